@@ -1,0 +1,111 @@
+//! Keeps the gateway connected, without ever nearing the daily limit on logins.
+
+use std::num::NonZeroU32;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Duration;
+
+use governor::{Quota, RateLimiter};
+use serenity::all::{
+    ClientBuilder, ConnectionStage, Gateway, GatewayError, GatewayIntents, ShardManager,
+};
+use serenity::http::{LightMethod, Request, Route};
+use tokio::sync::{Mutex, mpsc};
+use tokio::time::sleep;
+
+use super::interactions::Handler;
+use super::rest::{BAD_TOKEN, Rest};
+use crate::connector::{Event, Failure};
+
+/// Discord resets a bot's token at 1,000 logins a day, and serenity tries every five seconds.
+/// A turn at the gate allows at most two, so these figures allow under 500.
+const TURNS_AT_ONCE: NonZeroU32 = NonZeroU32::new(4).unwrap();
+const TIME_A_TURN: Duration = Duration::from_secs(360);
+const TURN: Duration = Duration::from_secs(6);
+const LONGEST_PAUSE: Duration = Duration::from_secs(30);
+
+pub(super) async fn run(rest: &Rest, events: mpsc::Sender<Event>) -> Failure {
+    match connect(rest, events).await {
+        Err(failure) => failure,
+        Ok(()) => Failure::Fatal("the gateway client has stopped".into()),
+    }
+}
+
+async fn connect(rest: &Rest, events: mpsc::Sender<Event>) -> Result<(), Failure> {
+    let gateway: Gateway = patiently(rest, Route::Gateway).await?;
+    let logins = Arc::new(AtomicUsize::new(0));
+    let intents = GatewayIntents::DIRECT_MESSAGES | GatewayIntents::GUILD_MESSAGES;
+    let builder = ClientBuilder::new_with_http(rest.new_http(), intents);
+    let client = builder.event_handler(Handler { events, logins: logins.clone() }).await;
+    let mut client = client.map_err(|error| Failure::Fatal(error.to_string()))?;
+    // serenity falls back to the public gateway when its own request for the address fails.
+    *client.ws_url.lock().await = gateway.url;
+
+    let (gate, shards) = (client.ws_url.clone(), client.shard_manager.clone());
+    let result = tokio::select! {
+        result = client.start() => result.map_err(|error| match error {
+            serenity::Error::Gateway(GatewayError::InvalidAuthentication) => Failure::Fatal(BAD_TOKEN.into()),
+            other => Failure::Fatal(format!("the gateway refused the bot: {other}")),
+        }),
+        result = ration_logins(rest, &gate, &shards, &logins) => result,
+    };
+    // Keep the gate shut for good: serenity's own tasks outlive this one.
+    std::mem::forget(gate.lock_owned().await);
+    result
+}
+
+/// serenity locks the gateway's address for each connection, so holding that lock is a gate.
+async fn ration_logins(
+    rest: &Rest,
+    gate: &Mutex<String>,
+    shards: &ShardManager,
+    logins: &AtomicUsize,
+) -> Result<(), Failure> {
+    let quota = Quota::with_period(TIME_A_TURN).expect("not zero").allow_burst(TURNS_AT_ONCE);
+    let turns = RateLimiter::direct(quota);
+    _ = turns.check();
+    loop {
+        let allowed = logins.load(Ordering::Relaxed) + 1;
+        sleep(TURN).await;
+        let counted = logins.load(Ordering::Relaxed).min(allowed);
+        while is_connected(shards).await && logins.load(Ordering::Relaxed) == counted {
+            sleep(Duration::from_secs(1)).await;
+        }
+        let mut address = gate.lock().await;
+        // Being offline costs no turn.
+        *address = patiently::<Gateway>(rest, Route::Gateway).await?.url;
+        if turns.check().is_err() {
+            tracing::warn!(
+                "Discord: the gateway keeps dropping the bot; pausing logins to protect its token"
+            );
+            turns.until_ready().await;
+        }
+    }
+}
+
+async fn is_connected(shards: &ShardManager) -> bool {
+    let is_up = |stage| matches!(stage, ConnectionStage::Connected | ConnectionStage::Resuming);
+    shards.runners.lock().await.values().any(|runner| is_up(runner.stage))
+}
+
+/// Gets a route, through any outage.
+async fn patiently<T: serde::de::DeserializeOwned>(
+    rest: &Rest,
+    route: Route<'_>,
+) -> Result<T, Failure> {
+    let mut pause = Duration::ZERO;
+    loop {
+        pause = match rest.call(Request::new(route, LightMethod::Get)).await {
+            Ok(value) => return Ok(value),
+            Err(failure @ Failure::Fatal(_)) => return Err(failure),
+            Err(Failure::RetryAfter(delay)) => delay,
+            Err(failure) => {
+                if pause.is_zero() {
+                    tracing::warn!("Discord: taps are not arriving: {failure}");
+                }
+                (pause * 2).clamp(Duration::from_secs(1), LONGEST_PAUSE)
+            }
+        };
+        sleep(pause).await;
+    }
+}

@@ -1,0 +1,141 @@
+//! Turns what the gateway delivers into events.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use serenity::all::{
+    ActionRowComponent, ButtonKind, ComponentInteraction, ComponentInteractionDataKind, Context,
+    CreateActionRow, CreateInputText, CreateInteractionResponse, CreateInteractionResponseFollowup,
+    CreateMessage, CreateModal, EventHandler, InputTextStyle, Interaction, Message, MessageFlags,
+    ModalInteraction, Ready, User,
+};
+use tokio::sync::mpsc;
+
+use super::render::{MODAL, escape};
+use crate::connector::{Act, Event, MessageRef, Person, Response, report};
+use crate::text::{shorten, visible};
+
+const MAX_MODAL_TITLE: usize = 45;
+const MAX_NOTICE: usize = 900;
+
+pub(super) struct Handler {
+    pub events: mpsc::Sender<Event>,
+    pub logins: Arc<AtomicUsize>,
+}
+
+#[serenity::async_trait]
+impl EventHandler for Handler {
+    async fn ready(&self, _: Context, _: Ready) {
+        self.logins.fetch_add(1, Ordering::Relaxed);
+        _ = self.events.send(Event::Ready { start_link: None }).await;
+    }
+
+    async fn interaction_create(&self, context: Context, interaction: Interaction) {
+        let handled = match &interaction {
+            Interaction::Component(tap) => self.on_tap(&context, tap).await,
+            Interaction::Modal(modal) => self.on_modal(&context, modal).await,
+            _ => Ok(()),
+        };
+        // The error is left out: its address holds the interaction's token.
+        if handled.is_err() {
+            tracing::warn!("Discord: could not respond to a tap");
+        }
+    }
+
+    async fn message(&self, context: Context, message: Message) {
+        // Without the Message Content intent, messages that are not meant for the bot come empty.
+        if message.author.bot || message.content.is_empty() {
+            return;
+        }
+        let replied_to =
+            message.message_reference.as_ref().and_then(|to| Some((to.channel_id, to.message_id?)));
+        let after_mention =
+            message.content.strip_prefix("<@").and_then(|rest| rest.split_once('>'));
+        let act = Act::Say {
+            text: after_mention
+                .map_or(message.content.as_str(), |(_, rest)| rest)
+                .trim()
+                .to_owned(),
+            chat: message.channel_id.get() as i64,
+            reply_to: replied_to.map(|(channel, id)| MessageRef::new(channel, id)),
+            sent_at: message.timestamp.unix_timestamp(),
+        };
+        if let Some(text) = self.report(&message.author, act).await {
+            let reply = CreateMessage::new().content(text).reference_message(&message);
+            let sent = message
+                .channel_id
+                .send_message(&context, reply.flags(MessageFlags::SUPPRESS_EMBEDS));
+            if sent.await.is_err() {
+                tracing::warn!("Discord: could not reply to a message");
+            }
+        }
+    }
+}
+
+impl Handler {
+    async fn on_tap(&self, context: &Context, tap: &ComponentInteraction) -> serenity::Result<()> {
+        if let Some(data) = tap.data.custom_id.strip_prefix(MODAL) {
+            return tap.create_response(context, modal(tap, data)).await;
+        }
+        // A tap that cannot be acknowledged is an old one, replayed after an outage. Discord has
+        // told the person that it failed, so it must do nothing.
+        tap.create_response(context, CreateInteractionResponse::Acknowledge).await?;
+        let selected = match &tap.data.kind {
+            ComponentInteractionDataKind::StringSelect { values } => {
+                values.iter().filter_map(|value| value.parse().ok()).collect()
+            }
+            _ => Vec::new(),
+        };
+        if let Some(text) =
+            self.report(&tap.user, Act::press(&tap.data.custom_id, None, selected)).await
+        {
+            tap.create_followup(context, private(text)).await?;
+        }
+        Ok(())
+    }
+
+    async fn on_modal(&self, context: &Context, modal: &ModalInteraction) -> serenity::Result<()> {
+        modal.create_response(context, CreateInteractionResponse::Acknowledge).await?;
+        let mut inputs = modal.data.components.iter().flat_map(|row| &row.components);
+        let text = inputs.find_map(|component| match component {
+            ActionRowComponent::InputText(input) => input.value.clone(),
+            _ => None,
+        });
+        if let Some(text) =
+            self.report(&modal.user, Act::press(&modal.data.custom_id, text, Vec::new())).await
+        {
+            modal.create_followup(context, private(text)).await?;
+        }
+        Ok(())
+    }
+
+    /// Reports an act, and gives the response as Markdown.
+    async fn report(&self, user: &User, act: Act) -> Option<String> {
+        let person = Person { id: user.id.get() as i64, name: user.display_name().to_owned() };
+        let (Response::Notice(text) | Response::AskText(text)) =
+            report(&self.events, person, act).await.await.ok()?;
+        Some(escape(&shorten(&visible(&text), MAX_NOTICE, "…")))
+    }
+}
+
+fn private(text: String) -> CreateInteractionResponseFollowup {
+    CreateInteractionResponseFollowup::new().content(text).ephemeral(true)
+}
+
+/// A modal with one field, named after the button that opens it.
+fn modal(tap: &ComponentInteraction, data: &str) -> CreateInteractionResponse {
+    let mut components = tap.message.components.iter().flat_map(|row| &row.components);
+    let label = components.find_map(|component| match component {
+        ActionRowComponent::Button(button) => match &button.data {
+            ButtonKind::NonLink { custom_id, .. } if *custom_id == tap.data.custom_id => {
+                button.label.as_deref()
+            }
+            _ => None,
+        },
+        _ => None,
+    });
+    let title = shorten(label.unwrap_or("…"), MAX_MODAL_TITLE, "…");
+    let input = CreateInputText::new(InputTextStyle::Paragraph, &title, "text");
+    let modal = CreateModal::new(data, title).components(vec![CreateActionRow::InputText(input)]);
+    CreateInteractionResponse::Modal(modal)
+}

@@ -1,0 +1,118 @@
+//! Discord, through serenity.
+
+mod gateway;
+mod interactions;
+mod render;
+mod rest;
+
+use std::num::NonZeroU64;
+use std::time::Duration;
+
+use rest::Rest;
+use secrecy::SecretString;
+use serde_json::{Value, json};
+use serenity::all::{ChannelId, CreateAttachment, MessageFlags, MessageId};
+use serenity::http::{LightMethod, Multipart, MultipartUpload, Request, Route};
+use tokio::sync::{OnceCell, mpsc};
+use url::Url;
+
+use crate::card::Card;
+use crate::connector::{Audience, Connector, Event, Failure, MessageRef, Pace};
+use crate::fit::FILE_NAME;
+
+/// Each takes some twenty of the message's 2,000 characters.
+const MAX_MENTIONS: usize = 10;
+
+/// A Discord bot. It needs no privileged intent.
+pub struct Discord {
+    rest: Rest,
+    direct_channel: OnceCell<ChannelId>,
+}
+
+/// The part of a reply that matters here.
+#[derive(serde::Deserialize)]
+struct Created<T> {
+    id: T,
+}
+
+impl Discord {
+    /// With `api_url`, every request goes to that proxy, and the gateway is the one that it names.
+    pub fn new(token: SecretString, api_url: Option<Url>) -> Result<Self, Failure> {
+        Ok(Discord { rest: Rest::new(token, api_url)?, direct_channel: OnceCell::new() })
+    }
+
+    async fn channel(&self, audience: &Audience) -> Result<ChannelId, Failure> {
+        if let Some(channel) = audience.chat.and_then(|id| NonZeroU64::new(id as u64)) {
+            return Ok(channel.into());
+        }
+        let user =
+            audience.users.first().ok_or_else(|| Failure::Refused("nobody is paired".into()))?;
+        let open = async || {
+            let body = json!({ "recipient_id": user.to_string() }).to_string();
+            let request =
+                Request::new(Route::UserMeDmChannels, LightMethod::Post).body(Some(body.into()));
+            self.rest.call(request).await.map(|channel: Created<ChannelId>| channel.id)
+        };
+        self.direct_channel.get_or_try_init(open).await.copied()
+    }
+
+    /// Sends a card's message. `fields` are those that differ between a post and an edit.
+    async fn send(
+        &self,
+        request: Request<'_>,
+        card: &Card,
+        users: &[i64],
+        mut fields: Value,
+    ) -> Result<MessageId, Failure> {
+        let users: Vec<String> = users.iter().take(MAX_MENTIONS).map(i64::to_string).collect();
+        let mentions: String = users.iter().map(|user| format!("<@{user}> ")).collect();
+        let fitted = render::content(card, &mentions);
+        fields["content"] = fitted.text.into();
+        fields["components"] = json!(render::components(card));
+        fields["flags"] = MessageFlags::SUPPRESS_EMBEDS.bits().into();
+        // Without this on each request, an @everyone from a screen would ring every phone.
+        fields["allowed_mentions"] = json!({ "parse": [], "users": users });
+        fields["attachments"] = json!([]);
+        let request = match fitted.attachment {
+            None => request.body(Some(fields.to_string().into())),
+            Some(text) => {
+                fields["attachments"] = json!([{ "id": 0, "filename": FILE_NAME }]);
+                request.multipart(Some(Multipart {
+                    upload: MultipartUpload::Attachments(vec![CreateAttachment::bytes(
+                        text, FILE_NAME,
+                    )]),
+                    fields: Vec::new(),
+                    payload_json: Some(fields.to_string()),
+                }))
+            }
+        };
+        self.rest.call(request).await.map(|message: Created<MessageId>| message.id)
+    }
+}
+
+#[async_trait::async_trait]
+impl Connector for Discord {
+    fn pace(&self, _: &Audience) -> Pace {
+        // Under the global 50 a second. A channel's own limit comes with each reply.
+        Pace { burst: 20, interval: Duration::from_millis(40) }
+    }
+
+    async fn post(&self, audience: &Audience, card: &Card) -> Result<MessageRef, Failure> {
+        let channel_id = self.channel(audience).await?;
+        let request = Request::new(Route::ChannelMessages { channel_id }, LightMethod::Post);
+        // After a time-out, the same nonce gets the first message back instead of a second one.
+        let once = json!({ "nonce": card.key, "enforce_nonce": true });
+        Ok(MessageRef::new(channel_id, self.send(request, card, &audience.users, once).await?))
+    }
+
+    async fn edit(&self, message: &MessageRef, card: &Card) -> Result<(), Failure> {
+        let (channel_id, message_id) = message.parts()?;
+        let request =
+            Request::new(Route::ChannelMessage { channel_id, message_id }, LightMethod::Patch);
+        self.send(request, card, &[], json!({})).await.map(drop)
+    }
+
+    async fn listen(&self, events: mpsc::Sender<Event>) -> Failure {
+        gateway::run(&self.rest, events).await
+    }
+}

@@ -1,0 +1,96 @@
+//! A card as Discord's Markdown and components.
+
+use serenity::all::{
+    ButtonStyle, CreateActionRow, CreateButton, CreateSelectMenu, CreateSelectMenuKind,
+    CreateSelectMenuOption,
+};
+
+use crate::card::{Card, Tone};
+use crate::fit::{Fitted, fit, tick_mark};
+use crate::text::{labels, shorten, visible};
+
+const MAX_CONTENT: usize = 2000;
+const MAX_LABEL: usize = 80;
+const MAX_MENU_TEXT: usize = 100;
+const BUTTONS_A_ROW: usize = 5;
+const MAX_ROWS: usize = 5;
+/// Starts the data of a button that opens a modal.
+pub(super) const MODAL: &str = "+";
+
+pub(super) fn content(card: &Card, mentions: &str) -> Fitted {
+    fit(card, MAX_CONTENT, |card| {
+        // The question comes early: the start of a message is what a notification shows.
+        let question = Some(escape(card.question.trim())).filter(|text| !text.is_empty());
+        let question = question.map(|text| format!("**{text}**")).unwrap_or_default();
+        let mut lines =
+            vec![format!("{mentions}{question}"), format!("-# {}", escape(&card.heading))];
+        if !card.body.trim().is_empty() {
+            // Nothing escapes a backtick in a fence, so no two may touch.
+            let body = card.body.replace("``", "`\u{200b}`").replace("``", "`\u{200b}`");
+            lines.push(format!("```\n{body}\n```"));
+        }
+        lines.extend(card.entries.iter().map(|entry| {
+            let about = entry.description.as_ref().map(|text| format!(" — {}", escape(text)));
+            let (tick, label) = (tick_mark(entry.ticked), escape(&entry.label));
+            format!("`{}` {tick}{label}{}", entry.number, about.unwrap_or_default())
+        }));
+        lines.extend(card.notes.iter().map(|note| format!("> {}", escape(note))));
+        lines.join("\n")
+    })
+}
+
+/// For text within a line: a line break could start a heading, a list or a quote.
+pub(super) fn escape(text: &str) -> String {
+    let mut escaped = String::new();
+    for character in text.chars() {
+        if r"\*_~`|<[@#".contains(character) {
+            escaped.push('\\');
+        }
+        escaped.push(if character == '\n' { ' ' } else { character });
+    }
+    escaped.replace("://", r"\://")
+}
+
+pub(super) fn components(card: &Card) -> Vec<CreateActionRow> {
+    let mut rows: Vec<CreateActionRow> = menu(card).into_iter().collect();
+    let names = labels(card.chat_buttons().map(|b| (b.label.as_str(), b.entry)), MAX_LABEL);
+    let buttons = card.chat_buttons().zip(names).map(|(button, label)| {
+        let modal = if button.input.is_some() { MODAL } else { "" };
+        let style = match button.tone {
+            Tone::Plain => ButtonStyle::Secondary,
+            Tone::Approve => ButtonStyle::Success,
+            Tone::Refuse => ButtonStyle::Danger,
+        };
+        CreateButton::new(format!("{modal}{}", card.tap_data(&button.action)))
+            .label(label)
+            .style(style)
+    });
+    let buttons: Vec<CreateButton> = buttons.collect();
+    let choosing = card.chat_buttons().take_while(|button| button.entry.is_some()).count();
+    let (choices, others) = buttons.split_at(choosing);
+    let apart: Vec<_> = choices.chunks(BUTTONS_A_ROW).chain(others.chunks(BUTTONS_A_ROW)).collect();
+    let fits = rows.len() + apart.len() <= MAX_ROWS;
+    let chunks = if fits { apart } else { buttons.chunks(BUTTONS_A_ROW).collect() };
+    rows.extend(chunks.into_iter().map(|chunk| CreateActionRow::Buttons(chunk.to_vec())));
+    rows
+}
+
+fn menu(card: &Card) -> Option<CreateActionRow> {
+    let action = card.select.as_deref()?;
+    let ticks = || card.entries.iter().filter(|entry| entry.toggle.is_some());
+    let names =
+        labels(ticks().map(|entry| (entry.label.as_str(), Some(entry.number))), MAX_MENU_TEXT);
+    let options = ticks().zip(names).map(|(entry, label)| {
+        let option = CreateSelectMenuOption::new(label, entry.number.to_string());
+        let option = option.default_selection(entry.ticked == Some(true));
+        match &entry.description {
+            Some(text) => option.description(shorten(&visible(text), MAX_MENU_TEXT, "…")),
+            None => option,
+        }
+    });
+    let options: Vec<_> = options.collect();
+    let count = u8::try_from(options.len()).ok().filter(|count| *count > 0)?;
+    let menu =
+        CreateSelectMenu::new(card.tap_data(action), CreateSelectMenuKind::String { options });
+    Some(CreateActionRow::SelectMenu(menu.min_values(0).max_values(count)))
+}

@@ -1,0 +1,102 @@
+//! Discord's REST API.
+
+use std::time::Duration;
+
+use secrecy::{ExposeSecret, SecretString};
+use serde::de::DeserializeOwned;
+use serenity::all::{CreateAllowedMentions, Http, HttpBuilder, HttpError};
+use serenity::http::{ErrorResponse, Request};
+use url::Url;
+
+use crate::connector::Failure;
+
+const REQUEST_TIMEOUT: Duration = Duration::from_secs(15);
+const UNKNOWN_MESSAGE: isize = 10008;
+pub(super) const BAD_TOKEN: &str = "the bot token was refused: reset it on the Bot page of the Developer Portal, and put it in `token` under [discord], or DISCORD_BOT_TOKEN";
+
+pub(super) struct Rest {
+    http: Http,
+    client: reqwest::Client,
+    token: SecretString,
+    api_url: Option<Url>,
+}
+
+impl Rest {
+    pub fn new(token: SecretString, api_url: Option<Url>) -> Result<Self, Failure> {
+        let client = reqwest::Client::builder().timeout(REQUEST_TIMEOUT).build();
+        let client = client.map_err(|error| Failure::Fatal(error.to_string()))?;
+        Ok(Rest { http: build_http(&client, &token, api_url.as_ref()), client, token, api_url })
+    }
+
+    /// For the gateway client, which must own its handle.
+    pub fn new_http(&self) -> Http {
+        build_http(&self.client, &self.token, self.api_url.as_ref())
+    }
+
+    pub async fn call<T: DeserializeOwned>(&self, request: Request<'_>) -> Result<T, Failure> {
+        let response = match &self.api_url {
+            None => self.http.request(request).await.map_err(failure)?,
+            Some(url) => self.through_proxy(request, url).await?,
+        };
+        response.json().await.map_err(network_failure)
+    }
+
+    /// serenity's rate limiter ignores a proxy, and without the limiter it drops a 429's delay.
+    async fn through_proxy(
+        &self,
+        request: Request<'_>,
+        url: &Url,
+    ) -> Result<reqwest::Response, Failure> {
+        let method = request.method_ref().reqwest_method();
+        let request = request.build(&self.client, self.http.token(), Some(url.as_str()));
+        let response = request.map_err(failure)?.send().await.map_err(network_failure)?;
+        if response.status() == 429 {
+            let header =
+                response.headers().get("retry-after").and_then(|v| v.to_str().ok()?.parse().ok());
+            let body: serde_json::Value = response.json().await.unwrap_or_default();
+            let seconds = body["retry_after"].as_f64().or(header).unwrap_or(1.0);
+            return Err(Failure::RetryAfter(
+                Duration::try_from_secs_f64(seconds).unwrap_or_default(),
+            ));
+        }
+        if !response.status().is_success() {
+            return Err(refusal(&ErrorResponse::from_response(response, method).await));
+        }
+        Ok(response)
+    }
+}
+
+fn build_http(client: &reqwest::Client, token: &SecretString, api_url: Option<&Url>) -> Http {
+    let builder = HttpBuilder::new(token.expose_secret()).client(client.clone());
+    let builder = builder.default_allowed_mentions(CreateAllowedMentions::new());
+    match api_url {
+        Some(url) => builder.proxy(url.as_str()).ratelimiter_disabled(true).build(),
+        None => builder.build(),
+    }
+}
+
+fn failure(error: serenity::Error) -> Failure {
+    match error {
+        serenity::Error::Http(HttpError::UnsuccessfulRequest(response)) => refusal(&response),
+        serenity::Error::Http(HttpError::Request(error)) => network_failure(error),
+        serenity::Error::Http(HttpError::InvalidHeader(_)) => Failure::Fatal(BAD_TOKEN.into()),
+        other => Failure::Temporary(other.to_string()),
+    }
+}
+
+fn network_failure(error: reqwest::Error) -> Failure {
+    Failure::Temporary(format!("a network error: {}", error.without_url()))
+}
+
+fn refusal(response: &ErrorResponse) -> Failure {
+    let message = &response.error.message;
+    match response.status_code.as_u16() {
+        401 => Failure::Fatal(BAD_TOKEN.into()),
+        404 if response.error.code == UNKNOWN_MESSAGE => Failure::Gone,
+        403 | 404 => Failure::Refused(format!(
+            "{message}: check `channel`, and let the bot view it, send messages and attach files there"
+        )),
+        status @ (429 | 500..) => Failure::Temporary(format!("the service answered {status}")),
+        _ => Failure::Refused(message.clone()),
+    }
+}

@@ -1,0 +1,22 @@
+//! Shows cards with buttons on Discord, Telegram and a local page, and reports what people do.
+//!
+//! A [`Card`] says what to show. A [`Connector`] fits it to its service, and sends back an
+//! [`Event`] for each tap or message. Connectors decide nothing: who may answer, and what a
+//! button means, are the caller's business.
+
+#![deny(missing_docs)]
+
+mod card;
+mod connector;
+mod discord;
+mod fit;
+mod telegram;
+mod text;
+mod web;
+
+pub use card::{Button, Card, Entry, Input, MAX_ENTRIES, Tone};
+pub use connector::{Act, Audience, Connector, Event, Failure, MessageRef, Pace, Person, Response};
+pub use discord::Discord;
+pub use telegram::Telegram;
+pub use text::visible;
+pub use web::Web;

@@ -1,0 +1,163 @@
+//! Long polling. teloxide's dispatcher would delete a webhook unasked, and panic when offline.
+
+use std::collections::VecDeque;
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use teloxide::prelude::*;
+use teloxide::types::{AllowedUpdate, ForceReply, ParseMode, ReplyParameters, UpdateKind, User};
+use tokio::sync::{mpsc, oneshot};
+
+use super::{NO_PREVIEW, Telegram, render};
+use crate::connector::{Act, Event, Failure, MessageRef, Person, Response, report};
+use crate::text::{shorten, visible};
+
+const POLL_SECONDS: u32 = 10;
+const LONGEST_PAUSE: Duration = Duration::from_secs(30);
+const MAX_NOTICE: usize = 200;
+const REMEMBERED_QUESTIONS: usize = 64;
+
+/// Messages that ask for a button's text, each with that button's data.
+type Questions = Arc<Mutex<VecDeque<(MessageRef, String)>>>;
+
+pub(super) async fn run(telegram: &Telegram, events: mpsc::Sender<Event>) -> Failure {
+    let mut poller = Poller {
+        bot: &telegram.bot,
+        events,
+        questions: Questions::default(),
+        offset: None,
+        is_ready: false,
+    };
+    let mut pause = Duration::ZERO;
+    let mut last_failure = None;
+    loop {
+        let Err(error) = poller.poll().await else {
+            if last_failure.take().is_some() {
+                tracing::info!("Telegram: connected again");
+            }
+            pause = Duration::ZERO;
+            continue;
+        };
+        let failure = telegram.failure(error);
+        pause = match failure {
+            Failure::Fatal(_) => return failure,
+            Failure::RetryAfter(delay) => delay,
+            _ => (pause * 2).clamp(Duration::from_secs(1), LONGEST_PAUSE),
+        };
+        if last_failure.as_ref() != Some(&failure) {
+            tracing::warn!("Telegram: taps are not arriving: {failure}");
+        }
+        last_failure = Some(failure);
+        tokio::time::sleep(pause).await;
+    }
+}
+
+struct Poller<'a> {
+    bot: &'a Bot,
+    events: mpsc::Sender<Event>,
+    questions: Questions,
+    /// Never stored: after a quiet week, update ids start again at random.
+    offset: Option<i32>,
+    is_ready: bool,
+}
+
+impl Poller<'_> {
+    async fn poll(&mut self) -> ResponseResult<()> {
+        if !self.is_ready {
+            let me = self.bot.get_me().await?;
+            let start_link = me.user.username.map(|name| format!("https://t.me/{name}?start="));
+            _ = self.events.send(Event::Ready { start_link }).await;
+            self.is_ready = true;
+        }
+        let mut request = self.bot.get_updates().timeout(POLL_SECONDS);
+        request.allowed_updates = Some(vec![AllowedUpdate::Message, AllowedUpdate::CallbackQuery]);
+        request.offset = self.offset;
+        let updates = request.await?;
+        // The last batch is confirmed by now, and an old offset could hide new updates.
+        self.offset = updates.last().map(|update| update.id.as_offset());
+        for update in updates {
+            match update.kind {
+                UpdateKind::CallbackQuery(query) => self.on_tap(query).await,
+                UpdateKind::Message(message) => self.on_message(message).await,
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    async fn on_tap(&self, query: CallbackQuery) {
+        let act = Act::press(query.data.as_deref().unwrap_or(""), None, Vec::new());
+        let response = report(&self.events, person(&query.from), act).await;
+        let (bot, questions) = (self.bot.clone(), self.questions.clone());
+        tokio::spawn(async move {
+            let answer = bot.answer_callback_query(query.id.clone());
+            let answer = match response.await {
+                Ok(Response::Notice(text)) => {
+                    answer.text(shorten(&visible(&text), MAX_NOTICE, "…")).show_alert(true)
+                }
+                Ok(Response::AskText(text)) => {
+                    ask_text(&bot, &query, &text, &questions).await;
+                    answer
+                }
+                Err(_) => answer,
+            };
+            // Too late an answer only leaves the button spinning.
+            _ = answer.await;
+        });
+    }
+
+    async fn on_message(&self, message: Message) {
+        // Anonymous admins and channels all share one sender id.
+        let (Some(from), Some(text), None) = (&message.from, message.text(), &message.sender_chat)
+        else {
+            return;
+        };
+        let reply_to = message.reply_to_message().map(|to| MessageRef::new(to.chat.id, to.id));
+        let button = {
+            let questions = self.questions.lock().expect("no panic holds it");
+            let asked = questions.iter().find(|(asked, _)| Some(asked) == reply_to.as_ref());
+            asked.map(|(_, data)| data.clone())
+        };
+        let (text, chat, sent_at) = (text.to_owned(), message.chat.id.0, message.date.timestamp());
+        let act = match button {
+            Some(data) => Act::press(&data, Some(text), Vec::new()),
+            None => Act::Say { text, chat, reply_to, sent_at },
+        };
+        let response = report(&self.events, person(from), act).await;
+        tokio::spawn(reply(self.bot.clone(), message, response));
+    }
+}
+
+async fn ask_text(bot: &Bot, query: &CallbackQuery, text: &str, questions: &Questions) {
+    let (Some(card), Some(data)) = (&query.message, &query.data) else {
+        return;
+    };
+    let request = notice(bot, card.chat().id, text).reply_markup(ForceReply::new());
+    if let Ok(asked) = request.reply_parameters(ReplyParameters::new(card.id())).await {
+        let mut questions = questions.lock().expect("no panic holds it");
+        questions.push_front((MessageRef::new(asked.chat.id, asked.id), data.clone()));
+        questions.truncate(REMEMBERED_QUESTIONS);
+    }
+}
+
+async fn reply(bot: Bot, to: Message, response: oneshot::Receiver<Response>) {
+    let Ok(Response::Notice(text) | Response::AskText(text)) = response.await else {
+        return;
+    };
+    let request = notice(&bot, to.chat.id, &text);
+    let request =
+        request.reply_parameters(ReplyParameters::new(to.id).allow_sending_without_reply());
+    if let Err(teloxide::RequestError::RetryAfter(delay)) = request.send_ref().await {
+        tokio::time::sleep(delay.duration()).await;
+        _ = request.await;
+    }
+}
+
+fn notice(bot: &Bot, chat: ChatId, text: &str) -> <Bot as Requester>::SendMessage {
+    let html = render::inert(&shorten(&visible(text), 1000, "…"), "");
+    bot.send_message(chat, html).parse_mode(ParseMode::Html).link_preview_options(NO_PREVIEW)
+}
+
+fn person(user: &User) -> Person {
+    Person { id: user.id.0 as i64, name: user.full_name() }
+}

@@ -1,0 +1,263 @@
+//! Checks that each key had its effect before the next one is planned.
+
+use std::time::Duration;
+
+use super::plan::{Expect, Walk};
+use super::{Answer, Input, Key, Unfit};
+use crate::identity::{Leeway, squeezed};
+use crate::prompt::{Kind, NeedsEnter, Prompt, Widget};
+use crate::read::State;
+
+/// How long a program may take to show the effect of a key.
+const PATIENCE: Duration = Duration::from_millis(3000);
+/// An arrow key that has done nothing for this long has met the end of the list.
+const END_OF_LIST: Duration = Duration::from_millis(700);
+/// How long a typed answer must stand before it gets an Enter that it may not need. An Enter
+/// right behind a paste is also taken for part of the paste by some agents.
+const BEFORE_ENTER: Duration = Duration::from_millis(300);
+/// Claude Code drops keys for this long after one in its input box.
+const AFTER_STASH: Duration = Duration::from_millis(900);
+/// An unreadable frame must last this long to count as the prompt being gone.
+const REDRAW: Duration = Duration::from_millis(250);
+const MAX_KEYS: usize = 1000;
+
+/// What to do next.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Step {
+    /// Send this if the screen is still the one that was read, then call [`Delivery::sent`].
+    Send(Input),
+    /// Look again shortly.
+    Wait,
+    /// The prompt has taken the answer, or the walk is over.
+    Done,
+    /// Send nothing more.
+    Stop(Stop),
+}
+
+/// Why a delivery stopped.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs)]
+pub enum Stop {
+    #[error("the screen is no longer the prompt that was shown")]
+    Changed,
+    #[error("the last key had no visible effect")]
+    NoEffect,
+    #[error("someone has typed in the prompt")]
+    Typing,
+    #[error("a row that was not shown is ticked")]
+    UnseenTick,
+    #[error("the option cannot be reached with the keyboard")]
+    Unreachable,
+}
+
+/// Gives one answer to one prompt. It never repeats a key that had no effect.
+#[derive(Clone, Debug)]
+pub struct Delivery {
+    /// The prompt as last seen, with every row seen so far.
+    pub(super) known: Prompt,
+    pub(super) answer: Answer,
+    /// How many options, and what typed text, the person was shown.
+    pub(super) shown_options: usize,
+    pub(super) shown_text: String,
+    pub(super) walk: Walk,
+    /// The text that has been entered, and the option that it went into.
+    pub(super) pasted: Option<String>,
+    pub(super) typed_row: Option<usize>,
+    pub(super) cleared: bool,
+    pub(super) planned: Option<Expect>,
+    pub(super) awaited: Option<Expect>,
+    stashed: bool,
+    keys_sent: usize,
+    gone_since: Option<Duration>,
+}
+
+impl Delivery {
+    /// Starts to give `answer` to the prompt that was `shown`.
+    pub fn new(shown: &Prompt, answer: Answer) -> Result<Self, Unfit> {
+        Ok(Delivery {
+            answer: answer.fitted_to(shown)?,
+            known: shown.clone(),
+            shown_options: shown.options.len(),
+            shown_text: shown.typed.clone().unwrap_or_default(),
+            walk: Walk::default(),
+            pasted: None,
+            typed_row: None,
+            cleared: false,
+            planned: None,
+            awaited: None,
+            stashed: false,
+            keys_sent: 0,
+            gone_since: None,
+        })
+    }
+
+    /// Plans the next step from a fresh reading, taken `waited` after the last key was sent.
+    pub fn step(&mut self, state: &State, waited: Duration) -> Step {
+        let leeway = Leeway {
+            pasted: self.pasted.as_deref(),
+            typed_row: self.typed_row,
+            walking: matches!(self.awaited, Some(Expect::Walked { .. })),
+        };
+        let seen = match state {
+            State::Prompt(fresh) => self.known.merged(fresh, leeway),
+            _ => None,
+        };
+        let Some(seen) = seen else {
+            return self.without_prompt(state, waited);
+        };
+        // Keys that reach a program after a gap could reach a twin of the prompt.
+        if self.gone_since.take().is_some() && self.may_have_answered() {
+            return Step::Stop(Stop::NoEffect);
+        }
+        if let Some(expect) = self.awaited.clone() {
+            match self.has_happened(&expect, &seen, waited) {
+                Ok(true) => self.awaited = None,
+                Ok(false) if waited < PATIENCE => return Step::Wait,
+                Ok(false) => return Step::Stop(Stop::NoEffect),
+                Err(stop) => return Step::Stop(stop),
+            }
+        }
+        self.known = seen;
+        self.next_key()
+    }
+
+    /// Records that the input of the last [`Step::Send`] has been sent.
+    pub fn sent(&mut self) {
+        self.keys_sent += 1;
+        self.awaited = self.planned.take();
+        match &self.awaited {
+            Some(Expect::Typed(text)) => {
+                self.pasted = Some(text.clone());
+                self.typed_row = self.known.highlighted;
+            }
+            Some(Expect::FieldOpen) => self.typed_row = self.known.highlighted,
+            Some(Expect::Cleared) => self.cleared = true,
+            Some(Expect::DraftStashed) => self.stashed = true,
+            _ => {}
+        }
+    }
+
+    /// Whether the last key that was sent can have answered the prompt.
+    pub fn may_have_answered(&self) -> bool {
+        match (&self.awaited, &self.known.widget) {
+            (Some(Expect::Closed), _) => true,
+            (Some(Expect::Typed(_)), Widget::Line { enter, .. }) => {
+                *enter == NeedsEnter::Unknown && !self.known.options.is_empty()
+            }
+            _ => false,
+        }
+    }
+
+    /// The key that brings back the draft which this delivery has put aside.
+    pub fn draft_key(&self) -> Option<Key> {
+        self.known.keys.stash.filter(|_| self.stashed)
+    }
+
+    /// The prompt with every option seen so far, in the order of the list.
+    pub fn prompt(&self) -> Prompt {
+        let mut prompt = self.known.clone();
+        let focus = prompt.highlighted.map(|index| prompt.options[index].place);
+        prompt.options.sort_by_key(|option| option.place);
+        prompt.highlighted = prompt.options.iter().position(|option| Some(option.place) == focus);
+        prompt
+    }
+
+    pub(super) fn next_key(&mut self) -> Step {
+        match self.plan() {
+            Ok(_) if self.keys_sent >= MAX_KEYS => Step::Stop(Stop::Unreachable),
+            Ok(Some((input, expect))) => {
+                self.planned = Some(expect);
+                Step::Send(input)
+            }
+            Ok(None) => Step::Done,
+            Err(stop) => Step::Stop(stop),
+        }
+    }
+
+    fn without_prompt(&mut self, state: &State, waited: Duration) -> Step {
+        let gone_for = waited.saturating_sub(*self.gone_since.get_or_insert(waited));
+        let is_unreadable = *state == State::Unknown;
+        let is_moving_draft =
+            self.awaited == Some(Expect::DraftStashed) && !matches!(state, State::Prompt(_));
+        if is_unreadable && gone_for < REDRAW && self.keys_sent > 0
+            || is_moving_draft && waited < PATIENCE
+        {
+            Step::Wait
+        } else if self.may_have_answered() {
+            Step::Done
+        } else {
+            Step::Stop(Stop::Changed)
+        }
+    }
+
+    fn has_happened(
+        &mut self,
+        expect: &Expect,
+        seen: &Prompt,
+        waited: Duration,
+    ) -> Result<bool, Stop> {
+        let typed = seen.typed.as_deref().unwrap_or("");
+        let toggled = match expect {
+            Expect::Ticked(index) => Some(*index),
+            _ => None,
+        };
+        if self.other_tick_changed(seen, toggled) {
+            return Err(Stop::Typing);
+        }
+        let (before, after) = (self.known.focus(), seen.focus());
+        Ok(match expect {
+            Expect::Closed => false,
+            Expect::Moved { .. } if before == after || after.is_none() => false,
+            Expect::Moved { target } => {
+                let distance = |focus: Option<isize>| focus.map(|place| place.abs_diff(*target));
+                return if distance(after) < distance(before) {
+                    Ok(true)
+                } else {
+                    Err(Stop::Typing)
+                };
+            }
+            Expect::Walked { down } if before == after => {
+                waited >= END_OF_LIST && self.walk.meet_end(*down)
+            }
+            Expect::Walked { .. } => true,
+            Expect::Ticked(index) => {
+                seen.options[*index].checked != self.known.options[*index].checked
+            }
+            Expect::FieldOpen => seen.typed.is_some(),
+            Expect::FieldClosed => seen.typed.is_none(),
+            Expect::Cleared => typed.is_empty(),
+            Expect::DraftStashed => !seen.over_draft && waited >= AFTER_STASH,
+            Expect::Typed(_) if seen.kind == Kind::Secret => waited >= BEFORE_ENTER,
+            Expect::Typed(text) => {
+                let is_sure = matches!(seen.widget, Widget::Line { enter: NeedsEnter::Yes, .. });
+                self.shows(typed, text) && (is_sure || waited >= BEFORE_ENTER)
+            }
+        })
+    }
+
+    /// Whether a field holds `text` and nothing else. A narrow one may show only its end.
+    pub(super) fn shows(&self, typed: &str, text: &str) -> bool {
+        let typed: String = squeezed(self.without_label(typed)).collect();
+        let text: String = squeezed(text).collect();
+        typed == text || typed.chars().count() >= 20 && text.ends_with(&typed)
+    }
+
+    /// A note is typed after its option's label: "No, ".
+    pub(super) fn without_label<'t>(&self, typed: &'t str) -> &'t str {
+        let label = self.known.highlighted.map(|index| self.known.options[index].label.as_str());
+        let note = label.and_then(|label| typed.strip_prefix(label)?.strip_prefix(','));
+        note.unwrap_or(typed).trim()
+    }
+
+    fn other_tick_changed(&self, seen: &Prompt, toggled: Option<usize>) -> bool {
+        use crate::prompt::Role::Plain;
+        // Setting a radio button clears another, and typing in a text row ticks it.
+        self.known.kind == Kind::Multi
+            && self.known.options.iter().zip(&seen.options).enumerate().any(
+                |(index, (old, new))| {
+                    old.checked != new.checked && old.role == Plain && toggled != Some(index)
+                },
+            )
+    }
+}

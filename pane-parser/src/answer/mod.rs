@@ -1,0 +1,93 @@
+//! From a prompt and an answer to keys, one at a time.
+
+mod delivery;
+mod key;
+mod plan;
+mod preview;
+
+pub use delivery::{Delivery, Step, Stop};
+pub use key::{Input, Key};
+
+use crate::prompt::{Kind, Prompt, Role};
+
+/// The longest text that an answer can hold. Agents fold longer pastes away, so that they cannot
+/// be checked on the screen.
+pub const MAX_TEXT_CHARS: usize = 750;
+
+/// What a person wants to tell a prompt. It never holds keys.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Answer {
+    /// These options, by index, and no others. The text is for a text prompt, for the text row
+    /// among the options, or a note on the one option.
+    Give {
+        /// Indices into [`Prompt::options`].
+        options: Vec<usize>,
+        /// Line breaks become spaces, and other control characters are removed.
+        text: Option<String>,
+    },
+    /// Cancel the prompt.
+    Dismiss,
+    /// No answer yet: walk the list to see the rest of its options.
+    Explore,
+}
+
+/// Why an answer does not fit a prompt.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs)]
+pub enum Unfit {
+    #[error("the prompt has no such option")]
+    NoSuchOption,
+    #[error("this needs exactly one option")]
+    NeedsOneOption,
+    #[error("this needs text")]
+    NeedsText,
+    #[error("the prompt has no field for text there")]
+    TakesNoText,
+    #[error("the text is longer than {MAX_TEXT_CHARS} characters")]
+    TextTooLong,
+}
+
+impl Answer {
+    /// One option, by index.
+    pub fn pick(option: usize) -> Self {
+        Answer::Give { options: vec![option], text: None }
+    }
+
+    /// The answer as it will be given, or why it cannot be.
+    fn fitted_to(self, prompt: &Prompt) -> Result<Self, Unfit> {
+        let (mut options, text) = match self {
+            Answer::Give { options, text } => (options, text.as_deref().map(on_one_line)),
+            Answer::Dismiss if !prompt.dismissible => return Err(Unfit::NoSuchOption),
+            Answer::Explore if !prompt.has_more_options() => return Err(Unfit::NoSuchOption),
+            other => return Ok(other),
+        };
+        options.sort_unstable();
+        options.dedup();
+        let chosen = options
+            .iter()
+            .map(|index| prompt.options.get(*index).filter(|o| o.role != Role::Disabled));
+        let chosen: Vec<_> = chosen.collect::<Option<_>>().ok_or(Unfit::NoSuchOption)?;
+        let has = |role| chosen.iter().any(|option| option.role == role);
+        let is_text_prompt = matches!(prompt.kind, Kind::Text | Kind::Secret);
+        let only_ticks = prompt.kind == Kind::Multi && chosen.iter().all(|o| o.checked.is_some());
+        let text = text.filter(|text| is_text_prompt || !text.is_empty());
+        match &text {
+            _ if !is_text_prompt && !only_ticks && chosen.len() != 1 => Err(Unfit::NeedsOneOption),
+            None if is_text_prompt || has(Role::Text) => Err(Unfit::NeedsText),
+            Some(_) if !(is_text_prompt || has(Role::Text) || has(Role::TakesNote)) => {
+                Err(Unfit::TakesNoText)
+            }
+            Some(text) if text.chars().count() > MAX_TEXT_CHARS => Err(Unfit::TextTooLong),
+            _ => Ok(Answer::Give { options, text }),
+        }
+    }
+}
+
+/// A line break would be an Enter, and an escape sequence could end the paste early.
+fn on_one_line(text: &str) -> String {
+    let spaced =
+        text.trim_matches(['\r', '\n']).replace("\r\n", " ").replace(['\n', '\r', '\t'], " ");
+    spaced.chars().filter(|c| !c.is_control()).collect()
+}

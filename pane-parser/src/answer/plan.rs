@@ -1,0 +1,250 @@
+//! Chooses the one key that brings the prompt, as it is now, nearer to the answer.
+
+use super::{Answer, Delivery, Input, Key, Stop};
+use crate::profile::Digit;
+use crate::prompt::{Kind, NeedsEnter, Prompt, Role, Widget};
+
+/// What the screen must show once a key has been taken.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) enum Expect {
+    /// The focus is nearer to this position.
+    Moved {
+        target: isize,
+    },
+    /// The focus has moved, or the list ends here.
+    Walked {
+        down: bool,
+    },
+    Ticked(usize),
+    FieldOpen,
+    FieldClosed,
+    Cleared,
+    Typed(String),
+    DraftStashed,
+    Closed,
+}
+
+/// The progress of a walk through a list that scrolls.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Walk {
+    /// The positions that have had the focus, in order.
+    path: Vec<isize>,
+    met_bottom: bool,
+    met_top: bool,
+}
+
+impl Walk {
+    pub fn meet_end(&mut self, down: bool) -> bool {
+        *(if down { &mut self.met_bottom } else { &mut self.met_top }) = true;
+        true
+    }
+}
+
+type Next = Result<Option<(Input, Expect)>, Stop>;
+
+fn press(key: Key, expect: Expect) -> Next {
+    Ok(Some((Input::Key(key), expect)))
+}
+
+impl Prompt {
+    /// An option's position. Positions go in twos, so that the Submit row fits between options.
+    pub(super) fn position(&self, index: usize) -> isize {
+        self.options[index].place * 2
+    }
+
+    pub(super) fn submit_position(&self) -> isize {
+        let ticked = self.options.iter().filter(|option| option.checked.is_some());
+        ticked.map(|option| option.place * 2 + 1).max().unwrap_or(0)
+    }
+
+    pub(super) fn focus(&self) -> Option<isize> {
+        match self.submit_focused {
+            Some(true) => Some(self.submit_position()),
+            _ => self.highlighted.map(|index| self.position(index)),
+        }
+    }
+}
+
+impl Delivery {
+    pub(super) fn plan(&mut self) -> Next {
+        if self.known.over_draft {
+            return press(self.known.keys.stash.ok_or(Stop::Typing)?, Expect::DraftStashed);
+        }
+        let is_list = self.known.widget == Widget::List;
+        if is_list && self.pasted.is_none() && !self.field_text().is_empty() {
+            return Err(Stop::Typing);
+        }
+        let (options, text) = match self.answer.clone() {
+            Answer::Give { options, text } => (options, text),
+            Answer::Dismiss => return press(Key::Escape, Expect::Closed),
+            Answer::Explore => return self.walk(),
+        };
+        match (&self.known.widget, options.first()) {
+            (Widget::Review, _) => press(Key::Enter, Expect::Closed),
+            (Widget::Line { .. }, Some(index)) => {
+                let word = self.known.options[*index].word.clone().ok_or(Stop::Unreachable)?;
+                self.fill_in(&word)
+            }
+            (Widget::Line { .. } | Widget::Field, _) => self.fill_in(text.as_deref().unwrap_or("")),
+            (_, Some(index))
+                if self.known.kind != Kind::Multi
+                    || self.known.options[*index].checked.is_none() =>
+            {
+                self.pick(*index, text.as_deref())
+            }
+            _ => self.tick(&options, text.as_deref()),
+        }
+    }
+
+    fn field_text(&self) -> &str {
+        self.without_label(self.known.typed.as_deref().unwrap_or(""))
+    }
+
+    /// Puts `text` alone on a line or in a field, and sends it.
+    fn fill_in(&self, text: &str) -> Next {
+        let prompt = &self.known;
+        let enter = match prompt.widget {
+            Widget::Line { enter, .. } => Some(enter),
+            _ => None,
+        };
+        let is_secret = prompt.kind == Kind::Secret;
+        if self.pasted.is_some() {
+            let is_intact = is_secret || self.shows(self.field_text(), text);
+            return if is_intact { press(Key::Enter, Expect::Closed) } else { Err(Stop::Typing) };
+        }
+        // Only text that the person was shown may be replaced.
+        let present = self.field_text();
+        if !present.is_empty() && (self.cleared || present != self.shown_text) {
+            return Err(Stop::Typing);
+        }
+        if text.is_empty() {
+            return press(Key::Enter, Expect::Closed);
+        }
+        let may_hold_unseen_text = is_secret && enter == Some(NeedsEnter::Yes);
+        if !self.cleared && (!present.is_empty() || may_hold_unseen_text) {
+            return press(Key::Control('u'), Expect::Cleared);
+        }
+        let expect = match enter {
+            Some(NeedsEnter::No) => Expect::Closed,
+            _ => Expect::Typed(text.to_owned()),
+        };
+        match text.parse() {
+            Ok(key @ Key::Char(_)) if !prompt.options.is_empty() => press(key, expect),
+            _ => Ok(Some((Input::Paste(text.to_owned()), expect))),
+        }
+    }
+
+    fn pick(&self, index: usize, text: Option<&str>) -> Next {
+        let (prompt, keys) = (&self.known, self.known.keys);
+        let option = &prompt.options[index];
+        let is_plain = text.is_none() && option.checked.is_none() && prompt.kind != Kind::Multi;
+        if let Some(digit) = self.digit(index).filter(|_| is_plain && keys.digit == Digit::Submits)
+        {
+            return press(digit, Expect::Closed);
+        }
+        if prompt.highlighted != Some(index) {
+            return self.move_to(prompt.position(index));
+        }
+        match text {
+            Some(text) if self.pasted.is_none() => self.enter_text(index, text),
+            Some(text) if !self.shows(self.field_text(), text) => Err(Stop::Typing),
+            // Enter alone would send the radio button that is set, not the highlighted one.
+            None if option.checked == Some(false) => press(Key::Space, Expect::Ticked(index)),
+            _ => press(Key::Enter, Expect::Closed),
+        }
+    }
+
+    /// With the option highlighted: opens its field, then pastes. Text goes nowhere else.
+    fn enter_text(&self, index: usize, text: &str) -> Next {
+        let keys = self.known.keys;
+        if self.known.typed.is_some() {
+            return Ok(Some((Input::Paste(text.to_owned()), Expect::Typed(text.to_owned()))));
+        }
+        let is_note = self.known.options[index].role == Role::TakesNote;
+        let opener = if is_note { keys.open_note } else { keys.open_text };
+        press(opener.ok_or(Stop::Unreachable)?, Expect::FieldOpen)
+    }
+
+    fn tick(&mut self, wish: &[usize], text: Option<&str>) -> Next {
+        // A tick that is out of sight would be sent too.
+        if let Some(next) = self.walk()? {
+            return Ok(Some(next));
+        }
+        let (prompt, keys) = (&self.known, self.known.keys);
+        let is_ticked =
+            |option: &crate::Choice| option.checked == Some(true) && option.role != Role::TicksAll;
+        if prompt.options[self.shown_options..].iter().any(is_ticked) {
+            return Err(Stop::UnseenTick);
+        }
+        let wishes_all = wish.iter().any(|index| prompt.options[*index].role == Role::TicksAll);
+        let differs = |index: &usize| {
+            let option = &prompt.options[*index];
+            let wished = wish.contains(index) || wishes_all && option.role == Role::Plain;
+            option.role == Role::Plain && option.checked == Some(!wished)
+        };
+        if let Some(index) = (0..prompt.options.len()).find(differs) {
+            return match self.digit(index).filter(|_| keys.digit_multi == Digit::Toggles) {
+                Some(digit) => press(digit, Expect::Ticked(index)),
+                None if prompt.highlighted != Some(index) => self.move_to(prompt.position(index)),
+                None => press(keys.toggle.unwrap_or(Key::Space), Expect::Ticked(index)),
+            };
+        }
+        if let Some(index) = prompt.options.iter().position(|option| option.role == Role::Text) {
+            let is_ticked = prompt.options[index].checked == Some(true);
+            match (text, keys.close_text) {
+                (None, _) if is_ticked => return Err(Stop::Typing),
+                (Some(_), _) if self.pasted.is_none() && prompt.highlighted != Some(index) => {
+                    return self.move_to(prompt.position(index));
+                }
+                (Some(text), _) if self.pasted.is_none() => return self.enter_text(index, text),
+                (Some(_), Some(key)) if prompt.typed.is_some() => {
+                    return press(key, Expect::FieldClosed);
+                }
+                (Some(_), _) if !is_ticked => return Err(Stop::Unreachable),
+                _ => {}
+            }
+        }
+        match prompt.submit_focused {
+            Some(true) => press(Key::Enter, Expect::Closed),
+            Some(false) => self.move_to(prompt.submit_position()),
+            None => press(keys.submit.unwrap_or(Key::Enter), Expect::Closed),
+        }
+    }
+
+    /// Down to the bottom, then up to the top, until no row can be unseen.
+    fn walk(&mut self) -> Next {
+        let (scroll, walk) = (self.known.scroll, &mut self.walk);
+        if !self.known.has_more_options() {
+            return Ok(None);
+        }
+        let focus = self.known.focus().ok_or(Stop::Unreachable)?;
+        let down = scroll.below && !walk.met_bottom;
+        let has_moved = walk.path.last() != Some(&focus);
+        let has_come_round = down && has_moved && walk.path.contains(&focus);
+        if has_moved {
+            walk.path.push(focus);
+        }
+        if has_come_round || !down && (!scroll.above || walk.met_top) {
+            (self.known.scroll.above, self.known.scroll.below) = (false, false);
+            return Ok(None);
+        }
+        press(if down { Key::Down } else { Key::Up }, Expect::Walked { down })
+    }
+
+    fn move_to(&self, target: isize) -> Next {
+        let forward = target > self.known.focus().ok_or(Stop::Unreachable)?;
+        let key = match (&self.known.widget, forward) {
+            (Widget::Buttons, true) => Key::Right,
+            (Widget::Buttons, false) => Key::Left,
+            (_, true) => Key::Down,
+            (_, false) => Key::Up,
+        };
+        press(key, Expect::Moved { target })
+    }
+
+    /// The option's digit, unless a text field would take it as text.
+    fn digit(&self, index: usize) -> Option<Key> {
+        let number = self.known.options[index].number.filter(|_| self.known.typed.is_none())?;
+        char::from_digit(u32::try_from(number).ok()?, 10).map(Key::Char)
+    }
+}

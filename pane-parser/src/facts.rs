@@ -1,0 +1,64 @@
+use serde::{Deserialize, Serialize};
+
+/// What tmux and the system report about a pane. Every fact is optional.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Facts {
+    /// Width of the pane, in cells.
+    pub cols: Option<usize>,
+    /// Height of the pane.
+    pub rows: Option<usize>,
+    /// Column and row of the cursor in the visible pane, from 0.
+    pub cursor: Option<(usize, usize)>,
+    /// Whether the cursor is shown.
+    pub cursor_visible: Option<bool>,
+    /// Whether a full-screen program has switched to the alternate screen.
+    pub alternate_screen: Option<bool>,
+    /// The pane's title.
+    pub title: Option<String>,
+    /// tmux's `pane_current_command`.
+    pub current_command: Option<String>,
+    /// The state of the pane's terminal device.
+    pub tty: Option<Tty>,
+    /// How many rows of history the capture has above the visible pane.
+    pub scrollback: Option<usize>,
+}
+
+/// The state of a terminal device.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Tty {
+    /// `ICANON`: the program gets its input a line at a time.
+    pub line_mode: Option<bool>,
+    /// `ECHO`: the system shows what is typed.
+    pub echo: Option<bool>,
+    /// Whether a foreground process waits for input from this terminal.
+    pub reading: Option<bool>,
+    /// The names of the foreground processes. A script goes by its own name, not its shell's.
+    pub foreground: Vec<String>,
+}
+
+impl Facts {
+    pub(crate) fn line_mode(&self) -> Option<bool> {
+        self.tty.as_ref()?.line_mode
+    }
+
+    pub(crate) fn echo(&self) -> Option<bool> {
+        self.tty.as_ref()?.echo
+    }
+
+    pub(crate) fn reading(&self) -> Option<bool> {
+        self.tty.as_ref()?.reading
+    }
+
+    pub(crate) fn foreground(&self) -> &[String] {
+        self.tty.as_ref().map_or(&[], |tty| &tty.foreground)
+    }
+
+    /// The surest sign of a question on a line: something is blocked until Enter is pressed.
+    pub(crate) fn waits_for_line(&self) -> bool {
+        self.line_mode() == Some(true) && self.reading() == Some(true)
+    }
+}

@@ -1,0 +1,174 @@
+//! Whether two readings show the same prompt. Highlight, ticks and typed text play no part.
+
+use std::borrow::Cow;
+
+use once_cell::sync::Lazy;
+use regex::Regex;
+
+use crate::prompt::{Choice, Prompt, Role, Scroll, Widget};
+
+/// Removes spinners and running clocks, which change while a screen asks the same thing.
+pub fn without_animation(text: &str) -> Cow<'_, str> {
+    static ANIMATION: Lazy<Regex> = Lazy::new(|| {
+        let spinner = r"^[ │]*[⠁-⣿◐◓◑◒✻✽✶✳✢·•◦●⏺] |^  ";
+        let timer = r"(?:\(|, |[·•] |\bin )(?:[0-9]+[hm] ?)*[0-9.]+s\b";
+        let clock = r"\b[0-9]{1,2}:[0-9]{2}:[0-9]{2}\b";
+        Regex::new(&format!("(?m){spinner}|{timer}|{clock}")).expect("a valid pattern")
+    });
+    ANIMATION.replace_all(text, "")
+}
+
+/// The characters that survive a change of line breaks.
+pub(crate) fn squeezed(text: &str) -> impl DoubleEndedIterator<Item = char> {
+    text.chars().filter(|c| !c.is_whitespace())
+}
+
+impl Prompt {
+    /// This prompt with the highlight, ticks and typed text of `fresh`, or `None` if `fresh` is
+    /// another prompt. Every option keeps its index, and none is added.
+    ///
+    /// A list that scrolls is known by its question, its context and the rows seen so far.
+    pub fn refreshed(&self, fresh: &Prompt) -> Option<Prompt> {
+        let mut merged = self.merged(fresh, Leeway::default())?;
+        let known = self.options.len();
+        if merged.options.len() > known {
+            merged.options.truncate(known);
+            merged.highlighted = merged.highlighted.filter(|index| *index < known);
+            (merged.scroll.above, merged.scroll.below) = (true, true);
+        }
+        Some(merged)
+    }
+
+    /// Whether the pane has been resized since this prompt was read.
+    pub fn was_read_at_other_width(&self, width: usize) -> bool {
+        self.width != width
+    }
+
+    /// Like [`Prompt::refreshed`], but rows that have scrolled into view are appended.
+    pub(crate) fn merged(&self, fresh: &Prompt, leeway: Leeway) -> Option<Prompt> {
+        // White space can change what a command does, so it counts unless the text was rewrapped.
+        let rewrapped = self.width != fresh.width;
+        let same = |a: &str, b: &str| a == b || rewrapped && squeezed(a).eq(squeezed(b));
+        // A long answer on the last row pushes the top of the context off the screen.
+        let scrolled = leeway.pasted.is_some()
+            && matches!(self.widget, Widget::Line { .. })
+            && self.context.ends_with(&fresh.context);
+        if !scrolled && !same(&self.context, &fresh.context) {
+            return None;
+        }
+        if let Some(pasted) = leeway.pasted.filter(|text| self.line_grew_by(fresh, text)) {
+            let typed = Some(pasted.to_owned());
+            return Some(Prompt { typed, rows: fresh.rows.clone(), ..self.clone() });
+        }
+        let windowed = self.scroll.windowed || fresh.scroll.windowed;
+        if self.kind != fresh.kind
+            || std::mem::discriminant(&self.widget) != std::mem::discriminant(&fresh.widget)
+            || self.context_hidden != fresh.context_hidden
+            || !same(&self.question, &fresh.question)
+            || !windowed && self.options.len() != fresh.options.len()
+        {
+            return None;
+        }
+
+        let mut options = self.options.clone();
+        let mut highlighted = None;
+        let places = self.places_of(fresh, windowed, leeway)?;
+        for (index, (row, place)) in fresh.options.iter().zip(places).enumerate() {
+            let at = options.iter().position(|known| known.place == place).unwrap_or_else(|| {
+                options.push(Choice { place, ..row.clone() });
+                options.len() - 1
+            });
+            let known = &mut options[at];
+            let is_field = fresh.is_editing(index) || leeway.typed_row == Some(at);
+            if !is_field && !same_row(known, row, same) {
+                return None;
+            }
+            known.checked = row.checked;
+            if !is_field && known.description.is_none() && known.label == row.label {
+                known.description.clone_from(&row.description);
+            }
+            if fresh.highlighted == Some(index) {
+                highlighted = Some(at);
+            }
+        }
+        let scroll = Scroll {
+            above: self.scroll.above && fresh.scroll.above,
+            below: self.scroll.below && fresh.scroll.below,
+            windowed,
+        };
+        let submit_focused = fresh.submit_focused.or(self.submit_focused.map(|_| false));
+        let mut merged = Prompt { options, highlighted, scroll, submit_focused, ..fresh.clone() };
+        if rewrapped && !windowed {
+            for (known, row) in merged.options.iter_mut().zip(&fresh.options) {
+                known.label.clone_from(&row.label);
+                known.description.clone_from(&row.description);
+            }
+        }
+        Some(merged)
+    }
+
+    /// The place in this prompt's list of each row that `fresh` shows.
+    fn places_of(&self, fresh: &Prompt, windowed: bool, leeway: Leeway) -> Option<Vec<isize>> {
+        if !windowed {
+            return Some(self.options.iter().map(|known| known.place).collect());
+        }
+        if self.options[0].number.is_some() {
+            return Some(fresh.options.iter().map(|row| row.place).collect());
+        }
+        let known_place = |row: &Choice| {
+            self.options.iter().find(|known| known.label == row.label).map(|known| known.place)
+        };
+        let mut rows = fresh.options.iter().zip(0..);
+        let mut next = match rows.find_map(|(row, index)| Some(known_place(row)? - index)) {
+            Some(first) => first,
+            // Our own arrow key took the list round to its other end.
+            None if leeway.walking => self.options.iter().map(|known| known.place).max()? + 1,
+            None => return None,
+        };
+        let mut places = Vec::new();
+        for row in &fresh.options {
+            let place = known_place(row).unwrap_or(next);
+            // Two rows with one label cannot be told apart once they move.
+            if places.contains(&place) {
+                return None;
+            }
+            places.push(place);
+            next = place + 1;
+        }
+        Some(places)
+    }
+
+    /// Whether `fresh` is this line with `text` typed at its end, whatever that now looks like.
+    fn line_grew_by(&self, fresh: &Prompt, text: &str) -> bool {
+        match (&self.widget, &fresh.widget) {
+            (Widget::Line { text: before, .. }, Widget::Line { text: after, .. }) => {
+                squeezed(before).chain(squeezed(text)).eq(squeezed(after))
+            }
+            _ => false,
+        }
+    }
+
+    /// Whether option `index` is an open text field, whose text has replaced its label.
+    pub(crate) fn is_editing(&self, index: usize) -> bool {
+        self.typed.is_some() && self.highlighted == Some(index)
+    }
+}
+
+/// Differences that a delivery has caused itself.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Leeway<'a> {
+    pub pasted: Option<&'a str>,
+    pub typed_row: Option<usize>,
+    pub walking: bool,
+}
+
+fn same_row(known: &Choice, row: &Choice, same: impl Fn(&str, &str) -> bool) -> bool {
+    match (&known.description, &row.description) {
+        _ if known.role == Role::Text && row.role == Role::Text => true,
+        (Some(a), Some(b)) => same(&known.label, &row.label) && same(a, b),
+        // Some lists show a row's hint only at times, or in the same style as its label.
+        (Some(hint), None) if row.label == format!("{} {hint}", known.label) => true,
+        (None, Some(hint)) if known.label == format!("{} {hint}", row.label) => true,
+        _ => same(&known.label, &row.label),
+    }
+}

@@ -1,0 +1,124 @@
+//! What each program looks like and how it takes keys, as data.
+
+mod pattern;
+mod schema;
+
+use once_cell::sync::Lazy;
+pub(crate) use pattern::Pattern;
+pub use schema::Fallback;
+pub(crate) use schema::{Digit, Keys, Profile};
+use toml::{Table, Value};
+
+use crate::facts::Facts;
+use crate::screen::Screen;
+
+/// The profile that every other is laid over, and that reads unknown programs.
+const GENERAL: &str = "general";
+
+const BUILT_IN: [(&str, &str); 9] = [
+    (GENERAL, include_str!("../../profiles/general.toml")),
+    ("claude-code", include_str!("../../profiles/claude-code.toml")),
+    ("codex", include_str!("../../profiles/codex.toml")),
+    ("gemini", include_str!("../../profiles/gemini.toml")),
+    ("opencode", include_str!("../../profiles/opencode.toml")),
+    ("aider", include_str!("../../profiles/aider.toml")),
+    ("inquirer", include_str!("../../profiles/inquirer.toml")),
+    ("clack", include_str!("../../profiles/clack.toml")),
+    ("git", include_str!("../../profiles/git.toml")),
+];
+
+/// A program is recognised by the bottom of its screen: what is further up may be anyone's output.
+const RECOGNISED_BYTES: usize = 4096;
+
+/// A profile could not be loaded.
+#[derive(Debug, thiserror::Error)]
+#[error("line {line}: {cause}")]
+#[non_exhaustive]
+pub struct ProfileError {
+    /// The line of the fault, from 1.
+    pub line: usize,
+    /// What is wrong there.
+    pub cause: String,
+}
+
+/// A set of program profiles.
+#[derive(Clone, Debug)]
+pub struct Profiles {
+    /// Each profile's id and its own keys. The general one comes first.
+    sources: Vec<(String, Table)>,
+    resolved: Vec<Profile>,
+}
+
+impl Profiles {
+    /// The profiles that come with this crate.
+    pub fn built_in() -> &'static Profiles {
+        static PROFILES: Lazy<Profiles> = Lazy::new(|| {
+            let parse = |(id, text): (&str, &str)| (id.to_owned(), text.parse().expect("TOML"));
+            Profiles::resolve(BUILT_IN.map(parse).into()).expect("valid built-in profiles")
+        });
+        &PROFILES
+    }
+
+    /// These profiles and one more, given as TOML. If `id` is already taken, the new keys are
+    /// laid over that profile's.
+    pub fn with(&self, id: &str, text: &str) -> Result<Profiles, ProfileError> {
+        let locate = |error: toml::de::Error| {
+            let before = text.get(..error.span().map_or(0, |span| span.start)).unwrap_or("");
+            ProfileError { line: before.matches('\n').count() + 1, cause: error.message().into() }
+        };
+        // Read on its own first: once merged, a fault has no line.
+        let own: Profile = toml::from_str(text).map_err(locate)?;
+        let table: Table = text.parse().map_err(locate)?;
+        let mut sources = self.sources.clone();
+        match sources.iter_mut().find(|(known, _)| known == id) {
+            Some((_, known)) => lay_over(known, &table),
+            None if own.recognise.command.is_set() || own.recognise.screen.is_set() => {
+                // Ahead of the built-in profiles, so that it wins a tie.
+                sources.insert(1, (id.to_owned(), table));
+            }
+            None => {
+                let cause = "a new profile needs `command` or `screen` under [recognise]".into();
+                return Err(ProfileError { line: 1, cause });
+            }
+        }
+        Profiles::resolve(sources).map_err(locate)
+    }
+
+    fn resolve(sources: Vec<(String, Table)>) -> Result<Profiles, toml::de::Error> {
+        let mut resolved = Vec::new();
+        for (id, own) in &sources {
+            let mut table = sources[0].1.clone();
+            table.insert("name".into(), id.as_str().into());
+            lay_over(&mut table, own);
+            resolved.push(table.try_into()?);
+        }
+        Ok(Profiles { sources, resolved })
+    }
+
+    pub(crate) fn general(&self) -> &Profile {
+        &self.resolved[0]
+    }
+
+    /// The profile of the program in the pane, if any, and whether its process is surely there.
+    pub(crate) fn recognise(&self, screen: &Screen, facts: &Facts) -> Option<(&Profile, bool)> {
+        let programs = &self.resolved[1..];
+        let command = facts.current_command.as_deref().unwrap_or("");
+        if let Some(profile) = programs.iter().find(|p| p.recognise.command.matches(command)) {
+            return Some((profile, true));
+        }
+        let text = screen.text();
+        let bottom = &text[text.ceil_char_boundary(text.len().saturating_sub(RECOGNISED_BYTES))..];
+        let lowest_mark = |p: &Profile| Some(p.recognise.screen.find_last(bottom)?.end());
+        let marked = programs.iter().rev().filter_map(|p| Some((p, lowest_mark(p)?)));
+        marked.max_by_key(|(_, end)| *end).map(|(profile, _)| (profile, false))
+    }
+}
+
+fn lay_over(base: &mut Table, top: &Table) {
+    for (key, value) in top {
+        match (base.get_mut(key), value) {
+            (Some(Value::Table(base)), Value::Table(top)) => lay_over(base, top),
+            _ => _ = base.insert(key.clone(), value.clone()),
+        }
+    }
+}

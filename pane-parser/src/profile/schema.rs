@@ -1,0 +1,136 @@
+//! The keys of a profile. `profiles/general.toml` explains each of them.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+
+use super::Pattern;
+use crate::answer::Key;
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Profile {
+    pub name: String,
+    pub recognise: Recognise,
+    pub status: Status,
+    pub dialog: Dialog,
+    pub options: Options,
+    pub line: LineWording,
+    pub keys: Keys,
+    pub fallback: Fallback,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Recognise {
+    pub command: Pattern,
+    pub screen: Pattern,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Status {
+    pub input_box: Pattern,
+    pub working: Pattern,
+    pub busy: Pattern,
+    pub waits_otherwise: bool,
+    pub waiting_title: Pattern,
+    pub waiting_line: Pattern,
+    pub shells: Pattern,
+    pub never_ask: Pattern,
+    pub shell_prompt: Pattern,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Dialog {
+    pub footer: Pattern,
+    pub needs_footer: bool,
+    pub dismiss: Pattern,
+    pub top: Pattern,
+    pub top_kept: Pattern,
+    pub inner_rule: Pattern,
+    pub needs_top: bool,
+    pub skip: Pattern,
+    pub question: Pattern,
+    pub tabs: Pattern,
+    pub hidden: Pattern,
+    pub above_screen: Pattern,
+    pub max_rows: Option<usize>,
+    pub review: Pattern,
+    pub draft: Pattern,
+    pub overlay: Pattern,
+    pub parks_cursor: bool,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Options {
+    pub yes: Pattern,
+    pub no: Pattern,
+    pub lasting: Pattern,
+    pub text: Pattern,
+    pub ticks_all: Pattern,
+    pub submit: Pattern,
+    pub more_above: Pattern,
+    pub more_below: Pattern,
+    pub page_rows: Option<usize>,
+    pub note: Pattern,
+    pub note_when: Pattern,
+    pub note_open: Pattern,
+    pub no_digits_when: Pattern,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct LineWording {
+    pub yes_no: Pattern,
+    pub type_yes: Pattern,
+    pub secret: Pattern,
+    pub masked: Pattern,
+    pub asks: Pattern,
+    pub whole_when: Pattern,
+    pub letters: BTreeMap<String, String>,
+    pub lasting_letters: String,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Keys {
+    pub digit: Digit,
+    pub digit_multi: Digit,
+    pub toggle: Option<Key>,
+    pub submit: Option<Key>,
+    pub open_text: Option<Key>,
+    pub close_text: Option<Key>,
+    pub open_note: Option<Key>,
+    pub stash: Option<Key>,
+}
+
+/// What pressing an option's number does.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Digit {
+    Submits,
+    Toggles,
+    Moves,
+    #[default]
+    Nothing,
+}
+
+/// The keys behind Approve and Deny on a screen that could not be read.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Fallback {
+    /// Enter, unless the program's profile knows better.
+    pub approve: Key,
+    /// Escape, unless the program's profile knows better.
+    pub deny: Key,
+}
+
+impl Default for Fallback {
+    fn default() -> Self {
+        Fallback { approve: Key::Enter, deny: Key::Escape }
+    }
+}

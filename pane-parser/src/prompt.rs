@@ -1,0 +1,167 @@
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+use crate::profile::Keys;
+
+/// What sort of answer a prompt takes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Kind {
+    /// One of the options.
+    #[default]
+    Single,
+    /// Any number of the options.
+    Multi,
+    /// Yes or no.
+    Confirm,
+    /// A line of text.
+    Text,
+    /// A line of text that is not shown.
+    Secret,
+}
+
+/// A question that a program is waiting on.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Prompt {
+    /// What sort of answer it takes. Moving the focus does not change this.
+    pub kind: Kind,
+    /// The question, or the heading where there is none.
+    pub question: String,
+    /// The command, diff or explanation that goes with the question.
+    pub context: String,
+    /// The options seen so far.
+    pub options: Vec<Choice>,
+    /// The index of the option that has the focus.
+    pub highlighted: Option<usize>,
+    /// What the focused text field holds; `None` when no field has the focus.
+    pub typed: Option<String>,
+    /// Whether part of the context is off screen.
+    pub context_hidden: bool,
+    /// Whether the program says that Escape cancels.
+    pub dismissible: bool,
+    /// The rows of the capture that the prompt was read from.
+    pub rows: Range<usize>,
+    pub(crate) widget: Widget,
+    pub(crate) scroll: Scroll,
+    /// Whether the Submit row has the focus; `None` if no such row has been seen.
+    pub(crate) submit_focused: Option<bool>,
+    /// Keys go to an unsent message below the dialog, until that is put aside.
+    pub(crate) over_draft: bool,
+    pub(crate) width: usize,
+    pub(crate) keys: Keys,
+}
+
+/// How a prompt takes keys.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) enum Widget {
+    /// Rows, with Up and Down.
+    #[default]
+    List,
+    /// Buttons side by side, with Left and Right.
+    Buttons,
+    /// A text field in a dialog.
+    Field,
+    /// A page that only waits for Enter.
+    Review,
+    /// A question with the cursor after it.
+    Line {
+        /// Everything on the line up to the cursor.
+        text: String,
+        enter: NeedsEnter,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum NeedsEnter {
+    Yes,
+    No,
+    /// Raw mode hides it: type the answer, and look whether the question stays.
+    Unknown,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Scroll {
+    /// There may be unseen rows above.
+    pub above: bool,
+    pub below: bool,
+    /// The screen shows only some of the rows, even if all have been seen by now.
+    pub windowed: bool,
+}
+
+/// One option of a prompt.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Choice {
+    /// The option's own words, without number or tick box.
+    pub label: String,
+    /// The explanation beside or under it.
+    pub description: Option<String>,
+    /// Whether it is ticked; `None` if it has no tick box.
+    pub checked: Option<bool>,
+    /// What choosing it involves.
+    pub role: Role,
+    /// Whether its wording says yes or no.
+    pub meaning: Option<Meaning>,
+    /// Whether its wording grants more than this one request.
+    pub lasting: bool,
+    /// The number drawn before it.
+    pub number: Option<usize>,
+    /// What to type for it, on a line prompt.
+    #[serde(skip)]
+    pub(crate) word: Option<String>,
+    /// Its position from the top of the list, relative to the other options.
+    #[serde(skip)]
+    pub(crate) place: isize,
+}
+
+/// What choosing an option involves.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Role {
+    /// Nothing more.
+    #[default]
+    Plain,
+    /// A note may go with it.
+    TakesNote,
+    /// It is a text field, and needs text.
+    Text,
+    /// It ticks all the other rows.
+    TicksAll,
+    /// It cannot be chosen.
+    Disabled,
+}
+
+/// What an option's wording says.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Meaning {
+    /// It approves.
+    Yes,
+    /// It refuses.
+    No,
+}
+
+impl Prompt {
+    /// Whether the list may have options that have not been seen.
+    pub fn has_more_options(&self) -> bool {
+        self.scroll.above || self.scroll.below
+    }
+
+    /// Whether all of the context and all of the options are known.
+    pub fn is_complete(&self) -> bool {
+        !self.context_hidden && !self.has_more_options()
+    }
+
+    /// [`Kind::Text`] while a text field within a list has the focus, and otherwise the kind.
+    pub fn focused_kind(&self) -> Kind {
+        match self.widget {
+            Widget::List if self.typed.is_some() => Kind::Text,
+            _ => self.kind,
+        }
+    }
+}

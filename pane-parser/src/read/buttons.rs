@@ -1,0 +1,94 @@
+//! Options side by side on one row.
+
+use super::item::{Item, POINTERS};
+use super::region::Region;
+use super::scene::Scene;
+use super::tail::Tail;
+use super::{head, highlight};
+use crate::prompt::{Choice, Kind, Prompt, Widget};
+use crate::screen::Line;
+
+const MAX_BUTTONS: usize = 6;
+const MAX_LABEL_BYTES: usize = 40;
+
+pub(super) fn read(scene: &Scene, region: &Region) -> Option<Prompt> {
+    // The last line with anything on it but key hints, which may also follow the buttons.
+    let starts_with_hint = |line: &Line| {
+        line.segments().next().is_some_and(|first| {
+            scene
+                .profile
+                .dialog
+                .footer
+                .find(line.text)
+                .is_some_and(|hint| hint.start() < first.text.len())
+        })
+    };
+    let at = region.lines.iter().rposition(|line| !line.is_blank() && !starts_with_hint(line))?;
+    let line = region.lines[at];
+    let hints = line.segments().find(|segment| scene.is_hint(segment));
+    let row = hints.map_or(line, |hints| line.split_at_col(hints.col).0);
+    let (labels, highlighted) = toggle(row).or_else(|| spaced(region, at, row))?;
+
+    let mut tail = Tail::read(scene, region, at + 1)?;
+    if let Some(hints) = hints {
+        tail.footer.insert_str(0, line.split_at_col(hints.col).1.text);
+    }
+    let names_sideways_keys = tail.footer.contains(['⇆', '←', '→']);
+    // A capture without colours has lost its highlight, but the hints still tell what the row is.
+    let is_uncoloured = !scene.screen.is_styled() && hints.is_some() && names_sideways_keys;
+    if highlighted.is_none() && !is_uncoloured || !tail.has_footer() && !region.is_closed() {
+        return None;
+    }
+    scene.supports("one of the buttons on the last row has the focus");
+    let prompt = head::read(scene, region, at, &tail);
+    if prompt.question.is_empty() {
+        return scene.reject("the buttons have no question");
+    }
+    Some(with_buttons(prompt, &labels, highlighted))
+}
+
+pub(super) fn with_buttons(prompt: Prompt, labels: &[Line], highlighted: Option<usize>) -> Prompt {
+    let choice = |label: &Line| Choice { label: label.text.to_owned(), ..Choice::default() };
+    let has = |word: &str| labels.iter().any(|label| label.text.eq_ignore_ascii_case(word));
+    let is_yes_no = labels.len() == 2 && has("yes") && has("no");
+    Prompt {
+        kind: if is_yes_no { Kind::Confirm } else { Kind::Single },
+        options: labels.iter().map(choice).collect(),
+        highlighted,
+        widget: Widget::Buttons,
+        ..prompt
+    }
+}
+
+/// `● Yes / ○ No`
+fn toggle(row: Line) -> Option<(Vec<Line>, Option<usize>)> {
+    let slash = row.text.find(" / ")?;
+    let sides = [row.take(slash), row.skip(slash + 3)].map(Item::parse);
+    let (left, right) = (sides[0].tick?.1, sides[1].tick?.1);
+    (left != right).then(|| (sides.map(|side| side.label).into(), Some(usize::from(right))))
+}
+
+/// Labels with gaps between them, and a background or a pointer on one.
+fn spaced<'a>(region: &Region, at: usize, row: Line<'a>) -> Option<(Vec<Line<'a>>, Option<usize>)> {
+    let segments: Vec<Line> = row.segments().take(MAX_BUTTONS + 1).collect();
+    let is_button = |segment: &Line| {
+        let item = Item::parse(*segment);
+        segment.text.len() <= MAX_LABEL_BYTES
+            && item.number.is_none()
+            && item.tick.is_none()
+            && !segment.text.ends_with(':')
+            && item.label.first().is_some_and(char::is_alphabetic)
+    };
+    // The row of a list with two columns has neighbours; buttons stand apart.
+    let stands_apart = at > 0 && region.lines[at - 1].is_blank();
+    if !(2..=MAX_BUTTONS).contains(&segments.len())
+        || !segments.iter().all(is_button)
+        || !stands_apart
+    {
+        return None;
+    }
+    let pointed = segments.iter().position(|segment| segment.after(POINTERS).is_some());
+    let highlighted =
+        pointed.or_else(|| highlight::by_backdrop(&segments, region.lines[at - 1].style()));
+    Some((segments.iter().map(|s| s.after(POINTERS).unwrap_or(*s)).collect(), highlighted))
+}

@@ -1,0 +1,115 @@
+//! A dialog without options: one text field, or a page that only waits for Enter.
+
+use super::head::{self, join};
+use super::item::{Item, POINTERS};
+use super::region::{Frame, Region};
+use super::scene::Scene;
+use super::tail::Tail;
+use crate::prompt::{Choice, Kind, Prompt, Widget};
+use crate::screen::Line;
+
+/// How a program shows where text will go.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Caret {
+    /// Only as an inverse cell or a block.
+    Drawn,
+    /// That, or with the terminal's cursor.
+    AtCursor,
+}
+
+pub(super) fn read(scene: &Scene, region: &Region) -> Option<Prompt> {
+    review(scene, region).or_else(|| text_field(scene, region))
+}
+
+/// The text in the field that `lines` make up, or `None` if it has no caret.
+pub(super) fn typed(scene: &Scene, lines: &[Line], caret: Caret) -> Option<String> {
+    let cursor = scene.cursor.filter(|_| caret == Caret::AtCursor);
+    let caret_in = |line: &Line| {
+        let at_cursor =
+            cursor.filter(|(x, y)| *y == line.row && *x >= line.col && *x <= line.end() + 1);
+        let block = line.text.strip_suffix('█').map(str::len);
+        line.drawn_caret().or(block).or(at_cursor.map(|(x, _)| line.byte_at(x)))
+    };
+    let (index, at) = lines.iter().enumerate().find_map(|(i, line)| Some((i, caret_in(line)?)))?;
+    let after = lines[index].skip(at);
+    // A placeholder is dim or in a colour of its own; text that someone typed is not.
+    let is_placeholder = after.text.chars().nth(1).is_none()
+        || after.last_style().ink() != Default::default()
+        || scene.profile.options.text.matches(after.text);
+    let shown = if is_placeholder {
+        [&lines[..index], &[lines[index].take(at)]].concat()
+    } else {
+        lines.to_vec()
+    };
+    Some(join(scene, &shown).trim().to_owned())
+}
+
+fn review(scene: &Scene, region: &Region) -> Option<Prompt> {
+    let heading = region.lines.iter().rposition(|l| scene.profile.dialog.review.matches(l.text))?;
+    let end = heading + region.lines[heading..].iter().position(|line| scene.is_hint(line))?;
+    let tail = Tail::read(scene, region, end)?;
+    if !tail.footer.to_lowercase().contains("submit")
+        || region.lines[heading..end].iter().any(|l| Item::parse(*l).number.is_some())
+    {
+        return None;
+    }
+    scene.supports("a review page waits for Enter");
+    Some(Prompt {
+        kind: Kind::Confirm,
+        question: region.lines[heading].text.to_owned(),
+        options: vec![Choice { label: "Submit".into(), ..Choice::default() }],
+        widget: Widget::Review,
+        ..head::read(scene, region, end, &tail)
+    })
+}
+
+fn text_field(scene: &Scene, region: &Region) -> Option<Prompt> {
+    let (start, first) = if region.frame == (Frame::Bar { closed: true }) {
+        let asked = region.lines.iter().rposition(|line| line.after("◆▲").is_some())?;
+        let wrapped = region.lines[asked..].windows(2).take_while(|pair| {
+            region.wraps(&pair[0], &pair[1], 4)
+                && pair[1].drawn_caret().is_none()
+                && pair[1].before("█").is_none()
+        });
+        let start = asked + 1 + wrapped.count();
+        (start, *region.lines.get(start)?)
+    } else {
+        let start = region
+            .lines
+            .iter()
+            .rposition(|line| line.after(POINTERS).is_some() && !scene.is_hint(line))?;
+        (start, region.lines[start].after(POINTERS)?)
+    };
+    let is_part = |line: &&Line| !line.is_blank() && !line.is_rule() && !scene.is_hint(line);
+    let more = region.lines[start + 1..].iter().take_while(is_part);
+    let mut lines: Vec<Line> = [first].into_iter().chain(more.copied()).collect();
+    let tail = Tail::read(scene, region, start + lines.len())?;
+    let is_bar = matches!(region.frame, Frame::Bar { closed: true });
+    if Item::parse(first).number.is_some() || !is_bar && !tail.has_footer() {
+        return None;
+    }
+    // In a form, the field's name stands before it.
+    let name = first.segments().next().filter(|name| !is_bar && name.text.ends_with(':'));
+    if let Some(name) = name {
+        lines[0] = first.skip(name.text.len());
+    }
+    let is_uncoloured =
+        !scene.screen.is_styled() && scene.cursor.is_none() && tail.footer.contains("submit");
+    let Some(text) = typed(scene, &lines, Caret::AtCursor).or(is_uncoloured.then(String::new))
+    else {
+        return scene.reject("no text field has a caret");
+    };
+    let mut prompt = head::read(scene, region, start, &tail);
+    if prompt.question.is_empty() {
+        return scene.reject("the text field has no question");
+    }
+    if let Some(name) = name {
+        let title = std::mem::replace(&mut prompt.question, name.text.to_owned());
+        prompt.context = format!("{title}\n{}", prompt.context).trim().to_owned();
+    }
+    scene.supports("a text field under a question has the caret");
+    let is_masked = !text.is_empty() && text.chars().all(|c| "▪•*●".contains(c));
+    let is_secret = is_masked || scene.profile.line.secret.matches(&prompt.question);
+    let kind = if is_secret { Kind::Secret } else { Kind::Text };
+    Some(Prompt { kind, typed: Some(text), widget: Widget::Field, ..prompt })
+}

@@ -1,0 +1,127 @@
+//! A box with `<Buttons>` along its bottom, as whiptail and dialog draw it.
+
+use super::buttons::with_buttons;
+use super::item::{Item, Shape};
+use super::region::{Frame, Region};
+use super::scene::Scene;
+use super::tail::Tail;
+use super::{head, highlight};
+use crate::prompt::{Choice, Kind, Prompt, Scroll, Widget};
+use crate::screen::{Line, Style};
+
+const SCROLLBAR: &str = "↑↓▮▒░█#";
+
+pub(super) fn read(scene: &Scene, region: &Region) -> Option<Prompt> {
+    let (at, labels) = button_row(region)?;
+    scene.supports("a box with buttons is the last thing on the screen");
+    let page = scene.lines[region.lines[at].row].style();
+    let focused = highlight::by_backdrop(&labels, page);
+    let tail = Tail { end_row: region.lines[at].row + 1, ..Tail::default() };
+    let body: Vec<Line> = region.lines[..at].iter().map(|line| content(*line)).collect();
+    let inner = Region { lines: body, frame: region.frame, right: region.right };
+
+    let Some(prompt) =
+        entry(scene, &inner, &tail, page).or_else(|| menu(scene, &inner, &tail, page))
+    else {
+        if focused.is_none() && scene.screen.is_styled() && labels.len() > 1 {
+            return scene.reject("no button has the focus");
+        }
+        let mut prompt = head::read(scene, &inner, at, &tail);
+        prompt.context_hidden |= region.lines.iter().any(|line| has_scrollbar(*line));
+        return Some(with_buttons(prompt, &labels, focused.or((labels.len() == 1).then_some(0))));
+    };
+    // Enter presses the button that has the focus, whichever row is highlighted.
+    if focused.is_some_and(|index| index > 0) {
+        return scene.reject("the focus is on another button than the first");
+    }
+    let scrolls = region.lines.iter().any(|line| has_scrollbar(*line));
+    let scrolls = scrolls && prompt.widget == Widget::List;
+    let scroll = Scroll { above: scrolls, below: scrolls, windowed: false };
+    Some(Prompt { scroll, dismissible: labels.len() > 1, ..prompt })
+}
+
+pub(super) fn has_buttons(scene: &Scene) -> bool {
+    Region::find(scene).is_some_and(|region| button_row(&region).is_some())
+}
+
+fn button_row<'a>(region: &Region<'a>) -> Option<(usize, Vec<Line<'a>>)> {
+    let at = region.lines.iter().rposition(|line| !line.is_blank())?;
+    let mut rest = region.lines[at];
+    let mut labels = Vec::new();
+    while let Some(inside) = rest.after("<") {
+        let end = inside.text.find('>')?;
+        labels.push(inside.take(end));
+        rest = inside.skip(end + 1);
+    }
+    let is_box = matches!(region.frame, Frame::Box { .. });
+    (is_box && rest.is_blank() && !labels.is_empty()).then_some((at, labels))
+}
+
+/// Without an inner box or a scrollbar.
+fn content(line: Line) -> Line {
+    if line.after("┌└").is_some() || line.is_rule() {
+        return line.take(0);
+    }
+    let line = line.after("│").map_or(line, |inner| inner.before("│").unwrap_or(inner));
+    if has_scrollbar(line) { line.before(SCROLLBAR).unwrap_or(line) } else { line }
+}
+
+fn has_scrollbar(line: Line) -> bool {
+    let beside =
+        line.before(SCROLLBAR).is_some_and(|rest| rest.is_blank() || rest.end() + 1 < line.end());
+    beside
+        || line.after("┌└─").is_some()
+            && (line.text.contains("(+)")
+                || line.text.contains("(-)")
+                || line.text.contains('%') && !line.text.contains("100%"))
+}
+
+/// A row of underscores, or an inner box, with the cursor in it.
+fn entry(scene: &Scene, region: &Region, tail: &Tail, page: Style) -> Option<Prompt> {
+    let (_, row) = scene.visible_cursor()?;
+    let at = region.lines.iter().position(|line| line.row == row)?;
+    let line = region.lines[at];
+    let is_boxed = scene.screen.row(row).matches('│').count() >= 4;
+    if !(is_boxed && line.style().backdrop() == page.backdrop() || line.text.ends_with('_')) {
+        return None;
+    }
+    let prompt = head::read(scene, region, at, tail);
+    let is_secret =
+        scene.profile.line.secret.matches(&prompt.question) || line.text.starts_with('*');
+    Some(Prompt {
+        kind: if is_secret { Kind::Secret } else { Kind::Text },
+        typed: Some(line.text.trim_end_matches('_').to_owned()),
+        widget: Widget::Field,
+        ..prompt
+    })
+}
+
+/// The last block of lines, if one of them is highlighted.
+fn menu(scene: &Scene, region: &Region, tail: &Tail, page: Style) -> Option<Prompt> {
+    let end = region.lines.iter().rposition(|line| !line.is_blank())? + 1;
+    let last = region.lines[end - 1];
+    let is_row = |line: &&Line| !line.is_blank() && line.col.abs_diff(last.col) <= 1;
+    let start = end - region.lines[..end].iter().rev().take_while(is_row).count();
+    let lines = &region.lines[start..end];
+    let highlighted = highlight::by_backdrop(lines, page)?;
+
+    let items: Vec<Item> = lines.iter().map(|line| Item::parse(*line)).collect();
+    let tag = |item: &Item| {
+        item.label.text.split_once(' ')?.0.trim_end_matches('.').parse::<usize>().ok()
+    };
+    let is_counted = items
+        .windows(2)
+        .all(|pair| tag(&pair[0]).is_some_and(|n| n.checked_add(1) == tag(&pair[1])));
+    let choice = |item: &Item| {
+        let skipped = usize::from(is_counted && tag(item).is_some());
+        let words: Vec<&str> = item.label.text.split_whitespace().skip(skipped).collect();
+        Choice { label: words.join(" "), checked: item.tick.map(|(_, on)| on), ..Choice::default() }
+    };
+    let is_multi = items[0].tick.is_some_and(|(shape, _)| shape == Shape::Box);
+    Some(Prompt {
+        kind: if is_multi { Kind::Multi } else { Kind::Single },
+        options: items.iter().map(choice).collect(),
+        highlighted: Some(highlighted),
+        ..head::read(scene, region, start, tail)
+    })
+}

@@ -1,0 +1,193 @@
+//! The question and the context: what stands above the options.
+
+use once_cell::sync::Lazy;
+use regex::Regex;
+
+use super::region::{Frame, Region};
+use super::scene::Scene;
+use super::tail::Tail;
+use crate::prompt::Prompt;
+use crate::screen::Line;
+
+/// How far the context reaches up where nothing marks the top of the dialog.
+const UNMARKED_ROWS: usize = 40;
+
+/// Key hints and marks after a question. Some go away at the first key press.
+static TRAILER: Lazy<Regex> = Lazy::new(|| {
+    Regex::new(r"(?i)\s*([(\[]|› - )(use (the )?arrow|press <|hit <).*|\s+[›…]$").expect("valid")
+});
+
+/// A prompt without options yet, from the lines before index `end` and the `tail` below them.
+pub(super) fn read(scene: &Scene, region: &Region, end: usize, tail: &Tail) -> Prompt {
+    let dialog = &scene.profile.dialog;
+    let (start, has_top) = top(scene, region, end);
+    let is_marker =
+        |line: &Line| line.is_blank() || scene.profile.options.more_above.matches(line.text);
+    let lines = &region.lines[start..end];
+    let lines = &lines[..lines.iter().rposition(|line| !is_marker(line)).map_or(0, |i| i + 1)];
+    let lines = &lines[lines.iter().position(|line| !line.is_blank()).unwrap_or(0)..];
+
+    let tabs = match lines.first() {
+        Some(first) if dialog.tabs.matches(first.text) => lines.iter().position(Line::is_blank),
+        _ => None,
+    };
+    let (tabs, body) = lines.split_at(tabs.unwrap_or(0));
+    let asked = question_lines(scene, region, body, region.lines[..end].last());
+    let question = join(scene, &body[asked.clone()]);
+    let question = question.trim_start_matches(['?', '◆', '▲', '△', '>', ' ']);
+
+    let mut context = tab_names(tabs);
+    // A question that is one line of a longer paragraph stays there too, so that it reads on.
+    let stands_alone = body.get(asked.end).is_none_or(Line::is_blank) || asked.start == 0;
+    let kept = body.iter().enumerate().filter(|(i, _)| !(stands_alone && asked.contains(i)));
+    write_block(&mut context, kept.map(|(_, line)| *line));
+
+    let is_cut = |line: &Line| dialog.hidden.matches(unframed(*line).text);
+    let is_above_screen = tail.lines.iter().any(|line| dialog.above_screen.matches(line.text));
+    let context_hidden = !has_top
+        || lines.iter().chain(&tail.lines).any(is_cut)
+        || is_above_screen && scene.facts.scrollback.is_none()
+        || is_at_height_limit(scene, region, start, end);
+    if context_hidden {
+        scene.against("part of the context is off screen");
+    }
+    let first_row = lines.first().or(region.lines.get(end)).map_or(0, |line| line.row);
+    Prompt {
+        question: TRAILER.replace(question, "").into_owned(),
+        context,
+        context_hidden,
+        dismissible: dialog.dismiss.matches(&tail.footer),
+        rows: first_row..tail.end_row,
+        keys: scene.profile.keys,
+        ..Prompt::default()
+    }
+}
+
+/// The index of the dialog's first line, and whether its real start is on the screen.
+pub(super) fn top(scene: &Scene, region: &Region, end: usize) -> (usize, bool) {
+    match region.frame {
+        Frame::Box { has_top } => return (0, has_top),
+        Frame::Bar { .. } => return (0, true),
+        Frame::Open => {}
+    }
+    let (dialog, lines) = (&scene.profile.dialog, &region.lines[..end]);
+    let is_divider = |index: usize| {
+        let above = lines[..index].iter().rfind(|line| !line.is_blank());
+        above.is_some_and(|line| dialog.inner_rule.matches(line.whole_row()))
+    };
+    for (index, line) in lines.iter().enumerate().rev().filter(|(_, line)| !line.is_blank()) {
+        let row = line.whole_row();
+        if dialog.top_kept.matches(row) {
+            return (index, true);
+        }
+        if dialog.top.matches(row) && !is_divider(index) {
+            let is_skipped = |l: &&Line| l.is_blank() || dialog.skip.matches(l.whole_row());
+            return (index + 1 + lines[index + 1..].iter().take_while(is_skipped).count(), true);
+        }
+        if !dialog.top.is_set() && line.col == 0 && scene.profile.status.shell_prompt.matches(row) {
+            return (index, true);
+        }
+    }
+    let reach = if dialog.top.is_set() { end } else { UNMARKED_ROWS };
+    (end.saturating_sub(reach), !dialog.needs_top)
+}
+
+/// Whether a dialog that never grows past a set height has filled it.
+fn is_at_height_limit(scene: &Scene, region: &Region, start: usize, end: usize) -> bool {
+    let spare = region.lines[start..end].iter().rev().take_while(|line| line.is_blank()).count();
+    let is_permission =
+        region.lines[start..end].iter().any(|l| scene.profile.dialog.question.matches(l.text));
+    scene.profile.dialog.max_rows.is_some_and(|limit| {
+        let has_bar = region.frame != Frame::Open;
+        // Without the bar, the blank rows at the top and the bottom are not counted.
+        let height = region.lines.len() - start + if has_bar { 0 } else { 2 };
+        is_permission && spare <= 2 && height >= limit.min(scene.screen.height().saturating_sub(2))
+    })
+}
+
+fn question_lines(
+    scene: &Scene,
+    region: &Region,
+    lines: &[Line],
+    above_options: Option<&Line>,
+) -> std::ops::Range<usize> {
+    let is_prose = |line: &Line| !line.is_blank() && !line.is_rule();
+    let has_mark = |line: &Line| {
+        let text = line.text;
+        let is_code = line.before("│").is_some();
+        !is_code && (text.ends_with(['?', '？']) || text.contains("? "))
+    };
+    let touches_options = above_options.is_some_and(is_prose);
+    let index = (lines.iter().position(|line| scene.profile.dialog.question.matches(line.text)))
+        .or_else(|| lines.iter().rposition(has_mark))
+        .or_else(|| {
+            lines.iter().rposition(|l| is_prose(l) && (touches_options || l.text.ends_with(':')))
+        })
+        .or_else(|| lines.iter().position(is_prose));
+    let Some(index) = index else {
+        return 0..0;
+    };
+    let starts_question = |line: &Line| line.after("?◆▲△").is_some();
+    let flows = |at: usize| {
+        let (line, next) = (&lines[at], &lines[at + 1]);
+        is_prose(line)
+            && is_prose(next)
+            && !starts_question(next)
+            && line.after("│").is_some() == next.after("│").is_some()
+            && region.wraps(line, &unframed(*next), 4)
+    };
+    let start = (0..index).rev().take_while(|at| flows(*at)).last().unwrap_or(index);
+    let end =
+        (index..lines.len() - 1).take_while(|at| flows(*at)).last().map_or(index, |at| at + 1);
+    start..end + 1
+}
+
+/// Joins the rows of one wrapped sentence.
+pub(super) fn join(scene: &Scene, lines: &[Line]) -> String {
+    let mut text = String::new();
+    let mut previous: Option<&Line> = None;
+    for line in lines {
+        let mid_word = previous.is_some_and(|p| p.end() == scene.width && line.col == 0);
+        if previous.is_some() && !mid_word {
+            text.push(' ');
+        }
+        text.push_str(unframed(*line).text);
+        previous = Some(line);
+    }
+    text
+}
+
+/// Without the gutter or the sides of an inner box.
+fn unframed(line: Line) -> Line {
+    match line.after("│") {
+        Some(inner) => inner.before("│").unwrap_or(inner),
+        None => line,
+    }
+}
+
+fn tab_names(tabs: &[Line]) -> String {
+    let is_name = |word: &&str| word.chars().any(char::is_alphanumeric);
+    let names: Vec<&str> = tabs.iter().flat_map(|l| l.text.split(' ')).filter(is_name).collect();
+    names.join(" ")
+}
+
+/// Appends lines as they are laid out, less their common indentation, frames and spare blank rows.
+fn write_block<'a>(out: &mut String, lines: impl Iterator<Item = Line<'a>> + Clone) {
+    let margin = lines.clone().filter(|line| !line.is_blank() && !line.is_rule());
+    let margin = margin.map(|line| line.col).min().unwrap_or(0);
+    let mut gap = true;
+    for line in lines {
+        let content = unframed(line);
+        if content.is_blank() || line.is_rule() {
+            gap = true;
+            continue;
+        }
+        if !out.is_empty() {
+            out.push_str(if gap { "\n\n" } else { "\n" });
+        }
+        let gutter = if content.col > line.col { line.col + 2 } else { margin };
+        out.extend(std::iter::repeat_n(' ', content.col.saturating_sub(gutter)));
+        out.push_str(content.text);
+        gap = false;
+    }
+}

@@ -1,0 +1,117 @@
+//! The marks at the start of a list's row: pointer, number and tick box.
+
+use crate::screen::Line;
+
+pub(super) const POINTERS: &str = "❯›>▶▸►→»➜➤";
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Shape {
+    /// Any number can be on.
+    Box,
+    /// One is on, and it is set apart from the highlight.
+    Radio,
+    /// A bullet, which some programs use as a tick and others as the highlight.
+    Dot,
+}
+
+const TICKS: [(&str, Shape, bool); 24] = [
+    ("[ ]", Shape::Box, false),
+    ("[x]", Shape::Box, true),
+    ("[X]", Shape::Box, true),
+    ("[*]", Shape::Box, true),
+    ("[✔]", Shape::Box, true),
+    ("[✓]", Shape::Box, true),
+    ("[•]", Shape::Box, true),
+    ("◯", Shape::Box, false),
+    ("◉", Shape::Box, true),
+    ("◻", Shape::Box, false),
+    ("◼", Shape::Box, true),
+    ("☐", Shape::Box, false),
+    ("☑", Shape::Box, true),
+    ("☒", Shape::Box, true),
+    ("⬡", Shape::Box, false),
+    ("⬢", Shape::Box, true),
+    ("( )", Shape::Radio, false),
+    ("(*)", Shape::Radio, true),
+    ("(•)", Shape::Radio, true),
+    ("(x)", Shape::Radio, true),
+    ("○", Shape::Dot, false),
+    ("●", Shape::Dot, true),
+    ("•", Shape::Dot, false),
+    ("✓", Shape::Dot, true),
+];
+
+#[derive(Clone, Copy)]
+pub(super) struct Item<'a> {
+    /// The whole line.
+    pub line: Line<'a>,
+    pub pointer: bool,
+    /// An arrow in the pointer's place, which says that the list goes on.
+    pub arrow: Option<char>,
+    /// The number, and the column after its dot or bracket.
+    pub number: Option<(usize, usize)>,
+    pub tick: Option<(Shape, bool)>,
+    /// The line after pointer and number. It starts with the tick box, if that follows them.
+    pub body: Line<'a>,
+    pub label: Line<'a>,
+}
+
+impl<'a> Item<'a> {
+    /// A line with no marks at all.
+    pub fn plain(line: Line<'a>) -> Self {
+        Item {
+            line,
+            pointer: false,
+            arrow: None,
+            number: None,
+            tick: None,
+            body: line,
+            label: line,
+        }
+    }
+
+    pub fn parse(line: Line<'a>) -> Self {
+        let mut item = Item::plain(line);
+        let bullet_before_number = line.after("●").filter(|rest| number(*rest).is_some());
+        if let Some(rest) = line.after(POINTERS).or(bullet_before_number) {
+            // `>>>` and `>file` are not pointers.
+            item.pointer = rest.col > line.col + 1 || tick(rest).is_some();
+            item.body = if item.pointer { rest } else { line };
+        } else if let Some(rest) = line.after("↑↓").filter(|rest| rest.col > line.col + 1) {
+            (item.arrow, item.body) = (line.first(), rest);
+        }
+        item.label = item.body;
+        item.take_tick();
+        if let Some((number, end, rest)) = number(item.label) {
+            (item.number, item.body, item.label) = (Some((number, end)), rest, rest);
+            if item.tick.is_none() {
+                item.take_tick();
+            }
+        }
+        item
+    }
+
+    fn take_tick(&mut self) {
+        if let Some((tick, rest)) = tick(self.label) {
+            (self.tick, self.label) = (Some(tick), rest);
+        }
+    }
+}
+
+fn tick(line: Line) -> Option<((Shape, bool), Line)> {
+    if line.first()?.is_ascii_alphanumeric() {
+        return None;
+    }
+    let (mark, shape, on) = TICKS.iter().find(|(mark, ..)| line.text.starts_with(mark))?;
+    let rest = &line.text[mark.len()..];
+    (rest.is_empty() || rest.starts_with(' ')).then(|| ((*shape, *on), line.skip(mark.len())))
+}
+
+fn number(line: Line) -> Option<(usize, usize, Line)> {
+    let digits = line.text.bytes().take_while(u8::is_ascii_digit).count();
+    let rest = line.text[digits..].strip_prefix(['.', ')'])?;
+    if !(1..=3).contains(&digits) || !(rest.is_empty() || rest.starts_with(' ')) {
+        return None;
+    }
+    Some((line.text[..digits].parse().ok()?, line.col + digits + 1, line.skip(digits + 1)))
+}

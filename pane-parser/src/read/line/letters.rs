@@ -1,0 +1,176 @@
+//! A line that names its answers: `[y/N]`, `[y,n,q,a]`, `(Y)es/(N)o`, "type yes".
+
+use once_cell::sync::Lazy;
+use regex::Regex;
+
+use super::{Asking, split_typed};
+use crate::prompt::{Choice, Kind, Prompt};
+use crate::read::scene::Scene;
+
+/// What may follow the answers: a default, punctuation, and a few typed characters.
+const END: &str = r"(?:\s*[\[(][^\])]{0,20}[\])])?\s*[?:>›»…]*\s*(?<typed>[\w?/]{0,3})\s*$";
+
+fn pattern(answers: &str) -> Regex {
+    Regex::new(&format!("(?<answers>{answers}){END}")).expect("a valid pattern")
+}
+
+/// `[y/N]`, `(yes/no/[fingerprint])`, `[y,n,q,?]`, `(y or n)`, `y/n`
+static LISTED: Lazy<Regex> = Lazy::new(|| {
+    let word = r"(?:\[?[A-Za-z0-9예네아니요오]{1,12}\]?|[?/])";
+    pattern(&format!(r"[\[(] ?{word}(?:(?: ?[/,|] ?| or ){word})+ ?[\])]|\b(?i:y(?:es)?/no?)"))
+});
+/// `(Y)es/(N)o/(D)on't ask again`, `[y]es, [n]o, [A]ll`
+static MARKED: Lazy<Regex> = Lazy::new(|| {
+    let answer = r"[a-z]*[\[(][A-Za-z][\])][A-Za-z' ]*?";
+    pattern(&format!(r"{answer}(?:(?:/|, ?(?:or )?| or | +){answer})+\)?"))
+});
+/// `(yNxh)`, `[Ynesfdaq?]`
+static RUN_TOGETHER: Lazy<Regex> = Lazy::new(|| pattern(r"[\[(][A-Za-z]{2,11}[hH?][\])]"));
+
+pub(super) fn read(scene: &Scene, asking: &Asking, above: &[(usize, String)]) -> Option<Prompt> {
+    let prompt = named(scene, asking).or_else(|| unnamed(scene, asking, above))?;
+    let is_answered = prompt.typed.as_deref() != Some("");
+    // Enter moves the cursor on, so only the system can tell that such a line still waits.
+    if asking.on_next_row && (is_answered || !scene.facts.waits_for_line()) {
+        return scene.reject("the cursor has left the question");
+    }
+    if is_answered && scene.cursor.is_none() {
+        return scene.reject("the question has an answer after it");
+    }
+    scene.supports("the cursor stands after a question that names its answers");
+    Some(prompt)
+}
+
+fn named(scene: &Scene, asking: &Asking) -> Option<Prompt> {
+    let text = asking.text.as_str();
+    let with = |regex: &Regex, split: fn(&str) -> Option<Vec<(String, String)>>| {
+        let found = regex.captures(text)?;
+        let answers = found.name("answers")?;
+        Some((answers.start(), split(answers.as_str())?, found.name("typed")?.as_str()))
+    };
+    let (start, answers, typed) =
+        with(&LISTED, listed).or_else(|| with(&MARKED, marked)).or_else(|| {
+            with(&RUN_TOGETHER, run_together).filter(|_| asking.has_mark || text.contains("?]"))
+        })?;
+    let question = text[..start].trim_start_matches("? ").trim_end_matches(['(', '[', ' ']).trim();
+    let is_one_of =
+        |word: &str, forms: [&str; 4]| forms.iter().any(|f| word.eq_ignore_ascii_case(f));
+    let yes = answers.iter().find(|(word, _)| is_one_of(word, ["y", "yes", "예", "네"]));
+    let no = answers.iter().find(|(word, _)| is_one_of(word, ["n", "no", "아니요", "아니오"]));
+    if let (2, Some((yes, _)), Some((no, _))) = (answers.len(), yes, no) {
+        // The capital only marks the default, unless both have one.
+        let capitals = [yes, no].iter().all(|word| word.starts_with(char::is_uppercase));
+        let form = |word: &String| {
+            if capitals && text.contains(&format!("{yes}/{no}")) {
+                word.clone()
+            } else {
+                word.to_lowercase()
+            }
+        };
+        return Some(confirm(question, &form(yes), &form(no), typed));
+    }
+    let wording = &scene.profile.line;
+    let choice = |(word, label): (String, String)| Choice {
+        description: wording.letters.get(&word).cloned(),
+        lasting: wording.lasting_letters.contains(&word) || label.eq_ignore_ascii_case("all"),
+        word: Some(word),
+        label,
+        ..Choice::default()
+    };
+    Some(Prompt {
+        question: question.to_owned(),
+        options: answers.into_iter().map(choice).collect(),
+        typed: Some(typed.to_owned()),
+        ..Prompt::default()
+    })
+}
+
+/// A yes-or-no question whose answers are known from its wording.
+fn unnamed(scene: &Scene, asking: &Asking, above: &[(usize, String)]) -> Option<Prompt> {
+    let wording = &scene.profile.line;
+    let (question, typed) = split_typed(scene, asking);
+    if wording.yes_no.matches(question) {
+        return Some(confirm(question, "y", "n", typed));
+    }
+    let recent = above.iter().rev().map(|(_, text)| text.as_str()).filter(|text| !text.is_empty());
+    let mut said = [question].into_iter().chain(recent.clone().take(1));
+    let rule = said.find_map(|text| wording.type_yes.find(text))?.as_str();
+    if !question.ends_with([':', '?', '>']) && !scene.facts.waits_for_line() {
+        return None;
+    }
+    let yes = if rule.contains("YES") {
+        "YES"
+    } else if rule.contains("Yes") {
+        "Yes"
+    } else {
+        "yes"
+    };
+    let asked = [question].into_iter().chain(recent.take(4)).find(|text| text.contains('?'));
+    let mut prompt = confirm(asked.unwrap_or(question).trim(), yes, "no", typed);
+    if asked.is_some_and(|asked| asked != question) {
+        prompt.options[0].description = Some(format!("{question} {yes}"));
+    }
+    Some(prompt)
+}
+
+fn confirm(question: &str, yes: &str, no: &str, typed: &str) -> Prompt {
+    let choice = |(label, word): (&str, &str)| Choice {
+        label: label.to_owned(),
+        word: Some(word.to_owned()),
+        ..Choice::default()
+    };
+    Prompt {
+        kind: Kind::Confirm,
+        question: question.to_owned(),
+        options: [("Yes", yes), ("No", no)].map(choice).into(),
+        typed: Some(typed.to_owned()),
+        ..Prompt::default()
+    }
+}
+
+// Each of the following gives what to type for an answer, and its label.
+
+fn listed(answers: &str) -> Option<Vec<(String, String)>> {
+    let inner = answers.strip_prefix(['[', '(']).map_or(answers, |rest| &rest[..rest.len() - 1]);
+    let separator = [",", "|", " or "].into_iter().find(|s| inner.contains(s)).unwrap_or("/");
+    // Brackets mark the default, or stand for free text such as a fingerprint.
+    let is_answer = |word: &&str| !word.starts_with('[') || word.len() <= "[yes]".len();
+    let words = inner.split(separator).map(str::trim).filter(is_answer);
+    let words: Vec<&str> = words.map(|word| word.trim_matches(['[', ']'])).collect();
+    let has =
+        |forms: &[&str]| words.iter().any(|w| forms.iter().any(|f| w.eq_ignore_ascii_case(f)));
+    let are_letters =
+        words.iter().all(|word| word.len() == 1 && !word.starts_with(char::is_numeric));
+    // Anything else may be a path or a fraction.
+    (are_letters || has(&["y", "yes", "예", "네"]) && has(&["n", "no", "아니요", "아니오"]))
+        .then(|| words.iter().map(|word| (word.to_string(), word.to_string())).collect())
+}
+
+fn marked(answers: &str) -> Option<Vec<(String, String)>> {
+    static ANSWER: Lazy<Regex> = Lazy::new(|| {
+        Regex::new(r"([a-z]*)[\[(]([A-Za-z])[\])]((?:[A-Za-z']| [A-Za-z']+\b(?-u:\B|\b))*)")
+            .expect("valid")
+    });
+    let answers = answers.replace(" or ", ", ");
+    let split = |found: regex::Captures| {
+        let label = match found[3].strip_prefix(' ') {
+            Some(word) if found[1].is_empty() => word.to_owned(),
+            _ => format!("{}{}{}", &found[1], &found[2], &found[3]),
+        };
+        (found[2].to_owned(), label)
+    };
+    let mut answers: Vec<(String, String)> = ANSWER.captures_iter(&answers).map(split).collect();
+    if answers.iter().all(|(letter, _)| letter.starts_with(char::is_uppercase)) {
+        answers.iter_mut().for_each(|(letter, _)| letter.make_ascii_lowercase());
+    }
+    Some(answers)
+}
+
+fn run_together(answers: &str) -> Option<Vec<(String, String)>> {
+    let letters = &answers[1..answers.len() - 1];
+    // A default value such as (bash) has no capital, and one such as (Ruth) reads as a word.
+    let capitals = letters.chars().filter(char::is_ascii_uppercase).count();
+    let is_word = letters.starts_with(char::is_uppercase) && !letters.starts_with("Yn");
+    let answer = |letter: char| (letter.to_ascii_lowercase().to_string(), letter.to_string());
+    (capitals == 1 && !is_word).then(|| letters.chars().map(answer).collect())
+}

@@ -1,0 +1,83 @@
+//! A printed menu whose answer is a typed number, as bash's `select` has it.
+
+use once_cell::sync::Lazy;
+use regex::Regex;
+
+use super::{Asking, split_typed};
+use crate::prompt::{Choice, Prompt};
+use crate::read::scene::Scene;
+
+/// `1) `, `1. `, `1: ` or `[1] `, at the start of a line or of a column.
+static NUMBER: Lazy<Regex> =
+    Lazy::new(|| Regex::new(r"(?:^\s*|\s{2,})(?:\[(\d{1,3})\]|(\d{1,3})[).:])\s+").expect("valid"));
+
+pub(super) fn read(
+    scene: &Scene,
+    asking: &Asking,
+    above: &mut Vec<(usize, String)>,
+) -> Option<Prompt> {
+    let (asked, typed) = split_typed(scene, asking);
+    if asking.on_next_row && !scene.facts.waits_for_line()
+        || !typed.bytes().all(|b| b.is_ascii_digit())
+    {
+        return None;
+    }
+    let mut prompt =
+        Prompt { question: asked.to_owned(), typed: Some(typed.to_owned()), ..Prompt::default() };
+    if asking.has_mark && !asking.below.is_empty() {
+        let lines =
+            asking.below.iter().map(|line| entries(line.text.trim_start_matches(['❯', '>'])));
+        prompt.options = in_order(lines.map_while(|entries| entries).flatten().collect())?;
+        // Nothing marks the end of such a list, but the cursor goes back up once it is drawn.
+        scene.visible_cursor()?;
+        prompt.scroll.below = scene.screen.height() < scene.facts.rows.unwrap_or(0);
+    } else {
+        let wording = &scene.profile.line;
+        let is_worded =
+            asked.ends_with(['?', '>']) || wording.asks.matches(asked) && asked.ends_with(':');
+        if !is_worded && !scene.facts.waits_for_line()
+            || scene.facts.echo() == Some(false) && scene.facts.waits_for_line()
+        {
+            return None;
+        }
+        let end = above.iter().rposition(|(_, text)| !text.is_empty())? + 1;
+        let lines: Vec<_> =
+            above[..end].iter().rev().map_while(|(_, text)| entries(text)).collect();
+        let start = end - lines.len();
+        prompt.options = in_order(lines.into_iter().flatten().collect())?;
+        above.truncate(start);
+        // `#?` says nothing; the line above the menu does.
+        if !asked.contains(char::is_alphabetic)
+            && let Some((_, heading)) = above.pop_if(|(_, text)| text.ends_with(['?', ':']))
+        {
+            prompt.question = heading;
+        }
+    }
+    scene.supports("the cursor waits for a number from a printed menu");
+    Some(prompt)
+}
+
+/// The numbered entries that make up a whole line.
+fn entries(line: &str) -> Option<Vec<Choice>> {
+    let marks: Vec<_> = NUMBER.captures_iter(line).collect();
+    marks.first().filter(|first| first.get_match().start() == 0)?;
+    let ends = marks.iter().skip(1).map(|next| next.get_match().start()).chain([line.len()]);
+    let entry = |(mark, end): (&regex::Captures, usize)| {
+        let number = mark.get(1).or(mark.get(2))?.as_str();
+        Some(Choice {
+            label: line[mark.get_match().end()..end].trim().to_owned(),
+            number: Some(number.parse().ok()?),
+            word: Some(number.to_owned()),
+            ..Choice::default()
+        })
+    };
+    marks.iter().zip(ends).map(entry).collect()
+}
+
+/// Columns may count down or across. Either way, no number may be missing.
+fn in_order(mut options: Vec<Choice>) -> Option<Vec<Choice>> {
+    options.sort_by_key(|option| option.number);
+    let first = options.first()?.number.filter(|first| *first <= 1)?;
+    let is_counted = options.iter().zip(first..).all(|(option, n)| option.number == Some(n));
+    (is_counted && options.len() >= 2).then_some(options)
+}

@@ -1,0 +1,200 @@
+//! A vertical list with one row in focus: the usual dialog of agents and prompt libraries.
+
+use super::field::{self, Caret};
+use super::item::{POINTERS, Shape};
+use super::region::{Frame, Region};
+use super::rows::Rows;
+use super::scene::Scene;
+use super::tail::Tail;
+use super::{head, highlight, numbered, unnumbered};
+use crate::profile::Digit;
+use crate::prompt::{Kind, Prompt, Role, Scroll};
+use crate::screen::Line;
+
+pub(super) fn read(scene: &Scene, region: &Region) -> Option<Prompt> {
+    let from = |rows: Option<Rows>| {
+        let rows = rows?;
+        let tail = Tail::read(scene, region, rows.end)?;
+        let prompt = assemble(scene, region, &rows, &tail)?;
+        if prompt.highlighted.is_none() && prompt.submit_focused != Some(true) {
+            return scene.reject("no row of the list has the focus");
+        }
+        Some(prompt)
+    };
+    from(numbered::find(scene, region)).or_else(|| from(unnumbered::find(scene, region)))
+}
+
+/// A dialog without a pointer, above an input box that still holds an unsent message.
+pub(super) fn read_over_draft(scene: &Scene) -> Option<Prompt> {
+    let draft = &scene.profile.dialog.draft;
+    let hint = scene.bottom(40).find(|line| draft.matches(line.whole_row()))?;
+    let region = Region::open(scene, hint.row);
+    let rows = numbered::find(scene, &region)?;
+    let mut tail = Tail::read(scene, &region, rows.end)?;
+    tail.footer = hint.text.to_owned();
+    // The agent's own text starts with a bullet in the first column, which no dialog has.
+    let (start, has_top) = head::top(scene, &region, rows.start);
+    let is_transcript = |line: &Line| line.col == 0 && !line.is_blank() && !line.is_rule();
+    if !has_top || region.lines[start..].iter().any(is_transcript) {
+        return scene.reject("the dialog is part of the transcript");
+    }
+    scene.supports("the agent says that the dialog waits for the draft to be put aside");
+    let prompt = assemble(scene, &region, &rows, &tail)?;
+    Some(Prompt { over_draft: true, highlighted: None, ..prompt })
+}
+
+fn assemble(scene: &Scene, region: &Region, rows: &Rows, tail: &Tail) -> Option<Prompt> {
+    let wording = &scene.profile.options;
+    let mut prompt = head::read(scene, region, rows.start, tail);
+    prompt.options = rows.choices(scene, region);
+    prompt.scroll = scroll(scene, region, rows, tail);
+    if prompt.options.len() < if prompt.has_more_options() { 1 } else { 2 } {
+        return scene.reject("a list needs two options");
+    }
+    if prompt.question.is_empty() && !prompt.context_hidden
+        || prompt.options.iter().any(|o| o.label.is_empty()) && scene.cursor.is_none()
+    {
+        return scene.reject("the list has no question");
+    }
+    let above = &region.lines[rows.start.saturating_sub(3)..rows.start];
+    let hints = above.iter().filter(|line| scene.is_hint(line));
+    let hints: String = hints.map(|line| line.text).chain([tail.footer.as_str()]).collect();
+    if !region.is_closed() && !tail.has_footer() {
+        check_footerless(scene, region, rows, tail, &mut prompt, &hints)?;
+    }
+
+    let shape = rows.rows.iter().find_map(|row| row.item.tick).filter(|_| rows.are_ticked());
+    let has_pointer = rows.rows.iter().any(|row| row.item.pointer);
+    let hints_toggle =
+        || ["space", "toggle", "x select"].iter().any(|w| hints.to_lowercase().contains(w));
+    match shape.map(|(shape, _)| shape) {
+        Some(Shape::Box) => prompt.kind = Kind::Multi,
+        Some(Shape::Dot) if hints_toggle() || has_pointer && !tail.has_footer() => {
+            prompt.kind = Kind::Multi
+        }
+        Some(Shape::Dot) => {
+            let lit = prompt.options.iter().enumerate().filter(|(_, o)| o.checked == Some(true));
+            prompt.highlighted = highlight::only(lit.map(|(index, _)| index));
+            prompt.options.iter_mut().for_each(|option| option.checked = None);
+        }
+        Some(Shape::Radio) | None => {}
+    }
+    prompt.submit_focused = rows.submit_focused;
+    if has_pointer || prompt.highlighted.is_none() && rows.submit_focused != Some(true) {
+        prompt.highlighted = focus(scene, region, rows);
+    }
+    prompt.typed = prompt.highlighted.and_then(|index| typed(scene, rows, index, tail));
+
+    let says = |pattern: &crate::profile::Pattern| {
+        pattern.matches(&tail.footer) || pattern.matches(&prompt.question)
+    };
+    if says(&wording.no_digits_when) {
+        (prompt.keys.digit, prompt.keys.digit_multi) = (Digit::Moves, Digit::Moves);
+    }
+    if says(&wording.note_when) && !prompt.options.iter().any(|option| option.role == Role::Text) {
+        let noted = prompt.options.iter_mut().filter(|option| wording.note.matches(&option.label));
+        noted.for_each(|option| option.role = Role::TakesNote);
+    }
+    Some(prompt)
+}
+
+/// Without a footer or a frame, other signs must show that the list is live and whole.
+fn check_footerless(
+    scene: &Scene,
+    region: &Region,
+    rows: &Rows,
+    tail: &Tail,
+    prompt: &mut Prompt,
+    hints: &str,
+) -> Option<()> {
+    let wording = &scene.profile.options;
+    if !tail.lines.iter().all(|line| wording.more_below.matches(line.text)) {
+        return scene.reject("other output follows the list");
+    }
+    if scene.visible_cursor().is_some_and(|(_, row)| row > tail.end_row) {
+        return scene.reject("the cursor is further down");
+    }
+    let pointer = rows.rows.iter().find(|row| row.item.pointer).map(|row| row.item);
+    // By convention, the way out comes last.
+    let ends_in_refusal = prompt.options.last().is_some_and(|last| wording.no.matches(&last.label));
+    if scene.profile.dialog.needs_footer {
+        let is_parked = |row| scene.cursor.is_none_or(|(_, y)| y == row);
+        let is_whole = ends_in_refusal && pointer.is_some_and(|item| is_parked(item.line.row));
+        return if is_whole { Some(()) } else { scene.reject("the dialog has no footer yet") };
+    }
+    let above = &region.lines[rows.start.saturating_sub(4)..rows.start];
+    let has_header =
+        above.iter().any(|line| line.text.starts_with("? ") || line.text.starts_with("[?] "));
+    let holds_cursor =
+        scene.facts.cursor_visible == Some(false) && scene.facts.alternate_screen != Some(true);
+    let is_styled = pointer.is_some_and(|item| item.line.style() != Default::default());
+    if !(has_header
+        || !hints.is_empty()
+        || pointer.is_some() && (holds_cursor || is_styled && ends_in_refusal))
+    {
+        return scene.reject("nothing but a pointer says that the list takes keys");
+    }
+    scene.supports("the list is the last thing drawn, under a question");
+    let fills_screen =
+        tail.end_row >= scene.facts.rows.unwrap_or(usize::MAX) && prompt.rows.start == 0;
+    prompt.scroll.below |= fills_screen || hints.is_empty() && !ends_in_refusal;
+    Some(())
+}
+
+fn focus(scene: &Scene, region: &Region, rows: &Rows) -> Option<usize> {
+    let items = || rows.rows.iter().map(|row| row.item);
+    if items().any(|item| item.pointer) {
+        scene.supports("a pointer marks one row");
+        return highlight::only(
+            items().enumerate().filter(|(_, i)| i.pointer).map(|(index, _)| index),
+        );
+    }
+    let lines: Vec<Line> = items().map(|item| item.line).collect();
+    let labels: Vec<Line> = items().map(|item| item.label).collect();
+    let page = region.lines[..rows.start].iter().rfind(|line| !line.is_blank())?.style();
+    let index = highlight::by_backdrop(&lines, page).or_else(|| highlight::by_weight(&labels))?;
+    scene.supports("one row is drawn differently from the others");
+    Some(index)
+}
+
+/// What has been typed, if the highlighted row is an open text field or has one for a note.
+fn typed(scene: &Scene, rows: &Rows, index: usize, tail: &Tail) -> Option<String> {
+    let wording = &scene.profile.options;
+    if wording.note_open.matches(&tail.footer) {
+        let start = tail.lines.iter().position(|line| line.after(POINTERS).is_some())?;
+        let lines = tail.lines[start..].iter().take_while(|l| !l.is_rule() && !scene.is_hint(l));
+        let lines: Vec<Line> = lines.map(|line| line.after(POINTERS).unwrap_or(*line)).collect();
+        return field::typed(scene, &lines, Caret::AtCursor).or(Some(String::new()));
+    }
+    let row = &rows.rows[index];
+    let is_text_row = wording.text.matches(row.item.label.text);
+    if row.item.line.style().inverse || !(wording.text.is_set() || wording.note.is_set()) {
+        return None;
+    }
+    if is_text_row && scene.profile.keys.open_text.is_some() {
+        scene.visible_cursor()?;
+        return field::typed(scene, &row.more, Caret::AtCursor);
+    }
+    let caret = if scene.profile.dialog.parks_cursor { Caret::AtCursor } else { Caret::Drawn };
+    field::typed(scene, &[&[row.item.label], &row.more[..]].concat(), caret)
+}
+
+fn scroll(scene: &Scene, region: &Region, rows: &Rows, tail: &Tail) -> Scroll {
+    let wording = &scene.profile.options;
+    let has_arrow = |arrow| rows.rows.iter().any(|row| row.item.arrow == Some(arrow));
+    let is_full_page = wording.page_rows == Some(rows.end - rows.start);
+    let previous = region.lines[..rows.start].last();
+    let starts_late = rows.rows.first().and_then(|row| row.item.number).is_some_and(|(n, _)| n > 1);
+    let above = is_full_page
+        || starts_late
+        || has_arrow('↑')
+        || previous
+            .map_or(region.frame == Frame::Open, |line| wording.more_above.matches(line.text));
+    let below = is_full_page
+        || has_arrow('↓')
+        || tail.lines.iter().any(|line| wording.more_below.matches(line.text));
+    if above || below {
+        scene.against("the list may have more rows than it shows");
+    }
+    Scroll { above, below, windowed: false }
+}

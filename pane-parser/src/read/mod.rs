@@ -1,0 +1,169 @@
+//! From a screen to a reading. Each reader knows one structure, and takes its wording from the
+//! program's profile.
+
+mod buttons;
+mod field;
+mod form_box;
+mod head;
+mod highlight;
+mod item;
+mod line;
+mod list;
+mod numbered;
+mod overlay;
+mod region;
+mod rows;
+mod scene;
+mod tail;
+mod unnumbered;
+
+use region::Region;
+use scene::Scene;
+
+use crate::facts::Facts;
+use crate::profile::{Fallback, Profiles};
+use crate::prompt::Prompt;
+use crate::screen::Screen;
+
+/// What a pane is doing.
+#[derive(Clone, Debug, PartialEq)]
+pub enum State {
+    /// It asks this.
+    Prompt(Box<Prompt>),
+    /// A program is busy.
+    Working,
+    /// It is at a shell, an editor or an agent's input box.
+    Idle,
+    /// The screen cannot be read with confidence.
+    Unknown,
+}
+
+/// What [`read`] found.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Reading {
+    /// What the pane is doing.
+    pub state: State,
+    /// The name of the recognised program.
+    pub program: Option<String>,
+    /// With [`State::Unknown`]: something signals that the pane waits for a person all the same.
+    pub waiting: bool,
+    /// The keys to offer in that case.
+    pub fallback: Fallback,
+    /// What spoke for and against a prompt.
+    pub evidence: Vec<Evidence>,
+}
+
+/// One reason behind a reading.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Evidence {
+    /// This speaks for a prompt.
+    For(&'static str),
+    /// This speaks against one.
+    Against(&'static str),
+}
+
+/// Reads a screen.
+pub fn read(screen: &Screen, facts: &Facts, profiles: &Profiles) -> Reading {
+    let recognised = profiles.recognise(screen, facts);
+    let (profile, is_running) = recognised.unwrap_or((profiles.general(), false));
+    let scene = Scene::new(screen, facts, profile);
+    let state = state_of_terminal(&scene).unwrap_or_else(|| state_of_screen(&scene));
+    Reading {
+        waiting: state == State::Unknown && is_waiting(&scene, is_running),
+        state,
+        program: recognised.map(|(profile, _)| profile.name.clone()),
+        fallback: profile.fallback,
+        evidence: scene.into_evidence(),
+    }
+}
+
+/// Settles the matter where the system shows that nothing on the screen can be asking.
+fn state_of_terminal(scene: &Scene) -> Option<State> {
+    let (facts, status) = (scene.facts, &scene.profile.status);
+    let mut running = facts.foreground().iter().chain(&facts.current_command);
+    if running.any(|name| status.never_ask.matches(name)) {
+        scene.against("an editor, pager or monitor is in the foreground");
+        return Some(State::Idle);
+    }
+    if facts.line_mode() == Some(true) && facts.reading() == Some(false) {
+        scene.against("the terminal is in line mode, and nothing reads from it");
+        return Some(State::Working);
+    }
+    // bash's line editor waits in select, so a bash that is blocked in a read is running `read`.
+    if let [name] = facts.foreground()
+        && status.shells.matches(name)
+        && (facts.line_mode(), facts.echo()) == (Some(false), Some(false))
+        && !(name.ends_with("bash") && facts.reading() == Some(true))
+    {
+        scene.against("a shell is alone in the foreground, at its line editor");
+        return Some(State::Idle);
+    }
+    None
+}
+
+fn state_of_screen(scene: &Scene) -> State {
+    let status = &scene.profile.status;
+    let Some(last) = scene.lines.last() else {
+        return State::Unknown;
+    };
+    if let Some(prompt) = overlay::read(scene) {
+        return scene.finish(prompt);
+    }
+    if status.input_box.matches(scene.screen.text()) && !scene.facts.waits_for_line() {
+        if let Some(prompt) = list::read_over_draft(scene) {
+            return scene.finish(prompt);
+        }
+        scene.against("the agent's input box is at the bottom of the screen");
+        let is_working = scene.bottom(12).any(|line| status.working.matches(line.whole_row()));
+        return if is_working { State::Working } else { State::Idle };
+    }
+    if let Some(prompt) = read_dialog(scene).or_else(|| line::read(scene)) {
+        return scene.finish(prompt);
+    }
+    if status.shell_prompt.matches(last.whole_row()) && scene.cursor_may_be_on(last) {
+        scene.against("the last row is the prompt of a shell or a REPL");
+        State::Idle
+    } else if status.busy.matches(last.text) {
+        scene.against("the last row is a spinner");
+        State::Working
+    } else {
+        State::Unknown
+    }
+}
+
+fn read_dialog(scene: &Scene) -> Option<Prompt> {
+    // Arrow keys do not work in line mode, so a menu there is only a picture of one.
+    if scene.facts.line_mode() == Some(true) {
+        return None;
+    }
+    let region = Region::find(scene)?;
+    form_box::read(scene, &region)
+        .or_else(|| buttons::read(scene, &region))
+        .or_else(|| list::read(scene, &region))
+        .or_else(|| field::read(scene, &region))
+}
+
+fn is_waiting(scene: &Scene, is_running: bool) -> bool {
+    let (facts, profile) = (scene.facts, scene.profile);
+    let has_footer = || scene.bottom(4).any(|line| profile.dialog.footer.matches(line.text));
+    let signal = if profile.status.waiting_title.matches(facts.title.as_deref().unwrap_or("")) {
+        "the pane's title asks for action"
+    } else if profile.status.waits_otherwise
+        && scene.bottom(3).count() == 3
+        && (is_running || has_footer())
+        && facts.line_mode() != Some(true)
+    {
+        "a known agent is neither working nor at its input box"
+    } else if scene.bottom(1).any(|line| profile.status.waiting_line.matches(line.text)) {
+        "the last row asks for a key"
+    } else if facts.waits_for_line() && !line::is_filter_reading(facts) {
+        "a program is blocked until a line is typed"
+    } else if form_box::has_buttons(scene) {
+        "a box with buttons is on the screen"
+    } else {
+        return false;
+    };
+    scene.supports(signal);
+    true
+}

@@ -1,0 +1,137 @@
+//! Finds the part of the screen that can hold a live dialog, and takes its frame off.
+
+use super::scene::Scene;
+use crate::screen::Line;
+
+/// Spinners and status rows that may follow a dialog's box.
+const ROWS_UNDER_A_BOX: usize = 4;
+const SIDES: &str = "│┃║├╟";
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Frame {
+    /// The whole screen.
+    Open,
+    /// Edges all round. The top edge may have scrolled off.
+    Box { has_top: bool },
+    /// A bar down the left side, which a corner may close.
+    Bar { closed: bool },
+}
+
+pub(super) struct Region<'a> {
+    pub lines: Vec<Line<'a>>,
+    pub frame: Frame,
+    /// The column at which text wraps, give or take the padding.
+    pub right: usize,
+}
+
+impl<'a> Region<'a> {
+    pub fn find(scene: &Scene<'a>) -> Option<Self> {
+        if let Some(region) = Self::bar(scene) {
+            return Some(region);
+        }
+        let is_bottom_edge =
+            |l: &&Line| l.after("╰└╚").is_some() && l.text.contains(['╯', '┘', '╝']);
+        let Some(edge) = scene.bottom(ROWS_UNDER_A_BOX + 1).find(is_bottom_edge) else {
+            return Some(Self::open(scene, scene.lines.len()));
+        };
+        let mut below = scene.lines[edge.row + 1..].iter().filter(|line| !line.is_blank());
+        let is_status = |line: &Line| {
+            line.col > 0 && line.first().is_some_and(|c| !"❯›>→?─│".contains(c) && !c.is_numeric())
+                || scene.profile.status.busy.matches(line.text)
+        };
+        let cursor_is_below = scene.visible_cursor().is_some_and(|(x, y)| y > edge.row && x > 0);
+        if cursor_is_below || !below.all(is_status) {
+            return Some(Self::open(scene, scene.lines.len()));
+        }
+        Self::boxed(scene, edge).or_else(|| Some(Self::open(scene, scene.lines.len())))
+    }
+
+    pub fn open(scene: &Scene<'a>, rows: usize) -> Self {
+        Region { lines: scene.lines[..rows].to_vec(), frame: Frame::Open, right: scene.width }
+    }
+
+    /// Whether the frame shows that the dialog has been drawn to its end.
+    pub fn is_closed(&self) -> bool {
+        matches!(self.frame, Frame::Box { .. } | Frame::Bar { closed: true })
+    }
+
+    /// Whether `next` is on its own row only because its first word did not fit after `line`.
+    pub fn wraps(&self, line: &Line, next: &Line, padding: usize) -> bool {
+        let word = next.take(next.text.find(' ').unwrap_or(next.text.len()));
+        !line.is_blank()
+            && !next.is_blank()
+            && line.end() + 1 + (word.end() - word.col) + padding > self.right
+    }
+
+    fn boxed(scene: &Scene<'a>, bottom: &Line<'a>) -> Option<Self> {
+        let inside = |line: Line<'a>| {
+            let line = line.after(SIDES)?;
+            Some(line.before("│┃║┤╢").unwrap_or(line))
+        };
+        let mut lines = Vec::new();
+        let mut has_top = false;
+        let mut above = scene.lines[..bottom.row].iter().rev().peekable();
+        while let Some(line) = above.next() {
+            if line.col != bottom.col {
+                return None;
+            } else if let Some(content) = inside(*line) {
+                lines.push(content);
+            } else {
+                line.after("╭┌╔")?;
+                lines.push(title_of(*line));
+                // Some agents put the command in a box of its own, right on top of the question.
+                if above
+                    .next_if(|l| {
+                        l.col == bottom.col
+                            && l.end() == bottom.end()
+                            && l.is_rule()
+                            && l.after("╰└").is_some()
+                    })
+                    .is_none()
+                {
+                    has_top = true;
+                    break;
+                }
+            }
+        }
+        lines.reverse();
+        Some(Region { lines, frame: Frame::Box { has_top }, right: bottom.end() - 1 })
+    }
+
+    fn bar(scene: &Scene<'a>) -> Option<Self> {
+        let last = scene.lines.last()?;
+        let closed = last.text == "└" || last.text.starts_with("└  ");
+        let marks = if closed { "│◇◆▲●■┌├" } else { "┃" };
+        let end = if closed { last.row } else { last.row + 1 };
+        let on_bar = |line: &&Line| line.col == last.col && line.after(marks).is_some();
+        let height = scene.lines[..end].iter().rev().take_while(on_bar).count();
+        if height < 2 {
+            return None;
+        }
+        let rows = &scene.lines[end - height..end];
+        let right = panel_edge(scene, &rows[0]);
+        let content = |line: &Line<'a>| match line.after("◆▲") {
+            Some(_) => *line,
+            None => line.after(marks).unwrap_or(*line).split_at_col(right).0,
+        };
+        Some(Region {
+            lines: rows.iter().map(content).collect(),
+            frame: Frame::Bar { closed },
+            right,
+        })
+    }
+}
+
+/// The words set into the top edge of a box.
+fn title_of(edge: Line) -> Line {
+    let is_edge = |c: char| ('─'..='╿').contains(&c) || c == ' ';
+    let title = edge.skip(edge.text.len() - edge.text.trim_start_matches(is_edge).len());
+    title.take(title.text.trim_end_matches(is_edge).len())
+}
+
+/// Where a panel's background ends. A sidebar may share its rows beyond that.
+fn panel_edge(scene: &Scene, top: &Line) -> usize {
+    let background = top.style().background;
+    let mut beyond = scene.screen.cells(top.row).filter(|cell| cell.column > top.col);
+    beyond.find(|cell| cell.style.background != background).map_or(scene.width, |cell| cell.column)
+}

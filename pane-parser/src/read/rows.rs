@@ -1,0 +1,152 @@
+//! Splits the lines of a list's rows into labels and descriptions.
+
+use super::head::join;
+use super::item::Item;
+use super::region::Region;
+use super::scene::Scene;
+use crate::prompt::{Choice, Role};
+use crate::screen::Line;
+
+pub(super) struct Row<'a> {
+    pub item: Item<'a>,
+    /// The lines under it: more of the label, then the description.
+    pub more: Vec<Line<'a>>,
+    pub disabled: bool,
+}
+
+impl<'a> Row<'a> {
+    pub fn new(item: Item<'a>) -> Self {
+        Row { item, more: Vec::new(), disabled: false }
+    }
+}
+
+pub(super) struct Rows<'a> {
+    pub rows: Vec<Row<'a>>,
+    /// The indices of the list's lines in the region.
+    pub start: usize,
+    pub end: usize,
+    pub submit_focused: Option<bool>,
+    /// The finder has kept only lines that continue a label.
+    pub all_is_label: bool,
+}
+
+impl<'a> Rows<'a> {
+    pub fn starting_at(start: usize) -> Self {
+        Rows { rows: Vec::new(), start, end: start, submit_focused: None, all_is_label: false }
+    }
+
+    /// Whether the rows have tick boxes. One label may start with `[x]` by chance.
+    pub fn are_ticked(&self) -> bool {
+        let ticked = self.rows.iter().filter(|row| row.item.tick.is_some()).count();
+        let plain = self.rows.iter().filter(|row| row.item.tick.is_none() && !row.disabled).count();
+        ticked > plain
+    }
+
+    pub fn choices(&self, scene: &Scene, region: &Region) -> Vec<Choice> {
+        let are_ticked = self.are_ticked();
+        let second_column = self.second_column();
+        let choice = |row: &Row| {
+            let first = if are_ticked { row.item.label } else { row.item.body };
+            let (label, description) = match second_column {
+                Some(col) => split_columns(first, &row.more, col),
+                None => self.split_lines(scene, region, first, &row.more),
+            };
+            let mut label = join(scene, &label);
+            let mut description = join(scene, &description);
+            if row.disabled
+                && let Some(reason) = label.rfind(" (")
+            {
+                description = label.split_off(reason).trim().to_owned();
+            }
+            Choice {
+                role: role(scene, &label, row.disabled),
+                label,
+                description: (!description.is_empty()).then_some(description),
+                checked: row.item.tick.filter(|_| are_ticked).map(|(_, on)| on),
+                number: row.item.number.map(|(number, _)| number),
+                ..Choice::default()
+            }
+        };
+        self.rows.iter().map(choice).collect()
+    }
+
+    /// The column at which descriptions stand beside their labels, if most rows agree on one.
+    fn second_column(&self) -> Option<usize> {
+        let starts = |row: &Row<'a>| row.item.label.segments().skip(1).map(|segment| segment.col);
+        let mut cols: Vec<usize> = self.rows.iter().flat_map(starts).collect();
+        cols.sort_unstable();
+        let shared =
+            cols.chunk_by(|a, b| a == b).find(|same| same.len() * 2 >= self.rows.len().max(3));
+        shared.map(|same| same[0])
+    }
+
+    fn split_lines<'l>(
+        &self,
+        scene: &Scene,
+        region: &Region,
+        first: Line<'l>,
+        more: &[Line<'l>],
+    ) -> (Vec<Line<'l>>, Vec<Line<'l>>) {
+        // A dim hint after a label that is not dim.
+        let hint = first
+            .styles()
+            .find(|(at, style)| style.dim && first.text[*at..].trim_start().starts_with('('));
+        if let Some((at, _)) = hint.filter(|_| !first.style().dim) {
+            return (vec![first.take(at)], [&[first.skip(at)], more].concat());
+        }
+        let mut label = vec![without_current_mark(first)];
+        let padding = if scene.screen.is_styled() { 8 } else { 3 };
+        let continues = |last: &Line, next: &Line| {
+            let same_ink =
+                next.style().ink() == last.last_style().ink() || next.first() == Some('·');
+            self.all_is_label || same_ink && region.wraps(last, next, padding)
+        };
+        if !scene.profile.options.text.matches(first.text) {
+            for next in more {
+                if !continues(&label[label.len() - 1], next) {
+                    break;
+                }
+                label.push(*next);
+            }
+        }
+        let description = more[label.len() - 1..].to_vec();
+        (label, description)
+    }
+}
+
+fn split_columns<'a>(
+    first: Line<'a>,
+    more: &[Line<'a>],
+    col: usize,
+) -> (Vec<Line<'a>>, Vec<Line<'a>>) {
+    let (mut label, mut description) = (Vec::new(), Vec::new());
+    for line in [&[first], more].concat() {
+        let has_gap = line.segments().any(|segment| segment.col >= col);
+        let (left, right) = if has_gap { line.split_at_col(col) } else { (line, line.take(0)) };
+        label.extend(Some(without_current_mark(left)).filter(|line| !line.is_blank()));
+        // A boxed preview beside the list belongs to whichever row is highlighted.
+        description.extend(Some(right).filter(|l| !l.is_blank() && l.after("┌│└╭╰").is_none()));
+    }
+    (label, description)
+}
+
+/// Pickers put a tick after the value that is in force.
+fn without_current_mark(label: Line) -> Line {
+    label
+        .before("✔✓")
+        .filter(|rest| rest.text.len() + '✔'.len_utf8() < label.text.len())
+        .unwrap_or(label)
+}
+
+fn role(scene: &Scene, label: &str, disabled: bool) -> Role {
+    let wording = &scene.profile.options;
+    if disabled {
+        Role::Disabled
+    } else if wording.text.matches(label) {
+        Role::Text
+    } else if wording.ticks_all.matches(label) {
+        Role::TicksAll
+    } else {
+        Role::Plain
+    }
+}

@@ -1,0 +1,95 @@
+use std::cell::RefCell;
+
+use super::{Evidence, State};
+use crate::facts::Facts;
+use crate::profile::Profile;
+use crate::prompt::{Meaning, Prompt};
+use crate::screen::{Line, Screen};
+
+/// Everything that a reader looks at, and the evidence that it has noted.
+pub(super) struct Scene<'a> {
+    pub screen: &'a Screen,
+    pub facts: &'a Facts,
+    pub profile: &'a Profile,
+    /// One line a row, down to the last that is not blank.
+    pub lines: Vec<Line<'a>>,
+    pub width: usize,
+    /// Column and row within the capture.
+    pub cursor: Option<(usize, usize)>,
+    evidence: RefCell<Vec<Evidence>>,
+}
+
+impl<'a> Scene<'a> {
+    pub fn new(screen: &'a Screen, facts: &'a Facts, profile: &'a Profile) -> Self {
+        let height = (0..screen.height()).rfind(|row| !screen.row(*row).is_empty());
+        let lines: Vec<Line> =
+            (0..height.map_or(0, |row| row + 1)).map(|r| screen.line(r)).collect();
+        // Unless a rule spans it, the widest row says little about a narrow screen's width.
+        let widest = || lines.iter().map(|l| if l.is_rule() { l.end() } else { l.end().max(80) });
+        let width = facts.cols.or_else(|| widest().max()).unwrap_or(80);
+        let history = facts.scrollback.unwrap_or(0);
+        let cursor = facts.cursor.map(|(x, y)| (x, y.saturating_add(history)));
+        Scene { screen, facts, profile, lines, width, cursor, evidence: RefCell::default() }
+    }
+
+    /// The last `count` lines that are not blank, from the bottom up.
+    pub fn bottom(&self, count: usize) -> impl Iterator<Item = &Line<'a>> {
+        self.lines.iter().rev().filter(|line| !line.is_blank()).take(count)
+    }
+
+    pub fn visible_cursor(&self) -> Option<(usize, usize)> {
+        self.cursor.filter(|_| self.facts.cursor_visible == Some(true))
+    }
+
+    pub fn cursor_may_be_on(&self, line: &Line) -> bool {
+        self.cursor.is_none_or(|(_, row)| row == line.row)
+    }
+
+    pub fn is_hint(&self, line: &Line) -> bool {
+        self.profile.dialog.footer.matches(line.text)
+    }
+
+    pub fn supports(&self, reason: &'static str) {
+        self.note(Evidence::For(reason));
+    }
+
+    pub fn against(&self, reason: &'static str) {
+        self.note(Evidence::Against(reason));
+    }
+
+    /// Gives up on a structure, and says why.
+    pub fn reject<T>(&self, reason: &'static str) -> Option<T> {
+        self.against(reason);
+        None
+    }
+
+    fn note(&self, evidence: Evidence) {
+        let mut noted = self.evidence.borrow_mut();
+        if !noted.contains(&evidence) {
+            noted.push(evidence);
+        }
+    }
+
+    pub fn into_evidence(self) -> Vec<Evidence> {
+        self.evidence.into_inner()
+    }
+
+    /// Adds what is the same for every structure.
+    pub fn finish(&self, mut prompt: Prompt) -> State {
+        let wording = &self.profile.options;
+        let first_place = prompt.options.first().and_then(|first| first.number).unwrap_or(0);
+        for (option, place) in prompt.options.iter_mut().zip(first_place as isize..) {
+            option.place = place;
+            if wording.no.matches(&option.label) {
+                option.meaning = Some(Meaning::No);
+            } else {
+                option.meaning = wording.yes.matches(&option.label).then_some(Meaning::Yes);
+                option.lasting |=
+                    option.checked.is_none() && wording.lasting.matches(&option.label);
+            }
+        }
+        prompt.scroll.windowed = prompt.has_more_options();
+        prompt.width = self.width;
+        State::Prompt(Box::new(prompt))
+    }
+}

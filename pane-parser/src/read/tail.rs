@@ -1,0 +1,83 @@
+//! What stands below the options. This is where a live dialog differs from a picture of one.
+
+use super::item::POINTERS;
+use super::region::Region;
+use super::scene::Scene;
+use crate::screen::Line;
+
+/// Descriptions and settings that may stand between the options and the footer.
+const MAX_LINES: usize = 16;
+
+#[derive(Default)]
+pub(super) struct Tail<'a> {
+    /// The lines that are not blank.
+    pub lines: Vec<Line<'a>>,
+    /// The key hints, joined. Empty if there are none.
+    pub footer: String,
+    /// The row after the last option.
+    pub end_row: usize,
+}
+
+impl<'a> Tail<'a> {
+    /// Reads the lines from index `start` on; `None` if something there has the keyboard instead.
+    pub fn read(scene: &Scene, region: &Region<'a>, start: usize) -> Option<Self> {
+        let lines: Vec<Line> =
+            region.lines[start..].iter().filter(|l| !l.is_blank()).copied().collect();
+        if lines.len() > MAX_LINES {
+            return scene.reject("too much text follows the options");
+        }
+        let end_row = region.lines[..start].last().map_or(0, |line| line.row + 1);
+        let mut tail = Tail { lines, footer: String::new(), end_row };
+        let mut last_hint: Option<&Line> = None;
+        for (index, line) in tail.lines.iter().enumerate() {
+            let next = tail.lines.get(index + 1).filter(|next| next.row == line.row + 1);
+            let is_wrapped_hint = last_hint
+                .is_some_and(|hint| hint.row + 1 == line.row && region.wraps(hint, line, 8));
+            let starts_split_hint = || {
+                next.is_some_and(|next| {
+                    !scene.is_hint(next)
+                        && scene
+                            .profile
+                            .dialog
+                            .footer
+                            .matches(&format!("{} {}", line.text, next.text))
+                })
+            };
+            if !region.is_closed()
+                && scene.profile.status.shell_prompt.matches(line.whole_row())
+                && !scene.profile.options.more_below.matches(line.text)
+            {
+                return scene.reject("a shell's prompt stands below the options");
+            } else if is_wrapped_hint || scene.is_hint(line) || starts_split_hint() {
+                tail.footer.extend([line.text, " "]);
+                last_hint = Some(line);
+            } else if last_hint.is_some() && !region.is_closed() && !is_status(scene, line) {
+                return scene.reject("other output follows the footer");
+            }
+        }
+        let has_note = scene.profile.options.note_open.matches(&tail.footer);
+        if !region.is_closed()
+            && !has_note
+            && tail.lines.iter().any(|l| l.after(POINTERS).is_some() && !scene.is_hint(l))
+        {
+            return scene.reject("an input line stands below the options");
+        }
+        if region.is_closed() {
+            scene.supports("the dialog's frame is closed, and nothing follows it");
+        } else if tail.has_footer() {
+            scene.supports("key hints end the dialog");
+        }
+        Some(tail)
+    }
+
+    pub fn has_footer(&self) -> bool {
+        !self.footer.is_empty()
+    }
+}
+
+/// Agents keep a task list or a spinner under their dialogs.
+fn is_status(scene: &Scene, line: &Line) -> bool {
+    let is_frame = line.after("─╭┌│").is_some();
+    let has_cursor = scene.visible_cursor().is_some_and(|(_, row)| row == line.row);
+    !is_frame && !has_cursor && (line.col > 0 || scene.profile.status.busy.matches(line.text))
+}

@@ -1,0 +1,126 @@
+//! Finds the rows of a list that has only a pointer or tick boxes to show for it.
+
+use super::item::Item;
+use super::region::Region;
+use super::rows::{Row, Rows};
+use super::scene::Scene;
+use crate::screen::Line;
+
+/// How far from the bottom the pointer can be.
+const MAX_LINES: usize = 200;
+
+pub(super) fn find<'a>(scene: &Scene, region: &Region<'a>) -> Option<Rows<'a>> {
+    let lines = &region.lines;
+    let is_marked = |item: &Item| !item.label.is_blank() && (item.pointer || item.tick.is_some());
+    let (anchor, model) = (0..lines.len())
+        .rev()
+        .take(MAX_LINES)
+        .map(|at| (at, Item::parse(lines[at])))
+        .find(|(at, item)| is_marked(item) && !scene.is_hint(&lines[*at]))?;
+    let wording = &scene.profile.options;
+    let is_scroll_mark =
+        |l: &Line| wording.more_above.matches(l.text) || wording.more_below.matches(l.text);
+    let as_row = |line: &Line<'a>| {
+        let item = disabled(*line, &model).unwrap_or_else(|| Item::parse(*line));
+        let fits = match model.tick {
+            Some(_) if !is_disabled(&item) => {
+                item.tick.is_some() && item.label.col == model.label.col
+            }
+            Some(_) => true,
+            None => item.body.col == model.body.col && line.after("?◆").is_none(),
+        };
+        let is_footer = !item.pointer
+            && item.tick.is_none()
+            && scene.is_hint(line)
+            && line.style() != model.label.style()
+            && line.style().ink() != Default::default();
+        (fits && !line.is_blank() && !line.is_rule() && !is_scroll_mark(line) && !is_footer)
+            .then_some(item)
+    };
+    // The rest of a row that the terminal or the program has broken.
+    let is_remainder = |at: usize| {
+        let line = &lines[at];
+        at > 0
+            && !scene.is_hint(line)
+            && !is_scroll_mark(line)
+            && line.after("?◆").is_none()
+            && region.wraps(&lines[at - 1], line, if model.tick.is_some() { 14 } else { 0 })
+    };
+
+    let mut start = anchor;
+    for at in (0..anchor).rev() {
+        if as_row(&lines[at]).is_some() {
+            start = at;
+        } else if !is_remainder(at) && !is_separator(&lines[at], region) {
+            break;
+        }
+    }
+    let mut rows = Rows::starting_at(start);
+    for (at, line) in lines.iter().enumerate().skip(start) {
+        match (as_row(line), rows.rows.last_mut()) {
+            (Some(item), Some(row)) if continues(region, row, &item) => row.more.push(*line),
+            (Some(item), _) => {
+                rows.rows.push(Row { disabled: is_disabled(&item), ..Row::new(item) })
+            }
+            (None, _) if is_separator(line, region) => continue,
+            (None, Some(row)) if is_remainder(at) => row.more.push(*line),
+            (None, _) => break,
+        }
+        rows.end = at + 1;
+    }
+    rows.all_is_label = true;
+
+    // Where entries are set apart by blank rows, a second line of one looks like another option.
+    let beyond = [start.checked_sub(2), Some(rows.end + 1)];
+    let mut beyond = beyond.into_iter().filter_map(|at| lines.get(at?));
+    if model.tick.is_none()
+        && beyond.any(|l| {
+            as_row(l).is_some()
+                && !scene.is_hint(l)
+                && l.col > model.line.col
+                && is_set_apart(lines, l, &rows)
+        })
+    {
+        return scene
+            .reject("the list is in groups, so its rows cannot be told from their details");
+    }
+    Some(rows)
+}
+
+/// Whether a blank row lies between `line` and the list, and `line` is not the question.
+fn is_set_apart(lines: &[Line], line: &Line, rows: &Rows) -> bool {
+    let is_above = line.row < lines[rows.start].row;
+    let between = if is_above { rows.start - 1 } else { rows.end };
+    lines[between].is_blank() && !(is_above && line.text.ends_with(['?', ':', '.']))
+}
+
+/// A short rule between two groups of options.
+fn is_separator(line: &Line, region: &Region) -> bool {
+    let is_dashes = line.text.len() >= 5 && line.text.bytes().all(|byte| byte == b'-');
+    (line.is_rule() || is_dashes) && line.end() + 8 < region.right
+}
+
+/// A row that cannot be chosen, with a dash where the pointer or the tick box would be.
+fn disabled<'a>(line: Line<'a>, model: &Item) -> Option<Item<'a>> {
+    let label = line.after("-").filter(|label| label.text.ends_with(')'))?;
+    (label.col.abs_diff(model.label.col) <= 1).then(|| Item { line, ..Item::plain(label) })
+}
+
+fn is_disabled(item: &Item) -> bool {
+    item.line.text.starts_with("- ") && item.body.col > item.line.col
+        || item.label.text.ends_with(" (disabled)")
+}
+
+/// Whether a line at the labels' column is the rest of the label above it.
+fn continues(region: &Region, row: &Row, next: &Item) -> bool {
+    let last = row.more.last().unwrap_or(&row.item.label);
+    let starts_upper = |line: &Line| line.first().is_some_and(char::is_uppercase);
+    let shares_highlight = row.item.pointer
+        && last.style().ink() != Default::default()
+        && next.label.style() == last.style();
+    !next.pointer
+        && next.tick.is_none()
+        && last.col == row.item.label.col
+        && region.wraps(last, &next.label, 4)
+        && (shares_highlight || starts_upper(&row.item.label) && !starts_upper(&next.label))
+}

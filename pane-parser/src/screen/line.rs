@@ -1,0 +1,139 @@
+use unicode_width::UnicodeWidthChar;
+
+use super::{Screen, Style};
+
+/// Width in cells, character by character as tmux counts it.
+pub(crate) fn width(text: &str) -> usize {
+    if text.is_ascii() {
+        return text.len();
+    }
+    text.chars().map(|c| c.width().unwrap_or(0)).sum()
+}
+
+/// A stretch of one row, without spaces at either end, that remembers where it stands.
+#[derive(Clone, Copy)]
+pub(crate) struct Line<'a> {
+    screen: &'a Screen,
+    offset: usize,
+    pub row: usize,
+    pub col: usize,
+    pub text: &'a str,
+}
+
+impl Screen {
+    pub(crate) fn line(&self, row: usize) -> Line<'_> {
+        let offset = self.span(row).start;
+        Line { screen: self, offset, row, col: 0, text: self.row(row) }.skip(0)
+    }
+}
+
+impl<'a> Line<'a> {
+    pub fn is_blank(&self) -> bool {
+        self.text.is_empty()
+    }
+
+    pub fn first(&self) -> Option<char> {
+        self.text.chars().next()
+    }
+
+    /// The column after the last character.
+    pub fn end(&self) -> usize {
+        self.col + width(self.text)
+    }
+
+    /// The whole row that this is part of, with its indentation.
+    pub fn whole_row(&self) -> &'a str {
+        self.screen.row(self.row)
+    }
+
+    /// What follows the first `bytes` bytes.
+    pub fn skip(self, bytes: usize) -> Self {
+        let text = self.text[bytes..].trim_start_matches(' ');
+        let skipped = &self.text[..self.text.len() - text.len()];
+        Line { offset: self.offset + skipped.len(), col: self.col + width(skipped), text, ..self }
+    }
+
+    /// The first `bytes` bytes.
+    pub fn take(self, bytes: usize) -> Self {
+        Line { text: self.text[..bytes].trim_end_matches(' '), ..self }
+    }
+
+    /// What follows the first character, if that is one of `marks`.
+    pub fn after(self, marks: &str) -> Option<Self> {
+        let mark = self.first().filter(|c| marks.contains(*c))?;
+        Some(self.skip(mark.len_utf8()))
+    }
+
+    /// What precedes the last character, if that is one of `marks`.
+    pub fn before(self, marks: &str) -> Option<Self> {
+        let mark = self.text.chars().next_back().filter(|c| marks.contains(*c))?;
+        Some(self.take(self.text.len() - mark.len_utf8()))
+    }
+
+    /// The byte at which column `col` starts, or the length if the line ends before it.
+    pub fn byte_at(&self, col: usize) -> usize {
+        let mut at = self.col;
+        for (byte, character) in self.text.char_indices() {
+            let cells = character.width().unwrap_or(0);
+            if at >= col && (cells > 0 || byte == 0) {
+                return byte;
+            }
+            at += cells;
+        }
+        self.text.len()
+    }
+
+    /// The parts left of column `col`, and from it on.
+    pub fn split_at_col(self, col: usize) -> (Self, Self) {
+        let byte = self.byte_at(col);
+        (self.take(byte), self.skip(byte))
+    }
+
+    /// The stretches that two or more spaces set apart.
+    pub fn segments(self) -> impl Iterator<Item = Line<'a>> {
+        let mut rest = self;
+        std::iter::from_fn(move || {
+            let end = rest.text.find("  ").unwrap_or(rest.text.len());
+            let segment = rest.take(end);
+            rest = rest.skip(end);
+            (!segment.is_blank()).then_some(segment)
+        })
+    }
+
+    /// The style of the first character.
+    pub fn style(&self) -> Style {
+        self.screen.style_at(self.offset)
+    }
+
+    /// The style of the last character.
+    pub fn last_style(&self) -> Style {
+        self.screen.style_at(self.offset + self.text.len().saturating_sub(1))
+    }
+
+    /// Each style in the line, with the byte from which it holds.
+    pub fn styles(&self) -> impl Iterator<Item = (usize, Style)> + use<'a> {
+        self.styles_within(self.text.len())
+    }
+
+    /// The byte at which a program has drawn its own cursor as an inverse cell. That cell may be
+    /// a space just past the text.
+    pub fn drawn_caret(&self) -> Option<usize> {
+        let to_row_end = self.screen.span(self.row).end - self.offset;
+        let reach = to_row_end.min(self.text.len() + 1) + 1;
+        let (byte, _) = self.styles_within(reach).find(|(_, style)| style.inverse)?;
+        Some(byte.min(self.text.len()))
+    }
+
+    fn styles_within(&self, bytes: usize) -> impl Iterator<Item = (usize, Style)> + use<'a> {
+        let offset = self.offset;
+        self.screen.runs[self.screen.run_at(offset)..]
+            .iter()
+            .map(move |(start, style)| (start.saturating_sub(offset), *style))
+            .take_while(move |(byte, _)| *byte < bytes)
+    }
+
+    /// Whether this is a horizontal rule, or the top or bottom edge of a box.
+    pub fn is_rule(&self) -> bool {
+        self.text.len() >= 9 && self.text.chars().all(|c| "─━═╌┄▔▁╭╮╰╯┌┐└┘├┤┬┴".contains(c))
+    }
+}
