@@ -37,7 +37,10 @@ pub(crate) struct Status {
     pub waiting_title: Pattern,
     pub waiting_line: Pattern,
     pub shells: Pattern,
+    pub plain_shells: Pattern,
+    pub shell_asks: Pattern,
     pub never_ask: Pattern,
+    pub never_read: Pattern,
     pub shell_prompt: Pattern,
 }
 
@@ -60,6 +63,7 @@ pub(crate) struct Dialog {
     pub review: Pattern,
     pub draft: Pattern,
     pub overlay: Pattern,
+    pub panel: Pattern,
     pub parks_cursor: bool,
 }
 
@@ -89,6 +93,9 @@ pub(crate) struct LineWording {
     pub secret: Pattern,
     pub masked: Pattern,
     pub asks: Pattern,
+    pub line_editors: Pattern,
+    pub chooses: Pattern,
+    pub wants_text: Pattern,
     pub whole_when: Pattern,
     pub letters: BTreeMap<String, String>,
     pub lasting_letters: String,

@@ -12,10 +12,16 @@ use crate::screen::{Line, Style};
 const SCROLLBAR: &str = "↑↓▮▒░█#";
 
 pub(super) fn read(scene: &Scene, region: &Region) -> Option<Prompt> {
-    let (at, labels) = button_row(region)?;
+    let (at, labels) = button_row(scene, region)?;
     scene.supports("a box with buttons is the last thing on the screen");
     let page = scene.lines[region.lines[at].row].style();
-    let focused = highlight::by_backdrop(&labels, page);
+    let focused = if region.lines[at].after("┌").is_some() {
+        // A framed button is filled with its frame's colour until it has the focus.
+        let frame = region.lines[at].style().backdrop();
+        highlight::only((0..labels.len()).filter(|at| labels[*at].style().backdrop() != frame))
+    } else {
+        highlight::by_backdrop(&labels, page)
+    };
     let tail = Tail { end_row: region.lines[at].row + 1, ..Tail::default() };
     let body: Vec<Line> = region.lines[..at].iter().map(|line| content(*line)).collect();
     let inner = Region { lines: body, frame: region.frame, right: region.right };
@@ -41,20 +47,36 @@ pub(super) fn read(scene: &Scene, region: &Region) -> Option<Prompt> {
 }
 
 pub(super) fn has_buttons(scene: &Scene) -> bool {
-    Region::find(scene).is_some_and(|region| button_row(&region).is_some())
+    Region::find(scene).is_some_and(|region| button_row(scene, &region).is_some())
 }
 
-fn button_row<'a>(region: &Region<'a>) -> Option<(usize, Vec<Line<'a>>)> {
-    let at = region.lines.iter().rposition(|line| !line.is_blank())?;
-    let mut rest = region.lines[at];
-    let mut labels = Vec::new();
-    while let Some(inside) = rest.after("<") {
-        let end = inside.text.find('>')?;
-        labels.push(inside.take(end));
-        rest = inside.skip(end + 1);
+/// The index of the line at which the buttons start, and their labels.
+fn button_row<'a>(scene: &Scene, region: &Region<'a>) -> Option<(usize, Vec<Line<'a>>)> {
+    if !matches!(region.frame, Frame::Box { .. }) {
+        return None;
     }
-    let is_box = matches!(region.frame, Frame::Box { .. });
-    (is_box && rest.is_blank() && !labels.is_empty()).then_some((at, labels))
+    let last = region.lines.iter().rposition(|line| !line.is_blank())?;
+    let is_framed = last >= 2
+        && region.lines[last].after("└").is_some()
+        && region.lines[last - 2].after("┌").is_some();
+    let (start, row, open, close) =
+        if is_framed { (last - 2, last - 1, "│", '│') } else { (last, last, "<", '>') };
+    let mut rest = region.lines[row];
+    let mut labels = Vec::new();
+    while let Some(inside) = rest.after(open) {
+        let end = inside.text.find(close)?;
+        labels.push(inside.take(end));
+        rest = inside.skip(end + close.len_utf8());
+    }
+    // One inner box may be a gauge or a text field.
+    if !rest.is_blank() || labels.len() < if is_framed { 2 } else { 1 } {
+        return None;
+    }
+    let rows = region.lines[0].row..=region.lines[last].row;
+    if scene.visible_cursor().is_some_and(|(_, row)| !rows.contains(&row)) {
+        return scene.reject("the cursor has left the box");
+    }
+    Some((start, labels))
 }
 
 /// Without an inner box or a scrollbar.

@@ -14,7 +14,7 @@ pub(super) enum Shape {
     Dot,
 }
 
-const TICKS: [(&str, Shape, bool); 24] = [
+const TICKS: [(&str, Shape, bool); 26] = [
     ("[ ]", Shape::Box, false),
     ("[x]", Shape::Box, true),
     ("[X]", Shape::Box, true),
@@ -35,6 +35,8 @@ const TICKS: [(&str, Shape, bool); 24] = [
     ("(*)", Shape::Radio, true),
     ("(•)", Shape::Radio, true),
     ("(x)", Shape::Radio, true),
+    ("(○)", Shape::Dot, false),
+    ("(●)", Shape::Dot, true),
     ("○", Shape::Dot, false),
     ("●", Shape::Dot, true),
     ("•", Shape::Dot, false),
@@ -109,9 +111,14 @@ fn tick(line: Line) -> Option<((Shape, bool), Line)> {
 
 fn number(line: Line) -> Option<(usize, usize, Line)> {
     let digits = line.text.bytes().take_while(u8::is_ascii_digit).count();
-    let rest = line.text[digits..].strip_prefix(['.', ')'])?;
-    if !(1..=3).contains(&digits) || !(rest.is_empty() || rest.starts_with(' ')) {
+    if !(1..=3).contains(&digits) {
         return None;
     }
-    Some((line.text[..digits].parse().ok()?, line.col + digits + 1, line.skip(digits + 1)))
+    let is_marked = match line.text[digits..].strip_prefix(['.', ')']) {
+        Some(rest) => rest.is_empty() || rest.starts_with(' '),
+        // Before a radio button, a number needs no dot.
+        None => line.text[digits..].starts_with(" (") && tick(line.skip(digits)).is_some(),
+    };
+    let number = line.text[..digits].parse().ok().filter(|_| is_marked)?;
+    Some((number, line.col + digits + 1, line.skip(digits + 1)))
 }

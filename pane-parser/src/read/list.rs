@@ -9,7 +9,10 @@ use super::tail::Tail;
 use super::{head, highlight, numbered, unnumbered};
 use crate::profile::Digit;
 use crate::prompt::{Kind, Prompt, Role, Scroll};
-use crate::screen::Line;
+use crate::screen::{Colour, Line};
+
+/// No library scrolls a shorter list than this, unless it is told to.
+pub(super) const SMALLEST_PAGE: usize = 7;
 
 pub(super) fn read(scene: &Scene, region: &Region) -> Option<Prompt> {
     let from = |rows: Option<Rows>| {
@@ -137,8 +140,20 @@ fn check_footerless(
     scene.supports("the list is the last thing drawn, under a question");
     let fills_screen =
         tail.end_row >= scene.facts.rows.unwrap_or(usize::MAX) && prompt.rows.start == 0;
-    prompt.scroll.below |= fills_screen || hints.is_empty() && !ends_in_refusal;
+    let is_whole = ends_in_refusal
+        || !hints.is_empty() && (scene.cursor.is_none() || has_cursor_gone_back(scene, tail))
+        || is_short_and_drawn(scene, rows.rows.len(), tail);
+    prompt.scroll.below |= fills_screen || !is_whole;
     Some(())
+}
+
+/// While a list is being drawn, the cursor is at its end.
+fn has_cursor_gone_back(scene: &Scene, tail: &Tail) -> bool {
+    scene.cursor.is_some_and(|(_, row)| row < tail.end_row.saturating_sub(1))
+}
+
+pub(super) fn is_short_and_drawn(scene: &Scene, rows: usize, tail: &Tail) -> bool {
+    rows < SMALLEST_PAGE && has_cursor_gone_back(scene, tail)
 }
 
 fn focus(scene: &Scene, region: &Region, rows: &Rows) -> Option<usize> {
@@ -174,6 +189,14 @@ fn typed(scene: &Scene, rows: &Rows, index: usize, tail: &Tail) -> Option<String
     if is_text_row && scene.profile.keys.open_text.is_some() {
         scene.visible_cursor()?;
         return field::typed(scene, &row.more, Caret::AtCursor);
+    }
+    if scene.profile.dialog.parks_cursor && scene.cursor.is_none() && scene.screen.is_styled() {
+        // The label of a highlighted row takes the pointer's colour; a field's text does not.
+        let (pointer, label) = (row.item.line.style(), row.item.label.style());
+        if row.item.pointer && !pointer.foreground.is_grey() && label.foreground == Colour::Default
+        {
+            return Some(if is_text_row { "" } else { row.item.label.text }.to_owned());
+        }
     }
     let caret = if scene.profile.dialog.parks_cursor { Caret::AtCursor } else { Caret::Drawn };
     field::typed(scene, &[&[row.item.label], &row.more[..]].concat(), caret)

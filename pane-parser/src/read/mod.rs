@@ -6,6 +6,7 @@ mod field;
 mod form_box;
 mod head;
 mod highlight;
+mod inline;
 mod item;
 mod line;
 mod list;
@@ -90,11 +91,19 @@ fn state_of_terminal(scene: &Scene) -> Option<State> {
         scene.against("the terminal is in line mode, and nothing reads from it");
         return Some(State::Working);
     }
+    if facts.line_mode() == Some(true)
+        && facts.reading().is_none()
+        && facts.foreground().iter().any(|name| status.never_read.matches(name))
+    {
+        scene.against("the foreground job sleeps, or gets its answers from a pipe");
+        return Some(State::Working);
+    }
     // bash's line editor waits in select, so a bash that is blocked in a read is running `read`.
     if let [name] = facts.foreground()
         && status.shells.matches(name)
         && (facts.line_mode(), facts.echo()) == (Some(false), Some(false))
         && !(name.ends_with("bash") && facts.reading() == Some(true))
+        && !line::is_asked_by_shell(scene)
     {
         scene.against("a shell is alone in the foreground, at its line editor");
         return Some(State::Idle);
@@ -121,7 +130,9 @@ fn state_of_screen(scene: &Scene) -> State {
     if let Some(prompt) = read_dialog(scene).or_else(|| line::read(scene)) {
         return scene.finish(prompt);
     }
-    if status.shell_prompt.matches(last.whole_row()) && scene.cursor_may_be_on(last) {
+    if scene.cursor_may_be_on(last)
+        && (status.shell_prompt.matches(last.whole_row()) || line::waits_for_command(scene, last))
+    {
         scene.against("the last row is the prompt of a shell or a REPL");
         State::Idle
     } else if status.busy.matches(last.text) {
@@ -140,6 +151,7 @@ fn read_dialog(scene: &Scene) -> Option<Prompt> {
     let region = Region::find(scene)?;
     form_box::read(scene, &region)
         .or_else(|| buttons::read(scene, &region))
+        .or_else(|| inline::read(scene, &region))
         .or_else(|| list::read(scene, &region))
         .or_else(|| field::read(scene, &region))
 }

@@ -6,6 +6,8 @@ use crate::screen::Line;
 /// Spinners and status rows that may follow a dialog's box.
 const ROWS_UNDER_A_BOX: usize = 4;
 const SIDES: &str = "│┃║├╟";
+const RIGHT_SIDES: &str = "│┃║┤╢";
+const SCROLLBAR: &str = "█▄▀▐░▒";
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Frame {
@@ -64,9 +66,11 @@ impl<'a> Region<'a> {
     }
 
     fn boxed(scene: &Scene<'a>, bottom: &Line<'a>) -> Option<Self> {
+        let bottom = bottom.before(SCROLLBAR).unwrap_or(*bottom);
         let inside = |line: Line<'a>| {
             let line = line.after(SIDES)?;
-            Some(line.before("│┃║┤╢").unwrap_or(line))
+            let without_scrollbar = || line.before(SCROLLBAR)?.before(RIGHT_SIDES);
+            Some(line.before(RIGHT_SIDES).or_else(without_scrollbar).unwrap_or(line))
         };
         let mut lines = Vec::new();
         let mut has_top = false;
@@ -99,7 +103,18 @@ impl<'a> Region<'a> {
     }
 
     fn bar(scene: &Scene<'a>) -> Option<Self> {
-        let last = scene.lines.last()?;
+        let mut bottom = scene.bottom(2);
+        let (last, footer) = match (bottom.next()?, bottom.next()) {
+            // The key hints may stand under the bar, and not on it.
+            (hint, Some(last))
+                if last.after("┃").is_some()
+                    && hint.after("┃").is_none()
+                    && scene.is_hint(hint) =>
+            {
+                (last, Some(*hint))
+            }
+            (last, _) => (last, None),
+        };
         let closed = last.text == "└" || last.text.starts_with("└  ");
         let marks = if closed { "│◇◆▲●■┌├" } else { "┃" };
         let end = if closed { last.row } else { last.row + 1 };
@@ -115,7 +130,7 @@ impl<'a> Region<'a> {
             None => line.after(marks).unwrap_or(*line).split_at_col(right).0,
         };
         Some(Region {
-            lines: rows.iter().map(content).collect(),
+            lines: rows.iter().map(content).chain(footer).collect(),
             frame: Frame::Bar { closed },
             right,
         })

@@ -21,8 +21,13 @@ pub(super) struct Tail<'a> {
 impl<'a> Tail<'a> {
     /// Reads the lines from index `start` on; `None` if something there has the keyboard instead.
     pub fn read(scene: &Scene, region: &Region<'a>, start: usize) -> Option<Self> {
-        let lines: Vec<Line> =
-            region.lines[start..].iter().filter(|l| !l.is_blank()).copied().collect();
+        let lines: Vec<Line> = region.lines[start..]
+            .iter()
+            .filter(|l| !l.is_blank())
+            .take_while(|l| !scene.profile.dialog.panel.matches(l.text))
+            .take(MAX_LINES + 1)
+            .copied()
+            .collect();
         if lines.len() > MAX_LINES {
             return scene.reject("too much text follows the options");
         }
@@ -31,8 +36,10 @@ impl<'a> Tail<'a> {
         let mut last_hint: Option<&Line> = None;
         for (index, line) in tail.lines.iter().enumerate() {
             let next = tail.lines.get(index + 1).filter(|next| next.row == line.row + 1);
-            let is_wrapped_hint = last_hint
-                .is_some_and(|hint| hint.row + 1 == line.row && region.wraps(hint, line, 8));
+            let is_wrapped_hint = last_hint.is_some_and(|hint| {
+                hint.row + 1 == line.row
+                    && (region.wraps(hint, line, 8) || ends_hint(scene, hint, line))
+            });
             let starts_split_hint = || {
                 next.is_some_and(|next| {
                     !scene.is_hint(next)
@@ -80,4 +87,11 @@ fn is_status(scene: &Scene, line: &Line) -> bool {
     let is_frame = line.after("─╭┌│").is_some();
     let has_cursor = scene.visible_cursor().is_some_and(|(_, row)| row == line.row);
     !is_frame && !has_cursor && (line.col > 0 || scene.profile.status.busy.matches(line.text))
+}
+
+/// Whether the words of `line` finish a hint that starts on the row above, whatever the width.
+fn ends_hint(scene: &Scene, above: &Line, line: &Line) -> bool {
+    let joined = format!("{} {}", above.text, line.text);
+    let hint = scene.profile.dialog.footer.find_last(&joined);
+    hint.is_some_and(|hint| hint.start() < above.text.len() && hint.end() == joined.len())
 }

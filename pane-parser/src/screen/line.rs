@@ -110,6 +110,11 @@ impl<'a> Line<'a> {
         self.screen.style_at(self.offset + self.text.len().saturating_sub(1))
     }
 
+    /// The style at the end of the row. tmux keeps that of a last blank cell, but not the cell.
+    pub fn style_after(&self) -> Style {
+        self.screen.style_at(self.screen.span(self.row).end)
+    }
+
     /// Each style in the line, with the byte from which it holds.
     pub fn styles(&self) -> impl Iterator<Item = (usize, Style)> + use<'a> {
         self.styles_within(self.text.len())

@@ -8,7 +8,7 @@ use crate::prompt::{Choice, Kind, Prompt};
 use crate::read::scene::Scene;
 
 /// What may follow the answers: a default, punctuation, and a few typed characters.
-const END: &str = r"(?:\s*[\[(][^\])]{0,20}[\])])?\s*[?:>›»…]*\s*(?<typed>[\w?/]{0,3})\s*$";
+const END: &str = r"(?:\s*[\[(][^\])]{0,20}[\])])?\s*[?:>›»…]*\s*(?:[‣›·] (?:true|false))?(?<typed>[\w?/]{0,3})\s*$";
 
 fn pattern(answers: &str) -> Regex {
     Regex::new(&format!("(?<answers>{answers}){END}")).expect("a valid pattern")
@@ -26,6 +26,9 @@ static MARKED: Lazy<Regex> = Lazy::new(|| {
 });
 /// `(yNxh)`, `[Ynesfdaq?]`
 static RUN_TOGETHER: Lazy<Regex> = Lazy::new(|| pattern(r"[\[(][A-Za-z]{2,11}[hH?][\])]"));
+/// `[yn]`, `[Ynq]`, `[nyae]`
+static YES_NO_FIRST: Lazy<Regex> =
+    Lazy::new(|| pattern(r"[\[(](?:[Yy][Nn]|ny[adeq])[adeq]{0,3}[\])]"));
 
 pub(super) fn read(scene: &Scene, asking: &Asking, above: &[(usize, String)]) -> Option<Prompt> {
     let prompt = named(scene, asking).or_else(|| unnamed(scene, asking, above))?;
@@ -48,8 +51,10 @@ fn named(scene: &Scene, asking: &Asking) -> Option<Prompt> {
         let answers = found.name("answers")?;
         Some((answers.start(), split(answers.as_str())?, found.name("typed")?.as_str()))
     };
-    let (start, answers, typed) =
-        with(&LISTED, listed).or_else(|| with(&MARKED, marked)).or_else(|| {
+    let (start, answers, typed) = with(&LISTED, listed)
+        .or_else(|| with(&MARKED, marked))
+        .or_else(|| with(&YES_NO_FIRST, each_letter))
+        .or_else(|| {
             with(&RUN_TOGETHER, run_together).filter(|_| asking.has_mark || text.contains("?]"))
         })?;
     let question = text[..start].trim_start_matches("? ").trim_end_matches(['(', '[', ' ']).trim();
@@ -90,7 +95,11 @@ fn unnamed(scene: &Scene, asking: &Asking, above: &[(usize, String)]) -> Option<
     let wording = &scene.profile.line;
     let (question, typed) = split_typed(scene, asking);
     if wording.yes_no.matches(question) {
-        return Some(confirm(question, "y", "n", typed));
+        // A default that is spelt out may have to be typed so.
+        let default = question.trim_end_matches([':', ']', ')']).to_lowercase();
+        let is_spelt = default.ends_with("yes") || default.ends_with("no");
+        let (yes, no) = if is_spelt { ("yes", "no") } else { ("y", "n") };
+        return Some(confirm(question, yes, no, typed));
     }
     let recent = above.iter().rev().map(|(_, text)| text.as_str()).filter(|text| !text.is_empty());
     let mut said = [question].into_iter().chain(recent.clone().take(1));
@@ -171,6 +180,10 @@ fn run_together(answers: &str) -> Option<Vec<(String, String)>> {
     // A default value such as (bash) has no capital, and one such as (Ruth) reads as a word.
     let capitals = letters.chars().filter(char::is_ascii_uppercase).count();
     let is_word = letters.starts_with(char::is_uppercase) && !letters.starts_with("Yn");
+    each_letter(answers).filter(|_| capitals == 1 && !is_word)
+}
+
+fn each_letter(answers: &str) -> Option<Vec<(String, String)>> {
     let answer = |letter: char| (letter.to_ascii_lowercase().to_string(), letter.to_string());
-    (capitals == 1 && !is_word).then(|| letters.chars().map(answer).collect())
+    Some(answers[1..answers.len() - 1].chars().map(answer).collect())
 }

@@ -7,9 +7,11 @@ use super::{Asking, split_typed};
 use crate::prompt::{Choice, Prompt};
 use crate::read::scene::Scene;
 
-/// `1) `, `1. `, `1: ` or `[1] `, at the start of a line or of a column.
-static NUMBER: Lazy<Regex> =
-    Lazy::new(|| Regex::new(r"(?:^\s*|\s{2,})(?:\[(\d{1,3})\]|(\d{1,3})[).:])\s+").expect("valid"));
+/// `1) `, `1. `, `1: `, `1 - `, `(1) ` or `[1] `, at the start of a line or of a column.
+static NUMBER: Lazy<Regex> = Lazy::new(|| {
+    Regex::new(r"(?:^\s*|\s{2,})(?:[\[(]([0-9]{1,3})[\])]|([0-9]{1,3})(?:[).:]| -))\s+")
+        .expect("valid")
+});
 
 pub(super) fn read(
     scene: &Scene,
@@ -33,18 +35,25 @@ pub(super) fn read(
         prompt.scroll.below = scene.screen.height() < scene.facts.rows.unwrap_or(0);
     } else {
         let wording = &scene.profile.line;
-        let is_worded =
-            asked.ends_with(['?', '>']) || wording.asks.matches(asked) && asked.ends_with(':');
+        let is_worded = asked.ends_with(['?', '>'])
+            || (wording.asks.matches(asked) || wording.chooses.matches(asked))
+                && asked.ends_with(':');
         if !is_worded && !scene.facts.waits_for_line()
             || scene.facts.echo() == Some(false) && scene.facts.waits_for_line()
         {
             return None;
         }
-        let end = above.iter().rposition(|(_, text)| !text.is_empty())? + 1;
+        if wording.wants_text.matches(asked) && !wording.chooses.matches(asked) {
+            return None;
+        }
+        let end = above.iter().rposition(|(_, text)| text.contains(char::is_alphanumeric))? + 1;
         let lines: Vec<_> =
             above[..end].iter().rev().map_while(|(_, text)| entries(text)).collect();
         let start = end - lines.len();
-        prompt.options = in_order(lines.into_iter().flatten().collect())?;
+        let is_one_column = lines.iter().all(|entries| entries.len() == 1);
+        let options: Vec<Choice> = lines.into_iter().rev().flatten().collect();
+        let skips_numbers = is_one_column && wording.chooses.matches(asked) && is_rising(&options);
+        prompt.options = if skips_numbers { options } else { in_order(options)? };
         above.truncate(start);
         // `#?` says nothing; the line above the menu does.
         if !asked.contains(char::is_alphabetic)
@@ -80,4 +89,11 @@ fn in_order(mut options: Vec<Choice>) -> Option<Vec<Choice>> {
     let first = options.first()?.number.filter(|first| *first <= 1)?;
     let is_counted = options.iter().zip(first..).all(|(option, n)| option.number == Some(n));
     (is_counted && options.len() >= 2).then_some(options)
+}
+
+/// A single column that starts at its top may leave numbers out, and may end in a 0 for "quit".
+fn is_rising(options: &[Choice]) -> bool {
+    let numbers: Vec<usize> = options.iter().filter_map(|option| option.number).collect();
+    let counted = numbers.strip_suffix(&[0]).filter(|n| n.first() == Some(&1)).unwrap_or(&numbers);
+    numbers.len() >= 2 && counted[0] <= 1 && counted.is_sorted_by(|a, b| a < b)
 }

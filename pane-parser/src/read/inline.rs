@@ -1,0 +1,62 @@
+//! Widgets of prompt libraries that show their focus by an underline alone.
+
+use super::buttons::with_buttons;
+use super::region::Region;
+use super::scene::Scene;
+use super::tail::Tail;
+use super::{head, highlight, list};
+use crate::prompt::{Choice, Kind, Prompt};
+use crate::screen::Line;
+
+pub(super) fn read(scene: &Scene, region: &Region) -> Option<Prompt> {
+    // The libraries give the cursor back, and redraw the `?`, once they have their answer.
+    if scene.visible_cursor().is_some() {
+        return None;
+    }
+    switch(scene, region).or_else(|| coloured_ticks(scene, region))
+}
+
+fn underlined(labels: &[Line]) -> Option<usize> {
+    highlight::only((0..labels.len()).filter(|index| labels[*index].style().underline))
+}
+
+/// `? Use it? › no / yes`
+fn switch(scene: &Scene, region: &Region) -> Option<Prompt> {
+    let line = region.lines.last()?;
+    let asked = line.after("?")?;
+    let separator = asked.text.rfind(['›', '‣', '…'])?;
+    let sides = asked.skip(separator).after("›‣…")?;
+    let slash = sides.text.find(" / ")?;
+    let labels = [sides.take(slash), sides.skip(slash + 3)];
+    let highlighted = underlined(&labels)?;
+    scene.supports("one side of a switch is underlined");
+    let at = region.lines.len() - 1;
+    let mut lines = region.lines.clone();
+    lines[at] = line.take(line.text.len() - asked.text.len() + separator);
+    let tail = Tail { end_row: line.row + 1, ..Tail::default() };
+    let prompt = head::read(scene, &Region { lines, ..*region }, at + 1, &tail);
+    Some(with_buttons(prompt, &labels, Some(highlighted)))
+}
+
+/// Every row has a tick, which is dim unless it is set.
+fn coloured_ticks(scene: &Scene, region: &Region) -> Option<Prompt> {
+    let start = region.lines.iter().rposition(|line| line.after("✔").is_none())? + 1;
+    region.lines[start - 1].after("?")?;
+    let rows = &region.lines[start..];
+    let labels: Vec<Line> = rows.iter().filter_map(|row| row.after("✔")).collect();
+    let highlighted = underlined(&labels)?;
+    scene.supports("one row of ticks under a question is underlined");
+    let choice = |(row, label): (&Line, &Line)| Choice {
+        label: label.text.to_owned(),
+        checked: Some(!row.style().dim),
+        ..Choice::default()
+    };
+    let tail = Tail { end_row: rows.last()?.row + 1, ..Tail::default() };
+    let mut prompt = head::read(scene, region, start, &tail);
+    prompt.kind = Kind::Multi;
+    prompt.options = rows.iter().zip(&labels).map(choice).collect();
+    prompt.highlighted = Some(highlighted);
+    prompt.scroll.below = !list::is_short_and_drawn(scene, rows.len(), &tail);
+    prompt.scroll.above = rows.len() >= list::SMALLEST_PAGE;
+    Some(prompt)
+}

@@ -1,0 +1,172 @@
+//! Finds the cursor's line, the output above it, and what has been typed on it.
+
+use crate::read::scene::Scene;
+use crate::screen::{Cell, Colour, Line, width};
+
+const MAX_CONTEXT_LINES: usize = 60;
+/// What prompt libraries draw between a question and its answer.
+const SEPARATORS: &str = "›‣…»";
+
+/// The line that the cursor is on.
+pub(super) struct Asking<'a> {
+    /// Its text up to the cursor, joined over the rows that it wraps to.
+    pub text: String,
+    pub first_row: usize,
+    pub last_row: usize,
+    /// The cursor has gone on to the start of the next row.
+    pub on_next_row: bool,
+    /// A prompt library's `? ` mark starts it.
+    pub has_mark: bool,
+    /// The answer goes on a row of its own, after a bare `>`.
+    pub has_input_row: bool,
+    pub below: Vec<Line<'a>>,
+}
+
+pub(super) fn asking<'a>(scene: &Scene<'a>) -> Option<Asking<'a>> {
+    let last = scene.lines.last()?;
+    let (x, y) = scene.cursor.unwrap_or((last.end() + 1, last.row));
+    let on_next_row = x == 0 && y == last.row + 1;
+    let mut last_row = if on_next_row { last.row } else { y };
+    // The cursor may be alone on a row, behind a question that fills the one above.
+    if last_row == last.row + 1 && last.end() + 1 >= scene.width {
+        last_row = last.row;
+    }
+    let line = scene.lines.get(last_row).filter(|line| !line.is_blank())?;
+    // A library that hides the cursor leaves it under the question, on its hint or its options.
+    let marked = |row: &usize| scene.screen.row(*row).starts_with("? ");
+    let first_row = start_of_line(scene, last_row);
+    let has_mark = marked(&first_row);
+    let is_at_end = last_row != y || x >= line.end();
+    if !is_at_end && !has_mark {
+        return None;
+    }
+    let mut text = joined(scene, first_row, last_row);
+    if last_row == y && x > line.end() {
+        text.push(' ');
+    }
+    let below =
+        scene.lines[last_row + 1..].iter().filter(|line| !line.is_blank()).copied().collect();
+    let on_next_row = on_next_row && line.end() + 1 < scene.width;
+    let asking =
+        Asking { text, first_row, last_row, on_next_row, has_mark, has_input_row: false, below };
+    Some(match question_above(scene, &asking) {
+        Some((first_row, text)) => Asking { text, first_row, has_input_row: true, ..asking },
+        None => asking,
+    })
+}
+
+/// Whether a line is awaited by something other than a shell, for which `>` means "go on".
+pub(super) fn is_fed_by_script(scene: &Scene) -> bool {
+    let is_shell = |name: &String| scene.profile.status.shells.matches(name);
+    scene.facts.waits_for_line() && !scene.facts.foreground().iter().all(is_shell)
+}
+
+/// The question that a bare `>` takes the answer to: its first row, and the two as one line.
+fn question_above(scene: &Scene, asking: &Asking) -> Option<(usize, String)> {
+    let typed = asking.text.strip_prefix("> ").filter(|_| !asking.on_next_row)?;
+    let line = scene.lines[..asking.first_row].iter().rev().take(2).find(|l| !l.is_blank())?;
+    let first_row = start_of_line(scene, line.row);
+    let question = joined(scene, first_row, line.row);
+    let is_open = question.ends_with("]:")
+        || is_fed_by_script(scene)
+            && (question.ends_with(['?', ':'])
+                || question.contains("? ") && question.ends_with([']', ')']));
+    (is_open && !scene.profile.status.shell_prompt.matches(&question))
+        .then(|| (first_row, format!("{question} {typed}")))
+}
+
+/// Whether the terminal has wrapped this row. A space in its last cell is not captured.
+fn is_wrapped(scene: &Scene, row: usize) -> bool {
+    let line = &scene.lines[row];
+    scene.facts.cols.is_some_and(|cols| line.end() + 1 >= cols) && !line.is_rule()
+}
+
+fn start_of_line(scene: &Scene, last_row: usize) -> usize {
+    (0..last_row).rev().take_while(|row| is_wrapped(scene, *row)).last().unwrap_or(last_row)
+}
+
+fn joined(scene: &Scene, first_row: usize, last_row: usize) -> String {
+    let mut text = String::new();
+    for row in first_row..=last_row {
+        let part = scene.screen.row(row);
+        text.push_str(part);
+        // A wide character that does not fit leaves the last cell empty too.
+        let next_is_wide = scene
+            .screen
+            .row(row + 1)
+            .chars()
+            .next()
+            .is_some_and(|c| width(c.encode_utf8(&mut [0; 4])) > 1);
+        if row < last_row && width(part) < scene.width && !next_is_wide {
+            text.push(' ');
+        }
+    }
+    text
+}
+
+/// The output before the question, back to the command that started it: each line's first row,
+/// and its text.
+pub(super) fn lines_above(scene: &Scene, mut end: usize) -> Vec<(usize, String)> {
+    let mut lines = Vec::new();
+    let limit = if scene.facts.scrollback.is_some() { usize::MAX } else { MAX_CONTEXT_LINES };
+    while end > 0 && lines.len() < limit {
+        let start = start_of_line(scene, end - 1);
+        let text = joined(scene, start, end - 1);
+        if scene.profile.dialog.top.matches(&text) {
+            break;
+        }
+        // Diffs and comments start with the characters of a bare prompt too.
+        let is_command = scene.profile.status.shell_prompt.matches(&text)
+            && !text.starts_with(['#', '>', '.', '%', '+', '-', '<']);
+        lines.push((start, text));
+        if is_command {
+            break;
+        }
+        end = start;
+    }
+    lines.reverse();
+    lines
+}
+
+/// Splits a line into its question, and what has been typed after that.
+pub(super) fn split_typed<'t>(scene: &Scene, asking: &'t Asking) -> (&'t str, &'t str) {
+    let text = asking.text.trim();
+    if asking.has_mark {
+        return split_marked(scene, asking);
+    }
+    if text.ends_with([':', '?', '>', '：']) {
+        return (text, "");
+    }
+    let mark = [": ", "? ", "> ", "] "].iter().filter_map(|mark| text.rfind(mark)).max();
+    match mark {
+        Some(at) if !text.ends_with([']', ')']) => (&text[..=at], text[at + 2..].trim()),
+        _ => (text, ""),
+    }
+}
+
+/// After the `? ` mark the question is bold, a default or a hint is dim, and the rest is typed.
+fn split_marked<'t>(scene: &Scene, asking: &'t Asking) -> (&'t str, &'t str) {
+    let text = asking.text[1..].trim();
+    let rows = asking.first_row..=asking.last_row;
+    let cells: Vec<_> = rows
+        .flat_map(|row| scene.screen.cells(row))
+        .filter(|cell| cell.character != ' ')
+        .skip(1)
+        .collect();
+    let Some(first) = cells.first().filter(|cell| cell.style.bold) else {
+        return (text, "");
+    };
+    let asked = cells.iter().take_while(|cell| cell.style == first.style).count();
+    // A drawn caret stands on the first character of a placeholder.
+    let is_hint = |Cell { character, style, .. }: &&Cell| {
+        style.dim
+            || style.foreground == Colour::Palette(8)
+            || style.background != first.style.background
+            || SEPARATORS.contains(*character)
+    };
+    let hinted = cells[asked..].iter().take_while(is_hint).count();
+    let offset = |count: usize| {
+        text.char_indices().filter(|(_, c)| *c != ' ').nth(count).map_or(text.len(), |(at, _)| at)
+    };
+    (text[..offset(asked)].trim_end(), &text[offset(asked + hinted)..])
+}
