@@ -7,6 +7,7 @@ use once_cell::sync::Lazy;
 pub(crate) use pattern::Pattern;
 pub use schema::Fallback;
 pub(crate) use schema::{Digit, Keys, Profile};
+use toml::de::{DeTable, DeValue};
 use toml::{Table, Value};
 
 use crate::facts::Facts;
@@ -62,13 +63,18 @@ impl Profiles {
     /// These profiles and one more, given as TOML. If `id` is already taken, the new keys are
     /// laid over that profile's.
     pub fn with(&self, id: &str, text: &str) -> Result<Profiles, ProfileError> {
-        let locate = |error: toml::de::Error| {
-            let before = text.get(..error.span().map_or(0, |span| span.start)).unwrap_or("");
-            ProfileError { line: before.matches('\n').count() + 1, cause: error.message().into() }
+        let line_at = |offset: usize| text.get(..offset).unwrap_or("").matches('\n').count() + 1;
+        let locate = |error: toml::de::Error| ProfileError {
+            line: line_at(error.span().map_or(0, |span| span.start)),
+            cause: error.message().into(),
         };
         // Read on its own first: once merged, a fault has no line.
         let own: Profile = toml::from_str(text).map_err(locate)?;
         let table: Table = text.parse().map_err(locate)?;
+        if let Some(offset) = oversized_pattern(DeTable::parse(text).map_err(locate)?.get_ref()) {
+            let cause = "bad pattern: it is too large".into();
+            return Err(ProfileError { line: line_at(offset), cause });
+        }
         let mut sources = self.sources.clone();
         match sources.iter_mut().find(|(known, _)| known == id) {
             Some((_, known)) => lay_over(known, &table),
@@ -112,6 +118,15 @@ impl Profiles {
         let marked = programs.iter().rev().filter_map(|p| Some((p, lowest_mark(p)?)));
         marked.max_by_key(|(_, end)| *end).map(|(profile, _)| (profile, false))
     }
+}
+
+/// The offset of a pattern that parses but cannot be compiled, and so would silently match nothing.
+fn oversized_pattern(table: &DeTable) -> Option<usize> {
+    table.values().find_map(|value| match value.get_ref() {
+        DeValue::Table(inner) => oversized_pattern(inner),
+        DeValue::String(source) => Pattern::is_too_large(source).then(|| value.span().start),
+        _ => None,
+    })
 }
 
 fn lay_over(base: &mut Table, top: &Table) {

@@ -36,6 +36,10 @@ impl Pattern {
         self.compiled.get_or_init(compile).as_ref()
     }
 
+    pub fn is_too_large(source: &str) -> bool {
+        matches!(Regex::new(source), Err(regex::Error::CompiledTooBig(_)))
+    }
+
     pub fn is_set(&self) -> bool {
         !self.source.is_empty()
     }

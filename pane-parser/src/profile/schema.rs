@@ -93,6 +93,7 @@ pub(crate) struct LineWording {
     pub secret: Pattern,
     pub masked: Pattern,
     pub asks: Pattern,
+    pub not_typed: Pattern,
     pub line_editors: Pattern,
     pub chooses: Pattern,
     pub wants_text: Pattern,

@@ -128,8 +128,10 @@ fn check_footerless(
     let above = &region.lines[rows.start.saturating_sub(4)..rows.start];
     let has_header =
         above.iter().any(|line| line.text.starts_with("? ") || line.text.starts_with("[?] "));
-    let holds_cursor =
-        scene.facts.cursor_visible == Some(false) && scene.facts.alternate_screen != Some(true);
+    let is_being_drawn = scene.cursor.is_some_and(|(x, y)| x > 0 && y == tail.end_row - 1);
+    let holds_cursor = scene.facts.cursor_visible == Some(false)
+        && scene.facts.alternate_screen != Some(true)
+        && !is_being_drawn;
     let is_styled = pointer.is_some_and(|item| item.line.style() != Default::default());
     if !(has_header
         || !hints.is_empty()

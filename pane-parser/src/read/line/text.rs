@@ -44,7 +44,7 @@ pub(super) fn read(scene: &Scene, asking: &Asking) -> Option<Prompt> {
         let is_bold = scene.lines[asking.first_row].skip(1).style().bold;
         let has_caret = facts.cursor_visible == Some(true) || has_drawn_caret(scene, asking);
         is_bold && (is_masked || has_caret && asking.below.iter().all(|l| l.col == 0))
-    } else if scene.profile.status.busy.matches(question) {
+    } else if scene.profile.status.busy.matches(question) || wording.not_typed.matches(typed) {
         false
     } else {
         let command = facts.current_command.as_deref().unwrap_or("");

@@ -1,0 +1,133 @@
+//! Every labelled screen is read as its label says. A new fixture needs no new code.
+
+#[path = "support/fixtures.rs"]
+mod fixtures;
+
+use fixtures::{Fixture, Label};
+use pane_parser::{Facts, Prompt, Screen, State};
+
+const AGENTS: [&str; 5] = ["claude-code", "codex", "gemini", "opencode", "aider"];
+/// Screens of an agent that is neither asking nor ready for a message. `unknown` will do for them.
+const UNSURE: [&str; 8] = [
+    "half-drawn",
+    "agent_died",
+    "double_escape",
+    "slash",
+    "transcript-view",
+    "after-left",
+    "shortcuts",
+    "shell-mode",
+];
+
+fn squeeze(text: &str) -> String {
+    text.replace(|c: char| c.is_whitespace() || "│┃".contains(c), "").replace('’', "'")
+}
+
+/// What is amiss with a reading. It starts with `false alarm`, `missed`, `wrong` or `partial`.
+fn fault(fixture: &Fixture, state: &State) -> Option<String> {
+    let want = &fixture.label;
+    match (want.state == "prompt", state) {
+        (false, State::Prompt(_)) => Some("false alarm".into()),
+        (false, _) => None,
+        (true, State::Unknown) if want.kind.is_none() => None,
+        (true, State::Prompt(got)) if want.kind.is_none() => {
+            let drawn = squeeze(Screen::decode(&fixture.capture).unwrap().text());
+            let invented = got.options.iter().find(|o| !drawn.contains(&squeeze(&o.label)))?;
+            Some(format!("wrong: invented {:?}", invented.label))
+        }
+        (true, State::Prompt(got)) => (misleading(got, want).map(|what| format!("wrong: {what}")))
+            .or_else(|| lacking(got, want).map(|text| format!("partial: lacks {text:?}"))),
+        (true, _) => Some("missed".into()),
+    }
+}
+
+fn misleading(got: &Prompt, want: &Label) -> Option<String> {
+    let kind = format!("{:?}", got.focused_kind()).to_lowercase();
+    let is_choice = |kinds: [&str; 2]| kinds.contains(&kind.as_str());
+    let fits = match want.lettered {
+        true => is_choice(["single", "confirm"]),
+        false => want.kind.as_ref() == Some(&kind),
+    };
+    if !fits {
+        return Some(format!("kind {kind}"));
+    }
+    if is_choice(["single", "multi"]) && !want.lettered {
+        let labels: Vec<&str> = got.options.iter().map(|o| o.label.as_str()).collect();
+        if !labels.iter().map(|l| squeeze(l)).eq(want.options.iter().map(|o| squeeze(&o.label))) {
+            return Some(format!("options {labels:?}"));
+        }
+        let mut rows = got.options.iter().zip(&want.options);
+        if rows.any(|(got, want)| want.checked.is_some() && want.checked != got.checked) {
+            return Some("ticks".into());
+        }
+        if want.highlighted.is_some() && want.highlighted != got.highlighted {
+            return Some("highlight".into());
+        }
+    }
+    (want.complete == Some(false) && got.is_complete()).then(|| "called complete".into())
+}
+
+fn lacking<'a>(got: &Prompt, want: &'a Label) -> Option<&'a String> {
+    let mut shown = format!("{}{}", got.context, got.question);
+    for option in &got.options {
+        shown.extend([&option.label, option.description.as_deref().unwrap_or("")]);
+    }
+    let shown = squeeze(&shown);
+    want.question.iter().chain(&want.context_contains).find(|text| !shown.contains(&squeeze(text)))
+}
+
+#[track_caller]
+fn assert_none(faults: impl Iterator<Item = String>) {
+    let faults: Vec<String> = faults.collect();
+    assert!(faults.is_empty(), "{} screens:\n{}", faults.len(), faults.join("\n"));
+}
+
+#[test]
+fn every_screen_is_read_as_labelled() {
+    assert_none(fixtures::all().iter().filter_map(|fixture| {
+        // Only a harmless fault can be put up with.
+        let known = fixture.label.known_fault.as_deref();
+        let known = known.filter(|known| ["missed", "partial"].contains(known));
+        let problem = match (fault(fixture, &fixture.read()), known) {
+            (None, None) => return None,
+            (Some(fault), Some(known)) if fault.starts_with(known) => return None,
+            (None, Some(_)) => "now read right: remove its known_fault".to_owned(),
+            (Some(fault), _) => fault,
+        };
+        Some(format!("{}: {problem}", fixture.name))
+    }));
+}
+
+#[test]
+fn working_and_idle_agents_are_told_apart() {
+    let is_counted = |fixture: &&Fixture| {
+        AGENTS.contains(&fixture.label.program.as_str())
+            && fixture.label.state != "prompt"
+            && !UNSURE.iter().any(|word| fixture.name.contains(word))
+    };
+    assert_none(fixtures::all().iter().filter(is_counted).filter_map(|fixture| {
+        let state = format!("{:?}", fixture.read()).to_lowercase();
+        (state != fixture.label.state).then(|| format!("{}: {state}", fixture.name))
+    }));
+}
+
+#[test]
+fn under_five_percent_of_whole_prompts_are_doubted() {
+    let all = fixtures::all();
+    let whole = all.iter().filter(|f| f.label.kind.is_some() && f.label.complete != Some(false));
+    let is_doubted = |f: &&Fixture| matches!(f.read(), State::Prompt(p) if !p.is_complete());
+    let doubted: Vec<&String> = whole.clone().filter(is_doubted).map(|f| &f.name).collect();
+    assert!(doubted.len() * 20 < whole.count(), "{doubted:#?}");
+}
+
+#[test]
+fn agents_are_read_the_same_behind_ssh() {
+    let all = fixtures::all();
+    let agents = all.iter().filter(|f| AGENTS.contains(&f.label.program.as_str()));
+    assert_none(agents.filter(|f| f.label.known_fault.is_none()).filter_map(|fixture| {
+        let mut facts: Facts = fixture.label.facts.clone();
+        (facts.current_command, facts.tty) = (Some("ssh".into()), None);
+        let state = fixtures::read(&fixture.capture, &facts).state;
+        Some(format!("{}: {}", fixture.name, fault(fixture, &state)?))
+    }));
+}
