@@ -32,7 +32,9 @@ impl Pattern {
         if self.source.is_empty() {
             return None;
         }
-        let compile = || RegexBuilder::new(&self.source).multi_line(true).build().ok();
+        let compile = || {
+            RegexBuilder::new(&with_ascii_boundaries(&self.source)).multi_line(true).build().ok()
+        };
         self.compiled.get_or_init(compile).as_ref()
     }
 
@@ -55,4 +57,18 @@ impl Pattern {
     pub fn find_last<'t>(&self, text: &'t str) -> Option<regex::Match<'t>> {
         self.regex()?.find_iter(text).last()
     }
+}
+
+/// With a Unicode `\b`, the regex crate leaves its fast engine at the first character that is not
+/// ASCII, and nearly every screen has one.
+fn with_ascii_boundaries(source: &str) -> String {
+    let mut out = String::new();
+    let mut characters = source.chars().peekable();
+    while let Some(character) = characters.next() {
+        match (character, characters.next_if(|_| character == '\\')) {
+            (_, Some('b')) if characters.peek() != Some(&'{') => out.push_str(r"(?-u:\b)"),
+            (_, escaped) => out.extend([character].into_iter().chain(escaped)),
+        }
+    }
+    out
 }

@@ -60,7 +60,7 @@ impl Decoder {
 }
 
 impl Perform for Decoder {
-    #[inline]
+    #[inline(always)]
     fn print(&mut self, character: char) {
         let drawn = if self.line_drawing { line_drawing(character) } else { character };
         self.screen.text.push(drawn);

@@ -7,7 +7,10 @@ pub(crate) fn width(text: &str) -> usize {
     if text.is_ascii() {
         return text.len();
     }
-    text.chars().map(|c| c.width().unwrap_or(0)).sum()
+    // Most of what is not ASCII is the edge of a box.
+    text.chars()
+        .map(|c| if matches!(c, ' '..='~' | '─'..='▟') { 1 } else { c.width().unwrap_or(0) })
+        .sum()
 }
 
 /// A stretch of one row, without spaces at either end, that remembers where it stands.
@@ -60,7 +63,7 @@ impl<'a> Line<'a> {
 
     /// What follows the first character, if that is one of `marks`.
     pub fn after(self, marks: &str) -> Option<Self> {
-        let mark = self.first().filter(|c| marks.contains(*c))?;
+        let mark = self.first().filter(|c| marks.chars().any(|mark| mark == *c))?;
         Some(self.skip(mark.len_utf8()))
     }
 
@@ -139,6 +142,7 @@ impl<'a> Line<'a> {
 
     /// Whether this is a horizontal rule, or the top or bottom edge of a box.
     pub fn is_rule(&self) -> bool {
-        self.text.len() >= 9 && self.text.chars().all(|c| "─━═╌┄▔▁╭╮╰╯┌┐└┘├┤┬┴".contains(c))
+        let is_edge = |c| c == '─' || ('─'..='▔').contains(&c) && "━═╌┄▔▁╭╮╰╯┌┐└┘├┤┬┴".contains(c);
+        self.text.len() >= 9 && self.text.chars().all(is_edge)
     }
 }

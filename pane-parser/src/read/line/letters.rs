@@ -17,7 +17,9 @@ fn pattern(answers: &str) -> Regex {
 /// `[y/N]`, `(yes/no/[fingerprint])`, `[y,n,q,?]`, `(y or n)`, `y/n`
 static LISTED: Lazy<Regex> = Lazy::new(|| {
     let word = r"(?:\[?[A-Za-z0-9예네아니요오]{1,12}\]?|[?/])";
-    pattern(&format!(r"[\[(] ?{word}(?:(?: ?[/,|] ?| or ){word})+ ?[\])]|\b(?i:y(?:es)?/no?)"))
+    pattern(&format!(
+        r"[\[(] ?{word}(?:(?: ?[/,|] ?| or ){word})+ ?[\])]|(?-u:\b)(?i:y(?:es)?/no?)"
+    ))
 });
 /// `(Y)es/(N)o/(D)on't ask again`, `[y]es, [n]o, [A]ll`
 static MARKED: Lazy<Regex> = Lazy::new(|| {
