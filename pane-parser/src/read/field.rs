@@ -85,7 +85,8 @@ fn text_field(scene: &Scene, region: &Region) -> Option<Prompt> {
     let mut lines: Vec<Line> = [first].into_iter().chain(more.copied()).collect();
     let tail = Tail::read(scene, region, start + lines.len())?;
     let is_bar = matches!(region.frame, Frame::Bar { closed: true });
-    if Item::parse(first).number.is_some() || !is_bar && !tail.has_footer() {
+    let item = Item::parse(first);
+    if item.number.is_some() || item.tick.is_some() || !is_bar && !tail.has_footer() {
         return None;
     }
     // In a form, the field's name stands before it.

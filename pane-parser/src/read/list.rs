@@ -65,6 +65,14 @@ fn assemble(scene: &Scene, region: &Region, rows: &Rows, tail: &Tail) -> Option<
     if !region.is_closed() && !tail.has_footer() {
         check_footerless(scene, region, rows, tail, &mut prompt, &hints)?;
     }
+    let is_bare_box = matches!(region.frame, Frame::Box { .. }) && hints.is_empty();
+    if is_bare_box
+        && !scene.profile.dialog.needs_footer
+        && !prompt.question.contains(['?', '？', ':'])
+        && !prompt.options.iter().any(|option| wording.no.matches(&option.label))
+    {
+        return scene.reject("the box has a list, but no question, key hint or way to refuse");
+    }
 
     let shape = rows.rows.iter().find_map(|row| row.item.tick).filter(|_| rows.are_ticked());
     let has_pointer = rows.rows.iter().any(|row| row.item.pointer);
@@ -133,9 +141,12 @@ fn check_footerless(
         && scene.facts.alternate_screen != Some(true)
         && !is_being_drawn;
     let is_styled = pointer.is_some_and(|item| item.line.style() != Default::default());
+    // Task runners hide the cursor and point at a row too, but they ask nothing.
+    let is_offered = prompt.question.ends_with(['?', ':'])
+        || pointer.is_some_and(|item| item.label.style().backdrop() != Default::default());
     if !(has_header
         || !hints.is_empty()
-        || pointer.is_some() && (holds_cursor || is_styled && ends_in_refusal))
+        || pointer.is_some() && (holds_cursor && is_offered || is_styled && ends_in_refusal))
     {
         return scene.reject("nothing but a pointer says that the list takes keys");
     }

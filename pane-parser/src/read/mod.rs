@@ -24,7 +24,7 @@ use scene::Scene;
 use crate::facts::Facts;
 use crate::profile::{Fallback, Profiles};
 use crate::prompt::Prompt;
-use crate::screen::Screen;
+use crate::screen::{Line, Screen};
 
 /// What a pane is doing.
 #[derive(Clone, Debug, PartialEq)]
@@ -167,10 +167,12 @@ fn is_waiting(scene: &Scene, is_running: bool) -> bool {
         && facts.line_mode() != Some(true)
     {
         "a known agent is neither working nor at its input box"
-    } else if scene.bottom(1).any(|line| profile.status.waiting_line.matches(line.text)) {
+    } else if asks_for_key(scene) {
         "the last row asks for a key"
     } else if facts.waits_for_line() && !line::is_filter_reading(facts) {
         "a program is blocked until a line is typed"
+    } else if line::is_editor_waiting(scene) {
+        "a line editor has its cursor after a colon"
     } else if form_box::has_buttons(scene) {
         "a box with buttons is on the screen"
     } else {
@@ -178,4 +180,17 @@ fn is_waiting(scene: &Scene, is_running: bool) -> bool {
     };
     scene.supports(signal);
     true
+}
+
+/// Test runners list their shortcuts in the same words, one a row, while they watch for changes.
+fn asks_for_key(scene: &Scene) -> bool {
+    let mut rows = scene.bottom(2);
+    rows.next().is_some_and(|last| {
+        let is_listed = |above: &Line| {
+            above.first() == last.first()
+                && above.text.to_lowercase().contains("press ")
+                && last.col > 0
+        };
+        scene.profile.status.waiting_line.matches(last.text) && !rows.next().is_some_and(is_listed)
+    })
 }

@@ -139,12 +139,25 @@ pub(super) fn split_typed<'t>(scene: &Scene, asking: &'t Asking) -> (&'t str, &'
     }
     let mark = [": ", "? ", "> ", "] "].iter().filter_map(|mark| text.rfind(mark)).max();
     match mark {
-        Some(at) if !text.ends_with([']', ')']) => (&text[..=at], text[at + 2..].trim()),
+        Some(at) if !text.ends_with([']', ')']) => {
+            let rest = text[at + 2..].trim_start();
+            // In `name: (demo) abc`, the default belongs to the question.
+            let default = rest.find(") ").filter(|_| rest.starts_with('('));
+            let (question, typed) =
+                text.split_at(text.len() - rest.len() + default.map_or(0, |end| end + 1));
+            (question.trim_end(), typed.trim_start())
+        }
         _ => (text, ""),
     }
 }
 
-/// After the `? ` mark the question is bold, a default or a hint is dim, and the rest is typed.
+/// Libraries colour their `?` mark or make the question bold. A printed line seldom has either.
+pub(super) fn is_styled(scene: &Scene, asking: &Asking) -> bool {
+    let line = scene.lines[asking.first_row];
+    line.skip(1).style().bold || line.style().ink() != Default::default()
+}
+
+/// After the `? ` mark the question has one style, a default or a hint is dim, and the rest is typed.
 fn split_marked<'t>(scene: &Scene, asking: &'t Asking) -> (&'t str, &'t str) {
     let text = asking.text[1..].trim();
     let rows = asking.first_row..=asking.last_row;
@@ -153,7 +166,7 @@ fn split_marked<'t>(scene: &Scene, asking: &'t Asking) -> (&'t str, &'t str) {
         .filter(|cell| cell.character != ' ')
         .skip(1)
         .collect();
-    let Some(first) = cells.first().filter(|cell| cell.style.bold) else {
+    let Some(first) = cells.first().filter(|_| is_styled(scene, asking)) else {
         return (text, "");
     };
     let asked = cells.iter().take_while(|cell| cell.style == first.style).count();

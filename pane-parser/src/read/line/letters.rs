@@ -23,7 +23,7 @@ static LISTED: Lazy<Regex> = Lazy::new(|| {
 });
 /// `(Y)es/(N)o/(D)on't ask again`, `[y]es, [n]o, [A]ll`
 static MARKED: Lazy<Regex> = Lazy::new(|| {
-    let answer = r"[a-z]*[\[(][A-Za-z][\])][A-Za-z' ]*?";
+    let answer = r"[a-z]*[\[(][A-Za-z][\])][A-Za-z']*(?: [A-Za-z']+)*";
     pattern(&format!(r"{answer}(?:(?:/|, ?(?:or )?| or | +){answer})+\)?"))
 });
 /// `(yNxh)`, `[Ynesfdaq?]`

@@ -38,6 +38,17 @@ pub(super) fn waits_for_command(scene: &Scene, last: &Line) -> bool {
         && (is_at_plain_shell(scene) || last.text.ends_with(text::SIGILS))
 }
 
+/// `Size: ` in a line editor. It gets no text card: with an answer typed, it could not be told
+/// from a status row such as `State: running`.
+pub(super) fn is_editor_waiting(scene: &Scene) -> bool {
+    let command = scene.facts.current_command.as_deref().unwrap_or("");
+    scene.facts.line_mode() == Some(false)
+        && scene.facts.alternate_screen != Some(true)
+        && scene.visible_cursor().is_some()
+        && scene.profile.line.line_editors.matches(command)
+        && asking(scene).is_some_and(|a| a.text.ends_with(": ") && a.below.is_empty())
+}
+
 pub(super) fn read(scene: &Scene) -> Option<Prompt> {
     let facts = scene.facts;
     if facts.alternate_screen == Some(true) && !facts.waits_for_line() || is_filter_reading(facts) {

@@ -1,6 +1,7 @@
 //! A line that takes any text, shown or not.
 
-use super::{Asking, is_at_plain_shell, split_typed};
+use super::asking::{Asking, is_styled, split_typed};
+use super::is_at_plain_shell;
 use crate::prompt::{Kind, Prompt};
 use crate::read::scene::Scene;
 
@@ -41,17 +42,15 @@ pub(super) fn read(scene: &Scene, asking: &Asking) -> Option<Prompt> {
     } else if facts.waits_for_line() {
         ends_as_question || !is_at_plain_shell(scene)
     } else if asking.has_mark {
-        let is_bold = scene.lines[asking.first_row].skip(1).style().bold;
         let has_caret = facts.cursor_visible == Some(true) || has_drawn_caret(scene, asking);
-        is_bold && (is_masked || has_caret && asking.below.iter().all(|l| l.col == 0))
+        is_styled(scene, asking)
+            && (is_masked || has_caret && asking.below.iter().all(|l| l.col == 0))
     } else if scene.profile.status.busy.matches(question) || wording.not_typed.matches(typed) {
         false
     } else {
-        let command = facts.current_command.as_deref().unwrap_or("");
         let is_worded = question.ends_with('?')
             || wording.asks.matches(question)
-            || facts.reading() == Some(true)
-            || facts.line_mode() == Some(false) && wording.line_editors.matches(command);
+            || facts.reading() == Some(true);
         let has_cursor =
             scene.cursor.is_some() && (asking.text.ends_with(' ') || !typed.is_empty());
         ends_as_question

@@ -1,0 +1,119 @@
+//! Questions on a line: what is typed for them, and the lookalikes that must get nothing.
+
+use std::time::Duration;
+
+use pane_parser::{Answer, Delivery, Facts, Input, Kind, Profiles, Reading, Screen, State, Step};
+use serde_json::json;
+
+/// What the system says about the pane.
+#[derive(Clone, Copy)]
+enum Pane {
+    /// This program is blocked until a line is typed.
+    Blocked(&'static str),
+    /// This program has turned line mode off.
+    Raw(&'static str),
+}
+use Pane::{Blocked, Raw};
+
+/// Reads `text` with the cursor at its end.
+fn read(text: &str, pane: Pane) -> Reading {
+    let (Blocked(name) | Raw(name)) = pane;
+    let is_blocked = matches!(pane, Blocked(_));
+    let screen = Screen::decode(text.as_bytes()).unwrap();
+    let row = screen.height() - 1;
+    let facts = json!({
+        "cols": 80, "cursor": [screen.cells(row).count(), row], "cursor_visible": true,
+        "current_command": name,
+        "tty": { "line_mode": is_blocked, "echo": is_blocked, "reading": is_blocked, "foreground": [name] },
+    });
+    let facts: Facts = serde_json::from_value(facts).unwrap();
+    pane_parser::read(&screen, &facts, Profiles::built_in())
+}
+
+/// What a program that echoes its input gets, up to and with the Enter.
+fn received(text: &str, pane: Pane, answer: Answer) -> String {
+    let State::Prompt(shown) = read(text, pane).state else { panic!("no prompt: {text}") };
+    let mut delivery = Delivery::new(&shown, answer).unwrap();
+    let mut typed = String::new();
+    loop {
+        match delivery.step(&read(&format!("{text}{typed}"), pane).state, Duration::from_secs(5)) {
+            Step::Send(Input::Key(key)) if key.to_string() == "Enter" => return typed + "\n",
+            Step::Send(Input::Key(key)) => typed += &key.to_string(),
+            Step::Send(Input::Paste(text)) => typed += &text,
+            other => panic!("{other:?} after {text}{typed}"),
+        }
+        delivery.sent();
+    }
+}
+
+#[test]
+fn second_option_is_typed_and_entered() {
+    let cases = [
+        ("Go on? [Y/n] ", Raw("ssh"), "n\n"),
+        ("Is this OK? (yes) ", Raw("npm"), "no\n"),
+        ("Skip this patch? [y] ", Blocked("patch"), "n\n"),
+        ("Use (l)ocal or (r)emote, or (a)bort? ", Blocked("git"), "r\n"),
+        ("Keep it? (Y)es (N)o ", Blocked("ask"), "n\n"),
+        ("Overwrite? (yes/no)\n> ", Blocked("python"), "no\n"),
+        ("Run it? [y/n/a]:\n\n> ", Raw("ssh"), "n\n"),
+        ("1) build\n2) test\n> ", Blocked("python"), "2\n"),
+        (" (1) RSA\n (9) ECC\nYour selection? ", Raw("gpg"), "9\n"),
+        ("1. Start\n0. Quit\n--------\nChoice: ", Blocked("menu.sh"), "0\n"),
+    ];
+    for (text, pane, wanted) in cases {
+        assert_eq!(received(text, pane, Answer::pick(1)), wanted, "{text}");
+    }
+}
+
+#[test]
+fn text_is_still_known_once_it_stands_on_the_line() {
+    let cases = [
+        ("package name: (demo) ", Raw("npm")),
+        ("Username for 'origin': ", Raw("ssh")),
+        ("Install to [/opt]: ", Raw("ssh")),
+        ("Why?\n> ", Blocked("python")),
+        ("Tag: ", Blocked("sh")),
+        ("\x1b[33m?\x1b[0m Region: ", Raw("python")),
+    ];
+    for (text, pane) in cases {
+        let answer = Answer::Give { options: Vec::new(), text: Some("two words".into()) };
+        assert_eq!(received(text, pane, answer), "two words\n", "{text}");
+    }
+}
+
+#[test]
+fn lookalike_is_neither_asked_nor_waited_on() {
+    let cases = [
+        ("Name: $ ", Blocked("dash")),
+        ("box:~ ", Blocked("dash")),
+        ("$ echo 'Sure?\n> ", Blocked("dash")),
+        ("  DB<1> ", Blocked("perl")),
+        ("Sure? [y/N]\n> ", Raw("ssh")),
+        ("box:~ dev$ echo which? ", Raw("ssh")),
+        ("% echo zsh: sure [yn]? ", Raw("zsh")),
+        ("Please wait: ", Raw("ssh")),
+        ("File name: 40% done", Raw("ssh")),
+        ("Exit code of the job: 0", Raw("ssh")),
+        (" › Press q to quit.\n › Press Enter to run again.", Raw("node")),
+        ("State: running", Raw("node")),
+    ];
+    for (text, pane) in cases {
+        let reading = read(text, pane);
+        assert!(!matches!(reading.state, State::Prompt(_)) && !reading.waiting, "{text}");
+    }
+}
+
+#[test]
+fn default_or_instructions_are_not_options() {
+    for text in ["State [NY]: ", "City [nyc]: ", "1. Open the page\n2. Sign in\nPaste the code: "] {
+        let state = read(text, Blocked("python")).state;
+        assert!(matches!(state, State::Prompt(prompt) if prompt.kind == Kind::Text), "{text}");
+    }
+}
+
+#[test]
+fn bare_colon_in_a_line_editor_only_waits() {
+    let reading = read("Size: ", Raw("node"));
+    assert_eq!((reading.state, reading.waiting), (State::Unknown, true));
+    assert!(!read("Size: ", Raw("ssh")).waiting);
+}
