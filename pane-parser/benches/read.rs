@@ -17,7 +17,7 @@ const FACTOR: usize = 16;
 const GROWTH_LIMIT: f64 = 48.0;
 
 /// A name, what comes first, what is repeated, and what comes last.
-const SHAPES: [[&str; 4]; 9] = [
+const SHAPES: [[&str; 4]; 10] = [
     ["log", "", "\x1b[32mok\x1b[0m compiled one more module\n", "Go on? [y/N] "],
     ["list", "? Which?\n❯ first\n", "  another\n", "\n↑↓ navigate • ⏎ select\n"],
     ["ticks", "? Which?\n❯◉ first\n", " ◯ another\n", "\n↑↓ navigate • ⏎ submit\n"],
@@ -26,6 +26,7 @@ const SHAPES: [[&str; 4]; 9] = [
     ["rules", "", "────────────────────────\n ❯ 1. Yes\n", "   2. No\n"],
     ["one row", "", "(a)b  1) c\t", "? "],
     ["wide rows", "? Which?\n❯ ", "한글  ", "\n  b  c\n\nEsc to cancel\n"],
+    ["answer", "? \x1b[1mName", "a\x1b[2mb\x1b[0m", " "],
     ["colours", "Which?\n\n", "\x1b[41ma  \x1b[42mb  ", "\nEsc to cancel\n"],
 ];
 

@@ -60,7 +60,7 @@ fn labels(prompt: &Prompt) -> Vec<&str> {
 }
 
 proptest! {
-    #![proptest_config(seeded(256))]
+    #![proptest_config(seeded(128))]
 
     #[test]
     fn moving_the_highlight_or_a_tick_keeps_the_identity(

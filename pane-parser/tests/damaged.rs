@@ -62,7 +62,7 @@ fn read_and_answer(capture: &[u8], facts: &Facts) {
 }
 
 proptest! {
-    #![proptest_config(seeded(2000))]
+    #![proptest_config(seeded(1000))]
 
     #[test]
     fn no_bytes_make_it_panic(

@@ -53,6 +53,8 @@ fn second_option_is_typed_and_entered() {
         ("Is this OK? (yes) ", Raw("npm"), "no\n"),
         ("Skip this patch? [y] ", Blocked("patch"), "n\n"),
         ("Use (l)ocal or (r)emote, or (a)bort? ", Blocked("git"), "r\n"),
+        ("All data will be lost. Go on?\nYes/No? ", Raw("parted"), "No\n"),
+        ("rm old.log?...", Blocked("find"), "n\n"),
         ("Keep it? (Y)es (N)o ", Blocked("ask"), "n\n"),
         ("Overwrite? (yes/no)\n> ", Blocked("python"), "no\n"),
         ("Run it? [y/n/a]:\n\n> ", Raw("ssh"), "n\n"),

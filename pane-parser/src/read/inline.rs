@@ -1,4 +1,4 @@
-//! Widgets of prompt libraries that show their focus by an underline alone.
+//! Widgets of prompt libraries that show their focus by an underline or a colour alone.
 
 use super::buttons::with_buttons;
 use super::region::Region;
@@ -7,6 +7,8 @@ use super::tail::Tail;
 use super::{head, highlight, list};
 use crate::prompt::{Choice, Kind, Prompt};
 use crate::screen::Line;
+
+const TICKS: &str = "✔⬚";
 
 pub(super) fn read(scene: &Scene, region: &Region) -> Option<Prompt> {
     // The libraries give the cursor back, and redraw the `?`, once they have their answer.
@@ -38,17 +40,19 @@ fn switch(scene: &Scene, region: &Region) -> Option<Prompt> {
     Some(with_buttons(prompt, &labels, Some(highlighted)))
 }
 
-/// Every row has a tick, which is dim unless it is set.
+/// Every row has a tick or an empty box. A dim tick is not set.
 fn coloured_ticks(scene: &Scene, region: &Region) -> Option<Prompt> {
-    let start = region.lines.iter().rposition(|line| line.after("✔").is_none())? + 1;
+    let start = region.lines.iter().rposition(|line| line.after(TICKS).is_none())? + 1;
     region.lines[start - 1].after("?")?;
     let rows = &region.lines[start..];
-    let labels: Vec<Line> = rows.iter().filter_map(|row| row.after("✔")).collect();
-    let highlighted = underlined(&labels)?;
-    scene.supports("one row of ticks under a question is underlined");
+    let labels: Vec<Line> = rows.iter().filter_map(|row| row.after(TICKS)).collect();
+    let coloured = (0..labels.len()).filter(|index| !labels[*index].style().foreground.is_grey());
+    let highlighted =
+        underlined(&labels).or(highlight::only(coloured)).filter(|_| rows.len() > 1)?;
+    scene.supports("one row of ticks under a question stands out");
     let choice = |(row, label): (&Line, &Line)| Choice {
         label: label.text.to_owned(),
-        checked: Some(!row.style().dim),
+        checked: Some(row.first() == Some('✔') && !row.style().dim),
         ..Choice::default()
     };
     let tail = Tail { end_row: rows.last()?.row + 1, ..Tail::default() };

@@ -67,6 +67,7 @@ impl<'a> Region<'a> {
 
     fn boxed(scene: &Scene<'a>, bottom: &Line<'a>) -> Option<Self> {
         let bottom = bottom.before(SCROLLBAR).unwrap_or(*bottom);
+        let right = bottom.end();
         let inside = |line: Line<'a>| {
             let line = line.after(SIDES)?;
             let without_scrollbar = || line.before(SCROLLBAR)?.before(RIGHT_SIDES);
@@ -87,7 +88,7 @@ impl<'a> Region<'a> {
                 if above
                     .next_if(|l| {
                         l.col == bottom.col
-                            && l.end() == bottom.end()
+                            && l.end() == right
                             && l.is_rule()
                             && l.after("╰└").is_some()
                     })
@@ -99,7 +100,7 @@ impl<'a> Region<'a> {
             }
         }
         lines.reverse();
-        Some(Region { lines, frame: Frame::Box { has_top }, right: bottom.end() - 1 })
+        Some(Region { lines, frame: Frame::Box { has_top }, right: right - 1 })
     }
 
     fn bar(scene: &Scene<'a>) -> Option<Self> {

@@ -7,6 +7,9 @@ use super::{Asking, split_typed};
 use crate::prompt::{Choice, Kind, Prompt};
 use crate::read::scene::Scene;
 
+/// What to type for each answer, and its label.
+type Answers = Vec<(String, String)>;
+
 /// What may follow the answers: a default, punctuation, and a few typed characters.
 const END: &str = r"(?:\s*[\[(][^\])]{0,20}[\])])?\s*[?:>›»…]*\s*(?:[‣›·] (?:true|false))?(?<typed>[\w?/]{0,3})\s*$";
 
@@ -33,7 +36,15 @@ static YES_NO_FIRST: Lazy<Regex> =
     Lazy::new(|| pattern(r"[\[(](?:[Yy][Nn]|ny[adeq])[adeq]{0,3}[\])]"));
 
 pub(super) fn read(scene: &Scene, asking: &Asking, above: &[(usize, String)]) -> Option<Prompt> {
-    let prompt = named(scene, asking).or_else(|| unnamed(scene, asking, above))?;
+    let mut prompt = named(scene, asking).or_else(|| unnamed(scene, asking, above))?;
+    // A library that hides the cursor takes one key, and shows its default where that would go.
+    if asking.has_mark && scene.facts.cursor_visible == Some(false) {
+        prompt
+            .typed
+            .iter_mut()
+            .filter(|t| ["yes", "no"].contains(&t.as_str()))
+            .for_each(String::clear);
+    }
     let is_answered = prompt.typed.as_deref() != Some("");
     // Enter moves the cursor on, so only the system can tell that such a line still waits.
     if asking.on_next_row && (is_answered || !scene.facts.waits_for_line()) {
@@ -48,7 +59,7 @@ pub(super) fn read(scene: &Scene, asking: &Asking, above: &[(usize, String)]) ->
 
 fn named(scene: &Scene, asking: &Asking) -> Option<Prompt> {
     let text = asking.text.as_str();
-    let with = |regex: &Regex, split: fn(&str) -> Option<Vec<(String, String)>>| {
+    let with = |regex: &Regex, split: fn(&str) -> Option<Answers>| {
         let found = regex.captures(text)?;
         let answers = found.name("answers")?;
         Some((answers.start(), split(answers.as_str())?, found.name("typed")?.as_str()))
@@ -139,9 +150,7 @@ fn confirm(question: &str, yes: &str, no: &str, typed: &str) -> Prompt {
     }
 }
 
-// Each of the following gives what to type for an answer, and its label.
-
-fn listed(answers: &str) -> Option<Vec<(String, String)>> {
+fn listed(answers: &str) -> Option<Answers> {
     let inner = answers.strip_prefix(['[', '(']).map_or(answers, |rest| &rest[..rest.len() - 1]);
     let separator = [",", "|", " or "].into_iter().find(|s| inner.contains(s)).unwrap_or("/");
     // Brackets mark the default, or stand for free text such as a fingerprint.
@@ -157,7 +166,7 @@ fn listed(answers: &str) -> Option<Vec<(String, String)>> {
         .then(|| words.iter().map(|word| (word.to_string(), word.to_string())).collect())
 }
 
-fn marked(answers: &str) -> Option<Vec<(String, String)>> {
+fn marked(answers: &str) -> Option<Answers> {
     static ANSWER: Lazy<Regex> = Lazy::new(|| {
         Regex::new(r"([a-z]*)[\[(]([A-Za-z])[\])]((?:[A-Za-z']| [A-Za-z']+\b(?-u:\B|\b))*)")
             .expect("valid")
@@ -170,14 +179,14 @@ fn marked(answers: &str) -> Option<Vec<(String, String)>> {
         };
         (found[2].to_owned(), label)
     };
-    let mut answers: Vec<(String, String)> = ANSWER.captures_iter(&answers).map(split).collect();
+    let mut answers: Answers = ANSWER.captures_iter(&answers).map(split).collect();
     if answers.iter().all(|(letter, _)| letter.starts_with(char::is_uppercase)) {
         answers.iter_mut().for_each(|(letter, _)| letter.make_ascii_lowercase());
     }
     Some(answers)
 }
 
-fn run_together(answers: &str) -> Option<Vec<(String, String)>> {
+fn run_together(answers: &str) -> Option<Answers> {
     let letters = &answers[1..answers.len() - 1];
     // A default value such as (bash) has no capital, and one such as (Ruth) reads as a word.
     let capitals = letters.chars().filter(char::is_ascii_uppercase).count();
@@ -185,7 +194,7 @@ fn run_together(answers: &str) -> Option<Vec<(String, String)>> {
     each_letter(answers).filter(|_| capitals == 1 && !is_word)
 }
 
-fn each_letter(answers: &str) -> Option<Vec<(String, String)>> {
+fn each_letter(answers: &str) -> Option<Answers> {
     let answer = |letter: char| (letter.to_ascii_lowercase().to_string(), letter.to_string());
     Some(answers[1..answers.len() - 1].chars().map(answer).collect())
 }

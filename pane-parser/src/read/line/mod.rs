@@ -9,7 +9,7 @@ use asking::{Asking, asking, lines_above, split_typed};
 
 use super::scene::Scene;
 use crate::facts::Facts;
-use crate::prompt::{NeedsEnter, Prompt, Widget};
+use crate::prompt::{Kind, NeedsEnter, Prompt, Widget};
 use crate::screen::Line;
 
 /// Programs that read the terminal as data, and never ask anything.
@@ -61,17 +61,17 @@ pub(super) fn read(scene: &Scene) -> Option<Prompt> {
     if status.shell_prompt.matches(&asking.text) && !is_bare {
         return None;
     }
-    if !asking.has_mark
-        && (!asking.below.is_empty()
-            || facts.cursor_visible == Some(false) && !facts.waits_for_line())
-    {
+    if !asking.has_mark && !asking.below.is_empty() {
         return scene.reject("the cursor is not waiting at the end of the output");
     }
+    // Where the signs are weak, the line must name its answers.
+    let is_hidden = !asking.has_mark && facts.cursor_visible == Some(false);
+    let is_doubtful = (is_hidden || asking.has_input_row) && !facts.waits_for_line();
     let mut above = lines_above(scene, asking.first_row);
     let mut prompt = if is_bare {
         menu::read(scene, &asking, &mut above)?
-    } else if asking.has_input_row && !facts.waits_for_line() {
-        letters::read(scene, &asking, &above)?
+    } else if is_doubtful {
+        letters::read(scene, &asking, &above).filter(|p| !is_hidden || p.kind == Kind::Confirm)?
     } else {
         letters::read(scene, &asking, &above)
             .or_else(|| menu::read(scene, &asking, &mut above))
@@ -87,6 +87,10 @@ pub(super) fn read(scene: &Scene) -> Option<Prompt> {
         _ => NeedsEnter::Unknown,
     };
     let first_row = above.first().map_or(asking.first_row, |(row, _)| *row);
+    // `Yes/No?` on a row of its own answers the row above.
+    if prompt.question.is_empty() {
+        prompt.question = above.pop().map(|(_, text)| text).unwrap_or_default();
+    }
     let context: Vec<&str> = above.iter().map(|(_, text)| text.as_str()).collect();
     prompt.context = context.join("\n").trim_matches('\n').to_owned();
     let whole = &scene.profile.line.whole_when;

@@ -78,8 +78,8 @@ fn without_default(question: &str) -> &str {
 /// A library that hides the cursor draws one cell with a background in its place.
 fn has_drawn_caret(scene: &Scene, asking: &Asking) -> bool {
     let line = scene.lines[asking.last_row];
-    let page = line.style().backdrop();
-    let cells = scene.screen.cells(line.row).filter(|cell| cell.column <= line.end() + 1);
+    let (page, end) = (line.style().backdrop(), line.end());
+    let cells = scene.screen.cells(line.row).filter(|cell| cell.column <= end + 1);
     let drawn = cells.filter(|cell| cell.style.backdrop() != page).count();
     drawn == 1 || drawn == 0 && line.style_after().backdrop() != page
 }

@@ -1,0 +1,75 @@
+//! Shapes of dialog that no fixture has, each beside a lookalike that must fail.
+
+use pane_parser::{Facts, Kind, Profiles, Prompt, Screen, State, read};
+
+const RULE: &str = "────────────────────────────────────────";
+
+/// The prompt on a capture that comes with no facts.
+fn prompt(capture: &str) -> Option<Prompt> {
+    let screen = Screen::decode(capture.as_bytes()).unwrap();
+    match read(&screen, &Facts::default(), Profiles::built_in()).state {
+        State::Prompt(prompt) => Some(*prompt),
+        _ => None,
+    }
+}
+
+#[track_caller]
+fn labels(capture: &str) -> Vec<String> {
+    prompt(capture).expect("a prompt").options.into_iter().map(|option| option.label).collect()
+}
+
+#[test]
+fn footerless_approval_is_known_by_its_layout() {
+    let dialog = " Open the file?\n ❯ 1. Yes\n   2. No, leave it\n";
+    assert_eq!(labels(&format!("{RULE}\n{dialog}")), ["Yes", "No, leave it"]);
+    assert_eq!(prompt(dialog), None);
+    assert_eq!(prompt(&format!("{RULE}\n{dialog}$ ")), None);
+}
+
+#[test]
+fn task_panel_may_follow_a_dialog_but_other_output_may_not() {
+    let dialog = format!("{RULE}\nReady to submit your answers?\n\n❯ 1. Send\n  2. Cancel\n\n\n");
+    assert_eq!(labels(&format!("{dialog}  2 tasks (1 done)\n  ◻ Write it\n")), ["Send", "Cancel"]);
+    assert_eq!(prompt(&format!("{dialog}  Sent.\n")), None);
+}
+
+#[test]
+fn footer_may_wrap_at_an_unknown_width() {
+    let dialog = "Which size?\n\n❯ 1. Small\n  2. Large\n\nEnter to select · Esc\n";
+    assert!(prompt(&format!("{dialog}to cancel\n")).unwrap().dismissible);
+    assert_eq!(prompt(&format!("{dialog}build finished\n")), None);
+}
+
+#[test]
+fn scrollbar_beside_a_box_is_no_part_of_a_label() {
+    let dialog = "╭───────────╮\n│ Save it?  │▄\n│ ● 1. Yes  │█\n│   2. No   │█\n╰───────────╯█\n";
+    assert_eq!(labels(dialog), ["Yes", "No"]);
+}
+
+#[test]
+fn box_that_asks_nothing_is_no_dialog() {
+    let boxed = |title| {
+        format!("╭───────────╮\n│ {title:9} │\n│ > 1. Red  │\n│   2. Blue │\n╰───────────╯\n")
+    };
+    assert_eq!(labels(&boxed("Which?")), ["Red", "Blue"]);
+    assert_eq!(prompt(&boxed("Queue")), None);
+}
+
+#[test]
+fn lit_radio_button_on_a_bar_is_the_highlight() {
+    let dialog = "┃ Run make?\n┃\n┃ 1 (○) Go ahead\n┃ 2 (●) Stop\n\n";
+    let live = format!("{dialog}Enter:select  Esc:cancel\n");
+    assert_eq!(labels(&live), ["Go ahead", "Stop"]);
+    assert_eq!(prompt(&live).unwrap().highlighted, Some(1));
+    assert_eq!(prompt(dialog), None);
+}
+
+#[test]
+fn focused_text_row_is_told_by_its_colour_without_a_cursor() {
+    let with = |label: &str| {
+        let rows = format!("  1. Tea\n\x1b[38;5;153m❯\x1b[39m 2. {label}\x1b[39m\n");
+        prompt(&format!("{RULE}\n Drink?\n\n{rows}{RULE}\n  3. Chat about this\n\nEsc to cancel\n"))
+    };
+    assert_eq!(with("cocoa").unwrap().typed.as_deref(), Some("cocoa"));
+    assert_eq!(with("\x1b[38;5;153mCoffee").unwrap().focused_kind(), Kind::Single);
+}
