@@ -1,20 +1,47 @@
 //! panetap: answer the prompts in your tmux panes from a phone.
 
-mod cli {
-    pub mod parse;
-}
+mod cli;
+mod clock;
+mod config;
+mod engine;
+mod runtime;
+mod secrets;
+mod store;
+mod tmux;
+
+use std::io::Write;
+use std::process::ExitCode;
 
 use clap::Parser;
+use tracing::level_filters::LevelFilter;
+use tracing_subscriber::filter::Targets;
+use tracing_subscriber::prelude::*;
 
-#[derive(Parser)]
-#[command(version, about)]
-enum Command {
-    /// Show how a saved screen is read
-    Parse(cli::parse::Args),
+rust_i18n::i18n!("bridge/locales", fallback = "en");
+
+#[tokio::main(flavor = "current_thread")]
+async fn main() -> ExitCode {
+    start_log();
+    match cli::Cli::parse().run().await {
+        Ok(text) => {
+            // `panetap list | head` closes the pipe early, which is no fault.
+            _ = std::io::stdout().write_all(text.as_bytes());
+            ExitCode::SUCCESS
+        }
+        Err(error) => {
+            eprintln!("panetap: {}", bots::visible(&format!("{error:#}").replace('\n', " ")));
+            ExitCode::FAILURE
+        }
+    }
 }
 
-fn main() -> anyhow::Result<()> {
-    let Command::Parse(args) = Command::parse();
-    print!("{}", cli::parse::run(&args, pane_parser::Profiles::built_in())?);
-    Ok(())
+/// Only panetap's own messages: the libraries' can hold tokens and request bodies.
+fn start_log() {
+    let level = std::env::var("PANETAP_LOG")
+        .ok()
+        .and_then(|name| name.parse().ok())
+        .unwrap_or(LevelFilter::INFO);
+    let own = Targets::new().with_target("panetap", level).with_target("bots", level);
+    let lines = tracing_subscriber::fmt::layer().with_writer(std::io::stderr).with_target(false);
+    tracing_subscriber::registry().with(lines.log_internal_errors(false)).with(own).init();
 }

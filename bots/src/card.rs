@@ -1,10 +1,11 @@
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 /// The most entries that a card can hold on every service. It can have five more buttons than that.
 pub const MAX_ENTRIES: usize = 20;
 
 /// One message with buttons. All of its text is plain: connectors escape it.
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Card {
     /// Stays the same through all edits of the message. At most 25 characters.
     pub key: String,
@@ -31,7 +32,8 @@ pub struct Card {
 }
 
 /// One option in a card's list.
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Entry {
     /// The number by which a typed reply names it.
     pub number: usize,
@@ -46,7 +48,8 @@ pub struct Entry {
 }
 
 /// One button.
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Button {
     /// Its words.
     pub label: String,
@@ -61,7 +64,7 @@ pub struct Button {
 }
 
 /// A button's colour.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[allow(missing_docs)]
 pub enum Tone {
@@ -72,7 +75,7 @@ pub enum Tone {
 }
 
 /// Text that goes with a button.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Input {
     /// A line of text.

@@ -1,0 +1,72 @@
+//! `panetap capture`: saves a screen in the form of a fixture, for a bug report.
+
+use std::io::Write;
+use std::os::unix::fs::OpenOptionsExt;
+
+use anyhow::{Context, Result, bail};
+use pane_parser::Screen;
+use serde_json::json;
+
+use super::parse;
+use crate::config::Config;
+use crate::secrets::Masker;
+use crate::tmux::{self, Capture, ESCAPES, Probe, Server};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A pane as tmux names it, such as %3 or work:1.0
+    pane: String,
+    /// Write NAME.ansi and NAME.json [default: capture-PANE-TIME]
+    #[arg(long, short, value_name = "NAME")]
+    output: Option<String>,
+}
+
+pub async fn run(args: &Args, config: &Config) -> Result<String> {
+    tmux::check_installed()?;
+    let Capture { pane, text } = find(&args.pane, config).await?;
+    let masker = config.masker();
+    let text = mask(&text, &masker);
+    let mut facts = pane.status.facts;
+    facts.tty = Probe::default().tty(&pane.tty, pane.id.pid);
+    facts.title = facts.title.map(|title| masker.mask(&title));
+    let reading = pane_parser::read(&Screen::decode(text.as_bytes())?, &facts, &config.profiles()?);
+    let label = json!({ "facts": facts, "read_as": parse::to_json(&reading) });
+
+    let name =
+        args.output.clone().unwrap_or_else(|| format!("capture-{}-{}", pane.id.number, pane.clock));
+    for (path, content) in
+        [(format!("{name}.ansi"), text), (format!("{name}.json"), format!("{label:#}\n"))]
+    {
+        let file = std::fs::File::options().write(true).create_new(true).mode(0o600).open(&path);
+        file.and_then(|mut file| file.write_all(content.as_bytes()))
+            .with_context(|| format!("cannot write {path}"))?;
+    }
+    Ok(format!("Saved {name}.ansi and {name}.json. Read them before you share them.\n"))
+}
+
+async fn find(target: &str, config: &Config) -> Result<Capture> {
+    for socket in config.sockets() {
+        let found = tmux::capture(&Server { socket }, &[(target.to_owned(), 0)]).await;
+        if let Some(capture) = found.ok().and_then(|mut captures| captures.pop()) {
+            return Ok(capture);
+        }
+    }
+    bail!("tmux has no pane {target}: `panetap list` shows their names")
+}
+
+/// Stars out secrets, and leaves colours and columns as they are. Links go: they can hide one.
+fn mask(capture: &str, masker: &Masker) -> String {
+    let secrets = masker.find(&ESCAPES.replace_all(capture, ""));
+    let escapes = ESCAPES.find_iter(capture).map(|escape| escape.as_str()).chain([""]);
+    let mut masked = String::new();
+    let mut offset = 0;
+    for (text, escape) in ESCAPES.split(capture).zip(escapes) {
+        let is_secret = |at| secrets.iter().any(|secret| secret.contains(&(offset + at)));
+        masked.extend(
+            text.char_indices().map(|(at, character)| if is_secret(at) { '*' } else { character }),
+        );
+        masked.push_str(if escape.starts_with("\x1b]") { "" } else { escape });
+        offset += text.len();
+    }
+    masked
+}

@@ -1,0 +1,85 @@
+//! `panetap list` and `panetap answer`.
+
+use std::fmt::Write;
+
+use anyhow::Result;
+use serde_json::Value;
+
+use crate::config::Config;
+use crate::runtime::control::{self, Query};
+
+#[derive(clap::Args)]
+pub struct ListArgs {
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(clap::Args)]
+pub struct AnswerArgs {
+    /// The prompt's id, from `panetap list`
+    id: String,
+    /// Option numbers or labels; the text for a text prompt; `cancel`, `more` or `none`; on a
+    /// fallback card `approve`, `deny` or a key
+    #[arg(value_name = "CHOICE", required_unless_present = "text")]
+    choices: Vec<String>,
+    /// Text for the chosen option's field, such as the reason for a refusal
+    #[arg(long, allow_hyphen_values = true)]
+    text: Option<String>,
+    /// The second tap: for a lasting grant, or when part of the prompt is hidden
+    #[arg(long)]
+    confirm: bool,
+}
+
+pub async fn list(args: &ListArgs, config: &Config) -> Result<String> {
+    let listing = control::ask(&config.state_dir()?, &Query::List).await?;
+    if args.json {
+        return Ok(format!("{listing}\n"));
+    }
+    let mut text = String::new();
+    for session in items(&listing["sessions"]) {
+        let [pane, name, state, program, folder] =
+            ["pane", "name", "state", "program", "folder"].map(|key| words(&session[key]));
+        writeln!(text, "{pane:5} {name:16} {state:8} {program:12} {folder}")?;
+    }
+    for prompt in items(&listing["prompts"]) {
+        writeln!(text, "\n{}  {}", words(&prompt["id"]), words(&prompt["heading"]))?;
+        for line in words(&prompt["context"]).lines() {
+            writeln!(text, "  | {line}")?;
+        }
+        writeln!(text, "  {}", words(&prompt["question"]))?;
+        for (option, number) in items(&prompt["options"]).zip(1..) {
+            let tick =
+                option["checked"].as_bool().map_or("", |on| if on { "[x] " } else { "[ ] " });
+            // On the fallback card, a digit is a key.
+            let mark = if prompt["kind"] == "fallback" { "-".into() } else { format!("{number}.") };
+            writeln!(text, "  {mark} {tick}{}", words(&option["label"]))?;
+        }
+        for note in items(&prompt["notes"]) {
+            writeln!(text, "  {}", words(note))?;
+        }
+    }
+    Ok(if text.is_empty() {
+        "No tmux pane is being watched.\n".into()
+    } else {
+        bots::visible(&text)
+    })
+}
+
+pub async fn answer(args: AnswerArgs, config: &Config) -> Result<String> {
+    let AnswerArgs { id, choices, text, confirm } = args;
+    let outcome = control::ask(
+        &config.state_dir()?,
+        &Query::Answer { id, choices, text, confirmed: confirm },
+    )
+    .await?;
+    Ok(format!("{}\n", bots::visible(words(&outcome))))
+}
+
+fn items(list: &Value) -> impl Iterator<Item = &Value> {
+    list.as_array().into_iter().flatten()
+}
+
+fn words(value: &Value) -> &str {
+    value.as_str().unwrap_or("")
+}

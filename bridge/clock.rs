@@ -1,0 +1,13 @@
+//! The real clocks. The engine is only ever told the time.
+
+use std::time::{Instant, SystemTime, UNIX_EPOCH};
+
+use once_cell::sync::Lazy;
+
+use crate::engine::Now;
+
+pub fn now() -> Now {
+    static START: Lazy<Instant> = Lazy::new(Instant::now);
+    let since_1970 = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
+    Now { steady: START.elapsed(), unix: since_1970.as_secs() as i64 }
+}

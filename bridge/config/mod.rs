@@ -1,0 +1,300 @@
+//! The configuration file, and the profiles beside it.
+
+mod values;
+
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow, bail};
+use etcetera::BaseStrategy;
+use pane_parser::Profiles;
+use regex::Regex;
+use secrecy::{ExposeSecret, SecretString};
+use serde::Deserialize;
+use values::{ApiUrl, Folder, Id, Listen, Pattern, Token};
+
+use crate::engine::{PaneId, Status};
+use crate::secrets::Masker;
+
+const MAX_FILE_BYTES: u64 = 1024 * 1024;
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Config {
+    state_dir: Option<Folder>,
+    pub language: Language,
+    tmux: Tmux,
+    telegram: Telegram,
+    discord: Discord,
+    pub web: Web,
+    exclude: ExcludeKeys,
+    secrets: Secrets,
+    /// The file's folder. Relative paths start there.
+    #[serde(skip)]
+    folder: PathBuf,
+}
+
+#[derive(Clone, Copy, Default, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Language {
+    #[default]
+    En,
+    Ko,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct Tmux {
+    sockets: Option<Vec<Folder>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct Telegram {
+    token: Token,
+    allow: Vec<Id>,
+    chat: Option<Id>,
+    threads: bool,
+    api_url: Option<ApiUrl>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct Discord {
+    token: Token,
+    allow: Vec<Id>,
+    channel: Option<Id>,
+    threads: bool,
+    api_url: Option<ApiUrl>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Web {
+    pub listen: Option<Listen>,
+    pub hosts: Vec<String>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct ExcludeKeys {
+    panes: Vec<String>,
+    sessions: Vec<String>,
+    folders: Vec<Folder>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct Secrets {
+    patterns: Vec<Pattern>,
+}
+
+/// A chat service that has a token.
+pub struct Bot {
+    pub token: SecretString,
+    pub allow: Vec<i64>,
+    pub chat: Option<i64>,
+    pub api_url: Option<url::Url>,
+}
+
+/// The panes that are never captured.
+#[derive(Clone)]
+pub struct Exclude {
+    panes: Vec<String>,
+    sessions: Vec<String>,
+    folders: Vec<PathBuf>,
+}
+
+impl Config {
+    /// The file at `path`, which must exist, or else the default one, which need not.
+    pub fn load(path: Option<&Path>) -> Result<Self> {
+        let file = match path {
+            Some(path) => Folder::expand(&path.to_string_lossy()).0,
+            None => base_folders()?.config_dir().join("panetap/config.toml"),
+        };
+        let mut config =
+            if path.is_some() || file.exists() { parse(&file)? } else { Config::default() };
+        config.folder = std::path::absolute(&file)?.parent().unwrap_or(Path::new("/")).to_owned();
+        config.telegram.token.or_from("TELEGRAM_BOT_TOKEN")?;
+        config.discord.token.or_from("DISCORD_BOT_TOKEN")?;
+        Ok(config)
+    }
+
+    pub fn state_dir(&self) -> Result<PathBuf> {
+        if let Some(folder) = &self.state_dir {
+            return Ok(self.folder.join(&folder.0));
+        }
+        let base = base_folders()?;
+        Ok(base.state_dir().unwrap_or_else(|| base.data_dir()).join("panetap"))
+    }
+
+    /// Each server once, however it is spelled: a second watcher would send a second card.
+    pub fn sockets(&self) -> Vec<String> {
+        let paths = match &self.tmux.sockets {
+            Some(sockets) => sockets.iter().map(|socket| self.folder.join(&socket.0)).collect(),
+            None => own_sockets(),
+        };
+        let mut sockets: Vec<String> =
+            paths.iter().map(|path| resolve(path).to_string_lossy().into_owned()).collect();
+        sockets.sort();
+        sockets.dedup();
+        sockets
+    }
+
+    pub fn telegram(&self) -> Option<Bot> {
+        let Telegram { token, allow, chat, threads, api_url } = &self.telegram;
+        Bot::new("telegram", token, allow, *chat, *threads, api_url.as_ref())
+    }
+
+    pub fn discord(&self) -> Option<Bot> {
+        let Discord { token, allow, channel, threads, api_url } = &self.discord;
+        Bot::new("discord", token, allow, *channel, *threads, api_url.as_ref())
+    }
+
+    pub fn exclude(&self) -> Exclude {
+        let ExcludeKeys { panes, sessions, folders } = &self.exclude;
+        let folders = folders.iter().map(|folder| resolve(&self.folder.join(&folder.0))).collect();
+        Exclude { panes: panes.clone(), sessions: sessions.clone(), folders }
+    }
+
+    pub fn masker(&self) -> Masker {
+        let tokens = [&self.telegram.token, &self.discord.token]
+            .into_iter()
+            .filter_map(|token| token.0.as_ref());
+        // A short one is no real token, and would mask ordinary words.
+        let tokens = tokens.map(ExposeSecret::expose_secret).filter(|token| token.len() >= 12);
+        let tokens = tokens.filter_map(|token| Regex::new(&regex::escape(token)).ok());
+        Masker::new(
+            self.secrets.patterns.iter().map(|pattern| pattern.0.clone()).chain(tokens).collect(),
+        )
+    }
+
+    /// The built-in profiles, and those in `profiles/` beside the file.
+    pub fn profiles(&self) -> Result<Profiles> {
+        let entries =
+            std::fs::read_dir(self.folder.join("profiles")).into_iter().flatten().flatten();
+        let mut files: Vec<PathBuf> = entries.map(|entry| entry.path()).collect();
+        files.sort();
+        let mut profiles = Profiles::built_in().clone();
+        for file in files.iter().filter(|file| file.extension().is_some_and(|end| end == "toml")) {
+            // Editors and macOS leave hidden files of their own beside the user's.
+            let id = file.file_stem().unwrap_or_default().to_string_lossy();
+            if !id.starts_with('.') {
+                profiles = profiles
+                    .with(&id, &read_text(file)?)
+                    .map_err(|error| anyhow!("{}, {error}", file.display()))?;
+            }
+        }
+        Ok(profiles)
+    }
+}
+
+impl Language {
+    pub fn code(self) -> &'static str {
+        match self {
+            Language::En => "en",
+            Language::Ko => "ko",
+        }
+    }
+}
+
+impl Bot {
+    fn new(
+        section: &str,
+        token: &Token,
+        allow: &[Id],
+        chat: Option<Id>,
+        threads: bool,
+        api_url: Option<&ApiUrl>,
+    ) -> Option<Bot> {
+        let Some(token) = token.0.clone() else {
+            if !allow.is_empty() || chat.is_some() {
+                tracing::warn!(
+                    "[{section}] has no token, so it is off: set `token`, or {}_BOT_TOKEN",
+                    section.to_uppercase()
+                );
+            }
+            return None;
+        };
+        if threads {
+            tracing::warn!("[{section}] `threads` has no effect: cards go to the chat itself");
+        }
+        let allow = allow.iter().map(|id| id.0).collect();
+        Some(Bot {
+            token,
+            allow,
+            chat: chat.map(|id| id.0),
+            api_url: api_url.map(|url| url.0.clone()),
+        })
+    }
+}
+
+impl Exclude {
+    pub fn covers(&self, id: &PaneId, session: &str, status: &Status) -> bool {
+        self.panes.iter().any(|pane| *pane == status.name || *pane == format!("%{}", id.number))
+            || self.sessions.iter().any(|name| name == session)
+            || self.folders.iter().any(|folder| Path::new(&status.folder).starts_with(folder))
+    }
+}
+
+fn parse(file: &Path) -> Result<Config> {
+    let text = read_text(file)?;
+    toml::from_str(&text).map_err(|error| {
+        let start = error.span().map_or(0, |span| span.start);
+        let number = text.bytes().take(start).filter(|byte| *byte == b'\n').count();
+        let line = text.lines().nth(number).unwrap_or("");
+        let key =
+            line.split_once('=').map(|(key, _)| format!(" ({})", key.trim())).unwrap_or_default();
+        let cause = match line {
+            _ if line.contains(['“', '”', '‘', '’']) => {
+                "curly quotes are not TOML: use straight ones"
+            }
+            _ if line.contains(['\u{a0}', '\u{3000}']) => {
+                "a non-breaking or wide space is not TOML: use a plain one"
+            }
+            _ => error.message(),
+        };
+        // The cause may quote a token that was pasted into the wrong place.
+        anyhow!(Masker::default().mask(&format!(
+            "{}, line {}{key}: {cause}",
+            file.display(),
+            number + 1
+        )))
+    })
+}
+
+fn read_text(file: &Path) -> Result<String> {
+    let mut bytes = Vec::new();
+    let read = std::fs::File::open(file)
+        .and_then(|file| file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes));
+    if read.with_context(|| format!("cannot read {}", file.display()))? as u64 > MAX_FILE_BYTES {
+        bail!("{} is larger than the limit of 1 MB", file.display());
+    }
+    String::from_utf8(bytes).map_err(|error| {
+        let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
+        let line = valid.iter().filter(|byte| **byte == b'\n').count() + 1;
+        anyhow!("{}, line {line}: this is not UTF-8: save the file as UTF-8", file.display())
+    })
+}
+
+fn base_folders() -> Result<impl BaseStrategy> {
+    etcetera::choose_base_strategy().context("there is no home folder: set HOME")
+}
+
+/// The default server, and the one that panetap was started in.
+fn own_sockets() -> Vec<PathBuf> {
+    let variable = |name| std::env::var(name).ok().filter(|value| !value.is_empty());
+    let base = variable("TMUX_TMPDIR").unwrap_or_else(|| "/tmp".into());
+    let default = format!("{base}/tmux-{}/default", rustix::process::getuid().as_raw());
+    let current =
+        variable("TMUX").and_then(|value| value.rsplitn(3, ',').last().map(PathBuf::from));
+    current.into_iter().chain([default.into()]).collect()
+}
+
+/// Follows links as far as the path exists.
+fn resolve(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| match (path.parent(), path.file_name()) {
+        (Some(parent), Some(name)) => resolve(parent).join(name),
+        _ => path.to_owned(),
+    })
+}

@@ -1,0 +1,273 @@
+//! Something that waits for a person, from its first card to its outcome.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+use std::time::Duration;
+
+use bots::Card;
+use pane_parser::{Answer, Fallback, Prompt, Role, Stop, without_animation};
+use rand::distr::{Alphanumeric, SampleString};
+use rust_i18n::t;
+use sha2::{Digest, Sha256};
+
+use super::deliver::Sending;
+use super::{Actor, Decision, Listing, Look, Record, Stored, Turn, Verdict, card};
+
+const ID_LENGTH: usize = 12;
+
+pub(super) struct Ask {
+    /// The card as it was last shown. Its id is good for one answer.
+    pub card: Card,
+    pub subject: Subject,
+    /// The last look that showed the subject.
+    pub look: Arc<Look>,
+    pub stage: Stage,
+    pub form: Form,
+    pub opened: Duration,
+    /// When the card last got a new id. A reply that was typed earlier was meant for the old one.
+    pub renewed_at: Option<i64>,
+    /// Why the last attempt failed.
+    pub note: Option<String>,
+    pub is_unreachable: bool,
+    decision: Option<Decision>,
+    stored: Option<Record>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(super) enum Subject {
+    Prompt(Box<Prompt>),
+    /// Something waits, but cannot be read.
+    Screen {
+        picture: String,
+        keys: Fallback,
+    },
+}
+
+pub(super) enum Stage {
+    Open,
+    Delivering(Box<Sending>),
+    /// The screen is in motion. The card takes no taps, and may be opened again.
+    Paused {
+        since: Duration,
+        after_own_key: bool,
+    },
+    Closed,
+}
+
+/// What people have done on the card short of answering.
+#[derive(Default)]
+pub(super) struct Form {
+    pub page: usize,
+    pub ticks: BTreeSet<usize>,
+    /// The answer that waits for its second tap.
+    pub pending: Option<Answer>,
+    /// Counts changes of the ticks and of the pending answer.
+    pub revision: usize,
+    /// Who has made every change since this revision.
+    pub editor: Option<(Actor, usize)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Outcome {
+    Answered,
+    /// A key of the fallback card has changed the screen.
+    KeyTaken,
+    Explored,
+    MovedOn,
+    Gone,
+    /// The last key may or may not have answered.
+    Unconfirmed,
+    Stopped(Stop),
+    NotStored,
+    Interrupted,
+}
+
+impl Subject {
+    pub fn is_like(&self, other: &Subject) -> bool {
+        match (self, other) {
+            (Subject::Screen { picture: a, .. }, Subject::Screen { picture: b, .. }) => {
+                without_animation(a) == without_animation(b)
+            }
+            _ => self == other,
+        }
+    }
+
+    pub fn prompt(&self) -> Option<&Prompt> {
+        match self {
+            Subject::Prompt(prompt) => Some(prompt),
+            Subject::Screen { .. } => None,
+        }
+    }
+
+    fn ticks(&self) -> BTreeSet<usize> {
+        let options = self.prompt().into_iter().flat_map(|prompt| prompt.options.iter());
+        let ticked = options.enumerate().filter(|(_, o)| o.checked == Some(true));
+        ticked.filter(|(_, option)| option.role == Role::Plain).map(|(index, _)| index).collect()
+    }
+}
+
+impl Ask {
+    pub fn open(subject: Subject, look: Arc<Look>, turn: &mut Turn) -> Ask {
+        let mut ask = Ask::new(subject, look, turn);
+        ask.redraw(turn);
+        ask
+    }
+
+    /// Takes up the card from before a restart, if it shows this subject.
+    pub fn resume(subject: Subject, look: Arc<Look>, old: &Record, turn: &mut Turn) -> Option<Ask> {
+        let mut ask = Ask::new(subject, look, turn);
+        (ask.card.key, ask.card.id) = (old.card.key.clone(), old.card.id.clone());
+        ask.renewed_at = Some(turn.now.unix);
+        let card = card::draw(&ask, turn.masker);
+        if (&card.question, &card.body) != (&old.card.question, &old.card.body) {
+            return None;
+        }
+        // Nobody was watching, so only a wholly unchanged screen keeps the old buttons good.
+        if old.stage != Stored::Open || card != old.card || digest(&ask.look) != old.digest {
+            ask.renew(turn);
+        }
+        ask.redraw(turn);
+        Some(ask)
+    }
+
+    fn new(subject: Subject, look: Arc<Look>, turn: &mut Turn) -> Ask {
+        Ask {
+            card: Card { key: turn.new_id(), id: turn.new_id(), ..Card::default() },
+            form: Form { ticks: subject.ticks(), ..Form::default() },
+            subject,
+            look,
+            stage: Stage::Open,
+            opened: turn.now.steady,
+            renewed_at: None,
+            note: None,
+            is_unreachable: false,
+            decision: None,
+            stored: None,
+        }
+    }
+
+    pub fn listing(&self) -> Listing<'_> {
+        Listing {
+            card: &self.card,
+            prompt: self.subject.prompt(),
+            is_open: matches!(self.stage, Stage::Open),
+        }
+    }
+
+    /// Follows the highlight, ticks and typed text on the screen.
+    pub fn follow(&mut self, subject: Subject, look: Arc<Look>) {
+        // The ticks on the card are the person's own once they have touched one.
+        if self.form.editor.is_none() && self.form.ticks != subject.ticks() {
+            self.form.ticks = subject.ticks();
+            self.form.revision += 1;
+        }
+        (self.subject, self.look) = (subject, look);
+    }
+
+    /// Shows the list with more options. Each earlier tick stays with its option.
+    pub fn extend(&mut self, whole: Prompt) {
+        let shown = self.subject.prompt().map_or(&[][..], |prompt| &prompt.options);
+        let whole_subject = Subject::Prompt(Box::new(whole.clone()));
+        let mut ticks = whole_subject.ticks();
+        for (index, option) in whole.options.iter().enumerate() {
+            let same = |old: &pane_parser::Choice| {
+                (&old.label, old.number) == (&option.label, option.number)
+            };
+            match shown.iter().position(same) {
+                Some(old) if self.form.ticks.contains(&old) => _ = ticks.insert(index),
+                Some(_) => _ = ticks.remove(&index),
+                None => {}
+            }
+        }
+        (self.form.ticks, self.subject) = (ticks, whole_subject);
+    }
+
+    /// Voids every button that has been drawn so far.
+    pub fn renew(&mut self, turn: &mut Turn) {
+        self.card.id = turn.new_id();
+        self.renewed_at = Some(turn.now.unix);
+        self.form.pending = None;
+    }
+
+    pub fn redraw(&mut self, turn: &mut Turn) {
+        self.card = card::draw(self, turn.masker);
+        self.store(turn);
+    }
+
+    pub fn store(&mut self, turn: &mut Turn) {
+        let (stage, decision) = match &self.stage {
+            Stage::Open => (Stored::Open, self.decision.take()),
+            Stage::Paused { .. } => (Stored::Paused, self.decision.take()),
+            Stage::Delivering(sending) => (Stored::Delivering, Some(sending.decision.clone())),
+            Stage::Closed => (Stored::Closed, self.decision.take()),
+        };
+        let is_new =
+            self.stored.as_ref().is_none_or(|old| old.stage != stage || old.card != self.card);
+        if is_new || decision.is_some() {
+            let (pane, card) = (self.look.pane.clone(), self.card.clone());
+            let record = Record { pane, stage, digest: digest(&self.look), card, decision };
+            turn.effects.records.push(self.stored.insert(record).clone());
+        }
+    }
+
+    /// Moves to `next`. If an answer was on its way, this is its outcome. Gives the words for it.
+    pub fn settle(&mut self, outcome: Outcome, next: Stage) -> String {
+        let decision = match std::mem::replace(&mut self.stage, next) {
+            Stage::Delivering(sending) => Some(sending.decision),
+            _ => None,
+        };
+        let text = outcome.words(decision.as_ref());
+        let is_done = matches!(outcome, Outcome::Answered | Outcome::KeyTaken | Outcome::Explored);
+        let verdict = Some(Verdict { is_done, name: outcome.name(), text: text.clone() });
+        self.decision = decision.map(|decision| Decision { verdict, ..decision });
+        text
+    }
+
+    pub fn close(&mut self, outcome: Outcome, turn: &mut Turn) {
+        let words = self.settle(outcome, Stage::Closed);
+        card::close(&mut self.card, words);
+        self.store(turn);
+    }
+}
+
+impl Turn<'_> {
+    fn new_id(&mut self) -> String {
+        Alphanumeric.sample_string(self.random, ID_LENGTH)
+    }
+
+    pub fn close_record(&mut self, mut record: Record, outcome: Outcome) {
+        card::close(&mut record.card, outcome.words(None));
+        self.effects.records.push(Record { stage: Stored::Closed, decision: None, ..record });
+    }
+}
+
+impl Outcome {
+    fn name(self) -> &'static str {
+        match self {
+            Outcome::Answered => "answered",
+            Outcome::KeyTaken => "key_taken",
+            Outcome::Explored => "explored",
+            Outcome::MovedOn => "moved_on",
+            Outcome::Gone => "gone",
+            Outcome::Unconfirmed => "unconfirmed",
+            Outcome::NotStored => "not_stored",
+            Outcome::Interrupted => "interrupted",
+            Outcome::Stopped(Stop::Typing) => "typing",
+            Outcome::Stopped(Stop::UnseenTick) => "unseen_tick",
+            Outcome::Stopped(Stop::Unreachable) => "out_of_reach",
+            Outcome::Stopped(_) => "changed",
+        }
+    }
+
+    fn words(self, decision: Option<&Decision>) -> String {
+        let answer = decision.map_or("", |decision| &decision.answer);
+        let who = decision.map(|decision| card::who(&decision.actor)).unwrap_or_default();
+        t!(format!("outcome.{}", self.name()), answer = answer, who = who).into_owned()
+    }
+}
+
+fn digest(look: &Look) -> String {
+    let hasher = Sha256::new().chain_update(without_animation(look.screen.text()).as_bytes());
+    let place = format!("{} {}", look.status.history, look.status.typed_at);
+    format!("{:x}", hasher.chain_update(place).finalize())
+}

@@ -1,0 +1,238 @@
+//! Draws an ask as a card. Every piece of screen text passes the masker here.
+
+use bots::{Button, Card, Entry, Input, MAX_ENTRIES, Tone};
+use pane_parser::{Answer, Choice, Fallback, Key, Kind, Meaning, Prompt, Role};
+use rust_i18n::t;
+
+use super::action::Action;
+use super::ask::{Ask, Form, Stage, Subject};
+use super::{Actor, Look};
+use crate::secrets::Masker;
+
+const KEYPAD: [(&str, Key); 14] = [
+    ("←", Key::Left),
+    ("↑", Key::Up),
+    ("↓", Key::Down),
+    ("→", Key::Right),
+    ("Enter", Key::Enter),
+    ("Esc", Key::Escape),
+    ("Tab", Key::Tab),
+    ("Space", Key::Space),
+    ("y", Key::Char('y')),
+    ("n", Key::Char('n')),
+    ("1", Key::Char('1')),
+    ("2", Key::Char('2')),
+    ("3", Key::Char('3')),
+    ("Ctrl-C", Key::Control('c')),
+];
+
+pub(super) fn draw(ask: &Ask, masker: &Masker) -> Card {
+    let mut card = Card {
+        key: ask.card.key.clone(),
+        id: ask.card.id.clone(),
+        heading: heading(&ask.look),
+        attached_note: t!("note.attached").into(),
+        notes: ask.note.iter().cloned().collect(),
+        open: true,
+        ..Card::default()
+    };
+    match &ask.subject {
+        Subject::Prompt(prompt) => draw_prompt(&mut card, prompt, &ask.form),
+        Subject::Screen { picture, keys } => draw_screen(&mut card, picture, *keys),
+    }
+    let status = match &ask.stage {
+        _ if ask.is_unreachable => Some(t!("note.unreachable")),
+        Stage::Delivering(sending) => Some(t!("note.sending", answer = sending.decision.answer)),
+        Stage::Paused { .. } => Some(t!("note.changing")),
+        Stage::Open | Stage::Closed => None,
+    };
+    if let Some(status) = status {
+        remove_controls(&mut card);
+        card.notes = ask.note.iter().cloned().chain([status.into()]).collect();
+    }
+    let labels = card.entries.iter_mut().flat_map(|e| [Some(&mut e.label), e.description.as_mut()]);
+    let buttons = card.buttons.iter_mut().map(|button| &mut button.label);
+    let lines = [&mut card.heading, &mut card.question, &mut card.body];
+    for text in labels.flatten().chain(buttons).chain(lines).chain(&mut card.notes) {
+        *text = masker.mask(text);
+    }
+    card
+}
+
+pub(super) fn close(card: &mut Card, outcome: String) {
+    remove_controls(card);
+    card.entries.clear();
+    (card.notes, card.open) = (vec![outcome], false);
+}
+
+fn remove_controls(card: &mut Card) {
+    card.buttons.clear();
+    card.select = None;
+    card.entries.iter_mut().for_each(|entry| entry.toggle = None);
+}
+
+fn heading(look: &Look) -> String {
+    let program = look.reading.program.as_ref().or(look.status.facts.current_command.as_ref());
+    let parts = [program.map_or("", String::as_str), &look.status.name, &look.status.folder];
+    parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" · ")
+}
+
+fn draw_screen(card: &mut Card, picture: &str, keys: Fallback) {
+    card.question = t!("fallback.question").into();
+    card.body = picture.to_owned();
+    card.notes.push(t!("fallback.keys", approve = keys.approve, deny = keys.deny).into());
+    let tones = [Tone::Approve, Tone::Refuse].into_iter().chain(std::iter::repeat(Tone::Plain));
+    for (index, ((label, _), tone)) in keypad(keys).into_iter().zip(tones).enumerate() {
+        card.buttons.push(Button { tone, ..button(label, Action::Key(index)) });
+    }
+}
+
+/// Approve, Deny, and then the plain keys.
+pub(super) fn keypad(keys: Fallback) -> Vec<(String, Key)> {
+    let named =
+        [(t!("button.approve").into(), keys.approve), (t!("button.deny").into(), keys.deny)];
+    named.into_iter().chain(KEYPAD.map(|(label, key)| (label.to_owned(), key))).collect()
+}
+
+fn draw_prompt(card: &mut Card, prompt: &Prompt, form: &Form) {
+    card.question.clone_from(&prompt.question);
+    card.body.clone_from(&prompt.context);
+    if prompt.context_hidden {
+        card.notes.push(t!("note.hidden").into());
+    }
+    if let Some(typed) =
+        prompt.typed.as_ref().filter(|typed| !typed.is_empty() && prompt.kind != Kind::Secret)
+    {
+        card.notes.push(t!("note.typed", text = typed).into());
+    }
+    if let Some(pending) = &form.pending {
+        return draw_confirmation(card, prompt, pending, form.revision);
+    }
+    let on_page = prompt.options.iter().enumerate().skip(form.page * MAX_ENTRIES).take(MAX_ENTRIES);
+    for (index, option) in on_page {
+        draw_option(card, prompt, option, index, form);
+    }
+    match prompt.kind {
+        Kind::Multi => {
+            card.select = Some(Action::Select(form.page).to_string());
+            let submit = button(t!("button.submit"), Action::Submit { revision: form.revision });
+            card.buttons.push(Button { tone: Tone::Approve, ..submit });
+        }
+        Kind::Text => {
+            card.buttons.push(Button {
+                input: Some(Input::Text),
+                ..button(t!("button.write"), Action::Write)
+            });
+            card.buttons.push(button(t!("button.keep"), Action::Keep));
+        }
+        Kind::Secret => {
+            card.notes.push(t!("note.secret").into());
+            card.buttons.push(Button {
+                input: Some(Input::Secret),
+                ..button(t!("button.password"), Action::Write)
+            });
+        }
+        _ => {}
+    }
+    draw_extras(card, prompt, form);
+}
+
+fn draw_option(card: &mut Card, prompt: &Prompt, option: &Choice, index: usize, form: &Form) {
+    let ticked = has_toggle(prompt, option).then(|| form.ticks.contains(&index));
+    let toggle = |on| if on { Action::Untick(index) } else { Action::Tick(index) };
+    card.entries.push(Entry {
+        number: index + 1,
+        label: option.label.clone(),
+        description: option.description.clone(),
+        ticked,
+        toggle: ticked.map(|on| toggle(on).to_string()),
+    });
+    let (action, input) = match option.role {
+        _ if ticked.is_some() => return,
+        Role::Disabled => return,
+        Role::Text if prompt.kind == Kind::Multi => {
+            (Action::SubmitWithText { revision: form.revision }, Some(Input::Text))
+        }
+        Role::Text => (Action::PickWithText(index), Some(Input::Text)),
+        _ => (Action::Pick(index), None),
+    };
+    let tone = match option.meaning {
+        Some(Meaning::No) => Tone::Refuse,
+        Some(Meaning::Yes) if !option.lasting => Tone::Approve,
+        _ => Tone::Plain,
+    };
+    card.buttons.push(Button {
+        tone,
+        input,
+        entry: Some(index + 1),
+        ..button(&option.label, action)
+    });
+}
+
+fn draw_extras(card: &mut Card, prompt: &Prompt, form: &Form) {
+    let refusals =
+        || prompt.options.iter().enumerate().filter(|(_, o)| o.meaning == Some(Meaning::No));
+    if let Some((index, _)) = refusals().find(|(_, option)| option.role == Role::TakesNote) {
+        let with_reason = button(t!("button.reason"), Action::PickWithText(index));
+        card.buttons.push(Button { input: Some(Input::Text), ..with_reason });
+    }
+    let pages = prompt.options.len().div_ceil(MAX_ENTRIES);
+    if pages > 1 {
+        let next = (form.page + 1) % pages;
+        card.buttons
+            .push(button(t!("button.page", page = next + 1, pages = pages), Action::Page(next)));
+        if prompt.kind == Kind::Multi {
+            let numbers: Vec<String> =
+                form.ticks.iter().map(|index| (index + 1).to_string()).collect();
+            card.notes.push(t!("note.ticked", numbers = numbers.join(", ")).into());
+        }
+    }
+    if prompt.has_more_options() {
+        card.buttons.push(button(t!("button.more"), Action::Explore));
+    }
+    if prompt.dismissible && refusals().all(|(_, option)| option.role == Role::Text) {
+        card.buttons.push(button(t!("button.cancel"), Action::Dismiss));
+    }
+}
+
+fn draw_confirmation(card: &mut Card, prompt: &Prompt, pending: &Answer, revision: usize) {
+    let answer = summary(prompt, pending);
+    let why = if prompt.context_hidden { "note.confirm_hidden" } else { "note.confirm_lasting" };
+    card.notes.push(t!(why, answer = answer).into());
+    let confirm = button(t!("button.confirm", answer = answer), Action::Confirm { revision });
+    // Back comes first, so that a double tap on the first option does not land on Confirm.
+    card.buttons =
+        vec![button(t!("button.back"), Action::Back), Button { tone: Tone::Approve, ..confirm }];
+}
+
+fn button(label: impl Into<String>, action: Action) -> Button {
+    Button { label: label.into(), action: action.to_string(), ..Button::default() }
+}
+
+pub(super) fn has_toggle(prompt: &Prompt, option: &Choice) -> bool {
+    prompt.kind == Kind::Multi && option.checked.is_some() && option.role == Role::Plain
+}
+
+/// An answer in words. A password is never among them.
+pub(super) fn summary(prompt: &Prompt, answer: &Answer) -> String {
+    let (options, text) = match answer {
+        Answer::Give { .. } if prompt.kind == Kind::Secret => return t!("answer.password").into(),
+        Answer::Give { options, text } => (options, text.iter().filter(|text| !text.is_empty())),
+        Answer::Explore => return t!("button.more").into(),
+        _ => return t!("button.cancel").into(),
+    };
+    let chosen = options.iter().filter_map(|index| prompt.options.get(*index));
+    let labels =
+        chosen.filter(|option| option.role != Role::Text).map(|option| option.label.clone());
+    let parts: Vec<String> = labels.chain(text.map(|text| format!("“{text}”"))).collect();
+    match (parts.is_empty(), prompt.kind) {
+        (false, _) => parts.join(", "),
+        (true, Kind::Multi) => t!("answer.nothing").into(),
+        (true, _) => Key::Enter.to_string(),
+    }
+}
+
+pub(super) fn who(actor: &Actor) -> String {
+    let service = t!(format!("service.{}", actor.service));
+    if actor.name.is_empty() { service.into() } else { format!("{} ({service})", actor.name) }
+}

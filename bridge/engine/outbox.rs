@@ -1,0 +1,194 @@
+//! Brings one service's messages to the wanted state of each card, through any outage.
+
+use std::collections::VecDeque;
+use std::time::Duration;
+
+use bots::{Card, Failure, MessageRef};
+
+const FIRST_PAUSE: Duration = Duration::from_millis(500);
+const LONGEST_PAUSE: Duration = Duration::from_secs(30);
+
+#[derive(Default)]
+pub struct Outbox {
+    /// Oldest first.
+    copies: VecDeque<Copy>,
+    /// The whole service is down, or has asked for a pause.
+    backoff: Backoff,
+}
+
+/// One card on this service.
+struct Copy {
+    wanted: Card,
+    message: Option<MessageRef>,
+    /// What the message is known to show.
+    shown: Option<Card>,
+    /// A post may have got through unseen. A service that knows it again gives back the message
+    /// as it was then.
+    may_exist: bool,
+    reposts: usize,
+    backoff: Backoff,
+}
+
+#[derive(Default)]
+struct Backoff {
+    until: Duration,
+    pause: Duration,
+}
+
+/// An edit of `message`, or a post if there is none.
+pub struct Job {
+    pub key: String,
+    pub message: Option<MessageRef>,
+    pub card: Card,
+}
+
+impl Backoff {
+    fn fail(&mut self, now: Duration) {
+        self.pause = (self.pause * 2).clamp(FIRST_PAUSE, LONGEST_PAUSE);
+        self.until = now + self.pause;
+    }
+}
+
+impl Copy {
+    fn new(
+        wanted: Card,
+        message: Option<MessageRef>,
+        shown: Option<Card>,
+        may_exist: bool,
+    ) -> Self {
+        Copy { wanted, message, shown, may_exist, reposts: 0, backoff: Backoff::default() }
+    }
+
+    fn is_current(&self) -> bool {
+        self.shown.as_ref() == Some(&self.wanted)
+    }
+
+    fn lose_message(&mut self) {
+        (self.message, self.shown) = (None, None);
+        self.reposts += 1;
+    }
+}
+
+impl Outbox {
+    /// Takes up a card from before a restart.
+    pub fn restore(&mut self, card: Card, message: Option<MessageRef>, is_current: bool) {
+        let shown = is_current.then(|| card.clone());
+        self.copies.push_back(Copy::new(card, message, shown, true));
+    }
+
+    pub fn want(&mut self, card: Card) {
+        match self.copies.iter_mut().find(|copy| copy.wanted.key == card.key) {
+            Some(copy) => copy.wanted = card,
+            None => self.copies.push_back(Copy::new(card, None, None, false)),
+        }
+    }
+
+    /// The chat has moved, and left its messages behind.
+    pub fn post_all_again(&mut self) {
+        self.copies.iter_mut().for_each(Copy::lose_message);
+    }
+
+    /// The key of the card that a message shows.
+    pub fn key_of(&self, message: &MessageRef) -> Option<&str> {
+        let copy = self.copies.iter().find(|copy| copy.message.as_ref() == Some(message))?;
+        Some(&copy.wanted.key)
+    }
+
+    /// The next request, or else the time at which there may be one. Report its result to
+    /// [`Outbox::done`] before asking again.
+    pub fn next(&mut self, now: Duration) -> Result<Job, Option<Duration>> {
+        // A prompt that closed before it could be posted rings no phone.
+        self.copies.retain(|copy| copy.wanted.open || copy.message.is_some() && !copy.is_current());
+        let due = |copy: &Copy| copy.backoff.until.max(self.backoff.until);
+        let behind = || self.copies.iter().filter(|copy| !copy.is_current());
+        // New prompts first, then cards that someone may be looking at, then outcomes.
+        let urgency = |copy: &&Copy| (copy.message.is_some(), !copy.wanted.open);
+        let copy = behind().filter(|copy| due(copy) <= now).min_by_key(urgency);
+        let copy = copy.ok_or_else(|| behind().map(due).min())?;
+        let mut card = copy.wanted.clone();
+        if copy.message.is_none() && copy.reposts > 0 {
+            // Under its old key, a service would give back the message that was deleted.
+            card.key = format!("{}-{}", card.key, copy.reposts);
+        }
+        Ok(Job { key: copy.wanted.key.clone(), message: copy.message.clone(), card })
+    }
+
+    /// Gives the card that the message is now known to show.
+    pub fn done(
+        &mut self,
+        job: Job,
+        result: &Result<MessageRef, Failure>,
+        now: Duration,
+    ) -> Option<Card> {
+        let index = self.copies.iter().position(|copy| copy.wanted.key == job.key)?;
+        let copy = &mut self.copies[index];
+        match result {
+            Ok(message) => {
+                let is_sure = job.message.is_some() || !copy.may_exist;
+                copy.shown = is_sure.then_some(Card { key: job.key, ..job.card });
+                copy.message = Some(message.clone());
+                (copy.backoff, self.backoff) = Default::default();
+                return copy.shown.clone();
+            }
+            Err(Failure::RetryAfter(delay)) => self.backoff.until = now + *delay,
+            Err(Failure::Gone | Failure::Moved(_)) if job.message.is_some() => copy.lose_message(),
+            Err(Failure::Temporary(_)) => {
+                (copy.shown, copy.may_exist) = (None, true);
+                self.backoff.fail(now);
+                // If this card is what the service chokes on, the others still get their turn.
+                copy.backoff.fail(self.backoff.until);
+            }
+            Err(_) if copy.wanted.open => copy.backoff.fail(now),
+            Err(_) => _ = self.copies.remove(index),
+        }
+        None
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const NOW: Duration = Duration::from_secs(1);
+
+    fn card(key: &str, open: bool) -> Card {
+        Card { key: key.into(), open, ..Card::default() }
+    }
+
+    fn send(outbox: &mut Outbox, result: Result<&str, Failure>) -> String {
+        let job = outbox.next(NOW).expect("a job");
+        let key = job.card.key.clone();
+        outbox.done(job, &result.map(|message| MessageRef(message.into())), NOW);
+        key
+    }
+
+    #[test]
+    fn a_new_prompt_goes_ahead_of_an_outcome() {
+        let mut outbox = Outbox::default();
+        outbox.want(card("old", true));
+        send(&mut outbox, Ok("1"));
+        outbox.want(card("old", false));
+        outbox.want(card("new", true));
+        assert_eq!([send(&mut outbox, Ok("2")), send(&mut outbox, Ok("1"))], ["new", "old"]);
+        assert_eq!(outbox.next(NOW).err(), Some(None));
+    }
+
+    #[test]
+    fn a_refused_card_holds_up_no_other() {
+        let mut outbox = Outbox::default();
+        outbox.want(card("bad", true));
+        outbox.want(card("good", true));
+        send(&mut outbox, Err(Failure::Refused("no".into())));
+        assert_eq!(send(&mut outbox, Ok("1")), "good");
+        assert_eq!(outbox.next(NOW).err(), Some(Some(NOW + FIRST_PAUSE)));
+    }
+
+    #[test]
+    fn a_rate_limit_holds_up_every_card_for_its_delay() {
+        let mut outbox = Outbox::default();
+        outbox.want(card("a", true));
+        outbox.want(card("b", true));
+        send(&mut outbox, Err(Failure::RetryAfter(Duration::from_secs(7))));
+        assert_eq!(outbox.next(NOW).err(), Some(Some(Duration::from_secs(8))));
+    }
+}

@@ -1,0 +1,263 @@
+//! One pane over time: when its screen has settled into an ask, and when that ask is over.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use pane_parser::{Input, Key, State};
+
+use super::ask::{Ask, Outcome, Stage, Subject};
+use super::{Look, Press, Pressed, Record, Turn, picture};
+
+/// Two equal captures this far apart are not a frame that is half drawn.
+const SETTLED: Duration = Duration::from_millis(50);
+/// How long a screen is read again before it gets the fallback card.
+const RETRIES: Duration = Duration::from_millis(2000);
+/// How long the screen after a keypad key must stand still.
+const AFTER_KEY: Duration = Duration::from_millis(300);
+/// How long a card outlives its prompt while the screen is blank, torn or being resized.
+const REDRAW: Duration = Duration::from_millis(1000);
+const LONGEST_PAUSE: Duration = Duration::from_secs(10);
+const LOOK_AGAIN: Duration = Duration::from_millis(100);
+/// After this many asks in a row that vanished at once, new ones must last `RETRIES` to get a card.
+const FLOOD: usize = 5;
+/// A fallback screen that differs in more rows than this asks something else.
+const CHANGED_ROWS: usize = 2;
+
+pub(super) struct Pane {
+    pub look: Arc<Look>,
+    pub ask: Option<Ask>,
+    /// What the last look shows, and since when.
+    subject: Option<Subject>,
+    since: Duration,
+    resized: Option<Duration>,
+    /// The bell has rung, and nothing readable has been seen since.
+    rang: bool,
+    fleeting_asks: usize,
+    /// The key that brings back a draft, once the input box is there again.
+    draft_key: Option<Key>,
+    restoring: Option<Key>,
+}
+
+impl Pane {
+    pub fn new(look: Arc<Look>) -> Self {
+        Pane {
+            since: look.taken,
+            rang: look.status.bell,
+            look,
+            ask: None,
+            subject: None,
+            resized: None,
+            fleeting_asks: 0,
+            draft_key: None,
+            restoring: None,
+        }
+    }
+
+    pub fn see(&mut self, look: Arc<Look>, restored: Option<Record>, turn: &mut Turn) {
+        self.observe(look);
+        if let Some(record) = restored {
+            let resume = |subject| Ask::resume(subject, self.look.clone(), &record, turn);
+            self.ask = self.subject.clone().and_then(resume);
+            if self.ask.is_none() {
+                turn.close_record(record, Outcome::MovedOn);
+            }
+        } else if let Some(mut ask) = self.ask.take() {
+            ask.is_unreachable = false;
+            match &ask.stage {
+                Stage::Open => self.check_open(&mut ask, turn),
+                &Stage::Paused { since, after_own_key } => {
+                    self.check_paused(&mut ask, since, after_own_key, turn);
+                }
+                Stage::Delivering(sending) => {
+                    self.draft_key = self.draft_key.or(sending.draft_key());
+                    ask.deliver(&self.look, self.subject.as_ref(), turn);
+                    self.fleeting_asks = 0;
+                }
+                Stage::Closed => {}
+            }
+            self.ask = Some(ask);
+            self.drop_closed_ask();
+        }
+        if self.ask.is_none() {
+            self.open_when_settled(turn);
+            self.restore_draft(turn);
+        }
+    }
+
+    pub fn pressed(&mut self, result: Pressed, turn: &mut Turn) {
+        if let Some(key) = self.restoring.take() {
+            self.draft_key = (result == Pressed::Stale).then_some(key);
+            turn.look_again(&self.look, LOOK_AGAIN);
+        } else if let Some(ask) = &mut self.ask {
+            ask.pressed(result, turn);
+            self.drop_closed_ask();
+        }
+    }
+
+    pub fn lose_contact(&mut self, turn: &mut Turn) {
+        self.draft_key = None;
+        if let Some(ask) = &mut self.ask {
+            ask.is_unreachable = true;
+            match ask.stage {
+                Stage::Delivering(_) => ask.interrupt(turn),
+                _ => ask.redraw(turn),
+            }
+            self.drop_closed_ask();
+        }
+    }
+
+    pub fn vanish(self, turn: &mut Turn) {
+        if let Some(mut ask) = self.ask {
+            let outcome = match &ask.stage {
+                // A script that ends on its last answer takes the pane with it.
+                Stage::Delivering(sending) => sending.outcome_if_gone(turn.now),
+                _ => Outcome::Gone,
+            };
+            ask.close(outcome, turn);
+        }
+    }
+
+    fn observe(&mut self, look: Arc<Look>) {
+        let is_unknown = look.reading.state == State::Unknown;
+        let has_rung = look.status.bell && !self.look.status.bell;
+        self.rang = is_unknown && (self.rang || has_rung);
+        if look.size() != self.look.size() {
+            self.resized = Some(look.taken);
+        }
+        if look.status.typed_at > self.look.status.typed_at {
+            // The key would put aside whatever they are typing now.
+            self.draft_key = None;
+        }
+        let subject = match &look.reading.state {
+            State::Prompt(prompt) => Some(Subject::Prompt(prompt.clone())),
+            State::Unknown if look.reading.waiting || self.rang => Some(Subject::Screen {
+                picture: picture::draw(&look.screen),
+                keys: look.reading.fallback,
+            }),
+            _ => None,
+        };
+        if !subject.as_ref().zip(self.subject.as_ref()).is_some_and(|(new, old)| new.is_like(old)) {
+            self.since = look.taken;
+        }
+        (self.subject, self.look) = (subject, look);
+    }
+
+    fn open_when_settled(&mut self, turn: &mut Turn) {
+        let Some(subject) = &self.subject else { return };
+        let is_readable = subject.prompt().is_some();
+        let needed = if is_readable && self.fleeting_asks < FLOOD { SETTLED } else { RETRIES };
+        if self.has_stood_for(needed, turn) {
+            self.ask = Some(Ask::open(subject.clone(), self.look.clone(), turn));
+        }
+    }
+
+    /// If it has not, this asks for another look.
+    fn has_stood_for(&self, needed: Duration, turn: &mut Turn) -> bool {
+        let left = needed.saturating_sub(self.look.taken - self.since);
+        if !left.is_zero() {
+            turn.look_again(&self.look, left.min(LOOK_AGAIN * 2));
+        }
+        left.is_zero()
+    }
+
+    fn check_open(&mut self, ask: &mut Ask, turn: &mut Turn) {
+        if let Some(subject) = self.still_showing(ask) {
+            let typed = |subject: &Subject| subject.prompt().and_then(|p| p.typed.clone());
+            let was_typed_in =
+                typed(&subject).unwrap_or_default() != typed(&ask.subject).unwrap_or_default();
+            if was_typed_in || self.look.may_be_twin_of(&ask.look) {
+                ask.renew(turn);
+            }
+            ask.follow(subject, self.look.clone());
+            ask.redraw(turn);
+        } else if self.may_be_redrawing() {
+            ask.stage = Stage::Paused { since: self.look.taken, after_own_key: false };
+            match ask.subject {
+                Subject::Prompt(_) => ask.store(turn),
+                // Its next picture may differ, and a finger may be on its way to this one.
+                Subject::Screen { .. } => ask.redraw(turn),
+            }
+            turn.look_again(&self.look, SETTLED);
+        } else {
+            self.close_unanswered(ask, turn);
+        }
+    }
+
+    fn check_paused(
+        &mut self,
+        ask: &mut Ask,
+        since: Duration,
+        after_own_key: bool,
+        turn: &mut Turn,
+    ) {
+        let successor = match (&ask.subject, &self.subject) {
+            (Subject::Screen { picture: old, .. }, Some(new @ Subject::Screen { picture, .. })) => {
+                let goes_on = after_own_key || picture::changed_rows(old, picture) <= CHANGED_ROWS;
+                goes_on.then(|| (new.clone(), if after_own_key { AFTER_KEY } else { RETRIES }))
+            }
+            _ => self.still_showing(ask).map(|subject| (subject, SETTLED)),
+        };
+        let paused = self.look.taken.saturating_sub(since);
+        match successor {
+            Some((subject, needed)) if self.has_stood_for(needed, turn) => {
+                // What is back after a gap could be a second asking, so old buttons stay void.
+                ask.stage = Stage::Open;
+                ask.renew(turn);
+                ask.follow(subject, self.look.clone());
+                ask.redraw(turn);
+            }
+            Some(_) if paused < LONGEST_PAUSE => {}
+            None if paused < REDRAW && self.may_be_redrawing() => {
+                turn.look_again(&self.look, LOOK_AGAIN)
+            }
+            _ if after_own_key => ask.close_on_note(turn),
+            _ => self.close_unanswered(ask, turn),
+        }
+    }
+
+    /// The ask's subject as it now stands, if it is still on the screen.
+    fn still_showing(&self, ask: &Ask) -> Option<Subject> {
+        match (&ask.subject, self.subject.as_ref()?) {
+            (Subject::Prompt(shown), Subject::Prompt(fresh)) => {
+                Some(Subject::Prompt(Box::new(shown.refreshed(fresh)?)))
+            }
+            (shown, fresh) => shown.is_like(fresh).then(|| shown.clone()),
+        }
+    }
+
+    fn may_be_redrawing(&self) -> bool {
+        let was_resized = self.resized.is_some_and(|at| self.look.taken - at < REDRAW);
+        was_resized || self.look.reading.state == State::Unknown
+    }
+
+    fn close_unanswered(&mut self, ask: &mut Ask, turn: &mut Turn) {
+        let is_fleeting = turn.now.steady - ask.opened < RETRIES;
+        self.fleeting_asks = if is_fleeting { self.fleeting_asks + 1 } else { 0 };
+        ask.close(Outcome::MovedOn, turn);
+    }
+
+    fn drop_closed_ask(&mut self) {
+        if self.ask.take_if(|ask| matches!(ask.stage, Stage::Closed)).is_some() {
+            // Whatever comes next settles afresh, and needs a signal of its own.
+            self.since = self.look.taken;
+            self.rang = false;
+            self.subject
+                .take_if(|subject| subject.prompt().is_none() && !self.look.reading.waiting);
+        }
+    }
+
+    fn restore_draft(&mut self, turn: &mut Turn) {
+        let has_input_box = matches!(self.look.reading.state, State::Idle | State::Working)
+            && self.look.reading.program.is_some();
+        if let Some(key) = self.draft_key.take_if(|_| has_input_box) {
+            self.restoring = Some(key);
+            turn.effects.press = Some(Press { look: self.look.clone(), input: Input::Key(key) });
+        }
+    }
+}
+
+impl Turn<'_> {
+    pub fn look_again(&mut self, look: &Look, after: Duration) {
+        self.effects.looks.push((look.pane.clone(), after));
+    }
+}

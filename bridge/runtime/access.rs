@@ -1,0 +1,167 @@
+//! Who may answer on one service, and pairing while nobody may.
+
+use std::num::NonZeroU32;
+use std::time::Duration;
+
+use anyhow::Result;
+use bots::{Act, Audience, Person};
+use governor::{DefaultKeyedRateLimiter, Quota, RateLimiter};
+use qrcode::QrCode;
+use qrcode::render::unicode::Dense1x2;
+use rand::seq::IndexedRandom;
+use rust_i18n::t;
+use tokio::sync::watch;
+
+use super::say;
+use crate::clock;
+use crate::engine::PAGE;
+use crate::store::Store;
+
+/// Without the letters and digits that look alike.
+const CODE_LETTERS: &[u8] = b"ABCDEFGHJKMNPQRSTUVWXYZ23456789";
+const CODE_LENGTH: usize = 10;
+const CODE_SECONDS: i64 = 600;
+const GUESSES_A_CODE: usize = 5;
+const EVENTS_AT_ONCE: NonZeroU32 = NonZeroU32::new(100).unwrap();
+const TIME_AN_EVENT: Duration = Duration::from_millis(200);
+/// All strangers share one allowance, so that new accounts gain nothing.
+const STRANGERS: i64 = -1;
+
+pub struct Access {
+    service: &'static str,
+    store: Store,
+    audience: watch::Sender<Audience>,
+    pairing: Option<Pairing>,
+    start_link: Option<String>,
+    is_ready: bool,
+    events: DefaultKeyedRateLimiter<i64>,
+    warnings: DefaultKeyedRateLimiter<i64>,
+}
+
+struct Pairing {
+    code: String,
+    expires: i64,
+    guesses: usize,
+}
+
+impl Access {
+    pub async fn load(
+        service: &'static str,
+        mut users: Vec<i64>,
+        chat: Option<i64>,
+        store: Store,
+    ) -> Result<Self> {
+        let paired = store.pairings(service).await?;
+        users.extend(
+            paired
+                .iter()
+                .map(|(user, _)| *user)
+                .filter(|user| !users.contains(user))
+                .collect::<Vec<_>>(),
+        );
+        let mut chat = chat.or(paired.last().map(|(_, chat)| *chat));
+        if let Some(old) = chat {
+            chat = store
+                .setting(&moved_from(service, old))
+                .await?
+                .and_then(|new| new.parse().ok())
+                .or(chat);
+        }
+        Ok(Access::new(service, Audience { chat, users }, store))
+    }
+
+    /// The page has checked its secret, and calls whoever has it user 0.
+    pub fn for_page(store: Store) -> Self {
+        Access::new(PAGE, Audience { chat: None, users: vec![0] }, store)
+    }
+
+    fn new(service: &'static str, audience: Audience, store: Store) -> Self {
+        let quota = |period| Quota::with_period(period).expect("not zero");
+        Access {
+            service,
+            store,
+            audience: watch::Sender::new(audience),
+            pairing: None,
+            start_link: None,
+            is_ready: false,
+            events: RateLimiter::keyed(quota(TIME_AN_EVENT).allow_burst(EVENTS_AT_ONCE)),
+            warnings: RateLimiter::keyed(quota(Duration::from_secs(5))),
+        }
+    }
+
+    pub fn audience(&self) -> watch::Sender<Audience> {
+        self.audience.clone()
+    }
+
+    /// `Err` is what to tell them instead, if anything.
+    pub async fn admit(&mut self, person: &Person, act: &Act) -> Result<(), Option<String>> {
+        let is_allowed = self.audience.borrow().users.contains(&person.id);
+        let account = if is_allowed { person.id } else { STRANGERS };
+        if self.events.check_key(&account).is_err() {
+            // An answer to each would use up the bot's own rate limit.
+            let is_told = is_allowed && self.warnings.check_key(&account).is_ok();
+            return Err(is_told.then(|| t!("refusal.too_fast").into()));
+        }
+        match act {
+            _ if is_allowed => Ok(()),
+            Act::Say { text, chat, .. } => Err(self.try_code(person, text, *chat).await),
+            _ => Err(Some(t!("refusal.stranger").into())),
+        }
+    }
+
+    pub fn ready(&mut self, start_link: Option<String>) {
+        (self.start_link, self.is_ready) = (start_link, true);
+        self.offer_code();
+    }
+
+    /// Prints a code if nobody is allowed and the last one is no longer good.
+    pub fn offer_code(&mut self) {
+        let now = clock::now().unix;
+        self.pairing.take_if(|pairing| now >= pairing.expires || pairing.guesses >= GUESSES_A_CODE);
+        if self.pairing.is_some() || !self.is_ready || !self.audience.borrow().users.is_empty() {
+            return;
+        }
+        let letter =
+            |_| CODE_LETTERS.choose(&mut rand::rng()).map_or('A', |letter| char::from(*letter));
+        let code: String = (0..CODE_LENGTH).map(letter).collect();
+        let service = t!(format!("service.{}", self.service));
+        say(&format!(
+            "{service} pairing code: {code} (send it to the bot within 10 minutes; it works once)"
+        ));
+        if let Some(link) = self.start_link.as_ref().map(|link| format!("{link}{code}")) {
+            // Light on dark, as most terminals are.
+            let draw = |qr: QrCode| {
+                qr.render().dark_color(Dense1x2::Light).light_color(Dense1x2::Dark).build()
+            };
+            say(&format!("Or open {link}\n{}", QrCode::new(&link).map(draw).unwrap_or_default()));
+        }
+        self.pairing = Some(Pairing { code, expires: now + CODE_SECONDS, guesses: 0 });
+    }
+
+    async fn try_code(&mut self, person: &Person, text: &str, chat: i64) -> Option<String> {
+        self.offer_code();
+        let pairing = self.pairing.as_mut()?;
+        // The last word, so that `/start CODE` and a mention both work. Only one guess a message.
+        let guess = text.split_whitespace().next_back().unwrap_or("");
+        if !guess.eq_ignore_ascii_case(&pairing.code) {
+            pairing.guesses += usize::from(guess.len() == CODE_LENGTH);
+            self.offer_code();
+            return Some(t!("pairing.wrong").into());
+        }
+        if self.store.pair(self.service, person.id, chat).await.is_err() {
+            return Some(t!("pairing.not_stored").into());
+        }
+        self.pairing = None;
+        self.audience.send_modify(|audience| {
+            audience.users.push(person.id);
+            audience.chat.get_or_insert(chat);
+        });
+        say(&format!("Paired with {} (user id {})", bots::visible(&person.name), person.id));
+        Some(t!("pairing.done").into())
+    }
+}
+
+/// The name of the setting that holds a chat's new id.
+pub fn moved_from(service: &str, chat: i64) -> String {
+    format!("{service}.moved.{chat}")
+}

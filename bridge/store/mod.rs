@@ -1,0 +1,219 @@
+//! The state folder: a lock, and asks, cards and decisions in SQLite.
+
+use std::fs::{DirBuilder, File, TryLockError};
+use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail};
+use bots::{Card, MessageRef};
+use sqlx::SqlitePool;
+use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, SqliteSynchronous};
+
+use crate::engine::{Record, Stored};
+
+/// Closed asks and their decisions are kept this long, and only this many of them.
+const RETENTION_SECONDS: i64 = 30 * 24 * 3600;
+const RETAINED_ASKS: i64 = 2000;
+
+#[derive(Clone)]
+pub struct Store {
+    pool: SqlitePool,
+    /// Two bridges would each send their own key.
+    _lock: Arc<File>,
+}
+
+/// A card that a service shows or should show.
+pub struct Shown {
+    pub card: Card,
+    pub message: Option<MessageRef>,
+    pub is_current: bool,
+}
+
+impl Store {
+    pub async fn open(folder: &Path) -> Result<Self> {
+        let cannot = || format!("cannot use the state folder {} (`state_dir`)", folder.display());
+        DirBuilder::new().recursive(true).mode(0o700).create(folder).with_context(cannot)?;
+        let create =
+            |name| File::options().create(true).append(true).mode(0o600).open(folder.join(name));
+        let lock = create("lock").with_context(cannot)?;
+        match lock.try_lock() {
+            Ok(()) => {}
+            Err(TryLockError::WouldBlock) => bail!(
+                "another panetap is already running on {}: stop it, or give this one another `state_dir`",
+                folder.display()
+            ),
+            Err(TryLockError::Error(error)) => return Err(error).with_context(cannot),
+        }
+        // SQLite gives its other files the mode of this one.
+        create("panetap.db").with_context(cannot)?;
+        let options = SqliteConnectOptions::new()
+            .filename(folder.join("panetap.db"))
+            .journal_mode(SqliteJournalMode::Wal)
+            // This loses nothing to a crash. A power cut ends the panes as well.
+            .synchronous(SqliteSynchronous::Normal)
+            .busy_timeout(Duration::from_secs(1));
+        let pool =
+            SqlitePoolOptions::new().max_connections(1).idle_timeout(None).max_lifetime(None);
+        let pool = pool.connect_with(options).await.with_context(cannot)?;
+        sqlx::migrate!("bridge/store/migrations").run(&pool).await.with_context(cannot)?;
+        Ok(Store { pool, _lock: Arc::new(lock) })
+    }
+
+    /// All of them, or none.
+    pub async fn save(&self, records: &[Record], now: i64) -> Result<()> {
+        let mut transaction = self.pool.begin().await?;
+        for record in records {
+            sqlx::query(
+                "INSERT INTO asks VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?6)
+                 ON CONFLICT DO UPDATE SET stage = ?3, digest = ?4, card = ?5, updated_at = ?6",
+            )
+            .bind(&record.card.key)
+            .bind(serde_json::to_string(&record.pane)?)
+            .bind(record.stage)
+            .bind(&record.digest)
+            .bind(serde_json::to_string(&record.card)?)
+            .bind(now)
+            .execute(&mut *transaction)
+            .await?;
+            let Some(decision) = &record.decision else { continue };
+            sqlx::query(
+                "INSERT INTO decisions VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9)
+                 ON CONFLICT DO UPDATE SET keys = ?7, outcome = ?8",
+            )
+            .bind(&decision.id)
+            .bind(&record.card.key)
+            .bind(decision.actor.service)
+            .bind(decision.actor.user)
+            .bind(&decision.actor.name)
+            .bind(&decision.answer)
+            .bind(decision.keys.join(" "))
+            .bind(decision.verdict.as_ref().map(|verdict| verdict.name))
+            .bind(now)
+            .execute(&mut *transaction)
+            .await?;
+        }
+        Ok(transaction.commit().await?)
+    }
+
+    pub async fn unclosed(&self) -> Result<Vec<Record>> {
+        let query =
+            "SELECT pane, stage, digest, card FROM asks WHERE stage != 'closed' ORDER BY rowid";
+        let rows: Vec<(String, Stored, String, String)> =
+            sqlx::query_as(query).fetch_all(&self.pool).await?;
+        let record = |(pane, stage, digest, card): (String, _, _, String)| {
+            let (pane, card) = (serde_json::from_str(&pane)?, serde_json::from_str(&card)?);
+            Ok(Record { pane, stage, digest, card, decision: None })
+        };
+        rows.into_iter().map(record).collect()
+    }
+
+    /// The open cards, and the closed ones whose messages have not caught up.
+    pub async fn shown_on(&self, service: &str) -> Result<Vec<Shown>> {
+        let query = "SELECT card, message, shown IS card FROM asks
+                     LEFT JOIN messages ON ask = key AND service = ?
+                     WHERE stage != 'closed' OR message IS NOT NULL ORDER BY asks.rowid";
+        let rows: Vec<(String, Option<String>, bool)> =
+            sqlx::query_as(query).bind(service).fetch_all(&self.pool).await?;
+        let shown = |(card, message, is_current): (String, Option<String>, bool)| {
+            Ok(Shown {
+                card: serde_json::from_str(&card)?,
+                message: message.map(MessageRef),
+                is_current,
+            })
+        };
+        rows.into_iter().map(shown).collect()
+    }
+
+    pub async fn save_message(
+        &self,
+        service: &str,
+        key: &str,
+        message: &MessageRef,
+        shown: Option<&Card>,
+    ) -> Result<()> {
+        let query = match shown {
+            Some(card) if !card.open => {
+                sqlx::query("DELETE FROM messages WHERE ask = ? AND service = ?")
+                    .bind(key)
+                    .bind(service)
+            }
+            _ => sqlx::query("INSERT OR REPLACE INTO messages VALUES (?, ?, ?, ?)")
+                .bind(key)
+                .bind(service)
+                .bind(&message.0)
+                .bind(shown.map(serde_json::to_string).transpose()?),
+        };
+        query.execute(&self.pool).await?;
+        Ok(())
+    }
+
+    /// Each paired user and their chat, oldest first.
+    pub async fn pairings(&self, service: &str) -> Result<Vec<(i64, i64)>> {
+        let query =
+            sqlx::query_as("SELECT user, chat FROM pairings WHERE service = ? ORDER BY rowid");
+        Ok(query.bind(service).fetch_all(&self.pool).await?)
+    }
+
+    pub async fn pair(&self, service: &str, user: i64, chat: i64) -> Result<()> {
+        let query = sqlx::query("INSERT OR REPLACE INTO pairings VALUES (?, ?, ?)");
+        query.bind(service).bind(user).bind(chat).execute(&self.pool).await?;
+        Ok(())
+    }
+
+    pub async fn setting(&self, name: &str) -> Result<Option<String>> {
+        let query = sqlx::query_scalar("SELECT value FROM settings WHERE name = ?");
+        Ok(query.bind(name).fetch_optional(&self.pool).await?)
+    }
+
+    pub async fn set(&self, name: &str, value: &str) -> Result<()> {
+        let query = sqlx::query("INSERT OR REPLACE INTO settings VALUES (?, ?)");
+        query.bind(name).bind(value).execute(&self.pool).await?;
+        Ok(())
+    }
+
+    pub async fn prune(&self, now: i64) -> Result<()> {
+        let query = sqlx::query(
+            "DELETE FROM asks WHERE stage = 'closed' AND (updated_at < ?1 OR rowid IN (
+                 SELECT rowid FROM asks WHERE stage = 'closed' ORDER BY updated_at DESC LIMIT -1 OFFSET ?2))",
+        );
+        query.bind(now - RETENTION_SECONDS).bind(RETAINED_ASKS).execute(&self.pool).await?;
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn record(key: String, stage: Stored) -> Record {
+        let card = Card { key, ..Card::default() };
+        Record { pane: Default::default(), stage, digest: String::new(), card, decision: None }
+    }
+
+    async fn keys(store: &Store) -> Vec<String> {
+        sqlx::query_scalar("SELECT key FROM asks ORDER BY rowid")
+            .fetch_all(&store.pool)
+            .await
+            .unwrap()
+    }
+
+    #[tokio::test]
+    async fn old_closed_asks_are_pruned_and_open_ones_never() {
+        let folder = tempfile::tempdir().unwrap();
+        let store = Store::open(folder.path()).await.unwrap();
+        let old = [record("open".into(), Stored::Open), record("old".into(), Stored::Closed)];
+        store.save(&old, 0).await.unwrap();
+        store.save(&[record("recent".into(), Stored::Closed)], 1).await.unwrap();
+        store.prune(RETENTION_SECONDS + 1).await.unwrap();
+        assert_eq!(keys(&store).await, ["open", "recent"]);
+
+        let flood: Vec<Record> =
+            (0..RETAINED_ASKS).map(|n| record(n.to_string(), Stored::Closed)).collect();
+        store.save(&flood, 2).await.unwrap();
+        store.prune(2).await.unwrap();
+        let keys = keys(&store).await;
+        assert_eq!((keys.len(), &keys[..2]), (2001, &["open".to_owned(), "0".to_owned()][..]));
+    }
+}

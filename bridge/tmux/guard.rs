@@ -1,0 +1,111 @@
+//! Sends one input, but only to the screen that it was planned on.
+//!
+//! The check and the key are one `if-shell -F`, during which tmux reads no output of the pane.
+
+use pane_parser::Input;
+
+use super::ESCAPES;
+use super::query::CLOCK;
+use super::server::{Fault, Server, quote};
+use crate::engine::{Look, Press, Pressed};
+
+/// A server that was stopped would otherwise send the key whenever it runs again.
+const VALID_SECONDS: i64 = 5;
+const SENT: &str = "sent";
+
+pub(super) async fn press(server: &Server, Press { look, input }: &Press) -> Pressed {
+    let pane = format!("%{}", look.pane.number);
+    let (send, clean_up) = match input {
+        Input::Key(key) => {
+            (send_key(&pane, &key.to_string(), look.status.synchronized), String::new())
+        }
+        Input::Paste(text) => {
+            if server.load_buffer(&buffer(), text).await.is_err() {
+                return Pressed::Stale;
+            }
+            (format!("paste-buffer -p -b {} -t {pane}", buffer()), delete_buffer())
+        }
+    };
+    // Copy mode would swallow the key, and take the brackets off a paste.
+    let commands = format!("copy-mode -q -t {pane} ; {send} ; display-message -p {SENT}");
+    let script =
+        format!("if-shell -F -t {pane} {} {{ {commands} }}\n{clean_up}", quote(&condition(look)));
+    match server.run(&script).await {
+        Ok(output) if output.trim() == SENT => Pressed::Sent,
+        Ok(_) | Err(Fault::Absent) => Pressed::Stale,
+        Err(Fault::Unreachable(_)) => Pressed::Unknown,
+    }
+}
+
+/// A buffer that is left behind would be the user's next paste.
+pub(super) fn delete_buffer() -> String {
+    format!("delete-buffer -b {}", buffer())
+}
+
+fn buffer() -> String {
+    format!("panetap-{}", std::process::id())
+}
+
+fn send_key(pane: &str, key: &str, is_synchronized: bool) -> String {
+    let send = format!("send-keys -t {pane} -- {}", quote(key));
+    if !is_synchronized {
+        return send;
+    }
+    // The option may have been the window's or the pane's own. Either way it is on afterwards.
+    let set = format!("set-option -p -t {pane}");
+    let restore = format!(
+        "if-shell -F -t {pane} '#{{?pane_synchronized,0,1}}' {{ {set} synchronize-panes on }}"
+    );
+    format!("{set} synchronize-panes off ; {send} ; {set} -u synchronize-panes ; {restore}")
+}
+
+/// Equalities only: for a pane that has gone, every format is empty.
+fn condition(look: &Look) -> String {
+    let (id, facts) = (&look.pane, &look.status.facts);
+    let (x, y) = facts.cursor.unwrap_or_default();
+    let deadline = format!("e|<=:#{{{CLOCK}}},{}", look.clock + VALID_SECONDS);
+    let fixed = [
+        ("pid", id.server_pid.to_string()),
+        ("start_time", id.server_started.to_string()),
+        ("pane_id", format!("%{}", id.number)),
+        ("pane_pid", id.pid.to_string()),
+        // A paste into a dead pane crashes tmux 3.3a.
+        ("pane_dead", "0".into()),
+        ("pane_input_off", "0".into()),
+        ("pane_synchronized", u8::from(look.status.synchronized).to_string()),
+        ("pane_width", facts.cols.unwrap_or(0).to_string()),
+        ("pane_height", facts.rows.unwrap_or(0).to_string()),
+        ("cursor_x", x.to_string()),
+        ("cursor_y", y.to_string()),
+        ("history_size", look.status.history.to_string()),
+        (&deadline, "1".into()),
+    ];
+    let fixed = fixed.map(|(format, value)| (format.to_owned(), value));
+    let checks = fixed.into_iter().chain(row_checks(look));
+    let (formats, values): (String, String) =
+        checks.map(|(format, value)| (format!("#{{{format}}}/"), format!("{value}/"))).unzip();
+    format!("#{{==:{formats},{values}}}")
+}
+
+/// For each row of the prompt and below, a search, and the row at which it must first match.
+fn row_checks(look: &Look) -> Vec<(String, String)> {
+    let plain = ESCAPES.replace_all(&look.capture, "");
+    let rows: Vec<&str> = plain.lines().skip(look.scrollback()).map(str::trim_ascii_end).collect();
+    let check = |row: &&str| {
+        let first = rows.iter().position(|other| other == row).unwrap_or(0);
+        (format!("C/r:^{}$", literal(row)), (first + 1).to_string())
+    };
+    rows.iter().skip(look.first_row()).filter(|row| !row.is_empty()).map(check).collect()
+}
+
+/// `text` as a POSIX regular expression within a tmux format.
+fn literal(text: &str) -> String {
+    let escape = |character| match character {
+        '#' | ',' | '}' => format!("[#{character}]"),
+        '\\' | '^' | '$' | '.' | '|' | '?' | '*' | '+' | '(' | ')' | '[' | '{' => {
+            format!("\\{character}")
+        }
+        other => other.to_string(),
+    };
+    text.chars().map(escape).collect()
+}

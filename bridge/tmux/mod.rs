@@ -1,0 +1,23 @@
+//! The source that reads tmux panes and types into them.
+//!
+//! It runs one-shot commands only. A control client or `pipe-pane` would change the user's
+//! sessions.
+
+mod guard;
+mod query;
+mod server;
+mod tty;
+mod watcher;
+
+use once_cell::sync::Lazy;
+pub use query::{Capture, capture};
+use regex::Regex;
+pub use server::{Server, check_installed};
+pub use tty::Probe;
+pub use watcher::{Order, Watcher};
+
+/// What `capture-pane -e` adds to the text: colours, links and shifts of the character set.
+pub static ESCAPES: Lazy<Regex> = Lazy::new(|| {
+    Regex::new(r"\x1b\[[0-9;:]*m|\x1b\][^\x07\x1b]*(?:\x07|\x1b\\)|[\x0e\x0f]")
+        .expect("a valid pattern")
+});

@@ -1,0 +1,107 @@
+//! Runs commands on one tmux server.
+
+use std::fmt::Write;
+use std::process::Stdio;
+use std::time::Duration;
+
+use anyhow::{Context, bail};
+use tokio::io::AsyncWriteExt;
+use tokio::process::Command;
+
+const TIMEOUT: Duration = Duration::from_secs(5);
+const OLDEST_VERSION: (u32, u32) = (3, 3);
+
+pub struct Server {
+    pub socket: String,
+}
+
+#[derive(Debug, PartialEq, thiserror::Error)]
+pub enum Fault {
+    #[error("no server is running")]
+    Absent,
+    /// The commands may or may not have run.
+    #[error("{0}")]
+    Unreachable(String),
+}
+
+pub fn check_installed() -> anyhow::Result<()> {
+    let fix =
+        "install tmux 3.3 or newer (apt install tmux, or brew install tmux) and put it on PATH";
+    let output = std::process::Command::new("tmux").arg("-V").output();
+    let output = output.ok().with_context(|| format!("tmux was not found: {fix}"))?;
+    let name = String::from_utf8_lossy(&output.stdout);
+    let mut numbers = name.split(|c: char| !c.is_ascii_digit()).filter_map(|n| n.parse().ok());
+    match numbers.next().zip(numbers.next()) {
+        Some(version) if version < OLDEST_VERSION => bail!("{} is too old: {fix}", name.trim()),
+        _ => Ok(()),
+    }
+}
+
+impl Server {
+    /// Runs a command a line, and gives what they print. One that fails does not stop the next.
+    pub async fn run(&self, script: &str) -> Result<String, Fault> {
+        let end = nonce();
+        let script = format!("{script}\ndisplay-message -p {end}\n");
+        let (mut output, errors) = self.call(&["source-file", "-"], script.as_bytes()).await?;
+        match output.rfind(&end) {
+            Some(at) => output.truncate(at),
+            None => return Err(fault(&errors)),
+        }
+        Ok(output)
+    }
+
+    /// Unlike an argument, text that comes this way shows in no process list and no log.
+    pub async fn load_buffer(&self, name: &str, text: &str) -> Result<(), Fault> {
+        let (_, errors) = self.call(&["load-buffer", "-b", name, "-"], text.as_bytes()).await?;
+        if errors.is_empty() { Ok(()) } else { Err(fault(&errors)) }
+    }
+
+    async fn call(&self, arguments: &[&str], input: &[u8]) -> Result<(String, String), Fault> {
+        let mut command = Command::new("tmux");
+        // Without -u, a missing locale turns all that is not ASCII into `_`. -N starts no server.
+        command.args(["-u", "-N", "-S", &self.socket]).args(arguments).kill_on_drop(true);
+        // With these, tmux would take the pane that panetap runs in as a default target.
+        command.env_remove("TMUX").env_remove("TMUX_PANE");
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let exchange = async {
+            let mut child = command.spawn()?;
+            if let Some(mut stdin) = child.stdin.take() {
+                // A client that finds no server reads nothing, and says why on stderr.
+                _ = stdin.write_all(input).await;
+            }
+            child.wait_with_output().await
+        };
+        let output = tokio::time::timeout(TIMEOUT, exchange).await;
+        let output = output.map_err(|_| Fault::Unreachable("it does not respond".into()))?;
+        let output =
+            output.map_err(|error| Fault::Unreachable(format!("cannot run tmux: {error}")))?;
+        let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
+        Ok((text(&output.stdout), text(&output.stderr)))
+    }
+}
+
+fn fault(errors: &str) -> Fault {
+    let is_missing = errors.starts_with("error connecting") && errors.contains("No such file");
+    match errors.lines().next() {
+        _ if is_missing || errors.starts_with("no server running") => Fault::Absent,
+        line => Fault::Unreachable(line.unwrap_or("it stopped in the middle of a command").into()),
+    }
+}
+
+/// A word that no screen can hold, because none can know it.
+pub(super) fn nonce() -> String {
+    format!("n{:032x}", rand::random::<u128>())
+}
+
+/// One argument of a command. Octal escapes leave tmux's parser nothing to expand or split.
+pub(super) fn quote(text: &str) -> String {
+    let mut quoted = String::from('"');
+    for byte in text.bytes() {
+        if byte.is_ascii_alphanumeric() || b" _-/:,.{}".contains(&byte) {
+            quoted.push(byte.into());
+        } else {
+            _ = write!(quoted, "\\{byte:03o}");
+        }
+    }
+    quoted + "\""
+}
