@@ -33,6 +33,9 @@ static KNOWN: Lazy<Vec<Regex>> = Lazy::new(|| {
     // ASCII boundaries: Korean puts no space after a word.
     SHAPES.iter().map(|shape| pattern(&shape.replace(r"\b", r"(?-u:\b)"))).collect()
 });
+/// Most text holds no secret, and one search shows that.
+static ANY_KNOWN: Lazy<Regex> =
+    Lazy::new(|| pattern(&KNOWN.iter().map(Regex::as_str).collect::<Vec<_>>().join("|")));
 /// A terminal breaks a long token over rows, and a dialog indents each.
 static WRAP: Lazy<Regex> = Lazy::new(|| pattern(r"[ │┃]*\n[ │┃]*"));
 /// What more likely starts the next command than goes on with a token.
@@ -69,7 +72,9 @@ impl Masker {
     pub fn find(&self, text: &str) -> Vec<Range<usize>> {
         let mut found: Vec<Range<usize>> =
             self.matches(text).flat_map(|secret| lines(text, secret)).collect();
-        found.extend(self.wrapped(text));
+        if text.contains('\n') {
+            found.extend(self.wrapped(text));
+        }
         if KEY_EDGE.is_match(text) {
             // Either end of a key may be off the screen, so every run that is not a path goes.
             let is_key = |run: &regex::Match| {
@@ -89,7 +94,8 @@ impl Masker {
     }
 
     fn matches<'a>(&'a self, text: &'a str) -> impl Iterator<Item = Range<usize>> {
-        let all = KNOWN.iter().chain(&self.own).flat_map(move |shape| shape.captures_iter(text));
+        let known = if ANY_KNOWN.is_match(text) { &KNOWN[..] } else { &[] };
+        let all = known.iter().chain(&self.own).flat_map(move |shape| shape.captures_iter(text));
         let secret = |found: regex::Captures| {
             found.iter().skip(1).flatten().next().or(found.get(0)).map(|m| m.range())
         };
@@ -112,7 +118,7 @@ impl Masker {
             start = gap.end;
         }
         let mut pieces = Vec::new();
-        for secret in self.matches(&joined).filter(|_| rows.len() > 1) {
+        for secret in self.matches(&joined) {
             let first = rows.partition_point(|(row, _)| row.end <= secret.start);
             let touched = rows[first..].iter().take_while(|(row, _)| row.start < secret.end);
             let mut parts = touched.map(|(row, start)| {

@@ -197,6 +197,7 @@ impl Ask {
     pub fn store(&mut self, turn: &mut Turn) {
         let (stage, decision) = match &self.stage {
             Stage::Open => (Stored::Open, self.decision.take()),
+            Stage::Paused { after_own_key: true, .. } => (Stored::Pressed, self.decision.take()),
             Stage::Paused { .. } => (Stored::Paused, self.decision.take()),
             Stage::Delivering(sending) => (Stored::Delivering, Some(sending.decision.clone())),
             Stage::Closed => (Stored::Closed, self.decision.take()),
@@ -224,8 +225,10 @@ impl Ask {
     }
 
     pub fn close(&mut self, outcome: Outcome, turn: &mut Turn) {
+        // The screen has moved on because of that key, and the card must go on saying so.
+        let was_pressed = matches!(self.stage, Stage::Paused { after_own_key: true, .. });
         let words = self.settle(outcome, Stage::Closed);
-        card::close(&mut self.card, words);
+        card::close(&mut self.card, self.note.take().filter(|_| was_pressed).unwrap_or(words));
         self.store(turn);
     }
 }
@@ -236,7 +239,9 @@ impl Turn<'_> {
     }
 
     pub fn close_record(&mut self, mut record: Record, outcome: Outcome) {
-        card::close(&mut record.card, outcome.words(None));
+        let own_outcome = record.card.notes.first().filter(|_| record.stage == Stored::Pressed);
+        let words = own_outcome.cloned().unwrap_or_else(|| outcome.words(None));
+        card::close(&mut record.card, words);
         self.effects.records.push(Record { stage: Stored::Closed, decision: None, ..record });
     }
 }

@@ -6,7 +6,7 @@ use std::time::Duration;
 use pane_parser::{Delivery, Input, Key, Step, Stop};
 
 use super::ask::{Ask, Outcome, Stage, Subject};
-use super::{Actor, Decision, Look, Now, Press, Pressed, Turn, card};
+use super::{Actor, Decision, Look, Now, Press, Pressed, Turn};
 
 const NEXT_LOOK: Duration = Duration::from_millis(15);
 const SLOW_LOOK: Duration = Duration::from_millis(100);
@@ -18,6 +18,8 @@ const PATIENCE: Duration = Duration::from_secs(3);
 const STALL: Duration = Duration::from_secs(10);
 /// How often a guard may find the screen in motion before the delivery gives up.
 const MAX_STALE: usize = 40;
+/// Stands for pasted text in the record, which must not hold a password.
+const PASTE: &str = "paste";
 
 pub(super) enum Work {
     Answer(Box<Delivery>),
@@ -52,6 +54,11 @@ impl Sending {
             Work::Answer(_) => Outcome::Answered,
             Work::Key(_) => Outcome::KeyTaken,
         }
+    }
+
+    /// Pasted text can wrap, and a draft that is put aside frees its rows.
+    fn has_shifted_rows(&self) -> bool {
+        self.draft_key().is_some() || self.decision.keys.iter().any(|key| key == PASTE)
     }
 
     fn may_have_answered(&self) -> bool {
@@ -110,7 +117,6 @@ impl Ask {
         let is_first_key = sending.decision.keys.is_empty();
         let is_same_screen = seen.is_some_and(|seen| seen.is_like(&self.subject));
         let step = match &mut sending.work {
-            _ if is_first_key && look.may_be_twin_of(&self.look) => Step::Stop(Stop::Changed),
             Work::Answer(delivery) => delivery.step(&look.reading.state, waited),
             Work::Key(key) if is_first_key && is_same_screen => Step::Send(Input::Key(*key)),
             Work::Key(_) if is_first_key => Step::Stop(Stop::Changed),
@@ -124,6 +130,9 @@ impl Ask {
             _ if look.status.typed_at > self.look.status.typed_at => {
                 self.stop(Outcome::Stopped(Stop::Typing), turn);
             }
+            Step::Send(_) if !sending.has_shifted_rows() && look.may_be_twin_of(&self.look) => {
+                self.stop(Outcome::Stopped(Stop::Changed), turn);
+            }
             Step::Done => self.finish(look, turn),
             Step::Wait => {
                 let is_slow = turn.now.steady - sending.claimed > SLOW;
@@ -135,7 +144,7 @@ impl Ask {
             Step::Send(input) => {
                 sending.decision.keys.push(match &input {
                     Input::Key(key) => key.to_string(),
-                    Input::Paste(_) => "paste".to_owned(),
+                    Input::Paste(_) => PASTE.to_owned(),
                 });
                 sending.is_pressing = true;
                 self.store(turn);
@@ -156,6 +165,9 @@ impl Ask {
         if result == Pressed::Sent {
             if let Work::Answer(delivery) = &mut sending.work {
                 delivery.sent();
+            }
+            if sending.has_stalled(turn.now) {
+                return self.interrupt(turn);
             }
             (sending.since, sending.stale) = (turn.now, 0);
             return turn.look_again(&self.look, NEXT_LOOK);
@@ -206,12 +218,5 @@ impl Ask {
             Stage::Paused { since: turn.now.steady, after_own_key: outcome == Outcome::KeyTaken };
         self.note = Some(self.settle(outcome, paused));
         self.redraw(turn);
-    }
-
-    /// Closes a paused card on the outcome that it already shows.
-    pub fn close_on_note(&mut self, turn: &mut Turn) {
-        self.stage = Stage::Closed;
-        card::close(&mut self.card, self.note.take().unwrap_or_default());
-        self.store(turn);
     }
 }

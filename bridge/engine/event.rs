@@ -166,6 +166,8 @@ pub enum Stored {
     /// Its buttons are void until the screen has settled.
     Paused,
     Delivering,
+    /// A key of the fallback card was taken, and the card says so.
+    Pressed,
     Closed,
 }
 

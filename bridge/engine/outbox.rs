@@ -17,6 +17,7 @@ pub struct Outbox {
 }
 
 /// One card on this service.
+#[derive(Default)]
 struct Copy {
     wanted: Card,
     message: Option<MessageRef>,
@@ -50,13 +51,8 @@ impl Backoff {
 }
 
 impl Copy {
-    fn new(
-        wanted: Card,
-        message: Option<MessageRef>,
-        shown: Option<Card>,
-        may_exist: bool,
-    ) -> Self {
-        Copy { wanted, message, shown, may_exist, reposts: 0, backoff: Backoff::default() }
+    fn new(wanted: Card) -> Self {
+        Copy { wanted, ..Copy::default() }
     }
 
     fn is_current(&self) -> bool {
@@ -70,16 +66,15 @@ impl Copy {
 }
 
 impl Outbox {
-    /// Takes up a card from before a restart.
-    pub fn restore(&mut self, card: Card, message: Option<MessageRef>, is_current: bool) {
-        let shown = is_current.then(|| card.clone());
-        self.copies.push_back(Copy::new(card, message, shown, true));
+    /// Takes up a card from before a restart. Its last edit may or may not have been made.
+    pub fn restore(&mut self, card: Card, message: Option<MessageRef>) {
+        self.copies.push_back(Copy { message, may_exist: true, ..Copy::new(card) });
     }
 
     pub fn want(&mut self, card: Card) {
         match self.copies.iter_mut().find(|copy| copy.wanted.key == card.key) {
             Some(copy) => copy.wanted = card,
-            None => self.copies.push_back(Copy::new(card, None, None, false)),
+            None => self.copies.push_back(Copy::new(card)),
         }
     }
 
@@ -113,14 +108,11 @@ impl Outbox {
         Ok(Job { key: copy.wanted.key.clone(), message: copy.message.clone(), card })
     }
 
-    /// Gives the card that the message is now known to show.
-    pub fn done(
-        &mut self,
-        job: Job,
-        result: &Result<MessageRef, Failure>,
-        now: Duration,
-    ) -> Option<Card> {
-        let index = self.copies.iter().position(|copy| copy.wanted.key == job.key)?;
+    /// Gives whether the message now shows its outcome, and needs no more edits.
+    pub fn done(&mut self, job: Job, result: &Result<MessageRef, Failure>, now: Duration) -> bool {
+        let Some(index) = self.copies.iter().position(|copy| copy.wanted.key == job.key) else {
+            return true;
+        };
         let copy = &mut self.copies[index];
         match result {
             Ok(message) => {
@@ -128,7 +120,7 @@ impl Outbox {
                 copy.shown = is_sure.then_some(Card { key: job.key, ..job.card });
                 copy.message = Some(message.clone());
                 (copy.backoff, self.backoff) = Default::default();
-                return copy.shown.clone();
+                return copy.shown.as_ref().is_some_and(|card| !card.open);
             }
             Err(Failure::RetryAfter(delay)) => self.backoff.until = now + *delay,
             Err(Failure::Gone | Failure::Moved(_)) if job.message.is_some() => copy.lose_message(),
@@ -141,7 +133,7 @@ impl Outbox {
             Err(_) if copy.wanted.open => copy.backoff.fail(now),
             Err(_) => _ = self.copies.remove(index),
         }
-        None
+        false
     }
 }
 

@@ -210,7 +210,6 @@ impl Pane {
             None if paused < REDRAW && self.may_be_redrawing() => {
                 turn.look_again(&self.look, LOOK_AGAIN)
             }
-            _ if after_own_key => ask.close_on_note(turn),
             _ => self.close_unanswered(ask, turn),
         }
     }

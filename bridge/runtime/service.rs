@@ -46,8 +46,8 @@ impl Service {
     ) -> Result<()> {
         let Service { name, connector, access, store } = self;
         let mut outbox = Outbox::default();
-        for shown in store.shown_on(name).await? {
-            outbox.restore(shown.card, shown.message, shown.is_current);
+        for (card, message) in store.cards_on(name).await? {
+            outbox.restore(card, message);
         }
         let (audience, outbox) = (access.audience(), Mutex::new(outbox));
         let link = Arc::new(Link {
@@ -138,12 +138,15 @@ impl Link {
             None => self.connector.post(&audience, &job.card).await,
         };
         let key = job.key.clone();
-        let shown = self.outbox().done(job, &result, clock::now().steady);
+        let is_finished = self.outbox().done(job, &result, clock::now().steady);
         // If these cannot be stored, the cost is a second message after a restart.
         match &result {
             // The page's messages end with the process.
             Ok(message) if self.name != PAGE => {
-                _ = self.store.save_message(self.name, &key, message, shown.as_ref()).await
+                _ = self
+                    .store
+                    .save_message(self.name, &key, Some(message).filter(|_| !is_finished))
+                    .await
             }
             Err(Failure::Moved(new)) => {
                 if let Some(old) = audience.chat.filter(|old| old != new) {

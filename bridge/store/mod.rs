@@ -24,13 +24,6 @@ pub struct Store {
     _lock: Arc<File>,
 }
 
-/// A card that a service shows or should show.
-pub struct Shown {
-    pub card: Card,
-    pub message: Option<MessageRef>,
-    pub is_current: bool,
-}
-
 impl Store {
     pub async fn open(folder: &Path) -> Result<Self> {
         let cannot = || format!("cannot use the state folder {} (`state_dir`)", folder.display());
@@ -110,42 +103,31 @@ impl Store {
     }
 
     /// The open cards, and the closed ones whose messages have not caught up.
-    pub async fn shown_on(&self, service: &str) -> Result<Vec<Shown>> {
-        let query = "SELECT card, message, shown IS card FROM asks
+    pub async fn cards_on(&self, service: &str) -> Result<Vec<(Card, Option<MessageRef>)>> {
+        let query = "SELECT card, message FROM asks
                      LEFT JOIN messages ON ask = key AND service = ?
                      WHERE stage != 'closed' OR message IS NOT NULL ORDER BY asks.rowid";
-        let rows: Vec<(String, Option<String>, bool)> =
+        let rows: Vec<(String, Option<String>)> =
             sqlx::query_as(query).bind(service).fetch_all(&self.pool).await?;
-        let shown = |(card, message, is_current): (String, Option<String>, bool)| {
-            Ok(Shown {
-                card: serde_json::from_str(&card)?,
-                message: message.map(MessageRef),
-                is_current,
-            })
-        };
-        rows.into_iter().map(shown).collect()
+        rows.into_iter()
+            .map(|(card, message)| Ok((serde_json::from_str(&card)?, message.map(MessageRef))))
+            .collect()
     }
 
+    /// Without a message, the card needs no more edits there.
     pub async fn save_message(
         &self,
         service: &str,
         key: &str,
-        message: &MessageRef,
-        shown: Option<&Card>,
+        message: Option<&MessageRef>,
     ) -> Result<()> {
-        let query = match shown {
-            Some(card) if !card.open => {
-                sqlx::query("DELETE FROM messages WHERE ask = ? AND service = ?")
-                    .bind(key)
-                    .bind(service)
+        let query = match message {
+            Some(message) => {
+                sqlx::query("INSERT OR REPLACE INTO messages VALUES (?2, ?3, ?1)").bind(&message.0)
             }
-            _ => sqlx::query("INSERT OR REPLACE INTO messages VALUES (?, ?, ?, ?)")
-                .bind(key)
-                .bind(service)
-                .bind(&message.0)
-                .bind(shown.map(serde_json::to_string).transpose()?),
+            None => sqlx::query("DELETE FROM messages WHERE ask = ? AND service = ?"),
         };
-        query.execute(&self.pool).await?;
+        query.bind(key).bind(service).execute(&self.pool).await?;
         Ok(())
     }
 

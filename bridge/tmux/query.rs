@@ -64,10 +64,14 @@ pub async fn list(server: &Server) -> Result<Vec<Listed>, Fault> {
 }
 
 /// Each target that still exists, with that many rows of its history.
-pub async fn capture(server: &Server, targets: &[(String, usize)]) -> Result<Vec<Capture>, Fault> {
+pub async fn capture(
+    server: &Server,
+    targets: &[String],
+    history: usize,
+) -> Result<Vec<Capture>, Fault> {
     let mark = nonce();
     let format = pane_format(&mark);
-    let commands = targets.iter().map(|(target, history)| {
+    let commands = targets.iter().map(|target| {
         let target = quote(target);
         format!("display-message -p -t {target} {format} ; capture-pane -p -e -S -{history} -t {target}\n")
     });

@@ -21,8 +21,10 @@ const QUIET_SWEEP: Duration = Duration::from_millis(700);
 const BUSY_FOR: Duration = Duration::from_secs(10);
 /// A program can start to read, or stop, without drawing anything.
 const TTY_CHECK: Duration = Duration::from_secs(1);
-/// How far back the start of a tall dialog is looked for.
-const SCROLLBACK_ROWS: usize = 2000;
+/// How far back the start of a tall dialog is looked for, and that of a question which a narrower
+/// pane has pushed over the top.
+const TALL_ROWS: usize = 2000;
+const WRAPPED_ROWS: usize = 20;
 
 pub enum Order {
     /// Capture this pane after that long.
@@ -180,25 +182,21 @@ impl Watcher {
         let due = self
             .panes
             .iter_mut()
-            .filter_map(|(id, pane)| pane.due.take_if(|due| *due <= now).map(|_| id));
-        let targets: Vec<(String, usize)> = due.map(|id| (format!("%{}", id.number), 0)).collect();
-        let (tall, mut looks): (Vec<_>, Vec<_>) =
-            self.look(&targets).await?.into_iter().partition(|(look, _)| {
-                let is_cut =
-                    matches!(&look.reading.state, State::Prompt(prompt) if prompt.context_hidden);
-                is_cut
-                    && look.status.history > 0
-                    && look.status.facts.alternate_screen == Some(false)
-            });
-        let with_history =
-            |(look, _): &(Look, Listed)| (format!("%{}", look.pane.number), SCROLLBACK_ROWS);
-        let mut whole = self.look(&tall.iter().map(with_history).collect::<Vec<_>>()).await?;
-        whole.retain(|(look, _)| matches!(&look.reading.state, State::Prompt(prompt) if !prompt.context_hidden));
-        looks.extend(
-            tall.into_iter()
-                .filter(|(cut, _)| !whole.iter().any(|(look, _)| look.pane == cut.pane)),
-        );
-        looks.extend(whole);
+            .filter_map(|(id, pane)| pane.due.take_if(|due| *due <= now).map(|_| id.number));
+        let targets: Vec<u32> = due.collect();
+        let mut looks = self.look(&targets, 0).await?;
+        for history in [WRAPPED_ROWS, TALL_ROWS] {
+            let cut = looks.iter().filter(|(look, _)| history_needed(look) == Some(history));
+            let cut: Vec<u32> = cut.map(|(look, _)| look.pane.number).collect();
+            for whole in self.look(&cut, history).await? {
+                let is_better = matches!(&whole.0.reading.state, State::Prompt(prompt) if !prompt.context_hidden);
+                if let Some(cut) =
+                    looks.iter_mut().find(|(cut, _)| is_better && cut.pane == whole.0.pane)
+                {
+                    *cut = whole;
+                }
+            }
+        }
 
         let all_found = looks.len() == targets.len();
         for (look, listed) in looks {
@@ -209,18 +207,19 @@ impl Watcher {
         Ok(all_found)
     }
 
-    async fn look(&self, targets: &[(String, usize)]) -> Result<Vec<(Look, Listed)>, Fault> {
-        let Some((_, history)) = targets.first() else {
+    async fn look(&self, numbers: &[u32], history: usize) -> Result<Vec<(Look, Listed)>, Fault> {
+        if numbers.is_empty() {
             return Ok(Vec::new());
-        };
+        }
+        let targets: Vec<String> = numbers.iter().map(|number| format!("%{number}")).collect();
         let (taken, probe) = (clock::now().steady, Probe::default());
-        let captures = query::capture(&self.server, targets).await?.into_iter();
+        let captures = query::capture(&self.server, &targets, history).await?.into_iter();
         let watched = captures
             .filter(|capture| !capture.pane.is_off && self.panes.contains_key(&capture.pane.id));
         let look = |Capture { pane, text }| {
             let mut status = pane.status.clone();
             status.facts.tty = probe.tty(&pane.tty, pane.id.pid);
-            status.facts.scrollback = Some(status.history.min(*history));
+            status.facts.scrollback = Some(status.history.min(history)).filter(|rows| *rows > 0);
             let screen = Screen::decode(text.as_bytes()).ok()?;
             let reading = read(&screen, &status.facts, &self.profiles);
             Some((
@@ -237,6 +236,16 @@ impl Watcher {
             ))
         };
         Ok(watched.filter_map(look).collect())
+    }
+}
+
+/// How many rows of history may hold the start of the prompt.
+fn history_needed(look: &Look) -> Option<usize> {
+    match &look.reading.state {
+        _ if look.status.history == 0 || look.status.facts.alternate_screen == Some(true) => None,
+        State::Prompt(prompt) if prompt.context_hidden => Some(TALL_ROWS),
+        State::Prompt(prompt) if prompt.rows.start == 0 => Some(WRAPPED_ROWS),
+        _ => None,
     }
 }
 

@@ -3,7 +3,7 @@
 CREATE TABLE asks (
     key        TEXT PRIMARY KEY,
     pane       TEXT NOT NULL, -- JSON: host, socket, server and pane
-    stage      TEXT NOT NULL, -- open, paused, delivering or closed
+    stage      TEXT NOT NULL, -- open, paused, delivering, pressed or closed
     digest     TEXT NOT NULL, -- SHA-256 of the screen
     card       TEXT NOT NULL, -- JSON: what every service should show
     opened_at  INTEGER NOT NULL,
@@ -32,7 +32,6 @@ CREATE TABLE messages (
     ask     TEXT NOT NULL REFERENCES asks (key) ON DELETE CASCADE,
     service TEXT NOT NULL,
     message TEXT NOT NULL,
-    shown   TEXT, -- the card that it is known to show
     PRIMARY KEY (ask, service)
 ) STRICT;
 

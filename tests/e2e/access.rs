@@ -1,0 +1,83 @@
+//! Who may answer.
+
+use crate::support::chat::{OWNER, STRANGER, unix_time};
+use crate::support::{Chat, Service, World, wait_until};
+
+on_both_services!(a_stranger_cannot_answer, a_pairing_code_binds_its_sender_once);
+
+fn a_stranger_cannot_answer(service: Service) {
+    let (world, chat) = World::with(service);
+    let pane = world.confirm("Deploy?");
+    let card = chat.card("Deploy?");
+    chat.say(STRANGER, "yes", Some(&card), unix_time());
+    chat.tap_as(STRANGER, &card, card.data("Yes"));
+    chat.notice("not allowed");
+    chat.tap(&card, "No");
+    assert_eq!(pane.result(), "n");
+}
+
+fn unpaired(service: Service) -> (World, Chat, String) {
+    let (mut world, chat) = (World::new(), Chat::start(service));
+    world.config = chat.unpaired_config();
+    world.start();
+    let code = world.wait_for_log("pairing code: ")[..10].to_owned();
+    (world, chat, code)
+}
+
+fn a_pairing_code_binds_its_sender_once(service: Service) {
+    let (mut world, chat, code) = unpaired(service);
+    let pane = world.confirm("Deploy?");
+    world.prompt("Deploy?");
+    chat.say(STRANGER, "AAAAAAAAAA", None, unix_time());
+    chat.notice("pairing code");
+    assert!(chat.messages().is_empty());
+
+    if service == Service::Telegram {
+        assert_eq!(world.wait_for_log("Or open "), format!("https://t.me/bridge_bot?start={code}"));
+        assert!(world.read("log").contains("▄▄▄▄▄"));
+    }
+    chat.say(OWNER, &format!("/start {}", code.to_lowercase()), None, unix_time());
+    chat.notice("Paired");
+    let card = chat.card("Deploy?");
+    chat.say(STRANGER, &code, None, unix_time());
+    chat.tap_as(STRANGER, &card, card.data("Yes"));
+    chat.notice("not allowed");
+
+    world.crash();
+    chat.state().is_connected = false;
+    world.start();
+    chat.wait_connected();
+    chat.tap(&card, "No");
+    assert_eq!(pane.result(), "n");
+    assert!(!world.read("log").contains("pairing code"));
+}
+
+#[test]
+fn five_wrong_guesses_void_a_pairing_code() {
+    let (world, chat, code) = unpaired(Service::Telegram);
+    for guess in ["AAAAAAAAAA"; 5].into_iter().chain([code.as_str()]) {
+        chat.say(STRANGER, guess, None, unix_time());
+        chat.notice("pairing code");
+    }
+    assert_eq!(world.read("log").matches("pairing code: ").count(), 2);
+    assert!(!world.read("log").contains("Paired"));
+}
+
+#[test]
+fn a_flood_of_taps_is_refused_and_a_strangers_costs_the_owner_nothing() {
+    let (world, chat) = World::with(Service::Telegram);
+    let pane = world.confirm("Deploy?");
+    let card = chat.card("Deploy?");
+    for _ in 0..300 {
+        chat.tap_as(STRANGER, &card, card.data("Yes"));
+    }
+    chat.tap(&card, "No");
+    assert_eq!(pane.result(), "n");
+    wait_until("every tap to be acknowledged", || chat.state().acknowledged == 301);
+    assert!(chat.state().notices.len() < 300);
+
+    for _ in 0..300 {
+        chat.tap(&card, "No");
+    }
+    chat.notice("Too many taps");
+}

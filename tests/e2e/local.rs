@@ -1,0 +1,127 @@
+//! With no token and no configuration: the page, `list` and `answer`.
+
+use reqwest::Method;
+use serde_json::{Value, json};
+
+use crate::secrets::stored_bytes;
+use crate::support::World;
+use crate::support::browser::{Browser, request};
+use crate::support::tmux::Tmux;
+use crate::text::{MARKUP, dialog, long_command};
+
+fn started() -> (World, String) {
+    let mut world = World::new();
+    world.start();
+    let url = world.wait_for_log("Local page: ");
+    (world, url)
+}
+
+fn text(bytes: &[u8]) -> String {
+    String::from_utf8_lossy(bytes).into_owned()
+}
+
+#[test]
+fn with_no_configuration_the_users_own_server_is_watched_and_answered() {
+    let mut world = World::new();
+    // The world's TMUX_TMPDIR makes this the default server.
+    let folder = format!("tmux-{}", rustix::process::getuid().as_raw());
+    std::fs::create_dir(world.path(&folder)).unwrap();
+    world.tmux = Tmux::new(&world.path(""), &format!("{folder}/default"));
+    world.start_as_configured();
+    let pane =
+        world.ask(r#"echo 'Deploy where?'; select a in dev prod; do echo "got=[$a]"; break; done"#);
+    let prompt = world.prompt("Deploy where?");
+    let id = prompt["id"].as_str().unwrap();
+    assert_eq!(
+        (&prompt["kind"], &prompt["options"][1]["label"]),
+        (&json!("single"), &json!("prod"))
+    );
+    assert!(text(&world.run(&["list"]).stdout).contains("  2. prod\n"));
+
+    let wrong = world.run(&["answer", id, "3"]);
+    assert!(!wrong.status.success() && text(&wrong.stderr).contains("no such option"));
+    assert!(
+        text(&world.run(&["answer", id, "prod"]).stdout)
+            .contains("Answered: prod — by the command line")
+    );
+    assert!(!world.run(&["answer", id, "1"]).status.success());
+    assert_eq!(pane.result(), "prod");
+}
+
+#[test]
+fn a_lasting_grant_needs_confirm_on_the_command_line() {
+    let (world, _) = started();
+    let pane = dialog(&world, "rm x", "Proceed?", &["Yes", "Yes, and don't ask again", "No"]);
+    let prompt = world.prompt("rm x");
+    let id = prompt["id"].as_str().unwrap();
+    assert!(text(&world.run(&["answer", id, "2"]).stderr).contains("--confirm"));
+    assert!(world.run(&["answer", id, "2", "--confirm"]).status.success());
+    assert_eq!(pane.result(), "2");
+}
+
+#[test]
+fn the_page_updates_live_fits_a_phone_and_answers() {
+    let (mut world, url) = started();
+    let Some(browser) = Browser::open(&world, &url) else { return };
+    browser.wait_for("Nothing is waiting");
+    let markup = format!("<img src=x onerror=\"document.title='run'\"> {MARKUP}");
+    let command = format!("{markup}\nrm safe\u{202e}txt\n{}", long_command());
+    let pane = dialog(&world, &command, "Proceed?", &["Yes", "Yes, and don't ask again", "No"]);
+    for shown in [markup.as_str(), "rm safe‹U+202E›txt", "rm -rf ~/thesis"] {
+        browser.wait_for(shown);
+    }
+    assert_eq!(
+        browser.evaluate("[document.documentElement.scrollWidth, document.images.length]"),
+        json!([375, 0])
+    );
+    browser.click("Yes, and");
+    browser.click("Confirm");
+    browser.wait_for("Answered: Yes, and don't ask again — by the local page");
+    assert_eq!(pane.result(), "2");
+
+    let pane = world.confirm("Still there?");
+    browser.wait_for("Still there?");
+    world.crash();
+    browser.wait_for("not connected");
+    world.config = format!("[web]\nlisten = '{}'", url.split('/').nth(2).unwrap());
+    world.start();
+    browser.click("No");
+    assert_eq!(pane.result(), "n");
+}
+
+#[test]
+fn a_password_from_the_page_reaches_the_program_and_nothing_else() {
+    let (world, url) = started();
+    let Some(browser) = Browser::open(&world, &url) else { return };
+    let pane = world.ask(r#"read -rs -p 'Password: ' a; echo "got=[$(echo "$a" | tr a-z A-Z)]""#);
+    browser.click("Enter the password");
+    browser.type_in("hunter2 $x;");
+    browser.click("Send");
+    browser.wait_for("Answered: a password");
+    assert_eq!(pane.result(), "HUNTER2 $X;");
+    let log = world.tmux.run(&["-C", "show-messages"]);
+    assert!(log.contains("paste-buffer"), "{log}");
+    let traces = [stored_bytes(&world), world.read("log"), log, world.tmux.run(&["list-buffers"])];
+    assert!(!traces.concat().contains("hunter2"));
+}
+
+#[test]
+fn the_page_refuses_other_hosts_other_origins_and_guesses() {
+    let (world, url) = started();
+    let pane = world.confirm("Deploy?");
+    let press = |action| json!({ "id": world.prompt("Deploy?")["id"], "action": action });
+    let post = |url: &str, headers, action| {
+        request(Method::POST, &format!("{url}press"), headers, &press(action)).0
+    };
+    let guess = format!("http://{}/guess/", url.split('/').nth(2).unwrap());
+    assert_eq!(post(&url, &[("host", "evil.example")], "pick.0"), 403);
+    assert_eq!(post(&url, &[("origin", "http://evil.example")], "pick.0"), 403);
+    assert_eq!(post(&guess, &[], "pick.0"), 404);
+    assert_eq!(
+        request(Method::POST, &format!("{url}press"), &[], &json!({ "id": "x".repeat(20_000) })).0,
+        413
+    );
+    assert_eq!(post(&url, &[], "pick.1"), 200);
+    assert_eq!(pane.result(), "n");
+    assert!((0..30).any(|_| request(Method::GET, &guess, &[], &Value::Null).0 == 429));
+}

@@ -1,0 +1,17 @@
+//! The real binary against real tmux, real programs and stand-ins for the chat services.
+
+#[macro_use]
+mod support;
+
+mod access;
+mod answering;
+mod claude_code;
+mod configuration;
+mod faults;
+mod hazards;
+mod local;
+mod other_agents;
+mod programs;
+mod secrets;
+mod services;
+mod text;

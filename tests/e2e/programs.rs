@@ -1,0 +1,157 @@
+//! Ordinary programs get their answers, with no key left over.
+
+use crate::support::agents::node_modules;
+use crate::support::{Service, World, has, runs};
+
+/// Taps `label` on the card that shows `question`, and gives what the script got.
+fn answer(script: &str, question: &str, label: &str) -> String {
+    let (world, chat) = World::with(Service::Telegram);
+    let pane = world.ask(script);
+    let card = chat.card(question);
+    chat.tap(&card, label);
+    chat.closed(&card, "Answered");
+    pane.result()
+}
+
+#[test]
+fn read_gets_its_letter_and_enter() {
+    assert_eq!(
+        answer(r#"read -p '계속할까요? [Y/n] ' a; echo "got=[$a]""#, "계속할까요?", "No"),
+        "n"
+    );
+}
+
+#[test]
+fn read_of_one_key_gets_no_enter() {
+    for flags in ["-n1", "-sn1"] {
+        assert_eq!(
+            answer(&format!(r#"read {flags} -p 'Go? [y/N] ' a; echo " got=[$a]""#), "Go?", "Yes"),
+            "y"
+        );
+    }
+}
+
+#[test]
+fn a_question_that_wants_the_word_gets_the_word() {
+    let script = r#"read -p 'Are you sure (yes/no)? ' a; echo "got=[$a]""#;
+    assert_eq!(answer(script, "Are you sure", "Yes"), "yes");
+}
+
+#[test]
+fn select_gets_its_number() {
+    let script = r#"echo 'Deploy where?'; select a in dev staging production; do echo "got=[$a]"; break; done"#;
+    assert_eq!(answer(script, "Deploy where?", "staging"), "staging");
+}
+
+#[test]
+fn more_options_than_a_message_holds_come_in_pages() {
+    let (world, chat) = World::with(Service::Discord);
+    let pane = world.ask(r#"select a in host-{1..45}; do echo "got=[$a]"; break; done"#);
+    let mut card = chat.card("host-20");
+    for _ in 0..2 {
+        chat.tap(&card, "Next page");
+        card = chat.redrawn(&card);
+    }
+    chat.tap(&card, "host-43");
+    assert_eq!(pane.result(), "host-43");
+}
+
+#[test]
+fn rm_asks_for_each_file() {
+    let (world, chat) = World::with(Service::Discord);
+    let pane =
+        world.ask(r#"touch keep.log drop.log; rm -i keep.log drop.log; echo "got=[$(ls *.log)]""#);
+    let first = chat.card("keep.log");
+    chat.tap(&first, "No");
+    chat.tap(&chat.card("drop.log"), "Yes");
+    assert_eq!(pane.result(), "keep.log");
+}
+
+#[test]
+fn git_add_p_stages_the_chosen_hunk() {
+    let (world, chat) = World::with(Service::Telegram);
+    let pane = world.ask(
+        r#"git init -q repo; cd repo; seq 30 > f; git add f; sed -i.old 's/^2$/two/; s/^28$/twenty-eight/' f
+        git add -p; echo "got=[$(git show :f | grep t)]""#,
+    );
+    chat.reply(&chat.card("(1/2)"), "no");
+    let second = chat.card("(2/2)");
+    assert!(second.text.contains("+twenty-eight"), "{}", second.text);
+    chat.reply(&second, "yes");
+    assert_eq!(pane.result(), "twenty-eight");
+}
+
+#[test]
+fn a_text_question_gets_the_text_as_written() {
+    let (world, chat) = World::with(Service::Discord);
+    let pane = world.ask(r#"read -r -p 'Enter a name: ' a; echo "got=[$a]""#);
+    chat.write(
+        &chat.card("Enter a name"),
+        "Type an answer",
+        "-R 한글 $HOME\n#{pane_id} C-c\u{3}\u{1b}[201~ \\;",
+    );
+    assert_eq!(pane.result(), "-R 한글 $HOME #{pane_id} C-c[201~ \\;");
+    assert_eq!(world.tmux.run(&["list-buffers"]), "");
+}
+
+#[test]
+fn whiptail_gets_a_button_a_row_and_ticks() {
+    if !has("whiptail", runs(&["whiptail", "--version"])) {
+        return;
+    }
+    let (world, chat) = World::with(Service::Discord);
+    let pane = world.ask(
+        r#"whiptail --yesno 'Restart the service?' 8 40; a=$?
+        b=$(LANG=C whiptail --menu 'Pick a zone' 12 40 3 eu Europe us America kr Korea 3>&1 1>&2 2>&3)
+        c=$(whiptail --checklist 'Pick parts' 12 40 3 web Site on db Data off mail Post off 3>&1 1>&2 2>&3)
+        echo "got=[$a $b $c]""#,
+    );
+    chat.tap(&chat.card("Restart the service?"), "No");
+    chat.tap(&chat.card("Pick a zone"), "kr");
+    chat.reply(&chat.card("Pick parts"), "2 3");
+    assert_eq!(pane.result(), r#"1 kr "db" "mail""#);
+}
+
+#[test]
+fn inquirer_gets_a_hidden_row_ticks_and_a_confirmation() {
+    let library = node_modules().join("@inquirer/prompts/dist/index.js");
+    if !has("inquirer, which scripts/test installs", library.exists()) {
+        return;
+    }
+    let (world, chat) = World::with(Service::Telegram);
+    let program = format!(
+        r#"import {{ checkbox, confirm, select }} from {library:?};
+        const region = await select({{ message: "Which region?", choices: [..."abcdefghijk"].map((c) => `zone-${{c}}`) }});
+        const choices = [{{ value: "lint", checked: true }}, {{ value: "test" }}, {{ value: "docs" }}];
+        const steps = await checkbox({{ message: "Which steps?", choices }});
+        console.log(`got=[${{region}} ${{steps}} ${{await confirm({{ message: "Start now?" }})}}]`);"#
+    );
+    world.write("ask.mjs", program);
+    let pane = world.ask("node ask.mjs");
+    let card = chat.card("Which region?");
+    assert!(!card.text.contains("zone-j"));
+    chat.tap(&card, "More options");
+    chat.tap(&chat.card("zone-k"), "zone-j");
+    chat.tap(&chat.choose(&chat.card("Which steps?"), &["test", "docs"]), "Submit");
+    chat.tap(&chat.card("Start now?"), "No");
+    assert_eq!(pane.result(), "zone-j test,docs false");
+}
+
+#[test]
+fn a_shell_a_repl_and_a_pager_raise_no_card() {
+    let (world, chat) = World::with(Service::Telegram);
+    world.write(
+        "dialog.txt",
+        "Do you want to proceed?\n❯ 1. Yes\n  2. No\n\nEnter to select · Esc to cancel\nGo? [y/N] ",
+    );
+    let mut scripts = vec!["cat dialog.txt; echo; exec bash --norc", "exec python3 -q"];
+    scripts.extend(runs(&["less", "-V"]).then_some("exec less dialog.txt"));
+    for script in scripts {
+        world.wait_for_state(&world.tmux.spawn(&["new-session"], script), "idle");
+    }
+    world.wait_for_state(&world.ask("cat dialog.txt; sleep 600"), "working");
+    // The fallback card is the slowest to come, so any false one would be here before it.
+    world.ask("read -sn1 -p 'Press any key to go on'");
+    chat.card("Press any key");
+    assert_eq!(chat.messages().len(), 1);
+}

@@ -1,0 +1,116 @@
+//! Real agents, run offline by the rigs in `tests/rigs`.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use super::{Pane, World, has, runs, wait_for};
+
+/// One agent in one pane. It is stopped when this is dropped.
+pub struct Agent {
+    pub pane: Pane,
+    /// The rig's command, up to its verb.
+    rig: Vec<String>,
+    project: PathBuf,
+    is_claude: bool,
+}
+
+/// Where `scripts/test` installs `tests/rigs/package.json`.
+pub fn node_modules() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("target/agents/node_modules")
+}
+
+fn installed(program: &str) -> Option<String> {
+    let binary = node_modules().join(".bin").join(program);
+    let is_usable = has(
+        "Linux with user namespaces, and `ip`",
+        runs(&["unshare", "-rnm", "ip", "link", "set", "lo", "up"]),
+    ) && has(&format!("{program}, which scripts/test installs"), binary.exists());
+    is_usable.then(|| text(&binary))
+}
+
+fn text(path: &Path) -> String {
+    path.display().to_string()
+}
+
+impl Agent {
+    /// `up` are options for the rig, and `arguments` for Claude Code.
+    pub fn claude(world: &World, up: &[&str], arguments: &[&str]) -> Option<Agent> {
+        let binary = installed("claude")?;
+        let mut agent = Agent::new(world, "claude", &[]);
+        agent.rig(
+            &[&["up", "--claude", &binary, "--project", &text(&world.path("app"))], up].concat(),
+        );
+        agent.pane.id = agent
+            .rig(&[&["launch", "--socket", &text(&world.tmux.socket), "--"], arguments].concat());
+        Some(agent)
+    }
+
+    /// Codex, Gemini CLI or opencode.
+    pub fn other(world: &World, program: &str) -> Option<Agent> {
+        let binary = installed(program)?;
+        let node =
+            Command::new("node").args(["-p", "path.dirname(process.execPath)"]).output().unwrap();
+        let node = String::from_utf8_lossy(&node.stdout);
+        let mut agent = Agent::new(world, "agents", &["--work"]);
+        let socket = text(&world.tmux.socket);
+        agent.pane.id = agent.rig(&[
+            "start",
+            program,
+            "--socket",
+            &socket,
+            "--bin",
+            &binary,
+            "--path",
+            node.trim(),
+        ]);
+        Some(agent)
+    }
+
+    fn new(world: &World, kind: &str, flags: &[&str]) -> Agent {
+        let script = format!("{}/tests/rigs/{kind}/rig.py", env!("CARGO_MANIFEST_DIR"));
+        let rig = [&[script.as_str()], flags, &[&text(&world.path("rig"))]]
+            .concat()
+            .into_iter()
+            .map(str::to_owned)
+            .collect();
+        let pane = Pane { tmux: world.tmux.clone(), id: String::new() };
+        Agent { pane, rig, project: world.path("rig/project"), is_claude: kind == "claude" }
+    }
+
+    #[track_caller]
+    pub fn rig(&self, arguments: &[&str]) -> String {
+        let output = Command::new("python3").args(&self.rig).args(arguments).output().unwrap();
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        String::from_utf8_lossy(&output.stdout).trim().to_owned()
+    }
+
+    /// Returns once the scenario's prompt is on the screen.
+    pub fn play(&self, scenario: &str) {
+        self.rig(&[if self.is_claude { "goto" } else { "scenario" }, scenario]);
+    }
+
+    /// Waits until the model has been sent `text`, and gives all that it has been sent.
+    #[track_caller]
+    pub fn received(&self, text: &str) -> String {
+        let report = || self.rig(&["report"]).replace('\\', "");
+        wait_for(&format!("the model to receive {text:?}"), || {
+            Some(report()).filter(|report| report.contains(text))
+        })
+    }
+
+    pub fn file(&self, name: &str) -> Option<String> {
+        std::fs::read_to_string(self.project.join(name)).ok()
+    }
+}
+
+impl Drop for Agent {
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            println!("--- the agent's pane\n{}", self.pane.screen());
+        }
+        _ = Command::new("python3")
+            .args(&self.rig)
+            .arg(if self.is_claude { "down" } else { "stop" })
+            .output();
+    }
+}

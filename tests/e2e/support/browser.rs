@@ -1,0 +1,116 @@
+//! Headless Chromium, through WebDriver, with a phone's screen.
+
+use std::process::{Child, Command, Stdio};
+
+use reqwest::Method;
+use serde_json::{Value, json};
+
+use super::{World, has, runs, wait_for};
+
+pub struct Browser {
+    driver: Child,
+    session: String,
+}
+
+/// One HTTP request: its status and its body.
+pub fn request(method: Method, url: &str, headers: &[(&str, &str)], body: &Value) -> (u16, String) {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
+    let mut request = reqwest::Client::builder().no_proxy().build().unwrap().request(method, url);
+    request = headers.iter().fold(request, |request, (name, value)| request.header(*name, *value));
+    request = if body.is_null() { request } else { request.json(body) };
+    runtime.block_on(async {
+        let response = request.send().await.unwrap();
+        (response.status().as_u16(), response.text().await.unwrap())
+    })
+}
+
+impl Browser {
+    pub fn open(world: &World, url: &str) -> Option<Browser> {
+        has("Chromium and chromedriver", runs(&["chromedriver", "--version"])).then_some(())?;
+        let log = std::fs::File::create(world.path("driver")).unwrap();
+        let mut driver = Command::new("chromedriver");
+        driver.arg("--port=0").env("HOME", world.path("")).env("TMPDIR", world.path(""));
+        let driver = driver.stdout(log).stderr(Stdio::null()).spawn().unwrap();
+        let port = wait_for("chromedriver", || {
+            Some(
+                world
+                    .read("driver")
+                    .split_once("successfully on port ")?
+                    .1
+                    .split_once('.')?
+                    .0
+                    .to_owned(),
+            )
+        });
+        let mut browser = Browser { driver, session: format!("http://127.0.0.1:{port}/session") };
+
+        let mut flags = vec![
+            "--headless",
+            "--disable-gpu",
+            "--disable-quic",
+            "--disable-background-networking",
+            "--disable-component-update",
+        ];
+        flags.push("--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1");
+        // Chromium does not start as root with its sandbox on.
+        flags.extend(rustix::process::geteuid().is_root().then_some("--no-sandbox"));
+        let phone = json!({ "deviceMetrics": { "width": 375, "height": 740, "pixelRatio": 2, "touch": false } });
+        let options = json!({ "goog:chromeOptions": { "args": flags, "mobileEmulation": phone } });
+        let session =
+            browser.post("", json!({ "capabilities": { "alwaysMatch": options } })).unwrap();
+        browser.session += &format!("/{}", session["sessionId"].as_str().unwrap());
+        browser.post("/url", json!({ "url": url })).unwrap();
+        Some(browser)
+    }
+
+    fn post(&self, path: &str, body: Value) -> Result<Value, String> {
+        let (status, reply) = request(Method::POST, &format!("{}{path}", self.session), &[], &body);
+        if status == 200 {
+            Ok(serde_json::from_str::<Value>(&reply).unwrap()["value"].take())
+        } else {
+            Err(reply)
+        }
+    }
+
+    pub fn evaluate(&self, expression: &str) -> Value {
+        self.post("/execute/sync", json!({ "script": format!("return {expression}"), "args": [] }))
+            .unwrap()
+    }
+
+    #[track_caller]
+    pub fn wait_for(&self, text: &str) {
+        let shows =
+            || self.evaluate("document.body.innerText").as_str()?.contains(text).then_some(());
+        wait_for(&format!("{text:?} on the page"), shows);
+    }
+
+    /// Clicks the open card's control that starts with `label`, once it takes clicks.
+    #[track_caller]
+    pub fn click(&self, label: &str) {
+        let path =
+            format!("//*[@id='open']//*[self::button or self::label][starts-with(., '{label}')]");
+        self.act(&path, "click", json!({}));
+    }
+
+    #[track_caller]
+    pub fn type_in(&self, text: &str) {
+        self.act("//form/input", "value", json!({ "text": text }));
+    }
+
+    #[track_caller]
+    fn act(&self, path: &str, action: &str, body: Value) {
+        wait_for(&format!("{action} on {path}"), || {
+            let found = self.post("/element", json!({ "using": "xpath", "value": path })).ok()?;
+            let element = found.as_object()?.values().next()?.as_str()?;
+            self.post(&format!("/element/{element}/{action}"), body.clone()).ok()
+        });
+    }
+}
+
+impl Drop for Browser {
+    fn drop(&mut self) {
+        request(Method::DELETE, &self.session, &[], &Value::Null);
+        _ = self.driver.kill();
+        _ = self.driver.wait();
+    }
+}

@@ -1,0 +1,246 @@
+//! A stand-in for Discord's REST API.
+
+use std::collections::HashMap;
+use std::net::SocketAddr;
+use std::time::{Duration, Instant};
+
+use axum::extract::{Path, Request, State as With};
+use axum::http::{HeaderMap, StatusCode};
+use axum::response::{IntoResponse, Response};
+use axum::routing::{any, get};
+use axum::{Json, Router};
+use once_cell::sync::Lazy;
+use regex::Regex;
+use serde_json::{Value, json};
+
+use super::{Fault, Message, Shared, State, fields, gateway, list, require, string};
+
+pub const TOKEN: &str = "bWFkZS11cC1mb3ItdGhlLXRlc3Q.c3RhbmQ.bm90LWEtcmVhbC10b2tlbi1hdC1hbGw";
+pub const DIRECT_CHANNEL: i64 = 301;
+/// Posts to one channel, in each window.
+const BUCKET: (u32, Duration) = (10, Duration::from_secs(1));
+const TIME_TO_ACKNOWLEDGE: Duration = Duration::from_secs(3);
+
+#[derive(Default)]
+pub struct Own {
+    pub gateway: gateway::Own,
+    /// The last modal that the bot opened.
+    pub modal: Option<Value>,
+    /// When each interaction that is still to be acknowledged was made.
+    pub interactions: HashMap<String, Instant>,
+    pub unauthorized: usize,
+    nonces: HashMap<String, i64>,
+    bucket: Option<(Instant, u32)>,
+}
+
+/// A status, an error code and its message.
+type Reply = Result<Value, (u16, u32, String)>;
+
+pub fn routes(address: SocketAddr) -> Router<Shared> {
+    let url = json!({ "url": format!("ws://{address}/socket") });
+    Router::new()
+        .route("/socket", get(gateway::accept))
+        .route("/api/v10/gateway", get(async move || Json(url)))
+        .route("/api/v10/{*path}", any(handle))
+}
+
+async fn handle(With(state): With<Shared>, Path(path): Path<String>, request: Request) -> Response {
+    let is_authorized = request
+        .headers()
+        .get("authorization")
+        .is_some_and(|value| *value == format!("Bot {TOKEN}"));
+    let (fields, file) = fields(request).await;
+    let path: Vec<&str> = path.split('/').collect();
+    let kind = match path[..] {
+        ["channels", _, "messages"] if fields["message_reference"].is_null() => "post",
+        ["channels", _, "messages", _] => "edit",
+        ["interactions", ..] => "ack",
+        _ => "",
+    };
+    let fault = state.lock().unwrap().fault(kind);
+    if fault == Some(Fault::Hang) {
+        std::future::pending::<()>().await;
+    }
+    let mut state = state.lock().unwrap();
+    let mut headers = HeaderMap::new();
+    let reply = match fault {
+        _ if !is_authorized || fault == Some(Fault::Status(401)) => {
+            state.discord.unauthorized += 1;
+            Err((401, 0, "401: Unauthorized".into()))
+        }
+        Some(Fault::RateLimit(seconds)) => return too_many(Duration::from_secs(seconds)),
+        Some(Fault::Status(status)) => Err((status, 0, "upstream error".into())),
+        _ if kind == "post"
+            && let Err(wait) = take_turn(&mut state, &mut headers) =>
+        {
+            return too_many(wait);
+        }
+        _ => call(&mut state, &path, fields, file),
+    };
+    match reply {
+        _ if fault == Some(Fault::LostReply) => StatusCode::GATEWAY_TIMEOUT.into_response(),
+        Ok(Value::Null) => StatusCode::NO_CONTENT.into_response(),
+        Ok(value) => (headers, Json(value)).into_response(),
+        Err((status, code, message)) => {
+            if code == 50035 {
+                state.violations.push(message.clone());
+            }
+            (
+                StatusCode::from_u16(status).unwrap(),
+                Json(json!({ "code": code, "message": message })),
+            )
+                .into_response()
+        }
+    }
+}
+
+fn take_turn(state: &mut State, headers: &mut HeaderMap) -> Result<(), Duration> {
+    let now = Instant::now();
+    let (reset, left) = state
+        .discord
+        .bucket
+        .filter(|(reset, _)| now < *reset)
+        .unwrap_or((now + BUCKET.1, BUCKET.0));
+    let Some(left) = left.checked_sub(1) else {
+        state.rate_limited += 1;
+        return Err(reset - now);
+    };
+    state.discord.bucket = Some((reset, left));
+    headers.insert("x-ratelimit-limit", BUCKET.0.into());
+    headers.insert("x-ratelimit-remaining", left.into());
+    headers.insert(
+        "x-ratelimit-reset-after",
+        format!("{:.3}", (reset - now).as_secs_f64() + 0.001).parse().unwrap(),
+    );
+    Ok(())
+}
+
+fn too_many(wait: Duration) -> Response {
+    let body = json!({ "message": "You are being rate limited.", "retry_after": wait.as_secs_f64(), "global": false });
+    (
+        StatusCode::TOO_MANY_REQUESTS,
+        [("retry-after", wait.as_secs_f64().ceil().to_string())],
+        Json(body),
+    )
+        .into_response()
+}
+
+fn call(state: &mut State, path: &[&str], fields: Value, file: Option<String>) -> Reply {
+    let invalid = |cause| (400, 50035, cause);
+    match *path {
+        ["users", "@me", "channels"] => Ok(json!({ "id": DIRECT_CHANNEL.to_string(), "type": 1 })),
+        ["channels", channel, "messages"] if fields["message_reference"].is_null() => {
+            let nonce = Some(string(&fields["nonce"])).filter(|_| fields["enforce_nonce"] == true);
+            if let Some(first) = nonce.as_ref().and_then(|nonce| state.discord.nonces.get(nonce)) {
+                return Ok(json!({ "id": first.to_string() }));
+            }
+            let message = state.add(Message {
+                chat: channel.parse().unwrap(),
+                file,
+                ..read(fields).map_err(invalid)?
+            });
+            state.discord.nonces.extend(nonce.map(|nonce| (nonce, message.id)));
+            Ok(gateway::message_json(&message))
+        }
+        ["channels", _, "messages"] | ["webhooks", _, _] => {
+            let notice = read(fields).map_err(invalid)?;
+            state.notices.push(notice.text.clone());
+            Ok(gateway::message_json(&Message { id: 1, chat: 1, ..notice }))
+        }
+        ["channels", _, "messages", id] => {
+            let new = read(fields).map_err(invalid)?;
+            let old =
+                state.find(id.parse().unwrap()).ok_or((404, 10008, "Unknown Message".into()))?;
+            *old =
+                Message { id: old.id, chat: old.chat, notified: old.notified.clone(), file, ..new };
+            Ok(gateway::message_json(old))
+        }
+        ["interactions", id, _, "callback"] => {
+            state.acknowledged += 1;
+            let made = state
+                .discord
+                .interactions
+                .remove(id)
+                .filter(|made| made.elapsed() < TIME_TO_ACKNOWLEDGE);
+            made.ok_or((404, 10062, "Unknown interaction".into()))?;
+            if fields["type"] == 9 {
+                let modal = &fields["data"];
+                let input = &modal["components"][0]["components"][0];
+                require(fits(&modal["title"], 45) && fits(&input["label"], 45), "modal text")
+                    .map_err(invalid)?;
+                state.discord.modal = Some(modal.clone());
+            }
+            Ok(Value::Null)
+        }
+        _ => Err(invalid(format!("unknown route {path:?}"))),
+    }
+}
+
+fn fits(text: &Value, limit: usize) -> bool {
+    (1..=limit).contains(&string(text).trim().chars().count())
+}
+
+fn read(request: Value) -> Result<Message, String> {
+    require(fits(&request["content"], 2000), "content must be 1 to 2000 characters")?;
+    require(string(&request["nonce"]).len() <= 25, "the nonce is too long")?;
+    let mentions = &request["allowed_mentions"];
+    require(mentions["parse"] == json!([]), "any mention in the text would ring")?;
+    let content = string(&request["content"]);
+    let (text, active) = apply_markdown(&content);
+    let notified = list(&mentions["users"])
+        .iter()
+        .map(string)
+        .filter(|user| content.contains(&format!("<@{user}>")));
+    let mut message = Message { text, active, notified: notified.collect(), ..Message::default() };
+
+    let rows = list(&request["components"]);
+    require(rows.len() <= 5, "more than 5 rows")?;
+    for row in rows.iter().map(|row| list(&row["components"])) {
+        require((1..=5).contains(&row.len()), "a row holds 1 to 5 components")?;
+        for component in row {
+            let data = string(&component["custom_id"]);
+            require(fits(&component["custom_id"], 100), "custom_id must be 1 to 100 characters")?;
+            require(
+                message.buttons.iter().all(|(_, other)| *other != data),
+                "duplicate custom_id",
+            )?;
+            if component["type"] == 2 {
+                require(fits(&component["label"], 80), "a label must be 1 to 80 characters")?;
+                message.buttons.push((string(&component["label"]), data));
+                continue;
+            }
+            let options = list(&component["options"]);
+            let is_sound = |o: &Value| {
+                fits(&o["label"], 100)
+                    && (o["description"].is_null() || fits(&o["description"], 100))
+            };
+            require(
+                row.len() == 1 && (1..=25).contains(&options.len()) && options.iter().all(is_sound),
+                "bad select",
+            )?;
+            require(
+                component["max_values"].as_u64() <= Some(options.len() as u64),
+                "max_values is too high",
+            )?;
+            let entry =
+                |o: &Value| (string(&o["label"]), string(&o["value"]), o["default"] == true);
+            message.menu = Some((data, options.iter().map(entry).collect()));
+        }
+    }
+    Ok(Message { request, ..message })
+}
+
+/// The text that is shown, and the mentions and links that Discord would draw in it.
+fn apply_markdown(content: &str) -> (String, Vec<String>) {
+    static PIECE: Lazy<Regex> = Lazy::new(|| {
+        let active = r"<[@#][!&]?\d+>|@everyone|@here|https?://\S+|\[[^\]]*\]\([^)]*\)";
+        Regex::new(&format!(r"(?s)```\n?(.*?)```|\\(\W|_)|`([^`]+)`|({active})|[*_~|]+|(.)"))
+            .unwrap()
+    });
+    let (mut text, mut active) = (String::new(), Vec::new());
+    for piece in PIECE.captures_iter(content) {
+        text.extend(piece.iter().skip(1).flatten().map(|shown| shown.as_str()));
+        active.extend(piece.get(4).map(|found| found.as_str().to_owned()));
+    }
+    (text.replace('\u{200b}', ""), active)
+}

@@ -1,0 +1,367 @@
+//! Loopback stand-ins for Discord and Telegram, and a person who uses them.
+//!
+//! They are written from the services' specifications, and refuse what the services refuse.
+
+mod discord;
+mod gateway;
+mod telegram;
+mod tls;
+
+use std::collections::VecDeque;
+use std::net::SocketAddr;
+use std::sync::{Arc, Mutex, MutexGuard};
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
+
+use axum::extract::{FromRequest, Multipart, Request};
+use serde_json::Value;
+
+use super::{wait_for, wait_until};
+
+pub const OWNER: i64 = 42;
+pub const STRANGER: i64 = 66;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Service {
+    Discord,
+    Telegram,
+}
+
+/// One of the bot's messages, as a phone shows it.
+#[derive(Clone, Debug, Default)]
+pub struct Message {
+    pub id: i64,
+    pub chat: i64,
+    /// With its markup applied.
+    pub text: String,
+    /// Each label, and the data that it sends.
+    pub buttons: Vec<(String, String)>,
+    /// The menu's data, and each entry's label, value and tick.
+    pub menu: Option<(String, Vec<(String, String, bool)>)>,
+    pub file: Option<String>,
+    /// The users whose phones it rang.
+    pub notified: Vec<String>,
+    /// What the service would turn into a link, a command or a mention.
+    pub active: Vec<String>,
+    pub is_deleted: bool,
+    /// The request that made it, or last changed it.
+    pub request: Value,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Fault {
+    /// 429, with this delay in seconds.
+    RateLimit(u64),
+    Status(u16),
+    /// The request is carried out, and its reply is lost.
+    LostReply,
+    /// Never answered.
+    Hang,
+    /// Telegram: another poller has taken over.
+    Conflict,
+}
+
+#[derive(Default)]
+pub struct State {
+    pub messages: Vec<Message>,
+    /// Alerts, private follow-ups and replies.
+    pub notices: Vec<String>,
+    /// For the next requests of a kind: `post`, `edit`, `poll` or `ack`.
+    pub faults: VecDeque<(&'static str, Fault)>,
+    /// Requests that broke a rule of the service. Any fails the test.
+    pub violations: Vec<String>,
+    pub is_connected: bool,
+    /// Taps that the bot has acknowledged, or tried to.
+    pub acknowledged: usize,
+    pub rate_limited: usize,
+    pub telegram: telegram::Own,
+    pub discord: discord::Own,
+    /// No post may come before this, after a 429.
+    not_before: Option<std::time::Instant>,
+}
+
+type Shared = Arc<Mutex<State>>;
+
+pub struct Chat {
+    pub service: Service,
+    pub address: SocketAddr,
+    state: Shared,
+    runtime: tokio::runtime::Runtime,
+}
+
+impl Message {
+    pub fn is_open(&self) -> bool {
+        !self.is_deleted && !self.buttons.is_empty()
+    }
+
+    pub fn labels(&self) -> Vec<&str> {
+        self.buttons.iter().map(|(label, _)| label.as_str()).collect()
+    }
+
+    /// The data of the button with this label, or else of the first that starts with it.
+    #[track_caller]
+    pub fn data(&self, label: &str) -> &str {
+        let exact = self.buttons.iter().find(|(own, _)| own == label);
+        let button = exact.or_else(|| self.buttons.iter().find(|(own, _)| own.starts_with(label)));
+        &button.unwrap_or_else(|| panic!("no button {label:?} among {:?}", self.labels())).1
+    }
+
+    /// Each label that has a tick box, and its tick.
+    pub fn ticks(&self) -> Vec<(&str, bool)> {
+        let entries = self
+            .menu
+            .iter()
+            .flat_map(|(_, entries)| entries)
+            .map(|(label, _, on)| (label.as_str(), *on));
+        let boxes = self.labels().into_iter().filter_map(|label| {
+            let unticked = || Some((label.strip_prefix("☐ ")?, false));
+            label.strip_prefix("☑ ").map(|label| (label, true)).or_else(unticked)
+        });
+        entries.chain(boxes).collect()
+    }
+}
+
+impl State {
+    fn fault(&mut self, kind: &str) -> Option<Fault> {
+        let now = std::time::Instant::now();
+        if kind == "post" && self.not_before.is_some_and(|time| now < time) {
+            self.violations.push("a request did not wait out its 429".into());
+        }
+        let index = self.faults.iter().position(|(own, _)| *own == kind)?;
+        let (_, fault) = self.faults.remove(index)?;
+        if let Fault::RateLimit(seconds) = fault {
+            self.not_before = Some(now + Duration::from_secs(seconds));
+        }
+        Some(fault)
+    }
+
+    fn add(&mut self, message: Message) -> Message {
+        self.messages.push(Message { id: 1000 + self.messages.len() as i64, ..message });
+        self.messages[self.messages.len() - 1].clone()
+    }
+
+    fn find(&mut self, id: i64) -> Option<&mut Message> {
+        self.messages.iter_mut().find(|message| message.id == id && !message.is_deleted)
+    }
+}
+
+impl Chat {
+    pub fn start(service: Service) -> Self {
+        let runtime = tokio::runtime::Builder::new_multi_thread()
+            .worker_threads(1)
+            .enable_all()
+            .build()
+            .unwrap();
+        let listener = runtime.block_on(tokio::net::TcpListener::bind("127.0.0.1:0")).unwrap();
+        let (address, state) = (listener.local_addr().unwrap(), Shared::default());
+        let routes = match service {
+            Service::Discord => discord::routes(address),
+            Service::Telegram => telegram::routes(),
+        };
+        runtime.spawn(axum::serve(listener, routes.with_state(state.clone())).into_future());
+        Chat { service, address, state, runtime }
+    }
+
+    pub fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap()
+    }
+
+    pub fn token(&self) -> &'static str {
+        match self.service {
+            Service::Discord => discord::TOKEN,
+            Service::Telegram => telegram::TOKEN,
+        }
+    }
+
+    /// Its section, with nobody allowed.
+    pub fn unpaired_config(&self) -> String {
+        let section = format!("{:?}", self.service).to_lowercase();
+        format!("[{section}]\ntoken = '{}'\napi_url = 'http://{}'\n", self.token(), self.address)
+    }
+
+    pub fn config(&self) -> String {
+        let chat = if self.service == Service::Discord { "channel = 300" } else { "chat = 42" };
+        format!("{}allow = [{OWNER}]\n{chat}\n", self.unpaired_config())
+    }
+
+    pub fn wait_connected(&self) {
+        wait_until("the bot to connect", || self.state().is_connected);
+    }
+
+    pub fn fail(&self, kind: &'static str, faults: &[Fault]) {
+        self.state().faults.extend(faults.iter().map(|fault| (kind, *fault)));
+    }
+
+    pub fn messages(&self) -> Vec<Message> {
+        self.state().messages.clone()
+    }
+
+    pub fn open_cards(&self) -> Vec<Message> {
+        self.messages().into_iter().filter(Message::is_open).collect()
+    }
+
+    /// The newest open card that shows `text`.
+    #[track_caller]
+    pub fn card(&self, text: &str) -> Message {
+        let shows = |card: &Message| card.text.contains(text);
+        wait_for(&format!("a card with {text:?}"), || self.open_cards().into_iter().rfind(shows))
+    }
+
+    /// The same message, once it passes `test`.
+    #[track_caller]
+    pub fn once(&self, card: &Message, what: &str, test: impl Fn(&Message) -> bool) -> Message {
+        wait_for(what, || self.messages().into_iter().find(|now| now.id == card.id && test(now)))
+    }
+
+    /// Waits for the card to lose its buttons and say `outcome`.
+    #[track_caller]
+    pub fn closed(&self, card: &Message, outcome: &str) -> Message {
+        let what = format!("the card to close with {outcome:?}");
+        self.once(card, &what, |now| {
+            !now.is_open() && now.menu.is_none() && now.text.contains(outcome)
+        })
+    }
+
+    /// The card once it has buttons again that differ from its old ones.
+    #[track_caller]
+    pub fn redrawn(&self, card: &Message) -> Message {
+        self.once(card, "new buttons", |now| now.is_open() && now.buttons != card.buttons)
+    }
+
+    /// Waits for a notice with `text`, and takes it.
+    #[track_caller]
+    pub fn notice(&self, text: &str) {
+        wait_for(&format!("a notice with {text:?}"), || {
+            let notices = &mut self.state().notices;
+            notices
+                .iter()
+                .position(|notice| notice.contains(text))
+                .map(|index| notices.remove(index))
+        });
+    }
+
+    #[track_caller]
+    pub fn tap(&self, card: &Message, label: &str) {
+        self.tap_as(OWNER, card, card.data(label));
+    }
+
+    pub fn tap_as(&self, user: i64, card: &Message, data: &str) {
+        match self.service {
+            Service::Discord => gateway::tap(&mut self.state(), user, card, data, None),
+            Service::Telegram => telegram::tap(&mut self.state(), user, card, data),
+        }
+    }
+
+    /// Taps a button that asks for text, and gives it.
+    #[track_caller]
+    pub fn write(&self, card: &Message, label: &str, text: &str) {
+        self.tap(card, label);
+        match self.service {
+            Service::Discord => {
+                let modal = wait_for("a modal", || self.state().discord.modal.take());
+                gateway::submit(&mut self.state(), card, &modal, text);
+            }
+            Service::Telegram => {
+                let question =
+                    wait_for("a request for text", || self.state().telegram.question.take());
+                self.reply(&question, text);
+            }
+        }
+    }
+
+    /// Ticks exactly these labels, and gives the card once it shows that.
+    #[track_caller]
+    pub fn choose(&self, card: &Message, wish: &[&str]) -> Message {
+        if let Some((data, entries)) = &card.menu {
+            let chosen = entries.iter().filter(|(label, ..)| wish.contains(&label.as_str()));
+            gateway::tap(
+                &mut self.state(),
+                OWNER,
+                card,
+                data,
+                Some(chosen.map(|entry| entry.1.as_str()).collect()),
+            );
+        } else {
+            for (label, on) in
+                card.ticks().into_iter().filter(|(label, on)| wish.contains(label) != *on)
+            {
+                self.tap(card, &format!("{} {label}", if on { '☑' } else { '☐' }));
+            }
+        }
+        self.once(card, "the ticks", |now| {
+            now.ticks().iter().all(|(label, on)| wish.contains(label) == *on)
+        })
+    }
+
+    pub fn reply(&self, card: &Message, text: &str) {
+        self.say(OWNER, text, Some(card), unix_time());
+    }
+
+    pub fn say(&self, user: i64, text: &str, to: Option<&Message>, sent_at: i64) {
+        match self.service {
+            Service::Discord => gateway::say(&mut self.state(), user, text, to, sent_at),
+            Service::Telegram => telegram::say(&mut self.state(), user, text, to, sent_at),
+        }
+    }
+
+    /// Drops the gateway's connection with this close code.
+    pub fn close_gateway(&self, code: u16) {
+        gateway::close(&mut self.state(), code);
+    }
+}
+
+impl Drop for Chat {
+    fn drop(&mut self) {
+        let Ok(state) = self.state.lock() else { return };
+        if std::thread::panicking() {
+            for message in state.messages.iter().rev().take(4) {
+                println!(
+                    "--- {:?} message {}\n{}\n{:?}",
+                    self.service,
+                    message.id,
+                    message.text,
+                    message.labels()
+                );
+            }
+            println!("--- notices {:?}, violations {:?}", state.notices, state.violations);
+        } else {
+            assert_eq!(state.violations, Vec::<String>::new());
+        }
+    }
+}
+
+pub fn unix_time() -> i64 {
+    SystemTime::now().duration_since(UNIX_EPOCH).unwrap().as_secs() as i64
+}
+
+/// A request's fields, from JSON or from a form, and its file.
+async fn fields(request: Request) -> (Value, Option<String>) {
+    let kind = request.headers().get("content-type").and_then(|kind| kind.to_str().ok());
+    if !kind.is_some_and(|kind| kind.starts_with("multipart/")) {
+        let body = axum::body::to_bytes(request.into_body(), usize::MAX).await.unwrap_or_default();
+        return (serde_json::from_slice(&body).unwrap_or_default(), None);
+    }
+    let mut form = Multipart::from_request(request, &()).await.unwrap();
+    let (mut fields, mut file) = (Value::Null, None);
+    while let Some(field) = form.next_field().await.unwrap() {
+        let (name, is_file) = (field.name().unwrap_or("").to_owned(), field.file_name().is_some());
+        let text = field.text().await.unwrap();
+        match name.as_str() {
+            _ if is_file => file = Some(text),
+            "payload_json" => fields = serde_json::from_str(&text).unwrap(),
+            _ => fields[name] = serde_json::from_str(&text).unwrap_or(text.into()),
+        }
+    }
+    (fields, file)
+}
+
+fn string(value: &Value) -> String {
+    value.as_str().unwrap_or("").to_owned()
+}
+
+fn list(value: &Value) -> &[Value] {
+    value.as_array().map_or(&[], Vec::as_slice)
+}
+
+fn require(holds: bool, otherwise: &str) -> Result<(), String> {
+    if holds { Ok(()) } else { Err(otherwise.to_owned()) }
+}

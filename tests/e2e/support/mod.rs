@@ -1,0 +1,69 @@
+//! What the tests run the real binary against.
+
+pub mod agents;
+pub mod browser;
+pub mod chat;
+pub mod tmux;
+pub mod world;
+
+use std::time::{Duration, Instant};
+
+pub use chat::{Chat, Fault, Service};
+pub use tmux::Pane;
+pub use world::World;
+
+/// Only a failing test ever waits this long.
+const DEADLINE: Duration = Duration::from_secs(90);
+
+#[track_caller]
+pub fn wait_for<T>(what: &str, mut check: impl FnMut() -> Option<T>) -> T {
+    let start = Instant::now();
+    loop {
+        if let Some(found) = check() {
+            return found;
+        }
+        assert!(start.elapsed() < DEADLINE, "timed out waiting for {what}");
+        std::thread::sleep(Duration::from_millis(20));
+    }
+}
+
+#[track_caller]
+pub fn wait_until(what: &str, mut check: impl FnMut() -> bool) {
+    wait_for(what, || check().then_some(()));
+}
+
+/// Whether a test that needs something optional can run. In CI, nothing is optional.
+#[track_caller]
+pub fn has(what: &str, is_there: bool) -> bool {
+    if !is_there {
+        assert!(std::env::var_os("CI").is_none(), "CI needs {what}");
+        // Straight to stderr, which the test harness does not capture.
+        _ = std::io::Write::write_all(
+            &mut std::io::stderr(),
+            format!("skipped: this needs {what}\n").as_bytes(),
+        );
+    }
+    is_there
+}
+
+pub fn runs(command: &[&str]) -> bool {
+    let output = std::process::Command::new(command[0]).args(&command[1..]).output();
+    output.is_ok_and(|output| output.status.success())
+}
+
+/// Defines one test for each chat service from a function that takes the service.
+macro_rules! on_both_services {
+    ($($test:ident),+ $(,)?) => {$(
+        mod $test {
+            #[test]
+            fn discord() {
+                super::$test(crate::support::Service::Discord);
+            }
+
+            #[test]
+            fn telegram() {
+                super::$test(crate::support::Service::Telegram);
+            }
+        }
+    )+};
+}

@@ -1,0 +1,94 @@
+//! A tmux server on a private socket.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use super::wait_until;
+
+#[derive(Clone)]
+pub struct Tmux {
+    pub socket: PathBuf,
+    folder: PathBuf,
+}
+
+pub struct Pane {
+    pub tmux: Tmux,
+    pub id: String,
+}
+
+impl Tmux {
+    pub fn new(folder: &Path, name: &str) -> Self {
+        Tmux { socket: folder.join(name), folder: folder.to_owned() }
+    }
+
+    pub fn try_run(&self, arguments: &[&str]) -> Option<String> {
+        let mut command = Command::new("tmux");
+        command.env_clear().envs(std::env::vars().filter(|(name, _)| name == "PATH"));
+        command.env("HOME", &self.folder).env("LANG", "C.UTF-8").env("SHELL", "/bin/sh");
+        command.args(["-u", "-f", "/dev/null", "-S"]).arg(&self.socket).args(arguments);
+        let output = command.current_dir(&self.folder).output().expect("tmux is installed");
+        output
+            .status
+            .success()
+            .then(|| String::from_utf8_lossy(&output.stdout).trim_end().to_owned())
+    }
+
+    #[track_caller]
+    pub fn run(&self, arguments: &[&str]) -> String {
+        self.try_run(arguments).unwrap_or_else(|| panic!("tmux {arguments:?} failed"))
+    }
+
+    /// Runs a bash script in a new session, or wherever `command` puts a new pane.
+    pub fn spawn(&self, command: &[&str], script: &str) -> Pane {
+        let rest = ["-d", "-P", "-F", "#{pane_id}", "bash", "-c", script];
+        Pane { tmux: self.clone(), id: self.run(&[command, &rest].concat()) }
+    }
+
+    pub fn pid(&self) -> u32 {
+        self.run(&["display-message", "-p", "#{pid}"]).parse().unwrap()
+    }
+}
+
+impl Pane {
+    pub fn screen(&self) -> String {
+        self.tmux.try_run(&["capture-pane", "-p", "-J", "-t", &self.id]).unwrap_or_default()
+    }
+
+    #[track_caller]
+    pub fn wait_for(&self, text: &str) {
+        wait_until(&format!("{text:?} in pane {}", self.id), || self.screen().contains(text));
+    }
+
+    /// One call a key, as agents need.
+    pub fn keys(&self, keys: &[&str]) {
+        for key in keys {
+            self.command(&["send-keys", key]);
+        }
+    }
+
+    /// A tmux command with this pane as its target.
+    #[track_caller]
+    pub fn command(&self, arguments: &[&str]) -> String {
+        self.tmux.run(&[&[arguments[0], "-t", &self.id], &arguments[1..]].concat())
+    }
+
+    pub fn format(&self, format: &str) -> String {
+        self.command(&["display-message", "-p", format])
+    }
+
+    /// What a script of [`super::World::ask`] printed as `got=[…]`, once it has shown that no key
+    /// was left over.
+    #[track_caller]
+    pub fn result(&self) -> String {
+        self.wait_for("recording");
+        // Keys arrive in order, so a stray one would stand before this.
+        self.keys(&["~"]);
+        self.wait_for("left=[");
+        let screen = self.screen();
+        assert!(screen.contains("left=[]"), "a key was left over:\n{screen}");
+        let got = screen
+            .lines()
+            .filter_map(|line| line.split_once("got=[")?.1.trim_end().strip_suffix(']'));
+        got.collect::<Vec<_>>().join("|")
+    }
+}

@@ -1,0 +1,223 @@
+//! One bridge with its own home, tmux server and chat services.
+
+use std::fs;
+use std::path::PathBuf;
+use std::process::{Child, Command, Output, Stdio};
+
+use rustix::process::{Pid, Signal, kill_process};
+use serde_json::Value;
+use tempfile::TempDir;
+
+use super::tmux::{Pane, Tmux};
+use super::{Chat, Service, wait_for, wait_until};
+
+/// Follows each script: takes whatever keys are left, up to a `~`. It reads through a pipe, so
+/// that it is not a prompt itself.
+const RECORD_LEFTOVERS: &str = r#"
+stty -icanon -echo; echo; echo recording
+left=; while c=$(dd bs=1 count=1 2>/dev/null | od -An -c | tr -d ' '); [ "$c" != '~' ]; do left=$left$c; done
+echo "left=[$left]"; exec sleep 600"#;
+
+pub struct World {
+    pub tmux: Tmux,
+    /// Appended to the configuration.
+    pub config: String,
+    pub env: Vec<(&'static str, String)>,
+    /// A command that the bridge is started through.
+    pub wrapper: Vec<String>,
+    bridge: Option<Child>,
+    folder: TempDir,
+}
+
+impl World {
+    /// Nothing is running yet.
+    pub fn new() -> Self {
+        let folder = tempfile::Builder::new().prefix("pt").tempdir().unwrap();
+        let tmux = Tmux::new(folder.path(), "tmux.sock");
+        World {
+            tmux,
+            config: String::new(),
+            env: Vec::new(),
+            wrapper: Vec::new(),
+            bridge: None,
+            folder,
+        }
+    }
+
+    /// A running bridge whose owner is allowed on `service`.
+    pub fn with(service: Service) -> (Self, Chat) {
+        let mut world = World::new();
+        let chat = world.add(service);
+        world.start();
+        chat.wait_connected();
+        (world, chat)
+    }
+
+    pub fn add(&mut self, service: Service) -> Chat {
+        let chat = Chat::start(service);
+        self.config += &chat.config();
+        chat
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.folder.path().join(name)
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.path(name)).unwrap_or_default()
+    }
+
+    pub fn write(&self, name: &str, content: impl AsRef<[u8]>) {
+        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        fs::write(self.path(name), content).unwrap();
+    }
+
+    /// The binary, with no locale and none of this user's settings.
+    pub fn panetap(&self, arguments: &[&str]) -> Command {
+        let mut words =
+            self.wrapper.iter().map(String::as_str).chain([env!("CARGO_BIN_EXE_panetap")]);
+        let mut command = Command::new(words.next().unwrap());
+        command.args(words).args(arguments).current_dir(self.path("")).stdin(Stdio::null());
+        command.env_clear().envs(std::env::vars().filter(|(name, _)| name == "PATH"));
+        command.env("HOME", self.path("")).env("TMUX_TMPDIR", self.path("")).envs(self.env.clone());
+        command
+    }
+
+    pub fn run(&self, arguments: &[&str]) -> Output {
+        self.panetap(arguments).output().unwrap()
+    }
+
+    pub fn start(&mut self) {
+        let mut config: toml::Table = self.config.parse().unwrap();
+        let sockets = format!("sockets = [{:?}]", self.tmux.socket);
+        for (section, keys) in [("tmux", sockets.as_str()), ("web", "listen = '127.0.0.1:0'")] {
+            config.entry(section).or_insert(keys.parse::<toml::Table>().unwrap().into());
+        }
+        self.write(".config/panetap/config.toml", config.to_string());
+        self.start_as_configured();
+    }
+
+    pub fn start_as_configured(&mut self) {
+        let log = fs::File::create(self.path("log")).unwrap();
+        let mut command = self.panetap(&[]);
+        self.bridge = Some(command.stdout(log.try_clone().unwrap()).stderr(log).spawn().unwrap());
+        self.wait_for_log("Watching tmux");
+    }
+
+    pub fn pid(&self) -> u32 {
+        self.bridge.as_ref().unwrap().id()
+    }
+
+    /// `kill -9`.
+    pub fn crash(&mut self) {
+        if let Some(mut bridge) = self.bridge.take() {
+            _ = bridge.kill();
+            _ = bridge.wait();
+        }
+    }
+
+    /// The rest of the first line that holds `text`.
+    #[track_caller]
+    pub fn wait_for_log(&self, text: &str) -> String {
+        wait_for(&format!("{text:?} in the log"), || {
+            Some(self.read("log").split_once(text)?.1.split_once('\n')?.0.to_owned())
+        })
+    }
+
+    /// Runs a bash script in an 80 by 24 pane. See [`Pane::result`].
+    pub fn ask(&self, script: &str) -> Pane {
+        self.ask_in(&["new-session", "-x", "80", "-y", "24"], script)
+    }
+
+    pub fn ask_in(&self, command: &[&str], script: &str) -> Pane {
+        self.tmux.spawn(command, &format!("{script}{RECORD_LEFTOVERS}"))
+    }
+
+    /// A y/n question that prints its answer.
+    pub fn confirm(&self, question: &str) -> Pane {
+        self.ask(&confirm(question))
+    }
+
+    pub fn list(&self) -> Value {
+        serde_json::from_slice(&self.run(&["list", "--json"]).stdout).unwrap_or_default()
+    }
+
+    /// The open prompt whose question or context holds `text`.
+    #[track_caller]
+    pub fn prompt(&self, text: &str) -> Value {
+        let is_it = |prompt: &&Value| {
+            format!("{} {}", prompt["question"], prompt["context"]).contains(text)
+        };
+        wait_for(&format!("a prompt with {text:?}"), || {
+            self.list()["prompts"].as_array()?.iter().find(is_it).cloned()
+        })
+    }
+
+    /// Waits until the bridge has read a pane as being in `state`.
+    #[track_caller]
+    pub fn wait_for_state(&self, pane: &Pane, state: &str) {
+        let is_it =
+            |session: &Value| session["pane"] == pane.id.as_str() && session["state"] == state;
+        let has_it = || {
+            self.list()["sessions"].as_array().is_some_and(|sessions| sessions.iter().any(is_it))
+        };
+        wait_until(&format!("pane {} to be {state}", pane.id), has_it);
+    }
+
+    /// Puts a wrapper in front of tmux that runs a shell command just before or after each key,
+    /// so that a race can be run at will.
+    pub fn intercept_keys(&mut self, before: &str, after: &str) {
+        let path = std::env::var("PATH").unwrap();
+        let script = format!(
+            r#"#!/bin/sh
+PATH='{path}'
+[ "$5" = source-file ] || exec tmux "$@"
+commands=$(cat)
+case $commands in
+*if-shell*) {before}
+  printf '%s\n' "$commands" | tmux "$@"
+  {after} ;;
+*) printf '%s\n' "$commands" | tmux "$@" ;;
+esac
+"#
+        );
+        self.write("bin/tmux", script);
+        fs::set_permissions(
+            self.path("bin/tmux"),
+            std::os::unix::fs::PermissionsExt::from_mode(0o755),
+        )
+        .unwrap();
+        self.env.push(("PATH", format!("{}:{path}", self.path("bin").display())));
+    }
+}
+
+pub fn confirm(question: &str) -> String {
+    format!("read -r -p '{question} [y/N] ' answer; echo \"got=[$answer]\"\n")
+}
+
+/// Signals a process that this test has started.
+pub fn signal(pid: u32, signal: Signal) {
+    kill_process(Pid::from_raw(pid as i32).unwrap(), signal).unwrap();
+}
+
+impl Drop for World {
+    fn drop(&mut self) {
+        self.crash();
+        if std::thread::panicking() {
+            println!("--- the bridge's log\n{}", self.read("log"));
+            for id in self
+                .tmux
+                .try_run(&["list-panes", "-a", "-F", "#D"])
+                .unwrap_or_default()
+                .lines()
+                .take(4)
+            {
+                println!(
+                    "--- pane {id}\n{}",
+                    Pane { tmux: self.tmux.clone(), id: id.to_owned() }.screen()
+                );
+            }
+        }
+        self.tmux.try_run(&["kill-server"]);
+    }
+}

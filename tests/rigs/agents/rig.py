@@ -1,0 +1,289 @@
+#!/usr/bin/env python3
+"""Bring a real coding agent in a tmux pane to a scripted prompt, and report what it received."""
+
+import argparse
+import json
+import os
+import re
+import shlex
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+PORT = 8099  # private to each pane's network namespace
+BASE_ENV = {"PATH": "/usr/local/bin:/usr/bin:/bin:/usr/sbin:/sbin", "LANG": "C.UTF-8"}
+FOLLOW_UP = "Anything else?"
+PANE_ENV = ["TERM", "TMUX", "TMUX_PANE", "TERM_PROGRAM", "TERM_PROGRAM_VERSION"]
+
+
+def script_path(program):
+    return HERE / "scenarios" / f"{program}.json"
+
+
+class Agent:
+    """One agent in one tmux session. All of its state lives in the work directory."""
+
+    def __init__(self, work):
+        self.work = Path(work).resolve()
+        self.state = json.loads((self.work / "state.json").read_text())
+
+    @property
+    def script(self):
+        return json.loads(script_path(self.state["program"]).read_text())
+
+    @classmethod
+    def start(cls, work, tmux_socket, program, binary, profile="default", cols=80, rows=40, show_as=None, path=None):
+        work = Path(work).resolve()
+        if work.exists() and any(work.iterdir()):
+            if not (work / "state.json").exists():
+                raise SystemExit(f"{work} is not empty and was not made by this rig")
+            cls(work).stop()
+            shutil.rmtree(work)
+        for name in ("home", "project", "tmp"):
+            (work / name).mkdir(parents=True)
+        state = {
+            "program": program,
+            "binary": os.path.abspath(binary),
+            "profile": profile,
+            "socket": os.path.abspath(tmux_socket),
+            "project": show_as or str(work / "project"),
+            "path": path and os.path.abspath(path),
+            "session": f"{program}-{os.urandom(3).hex()}",
+        }
+        (work / "state.json").write_text(json.dumps(state))
+        agent = cls(work)
+        launch = agent.launch()
+        for name, content in launch["files"].items():
+            if content is not None:
+                (work / name).parent.mkdir(parents=True, exist_ok=True)
+                (work / name).write_text(content if isinstance(content, str) else json.dumps(content, indent=1))
+        subprocess.run(["git", "init", "-q", "-b", "main", work / "project"], env=BASE_ENV, check=True)
+        if show_as:
+            os.makedirs(show_as, exist_ok=True)
+        # The PID namespace makes closing the pane end everything the agent left running.
+        unshare = ["unshare", "--net", "--pid", "--fork", "--mount-proc", "--kill-child"]
+        unshare += ["--map-root-user"] if os.geteuid() else []
+        agent.tmux(
+            "new-session",
+            "-d",
+            "-s",
+            state["session"],
+            "-x",
+            cols,
+            "-y",
+            rows,
+            *unshare,
+            sys.executable,
+            HERE / "rig.py",
+            "--work",
+            work,
+            "_inside",
+        )
+        agent.wait(r"^\$")
+        agent.keys("-l", "clear; " + shlex.join([Path(binary).name, *launch["args"]]))
+        agent.keys("Enter")
+        agent.wait(launch["ready"], 120)
+        return agent
+
+    def launch(self):
+        """The default profile with the chosen profile laid over it, placeholders filled in."""
+        profiles = self.script["profiles"]
+        base, extra = profiles["default"], profiles[self.state["profile"]]
+        merged = {**base, **extra, **{key: {**base[key], **extra.get(key, {})} for key in ("files", "env")}}
+        text = json.dumps(merged)
+        for key, value in {
+            "URL": f"http://127.0.0.1:{PORT}",
+            "PROJECT": self.state["project"],
+            "WORK": self.work,
+        }.items():
+            text = text.replace(f"@{key}@", str(value))
+        return json.loads(text)
+
+    def inside(self):
+        """Runs in the pane, inside the namespaces: start the stand-in, then become a shell."""
+        subprocess.run(["ip", "link", "set", "lo", "up"], env=BASE_ENV, check=True)
+        if self.state["project"] != str(self.work / "project"):
+            subprocess.run(["mount", "--bind", self.work / "project", self.state["project"]], env=BASE_ENV, check=True)
+        subprocess.Popen(
+            [
+                sys.executable,
+                HERE / "standin.py",
+                "--port",
+                str(PORT),
+                "--script",
+                script_path(self.state["program"]),
+                "--project",
+                self.state["project"],
+                "--log",
+                self.work / "received.jsonl",
+            ],
+            env=BASE_ENV,
+            stdin=subprocess.DEVNULL,
+            stdout=(self.work / "standin.log").open("w"),
+            stderr=subprocess.STDOUT,
+            start_new_session=True,
+        )
+        for _ in range(200):
+            with socket.socket() as probe:
+                if probe.connect_ex(("127.0.0.1", PORT)) == 0:
+                    break
+            time.sleep(0.05)
+        path = filter(None, [str(Path(self.state["binary"]).parent), self.state["path"], BASE_ENV["PATH"]])
+        env = {
+            **BASE_ENV,
+            **{name: os.environ[name] for name in PANE_ENV if name in os.environ},
+            "PATH": ":".join(path),
+            "HOME": str(self.work / "home"),
+            "TMPDIR": str(self.work / "tmp"),
+            "SHELL": "/bin/bash",
+            "PS1": "$ ",
+            **self.launch()["env"],
+        }
+        os.chdir(self.state["project"])
+        os.execve("/bin/bash", ["bash", "--norc", "--noprofile", "-i"], env)
+
+    def tmux(self, *args, check=True, stdin=None):
+        command = ["tmux", "-u", "-S", self.state["socket"], "-f", "/dev/null", *map(str, args)]
+        return subprocess.run(command, env=BASE_ENV, check=check, capture_output=True, text=True, input=stdin).stdout
+
+    @property
+    def target(self):
+        return f"={self.state['session']}:"
+
+    def keys(self, *keys):
+        self.tmux("send-keys", "-t", self.target, *keys)
+
+    def paste(self, text):
+        self.tmux("load-buffer", "-b", self.state["session"], "-", stdin=text)
+        self.tmux("paste-buffer", "-p", "-d", "-b", self.state["session"], "-t", self.target)
+
+    def screen(self, ansi=False):
+        return self.tmux("capture-pane", "-p", *(["-e"] if ansi else []), "-t", self.target)
+
+    def wait(self, pattern, timeout=45):
+        deadline = time.monotonic() + timeout
+        while not re.search(pattern, self.screen(), re.MULTILINE):
+            if time.monotonic() > deadline:
+                raise TimeoutError(f"{pattern!r} never appeared on:\n{self.screen().rstrip()}")
+            time.sleep(0.1)
+
+    def scenario(self, name):
+        """From an idle agent with an empty input box, bring up the scenario's screen."""
+        scenario = self.script["scenarios"][name]
+        if "mode" in scenario and not re.search(scenario["mode"]["until"], self.screen().rstrip()[-400:]):
+            self.keys(scenario["mode"]["key"])
+            self.wait(scenario["mode"]["until"])
+        (self.work / "received.jsonl").write_text("")
+        self.say(scenario["say"], scenario.get("submit", True))
+        if "steps" in scenario:
+            self.wait_received(scenario["say"])
+        self.wait(scenario["wait"])
+        time.sleep(1)
+
+    def say(self, text, submit=True):
+        before, deadline = self.screen(), time.monotonic() + 5
+        self.paste(text)
+        while self.screen() == before and time.monotonic() < deadline:
+            time.sleep(0.05)
+        time.sleep(0.7)  # an Enter right behind a paste is taken as part of it
+        if submit:
+            self.keys("Enter")
+
+    def received(self):
+        log = self.work / "received.jsonl"
+        events = [json.loads(line) for line in log.read_text().splitlines()] if log.exists() else []
+        # Results ahead of the first user message are left over from the previous scenario.
+        while events and events[0]["event"] != "user":
+            events.pop(0)
+        return events
+
+    def wait_received(self, text, timeout=45):
+        deadline = time.monotonic() + timeout
+        while not any(text in event["text"] for event in self.received()):
+            if time.monotonic() > deadline:
+                raise TimeoutError(f"{text!r} never reached the model:\n{self.screen().rstrip()}")
+            time.sleep(0.1)
+
+    def report(self, follow_up=False):
+        """A refusal reaches the model only with the next message; `follow_up` sends one."""
+        if follow_up:
+            self.say(FOLLOW_UP)
+            self.wait_received(FOLLOW_UP)
+        hooks = self.work / "hooks.log"
+        files = {
+            p.name: p.read_text(errors="replace") for p in sorted((self.work / "project").iterdir()) if p.is_file()
+        }
+        return {
+            "received": self.received(),
+            "files": files,
+            "hooks": hooks.read_text().splitlines() if hooks.exists() else [],
+        }
+
+    def pane(self):
+        fields = "pane_width pane_height cursor_x cursor_y cursor_flag alternate_on pane_current_command pane_title"
+        line = self.tmux("display", "-p", "-t", self.target, "\t".join(f"#{{{f}}}" for f in fields.split()))
+        cols, rows, x, y, visible, alternate, command, title = line.rstrip("\n").split("\t")
+        return {
+            "cols": int(cols),
+            "rows": int(rows),
+            "cursor": [int(x), int(y)],
+            "cursor_visible": visible == "1",
+            "alternate_screen": alternate == "1",
+            "title": title,
+            "current_command": command,
+        }
+
+    def stop(self):
+        pid = self.tmux("list-panes", "-t", self.target, "-F", "#{pane_pid}", check=False).strip()
+        if pid:
+            os.kill(int(pid), 9)  # unshare: takes the whole PID namespace with it
+            self.tmux("kill-session", "-t", self.target, check=False)
+            time.sleep(0.5)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--work", required=True, help="directory for this agent's HOME, project and logs")
+    commands = parser.add_subparsers(dest="command", required=True)
+    start = commands.add_parser("start", help="launch the agent; prints its tmux pane id")
+    start.add_argument("program", choices=sorted(p.stem for p in (HERE / "scenarios").glob("*.json")))
+    start.add_argument("--socket", required=True, help="tmux socket path")
+    start.add_argument("--bin", required=True, help="the agent's executable")
+    start.add_argument("--path", help="extra PATH directory, e.g. the one holding node")
+    start.add_argument("--profile", default="default")
+    start.add_argument("--cols", type=int, default=80)
+    start.add_argument("--rows", type=int, default=40)
+    start.add_argument("--show-as", help="path under which the agent sees its project (a private bind mount)")
+    commands.add_parser("scenario", help="bring up a scenario's screen").add_argument("name")
+    report = commands.add_parser("report", help="print what the model received and the project's files")
+    report.add_argument("--follow-up", action="store_true", help="first send a message (the agent must be idle)")
+    commands.add_parser("capture", help="write STEM.ansi and print the pane's facts").add_argument("stem")
+    commands.add_parser("stop")
+    commands.add_parser("_inside")
+    args = parser.parse_args()
+
+    if args.command == "start":
+        agent = Agent.start(
+            args.work, args.socket, args.program, args.bin, args.profile, args.cols, args.rows, args.show_as, args.path
+        )
+        return print(agent.tmux("display", "-p", "-t", agent.target, "#{pane_id}").strip())
+    agent = Agent(args.work)
+    if args.command == "scenario":
+        agent.scenario(args.name)
+    elif args.command == "report":
+        print(json.dumps(agent.report(args.follow_up), indent=1, ensure_ascii=False))
+    elif args.command == "capture":
+        Path(args.stem + ".ansi").write_text(agent.screen(ansi=True))
+        print(json.dumps(agent.pane(), ensure_ascii=False))
+    elif args.command == "stop":
+        agent.stop()
+    else:
+        agent.inside()
+
+
+if __name__ == "__main__":
+    main()
