@@ -1,6 +1,5 @@
 //! Races and odd panes. In each, the wrong key is one guard away.
 
-use crate::support::tmux::Tmux;
 use crate::support::world::confirm;
 use crate::support::{Chat, Service, World, wait_until};
 
@@ -95,10 +94,7 @@ fn an_old_button_does_not_answer_the_same_question_asked_again() {
 fn a_key_at_a_real_keyboard_voids_the_buttons_even_if_the_screen_looks_the_same() {
     let (world, chat) = World::with(Service::Telegram);
     let pane = world.ask(r#"printf 'Next? [y/N] '; read -sn1 a; read -sn1 b; echo " got=[$a$b]""#);
-    // A second server's pane is the terminal of the person at the desk.
-    let desk = Tmux::new(&world.path(""), "desk.sock");
-    let keyboard =
-        desk.spawn(&["new-session", "-x", "80", "-y", "25"], "TMUX= exec tmux -S tmux.sock attach");
+    let keyboard = world.attach();
     keyboard.wait_for("Next?");
     let activity =
         || world.tmux.run(&["list-clients", "-F", "#{client_activity}"]).parse::<i64>().unwrap();

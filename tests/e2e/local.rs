@@ -99,7 +99,8 @@ fn a_password_from_the_page_reaches_the_program_and_nothing_else() {
     browser.click("Send");
     browser.wait_for("Answered: a password");
     assert_eq!(pane.result(), "HUNTER2 $X;");
-    let log = world.tmux.run(&["-C", "show-messages"]);
+    world.attach();
+    let log = world.tmux.run(&["show-messages"]);
     assert!(log.contains("paste-buffer"), "{log}");
     let traces = [stored_bytes(&world), world.read("log"), log, world.tmux.run(&["list-buffers"])];
     assert!(!traces.concat().contains("hunter2"));

@@ -133,6 +133,15 @@ impl World {
         self.tmux.spawn(command, &format!("{script}{RECORD_LEFTOVERS}"))
     }
 
+    /// The terminal of a person at their desk, attached to the world's server.
+    pub fn attach(&self) -> Pane {
+        let desk = Tmux::new(&self.path(""), "desk.sock");
+        let keyboard = desk
+            .spawn(&["new-session", "-x", "80", "-y", "25"], "TMUX= exec tmux -S tmux.sock attach");
+        wait_until("the client", || !self.tmux.run(&["list-clients"]).is_empty());
+        keyboard
+    }
+
     /// A y/n question that prints its answer.
     pub fn confirm(&self, question: &str) -> Pane {
         self.ask(&confirm(question))

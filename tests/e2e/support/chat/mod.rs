@@ -196,7 +196,7 @@ impl Chat {
     }
 
     pub fn open_cards(&self) -> Vec<Message> {
-        self.messages().into_iter().filter(Message::is_open).collect()
+        self.state().messages.iter().filter(|message| message.is_open()).cloned().collect()
     }
 
     /// The newest open card that shows `text`.
