@@ -60,7 +60,7 @@ pub struct Status {
 
 pub enum Event {
     /// An ask that was not closed when the bridge last stopped.
-    Restored(Record),
+    Restored(Box<Record>),
     Seen(Arc<Look>),
     /// These are all of a server's watched panes.
     Listed {

@@ -16,6 +16,8 @@ mod tap;
 
 #[cfg(test)]
 mod simulation;
+#[cfg(test)]
+pub mod stories;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -57,10 +59,10 @@ impl Engine {
         match event {
             // Its key may or may not have arrived, so it is never sent again.
             Event::Restored(record) if record.stage == Stored::Delivering => {
-                turn.close_record(record, Outcome::Unconfirmed);
+                turn.close_record(*record, Outcome::Unconfirmed);
             }
             Event::Restored(record) => {
-                if let Some(older) = restored.insert(record.pane.clone(), record) {
+                if let Some(older) = restored.insert(record.pane.clone(), *record) {
                     turn.close_record(older, Outcome::MovedOn);
                 }
             }

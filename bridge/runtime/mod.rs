@@ -44,7 +44,7 @@ pub async fn run(config: &Config) -> Result<()> {
     let sockets = config.sockets();
     for record in store.unclosed().await? {
         let socket = record.pane.socket.clone();
-        hub.handle(Event::Restored(record)).await;
+        hub.handle(Event::Restored(Box::new(record))).await;
         if !sockets.contains(&socket) {
             hub.handle(Event::Listed { socket, panes: BTreeSet::new() }).await;
         }

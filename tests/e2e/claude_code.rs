@@ -161,6 +161,26 @@ fn a_form_of_three_questions_goes_card_by_card() {
 }
 
 #[test]
+fn special_forms_in_a_reason_stay_text() {
+    let (world, chat) = World::with(Service::Telegram);
+    let Some(claude) = Agent::claude(&world, &[], &[]) else { return };
+    for (reason, shown) in [
+        ("!touch ran", "!touch ran"),
+        ("/clear it", "/clear it"),
+        ("see C:\\", "see C:"),
+        ("see @greet", "see @greet"),
+    ] {
+        claude.play("bash-short");
+        let card = chat.card("touch hello.txt");
+        chat.write(&card, "Refuse with a reason", reason);
+        chat.closed(&card, "Answered: No");
+        assert!(!claude.received(shown).contains("@greet.py"));
+        world.wait_for_state(&claude.pane, "idle");
+    }
+    assert_eq!((claude.file("ran"), claude.file("hello.txt")), (None, None));
+}
+
+#[test]
 fn a_draft_under_a_dialog_is_kept() {
     let (world, chat) = World::with(Service::Telegram);
     let Some(claude) = Agent::claude(&world, &[], &[]) else { return };

@@ -60,7 +60,7 @@ impl World {
             unsaved: Vec::new(),
         });
         for record in self.disk.asks.clone().into_iter().filter(|ask| ask.stage != Stored::Closed) {
-            self.handle(Event::Restored(record));
+            self.handle(Event::Restored(Box::new(record)));
         }
         self.sweep();
     }

@@ -46,6 +46,12 @@ fn press(key: Key, expect: Expect) -> Next {
     Ok(Some((Input::Key(key), expect)))
 }
 
+/// In an agent's field, Enter after `\` starts a new line, and after `@word` it completes a path.
+fn defused(text: &str) -> String {
+    let ends_in_mention = text.rsplit(' ').next().is_some_and(|word| word.starts_with('@'));
+    format!("{text}{}", if text.ends_with('\\') || ends_in_mention { " " } else { "" })
+}
+
 impl Prompt {
     /// An option's position. Positions go in twos, so that the Submit row fits between options.
     pub(super) fn position(&self, index: usize) -> isize {
@@ -130,7 +136,14 @@ impl Delivery {
         };
         match text.parse() {
             Ok(key @ Key::Char(_)) if !prompt.options.is_empty() => press(key, expect),
-            _ => Ok(Some((Input::Paste(text.to_owned()), expect))),
+            _ => Ok(Some((
+                Input::Paste(if enter.is_some() || is_secret {
+                    text.to_owned()
+                } else {
+                    defused(text)
+                }),
+                expect,
+            ))),
         }
     }
 
@@ -158,7 +171,7 @@ impl Delivery {
     fn enter_text(&self, index: usize, text: &str) -> Next {
         let keys = self.known.keys;
         if self.known.typed.is_some() {
-            return Ok(Some((Input::Paste(text.to_owned()), Expect::Typed(text.to_owned()))));
+            return Ok(Some((Input::Paste(defused(text)), Expect::Typed(text.to_owned()))));
         }
         let is_note = self.known.options[index].role == Role::TakesNote;
         let opener = if is_note { keys.open_note } else { keys.open_text };

@@ -35,8 +35,8 @@ pub struct Message {
     pub text: String,
     /// Each label, and the data that it sends.
     pub buttons: Vec<(String, String)>,
-    /// The menu's data, and each entry's label, value and tick.
-    pub menu: Option<(String, Vec<(String, String, bool)>)>,
+    /// The menu's data, and its entries.
+    pub menu: Option<(String, Vec<MenuEntry>)>,
     pub file: Option<String>,
     /// The users whose phones it rang.
     pub notified: Vec<String>,
@@ -79,6 +79,8 @@ pub struct State {
     not_before: Option<std::time::Instant>,
 }
 
+/// A label, its value and its tick.
+type MenuEntry = (String, String, bool);
 type Shared = Arc<Mutex<State>>;
 
 pub struct Chat {

@@ -1,0 +1,153 @@
+//! Short stories on a simulated clock, for the rules about time.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use bots::Card;
+use pane_parser::{Facts, Profiles, Screen, read};
+use rand::SeedableRng;
+use rand::rngs::StdRng;
+
+use super::{Actor, Engine, Event, Look, Now, PaneId, Request, Status};
+
+pub const DIALOG: &str = "? Deploy?\n❯ Yes\n  No\n\nenter to select";
+const UNREADABLE: &str = "~~ widget ~~\nPress any key to go on";
+
+pub struct Story {
+    engine: Engine,
+    pub now: Now,
+    pub cards: Vec<Card>,
+    pub keys: usize,
+}
+
+impl Story {
+    pub fn new() -> Self {
+        let engine = Engine::new(Arc::default(), StdRng::seed_from_u64(0));
+        Story { engine, now: Now::default(), cards: Vec::new(), keys: 0 }
+    }
+
+    fn handle(&mut self, event: Event) {
+        let effects = self.engine.handle(event, self.now);
+        self.keys += usize::from(effects.press.is_some());
+        for card in effects.records.into_iter().map(|record| record.card) {
+            self.cards.retain(|old| old.key != card.key);
+            self.cards.push(card);
+        }
+    }
+
+    /// The pane shows `text`, this many milliseconds after the last event.
+    pub fn see(&mut self, after: u64, text: &str) -> Arc<Look> {
+        self.now.steady += Duration::from_millis(after);
+        self.now.unix = self.now.steady.as_secs() as i64;
+        let screen = Screen::decode(text.as_bytes()).unwrap();
+        let reading = read(&screen, &Facts::default(), Profiles::built_in());
+        let (pane, status, Now { steady, unix }) = (PaneId::default(), Status::default(), self.now);
+        let look = Arc::new(Look {
+            pane,
+            taken: steady,
+            clock: unix,
+            status,
+            capture: text.into(),
+            screen,
+            reading,
+        });
+        self.handle(Event::Seen(look.clone()));
+        look
+    }
+
+    fn settle(&mut self, text: &str) -> Card {
+        self.see(10, text);
+        self.see(2000, text);
+        self.cards.last().unwrap().clone()
+    }
+
+    fn tap(&mut self, card: &Card) {
+        let (id, action) = (card.id.clone(), card.buttons[0].action.clone());
+        let request = Request::Press { id, action, text: None, selected: Vec::new() };
+        self.handle(Event::Request {
+            actor: Actor { service: "page", user: 0, name: String::new() },
+            request,
+        });
+    }
+}
+
+#[test]
+fn a_frame_gets_a_card_only_once_it_has_been_seen_twice() {
+    let mut story = Story::new();
+    story.see(0, &DIALOG.replace("Deploy?", "Depl?"));
+    story.see(60, DIALOG);
+    assert!(story.cards.is_empty());
+    story.see(60, DIALOG);
+    assert_eq!(story.cards.iter().map(|card| &card.question).collect::<Vec<_>>(), ["Deploy?"]);
+}
+
+#[test]
+fn an_unreadable_screen_is_tried_for_two_seconds_before_the_fallback_card() {
+    let mut story = Story::new();
+    story.see(0, UNREADABLE);
+    story.see(1900, UNREADABLE);
+    assert!(story.cards.is_empty());
+    story.see(100, UNREADABLE);
+    assert_eq!(story.cards[0].buttons[0].label, "Approve");
+}
+
+#[test]
+fn a_prompt_that_is_back_after_a_gap_keeps_its_card_but_not_its_buttons() {
+    let mut story = Story::new();
+    let before = story.settle(DIALOG);
+    story.see(10, "");
+    let after = story.settle(DIALOG);
+    story.tap(&before);
+    story.see(10, DIALOG);
+    assert_eq!((story.keys, story.cards.len()), (0, 1));
+    story.tap(&after);
+    story.see(10, DIALOG);
+    assert_eq!(story.keys, 1);
+}
+
+#[test]
+fn a_screen_that_changes_after_the_tap_gets_no_key() {
+    for (shown, then) in [
+        (DIALOG, DIALOG.replace("Deploy", "Wipe")),
+        (UNREADABLE, UNREADABLE.replace("widget", "other")),
+    ] {
+        let mut story = Story::new();
+        let card = story.settle(shown);
+        story.tap(&card);
+        story.see(10, &then);
+        assert_eq!(story.keys, 0);
+    }
+}
+
+#[test]
+fn a_capture_from_before_the_tap_is_not_acted_on() {
+    let mut story = Story::new();
+    let card = story.settle(DIALOG);
+    let old = story.see(10, DIALOG);
+    story.now.steady += Duration::from_millis(500);
+    story.tap(&card);
+    story.handle(Event::Seen(old));
+    assert_eq!(story.keys, 0);
+}
+
+#[test]
+fn a_tap_is_not_carried_out_after_a_long_stall() {
+    let mut story = Story::new();
+    let card = story.settle(DIALOG);
+    story.tap(&card);
+    story.see(60_000, DIALOG);
+    assert_eq!(story.keys, 0);
+    assert!(story.cards[0].notes[0].contains("stalled"));
+}
+
+#[test]
+fn a_question_that_changes_every_second_does_not_flood_the_chat() {
+    let mut story = Story::new();
+    for second in 0..60 {
+        let text = DIALOG.replace("Deploy", &format!("Deploy build {second}"));
+        story.see(500, &text);
+        story.see(500, &text);
+    }
+    assert_eq!(story.cards.len(), 5);
+    assert!(story.settle(DIALOG).open);
+}
