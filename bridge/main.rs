@@ -2,12 +2,15 @@
 
 mod cli;
 mod clock;
+mod command;
 mod config;
 mod engine;
+mod jobs;
 mod runtime;
 mod secrets;
 mod store;
 mod tmux;
+mod wording;
 
 use std::io::Write;
 use std::process::ExitCode;
@@ -22,17 +25,20 @@ rust_i18n::i18n!("bridge/locales", fallback = "en");
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> ExitCode {
     start_log();
-    match cli::Cli::parse().run().await {
-        Ok(text) => {
+    let cli = cli::Cli::parse();
+    let failure = cli.failure_status();
+    ExitCode::from(match cli.run().await {
+        Ok(cli::Done::Status(status)) => status,
+        Ok(cli::Done::Text(text)) => {
             // `panetap list | head` closes the pipe early, which is no fault.
             _ = std::io::stdout().write_all(text.as_bytes());
-            ExitCode::SUCCESS
+            0
         }
         Err(error) => {
             eprintln!("panetap: {}", bots::visible(&format!("{error:#}").replace('\n', " ")));
-            ExitCode::FAILURE
+            failure
         }
-    }
+    })
 }
 
 /// Only panetap's own messages: the libraries' can hold tokens and request bodies.

@@ -9,10 +9,13 @@ use once_cell::sync::Lazy;
 use regex::Regex;
 
 const MASK: &str = "‹secret›";
+/// A row that a terminal has wrapped is at least this long, and nearly as long as any other.
+const SHORTEST_WRAP: usize = 30;
+const RAGGED: usize = 12;
 
 /// Where a pattern has groups, only the first that took part is masked.
-const SHAPES: [&str; 14] = [
-    r"\b(?:sk|rk|pk)[-_][A-Za-z0-9_-]*[A-Za-z0-9]{16}[A-Za-z0-9_-]*",
+const SHAPES: [&str; 19] = [
+    r"\b(?:sk|rk|pk)[-_][A-Za-z0-9_-]*(?:[A-Za-z0-9]{24}|[A-Z][A-Za-z0-9]{15})[A-Za-z0-9_-]*",
     r"\bsk-ant-[A-Za-z0-9_-]{16,}",
     r"\b(?:gh[pousr]|npm|hf|gsk|dop_v1|shpat)_[A-Za-z0-9]{20,}",
     r"\b(?:github_pat_|glpat-|xox[abeprs]-|xapp-|pypi-Ag|AIza|ya29\.|GOCSPX-)[A-Za-z0-9_-]{16,}",
@@ -24,7 +27,13 @@ const SHAPES: [&str; 14] = [
     r"\b[A-Za-z0-9_-]{23,28}\.[A-Za-z0-9_-]{6,7}\.[A-Za-z0-9_-]{27,}",
     r"(?:hooks\.slack\.com/services|/api/webhooks)/([A-Za-z0-9/_-]{24,})",
     r"(?i-u:authorization: *(?:basic|token)|bearer) +([A-Za-z0-9._~+/=-]{12,})",
-    r#"://[^\s:/@]*:([^\s/@$`;|&<>()'"]+)@"#,
+    // Passwords. None of these takes in a space, or a character that could start a command.
+    r#"://[^\s:/@]*:(?:([^\s/`;|&<>()'"]+)|([0-9]*[A-Za-z+][^\s@`;|&<>()'"]*))@"#,
+    r"://([A-Za-z0-9_-]{20,})@",
+    r#"(?i-u:passw(?:or)?d|secret|token)[A-Za-z_]*='([^\s'"`()]{4,})'"#,
+    r#"--(?:password|token|api-key) ['"]?([A-Za-z0-9][A-Za-z0-9_.@%+!=-]{3,})"#,
+    r#"\bcurl [^\n;|&]*?(?:-u|--user) ['"]?[\w.@-]+:([^\s`;|&<>()'"]+)"#,
+    r#"(?m)(?:(?i-u:pass(?:word|phrase)|token|api key)|비밀번호|암호): +([^\s`;|<>()'"\[*]{4,})$"#,
     r"(?i-u:secret|token|passw(?:or)?d|(?:api|access|private)[_-]?key)[A-Za-z_]*\x22? *[=:] *['\x22]?([A-Za-z0-9+_-][A-Za-z0-9+/_-]*[0-9][A-Za-z0-9+/_=-]{3,}|[A-Za-z0-9+_-]{6,}[0-9]=*|[A-Za-z]{16,})",
     r"(?i-u:passw(?:or)?d|secret)=['\x22]?([A-Za-z0-9][A-Za-z0-9_.@%+-]{3,})",
 ];
@@ -38,11 +47,24 @@ static ANY_KNOWN: Lazy<Regex> =
     Lazy::new(|| pattern(&KNOWN.iter().map(Regex::as_str).collect::<Vec<_>>().join("|")));
 /// A terminal breaks a long token over rows, and a dialog indents each.
 static WRAP: Lazy<Regex> = Lazy::new(|| pattern(r"[ │┃]*\n[ │┃]*"));
-/// What more likely starts the next command than goes on with a token.
-static WORD: Lazy<Regex> = Lazy::new(|| pattern(r"^(.{0,7}|[a-z_./-]+[0-9]*[a-z]*)$"));
+/// What more likely goes on with a token than starts the next command.
+static TAIL: Lazy<Regex> =
+    Lazy::new(|| pattern(r"^(?:[0-9a-f]{8,}|[^/]{24,}|.*[A-Z].*[0-9].*|.*[0-9].*[A-Z].*)$"));
 static KEY_EDGE: Lazy<Regex> =
     Lazy::new(|| pattern(r"(?:BEGIN|END) [A-Z ]*PRIVATE KEY|PuTTY-User-Key"));
-static BASE64: Lazy<Regex> = Lazy::new(|| pattern(r"[A-Za-z0-9+/]{12,}={0,2}"));
+/// A row of a key: alone on its row, or too long to be anything else.
+static BASE64: Lazy<Regex> = Lazy::new(|| {
+    pattern(
+        r"(?m)^[ │┃+]*(?:[0-9]+ [ +]*)?([A-Za-z0-9+/]{8,}={0,2})[ │┃]*$|([A-Za-z0-9+/]{56,}={0,2})",
+    )
+});
+static NAME: Lazy<Regex> =
+    Lazy::new(|| pattern(r"(?i)pass(word|phrase)|비밀번호|암호|\b(token|secret|api key)\W*$"));
+
+/// Whether a question asks for a secret by name.
+pub fn names_secret(question: &str) -> bool {
+    NAME.is_match(question)
+}
 
 fn pattern(text: &str) -> Regex {
     Regex::new(text).expect("a valid pattern")
@@ -80,7 +102,8 @@ impl Masker {
             let is_key = |run: &regex::Match| {
                 run.as_str().bytes().filter(u8::is_ascii_uppercase).count() * 8 > run.len()
             };
-            found.extend(BASE64.find_iter(text).filter(is_key).map(|run| run.range()));
+            let runs = BASE64.captures_iter(text).filter_map(|run| run.get(1).or(run.get(2)));
+            found.extend(runs.filter(is_key).map(|run| run.range()));
         }
         found.sort_by_key(|secret| secret.start);
         found.dedup_by(|next, last| {
@@ -106,6 +129,9 @@ impl Masker {
     fn wrapped(&self, text: &str) -> Vec<Range<usize>> {
         // Each row's range in the joined text, and its start in `text`.
         let mut rows: Vec<(Range<usize>, usize)> = Vec::new();
+        let columns =
+            |row: &str| row.chars().map(|c| 1 + usize::from(c >= '\u{2e80}')).sum::<usize>();
+        let widest = text.lines().map(columns).max().unwrap_or(0).min(200);
         let mut joined = String::new();
         let mut start = 0;
         for gap in WRAP
@@ -115,8 +141,13 @@ impl Masker {
         {
             rows.push((joined.len()..joined.len() + gap.start - start, start));
             joined.push_str(&text[start..gap.start]);
+            let row = text[..gap.start].rsplit('\n').next().unwrap_or("");
+            if columns(row) < SHORTEST_WRAP.max(widest.saturating_sub(RAGGED)) {
+                joined.push('\n');
+            }
             start = gap.end;
         }
+        let is_tail = |part: &Range<usize>| part.len() >= 8 && TAIL.is_match(&text[part.clone()]);
         let mut pieces = Vec::new();
         for secret in self.matches(&joined) {
             let first = rows.partition_point(|(row, _)| row.end <= secret.start);
@@ -126,10 +157,8 @@ impl Masker {
                     ..start + secret.end.min(row.end) - row.start
             });
             let head = parts.next();
-            let rest: Vec<_> =
-                parts.take_while(|part| !WORD.is_match(&text[part.clone()])).collect();
-            let is_whole =
-                |head: &Range<usize>| !rest.is_empty() || !WORD.is_match(&text[head.clone()]);
+            let rest: Vec<_> = parts.take_while(is_tail).collect();
+            let is_whole = |head: &Range<usize>| !rest.is_empty() || is_tail(head);
             pieces.extend(head.filter(is_whole).into_iter().chain(rest.iter().cloned()));
         }
         pieces
@@ -183,6 +212,17 @@ mod tests {
             mask("psql postgres://app:hunter2@db/prod"),
             "psql postgres://app:‹secret›@db/prod"
         );
+        let cases = [
+            ("postgres://app:ab/cd+ef12@db", "postgres://app:‹secret›@db"),
+            ("amqp://app:p@ss$w0rd@db/x@y", "amqp://app:‹secret›@db/x@y"),
+            ("curl -s -u admin:S3cretPass99 host", "curl -s -u admin:‹secret› host"),
+            ("login --password S3cretPass99 -v", "login --password ‹secret› -v"),
+            ("DB_PASSWORD='Tr0ub&3xyz!' run", "DB_PASSWORD='‹secret›' run"),
+            ("Database password: hunter-two!\nDone", "Database password: ‹secret›\nDone"),
+        ];
+        for (text, masked) in cases {
+            assert_eq!(mask(text), masked);
+        }
         assert_eq!(mask("PGPASSWORD=swordfish psql"), "PGPASSWORD=‹secret› psql");
         assert_eq!(
             mask(&format!("-H 'Authorization: Bearer {}'", random(20))),
@@ -199,6 +239,11 @@ mod tests {
             "rm -rf task-scheduler-for-nightly-builds",
             "git checkout 3f786850e387550fdab836ed7e6dc881de23001b",
             "Enter password: ",
+            "echo Enter token:\nk8s-delete-all --prod",
+            "# BEGIN RSA PRIVATE KEY\nrm -rf /Users/Me/Documents/Work",
+            "rm -rf /srv/sk-productiondatabase2024",
+            "curl http://localhost:8080/users/me@example.com",
+            "docker run -u 1000:1000 image",
         ];
         for command in commands {
             assert_eq!(mask(command), command);
@@ -207,9 +252,14 @@ mod tests {
 
     #[test]
     fn a_token_is_masked_across_rows_but_the_next_command_is_not() {
-        let wrapped = format!("│ export K=gh\n│ p_{}\n│ {} && ls", random(20), random(16));
-        assert_eq!(mask(&wrapped), "│ export K=‹secret›\n│ ‹secret›\n│ ‹secret› && ls");
-        for next in ["rm -rf /", "python3 wipe.py", "sha256sum x", "shutdown now"] {
+        let wrapped =
+            format!("│ export THE_DEPLOY_KEY_OF_CI=gh\n│ p_{}\n│ {} && ls", random(28), random(8));
+        assert_eq!(
+            mask(&wrapped),
+            "│ export THE_DEPLOY_KEY_OF_CI=‹secret›\n│ ‹secret›\n│ ‹secret› && ls"
+        );
+        for next in ["rm -rf /", "python3 wipe.py", "sha256sum x", "scripts/dropAllTables --force"]
+        {
             assert_eq!(
                 mask(&format!("K=ghp_{}\n{next}", random(36))),
                 format!("K=‹secret›\n{next}")

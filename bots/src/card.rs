@@ -23,6 +23,8 @@ pub struct Card {
     pub notes: Vec<String>,
     /// The note to add if the text is too long for the service, and is attached instead.
     pub attached_note: String,
+    /// The note to add instead if the service refuses the file. Only refusals can then be pressed.
+    pub unattached_note: String,
     /// The buttons.
     pub buttons: Vec<Button>,
     /// The action to report with a whole selection, where a service has a menu for ticks.
@@ -87,6 +89,15 @@ pub enum Input {
 impl Card {
     pub(crate) fn chat_buttons(&self) -> impl Iterator<Item = &Button> {
         self.buttons.iter().filter(|button| button.input != Some(Input::Secret))
+    }
+
+    /// Nobody should be able to approve with a tap what they cannot read.
+    pub(crate) fn unattached(&self) -> Card {
+        let mut card =
+            Card { attached_note: self.unattached_note.clone(), select: None, ..self.clone() };
+        card.buttons.retain(|button| button.tone == Tone::Refuse || !self.open);
+        card.entries.iter_mut().for_each(|entry| entry.toggle = None);
+        card
     }
 
     /// What a service sends back when `action` is taken on this card.

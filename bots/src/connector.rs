@@ -27,6 +27,19 @@ pub struct Audience {
     pub chat: Option<i64>,
     /// The users to notify.
     pub users: Vec<i64>,
+    /// Whether a new message should make no sound.
+    pub is_quiet: bool,
+}
+
+/// A command for the service's own menu. Its use is reported as the message `/name argument`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Command {
+    /// In lower case.
+    pub name: &'static str,
+    /// At most 100 characters.
+    pub description: String,
+    /// Whether it needs a name after it.
+    pub takes_name: bool,
 }
 
 /// A rate limit.
@@ -122,6 +135,8 @@ pub enum Act {
         text: Option<String>,
         /// The numbers of the entries that a menu now has selected.
         selected: Vec<usize>,
+        /// When the service got the text, if that came as a message of its own.
+        sent_at: Option<i64>,
     },
     /// Wrote a message.
     Say {
@@ -147,9 +162,14 @@ pub enum Response {
 
 impl Act {
     /// A press, from the data that [`Card::tap_data`] made.
-    pub(crate) fn press(data: &str, text: Option<String>, selected: Vec<usize>) -> Act {
+    pub(crate) fn press(
+        data: &str,
+        text: Option<String>,
+        selected: Vec<usize>,
+        sent_at: Option<i64>,
+    ) -> Act {
         let (id, action) = data.split_once(':').unwrap_or((data, ""));
-        Act::Press { id: id.to_owned(), action: action.to_owned(), text, selected }
+        Act::Press { id: id.to_owned(), action: action.to_owned(), text, selected, sent_at }
     }
 }
 

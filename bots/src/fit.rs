@@ -6,7 +6,7 @@ use crate::card::Card;
 use crate::text::{length, shorten, visible};
 
 /// The name of the attached file.
-pub(crate) const FILE_NAME: &str = "prompt.txt";
+pub(crate) const FILE_NAME: &str = "full-text.txt";
 /// Under Discord's 10 MiB, the lower of the two services' limits.
 const MAX_ATTACHMENT: usize = 3_000_000;
 

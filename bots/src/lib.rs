@@ -15,7 +15,9 @@ mod text;
 mod web;
 
 pub use card::{Button, Card, Entry, Input, MAX_ENTRIES, Tone};
-pub use connector::{Act, Audience, Connector, Event, Failure, MessageRef, Pace, Person, Response};
+pub use connector::{
+    Act, Audience, Command, Connector, Event, Failure, MessageRef, Pace, Person, Response,
+};
 pub use discord::Discord;
 pub use telegram::Telegram;
 pub use text::visible;

@@ -30,8 +30,8 @@ pub(crate) fn shorten(text: &str, limit: usize, gap: &str) -> String {
         return text.to_owned();
     }
     let room = limit.saturating_sub(length(gap));
-    let head = fitting(text.graphemes(true), room - room / 3);
-    let tail = fitting(text.graphemes(true).rev(), room / 3);
+    let head = fitting(text.graphemes(true), room / 2);
+    let tail = fitting(text.graphemes(true).rev(), room - room / 2);
     format!("{}{gap}{}", &text[..head], &text[text.len() - tail..])
 }
 
@@ -77,14 +77,14 @@ mod tests {
 
     #[test]
     fn shortening_keeps_both_ends_and_whole_characters() {
-        assert_eq!(shorten("가나다라마바사아자차", 7, "…"), "가나다라…자차");
-        assert_eq!(shorten("👨‍👩‍👧👨‍👩‍👧👨‍👩‍👧", 13, "…"), "👨‍👩‍👧…");
+        assert_eq!(shorten("가나다라마바사아자차", 7, "…"), "가나다…아자차");
+        assert_eq!(shorten("👨‍👩‍👧👨‍👩‍👧👨‍👩‍👧", 16, "…"), "…👨‍👩‍👧");
     }
 
     #[test]
     fn labels_that_differ_only_in_the_cut_part_get_their_numbers() {
         let (a, b) = ("deploy to eu-west at noon", "deploy to us-east at noon");
         let short = labels([(a, Some(1)), (b, Some(2)), ("No", Some(3))].into_iter(), 14);
-        assert_eq!(short, ["1. deploy…noon", "2. deploy…noon", "No"]);
+        assert_eq!(short, ["1. dep…at noon", "2. dep…at noon", "No"]);
     }
 }

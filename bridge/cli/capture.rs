@@ -24,6 +24,9 @@ pub struct Args {
 pub async fn run(args: &Args, config: &Config) -> Result<String> {
     tmux::check_installed()?;
     let Capture { pane, text } = find(&args.pane, config).await?;
+    if pane.is_off || config.exclude().covers(&pane.id, &pane.session, &pane.status) {
+        bail!("pane {} is dead, or left out by [exclude] or @panetap", args.pane);
+    }
     let masker = config.masker();
     let text = mask(&text, &masker);
     let mut facts = pane.status.facts;

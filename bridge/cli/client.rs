@@ -1,4 +1,4 @@
-//! `panetap list` and `panetap answer`.
+//! `panetap list`, `answer` and `unpair`.
 
 use std::fmt::Write;
 
@@ -7,6 +7,7 @@ use serde_json::Value;
 
 use crate::config::Config;
 use crate::runtime::control::{self, Query};
+use crate::store::Store;
 
 #[derive(clap::Args)]
 pub struct ListArgs {
@@ -53,7 +54,13 @@ pub async fn list(args: &ListArgs, config: &Config) -> Result<String> {
                 option["checked"].as_bool().map_or("", |on| if on { "[x] " } else { "[ ] " });
             // On the fallback card, a digit is a key.
             let mark = if prompt["kind"] == "fallback" { "-".into() } else { format!("{number}.") };
-            writeln!(text, "  {mark} {tick}{}", words(&option["label"]))?;
+            let about = option["description"].as_str().map(|about| format!(" — {about}"));
+            writeln!(
+                text,
+                "  {mark} {tick}{}{}",
+                words(&option["label"]),
+                about.unwrap_or_default()
+            )?;
         }
         for note in items(&prompt["notes"]) {
             writeln!(text, "  {}", words(note))?;
@@ -74,6 +81,12 @@ pub async fn answer(args: AnswerArgs, config: &Config) -> Result<String> {
     )
     .await?;
     Ok(format!("{}\n", bots::visible(words(&outcome))))
+}
+
+/// Takes the state folder's lock: a running bridge would go on admitting them.
+pub async fn unpair(config: &Config) -> Result<String> {
+    let count = Store::open(&config.state_dir()?).await?.unpair_all().await?;
+    Ok(format!("Pairings removed: {count}. Those in `allow` are still allowed.\n"))
 }
 
 fn items(list: &Value) -> impl Iterator<Item = &Value> {

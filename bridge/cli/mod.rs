@@ -1,7 +1,9 @@
-//! The commands. Each gives the text to print.
+//! The commands.
 
 mod capture;
 mod client;
+mod exec;
+mod jobs;
 pub mod parse;
 
 use std::path::PathBuf;
@@ -10,6 +12,7 @@ use anyhow::Result;
 use clap::{Parser, Subcommand};
 
 use crate::config::Config;
+use crate::jobs::{Folder, LOST, supervisor};
 use crate::runtime;
 
 #[derive(Parser)]
@@ -30,22 +33,49 @@ enum Command {
     List(client::ListArgs),
     /// Answer a prompt, by the same path as a tap
     Answer(client::AnswerArgs),
+    /// Run a command in a watched pane, and exit with its status
+    Exec(exec::Args),
+    /// List, start, pause and stop jobs, and print their logs
+    Jobs(jobs::Args),
+    /// Forget everyone who has been paired by a code
+    Unpair,
     /// Show how a saved screen is read
     Parse(parse::Args),
     /// Save a pane's screen and facts, with secrets masked
     Capture(capture::Args),
+    /// The first process of a run's pane
+    #[command(hide = true)]
+    Supervise { folder: PathBuf },
+}
+
+pub enum Done {
+    Text(String),
+    Status(u8),
 }
 
 impl Cli {
-    pub async fn run(self) -> Result<String> {
+    /// `exec` keeps 1 for its command, as `timeout` and `env` do.
+    pub fn failure_status(&self) -> u8 {
+        if matches!(self.command, Some(Command::Exec(_))) { LOST } else { 1 }
+    }
+
+    pub async fn run(self) -> Result<Done> {
         let config = Config::load(self.config.as_deref())?;
         rust_i18n::set_locale(config.language.code());
-        match self.command.unwrap_or(Command::Run) {
-            Command::Run => runtime::run(&config).await.map(|()| String::new()),
+        let nothing = |()| String::new();
+        let text = match self.command.unwrap_or(Command::Run) {
+            Command::Run => runtime::run(config).await.map(nothing),
             Command::List(args) => client::list(&args, &config).await,
             Command::Answer(args) => client::answer(args, &config).await,
+            Command::Exec(args) => return exec::run(args, &config).await.map(Done::Status),
+            Command::Jobs(args) => jobs::run(args, &config).await,
+            Command::Unpair => client::unpair(&config).await,
             Command::Parse(args) => parse::run(&args, &config.profiles()?),
             Command::Capture(args) => capture::run(&args, &config).await,
-        }
+            Command::Supervise { folder } => {
+                supervisor::supervise(Folder::at(folder), &config).await.map(nothing)
+            }
+        };
+        text.map(Done::Text)
     }
 }

@@ -1,5 +1,6 @@
 //! The configuration file, and the profiles beside it.
 
+mod job;
 mod values;
 
 use std::io::Read;
@@ -7,15 +8,19 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail};
 use etcetera::BaseStrategy;
+pub use job::Job;
+use job::JobKeys;
 use pane_parser::Profiles;
 use regex::Regex;
 use secrecy::{ExposeSecret, SecretString};
 use serde::Deserialize;
-use values::{ApiUrl, Folder, Id, Listen, Pattern, Token};
+use values::{ApiUrl, Folder, Id, Listen, Pattern, Seconds, Token};
+pub use values::{Hours, seconds};
 
 use crate::engine::{PaneId, Status};
 use crate::secrets::Masker;
 
+const FIRST_REMINDER_SECONDS: i64 = 600;
 const MAX_FILE_BYTES: u64 = 1024 * 1024;
 
 #[derive(Default, Deserialize)]
@@ -29,6 +34,12 @@ pub struct Config {
     pub web: Web,
     exclude: ExcludeKeys,
     secrets: Secrets,
+    job: Vec<JobKeys>,
+    pub remind: Remind,
+    pub heartbeat: Heartbeat,
+    /// The file, if there is one.
+    #[serde(skip)]
+    pub file: Option<PathBuf>,
     /// The file's folder. Relative paths start there.
     #[serde(skip)]
     folder: PathBuf,
@@ -89,6 +100,21 @@ struct Secrets {
     patterns: Vec<Pattern>,
 }
 
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Remind {
+    enabled: Option<bool>,
+    after: Option<Seconds>,
+    pub quiet: Option<Hours>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Heartbeat {
+    pub url: Option<ApiUrl>,
+    pub every: Option<Seconds>,
+}
+
 /// A chat service that has a token.
 pub struct Bot {
     pub token: SecretString,
@@ -115,6 +141,7 @@ impl Config {
         let mut config =
             if path.is_some() || file.exists() { parse(&file)? } else { Config::default() };
         config.folder = std::path::absolute(&file)?.parent().unwrap_or(Path::new("/")).to_owned();
+        config.file = std::path::absolute(&file).ok().filter(|file| file.exists());
         config.telegram.token.or_from("TELEGRAM_BOT_TOKEN")?;
         config.discord.token.or_from("DISCORD_BOT_TOKEN")?;
         Ok(config)
@@ -136,8 +163,8 @@ impl Config {
         };
         let mut sockets: Vec<String> =
             paths.iter().map(|path| resolve(path).to_string_lossy().into_owned()).collect();
-        sockets.sort();
-        sockets.dedup();
+        let mut seen = std::collections::HashSet::new();
+        sockets.retain(|socket| seen.insert(socket.clone()));
         sockets
     }
 
@@ -149,6 +176,23 @@ impl Config {
     pub fn discord(&self) -> Option<Bot> {
         let Discord { token, allow, channel, threads, api_url } = &self.discord;
         Bot::new("discord", token, allow, *channel, *threads, api_url.as_ref())
+    }
+
+    pub fn jobs(&self) -> Result<Vec<Job>> {
+        let mut jobs: Vec<Job> = Vec::new();
+        for keys in &self.job {
+            let job = keys.check(&self.folder).with_context(|| format!("job {:?}", keys.name))?;
+            if jobs.iter().any(|other| other.name == job.name) {
+                bail!("job {:?}: another job has the same name", job.name);
+            }
+            jobs.push(job);
+        }
+        Ok(jobs)
+    }
+
+    pub fn first_reminder(&self) -> Option<i64> {
+        let after = self.remind.after.map_or(FIRST_REMINDER_SECONDS, |after| after.0);
+        (self.remind.enabled != Some(false)).then_some(after)
     }
 
     pub fn exclude(&self) -> Exclude {
@@ -252,6 +296,12 @@ fn parse(file: &Path) -> Result<Config> {
             _ if line.contains(['\u{a0}', '\u{3000}']) => {
                 "a non-breaking or wide space is not TOML: use a plain one"
             }
+            _ if error.message().contains("expected a sequence") => {
+                "this must be a list in brackets, as in [42]"
+            }
+            _ if error.message().contains("escape") => {
+                "a backslash in double quotes is an escape: use single quotes"
+            }
             _ => error.message(),
         };
         // The cause may quote a token that was pasted into the wrong place.
@@ -286,9 +336,7 @@ fn own_sockets() -> Vec<PathBuf> {
     let variable = |name| std::env::var(name).ok().filter(|value| !value.is_empty());
     let base = variable("TMUX_TMPDIR").unwrap_or_else(|| "/tmp".into());
     let default = format!("{base}/tmux-{}/default", rustix::process::getuid().as_raw());
-    let current =
-        variable("TMUX").and_then(|value| value.rsplitn(3, ',').last().map(PathBuf::from));
-    current.into_iter().chain([default.into()]).collect()
+    [default].into_iter().chain(crate::tmux::current_socket()).map(PathBuf::from).collect()
 }
 
 /// Follows links as far as the path exists.

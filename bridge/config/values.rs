@@ -3,6 +3,9 @@
 use std::net::SocketAddr;
 use std::path::PathBuf;
 
+use jiff::civil::Time;
+use jiff::tz::TimeZone;
+use jiff::{Span, SpanRelativeTo, Timestamp};
 use regex::Regex;
 use secrecy::SecretString;
 use serde::Deserialize;
@@ -127,5 +130,56 @@ impl TryFrom<String> for Pattern {
         Regex::new(&text)
             .map(Pattern)
             .map_err(|error| format!("not a regular expression: {}", cause(error)))
+    }
+}
+
+/// A duration, in seconds.
+#[derive(Clone, Copy, Deserialize)]
+#[serde(try_from = "String")]
+pub struct Seconds(pub i64);
+
+/// Hours of the day by this machine's clock, as in `23:00-07:00`.
+#[derive(Clone, Copy, Deserialize)]
+#[serde(try_from = "String")]
+pub struct Hours(Time, Time);
+
+pub fn seconds(text: &str) -> Result<i64, &'static str> {
+    let span = text
+        .trim()
+        .parse::<Span>()
+        .and_then(|span| span.to_duration(SpanRelativeTo::days_are_24_hours()));
+    let seconds = span.ok().map(|duration| duration.as_secs()).filter(|seconds| *seconds > 0);
+    seconds.ok_or(
+        "a duration is at least a second, with its unit, as in \"90s\", \"45m\" or \"1h30m\"",
+    )
+}
+
+impl TryFrom<String> for Seconds {
+    type Error = &'static str;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        seconds(&text).map(Seconds)
+    }
+}
+
+impl Hours {
+    pub fn cover(self, now: i64) -> bool {
+        let time = Timestamp::from_second(now)
+            .unwrap_or_default()
+            .to_zoned_datetime(TimeZone::system())
+            .time();
+        let Hours(start, end) = self;
+        if start <= end { start <= time && time < end } else { start <= time || time < end }
+    }
+}
+
+impl TryFrom<String> for Hours {
+    type Error = &'static str;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        let time = |text: &str| Time::strptime("%H:%M", text.trim().replace("24:00", "00:00")).ok();
+        let hours =
+            text.split_once(['-', '–', '~']).and_then(|(start, end)| time(start).zip(time(end)));
+        hours.map(|(start, end)| Hours(start, end)).ok_or("write the hours as in \"23:00-07:00\"")
     }
 }

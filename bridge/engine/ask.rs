@@ -23,7 +23,7 @@ pub(super) struct Ask {
     pub look: Arc<Look>,
     pub stage: Stage,
     pub form: Form,
-    pub opened: Duration,
+    pub opened_at: i64,
     /// When the card last got a new id. A reply that was typed earlier was meant for the old one.
     pub renewed_at: Option<i64>,
     /// Why the last attempt failed.
@@ -75,6 +75,7 @@ pub(super) enum Outcome {
     Explored,
     MovedOn,
     Gone,
+    Reposted,
     /// The last key may or may not have answered.
     Unconfirmed,
     Stopped(Stop),
@@ -117,7 +118,7 @@ impl Ask {
     pub fn resume(subject: Subject, look: Arc<Look>, old: &Record, turn: &mut Turn) -> Option<Ask> {
         let mut ask = Ask::new(subject, look, turn);
         (ask.card.key, ask.card.id) = (old.card.key.clone(), old.card.id.clone());
-        ask.renewed_at = Some(turn.now.unix);
+        (ask.opened_at, ask.renewed_at) = (old.opened_at, Some(turn.now.unix));
         let card = card::draw(&ask, turn.masker);
         if (&card.question, &card.body) != (&old.card.question, &old.card.body) {
             return None;
@@ -137,13 +138,20 @@ impl Ask {
             subject,
             look,
             stage: Stage::Open,
-            opened: turn.now.steady,
+            opened_at: turn.now.unix,
             renewed_at: None,
             note: None,
             is_unreachable: false,
             decision: None,
             stored: None,
         }
+    }
+
+    pub fn repost(&mut self, turn: &mut Turn) {
+        self.close(Outcome::Reposted, turn);
+        (self.card.key, self.stage) = (turn.new_id(), Stage::Open);
+        self.renew(turn);
+        self.redraw(turn);
     }
 
     pub fn listing(&self) -> Listing<'_> {
@@ -206,7 +214,14 @@ impl Ask {
             self.stored.as_ref().is_none_or(|old| old.stage != stage || old.card != self.card);
         if is_new || decision.is_some() {
             let (pane, card) = (self.look.pane.clone(), self.card.clone());
-            let record = Record { pane, stage, digest: digest(&self.look), card, decision };
+            let record = Record {
+                pane,
+                stage,
+                digest: digest(&self.look),
+                card,
+                opened_at: self.opened_at,
+                decision,
+            };
             turn.effects.records.push(self.stored.insert(record).clone());
         }
     }
@@ -254,9 +269,11 @@ impl Outcome {
             Outcome::Explored => "explored",
             Outcome::MovedOn => "moved_on",
             Outcome::Gone => "gone",
+            Outcome::Reposted => "reposted",
             Outcome::Unconfirmed => "unconfirmed",
             Outcome::NotStored => "not_stored",
             Outcome::Interrupted => "interrupted",
+            Outcome::Stopped(Stop::MayNeedEnter) => "typed",
             Outcome::Stopped(Stop::Typing) => "typing",
             Outcome::Stopped(Stop::UnseenTick) => "unseen_tick",
             Outcome::Stopped(Stop::Unreachable) => "out_of_reach",

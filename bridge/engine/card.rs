@@ -7,7 +7,7 @@ use rust_i18n::t;
 use super::action::Action;
 use super::ask::{Ask, Form, Stage, Subject};
 use super::{Actor, Look};
-use crate::secrets::Masker;
+use crate::secrets::{Masker, names_secret};
 
 const KEYPAD: [(&str, Key); 14] = [
     ("←", Key::Left),
@@ -32,6 +32,7 @@ pub(super) fn draw(ask: &Ask, masker: &Masker) -> Card {
         id: ask.card.id.clone(),
         heading: heading(&ask.look),
         attached_note: t!("note.attached").into(),
+        unattached_note: t!("note.unattached").into(),
         notes: ask.note.iter().cloned().collect(),
         open: true,
         ..Card::default()
@@ -101,7 +102,7 @@ fn draw_prompt(card: &mut Card, prompt: &Prompt, form: &Form) {
         card.notes.push(t!("note.hidden").into());
     }
     if let Some(typed) =
-        prompt.typed.as_ref().filter(|typed| !typed.is_empty() && prompt.kind != Kind::Secret)
+        prompt.typed.as_ref().filter(|typed| !typed.is_empty() && !asks_for_secret(prompt))
     {
         card.notes.push(t!("note.typed", text = typed).into());
     }
@@ -118,14 +119,14 @@ fn draw_prompt(card: &mut Card, prompt: &Prompt, form: &Form) {
             let submit = button(t!("button.submit"), Action::Submit { revision: form.revision });
             card.buttons.push(Button { tone: Tone::Approve, ..submit });
         }
-        Kind::Text => {
+        Kind::Text if !asks_for_secret(prompt) => {
             card.buttons.push(Button {
                 input: Some(Input::Text),
                 ..button(t!("button.write"), Action::Write)
             });
             card.buttons.push(button(t!("button.keep"), Action::Keep));
         }
-        Kind::Secret => {
+        Kind::Text | Kind::Secret => {
             card.notes.push(t!("note.secret").into());
             card.buttons.push(Button {
                 input: Some(Input::Secret),
@@ -209,6 +210,11 @@ fn button(label: impl Into<String>, action: Action) -> Button {
     Button { label: label.into(), action: action.to_string(), ..Button::default() }
 }
 
+/// A careless script asks for a password with the echo on.
+pub(super) fn asks_for_secret(prompt: &Prompt) -> bool {
+    prompt.kind == Kind::Secret || prompt.kind == Kind::Text && names_secret(&prompt.question)
+}
+
 pub(super) fn has_toggle(prompt: &Prompt, option: &Choice) -> bool {
     prompt.kind == Kind::Multi && option.checked.is_some() && option.role == Role::Plain
 }
@@ -216,7 +222,7 @@ pub(super) fn has_toggle(prompt: &Prompt, option: &Choice) -> bool {
 /// An answer in words. A password is never among them.
 pub(super) fn summary(prompt: &Prompt, answer: &Answer) -> String {
     let (options, text) = match answer {
-        Answer::Give { .. } if prompt.kind == Kind::Secret => return t!("answer.password").into(),
+        Answer::Give { .. } if asks_for_secret(prompt) => return t!("answer.password").into(),
         Answer::Give { options, text } => (options, text.iter().filter(|text| !text.is_empty())),
         Answer::Explore => return t!("button.more").into(),
         _ => return t!("button.cancel").into(),

@@ -189,6 +189,9 @@ impl Ask {
     fn stop(&mut self, outcome: Outcome, turn: &mut Turn) {
         let Stage::Delivering(sending) = &self.stage else { return };
         turn.look_again(&self.look, NEXT_LOOK);
+        if outcome == Outcome::Stopped(Stop::MayNeedEnter) {
+            return self.close(outcome, turn);
+        }
         if sending.may_have_answered() || outcome == Outcome::Stopped(Stop::NoEffect) {
             return self.close(Outcome::Unconfirmed, turn);
         }

@@ -75,6 +75,8 @@ pub enum Event {
         pane: PaneId,
         result: Pressed,
     },
+    /// Close the card with this key, and post it anew.
+    Repost(String),
     /// From someone who may answer.
     Request {
         actor: Actor,
@@ -156,6 +158,7 @@ pub struct Record {
     /// Of the whole screen, to know it again after a restart.
     pub digest: String,
     pub card: Card,
+    pub opened_at: i64,
     pub decision: Option<Decision>,
 }
 
@@ -190,6 +193,14 @@ pub struct Verdict {
     pub name: &'static str,
     /// The same for a person.
     pub text: String,
+}
+
+/// An ask in the queue of those that wait.
+pub struct Waiting {
+    pub key: String,
+    pub heading: String,
+    pub question: String,
+    pub opened_at: i64,
 }
 
 /// An ask as `panetap list` shows it.

@@ -11,6 +11,7 @@ mod event;
 mod outbox;
 mod pane;
 mod picture;
+mod reminder;
 mod reply;
 mod tap;
 
@@ -22,11 +23,12 @@ pub mod stories;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use ask::{Ask, Outcome};
+use ask::{Ask, Outcome, Stage};
 pub use event::*;
-pub use outbox::{Job, Outbox};
+pub use outbox::{Job, MAX_NOTICES, Outbox};
 use pane::Pane;
 use rand::rngs::StdRng;
+pub use reminder::Reminders;
 use rust_i18n::t;
 pub use tap::PAGE;
 
@@ -91,6 +93,14 @@ impl Engine {
                     pane.pressed(result, &mut turn);
                 }
             }
+            Event::Repost(key) => {
+                let mut asks = panes.values_mut().filter_map(|pane| pane.ask.as_mut());
+                if let Some(ask) =
+                    asks.find(|ask| ask.card.key == key && matches!(ask.stage, Stage::Open))
+                {
+                    ask.repost(&mut turn);
+                }
+            }
             Event::Request { actor, request } => {
                 let mut asks = panes.values_mut().filter_map(|pane| pane.ask.as_mut());
                 let taken = match asks.find(|ask| request.is_for(&ask.card)) {
@@ -104,6 +114,20 @@ impl Engine {
             }
         }
         turn.effects
+    }
+
+    /// Oldest first.
+    pub fn waiting(&self) -> Vec<Waiting> {
+        let waiting = |Ask { card, opened_at, .. }: &Ask| Waiting {
+            key: card.key.clone(),
+            heading: card.heading.clone(),
+            question: card.question.clone(),
+            opened_at: *opened_at,
+        };
+        let mut queue: Vec<Waiting> =
+            self.panes.values().filter_map(|pane| pane.ask.as_ref()).map(waiting).collect();
+        queue.sort_by_key(|ask| ask.opened_at);
+        queue
     }
 
     /// Each pane as last seen, and its ask.

@@ -5,6 +5,8 @@ use std::time::Duration;
 
 use bots::{Card, Failure, MessageRef};
 
+/// How many alarms wait out an outage. Past that, the oldest are dropped.
+pub const MAX_NOTICES: usize = 200;
 const FIRST_PAUSE: Duration = Duration::from_millis(500);
 const LONGEST_PAUSE: Duration = Duration::from_secs(30);
 
@@ -26,6 +28,8 @@ struct Copy {
     /// A post may have got through unseen. A service that knows it again gives back the message
     /// as it was then.
     may_exist: bool,
+    /// It asks nothing, and is posted once.
+    is_notice: bool,
     reposts: usize,
     backoff: Backoff,
 }
@@ -78,6 +82,15 @@ impl Outbox {
         }
     }
 
+    pub fn announce(&mut self, card: Card) {
+        self.copies.retain(|copy| copy.wanted.key != card.key);
+        self.copies.push_back(Copy { is_notice: true, ..Copy::new(card) });
+        let notices = self.copies.iter().enumerate().rev().filter(|(_, copy)| copy.is_notice);
+        if let Some(oldest) = notices.map(|(index, _)| index).nth(MAX_NOTICES) {
+            self.copies.remove(oldest);
+        }
+    }
+
     /// The chat has moved, and left its messages behind.
     pub fn post_all_again(&mut self) {
         self.copies.iter_mut().for_each(Copy::lose_message);
@@ -93,11 +106,13 @@ impl Outbox {
     /// [`Outbox::done`] before asking again.
     pub fn next(&mut self, now: Duration) -> Result<Job, Option<Duration>> {
         // A prompt that closed before it could be posted rings no phone.
-        self.copies.retain(|copy| copy.wanted.open || copy.message.is_some() && !copy.is_current());
+        self.copies.retain(|copy| {
+            copy.wanted.open || (copy.is_notice || copy.message.is_some()) && !copy.is_current()
+        });
         let due = |copy: &Copy| copy.backoff.until.max(self.backoff.until);
         let behind = || self.copies.iter().filter(|copy| !copy.is_current());
-        // New prompts first, then cards that someone may be looking at, then outcomes.
-        let urgency = |copy: &&Copy| (copy.message.is_some(), !copy.wanted.open);
+        // New prompts first, then cards that someone may be looking at, then alarms, then outcomes.
+        let urgency = |copy: &&Copy| (!copy.wanted.open, copy.message.is_some());
         let copy = behind().filter(|copy| due(copy) <= now).min_by_key(urgency);
         let copy = copy.ok_or_else(|| behind().map(due).min())?;
         let mut card = copy.wanted.clone();
@@ -116,7 +131,7 @@ impl Outbox {
         let copy = &mut self.copies[index];
         match result {
             Ok(message) => {
-                let is_sure = job.message.is_some() || !copy.may_exist;
+                let is_sure = job.message.is_some() || !copy.may_exist || copy.is_notice;
                 copy.shown = is_sure.then_some(Card { key: job.key, ..job.card });
                 copy.message = Some(message.clone());
                 (copy.backoff, self.backoff) = Default::default();
@@ -130,7 +145,7 @@ impl Outbox {
                 // If this card is what the service chokes on, the others still get their turn.
                 copy.backoff.fail(self.backoff.until);
             }
-            Err(_) if copy.wanted.open => copy.backoff.fail(now),
+            Err(_) if copy.wanted.open || copy.is_notice => copy.backoff.fail(now),
             Err(_) => _ = self.copies.remove(index),
         }
         false

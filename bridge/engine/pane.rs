@@ -18,8 +18,9 @@ const AFTER_KEY: Duration = Duration::from_millis(300);
 const REDRAW: Duration = Duration::from_millis(1000);
 const LONGEST_PAUSE: Duration = Duration::from_secs(10);
 const LOOK_AGAIN: Duration = Duration::from_millis(100);
-/// After this many asks in a row that vanished at once, new ones must last `RETRIES` to get a card.
+/// After this many asks in a row that vanished at once, each new one must last longer to get a card.
 const FLOOD: usize = 5;
+const FLEETING_SECONDS: i64 = 5;
 /// A fallback screen that differs in more rows than this asks something else.
 const CHANGED_ROWS: usize = 2;
 
@@ -144,8 +145,9 @@ impl Pane {
 
     fn open_when_settled(&mut self, turn: &mut Turn) {
         let Some(subject) = &self.subject else { return };
-        let is_readable = subject.prompt().is_some();
-        let needed = if is_readable && self.fleeting_asks < FLOOD { SETTLED } else { RETRIES };
+        let usual = if subject.prompt().is_some() { SETTLED } else { RETRIES };
+        let flood = self.fleeting_asks.saturating_sub(FLOOD - 1).min(FLOOD) as u32;
+        let needed = usual.max(RETRIES * flood);
         if self.has_stood_for(needed, turn) {
             self.ask = Some(Ask::open(subject.clone(), self.look.clone(), turn));
         }
@@ -230,7 +232,7 @@ impl Pane {
     }
 
     fn close_unanswered(&mut self, ask: &mut Ask, turn: &mut Turn) {
-        let is_fleeting = turn.now.steady - ask.opened < RETRIES;
+        let is_fleeting = turn.now.unix - ask.opened_at <= FLEETING_SECONDS;
         self.fleeting_asks = if is_fleeting { self.fleeting_asks + 1 } else { 0 };
         ask.close(Outcome::MovedOn, turn);
     }

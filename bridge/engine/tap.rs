@@ -9,8 +9,6 @@ use super::ask::{Ask, Stage, Subject};
 use super::deliver::Work;
 use super::{Actor, Refusal, Request, Turn, card, reply};
 
-/// A reply that took longer than this to arrive has waited through downtime.
-const MAX_REPLY_AGE: i64 = 120;
 /// The one service that keeps a password on this machine.
 pub const PAGE: &str = "page";
 
@@ -29,7 +27,7 @@ impl Ask {
         let Subject::Prompt(prompt) = self.subject.clone() else {
             return self.take_key(actor, request, turn);
         };
-        if prompt.kind == Kind::Secret && actor.service != PAGE && !is_dismissal(&request) {
+        if card::asks_for_secret(&prompt) && actor.service != PAGE && !is_dismissal(&request) {
             return Err(Refusal::notice(t!("refusal.secret")));
         }
         match request {
@@ -38,8 +36,7 @@ impl Ask {
                 self.press(&prompt, actor, action, text, &selected, turn)
             }
             Request::Reply { text, sent_at, .. } => {
-                let is_for_old_card = self.renewed_at.is_some_and(|renewed| sent_at < renewed);
-                if is_for_old_card || turn.now.unix - sent_at > MAX_REPLY_AGE {
+                if self.renewed_at.is_some_and(|renewed| sent_at < renewed) {
                     return Err(Refusal::notice(t!("refusal.late_reply")));
                 }
                 let answer = reply::understand(&text, &prompt).ok_or_else(|| unclear(&prompt))?;
@@ -204,7 +201,7 @@ fn needs_second_tap(prompt: &Prompt, answer: &Answer) -> bool {
     let refuses =
         chosen().any(|option| option.meaning == Some(Meaning::No) && option.checked.is_none());
     chosen().any(|option| option.lasting)
-        || prompt.context_hidden && !refuses && prompt.kind != Kind::Secret
+        || prompt.context_hidden && !refuses && !card::asks_for_secret(prompt)
 }
 
 fn is_dismissal(request: &Request) -> bool {

@@ -32,8 +32,11 @@ fallback.keys:
 note.attached:
   en: "Too long for one message: the attached file has all of it."
   ko: "메시지 하나에 담기에는 깁니다. 전체 내용은 첨부 파일에 있습니다."
+note.unattached:
+  en: "⚠ Too long for one message, and the bot may not attach files here. Read all of it on the local page."
+  ko: "⚠ 메시지 하나에 담기에는 길고, 봇이 여기에 파일을 첨부할 수 없습니다. 전체 내용은 로컬 페이지에서 확인하세요."
 note.hidden:
-  en: "⚠ Part of this is hidden: the terminal does not show all of it."
+  en: "⚠ Part of this is hidden: the terminal no longer shows all of it."
   ko: "⚠ 일부가 가려져 있습니다. 터미널에 전체 내용이 보이지 않습니다."
 note.typed: { en: "Already typed: %{text}", ko: "이미 입력된 내용: %{text}" }
 note.ticked: { en: "Ticked on all pages: %{numbers}", ko: "전체에서 선택한 번호: %{numbers}" }
@@ -59,11 +62,14 @@ outcome.moved_on:
   en: "Closed: the terminal has moved on. No answer was sent from here."
   ko: "닫힘: 터미널이 다음으로 넘어갔습니다. 여기서는 답을 보내지 않았습니다."
 outcome.gone:
-  en: "Closed: the pane is gone. No answer was sent from here."
-  ko: "닫힘: 창이 사라졌습니다. 여기서는 답을 보내지 않았습니다."
+  en: "Closed: the pane is gone, or no longer watched. No answer was sent from here."
+  ko: "닫힘: 창이 사라졌거나 더 이상 지켜보지 않습니다. 여기서는 답을 보내지 않았습니다."
 outcome.unconfirmed:
   en: "⚠ Unconfirmed: the screen does not show that the key was taken, and it will not be sent again. If the prompt is still open, a new card follows."
   ko: "⚠ 확인되지 않음: 키가 입력되었는지 화면에서 확인하지 못했고, 다시 보내지 않습니다. 질문이 아직 열려 있으면 새 카드가 옵니다."
+outcome.typed:
+  en: "⚠ Typed, without Enter: %{answer} — by %{who}. The program may have taken it already, and an Enter could then answer its next question. If it still seems to wait, a new card follows: the same answer there presses Enter."
+  ko: "⚠ Enter 없이 입력만 했습니다: %{answer} — %{who}. 프로그램이 이미 답을 받았다면 Enter가 다음 질문에 답할 수 있습니다. 아직 기다리는 것으로 보이면 새 카드가 오며, 거기서 같은 답을 고르면 Enter를 누릅니다."
 outcome.not_stored:
   en: "⚠ Not sent: the answer could not be stored. Is the disk full?"
   ko: "⚠ 보내지 않음: 답을 저장하지 못했습니다. 디스크가 가득 찼나요?"
@@ -160,3 +166,80 @@ page.failed:
   en: "panetap did not respond. Check the card before you tap again."
   ko: "panetap이 응답하지 않았습니다. 다시 누르기 전에 카드를 확인하세요."
 page.earlier: { en: "Earlier", ko: "지난 질문" }
+
+pending.title: { en: "Waiting for you: %{count}", ko: "기다리는 질문: %{count}개" }
+pending.reminder: { en: "⏰ Still waiting for you: %{count}", ko: "⏰ 아직 기다리는 질문: %{count}개" }
+button.show: { en: "Show %{number}", ko: "%{number}번 보기" }
+outcome.reposted: { en: "This card has moved further down.", ko: "이 카드는 아래로 옮겨졌습니다." }
+
+button.job: { en: "Show the job", ko: "작업 보기" }
+button.run: { en: "Run now", ko: "지금 실행" }
+button.stop: { en: "Stop", ko: "중지" }
+button.pause: { en: "Pause", ko: "일시 정지" }
+button.resume: { en: "Resume", ko: "재개" }
+button.log: { en: "Log", ko: "로그" }
+
+command.pending: { en: "List the prompts that are waiting", ko: "기다리는 질문 목록" }
+command.jobs: { en: "List the jobs, with their next and last runs", ko: "작업 목록과 다음·지난 실행" }
+command.run: { en: "Start a job now", ko: "작업을 지금 실행" }
+command.pause: { en: "Skip a job's scheduled runs", ko: "작업의 예약 실행을 일시 정지" }
+command.resume: { en: "Follow a job's schedule again", ko: "작업의 예약 실행을 재개" }
+command.stop: { en: "Stop a job's run", ko: "실행 중인 작업을 중지" }
+command.log: { en: "Fetch the log of a job's latest run", ko: "작업의 최근 로그 받기" }
+command.help:
+  en: "The commands are /pending and /jobs, and /run, /pause, /resume, /stop and /log with a job's name."
+  ko: "명령은 /pending, /jobs가 있고, /run, /pause, /resume, /stop, /log 뒤에는 작업 이름을 적습니다."
+
+jobs.title: { en: "Jobs", ko: "작업" }
+jobs.none: { en: "There are no jobs or runs yet.", ko: "아직 작업이나 실행 기록이 없습니다." }
+jobs.paused: { en: "paused", ko: "일시 정지됨" }
+jobs.next: { en: "next %{time}", ko: "다음 %{time}" }
+jobs.last: { en: "last %{time}: %{outcome}", ko: "최근 %{time}: %{outcome}" }
+jobs.started: { en: "Started %{time}", ko: "%{time} 시작" }
+jobs.log: { en: "Log of %{name}: %{outcome}", ko: "%{name} 로그: %{outcome}" }
+jobs.starting: { en: "%{name} has started.", ko: "%{name} 작업을 시작했습니다." }
+jobs.stopping: { en: "It is being stopped.", ko: "중지하는 중입니다." }
+jobs.now_paused: { en: "%{name} is paused.", ko: "%{name} 작업을 일시 정지했습니다." }
+jobs.now_resumed: { en: "%{name} follows its schedule again.", ko: "%{name} 작업을 재개했습니다." }
+jobs.unknown: { en: "There is no job named %{name}.", ko: "%{name} 작업이 없습니다." }
+jobs.not_scheduled:
+  en: "%{name} is not a [[job]] of the configuration, so it cannot be started or paused from here."
+  ko: "%{name} 작업은 설정의 [[job]]이 아니어서 여기서 시작하거나 일시 정지할 수 없습니다."
+jobs.already_running: { en: "%{name} is already running.", ko: "%{name} 작업이 이미 실행 중입니다." }
+jobs.not_running: { en: "That is not running.", ko: "실행 중이 아닙니다." }
+jobs.no_log: { en: "There is no log for that.", ko: "로그가 없습니다." }
+jobs.has_run:
+  en: "The job has run since this button was drawn, so nothing was started. /jobs has a new one."
+  ko: "이 버튼이 표시된 뒤에 작업이 실행되어 다시 시작하지 않았습니다. /jobs에서 새 버튼을 쓰세요."
+jobs.overlap:
+  en: "Its last run is still going. Runs are skipped until that one ends."
+  ko: "지난 실행이 아직 진행 중입니다. 끝날 때까지 예약 실행을 건너뜁니다."
+
+run.running: { en: "running for %{time}", ko: "%{time}째 실행 중" }
+run.succeeded: { en: "✅ succeeded in %{time}", ko: "✅ %{time} 만에 성공" }
+run.replied: { en: "✅ the agent finished in %{time}", ko: "✅ 에이전트가 %{time} 만에 완료" }
+run.failed: { en: "❌ failed with status %{status} after %{time}", ko: "❌ %{time} 뒤 상태 %{status}(으)로 실패" }
+run.agent_error:
+  en: "❌ the agent reached a usage limit or an API error"
+  ko: "❌ 에이전트가 사용 한도나 API 오류로 멈춤"
+run.agent_exited:
+  en: "❌ the agent exited before its turn was over, with status %{status}"
+  ko: "❌ 에이전트가 답을 마치기 전에 상태 %{status}(으)로 종료"
+run.deadline:
+  en: "❌ over its deadline, and stopped after %{time} (status 124)"
+  ko: "❌ 기한을 넘겨 %{time} 뒤 중지 (상태 124)"
+run.unanswered:
+  en: "❌ nobody answered by its deadline: refused and stopped after %{time} (status 124)"
+  ko: "❌ 기한까지 답이 없어 거부하고 %{time} 뒤 중지 (상태 124)"
+run.stopped: { en: "stopped by hand after %{time}", ko: "%{time} 뒤 수동으로 중지" }
+run.lost:
+  en: "❌ lost: its pane's supervisor was killed, or the machine went down"
+  ko: "❌ 유실: 창의 감독 프로세스가 강제 종료되었거나 컴퓨터가 꺼짐"
+
+alarm.stalled: { en: "⚠ stalled: no output for %{time}", ko: "⚠ 멈춤: %{time} 동안 출력 없음" }
+alarm.missed:
+  en: "⚠ missed runs while the bridge was down or asleep: %{count}, the first at %{time}"
+  ko: "⚠ 브리지가 꺼져 있거나 잠든 사이 놓친 실행: %{count}회, 처음은 %{time}"
+alarm.catching_up: { en: "One run starts now.", ko: "지금 한 번 실행합니다." }
+alarm.not_started: { en: "⚠ missed a run", ko: "⚠ 실행을 놓침" }
+alarm.earlier: { en: "Earlier runs with something to report: %{count}", ko: "이 밖에 보고할 이전 실행: %{count}회" }

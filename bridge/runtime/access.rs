@@ -52,6 +52,9 @@ impl Access {
         store: Store,
     ) -> Result<Self> {
         let paired = store.pairings(service).await?;
+        for (user, _) in &paired {
+            tracing::info!("{service}: user {user} is paired; `panetap unpair` undoes that");
+        }
         users.extend(
             paired
                 .iter()
@@ -67,12 +70,12 @@ impl Access {
                 .and_then(|new| new.parse().ok())
                 .or(chat);
         }
-        Ok(Access::new(service, Audience { chat, users }, store))
+        Ok(Access::new(service, Audience { chat, users, is_quiet: false }, store))
     }
 
     /// The page has checked its secret, and calls whoever has it user 0.
     pub fn for_page(store: Store) -> Self {
-        Access::new(PAGE, Audience { chat: None, users: vec![0] }, store)
+        Access::new(PAGE, Audience { users: vec![0], ..Audience::default() }, store)
     }
 
     fn new(service: &'static str, audience: Audience, store: Store) -> Self {

@@ -1,4 +1,4 @@
-//! The owner-only socket behind `panetap list` and `panetap answer`: one line of JSON each way.
+//! The owner-only socket behind `panetap list`, `answer` and `jobs`: one line of JSON each way.
 
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
@@ -9,10 +9,13 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::net::{UnixListener, UnixStream};
-use tokio::sync::{mpsc, oneshot};
+use tokio::sync::oneshot;
 
+use super::Inlets;
+use super::desk::Errand;
 use super::hub::Call;
 use crate::cli::parse::state_name;
+use crate::command::Command;
 use crate::engine::{Actor, Engine, Listing, Look, Refusal, Request};
 use crate::secrets::Masker;
 
@@ -23,13 +26,15 @@ const MAX_QUERY_BYTES: u64 = 64 * 1024;
 #[serde(rename_all = "lowercase")]
 pub enum Query {
     List,
+    Command(Command),
+    History(Option<String>),
     Answer { id: String, choices: Vec<String>, text: Option<String>, confirmed: bool },
 }
 
 type Reply = Result<Value, String>;
 
 /// The caller holds the folder's lock, so a socket that is already there is a dead one.
-pub fn serve(state_dir: &Path, calls: mpsc::Sender<Call>) -> Result<()> {
+pub fn serve(state_dir: &Path, inlets: Inlets) -> Result<()> {
     let path = state_dir.join(SOCKET);
     _ = std::fs::remove_file(&path);
     let listener = UnixListener::bind(&path)
@@ -38,7 +43,7 @@ pub fn serve(state_dir: &Path, calls: mpsc::Sender<Call>) -> Result<()> {
     tokio::spawn(async move {
         loop {
             match listener.accept().await {
-                Ok((stream, _)) => _ = tokio::spawn(attend(stream, calls.clone())),
+                Ok((stream, _)) => _ = tokio::spawn(attend(stream, inlets.clone())),
                 // Out of file handles, most likely.
                 Err(_) => tokio::time::sleep(std::time::Duration::from_secs(1)).await,
             }
@@ -60,7 +65,7 @@ pub async fn ask(state_dir: &Path, query: &Query) -> Result<Value> {
     reply.map_err(|message| anyhow!(message))
 }
 
-async fn attend(mut stream: UnixStream, calls: mpsc::Sender<Call>) -> Result<()> {
+async fn attend(mut stream: UnixStream, inlets: Inlets) -> Result<()> {
     // The socket had wider permissions for a moment after it was made.
     let user = stream.peer_cred()?.uid();
     anyhow::ensure!(user == rustix::process::geteuid().as_raw(), "another user");
@@ -69,14 +74,14 @@ async fn attend(mut stream: UnixStream, calls: mpsc::Sender<Call>) -> Result<()>
     let reply: Reply = match serde_json::from_str(&line) {
         Ok(Query::List) => {
             let (listed, listing) = oneshot::channel();
-            _ = calls.send(Call::List(listed)).await;
+            _ = inlets.calls.send(Call::List(listed)).await;
             Ok(listing.await?)
         }
         Ok(Query::Answer { id, choices, text, confirmed }) => {
             let (taken, answer) = oneshot::channel();
             let actor = Actor { service: "command", user: user.into(), name: String::new() };
             let request = Request::Command { id, choices, text, confirmed };
-            _ = calls.send(Call::Request { actor, request, taken }).await;
+            _ = inlets.calls.send(Call::Request { actor, request, taken }).await;
             match answer.await? {
                 Ok(verdict) => verdict
                     .await
@@ -84,9 +89,24 @@ async fn attend(mut stream: UnixStream, calls: mpsc::Sender<Call>) -> Result<()>
                 Err(Refusal(Response::Notice(text) | Response::AskText(text))) => Err(text),
             }
         }
+        Ok(Query::Command(command)) => {
+            run_errand(&inlets, |done| Errand::Local { command, done }).await?
+        }
+        Ok(Query::History(name)) => {
+            run_errand(&inlets, |done| Errand::History { name, done }).await?
+        }
         Err(_) => Err("the request is malformed, or longer than 64 KB".to_owned()),
     };
     Ok(stream.write_all(json!(reply).to_string().as_bytes()).await?)
+}
+
+async fn run_errand(
+    inlets: &Inlets,
+    errand: impl FnOnce(oneshot::Sender<Result<Value>>) -> Errand,
+) -> Result<Reply> {
+    let (done, result) = oneshot::channel();
+    _ = inlets.errands.send(errand(done)).await;
+    Ok(result.await?.map_err(|error| format!("{error:#}")))
 }
 
 /// The JSON of `panetap list`.

@@ -4,16 +4,16 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use bots::Card;
 use rand::SeedableRng;
 use rand::rngs::StdRng;
 use serde_json::Value;
 use tokio::sync::{mpsc, oneshot};
 
 use super::control;
+use super::outlets::Outlets;
 use crate::clock;
 use crate::engine::{
-    Actor, Effects, Engine, Event, PaneId, Pressed, Record, Refusal, Request, Verdict,
+    Actor, Effects, Engine, Event, PaneId, Pressed, Record, Refusal, Request, Verdict, Waiting,
 };
 use crate::secrets::Masker;
 use crate::store::Store;
@@ -30,6 +30,8 @@ pub enum Call {
         taken: oneshot::Sender<Result<oneshot::Receiver<Verdict>, Refusal>>,
     },
     List(oneshot::Sender<Value>),
+    Waiting(oneshot::Sender<Vec<Waiting>>),
+    Repost(String),
 }
 
 pub struct Hub {
@@ -37,7 +39,7 @@ pub struct Hub {
     masker: Arc<Masker>,
     store: Store,
     sources: HashMap<String, mpsc::UnboundedSender<Order>>,
-    services: Vec<mpsc::UnboundedSender<Card>>,
+    outlets: Outlets,
     /// Who waits for the outcome of each decision.
     waiting: HashMap<String, oneshot::Sender<Verdict>>,
     /// The last record of each ask that the store has refused.
@@ -52,7 +54,7 @@ impl Hub {
             masker,
             store,
             sources: HashMap::new(),
-            services: Vec::new(),
+            outlets: Outlets::default(),
             waiting: HashMap::new(),
             unsaved: Vec::new(),
         }
@@ -64,11 +66,9 @@ impl Hub {
         orders
     }
 
-    pub fn add_service(&mut self) -> mpsc::UnboundedReceiver<Card> {
-        let (sender, cards) = mpsc::unbounded_channel();
-        self.unsaved.iter().for_each(|record| _ = sender.send(record.card.clone()));
-        self.services.push(sender);
-        cards
+    pub fn show_on(&mut self, outlets: Outlets) {
+        self.unsaved.iter().for_each(|record| outlets.show(&record.card));
+        self.outlets = outlets;
     }
 
     pub async fn run(mut self, mut events: mpsc::Receiver<Event>, mut calls: mpsc::Receiver<Call>) {
@@ -95,6 +95,8 @@ impl Hub {
     async fn answer(&mut self, call: Call) {
         match call {
             Call::List(listed) => _ = listed.send(control::listing(&self.engine, &self.masker)),
+            Call::Waiting(listed) => _ = listed.send(self.engine.waiting()),
+            Call::Repost(key) => self.handle(Event::Repost(key)).await,
             Call::Request { actor, request, taken } => {
                 let mut effects =
                     self.engine.handle(Event::Request { actor, request }, clock::now());
@@ -113,7 +115,7 @@ impl Hub {
     async fn carry_out(&mut self, effects: Effects) {
         let is_stored = effects.records.is_empty() || self.save(&effects.records).await;
         for Record { card, decision, .. } in effects.records {
-            self.services.retain(|service| service.send(card.clone()).is_ok());
+            self.outlets.show(&card);
             if let Some((id, verdict)) =
                 decision.and_then(|decision| Some((decision.id, decision.verdict?)))
             {

@@ -2,7 +2,10 @@
 
 mod access;
 pub mod control;
+mod desk;
+mod heartbeat;
 mod hub;
+mod outlets;
 mod service;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -13,8 +16,10 @@ use std::sync::Arc;
 use access::Access;
 use anyhow::{Context, Result};
 use bots::{Connector, Discord, Failure, Telegram, Web};
+use desk::{Desk, Errand};
 use futures_util::future::join_all;
-use hub::Hub;
+use hub::{Call, Hub};
+use outlets::Outlets;
 use rand::distr::{Alphanumeric, SampleString};
 use rust_i18n::t;
 use service::Service;
@@ -24,21 +29,34 @@ use tokio::sync::mpsc;
 
 use crate::config::{Bot, Config};
 use crate::engine::{Event, PAGE};
+use crate::jobs::Keeper;
 use crate::store::Store;
 use crate::tmux::{self, Server, Watcher};
+use crate::{clock, command};
 
 const DEFAULT_PORT: u16 = 7468;
 const QUEUED_EVENTS: usize = 256;
 
+/// The ways in for what people do.
+#[derive(Clone)]
+pub struct Inlets {
+    calls: mpsc::Sender<Call>,
+    errands: mpsc::Sender<Errand>,
+}
+
 /// Watches and serves until a signal asks it to stop.
-pub async fn run(config: &Config) -> Result<()> {
+pub async fn run(config: Config) -> Result<()> {
+    let config = Arc::new(config);
     tmux::check_installed()?;
     let profiles = Arc::new(config.profiles()?);
     let store = Store::open(&config.state_dir()?).await?;
+    let keeper = Keeper::new(config.clone(), store.clone(), clock::now().unix).await?;
     let (mut terminate, mut interrupt) =
         (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
     let (events, from_tmux) = mpsc::channel(QUEUED_EVENTS);
     let (calls, from_people) = mpsc::channel(QUEUED_EVENTS);
+    let (errands, to_desk) = mpsc::channel(QUEUED_EVENTS);
+    let inlets = Inlets { calls: calls.clone(), errands };
     let mut hub = Hub::new(store.clone(), config.masker());
 
     let sockets = config.sockets();
@@ -65,22 +83,28 @@ pub async fn run(config: &Config) -> Result<()> {
     let services = [
         chat("telegram", config.telegram(), &store, Telegram::new).await,
         chat("discord", config.discord(), &store, Discord::new).await,
-        page(config, &store).await.map(Some),
+        page(&config, &store).await.map(Some),
     ];
+    let mut outlets = Outlets::default();
     for service in services {
         match service {
-            Ok(Some(service)) => service.start(hub.add_service(), calls.clone()).await?,
+            Ok(Some(service)) => {
+                let cards = outlets.add(service.name);
+                service.start(cards, inlets.clone(), config.remind.quiet).await?;
+            }
             Ok(None) => {}
             Err(error) => tracing::error!("{error:#}"),
         }
     }
-    if let Err(error) = control::serve(&config.state_dir()?, calls) {
-        tracing::error!("`panetap list` and `panetap answer` are off: {error:#}");
+    hub.show_on(outlets.clone());
+    if let Err(error) = control::serve(&config.state_dir()?, inlets) {
+        tracing::error!("`panetap list`, `answer` and `jobs` are off: {error:#}");
     }
     say(&format!("Watching tmux at {}", sockets.join(", ")));
 
     tokio::select! {
         () = hub.run(from_tmux, from_people) => {}
+        () = Desk { config: config.clone(), store, keeper, outlets, calls }.run(to_desk) => {}
         _ = terminate.recv() => {}
         _ = interrupt.recv() => {}
     }
@@ -91,11 +115,16 @@ async fn chat<C: Connector + 'static>(
     name: &'static str,
     bot: Option<Bot>,
     store: &Store,
-    connect: fn(secrecy::SecretString, Option<url::Url>) -> Result<C, Failure>,
+    connect: fn(secrecy::SecretString, Option<url::Url>, Vec<bots::Command>) -> Result<C, Failure>,
 ) -> Result<Option<Service>> {
     let Some(bot) = bot else { return Ok(None) };
     let access = Access::load(name, bot.allow, bot.chat, store.clone()).await?;
-    let connector = connect(bot.token, bot.api_url).context(name)?;
+    let commands = command::LISTED.map(|(name, takes_name)| bots::Command {
+        name,
+        takes_name,
+        description: t!(format!("command.{name}")).into(),
+    });
+    let connector = connect(bot.token, bot.api_url, commands.into()).context(name)?;
     Ok(Some(Service { name, connector: Arc::new(connector), access, store: store.clone() }))
 }
 

@@ -1,5 +1,7 @@
 //! The state folder: a lock, and asks, cards and decisions in SQLite.
 
+mod jobs;
+
 use std::fs::{DirBuilder, File, TryLockError};
 use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
 use std::path::Path;
@@ -8,6 +10,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 use bots::{Card, MessageRef};
+pub use jobs::JobState;
 use sqlx::SqlitePool;
 use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, SqliteSynchronous};
 
@@ -59,7 +62,7 @@ impl Store {
         let mut transaction = self.pool.begin().await?;
         for record in records {
             sqlx::query(
-                "INSERT INTO asks VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?6)
+                "INSERT INTO asks VALUES (?1, ?2, ?3, ?4, ?5, ?7, ?6)
                  ON CONFLICT DO UPDATE SET stage = ?3, digest = ?4, card = ?5, updated_at = ?6",
             )
             .bind(&record.card.key)
@@ -68,6 +71,7 @@ impl Store {
             .bind(&record.digest)
             .bind(serde_json::to_string(&record.card)?)
             .bind(now)
+            .bind(record.opened_at)
             .execute(&mut *transaction)
             .await?;
             let Some(decision) = &record.decision else { continue };
@@ -91,13 +95,12 @@ impl Store {
     }
 
     pub async fn unclosed(&self) -> Result<Vec<Record>> {
-        let query =
-            "SELECT pane, stage, digest, card FROM asks WHERE stage != 'closed' ORDER BY rowid";
-        let rows: Vec<(String, Stored, String, String)> =
+        let query = "SELECT pane, stage, digest, card, opened_at FROM asks WHERE stage != 'closed' ORDER BY rowid";
+        let rows: Vec<(String, Stored, String, String, i64)> =
             sqlx::query_as(query).fetch_all(&self.pool).await?;
-        let record = |(pane, stage, digest, card): (String, _, _, String)| {
+        let record = |(pane, stage, digest, card, opened_at): (String, _, _, String, _)| {
             let (pane, card) = (serde_json::from_str(&pane)?, serde_json::from_str(&card)?);
-            Ok(Record { pane, stage, digest, card, decision: None })
+            Ok(Record { pane, stage, digest, card, opened_at, decision: None })
         };
         rows.into_iter().map(record).collect()
     }
@@ -125,7 +128,10 @@ impl Store {
             Some(message) => {
                 sqlx::query("INSERT OR REPLACE INTO messages VALUES (?2, ?3, ?1)").bind(&message.0)
             }
-            None => sqlx::query("DELETE FROM messages WHERE ask = ? AND service = ?"),
+            None => sqlx::query(
+                "DELETE FROM messages WHERE ask = ?1 AND service = ?2;
+                 DELETE FROM notices WHERE key = ?1 AND service = ?2",
+            ),
         };
         query.bind(key).bind(service).execute(&self.pool).await?;
         Ok(())
@@ -142,6 +148,10 @@ impl Store {
         let query = sqlx::query("INSERT OR REPLACE INTO pairings VALUES (?, ?, ?)");
         query.bind(service).bind(user).bind(chat).execute(&self.pool).await?;
         Ok(())
+    }
+
+    pub async fn unpair_all(&self) -> Result<u64> {
+        Ok(sqlx::query("DELETE FROM pairings").execute(&self.pool).await?.rows_affected())
     }
 
     pub async fn setting(&self, name: &str) -> Result<Option<String>> {
@@ -171,7 +181,14 @@ mod tests {
 
     fn record(key: String, stage: Stored) -> Record {
         let card = Card { key, ..Card::default() };
-        Record { pane: Default::default(), stage, digest: String::new(), card, decision: None }
+        Record {
+            pane: Default::default(),
+            stage,
+            digest: String::new(),
+            card,
+            opened_at: 0,
+            decision: None,
+        }
     }
 
     async fn keys(store: &Store) -> Vec<String> {

@@ -1,19 +1,20 @@
 //! The source that reads tmux panes and types into them.
 //!
 //! It runs one-shot commands only. A control client or `pipe-pane` would change the user's
-//! sessions.
+//! sessions, so only a run's own pane is ever piped.
 
 mod guard;
 mod query;
 mod server;
+mod session;
 mod tty;
 mod watcher;
 
 use once_cell::sync::Lazy;
 pub use query::{Capture, capture};
 use regex::Regex;
-pub use server::{Server, check_installed};
-pub use tty::Probe;
+pub use server::{Server, check_installed, current_socket};
+pub use tty::{Probe, descendants};
 pub use watcher::{Order, Watcher};
 
 /// What `capture-pane -e` adds to the text: colours, links and shifts of the character set.

@@ -10,7 +10,7 @@ use crate::engine::{PaneId, Status};
 /// The server's clock, in seconds since 1970.
 pub(super) const CLOCK: &str = "T;l:%s";
 
-const FIELDS: [&str; 24] = [
+const FIELDS: [&str; 25] = [
     "pid",
     "start_time",
     "pane_id",
@@ -28,6 +28,7 @@ const FIELDS: [&str; 24] = [
     "pane_dead",
     "pane_synchronized",
     "history_size",
+    "history_limit",
     "window_bell_flag",
     "window_activity",
     "session_name",
@@ -46,6 +47,8 @@ pub struct Listed {
     pub tty: String,
     /// It is dead, or has the option `@panetap off`.
     pub is_off: bool,
+    /// At its limit, tmux drops the oldest tenth of a pane's history.
+    pub has_lost_history: bool,
     /// The second of its window's last output.
     pub activity: i64,
     pub clock: i64,
@@ -149,6 +152,7 @@ fn parse(socket: &str, fields: &HashMap<&str, &str>) -> Option<Listed> {
         tty: text("pane_tty"),
         is_off: flag("pane_dead")
             || matches!(text("@panetap").as_str(), "off" | "0" | "no" | "false"),
+        has_lost_history: size("history_size")? * 10 >= size("history_limit")? * 9,
         activity: time("window_activity")?,
         clock: time(CLOCK)?,
     })

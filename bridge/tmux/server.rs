@@ -1,5 +1,6 @@
 //! Runs commands on one tmux server.
 
+use std::ffi::OsStr;
 use std::fmt::Write;
 use std::process::Stdio;
 use std::time::Duration;
@@ -9,6 +10,18 @@ use tokio::io::AsyncWriteExt;
 use tokio::process::Command;
 
 const TIMEOUT: Duration = Duration::from_secs(5);
+const KEPT: [&str; 10] = [
+    "PATH",
+    "HOME",
+    "USER",
+    "LOGNAME",
+    "SHELL",
+    "LANG",
+    "LC_ALL",
+    "LC_CTYPE",
+    "XDG_CONFIG_HOME",
+    "LD_LIBRARY_PATH",
+];
 const OLDEST_VERSION: (u32, u32) = (3, 3);
 
 pub struct Server {
@@ -22,6 +35,11 @@ pub enum Fault {
     /// The commands may or may not have run.
     #[error("{0}")]
     Unreachable(String),
+}
+
+/// The server of the pane that this process runs in.
+pub fn current_socket() -> Option<String> {
+    Some(std::env::var("TMUX").ok()?.rsplitn(3, ',').nth(2)?.to_owned())
 }
 
 pub fn check_installed() -> anyhow::Result<()> {
@@ -57,30 +75,44 @@ impl Server {
     }
 
     async fn call(&self, arguments: &[&str], input: &[u8]) -> Result<(String, String), Fault> {
+        // -N starts no server.
+        exchange(self.client().arg("-N").args(arguments), input).await
+    }
+
+    pub(super) fn client(&self) -> Command {
         let mut command = Command::new("tmux");
-        // Without -u, a missing locale turns all that is not ASCII into `_`. -N starts no server.
-        command.args(["-u", "-N", "-S", &self.socket]).args(arguments).kill_on_drop(true);
-        // With these, tmux would take the pane that panetap runs in as a default target.
-        command.env_remove("TMUX").env_remove("TMUX_PANE");
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        let exchange = async {
-            let mut child = command.spawn()?;
-            if let Some(mut stdin) = child.stdin.take() {
-                // A client that finds no server reads nothing, and says why on stderr.
-                _ = stdin.write_all(input).await;
-            }
-            child.wait_with_output().await
-        };
-        let output = tokio::time::timeout(TIMEOUT, exchange).await;
-        let output = output.map_err(|_| Fault::Unreachable("it does not respond".into()))?;
-        let output =
-            output.map_err(|error| Fault::Unreachable(format!("cannot run tmux: {error}")))?;
-        let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
-        Ok((text(&output.stdout), text(&output.stderr)))
+        // Without -u, a missing locale turns all that is not ASCII into `_`.
+        command.args(["-u", "-S", &self.socket]).kill_on_drop(true);
+        // A server that this starts keeps its environment for every later pane, and shows it.
+        command
+            .env_clear()
+            .envs(std::env::vars_os().filter(|(name, _)| KEPT.iter().any(|kept| name == kept)));
+        command
     }
 }
 
-fn fault(errors: &str) -> Fault {
+/// Gives what the client printed, and its errors.
+pub(super) async fn exchange(
+    command: &mut Command,
+    input: &[u8],
+) -> Result<(String, String), Fault> {
+    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    let talk = async {
+        let mut child = command.spawn()?;
+        if let Some(mut stdin) = child.stdin.take() {
+            // A client that finds no server reads nothing, and says why on stderr.
+            _ = stdin.write_all(input).await;
+        }
+        child.wait_with_output().await
+    };
+    let output = tokio::time::timeout(TIMEOUT, talk).await;
+    let output = output.map_err(|_| Fault::Unreachable("it does not respond".into()))?;
+    let output = output.map_err(|error| Fault::Unreachable(format!("cannot run tmux: {error}")))?;
+    let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
+    Ok((text(&output.stdout), text(&output.stderr)))
+}
+
+pub(super) fn fault(errors: &str) -> Fault {
     let is_missing = errors.starts_with("error connecting") && errors.contains("No such file");
     match errors.lines().next() {
         _ if is_missing || errors.starts_with("no server running") => Fault::Absent,
@@ -94,9 +126,9 @@ pub(super) fn nonce() -> String {
 }
 
 /// One argument of a command. Octal escapes leave tmux's parser nothing to expand or split.
-pub(super) fn quote(text: &str) -> String {
+pub(super) fn quote(text: &(impl AsRef<OsStr> + ?Sized)) -> String {
     let mut quoted = String::from('"');
-    for byte in text.bytes() {
+    for &byte in text.as_ref().as_encoded_bytes() {
         if byte.is_ascii_alphanumeric() || b" _-/:,.{}".contains(&byte) {
             quoted.push(byte.into());
         } else {

@@ -2,7 +2,7 @@
 
 use pane_parser::Tty;
 use rustix::fs::{Mode, OFlags};
-use rustix::termios::{LocalModes, tcgetattr};
+use rustix::termios::{LocalModes, OutputModes, tcgetattr};
 
 #[cfg(target_os = "linux")]
 mod linux;
@@ -17,10 +17,12 @@ pub struct Probe {
 impl Probe {
     pub fn tty(&self, path: &str, pane_pid: u32) -> Option<Tty> {
         let flags = OFlags::RDONLY | OFlags::NOCTTY | OFlags::NONBLOCK | OFlags::CLOEXEC;
-        let modes = tcgetattr(rustix::fs::open(path, flags, Mode::empty()).ok()?).ok()?.local_modes;
+        let settings = tcgetattr(rustix::fs::open(path, flags, Mode::empty()).ok()?).ok()?;
+        let modes = settings.local_modes;
         let mut tty = Tty::default();
         tty.line_mode = Some(modes.contains(LocalModes::ICANON));
         tty.echo = Some(modes.contains(LocalModes::ECHO));
+        tty.relayed = Some(!settings.output_modes.contains(OutputModes::OPOST));
         (tty.foreground, tty.reading) = self.foreground(path, pane_pid);
         Some(tty)
     }
@@ -34,4 +36,12 @@ impl Probe {
     fn foreground(&self, _: &str, _: u32) -> (Vec<String>, Option<bool>) {
         (Vec::new(), None)
     }
+}
+
+/// All processes below `pid`, where the system lists them.
+pub fn descendants(pid: u32) -> Vec<u32> {
+    #[cfg(target_os = "linux")]
+    return linux::Processes::scan().descendants(pid);
+    #[cfg(not(target_os = "linux"))]
+    return Vec::new();
 }

@@ -21,10 +21,8 @@ const QUIET_SWEEP: Duration = Duration::from_millis(700);
 const BUSY_FOR: Duration = Duration::from_secs(10);
 /// A program can start to read, or stop, without drawing anything.
 const TTY_CHECK: Duration = Duration::from_secs(1);
-/// How far back the start of a tall dialog is looked for, and that of a question which a narrower
-/// pane has pushed over the top.
-const TALL_ROWS: usize = 2000;
-const WRAPPED_ROWS: usize = 20;
+/// How far back the start of a prompt is looked for.
+const SCROLLBACK_ROWS: usize = 2000;
 
 pub enum Order {
     /// Capture this pane after that long.
@@ -185,16 +183,17 @@ impl Watcher {
             .filter_map(|(id, pane)| pane.due.take_if(|due| *due <= now).map(|_| id.number));
         let targets: Vec<u32> = due.collect();
         let mut looks = self.look(&targets, 0).await?;
-        for history in [WRAPPED_ROWS, TALL_ROWS] {
-            let cut = looks.iter().filter(|(look, _)| history_needed(look) == Some(history));
-            let cut: Vec<u32> = cut.map(|(look, _)| look.pane.number).collect();
-            for whole in self.look(&cut, history).await? {
-                let is_better = matches!(&whole.0.reading.state, State::Prompt(prompt) if !prompt.context_hidden);
-                if let Some(cut) =
-                    looks.iter_mut().find(|(cut, _)| is_better && cut.pane == whole.0.pane)
-                {
-                    *cut = whole;
-                }
+        let cut = looks.iter().filter(|(look, _)| may_start_in_history(look));
+        let cut: Vec<u32> = cut.map(|(look, _)| look.pane.number).collect();
+        for (mut whole, listed) in self.look(&cut, SCROLLBACK_ROWS).await? {
+            let State::Prompt(prompt) = &mut whole.reading.state else { continue };
+            if prompt.context_hidden {
+                continue;
+            }
+            prompt.context_hidden = prompt.rows.start == 0
+                && (listed.has_lost_history || listed.status.history > SCROLLBACK_ROWS);
+            if let Some(cut) = looks.iter_mut().find(|(cut, _)| cut.pane == whole.pane) {
+                *cut = (whole, listed);
             }
         }
 
@@ -239,14 +238,10 @@ impl Watcher {
     }
 }
 
-/// How many rows of history may hold the start of the prompt.
-fn history_needed(look: &Look) -> Option<usize> {
-    match &look.reading.state {
-        _ if look.status.history == 0 || look.status.facts.alternate_screen == Some(true) => None,
-        State::Prompt(prompt) if prompt.context_hidden => Some(TALL_ROWS),
-        State::Prompt(prompt) if prompt.rows.start == 0 => Some(WRAPPED_ROWS),
-        _ => None,
-    }
+fn may_start_in_history(look: &Look) -> bool {
+    let has_history = look.status.history > 0 && look.status.facts.alternate_screen == Some(false);
+    has_history
+        && matches!(&look.reading.state, State::Prompt(prompt) if prompt.context_hidden || prompt.rows.start == 0)
 }
 
 impl Tracked {

@@ -34,9 +34,12 @@ pub struct Tty {
     pub line_mode: Option<bool>,
     /// `ECHO`: the system shows what is typed.
     pub echo: Option<bool>,
+    /// `OPOST` is off, as under ssh or docker: the terminal that the program has is another one.
+    pub relayed: Option<bool>,
     /// Whether a foreground process waits for input from this terminal.
     pub reading: Option<bool>,
-    /// The names of the foreground processes. A script goes by its own name, not its shell's.
+    /// The names of the foreground processes. A shell or an interpreter that runs a script
+    /// goes by `script`, or by the script's own name.
     pub foreground: Vec<String>,
 }
 

@@ -5,15 +5,23 @@ use std::borrow::Cow;
 use once_cell::sync::Lazy;
 use regex::Regex;
 
-use crate::prompt::{Choice, Prompt, Role, Scroll, Widget};
+use crate::prompt::{Choice, NeedsEnter, Prompt, Role, Scroll, Widget};
+
+const TIMER: &str =
+    r"(?:[(\[]|, |[·•] |\bin )(?:[0-9]+[hm] ?)*[0-9.]+(?: ?s(?:ec(?:ond)?s?)?\b|초)";
+
+/// A question may count down the time that is left to answer it.
+fn without_timers(question: &str) -> Cow<'_, str> {
+    static TIMERS: Lazy<Regex> = Lazy::new(|| Regex::new(TIMER).expect("a valid pattern"));
+    TIMERS.replace_all(question, "")
+}
 
 /// Removes spinners and running clocks, which change while a screen asks the same thing.
 pub fn without_animation(text: &str) -> Cow<'_, str> {
     static ANIMATION: Lazy<Regex> = Lazy::new(|| {
         let spinner = r"^[ │]*[⠁-⣿◐◓◑◒✻✽✶✳✢·•◦●⏺] |^  ";
-        let timer = r"(?:\(|, |[·•] |\bin )(?:[0-9]+[hm] ?)*[0-9.]+s\b";
         let clock = r"\b[0-9]{1,2}:[0-9]{2}:[0-9]{2}\b";
-        Regex::new(&format!("(?m){spinner}|{timer}|{clock}")).expect("a valid pattern")
+        Regex::new(&format!("(?m){spinner}|{TIMER}|{clock}")).expect("a valid pattern")
     });
     ANIMATION.replace_all(text, "")
 }
@@ -58,13 +66,21 @@ impl Prompt {
         }
         if let Some(pasted) = leeway.pasted.filter(|text| self.line_grew_by(fresh, text)) {
             let typed = Some(pasted.to_owned());
-            return Some(Prompt { typed, rows: fresh.rows.clone(), ..self.clone() });
+            let mut grown = Prompt { typed, rows: fresh.rows.clone(), ..self.clone() };
+            // A terminal that has changed its mode may have been given to the next reader.
+            if let (Widget::Line { enter, .. }, Widget::Line { enter: now, .. }) =
+                (&mut grown.widget, &fresh.widget)
+                && enter != now
+            {
+                *enter = NeedsEnter::Unknown;
+            }
+            return Some(grown);
         }
         let windowed = self.scroll.windowed || fresh.scroll.windowed;
         if self.kind != fresh.kind
             || std::mem::discriminant(&self.widget) != std::mem::discriminant(&fresh.widget)
             || self.context_hidden != fresh.context_hidden
-            || !same(&self.question, &fresh.question)
+            || !same(&without_timers(&self.question), &without_timers(&fresh.question))
             || !windowed && self.options.len() != fresh.options.len()
         {
             return None;
@@ -98,6 +114,9 @@ impl Prompt {
         };
         let submit_focused = fresh.submit_focused.or(self.submit_focused.map(|_| false));
         let mut merged = Prompt { options, highlighted, scroll, submit_focused, ..fresh.clone() };
+        if !rewrapped {
+            merged.question.clone_from(&self.question);
+        }
         if rewrapped && !windowed {
             for (known, row) in merged.options.iter_mut().zip(&fresh.options) {
                 known.label.clone_from(&row.label);
@@ -142,7 +161,9 @@ impl Prompt {
     fn line_grew_by(&self, fresh: &Prompt, text: &str) -> bool {
         match (&self.widget, &fresh.widget) {
             (Widget::Line { text: before, .. }, Widget::Line { text: after, .. }) => {
-                squeezed(before).chain(squeezed(text)).eq(squeezed(after))
+                squeezed(&without_timers(before))
+                    .chain(squeezed(&without_timers(text)))
+                    .eq(squeezed(&without_timers(after)))
             }
             _ => false,
         }

@@ -30,6 +30,7 @@ mod profile;
 mod prompt;
 mod read;
 mod screen;
+mod turn;
 
 pub use answer::{Answer, Delivery, Input, Key, MAX_TEXT_CHARS, Step, Stop, Unfit};
 pub use facts::{Facts, Tty};
@@ -38,3 +39,4 @@ pub use profile::{Fallback, ProfileError, Profiles};
 pub use prompt::{Choice, Kind, Meaning, Prompt, Role};
 pub use read::{Evidence, Reading, State, read};
 pub use screen::{Cell, Colour, MAX_BYTES, MAX_ROWS, Screen, Style, TooLarge};
+pub use turn::{Turn, last_turn};

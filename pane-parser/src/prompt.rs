@@ -78,7 +78,9 @@ pub(crate) enum Widget {
 pub(crate) enum NeedsEnter {
     Yes,
     No,
-    /// Raw mode hides it: type the answer, and look whether the question stays.
+    /// Raw mode hides it: type the answer, and look whether the program goes on reading.
+    IfStillAsking,
+    /// A program that has taken one key and works in silence looks like one that waits for Enter.
     Unknown,
 }
 

@@ -24,7 +24,7 @@ fn read(text: &str, pane: Pane) -> Reading {
     let facts = json!({
         "cols": 80, "cursor": [screen.cells(row).count(), row], "cursor_visible": true,
         "current_command": name,
-        "tty": { "line_mode": is_blocked, "echo": is_blocked, "reading": is_blocked, "foreground": [name] },
+        "tty": { "line_mode": is_blocked, "echo": is_blocked, "reading": is_blocked.then_some(true), "relayed": name == "ssh", "foreground": [name] },
     });
     let facts: Facts = serde_json::from_value(facts).unwrap();
     pane_parser::read(&screen, &facts, Profiles::built_in())
@@ -49,7 +49,8 @@ fn received(text: &str, pane: Pane, answer: Answer) -> String {
 #[test]
 fn second_option_is_typed_and_entered() {
     let cases = [
-        ("Go on? [Y/n] ", Raw("ssh"), "n\n"),
+        ("Go on? [Y/n] ", Raw("node"), "n\n"),
+        ("Go on (yes/no)? ", Raw("ssh"), "no\n"),
         ("Is this OK? (yes) ", Raw("npm"), "no\n"),
         ("Skip this patch? [y] ", Blocked("patch"), "n\n"),
         ("Use (l)ocal or (r)emote, or (a)bort? ", Blocked("git"), "r\n"),
@@ -57,13 +58,42 @@ fn second_option_is_typed_and_entered() {
         ("rm old.log?...", Blocked("find"), "n\n"),
         ("Keep it? (Y)es (N)o ", Blocked("ask"), "n\n"),
         ("Overwrite? (yes/no)\n> ", Blocked("python"), "no\n"),
-        ("Run it? [y/n/a]:\n\n> ", Raw("ssh"), "n\n"),
+        ("Run it? [y/n/a]:\n\n> ", Raw("node"), "n\n"),
         ("1) build\n2) test\n> ", Blocked("python"), "2\n"),
         (" (1) RSA\n (9) ECC\nYour selection? ", Raw("gpg"), "9\n"),
         ("1. Start\n0. Quit\n--------\nChoice: ", Blocked("menu.sh"), "0\n"),
     ];
     for (text, pane, wanted) in cases {
         assert_eq!(received(text, pane, Answer::pick(1)), wanted, "{text}");
+    }
+}
+
+#[test]
+fn behind_ssh_a_letter_gets_its_enter_only_from_a_second_answer() {
+    let state = |typed: &str| read(&format!("Go on? [Y/n] {typed}"), Raw("ssh")).state;
+    let steps = |shown: &str, then: &str| {
+        let State::Prompt(prompt) = state(shown) else { panic!("no prompt") };
+        let mut delivery = Delivery::new(&prompt, Answer::pick(1)).unwrap();
+        let first = delivery.step(&state(shown), Duration::ZERO);
+        delivery.sent();
+        (first, delivery.step(&state(then), Duration::from_secs(2)))
+    };
+    let key = |name: &str| Step::Send(Input::Key(name.parse().unwrap()));
+    let unsure = Step::Stop(pane_parser::Stop::MayNeedEnter);
+    assert_eq!(steps("", "n"), (key("n"), unsure));
+    assert_eq!(steps("n", "n").0, key("Enter"));
+}
+
+#[test]
+fn separate_lines_of_context_stay_apart_and_none_is_dropped() {
+    let earlier: String = (0..100).map(|line| format!("step {line}\n")).collect();
+    for first in ["x".repeat(79), format!("# {}", "x".repeat(78))] {
+        let context = format!("{earlier}{first}\nrm -rf data");
+        let State::Prompt(prompt) = read(&format!("{context}\nRun? [y/N] "), Blocked("ask")).state
+        else {
+            panic!("no prompt")
+        };
+        assert_eq!(prompt.context, context);
     }
 }
 

@@ -50,6 +50,11 @@ fn a_pairing_code_binds_its_sender_once(service: Service) {
     chat.tap(&card, "No");
     assert_eq!(pane.result(), "n");
     assert!(!world.read("log").contains("pairing code"));
+
+    world.crash();
+    assert!(world.run(&["unpair"]).status.success());
+    world.start();
+    world.wait_for_log("pairing code");
 }
 
 #[test]

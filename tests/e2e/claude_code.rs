@@ -181,6 +181,16 @@ fn special_forms_in_a_reason_stay_text() {
 }
 
 #[test]
+fn text_left_in_a_field_does_not_put_the_dialog_out_of_reach() {
+    let (world, chat) = World::with(Service::Telegram);
+    let Some(claude) = Agent::claude(&world, &[], &[]) else { return };
+    claude.play("ask-single");
+    claude.pane.keys(&["4", "purp"]);
+    chat.tap(&chat.card("Already typed: purp"), "Green");
+    claude.received(r#"="Green""#);
+}
+
+#[test]
 fn a_draft_under_a_dialog_is_kept() {
     let (world, chat) = World::with(Service::Telegram);
     let Some(claude) = Agent::claude(&world, &[], &[]) else { return };

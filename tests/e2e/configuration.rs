@@ -6,7 +6,7 @@ const CONFIG: &str = ".config/panetap/config.toml";
 
 /// The one line with which the command fails.
 #[track_caller]
-fn failure(world: &World, arguments: &[&str]) -> String {
+pub fn failure(world: &World, arguments: &[&str]) -> String {
     let output = world.run(arguments);
     let error = String::from_utf8_lossy(&output.stderr).into_owned();
     assert!(!output.status.success() && error.lines().count() == 1, "{error}");
@@ -39,8 +39,8 @@ fn a_fault_in_the_configuration_is_named_with_its_line() {
         ("[telegram]\ntokn = 'x'", "unknown field `tokn`, expected one of `token`"),
         ("\n[telegarm]", "unknown field `telegarm`"),
         ("[telegram]\nallow = ['@me']", "an id is a number"),
-        ("[telegram]\nallow = 42", "expected a sequence"),
-        (&format!("[telegram]\nallow = '{token}'"), "‹secret›"),
+        ("[telegram]\nallow = 42", "as in [42]"),
+        (&format!("[telegram]\nthreads = '{token}'"), "‹secret›"),
         (&format!("[telegram]\ntoken = {token}"), "(token)"),
         ("[discord]\ntoken = “abc”", "curly quotes"),
         ("[discord]\ntoken = 'a b'", "copy it again"),

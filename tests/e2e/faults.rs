@@ -166,24 +166,11 @@ fn a_key_that_was_on_its_way_through_a_long_stall_is_void() {
 
 #[test]
 fn a_jump_of_the_clock_stops_a_delivery_and_nothing_else() {
-    let library = fs::read_dir("/usr/lib")
-        .into_iter()
-        .flatten()
-        .flatten()
-        .map(|entry| entry.path().join("faketime/libfaketimeMT.so.1"));
-    let library = library.into_iter().find(|path| path.exists());
-    if !has("libfaketime", library.is_some()) {
-        return;
-    }
     for jump in ["+8h", "-8h"] {
         let mut world = World::new();
-        world.write("clock", "+0");
-        world.env.push(("LD_PRELOAD", library.as_ref().unwrap().display().to_string()));
-        world.env.push(("FAKETIME_TIMESTAMP_FILE", world.path("clock").display().to_string()));
-        world.env.extend(
-            ["FAKETIME_NO_CACHE", "FAKETIME_DONT_FAKE_MONOTONIC"]
-                .map(|name| (name, "1".to_owned())),
-        );
+        if !world.fake_clock("+0") {
+            return;
+        }
         world.intercept_keys(&format!("echo {jump} > next; mv next clock"), ":");
         let chat = world.add(Service::Telegram);
         world.start();

@@ -1,7 +1,7 @@
 //! Races and odd panes. In each, the wrong key is one guard away.
 
 use crate::support::world::confirm;
-use crate::support::{Chat, Service, World, wait_until};
+use crate::support::{Chat, Service, World, has, runs, wait_until};
 
 /// A bridge whose first key is held until the file `release` exists.
 fn holding_first_key() -> (World, Chat) {
@@ -31,7 +31,9 @@ fn a_prompt_that_changes_between_the_look_and_the_key_gets_no_key() {
     pane.wait_for("Remove {b,#}?");
     world.write("release", "");
     chat.closed(&first, "No answer was sent");
-    chat.tap(&chat.card("Remove {b,#}?"), "No");
+    let second = chat.card("Remove {b,#}?");
+    assert!(pane.screen().ends_with("[y/N]"), "{}", pane.screen());
+    chat.tap(&second, "No");
     assert_eq!(pane.result(), "n");
 }
 
@@ -72,7 +74,9 @@ fn a_new_server_with_the_same_pane_id_and_screen_gets_no_key() {
     assert_eq!(new.id, old.id);
     world.write("release", "");
     chat.closed(&card, "the pane is gone");
-    chat.tap(&chat.card("Wipe?"), "No");
+    let second = chat.card("Wipe?");
+    assert_eq!(new.screen(), "Wipe? [y/N]");
+    chat.tap(&second, "No");
     assert_eq!(new.result(), "n");
 }
 
@@ -209,4 +213,51 @@ fn a_resize_keeps_the_card() {
     pane.command(&["resize-window", "-x", "41", "-y", "15"]);
     chat.tap(&card, "Yes");
     assert_eq!((pane.result().as_str(), chat.messages().len()), ("y", 1));
+}
+
+#[test]
+fn behind_a_second_terminal_an_enter_is_never_guessed() {
+    if !has("util-linux's script", runs(&["script", "-qc", "true", "/dev/null"])) {
+        return;
+    }
+    let (world, chat) = World::with(Service::Telegram);
+    world.write(
+        "remote",
+        r#"read -n1 -p 'Back up? [y/N] ' a; until [ -e done ]; do sleep 0.05; done; echo
+        read -p 'Delete the originals? [Y/n] ' b; echo "got=[$a$b]""#,
+    );
+    let pane = world.ask("script -qc 'bash remote' /dev/null");
+    let first = chat.card("Back up?");
+    chat.tap(&first, "Yes");
+    chat.closed(&first, "Typed, without Enter");
+    world.write("done", "");
+    let second = chat.card("Delete the originals?");
+    chat.tap(&second, "No");
+    chat.tap(&chat.card("Already typed: n"), "No");
+    assert_eq!(pane.result(), "yn");
+}
+
+#[test]
+fn a_program_that_takes_one_key_and_works_in_silence_gets_no_enter() {
+    let (world, chat) = World::with(Service::Telegram);
+    let program = "import os, sys, time, tty\ntty.setcbreak(0)\nprint('Go? [y/N] ', end='', flush=True)\n\
+        key = os.read(0, 1).decode()\nprint(key, end='', flush=True)\n\
+        while not os.path.exists('done'): time.sleep(0.05)\nprint(f'\\ngot=[{key}]')";
+    world.write("ask.py", program);
+    let pane = world.ask("python3 ask.py");
+    let card = chat.card("Go?");
+    chat.tap(&card, "Yes");
+    chat.closed(&card, "Typed, without Enter");
+    world.write("done", "");
+    assert_eq!(pane.result(), "y");
+}
+
+#[test]
+fn a_read_of_one_key_never_gets_more() {
+    let (world, chat) = World::with(Service::Telegram);
+    let pane = world.ask(r#"read -n1 -p 'Pick a letter: ' a; echo; read -n1 -p 'Sure (yes/no)? ' b; echo " got=[$a$b]""#);
+    chat.reply(&chat.card("Pick a letter"), "ay");
+    chat.reply(&chat.card("Not sent"), "b");
+    chat.tap(&chat.card("Sure"), "No");
+    assert_eq!(pane.result(), "bn");
 }

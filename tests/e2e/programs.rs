@@ -1,6 +1,7 @@
 //! Ordinary programs get their answers, with no key left over.
 
 use crate::support::agents::node_modules;
+use crate::support::world::confirm;
 use crate::support::{Service, World, has, runs};
 
 /// Taps `label` on the card that shows `question`, and gives what the script got.
@@ -154,4 +155,41 @@ fn a_shell_a_repl_and_a_pager_raise_no_card() {
     world.ask("read -sn1 -p 'Press any key to go on'");
     chat.card("Press any key");
     assert_eq!(chat.messages().len(), 1);
+}
+
+#[test]
+fn a_question_that_counts_down_keeps_one_card() {
+    let (world, chat) = World::with(Service::Telegram);
+    let pane = world.ask(r#"for i in $(seq 600 -1 1); do printf '\rReboot? (%ss) [y/N] ' $i; read -t 1 a && break; done; echo "got=[$a]""#);
+    let card = chat.card("Reboot?");
+    pane.wait_for("(596s)");
+    chat.tap(&card, "No");
+    assert_eq!((pane.result().as_str(), chat.messages().len()), ("n", 1));
+}
+
+#[test]
+fn a_scripts_bare_prompt_takes_text() {
+    for prompt in ["> ", "env> "] {
+        let (world, chat) = World::with(Service::Telegram);
+        let pane = world.ask(&format!(
+            r#"echo 'Type the name of the cluster'; read -p '{prompt}' a; echo "got=[$a]""#
+        ));
+        chat.reply(&chat.card("name of the cluster"), "/prod");
+        assert_eq!(pane.result(), "/prod");
+    }
+}
+
+#[test]
+fn output_that_has_scrolled_away_is_fetched_or_said_to_be_hidden() {
+    let (world, chat) = World::with(Service::Telegram);
+    let script = |rows, question| format!("echo DROP DATABASE; seq {rows}; {}", confirm(question));
+    world.ask(&script(100, "Apply some?"));
+    let pane = world.ask(&script(3000, "Apply all?"));
+    let some = chat.card("Apply some?");
+    assert!(some.text.contains("DROP DATABASE") && !some.text.contains("hidden"));
+    let all = chat.card("Apply all?");
+    assert!(all.text.contains("Part of this is hidden"));
+    chat.tap(&all, "Yes");
+    chat.tap(&chat.redrawn(&all), "Confirm");
+    assert_eq!(pane.result(), "y");
 }

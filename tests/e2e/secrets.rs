@@ -54,8 +54,12 @@ fn secrets_reach_no_chat_no_listing_and_no_file() {
 
 #[test]
 fn a_password_is_announced_in_chat_and_never_taken_from_it() {
+    ["-s", ""].into_iter().for_each(refuse_password);
+}
+
+fn refuse_password(flags: &str) {
     let (world, chat) = World::with(Service::Telegram);
-    let pane = world.ask(r#"read -s -p 'Password: ' a; echo "got=[$a]""#);
+    let pane = world.ask(&format!(r#"read {flags} -p 'Password: ' a; echo "got=[$a]""#));
     let id = world.prompt("Password")["id"].as_str().unwrap().to_owned();
     let card = crate::support::wait_for("the card", || chat.messages().pop());
     assert!(card.buttons.is_empty() && card.text.contains("only on the local page"));

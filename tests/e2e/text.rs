@@ -7,6 +7,7 @@ on_both_services!(
     markup_and_mentions_are_shown_and_not_obeyed,
     long_and_similar_labels_stay_apart,
     a_long_command_is_attached_whole,
+    where_files_are_refused_a_long_command_can_only_be_refused,
 );
 
 pub const MARKUP: &str =
@@ -86,6 +87,16 @@ fn a_long_command_is_attached_whole(service: Service) {
     assert!(card.text.contains("the attached file has all of it"));
     let file = card.file.clone().unwrap();
     assert!(command.lines().all(|line| file.contains(line)), "{file}");
+    chat.tap(&card, "No");
+    assert_eq!(pane.result(), "2");
+}
+
+fn where_files_are_refused_a_long_command_can_only_be_refused(service: Service) {
+    let (world, chat) = World::with(service);
+    chat.state().refuses_files = true;
+    let pane = dialog(&world, &long_command(), "Do you want to proceed?", &["Yes", "No"]);
+    let card = chat.card("may not attach files");
+    assert_eq!(card.labels(), ["No"]);
     chat.tap(&card, "No");
     assert_eq!(pane.result(), "2");
 }

@@ -15,7 +15,7 @@ use tokio::time::sleep;
 
 use super::interactions::Handler;
 use super::rest::{BAD_TOKEN, Rest};
-use crate::connector::{Event, Failure};
+use crate::connector::{Command, Event, Failure};
 
 /// Discord resets a bot's token at 1,000 logins a day, and serenity tries every five seconds.
 /// A turn at the gate allows at most two, so these figures allow under 500.
@@ -24,19 +24,25 @@ const TIME_A_TURN: Duration = Duration::from_secs(360);
 const TURN: Duration = Duration::from_secs(6);
 const LONGEST_PAUSE: Duration = Duration::from_secs(30);
 
-pub(super) async fn run(rest: &Rest, events: mpsc::Sender<Event>) -> Failure {
-    match connect(rest, events).await {
+pub(super) async fn run(rest: &Rest, commands: &[Command], events: mpsc::Sender<Event>) -> Failure {
+    match connect(rest, commands, events).await {
         Err(failure) => failure,
         Ok(()) => Failure::Fatal("the gateway client has stopped".into()),
     }
 }
 
-async fn connect(rest: &Rest, events: mpsc::Sender<Event>) -> Result<(), Failure> {
+async fn connect(
+    rest: &Rest,
+    commands: &[Command],
+    events: mpsc::Sender<Event>,
+) -> Result<(), Failure> {
     let gateway: Gateway = patiently(rest, Route::Gateway).await?;
     let logins = Arc::new(AtomicUsize::new(0));
     let intents = GatewayIntents::DIRECT_MESSAGES | GatewayIntents::GUILD_MESSAGES;
     let builder = ClientBuilder::new_with_http(rest.new_http(), intents);
-    let client = builder.event_handler(Handler { events, logins: logins.clone() }).await;
+    let client = builder
+        .event_handler(Handler { events, commands: commands.to_vec(), logins: logins.clone() })
+        .await;
     let mut client = client.map_err(|error| Failure::Fatal(error.to_string()))?;
     // serenity falls back to the public gateway when its own request for the address fails.
     *client.ws_url.lock().await = gateway.url;

@@ -4,15 +4,17 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use serenity::all::{
-    ActionRowComponent, ButtonKind, ComponentInteraction, ComponentInteractionDataKind, Context,
-    CreateActionRow, CreateInputText, CreateInteractionResponse, CreateInteractionResponseFollowup,
-    CreateMessage, CreateModal, EventHandler, InputTextStyle, Interaction, Message, MessageFlags,
-    ModalInteraction, Ready, User,
+    ActionRowComponent, ButtonKind, CommandInteraction, CommandOptionType, ComponentInteraction,
+    ComponentInteractionDataKind, Context, CreateActionRow, CreateAllowedMentions, CreateCommand,
+    CreateCommandOption, CreateInputText, CreateInteractionResponse,
+    CreateInteractionResponseFollowup, CreateMessage, CreateModal, EditInteractionResponse,
+    EventHandler, InputTextStyle, Interaction, Message, MessageFlags, ModalInteraction, Ready,
+    User,
 };
 use tokio::sync::mpsc;
 
 use super::render::{MODAL, escape};
-use crate::connector::{Act, Event, MessageRef, Person, Response, report};
+use crate::connector::{Act, Command, Event, MessageRef, Person, Response, report};
 use crate::text::{shorten, visible};
 
 const MAX_MODAL_TITLE: usize = 45;
@@ -20,20 +22,28 @@ const MAX_NOTICE: usize = 900;
 
 pub(super) struct Handler {
     pub events: mpsc::Sender<Event>,
+    pub commands: Vec<Command>,
     pub logins: Arc<AtomicUsize>,
 }
 
 #[serenity::async_trait]
 impl EventHandler for Handler {
-    async fn ready(&self, _: Context, _: Ready) {
-        self.logins.fetch_add(1, Ordering::Relaxed);
+    async fn ready(&self, context: Context, _: Ready) {
+        let is_first = self.logins.fetch_add(1, Ordering::Relaxed) == 0;
         _ = self.events.send(Event::Ready { start_link: None }).await;
+        let menu: Vec<CreateCommand> = self.commands.iter().map(slash_command).collect();
+        if is_first && context.http.create_global_commands(&menu).await.is_err() {
+            tracing::warn!(
+                "Discord: could not list the slash commands; they can be sent as messages"
+            );
+        }
     }
 
     async fn interaction_create(&self, context: Context, interaction: Interaction) {
         let handled = match &interaction {
             Interaction::Component(tap) => self.on_tap(&context, tap).await,
             Interaction::Modal(modal) => self.on_modal(&context, modal).await,
+            Interaction::Command(command) => self.on_command(&context, command).await,
             _ => Ok(()),
         };
         // The error is left out: its address holds the interaction's token.
@@ -87,7 +97,7 @@ impl Handler {
             _ => Vec::new(),
         };
         if let Some(text) =
-            self.report(&tap.user, Act::press(&tap.data.custom_id, None, selected)).await
+            self.report(&tap.user, Act::press(&tap.data.custom_id, None, selected, None)).await
         {
             tap.create_followup(context, private(text)).await?;
         }
@@ -101,12 +111,35 @@ impl Handler {
             ActionRowComponent::InputText(input) => input.value.clone(),
             _ => None,
         });
-        if let Some(text) =
-            self.report(&modal.user, Act::press(&modal.data.custom_id, text, Vec::new())).await
+        if let Some(text) = self
+            .report(&modal.user, Act::press(&modal.data.custom_id, text, Vec::new(), None))
+            .await
         {
             modal.create_followup(context, private(text)).await?;
         }
         Ok(())
+    }
+
+    async fn on_command(
+        &self,
+        context: &Context,
+        command: &CommandInteraction,
+    ) -> serenity::Result<()> {
+        command.defer_ephemeral(context).await?;
+        let name =
+            command.data.options.first().and_then(|option| option.value.as_str()).unwrap_or("");
+        let act = Act::Say {
+            text: format!("/{} {name}", command.data.name),
+            chat: command.channel_id.get() as i64,
+            reply_to: None,
+            // It has just been acknowledged, so it is under three seconds old.
+            sent_at: serenity::all::Timestamp::now().unix_timestamp(),
+        };
+        let text = self.report(&command.user, act).await.unwrap_or_else(|| "✓".into());
+        let reply = EditInteractionResponse::new()
+            .content(text)
+            .allowed_mentions(CreateAllowedMentions::new());
+        command.edit_response(context, reply).await.map(drop)
     }
 
     /// Reports an act, and gives the response as Markdown.
@@ -116,6 +149,13 @@ impl Handler {
             report(&self.events, person, act).await.await.ok()?;
         Some(escape(&shorten(&visible(&text), MAX_NOTICE, "…")))
     }
+}
+
+fn slash_command(command: &Command) -> CreateCommand {
+    let name = CreateCommandOption::new(CommandOptionType::String, "name", &command.description)
+        .required(true);
+    let options = command.takes_name.then_some(name).into_iter().collect();
+    CreateCommand::new(command.name).description(&command.description).set_options(options)
 }
 
 fn private(text: String) -> CreateInteractionResponseFollowup {

@@ -17,7 +17,7 @@ use tokio::sync::{OnceCell, mpsc};
 use url::Url;
 
 use crate::card::Card;
-use crate::connector::{Audience, Connector, Event, Failure, MessageRef, Pace};
+use crate::connector::{Audience, Command, Connector, Event, Failure, MessageRef, Pace};
 use crate::fit::FILE_NAME;
 
 /// Each takes some twenty of the message's 2,000 characters.
@@ -26,6 +26,7 @@ const MAX_MENTIONS: usize = 10;
 /// A Discord bot. It needs no privileged intent.
 pub struct Discord {
     rest: Rest,
+    commands: Vec<Command>,
     direct_channel: OnceCell<ChannelId>,
 }
 
@@ -37,8 +38,12 @@ struct Created<T> {
 
 impl Discord {
     /// With `api_url`, every request goes to that proxy, and the gateway is the one that it names.
-    pub fn new(token: SecretString, api_url: Option<Url>) -> Result<Self, Failure> {
-        Ok(Discord { rest: Rest::new(token, api_url)?, direct_channel: OnceCell::new() })
+    pub fn new(
+        token: SecretString,
+        api_url: Option<Url>,
+        commands: Vec<Command>,
+    ) -> Result<Self, Failure> {
+        Ok(Discord { rest: Rest::new(token, api_url)?, commands, direct_channel: OnceCell::new() })
     }
 
     async fn channel(&self, audience: &Audience) -> Result<ChannelId, Failure> {
@@ -66,27 +71,33 @@ impl Discord {
     ) -> Result<MessageId, Failure> {
         let users: Vec<String> = users.iter().take(MAX_MENTIONS).map(i64::to_string).collect();
         let mentions: String = users.iter().map(|user| format!("<@{user}> ")).collect();
-        let fitted = render::content(card, &mentions);
-        fields["content"] = fitted.text.into();
-        fields["components"] = json!(render::components(card));
-        fields["flags"] = MessageFlags::SUPPRESS_EMBEDS.bits().into();
+        fields["flags"] =
+            (MessageFlags::SUPPRESS_EMBEDS.bits() | fields["flags"].as_u64().unwrap_or(0)).into();
         // Without this on each request, an @everyone from a screen would ring every phone.
         fields["allowed_mentions"] = json!({ "parse": [], "users": users });
-        fields["attachments"] = json!([]);
-        let request = match fitted.attachment {
-            None => request.body(Some(fields.to_string().into())),
-            Some(text) => {
-                fields["attachments"] = json!([{ "id": 0, "filename": FILE_NAME }]);
-                request.multipart(Some(Multipart {
-                    upload: MultipartUpload::Attachments(vec![CreateAttachment::bytes(
-                        text, FILE_NAME,
-                    )]),
-                    fields: Vec::new(),
-                    payload_json: Some(fields.to_string()),
-                }))
-            }
+        let with_card = |card: &Card, attachments: Value| {
+            let mut fields = fields.clone();
+            fields["content"] = render::content(card, &mentions).text.into();
+            (fields["components"], fields["attachments"]) =
+                (json!(render::components(card)), attachments);
+            fields.to_string()
         };
-        self.rest.call(request).await.map(|message: Created<MessageId>| message.id)
+        let call = async |request| {
+            self.rest.call(request).await.map(|message: Created<MessageId>| message.id)
+        };
+        let plain = |card: &Card| request.clone().body(Some(with_card(card, json!([])).into()));
+        let Some(text) = render::content(card, &mentions).attachment else {
+            return call(plain(card)).await;
+        };
+        let with_file = request.clone().multipart(Some(Multipart {
+            upload: MultipartUpload::Attachments(vec![CreateAttachment::bytes(text, FILE_NAME)]),
+            fields: Vec::new(),
+            payload_json: Some(with_card(card, json!([{ "id": 0, "filename": FILE_NAME }]))),
+        }));
+        match call(with_file).await {
+            Err(Failure::Refused(_)) => call(plain(&card.unattached())).await,
+            sent => sent,
+        }
     }
 }
 
@@ -101,7 +112,10 @@ impl Connector for Discord {
         let channel_id = self.channel(audience).await?;
         let request = Request::new(Route::ChannelMessages { channel_id }, LightMethod::Post);
         // After a time-out, the same nonce gets the first message back instead of a second one.
-        let once = json!({ "nonce": card.key, "enforce_nonce": true });
+        let mut once = json!({ "nonce": card.key, "enforce_nonce": true });
+        if audience.is_quiet {
+            once["flags"] = MessageFlags::SUPPRESS_NOTIFICATIONS.bits().into();
+        }
         Ok(MessageRef::new(channel_id, self.send(request, card, &audience.users, once).await?))
     }
 
@@ -113,6 +127,6 @@ impl Connector for Discord {
     }
 
     async fn listen(&self, events: mpsc::Sender<Event>) -> Failure {
-        gateway::run(&self.rest, events).await
+        gateway::run(&self.rest, &self.commands, events).await
     }
 }

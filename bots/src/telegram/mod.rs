@@ -15,7 +15,7 @@ use tokio::sync::mpsc;
 use url::Url;
 
 use crate::card::Card;
-use crate::connector::{Audience, Connector, Event, Failure, MessageRef, Pace};
+use crate::connector::{Audience, Command, Connector, Event, Failure, MessageRef, Pace};
 use crate::fit::FILE_NAME;
 
 /// Longer than a poll.
@@ -35,13 +35,18 @@ const NO_PREVIEW: LinkPreviewOptions = LinkPreviewOptions {
 pub struct Telegram {
     bot: Bot,
     token: SecretString,
+    commands: Vec<Command>,
     /// The latest attachments and their cards' keys. Each is a message of its own, sent only once.
     sent_files: Mutex<VecDeque<(String, String)>>,
 }
 
 impl Telegram {
     /// With `api_url`, every request goes to that Bot API server and none to Telegram's own.
-    pub fn new(token: SecretString, api_url: Option<Url>) -> Result<Self, Failure> {
+    pub fn new(
+        token: SecretString,
+        api_url: Option<Url>,
+        commands: Vec<Command>,
+    ) -> Result<Self, Failure> {
         let client = reqwest::Client::builder().timeout(REQUEST_TIMEOUT).build();
         let client = client.map_err(|error| Failure::Fatal(error.to_string()))?;
         let bot = Bot::with_client(token.expose_secret(), client);
@@ -49,11 +54,20 @@ impl Telegram {
             Some(url) => bot.set_api_url(url),
             None => bot,
         };
-        Ok(Telegram { bot, token, sent_files: Mutex::default() })
+        Ok(Telegram { bot, token, commands, sent_files: Mutex::default() })
+    }
+
+    /// Sends the file first, if the card needs one: nobody should be able to approve what they
+    /// cannot read yet. Gives the card to show.
+    async fn with_file(&self, chat: ChatId, card: &Card) -> Result<Card, Failure> {
+        match self.attach(chat, card, render::text(card).attachment).await {
+            Err(Failure::Refused(_)) => Ok(card.unattached()),
+            attached => attached.map(|()| card.clone()),
+        }
     }
 
     async fn attach(&self, chat: ChatId, card: &Card, text: Option<String>) -> Result<(), Failure> {
-        let Some(file) = text.filter(|_| card.open).map(|text| (card.key.clone(), text)) else {
+        let Some(file) = text.map(|text| (card.key.clone(), text)) else {
             return Ok(());
         };
         if self.sent_files.lock().expect("no panic holds it").contains(&file) {
@@ -117,19 +131,21 @@ impl Connector for Telegram {
     async fn post(&self, audience: &Audience, card: &Card) -> Result<MessageRef, Failure> {
         let chat = audience.chat.or(audience.users.first().copied());
         let chat = ChatId(chat.ok_or_else(|| Failure::Refused("nobody is paired".into()))?);
+        let card = &self.with_file(chat, card).await?;
         let fitted = render::text(card);
-        // The file goes first: nobody should be able to approve what they cannot read yet.
-        self.attach(chat, card, fitted.attachment).await?;
         let request = self.bot.send_message(chat, fitted.text).parse_mode(ParseMode::Html);
         let request = request.link_preview_options(NO_PREVIEW).reply_markup(render::keyboard(card));
-        let message = request.await.map_err(|error| self.failure(error))?;
+        let message = request
+            .disable_notification(audience.is_quiet)
+            .await
+            .map_err(|error| self.failure(error))?;
         Ok(MessageRef::new(chat, message.id))
     }
 
     async fn edit(&self, message: &MessageRef, card: &Card) -> Result<(), Failure> {
         let (chat, id) = message.parts()?;
+        let card = if card.open { &self.with_file(ChatId(chat), card).await? } else { card };
         let fitted = render::text(card);
-        self.attach(ChatId(chat), card, fitted.attachment).await?;
         let request = self.bot.edit_message_text(ChatId(chat), MessageId(id), fitted.text);
         let request = request.parse_mode(ParseMode::Html).link_preview_options(NO_PREVIEW);
         match request.reply_markup(render::keyboard(card)).await {

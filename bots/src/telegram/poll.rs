@@ -5,11 +5,13 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use teloxide::prelude::*;
-use teloxide::types::{AllowedUpdate, ForceReply, ParseMode, ReplyParameters, UpdateKind, User};
+use teloxide::types::{
+    AllowedUpdate, BotCommand, ForceReply, ParseMode, ReplyParameters, UpdateKind, User,
+};
 use tokio::sync::{mpsc, oneshot};
 
 use super::{NO_PREVIEW, Telegram, render};
-use crate::connector::{Act, Event, Failure, MessageRef, Person, Response, report};
+use crate::connector::{Act, Command, Event, Failure, MessageRef, Person, Response, report};
 use crate::text::{shorten, visible};
 
 const POLL_SECONDS: u32 = 10;
@@ -23,6 +25,7 @@ type Questions = Arc<Mutex<VecDeque<(MessageRef, String)>>>;
 pub(super) async fn run(telegram: &Telegram, events: mpsc::Sender<Event>) -> Failure {
     let mut poller = Poller {
         bot: &telegram.bot,
+        commands: &telegram.commands,
         events,
         questions: Questions::default(),
         offset: None,
@@ -54,6 +57,7 @@ pub(super) async fn run(telegram: &Telegram, events: mpsc::Sender<Event>) -> Fai
 
 struct Poller<'a> {
     bot: &'a Bot,
+    commands: &'a [Command],
     events: mpsc::Sender<Event>,
     questions: Questions,
     /// Never stored: after a quiet week, update ids start again at random.
@@ -68,6 +72,12 @@ impl Poller<'_> {
             let start_link = me.user.username.map(|name| format!("https://t.me/{name}?start="));
             _ = self.events.send(Event::Ready { start_link }).await;
             self.is_ready = true;
+            // The menu is a convenience: the commands can be typed without it.
+            let menu = self
+                .commands
+                .iter()
+                .map(|command| BotCommand::new(command.name, &command.description));
+            tokio::spawn(self.bot.set_my_commands(menu).send());
         }
         let mut request = self.bot.get_updates().timeout(POLL_SECONDS);
         request.allowed_updates = Some(vec![AllowedUpdate::Message, AllowedUpdate::CallbackQuery]);
@@ -86,7 +96,7 @@ impl Poller<'_> {
     }
 
     async fn on_tap(&self, query: CallbackQuery) {
-        let act = Act::press(query.data.as_deref().unwrap_or(""), None, Vec::new());
+        let act = Act::press(query.data.as_deref().unwrap_or(""), None, Vec::new(), None);
         let response = report(&self.events, person(&query.from), act).await;
         let (bot, questions) = (self.bot.clone(), self.questions.clone());
         tokio::spawn(async move {
@@ -120,7 +130,7 @@ impl Poller<'_> {
         };
         let (text, chat, sent_at) = (text.to_owned(), message.chat.id.0, message.date.timestamp());
         let act = match button {
-            Some(data) => Act::press(&data, Some(text), Vec::new()),
+            Some(data) => Act::press(&data, Some(text), Vec::new(), Some(sent_at)),
             None => Act::Say { text, chat, reply_to, sent_at },
         };
         let response = report(&self.events, person(from), act).await;

@@ -66,8 +66,13 @@ async fn events(
 }
 
 async fn press(State(page): State<Page>, Json(press): Json<Press>) -> Json<Value> {
-    let act =
-        Act::Press { id: press.id, action: press.action, text: press.text, selected: Vec::new() };
+    let act = Act::Press {
+        id: press.id,
+        action: press.action,
+        text: press.text,
+        selected: Vec::new(),
+        sent_at: None,
+    };
     let notice = match report(&page.events, Person { id: 0, name: String::new() }, act).await.await
     {
         Ok(Response::Notice(text) | Response::AskText(text)) => Some(text),

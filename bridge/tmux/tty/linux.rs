@@ -10,11 +10,14 @@ const POLLS: &[libc::c_long] =
 #[cfg(not(target_arch = "x86_64"))]
 const POLLS: &[libc::c_long] = &[libc::SYS_pselect6, libc::SYS_ppoll];
 
+const SHELLS: [&str; 6] = ["sh", "bash", "dash", "zsh", "ksh", "fish"];
+
 pub(super) struct Processes(Vec<Process>);
 
 struct Process {
     pid: u32,
     name: String,
+    parent: u32,
     group: u32,
     /// The group that has its terminal.
     foreground_group: Option<u32>,
@@ -25,6 +28,11 @@ impl Processes {
         let entries = fs::read_dir("/proc").into_iter().flatten().flatten();
         let pids = entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok());
         Processes(pids.filter_map(Process::read).collect())
+    }
+
+    pub fn descendants(&self, pid: u32) -> Vec<u32> {
+        let children = self.0.iter().filter(|process| process.parent == pid);
+        children.flat_map(|child| [vec![child.pid], self.descendants(child.pid)].concat()).collect()
     }
 
     /// Their names, and whether one of them waits for the terminal.
@@ -47,18 +55,28 @@ impl Process {
         let stat = text(format!("/proc/{pid}/stat"))?;
         let (name, rest) = stat.split_once('(')?.1.rsplit_once(") ")?;
         let field = |index| rest.split(' ').nth(index)?.parse().ok();
-        let process =
-            Process { pid, name: name.to_owned(), group: field(2)?, foreground_group: field(5) };
+        let process = Process {
+            pid,
+            name: name.to_owned(),
+            parent: field(1)?,
+            group: field(2)?,
+            foreground_group: field(5),
+        };
         (!rest.starts_with('Z')).then_some(process)
     }
 
     /// A shell that runs a script is not a shell at its prompt.
     fn own_name(&self) -> String {
-        let line = self.name.ends_with("sh").then(|| text(format!("/proc/{}/cmdline", self.pid)));
-        let line = line.flatten().unwrap_or_default();
-        let mut arguments = line.split_terminator('\0').skip(1);
+        let line = text(format!("/proc/{}/cmdline", self.pid)).unwrap_or_default();
+        let mut arguments = line.split_terminator('\0');
+        let program = arguments.next().and_then(|path| path.rsplit('/').next()).unwrap_or("");
+        if !SHELLS.contains(&program) && !program.starts_with("python") {
+            return self.name.clone();
+        }
         while let Some(argument) = arguments.next() {
             match argument {
+                // `python -m pdb` is a REPL.
+                "-m" => break,
                 "--rcfile" | "--init-file" | "-o" | "-O" => _ = arguments.next(),
                 _ if argument.starts_with(['-', '+']) => {}
                 _ => return "script".to_owned(),

@@ -15,6 +15,8 @@ const END_OF_LIST: Duration = Duration::from_millis(700);
 /// How long a typed answer must stand before it gets an Enter that it may not need. An Enter
 /// right behind a paste is also taken for part of the paste by some agents.
 const BEFORE_ENTER: Duration = Duration::from_millis(300);
+/// How long a program gets to go on from a single letter, where an Enter would not be safe.
+const WITHOUT_ENTER: Duration = Duration::from_millis(1500);
 /// Claude Code drops keys for this long after one in its input box.
 const AFTER_STASH: Duration = Duration::from_millis(900);
 /// An unreadable frame must last this long to count as the prompt being gone.
@@ -45,6 +47,8 @@ pub enum Stop {
     NoEffect,
     #[error("someone has typed in the prompt")]
     Typing,
+    #[error("the answer is typed, but an Enter might reach the next prompt")]
+    MayNeedEnter,
     #[error("a row that was not shown is ticked")]
     UnseenTick,
     #[error("the option cannot be reached with the keyboard")]
@@ -142,8 +146,8 @@ impl Delivery {
     pub fn may_have_answered(&self) -> bool {
         match (&self.awaited, &self.known.widget) {
             (Some(Expect::Closed), _) => true,
-            (Some(Expect::Typed(_)), Widget::Line { enter, .. }) => {
-                *enter == NeedsEnter::Unknown && !self.known.options.is_empty()
+            (Some(Expect::Typed(text)), Widget::Line { enter, .. }) => {
+                *enter != NeedsEnter::Yes && text.chars().count() == 1
             }
             _ => false,
         }
@@ -184,11 +188,21 @@ impl Delivery {
             || is_moving_draft && waited < PATIENCE
         {
             Step::Wait
+        } else if is_unreadable && self.is_unsure_of_enter(&self.known) {
+            // Other output on a line that still waits for Enter would look the same.
+            Step::Stop(Stop::MayNeedEnter)
         } else if self.may_have_answered() {
             Step::Done
         } else {
             Step::Stop(Stop::Changed)
         }
+    }
+
+    /// Whether a single letter has been typed, and nothing tells if that was the whole answer.
+    fn is_unsure_of_enter(&self, seen: &Prompt) -> bool {
+        matches!(self.awaited, Some(Expect::Typed(_)))
+            && self.may_have_answered()
+            && matches!(seen.widget, Widget::Line { enter: NeedsEnter::Unknown, .. })
     }
 
     fn has_happened(
@@ -226,9 +240,16 @@ impl Delivery {
             }
             Expect::FieldOpen => seen.typed.is_some(),
             Expect::FieldClosed => seen.typed.is_none(),
-            Expect::Cleared => typed.is_empty(),
+            Expect::Cleared => self.without_label(typed).is_empty(),
             Expect::DraftStashed => !seen.over_draft && waited >= AFTER_STASH,
             Expect::Typed(_) if seen.kind == Kind::Secret => waited >= BEFORE_ENTER,
+            Expect::Typed(text) if self.is_unsure_of_enter(seen) => {
+                return if self.shows(typed, text) && waited >= WITHOUT_ENTER {
+                    Err(Stop::MayNeedEnter)
+                } else {
+                    Ok(false)
+                };
+            }
             Expect::Typed(text) => {
                 let is_sure = matches!(seen.widget, Widget::Line { enter: NeedsEnter::Yes, .. });
                 self.shows(typed, text) && (is_sure || waited >= BEFORE_ENTER)

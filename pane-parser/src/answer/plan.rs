@@ -78,7 +78,13 @@ impl Delivery {
         }
         let is_list = self.known.widget == Widget::List;
         if is_list && self.pasted.is_none() && !self.field_text().is_empty() {
-            return Err(Stop::Typing);
+            // Only text that the person was shown may be replaced.
+            let was_shown = !self.cleared && self.known.typed.as_ref() == Some(&self.shown_text);
+            return match self.answer {
+                _ if !was_shown => Err(Stop::Typing),
+                Answer::Dismiss => press(Key::Escape, Expect::Closed),
+                _ => press(Key::Control('u'), Expect::Cleared),
+            };
         }
         let (options, text) = match self.answer.clone() {
             Answer::Give { options, text } => (options, text),
@@ -87,9 +93,12 @@ impl Delivery {
         };
         match (&self.known.widget, options.first()) {
             (Widget::Review, _) => press(Key::Enter, Expect::Closed),
-            (Widget::Line { .. }, Some(index)) => {
+            (Widget::Line { enter, .. }, Some(index)) => {
                 let word = self.known.options[*index].word.clone().ok_or(Stop::Unreachable)?;
-                self.fill_in(&word)
+                // The rest of a word would be left over for the next prompt.
+                let is_cut =
+                    *enter == NeedsEnter::No && word.bytes().all(|byte| byte.is_ascii_alphabetic());
+                self.fill_in(word.get(..1).filter(|_| is_cut).unwrap_or(&word))
             }
             (Widget::Line { .. } | Widget::Field, _) => self.fill_in(text.as_deref().unwrap_or("")),
             (_, Some(index))
@@ -123,7 +132,10 @@ impl Delivery {
         if !present.is_empty() && (self.cleared || present != self.shown_text) {
             return Err(Stop::Typing);
         }
-        if text.is_empty() {
+        if enter == Some(NeedsEnter::No) && text.chars().count() > 1 {
+            return Err(Stop::Unreachable);
+        }
+        if text.is_empty() || text == present && !is_secret {
             return press(Key::Enter, Expect::Closed);
         }
         let may_hold_unseen_text = is_secret && enter == Some(NeedsEnter::Yes);

@@ -16,8 +16,19 @@ pub(crate) struct Profile {
     pub dialog: Dialog,
     pub options: Options,
     pub line: LineWording,
+    pub turn: TurnMarks,
     pub keys: Keys,
     pub fallback: Fallback,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct TurnMarks {
+    pub request: Pattern,
+    pub reply: Pattern,
+    pub error: Pattern,
+    pub noise: Pattern,
+    pub above_box: Pattern,
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]

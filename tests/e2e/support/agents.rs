@@ -35,14 +35,24 @@ fn text(path: &Path) -> String {
 impl Agent {
     /// `up` are options for the rig, and `arguments` for Claude Code.
     pub fn claude(world: &World, up: &[&str], arguments: &[&str]) -> Option<Agent> {
-        let binary = installed("claude")?;
-        let mut agent = Agent::new(world, "claude", &[]);
-        agent.rig(
-            &[&["up", "--claude", &binary, "--project", &text(&world.path("app"))], up].concat(),
-        );
+        let mut agent = Agent::claude_rig(world, up)?;
         agent.pane.id = agent
             .rig(&[&["launch", "--socket", &text(&world.tmux.socket), "--"], arguments].concat());
         Some(agent)
+    }
+
+    /// The rig alone, for a test that starts Claude Code itself.
+    pub fn claude_rig(world: &World, up: &[&str]) -> Option<Agent> {
+        let binary = installed("claude")?;
+        let agent = Agent::new(world, "claude", &[]);
+        agent.rig(
+            &[&["up", "--claude", &binary, "--project", &text(&world.path("app"))], up].concat(),
+        );
+        Some(agent)
+    }
+
+    pub fn rig_command(&self) -> String {
+        self.rig.iter().map(|word| format!("\"{word}\" ")).collect()
     }
 
     /// Codex, Gemini CLI or opencode.

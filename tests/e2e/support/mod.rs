@@ -46,6 +46,16 @@ pub fn has(what: &str, is_there: bool) -> bool {
     is_there
 }
 
+/// A process that is killed when the test ends, however it ends.
+pub struct Stopped(pub std::process::Child);
+
+impl Drop for Stopped {
+    fn drop(&mut self) {
+        _ = self.0.kill();
+        _ = self.0.wait();
+    }
+}
+
 pub fn runs(command: &[&str]) -> bool {
     let output = std::process::Command::new(command[0]).args(&command[1..]).output();
     output.is_ok_and(|output| output.status.success())

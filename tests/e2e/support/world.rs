@@ -9,7 +9,7 @@ use serde_json::Value;
 use tempfile::TempDir;
 
 use super::tmux::{Pane, Tmux};
-use super::{Chat, Service, wait_for, wait_until};
+use super::{Chat, Service, has, wait_for, wait_until};
 
 /// Follows each script: takes whatever keys are left, up to a `~`. It reads through a pipe, so
 /// that it is not a prompt itself.
@@ -69,7 +69,9 @@ impl World {
 
     pub fn write(&self, name: &str, content: impl AsRef<[u8]>) {
         fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
-        fs::write(self.path(name), content).unwrap();
+        // Whoever is polling for it never sees a part.
+        fs::write(self.path("next-file"), content).unwrap();
+        fs::rename(self.path("next-file"), self.path(name)).unwrap();
     }
 
     /// The binary, with no locale and none of this user's settings.
@@ -87,14 +89,34 @@ impl World {
         self.panetap(arguments).output().unwrap()
     }
 
-    pub fn start(&mut self) {
+    /// Writes the configuration file.
+    pub fn configure(&self) {
         let mut config: toml::Table = self.config.parse().unwrap();
         let sockets = format!("sockets = [{:?}]", self.tmux.socket);
         for (section, keys) in [("tmux", sockets.as_str()), ("web", "listen = '127.0.0.1:0'")] {
             config.entry(section).or_insert(keys.parse::<toml::Table>().unwrap().into());
         }
         self.write(".config/panetap/config.toml", config.to_string());
+    }
+
+    pub fn start(&mut self) {
+        self.configure();
         self.start_as_configured();
+    }
+
+    /// Makes the bridge's wall clock follow the file `clock`, in libfaketime's notation, in UTC.
+    pub fn fake_clock(&mut self, time: &str) -> bool {
+        let folders = fs::read_dir("/usr/lib").into_iter().flatten().flatten();
+        let library = folders
+            .map(|folder| folder.path().join("faketime/libfaketimeMT.so.1"))
+            .find(|path| path.exists());
+        self.write("clock", time);
+        self.env.extend(library.iter().map(|path| ("LD_PRELOAD", path.display().to_string())));
+        self.env.push(("FAKETIME_TIMESTAMP_FILE", self.path("clock").display().to_string()));
+        let settings =
+            [("FAKETIME_NO_CACHE", "1"), ("FAKETIME_DONT_FAKE_MONOTONIC", "1"), ("TZ", "UTC")];
+        self.env.extend(settings.map(|(name, value)| (name, value.to_owned())));
+        has("libfaketime", library.is_some())
     }
 
     pub fn start_as_configured(&mut self) {

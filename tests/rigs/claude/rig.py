@@ -332,7 +332,7 @@ def main():
         Path(options["prefix"] + ".ansi").write_text(screen)
         Path(options["prefix"] + ".json").write_text(json.dumps(facts, ensure_ascii=False) + "\n")
     elif command == "exec":
-        os.execvp("sh", ["sh", "-c", rig.command(extra)])
+        os.execvp("sh", ["sh", "-c", rig.command(extra, in_pane="TMUX_PANE" in os.environ)])
     else:
         getattr(rig, command)(**options)
 

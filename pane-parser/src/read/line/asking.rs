@@ -3,7 +3,6 @@
 use crate::read::scene::Scene;
 use crate::screen::{Cell, Colour, Line, width};
 
-const MAX_CONTEXT_LINES: usize = 60;
 /// What prompt libraries draw between a question and its answer.
 const SEPARATORS: &str = "›‣…»";
 
@@ -81,6 +80,19 @@ fn is_wrapped(scene: &Scene, row: usize) -> bool {
     scene.facts.cols.is_some_and(|cols| line.end() + 1 >= cols) && !line.is_rule()
 }
 
+/// Two lines of context that are shown as one can mislead, above all behind a comment.
+fn is_surely_wrapped(scene: &Scene, row: usize) -> bool {
+    let line = &scene.lines[row];
+    let is_full =
+        scene.facts.cols.is_some_and(|cols| line.end() >= cols) || starts_wide(scene, row + 1);
+    is_wrapped(scene, row) && is_full && !line.text.contains('#')
+}
+
+/// A wide character that does not fit leaves the last cell of the row above empty.
+fn starts_wide(scene: &Scene, row: usize) -> bool {
+    scene.screen.row(row).chars().next().is_some_and(|c| width(c.encode_utf8(&mut [0; 4])) > 1)
+}
+
 fn start_of_line(scene: &Scene, last_row: usize) -> usize {
     (0..last_row).rev().take_while(|row| is_wrapped(scene, *row)).last().unwrap_or(last_row)
 }
@@ -90,14 +102,7 @@ fn joined(scene: &Scene, first_row: usize, last_row: usize) -> String {
     for row in first_row..=last_row {
         let part = scene.screen.row(row);
         text.push_str(part);
-        // A wide character that does not fit leaves the last cell empty too.
-        let next_is_wide = scene
-            .screen
-            .row(row + 1)
-            .chars()
-            .next()
-            .is_some_and(|c| width(c.encode_utf8(&mut [0; 4])) > 1);
-        if row < last_row && width(part) < scene.width && !next_is_wide {
+        if row < last_row && width(part) < scene.width && !starts_wide(scene, row + 1) {
             text.push(' ');
         }
     }
@@ -108,9 +113,12 @@ fn joined(scene: &Scene, first_row: usize, last_row: usize) -> String {
 /// and its text.
 pub(super) fn lines_above(scene: &Scene, mut end: usize) -> Vec<(usize, String)> {
     let mut lines = Vec::new();
-    let limit = if scene.facts.scrollback.is_some() { usize::MAX } else { MAX_CONTEXT_LINES };
-    while end > 0 && lines.len() < limit {
-        let start = start_of_line(scene, end - 1);
+    while end > 0 {
+        let start = (0..end - 1)
+            .rev()
+            .take_while(|row| is_surely_wrapped(scene, *row))
+            .last()
+            .unwrap_or(end - 1);
         let text = joined(scene, start, end - 1);
         if scene.profile.dialog.top.matches(&text) {
             break;

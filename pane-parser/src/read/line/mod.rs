@@ -21,6 +21,11 @@ pub(super) fn is_filter_reading(facts: &Facts) -> bool {
     facts.current_command.as_deref().is_some_and(|name| FILTERS.contains(&name))
 }
 
+/// A script has no prompt of its own, so its `>` asks something.
+fn is_script_reading(facts: &Facts) -> bool {
+    facts.waits_for_line() && matches!(facts.foreground(), [name] if name == "script")
+}
+
 fn is_at_plain_shell(scene: &Scene) -> bool {
     matches!(scene.facts.foreground(), [name] if scene.profile.status.plain_shells.matches(name))
 }
@@ -58,7 +63,8 @@ pub(super) fn read(scene: &Scene) -> Option<Prompt> {
     let status = &scene.profile.status;
     // Under a menu, a bare `>` is where the number goes.
     let is_bare = asking.text.starts_with("> ") && asking::is_fed_by_script(scene);
-    if status.shell_prompt.matches(&asking.text) && !is_bare {
+    let is_script = is_script_reading(facts);
+    if status.shell_prompt.matches(&asking.text) && !is_bare && !is_script {
         return None;
     }
     if !asking.has_mark && !asking.below.is_empty() {
@@ -69,7 +75,8 @@ pub(super) fn read(scene: &Scene) -> Option<Prompt> {
     let is_doubtful = (is_hidden || asking.has_input_row) && !facts.waits_for_line();
     let mut above = lines_above(scene, asking.first_row);
     let mut prompt = if is_bare {
-        menu::read(scene, &asking, &mut above)?
+        menu::read(scene, &asking, &mut above)
+            .or_else(|| is_script.then(|| text::read(scene, &asking))?)?
     } else if is_doubtful {
         letters::read(scene, &asking, &above).filter(|p| !is_hidden || p.kind == Kind::Confirm)?
     } else {
@@ -80,10 +87,14 @@ pub(super) fn read(scene: &Scene) -> Option<Prompt> {
     if facts.waits_for_line() {
         scene.supports("a program is blocked until a line is typed");
     }
+    let is_local = facts.tty.as_ref().is_some_and(|tty| tty.relayed == Some(false));
     let enter = match (facts.line_mode(), facts.echo(), facts.reading()) {
         (Some(true), ..) => NeedsEnter::Yes,
         // A line editor would do its own echoing, and so would ssh.
         (Some(false), Some(true), _) => NeedsEnter::No,
+        // Prompt libraries redraw the line when they take an answer.
+        _ if asking.has_mark => NeedsEnter::IfStillAsking,
+        (.., reading) if is_local && reading != Some(false) => NeedsEnter::IfStillAsking,
         _ => NeedsEnter::Unknown,
     };
     let first_row = above.first().map_or(asking.first_row, |(row, _)| *row);

@@ -1,7 +1,7 @@
 //! A line that takes any text, shown or not.
 
 use super::asking::{Asking, is_styled, split_typed};
-use super::is_at_plain_shell;
+use super::{is_at_plain_shell, is_script_reading};
 use crate::prompt::{Kind, Prompt};
 use crate::read::scene::Scene;
 
@@ -18,6 +18,7 @@ pub(super) fn read(scene: &Scene, asking: &Asking) -> Option<Prompt> {
     let last_word = asking.text.trim_end().rsplit(' ').next().unwrap_or("");
     if asking.text.ends_with(' ')
         && last_word.ends_with(SIGILS)
+        && !is_script_reading(facts)
         && !(typed.is_empty() && last_word.ends_with('>') && wording.asks.matches(question))
     {
         return scene.reject("the line ends like the prompt of a shell or a REPL");

@@ -128,6 +128,9 @@ fn too_many(wait: Duration) -> Response {
 fn call(state: &mut State, path: &[&str], fields: Value, file: Option<String>) -> Reply {
     let invalid = |cause| (400, 50035, cause);
     match *path {
+        _ if file.is_some() && state.refuses_files => {
+            Err((403, 50013, "Missing Permissions".into()))
+        }
         ["users", "@me", "channels"] => Ok(json!({ "id": DIRECT_CHANNEL.to_string(), "type": 1 })),
         ["channels", channel, "messages"] if fields["message_reference"].is_null() => {
             let nonce = Some(string(&fields["nonce"])).filter(|_| fields["enforce_nonce"] == true);
@@ -142,7 +145,7 @@ fn call(state: &mut State, path: &[&str], fields: Value, file: Option<String>) -
             state.discord.nonces.extend(nonce.map(|nonce| (nonce, message.id)));
             Ok(gateway::message_json(&message))
         }
-        ["channels", _, "messages"] | ["webhooks", _, _] => {
+        ["channels", _, "messages"] | ["webhooks", ..] => {
             let notice = read(fields).map_err(invalid)?;
             state.notices.push(notice.text.clone());
             Ok(gateway::message_json(&Message { id: 1, chat: 1, ..notice }))
@@ -154,6 +157,13 @@ fn call(state: &mut State, path: &[&str], fields: Value, file: Option<String>) -
             *old =
                 Message { id: old.id, chat: old.chat, notified: old.notified.clone(), file, ..new };
             Ok(gateway::message_json(old))
+        }
+        ["applications", _, "commands"] => {
+            let is_sound =
+                |command: &Value| fits(&command["name"], 32) && fits(&command["description"], 100);
+            require(list(&fields).iter().all(is_sound), "bad command").map_err(invalid)?;
+            state.commands = list(&fields).iter().map(|command| string(&command["name"])).collect();
+            Ok(json!([]))
         }
         ["interactions", id, _, "callback"] => {
             state.acknowledged += 1;

@@ -147,6 +147,12 @@ pub fn submit(state: &mut State, card: &Message, modal: &Value, text: &str) {
     interact(state, OWNER, card, 5, data);
 }
 
+pub fn command(state: &mut State, name: &str, argument: Option<&str>) {
+    let options = argument.map(|value| json!({ "name": "name", "type": 3, "value": value }));
+    let data = json!({ "id": "700", "name": name, "type": 1, "options": options.as_slice() });
+    interact(state, OWNER, &Message { id: 1, chat: DIRECT_CHANNEL, ..Message::default() }, 2, data);
+}
+
 pub fn say(state: &mut State, user: i64, text: &str, to: Option<&Message>, sent_at: i64) {
     let chat = to.map_or(DIRECT_CHANNEL, |to| to.chat);
     let mut message =

@@ -70,6 +70,9 @@ pub struct State {
     /// Requests that broke a rule of the service. Any fails the test.
     pub violations: Vec<String>,
     pub is_connected: bool,
+    pub refuses_files: bool,
+    /// Those in the service's own menu.
+    pub commands: Vec<String>,
     /// Taps that the bot has acknowledged, or tried to.
     pub acknowledged: usize,
     pub rate_limited: usize,
@@ -302,6 +305,20 @@ impl Chat {
         match self.service {
             Service::Discord => gateway::say(&mut self.state(), user, text, to, sent_at),
             Service::Telegram => telegram::say(&mut self.state(), user, text, to, sent_at),
+        }
+    }
+
+    /// Picks a command from the service's menu.
+    pub fn command(&self, name: &str, argument: Option<&str>) {
+        wait_until("the menu", || self.state().commands.iter().any(|command| command == name));
+        match self.service {
+            Service::Discord => gateway::command(&mut self.state(), name, argument),
+            Service::Telegram => self.say(
+                OWNER,
+                &format!("/{name}@bridge_bot {}", argument.unwrap_or("")),
+                None,
+                unix_time(),
+            ),
         }
     }
 

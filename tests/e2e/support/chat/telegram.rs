@@ -133,6 +133,16 @@ fn call(state: &mut State, method: &str, fields: Value, file: Option<String>) ->
             require(string(&fields["text"]).chars().count() <= 200, "MESSAGE_TOO_LONG")
                 .map(|()| Ok(true.into()))
         }
+        "setmycommands" => {
+            state.commands = list(&fields["commands"])
+                .iter()
+                .map(|command| string(&command["command"]))
+                .collect();
+            Ok(Ok(true.into()))
+        }
+        "senddocument" if state.refuses_files => {
+            Ok(refuse(400, "Bad Request: not enough rights to send documents to the chat"))
+        }
         "senddocument" => {
             state.telegram.documents.extend(file);
             Ok(Ok(message_json(&Message { id: 1, chat, ..Message::default() })))

@@ -1,23 +1,26 @@
 //! Runs one connector: cards go out through an outbox, and taps come in through the access check.
 
+mod hear;
+
 use std::num::NonZeroU32;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use anyhow::Result;
-use bots::{Act, Audience, Card, Connector, Event, Failure, MessageRef, Pace, Person, Response};
+use bots::{Audience, Connector, Failure, Pace};
 use governor::{DefaultDirectRateLimiter, Quota, RateLimiter};
 use rust_i18n::t;
-use tokio::sync::{mpsc, oneshot, watch};
+use tokio::sync::{mpsc, watch};
 
+use super::Inlets;
 use super::access::{Access, moved_from};
-use super::hub::Call;
+use super::outlets::Outgoing;
 use crate::clock;
-use crate::engine::{Actor, Job, Outbox, PAGE, Refusal, Request};
+use crate::config::Hours;
+use crate::engine::{Job, Outbox, PAGE};
 use crate::store::Store;
 
 const QUEUED_ACTS: usize = 64;
-const CODE_CHECK: Duration = Duration::from_secs(15);
 
 pub struct Service {
     pub name: &'static str,
@@ -35,20 +38,23 @@ struct Link {
     outbox: Mutex<Outbox>,
     /// Held during a request. A quick reply can arrive before its card's message is known.
     sending: tokio::sync::Mutex<()>,
-    calls: mpsc::Sender<Call>,
+    inlets: Inlets,
+    quiet: Option<Hours>,
 }
 
 impl Service {
     pub async fn start(
         self,
-        cards: mpsc::UnboundedReceiver<Card>,
-        calls: mpsc::Sender<Call>,
+        cards: mpsc::UnboundedReceiver<Outgoing>,
+        inlets: Inlets,
+        quiet: Option<Hours>,
     ) -> Result<()> {
         let Service { name, connector, access, store } = self;
         let mut outbox = Outbox::default();
         for (card, message) in store.cards_on(name).await? {
             outbox.restore(card, message);
         }
+        store.notices(name).await?.into_iter().for_each(|notice| outbox.announce(notice));
         let (audience, outbox) = (access.audience(), Mutex::new(outbox));
         let link = Arc::new(Link {
             name,
@@ -57,7 +63,8 @@ impl Service {
             audience,
             outbox,
             sending: Default::default(),
-            calls,
+            inlets,
+            quiet,
         });
         tokio::spawn(async move {
             let (acts, heard) = mpsc::channel(QUEUED_ACTS);
@@ -83,7 +90,7 @@ impl Link {
     }
 
     /// Returns only when no request can work any more.
-    async fn send_all(&self, mut cards: mpsc::UnboundedReceiver<Card>) -> Option<Failure> {
+    async fn send_all(&self, mut cards: mpsc::UnboundedReceiver<Outgoing>) -> Option<Failure> {
         let mut audience = self.audience.subscribe();
         let mut pace = limiter(self.connector.pace(&audience.borrow_and_update()));
         let mut last_failure = None;
@@ -113,24 +120,28 @@ impl Link {
             };
             let pause = wake.map_or(Duration::MAX, |wake| wake.saturating_sub(clock::now().steady));
             tokio::select! {
-                card = cards.recv() => self.outbox().want(card?),
+                card = cards.recv() => card?.put_in(&mut self.outbox()),
                 _ = audience.changed(), if has_nobody => audience.mark_changed(),
                 () = tokio::time::sleep(pause) => {}
             }
         }
     }
 
-    fn next_job(&self, cards: &mut mpsc::UnboundedReceiver<Card>) -> Result<Job, Option<Duration>> {
+    fn next_job(
+        &self,
+        cards: &mut mpsc::UnboundedReceiver<Outgoing>,
+    ) -> Result<Job, Option<Duration>> {
         let mut outbox = self.outbox();
         while let Ok(card) = cards.try_recv() {
-            outbox.want(card);
+            card.put_in(&mut outbox);
         }
         outbox.next(clock::now().steady)
     }
 
     async fn send(&self, job: Job) -> Result<(), Failure> {
         let _sending = self.sending.lock().await;
-        let audience = self.audience.borrow().clone();
+        let is_quiet = self.quiet.is_some_and(|hours| hours.cover(clock::now().unix));
+        let audience = Audience { is_quiet, ..self.audience.borrow().clone() };
         let result = match &job.message {
             Some(message) => {
                 self.connector.edit(message, &job.card).await.map(|()| message.clone())
@@ -159,83 +170,6 @@ impl Link {
             _ => {}
         }
         result.map(drop)
-    }
-
-    async fn hear_all(
-        self: Arc<Self>,
-        mut heard: mpsc::Receiver<Event>,
-        mut access: Access,
-    ) -> Option<Failure> {
-        let mut code_check = tokio::time::interval(CODE_CHECK);
-        loop {
-            let event = tokio::select! {
-                event = heard.recv() => event?,
-                _ = code_check.tick() => {
-                    access.offer_code();
-                    continue;
-                }
-            };
-            match event {
-                Event::Ready { start_link } => {
-                    tracing::info!("{} is connected", self.title());
-                    access.ready(start_link);
-                }
-                Event::Act { person, act, respond } => match access.admit(&person, &act).await {
-                    // Taps keep their order. A reply may have to wait, and must not hold them up.
-                    Ok(()) if matches!(act, Act::Press { .. }) => {
-                        self.clone().pass_on(person, act, respond).await
-                    }
-                    Ok(()) => _ = tokio::spawn(self.clone().pass_on(person, act, respond)),
-                    Err(Some(notice)) => _ = respond.send(Response::Notice(notice)),
-                    Err(None) => {}
-                },
-                _ => {}
-            }
-        }
-    }
-
-    async fn pass_on(
-        self: Arc<Self>,
-        person: Person,
-        act: Act,
-        respond: oneshot::Sender<Response>,
-    ) {
-        let refusal = match self.request(act).await {
-            Ok(request) => {
-                let (taken, answer) = oneshot::channel();
-                let actor = Actor { service: self.name, user: person.id, name: person.name };
-                _ = self.calls.send(Call::Request { actor, request, taken }).await;
-                answer.await.ok().and_then(Result::err)
-            }
-            Err(refusal) => Some(refusal),
-        };
-        if let Some(Refusal(response)) = refusal {
-            _ = respond.send(response);
-        }
-    }
-
-    async fn request(&self, act: Act) -> Result<Request, Refusal> {
-        match act {
-            Act::Press { id, action, text, selected } => {
-                Ok(Request::Press { id, action, text, selected })
-            }
-            Act::Say { text, reply_to: Some(message), sent_at, .. } => {
-                let key = self
-                    .key_of(&message)
-                    .await
-                    .ok_or_else(|| Refusal::notice(t!("refusal.not_open")))?;
-                Ok(Request::Reply { key, text, sent_at })
-            }
-            _ => Err(Refusal::notice(t!("refusal.not_a_reply"))),
-        }
-    }
-
-    async fn key_of(&self, message: &MessageRef) -> Option<String> {
-        let known = || self.outbox().key_of(message).map(str::to_owned);
-        if known().is_none() {
-            drop(self.sending.lock().await);
-        }
-        known()
     }
 }
 

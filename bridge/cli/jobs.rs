@@ -1,0 +1,68 @@
+//! `panetap jobs`.
+
+use anyhow::Result;
+use jiff::tz::TimeZone;
+
+use crate::command::Command;
+use crate::config::Config;
+use crate::jobs::{self, Run, Summary};
+use crate::runtime::control::{self, Query};
+use crate::{clock, wording};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Print the list or the history as JSON
+    #[arg(long, global = true)]
+    json: bool,
+    #[command(subcommand)]
+    verb: Option<Verb>,
+}
+
+#[derive(clap::Subcommand)]
+enum Verb {
+    /// Start a scheduled job now
+    Run { name: String },
+    /// Skip its scheduled runs until it is resumed
+    Pause { name: String },
+    /// Follow its schedule again
+    Resume { name: String },
+    /// Stop a run, by its job's name or its own id, with its child processes
+    Stop { name: String },
+    /// Print the log of a job's latest run, or of the run with this id
+    Log { name: String },
+    /// List the latest runs
+    History { name: Option<String> },
+}
+
+pub async fn run(args: Args, config: &Config) -> Result<String> {
+    let query = match args.verb {
+        None => Query::Command(Command::Jobs),
+        Some(Verb::Run { name }) => Query::Command(Command::Run { job: name, after: None }),
+        Some(Verb::Pause { name }) => Query::Command(Command::Pause(name)),
+        Some(Verb::Resume { name }) => Query::Command(Command::Resume(name)),
+        Some(Verb::Stop { name }) => Query::Command(Command::Stop(name)),
+        Some(Verb::Log { name }) => Query::Command(Command::Log(name)),
+        Some(Verb::History { name }) => Query::History(name),
+    };
+    let (reply, now) = (control::ask(&config.state_dir()?, &query).await?, clock::now().unix);
+    let lines: Vec<String> = match (reply.as_str(), query) {
+        (Some(text), _) => return Ok(format!("{}\n", text.trim_end())),
+        _ if args.json => return Ok(format!("{reply}\n")),
+        (_, Query::History(_)) => {
+            let started = |run: &Run| wording::moment(run.started_at, &TimeZone::system());
+            let line = |run: &Run| {
+                format!("{}  {}  {}: {}\n", run.id, started(run), run.name, jobs::outcome(run, now))
+            };
+            serde_json::from_value::<Vec<Run>>(reply)?.iter().map(line).collect()
+        }
+        _ => {
+            let line = |job: &Summary| format!("{}: {}\n", job.name, job.describe(now).join(" · "));
+            serde_json::from_value::<Vec<Summary>>(reply)?.iter().map(line).collect()
+        }
+    };
+    Ok(if lines.is_empty() {
+        format!("{}\n", rust_i18n::t!("jobs.none"))
+    } else {
+        bots::visible(&lines.concat())
+    })
+}

@@ -1,0 +1,80 @@
+//! `[[job]]`. A fault names the job, which says more than a line would.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, anyhow, bail};
+use jiff::tz::TimeZone;
+use serde::Deserialize;
+
+use super::values::{Folder, seconds};
+use crate::jobs::Schedule;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct JobKeys {
+    pub name: String,
+    schedule: String,
+    command: String,
+    timezone: Option<String>,
+    dir: Option<String>,
+    deadline: Option<toml::Value>,
+    stall: Option<toml::Value>,
+    #[serde(default)]
+    catch_up: bool,
+    #[serde(default)]
+    report_success: bool,
+}
+
+pub struct Job {
+    pub name: String,
+    pub pattern: String,
+    pub schedule: Schedule,
+    pub command: String,
+    pub dir: PathBuf,
+    /// In seconds.
+    pub deadline: Option<i64>,
+    pub stall: Option<i64>,
+    pub catch_up: bool,
+    pub report_success: bool,
+}
+
+impl JobKeys {
+    /// A relative `dir` starts at `base`.
+    pub fn check(&self, base: &Path) -> Result<Job> {
+        if self.name.trim().is_empty() || self.command.trim().is_empty() {
+            bail!("`name` and `command` must not be empty");
+        }
+        let zone = match self.timezone.as_deref().map(str::trim) {
+            Some(name) => TimeZone::get(name)
+                .map_err(|_| anyhow!("unknown timezone {name:?}: use a name such as Asia/Seoul"))?,
+            None => TimeZone::system(),
+        };
+        let schedule = Schedule::new(&self.schedule, zone);
+        let schedule = schedule.map_err(|cause| {
+            anyhow!(
+                "the schedule {:?} is not one such as \"0 3 * * *\" or \"@daily\": {cause}",
+                self.schedule
+            )
+        })?;
+        let dir = Folder::try_from(self.dir.clone().unwrap_or_else(|| "~".into()));
+        let dir = base.join(dir.map_err(|cause| anyhow!("`dir`: {cause}"))?.0);
+        if !dir.is_dir() {
+            bail!("the folder {} (`dir`) does not exist", dir.display());
+        }
+        let duration = |key: &str, value: &Option<toml::Value>| {
+            let parsed = value.as_ref().map(|value| seconds(value.as_str().unwrap_or("")));
+            parsed.transpose().map_err(|cause| anyhow!("`{key}`: {cause}"))
+        };
+        Ok(Job {
+            name: self.name.trim().to_owned(),
+            pattern: self.schedule.trim().to_owned(),
+            schedule,
+            command: self.command.clone(),
+            dir,
+            deadline: duration("deadline", &self.deadline)?,
+            stall: duration("stall", &self.stall)?,
+            catch_up: self.catch_up,
+            report_success: self.report_success,
+        })
+    }
+}

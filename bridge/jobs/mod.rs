@@ -1,0 +1,25 @@
+//! Commands that run with nobody watching.
+//!
+//! Each run is a folder under the state folder, and a supervisor in a tmux pane of its own. The
+//! supervisor holds the deadline and writes the folder, so a run needs no bridge. The bridge only
+//! starts scheduled runs, and reads the folders.
+
+mod cards;
+mod keeper;
+mod launch;
+mod log;
+mod recorder;
+mod run;
+mod signals;
+mod stop;
+pub mod supervisor;
+mod timetable;
+mod watch;
+
+pub use cards::{job_card, outcome, overview};
+pub use keeper::{Keeper, Summary};
+pub use launch::launch;
+pub use recorder::make_pipe;
+pub use run::{Cause, End, Folder, LOST, Plan, Run};
+pub use signals::Signals;
+pub use timetable::Schedule;

@@ -1,0 +1,157 @@
+//! When a run has stalled, or must be ended. It does no I/O.
+
+use pane_parser::Turn;
+
+use super::Cause;
+
+/// An agent's input box also shows for a moment between the steps of a turn.
+const AT_REST_SECONDS: i64 = 3;
+
+/// What the run's pane shows.
+#[derive(Clone, Default)]
+pub struct Sight {
+    pub is_asking: bool,
+    pub is_working: bool,
+    /// If an agent's input box is there.
+    pub turn: Option<Turn>,
+    pub has_viewer: bool,
+}
+
+#[derive(Debug, PartialEq)]
+pub enum Finding {
+    Stalled,
+    Over(Cause),
+}
+
+#[derive(Default)]
+pub struct Watch {
+    deadline: Option<i64>,
+    stall: Option<i64>,
+    has_agent: bool,
+    has_worked: bool,
+    /// The turn that has ended, and since when.
+    at_rest: Option<(Turn, i64)>,
+    /// The last time that it wrote or asked, and whether the silence since has been reported.
+    active_at: i64,
+    is_stalled: bool,
+}
+
+impl Watch {
+    pub fn new(now: i64, deadline: Option<i64>, stall: Option<i64>) -> Self {
+        Watch {
+            deadline: deadline.map(|seconds| now + seconds),
+            stall,
+            active_at: now,
+            ..Watch::default()
+        }
+    }
+
+    pub fn is_due(&self, now: i64) -> bool {
+        // Times are whole seconds, and a run must get all of its last one.
+        self.deadline.is_some_and(|deadline| now > deadline)
+    }
+
+    pub fn active_at(&self) -> i64 {
+        self.active_at
+    }
+
+    pub fn check(&mut self, now: i64, has_written: bool, sight: &Sight) -> Option<Finding> {
+        if self.is_due(now) {
+            return Some(Finding::Over(if sight.is_asking {
+                Cause::Unanswered
+            } else {
+                Cause::Deadline
+            }));
+        }
+        self.has_agent |= sight.turn.is_some();
+        self.has_worked |= sight.turn.is_some() && sight.is_working;
+        // Someone who has attached may want to go on talking to the agent.
+        let may_be_over = !sight.is_working && !sight.is_asking && !sight.has_viewer;
+        let has_begun = |turn: &&Turn| !turn.text.is_empty() && (turn.is_whole || self.has_worked);
+        match (sight.turn.as_ref().filter(|_| may_be_over).filter(has_begun), &self.at_rest) {
+            (Some(turn), Some((same, since))) if turn == same => {
+                let cause = if turn.is_error { Cause::AgentError } else { Cause::Replied };
+                return (now - since >= AT_REST_SECONDS).then_some(Finding::Over(cause));
+            }
+            (turn, _) => self.at_rest = turn.map(|turn| (turn.clone(), now)),
+        }
+        // A question has a card and reminders of its own.
+        if has_written || sight.is_asking {
+            (self.active_at, self.is_stalled) = (now, false);
+        }
+        let is_new_stall =
+            !self.is_stalled && self.stall.is_some_and(|stall| now - self.active_at > stall);
+        self.is_stalled |= is_new_stall;
+        is_new_stall.then_some(Finding::Stalled)
+    }
+
+    pub fn cause_of_exit(&self, status: u8) -> Cause {
+        match status {
+            0 if self.at_rest.is_some() || !self.has_agent => Cause::Succeeded,
+            _ if self.has_agent => Cause::AgentExited,
+            _ => Cause::Failed,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::engine::stories::{DIALOG, Story};
+
+    fn findings(
+        watch: &mut Watch,
+        seconds: std::ops::Range<i64>,
+        sight: &Sight,
+    ) -> Vec<(i64, Finding)> {
+        seconds.filter_map(|now| Some((now, watch.check(now, false, sight)?))).collect()
+    }
+
+    fn agent(text: &str, is_whole: bool) -> Sight {
+        let mut turn = Turn::default();
+        (turn.text, turn.is_whole) = (text.into(), is_whole);
+        Sight { turn: Some(turn), ..Sight::default() }
+    }
+
+    #[test]
+    fn a_night_without_an_answer_approves_nothing_and_fails_at_the_deadline() {
+        let (mut story, mut watch) = (Story::new(), Watch::new(0, Some(8 * 3600), Some(600)));
+        let asking = Sight { is_asking: true, ..Sight::default() };
+        let finding = loop {
+            story.see(60_000, DIALOG);
+            if let Some(finding) = watch.check(story.now.unix, false, &asking) {
+                break finding;
+            }
+        };
+        assert_eq!((story.now.unix, finding), (8 * 3600 + 60, Finding::Over(Cause::Unanswered)));
+        assert_eq!((story.keys, story.cards.len()), (0, 1));
+    }
+
+    #[test]
+    fn each_silence_is_reported_once() {
+        let (mut watch, silent) = (Watch::new(0, None, Some(10)), Sight::default());
+        assert_eq!(findings(&mut watch, 0..100, &silent), [(11, Finding::Stalled)]);
+        assert_eq!(watch.check(100, true, &silent), None);
+        assert_eq!(findings(&mut watch, 101..200, &silent), [(111, Finding::Stalled)]);
+    }
+
+    #[test]
+    fn an_agent_is_finished_once_it_has_rested_after_a_turn() {
+        let mut watch = Watch::new(0, None, None);
+        assert_eq!(findings(&mut watch, 0..10, &agent("Welcome!", false)), []);
+        assert_eq!(findings(&mut watch, 10..12, &agent("First I will look.", true)), []);
+        assert_eq!(
+            findings(&mut watch, 12..20, &Sight { is_working: true, ..agent("Looking", true) }),
+            []
+        );
+        assert_eq!(watch.cause_of_exit(0), Cause::AgentExited);
+        assert_eq!(
+            findings(&mut watch, 20..30, &Sight { has_viewer: true, ..agent("Done.", false) }),
+            []
+        );
+        assert_eq!(
+            findings(&mut watch, 30..34, &agent("Done.", false)),
+            [(33, Finding::Over(Cause::Replied))]
+        );
+    }
+}

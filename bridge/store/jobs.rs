@@ -1,0 +1,87 @@
+//! Jobs, the history of their runs, and alarms on their way.
+
+use anyhow::Result;
+use bots::Card;
+use serde::de::DeserializeOwned;
+
+use super::Store;
+use crate::engine::MAX_NOTICES;
+use crate::jobs::Run;
+
+const RETAINED_RUNS: i64 = 2000;
+
+#[derive(Clone, sqlx::FromRow)]
+pub struct JobState {
+    pub name: String,
+    pub schedule: String,
+    pub is_paused: bool,
+    pub checked_at: i64,
+}
+
+impl Store {
+    pub async fn job(&self, name: &str) -> Result<Option<JobState>> {
+        Ok(sqlx::query_as("SELECT * FROM jobs WHERE name = ?")
+            .bind(name)
+            .fetch_optional(&self.pool)
+            .await?)
+    }
+
+    pub async fn save_job(&self, job: &JobState) -> Result<()> {
+        let query = sqlx::query("INSERT OR REPLACE INTO jobs VALUES (?, ?, ?, ?)").bind(&job.name);
+        query
+            .bind(&job.schedule)
+            .bind(job.is_paused)
+            .bind(job.checked_at)
+            .execute(&self.pool)
+            .await?;
+        Ok(())
+    }
+
+    pub async fn save_run(&self, run: &Run) -> Result<()> {
+        let query = sqlx::query(
+            "INSERT INTO runs VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET run = ?3;
+             DELETE FROM runs WHERE run ->> 'end' IS NOT NULL AND rowid <= (SELECT max(rowid) FROM runs) - ?4",
+        );
+        let query = query.bind(&run.id).bind(&run.name).bind(serde_json::to_string(run)?);
+        query.bind(RETAINED_RUNS).execute(&self.pool).await?;
+        Ok(())
+    }
+
+    /// Latest first: all of them, or those with this id or name.
+    pub async fn runs(&self, target: Option<&str>, limit: usize) -> Result<Vec<Run>> {
+        let query = "SELECT run FROM runs WHERE ?1 IS NULL OR ?1 IN (id, name) ORDER BY rowid DESC LIMIT ?2";
+        from_json(
+            sqlx::query_scalar(query)
+                .bind(target)
+                .bind(i64::try_from(limit).unwrap_or(-1))
+                .fetch_all(&self.pool)
+                .await?,
+        )
+    }
+
+    /// The latest run of each name.
+    pub async fn latest_runs(&self) -> Result<Vec<Run>> {
+        let query = "SELECT run FROM runs WHERE rowid IN (SELECT max(rowid) FROM runs GROUP BY name) ORDER BY rowid DESC";
+        from_json(sqlx::query_scalar(query).fetch_all(&self.pool).await?)
+    }
+
+    pub async fn save_notice(&self, service: &str, card: &Card) -> Result<()> {
+        let query = sqlx::query(
+            "INSERT OR IGNORE INTO notices VALUES (?1, ?2, ?3);
+             DELETE FROM notices WHERE rowid IN (
+                 SELECT rowid FROM notices WHERE service = ?2 ORDER BY rowid DESC LIMIT -1 OFFSET ?4)",
+        );
+        let query = query.bind(&card.key).bind(service).bind(serde_json::to_string(card)?);
+        query.bind(MAX_NOTICES as i64).execute(&self.pool).await?;
+        Ok(())
+    }
+
+    pub async fn notices(&self, service: &str) -> Result<Vec<Card>> {
+        let query = sqlx::query_scalar("SELECT card FROM notices WHERE service = ? ORDER BY rowid");
+        from_json(query.bind(service).fetch_all(&self.pool).await?)
+    }
+}
+
+fn from_json<T: DeserializeOwned>(rows: Vec<String>) -> Result<Vec<T>> {
+    rows.iter().map(|row| Ok(serde_json::from_str(row)?)).collect()
+}

@@ -1,0 +1,63 @@
+//! The sessions that panetap makes for its own runs.
+
+use std::ffi::OsString;
+use std::os::unix::fs::DirBuilderExt;
+use std::path::Path;
+
+use super::server::{Fault, Server, exchange, fault, quote};
+
+const STARTED: &str = "started";
+/// A server whose last session has just ended takes a connection, and then exits.
+const ATTEMPTS: usize = 3;
+
+impl Server {
+    /// Starts the server too, if there is none.
+    pub async fn start_session(
+        &self,
+        name: &str,
+        (columns, rows): (usize, usize),
+        command: &[OsString],
+    ) -> Result<(), Fault> {
+        if let Some(folder) = Path::new(&self.socket).parent() {
+            _ = std::fs::DirBuilder::new().recursive(true).mode(0o700).create(folder);
+        }
+        let (target, name) = (quote(&format!("={name}:")), quote(name));
+        let command: Vec<String> = command.iter().map(quote).collect();
+        // The user's own options must not end it early, shrink it or keep it afterwards.
+        let script = [
+            format!(
+                "new-session -d -E -s {name} -x {columns} -y {rows} -c / {}",
+                command.join(" ")
+            ),
+            format!("set-option -t {target} destroy-unattached off"),
+            format!("set-option -p -t {target} remain-on-exit off"),
+            format!("display-message -p {STARTED}\n"),
+        ];
+        let mut attempts = 0;
+        loop {
+            let mut client = self.client();
+            client.args(["start-server", ";", "source-file", "-"]).current_dir("/");
+            let (output, errors) = exchange(&mut client, script.join(" ; ").as_bytes()).await?;
+            attempts += 1;
+            if output.contains(STARTED) {
+                return Ok(());
+            } else if attempts == ATTEMPTS {
+                return Err(fault(&errors));
+            }
+        }
+    }
+
+    /// Copies all that the pane is sent into the file at `path`.
+    pub async fn pipe_pane(&self, pane: &str, path: &Path) -> Result<(), Fault> {
+        // tmux expands `#` and `%` in the command before the shell sees it.
+        let path =
+            path.to_string_lossy().replace('\'', r"'\''").replace('#', "##").replace('%', "%%");
+        self.run(&format!(
+            "pipe-pane -t {} {}",
+            quote(pane),
+            quote(&format!("exec cat > '{path}'"))
+        ))
+        .await
+        .map(drop)
+    }
+}

@@ -1,0 +1,61 @@
+//! What an agent has said since it was last asked something.
+
+use crate::facts::Facts;
+use crate::profile::Profiles;
+use crate::screen::Screen;
+
+/// Text that starts further in than this, just above the input box, is a hint at the right edge.
+const HINT_COLUMN: usize = 20;
+
+/// What stands below so many blank rows is a notice at the bottom of the screen.
+const GAP: &str = "\n\n\n\n\n";
+
+/// The end of an agent's turn, as far as the screen shows it.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Turn {
+    /// Its last message, or its error. Empty if it has said nothing yet.
+    pub text: String,
+    /// Whether that is an API error or a usage limit.
+    pub is_error: bool,
+    /// Whether the request that began the turn is on the screen too.
+    pub is_whole: bool,
+}
+
+/// `None` unless a known agent's input box is on the screen. The agent may still be working.
+pub fn last_turn(screen: &Screen, facts: &Facts, profiles: &Profiles) -> Option<Turn> {
+    let (profile, _) = profiles.recognise(screen, facts)?;
+    let (marks, text) = (&profile.turn, screen.text());
+    let mut rows: Vec<&str> =
+        text[..profile.status.input_box.find(text)?.start()].lines().map(str::trim_end).collect();
+    let is_hint = |row: &str| row.len() - row.trim_start().len() > HINT_COLUMN;
+    while rows
+        .pop_if(|row| row.is_empty() || is_hint(row) || marks.above_box.matches(row))
+        .is_some()
+    {}
+    let transcript = rows.join("\n");
+
+    // A request runs on to the next blank row.
+    let request_end =
+        |at: usize| transcript[at..].find("\n\n").map_or(transcript.len(), |gap| at + gap);
+    let request = marks.request.find_last(&transcript).map(|found| request_end(found.start()));
+    let reply = marks.reply.find_last(&transcript).filter(|found| Some(found.start()) > request);
+    let start = reply.map(|found| found.end()).or(request).unwrap_or(0);
+    let error = marks.error.find_last(&transcript).filter(|found| found.end() > start);
+    let said = transcript[error.map_or(start, |found| found.start())..].trim_start_matches('\n');
+    let said = said.split(GAP).next().unwrap_or("").lines().filter(|row| !marks.noise.matches(row));
+    Some(Turn {
+        text: unindent(said.collect(), reply.is_some() || error.is_some()),
+        is_error: error.is_some(),
+        is_whole: request.is_some(),
+    })
+}
+
+/// The first row has lost its indentation already if it followed a mark.
+fn unindent(rows: Vec<&str>, follows_mark: bool) -> String {
+    let indent = |row: &str| row.len() - row.trim_start_matches(' ').len();
+    let full = rows.iter().skip(follows_mark.into()).filter(|row| !row.is_empty());
+    let common = full.map(|row| indent(row)).min().unwrap_or(0);
+    let rows: Vec<&str> = rows.iter().map(|row| &row[indent(row).min(common)..]).collect();
+    rows.join("\n").trim().to_owned()
+}

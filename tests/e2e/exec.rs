@@ -1,0 +1,191 @@
+//! `panetap exec`, with and without a bridge.
+
+use std::process::{Child, Stdio};
+
+use rustix::process::Signal;
+
+use crate::support::world::{confirm, signal};
+use crate::support::{Service, World, has, runs, wait_for, wait_until};
+
+fn without_bridge() -> World {
+    let world = World::new();
+    world.configure();
+    world
+}
+
+pub fn exec(world: &World, flags: &[&str], script: &str) -> Child {
+    let mut command = world.panetap(&[&["exec"], flags, &["--", "bash", "-c", script]].concat());
+    command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
+}
+
+/// Its status, and what it printed.
+pub fn finish(child: Child) -> (i32, String) {
+    let output = child.wait_with_output().unwrap();
+    (output.status.code().unwrap(), String::from_utf8_lossy(&output.stdout).into_owned())
+}
+
+fn pid_in(world: &World, file: &str) -> String {
+    wait_for("a pid", || world.read(file).strip_suffix('\n').map(str::to_owned))
+}
+
+#[test]
+fn a_real_cron_daemon_runs_a_job_that_asks_and_gets_its_status() {
+    // Debian's cron changes groups, which only a real root may do.
+    if !has("cron, and root", runs(&["unshare", "-m", "sh", "-c", "command -v cron"])) {
+        return;
+    }
+    let (world, chat) = World::with(Service::Telegram);
+    let (home, binary) = (world.path("").display().to_string(), env!("CARGO_BIN_EXE_panetap"));
+    world.write("job.sh", format!("{}exit 7", confirm("Rotate the keys?")));
+    let job = format!(
+        "cd {home} && {binary} exec --name rotate -- bash job.sh > output 2>&1; echo $? > status"
+    );
+    world.write(
+        "crontab",
+        format!("HOME={home}\nPATH={}\n@reboot root {job}\n", std::env::var("PATH").unwrap()),
+    );
+    // With mounts of its own, it sees no crontab but this one.
+    let daemon = "for folder in /run /etc/cron.d /var/spool/cron; do mount -t tmpfs -o mode=755 none $folder; done
+        install -m 644 crontab /run/crontab && mount --bind /run/crontab /etc/crontab && exec cron -f";
+    let mut cron = std::process::Command::new("unshare");
+    let cron = cron
+        .args(["-m", "sh", "-c", daemon])
+        .current_dir(&home)
+        .stdout(Stdio::null())
+        .stderr(Stdio::null());
+    let _cron = crate::support::Stopped(cron.spawn().unwrap());
+
+    chat.tap(&chat.card("Rotate the keys?"), "Yes");
+    wait_until("the status", || world.read("status") == "7\n");
+    assert_eq!(world.read("output"), "Rotate the keys? [y/N] y\ngot=[y]\n");
+    assert!(chat.card("rotate: ❌ failed with status 7").text.contains("got=[y]"));
+}
+
+#[test]
+fn the_command_has_the_callers_folder_and_environment_and_nothing_else_shows_them() {
+    let mut world = without_bridge();
+    world.env.push(("PLAN", "a 'b' #{c}\nquiet-word".into()));
+    world.write("내 폴더;#%s/file", "");
+    let script = r#"printf '%s|%s|' "${PWD##*/}" "$PLAN"; [ -t 0 ] && echo tty; touch ../up; until [ -e ../go ]; do sleep 0.05; done"#;
+    let mut command = world.panetap(&["exec", "bash", "-c", script]);
+    let child =
+        command.current_dir(world.path("내 폴더;#%s")).stdout(Stdio::piped()).spawn().unwrap();
+    wait_until("the command", || world.path("up").exists());
+    world.attach();
+    let processes = std::process::Command::new("ps").arg("axww").output().unwrap().stdout;
+    let shown = [vec!["show-messages"], vec!["show-environment", "-g"], vec!["show-environment"]]
+        .map(|command| world.tmux.run(&command));
+    let shown = shown.concat() + &String::from_utf8_lossy(&processes);
+    assert!(
+        shown.contains("supervise") && !shown.contains("quiet-word") && !shown.contains("내 폴더")
+    );
+    world.write("go", "");
+    assert_eq!(finish(child), (0, "내 폴더;#%s|a 'b' #{c}\nquiet-word|tty\n".into()));
+}
+
+#[test]
+fn all_output_is_printed_and_the_log_keeps_both_ends() {
+    let mut world = World::new();
+    world.config = "state_dir = \"~/it's #1 %s\"".into();
+    world.start();
+    let expected: String = (1..=300_000).map(|line| format!("{line}\n")).collect();
+    assert!(finish(exec(&world, &["--name", "count"], "seq 300000")) == (0, expected));
+    let log = String::from_utf8(world.run(&["jobs", "log", "count"]).stdout).unwrap();
+    assert!(
+        log.len() <= 1 << 20
+            && log.starts_with("1\n2\n")
+            && log.ends_with("\n300000\n")
+            && log.contains("cut")
+    );
+}
+
+#[test]
+fn signals_are_passed_on_and_statuses_come_back() {
+    let world = without_bridge();
+    let child =
+        exec(&world, &[], "trap 'echo bye; exit 3' TERM; touch up; while :; do sleep 0.05; done");
+    wait_until("the command", || world.path("up").exists());
+    signal(child.id(), Signal::TERM);
+    let (status, output) = finish(child);
+    assert!(status == 3 && output.ends_with("bye\n"), "{status} {output}");
+    assert_eq!(finish(exec(&world, &[], "kill -9 $$")).0, 137);
+    assert_eq!(world.run(&["exec", "--", "no-such-program"]).status.code(), Some(127));
+    assert!(
+        String::from_utf8_lossy(&world.run(&["exec", "--deadline", "45", "true"]).stderr)
+            .contains("1h30m")
+    );
+}
+
+#[test]
+fn with_no_bridge_and_no_caller_the_deadline_still_stops_every_process() {
+    let world = without_bridge();
+    let script =
+        "trap '' TERM; (nohup setsid sleep 600 & echo $! > stray); echo $$ > main; sleep 600";
+    let mut child = exec(&world, &["--deadline", "2s"], script);
+    let pids = [pid_in(&world, "stray"), pid_in(&world, "main")];
+    child.kill().unwrap();
+    child.wait().unwrap();
+    wait_until("both to be gone", || {
+        !pids.iter().any(|pid| runs(&["sh", "-c", &format!("kill -0 {pid}")]))
+    });
+}
+
+#[test]
+fn an_unanswered_job_fails_closed() {
+    let (world, chat) = World::with(Service::Discord);
+    // Any signal but SIGKILL would bring this back from `read`, with the default answer.
+    let script = "trap : TERM HUP INT; a=$(head -1 < <(read -p 'Wipe the disk? [Y/n] ' a < /dev/tty; echo $a)); touch wiped";
+    let child = exec(&world, &["--name", "wipe", "--deadline", "6s"], script);
+    let card = chat.card("Wipe the disk?");
+    assert_eq!(finish(child).0, 124);
+    chat.closed(&card, "No answer was sent");
+    assert!(
+        chat.card("wipe: ❌ nobody answered by its deadline: refused")
+            .text
+            .contains("Wipe the disk?")
+    );
+    assert!(!world.path("wiped").exists());
+}
+
+#[test]
+fn a_stall_is_reported_once_and_success_only_when_asked_for() {
+    let (world, chat) = World::with(Service::Telegram);
+    assert_eq!(finish(exec(&world, &["--name", "quiet"], "true")).0, 0);
+    let flags = ["--name", "slow", "--stall", "1s", "--report-success"];
+    let child = exec(&world, &flags, "printf 'step 1 of 2'; until [ -e go ]; do sleep 0.05; done");
+    assert!(chat.card("slow: ⚠ stalled").text.contains("step 1 of 2"));
+    world.write("go", "");
+    chat.card("slow: ✅ succeeded");
+    assert_eq!((finish(child).0, chat.messages().len()), (0, 2));
+}
+
+#[test]
+fn what_failed_while_the_bridge_was_down_makes_one_alarm() {
+    let mut world = World::new();
+    let chat = world.add(Service::Telegram);
+    world.configure();
+    for _ in 0..3 {
+        finish(exec(&world, &["--name", "sync"], "echo no route to host; exit 2"));
+    }
+    // It waits out an outage and a restart too.
+    chat.fail("post", &[crate::support::Fault::Hang]);
+    world.start();
+    wait_until("the first attempt", || chat.state().faults.is_empty());
+    world.crash();
+    world.start();
+    let alarm = chat.card("sync: ❌ failed with status 2");
+    assert!(alarm.text.contains("no route to host") && alarm.text.contains("to report: 2"));
+    assert_eq!(chat.messages().len(), 1);
+}
+
+#[test]
+fn a_run_whose_supervisor_is_killed_is_reported_as_lost() {
+    let (world, chat) = World::with(Service::Telegram);
+    let child =
+        exec(&world, &["--name", "doomed"], "echo working; echo $PPID > supervisor; sleep 600");
+    let supervisor = pid_in(&world, "supervisor").parse().unwrap();
+    wait_until("the log", || world.run(&["jobs", "log", "doomed"]).stdout == b"working\n");
+    signal(supervisor, Signal::KILL);
+    assert_eq!(finish(child).0, 125);
+    assert!(chat.card("doomed: ❌ lost").text.contains("working"));
+}
