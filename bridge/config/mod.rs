@@ -49,7 +49,9 @@ pub struct Config {
 #[serde(rename_all = "lowercase")]
 pub enum Language {
     #[default]
+    #[serde(alias = "EN")]
     En,
+    #[serde(alias = "KO")]
     Ko,
 }
 
