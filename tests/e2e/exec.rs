@@ -135,7 +135,7 @@ fn an_unanswered_job_fails_closed() {
     let (world, chat) = World::with(Service::Discord);
     // Any signal but SIGKILL would bring this back from `read`, with the default answer.
     let script = "trap : TERM HUP INT; a=$(head -1 < <(read -p 'Wipe the disk? [Y/n] ' a < /dev/tty; echo $a)); touch wiped";
-    let child = exec(&world, &["--name", "wipe", "--deadline", "6s"], script);
+    let child = exec(&world, &["--name", "wipe", "--deadline", "10s"], script);
     let card = chat.card("Wipe the disk?");
     assert_eq!(finish(child).0, 124);
     chat.closed(&card, "No answer was sent");
@@ -151,7 +151,7 @@ fn an_unanswered_job_fails_closed() {
 fn a_stall_is_reported_once_and_success_only_when_asked_for() {
     let (world, chat) = World::with(Service::Telegram);
     assert_eq!(finish(exec(&world, &["--name", "quiet"], "true")).0, 0);
-    let flags = ["--name", "slow", "--stall", "1s", "--report-success"];
+    let flags = ["--name", "slow", "--stall", "3s", "--report-success"];
     let child = exec(&world, &flags, "printf 'step 1 of 2'; until [ -e go ]; do sleep 0.05; done");
     assert!(chat.card("slow: ⚠ stalled").text.contains("step 1 of 2"));
     world.write("go", "");

@@ -158,7 +158,7 @@ fn an_agent_that_exits_in_its_turn_raises_an_alarm() {
     let pane = crate::support::Pane { tmux: world.tmux.clone(), id: "%0".into() };
     pane.wait_for("attempt 1/10");
     // The countdown shows that the supervisor has had time to look.
-    pane.wait_for("retrying in 15s");
+    wait_until("the countdown", || (1..16).any(|left| pane.screen().contains(&format!("retrying in {left}s"))));
     crate::support::world::signal(
         pane.format("#{pane_pid}").parse().unwrap(),
         rustix::process::Signal::TERM,

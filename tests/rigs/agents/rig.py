@@ -1,6 +1,8 @@
 #!/usr/bin/env python3
 """Bring a real coding agent in a tmux pane to a scripted prompt, and report what it received."""
 
+from __future__ import annotations
+
 import argparse
 import json
 import os
@@ -20,23 +22,34 @@ FOLLOW_UP = "Anything else?"
 PANE_ENV = ["TERM", "TMUX", "TMUX_PANE", "TERM_PROGRAM", "TERM_PROGRAM_VERSION"]
 
 
-def script_path(program):
+def script_path(program: str) -> Path:
     return HERE / "scenarios" / f"{program}.json"
 
 
 class Agent:
     """One agent in one tmux session. All of its state lives in the work directory."""
 
-    def __init__(self, work):
+    def __init__(self, work: str | Path) -> None:
         self.work = Path(work).resolve()
         self.state = json.loads((self.work / "state.json").read_text())
 
     @property
-    def script(self):
+    def script(self) -> dict:
         return json.loads(script_path(self.state["program"]).read_text())
 
     @classmethod
-    def start(cls, work, tmux_socket, program, binary, profile="default", cols=80, rows=40, show_as=None, path=None):
+    def start(
+        cls,
+        work: str | Path,
+        tmux_socket: str,
+        program: str,
+        binary: str,
+        profile: str = "default",
+        cols: int = 80,
+        rows: int = 40,
+        show_as: str | None = None,
+        path: str | None = None,
+    ) -> Agent:
         work = Path(work).resolve()
         if work.exists() and any(work.iterdir()):
             if not (work / "state.json").exists():
@@ -89,7 +102,7 @@ class Agent:
         agent.wait(launch["ready"], 120)
         return agent
 
-    def launch(self):
+    def launch(self) -> dict:
         """The default profile with the chosen profile laid over it, placeholders filled in."""
         profiles = self.script["profiles"]
         base, extra = profiles["default"], profiles[self.state["profile"]]
@@ -103,7 +116,7 @@ class Agent:
             text = text.replace(f"@{key}@", str(value))
         return json.loads(text)
 
-    def inside(self):
+    def inside(self) -> None:
         """Runs in the pane, inside the namespaces: start the stand-in, then become a shell."""
         subprocess.run(["ip", "link", "set", "lo", "up"], env=BASE_ENV, check=True)
         if self.state["project"] != str(self.work / "project"):
@@ -146,32 +159,32 @@ class Agent:
         os.chdir(self.state["project"])
         os.execve("/bin/bash", ["bash", "--norc", "--noprofile", "-i"], env)
 
-    def tmux(self, *args, check=True, stdin=None):
+    def tmux(self, *args: object, check=True, stdin=None) -> str:
         command = ["tmux", "-u", "-S", self.state["socket"], "-f", "/dev/null", *map(str, args)]
         return subprocess.run(command, env=BASE_ENV, check=check, capture_output=True, text=True, input=stdin).stdout
 
     @property
-    def target(self):
+    def target(self) -> str:
         return f"={self.state['session']}:"
 
-    def keys(self, *keys):
+    def keys(self, *keys: str) -> None:
         self.tmux("send-keys", "-t", self.target, *keys)
 
-    def paste(self, text):
+    def paste(self, text: str) -> None:
         self.tmux("load-buffer", "-b", self.state["session"], "-", stdin=text)
         self.tmux("paste-buffer", "-p", "-d", "-b", self.state["session"], "-t", self.target)
 
-    def screen(self, ansi=False):
+    def screen(self, ansi: bool = False) -> str:
         return self.tmux("capture-pane", "-p", *(["-e"] if ansi else []), "-t", self.target)
 
-    def wait(self, pattern, timeout=45):
+    def wait(self, pattern: str, timeout: float = 45) -> None:
         deadline = time.monotonic() + timeout
         while not re.search(pattern, self.screen(), re.MULTILINE):
             if time.monotonic() > deadline:
                 raise TimeoutError(f"{pattern!r} never appeared on:\n{self.screen().rstrip()}")
             time.sleep(0.1)
 
-    def scenario(self, name):
+    def scenario(self, name: str) -> None:
         """From an idle agent with an empty input box, bring up the scenario's screen."""
         scenario = self.script["scenarios"][name]
         if "mode" in scenario and not re.search(scenario["mode"]["until"], self.screen().rstrip()[-400:]):
@@ -180,11 +193,15 @@ class Agent:
         (self.work / "received.jsonl").write_text("")
         self.say(scenario["say"], scenario.get("submit", True))
         if "steps" in scenario:
-            self.wait_received(scenario["say"])
+            try:
+                self.wait_received(scenario["say"], 20)
+            except TimeoutError:  # on a busy machine, Gemini can take the Enter for part of the paste
+                self.keys("Enter")
+                self.wait_received(scenario["say"])
         self.wait(scenario["wait"])
         time.sleep(1)
 
-    def say(self, text, submit=True):
+    def say(self, text: str, submit: bool = True) -> None:
         before, deadline = self.screen(), time.monotonic() + 5
         self.paste(text)
         while self.screen() == before and time.monotonic() < deadline:
@@ -193,7 +210,7 @@ class Agent:
         if submit:
             self.keys("Enter")
 
-    def received(self):
+    def received(self) -> list[dict]:
         log = self.work / "received.jsonl"
         events = [json.loads(line) for line in log.read_text().splitlines()] if log.exists() else []
         # Results ahead of the first user message are left over from the previous scenario.
@@ -201,14 +218,14 @@ class Agent:
             events.pop(0)
         return events
 
-    def wait_received(self, text, timeout=45):
+    def wait_received(self, text: str, timeout: float = 45) -> None:
         deadline = time.monotonic() + timeout
         while not any(text in event["text"] for event in self.received()):
             if time.monotonic() > deadline:
                 raise TimeoutError(f"{text!r} never reached the model:\n{self.screen().rstrip()}")
             time.sleep(0.1)
 
-    def report(self, follow_up=False):
+    def report(self, follow_up: bool = False) -> dict:
         """A refusal reaches the model only with the next message; `follow_up` sends one."""
         if follow_up:
             self.say(FOLLOW_UP)
@@ -223,7 +240,7 @@ class Agent:
             "hooks": hooks.read_text().splitlines() if hooks.exists() else [],
         }
 
-    def pane(self):
+    def pane(self) -> dict:
         fields = "pane_width pane_height cursor_x cursor_y cursor_flag alternate_on pane_current_command pane_title"
         line = self.tmux("display", "-p", "-t", self.target, "\t".join(f"#{{{f}}}" for f in fields.split()))
         cols, rows, x, y, visible, alternate, command, title = line.rstrip("\n").split("\t")
@@ -237,7 +254,7 @@ class Agent:
             "current_command": command,
         }
 
-    def stop(self):
+    def stop(self) -> None:
         pid = self.tmux("list-panes", "-t", self.target, "-F", "#{pane_pid}", check=False).strip()
         if pid:
             os.kill(int(pid), 9)  # unshare: takes the whole PID namespace with it
@@ -245,7 +262,7 @@ class Agent:
             time.sleep(0.5)
 
 
-def main():
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--work", required=True, help="directory for this agent's HOME, project and logs")
     commands = parser.add_subparsers(dest="command", required=True)

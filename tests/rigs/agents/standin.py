@@ -6,22 +6,25 @@ of tool results since that message picks the step. Everything the agent sends ba
 appended to the log as one JSON object per line.
 """
 
+from __future__ import annotations
+
 import argparse
 import json
 import time
 import uuid
+from collections.abc import Iterable
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from typing import ClassVar
 
 
-def text_of(content):
+def text_of(content: str | list) -> str:
     if isinstance(content, list):
         return "\n".join(part.get("text", "") for part in content if isinstance(part, dict))
     return content if isinstance(content, str) else json.dumps(content)
 
 
-def history(body):
+def history(body: dict) -> list:
     """The conversation as [(kind, text)], kind being 'user' or 'tool_result'."""
     out = []
     for item in body.get("input", []) + body.get("messages", []):
@@ -40,11 +43,11 @@ def history(body):
     return out
 
 
-def calls_of(step):
+def calls_of(step: dict) -> list:
     return [dict(call, id="call_" + uuid.uuid4().hex[:12]) for call in step.get("calls", [])]
 
 
-def responses_events(step):
+def responses_events(step: dict) -> Iterable:
     items = []
     if "text" in step:
         items.append(
@@ -72,8 +75,8 @@ def responses_events(step):
     yield {"type": "response.completed", "response": dict(response, usage=usage)}
 
 
-def chat_events(step):
-    def chunk(delta, finish=None):
+def chat_events(step: dict) -> Iterable:
+    def chunk(delta: dict, finish: str | None = None) -> dict:
         return {
             "id": "chatcmpl-1",
             "object": "chat.completion.chunk",
@@ -92,7 +95,7 @@ def chat_events(step):
     yield "[DONE]"
 
 
-def gemini_events(step):
+def gemini_events(step: dict) -> Iterable:
     parts = [{"text": step["text"]}] if "text" in step else []
     parts += [{"functionCall": {"name": c["tool"], "args": c["args"]}} for c in calls_of(step)]
     yield {
@@ -104,10 +107,10 @@ def gemini_events(step):
 class Handler(BaseHTTPRequestHandler):
     logged: ClassVar[list] = []
 
-    def log_message(self, *_):
+    def log_message(self, *_: object) -> None:
         pass
 
-    def send_json(self, status, value):
+    def send_json(self, status: int, value: dict) -> None:
         data = json.dumps(value).encode()
         self.send_response(status)
         self.send_header("Content-Type", "application/json")
@@ -115,10 +118,10 @@ class Handler(BaseHTTPRequestHandler):
         self.end_headers()
         self.wfile.write(data)
 
-    def do_GET(self):
+    def do_GET(self) -> None:
         self.send_json(404, {"error": {"message": "not scripted"}})
 
-    def record(self, turns):
+    def record(self, turns: list) -> None:
         """Log the turns that the previous request did not already carry."""
         same = 0
         while same < min(len(turns), len(Handler.logged)) and turns[same] == Handler.logged[same]:
@@ -129,7 +132,7 @@ class Handler(BaseHTTPRequestHandler):
                 if not text.startswith(tuple(SCRIPT.get("boilerplate", []))):
                     log.write(json.dumps({"event": kind, "text": text}, ensure_ascii=False) + "\n")
 
-    def pick_step(self, turns):
+    def pick_step(self, turns: list) -> dict:
         results = 0
         for kind, text in reversed(turns):
             if kind == "tool_result":
@@ -141,7 +144,7 @@ class Handler(BaseHTTPRequestHandler):
                 break
         return {"text": "Noted."}
 
-    def do_POST(self):
+    def do_POST(self) -> None:
         global SCRIPT
         SCRIPT = json.loads(Path(ARGS.script).read_text().replace("@PROJECT@", ARGS.project))
         raw = self.rfile.read(int(self.headers.get("Content-Length", 0))).decode()
@@ -163,7 +166,7 @@ class Handler(BaseHTTPRequestHandler):
         except OSError:
             pass  # the agent was interrupted and hung up
 
-    def reply(self, step, body):
+    def reply(self, step: dict, body: dict) -> None:
         if "status" in step:
             return self.send_json(step["status"], {"error": dict(code=step["status"], **step["error"])})
         if ":generateContent" in self.path:

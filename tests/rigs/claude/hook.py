@@ -7,6 +7,8 @@ If LOG_DIR/reply-<Event>.json exists ({"delay": seconds, "output": {...}}), the
 hook waits that long and then prints `output` as its decision.
 """
 
+from __future__ import annotations
+
 import json
 import os
 import sys
@@ -16,7 +18,7 @@ started, log_dir = time.time(), sys.argv[1]
 payload = json.load(sys.stdin)
 
 
-def log(**record):
+def log(**record: object) -> None:
     with open(f"{log_dir}/hooks.jsonl", "a") as f:
         f.write(json.dumps(record, ensure_ascii=False) + "\n")
 

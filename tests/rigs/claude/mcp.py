@@ -1,6 +1,8 @@
 #!/usr/bin/env python3
 """Minimal stdio MCP server: `save_note` echoes its input, `ask_user` raises an elicitation form."""
 
+from __future__ import annotations
+
 import json
 import sys
 
@@ -18,7 +20,7 @@ FORM = {
 }
 
 
-def send(**message):
+def send(**message: object) -> None:
     print(json.dumps({"jsonrpc": "2.0", **message}), flush=True)
 
 

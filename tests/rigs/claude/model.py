@@ -8,6 +8,8 @@ scenario; each request after it plays the next step. Whatever the agent sends
 back (user text, tool results) is appended to LOG_DIR/received.jsonl.
 """
 
+from __future__ import annotations
+
 import json
 import re
 import sys
@@ -22,20 +24,20 @@ issued = {}  # tool_use id -> (scenario name, step index, tool name)
 logged = set()
 
 
-def log(name, **record):
+def log(name: str, **record: object) -> None:
     with open(LOG_DIR / name, "a") as f:
         f.write(json.dumps({"t": time.time(), **record}, ensure_ascii=False) + "\n")
 
 
-def blocks(content):
+def blocks(content: str | list) -> list:
     return [{"type": "text", "text": content}] if isinstance(content, str) else content or []
 
 
-def text_of(content):
+def text_of(content: str | list) -> str:
     return REMINDER.sub("", "\n".join(b.get("text", "") for b in blocks(content)))
 
 
-def next_step(request, scenarios):
+def next_step(request: dict, scenarios: dict) -> tuple:
     """Log what is new in the conversation; return (scenario, step index) to play."""
     choice = (None, 0)
     conversation = request.get("metadata", {}).get("user_id")  # changes on /clear and relaunch
@@ -68,10 +70,10 @@ def next_step(request, scenarios):
 
 
 class Handler(BaseHTTPRequestHandler):
-    def log_message(self, *_):
+    def log_message(self, *_: object) -> None:
         pass
 
-    def send_json(self, status, body, headers=None):
+    def send_json(self, status: int, body: dict, headers: dict | None = None) -> None:
         data = json.dumps(body).encode()
         self.send_response(status)
         for key, value in {"content-type": "application/json", "content-length": len(data), **(headers or {})}.items():
@@ -79,13 +81,13 @@ class Handler(BaseHTTPRequestHandler):
         self.end_headers()
         self.wfile.write(data)
 
-    def event(self, kind, **body):
+    def event(self, kind: str, **body: object) -> None:
         self.wfile.write(f"event: {kind}\ndata: {json.dumps({'type': kind, **body})}\n\n".encode())
 
-    def do_GET(self):
+    def do_GET(self) -> None:
         self.send_json(404, {"type": "error", "error": {"type": "not_found_error", "message": "not scripted"}})
 
-    def do_POST(self):
+    def do_POST(self) -> None:
         request = json.loads(self.rfile.read(int(self.headers.get("content-length", 0))) or "{}")
         if "count_tokens" in self.path:
             return self.send_json(200, {"input_tokens": 100})
@@ -105,7 +107,7 @@ class Handler(BaseHTTPRequestHandler):
         except (BrokenPipeError, ConnectionResetError):
             pass  # the agent was interrupted
 
-    def play(self, request, name, index, step):
+    def play(self, request: dict, name: str, index: int, step: dict) -> None:
         time.sleep(step.get("delay", 0))
         if error := step.get("error"):
             body = {"type": "error", "error": {"type": error["type"], "message": error["message"]}}

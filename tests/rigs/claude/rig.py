@@ -1,6 +1,8 @@
 #!/usr/bin/env python3
 """Run a real Claude Code, offline, in a tmux pane and drive it to scripted prompts. See README.md."""
 
+from __future__ import annotations
+
 import argparse
 import json
 import os
@@ -9,6 +11,7 @@ import signal
 import subprocess
 import sys
 import time
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
@@ -43,7 +46,7 @@ PANE_FORMAT = "\t".join(
 )
 
 
-def wait_until(check, what, timeout=30):
+def wait_until(check: Callable[[], object], what: str, timeout: float = 30) -> object:
     deadline = time.time() + timeout
     while not (value := check()):
         if time.time() > deadline:
@@ -52,11 +55,11 @@ def wait_until(check, what, timeout=30):
     return value
 
 
-def squeeze(text):
+def squeeze(text: str) -> str:
     return "".join(text.split())
 
 
-def start_time(pid):
+def start_time(pid: int) -> str | None:
     """Kernel start time of a process (guards against pid reuse), or None if it is gone."""
     try:
         return Path(f"/proc/{pid}/stat").read_text().rsplit(")", 1)[1].split()[19]
@@ -65,27 +68,27 @@ def start_time(pid):
 
 
 class Rig:
-    def __init__(self, work):
+    def __init__(self, work: str | Path) -> None:
         self.work = Path(work).resolve()
         self.log, self.home = self.work / "log", self.work / "home"
         self.state_file = self.work / "rig.json"
         self.state = json.loads(self.state_file.read_text()) if self.state_file.exists() else {}
 
-    def save(self, **changes):
+    def save(self, **changes: object) -> None:
         self.state.update(changes)
         self.state_file.write_text(json.dumps(self.state, indent=1))
 
     def up(
         self,
-        claude,
-        project="/tmp/demo",
-        untrusted=False,
-        inline=False,
-        hooks=False,
-        mcp=False,
-        settings=None,
-        env=None,
-    ):
+        claude: str,
+        project: str = "/tmp/demo",
+        untrusted: bool = False,
+        inline: bool = False,
+        hooks: bool = False,
+        mcp: bool = False,
+        settings: dict | None = None,
+        env: dict | None = None,
+    ) -> Rig:
         """Create the throw-away home and project, the namespaces and the stand-in model."""
         if self.work.exists() and any(self.work.iterdir()):
             raise FileExistsError(f"{self.work} is not empty")
@@ -143,14 +146,14 @@ class Rig:
         wait_until((self.log / "ready").exists, f"the stand-in model (see {self.log}/model.err)", 10)
         return self
 
-    def reset_project(self):
+    def reset_project(self) -> None:
         for name, text in PROJECT_FILES.items():
             (self.work / "project" / name).write_text(text)
 
-    def running(self):
+    def running(self) -> bool:
         return "pid" in self.state and start_time(self.state["pid"]) == self.state["started"]
 
-    def command(self, args=(), in_pane=False):
+    def command(self, args: Sequence[str] = (), in_pane: bool = False) -> str:
         """Shell command that runs Claude Code inside the namespaces with a clean environment."""
         if not self.running():
             raise RuntimeError("the rig is not up")
@@ -176,7 +179,7 @@ class Rig:
         rest = [f"{k}={v}" for k, v in env.items()] + [self.state["claude"], *args]
         return "exec " + shlex.join(enter) + pane + shlex.join(rest)
 
-    def tmux(self, *args, stdin=None):
+    def tmux(self, *args: object, stdin=None) -> str:
         return subprocess.run(
             ["tmux", "-u", "-S", self.state["socket"], "-f", "/dev/null", *map(str, args)],
             env={"PATH": os.environ["PATH"], "LANG": "C.UTF-8", "SHELL": "/bin/sh"},
@@ -186,7 +189,7 @@ class Rig:
             check=True,
         ).stdout
 
-    def launch(self, socket, cols=80, rows=40, args=(), wait="❯"):
+    def launch(self, socket: str, cols: int = 80, rows: int = 40, args: Sequence[str] = (), wait: str = "❯") -> str:
         """Start Claude Code in a new session of the tmux server at `socket`; returns the pane id."""
         self.close_pane()
         self.save(socket=os.path.abspath(socket))
@@ -209,26 +212,26 @@ class Rig:
         time.sleep(1)
         return pane
 
-    def screen(self, *flags):
+    def screen(self, *flags: str) -> str:
         return self.tmux("capture-pane", "-p", "-t", self.state["pane"], *flags)
 
-    def wait_for(self, text, timeout=30):
+    def wait_for(self, text: str, timeout: float = 30) -> None:
         wait_until(lambda: squeeze(text) in squeeze(self.screen()), repr(text), timeout)
 
-    def keys(self, *keys):
+    def keys(self, *keys: str) -> None:
         self.tmux("send-keys", "-t", self.state["pane"], *keys)
 
-    def paste(self, text):
+    def paste(self, text: str) -> None:
         buffer = "rig" + self.state["pane"]
         self.tmux("load-buffer", "-b", buffer, "-", stdin=text)
         self.tmux("paste-buffer", "-p", "-d", "-b", buffer, "-t", self.state["pane"])
 
-    def say(self, text):
+    def say(self, text: str) -> None:
         self.paste(text)
         time.sleep(0.3)
         self.keys("Enter")
 
-    def goto(self, name, settle=1.0):
+    def goto(self, name: str, settle: float = 1.0) -> None:
         """From an idle input box, play a scenario until its `wait` text is on screen."""
         scenario = json.loads((HERE / "scenarios.json").read_text())[name]
         self.reset_project()
@@ -242,18 +245,18 @@ class Rig:
         self.wait_for(scenario["wait"])
         time.sleep(settle)
 
-    def records(self, name):
+    def records(self, name: str) -> list[dict]:
         path = self.log / name
         return [json.loads(line) for line in path.read_text().split("\n")[:-1]] if path.exists() else []
 
-    def report(self, flush=False):
+    def report(self, flush: bool = False) -> list[dict]:
         """What the model has received since the last goto."""
         if flush:  # a plain denial ends the turn, so its result only travels with the next message
             self.say("rig flush")
             wait_until(lambda: any("rig flush" in r["text"] for r in self.report()), "the flush message", 10)
         return self.records("received.jsonl")[self.state.get("mark", 0) :]
 
-    def snapshot(self):
+    def snapshot(self) -> tuple[str, dict]:
         """(screen with colours, pane facts), read in a single tmux call."""
         pane = self.state["pane"]
         out = self.tmux("display-message", "-p", "-t", pane, PANE_FORMAT, ";", "capture-pane", "-p", "-e", "-t", pane)
@@ -269,7 +272,7 @@ class Rig:
             "current_command": command,
         }
 
-    def close_pane(self):
+    def close_pane(self) -> None:
         if self.state.get("pane"):
             try:  # a restarted tmux server reuses pane ids, so check that the pane is still ours
                 pid = self.tmux("display-message", "-p", "-t", self.state["pane"], "#{pane_pid}").strip()
@@ -279,7 +282,7 @@ class Rig:
                 pass  # it had already exited
             self.save(pane=None)
 
-    def down(self):
+    def down(self) -> None:
         self.close_pane()
         if not self.running():
             return
@@ -295,7 +298,7 @@ class Rig:
                 pass  # gone already, or not ours to inspect
 
 
-def main():
+def main() -> None:
     argv, extra = sys.argv[1:], []
     if "--" in argv:
         argv, extra = argv[: argv.index("--")], argv[argv.index("--") + 1 :]
