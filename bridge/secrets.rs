@@ -70,7 +70,7 @@ fn pattern(text: &str) -> Regex {
     Regex::new(text).expect("a valid pattern")
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Masker {
     own: Vec<Regex>,
 }
@@ -78,6 +78,10 @@ pub struct Masker {
 impl Masker {
     pub fn new(own: Vec<Regex>) -> Self {
         Masker { own }
+    }
+
+    pub fn own_patterns(&self) -> Vec<String> {
+        self.own.iter().map(Regex::to_string).collect()
     }
 
     pub fn mask(&self, text: &str) -> String {

@@ -60,7 +60,10 @@ impl Cli {
     }
 
     pub async fn run(self) -> Result<Done> {
-        let config = Config::load(self.config.as_deref())?;
+        let config = match self.command {
+            Some(Command::Supervise { .. }) => Config::default(),
+            _ => Config::load(self.config.as_deref())?,
+        };
         rust_i18n::set_locale(config.language.code());
         let nothing = |()| String::new();
         let text = match self.command.unwrap_or(Command::Run) {
@@ -73,7 +76,7 @@ impl Cli {
             Command::Parse(args) => parse::run(&args, &config.profiles()?),
             Command::Capture(args) => capture::run(&args, &config).await,
             Command::Supervise { folder } => {
-                supervisor::supervise(Folder::at(folder), &config).await.map(nothing)
+                supervisor::supervise(Folder::at(folder)).await.map(nothing)
             }
         };
         text.map(Done::Text)

@@ -1,13 +1,15 @@
 //! The configuration file, and the profiles beside it.
 
+mod file;
 mod job;
 mod values;
 
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, bail};
 use etcetera::BaseStrategy;
+pub use file::load_profiles;
+use file::parse;
 pub use job::Job;
 use job::JobKeys;
 use pane_parser::Profiles;
@@ -21,7 +23,6 @@ use crate::engine::{PaneId, Status};
 use crate::secrets::Masker;
 
 const FIRST_REMINDER_SECONDS: i64 = 600;
-const MAX_FILE_BYTES: u64 = 1024 * 1024;
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -37,9 +38,6 @@ pub struct Config {
     job: Vec<JobKeys>,
     pub remind: Remind,
     pub heartbeat: Heartbeat,
-    /// The file, if there is one.
-    #[serde(skip)]
-    pub file: Option<PathBuf>,
     /// The file's folder. Relative paths start there.
     #[serde(skip)]
     folder: PathBuf,
@@ -49,9 +47,7 @@ pub struct Config {
 #[serde(rename_all = "lowercase")]
 pub enum Language {
     #[default]
-    #[serde(alias = "EN")]
     En,
-    #[serde(alias = "KO")]
     Ko,
 }
 
@@ -143,7 +139,6 @@ impl Config {
         let mut config =
             if path.is_some() || file.exists() { parse(&file)? } else { Config::default() };
         config.folder = std::path::absolute(&file)?.parent().unwrap_or(Path::new("/")).to_owned();
-        config.file = std::path::absolute(&file).ok().filter(|file| file.exists());
         config.telegram.token.or_from("TELEGRAM_BOT_TOKEN")?;
         config.discord.token.or_from("DISCORD_BOT_TOKEN")?;
         Ok(config)
@@ -215,23 +210,12 @@ impl Config {
         )
     }
 
-    /// The built-in profiles, and those in `profiles/` beside the file.
+    pub fn profiles_folder(&self) -> PathBuf {
+        self.folder.join("profiles")
+    }
+
     pub fn profiles(&self) -> Result<Profiles> {
-        let entries =
-            std::fs::read_dir(self.folder.join("profiles")).into_iter().flatten().flatten();
-        let mut files: Vec<PathBuf> = entries.map(|entry| entry.path()).collect();
-        files.sort();
-        let mut profiles = Profiles::built_in().clone();
-        for file in files.iter().filter(|file| file.extension().is_some_and(|end| end == "toml")) {
-            // Editors and macOS leave hidden files of their own beside the user's.
-            let id = file.file_stem().unwrap_or_default().to_string_lossy();
-            if !id.starts_with('.') {
-                profiles = profiles
-                    .with(&id, &read_text(file)?)
-                    .map_err(|error| anyhow!("{}, {error}", file.display()))?;
-            }
-        }
-        Ok(profiles)
+        load_profiles(&self.profiles_folder())
     }
 }
 
@@ -279,54 +263,12 @@ impl Exclude {
     pub fn covers(&self, id: &PaneId, session: &str, status: &Status) -> bool {
         self.panes.iter().any(|pane| *pane == status.name || *pane == format!("%{}", id.number))
             || self.sessions.iter().any(|name| name == session)
-            || self.folders.iter().any(|folder| Path::new(&status.folder).starts_with(folder))
+            || self.covers_folder(Path::new(&status.folder))
     }
-}
 
-fn parse(file: &Path) -> Result<Config> {
-    let text = read_text(file)?;
-    toml::from_str(&text).map_err(|error| {
-        let start = error.span().map_or(0, |span| span.start);
-        let number = text.bytes().take(start).filter(|byte| *byte == b'\n').count();
-        let line = text.lines().nth(number).unwrap_or("");
-        let key =
-            line.split_once('=').map(|(key, _)| format!(" ({})", key.trim())).unwrap_or_default();
-        let cause = match line {
-            _ if line.contains(['“', '”', '‘', '’']) => {
-                "curly quotes are not TOML: use straight ones"
-            }
-            _ if line.contains(['\u{a0}', '\u{3000}']) => {
-                "a non-breaking or wide space is not TOML: use a plain one"
-            }
-            _ if error.message().contains("expected a sequence") => {
-                "this must be a list in brackets, as in [42]"
-            }
-            _ if error.message().contains("escape") => {
-                "a backslash in double quotes is an escape: use single quotes"
-            }
-            _ => error.message(),
-        };
-        // The cause may quote a token that was pasted into the wrong place.
-        anyhow!(Masker::default().mask(&format!(
-            "{}, line {}{key}: {cause}",
-            file.display(),
-            number + 1
-        )))
-    })
-}
-
-fn read_text(file: &Path) -> Result<String> {
-    let mut bytes = Vec::new();
-    let read = std::fs::File::open(file)
-        .and_then(|file| file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes));
-    if read.with_context(|| format!("cannot read {}", file.display()))? as u64 > MAX_FILE_BYTES {
-        bail!("{} is larger than the limit of 1 MB", file.display());
+    pub fn covers_folder(&self, path: &Path) -> bool {
+        self.folders.iter().any(|folder| resolve(path).starts_with(folder))
     }
-    String::from_utf8(bytes).map_err(|error| {
-        let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
-        let line = valid.iter().filter(|byte| **byte == b'\n').count() + 1;
-        anyhow!("{}, line {line}: this is not UTF-8: save the file as UTF-8", file.display())
-    })
 }
 
 fn base_folders() -> Result<impl BaseStrategy> {

@@ -5,21 +5,12 @@ use jiff::tz::TimeZone;
 use rust_i18n::t;
 
 use super::timetable::MANY;
-use super::{Cause, Run, Summary};
+use super::{Run, Summary};
 use crate::command::{Command, notice, tag};
 use crate::config::Job;
 use crate::wording::{moment, span};
 
 const SHOWN_LINES: usize = 20;
-
-/// Success is quiet unless it was asked for. An agent's reply is what its job is for.
-pub(super) fn is_reported(run: &Run) -> bool {
-    match run.end.map(|end| end.cause) {
-        None => run.stalled_at.is_some(),
-        Some(Cause::Succeeded) => run.report_success,
-        Some(cause) => cause != Cause::Stopped,
-    }
-}
 
 pub(super) fn run_alarm(
     run: &Run,
@@ -37,7 +28,9 @@ pub(super) fn run_alarm(
         format!("{}: {what}", run.name),
     );
     card.heading = t!("jobs.started", time = local(run.started_at)).into();
-    card.body = if run.output.is_empty() { last_lines(&log()) } else { run.output.clone() };
+    if !run.is_private {
+        card.body = if run.output.is_empty() { last_lines(&log()) } else { run.output.clone() };
+    }
     card.notes.extend((earlier > 0).then(|| t!("alarm.earlier", count = earlier).into()));
     add_run_buttons(&mut card, &run.name, Some(run), is_scheduled);
     card
@@ -101,7 +94,10 @@ fn add_run_buttons(card: &mut Card, name: &str, last: Option<&Run>, is_scheduled
         }
         _ => {}
     }
-    card.buttons.extend(last.map(|run| Command::Log(run.id.clone()).button(t!("button.log"))));
+    card.buttons.extend(
+        last.filter(|run| !run.is_private)
+            .map(|run| Command::Log(run.id.clone()).button(t!("button.log"))),
+    );
 }
 
 impl Summary {

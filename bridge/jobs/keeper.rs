@@ -53,16 +53,16 @@ impl Keeper {
             store.save_job(&state).await?;
             jobs.push((job, state));
         }
-        let runs = store.runs(None, usize::MAX).await?;
-        let (ended, running): (Vec<Run>, Vec<Run>) =
-            runs.into_iter().partition(|run| run.end.is_some());
+        let running =
+            store.runs(None, usize::MAX).await?.into_iter().filter(|run| run.end.is_none());
+        let folders = Folder::all(&config.state_dir()?).into_iter();
         Ok(Keeper {
             state_dir: config.state_dir()?,
             config,
             store,
             jobs,
-            running: running.into_iter().map(|run| (run.id.clone(), run)).collect(),
-            ended: ended.into_iter().map(|run| run.id).collect(),
+            running: running.map(|run| (run.id.clone(), run)).collect(),
+            ended: folders.filter(Folder::has_been_reported).map(|folder| folder.id).collect(),
             overrunning: BTreeSet::new(),
         })
     }
@@ -93,7 +93,7 @@ impl Keeper {
         let mut reported: BTreeMap<&str, Vec<&Run>> = BTreeMap::new();
         changed
             .iter()
-            .filter(|run| cards::is_reported(run))
+            .filter(|run| run.is_reported())
             .for_each(|run| reported.entry(&run.name).or_default().push(run));
         let alarm = |runs: Vec<&Run>| {
             let (last, earlier) = runs.split_last()?;
@@ -107,8 +107,10 @@ impl Keeper {
 
     pub async fn record(&self, runs: &[Run]) {
         for run in runs {
-            if let Err(error) = self.store.save_run(run).await {
-                tracing::warn!("cannot store a run of {}: {error}", run.name);
+            match self.store.save_run(run).await {
+                Ok(()) if run.end.is_some() => Folder::of(&self.state_dir, &run.id).mark_reported(),
+                Ok(()) => {}
+                Err(error) => tracing::warn!("cannot store a run of {}: {error}", run.name),
             }
         }
     }
@@ -139,7 +141,7 @@ impl Keeper {
                 _ if !will_run => Ok(()),
                 (Some(id), _) if !self.overrunning.insert(id.clone()) => Ok(()),
                 (Some(_), _) => Err(anyhow!(t!("jobs.overlap").into_owned())),
-                (None, Ok(())) => self.start(&name, now).await,
+                (None, Ok(())) => self.start(&name, now).await.map(drop),
                 (None, Err(error)) => Err(error),
             };
             alarms.extend(
@@ -150,29 +152,25 @@ impl Keeper {
         alarms
     }
 
-    pub async fn start(&mut self, name: &str, now: i64) -> Result<()> {
+    pub async fn start(&mut self, name: &str, now: i64) -> Result<Run> {
         let (job, _) = &self.jobs[self.scheduled(name)?];
         if self.running_as(name).is_some() {
             bail!(t!("jobs.already_running", name = name).into_owned());
         }
         let is_token =
             |name: &std::ffi::OsStr| name == "TELEGRAM_BOT_TOKEN" || name == "DISCORD_BOT_TOKEN";
-        let plan = Plan {
-            name: job.name.clone(),
-            command: ["/bin/sh", "-c", &job.command].map(Into::into).into(),
-            dir: job.dir.clone().into(),
-            // With a bot's token, a job could read the cards, and take the taps that are meant for it.
-            env: std::env::vars_os().filter(|(name, _)| !is_token(name)).collect(),
-            deadline: job.deadline,
-            stall: job.stall,
-            report_success: job.report_success,
-        };
-        let run = launch(&Folder::create(&self.state_dir, now)?, &plan, &self.config).await?;
+        let command = ["/bin/sh", "-c", &job.command].map(Into::into).into();
+        let mut plan = Plan::new(job.name.clone(), command, job.dir.clone(), &self.config);
+        (plan.deadline, plan.stall, plan.report_success) =
+            (job.deadline, job.stall, job.report_success);
+        // With a bot's token, a job could read the cards, and take the taps that are meant for it.
+        plan.env.retain(|(name, _)| !is_token(name));
+        let run = launch(&Folder::create(&self.state_dir, now)?, &plan, &self.config).await;
         // Its end, if it is that quick, is for `read_runs` to find.
-        let run = Run { end: None, ..run };
-        self.record(std::slice::from_ref(&run)).await;
-        self.running.insert(run.id.clone(), run);
-        Ok(())
+        let running = Run { end: None, ..run.clone() };
+        self.record(std::slice::from_ref(&running)).await;
+        self.running.insert(run.id.clone(), running);
+        Ok(run)
     }
 
     pub async fn set_paused(&mut self, name: &str, is_paused: bool) -> Result<()> {
@@ -224,7 +222,9 @@ impl Keeper {
     }
 
     fn log_of(&self, run: &Run) -> Option<String> {
-        std::fs::read_to_string(Folder::of(&self.state_dir, &run.id).log()).ok()
+        let log = std::fs::read_to_string(Folder::of(&self.state_dir, &run.id).log()).ok()?;
+        // A secret that was printed in pieces, with pauses, was not whole when it was written.
+        Some(self.config.masker().mask(&log))
     }
 
     fn running_as(&self, name: &str) -> Option<&Run> {

@@ -8,27 +8,28 @@ use anyhow::{Context, Result, bail};
 use super::{Folder, Plan, Run};
 use crate::clock;
 use crate::config::Config;
-use crate::tmux::Server;
+use crate::tmux::{self, Server};
 
 const START_TIME: Duration = Duration::from_secs(30);
 /// Tall, so that a whole dialog or reply is on the screen, where it can be read.
 const SIZE: (usize, usize) = (100, 200);
 
-pub async fn launch(folder: &Folder, plan: &Plan, config: &Config) -> Result<Run> {
-    let started = start(folder, plan, config).await;
-    if started.is_err() {
+/// A run that cannot be started ends as such, so that it raises an alarm like any other.
+pub async fn launch(folder: &Folder, plan: &Plan, config: &Config) -> Run {
+    start(folder, plan, config).await.unwrap_or_else(|error| {
         // Without its plan, a supervisor that starts late does nothing.
-        folder.remove();
-    }
-    started
+        _ = folder.take_plan();
+        let run = plan.run(folder, clock::now().unix).not_started(&error);
+        _ = folder.write(&run);
+        run
+    })
 }
 
 async fn start(folder: &Folder, plan: &Plan, config: &Config) -> Result<Run> {
+    tmux::check_installed()?;
     folder.write_plan(plan)?;
     let socket = config.sockets().into_iter().next().context("`sockets` under [tmux] is empty")?;
-    let mut command: Vec<OsString> = vec![own_binary()?];
-    command.extend(config.file.iter().flat_map(|file| ["--config".into(), file.into()]));
-    command.extend(["supervise".into(), folder.path().into()]);
+    let command = [own_binary()?, "supervise".into(), folder.path().into()];
     let words = plan.name.chars().map(|c| if c.is_alphanumeric() { c } else { '-' });
     let session = format!("{}-{}", words.collect::<String>(), &folder.id[folder.id.len() - 4..]);
     let started = Server { socket: socket.clone() }.start_session(&session, SIZE, &command).await;

@@ -5,8 +5,10 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use anstream::adapter::StripBytes;
+use once_cell::sync::Lazy;
+use regex::bytes::Regex;
 
-use super::run::{create_private, replace};
+use super::folder::{create_private, replace};
 use crate::secrets::Masker;
 
 const MAX_BYTES: usize = 1024 * 1024;
@@ -15,6 +17,9 @@ const KEPT_BYTES: usize = MAX_BYTES / 4;
 const CUT: &[u8] = "\n[… cut: a log holds at most 1 MB …]\n".as_bytes();
 /// A line is held back until it is whole, so that a secret in it can be seen. Not a longer one.
 const MAX_HELD: usize = 16 * 1024;
+
+static CURSOR_MOVE: Lazy<Regex> =
+    Lazy::new(|| Regex::new(r"\x1b\[([0-9]*C|([2-9]|[0-9]{2,})G)").expect("a valid pattern"));
 
 /// Takes escape sequences and a terminal's line ends out of a stream.
 #[derive(Default)]
@@ -26,7 +31,18 @@ pub struct Plain {
 impl Plain {
     pub fn next(&mut self, bytes: &[u8]) -> Vec<u8> {
         let mut text = Vec::with_capacity(bytes.len());
-        for byte in self.strip.strip_next(bytes).flatten() {
+        let mut stripped = Vec::with_capacity(bytes.len());
+        // Agents draw the space between words by moving the cursor.
+        for line in CURSOR_MOVE.replace_all(bytes, b" ").split_inclusive(|byte| *byte == b'\n') {
+            let content = line.strip_suffix(b"\n").unwrap_or(line);
+            stripped.extend(self.strip.strip_next(content).flatten());
+            if content.len() < line.len() {
+                // An escape sequence that is never ended must not swallow all that follows.
+                self.strip = StripBytes::new();
+                stripped.push(b'\n');
+            }
+        }
+        for byte in &stripped {
             // A carriage return alone redraws a line, which a file can only show as another.
             if !(self.after_return && matches!(byte, b'\r' | b'\n')) {
                 text.push(if *byte == b'\r' { b'\n' } else { *byte });
@@ -113,6 +129,11 @@ mod tests {
         let stream = format!("\x1b[1m한글\x1b[0m\tghp_{random}\r\n\r\n1%\r2%\r\r\n{key}end");
         let expected = "한글\t‹secret›\n\n1%\n2%\n-----BEGIN PRIVATE KEY-----\n‹secret›\n-----END PRIVATE KEY-----\nend";
         assert_eq!(logged(stream.bytes().map(|byte| vec![byte])), expected);
+    }
+
+    #[test]
+    fn a_cursor_move_is_a_space_and_an_unended_sequence_ends_with_its_line() {
+        assert_eq!(logged([b"two\x1b[1Cwords\x1b]x\r\nERROR\r\n".to_vec()]), "two words\nERROR\n");
     }
 
     #[test]

@@ -5,21 +5,24 @@
 //! starts scheduled runs, and reads the folders.
 
 mod cards;
+mod folder;
 mod keeper;
 mod launch;
 mod log;
 mod recorder;
 mod run;
 mod signals;
+mod spawn;
 mod stop;
 pub mod supervisor;
 mod timetable;
 mod watch;
 
 pub use cards::{job_card, outcome, overview};
+pub use folder::Folder;
 pub use keeper::{Keeper, Summary};
 pub use launch::launch;
 pub use recorder::make_pipe;
-pub use run::{Cause, End, Folder, LOST, Plan, Run};
+pub use run::{Cause, End, LOST, Plan, Run};
 pub use signals::Signals;
 pub use timetable::Schedule;

@@ -24,6 +24,8 @@ const LAST_OUTPUT: Duration = Duration::from_secs(2);
 pub struct Recorder {
     log: Arc<Mutex<Log>>,
     has_written: Arc<AtomicBool>,
+    /// More output may be waiting behind a caller that is slow to read.
+    is_printing: Arc<AtomicBool>,
     /// Draws nothing. Once it has come through, so has all output before it.
     end_mark: String,
     is_marked: bool,
@@ -44,9 +46,10 @@ impl Recorder {
         let (has_written, end_mark) =
             (Arc::<AtomicBool>::default(), format!("\x1bP{}\x1b\\", folder.id));
         let caller = folder.output_pipe();
-        let shared = (log.clone(), has_written.clone(), end_mark.clone());
+        let is_printing = Arc::<AtomicBool>::default();
+        let shared = (log.clone(), has_written.clone(), is_printing.clone(), end_mark.clone());
         let thread = std::thread::spawn(move || {
-            let (log, has_written, end_mark) = shared;
+            let (log, has_written, is_printing, end_mark) = shared;
             let mut caller = open_pipe(&caller);
             let (mut plain, mut buffer, mut recent) =
                 (Plain::default(), vec![0; 64 * 1024], Vec::new());
@@ -55,7 +58,9 @@ impl Recorder {
                 has_written.store(true, Ordering::Relaxed);
                 let text = plain.next(&buffer[..length]);
                 log.lock().expect("no panic holds it").write(&text);
+                is_printing.store(true, Ordering::Relaxed);
                 caller.take_if(|caller| caller.write_all(&text).is_err());
+                is_printing.store(false, Ordering::Relaxed);
                 recent =
                     [&recent[recent.len().saturating_sub(end_mark.len())..], &buffer[..length]]
                         .concat();
@@ -65,7 +70,7 @@ impl Recorder {
             }
             log.lock().expect("no panic holds it").flush();
         });
-        Ok(Recorder { log, has_written, end_mark, is_marked: false, thread })
+        Ok(Recorder { log, has_written, is_printing, end_mark, is_marked: false, thread })
     }
 
     /// Whether there has been output since the last call. If not, a last unfinished line is logged.
@@ -74,7 +79,7 @@ impl Recorder {
         if !has_written {
             self.log.lock().expect("no panic holds it").flush();
         }
-        has_written
+        has_written || self.is_printing.load(Ordering::Relaxed)
     }
 
     /// Waits a moment for the last output to come through.

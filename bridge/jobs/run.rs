@@ -1,18 +1,16 @@
-//! A run, and the folder through which its supervisor, its caller and the bridge share it.
+//! What to run, and what became of it.
 
 use std::ffi::OsString;
-use std::fs::{self, DirBuilder, File};
-use std::io::Write;
-use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::{Context, Result};
-use rand::distr::{Alphanumeric, SampleString};
-use rustix::process::{Pid, Signal, kill_process};
 use serde::{Deserialize, Serialize};
 
-/// How many runs keep their folder, and so their log.
-const KEPT_FOLDERS: usize = 200;
+use super::Folder;
+use super::spawn::Inherited;
+use crate::config::Config;
+
+/// The status of a run whose own is not known.
+pub const LOST: u8 = 125;
 
 /// What to run. It holds the caller's environment, and is deleted as soon as it has been read.
 #[derive(Serialize, Deserialize)]
@@ -25,6 +23,12 @@ pub struct Plan {
     pub deadline: Option<i64>,
     pub stall: Option<i64>,
     pub report_success: bool,
+    pub inherited: Inherited,
+    /// Its folder is left out by `[exclude]`.
+    pub is_private: bool,
+    /// The user's own patterns to mask, and the folder of their profiles.
+    pub secrets: Vec<String>,
+    pub profiles: OsString,
 }
 
 /// What the supervisor says of its run. Its text is masked.
@@ -35,6 +39,8 @@ pub struct Run {
     pub name: String,
     pub started_at: i64,
     pub report_success: bool,
+    /// Its output is not for a chat.
+    pub is_private: bool,
     /// The supervisor's.
     pub pid: i32,
     /// The time of the last output before the latest stall.
@@ -60,6 +66,8 @@ pub enum Cause {
     Replied,
     /// It ended in a usage limit or an API error.
     AgentError,
+    /// It ended in a refusal or an interruption.
+    AgentInterrupted,
     /// The agent left before its turn was over.
     AgentExited,
     Deadline,
@@ -67,136 +75,72 @@ pub enum Cause {
     Unanswered,
     /// A person stopped it.
     Stopped,
+    NotStarted,
     /// Its supervisor was killed, or the machine went down.
     Lost,
 }
 
+impl Plan {
+    /// With this process's environment, and no time limits.
+    pub fn new(name: String, command: Vec<OsString>, dir: PathBuf, config: &Config) -> Self {
+        Plan {
+            name,
+            command,
+            is_private: config.exclude().covers_folder(&dir),
+            dir: dir.into(),
+            env: std::env::vars_os().collect(),
+            deadline: None,
+            stall: None,
+            report_success: false,
+            inherited: Inherited::own(),
+            secrets: config.masker().own_patterns(),
+            profiles: config.profiles_folder().into(),
+        }
+    }
+
+    pub(super) fn run(&self, folder: &Folder, started_at: i64) -> Run {
+        let (id, name) = (folder.id.clone(), self.name.clone());
+        Run {
+            id,
+            name,
+            started_at,
+            report_success: self.report_success,
+            is_private: self.is_private,
+            ..Run::default()
+        }
+    }
+}
+
+impl Cause {
+    pub fn is_end_of_turn(self) -> bool {
+        matches!(self, Cause::Replied | Cause::AgentError | Cause::AgentInterrupted)
+    }
+}
+
 impl Run {
+    /// Success is quiet unless it was asked for. An agent's reply is what its job is for.
+    pub fn is_reported(&self) -> bool {
+        match self.end.map(|end| end.cause) {
+            None => self.stalled_at.is_some(),
+            Some(Cause::Succeeded) => self.report_success,
+            Some(cause) => cause != Cause::Stopped,
+        }
+    }
+
+    pub(super) fn not_started(self, error: &anyhow::Error) -> Run {
+        let end = Some(End { at: self.started_at, status: LOST, cause: Cause::NotStarted });
+        Run { output: format!("{error:#}"), end, ..self }
+    }
+
+    /// Why it did not start, if it did not.
+    pub fn start_error(&self) -> Option<anyhow::Error> {
+        self.end
+            .filter(|end| end.cause == Cause::NotStarted)
+            .map(|_| anyhow::anyhow!(self.output.clone()))
+    }
+
     /// Its supervisor is gone. Unless it had ended, nobody knows how it did.
     pub fn lost(self, now: i64) -> Run {
         Run { end: self.end.or(Some(End { at: now, status: LOST, cause: Cause::Lost })), ..self }
     }
-}
-
-pub struct Folder {
-    pub id: String,
-    path: PathBuf,
-}
-
-impl Folder {
-    pub fn at(path: PathBuf) -> Self {
-        Folder { id: path.file_name().unwrap_or_default().to_string_lossy().into_owned(), path }
-    }
-
-    pub fn of(state_dir: &Path, id: &str) -> Self {
-        Folder::at(state_dir.join("runs").join(id))
-    }
-
-    /// Oldest first.
-    pub fn all(state_dir: &Path) -> Vec<Folder> {
-        let entries = fs::read_dir(state_dir.join("runs")).into_iter().flatten().flatten();
-        let mut folders: Vec<Folder> = entries.map(|entry| Folder::at(entry.path())).collect();
-        folders.sort_by(|a, b| a.id.cmp(&b.id));
-        folders
-    }
-
-    /// Makes room for it too, since no bridge may be running to do that.
-    pub fn create(state_dir: &Path, now: i64) -> Result<Self> {
-        let older = Folder::all(state_dir).into_iter().rev().skip(KEPT_FOLDERS - 1);
-        older.filter(|folder| !folder.is_alive()).for_each(|folder| folder.remove());
-        let folder = Folder::of(
-            state_dir,
-            &format!("{now}-{}", Alphanumeric.sample_string(&mut rand::rng(), 6)),
-        );
-        let created = DirBuilder::new().recursive(true).mode(0o700).create(&folder.path);
-        created.with_context(|| {
-            format!("cannot use the state folder {} (`state_dir`)", state_dir.display())
-        })?;
-        Ok(folder)
-    }
-
-    pub fn remove(&self) {
-        _ = fs::remove_dir_all(&self.path);
-    }
-
-    pub fn path(&self) -> &Path {
-        &self.path
-    }
-
-    pub fn log(&self) -> PathBuf {
-        self.path.join("log")
-    }
-
-    /// The pipe through which `panetap exec` gets the output.
-    pub fn output_pipe(&self) -> PathBuf {
-        self.path.join("output")
-    }
-
-    pub fn write_plan(&self, plan: &Plan) -> Result<()> {
-        replace(&self.path.join("plan"), &serde_json::to_vec(plan)?)
-    }
-
-    pub fn take_plan(&self) -> Result<Plan> {
-        let path = self.path.join("plan");
-        let plan = fs::read(&path)?;
-        fs::remove_file(path)?;
-        Ok(serde_json::from_slice(&plan)?)
-    }
-
-    pub fn write(&self, run: &Run) -> Result<()> {
-        replace(&self.path.join("run.json"), &serde_json::to_vec(run)?)
-    }
-
-    /// `None` until the supervisor has started.
-    pub fn read(&self, now: i64) -> Option<Run> {
-        let read =
-            || serde_json::from_slice::<Run>(&fs::read(self.path.join("run.json")).ok()?).ok();
-        let run = read()?;
-        if run.end.is_some() || self.is_alive() {
-            return Some(run);
-        }
-        // It may have ended between those two looks.
-        Some(read()?.lost(now))
-    }
-
-    /// The supervisor holds this for as long as it lives. Unlike a pid, a lock is never reused.
-    pub fn lock(&self) -> Result<File> {
-        let file = create_private(&self.path.join("lock"))?;
-        file.lock()?;
-        Ok(file)
-    }
-
-    pub fn is_alive(&self) -> bool {
-        File::open(self.path.join("lock")).is_ok_and(|file| file.try_lock_shared().is_err())
-    }
-
-    pub fn signal(&self, run: &Run, signal: Signal) {
-        if let Some(pid) = Pid::from_raw(run.pid).filter(|_| self.is_alive()) {
-            _ = kill_process(pid, signal);
-        }
-    }
-
-    pub fn ask_to_stop(&self) -> Result<()> {
-        replace(&self.path.join("stop"), b"")
-    }
-
-    pub fn is_asked_to_stop(&self) -> bool {
-        self.path.join("stop").exists()
-    }
-}
-
-/// The status of a run whose own is not known.
-pub const LOST: u8 = 125;
-
-pub(super) fn create_private(path: &Path) -> std::io::Result<File> {
-    File::options().write(true).create(true).truncate(true).mode(0o600).open(path)
-}
-
-/// A reader sees the old content or the new, never a part.
-pub(super) fn replace(path: &Path, content: &[u8]) -> Result<()> {
-    let next = path.with_extension("next");
-    let written = create_private(&next).and_then(|mut file| file.write_all(content));
-    written
-        .and_then(|()| fs::rename(&next, path))
-        .with_context(|| format!("cannot write {}", path.display()))
 }

@@ -2,22 +2,23 @@
 //! time.
 
 use std::io::{ErrorKind, Write};
-use std::os::unix::process::CommandExt;
-use std::process::Command;
+use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
 use pane_parser::{Profiles, Screen, State, last_turn, read};
-use rustix::process::{Pid, Signal};
+use regex::Regex;
+use rustix::process::Signal;
 use tokio::signal::unix::{SignalKind, signal};
 use tokio::time::{Instant, sleep};
 
 use super::recorder::Recorder;
+use super::spawn::{spawn, take_terminal};
 use super::stop::Family;
 use super::watch::{Finding, Sight, Watch};
 use super::{Cause, End, Folder, Plan, Run, Signals};
 use crate::clock;
-use crate::config::Config;
+use crate::config;
 use crate::secrets::Masker;
 use crate::tmux::{self, Capture, Probe, Server};
 
@@ -37,21 +38,22 @@ struct Supervisor {
     recorder: Recorder,
 }
 
-pub async fn supervise(folder: Folder, config: &Config) -> Result<()> {
+/// It reads no configuration file: a typo made since the bridge started must not stop every job.
+pub async fn supervise(folder: Folder) -> Result<()> {
     let plan = folder.take_plan()?;
     let (_lock, signals) = (folder.lock()?, Signals::catch()?);
+    let run =
+        Run { pid: rustix::process::getpid().as_raw_pid(), ..plan.run(&folder, clock::now().unix) };
     let server = Server { socket: tmux::current_socket().context("this is not a tmux pane")? };
     let pane = std::env::var("TMUX_PANE")?;
-    let recorder = Recorder::start(&folder, &server, &pane, config.masker()).await?;
-    let run = Run {
-        id: folder.id.clone(),
-        name: plan.name.clone(),
-        started_at: clock::now().unix,
-        report_success: plan.report_success,
-        pid: rustix::process::getpid().as_raw_pid(),
-        ..Run::default()
+    let masker =
+        Masker::new(plan.secrets.iter().filter_map(|pattern| Regex::new(pattern).ok()).collect());
+    let recorder = match Recorder::start(&folder, &server, &pane, masker.clone()).await {
+        Ok(recorder) => recorder,
+        Err(error) => return folder.write(&run.not_started(&error)),
     };
-    let (profiles, masker) = (config.profiles()?, config.masker());
+    let profiles = config::load_profiles(Path::new(&plan.profiles))
+        .unwrap_or_else(|_| Profiles::built_in().clone());
     folder.write(&run)?;
     let mut supervisor = Supervisor { folder, run, server, pane, profiles, masker, recorder };
     let (status, cause) = match spawn(&plan) {
@@ -66,21 +68,6 @@ pub async fn supervise(folder: Folder, config: &Config) -> Result<()> {
         }
     };
     supervisor.finish(status, cause).await
-}
-
-fn spawn(plan: &Plan) -> std::io::Result<Family> {
-    Family::adopt_orphans();
-    let own_terminal = ["TERM", "TMUX", "TMUX_PANE"]
-        .into_iter()
-        .filter_map(|name| Some((name, std::env::var_os(name)?)));
-    let mut command = Command::new(&plan.command[0]);
-    command.args(&plan.command[1..]).current_dir(&plan.dir).process_group(0);
-    command.env_clear().envs(plan.env.iter().cloned()).envs(own_terminal);
-    let family = Family { leader: Pid::from_child(&command.spawn()?), status: None };
-    // In the foreground, as under a shell. It has been stopped if it used the terminal before.
-    _ = rustix::termios::tcsetpgrp(std::io::stdin(), family.leader);
-    family.signal_group(Signal::CONT);
-    Ok(family)
 }
 
 impl Supervisor {
@@ -98,11 +85,19 @@ impl Supervisor {
         loop {
             family.reap();
             if let Some(status) = family.status {
+                // The pane's end hangs up on the foreground. What the command has left running in
+                // the background lives on, as under cron.
+                _ = take_terminal();
                 return Ok((status, watch.cause_of_exit(status)));
             }
             tokio::select! {
                 _ = children.recv() => continue,
                 signal = signals.next() => {
+                    let is_fatal = ![Signal::USR1, Signal::USR2].contains(&signal);
+                    if is_fatal && self.is_asking(sight.as_ref(), signal).await {
+                        end(&mut family, true).await;
+                        return Ok((128 + signal.as_raw() as u8, Cause::Failed));
+                    }
                     family.signal_group(signal);
                     continue;
                 }
@@ -129,18 +124,20 @@ impl Supervisor {
                     _ = self.folder.write(&Run { output: screen.clone(), ..self.run.clone() });
                 }
                 Some(Finding::Over(cause)) => {
-                    let reply =
-                        seen.turn.filter(|_| matches!(cause, Cause::Replied | Cause::AgentError));
+                    let reply = seen.turn.filter(|_| cause.is_end_of_turn());
                     self.run.output = reply.map_or(screen, |turn| self.masker.mask(&turn.text));
-                    // A script that traps SIGTERM comes back from `read` with an empty answer,
-                    // which may mean yes. So whatever may be asking gets no chance to go on.
-                    return Ok((
-                        end(&mut family, sight.is_none() || seen.is_asking, cause).await,
-                        cause,
-                    ));
+                    end(&mut family, sight.is_none() || seen.is_asking).await;
+                    return Ok((status_of(cause), cause));
                 }
             }
         }
+    }
+
+    /// After a hang-up there is no pane to look at, and no time to lose.
+    async fn is_asking(&self, last: Option<&Sight>, signal: Signal) -> bool {
+        let was_asking = last.is_some_and(|sight| sight.is_asking);
+        was_asking && signal == Signal::HUP
+            || self.look().await.map_or(was_asking, |(sight, _)| sight.is_asking)
     }
 
     /// What the pane shows, and its last rows.
@@ -179,9 +176,10 @@ impl Supervisor {
     }
 }
 
-/// Ends every process, and gives the run's status.
-async fn end(family: &mut Family, at_once: bool, cause: Cause) -> u8 {
-    let signals = if at_once { &[Signal::KILL][..] } else { &[Signal::TERM, Signal::KILL] };
+/// Ends every process. A script that traps a signal comes back from `read` with an empty answer,
+/// which may mean yes, so one that may be asking gets no chance to go on.
+async fn end(family: &mut Family, may_be_asking: bool) {
+    let signals = if may_be_asking { &[Signal::KILL][..] } else { &[Signal::TERM, Signal::KILL] };
     for signal in signals {
         family.signal_all(*signal);
         let start = Instant::now();
@@ -189,9 +187,12 @@ async fn end(family: &mut Family, at_once: bool, cause: Cause) -> u8 {
             sleep(Duration::from_millis(10)).await;
         }
     }
+}
+
+fn status_of(cause: Cause) -> u8 {
     match cause {
         Cause::Replied => 0,
-        Cause::AgentError => 1,
+        Cause::AgentError | Cause::AgentInterrupted => 1,
         Cause::Stopped => 128 + Signal::TERM.as_raw() as u8,
         _ => PAST_DEADLINE,
     }

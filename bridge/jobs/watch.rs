@@ -70,7 +70,11 @@ impl Watch {
         let has_begun = |turn: &&Turn| !turn.text.is_empty() && (turn.is_whole || self.has_worked);
         match (sight.turn.as_ref().filter(|_| may_be_over).filter(has_begun), &self.at_rest) {
             (Some(turn), Some((same, since))) if turn == same => {
-                let cause = if turn.is_error { Cause::AgentError } else { Cause::Replied };
+                let cause = match (turn.is_error, turn.is_interrupted) {
+                    (true, _) => Cause::AgentError,
+                    (_, true) => Cause::AgentInterrupted,
+                    _ => Cause::Replied,
+                };
                 return (now - since >= AT_REST_SECONDS).then_some(Finding::Over(cause));
             }
             (turn, _) => self.at_rest = turn.map(|turn| (turn.clone(), now)),

@@ -208,6 +208,9 @@ jobs.not_scheduled:
 jobs.already_running: { en: "%{name} is already running.", ko: "%{name} 작업이 이미 실행 중입니다." }
 jobs.not_running: { en: "That is not running.", ko: "실행 중이 아닙니다." }
 jobs.no_log: { en: "There is no log for that.", ko: "로그가 없습니다." }
+jobs.private:
+  en: "Its folder is left out by [exclude]. Read the log with panetap jobs log."
+  ko: "[exclude]로 제외된 폴더입니다. 로그는 panetap jobs log로 확인하세요."
 jobs.has_run:
   en: "The job has run since this button was drawn, so nothing was started. /jobs has a new one."
   ko: "이 버튼이 표시된 뒤에 작업이 실행되어 다시 시작하지 않았습니다. /jobs에서 새 버튼을 쓰세요."
@@ -222,6 +225,10 @@ run.failed: { en: "❌ failed with status %{status} after %{time}", ko: "❌ %{t
 run.agent_error:
   en: "❌ the agent reached a usage limit or an API error"
   ko: "❌ 에이전트가 사용 한도나 API 오류로 멈춤"
+run.agent_interrupted:
+  en: "❌ the agent stopped without a reply: it was refused or interrupted"
+  ko: "❌ 에이전트가 거부되거나 중단되어 답 없이 멈춤"
+run.not_started: { en: "❌ could not be started", ko: "❌ 시작하지 못함" }
 run.agent_exited:
   en: "❌ the agent exited before its turn was over, with status %{status}"
   ko: "❌ 에이전트가 답을 마치기 전에 상태 %{status}(으)로 종료"

@@ -87,7 +87,10 @@ impl Desk {
                 let reminder = queue(&waiting, "pending.reminder", now);
                 self.outlets.chats().for_each(|chat| self.outlets.tell(chat, &reminder));
             }
-            if let Some(heartbeat) = &mut heartbeat {
+            // A bridge that can reach nobody is as good as dead.
+            if let Some(heartbeat) =
+                heartbeat.as_mut().filter(|_| !self.outlets.has_lost_every_chat())
+            {
                 heartbeat.beat_if_due();
             }
         }
@@ -162,7 +165,7 @@ impl Desk {
                 {
                     bail!(t!("jobs.has_run").into_owned());
                 }
-                self.keeper.start(&job.name, now).await?;
+                self.keeper.start(&job.name, now).await?.start_error().map_or(Ok(()), Err)?;
                 line(&t!("jobs.starting", name = job.name))
             }
             Command::Pause(job) => self.set_paused(&job, true, now).await?,
@@ -171,7 +174,7 @@ impl Desk {
             Command::Log(run) => {
                 let (run, log) = self.keeper.log(&run).await?;
                 let card = Card {
-                    body: log.clone(),
+                    body: if run.is_private { t!("jobs.private").into() } else { log.clone() },
                     ..notice(
                         "",
                         t!("jobs.log", name = run.name, outcome = jobs::outcome(&run, now)),

@@ -38,6 +38,11 @@ impl Outlets {
             .into_iter()
     }
 
+    pub fn has_lost_every_chat(&self) -> bool {
+        let mut chats = self.0.iter().filter(|(service, _)| *service != PAGE).peekable();
+        chats.peek().is_some() && chats.all(|(_, outlet)| outlet.is_closed())
+    }
+
     /// The present state of an ask, for every service.
     pub fn show(&self, card: &Card) {
         self.0.iter().for_each(|(_, outlet)| _ = outlet.send(Outgoing::Ask(card.clone())));

@@ -76,7 +76,7 @@ impl Server {
 
     async fn call(&self, arguments: &[&str], input: &[u8]) -> Result<(String, String), Fault> {
         // -N starts no server.
-        exchange(self.client().arg("-N").args(arguments), input).await
+        exchange(self.client().arg("-N").args(arguments), input, TIMEOUT).await
     }
 
     pub(super) fn client(&self) -> Command {
@@ -95,6 +95,7 @@ impl Server {
 pub(super) async fn exchange(
     command: &mut Command,
     input: &[u8],
+    timeout: Duration,
 ) -> Result<(String, String), Fault> {
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
     let talk = async {
@@ -105,7 +106,7 @@ pub(super) async fn exchange(
         }
         child.wait_with_output().await
     };
-    let output = tokio::time::timeout(TIMEOUT, talk).await;
+    let output = tokio::time::timeout(timeout, talk).await;
     let output = output.map_err(|_| Fault::Unreachable("it does not respond".into()))?;
     let output = output.map_err(|error| Fault::Unreachable(format!("cannot run tmux: {error}")))?;
     let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();

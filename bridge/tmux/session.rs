@@ -3,9 +3,12 @@
 use std::ffi::OsString;
 use std::os::unix::fs::DirBuilderExt;
 use std::path::Path;
+use std::time::Duration;
 
 use super::server::{Fault, Server, exchange, fault, quote};
 
+/// A new server first runs the user's configuration, and its plug-ins.
+const START_TIME: Duration = Duration::from_secs(30);
 const STARTED: &str = "started";
 /// A server whose last session has just ended takes a connection, and then exits.
 const ATTEMPTS: usize = 3;
@@ -33,11 +36,18 @@ impl Server {
             format!("set-option -p -t {target} remain-on-exit off"),
             format!("display-message -p {STARTED}\n"),
         ];
+        let is_new = self.run("").await == Err(Fault::Absent);
+        let script = format!(
+            "{}{}",
+            if is_new { "set-option -s exit-unattached off\n" } else { "" },
+            script.join(" ; ")
+        );
+        keep_files_from_children();
         let mut attempts = 0;
         loop {
             let mut client = self.client();
             client.args(["start-server", ";", "source-file", "-"]).current_dir("/");
-            let (output, errors) = exchange(&mut client, script.join(" ; ").as_bytes()).await?;
+            let (output, errors) = exchange(&mut client, script.as_bytes(), START_TIME).await?;
             attempts += 1;
             if output.contains(STARTED) {
                 return Ok(());
@@ -59,5 +69,17 @@ impl Server {
         ))
         .await
         .map(drop)
+    }
+}
+
+/// A server would hold the caller's open files for good, such as the lock of a `flock` in front.
+fn keep_files_from_children() {
+    let open = std::fs::read_dir("/dev/fd").into_iter().flatten().flatten();
+    for file in open
+        .filter_map(|entry| entry.file_name().to_str()?.parse::<i32>().ok())
+        .filter(|file| *file > 2)
+    {
+        // SAFETY: this only sets a flag, and fails harmlessly for a file that has been closed.
+        unsafe { libc::fcntl(file, libc::F_SETFD, libc::FD_CLOEXEC) };
     }
 }

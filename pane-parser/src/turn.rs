@@ -18,6 +18,8 @@ pub struct Turn {
     pub text: String,
     /// Whether that is an API error or a usage limit.
     pub is_error: bool,
+    /// Whether a refusal or a key has cut the turn short.
+    pub is_interrupted: bool,
     /// Whether the request that began the turn is on the screen too.
     pub is_whole: bool,
 }
@@ -47,6 +49,7 @@ pub fn last_turn(screen: &Screen, facts: &Facts, profiles: &Profiles) -> Option<
     Some(Turn {
         text: unindent(said.collect(), reply.is_some() || error.is_some()),
         is_error: error.is_some(),
+        is_interrupted: marks.interrupted.matches(&transcript[start..]),
         is_whole: request.is_some(),
     })
 }

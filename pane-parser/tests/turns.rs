@@ -59,6 +59,17 @@ fn error_is_told_from_a_reply() {
 }
 
 #[test]
+fn refusal_is_told_from_a_reply() {
+    for agent in ["codex", "gemini"] {
+        assert!(turn(&format!("{agent}/idle_after_denied_w80")).unwrap().is_interrupted, "{agent}");
+        assert!(
+            !turn(&format!("{agent}/idle_after_approved_w80")).unwrap().is_interrupted,
+            "{agent}"
+        );
+    }
+}
+
+#[test]
 fn agent_that_has_not_been_asked_or_is_asking_has_no_whole_turn() {
     for name in [
         "claude-code/neg-idle-fresh.full.80x40",

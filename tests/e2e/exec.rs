@@ -181,11 +181,87 @@ fn what_failed_while_the_bridge_was_down_makes_one_alarm() {
 #[test]
 fn a_run_whose_supervisor_is_killed_is_reported_as_lost() {
     let (world, chat) = World::with(Service::Telegram);
-    let child =
-        exec(&world, &["--name", "doomed"], "echo working; echo $PPID > supervisor; sleep 600");
+    let child = exec(
+        &world,
+        &["--name", "doomed"],
+        "trap '' HUP; echo working; echo $$ > main; echo $PPID > supervisor; exec sleep 600",
+    );
     let supervisor = pid_in(&world, "supervisor").parse().unwrap();
     wait_until("the log", || world.run(&["jobs", "log", "doomed"]).stdout == b"working\n");
     signal(supervisor, Signal::KILL);
     assert_eq!(finish(child).0, 125);
     assert!(chat.card("doomed: ❌ lost").text.contains("working"));
+    wait_until("its command to end", || {
+        !runs(&["sh", "-c", &format!("kill -0 {}", pid_in(&world, "main"))])
+    });
+}
+
+#[test]
+fn a_script_that_asks_at_once_always_waits_for_its_answer() {
+    let world = without_bridge();
+    let run = |_| {
+        world
+            .panetap(&["exec", "--deadline", "1s", "sh", "-c", "read a; touch went-ahead"])
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            .spawn()
+            .unwrap()
+    };
+    let children: Vec<Child> = (0..30).map(run).collect();
+    assert!(children.into_iter().all(|child| finish(child).0 == 124));
+    assert!(!world.path("went-ahead").exists());
+}
+
+#[test]
+fn a_signal_does_not_answer_a_prompt() {
+    let (world, chat) = World::with(Service::Telegram);
+    let child = exec(
+        &world,
+        &[],
+        "set -o posix; trap : TERM; read -p 'Wipe the disk? [Y/n] '; touch wiped",
+    );
+    chat.card("Wipe the disk?");
+    signal(child.id(), Signal::TERM);
+    assert_eq!((finish(child).0, world.path("wiped").exists()), (143, false));
+}
+
+#[test]
+fn the_command_inherits_as_under_cron_and_the_server_inherits_nothing() {
+    if !has("util-linux's flock", runs(&["flock", "--version"])) {
+        return;
+    }
+    let mut world = without_bridge();
+    world.write(
+        ".tmux.conf",
+        "set -g exit-unattached on\nset -g exit-empty off\nset -g destroy-unattached on",
+    );
+    let caller = r#"umask 027; ulimit -Sn 99; exec flock lock nice -n 19 "$@""#;
+    world.wrapper = ["sh", "-c", caller, "sh"].map(str::to_owned).into();
+    let script = "echo $(umask) $(nice) $(ulimit -n) $PAGER; (until [ -e go ]; do sleep 0.05; done; touch later) &";
+    assert_eq!(finish(exec(&world, &[], script)), (0, "0027 19 99 cat\n".into()));
+    wait_until("the pane to close", || world.tmux.try_run(&["has-session"]).is_none());
+    assert!(runs(&["flock", "-n", &world.path("lock").display().to_string(), "true"]));
+    world.write("go", "");
+    wait_until("the background process", || world.path("later").exists());
+}
+
+#[test]
+fn a_run_that_cannot_start_raises_an_alarm() {
+    let (mut world, chat) = World::with(Service::Telegram);
+    world.env.push(("PATH", "/nowhere".into()));
+    assert_eq!(finish(exec(&world, &["--name", "backup"], "true")).0, 125);
+    assert!(chat.card("backup: ❌ could not be started").text.contains("tmux was not found"));
+}
+
+#[test]
+fn output_from_a_folder_that_is_left_out_reaches_no_chat() {
+    let mut world = World::new();
+    world.config = "[exclude]\nfolders = ['~']\n".into();
+    let chat = world.add(Service::Telegram);
+    world.start();
+    finish(exec(&world, &["--name", "payroll"], "echo salaries; exit 1"));
+    chat.command("log", Some("payroll"));
+    let texts = || chat.messages().into_iter().map(|message| message.text).collect::<String>();
+    wait_until("both messages", || texts().contains("left out") && chat.messages().len() == 2);
+    assert!(!texts().contains("salaries"));
 }

@@ -51,8 +51,11 @@ fn a_job_is_run_stopped_paused_and_read_from_the_phone(service: Service) {
     let idle = wait_for("the job's card", || {
         chat.open_cards().into_iter().find(|card| card.labels().contains(&"Run now"))
     });
+    // The bridge has read its configuration, and so goes on without it.
+    world.write(".config/panetap/config.toml", "typo");
     chat.tap(&idle, "Run now");
     chat.notice("has started");
+    world.configure();
     chat.command("run", Some("야간 작업"));
     chat.notice("already running");
 
@@ -147,6 +150,14 @@ fn claude_code_runs_as_a_scheduled_job_from_start_to_result() {
 }
 
 #[test]
+fn an_agent_that_is_refused_has_not_succeeded() {
+    let Some((world, chat, _claude)) = claude_as_a_job("bash-short") else { return };
+    chat.tap(&chat.card("touch hello.txt"), "No");
+    chat.card("it was refused or interrupted");
+    assert_eq!(history(&world)[0]["end"]["status"], 1);
+}
+
+#[test]
 fn an_api_error_ends_an_agents_job_with_an_alarm() {
     let Some((_world, chat, _claude)) = claude_as_a_job("error-429-final") else { return };
     assert!(chat.card("usage limit or an API error").text.contains("rate limit"));
@@ -158,7 +169,9 @@ fn an_agent_that_exits_in_its_turn_raises_an_alarm() {
     let pane = crate::support::Pane { tmux: world.tmux.clone(), id: "%0".into() };
     pane.wait_for("attempt 1/10");
     // The countdown shows that the supervisor has had time to look.
-    wait_until("the countdown", || (1..16).any(|left| pane.screen().contains(&format!("retrying in {left}s"))));
+    wait_until("the countdown", || {
+        (1..16).any(|left| pane.screen().contains(&format!("retrying in {left}s")))
+    });
     crate::support::world::signal(
         pane.format("#{pane_pid}").parse().unwrap(),
         rustix::process::Signal::TERM,

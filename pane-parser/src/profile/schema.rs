@@ -27,6 +27,7 @@ pub(crate) struct TurnMarks {
     pub request: Pattern,
     pub reply: Pattern,
     pub error: Pattern,
+    pub interrupted: Pattern,
     pub noise: Pattern,
     pub above_box: Pattern,
 }

@@ -1,0 +1,76 @@
+//! Reads the files that people write, and names the line and the cause of a fault.
+
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow, bail};
+use pane_parser::Profiles;
+
+use super::Config;
+use crate::secrets::Masker;
+
+const MAX_FILE_BYTES: u64 = 1024 * 1024;
+
+/// The built-in profiles, and those in `folder`.
+pub fn load_profiles(folder: &Path) -> Result<Profiles> {
+    let entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
+    let mut files: Vec<PathBuf> = entries.map(|entry| entry.path()).collect();
+    files.sort();
+    let mut profiles = Profiles::built_in().clone();
+    for file in files.iter().filter(|file| file.extension().is_some_and(|end| end == "toml")) {
+        // Editors and macOS leave hidden files of their own beside the user's.
+        let id = file.file_stem().unwrap_or_default().to_string_lossy();
+        if !id.starts_with('.') {
+            profiles = profiles
+                .with(&id, &read_text(file)?)
+                .map_err(|error| anyhow!("{}, {error}", file.display()))?;
+        }
+    }
+    Ok(profiles)
+}
+
+pub(super) fn parse(file: &Path) -> Result<Config> {
+    let text = read_text(file)?;
+    toml::from_str(&text).map_err(|error| {
+        let start = error.span().map_or(0, |span| span.start);
+        let number = text.bytes().take(start).filter(|byte| *byte == b'\n').count();
+        let line = text.lines().nth(number).unwrap_or("");
+        let key =
+            line.split_once('=').map(|(key, _)| format!(" ({})", key.trim())).unwrap_or_default();
+        let cause = match line {
+            _ if line.contains(['“', '”', '‘', '’']) => {
+                "curly quotes are not TOML: use straight ones"
+            }
+            _ if line.contains(['\u{a0}', '\u{3000}']) => {
+                "a non-breaking or wide space is not TOML: use a plain one"
+            }
+            _ if error.message().contains("expected a sequence") => {
+                "this must be a list in brackets, as in [42]"
+            }
+            _ if error.message().contains("escape") => {
+                "a backslash in double quotes is an escape: use single quotes"
+            }
+            _ => error.message(),
+        };
+        // The cause may quote a token that was pasted into the wrong place.
+        anyhow!(Masker::default().mask(&format!(
+            "{}, line {}{key}: {cause}",
+            file.display(),
+            number + 1
+        )))
+    })
+}
+
+fn read_text(file: &Path) -> Result<String> {
+    let mut bytes = Vec::new();
+    let read = std::fs::File::open(file)
+        .and_then(|file| file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes));
+    if read.with_context(|| format!("cannot read {}", file.display()))? as u64 > MAX_FILE_BYTES {
+        bail!("{} is larger than the limit of 1 MB", file.display());
+    }
+    String::from_utf8(bytes).map_err(|error| {
+        let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
+        let line = valid.iter().filter(|byte| **byte == b'\n').count() + 1;
+        anyhow!("{}, line {line}: this is not UTF-8: save the file as UTF-8", file.display())
+    })
+}

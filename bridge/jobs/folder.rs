@@ -1,0 +1,185 @@
+//! The folder through which a run's supervisor, its caller and the bridge share it.
+
+use std::collections::HashSet;
+use std::fs::{self, DirBuilder, File};
+use std::io::Write;
+use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use rand::distr::{Alphanumeric, SampleString};
+use rustix::process::{Pid, Signal, kill_process};
+
+use super::{Plan, Run};
+
+/// How many runs keep their folder, and so their log. A few are kept beyond the first figure.
+const KEPT_FOLDERS: usize = 200;
+const MOST_FOLDERS: usize = 1000;
+
+pub struct Folder {
+    pub id: String,
+    path: PathBuf,
+}
+
+impl Folder {
+    pub fn at(path: PathBuf) -> Self {
+        Folder { id: path.file_name().unwrap_or_default().to_string_lossy().into_owned(), path }
+    }
+
+    pub fn of(state_dir: &Path, id: &str) -> Self {
+        Folder::at(state_dir.join("runs").join(id))
+    }
+
+    /// Oldest first.
+    pub fn all(state_dir: &Path) -> Vec<Folder> {
+        let entries = fs::read_dir(state_dir.join("runs")).into_iter().flatten().flatten();
+        let mut folders: Vec<Folder> = entries.map(|entry| Folder::at(entry.path())).collect();
+        folders.sort_by(|a, b| a.id.cmp(&b.id));
+        folders
+    }
+
+    /// Makes room for it too, since no bridge may be running to do that.
+    pub fn create(state_dir: &Path, now: i64) -> Result<Self> {
+        prune(state_dir, now);
+        let folder = Folder::of(
+            state_dir,
+            &format!("{now}-{}", Alphanumeric.sample_string(&mut rand::rng(), 6)),
+        );
+        let created = DirBuilder::new().recursive(true).mode(0o700).create(&folder.path);
+        created.with_context(|| {
+            format!("cannot use the state folder {} (`state_dir`)", state_dir.display())
+        })?;
+        Ok(folder)
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    pub fn log(&self) -> PathBuf {
+        self.path.join("log")
+    }
+
+    /// The pipe through which `panetap exec` gets the output.
+    pub fn output_pipe(&self) -> PathBuf {
+        self.path.join("output")
+    }
+
+    pub fn write_plan(&self, plan: &Plan) -> Result<()> {
+        replace(&self.path.join("plan"), &serde_json::to_vec(plan)?)
+    }
+
+    pub fn take_plan(&self) -> Result<Plan> {
+        let path = self.path.join("plan");
+        let plan = fs::read(&path)?;
+        fs::remove_file(path)?;
+        Ok(serde_json::from_slice(&plan)?)
+    }
+
+    pub fn write(&self, run: &Run) -> Result<()> {
+        replace(&self.path.join("run.json"), &serde_json::to_vec(run)?)
+    }
+
+    /// `None` until the supervisor has started.
+    pub fn read(&self, now: i64) -> Option<Run> {
+        let read =
+            || serde_json::from_slice::<Run>(&fs::read(self.path.join("run.json")).ok()?).ok();
+        let run = read()?;
+        if run.end.is_some() || self.is_alive() {
+            return Some(run);
+        }
+        // It may have ended between those two looks.
+        Some(read()?.lost(now))
+    }
+
+    /// The supervisor holds this for as long as it lives. Unlike a pid, a lock is never reused.
+    pub fn lock(&self) -> Result<File> {
+        let file = create_private(&self.path.join("lock"))?;
+        file.lock()?;
+        Ok(file)
+    }
+
+    pub fn is_alive(&self) -> bool {
+        File::open(self.path.join("lock")).is_ok_and(|file| file.try_lock_shared().is_err())
+    }
+
+    pub fn signal(&self, run: &Run, signal: Signal) {
+        if let Some(pid) = Pid::from_raw(run.pid).filter(|_| self.is_alive()) {
+            _ = kill_process(pid, signal);
+        }
+    }
+
+    /// The bridge has stored its end, and raised any alarm.
+    pub fn mark_reported(&self) {
+        _ = create_private(&self.path.join("reported"));
+    }
+
+    pub fn has_been_reported(&self) -> bool {
+        self.path.join("reported").exists()
+    }
+
+    pub fn ask_to_stop(&self) -> Result<()> {
+        replace(&self.path.join("stop"), b"")
+    }
+
+    pub fn is_asked_to_stop(&self) -> bool {
+        self.path.join("stop").exists()
+    }
+}
+
+/// Keeps the latest runs, each name's latest, and each name's latest alarm that is still to be raised.
+fn prune(state_dir: &Path, now: i64) {
+    let (mut names, mut alarms) = (HashSet::new(), HashSet::new());
+    let folders = Some(Folder::all(state_dir)).filter(|folders| folders.len() >= KEPT_FOLDERS);
+    for (folder, age) in folders.into_iter().flatten().rev().zip(1..) {
+        let is_needed = folder.read(now).is_some_and(|run| {
+            let is_owed =
+                run.is_reported() && !folder.has_been_reported() && alarms.insert(run.name.clone());
+            (names.insert(run.name) || is_owed) && age < MOST_FOLDERS
+        });
+        if age >= KEPT_FOLDERS && !is_needed && !folder.is_alive() {
+            _ = fs::remove_dir_all(&folder.path);
+        }
+    }
+}
+
+pub(super) fn create_private(path: &Path) -> std::io::Result<File> {
+    File::options().write(true).create(true).truncate(true).mode(0o600).open(path)
+}
+
+/// A reader sees the old content or the new, never a part.
+pub(super) fn replace(path: &Path, content: &[u8]) -> Result<()> {
+    let next = path.with_extension("next");
+    let written = create_private(&next).and_then(|mut file| file.write_all(content));
+    written
+        .and_then(|()| fs::rename(&next, path))
+        .with_context(|| format!("cannot write {}", path.display()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::jobs::{Cause, End};
+
+    #[test]
+    fn a_busy_job_does_not_push_out_an_alarm_or_another_jobs_last_log() {
+        let state = tempfile::tempdir().unwrap();
+        let first =
+            [("backup", Cause::Failed), ("backup", Cause::Succeeded), ("ping", Cause::Succeeded)];
+        let runs = first.into_iter().chain([("ping", Cause::Succeeded); KEPT_FOLDERS]);
+        for ((name, cause), at) in runs.zip(1000..) {
+            let run = Run {
+                name: name.into(),
+                end: Some(End { at, status: 0, cause }),
+                ..Run::default()
+            };
+            Folder::create(state.path(), at).unwrap().write(&run).unwrap();
+        }
+        let kept: Vec<String> =
+            Folder::all(state.path()).iter().map(|folder| folder.id[..4].to_owned()).collect();
+        assert_eq!(
+            (kept.len(), &kept[..3]),
+            (202, &["1000", "1001", "1003"].map(String::from)[..])
+        );
+    }
+}
