@@ -7,8 +7,9 @@ use regex::Regex;
 
 use crate::prompt::{Choice, NeedsEnter, Prompt, Role, Scroll, Widget};
 
+/// Its word boundaries are ASCII, which keeps the regex engine on its fast path.
 const TIMER: &str =
-    r"(?:[(\[]|, |[·•] |\bin )(?:[0-9]+[hm] ?)*[0-9.]+(?: ?s(?:ec(?:ond)?s?)?\b|초)";
+    r"(?:[(\[]|, |[·•] |(?-u:\b)in )(?:[0-9]+[hm] ?)*[0-9.]+(?: ?s(?:ec(?:ond)?s?)?(?-u:\b)|초)";
 
 /// A question may count down the time that is left to answer it.
 fn without_timers(question: &str) -> Cow<'_, str> {
@@ -20,7 +21,7 @@ fn without_timers(question: &str) -> Cow<'_, str> {
 pub fn without_animation(text: &str) -> Cow<'_, str> {
     static ANIMATION: Lazy<Regex> = Lazy::new(|| {
         let spinner = r"^[ │]*[⠁-⣿◐◓◑◒✻✽✶✳✢·•◦●⏺] |^  ";
-        let clock = r"\b[0-9]{1,2}:[0-9]{2}:[0-9]{2}\b";
+        let clock = r"(?-u:\b)[0-9]{1,2}:[0-9]{2}:[0-9]{2}(?-u:\b)";
         Regex::new(&format!("(?m){spinner}|{TIMER}|{clock}")).expect("a valid pattern")
     });
     ANIMATION.replace_all(text, "")

@@ -101,7 +101,8 @@ impl Dialog {
             (Widget::Line, Key::Enter) => {
                 return Some(if self.typed == "y" { "Yes" } else { "No" }.into());
             }
-            (Widget::Line, Key::Char(letter)) => self.typed.push(letter),
+            // More would make it a text prompt, which is not modelled.
+            (Widget::Line, Key::Char(letter)) if self.typed.len() < 3 => self.typed.push(letter),
             (Widget::Line, Key::Control('u')) => self.typed.clear(),
             (Widget::Line, _) => {}
             (Widget::Digits, Key::Char(digit @ '1'..='3')) => {
