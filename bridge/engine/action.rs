@@ -69,7 +69,7 @@ impl FromStr for Action {
     fn from_str(data: &str) -> Result<Self, ()> {
         use Action::*;
         let (name, number) = data.split_once('.').ok_or(())?;
-        let n = number.parse::<u16>().map_err(drop)?.into();
+        let n = number.parse::<u32>().map_err(drop)? as usize;
         let with_option =
             [Pick(n), PickWithText(n), Tick(n), Untick(n), Select(n), Page(n), Key(n)];
         let with_revision =

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use bots::Card;
 use pane_parser::{Answer, Fallback, Prompt, Role, Stop, without_animation};
+use rand::Rng;
 use rand::distr::{Alphanumeric, SampleString};
 use rust_i18n::t;
 use sha2::{Digest, Sha256};
@@ -119,6 +120,8 @@ impl Ask {
         let mut ask = Ask::new(subject, look, turn);
         (ask.card.key, ask.card.id) = (old.card.key.clone(), old.card.id.clone());
         (ask.opened_at, ask.renewed_at) = (old.opened_at, Some(turn.now.unix));
+        // Revisions that were shown but never stored must not come round again with other ticks.
+        ask.form.revision = turn.random.random_range(1 << 20..1 << 30);
         let card = card::draw(&ask, turn.masker);
         if (&card.question, &card.body) != (&old.card.question, &old.card.body) {
             return None;
