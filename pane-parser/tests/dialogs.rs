@@ -1,6 +1,10 @@
 //! Shapes of dialog that no fixture has, each beside a lookalike that must fail.
 
-use pane_parser::{Facts, Kind, Profiles, Prompt, Screen, State, read};
+use std::time::Duration;
+
+use pane_parser::{
+    Answer, Delivery, Facts, Input, Key, Kind, Profiles, Prompt, Screen, State, Step, read,
+};
 
 const RULE: &str = "────────────────────────────────────────";
 
@@ -72,4 +76,65 @@ fn focused_text_row_is_told_by_its_colour_without_a_cursor() {
     };
     assert_eq!(with("cocoa").unwrap().typed.as_deref(), Some("cocoa"));
     assert_eq!(with("\x1b[38;5;153mCoffee").unwrap().focused_kind(), Kind::Single);
+}
+
+/// The rows, in a box of 60 columns.
+fn boxed(rows: &str) -> String {
+    let edge = "─".repeat(58);
+    let rows: String = rows.lines().map(|row| format!("│ {row:<56} │\n")).collect();
+    format!("╭{edge}╮\n{rows}╰{edge}╯\n")
+}
+
+#[test]
+fn tick_in_the_tab_bar_of_a_box_does_not_make_another_prompt() {
+    let page = |tabs: &str, tick: char| {
+        let list = format!("❯ [{tick}] 1. Red\n  [ ] 2. Blue\n\nEnter to select");
+        prompt(&boxed(&format!("Questions\n\n{tabs}\n\nWhich colours?\n\n{list}"))).unwrap()
+    };
+    for (before, after) in [
+        ("← □ Colours │ ≡ Send →", "← ✓ Colours │ ≡ Send →"),
+        ("▸ Colours  Submit", "▸ Colours ✓  Submit"),
+    ] {
+        assert!(page(before, ' ').refreshed(&page(after, 'x')).is_some(), "{after}");
+        assert!(page(before, ' ').refreshed(&page(&before.replace("Col", "Od"), ' ')).is_none());
+    }
+}
+
+#[test]
+fn borrowed_wording_in_a_box_does_not_bring_another_programs_keys() {
+    let form =
+        "Ready to submit your answers?\n\n❯ 1. Send\n  2. Type something...\n\nEnter: Select";
+    let screen = Screen::decode(boxed(form).as_bytes()).unwrap();
+    assert_eq!(read(&screen, &Facts::default(), Profiles::built_in()).program, None);
+}
+
+#[test]
+fn diff_is_complete_only_with_every_line_that_it_counts() {
+    let dialog = |counts| {
+        let diff = format!("Edit a.txt {counts}\n1 -old\n1 +new\n\nApply it?\n❯ 1. Yes\n  2. No");
+        prompt(&boxed(&diff)).unwrap()
+    };
+    assert!(dialog("(+1 -1)").is_complete());
+    assert!(!dialog("(+2 -1)").is_complete());
+}
+
+#[test]
+fn ticks_are_sent_from_outside_an_open_text_row() {
+    let page = |rows: &str| {
+        let capture = boxed(&format!("Which colours?\n\n{rows}\n\nSpace: Toggle"));
+        prompt(&capture.replace('_', "\x1b[7m \x1b[0m")).unwrap()
+    };
+    let answer = Answer::Give { options: vec![1], text: Some("Teal".into()) };
+    let first = page("❯ [ ] 1. Red\n  [ ] 2. Type something...");
+    let mut delivery = Delivery::new(&first, answer).unwrap();
+    for (shown, input) in [
+        (first.clone(), Input::Key(Key::Down)),
+        (page("  [ ] 1. Red\n❯ [ ] 2. > _Type something..."), Input::Paste("Teal".into())),
+        (page("  [ ] 1. Red\n❯ [x] 2. > Teal_"), Input::Key(Key::Up)),
+        (page("❯ [ ] 1. Red\n  [x] 2. Teal"), Input::Key(Key::Enter)),
+    ] {
+        let step = delivery.step(&State::Prompt(Box::new(shown)), Duration::from_secs(1));
+        assert_eq!(step, Step::Send(input));
+        delivery.sent();
+    }
 }

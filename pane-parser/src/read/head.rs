@@ -27,16 +27,13 @@ pub(super) fn read(scene: &Scene, region: &Region, end: usize, tail: &Tail) -> P
     let lines = &lines[..lines.iter().rposition(|line| !is_marker(line)).map_or(0, |i| i + 1)];
     let lines = &lines[lines.iter().position(|line| !line.is_blank()).unwrap_or(0)..];
 
-    let tabs = match lines.first() {
-        Some(first) if dialog.tabs.matches(first.text) => lines.iter().position(Line::is_blank),
-        _ => None,
-    };
-    let (tabs, body) = lines.split_at(tabs.unwrap_or(0));
+    let tabs = tab_bar(scene, region, lines).unwrap_or(0..0);
+    let body = &lines[tabs.end..];
     let asked = question_lines(scene, region, body, region.lines[..end].last());
     let question = join(scene, &body[asked.clone()]);
     let question = question.trim_start_matches(['?', '◆', '▲', '△', '>', ' ']);
 
-    let mut context = tab_names(tabs);
+    let mut context = tab_names(&lines[..tabs.start], &lines[tabs]);
     // A question that is one line of a longer paragraph stays there too, so that it reads on.
     let stands_alone = body.get(asked.end).is_none_or(Line::is_blank) || asked.start == 0;
     let kept = body.iter().enumerate().filter(|(i, _)| !(stands_alone && asked.contains(i)));
@@ -47,7 +44,9 @@ pub(super) fn read(scene: &Scene, region: &Region, end: usize, tail: &Tail) -> P
     let context_hidden = !has_top
         || lines.iter().chain(&tail.lines).any(is_cut)
         || is_above_screen && scene.facts.scrollback.is_none()
-        || is_at_height_limit(scene, region, start, end);
+        || is_at_height_limit(scene, region, start, end)
+        || may_be_clipped(region, lines)
+        || is_diff_folded(lines);
     if context_hidden {
         scene.against("part of the context is off screen");
     }
@@ -105,6 +104,50 @@ fn is_at_height_limit(scene: &Scene, region: &Region, start: usize, end: usize) 
     })
 }
 
+/// A box that cuts its heading short may cut an indented block too, and without a mark. A row of
+/// it that runs from margin to margin, give or take a space or a wide character, is suspect.
+fn may_be_clipped(region: &Region, lines: &[Line]) -> bool {
+    let (Frame::Box { .. }, Some((heading, rest))) = (region.frame, lines.split_first()) else {
+        return false;
+    };
+    let fills_row = |line: &Line| {
+        let margin = line.col - heading.col + 1;
+        line.end() + margin + 1 >= region.right
+    };
+    heading.text.trim_end_matches(['←', ' ']).ends_with('…')
+        && rest.iter().filter(|line| !line.is_blank() && line.col > heading.col).any(fills_row)
+}
+
+/// Whether a diff shows fewer changed lines than its heading counts, as in `(+9 -1)`.
+fn is_diff_folded(lines: &[Line]) -> bool {
+    let count = |line: &Line| {
+        let (added, removed) =
+            line.text.strip_suffix(')')?.rsplit_once("(+")?.1.split_once(" -")?;
+        added.parse::<usize>().ok()?.checked_add(removed.parse().ok()?)
+    };
+    let is_change = |line: &&Line| {
+        let (number, rest) = line.text.split_once(' ').unwrap_or_default();
+        number.parse::<usize>().is_ok() && rest.trim_start().starts_with(['+', '-'])
+    };
+    lines
+        .first()
+        .and_then(count)
+        .is_some_and(|count| lines.iter().filter(is_change).count() < count)
+}
+
+/// The lines of a form's tab bar. It comes first, or under the heading of a box.
+fn tab_bar(scene: &Scene, region: &Region, lines: &[Line]) -> Option<std::ops::Range<usize>> {
+    let tabs = &scene.profile.dialog.tabs;
+    let paragraph =
+        |start: usize| Some(start..start + lines[start..].iter().position(Line::is_blank)?);
+    if tabs.matches(lines.first()?.text) {
+        return paragraph(0);
+    }
+    let has_heading = matches!(region.frame, Frame::Box { .. }) && lines.get(1)?.is_blank();
+    let bar = has_heading.then(|| paragraph(2))??;
+    tabs.matches(&join(scene, &lines[bar.clone()])).then_some(bar)
+}
+
 fn question_lines(
     scene: &Scene,
     region: &Region,
@@ -112,6 +155,9 @@ fn question_lines(
     above_options: Option<&Line>,
 ) -> std::ops::Range<usize> {
     let is_prose = |line: &Line| !line.is_blank() && !line.is_rule();
+    let has_words = |line: &Line| line.text.contains(char::is_alphanumeric);
+    // A question that is cut short at the edge has lost its mark.
+    let is_cut = |line: &Line| line.text.ends_with('…') && line.end() + 4 >= region.right;
     let has_mark = |line: &Line| {
         let text = line.text;
         let is_code = line.before("│").is_some();
@@ -119,9 +165,12 @@ fn question_lines(
     };
     let touches_options = above_options.is_some_and(is_prose);
     let index = (lines.iter().position(|line| scene.profile.dialog.question.matches(line.text)))
-        .or_else(|| lines.iter().rposition(has_mark))
+        .or_else(|| match lines {
+            [.., gap, last] if gap.is_blank() && is_cut(last) => Some(lines.len() - 1),
+            _ => lines.iter().rposition(has_mark),
+        })
         .or_else(|| {
-            lines.iter().rposition(|l| is_prose(l) && (touches_options || l.text.ends_with(':')))
+            lines.iter().rposition(|l| has_words(l) && (touches_options || l.text.ends_with(':')))
         })
         .or_else(|| lines.iter().position(is_prose));
     let Some(index) = index else {
@@ -132,6 +181,7 @@ fn question_lines(
         let (line, next) = (&lines[at], &lines[at + 1]);
         is_prose(line)
             && is_prose(next)
+            && (has_words(next) || next.text.is_ascii())
             && !starts_question(next)
             && line.after("│").is_some() == next.after("│").is_some()
             && region.wraps(line, &unframed(*next), 4)
@@ -165,10 +215,14 @@ fn unframed(line: Line) -> Line {
     }
 }
 
-fn tab_names(tabs: &[Line]) -> String {
-    let is_name = |word: &&str| word.chars().any(char::is_alphanumeric);
+/// The heading, if any, and the tabs without the ticks that come and go as answers are given.
+fn tab_names(heading: &[Line], tabs: &[Line]) -> String {
+    let is_name = |word: &&str| !word.chars().all(|c| "←→│☐☒□■✓✔≡".contains(c));
     let names: Vec<&str> = tabs.iter().flat_map(|l| l.text.split(' ')).filter(is_name).collect();
-    names.join(" ")
+    match heading.first() {
+        Some(heading) => format!("{}\n\n{}", heading.text, names.join(" ")),
+        None => names.join(" "),
+    }
 }
 
 /// Appends lines as they are laid out, less their common indentation, frames and spare blank rows.

@@ -93,6 +93,12 @@ impl<'a> Item<'a> {
         item
     }
 
+    /// The text field that the row has turned into: an input mark of its own, and a caret.
+    pub fn field(&self) -> Option<Line<'a>> {
+        let text = self.label.after(">").filter(|_| self.pointer && !self.label.style().inverse)?;
+        self.label.drawn_caret().map(|_| text)
+    }
+
     fn take_tick(&mut self) {
         if let Some((tick, rest)) = tick(self.label) {
             (self.tick, self.label) = (Some(tick), rest);
@@ -115,7 +121,8 @@ fn number(line: Line) -> Option<(usize, usize, Line)> {
         return None;
     }
     let is_marked = match line.text[digits..].strip_prefix(['.', ')']) {
-        Some(rest) => rest.is_empty() || rest.starts_with(' '),
+        // In a narrow box, a text field squeezes out the space before its input mark.
+        Some(rest) => rest.is_empty() || rest.starts_with(' ') || rest.starts_with("> "),
         // Before a radio button, a number needs no dot.
         None => line.text[digits..].starts_with(" (") && tick(line.skip(digits)).is_some(),
     };

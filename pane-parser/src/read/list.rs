@@ -7,6 +7,7 @@ use super::rows::Rows;
 use super::scene::Scene;
 use super::tail::Tail;
 use super::{head, highlight, numbered, unnumbered};
+use crate::answer::Key;
 use crate::profile::Digit;
 use crate::prompt::{Kind, Prompt, Role, Scroll};
 use crate::screen::{Colour, Line};
@@ -54,6 +55,9 @@ fn assemble(scene: &Scene, region: &Region, rows: &Rows, tail: &Tail) -> Option<
     if prompt.options.len() < if prompt.has_more_options() { 1 } else { 2 } {
         return scene.reject("a list needs two options");
     }
+    if prompt.options.iter().all(|option| option.label.is_empty()) {
+        return scene.reject("the rows have numbers, but no labels");
+    }
     if prompt.question.is_empty() && !prompt.context_hidden
         || prompt.options.iter().any(|o| o.label.is_empty()) && scene.cursor.is_none()
     {
@@ -69,6 +73,7 @@ fn assemble(scene: &Scene, region: &Region, rows: &Rows, tail: &Tail) -> Option<
     if is_bare_box
         && !scene.profile.dialog.needs_footer
         && !prompt.question.contains(['?', '？', ':'])
+        && !["Select ", "Choose "].iter().any(|verb| prompt.question.starts_with(verb))
         && !prompt.options.iter().any(|option| wording.no.matches(&option.label))
     {
         return scene.reject("the box has a list, but no question, key hint or way to refuse");
@@ -95,6 +100,11 @@ fn assemble(scene: &Scene, region: &Region, rows: &Rows, tail: &Tail) -> Option<
         prompt.highlighted = focus(scene, region, rows);
     }
     prompt.typed = prompt.highlighted.and_then(|index| typed(scene, rows, index, tail));
+    // Enter in such a field belongs to the field, so the ticks are sent from another row.
+    let has_field = rows.rows.iter().any(|row| row.item.field().is_some());
+    if has_field && prompt.kind == Kind::Multi && rows.submit_focused.is_none() {
+        prompt.keys.close_text.get_or_insert(Key::Up);
+    }
 
     let says = |pattern: &crate::profile::Pattern| {
         pattern.matches(&tail.footer) || pattern.matches(&prompt.question)
@@ -196,7 +206,16 @@ fn typed(scene: &Scene, rows: &Rows, index: usize, tail: &Tail) -> Option<String
     }
     let row = &rows.rows[index];
     let is_text_row = wording.text.matches(row.item.label.text);
-    if row.item.line.style().inverse || !(wording.text.is_set() || wording.note.is_set()) {
+    if let Some(text) = row.item.field() {
+        return field::typed(scene, &[&[text], &row.more[..]].concat(), Caret::Drawn);
+    }
+    // A caret is one cell. More than that is the highlight.
+    let label = row.item.label;
+    let is_inverted = row.item.line.style().inverse
+        || label.text.chars().nth(1).is_some()
+            && label.style().inverse
+            && label.last_style().inverse;
+    if is_inverted || !(wording.text.is_set() || wording.note.is_set()) {
         return None;
     }
     if is_text_row && scene.profile.keys.open_text.is_some() {

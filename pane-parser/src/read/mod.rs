@@ -135,7 +135,7 @@ fn state_of_screen(scene: &Scene) -> State {
     {
         scene.against("the last row is the prompt of a shell or a REPL");
         State::Idle
-    } else if status.busy.matches(last.text) {
+    } else if status.busy.matches(last.text) && !status.waiting_line.matches(last.text) {
         scene.against("the last row is a spinner");
         State::Working
     } else {

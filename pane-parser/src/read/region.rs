@@ -40,6 +40,7 @@ impl<'a> Region<'a> {
         let is_status = |line: &Line| {
             line.col > 0 && line.first().is_some_and(|c| !"❯›>→?─│".contains(c) && !c.is_numeric())
                 || scene.profile.status.busy.matches(line.text)
+                || scene.profile.dialog.hidden.matches(line.text)
         };
         let cursor_is_below = scene.visible_cursor().is_some_and(|(x, y)| y > edge.row && x > 0);
         if cursor_is_below || !below.all(is_status) {
@@ -62,6 +63,7 @@ impl<'a> Region<'a> {
         let word = next.take(next.text.find(' ').unwrap_or(next.text.len()));
         !line.is_blank()
             && !next.is_blank()
+            && !next.is_rule()
             && line.end() + 1 + (word.end() - word.col) + padding > self.right
     }
 

@@ -45,11 +45,14 @@ impl<'a> Rows<'a> {
     pub fn choices(&self, scene: &Scene, region: &Region) -> Vec<Choice> {
         let are_ticked = self.are_ticked();
         let second_column = self.second_column();
+        let side_panel = self.side_panel(region);
         let choice = |row: &Row| {
-            let first = if are_ticked { row.item.label } else { row.item.body };
-            let (label, description) = match second_column {
-                Some(col) => split_columns(first, &row.more, col),
-                None => self.split_lines(scene, region, first, &row.more),
+            let field = row.item.field();
+            let first = field.unwrap_or(if are_ticked { row.item.label } else { row.item.body });
+            let (label, description) = match (second_column, side_panel) {
+                (Some(col), _) => split_columns(first, &row.more, col),
+                (None, Some(col)) => (split_columns(first, &row.more, col).0, Vec::new()),
+                (None, None) => self.split_lines(scene, region, first, &row.more),
             };
             let mut label = join(scene, &label);
             let mut description = join(scene, &description);
@@ -59,7 +62,7 @@ impl<'a> Rows<'a> {
                 description = label.split_off(reason).trim().to_owned();
             }
             Choice {
-                role: role(scene, &label, row.disabled),
+                role: if field.is_some() { Role::Text } else { role(scene, &label, row.disabled) },
                 label,
                 description: (!description.is_empty()).then_some(description),
                 checked: row.item.tick.filter(|_| are_ticked).map(|(_, on)| on),
@@ -78,6 +81,14 @@ impl<'a> Rows<'a> {
         let shared =
             cols.chunk_by(|a, b| a == b).find(|same| same.len() * 2 >= self.rows.len().max(3));
         shared.map(|same| same[0])
+    }
+
+    /// The column of a panel beside the list, which has a heading of its own beside the list's.
+    fn side_panel(&self, region: &Region) -> Option<usize> {
+        let heading = region.lines[..self.start].iter().rfind(|line| !line.is_blank())?;
+        let col = heading.segments().nth(1)?.col;
+        let reaches = |row: &&Row| row.item.label.segments().skip(1).any(|part| part.col == col);
+        (self.rows.iter().filter(reaches).count() >= 2).then_some(col)
     }
 
     fn split_lines<'l>(

@@ -17,6 +17,9 @@ pub(super) fn find<'a>(scene: &Scene, region: &Region<'a>) -> Option<Rows<'a>> {
         .take(MAX_LINES)
         .map(|at| (at, Item::parse(lines[at])))
         .find(|(at, item)| is_marked(item) && !scene.is_hint(&lines[*at]))?;
+    if let Some(rows) = in_paragraphs(lines, anchor, &model) {
+        return Some(rows);
+    }
     let wording = &scene.profile.options;
     let is_scroll_mark =
         |l: &Line| wording.more_above.matches(l.text) || wording.more_below.matches(l.text);
@@ -69,6 +72,19 @@ pub(super) fn find<'a>(scene: &Scene, region: &Region<'a>) -> Option<Rows<'a>> {
         rows.end = at + 1;
     }
     rows.all_is_label = true;
+    if let [row] = &rows.rows[..]
+        && row.more.iter().any(|line| line.text.contains("    "))
+    {
+        return scene.reject("the rows are a table of settings, and not one long label");
+    }
+    if let [first, second] = &rows.rows[..]
+        && model.tick.is_none()
+        && second.item.label.text.contains(" · ")
+        && !first.item.label.text.contains(" · ")
+        && second.item.label.style().ink() != Default::default()
+    {
+        return scene.reject("the second row may be the details of the first");
+    }
 
     // Where entries are set apart by blank rows, a second line of one looks like another option.
     let beyond = [start.checked_sub(2), Some(rows.end + 1)];
@@ -85,6 +101,48 @@ pub(super) fn find<'a>(scene: &Scene, region: &Region<'a>) -> Option<Rows<'a>> {
             .reject("the list is in groups, so its rows cannot be told from their details");
     }
     Some(rows)
+}
+
+/// A list whose entries are set apart by blank rows, each a label over details in another colour.
+fn in_paragraphs<'a>(lines: &[Line<'a>], anchor: usize, model: &Item<'a>) -> Option<Rows<'a>> {
+    let ink = lines.get(anchor + 1).filter(|_| model.tick.is_none())?.style().ink();
+    let col = model.body.col;
+    let entry = |at: usize| {
+        let item = Some(Item::parse(*lines.get(at)?)).filter(|item| item.body.col == col)?;
+        let more: Vec<Line> = lines[at + 1..].iter().take_while(|l| !is_gap(l)).copied().collect();
+        let fits = !item.label.is_blank()
+            && item.label.style().ink() != ink
+            && ink != Default::default()
+            && !more.is_empty()
+            && more.iter().all(|line| line.col >= col && line.style().ink() == ink);
+        fits.then_some(Row { more, ..Row::new(item) })
+    };
+    entry(anchor).filter(|_| anchor > 0 && is_gap(&lines[anchor - 1]))?;
+    let mut start = anchor;
+    while let Some(above) = start.checked_sub(1).map(|gap| start_of_paragraph(lines, gap))
+        && above + 1 < start
+        && entry(above).is_some()
+    {
+        start = above;
+    }
+    let mut rows = Rows::starting_at(start);
+    let mut at = start;
+    while let Some(row) = entry(at) {
+        rows.end = at + 1 + row.more.len();
+        rows.rows.push(row);
+        at = rows.end + 1;
+    }
+    // Anything else at the labels' column could be an option that would go uncounted.
+    let mut beyond = [start.checked_sub(2), Some(at)].into_iter().filter_map(|at| lines.get(at?));
+    (rows.rows.len() > 1 && beyond.all(|line| line.is_blank() || line.col < col)).then_some(rows)
+}
+
+fn start_of_paragraph(lines: &[Line], end: usize) -> usize {
+    lines[..end].iter().rposition(is_gap).map_or(0, |gap| gap + 1)
+}
+
+fn is_gap(line: &Line) -> bool {
+    line.is_blank() || line.is_rule()
 }
 
 /// Whether a blank row lies between `line` and the list, and `line` is not the question.

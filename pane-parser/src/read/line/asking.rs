@@ -94,7 +94,10 @@ fn starts_wide(scene: &Scene, row: usize) -> bool {
 }
 
 fn start_of_line(scene: &Scene, last_row: usize) -> usize {
-    (0..last_row).rev().take_while(|row| is_wrapped(scene, *row)).last().unwrap_or(last_row)
+    let start = (0..last_row).rev().take_while(|row| is_wrapped(scene, *row)).last();
+    // After a resize, a line editor may draw its line again below a stale copy of the first row.
+    let is_stale = |row: &usize| scene.screen.row(*row) == scene.screen.row(row + 1);
+    (start.unwrap_or(last_row)..last_row).find(|row| !is_stale(row)).unwrap_or(last_row)
 }
 
 fn joined(scene: &Scene, first_row: usize, last_row: usize) -> String {
