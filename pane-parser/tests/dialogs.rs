@@ -122,14 +122,14 @@ fn diff_is_complete_only_with_every_line_that_it_counts() {
 fn ticks_are_sent_from_outside_an_open_text_row() {
     let page = |rows: &str| {
         let capture = boxed(&format!("Which colours?\n\n{rows}\n\nSpace: Toggle"));
-        prompt(&capture.replace('_', "\x1b[7m \x1b[0m")).unwrap()
+        prompt(&capture.replace('_', "\x1b[7m \x1b[0m").replace('^', "\x1b[7mT\x1b[0m")).unwrap()
     };
     let answer = Answer::Give { options: vec![1], text: Some("Teal".into()) };
     let first = page("❯ [ ] 1. Red\n  [ ] 2. Type something...");
     let mut delivery = Delivery::new(&first, answer).unwrap();
     for (shown, input) in [
         (first.clone(), Input::Key(Key::Down)),
-        (page("  [ ] 1. Red\n❯ [ ] 2. > _Type something..."), Input::Paste("Teal".into())),
+        (page("  [ ] 1. Red\n❯ [ ] 2. > ^ype something..."), Input::Paste("Teal".into())),
         (page("  [ ] 1. Red\n❯ [x] 2. > Teal_"), Input::Key(Key::Up)),
         (page("❯ [ ] 1. Red\n  [x] 2. Teal"), Input::Key(Key::Enter)),
     ] {
