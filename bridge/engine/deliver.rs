@@ -70,7 +70,7 @@ impl Sending {
     }
 
     fn has_stalled(&self, now: Now) -> bool {
-        now.steady.saturating_sub(self.since.steady) > STALL
+        now.steady - self.since.steady > STALL
             || now.unix.abs_diff(self.since.unix) > STALL.as_secs()
     }
 }
@@ -135,7 +135,7 @@ impl Ask {
             }
             Step::Done => self.finish(look, turn),
             Step::Wait => {
-                let is_slow = turn.now.steady.saturating_sub(sending.claimed) > SLOW;
+                let is_slow = turn.now.steady - sending.claimed > SLOW;
                 turn.look_again(look, if waited > SLOW { SLOW_LOOK } else { NEXT_LOOK });
                 if is_slow && !self.card.buttons.is_empty() {
                     self.redraw(turn);

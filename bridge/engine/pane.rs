@@ -155,7 +155,7 @@ impl Pane {
 
     /// If it has not, this asks for another look.
     fn has_stood_for(&self, needed: Duration, turn: &mut Turn) -> bool {
-        let left = needed.saturating_sub(self.look.taken.saturating_sub(self.since));
+        let left = needed.saturating_sub(self.look.taken - self.since);
         if !left.is_zero() {
             turn.look_again(&self.look, left.min(LOOK_AGAIN * 2));
         }
@@ -227,8 +227,7 @@ impl Pane {
     }
 
     fn may_be_redrawing(&self) -> bool {
-        let was_resized =
-            self.resized.is_some_and(|at| self.look.taken.saturating_sub(at) < REDRAW);
+        let was_resized = self.resized.is_some_and(|at| self.look.taken - at < REDRAW);
         was_resized || self.look.reading.state == State::Unknown
     }
 

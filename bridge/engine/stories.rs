@@ -8,7 +8,7 @@ use pane_parser::{Facts, Profiles, Screen, read};
 use rand::SeedableRng;
 use rand::rngs::StdRng;
 
-use super::{Actor, Engine, Event, Look, Now, PaneId, Request, Status};
+use super::{Actor, Engine, Event, Look, Now, PaneId, Record, Request, Status};
 
 pub const DIALOG: &str = "? Deploy?\n❯ Yes\n  No\n\nenter to select";
 const UNREADABLE: &str = "~~ widget ~~\nPress any key to go on";
@@ -18,17 +18,19 @@ pub struct Story {
     pub now: Now,
     pub cards: Vec<Card>,
     pub keys: usize,
+    records: Vec<Record>,
 }
 
 impl Story {
     pub fn new() -> Self {
         let engine = Engine::new(Arc::default(), StdRng::seed_from_u64(0));
-        Story { engine, now: Now::default(), cards: Vec::new(), keys: 0 }
+        Story { engine, now: Now::default(), cards: Vec::new(), keys: 0, records: Vec::new() }
     }
 
     fn handle(&mut self, event: Event) {
         let effects = self.engine.handle(event, self.now);
         self.keys += usize::from(effects.press.is_some());
+        self.records.extend(effects.records.iter().cloned());
         for card in effects.records.into_iter().map(|record| record.card) {
             self.cards.retain(|old| old.key != card.key);
             self.cards.push(card);
@@ -62,7 +64,11 @@ impl Story {
     }
 
     fn tap(&mut self, card: &Card) {
-        let (id, action) = (card.id.clone(), card.buttons[0].action.clone());
+        self.press(card, &card.buttons[0].action);
+    }
+
+    fn press(&mut self, card: &Card, action: &str) {
+        let (id, action) = (card.id.clone(), action.to_owned());
         let request = Request::Press { id, action, text: None, selected: Vec::new() };
         self.handle(Event::Request {
             actor: Actor { service: "page", user: 0, name: String::new() },
@@ -150,4 +156,22 @@ fn a_question_that_changes_every_second_does_not_flood_the_chat() {
     }
     assert_eq!(story.cards.len(), 5);
     assert!(story.settle(DIALOG).open);
+}
+
+#[test]
+fn an_old_submit_sends_no_other_ticks_after_a_crash_on_a_full_disk() {
+    let parts = "? Parts?\n❯ [ ] Auth\n  [ ] Search\n\nspace to toggle · enter to submit";
+    let mut story = Story::new();
+    let card = story.settle(parts);
+    let stored = story.records[0].clone();
+    story.press(&card, "on.0");
+    let with_auth = story.cards[0].clone();
+
+    story.engine = Engine::new(Arc::default(), StdRng::seed_from_u64(1));
+    story.handle(Event::Restored(Box::new(stored)));
+    story.see(10, parts);
+    story.press(&card, "on.1");
+    story.tap(&with_auth);
+    story.see(10, parts);
+    assert_eq!(story.keys, 0);
 }

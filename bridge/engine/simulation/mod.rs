@@ -174,10 +174,3 @@ fn no_history_sends_a_wrong_key_or_loses_a_prompt() {
         assert!(tally.get(what).is_some_and(|times| *times >= 10), "too few of {what}: {tally:?}");
     }
 }
-
-#[test]
-fn an_old_submit_sends_no_other_ticks_after_a_crash_on_a_full_disk() {
-    for seed in [127_363, 216_585, 255_055, 381_641] {
-        World::new(seed).play();
-    }
-}

@@ -81,7 +81,8 @@ impl World {
             let tap = self.taps.front().filter(|_| self.bridge.is_some()).map(|(time, _)| *time);
             match bridge.chain(changes).chain([tap]).flatten().min().filter(|next| *next <= end) {
                 Some(next) => self.time = next.max(self.time + Duration::from_millis(1)),
-                None => return self.time = end,
+                // A step takes a millisecond, so the clock may be past the end already.
+                None => return self.time = self.time.max(end),
             }
         }
     }
