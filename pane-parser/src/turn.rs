@@ -2,10 +2,13 @@
 
 use crate::facts::Facts;
 use crate::profile::Profiles;
-use crate::screen::Screen;
+use crate::screen::{Screen, width};
 
 /// Text that starts further in than this, just above the input box, is a hint at the right edge.
 const HINT_COLUMN: usize = 20;
+
+/// The most columns that an agent leaves free beside its text.
+const MARGINS: usize = 8;
 
 /// What stands below so many blank rows is a notice at the bottom of the screen.
 const GAP: &str = "\n\n\n\n\n";
@@ -22,6 +25,8 @@ pub struct Turn {
     pub is_interrupted: bool,
     /// Whether the request that began the turn is on the screen too.
     pub is_whole: bool,
+    /// Whether the start of the text may have scrolled off.
+    pub is_cut: bool,
 }
 
 /// `None` unless a known agent's input box is on the screen. The agent may still be working.
@@ -51,6 +56,7 @@ pub fn last_turn(screen: &Screen, facts: &Facts, profiles: &Profiles) -> Option<
         is_error: error.is_some(),
         is_interrupted: marks.interrupted.matches(&transcript[start..]),
         is_whole: request.is_some(),
+        is_cut: request.is_none() && reply.is_none() && error.is_none(),
     })
 }
 
@@ -61,4 +67,30 @@ fn unindent(rows: Vec<&str>, follows_mark: bool) -> String {
     let common = full.map(|row| indent(row)).min().unwrap_or(0);
     let rows: Vec<&str> = rows.iter().map(|row| &row[indent(row).min(common)..]).collect();
     rows.join("\n").trim().to_owned()
+}
+
+impl Turn {
+    /// The text without the line breaks that a pane of this many columns has put into its prose.
+    pub fn unwrapped(&self, columns: usize) -> String {
+        let is_prose = |word: &str| {
+            let is_number = word.trim_end_matches(['.', ')']).parse::<u32>().is_ok();
+            !is_number && word.starts_with(|c: char| c.is_alphanumeric() || "(\"'`".contains(c))
+        };
+        let mut text = String::new();
+        let mut above = "";
+        for row in self.text.lines() {
+            let first = row.split_whitespace().next().unwrap_or("");
+            // A row was wrapped if the next word would not have fitted on it.
+            if width(above) + width(first) + MARGINS >= columns
+                && !above.is_empty()
+                && is_prose(first)
+            {
+                text.extend([" ", row.trim_start()]);
+            } else {
+                text.extend(["\n", row]);
+            }
+            above = row;
+        }
+        text.trim_start().to_owned()
+    }
 }

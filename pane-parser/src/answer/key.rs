@@ -16,6 +16,8 @@ pub enum Key {
     Enter,
     Escape,
     Tab,
+    /// Shift and Tab.
+    BTab,
     Space,
     /// A printable ASCII character.
     Char(char),
@@ -23,8 +25,17 @@ pub enum Key {
     Control(char),
 }
 
-const NAMED: [Key; 8] =
-    [Key::Up, Key::Down, Key::Left, Key::Right, Key::Enter, Key::Escape, Key::Tab, Key::Space];
+const NAMED: [Key; 9] = [
+    Key::Up,
+    Key::Down,
+    Key::Left,
+    Key::Right,
+    Key::Enter,
+    Key::Escape,
+    Key::Tab,
+    Key::BTab,
+    Key::Space,
+];
 
 impl fmt::Display for Key {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {

@@ -6,7 +6,7 @@ mod schema;
 use once_cell::sync::Lazy;
 pub(crate) use pattern::Pattern;
 pub use schema::Fallback;
-pub(crate) use schema::{Digit, Keys, Profile};
+pub(crate) use schema::{Digit, InputRules, Keys, Profile};
 use toml::de::{DeTable, DeValue};
 use toml::{Table, Value};
 

@@ -54,6 +54,10 @@ impl Pattern {
         self.regex()?.find(text)
     }
 
+    pub fn captures<'t>(&self, text: &'t str) -> Option<regex::Captures<'t>> {
+        self.regex()?.captures(text)
+    }
+
     pub fn find_last<'t>(&self, text: &'t str) -> Option<regex::Match<'t>> {
         self.regex()?.find_iter(text).last()
     }

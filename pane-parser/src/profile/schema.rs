@@ -6,6 +6,7 @@ use serde::Deserialize;
 
 use super::Pattern;
 use crate::answer::Key;
+use crate::input::Mode;
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -16,9 +17,23 @@ pub(crate) struct Profile {
     pub dialog: Dialog,
     pub options: Options,
     pub line: LineWording,
+    pub input: InputRules,
     pub turn: TurnMarks,
     pub keys: Keys,
     pub fallback: Fallback,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct InputRules {
+    pub text: Pattern,
+    pub placeholder: Pattern,
+    pub folded: Pattern,
+    pub modes: BTreeMap<Mode, Pattern>,
+    pub next_mode: Option<Key>,
+    pub stop: Vec<Key>,
+    pub clear: Option<Key>,
+    pub runs_command_from_menu: bool,
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]

@@ -22,6 +22,7 @@ use region::Region;
 use scene::Scene;
 
 use crate::facts::Facts;
+use crate::input::InputBox;
 use crate::profile::{Fallback, Profiles};
 use crate::prompt::Prompt;
 use crate::screen::{Line, Screen};
@@ -47,6 +48,10 @@ pub struct Reading {
     pub state: State,
     /// The name of the recognised program.
     pub program: Option<String>,
+    /// Whether that is an agent which takes messages, and no shell has taken over from it.
+    pub is_agent: bool,
+    /// That agent's input box, if a paste would go there.
+    pub input_box: Option<InputBox>,
     /// With [`State::Unknown`]: something signals that the pane waits for a person all the same.
     pub waiting: bool,
     /// The keys to offer in that case.
@@ -69,8 +74,14 @@ pub fn read(screen: &Screen, facts: &Facts, profiles: &Profiles) -> Reading {
     let recognised = profiles.recognise(screen, facts);
     let (profile, is_running) = recognised.unwrap_or((profiles.general(), false));
     let scene = Scene::new(screen, facts, profile);
-    let state = state_of_terminal(&scene).unwrap_or_else(|| state_of_screen(&scene));
+    let settled = state_of_terminal(&scene);
+    let is_agent =
+        profile.input.text.is_set() && settled.is_none() && facts.line_mode() != Some(true);
+    let state = settled.unwrap_or_else(|| state_of_screen(&scene));
+    let may_take_text = is_agent && matches!(state, State::Idle | State::Working);
     Reading {
+        is_agent,
+        input_box: may_take_text.then(|| InputBox::read(screen, facts, &profile.input)).flatten(),
         waiting: state == State::Unknown && is_waiting(&scene, is_running),
         state,
         program: recognised.map(|(profile, _)| profile.name.clone()),

@@ -1,0 +1,140 @@
+//! An agent's own input box: what it holds, which mode it shows, and how it takes a message.
+
+use std::ops::Range;
+
+use once_cell::sync::Lazy;
+use regex::Regex;
+use serde::{Deserialize, Serialize};
+
+use crate::answer::Key;
+use crate::facts::Facts;
+use crate::identity::squeezed;
+use crate::profile::InputRules;
+use crate::screen::{Line, Screen, width};
+
+/// A box that shows only the end of a text must show this much to be known by it.
+const KNOWN_TAIL: usize = 20;
+/// The padding between a box's edge and its text.
+const PADDING: usize = 2;
+
+/// How much an agent may do without asking.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Mode {
+    /// It asks before it acts.
+    Ask,
+    /// It edits files without asking.
+    Edits,
+    /// It only plans.
+    Plan,
+    /// It decides for itself.
+    Auto,
+    /// One that is none of these.
+    Other,
+}
+
+/// The box in which an agent takes its next message.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct InputBox {
+    /// What has been typed in it. A placeholder does not count.
+    pub text: String,
+    /// The rows of the capture that hold that text.
+    pub rows: Range<usize>,
+    /// The mode, if the screen shows it.
+    pub mode: Option<Mode>,
+    /// The modes that this agent has.
+    pub modes: Vec<Mode>,
+    /// The key that goes on to the next mode.
+    pub mode_key: Option<Key>,
+    /// The keys that stop a turn, in order.
+    pub stop_keys: Vec<Key>,
+    /// The key that empties the box. In an empty box, it may end the agent.
+    pub clear_key: Option<Key>,
+    is_folded: bool,
+    runs_command_from_menu: bool,
+}
+
+impl InputBox {
+    /// Whether the box holds `text` and nothing else, as far as it shows what it holds.
+    pub fn holds(&self, text: &str) -> bool {
+        let is_drawn = |c: &char| unicode_width::UnicodeWidthChar::width(*c) != Some(0);
+        let [shown, text] =
+            [&self.text, text].map(|text| squeezed(text).filter(is_drawn).collect::<String>());
+        self.is_folded
+            || shown == text
+            || shown.chars().count() >= KNOWN_TAIL && text.ends_with(&shown)
+    }
+
+    /// What to paste so that the agent runs one of its own commands, such as `/clear`.
+    pub fn command(&self, command: &str) -> String {
+        let line = without_controls(command).replace(['\n', '\t'], " ");
+        // The space closes the menu, in which Enter would take the nearest match.
+        format!("{}{}", line.trim(), if self.runs_command_from_menu { "" } else { " " })
+    }
+
+    pub(crate) fn read(screen: &Screen, facts: &Facts, rules: &InputRules) -> Option<InputBox> {
+        let all = screen.text();
+        let found = rules.text.captures(all)?;
+        let (whole, text) = (found.get(0)?, found.name("text")?);
+        let place = |at: usize| {
+            (width(all[..at].rsplit('\n').next().unwrap_or("")), all[..at].matches('\n').count())
+        };
+        let (left, top) = place(text.start());
+        let right = found.name("edge").map_or(usize::MAX, |edge| place(edge.end()).0);
+        let rows = top..place(text.end()).1 + 1;
+        let within = |row| screen.line(row).split_at_col(right).0.split_at_col(left).1;
+        let lines: Vec<Line> = rows.clone().map(within).collect();
+        let typed = lines.iter().map(|line| line.text).collect::<Vec<_>>().join("\n");
+
+        let cursor = facts.cursor.map(|(x, y)| (x, y + facts.scrollback.unwrap_or(0)));
+        // With the cursor elsewhere, so is the keyboard.
+        if cursor.is_some_and(|(_, row)| !rows.contains(&row)) {
+            return None;
+        }
+        let is_at_start = cursor.is_none_or(|(column, row)| row == top && column <= left + PADDING);
+        let is_hint = lines[0].last_style().dim || rules.placeholder.matches(&typed);
+        let around = [&all[whole.start()..text.start()], &all[text.end()..whole.end()]].concat();
+        let mut modes = rules.modes.iter().filter(|(_, pattern)| pattern.is_set());
+        Some(InputBox {
+            is_folded: rules.folded.matches(typed.trim()),
+            text: if is_at_start && is_hint { String::new() } else { typed.trim().to_owned() },
+            rows,
+            modes: modes
+                .clone()
+                .map(|(mode, _)| *mode)
+                .filter(|mode| *mode != Mode::Other)
+                .collect(),
+            mode: modes.rfind(|(_, pattern)| pattern.matches(&around)).map(|(mode, _)| *mode),
+            mode_key: rules.next_mode,
+            stop_keys: rules.stop.clone(),
+            clear_key: rules.clear,
+            runs_command_from_menu: rules.runs_command_from_menu,
+        })
+    }
+}
+
+/// What to paste so that an agent takes `text` as a message, and as nothing else.
+pub fn as_message(text: &str) -> String {
+    static LEADING: Lazy<Regex> = Lazy::new(|| {
+        let pattern = r"^[\s\p{Default_Ignorable_Code_Point}]*(?:(!)|/|(?i:exit|quit|:w?q!?)\s*$)";
+        Regex::new(pattern).expect("a valid pattern")
+    });
+    let text = without_controls(text);
+    let text = text.trim_start_matches('\n').trim_end();
+    // A space keeps `!` from running a shell. It does not stop a command, nor does an invisible
+    // character: agents take both off first.
+    let guard = LEADING.captures(text).map_or("", |found| found.get(1).map_or("\\", |_| " "));
+    // Enter would complete a last word such as `@src`, and after `\` it would start a new line.
+    let last_word = text.rsplit(char::is_whitespace).next().unwrap_or("");
+    let is_unfinished = last_word.starts_with(['@', '$', '#', ':', '/']) || text.ends_with('\\');
+    format!("{guard}{text}{}", if is_unfinished { " " } else { "" })
+}
+
+/// An escape sequence could end the paste early. The joiners stay: emoji and some scripts need them.
+fn without_controls(text: &str) -> String {
+    static CONTROLS: Lazy<Regex> =
+        Lazy::new(|| Regex::new(r"[\p{Cc}\p{Cf}--\n\t\u{200C}\u{200D}]").expect("a valid pattern"));
+    CONTROLS.replace_all(&text.replace("\r\n", "\n").replace('\r', "\n"), "").into_owned()
+}
