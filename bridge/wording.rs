@@ -1,7 +1,9 @@
-//! Times as a card shows them.
+//! Times and modes as a card shows them.
 
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
+use pane_parser::Mode;
+use rust_i18n::t;
 
 /// As in `2027-01-05 03:00 KST`.
 pub fn moment(time: i64, zone: &TimeZone) -> String {
@@ -16,5 +18,61 @@ pub fn span(seconds: i64) -> String {
         (..=0, minutes) => format!("{minutes}m"),
         (hours, 0) => format!("{hours}h"),
         (hours, minutes) => format!("{hours}h{minutes}m"),
+    }
+}
+
+pub fn mode_name(mode: Option<Mode>) -> String {
+    t!(format!("mode.{}", serde_json::json!(mode).as_str().unwrap_or("other"))).into()
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+    use std::path::{Path, PathBuf};
+
+    use regex::Regex;
+
+    const CATALOGUE: &str = include_str!("locales/words.yml");
+
+    fn keys() -> Vec<&'static str> {
+        let keys = CATALOGUE.lines().filter(|line| line.starts_with(char::is_lowercase));
+        keys.filter_map(|line| Some(line.split_once(':')?.0)).collect()
+    }
+
+    fn sources(folder: &Path) -> Vec<PathBuf> {
+        let paths = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+        paths.flat_map(|path| if path.is_dir() { sources(&path) } else { vec![path] }).collect()
+    }
+
+    #[test]
+    fn both_languages_have_every_key_with_the_same_blanks() {
+        let blank = Regex::new(r"%\{\w+\}").unwrap();
+        assert!(keys().len() > 100);
+        for key in keys() {
+            let [en, ko] = ["en", "ko"].map(|language| {
+                let text = crate::_RUST_I18N_BACKEND.translate(language, key);
+                let text = text.unwrap_or_else(|| panic!("{key} is missing in {language}"));
+                blank
+                    .find_iter(&text)
+                    .map(|found| found.as_str().to_owned())
+                    .collect::<BTreeSet<_>>()
+            });
+            assert_eq!(en, ko, "{key}");
+        }
+    }
+
+    #[test]
+    fn every_key_in_the_source_is_in_the_catalogue() {
+        let used = Regex::new(r#"\bt!\(\s*(?:if [^"]*)?"([\w.]+)"(?:\s*\} else \{\s*"([\w.]+)")?"#)
+            .unwrap();
+        let known = keys();
+        for path in sources(&Path::new(env!("CARGO_MANIFEST_DIR")).join("bridge")) {
+            let source = std::fs::read_to_string(&path).unwrap();
+            for key in
+                used.captures_iter(&source).flat_map(|found| [found.get(1), found.get(2)]).flatten()
+            {
+                assert!(known.contains(&key.as_str()), "{}: {}", path.display(), key.as_str());
+            }
+        }
     }
 }

@@ -1,3 +1,5 @@
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
 /// The most entries that a card can hold on every service. It can have five more buttons than that.
@@ -11,12 +13,22 @@ pub struct Card {
     pub key: String,
     /// Comes back with each tap. With an action, at most 60 bytes; neither holds a colon.
     pub id: String,
+    /// What it is for.
+    pub purpose: Purpose,
+    /// The conversation that it belongs to.
+    pub topic: Option<Topic>,
+    /// Whether posting it should make no sound.
+    pub is_silent: bool,
     /// Where the question comes from.
     pub heading: String,
     /// The question.
     pub question: String,
     /// A command, diff or screen, shown in a fixed-width font.
     pub body: String,
+    /// Prose. What stands between lines of three backticks is shown like the body.
+    pub text: String,
+    /// A picture or a document. It is sent with the post, and not with an edit.
+    pub file: Option<File>,
     /// The options, as a list.
     pub entries: Vec<Entry>,
     /// Warnings, hints and the outcome, a line each.
@@ -29,8 +41,43 @@ pub struct Card {
     pub buttons: Vec<Button>,
     /// The action to report with a whole selection, where a service has a menu for ticks.
     pub select: Option<String>,
-    /// Whether it still waits for an answer.
+    /// Whether it still waits for an answer, or will be edited.
     pub open: bool,
+}
+
+/// What a card is for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Purpose {
+    /// It asks.
+    #[default]
+    Prompt,
+    /// It tells.
+    Note,
+    /// It lists the topics, and is the page's home.
+    Board,
+}
+
+/// A conversation. A chat may give it a thread.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Topic {
+    /// Never changes.
+    pub key: String,
+    /// What a person calls it.
+    pub title: String,
+}
+
+/// A file on a card.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct File {
+    /// Its name, without a folder.
+    pub name: String,
+    /// Whether it is a PNG to show in place.
+    pub is_picture: bool,
+    /// Its content, which is left out of the card's JSON.
+    #[serde(skip)]
+    pub bytes: Arc<[u8]>,
 }
 
 /// One option in a card's list.
@@ -47,6 +94,10 @@ pub struct Entry {
     pub ticked: Option<bool>,
     /// The action that changes its tick.
     pub toggle: Option<String>,
+    /// A heading above it.
+    pub group: Option<String>,
+    /// The topic that it stands for.
+    pub topic: Option<Topic>,
 }
 
 /// One button.
@@ -95,9 +146,23 @@ impl Card {
     pub(crate) fn unattached(&self) -> Card {
         let mut card =
             Card { attached_note: self.unattached_note.clone(), select: None, ..self.clone() };
-        card.buttons.retain(|button| button.tone == Tone::Refuse || !self.open);
+        if card.file.take().is_some() {
+            card.notes.push(self.unattached_note.clone());
+        }
+        card.buttons
+            .retain(|button| button.tone == Tone::Refuse || self.purpose != Purpose::Prompt);
         card.entries.iter_mut().for_each(|entry| entry.toggle = None);
         card
+    }
+
+    /// The parts of the text and then the body, each with whether it is code.
+    pub(crate) fn blocks(&self) -> Vec<(bool, String)> {
+        let lines: Vec<&str> = self.text.lines().collect();
+        let parts =
+            lines.split(|line| line.trim_start().starts_with("```")).map(|part| part.join("\n"));
+        let blocks =
+            [false, true].into_iter().cycle().zip(parts).chain([(true, self.body.clone())]);
+        blocks.filter(|(_, block)| !block.trim().is_empty()).collect()
     }
 
     /// What a service sends back when `action` is taken on this card.
@@ -105,12 +170,14 @@ impl Card {
         format!("{}:{action}", self.id)
     }
 
-    /// This card with each piece of outside text changed. The flag marks the body.
+    /// This card with each piece of outside text changed. The flag marks the long ones.
     pub(crate) fn map_text(&self, change: impl Fn(&str, bool) -> String) -> Card {
         let mut card = self.clone();
-        card.body = change(&card.body, true);
+        (card.body, card.text) = (change(&card.body, true), change(&card.text, true));
         let entries = card.entries.iter_mut();
-        let labels = entries.flat_map(|entry| [Some(&mut entry.label), entry.description.as_mut()]);
+        let labels = entries.flat_map(|entry| {
+            [Some(&mut entry.label), entry.description.as_mut(), entry.group.as_mut()]
+        });
         let lines = [&mut card.heading, &mut card.question].into_iter().chain(&mut card.notes);
         for text in lines.chain(labels.flatten()) {
             *text = change(text, false);

@@ -1,8 +1,12 @@
 use std::time::Duration;
 
-use tokio::sync::{mpsc, oneshot};
+use tokio::sync::mpsc;
 
+use crate::act::{Event, Upload};
 use crate::card::Card;
+
+/// The largest file that goes either way. Every service takes this much.
+pub const MAX_FILE_BYTES: u64 = 10_000_000;
 
 /// One service on which cards are shown.
 #[async_trait::async_trait]
@@ -15,6 +19,12 @@ pub trait Connector: Send + Sync {
 
     /// Replaces a message's content, silently.
     async fn edit(&self, message: &MessageRef, card: &Card) -> Result<(), Failure>;
+
+    /// Starts a thread in the audience's chat. [`Failure::Refused`] means that it has none.
+    async fn open_thread(&self, audience: &Audience, title: &str) -> Result<Thread, Failure>;
+
+    /// The content of a file that a person has sent, up to [`MAX_FILE_BYTES`].
+    async fn fetch(&self, upload: Upload) -> Result<Vec<u8>, Failure>;
 
     /// Reports what people do, through any passing outage. Returns only when it cannot go on.
     async fn listen(&self, events: mpsc::Sender<Event>) -> Failure;
@@ -29,17 +39,25 @@ pub struct Audience {
     pub users: Vec<i64>,
     /// Whether a new message should make no sound.
     pub is_quiet: bool,
+    /// The thread of that chat to post in.
+    pub thread: Option<Thread>,
+    /// The message to post a reply to, if it is still there.
+    pub reply_to: Option<MessageRef>,
 }
 
 /// A command for the service's own menu. Its use is reported as the message `/name argument`.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize)]
 pub struct Command {
     /// In lower case.
     pub name: &'static str,
     /// At most 100 characters.
     pub description: String,
-    /// Whether it needs a name after it.
-    pub takes_name: bool,
+    /// A word for what may follow it, in lower case.
+    pub argument: Option<&'static str>,
+    /// Whether it does nothing without that.
+    pub needs_argument: bool,
+    /// Whether it acts on a topic.
+    pub is_for_topic: bool,
 }
 
 /// A rate limit.
@@ -52,8 +70,12 @@ pub struct Pace {
 }
 
 /// Names a message that a connector has posted. Store it; do not look inside.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct MessageRef(pub String);
+
+/// Names a thread. Store it; do not look inside.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Thread(pub String);
 
 impl MessageRef {
     pub(crate) fn new(chat: impl std::fmt::Display, message: impl std::fmt::Display) -> Self {
@@ -81,6 +103,9 @@ pub enum Failure {
     /// The message has been deleted.
     #[error("the message no longer exists")]
     Gone,
+    /// The thread has been deleted, or locked.
+    #[error("the thread no longer takes messages")]
+    ThreadGone,
     /// The chat has this id now.
     #[error("the chat has moved to {0}")]
     Moved(i64),
@@ -90,97 +115,4 @@ pub enum Failure {
     /// No request will work. Further ones may get the address banned.
     #[error("{0}")]
     Fatal(String),
-}
-
-/// Something that a connector reports.
-#[derive(Debug)]
-#[non_exhaustive]
-pub enum Event {
-    /// The service has accepted the bot.
-    Ready {
-        /// A link that opens a chat with the bot and sends whatever is appended to it.
-        start_link: Option<String>,
-    },
-    /// A person did something. Nobody has checked yet whether they may.
-    Act {
-        /// Who.
-        person: Person,
-        /// What.
-        act: Act,
-        /// What to tell them. Drop it to say nothing.
-        respond: oneshot::Sender<Response>,
-    },
-}
-
-/// A user of a service.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Person {
-    /// The service's id for them.
-    pub id: i64,
-    /// The name that they have chosen.
-    pub name: String,
-}
-
-/// What a person did.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub enum Act {
-    /// Pressed a button, or changed a menu.
-    Press {
-        /// The card's id when the button was drawn.
-        id: String,
-        /// The button's action.
-        action: String,
-        /// What they wrote with it.
-        text: Option<String>,
-        /// The numbers of the entries that a menu now has selected.
-        selected: Vec<usize>,
-        /// When the service got the text, if that came as a message of its own.
-        sent_at: Option<i64>,
-    },
-    /// Wrote a message.
-    Say {
-        /// The message.
-        text: String,
-        /// The chat that it was written in.
-        chat: i64,
-        /// The message that it replies to.
-        reply_to: Option<MessageRef>,
-        /// When the service got it, in seconds since 1970.
-        sent_at: i64,
-    },
-}
-
-/// What to tell the person who acted.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Response {
-    /// A short notice.
-    Notice(String),
-    /// The button needs text: ask for it with these words, and report the press again.
-    AskText(String),
-}
-
-impl Act {
-    /// A press, from the data that [`Card::tap_data`] made.
-    pub(crate) fn press(
-        data: &str,
-        text: Option<String>,
-        selected: Vec<usize>,
-        sent_at: Option<i64>,
-    ) -> Act {
-        let (id, action) = data.split_once(':').unwrap_or((data, ""));
-        Act::Press { id: id.to_owned(), action: action.to_owned(), text, selected, sent_at }
-    }
-}
-
-/// Reports an act. The future gives the response, so that a caller can go on meanwhile.
-pub(crate) async fn report(
-    events: &mpsc::Sender<Event>,
-    person: Person,
-    act: Act,
-) -> oneshot::Receiver<Response> {
-    let (respond, response) = oneshot::channel();
-    // If nobody listens any more, the dropped sender says "no response".
-    _ = events.send(Event::Act { person, act, respond }).await;
-    response
 }

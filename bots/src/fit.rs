@@ -37,7 +37,7 @@ pub(crate) fn fit(card: &Card, limit: usize, render: impl Fn(&Card) -> String) -
 }
 
 fn whole_text(card: &Card) -> String {
-    let mut text = format!("{}\n\n{}\n\n{}\n", card.heading, card.body, card.question);
+    let mut text = format!("{}\n\n{}{}\n\n{}\n", card.heading, card.text, card.body, card.question);
     for entry in &card.entries {
         _ = writeln!(text, "{}. {}", entry.number, entry.label);
         if let Some(description) = &entry.description {

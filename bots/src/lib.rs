@@ -6,6 +6,7 @@
 
 #![deny(missing_docs)]
 
+mod act;
 mod card;
 mod connector;
 mod discord;
@@ -14,9 +15,10 @@ mod telegram;
 mod text;
 mod web;
 
-pub use card::{Button, Card, Entry, Input, MAX_ENTRIES, Tone};
+pub use act::{Act, Event, Message, Person, Response, Upload};
+pub use card::{Button, Card, Entry, File, Input, MAX_ENTRIES, Purpose, Tone, Topic};
 pub use connector::{
-    Act, Audience, Command, Connector, Event, Failure, MessageRef, Pace, Person, Response,
+    Audience, Command, Connector, Failure, MAX_FILE_BYTES, MessageRef, Pace, Thread,
 };
 pub use discord::Discord;
 pub use telegram::Telegram;

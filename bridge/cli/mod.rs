@@ -12,7 +12,7 @@ use anyhow::Result;
 use clap::{Parser, Subcommand};
 
 use crate::config::Config;
-use crate::jobs::{Folder, LOST, supervisor};
+use crate::jobs::{Folder, LOST, become_command, supervisor};
 use crate::runtime;
 
 #[derive(Parser)]
@@ -46,6 +46,9 @@ enum Command {
     /// The first process of a run's pane
     #[command(hide = true)]
     Supervise { folder: PathBuf },
+    /// The first process of a pane that `/new` has made
+    #[command(hide = true)]
+    Become { folder: PathBuf },
 }
 
 pub enum Done {
@@ -61,7 +64,7 @@ impl Cli {
 
     pub async fn run(self) -> Result<Done> {
         let config = match self.command {
-            Some(Command::Supervise { .. }) => Config::default(),
+            Some(Command::Supervise { .. } | Command::Become { .. }) => Config::default(),
             _ => Config::load(self.config.as_deref())?,
         };
         rust_i18n::set_locale(config.language.code());
@@ -75,6 +78,7 @@ impl Cli {
             Command::Unpair => client::unpair(&config).await,
             Command::Parse(args) => parse::run(&args, &config.profiles()?),
             Command::Capture(args) => capture::run(&args, &config).await,
+            Command::Become { folder } => become_command(&Folder::at(folder)).map(nothing),
             Command::Supervise { folder } => {
                 supervisor::supervise(Folder::at(folder)).await.map(nothing)
             }

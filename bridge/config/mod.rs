@@ -2,6 +2,7 @@
 
 mod file;
 mod job;
+mod sessions;
 mod values;
 
 use std::path::{Path, PathBuf};
@@ -16,6 +17,8 @@ use pane_parser::Profiles;
 use regex::Regex;
 use secrecy::{ExposeSecret, SecretString};
 use serde::Deserialize;
+pub use sessions::Agent;
+use sessions::Sessions;
 use values::{ApiUrl, Folder, Id, Listen, Pattern, Seconds, Token};
 pub use values::{Hours, seconds};
 
@@ -36,6 +39,8 @@ pub struct Config {
     exclude: ExcludeKeys,
     secrets: Secrets,
     job: Vec<JobKeys>,
+    sessions: Sessions,
+    agent: Vec<Agent>,
     pub remind: Remind,
     pub heartbeat: Heartbeat,
     /// The file's folder. Relative paths start there.
@@ -63,7 +68,7 @@ struct Telegram {
     token: Token,
     allow: Vec<Id>,
     chat: Option<Id>,
-    threads: bool,
+    threads: Option<bool>,
     api_url: Option<ApiUrl>,
 }
 
@@ -73,7 +78,7 @@ struct Discord {
     token: Token,
     allow: Vec<Id>,
     channel: Option<Id>,
-    threads: bool,
+    threads: Option<bool>,
     api_url: Option<ApiUrl>,
 }
 
@@ -118,6 +123,7 @@ pub struct Bot {
     pub token: SecretString,
     pub allow: Vec<i64>,
     pub chat: Option<i64>,
+    pub threads: bool,
     pub api_url: Option<url::Url>,
 }
 
@@ -234,7 +240,7 @@ impl Bot {
         token: &Token,
         allow: &[Id],
         chat: Option<Id>,
-        threads: bool,
+        threads: Option<bool>,
         api_url: Option<&ApiUrl>,
     ) -> Option<Bot> {
         let Some(token) = token.0.clone() else {
@@ -246,14 +252,12 @@ impl Bot {
             }
             return None;
         };
-        if threads {
-            tracing::warn!("[{section}] `threads` has no effect: cards go to the chat itself");
-        }
         let allow = allow.iter().map(|id| id.0).collect();
         Some(Bot {
             token,
             allow,
             chat: chat.map(|id| id.0),
+            threads: threads != Some(false),
             api_url: api_url.map(|url| url.0.clone()),
         })
     }

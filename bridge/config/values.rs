@@ -2,6 +2,7 @@
 
 use std::net::SocketAddr;
 use std::path::PathBuf;
+use std::time::Duration;
 
 use jiff::civil::Time;
 use jiff::tz::TimeZone;
@@ -181,5 +182,39 @@ impl TryFrom<String> for Hours {
         let hours =
             text.split_once(['-', '–', '~']).and_then(|(start, end)| time(start).zip(time(end)));
         hours.map(|(start, end)| Hours(start, end)).ok_or("write the hours as in \"23:00-07:00\"")
+    }
+}
+
+/// A duration that may be nothing, as in `0s`.
+#[derive(Clone, Copy, Deserialize)]
+#[serde(try_from = "toml::Value")]
+pub struct Pause(pub Duration);
+
+impl TryFrom<toml::Value> for Pause {
+    type Error = &'static str;
+
+    fn try_from(value: toml::Value) -> Result<Self, Self::Error> {
+        match value.as_str().unwrap_or("").trim() {
+            text if matches!(text, "0" | "0s") || value.as_integer() == Some(0) => {
+                Ok(Pause(Duration::ZERO))
+            }
+            text => seconds(text).map(|seconds| Pause(Duration::from_secs(seconds as u64))),
+        }
+    }
+}
+
+/// A name that can be typed after a command.
+#[derive(Clone, Deserialize)]
+#[serde(try_from = "String")]
+pub struct Word(pub String);
+
+impl TryFrom<String> for Word {
+    type Error = &'static str;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        match text.split_whitespace().collect::<Vec<_>>()[..] {
+            [word] => Ok(Word(word.to_owned())),
+            _ => Err("this name must be one word"),
+        }
     }
 }

@@ -30,6 +30,8 @@ pub(super) struct Ask {
     /// Why the last attempt failed.
     pub note: Option<String>,
     pub is_unreachable: bool,
+    /// Since when the chats have been kept waiting for it.
+    pub held: Option<Duration>,
     decision: Option<Decision>,
     stored: Option<Record>,
 }
@@ -37,10 +39,10 @@ pub(super) struct Ask {
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Subject {
     Prompt(Box<Prompt>),
-    /// Something waits, but cannot be read.
+    /// Something waits, but cannot be read. Without `keys`, a person has asked for the keypad.
     Screen {
         picture: String,
-        keys: Fallback,
+        keys: Option<Fallback>,
     },
 }
 
@@ -77,6 +79,8 @@ pub(super) enum Outcome {
     MovedOn,
     Gone,
     Reposted,
+    /// The keypad is no longer wanted.
+    PutAway,
     /// The last key may or may not have answered.
     Unconfirmed,
     Stopped(Stop),
@@ -88,7 +92,8 @@ impl Subject {
     pub fn is_like(&self, other: &Subject) -> bool {
         match (self, other) {
             (Subject::Screen { picture: a, .. }, Subject::Screen { picture: b, .. }) => {
-                without_animation(a) == without_animation(b)
+                self.is_keypad() == other.is_keypad()
+                    && without_animation(a) == without_animation(b)
             }
             _ => self == other,
         }
@@ -101,6 +106,10 @@ impl Subject {
         }
     }
 
+    pub fn is_keypad(&self) -> bool {
+        matches!(self, Subject::Screen { keys: None, .. })
+    }
+
     fn ticks(&self) -> BTreeSet<usize> {
         let options = self.prompt().into_iter().flat_map(|prompt| prompt.options.iter());
         let ticked = options.enumerate().filter(|(_, o)| o.checked == Some(true));
@@ -109,8 +118,11 @@ impl Subject {
 }
 
 impl Ask {
-    pub fn open(subject: Subject, look: Arc<Look>, turn: &mut Turn) -> Ask {
+    pub fn open(subject: Subject, look: Arc<Look>, is_muted: bool, turn: &mut Turn) -> Ask {
         let mut ask = Ask::new(subject, look, turn);
+        ask.card.is_silent = is_muted || ask.subject.is_keypad();
+        let is_held = turn.is_someone_at(&ask.look) && !ask.subject.is_keypad();
+        ask.held = is_held.then_some(turn.now.steady);
         ask.redraw(turn);
         ask
     }
@@ -119,6 +131,7 @@ impl Ask {
     pub fn resume(subject: Subject, look: Arc<Look>, old: &Record, turn: &mut Turn) -> Option<Ask> {
         let mut ask = Ask::new(subject, look, turn);
         (ask.card.key, ask.card.id) = (old.card.key.clone(), old.card.id.clone());
+        ask.card.is_silent = old.card.is_silent;
         (ask.opened_at, ask.renewed_at) = (old.opened_at, Some(turn.now.unix));
         // Revisions that were shown but never stored must not come round again with other ticks.
         ask.form.revision = turn.random.random_range(1 << 20..1 << 30);
@@ -145,6 +158,7 @@ impl Ask {
             renewed_at: None,
             note: None,
             is_unreachable: false,
+            held: None,
             decision: None,
             stored: None,
         }
@@ -152,7 +166,7 @@ impl Ask {
 
     pub fn repost(&mut self, turn: &mut Turn) {
         self.close(Outcome::Reposted, turn);
-        (self.card.key, self.stage) = (turn.new_id(), Stage::Open);
+        (self.card.key, self.stage, self.held) = (turn.new_id(), Stage::Open, None);
         self.renew(turn);
         self.redraw(turn);
     }
@@ -213,8 +227,11 @@ impl Ask {
             Stage::Delivering(sending) => (Stored::Delivering, Some(sending.decision.clone())),
             Stage::Closed => (Stored::Closed, self.decision.take()),
         };
-        let is_new =
-            self.stored.as_ref().is_none_or(|old| old.stage != stage || old.card != self.card);
+        let is_held = self.held.is_some();
+        let is_new = self
+            .stored
+            .as_ref()
+            .is_none_or(|old| (old.stage, old.is_held, &old.card) != (stage, is_held, &self.card));
         if is_new || decision.is_some() {
             let (pane, card) = (self.look.pane.clone(), self.card.clone());
             let record = Record {
@@ -224,6 +241,7 @@ impl Ask {
                 card,
                 opened_at: self.opened_at,
                 decision,
+                is_held,
             };
             turn.effects.records.push(self.stored.insert(record).clone());
         }
@@ -245,6 +263,11 @@ impl Ask {
     pub fn close(&mut self, outcome: Outcome, turn: &mut Turn) {
         // The screen has moved on because of that key, and the card must go on saying so.
         let was_pressed = matches!(self.stage, Stage::Paused { after_own_key: true, .. });
+        let outcome = if outcome == Outcome::MovedOn && self.subject.is_keypad() {
+            Outcome::PutAway
+        } else {
+            outcome
+        };
         let words = self.settle(outcome, Stage::Closed);
         card::close(&mut self.card, self.note.take().filter(|_| was_pressed).unwrap_or(words));
         self.store(turn);
@@ -252,7 +275,7 @@ impl Ask {
 }
 
 impl Turn<'_> {
-    fn new_id(&mut self) -> String {
+    pub fn new_id(&mut self) -> String {
         Alphanumeric.sample_string(self.random, ID_LENGTH)
     }
 
@@ -273,10 +296,12 @@ impl Outcome {
             Outcome::MovedOn => "moved_on",
             Outcome::Gone => "gone",
             Outcome::Reposted => "reposted",
+            Outcome::PutAway => "put_away",
             Outcome::Unconfirmed => "unconfirmed",
             Outcome::NotStored => "not_stored",
             Outcome::Interrupted => "interrupted",
             Outcome::Stopped(Stop::MayNeedEnter) => "typed",
+            Outcome::Stopped(Stop::NoEffect) => "no_effect",
             Outcome::Stopped(Stop::Typing) => "typing",
             Outcome::Stopped(Stop::UnseenTick) => "unseen_tick",
             Outcome::Stopped(Stop::Unreachable) => "out_of_reach",

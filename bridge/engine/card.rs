@@ -4,9 +4,9 @@ use bots::{Button, Card, Entry, Input, MAX_ENTRIES, Tone};
 use pane_parser::{Answer, Choice, Fallback, Key, Kind, Meaning, Prompt, Role};
 use rust_i18n::t;
 
+use super::Actor;
 use super::action::Action;
 use super::ask::{Ask, Form, Stage, Subject};
-use super::{Actor, Look};
 use crate::secrets::{Masker, names_secret};
 
 const KEYPAD: [(&str, Key); 14] = [
@@ -30,7 +30,9 @@ pub(super) fn draw(ask: &Ask, masker: &Masker) -> Card {
     let mut card = Card {
         key: ask.card.key.clone(),
         id: ask.card.id.clone(),
-        heading: heading(&ask.look),
+        topic: Some(ask.look.topic(masker)),
+        is_silent: ask.card.is_silent,
+        heading: ask.look.heading(),
         attached_note: t!("note.attached").into(),
         unattached_note: t!("note.unattached").into(),
         notes: ask.note.iter().cloned().collect(),
@@ -72,27 +74,31 @@ fn remove_controls(card: &mut Card) {
     card.entries.iter_mut().for_each(|entry| entry.toggle = None);
 }
 
-fn heading(look: &Look) -> String {
-    let program = look.reading.program.as_ref().or(look.status.facts.current_command.as_ref());
-    let parts = [program.map_or("", String::as_str), &look.status.name, &look.status.folder];
-    parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" · ")
-}
-
-fn draw_screen(card: &mut Card, picture: &str, keys: Fallback) {
-    card.question = t!("fallback.question").into();
+fn draw_screen(card: &mut Card, picture: &str, keys: Option<Fallback>) {
+    card.question = t!(if keys.is_some() { "fallback.question" } else { "keypad.title" }).into();
     card.body = picture.to_owned();
-    card.notes.push(t!("fallback.keys", approve = keys.approve, deny = keys.deny).into());
-    let tones = [Tone::Approve, Tone::Refuse].into_iter().chain(std::iter::repeat(Tone::Plain));
+    card.notes.extend(
+        keys.map(|keys| t!("fallback.keys", approve = keys.approve, deny = keys.deny).into()),
+    );
+    let tones = keys
+        .iter()
+        .flat_map(|_| [Tone::Approve, Tone::Refuse])
+        .chain(std::iter::repeat(Tone::Plain));
     for (index, ((label, _), tone)) in keypad(keys).into_iter().zip(tones).enumerate() {
         card.buttons.push(Button { tone, ..button(label, Action::Key(index)) });
     }
+    card.buttons.extend(keys.is_none().then(|| button(t!("button.put_away"), Action::Dismiss)));
 }
 
-/// Approve, Deny, and then the plain keys.
-pub(super) fn keypad(keys: Fallback) -> Vec<(String, Key)> {
-    let named =
-        [(t!("button.approve").into(), keys.approve), (t!("button.deny").into(), keys.deny)];
-    named.into_iter().chain(KEYPAD.map(|(label, key)| (label.to_owned(), key))).collect()
+/// Approve and Deny, if something waits, and then the plain keys.
+pub(super) fn keypad(keys: Option<Fallback>) -> Vec<(String, Key)> {
+    let named = |keys: Fallback| {
+        [(t!("button.approve").into(), keys.approve), (t!("button.deny").into(), keys.deny)]
+    };
+    keys.into_iter()
+        .flat_map(named)
+        .chain(KEYPAD.map(|(label, key)| (label.to_owned(), key)))
+        .collect()
 }
 
 fn draw_prompt(card: &mut Card, prompt: &Prompt, form: &Form) {
@@ -147,6 +153,7 @@ fn draw_option(card: &mut Card, prompt: &Prompt, option: &Choice, index: usize, 
         description: option.description.clone(),
         ticked,
         toggle: ticked.map(|on| toggle(on).to_string()),
+        ..Entry::default()
     });
     let (action, input) = match option.role {
         _ if ticked.is_some() => return,

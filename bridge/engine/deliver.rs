@@ -192,6 +192,9 @@ impl Ask {
         if outcome == Outcome::Stopped(Stop::MayNeedEnter) {
             return self.close(outcome, turn);
         }
+        if self.subject.is_keypad() && outcome == Outcome::Stopped(Stop::NoEffect) {
+            return self.pause(outcome, turn);
+        }
         if sending.may_have_answered() || outcome == Outcome::Stopped(Stop::NoEffect) {
             return self.close(Outcome::Unconfirmed, turn);
         }

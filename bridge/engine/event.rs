@@ -4,9 +4,11 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::Duration;
 
-use bots::{Card, Response};
-use pane_parser::{Facts, Input, Prompt, Reading, Screen};
-use serde::{Deserialize, Serialize};
+use bots::Card;
+use pane_parser::{Input, Prompt};
+
+use super::session::{Memory, Wish};
+use super::{Look, PaneId};
 
 /// The time by two clocks. The steady one never jumps, but stands still while a laptop sleeps.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -16,51 +18,11 @@ pub struct Now {
     pub unix: i64,
 }
 
-/// One run of one program in one pane. tmux reuses each part of this, but not the whole.
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct PaneId {
-    /// `None` is this machine.
-    pub host: Option<String>,
-    pub socket: String,
-    pub server_pid: u32,
-    pub server_started: i64,
-    /// The number in tmux's `%7`.
-    pub number: u32,
-    pub pid: u32,
-}
-
-/// One capture of a pane, and its reading.
-#[derive(Debug)]
-pub struct Look {
-    pub pane: PaneId,
-    /// When the capture was asked for, on the steady clock.
-    pub taken: Duration,
-    /// The server's own time then, in seconds since 1970.
-    pub clock: i64,
-    pub status: Status,
-    pub capture: String,
-    pub screen: Screen,
-    pub reading: Reading,
-}
-
-/// All that is known of a pane beside its text.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Status {
-    /// As in `work:1.0`.
-    pub name: String,
-    pub folder: String,
-    pub facts: Facts,
-    /// How many rows have scrolled off the top.
-    pub history: usize,
-    pub bell: bool,
-    pub synchronized: bool,
-    /// When someone last pressed a key in this pane, in seconds since 1970.
-    pub typed_at: i64,
-}
-
 pub enum Event {
     /// An ask that was not closed when the bridge last stopped.
     Restored(Box<Record>),
+    /// What was known of a session then.
+    Remembered(PaneId, Box<Memory>),
     Seen(Arc<Look>),
     /// These are all of a server's watched panes.
     Listed {
@@ -82,6 +44,14 @@ pub enum Event {
         actor: Actor,
         request: Request,
     },
+    /// From someone who may steer the session with this key.
+    Wish {
+        session: String,
+        actor: Actor,
+        wish: Wish,
+    },
+    /// Nobody is at the keyboard, whatever it looks like.
+    Away(bool),
 }
 
 /// What became of a [`Press`].
@@ -119,11 +89,27 @@ pub enum Request {
 pub struct Effects {
     /// Store these first, then show their cards.
     pub records: Vec<Record>,
+    /// Store these with them. `None` is a session that has ended.
+    pub memories: Vec<(PaneId, Option<Memory>)>,
+    pub notes: Vec<Note>,
     pub press: Option<Press>,
     /// Capture each of these panes again, after that long.
     pub looks: Vec<(PaneId, Duration)>,
     /// Why a request did nothing.
     pub refusal: Option<Refusal>,
+}
+
+/// A card that asks nothing. The page gets each.
+pub struct Note {
+    pub card: Card,
+    pub to: Readers,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Readers {
+    Everyone,
+    /// The service of this name.
+    Only(String),
 }
 
 /// One input for a pane, to be sent only if its screen is still that of `look`.
@@ -132,8 +118,17 @@ pub struct Press {
     pub input: Input,
 }
 
-#[derive(Clone, Debug, PartialEq)]
-pub struct Refusal(pub Response);
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum Refusal {
+    #[error("{0}")]
+    Notice(String),
+    /// The button must be pressed again, with text.
+    #[error("{}", rust_i18n::t!("ask_text"))]
+    NeedsText,
+    /// A reply that names no option. It may have been meant as a message.
+    #[error("{0}")]
+    Unclear(String),
+}
 
 impl Request {
     pub(super) fn is_for(&self, card: &Card) -> bool {
@@ -146,7 +141,7 @@ impl Request {
 
 impl Refusal {
     pub fn notice(text: impl Into<String>) -> Self {
-        Refusal(Response::Notice(text.into()))
+        Refusal::Notice(text.into())
     }
 }
 
@@ -160,6 +155,8 @@ pub struct Record {
     pub card: Card,
     pub opened_at: i64,
     pub decision: Option<Decision>,
+    /// Someone is at the keyboard, so the chats do not get it yet.
+    pub is_held: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, sqlx::Type)]
@@ -201,6 +198,7 @@ pub struct Waiting {
     pub heading: String,
     pub question: String,
     pub opened_at: i64,
+    pub is_muted: bool,
 }
 
 /// An ask as `panetap list` shows it.
@@ -210,36 +208,4 @@ pub struct Listing<'a> {
     pub prompt: Option<&'a Prompt>,
     /// Whether it takes an answer just now.
     pub is_open: bool,
-}
-
-impl Look {
-    /// The first row of the visible pane that an answer depends on.
-    pub fn first_row(&self) -> usize {
-        self.prompt_row().saturating_sub(self.scrollback())
-    }
-
-    pub fn scrollback(&self) -> usize {
-        self.status.facts.scrollback.unwrap_or(0)
-    }
-
-    fn prompt_row(&self) -> usize {
-        match &self.reading.state {
-            pane_parser::State::Prompt(prompt) => prompt.rows.start,
-            _ => 0,
-        }
-    }
-
-    pub(super) fn size(&self) -> (Option<usize>, Option<usize>) {
-        (self.status.facts.cols, self.status.facts.rows)
-    }
-
-    /// Whether the same words may be a second asking: someone has used the keyboard since
-    /// `earlier`, or the prompt stands at another place in the pane's output.
-    pub(super) fn may_be_twin_of(&self, earlier: &Look) -> bool {
-        let place = |look: &Look| look.status.history + look.prompt_row();
-        let has_moved = self.status.facts.alternate_screen != Some(true)
-            && self.size() == earlier.size()
-            && place(self) + earlier.scrollback() != place(earlier) + self.scrollback();
-        has_moved || self.status.typed_at > earlier.status.typed_at
-    }
 }

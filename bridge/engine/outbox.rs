@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use bots::{Card, Failure, MessageRef};
+use bots::{Card, Failure, MessageRef, Purpose, Thread};
 
 /// How many alarms wait out an outage. Past that, the oldest are dropped.
 pub const MAX_NOTICES: usize = 200;
@@ -22,14 +22,17 @@ pub struct Outbox {
 #[derive(Default)]
 struct Copy {
     wanted: Card,
+    place: Place,
     message: Option<MessageRef>,
     /// What the message is known to show.
     shown: Option<Card>,
     /// A post may have got through unseen. A service that knows it again gives back the message
     /// as it was then.
     may_exist: bool,
-    /// It asks nothing, and is posted once.
+    /// It asks nothing. It is posted even if it is closed, and only once.
     is_notice: bool,
+    /// It is a notice whose message a person has deleted.
+    is_unwanted: bool,
     reposts: usize,
     backoff: Backoff,
 }
@@ -40,11 +43,22 @@ struct Backoff {
     pause: Duration,
 }
 
+/// Where a card is posted.
+#[derive(Clone, Debug, Default)]
+pub enum Place {
+    /// In its session's thread.
+    #[default]
+    Own,
+    /// Where it was asked for: in this thread, or in the chat itself.
+    Asked(Option<Thread>),
+}
+
 /// An edit of `message`, or a post if there is none.
 pub struct Job {
     pub key: String,
     pub message: Option<MessageRef>,
     pub card: Card,
+    pub place: Place,
 }
 
 impl Backoff {
@@ -60,7 +74,7 @@ impl Copy {
     }
 
     fn is_current(&self) -> bool {
-        self.shown.as_ref() == Some(&self.wanted)
+        self.is_unwanted || self.shown.as_ref() == Some(&self.wanted)
     }
 
     fn lose_message(&mut self) {
@@ -82,10 +96,20 @@ impl Outbox {
         }
     }
 
-    pub fn announce(&mut self, card: Card) {
-        self.copies.retain(|copy| copy.wanted.key != card.key);
-        self.copies.push_back(Copy { is_notice: true, ..Copy::new(card) });
-        let notices = self.copies.iter().enumerate().rev().filter(|(_, copy)| copy.is_notice);
+    /// `message` shows an earlier state of it, from before a restart.
+    pub fn announce(&mut self, card: Card, place: Place, message: Option<MessageRef>) {
+        match self.copies.iter_mut().find(|copy| copy.wanted.key == card.key) {
+            Some(copy) => copy.wanted = card,
+            None => {
+                self.copies.push_back(Copy { is_notice: true, place, message, ..Copy::new(card) })
+            }
+        }
+        let notices = self
+            .copies
+            .iter()
+            .enumerate()
+            .rev()
+            .filter(|(_, copy)| copy.is_notice && !copy.wanted.open);
         if let Some(oldest) = notices.map(|(index, _)| index).nth(MAX_NOTICES) {
             self.copies.remove(oldest);
         }
@@ -96,10 +120,10 @@ impl Outbox {
         self.copies.iter_mut().for_each(Copy::lose_message);
     }
 
-    /// The key of the card that a message shows.
+    /// The key of the open prompt that a message shows.
     pub fn key_of(&self, message: &MessageRef) -> Option<&str> {
         let copy = self.copies.iter().find(|copy| copy.message.as_ref() == Some(message))?;
-        Some(&copy.wanted.key)
+        (copy.wanted.open && !copy.is_notice).then_some(&copy.wanted.key)
     }
 
     /// The next request, or else the time at which there may be one. Report its result to
@@ -111,8 +135,11 @@ impl Outbox {
         });
         let due = |copy: &Copy| copy.backoff.until.max(self.backoff.until);
         let behind = || self.copies.iter().filter(|copy| !copy.is_current());
-        // New prompts first, then cards that someone may be looking at, then alarms, then outcomes.
-        let urgency = |copy: &&Copy| (!copy.wanted.open, copy.message.is_some());
+        // New prompts first, then those that someone may be looking at, then notices, then outcomes.
+        let urgency = |copy: &&Copy| {
+            let is_board_edit = copy.wanted.purpose == Purpose::Board && copy.message.is_some();
+            (copy.is_notice || !copy.wanted.open, copy.message.is_some(), is_board_edit)
+        };
         let copy = behind().filter(|copy| due(copy) <= now).min_by_key(urgency);
         let copy = copy.ok_or_else(|| behind().map(due).min())?;
         let mut card = copy.wanted.clone();
@@ -120,7 +147,12 @@ impl Outbox {
             // Under its old key, a service would give back the message that was deleted.
             card.key = format!("{}-{}", card.key, copy.reposts);
         }
-        Ok(Job { key: copy.wanted.key.clone(), message: copy.message.clone(), card })
+        Ok(Job {
+            key: copy.wanted.key.clone(),
+            message: copy.message.clone(),
+            card,
+            place: copy.place.clone(),
+        })
     }
 
     /// Gives whether the message now shows its outcome, and needs no more edits.
@@ -131,13 +163,18 @@ impl Outbox {
         let copy = &mut self.copies[index];
         match result {
             Ok(message) => {
-                let is_sure = job.message.is_some() || !copy.may_exist || copy.is_notice;
+                let is_sure =
+                    job.message.is_some() || !copy.may_exist || copy.wanted.file.is_some();
                 copy.shown = is_sure.then_some(Card { key: job.key, ..job.card });
                 copy.message = Some(message.clone());
                 (copy.backoff, self.backoff) = Default::default();
                 return copy.shown.as_ref().is_some_and(|card| !card.open);
             }
             Err(Failure::RetryAfter(delay)) => self.backoff.until = now + *delay,
+            Err(Failure::Gone) if copy.is_notice && job.message.is_some() => {
+                copy.is_unwanted = true;
+                return !copy.wanted.open;
+            }
             Err(Failure::Gone | Failure::Moved(_)) if job.message.is_some() => copy.lose_message(),
             Err(Failure::Temporary(_)) => {
                 (copy.shown, copy.may_exist) = (None, true);

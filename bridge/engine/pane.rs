@@ -4,9 +4,11 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use pane_parser::{Input, Key, State};
+use rust_i18n::t;
 
 use super::ask::{Ask, Outcome, Stage, Subject};
-use super::{Look, Press, Pressed, Record, Turn, picture};
+use super::session::{Memory, Session, Wish};
+use super::{Actor, Look, Press, Pressed, Record, Refusal, Request, Turn, picture};
 
 /// Two equal captures this far apart are not a frame that is half drawn.
 const SETTLED: Duration = Duration::from_millis(50);
@@ -23,10 +25,16 @@ const FLOOD: usize = 5;
 const FLEETING_SECONDS: i64 = 5;
 /// A fallback screen that differs in more rows than this asks something else.
 const CHANGED_ROWS: usize = 2;
+/// How long the keypad stays out after its last key.
+const KEYPAD: Duration = Duration::from_secs(120);
 
 pub(super) struct Pane {
     pub look: Arc<Look>,
     pub ask: Option<Ask>,
+    pub session: Session,
+    pub is_unreachable: bool,
+    /// Until when the keypad is wanted.
+    keypad: Option<Duration>,
     /// What the last look shows, and since when.
     subject: Option<Subject>,
     since: Duration,
@@ -40,8 +48,11 @@ pub(super) struct Pane {
 }
 
 impl Pane {
-    pub fn new(look: Arc<Look>) -> Self {
+    pub fn new(look: Arc<Look>, memory: Option<Memory>, turn: &mut Turn) -> Self {
         Pane {
+            session: Session::new(&look, memory, turn),
+            is_unreachable: false,
+            keypad: None,
             since: look.taken,
             rang: look.status.bell,
             look,
@@ -55,7 +66,9 @@ impl Pane {
     }
 
     pub fn see(&mut self, look: Arc<Look>, restored: Option<Record>, turn: &mut Turn) {
+        self.session.observe(&look, &self.look, turn);
         self.observe(look);
+        self.is_unreachable = false;
         if let Some(record) = restored {
             let resume = |subject| Ask::resume(subject, self.look.clone(), &record, turn);
             self.ask = self.subject.clone().and_then(resume);
@@ -64,6 +77,7 @@ impl Pane {
             }
         } else if let Some(mut ask) = self.ask.take() {
             ask.is_unreachable = false;
+            self.check_hold(&mut ask, turn);
             match &ask.stage {
                 Stage::Open => self.check_open(&mut ask, turn),
                 &Stage::Paused { since, after_own_key } => {
@@ -73,6 +87,8 @@ impl Pane {
                     self.draft_key = self.draft_key.or(sending.draft_key());
                     ask.deliver(&self.look, self.subject.as_ref(), turn);
                     self.fleeting_asks = 0;
+                    self.keypad = self.keypad.map(|_| self.look.taken + KEYPAD);
+                    self.session.expect_reply();
                 }
                 Stage::Closed => {}
             }
@@ -83,12 +99,63 @@ impl Pane {
             self.open_when_settled(turn);
             self.restore_draft(turn);
         }
+        let is_free = self.ask.is_none()
+            && self.keypad.is_none()
+            && self.draft_key.or(self.restoring).is_none();
+        self.session.go_on(&self.look, is_free, turn);
+        if let Some(until) = self.keypad {
+            turn.look_again(&self.look, until.saturating_sub(self.look.taken));
+        }
+    }
+
+    pub fn take(&mut self, actor: Actor, wish: Wish, turn: &mut Turn) -> Result<(), Refusal> {
+        let is_asking = self.is_asking();
+        match (&wish, &mut self.ask) {
+            (Wish::Read | Wish::Mute(_) | Wish::Withdraw(_), _) => {}
+            _ if self.is_unreachable => return Err(Refusal::notice(t!("refusal.unreachable"))),
+            (Wish::Stop, _) if is_asking => return Err(Refusal::notice(t!("refusal.asking"))),
+            (Wish::Keypad, Some(ask)) if matches!(ask.stage, Stage::Open) => ask.repost(turn),
+            (Wish::Keypad, _) => self.keypad = Some(turn.now.steady + KEYPAD),
+            _ => self.keypad = None,
+        }
+        turn.look_again(&self.look, Duration::ZERO);
+        self.session.take(actor, wish, &self.look, turn)
+    }
+
+    pub fn answer(
+        &mut self,
+        actor: Actor,
+        request: Request,
+        turn: &mut Turn,
+    ) -> Result<(), Refusal> {
+        let taken = self.ask.as_mut().map_or(Ok(()), |ask| ask.take(actor, request, turn));
+        self.drop_closed_ask();
+        if self.ask.is_none() {
+            turn.look_again(&self.look, Duration::ZERO);
+        }
+        taken
+    }
+
+    pub fn is_asking(&self) -> bool {
+        self.ask.as_ref().is_some_and(|ask| !ask.subject.is_keypad())
+    }
+
+    /// Lets the chats have a held card once the person at the keyboard has had time to answer.
+    fn check_hold(&self, ask: &mut Ask, turn: &mut Turn) {
+        let Some(since) = ask.held else { return };
+        let untouched = Duration::from_secs(self.look.untouched_for().max(0) as u64);
+        match turn.grace.saturating_sub(untouched.min(self.look.taken.saturating_sub(since))) {
+            Duration::ZERO => ask.held = None,
+            left => turn.look_again(&self.look, left),
+        }
     }
 
     pub fn pressed(&mut self, result: Pressed, turn: &mut Turn) {
         if let Some(key) = self.restoring.take() {
             self.draft_key = (result == Pressed::Stale).then_some(key);
             turn.look_again(&self.look, LOOK_AGAIN);
+        } else if self.session.is_pressing() {
+            self.session.pressed(result, &self.look, turn);
         } else if let Some(ask) = &mut self.ask {
             ask.pressed(result, turn);
             self.drop_closed_ask();
@@ -96,7 +163,8 @@ impl Pane {
     }
 
     pub fn lose_contact(&mut self, turn: &mut Turn) {
-        self.draft_key = None;
+        (self.draft_key, self.is_unreachable) = (None, true);
+        self.session.interrupt(&self.look, turn);
         if let Some(ask) = &mut self.ask {
             ask.is_unreachable = true;
             match ask.stage {
@@ -108,6 +176,7 @@ impl Pane {
     }
 
     pub fn vanish(self, turn: &mut Turn) {
+        self.session.memory.end(&self.look.pane, turn);
         if let Some(mut ask) = self.ask {
             let outcome = match &ask.stage {
                 // A script that ends on its last answer takes the pane with it.
@@ -129,12 +198,16 @@ impl Pane {
             // The key would put aside whatever they are typing now.
             self.draft_key = None;
         }
+        self.keypad.take_if(|until| {
+            look.taken >= *until || matches!(look.reading.state, State::Prompt(_))
+        });
+        let screen = |keys| Some(Subject::Screen { picture: picture::draw(&look.screen), keys });
         let subject = match &look.reading.state {
             State::Prompt(prompt) => Some(Subject::Prompt(prompt.clone())),
-            State::Unknown if look.reading.waiting || self.rang => Some(Subject::Screen {
-                picture: picture::draw(&look.screen),
-                keys: look.reading.fallback,
-            }),
+            _ if self.keypad.is_some() => screen(None),
+            State::Unknown if look.reading.waiting || self.rang => {
+                screen(Some(look.reading.fallback))
+            }
             _ => None,
         };
         if !subject.as_ref().zip(self.subject.as_ref()).is_some_and(|(new, old)| new.is_like(old)) {
@@ -145,11 +218,15 @@ impl Pane {
 
     fn open_when_settled(&mut self, turn: &mut Turn) {
         let Some(subject) = &self.subject else { return };
-        let usual = if subject.prompt().is_some() { SETTLED } else { RETRIES };
+        let usual =
+            if subject.prompt().is_some() || subject.is_keypad() { SETTLED } else { RETRIES };
         let flood = self.fleeting_asks.saturating_sub(FLOOD - 1).min(FLOOD) as u32;
         let needed = usual.max(RETRIES * flood);
         if self.has_stood_for(needed, turn) {
-            self.ask = Some(Ask::open(subject.clone(), self.look.clone(), turn));
+            let mut ask =
+                Ask::open(subject.clone(), self.look.clone(), self.session.memory.is_muted, turn);
+            self.check_hold(&mut ask, turn);
+            self.ask = Some(ask);
         }
     }
 
@@ -193,6 +270,9 @@ impl Pane {
         turn: &mut Turn,
     ) {
         let successor = match (&ask.subject, &self.subject) {
+            (old, Some(new)) if old.is_keypad() => {
+                new.is_keypad().then(|| (new.clone(), AFTER_KEY))
+            }
             (Subject::Screen { picture: old, .. }, Some(new @ Subject::Screen { picture, .. })) => {
                 let goes_on = after_own_key || picture::changed_rows(old, picture) <= CHANGED_ROWS;
                 goes_on.then(|| (new.clone(), if after_own_key { AFTER_KEY } else { RETRIES }))
@@ -228,7 +308,7 @@ impl Pane {
 
     fn may_be_redrawing(&self) -> bool {
         let was_resized = self.resized.is_some_and(|at| self.look.taken - at < REDRAW);
-        was_resized || self.look.reading.state == State::Unknown
+        was_resized || self.keypad.is_some() || self.look.reading.state == State::Unknown
     }
 
     fn close_unanswered(&mut self, ask: &mut Ask, turn: &mut Turn) {
@@ -238,7 +318,8 @@ impl Pane {
     }
 
     fn drop_closed_ask(&mut self) {
-        if self.ask.take_if(|ask| matches!(ask.stage, Stage::Closed)).is_some() {
+        if let Some(ask) = self.ask.take_if(|ask| matches!(ask.stage, Stage::Closed)) {
+            self.keypad.take_if(|_| ask.subject.is_keypad());
             // Whatever comes next settles afresh, and needs a signal of its own.
             self.since = self.look.taken;
             self.rang = false;

@@ -6,7 +6,7 @@ use pane_parser::{Cell, Colour, Screen};
 
 /// Enter acts on whatever is highlighted, and colour does not reach a chat. So text on a
 /// background that only one row has is put in `⟦ ⟧`.
-pub(super) fn draw(screen: &Screen) -> String {
+pub fn draw(screen: &Screen) -> String {
     let mut rows_with: BTreeMap<String, Vec<usize>> = BTreeMap::new();
     let runs: Vec<Vec<(Option<String>, String)>> =
         (0..screen.height()).map(|row| runs(screen, row)).collect();

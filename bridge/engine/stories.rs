@@ -13,6 +13,8 @@ use super::{Actor, Engine, Event, Look, Now, PaneId, Record, Request, Status};
 pub const DIALOG: &str = "? Deploy?\n❯ Yes\n  No\n\nenter to select";
 const UNREADABLE: &str = "~~ widget ~~\nPress any key to go on";
 
+const GRACE: Duration = Duration::from_secs(10);
+
 pub struct Story {
     engine: Engine,
     pub now: Now,
@@ -23,7 +25,7 @@ pub struct Story {
 
 impl Story {
     pub fn new() -> Self {
-        let engine = Engine::new(Arc::default(), StdRng::seed_from_u64(0));
+        let engine = Engine::new(Arc::default(), GRACE, StdRng::seed_from_u64(0));
         Story { engine, now: Now::default(), cards: Vec::new(), keys: 0, records: Vec::new() }
     }
 
@@ -52,6 +54,7 @@ impl Story {
             capture: text.into(),
             screen,
             reading,
+            turn: None,
         });
         self.handle(Event::Seen(look.clone()));
         look
@@ -167,7 +170,7 @@ fn an_old_submit_sends_no_other_ticks_after_a_crash_on_a_full_disk() {
     story.press(&card, "on.0");
     let with_auth = story.cards[0].clone();
 
-    story.engine = Engine::new(Arc::default(), StdRng::seed_from_u64(1));
+    story.engine = Engine::new(Arc::default(), GRACE, StdRng::seed_from_u64(1));
     story.handle(Event::Restored(Box::new(stored)));
     story.see(10, parts);
     story.press(&card, "on.1");

@@ -1,11 +1,11 @@
 //! What a tap, a typed reply or a command does to an open ask.
 
-use bots::{MAX_ENTRIES, Response};
+use bots::MAX_ENTRIES;
 use pane_parser::{Answer, Delivery, Kind, MAX_TEXT_CHARS, Meaning, Prompt, Role, Unfit};
 use rust_i18n::t;
 
 use super::action::Action;
-use super::ask::{Ask, Stage, Subject};
+use super::ask::{Ask, Outcome, Stage, Subject};
 use super::deliver::Work;
 use super::{Actor, Refusal, Request, Turn, card, reply};
 
@@ -67,9 +67,7 @@ impl Ask {
         selected: &[usize],
         turn: &mut Turn,
     ) -> Taken {
-        let needs_text = || {
-            text.clone().map(Some).ok_or_else(|| Refusal(Response::AskText(t!("ask_text").into())))
-        };
+        let needs_text = || text.clone().map(Some).ok_or(Refusal::NeedsText);
         let answer = match action {
             Action::Pick(index) => Answer::pick(index),
             Action::PickWithText(index) => {
@@ -174,13 +172,18 @@ impl Ask {
         let Subject::Screen { keys, .. } = self.subject else { return Err(changed()) };
         let keypad = card::keypad(keys);
         let index = match request {
+            Request::Press { .. } if keys.is_none() && is_dismissal(&request) => {
+                self.close(Outcome::PutAway, turn);
+                return Ok(());
+            }
+            Request::Reply { .. } => return Err(Refusal::Unclear(t!("refusal.keys_only").into())),
             Request::Press { action, .. } => match action.parse() {
                 Ok(Action::Key(index)) => Some(index),
                 _ => None,
             },
             Request::Command { choices, text: None, .. } => match choices.as_slice() {
-                [name] if name.eq_ignore_ascii_case("approve") => Some(0),
-                [name] if name.eq_ignore_ascii_case("deny") => Some(1),
+                [name] if keys.is_some() && name.eq_ignore_ascii_case("approve") => Some(0),
+                [name] if keys.is_some() && name.eq_ignore_ascii_case("deny") => Some(1),
                 [name] => keypad.iter().position(|(_, key)| key.to_string() == *name),
                 _ => None,
             },
@@ -214,7 +217,7 @@ fn changed() -> Refusal {
 
 fn unclear(prompt: &Prompt) -> Refusal {
     let key = if prompt.kind == Kind::Multi { "refusal.unclear_multi" } else { "refusal.unclear" };
-    Refusal::notice(t!(key, count = prompt.options.len()))
+    Refusal::Unclear(t!(key, count = prompt.options.len()).into())
 }
 
 fn unfit(unfit: Unfit) -> Refusal {

@@ -157,14 +157,10 @@ impl Keeper {
         if self.running_as(name).is_some() {
             bail!(t!("jobs.already_running", name = name).into_owned());
         }
-        let is_token =
-            |name: &std::ffi::OsStr| name == "TELEGRAM_BOT_TOKEN" || name == "DISCORD_BOT_TOKEN";
-        let command = ["/bin/sh", "-c", &job.command].map(Into::into).into();
-        let mut plan = Plan::new(job.name.clone(), command, job.dir.clone(), &self.config);
+        let mut plan =
+            Plan::for_shell(job.name.clone(), &job.command, job.dir.clone(), &self.config);
         (plan.deadline, plan.stall, plan.report_success) =
             (job.deadline, job.stall, job.report_success);
-        // With a bot's token, a job could read the cards, and take the taps that are meant for it.
-        plan.env.retain(|(name, _)| !is_token(name));
         let run = launch(&Folder::create(&self.state_dir, now)?, &plan, &self.config).await;
         // Its end, if it is that quick, is for `read_runs` to find.
         let running = Run { end: None, ..run.clone() };

@@ -8,11 +8,10 @@ use anyhow::{Context, Result, bail};
 use super::{Folder, Plan, Run};
 use crate::clock;
 use crate::config::Config;
+use crate::engine::Origin;
 use crate::tmux::{self, Server};
 
 const START_TIME: Duration = Duration::from_secs(30);
-/// Tall, so that a whole dialog or reply is on the screen, where it can be read.
-const SIZE: (usize, usize) = (100, 200);
 
 /// A run that cannot be started ends as such, so that it raises an alarm like any other.
 pub async fn launch(folder: &Folder, plan: &Plan, config: &Config) -> Run {
@@ -26,15 +25,7 @@ pub async fn launch(folder: &Folder, plan: &Plan, config: &Config) -> Run {
 }
 
 async fn start(folder: &Folder, plan: &Plan, config: &Config) -> Result<Run> {
-    tmux::check_installed()?;
-    folder.write_plan(plan)?;
-    let socket = config.sockets().into_iter().next().context("`sockets` under [tmux] is empty")?;
-    let command = [own_binary()?, "supervise".into(), folder.path().into()];
-    let words = plan.name.chars().map(|c| if c.is_alphanumeric() { c } else { '-' });
-    let session = format!("{}-{}", words.collect::<String>(), &folder.id[folder.id.len() - 4..]);
-    let started = Server { socket: socket.clone() }.start_session(&session, SIZE, &command).await;
-    started.with_context(|| format!("cannot start a tmux session at {socket}"))?;
-
+    start_pane(folder, plan, Origin::Run, config).await?;
     let start = clock::now().steady;
     loop {
         match folder.read(clock::now().unix) {
@@ -45,6 +36,26 @@ async fn start(folder: &Folder, plan: &Plan, config: &Config) -> Result<Run> {
             None => tokio::time::sleep(Duration::from_millis(10)).await,
         }
     }
+}
+
+/// Gives the name of the new tmux session. The plan goes by a file: a command line shows to
+/// every user.
+pub async fn start_pane(
+    folder: &Folder,
+    plan: &Plan,
+    origin: Origin,
+    config: &Config,
+) -> Result<String> {
+    tmux::check_installed()?;
+    folder.write_plan(plan)?;
+    let socket = config.sockets().into_iter().next().context("`sockets` under [tmux] is empty")?;
+    let verb = if origin == Origin::Run { "supervise" } else { "become" };
+    let command = [own_binary()?, verb.into(), folder.path().into()];
+    let words = plan.name.chars().map(|c| if c.is_alphanumeric() { c } else { '-' });
+    let session = format!("{}-{}", words.collect::<String>(), &folder.id[folder.id.len() - 4..]);
+    let started = Server { socket: socket.clone() }.start_session(&session, origin, &command).await;
+    started.with_context(|| format!("cannot start a tmux session at {socket}"))?;
+    Ok(session)
 }
 
 fn own_binary() -> Result<OsString> {

@@ -98,6 +98,14 @@ impl Plan {
         }
     }
 
+    /// A command line from the configuration.
+    pub fn for_shell(name: String, line: &str, dir: PathBuf, config: &Config) -> Self {
+        let mut plan = Plan::new(name, ["/bin/sh", "-c", line].map(Into::into).into(), dir, config);
+        // With a bot's token, it could read the cards, and take the taps that are meant for it.
+        plan.env.retain(|(name, _)| name != "TELEGRAM_BOT_TOKEN" && name != "DISCORD_BOT_TOKEN");
+        plan
+    }
+
     pub(super) fn run(&self, folder: &Folder, started_at: i64) -> Run {
         let (id, name) = (folder.id.clone(), self.name.clone());
         Run {

@@ -9,8 +9,8 @@ use rustix::fs::Mode;
 use rustix::process::{self, Pid, Resource, Rlimit};
 use serde::{Deserialize, Serialize};
 
-use super::Plan;
 use super::stop::Family;
+use super::{Folder, Plan};
 
 const LIMITS: [Resource; 6] = [
     Resource::Nofile,
@@ -58,15 +58,13 @@ pub fn spawn(plan: &Plan) -> std::io::Result<Family> {
         ));
     }
     Family::adopt_orphans();
-    let own_terminal = ["TERM", "TMUX", "TMUX_PANE"]
-        .into_iter()
-        .filter_map(|name| Some((name, std::env::var_os(name)?)));
-    let mut command = Command::new(&plan.command[0]);
-    command.args(&plan.command[1..]).current_dir(&plan.dir).process_group(0).env_clear();
-    command
-        .envs(PAGERS.map(|name| (name, "cat")))
-        .envs(plan.env.iter().cloned())
-        .envs(own_terminal);
+    let mut command = command(plan);
+    command.process_group(0).envs(
+        PAGERS
+            .into_iter()
+            .filter(|name| plan.env.iter().all(|(own, _)| own != name))
+            .map(|name| (name, "cat")),
+    );
     let inherited = plan.inherited;
     // SAFETY: between fork and exec, this only makes system calls. It allocates and locks nothing.
     unsafe {
@@ -86,6 +84,23 @@ pub fn spawn(plan: &Plan) -> std::io::Result<Family> {
         });
     }
     Ok(Family { leader: Pid::from_child(&command.spawn()?), status: None })
+}
+
+/// Turns this process into the plan's command, with no supervisor. Returns only if it cannot.
+pub fn become_command(folder: &Folder) -> anyhow::Result<()> {
+    let plan = folder.take_plan()?;
+    _ = std::fs::remove_dir(folder.path());
+    Err(command(&plan).exec().into())
+}
+
+fn command(plan: &Plan) -> Command {
+    let own_terminal = ["TERM", "TMUX", "TMUX_PANE"]
+        .into_iter()
+        .filter_map(|name| Some((name, std::env::var_os(name)?)));
+    let mut command = Command::new(&plan.command[0]);
+    command.args(&plan.command[1..]).current_dir(&plan.dir).env_clear();
+    command.envs(plan.env.iter().cloned()).envs(own_terminal);
+    command
 }
 
 /// Puts this process's group in the foreground.

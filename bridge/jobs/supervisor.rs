@@ -6,12 +6,13 @@ use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use pane_parser::{Profiles, Screen, State, last_turn, read};
+use pane_parser::{Profiles, State};
 use regex::Regex;
 use rustix::process::Signal;
 use tokio::signal::unix::{SignalKind, signal};
 use tokio::time::{Instant, sleep};
 
+use super::cards::last_lines;
 use super::recorder::Recorder;
 use super::spawn::{spawn, take_terminal};
 use super::stop::Family;
@@ -19,13 +20,13 @@ use super::watch::{Finding, Sight, Watch};
 use super::{Cause, End, Folder, Plan, Run, Signals};
 use crate::clock;
 use crate::config;
+use crate::engine::Look;
 use crate::secrets::Masker;
-use crate::tmux::{self, Capture, Probe, Server};
+use crate::tmux::{self, Probe, Server};
 
 const CHECK: Duration = Duration::from_millis(500);
 /// The time between SIGTERM and SIGKILL.
 const GRACE: Duration = Duration::from_secs(5);
-const SHOWN_ROWS: usize = 20;
 const PAST_DEADLINE: u8 = 124;
 
 struct Supervisor {
@@ -142,26 +143,21 @@ impl Supervisor {
 
     /// What the pane shows, and its last rows.
     async fn look(&self) -> Option<(Sight, String)> {
-        let Capture { pane, text } =
+        let capture =
             tmux::capture(&self.server, std::slice::from_ref(&self.pane), 0).await.ok()?.pop()?;
-        let mut facts = pane.status.facts;
-        facts.tty = Probe::default().tty(&pane.tty, pane.id.pid);
-        let screen = Screen::decode(text.as_bytes()).ok()?;
-        let reading = read(&screen, &facts, &self.profiles);
-        let is_reading = facts
+        let Look { status, screen, reading, turn, .. } =
+            capture.read(0, clock::now().steady, &Probe::default(), &self.profiles)?;
+        let is_reading = status
+            .facts
             .tty
-            .as_ref()
             .is_some_and(|tty| tty.line_mode == Some(true) && tty.reading == Some(true));
         let sight = Sight {
             is_asking: matches!(reading.state, State::Prompt(_)) || reading.waiting || is_reading,
             is_working: reading.state == State::Working,
-            turn: last_turn(&screen, &facts, &self.profiles),
-            has_viewer: pane.status.typed_at != 0,
+            turn,
+            has_viewer: status.typed_at != 0,
         };
-        let text = self.masker.mask(screen.text());
-        let rows: Vec<&str> =
-            text.lines().map(str::trim_end).filter(|row| !row.is_empty()).collect();
-        Some((sight, rows[rows.len().saturating_sub(SHOWN_ROWS)..].join("\n")))
+        Some((sight, last_lines(&self.masker.mask(screen.text()))))
     }
 
     async fn finish(mut self, status: u8, cause: Cause) -> Result<()> {

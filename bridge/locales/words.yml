@@ -165,7 +165,12 @@ page.send: { en: "Send", ko: "보내기" }
 page.failed:
   en: "panetap did not respond. Check the card before you tap again."
   ko: "panetap이 응답하지 않았습니다. 다시 누르기 전에 카드를 확인하세요."
-page.earlier: { en: "Earlier", ko: "지난 질문" }
+page.earlier: { en: "Latest", ko: "최근 소식" }
+page.back: { en: "‹ Board", ko: "‹ 보드" }
+page.message: { en: "Message to the agent", ko: "에이전트에게 보낼 메시지" }
+page.command: { en: "A command, such as /help", ko: "/help 같은 명령" }
+page.attach: { en: "Attach a file", ko: "파일 첨부" }
+page.too_large: { en: "That is too large. Nothing was sent.", ko: "너무 큽니다. 아무것도 보내지 않았습니다." }
 
 pending.title: { en: "Waiting for you: %{count}", ko: "기다리는 질문: %{count}개" }
 pending.reminder: { en: "⏰ Still waiting for you: %{count}", ko: "⏰ 아직 기다리는 질문: %{count}개" }
@@ -184,11 +189,34 @@ command.jobs: { en: "List the jobs, with their next and last runs", ko: "작업 
 command.run: { en: "Start a job now", ko: "작업을 지금 실행" }
 command.pause: { en: "Skip a job's scheduled runs", ko: "작업의 예약 실행을 일시 정지" }
 command.resume: { en: "Follow a job's schedule again", ko: "작업의 예약 실행을 재개" }
-command.stop: { en: "Stop a job's run", ko: "실행 중인 작업을 중지" }
+command.stop: { en: "Stop an agent's turn, or a job's run", ko: "에이전트의 턴이나 실행 중인 작업을 중지" }
 command.log: { en: "Fetch the log of a job's latest run", ko: "작업의 최근 로그 받기" }
-command.help:
-  en: "The commands are /pending and /jobs, and /run, /pause, /resume, /stop and /log with a job's name."
-  ko: "명령은 /pending, /jobs가 있고, /run, /pause, /resume, /stop, /log 뒤에는 작업 이름을 적습니다."
+command.board: { en: "Show all sessions, kept up to date", ko: "모든 세션을 한눈에 보기 (자동 갱신)" }
+command.new: { en: "Start an agent in a folder", ko: "폴더에서 에이전트 시작" }
+command.session: { en: "Show a session's last reply and controls", ko: "세션의 마지막 답변과 제어 버튼 보기" }
+command.say: { en: "Send a message to an agent", ko: "에이전트에게 메시지 보내기" }
+command.mode: { en: "Show or change the permission mode", ko: "권한 모드 보기 또는 바꾸기" }
+command.clear: { en: "Clear the agent's conversation", ko: "에이전트의 대화 지우기" }
+command.compact: { en: "Compact the agent's conversation", ko: "에이전트의 대화 압축" }
+command.agent: { en: "Pass on any of the agent's own commands", ko: "에이전트의 자체 명령 전달" }
+command.screen: { en: "Show a picture of the pane", ko: "창의 화면을 그림으로 보기" }
+command.keys: { en: "Open a keypad for the pane", ko: "창에 보낼 키패드 열기" }
+command.get: { en: "Fetch a file from the session's folder", ko: "세션 폴더의 파일 받기" }
+command.mute: { en: "Keep a session quiet", ko: "세션 알림 끄기" }
+command.unmute: { en: "Let a session ring again", ko: "세션 알림 켜기" }
+command.close: { en: "End a session, after a question", ko: "확인을 거쳐 세션 닫기" }
+command.away: { en: "Send cards at once, even while someone types (on or off)", ko: "입력 중이어도 카드를 바로 보내기 (on 또는 off)" }
+command.help: { en: "List the commands", ko: "명령 목록" }
+help.title: { en: "Commands", ko: "명령" }
+help.sessions:
+  en: "A command acts on the session in whose thread you give it, or to whose message you reply. Elsewhere, put the session's name first, or pick one."
+  ko: "명령은 입력한 스레드의 세션이나 답장한 메시지의 세션에 적용됩니다. 그 밖에서는 세션 이름을 먼저 적거나 목록에서 고르세요."
+help.unknown:
+  en: "There is no command /%{name}. /help lists them; /agent %{name} passes it to the agent."
+  ko: "/%{name} 명령은 없습니다. /help로 목록을 보세요. 에이전트에게 전달하려면 /agent %{name}을(를) 쓰세요."
+help.needs:
+  en: "Write what it needs after the command: /%{name} …"
+  ko: "명령 뒤에 필요한 내용을 적어 주세요: /%{name} …"
 
 jobs.title: { en: "Jobs", ko: "작업" }
 jobs.none: { en: "There are no jobs or runs yet.", ko: "아직 작업이나 실행 기록이 없습니다." }
@@ -250,3 +278,177 @@ alarm.missed:
 alarm.catching_up: { en: "One run starts now.", ko: "지금 한 번 실행합니다." }
 alarm.not_started: { en: "⚠ missed a run", ko: "⚠ 실행을 놓침" }
 alarm.earlier: { en: "Earlier runs with something to report: %{count}", ko: "이 밖에 보고할 이전 실행: %{count}회" }
+
+tool.session: { en: "More", ko: "더 보기" }
+tool.stop: { en: "Stop", ko: "중지" }
+tool.mode: { en: "Mode", ko: "모드" }
+tool.screen: { en: "Screen", ko: "화면" }
+tool.keys: { en: "Keypad", ko: "키패드" }
+tool.jobs: { en: "Jobs", ko: "작업" }
+tool.help: { en: "Help", ko: "도움말" }
+button.new: { en: "New session", ko: "새 세션" }
+button.away: { en: "I am away", ko: "자리 비움" }
+button.here: { en: "I am back", ko: "돌아옴" }
+button.mute: { en: "Mute", ko: "알림 끄기" }
+button.unmute: { en: "Unmute", ko: "알림 켜기" }
+button.close: { en: "Close", ko: "닫기" }
+button.prompt: { en: "Show the prompt", ko: "질문 보기" }
+button.withdraw: { en: "Withdraw", ko: "보내기 취소" }
+button.put_away: { en: "Put away", ko: "키패드 닫기" }
+
+board.title: { en: "Sessions: %{count}", ko: "세션: %{count}개" }
+board.empty: { en: "No agent is running.", ko: "실행 중인 에이전트가 없습니다." }
+board.more: { en: "%{count} more are on the local page.", ko: "나머지 %{count}개는 로컬 페이지에 있습니다." }
+board.queued: { en: "%{count} queued", ko: "대기 %{count}개" }
+board.muted: { en: "muted", ko: "알림 꺼짐" }
+badge.needs_input: { en: "🔴 needs input", ko: "🔴 입력 필요" }
+badge.unread: { en: "🟢 done, unread", ko: "🟢 완료, 읽지 않음" }
+badge.unreachable: { en: "⚠ unreachable", ko: "⚠ 연결 안 됨" }
+badge.running: { en: "🔵 running", ko: "🔵 실행 중" }
+badge.idle: { en: "⚪ idle", ko: "⚪ 대기" }
+away.on:
+  en: "You are away: cards come at once, whoever is typing. /away off ends that."
+  ko: "자리 비움: 누가 입력 중이어도 카드를 바로 보냅니다. /away off로 끝냅니다."
+away.off:
+  en: "Welcome back. While someone types in a pane, its card waits a moment."
+  ko: "돌아오셨군요. 창에서 입력 중이면 카드를 잠시 기다렸다 보냅니다."
+
+offer.cancel: { en: "Cancel", ko: "취소" }
+offer.expired: { en: "No longer open.", ko: "더 이상 열려 있지 않습니다." }
+
+session.which: { en: "/%{name}: which session?", ko: "/%{name}: 어느 세션인가요?" }
+session.which_agent: { en: "Which agent is this message for?", ko: "어느 에이전트에게 보낼까요?" }
+session.none: { en: "There is no session for that. /new starts one.", ko: "해당하는 세션이 없습니다. /new로 시작하세요." }
+session.unknown:
+  en: "There is no session named %{name}. /board lists them."
+  ko: "%{name} 세션이 없습니다. /board에서 확인하세요."
+session.ended:
+  en: "That session has ended. Nothing was sent. /board lists the others."
+  ko: "그 세션은 끝났습니다. 아무것도 보내지 않았습니다. /board에서 다른 세션을 확인하세요."
+session.over: { en: "This session has ended.", ko: "이 세션이 끝났습니다." }
+session.muted:
+  en: "Muted: its prompts arrive without a sound, and its replies stay on the board."
+  ko: "알림을 껐습니다. 질문은 소리 없이 오고, 답변은 보드에서 볼 수 있습니다."
+session.unmuted: { en: "It rings again.", ko: "알림을 다시 켰습니다." }
+session.close: { en: "Close this session?", ko: "이 세션을 닫을까요?" }
+session.close_note:
+  en: "Its pane ends, with everything that runs in it."
+  ko: "창과 그 안에서 실행 중인 모든 것이 끝납니다."
+session.closed: { en: "The session is closed.", ko: "세션을 닫았습니다." }
+session.not_closed: { en: "⚠ The pane is still there: tmux has not responded.", ko: "⚠ 창이 아직 남아 있습니다. tmux가 응답하지 않습니다." }
+session.how: { en: "Reply to this message to write to the agent.", ko: "이 메시지에 답장하면 에이전트에게 전달됩니다." }
+session.as_message: { en: "Queue it as a message", ko: "메시지로 대기열에 넣기" }
+
+new.agent: { en: "Which agent?", ko: "어느 에이전트인가요?" }
+new.folder: { en: "Start %{agent} in which folder?", ko: "%{agent}을(를) 어느 폴더에서 시작할까요?" }
+new.other_folder: { en: "For another folder, write /new %{agent} FOLDER.", ko: "다른 폴더는 /new %{agent} 폴더 형식으로 적으세요." }
+new.no_roots:
+  en: "No folder is open to /new. List some in `roots` under [sessions]."
+  ko: "/new에 쓸 폴더가 없습니다. [sessions]의 `roots`에 폴더를 적으세요."
+new.no_agents:
+  en: "No agent was found on the bridge's PATH. Add an [[agent]] to the configuration."
+  ko: "브리지의 PATH에서 에이전트를 찾지 못했습니다. 설정에 [[agent]]를 추가하세요."
+new.no_folder:
+  en: "There is no folder %{folder} under the configured roots. /new lists some."
+  ko: "설정된 루트 아래에 %{folder} 폴더가 없습니다. /new로 목록을 보세요."
+new.failed:
+  en: "%{agent} ended as soon as it had started. Run its command at the terminal to see why."
+  ko: "%{agent}이(가) 시작하자마자 끝났습니다. 터미널에서 명령을 실행해 원인을 확인하세요."
+new.started: { en: "%{agent} has started.", ko: "%{agent}을(를) 시작했습니다." }
+new.how: { en: "To join it at the terminal:", ko: "터미널에서 이어 가려면:" }
+
+mode.ask: { en: "ask", ko: "묻기" }
+mode.edits: { en: "accept edits", ko: "편집 수락" }
+mode.plan: { en: "plan", ko: "계획" }
+mode.auto: { en: "auto", ko: "자동" }
+mode.other: { en: "unknown", ko: "알 수 없음" }
+mode.now: { en: "Mode: %{mode}", ko: "모드: %{mode}" }
+mode.wanted: { en: "Change the mode to %{mode}", ko: "모드를 %{mode}(으)로 바꾸기" }
+mode.unknown: { en: "The modes are ask, edits, plan and auto.", ko: "모드는 ask, edits, plan, auto 중 하나입니다." }
+
+reply.done: { en: "The turn has ended.", ko: "턴이 끝났습니다." }
+reply.error: { en: "⚠ The turn has ended in an error.", ko: "⚠ 턴이 오류로 끝났습니다." }
+reply.cut:
+  en: "Its start is no longer on the screen."
+  ko: "앞부분은 더 이상 화면에 없습니다."
+
+fate.busy: { en: "⏳ Queued until the agent is at rest.", ko: "⏳ 에이전트가 쉴 때까지 대기합니다." }
+fate.asking:
+  en: "⏳ Queued: the agent is asking something. To answer it, use its card."
+  ko: "⏳ 대기 중: 에이전트가 질문하고 있습니다. 답하려면 그 카드를 쓰세요."
+fate.draft:
+  en: "⏳ Queued: there is a draft in the input box, and it is left alone."
+  ko: "⏳ 대기 중: 입력란에 쓰다 만 글이 있어 건드리지 않습니다."
+fate.no_box:
+  en: "⏳ Queued until the agent shows its input box."
+  ko: "⏳ 에이전트의 입력란이 보일 때까지 대기합니다."
+fate.submitted: { en: "✅ Delivered.", ko: "✅ 전달했습니다." }
+fate.in_mode: { en: "✅ The mode is now: %{mode}", ko: "✅ 현재 모드: %{mode}" }
+fate.other_mode:
+  en: "⚠ That mode was not reached. The screen shows: %{mode}"
+  ko: "⚠ 그 모드로 바꾸지 못했습니다. 화면에 보이는 모드: %{mode}"
+fate.withdrawn: { en: "Withdrawn.", ko: "보내기를 취소했습니다." }
+fate.ended: { en: "⚠ Not sent: the agent has ended.", ko: "⚠ 보내지 않음: 에이전트가 끝났습니다." }
+fate.masked:
+  en: "⚠ Not sent: it held a secret, which is not stored across a restart. Send it again."
+  ko: "⚠ 보내지 않음: 비밀 값이 들어 있어 재시작 전에 저장하지 않았습니다. 다시 보내세요."
+fate.not_stored:
+  en: "⚠ Not sent: it could not be stored. Is the disk full?"
+  ko: "⚠ 보내지 않음: 저장하지 못했습니다. 디스크가 가득 찼나요?"
+fate.unsubmitted:
+  en: "⚠ Pasted, but not seen to be submitted. It may still be in the input box."
+  ko: "⚠ 붙여 넣었지만 제출된 것을 확인하지 못했습니다. 아직 입력란에 있을 수 있습니다."
+fate.unconfirmed:
+  en: "⚠ Unconfirmed: it may or may not have arrived, and it will not be sent again."
+  ko: "⚠ 확인되지 않음: 전달되었는지 알 수 없으며, 다시 보내지 않습니다."
+fate.stopped: { en: "✅ The turn is stopped.", ko: "✅ 턴을 중지했습니다." }
+fate.not_working: { en: "The agent is not working. Nothing was sent.", ko: "에이전트가 작업 중이 아닙니다. 아무것도 보내지 않았습니다." }
+fate.not_stopped: { en: "⚠ The turn was not seen to stop.", ko: "⚠ 턴이 중지된 것을 확인하지 못했습니다." }
+
+keypad.title: { en: "Keypad", ko: "키패드" }
+outcome.put_away: { en: "The keypad is put away.", ko: "키패드를 닫았습니다." }
+outcome.no_effect:
+  en: "Pressed %{answer}; the screen has not changed."
+  ko: "%{answer} 키를 눌렀지만 화면이 바뀌지 않았습니다."
+screen.title: { en: "The screen", ko: "화면" }
+screen.no_fonts:
+  en: "Shown as text: this machine lacks a font for it."
+  ko: "이 컴퓨터에 맞는 글꼴이 없어 글자로 표시합니다."
+screen.cut: { en: "Only its lower left part fits.", ko: "왼쪽 아랫부분만 표시합니다." }
+
+file.no_session:
+  en: "Send a file in its session's thread, or as a reply to one of its messages. It was not saved."
+  ko: "파일은 세션의 스레드에 보내거나 그 세션의 메시지에 답장으로 보내세요. 저장하지 않았습니다."
+file.too_large: { en: "A file can be at most %{limit} MB.", ko: "파일은 %{limit} MB까지 가능합니다." }
+file.not_fetched: { en: "The file could not be downloaded: %{cause}", ko: "파일을 내려받지 못했습니다: %{cause}" }
+file.not_saved: { en: "The file could not be saved in the session's inbox", ko: "파일을 세션의 받은 파일함에 저장하지 못했습니다" }
+file.not_found:
+  en: "There is no file %{path} within the session's folder."
+  ko: "세션 폴더 안에 %{path} 파일이 없습니다."
+file.private: { en: "That file does not leave this machine.", ko: "그 파일은 이 컴퓨터 밖으로 보내지 않습니다." }
+file.holds_secret:
+  en: "That file holds a secret that cannot be masked, so it was not sent."
+  ko: "가릴 수 없는 비밀 값이 들어 있어 파일을 보내지 않았습니다."
+file.masked: { en: "Secrets in it are masked.", ko: "파일 안의 비밀 값은 가렸습니다." }
+file.unattached: { en: "⚠ The bot may not attach files here. Use the local page.", ko: "⚠ 봇이 여기에 파일을 첨부할 수 없습니다. 로컬 페이지를 쓰세요." }
+
+refusal.asking:
+  en: "The agent is asking something: answer or cancel on its card. Nothing was sent."
+  ko: "에이전트가 질문하고 있습니다. 그 카드에서 답하거나 취소하세요. 아무것도 보내지 않았습니다."
+refusal.no_agent:
+  en: "No agent runs in that pane, and text is never typed into a shell. Nothing was sent."
+  ko: "그 창에는 에이전트가 없고, 셸에는 글을 입력하지 않습니다. 아무것도 보내지 않았습니다."
+refusal.busy:
+  en: "Something else is being typed there. Try again in a moment."
+  ko: "다른 내용을 입력하는 중입니다. 잠시 뒤에 다시 해 보세요."
+refusal.queue_full:
+  en: "%{limit} messages are queued already. This one was not."
+  ko: "이미 %{limit}개가 대기 중이어서 이 메시지는 넣지 않았습니다."
+refusal.long_message:
+  en: "A message can be at most %{limit} characters long. Send it as a file."
+  ko: "메시지는 %{limit}자까지 보낼 수 있습니다. 파일로 보내세요."
+refusal.no_such_mode: { en: "This agent has no mode “%{mode}”.", ko: "이 에이전트에는 “%{mode}” 모드가 없습니다." }
+refusal.not_queued: { en: "That is no longer in the queue.", ko: "더 이상 대기열에 없습니다." }
+refusal.unreadable:
+  en: "The bot cannot read that. Mention it in your message, or use /say; or switch on Message Content Intent in Discord's Developer Portal."
+  ko: "봇이 그 메시지를 읽을 수 없습니다. 봇을 멘션하거나 /say를 쓰세요. 또는 Discord 개발자 포털에서 Message Content Intent를 켜세요."

@@ -70,7 +70,7 @@ impl Access {
                 .and_then(|new| new.parse().ok())
                 .or(chat);
         }
-        Ok(Access::new(service, Audience { chat, users, is_quiet: false }, store))
+        Ok(Access::new(service, Audience { chat, users, ..Audience::default() }, store))
     }
 
     /// The page has checked its secret, and calls whoever has it user 0.
@@ -107,7 +107,7 @@ impl Access {
         }
         match act {
             _ if is_allowed => Ok(()),
-            Act::Say { text, chat, .. } => Err(self.try_code(person, text, *chat).await),
+            Act::Say(message) => Err(self.try_code(person, &message.text, message.chat).await),
             _ => Err(Some(t!("refusal.stranger").into())),
         }
     }

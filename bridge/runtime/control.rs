@@ -4,7 +4,6 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow};
-use bots::Response;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
@@ -16,7 +15,7 @@ use super::desk::Errand;
 use super::hub::Call;
 use crate::cli::parse::state_name;
 use crate::command::Command;
-use crate::engine::{Actor, Engine, Listing, Look, Refusal, Request};
+use crate::engine::{Actor, Engine, Event, Listing, Look, Request};
 use crate::secrets::Masker;
 
 const SOCKET: &str = "control.sock";
@@ -72,21 +71,15 @@ async fn attend(mut stream: UnixStream, inlets: Inlets) -> Result<()> {
     let mut line = String::new();
     BufReader::new((&mut stream).take(MAX_QUERY_BYTES)).read_line(&mut line).await?;
     let reply: Reply = match serde_json::from_str(&line) {
-        Ok(Query::List) => {
-            let (listed, listing) = oneshot::channel();
-            _ = inlets.calls.send(Call::List(listed)).await;
-            Ok(listing.await?)
-        }
+        Ok(Query::List) => Ok(inlets.hub.call(Call::List).await.unwrap_or_default()),
         Ok(Query::Answer { id, choices, text, confirmed }) => {
-            let (taken, answer) = oneshot::channel();
             let actor = Actor { service: "command", user: user.into(), name: String::new() };
             let request = Request::Command { id, choices, text, confirmed };
-            _ = inlets.calls.send(Call::Request { actor, request, taken }).await;
-            match answer.await? {
+            match inlets.hub.send(Event::Request { actor, request }).await {
                 Ok(verdict) => verdict
                     .await
                     .map(|v| if v.is_done { Ok(v.text.into()) } else { Err(v.text) })?,
-                Err(Refusal(Response::Notice(text) | Response::AskText(text))) => Err(text),
+                Err(refusal) => Err(refusal.to_string()),
             }
         }
         Ok(Query::Command(command)) => {

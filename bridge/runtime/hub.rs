@@ -1,6 +1,6 @@
 //! The one task that owns the engine. It stores each transition, and only then acts on it.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -12,8 +12,9 @@ use tokio::sync::{mpsc, oneshot};
 use super::control;
 use super::outlets::Outlets;
 use crate::clock;
+use crate::config::Config;
 use crate::engine::{
-    Actor, Effects, Engine, Event, PaneId, Pressed, Record, Refusal, Request, Verdict, Waiting,
+    Effects, Engine, Event, Memory, Overview, PaneId, Pressed, Record, Refusal, Verdict, Waiting,
 };
 use crate::secrets::Masker;
 use crate::store::Store;
@@ -21,17 +22,34 @@ use crate::tmux::Order;
 
 const HOUSEKEEPING: Duration = Duration::from_secs(60);
 
-/// What a service or the control socket wants from the engine.
+/// A refusal, or else the outcome to wait for, if the event was an answer.
+pub type Taken = Result<oneshot::Receiver<Verdict>, Refusal>;
+
+/// What the rest of the runtime wants from the engine.
 pub enum Call {
-    Request {
-        actor: Actor,
-        request: Request,
-        /// Gets the refusal, or else the outcome to wait for.
-        taken: oneshot::Sender<Result<oneshot::Receiver<Verdict>, Refusal>>,
-    },
+    Event(Event, oneshot::Sender<Taken>),
     List(oneshot::Sender<Value>),
     Waiting(oneshot::Sender<Vec<Waiting>>),
-    Repost(String),
+    Sessions(oneshot::Sender<Vec<Overview>>),
+    Close(PaneId),
+}
+
+/// The way to the hub.
+#[derive(Clone)]
+pub struct Line(pub mpsc::Sender<Call>);
+
+impl Line {
+    /// `None` while the bridge is stopping.
+    pub async fn call<T>(&self, call: impl FnOnce(oneshot::Sender<T>) -> Call) -> Option<T> {
+        let (sender, reply) = oneshot::channel();
+        self.0.send(call(sender)).await.ok()?;
+        reply.await.ok()
+    }
+
+    pub async fn send(&self, event: Event) -> Taken {
+        let taken = self.call(|taken| Call::Event(event, taken)).await;
+        taken.unwrap_or_else(|| Err(Refusal::notice(rust_i18n::t!("refusal.unreachable"))))
+    }
 }
 
 pub struct Hub {
@@ -42,21 +60,23 @@ pub struct Hub {
     outlets: Outlets,
     /// Who waits for the outcome of each decision.
     waiting: HashMap<String, oneshot::Sender<Verdict>>,
-    /// The last record of each ask that the store has refused.
+    /// The last state of each ask and session that the store has refused.
     unsaved: Vec<Record>,
+    unsaved_memories: BTreeMap<PaneId, Option<Memory>>,
 }
 
 impl Hub {
-    pub fn new(store: Store, masker: Masker) -> Self {
-        let masker = Arc::new(masker);
+    pub fn new(store: Store, outlets: Outlets, config: &Config) -> Self {
+        let masker = Arc::new(config.masker());
         Hub {
-            engine: Engine::new(masker.clone(), StdRng::from_os_rng()),
+            engine: Engine::new(masker.clone(), config.grace(), StdRng::from_os_rng()),
             masker,
             store,
             sources: HashMap::new(),
-            outlets: Outlets::default(),
+            outlets,
             waiting: HashMap::new(),
             unsaved: Vec::new(),
+            unsaved_memories: BTreeMap::new(),
         }
     }
 
@@ -64,11 +84,6 @@ impl Hub {
         let (sender, orders) = mpsc::unbounded_channel();
         self.sources.insert(socket, sender);
         orders
-    }
-
-    pub fn show_on(&mut self, outlets: Outlets) {
-        self.unsaved.iter().for_each(|record| outlets.show(&record.card));
-        self.outlets = outlets;
     }
 
     pub async fn run(mut self, mut events: mpsc::Receiver<Event>, mut calls: mpsc::Receiver<Call>) {
@@ -81,7 +96,7 @@ impl Hub {
                     if let Err(error) = self.store.prune(clock::now().unix).await {
                         tracing::warn!("cannot prune old asks: {error:#}");
                     }
-                    self.save(&[]).await;
+                    self.save(&[], Vec::new()).await;
                 }
             }
         }
@@ -96,10 +111,10 @@ impl Hub {
         match call {
             Call::List(listed) => _ = listed.send(control::listing(&self.engine, &self.masker)),
             Call::Waiting(listed) => _ = listed.send(self.engine.waiting()),
-            Call::Repost(key) => self.handle(Event::Repost(key)).await,
-            Call::Request { actor, request, taken } => {
-                let mut effects =
-                    self.engine.handle(Event::Request { actor, request }, clock::now());
+            Call::Sessions(listed) => _ = listed.send(self.engine.sessions()),
+            Call::Close(pane) => self.order(&pane.clone(), Order::Close(pane)),
+            Call::Event(event, taken) => {
+                let mut effects = self.engine.handle(event, clock::now());
                 let (sender, verdict) = oneshot::channel();
                 if let Some(decision) =
                     effects.records.iter().find_map(|record| record.decision.as_ref())
@@ -113,9 +128,15 @@ impl Hub {
     }
 
     async fn carry_out(&mut self, effects: Effects) {
-        let is_stored = effects.records.is_empty() || self.save(&effects.records).await;
-        for Record { card, decision, .. } in effects.records {
-            self.outlets.show(&card);
+        let has_news = !effects.records.is_empty() || !effects.memories.is_empty();
+        let is_stored = (has_news || effects.press.is_some())
+            && self.save(&effects.records, effects.memories).await;
+        for note in &effects.notes {
+            self.outlets.announce(note, &self.store).await;
+        }
+        for record in effects.records {
+            self.outlets.show(&record);
+            let Record { card, decision, .. } = record;
             if let Some((id, verdict)) =
                 decision.and_then(|decision| Some((decision.id, decision.verdict?)))
             {
@@ -139,18 +160,20 @@ impl Hub {
         }
     }
 
-    async fn save(&mut self, records: &[Record]) -> bool {
-        let had_failed = !self.unsaved.is_empty();
+    async fn save(&mut self, records: &[Record], memories: Vec<(PaneId, Option<Memory>)>) -> bool {
+        let had_failed = !self.unsaved.is_empty() || !self.unsaved_memories.is_empty();
         self.unsaved.retain(|old| records.iter().all(|new| new.card.key != old.card.key));
         self.unsaved.extend_from_slice(records);
-        match self.store.save(&self.unsaved, clock::now().unix).await {
-            Ok(()) => self.unsaved.clear(),
+        self.unsaved_memories.extend(memories);
+        let saved = self.store.save(&self.unsaved, &self.unsaved_memories, clock::now().unix).await;
+        match &saved {
+            Ok(()) => (self.unsaved, self.unsaved_memories) = Default::default(),
             Err(_) if had_failed => {}
             Err(error) => {
                 tracing::error!("no key is sent until the state folder can be written: {error}")
             }
         }
-        self.unsaved.is_empty()
+        saved.is_ok()
     }
 
     fn order(&self, pane: &PaneId, order: Order) {

@@ -8,7 +8,7 @@ mod hub;
 mod outlets;
 mod service;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::io::Write;
 use std::net::{Ipv4Addr, SocketAddr};
 use std::sync::Arc;
@@ -18,7 +18,7 @@ use anyhow::{Context, Result};
 use bots::{Connector, Discord, Failure, Telegram, Web};
 use desk::{Desk, Errand};
 use futures_util::future::join_all;
-use hub::{Call, Hub};
+use hub::{Hub, Line};
 use outlets::Outlets;
 use rand::distr::{Alphanumeric, SampleString};
 use rust_i18n::t;
@@ -35,12 +35,14 @@ use crate::tmux::{self, Server, Watcher};
 use crate::{clock, command};
 
 const DEFAULT_PORT: u16 = 7468;
+/// The commands that have a button on the page. The others are typed.
+const PAGE_TOOLS: [&str; 7] = ["session", "stop", "mode", "screen", "keys", "jobs", "help"];
 const QUEUED_EVENTS: usize = 256;
 
 /// The ways in for what people do.
 #[derive(Clone)]
 pub struct Inlets {
-    calls: mpsc::Sender<Call>,
+    hub: Line,
     errands: mpsc::Sender<Errand>,
 }
 
@@ -56,17 +58,34 @@ pub async fn run(config: Config) -> Result<()> {
     let (events, from_tmux) = mpsc::channel(QUEUED_EVENTS);
     let (calls, from_people) = mpsc::channel(QUEUED_EVENTS);
     let (errands, to_desk) = mpsc::channel(QUEUED_EVENTS);
-    let inlets = Inlets { calls: calls.clone(), errands };
-    let mut hub = Hub::new(store.clone(), config.masker());
+    let inlets = Inlets { hub: Line(calls), errands };
 
-    let sockets = config.sockets();
-    for record in store.unclosed().await? {
-        let socket = record.pane.socket.clone();
-        hub.handle(Event::Restored(Box::new(record))).await;
-        if !sockets.contains(&socket) {
-            hub.handle(Event::Listed { socket, panes: BTreeSet::new() }).await;
+    let telegram = |bot: Bot| Telegram::new(bot.token, bot.api_url, command::listed());
+    let discord = |bot: Bot| {
+        Ok(Discord::new(bot.token, bot.api_url, command::listed())?
+            .reading_threads(bot.threads && bot.chat.is_some()))
+    };
+    let made = [
+        chat("telegram", config.telegram(), &store, telegram).await,
+        chat("discord", config.discord(), &store, discord).await,
+        page(&config, &store).await.map(Some),
+    ];
+    let (mut outlets, mut services) = (Outlets::default(), Vec::new());
+    for service in made {
+        match service {
+            Ok(service) => {
+                services.extend(service.map(|service| (outlets.add(service.name), service)))
+            }
+            Err(error) => tracing::error!("{error:#}"),
         }
     }
+
+    let mut hub = Hub::new(store.clone(), outlets.clone(), &config);
+    let desk =
+        Desk::new(config.clone(), store.clone(), keeper, outlets, inlets.hub.clone()).await?;
+    let sockets = config.sockets();
+    hub.handle(Event::Away(desk.is_away())).await;
+    restore(&mut hub, &store, &sockets).await?;
     // Old cards are matched with their panes before any tap on them can arrive.
     let first_sweeps = sockets.iter().map(async |socket| {
         let mut watcher =
@@ -80,23 +99,9 @@ pub async fn run(config: Config) -> Result<()> {
         }
     }
 
-    let services = [
-        chat("telegram", config.telegram(), &store, Telegram::new).await,
-        chat("discord", config.discord(), &store, Discord::new).await,
-        page(&config, &store).await.map(Some),
-    ];
-    let mut outlets = Outlets::default();
-    for service in services {
-        match service {
-            Ok(Some(service)) => {
-                let cards = outlets.add(service.name);
-                service.start(cards, inlets.clone(), config.remind.quiet).await?;
-            }
-            Ok(None) => {}
-            Err(error) => tracing::error!("{error:#}"),
-        }
+    for (cards, service) in services {
+        service.start(cards, inlets.clone(), config.remind.quiet).await?;
     }
-    hub.show_on(outlets.clone());
     if let Err(error) = control::serve(&config.state_dir()?, inlets) {
         tracing::error!("`panetap list`, `answer` and `jobs` are off: {error:#}");
     }
@@ -104,9 +109,26 @@ pub async fn run(config: Config) -> Result<()> {
 
     tokio::select! {
         () = hub.run(from_tmux, from_people) => {}
-        () = Desk { config: config.clone(), store, keeper, outlets, calls }.run(to_desk) => {}
+        () = desk.run(to_desk) => {}
         _ = terminate.recv() => {}
         _ = interrupt.recv() => {}
+    }
+    Ok(())
+}
+
+/// Takes up the asks and sessions from before a restart.
+async fn restore(hub: &mut Hub, store: &Store, watched: &[String]) -> Result<()> {
+    let mut sockets = BTreeSet::new();
+    for record in store.unclosed().await? {
+        sockets.insert(record.pane.socket.clone());
+        hub.handle(Event::Restored(Box::new(record))).await;
+    }
+    for (pane, memory) in store.memories().await? {
+        sockets.insert(pane.socket.clone());
+        hub.handle(Event::Remembered(pane, Box::new(memory))).await;
+    }
+    for socket in sockets.into_iter().filter(|socket| !watched.contains(socket)) {
+        hub.handle(Event::Listed { socket, panes: BTreeSet::new() }).await;
     }
     Ok(())
 }
@@ -115,17 +137,13 @@ async fn chat<C: Connector + 'static>(
     name: &'static str,
     bot: Option<Bot>,
     store: &Store,
-    connect: fn(secrecy::SecretString, Option<url::Url>, Vec<bots::Command>) -> Result<C, Failure>,
+    connect: impl FnOnce(Bot) -> Result<C, Failure>,
 ) -> Result<Option<Service>> {
     let Some(bot) = bot else { return Ok(None) };
-    let access = Access::load(name, bot.allow, bot.chat, store.clone()).await?;
-    let commands = command::LISTED.map(|(name, takes_name)| bots::Command {
-        name,
-        takes_name,
-        description: t!(format!("command.{name}")).into(),
-    });
-    let connector = connect(bot.token, bot.api_url, commands.into()).context(name)?;
-    Ok(Some(Service { name, connector: Arc::new(connector), access, store: store.clone() }))
+    let access = Access::load(name, bot.allow.clone(), bot.chat, store.clone()).await?;
+    let has_threads = bot.threads;
+    let connector = Arc::new(connect(bot).context(name)?);
+    Ok(Some(Service { name, connector, access, has_threads, store: store.clone() }))
 }
 
 async fn page(config: &Config, store: &Store) -> Result<Service> {
@@ -140,16 +158,18 @@ async fn page(config: &Config, store: &Store) -> Result<Service> {
     let secret = store.setting("page.secret").await?;
     let secret = secret.unwrap_or_else(|| Alphanumeric.sample_string(&mut rand::rng(), 24));
     store.set("page.secret", &secret).await?;
-    let names = ["lang", "empty", "live", "offline", "send", "failed", "earlier"];
-    let words = BTreeMap::from(
-        names.map(|name| (name.to_owned(), t!(format!("page.{name}")).into_owned())),
-    );
-    let web = Web::new(listener, secret, config.web.hosts.clone(), words)?;
+    let own = Web::WORDS.map(|name| (name.to_owned(), t!(format!("page.{name}")).into_owned()));
+    let tools = PAGE_TOOLS
+        .map(|name| format!("tool.{name}"))
+        .map(|key| (key.clone(), t!(&key).into_owned()));
+    let words = own.into_iter().chain(tools).collect();
+    let web = Web::new(listener, secret, config.web.hosts.clone(), words, command::listed())?;
     say(&format!("Local page: {}", web.url()));
     Ok(Service {
         name: PAGE,
         connector: Arc::new(web),
         access: Access::for_page(store.clone()),
+        has_threads: false,
         store: store.clone(),
     })
 }

@@ -3,11 +3,12 @@
 use bots::Card;
 use tokio::sync::mpsc;
 
-use crate::engine::{Outbox, PAGE};
+use crate::engine::{Note, Outbox, PAGE, Place, Readers, Record};
+use crate::store::Store;
 
 pub enum Outgoing {
     Ask(Card),
-    Notice(Card),
+    Notice(Card, Place),
 }
 
 #[derive(Clone, Default)]
@@ -17,7 +18,7 @@ impl Outgoing {
     pub fn put_in(self, outbox: &mut Outbox) {
         match self {
             Outgoing::Ask(card) => outbox.want(card),
-            Outgoing::Notice(card) => outbox.announce(card),
+            Outgoing::Notice(card, place) => outbox.announce(card, place, None),
         }
     }
 }
@@ -29,13 +30,8 @@ impl Outlets {
         receiver
     }
 
-    pub fn chats(&self) -> impl Iterator<Item = &'static str> + use<> {
-        self.0
-            .iter()
-            .map(|(service, _)| *service)
-            .filter(|service| *service != PAGE)
-            .collect::<Vec<_>>()
-            .into_iter()
+    pub fn chats(&self) -> Vec<&'static str> {
+        self.0.iter().map(|(service, _)| *service).filter(|service| *service != PAGE).collect()
     }
 
     pub fn has_lost_every_chat(&self) -> bool {
@@ -43,13 +39,28 @@ impl Outlets {
         chats.peek().is_some() && chats.all(|(_, outlet)| outlet.is_closed())
     }
 
-    /// The present state of an ask, for every service.
-    pub fn show(&self, card: &Card) {
-        self.0.iter().for_each(|(_, outlet)| _ = outlet.send(Outgoing::Ask(card.clone())));
+    /// The present state of an ask. The page disturbs nobody, so it gets a held one too.
+    pub fn show(&self, record: &Record) {
+        let outlets = self.0.iter().filter(|(service, _)| *service == PAGE || !record.is_held);
+        outlets.for_each(|(_, outlet)| _ = outlet.send(Outgoing::Ask(record.card.clone())));
     }
 
-    pub fn tell(&self, service: &str, notice: &Card) {
+    pub fn tell(&self, service: &str, notice: &Card, place: &Place) {
         let outlets = self.0.iter().filter(|(own, _)| *own == service);
-        outlets.for_each(|(_, outlet)| _ = outlet.send(Outgoing::Notice(notice.clone())));
+        outlets.for_each(|(_, outlet)| {
+            _ = outlet.send(Outgoing::Notice(notice.clone(), place.clone()))
+        });
+    }
+
+    /// Like [`Outlets::tell`], for what must outlast an outage and a restart.
+    pub async fn announce(&self, Note { card, to }: &Note, store: &Store) {
+        for service in self.chats() {
+            if *to == Readers::Everyone || *to == Readers::Only(service.to_owned()) {
+                // It is sent all the same, and only a restart could lose it.
+                _ = store.save_notice(service, card).await;
+                self.tell(service, card, &Place::Own);
+            }
+        }
+        self.tell(PAGE, card, &Place::Own);
     }
 }

@@ -1,11 +1,9 @@
-//! Jobs, the history of their runs, and alarms on their way.
+//! Jobs, and the history of their runs.
 
 use anyhow::Result;
-use bots::Card;
 use serde::de::DeserializeOwned;
 
 use super::Store;
-use crate::engine::MAX_NOTICES;
 use crate::jobs::Run;
 
 const RETAINED_RUNS: i64 = 2000;
@@ -63,22 +61,6 @@ impl Store {
     pub async fn latest_runs(&self) -> Result<Vec<Run>> {
         let query = "SELECT run FROM runs WHERE rowid IN (SELECT max(rowid) FROM runs GROUP BY name) ORDER BY rowid DESC";
         from_json(sqlx::query_scalar(query).fetch_all(&self.pool).await?)
-    }
-
-    pub async fn save_notice(&self, service: &str, card: &Card) -> Result<()> {
-        let query = sqlx::query(
-            "INSERT OR IGNORE INTO notices VALUES (?1, ?2, ?3);
-             DELETE FROM notices WHERE rowid IN (
-                 SELECT rowid FROM notices WHERE service = ?2 ORDER BY rowid DESC LIMIT -1 OFFSET ?4)",
-        );
-        let query = query.bind(&card.key).bind(service).bind(serde_json::to_string(card)?);
-        query.bind(MAX_NOTICES as i64).execute(&self.pool).await?;
-        Ok(())
-    }
-
-    pub async fn notices(&self, service: &str) -> Result<Vec<Card>> {
-        let query = sqlx::query_scalar("SELECT card FROM notices WHERE service = ? ORDER BY rowid");
-        from_json(query.bind(service).fetch_all(&self.pool).await?)
     }
 }
 

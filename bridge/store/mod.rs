@@ -1,7 +1,9 @@
 //! The state folder: a lock, and asks, cards and decisions in SQLite.
 
+mod chats;
 mod jobs;
 
+use std::collections::BTreeMap;
 use std::fs::{DirBuilder, File, TryLockError};
 use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
 use std::path::Path;
@@ -9,12 +11,11 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
-use bots::{Card, MessageRef};
 pub use jobs::JobState;
 use sqlx::SqlitePool;
 use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, SqliteSynchronous};
 
-use crate::engine::{Record, Stored};
+use crate::engine::{Memory, PaneId, Record, Stored};
 
 /// Closed asks and their decisions are kept this long, and only this many of them.
 const RETENTION_SECONDS: i64 = 30 * 24 * 3600;
@@ -57,9 +58,22 @@ impl Store {
         Ok(Store { pool, _lock: Arc::new(lock) })
     }
 
-    /// All of them, or none.
-    pub async fn save(&self, records: &[Record], now: i64) -> Result<()> {
+    /// All of them, or none. A session without a memory has ended.
+    pub async fn save(
+        &self,
+        records: &[Record],
+        memories: &BTreeMap<PaneId, Option<Memory>>,
+        now: i64,
+    ) -> Result<()> {
         let mut transaction = self.pool.begin().await?;
+        for (pane, memory) in memories {
+            let query = match memory {
+                Some(memory) => sqlx::query("INSERT OR REPLACE INTO sessions VALUES (?2, ?1)")
+                    .bind(serde_json::to_string(memory)?),
+                None => sqlx::query("DELETE FROM sessions WHERE pane = ?"),
+            };
+            query.bind(serde_json::to_string(pane)?).execute(&mut *transaction).await?;
+        }
         for record in records {
             sqlx::query(
                 "INSERT INTO asks VALUES (?1, ?2, ?3, ?4, ?5, ?7, ?6)
@@ -100,41 +114,17 @@ impl Store {
             sqlx::query_as(query).fetch_all(&self.pool).await?;
         let record = |(pane, stage, digest, card, opened_at): (String, _, _, String, _)| {
             let (pane, card) = (serde_json::from_str(&pane)?, serde_json::from_str(&card)?);
-            Ok(Record { pane, stage, digest, card, opened_at, decision: None })
+            Ok(Record { pane, stage, digest, card, opened_at, decision: None, is_held: false })
         };
         rows.into_iter().map(record).collect()
     }
 
-    /// The open cards, and the closed ones whose messages have not caught up.
-    pub async fn cards_on(&self, service: &str) -> Result<Vec<(Card, Option<MessageRef>)>> {
-        let query = "SELECT card, message FROM asks
-                     LEFT JOIN messages ON ask = key AND service = ?
-                     WHERE stage != 'closed' OR message IS NOT NULL ORDER BY asks.rowid";
-        let rows: Vec<(String, Option<String>)> =
-            sqlx::query_as(query).bind(service).fetch_all(&self.pool).await?;
-        rows.into_iter()
-            .map(|(card, message)| Ok((serde_json::from_str(&card)?, message.map(MessageRef))))
+    pub async fn memories(&self) -> Result<Vec<(PaneId, Memory)>> {
+        let rows: Vec<(String, String)> =
+            sqlx::query_as("SELECT pane, memory FROM sessions").fetch_all(&self.pool).await?;
+        rows.iter()
+            .map(|(pane, memory)| Ok((serde_json::from_str(pane)?, serde_json::from_str(memory)?)))
             .collect()
-    }
-
-    /// Without a message, the card needs no more edits there.
-    pub async fn save_message(
-        &self,
-        service: &str,
-        key: &str,
-        message: Option<&MessageRef>,
-    ) -> Result<()> {
-        let query = match message {
-            Some(message) => {
-                sqlx::query("INSERT OR REPLACE INTO messages VALUES (?2, ?3, ?1)").bind(&message.0)
-            }
-            None => sqlx::query(
-                "DELETE FROM messages WHERE ask = ?1 AND service = ?2;
-                 DELETE FROM notices WHERE key = ?1 AND service = ?2",
-            ),
-        };
-        query.bind(key).bind(service).execute(&self.pool).await?;
-        Ok(())
     }
 
     /// Each paired user and their chat, oldest first.
@@ -177,6 +167,8 @@ impl Store {
 
 #[cfg(test)]
 mod tests {
+    use bots::Card;
+
     use super::*;
 
     fn record(key: String, stage: Stored) -> Record {
@@ -188,6 +180,7 @@ mod tests {
             card,
             opened_at: 0,
             decision: None,
+            is_held: false,
         }
     }
 
@@ -203,14 +196,14 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let store = Store::open(folder.path()).await.unwrap();
         let old = [record("open".into(), Stored::Open), record("old".into(), Stored::Closed)];
-        store.save(&old, 0).await.unwrap();
-        store.save(&[record("recent".into(), Stored::Closed)], 1).await.unwrap();
+        store.save(&old, &BTreeMap::new(), 0).await.unwrap();
+        store.save(&[record("recent".into(), Stored::Closed)], &BTreeMap::new(), 1).await.unwrap();
         store.prune(RETENTION_SECONDS + 1).await.unwrap();
         assert_eq!(keys(&store).await, ["open", "recent"]);
 
         let flood: Vec<Record> =
             (0..RETAINED_ASKS).map(|n| record(n.to_string(), Stored::Closed)).collect();
-        store.save(&flood, 2).await.unwrap();
+        store.save(&flood, &BTreeMap::new(), 2).await.unwrap();
         store.prune(2).await.unwrap();
         let keys = keys(&store).await;
         assert_eq!((keys.len(), &keys[..2]), (2001, &["open".to_owned(), "0".to_owned()][..]));

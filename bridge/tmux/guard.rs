@@ -7,7 +7,7 @@ use pane_parser::Input;
 use super::ESCAPES;
 use super::query::CLOCK;
 use super::server::{Fault, Server, quote};
-use crate::engine::{Look, Press, Pressed};
+use crate::engine::{Look, PaneId, Press, Pressed};
 
 /// A server that was stopped would otherwise send the key whenever it runs again.
 const VALID_SECONDS: i64 = 5;
@@ -23,7 +23,7 @@ pub(super) async fn press(server: &Server, Press { look, input }: &Press) -> Pre
             if server.load_buffer(&buffer(), text).await.is_err() {
                 return Pressed::Stale;
             }
-            (format!("paste-buffer -p -b {} -t {pane}", buffer()), delete_buffer())
+            (format!("paste-buffer -p -r -b {} -t {pane}", buffer()), delete_buffer())
         }
     };
     // Copy mode would swallow the key, and take the brackets off a paste.
@@ -35,6 +35,17 @@ pub(super) async fn press(server: &Server, Press { look, input }: &Press) -> Pre
         Ok(_) | Err(Fault::Absent) => Pressed::Stale,
         Err(Fault::Unreachable(_)) => Pressed::Unknown,
     }
+}
+
+/// Ends the pane, if it is still that one.
+pub(super) async fn close(server: &Server, pane: &PaneId) {
+    let PaneId { server_pid, server_started, number, pid, .. } = pane;
+    let is_same = format!(
+        "#{{==:#{{pid}}/#{{start_time}}/#{{pane_pid}},{server_pid}/{server_started}/{pid}}}"
+    );
+    _ = server
+        .run(&format!("if-shell -F -t %{number} {} {{ kill-pane -t %{number} }}", quote(&is_same)))
+        .await;
 }
 
 /// A buffer that is left behind would be the user's next paste.
@@ -87,7 +98,7 @@ fn condition(look: &Look) -> String {
     format!("#{{==:{formats},{values}}}")
 }
 
-/// For each row of the prompt and below, a search, and the row at which it must first match.
+/// For each guarded row, a search, and the row at which it must first match.
 fn row_checks(look: &Look) -> Vec<(String, String)> {
     let plain = ESCAPES.replace_all(&look.capture, "");
     let rows: Vec<&str> = plain.lines().skip(look.scrollback()).map(str::trim_ascii_end).collect();
@@ -95,7 +106,13 @@ fn row_checks(look: &Look) -> Vec<(String, String)> {
         let first = rows.iter().position(|other| other == row).unwrap_or(0);
         (format!("C/r:^{}$", literal(row)), (first + 1).to_string())
     };
-    rows.iter().skip(look.first_row()).filter(|row| !row.is_empty()).map(check).collect()
+    let guarded = look.guarded_rows();
+    rows.iter()
+        .take(guarded.end)
+        .skip(guarded.start)
+        .filter(|row| !row.is_empty())
+        .map(check)
+        .collect()
 }
 
 /// `text` as a POSIX regular expression within a tmux format.

@@ -1,16 +1,20 @@
 //! Lists and captures panes, many to one tmux process.
 
 use std::collections::HashMap;
+use std::time::Duration;
 
-use pane_parser::Facts;
+use pane_parser::{Facts, Profiles, Screen, last_turn, read};
 
+use super::Probe;
 use super::server::{Fault, Server, nonce, quote};
-use crate::engine::{PaneId, Status};
+use crate::engine::{Look, Origin, PaneId, Status};
 
 /// The server's clock, in seconds since 1970.
 pub(super) const CLOCK: &str = "T;l:%s";
+/// The option that marks the panes which panetap has started.
+pub(super) const ORIGIN: &str = "@panetap-origin";
 
-const FIELDS: [&str; 25] = [
+const FIELDS: [&str; 26] = [
     "pid",
     "start_time",
     "pane_id",
@@ -35,6 +39,7 @@ const FIELDS: [&str; 25] = [
     "window_index",
     "pane_index",
     "@panetap",
+    ORIGIN,
     CLOCK,
 ];
 
@@ -57,6 +62,26 @@ pub struct Listed {
 pub struct Capture {
     pub pane: Listed,
     pub text: String,
+}
+
+impl Capture {
+    /// `history` is how many rows of it were asked for. `None` past the parser's limits.
+    pub fn read(
+        self,
+        history: usize,
+        taken: Duration,
+        probe: &Probe,
+        profiles: &Profiles,
+    ) -> Option<Look> {
+        let Capture { pane: Listed { id, mut status, tty, clock, .. }, text } = self;
+        status.facts.tty = probe.tty(&tty, id.pid);
+        status.facts.scrollback = Some(status.history.min(history)).filter(|rows| *rows > 0);
+        let screen = Screen::decode(text.as_bytes()).ok()?;
+        let reading = read(&screen, &status.facts, profiles);
+        let turn =
+            reading.program.as_ref().and_then(|_| last_turn(&screen, &status.facts, profiles));
+        Some(Look { pane: id, taken, clock, status, capture: text, screen, reading, turn })
+    }
 }
 
 /// Every pane, once for each session that it is in.
@@ -147,6 +172,11 @@ fn parse(socket: &str, fields: &HashMap<&str, &str>) -> Option<Listed> {
             bell: flag("window_bell_flag"),
             synchronized: flag("pane_synchronized"),
             typed_at: 0,
+            origin: match text(ORIGIN).as_str() {
+                "Agent" => Origin::Agent,
+                "Run" => Origin::Run,
+                _ => Origin::User,
+            },
         },
         session: text("session_name"),
         tty: text("pane_tty"),

@@ -1,14 +1,19 @@
-//! The sessions that panetap makes for its own runs.
+//! The sessions that panetap makes for its own runs and agents.
 
 use std::ffi::OsString;
 use std::os::unix::fs::DirBuilderExt;
 use std::path::Path;
 use std::time::Duration;
 
+use super::query::ORIGIN;
 use super::server::{Fault, Server, exchange, fault, quote};
+use crate::engine::Origin;
 
 /// A new server first runs the user's configuration, and its plug-ins.
 const START_TIME: Duration = Duration::from_secs(30);
+/// Tall, so that a whole dialog or reply is on the screen, where it can be read.
+const ROWS: usize = 200;
+const COLUMNS: usize = 100;
 const STARTED: &str = "started";
 /// A server whose last session has just ended takes a connection, and then exits.
 const ATTEMPTS: usize = 3;
@@ -18,7 +23,7 @@ impl Server {
     pub async fn start_session(
         &self,
         name: &str,
-        (columns, rows): (usize, usize),
+        origin: Origin,
         command: &[OsString],
     ) -> Result<(), Fault> {
         if let Some(folder) = Path::new(&self.socket).parent() {
@@ -29,11 +34,12 @@ impl Server {
         // The user's own options must not end it early, shrink it or keep it afterwards.
         let script = [
             format!(
-                "new-session -d -E -s {name} -x {columns} -y {rows} -c / {}",
+                "new-session -d -E -s {name} -x {COLUMNS} -y {ROWS} -c / {}",
                 command.join(" ")
             ),
             format!("set-option -t {target} destroy-unattached off"),
             format!("set-option -p -t {target} remain-on-exit off"),
+            format!("set-option -p -t {target} {ORIGIN} {origin:?}"),
             format!("display-message -p {STARTED}\n"),
         ];
         let is_new = self.run("").await == Err(Fault::Absent);

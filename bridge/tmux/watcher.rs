@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::time::Duration;
 
-use pane_parser::{Profiles, Screen, State, read};
+use pane_parser::{Profiles, State};
 use tokio::sync::mpsc;
 use tokio::time::{Instant, sleep_until};
 
@@ -28,6 +28,7 @@ pub enum Order {
     /// Capture this pane after that long.
     Look(PaneId, Duration),
     Press(Press),
+    Close(PaneId),
 }
 
 pub struct Watcher {
@@ -92,6 +93,11 @@ impl Watcher {
                     let due = Instant::now() + after;
                     pane.due = Some(pane.due.map_or(due, |earlier| earlier.min(due)));
                 }
+                Vec::new()
+            }
+            Order::Close(pane) => {
+                guard::close(&self.server, &pane).await;
+                self.next_sweep = Instant::now();
                 Vec::new()
             }
             Order::Press(press) => {
@@ -186,12 +192,14 @@ impl Watcher {
         let cut = looks.iter().filter(|(look, _)| may_start_in_history(look));
         let cut: Vec<u32> = cut.map(|(look, _)| look.pane.number).collect();
         for (mut whole, listed) in self.look(&cut, SCROLLBACK_ROWS).await? {
-            let State::Prompt(prompt) = &mut whole.reading.state else { continue };
-            if prompt.context_hidden {
-                continue;
+            match &mut whole.reading.state {
+                State::Prompt(prompt) if !prompt.context_hidden => {
+                    prompt.context_hidden = prompt.rows.start == 0
+                        && (listed.has_lost_history || listed.status.history > SCROLLBACK_ROWS);
+                }
+                State::Idle => {}
+                _ => continue,
             }
-            prompt.context_hidden = prompt.rows.start == 0
-                && (listed.has_lost_history || listed.status.history > SCROLLBACK_ROWS);
             if let Some(cut) = looks.iter_mut().find(|(cut, _)| cut.pane == whole.pane) {
                 *cut = (whole, listed);
             }
@@ -215,24 +223,9 @@ impl Watcher {
         let captures = query::capture(&self.server, &targets, history).await?.into_iter();
         let watched = captures
             .filter(|capture| !capture.pane.is_off && self.panes.contains_key(&capture.pane.id));
-        let look = |Capture { pane, text }| {
-            let mut status = pane.status.clone();
-            status.facts.tty = probe.tty(&pane.tty, pane.id.pid);
-            status.facts.scrollback = Some(status.history.min(history)).filter(|rows| *rows > 0);
-            let screen = Screen::decode(text.as_bytes()).ok()?;
-            let reading = read(&screen, &status.facts, &self.profiles);
-            Some((
-                Look {
-                    pane: pane.id.clone(),
-                    taken,
-                    clock: pane.clock,
-                    status,
-                    capture: text,
-                    screen,
-                    reading,
-                },
-                pane,
-            ))
+        let look = |capture: Capture| {
+            let listed = capture.pane.clone();
+            Some((capture.read(history, taken, &probe, &self.profiles)?, listed))
         };
         Ok(watched.filter_map(look).collect())
     }
@@ -241,7 +234,13 @@ impl Watcher {
 fn may_start_in_history(look: &Look) -> bool {
     let has_history = look.status.history > 0 && look.status.facts.alternate_screen == Some(false);
     has_history
-        && matches!(&look.reading.state, State::Prompt(prompt) if prompt.context_hidden || prompt.rows.start == 0)
+        && match &look.reading.state {
+            State::Prompt(prompt) => prompt.context_hidden || prompt.rows.start == 0,
+            State::Idle => {
+                look.reading.is_agent && look.turn.as_ref().is_some_and(|turn| turn.is_cut)
+            }
+            _ => false,
+        }
 }
 
 impl Tracked {
@@ -254,8 +253,8 @@ impl Tracked {
         // The stamp is in whole seconds, so more may have been drawn in the second of the capture.
         now.activity != then.activity
             || now.activity == then.clock
-            || (&now.status.facts, now.status.bell, now.status.typed_at)
-                != (&then.status.facts, then.status.bell, then.status.typed_at)
+            || (&now.status.facts, &now.status.folder, now.status.bell, now.status.typed_at)
+                != (&then.status.facts, &then.status.folder, then.status.bell, then.status.typed_at)
             || look.reading.state != State::Idle && probe.is_some_and(has_other_tty)
     }
 }

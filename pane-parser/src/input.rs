@@ -52,6 +52,8 @@ pub struct InputBox {
     pub stop_keys: Vec<Key>,
     /// The key that empties the box. In an empty box, it may end the agent.
     pub clear_key: Option<Key>,
+    /// Of the first row. After a command, an agent may draw a hint at its arguments.
+    up_to_cursor: String,
     is_folded: bool,
     runs_command_from_menu: bool,
 }
@@ -60,10 +62,11 @@ impl InputBox {
     /// Whether the box holds `text` and nothing else, as far as it shows what it holds.
     pub fn holds(&self, text: &str) -> bool {
         let is_drawn = |c: &char| unicode_width::UnicodeWidthChar::width(*c) != Some(0);
-        let [shown, text] =
-            [&self.text, text].map(|text| squeezed(text).filter(is_drawn).collect::<String>());
+        let [shown, up_to_cursor, text] = [&self.text, &self.up_to_cursor, text]
+            .map(|text| squeezed(text).filter(is_drawn).collect::<String>());
         self.is_folded
             || shown == text
+            || text.starts_with('/') && up_to_cursor == text
             || shown.chars().count() >= KNOWN_TAIL && text.ends_with(&shown)
     }
 
@@ -97,7 +100,11 @@ impl InputBox {
         let is_hint = lines[0].last_style().dim || rules.placeholder.matches(&typed);
         let around = [&all[whole.start()..text.start()], &all[text.end()..whole.end()]].concat();
         let mut modes = rules.modes.iter().filter(|(_, pattern)| pattern.is_set());
+        let on_top = cursor.filter(|(_, row)| *row == top);
         Some(InputBox {
+            up_to_cursor: on_top
+                .map_or("", |(column, _)| lines[0].split_at_col(column).0.text)
+                .to_owned(),
             is_folded: rules.folded.matches(typed.trim()),
             text: if is_at_start && is_hint { String::new() } else { typed.trim().to_owned() },
             rows,

@@ -4,9 +4,10 @@ use reqwest::Method;
 use serde_json::{Value, json};
 
 use crate::secrets::stored_bytes;
-use crate::support::World;
+use crate::support::agents::Agent;
 use crate::support::browser::{Browser, request};
 use crate::support::tmux::Tmux;
+use crate::support::{World, wait_until};
 use crate::text::{MARKUP, dialog, long_command};
 
 fn started() -> (World, String) {
@@ -119,10 +120,46 @@ fn the_page_refuses_other_hosts_other_origins_and_guesses() {
     assert_eq!(post(&url, &[("origin", "http://evil.example")], "pick.0"), 403);
     assert_eq!(post(&guess, &[], "pick.0"), 404);
     assert_eq!(
-        request(Method::POST, &format!("{url}press"), &[], &json!({ "id": "x".repeat(20_000) })).0,
+        request(Method::POST, &format!("{url}press"), &[], &json!({ "id": "x".repeat(70_000) })).0,
         413
     );
     assert_eq!(post(&url, &[], "pick.1"), 200);
     assert_eq!(pane.result(), "n");
     assert!((0..30).any(|_| request(Method::GET, &guess, &[], &Value::Null).0 == 429));
+}
+
+#[test]
+fn a_session_is_started_and_steered_from_the_page_in_korean() {
+    let mut world = World::new();
+    world.config = "language = 'ko'\n".into();
+    let Some(claude) = Agent::claude_for_new(&mut world) else { return };
+    world.start();
+    let Some(browser) = Browser::open(&world, &world.wait_for_log("Local page: ")) else { return };
+    browser.press("새 세션");
+    browser.press("app");
+    browser.wait_for("시작했습니다");
+    browser.press("Claude Code");
+    browser.fill("text", "Run the bash-korean task\n부탁해요;");
+    browser.press("보내기");
+    browser.wait_for("인사 파일 만들기");
+    browser.check_layouts("prompt");
+    browser.click("Yes");
+    browser.wait_for("턴이 끝났습니다");
+    assert!(claude.messages().contains(&"Run the bash-korean task\n부탁해요;".to_owned()));
+
+    world.write("계획.txt", "the plan");
+    browser.fill("file", &world.path("계획.txt").display().to_string());
+    claude.received("-계획.txt`");
+    browser.press("모드");
+    browser.press("계획");
+    browser.wait_for("현재 모드: 계획");
+    browser.press("화면");
+    wait_until("the picture", || {
+        browser.evaluate("document.images[0]?.naturalWidth > 1000") == true
+    });
+    browser.check_layouts("session");
+    world.confirm("배포할까요?");
+    browser.evaluate("location.hash = ''");
+    browser.wait_for("세션: 2개");
+    browser.check_layouts("home");
 }

@@ -15,7 +15,8 @@ use tokio::time::sleep;
 
 use super::interactions::Handler;
 use super::rest::{BAD_TOKEN, Rest};
-use crate::connector::{Command, Event, Failure};
+use crate::act::Event;
+use crate::connector::{Command, Failure};
 
 /// Discord resets a bot's token at 1,000 logins a day, and serenity tries every five seconds.
 /// A turn at the gate allows at most two, so these figures allow under 500.
@@ -24,8 +25,24 @@ const TIME_A_TURN: Duration = Duration::from_secs(360);
 const TURN: Duration = Duration::from_secs(6);
 const LONGEST_PAUSE: Duration = Duration::from_secs(30);
 
-pub(super) async fn run(rest: &Rest, commands: &[Command], events: mpsc::Sender<Event>) -> Failure {
-    match connect(rest, commands, events).await {
+const NO_CONTENT: &str = "the bot cannot read plain messages in threads: switch on Message Content Intent on the Bot page of the Developer Portal";
+
+pub(super) async fn run(
+    rest: &Rest,
+    commands: &[Command],
+    reads_threads: bool,
+    events: mpsc::Sender<Event>,
+) -> Failure {
+    let plain = GatewayIntents::DIRECT_MESSAGES | GatewayIntents::GUILD_MESSAGES;
+    let wanted = if reads_threads { plain | GatewayIntents::MESSAGE_CONTENT } else { plain };
+    let mut result = connect(rest, commands, wanted, events.clone()).await;
+    if reads_threads && result == Err(Failure::Refused(NO_CONTENT.into())) {
+        tracing::warn!("Discord: {NO_CONTENT}");
+        // Discord takes one login in five seconds.
+        sleep(TURN).await;
+        result = connect(rest, commands, plain, events).await;
+    }
+    match result {
         Err(failure) => failure,
         Ok(()) => Failure::Fatal("the gateway client has stopped".into()),
     }
@@ -34,14 +51,19 @@ pub(super) async fn run(rest: &Rest, commands: &[Command], events: mpsc::Sender<
 async fn connect(
     rest: &Rest,
     commands: &[Command],
+    intents: GatewayIntents,
     events: mpsc::Sender<Event>,
 ) -> Result<(), Failure> {
     let gateway: Gateway = patiently(rest, Route::Gateway).await?;
     let logins = Arc::new(AtomicUsize::new(0));
-    let intents = GatewayIntents::DIRECT_MESSAGES | GatewayIntents::GUILD_MESSAGES;
     let builder = ClientBuilder::new_with_http(rest.new_http(), intents);
     let client = builder
-        .event_handler(Handler { events, commands: commands.to_vec(), logins: logins.clone() })
+        .event_handler(Handler {
+            events,
+            commands: commands.to_vec(),
+            logins: logins.clone(),
+            own_id: Default::default(),
+        })
         .await;
     let mut client = client.map_err(|error| Failure::Fatal(error.to_string()))?;
     // serenity falls back to the public gateway when its own request for the address fails.
@@ -51,6 +73,7 @@ async fn connect(
     let result = tokio::select! {
         result = client.start() => result.map_err(|error| match error {
             serenity::Error::Gateway(GatewayError::InvalidAuthentication) => Failure::Fatal(BAD_TOKEN.into()),
+            serenity::Error::Gateway(GatewayError::DisallowedGatewayIntents) if intents.message_content() => Failure::Refused(NO_CONTENT.into()),
             other => Failure::Fatal(format!("the gateway refused the bot: {other}")),
         }),
         result = ration_logins(rest, &gate, &shards, &logins) => result,

@@ -1,20 +1,21 @@
 //! Turns what the gateway delivers into events.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, OnceLock};
 
 use serenity::all::{
     ActionRowComponent, ButtonKind, CommandInteraction, CommandOptionType, ComponentInteraction,
     ComponentInteractionDataKind, Context, CreateActionRow, CreateAllowedMentions, CreateCommand,
     CreateCommandOption, CreateInputText, CreateInteractionResponse,
     CreateInteractionResponseFollowup, CreateMessage, CreateModal, EditInteractionResponse,
-    EventHandler, InputTextStyle, Interaction, Message, MessageFlags, ModalInteraction, Ready,
-    User,
+    EventHandler, InputTextStyle, Interaction, Message, MessageFlags, MessageType,
+    ModalInteraction, Ready, User, UserId,
 };
 use tokio::sync::mpsc;
 
 use super::render::{MODAL, escape};
-use crate::connector::{Act, Command, Event, MessageRef, Person, Response, report};
+use crate::act::{self, Act, Event, Person, Response, Upload, report};
+use crate::connector::{Command, MessageRef, Thread};
 use crate::text::{shorten, visible};
 
 const MAX_MODAL_TITLE: usize = 45;
@@ -24,11 +25,13 @@ pub(super) struct Handler {
     pub events: mpsc::Sender<Event>,
     pub commands: Vec<Command>,
     pub logins: Arc<AtomicUsize>,
+    pub own_id: OnceLock<UserId>,
 }
 
 #[serenity::async_trait]
 impl EventHandler for Handler {
-    async fn ready(&self, context: Context, _: Ready) {
+    async fn ready(&self, context: Context, ready: Ready) {
+        _ = self.own_id.set(ready.user.id);
         let is_first = self.logins.fetch_add(1, Ordering::Relaxed) == 0;
         _ = self.events.send(Event::Ready { start_link: None }).await;
         let menu: Vec<CreateCommand> = self.commands.iter().map(slash_command).collect();
@@ -53,23 +56,12 @@ impl EventHandler for Handler {
     }
 
     async fn message(&self, context: Context, message: Message) {
-        // Without the Message Content intent, messages that are not meant for the bot come empty.
-        if message.author.bot || message.content.is_empty() {
+        if message.author.bot
+            || !matches!(message.kind, MessageType::Regular | MessageType::InlineReply)
+        {
             return;
         }
-        let replied_to =
-            message.message_reference.as_ref().and_then(|to| Some((to.channel_id, to.message_id?)));
-        let after_mention =
-            message.content.strip_prefix("<@").and_then(|rest| rest.split_once('>'));
-        let act = Act::Say {
-            text: after_mention
-                .map_or(message.content.as_str(), |(_, rest)| rest)
-                .trim()
-                .to_owned(),
-            chat: message.channel_id.get() as i64,
-            reply_to: replied_to.map(|(channel, id)| MessageRef::new(channel, id)),
-            sent_at: message.timestamp.unix_timestamp(),
-        };
+        let act = Act::Say(self.read(&message));
         if let Some(text) = self.report(&message.author, act).await {
             let reply = CreateMessage::new().content(text).reference_message(&message);
             let sent = message
@@ -83,6 +75,31 @@ impl EventHandler for Handler {
 }
 
 impl Handler {
+    fn read(&self, message: &Message) -> act::Message {
+        let own_id = self.own_id.get().copied().unwrap_or_default();
+        let after_mention = message.content.strip_prefix(&format!("<@{own_id}>"));
+        let replied_to =
+            message.message_reference.as_ref().and_then(|to| Some((to.channel_id, to.message_id?)));
+        let is_reply_to_bot =
+            message.referenced_message.as_ref().is_some_and(|to| to.author.id == own_id);
+        let upload = |file: &serenity::all::Attachment| Upload {
+            name: file.filename.clone(),
+            size: file.size.into(),
+            source: file.url.clone(),
+            content: Vec::new(),
+        };
+        act::Message {
+            id: MessageRef::new(message.channel_id, message.id),
+            text: after_mention.unwrap_or(&message.content).trim().to_owned(),
+            files: message.attachments.iter().map(upload).collect(),
+            chat: message.channel_id.get() as i64,
+            thread: Some(Thread(message.channel_id.to_string())),
+            reply_to: replied_to.map(|(channel, id)| MessageRef::new(channel, id)),
+            is_addressed: message.guild_id.is_none() || after_mention.is_some() || is_reply_to_bot,
+            sent_at: message.timestamp.unix_timestamp(),
+        }
+    }
+
     async fn on_tap(&self, context: &Context, tap: &ComponentInteraction) -> serenity::Result<()> {
         if let Some(data) = tap.data.custom_id.strip_prefix(MODAL) {
             return tap.create_response(context, modal(tap, data)).await;
@@ -96,8 +113,10 @@ impl Handler {
             }
             _ => Vec::new(),
         };
-        if let Some(text) =
-            self.report(&tap.user, Act::press(&tap.data.custom_id, None, selected, None)).await
+        let thread = Some(Thread(tap.channel_id.to_string()));
+        if let Some(text) = self
+            .report(&tap.user, Act::press(&tap.data.custom_id, None, selected, None, thread))
+            .await
         {
             tap.create_followup(context, private(text)).await?;
         }
@@ -112,7 +131,7 @@ impl Handler {
             _ => None,
         });
         if let Some(text) = self
-            .report(&modal.user, Act::press(&modal.data.custom_id, text, Vec::new(), None))
+            .report(&modal.user, Act::press(&modal.data.custom_id, text, Vec::new(), None, None))
             .await
         {
             modal.create_followup(context, private(text)).await?;
@@ -128,13 +147,16 @@ impl Handler {
         command.defer_ephemeral(context).await?;
         let name =
             command.data.options.first().and_then(|option| option.value.as_str()).unwrap_or("");
-        let act = Act::Say {
+        let act = Act::Say(act::Message {
+            id: MessageRef::new(command.channel_id, command.id),
             text: format!("/{} {name}", command.data.name),
             chat: command.channel_id.get() as i64,
-            reply_to: None,
+            thread: Some(Thread(command.channel_id.to_string())),
+            is_addressed: true,
             // It has just been acknowledged, so it is under three seconds old.
             sent_at: serenity::all::Timestamp::now().unix_timestamp(),
-        };
+            ..act::Message::default()
+        });
         let text = self.report(&command.user, act).await.unwrap_or_else(|| "✓".into());
         let reply = EditInteractionResponse::new()
             .content(text)
@@ -152,9 +174,11 @@ impl Handler {
 }
 
 fn slash_command(command: &Command) -> CreateCommand {
-    let name = CreateCommandOption::new(CommandOptionType::String, "name", &command.description)
-        .required(true);
-    let options = command.takes_name.then_some(name).into_iter().collect();
+    let option = |name| {
+        CreateCommandOption::new(CommandOptionType::String, name, &command.description)
+            .required(command.needs_argument)
+    };
+    let options = command.argument.map(option).into_iter().collect();
     CreateCommand::new(command.name).description(&command.description).set_options(options)
 }
 

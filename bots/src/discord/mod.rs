@@ -8,7 +8,7 @@ mod rest;
 use std::num::NonZeroU64;
 use std::time::Duration;
 
-use rest::Rest;
+use rest::{ARCHIVED, Rest};
 use secrecy::SecretString;
 use serde_json::{Value, json};
 use serenity::all::{ChannelId, CreateAttachment, MessageFlags, MessageId};
@@ -16,17 +16,25 @@ use serenity::http::{LightMethod, Multipart, MultipartUpload, Request, Route};
 use tokio::sync::{OnceCell, mpsc};
 use url::Url;
 
-use crate::card::Card;
-use crate::connector::{Audience, Command, Connector, Event, Failure, MessageRef, Pace};
+use crate::act::{Event, Upload};
+use crate::card::{Card, Purpose};
+use crate::connector::{Audience, Command, Connector, Failure, MessageRef, Pace, Thread};
 use crate::fit::FILE_NAME;
+use crate::text::{shorten, visible};
 
 /// Each takes some twenty of the message's 2,000 characters.
 const MAX_MENTIONS: usize = 10;
 
-/// A Discord bot. It needs no privileged intent.
+const MAX_THREAD_NAME: usize = 100;
+const PUBLIC_THREAD: u8 = 11;
+/// The longest that Discord lists an idle thread, in minutes.
+const A_WEEK: u32 = 10080;
+
+/// A Discord bot. It needs no privileged intent, except to read plain messages in threads.
 pub struct Discord {
     rest: Rest,
     commands: Vec<Command>,
+    reads_threads: bool,
     direct_channel: OnceCell<ChannelId>,
 }
 
@@ -43,10 +51,23 @@ impl Discord {
         api_url: Option<Url>,
         commands: Vec<Command>,
     ) -> Result<Self, Failure> {
-        Ok(Discord { rest: Rest::new(token, api_url)?, commands, direct_channel: OnceCell::new() })
+        Ok(Discord {
+            rest: Rest::new(token, api_url)?,
+            commands,
+            reads_threads: false,
+            direct_channel: OnceCell::new(),
+        })
+    }
+
+    /// Asks for the Message Content intent, and goes on without it if that is switched off.
+    pub fn reading_threads(self, reads_threads: bool) -> Self {
+        Discord { reads_threads, ..self }
     }
 
     async fn channel(&self, audience: &Audience) -> Result<ChannelId, Failure> {
+        if let Some(Thread(thread)) = &audience.thread {
+            return thread.parse().map_err(|_| Failure::ThreadGone);
+        }
         if let Some(channel) = audience.chat.and_then(|id| NonZeroU64::new(id as u64)) {
             return Ok(channel.into());
         }
@@ -86,13 +107,17 @@ impl Discord {
             self.rest.call(request).await.map(|message: Created<MessageId>| message.id)
         };
         let plain = |card: &Card| request.clone().body(Some(with_card(card, json!([])).into()));
-        let Some(text) = render::content(card, &mentions).attachment else {
+        let own = card.file.as_ref().map(|file| CreateAttachment::bytes(&*file.bytes, &file.name));
+        let text = || {
+            Some(CreateAttachment::bytes(render::content(card, &mentions).attachment?, FILE_NAME))
+        };
+        let Some(file) = own.or_else(text) else {
             return call(plain(card)).await;
         };
         let with_file = request.clone().multipart(Some(Multipart {
-            upload: MultipartUpload::Attachments(vec![CreateAttachment::bytes(text, FILE_NAME)]),
+            payload_json: Some(with_card(card, json!([{ "id": 0, "filename": file.filename }]))),
+            upload: MultipartUpload::Attachments(vec![file]),
             fields: Vec::new(),
-            payload_json: Some(with_card(card, json!([{ "id": 0, "filename": FILE_NAME }]))),
         }));
         match call(with_file).await {
             Err(Failure::Refused(_)) => call(plain(&card.unattached())).await,
@@ -113,20 +138,62 @@ impl Connector for Discord {
         let request = Request::new(Route::ChannelMessages { channel_id }, LightMethod::Post);
         // After a time-out, the same nonce gets the first message back instead of a second one.
         let mut once = json!({ "nonce": card.key, "enforce_nonce": true });
-        if audience.is_quiet {
+        if audience.is_quiet || card.is_silent {
             once["flags"] = MessageFlags::SUPPRESS_NOTIFICATIONS.bits().into();
         }
-        Ok(MessageRef::new(channel_id, self.send(request, card, &audience.users, once).await?))
+        if let Some(Ok((channel, id))) =
+            audience.reply_to.as_ref().map(MessageRef::parts::<ChannelId, MessageId>)
+            && channel == channel_id
+        {
+            once["message_reference"] = json!({ "message_id": id, "fail_if_not_exists": false });
+        }
+        let is_aside = card.is_silent && card.purpose != Purpose::Prompt;
+        let sent =
+            self.send(request, card, if is_aside { &[] } else { &audience.users }, once).await;
+        sent.map(|id| MessageRef::new(channel_id, id)).map_err(|failure| match failure {
+            Failure::ThreadGone if audience.thread.is_none() => {
+                Failure::Refused(rest::NO_CHANNEL.into())
+            }
+            other => other,
+        })
     }
 
     async fn edit(&self, message: &MessageRef, card: &Card) -> Result<(), Failure> {
         let (channel_id, message_id) = message.parts()?;
         let request =
             Request::new(Route::ChannelMessage { channel_id, message_id }, LightMethod::Patch);
-        self.send(request, card, &[], json!({})).await.map(drop)
+        let edit = async || self.send(request.clone(), card, &[], json!({})).await.map(drop);
+        let edited = match edit().await {
+            Err(Failure::Refused(cause)) if cause == ARCHIVED => {
+                let reopen = Request::new(Route::Channel { channel_id }, LightMethod::Patch);
+                let body = json!({ "archived": false }).to_string();
+                match self.rest.call::<Value>(reopen.body(Some(body.into()))).await {
+                    Ok(_) => edit().await,
+                    Err(Failure::Refused(_)) => Err(Failure::Gone),
+                    Err(failure) => Err(failure),
+                }
+            }
+            edited => edited,
+        };
+        edited
+            .map_err(|failure| if failure == Failure::ThreadGone { Failure::Gone } else { failure })
+    }
+
+    async fn open_thread(&self, audience: &Audience, title: &str) -> Result<Thread, Failure> {
+        let channel_id = self.channel(audience).await?;
+        let name = shorten(&visible(title), MAX_THREAD_NAME, "…");
+        let body = json!({ "name": name, "type": PUBLIC_THREAD, "auto_archive_duration": A_WEEK });
+        let request = Request::new(Route::ChannelThreads { channel_id }, LightMethod::Post);
+        let thread: Created<ChannelId> =
+            self.rest.call(request.body(Some(body.to_string().into()))).await?;
+        Ok(Thread(thread.id.to_string()))
+    }
+
+    async fn fetch(&self, upload: Upload) -> Result<Vec<u8>, Failure> {
+        self.rest.download(&upload.source).await
     }
 
     async fn listen(&self, events: mpsc::Sender<Event>) -> Failure {
-        gateway::run(&self.rest, &self.commands, events).await
+        gateway::run(&self.rest, &self.commands, self.reads_threads, events).await
     }
 }

@@ -24,15 +24,29 @@ pub(super) fn content(card: &Card, mentions: &str) -> Fitted {
         let question = question.map(|text| format!("**{text}**")).unwrap_or_default();
         let mut lines =
             vec![format!("{mentions}{question}"), format!("-# {}", escape(&card.heading))];
-        if !card.body.trim().is_empty() {
-            // Nothing escapes a backtick in a fence, so no two may touch.
-            let body = card.body.replace("``", "`\u{200b}`").replace("``", "`\u{200b}`");
-            lines.push(format!("```\n{body}\n```"));
-        }
+        lines.extend(card.blocks().into_iter().map(|(is_code, block)| {
+            match is_code {
+                // Nothing escapes a backtick in a fence, so no two may touch.
+                true => format!(
+                    "```\n{}\n```",
+                    block.replace("``", "`\u{200b}`").replace("``", "`\u{200b}`")
+                ),
+                false => block
+                    .lines()
+                    .map(|line| escape(line).replace('>', r"\>"))
+                    .collect::<Vec<_>>()
+                    .join("\n"),
+            }
+        }));
         lines.extend(card.entries.iter().map(|entry| {
             let about = entry.description.as_ref().map(|text| format!(" — {}", escape(text)));
             let (tick, label) = (tick_mark(entry.ticked), escape(&entry.label));
-            format!("`{}` {tick}{label}{}", entry.number, about.unwrap_or_default())
+            let group = entry
+                .group
+                .as_ref()
+                .map(|group| format!("**{}**\n", escape(group)))
+                .unwrap_or_default();
+            format!("{group}`{}` {tick}{label}{}", entry.number, about.unwrap_or_default())
         }));
         lines.extend(card.notes.iter().map(|note| format!("> {}", escape(note))));
         lines.join("\n")

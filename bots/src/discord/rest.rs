@@ -8,10 +8,18 @@ use serenity::all::{CreateAllowedMentions, Http, HttpBuilder, HttpError};
 use serenity::http::{ErrorResponse, Request};
 use url::Url;
 
+use crate::act::collect;
 use crate::connector::Failure;
 
 const REQUEST_TIMEOUT: Duration = Duration::from_secs(15);
+const DOWNLOAD_TIMEOUT: Duration = Duration::from_secs(60);
+const UNKNOWN_CHANNEL: isize = 10003;
 const UNKNOWN_MESSAGE: isize = 10008;
+const THREAD_ARCHIVED: isize = 50083;
+const THREAD_LOCKED: isize = 160005;
+pub(super) const ARCHIVED: &str = "the thread is archived";
+pub(super) const NO_CHANNEL: &str =
+    "check `channel`, and let the bot view it, send messages and attach files there";
 pub(super) const BAD_TOKEN: &str = "the bot token was refused: reset it on the Bot page of the Developer Portal, and put it in `token` under [discord], or DISCORD_BOT_TOKEN";
 
 pub(super) struct Rest {
@@ -39,6 +47,17 @@ impl Rest {
             Some(url) => self.through_proxy(request, url).await?,
         };
         response.json().await.map_err(network_failure)
+    }
+
+    pub async fn download(&self, url: &str) -> Result<Vec<u8>, Failure> {
+        let response = self.client.get(url).timeout(DOWNLOAD_TIMEOUT).send().await;
+        collect(
+            response
+                .and_then(reqwest::Response::error_for_status)
+                .map_err(network_failure)?
+                .bytes_stream(),
+        )
+        .await
     }
 
     /// serenity's rate limiter ignores a proxy, and without the limiter it drops a 429's delay.
@@ -92,10 +111,10 @@ fn refusal(response: &ErrorResponse) -> Failure {
     let message = &response.error.message;
     match response.status_code.as_u16() {
         401 => Failure::Fatal(BAD_TOKEN.into()),
+        _ if response.error.code == THREAD_ARCHIVED => Failure::Refused(ARCHIVED.into()),
+        _ if [UNKNOWN_CHANNEL, THREAD_LOCKED].contains(&response.error.code) => Failure::ThreadGone,
         404 if response.error.code == UNKNOWN_MESSAGE => Failure::Gone,
-        403 | 404 => Failure::Refused(format!(
-            "{message}: check `channel`, and let the bot view it, send messages and attach files there"
-        )),
+        403 | 404 => Failure::Refused(format!("{message}: {NO_CHANNEL}")),
         status @ (429 | 500..) => Failure::Temporary(format!("the service answered {status}")),
         _ => Failure::Refused(message.clone()),
     }

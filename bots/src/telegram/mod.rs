@@ -4,23 +4,30 @@ mod poll;
 mod render;
 
 use std::collections::VecDeque;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::Mutex;
 use std::time::Duration;
 
 use secrecy::{ExposeSecret, SecretString};
+use teloxide::net::Download;
 use teloxide::prelude::*;
-use teloxide::types::{InputFile, LinkPreviewOptions, MessageId, ParseMode};
+use teloxide::types::{
+    InputFile, LinkPreviewOptions, MessageId, ParseMode, ReplyParameters, ThreadId,
+};
 use teloxide::{ApiError, RequestError};
 use tokio::sync::mpsc;
 use url::Url;
 
-use crate::card::Card;
-use crate::connector::{Audience, Command, Connector, Event, Failure, MessageRef, Pace};
+use crate::act::{Event, Upload, collect};
+use crate::card::{Card, File, Purpose};
+use crate::connector::{Audience, Command, Connector, Failure, MessageRef, Pace, Thread};
 use crate::fit::FILE_NAME;
+use crate::text::{shorten, visible};
 
 /// Longer than a poll.
 const REQUEST_TIMEOUT: Duration = Duration::from_secs(20);
 const REMEMBERED_FILES: usize = 64;
+const MAX_TOPIC_NAME: usize = 128;
 
 /// Telegram would fetch any address that it finds in a pane's text.
 const NO_PREVIEW: LinkPreviewOptions = LinkPreviewOptions {
@@ -36,8 +43,39 @@ pub struct Telegram {
     bot: Bot,
     token: SecretString,
     commands: Vec<Command>,
-    /// The latest attachments and their cards' keys. Each is a message of its own, sent only once.
-    sent_files: Mutex<VecDeque<(String, String)>>,
+    /// Digests of the latest attachments. Each is a message of its own, sent only once.
+    sent_files: Mutex<VecDeque<u64>>,
+}
+
+/// Where a message goes.
+#[derive(Clone, Copy)]
+struct Place {
+    chat: ChatId,
+    topic: Option<ThreadId>,
+    reply_to: Option<MessageId>,
+}
+
+impl Place {
+    fn of(audience: &Audience) -> Result<Place, Failure> {
+        let chat = audience.chat.or(audience.users.first().copied());
+        let chat = ChatId(chat.ok_or_else(|| Failure::Refused("nobody is paired".into()))?);
+        // In another chat, the same number is another message.
+        let number =
+            |name: &str| name.strip_prefix(&format!("{chat}/"))?.parse().ok().map(MessageId);
+        Ok(Place {
+            chat,
+            topic: audience.thread.as_ref().and_then(|thread| number(&thread.0)).map(ThreadId),
+            reply_to: audience.reply_to.as_ref().and_then(|message| number(&message.0)),
+        })
+    }
+
+    fn reply(self) -> Option<ReplyParameters> {
+        self.reply_to.map(|message| ReplyParameters::new(message).allow_sending_without_reply())
+    }
+}
+
+fn thread(chat: ChatId, topic: ThreadId) -> Thread {
+    Thread(format!("{chat}/{topic}"))
 }
 
 impl Telegram {
@@ -59,27 +97,55 @@ impl Telegram {
 
     /// Sends the file first, if the card needs one: nobody should be able to approve what they
     /// cannot read yet. Gives the card to show.
-    async fn with_file(&self, chat: ChatId, card: &Card) -> Result<Card, Failure> {
-        match self.attach(chat, card, render::text(card).attachment).await {
+    async fn with_file(&self, place: Place, card: &Card) -> Result<Card, Failure> {
+        let whole_text = |text: String| File {
+            name: FILE_NAME.into(),
+            is_picture: false,
+            bytes: text.into_bytes().into(),
+        };
+        let Some(file) =
+            card.file.clone().or_else(|| render::text(card).attachment.map(whole_text))
+        else {
+            return Ok(card.clone());
+        };
+        match self.attach(place, &card.key, &file).await {
             Err(Failure::Refused(_)) => Ok(card.unattached()),
             attached => attached.map(|()| card.clone()),
         }
     }
 
-    async fn attach(&self, chat: ChatId, card: &Card, text: Option<String>) -> Result<(), Failure> {
-        let Some(file) = text.map(|text| (card.key.clone(), text)) else {
-            return Ok(());
-        };
-        if self.sent_files.lock().expect("no panic holds it").contains(&file) {
+    async fn attach(&self, place: Place, key: &str, file: &File) -> Result<(), Failure> {
+        let digest = BuildHasherDefault::<DefaultHasher>::default().hash_one((key, &file.bytes));
+        if self.sent_files.lock().expect("no panic holds it").contains(&digest) {
             return Ok(());
         }
-        let document = InputFile::memory(file.1.clone()).file_name(FILE_NAME);
-        let request = self.bot.send_document(chat, document).disable_notification(true);
-        request.await.map_err(|error| self.failure(error))?;
+        let content = InputFile::memory(file.bytes.to_vec()).file_name(file.name.clone());
+        let sent = if file.is_picture {
+            let mut request = self.bot.send_photo(place.chat, content).disable_notification(true);
+            (request.message_thread_id, request.reply_parameters) = (place.topic, place.reply());
+            request.await
+        } else {
+            let mut request =
+                self.bot.send_document(place.chat, content).disable_notification(true);
+            (request.message_thread_id, request.reply_parameters) = (place.topic, place.reply());
+            request.await
+        };
+        sent.map_err(|error| self.failure(error))?;
         let mut sent = self.sent_files.lock().expect("no panic holds it");
-        sent.push_front(file);
+        sent.push_front(digest);
         sent.truncate(REMEMBERED_FILES);
         Ok(())
+    }
+
+    async fn send(&self, place: Place, card: &Card, is_quiet: bool) -> Result<MessageRef, Failure> {
+        let card = &self.with_file(place, card).await?;
+        let request =
+            self.bot.send_message(place.chat, render::text(card).text).parse_mode(ParseMode::Html);
+        let mut request =
+            request.link_preview_options(NO_PREVIEW).reply_markup(render::keyboard(card));
+        (request.message_thread_id, request.reply_parameters) = (place.topic, place.reply());
+        let sent = request.disable_notification(is_quiet || card.is_silent).await;
+        Ok(MessageRef::new(place.chat, sent.map_err(|error| self.failure(error))?.id))
     }
 
     fn failure(&self, error: RequestError) -> Failure {
@@ -110,6 +176,7 @@ fn api_failure(error: ApiError, text: String) -> Failure {
         ApiError::BotBlocked | ApiError::ChatNotFound | ApiError::CantInitiateConversation => {
             Failure::Refused("the bot cannot write to the chat: open it in Telegram and press Start, or correct `chat`".into())
         }
+        _ if text.contains("message thread not found") || text.contains("TOPIC_DELETED") => Failure::ThreadGone,
         _ if text.contains("webhook is active") => Failure::Refused(
             "the bot has a webhook, so it cannot be polled: remove it with deleteWebhook, or use another bot".into(),
         ),
@@ -129,22 +196,25 @@ impl Connector for Telegram {
     }
 
     async fn post(&self, audience: &Audience, card: &Card) -> Result<MessageRef, Failure> {
-        let chat = audience.chat.or(audience.users.first().copied());
-        let chat = ChatId(chat.ok_or_else(|| Failure::Refused("nobody is paired".into()))?);
-        let card = &self.with_file(chat, card).await?;
-        let fitted = render::text(card);
-        let request = self.bot.send_message(chat, fitted.text).parse_mode(ParseMode::Html);
-        let request = request.link_preview_options(NO_PREVIEW).reply_markup(render::keyboard(card));
-        let message = request
-            .disable_notification(audience.is_quiet)
-            .await
-            .map_err(|error| self.failure(error))?;
-        Ok(MessageRef::new(chat, message.id))
+        let place = Place::of(audience)?;
+        match (self.send(place, card, audience.is_quiet).await, place.topic) {
+            (Err(Failure::Refused(cause)), Some(topic)) if cause.contains("TOPIC_CLOSED") => {
+                self.bot
+                    .reopen_forum_topic(place.chat, topic)
+                    .await
+                    .map_err(|_| Failure::ThreadGone)?;
+                self.send(place, card, audience.is_quiet).await
+            }
+            (sent, _) => sent,
+        }
     }
 
     async fn edit(&self, message: &MessageRef, card: &Card) -> Result<(), Failure> {
         let (chat, id) = message.parts()?;
-        let card = if card.open { &self.with_file(ChatId(chat), card).await? } else { card };
+        // A reply lands in the topic of the message that it replies to.
+        let place = Place { chat: ChatId(chat), topic: None, reply_to: Some(MessageId(id)) };
+        let is_asking = card.open && card.purpose == Purpose::Prompt;
+        let card = if is_asking { &self.with_file(place, card).await? } else { card };
         let fitted = render::text(card);
         let request = self.bot.edit_message_text(ChatId(chat), MessageId(id), fitted.text);
         let request = request.parse_mode(ParseMode::Html).link_preview_options(NO_PREVIEW);
@@ -152,6 +222,19 @@ impl Connector for Telegram {
             Ok(_) | Err(RequestError::Api(ApiError::MessageNotModified)) => Ok(()),
             Err(error) => Err(self.failure(error)),
         }
+    }
+
+    async fn open_thread(&self, audience: &Audience, title: &str) -> Result<Thread, Failure> {
+        let chat = Place::of(audience)?.chat;
+        let topic =
+            self.bot.create_forum_topic(chat, shorten(&visible(title), MAX_TOPIC_NAME, "…")).await;
+        Ok(thread(chat, topic.map_err(|error| self.failure(error))?.thread_id))
+    }
+
+    async fn fetch(&self, upload: Upload) -> Result<Vec<u8>, Failure> {
+        let file =
+            self.bot.get_file(upload.source.into()).await.map_err(|error| self.failure(error))?;
+        collect(self.bot.download_file_stream(&file.path)).await
     }
 
     async fn listen(&self, events: mpsc::Sender<Event>) -> Failure {

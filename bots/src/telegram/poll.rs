@@ -6,12 +6,14 @@ use std::time::Duration;
 
 use teloxide::prelude::*;
 use teloxide::types::{
-    AllowedUpdate, BotCommand, ForceReply, ParseMode, ReplyParameters, UpdateKind, User,
+    AllowedUpdate, BotCommand, FileMeta, ForceReply, ParseMode, ReplyParameters, ThreadId,
+    UpdateKind, User,
 };
 use tokio::sync::{mpsc, oneshot};
 
-use super::{NO_PREVIEW, Telegram, render};
-use crate::connector::{Act, Command, Event, Failure, MessageRef, Person, Response, report};
+use super::{NO_PREVIEW, Telegram, render, thread};
+use crate::act::{self, Act, Event, Person, Response, Upload, report};
+use crate::connector::{Command, Failure, MessageRef};
 use crate::text::{shorten, visible};
 
 const POLL_SECONDS: u32 = 10;
@@ -29,7 +31,7 @@ pub(super) async fn run(telegram: &Telegram, events: mpsc::Sender<Event>) -> Fai
         events,
         questions: Questions::default(),
         offset: None,
-        is_ready: false,
+        me: None,
     };
     let mut pause = Duration::ZERO;
     let mut last_failure = None;
@@ -62,16 +64,17 @@ struct Poller<'a> {
     questions: Questions,
     /// Never stored: after a quiet week, update ids start again at random.
     offset: Option<i32>,
-    is_ready: bool,
+    me: Option<User>,
 }
 
 impl Poller<'_> {
     async fn poll(&mut self) -> ResponseResult<()> {
-        if !self.is_ready {
+        if self.me.is_none() {
             let me = self.bot.get_me().await?;
-            let start_link = me.user.username.map(|name| format!("https://t.me/{name}?start="));
+            let start_link =
+                me.user.username.as_ref().map(|name| format!("https://t.me/{name}?start="));
             _ = self.events.send(Event::Ready { start_link }).await;
-            self.is_ready = true;
+            self.me = Some(me.user);
             // The menu is a convenience: the commands can be typed without it.
             let menu = self
                 .commands
@@ -96,7 +99,9 @@ impl Poller<'_> {
     }
 
     async fn on_tap(&self, query: CallbackQuery) {
-        let act = Act::press(query.data.as_deref().unwrap_or(""), None, Vec::new(), None);
+        let thread =
+            query.regular_message().and_then(|card| Some(thread(card.chat.id, topic_of(card)?)));
+        let act = Act::press(query.data.as_deref().unwrap_or(""), None, Vec::new(), None, thread);
         let response = report(&self.events, person(&query.from), act).await;
         let (bot, questions) = (self.bot.clone(), self.questions.clone());
         tokio::spawn(async move {
@@ -118,31 +123,81 @@ impl Poller<'_> {
 
     async fn on_message(&self, message: Message) {
         // Anonymous admins and channels all share one sender id.
-        let (Some(from), Some(text), None) = (&message.from, message.text(), &message.sender_chat)
-        else {
+        let said = self.me.as_ref().and_then(|me| read(&message, me));
+        let (Some(from), Some(said), None) = (&message.from, said, &message.sender_chat) else {
             return;
         };
-        let reply_to = message.reply_to_message().map(|to| MessageRef::new(to.chat.id, to.id));
         let button = {
             let questions = self.questions.lock().expect("no panic holds it");
-            let asked = questions.iter().find(|(asked, _)| Some(asked) == reply_to.as_ref());
+            let asked = questions.iter().find(|(asked, _)| Some(asked) == said.reply_to.as_ref());
             asked.map(|(_, data)| data.clone())
         };
-        let (text, chat, sent_at) = (text.to_owned(), message.chat.id.0, message.date.timestamp());
-        let act = match button {
-            Some(data) => Act::press(&data, Some(text), Vec::new(), Some(sent_at)),
-            None => Act::Say { text, chat, reply_to, sent_at },
+        let act = match button.filter(|_| said.files.is_empty()) {
+            Some(data) => {
+                Act::press(&data, Some(said.text), Vec::new(), Some(said.sent_at), said.thread)
+            }
+            None => Act::Say(said),
         };
         let response = report(&self.events, person(from), act).await;
         tokio::spawn(reply(self.bot.clone(), message, response));
     }
 }
 
+/// `None` for a sticker, a join and the like, and for another bot's command.
+fn read(message: &Message, me: &User) -> Option<act::Message> {
+    let files: Vec<Upload> = upload(message).into_iter().collect();
+    let text = message.text().or(message.caption()).or((!files.is_empty()).then_some(""))?;
+    let command = text.split_whitespace().next().and_then(|word| word.strip_prefix('/'));
+    if let Some((name, bot)) = command.and_then(|command| command.split_once('@'))
+        && !name.contains('/')
+        && !me.username.as_ref().is_some_and(|own| own.eq_ignore_ascii_case(bot))
+    {
+        return None;
+    }
+    // Each message of a topic counts as a reply to the one that opened it.
+    let reply_to =
+        message.reply_to_message().filter(|to| Some(ThreadId(to.id)) != topic_of(message));
+    let is_reply_to_bot =
+        reply_to.and_then(|to| to.from.as_ref()).is_some_and(|user| user.id == me.id);
+    Some(act::Message {
+        id: MessageRef::new(message.chat.id, message.id),
+        text: text.to_owned(),
+        files,
+        chat: message.chat.id.0,
+        thread: topic_of(message).map(|topic| thread(message.chat.id, topic)),
+        reply_to: reply_to.map(|to| MessageRef::new(to.chat.id, to.id)),
+        is_addressed: message.chat.is_private() || is_reply_to_bot || command.is_some(),
+        sent_at: message.date.timestamp(),
+    })
+}
+
+fn upload(message: &Message) -> Option<Upload> {
+    let named = |file: &FileMeta, name: Option<&str>| Upload {
+        name: name.unwrap_or("file").to_owned(),
+        size: file.size.into(),
+        source: file.id.to_string(),
+        content: Vec::new(),
+    };
+    let largest = message.photo().and_then(|sizes| sizes.iter().max_by_key(|size| size.width));
+    (largest.map(|photo| named(&photo.file, Some("photo.jpg"))))
+        .or_else(|| {
+            message.document().map(|document| named(&document.file, document.file_name.as_deref()))
+        })
+        .or_else(|| message.video().map(|video| named(&video.file, Some("video.mp4"))))
+        .or_else(|| message.voice().map(|voice| named(&voice.file, Some("voice.ogg"))))
+}
+
+/// Outside a forum, the same field names a chain of replies.
+fn topic_of(message: &Message) -> Option<ThreadId> {
+    message.thread_id.filter(|_| message.is_topic_message)
+}
+
 async fn ask_text(bot: &Bot, query: &CallbackQuery, text: &str, questions: &Questions) {
     let (Some(card), Some(data)) = (&query.message, &query.data) else {
         return;
     };
-    let request = notice(bot, card.chat().id, text).reply_markup(ForceReply::new());
+    let mut request = notice(bot, card.chat().id, text).reply_markup(ForceReply::new());
+    request.message_thread_id = card.regular_message().and_then(topic_of);
     if let Ok(asked) = request.reply_parameters(ReplyParameters::new(card.id())).await {
         let mut questions = questions.lock().expect("no panic holds it");
         questions.push_front((MessageRef::new(asked.chat.id, asked.id), data.clone()));
@@ -154,7 +209,8 @@ async fn reply(bot: Bot, to: Message, response: oneshot::Receiver<Response>) {
     let Ok(Response::Notice(text) | Response::AskText(text)) = response.await else {
         return;
     };
-    let request = notice(&bot, to.chat.id, &text);
+    let mut request = notice(&bot, to.chat.id, &text);
+    request.message_thread_id = topic_of(&to);
     let request =
         request.reply_parameters(ReplyParameters::new(to.id).allow_sending_without_reply());
     if let Err(teloxide::RequestError::RetryAfter(delay)) = request.send_ref().await {

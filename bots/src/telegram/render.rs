@@ -19,13 +19,16 @@ pub(super) fn text(card: &Card) -> Fitted {
     fit(card, MAX_TEXT, |card| {
         let mut parts =
             vec![format!("{}\n{}", inert(&card.heading, "i"), inert(&card.question, "b"))];
-        if !card.body.trim().is_empty() {
-            parts.push(format!("<pre>{}</pre>", encode_text(&card.body)));
-        }
+        parts.extend(card.blocks().into_iter().map(|(is_code, block)| match is_code {
+            true => format!("<pre>{}</pre>", encode_text(&block)),
+            false => inert(block.trim_matches('\n'), ""),
+        }));
         let entries = card.entries.iter().map(|entry| {
             let about = entry.description.as_ref().map(|text| format!(" — {}", inert(text, "i")));
             let (tick, label) = (tick_mark(entry.ticked), inert(&entry.label, ""));
-            format!("{}. {tick}{label}{}", entry.number, about.unwrap_or_default())
+            let group =
+                entry.group.as_ref().map(|group| inert(group, "b") + "\n").unwrap_or_default();
+            format!("{group}{}. {tick}{label}{}", entry.number, about.unwrap_or_default())
         });
         parts.push(entries.collect::<Vec<_>>().join("\n"));
         parts.push(card.notes.iter().map(|note| inert(note, "")).collect::<Vec<_>>().join("\n"));

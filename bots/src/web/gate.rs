@@ -16,7 +16,7 @@ use subtle::ConstantTimeEq;
 const WRONG_GUESSES_A_MINUTE: NonZeroU32 = NonZeroU32::new(10).unwrap();
 const LOCKOUT: Duration = Duration::from_secs(6);
 const LOOPBACK_NAMES: [&str; 2] = ["localhost", "[::1]"];
-const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src data:; form-action 'none'; base-uri 'none'; frame-ancestors 'none'";
+const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src 'self' data:; form-action 'none'; base-uri 'none'; frame-ancestors 'none'";
 
 pub(super) struct Gate {
     secret: String,

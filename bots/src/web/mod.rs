@@ -9,40 +9,60 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use gate::Gate;
+use serde_json::{Value, json};
 use tokio::net::TcpListener;
 use tokio::sync::{mpsc, watch};
 
+use crate::act::{Event, Upload};
 use crate::card::Card;
-use crate::connector::{Audience, Connector, Event, Failure, MessageRef, Pace};
+use crate::connector::{Audience, Command, Connector, Failure, MessageRef, Pace, Thread};
 use crate::text::visible;
 
-const CLOSED_CARDS_KEPT: usize = 20;
+const CLOSED_CARDS_KEPT: usize = 60;
+const FILES_KEPT: usize = 3;
 
 /// The local page.
 pub struct Web {
     listener: Mutex<Option<TcpListener>>,
     address: SocketAddr,
     gate: Arc<Gate>,
-    words: BTreeMap<String, String>,
+    /// The words and the commands.
+    fixed: Arc<Value>,
     /// Oldest first.
     cards: watch::Sender<Vec<Card>>,
 }
 
 impl Web {
+    /// The names of the page's own words.
+    pub const WORDS: [&str; 12] = [
+        "lang",
+        "empty",
+        "live",
+        "offline",
+        "send",
+        "failed",
+        "earlier",
+        "back",
+        "message",
+        "command",
+        "attach",
+        "too_large",
+    ];
+
     /// A page at `/SECRET/`. `hosts` are the names, beside the loopback ones, by which a tunnel
-    /// reaches it. `words` are the page's own: `lang`, `empty`, `live`, `offline`, `send`,
-    /// `failed` and `earlier`.
+    /// reaches it. `words` has an entry for each of [`Web::WORDS`], and a label for each command.
     pub fn new(
         listener: TcpListener,
         secret: String,
         hosts: Vec<String>,
         words: BTreeMap<String, String>,
+        commands: Vec<Command>,
     ) -> std::io::Result<Self> {
         Ok(Web {
             address: listener.local_addr()?,
             listener: Mutex::new(Some(listener)),
             gate: Arc::new(Gate::new(secret, hosts)),
-            words,
+            fixed: Arc::new(json!({ "words": words, "commands": commands })),
             cards: watch::Sender::default(),
         })
     }
@@ -62,6 +82,16 @@ impl Web {
             }
             let closed = cards.iter().enumerate().rev().filter(|(_, card)| !card.open);
             if let Some(oldest) = closed.map(|(index, _)| index).nth(CLOSED_CARDS_KEPT) {
+                cards.remove(oldest);
+            }
+            if let Some(oldest) = cards
+                .iter()
+                .enumerate()
+                .rev()
+                .filter(|(_, card)| card.file.is_some())
+                .map(|(index, _)| index)
+                .nth(FILES_KEPT)
+            {
                 cards.remove(oldest);
             }
         });
@@ -84,15 +114,20 @@ impl Connector for Web {
         Ok(())
     }
 
+    async fn open_thread(&self, _: &Audience, _: &str) -> Result<Thread, Failure> {
+        Err(Failure::Refused("the page sorts cards by their topics itself".into()))
+    }
+
+    async fn fetch(&self, upload: Upload) -> Result<Vec<u8>, Failure> {
+        Ok(upload.content)
+    }
+
     async fn listen(&self, events: mpsc::Sender<Event>) -> Failure {
         let Some(listener) = self.listener.lock().expect("no panic holds it").take() else {
             return Failure::Fatal("the page is already being served".into());
         };
-        let page = routes::Page {
-            cards: self.cards.subscribe(),
-            words: Arc::new(self.words.clone()),
-            events,
-        };
+        let page =
+            routes::Page { cards: self.cards.subscribe(), fixed: self.fixed.clone(), events };
         let served = axum::serve(listener, routes::router(page, self.gate.clone())).await;
         Failure::Fatal(
             served.map_or_else(|error| error.to_string(), |()| "the server has stopped".into()),

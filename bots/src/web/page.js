@@ -1,124 +1,27 @@
-// Draws the cards that the bridge sends. Text is only ever set as text, never as markup.
+// Keeps the page in step with the bridge. The address's hash names the topic in view.
+
+import { drawCard, make, post, words } from "./cards.js";
 
 /**
- * @typedef {{number: number, label: string, description: ?string, ticked: ?boolean, toggle: ?string}} Entry
- * @typedef {{label: string, action: string, tone: string, entry: ?number, input: ?string}} Button
- * @typedef {{key: string, id: string, heading: string, question: string, body: string,
- *   entries: Entry[], notes: string[], buttons: Button[], open: boolean}} Card
+ * @typedef {import("./cards.js").Card} Card
+ * @typedef {{name: string, description: string, needs_argument: boolean, is_for_topic: boolean}} Command
  */
 
 /** How long a card that has just moved or changed takes no taps: a finger may be on its way. */
 const SETTLE_MS = 400;
 
-/** @type {Record<string, string>} */
-let words = {};
+/** @type {{cards: Card[], commands: Command[]}} */
+let state = { cards: [], commands: [] };
 /** @type {Map<string, {card: Card, node: HTMLElement}>} */
 let shown = new Map();
+/** What has been typed for each topic, so that it never goes to another. */
+const drafts = new Map();
 
 /** @param {string} id */
 const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
-
-/**
- * @template {keyof HTMLElementTagNameMap} Tag
- * @param {Tag} tag
- * @param {string} className
- * @param {...(Node | string)} children
- */
-function make(tag, className, ...children) {
-  const node = document.createElement(tag);
-  node.className = className;
-  node.append(...children);
-  return node;
-}
-
-/**
- * @param {Card} card
- * @param {string} action
- * @param {string} [text]
- */
-async function press(card, action, text) {
-  let notice = words.failed;
-  try {
-    const body = JSON.stringify({ id: card.id, action, text });
-    const headers = { "content-type": "application/json" };
-    notice = (await (await fetch("press", { method: "POST", headers, body })).json()).notice;
-  } finally {
-    shown.get(card.key)?.node.querySelector(".notice")?.replaceChildren(notice ?? "");
-  }
-}
-
-/** @param {Entry} entry */
-const wording = (entry) => make("span", "", entry.label, make("small", "", entry.description ?? ""));
-
-/**
- * @param {Card} card
- * @param {Button} button
- * @param {Entry} [entry]
- */
-function drawButton(card, button, entry) {
-  const node = make("button", `${button.tone} ${entry ? "choice" : ""}`, entry ? wording(entry) : button.label);
-  node.onclick = () => (button.input ? openField(card, button, node) : press(card, button.action));
-  return node;
-}
-
-/**
- * @param {Card} card
- * @param {Button} button
- * @param {HTMLElement} opener
- */
-function openField(card, button, opener) {
-  const field = make("input", "");
-  field.type = button.input === "secret" ? "password" : "text";
-  field.placeholder = field.ariaLabel = button.label;
-  field.autocomplete = "off";
-  field.autocapitalize = "none";
-  const form = make("form", "", field, make("button", button.tone, words.send));
-  form.onsubmit = (event) => {
-    event.preventDefault();
-    press(card, button.action, field.value);
-  };
-  opener.replaceWith(form);
-  field.focus();
-}
-
-/**
- * @param {Card} card
- * @param {Entry} entry
- */
-function drawEntry(card, entry) {
-  const { toggle } = entry;
-  if (toggle) {
-    const box = make("input", "");
-    box.type = "checkbox";
-    box.checked = entry.ticked === true;
-    // The tick appears when the bridge has it, so that Submit sends what is seen.
-    box.onclick = (event) => {
-      event.preventDefault();
-      press(card, toggle);
-    };
-    return make("label", "tick", box, wording(entry));
-  }
-  const button = card.buttons.find((button) => button.entry === entry.number);
-  return button ? drawButton(card, button, entry) : make("div", "entry", wording(entry));
-}
-
-/** @param {Card} card */
-function drawCard(card) {
-  const controls = card.buttons.filter((button) => button.entry === null);
-  const notice = make("p", "notice");
-  notice.role = "alert";
-  return make(
-    "article",
-    "",
-    make("span", "heading", card.heading),
-    make("h3", "", card.question),
-    card.body ? make("pre", "", card.body) : "",
-    ...card.entries.map((entry) => drawEntry(card, entry)),
-    ...card.notes.map((note) => make("p", "note", note)),
-    make("div", "controls", ...controls.map((button) => drawButton(card, button))),
-    notice,
-  );
-}
+const topic = () => location.hash.slice(1) || undefined;
+const field = /** @type {HTMLTextAreaElement} */ (byId("text"));
+const picker = /** @type {HTMLInputElement} */ (byId("file"));
 
 /**
  * Leaves nodes that stay where they are alone, so that a field keeps its focus.
@@ -134,40 +37,92 @@ function arrange(list, nodes) {
   });
 }
 
-/** @param {Card[]} cards */
-function draw(cards) {
+function draw() {
   const before = new Map([...shown.values()].map(({ card, node }) => [card.id, node.offsetTop]));
   const hadOpen = byId("open").children.length > 0;
-  shown = new Map(cards.map((card) => {
+  shown = new Map(state.cards.map((card) => {
     const known = shown.get(card.key);
     const isSame = known && JSON.stringify(known.card) === JSON.stringify(card);
     return [card.key, isSame ? known : { card, node: drawCard(card) }];
   }));
-  const open = [...shown.values()].filter(({ card }) => card.open);
-  const closed = [...shown.values()].filter(({ card }) => !card.open).reverse();
-  byId("empty").hidden = open.length > 0;
-  byId("earlier").hidden = closed.length === 0;
+  /** @param {Card} card */
+  const isAsking = (card) => card.open && card.purpose === "prompt";
+  const board = [...shown.values()].filter(({ card }) => card.purpose === "board");
+  const inView = [...shown.values()].filter(({ card }) => card.purpose !== "board" && (!topic() || card.topic?.key === topic()));
+  const open = inView.filter(({ card }) => isAsking(card));
+  const earlier = inView.filter(({ card }) => !isAsking(card)).reverse();
+  byId("empty").hidden = open.length > 0 || !!topic();
+  byId("earlier").hidden = earlier.length === 0;
+  arrange(byId("board"), board.map(({ node }) => node));
   arrange(byId("open"), open.map(({ node }) => node));
-  arrange(byId("closed"), closed.map(({ node }) => node));
+  arrange(byId("closed"), earlier.map(({ node }) => node));
   for (const { card, node } of hadOpen ? open : []) {
     if (before.get(card.id) === node.offsetTop) continue;
     node.classList.add("moving");
     setTimeout(() => node.classList.remove("moving"), SETTLE_MS);
   }
-  document.title = open.length ? `(${open.length}) panetap` : "panetap";
+  const entry = board[0]?.card.entries.find((entry) => entry.topic?.key === topic());
+  const title = topic() && (entry?.topic ?? inView[0]?.card.topic)?.title;
+  byId("title").textContent = title || "panetap";
+  byId("status").textContent = (topic() && entry?.description) ?? "";
+  const waiting = state.cards.filter(isAsking).length;
+  document.title = waiting ? `(${waiting}) panetap` : "panetap";
+}
+
+/** All that depends on the words and the topic, but not on the cards. */
+function drawFrame() {
+  document.documentElement.lang = words.lang;
+  document.body.classList.toggle("topic", !!topic());
+  for (const name of ["empty", "earlier", "back", "send", "attach"]) byId(name).textContent = words[name];
+  field.placeholder = field.ariaLabel = topic() ? words.message : words.command;
+  const tools = state.commands.filter((command) => command.is_for_topic === !!topic() && words[`tool.${command.name}`]);
+  byId("tools").replaceChildren(...tools.map((command) => {
+    const button = make("button", "", words[`tool.${command.name}`]);
+    button.title = command.description;
+    button.onclick = () => (command.needs_argument ? startTyping(`/${command.name} `) : say(`/${command.name}`));
+    return button;
+  }));
+}
+
+/** @param {string} text */
+function startTyping(text) {
+  field.value = text + field.value;
+  field.focus();
+}
+
+/**
+ * Gives whether the bridge has taken it.
+ * @param {string} text
+ * @param {File} [file]
+ */
+async function say(text, file) {
+  const said = { text, ...(topic() && { topic: topic() }) };
+  const notice = await (file ? post(`upload?${new URLSearchParams({ ...said, name: file.name })}`, file) : post("say", said));
+  byId("told").textContent = notice;
+  return !notice;
+}
+
+/** @param {File} [file] */
+async function submit(file) {
+  const [text, from] = [field.value, topic()];
+  if (!text.trim() && !file) return;
+  // Emptied at once, so that a double tap sends it once.
+  field.value = "";
+  drafts.delete(from);
+  if (!(await say(text, file)) && from === topic() && !text.startsWith("/")) field.value ||= text;
 }
 
 function connect() {
   const events = new EventSource("events");
   events.onmessage = (event) => {
-    const state = JSON.parse(event.data);
-    words = state.words;
-    document.documentElement.lang = words.lang;
+    const isFirst = !words.lang;
+    const next = JSON.parse(event.data);
+    Object.assign(words, next.words);
+    state = next;
     document.body.classList.remove("offline");
     byId("link").textContent = words.live;
-    byId("empty").textContent = words.empty;
-    byId("earlier").textContent = words.earlier;
-    draw(state.cards);
+    if (isFirst) drawFrame();
+    draw();
   };
   // A browser gives up for good on an error status, which a tunnel sends during a restart.
   events.onerror = () => {
@@ -178,4 +133,20 @@ function connect() {
   };
 }
 
+byId("send").onclick = () => submit();
+byId("attach").onclick = () => picker.click();
+picker.onchange = () => submit(picker.files?.[0]).finally(() => (picker.value = ""));
+field.oninput = () => drafts.set(topic(), field.value);
+field.onkeydown = (event) => {
+  const sends = event.ctrlKey || event.metaKey || !topic();
+  if (event.key !== "Enter" || event.isComposing || !sends) return;
+  event.preventDefault();
+  submit();
+};
+window.onhashchange = () => {
+  field.value = drafts.get(topic()) ?? "";
+  byId("told").textContent = "";
+  drawFrame();
+  draw();
+};
 connect();

@@ -1,11 +1,13 @@
-use std::collections::BTreeMap;
 use std::convert::Infallible;
 use std::sync::Arc;
+use std::time::SystemTime;
 
-use axum::extract::{DefaultBodyLimit, State};
-use axum::http::header::CONTENT_TYPE;
+use axum::body::Bytes;
+use axum::extract::{DefaultBodyLimit, Path, Query, State};
+use axum::http::StatusCode;
+use axum::http::header::{CONTENT_DISPOSITION, CONTENT_TYPE};
 use axum::response::sse::{self, KeepAlive, Sse};
-use axum::response::{Html, Redirect};
+use axum::response::{Html, IntoResponse, Redirect};
 use axum::routing::{get, post};
 use axum::{Json, Router, middleware};
 use futures_util::{Stream, stream};
@@ -13,15 +15,16 @@ use serde_json::{Value, json};
 use tokio::sync::{mpsc, watch};
 
 use super::gate::{Gate, guard};
+use crate::act::{Act, Event, Message, Person, Response, Upload, report};
 use crate::card::Card;
-use crate::connector::{Act, Event, Person, Response, report};
+use crate::connector::{MAX_FILE_BYTES, MessageRef, Thread};
 
-const MAX_REQUEST_BYTES: usize = 16 * 1024;
+const MAX_REQUEST_BYTES: usize = 64 * 1024;
 
 #[derive(Clone)]
 pub(super) struct Page {
     pub cards: watch::Receiver<Vec<Card>>,
-    pub words: Arc<BTreeMap<String, String>>,
+    pub fixed: Arc<Value>,
     pub events: mpsc::Sender<Event>,
 }
 
@@ -30,6 +33,15 @@ struct Press {
     id: String,
     action: String,
     text: Option<String>,
+}
+
+#[derive(serde::Deserialize)]
+struct Said {
+    topic: Option<String>,
+    #[serde(default)]
+    text: String,
+    /// The name of the file that is the request's body.
+    name: Option<String>,
 }
 
 pub(super) fn router(page: Page, gate: Arc<Gate>) -> Router {
@@ -45,6 +57,16 @@ pub(super) fn router(page: Page, gate: Arc<Gate>) -> Router {
             "/{secret}/page.js",
             asset("text/javascript; charset=utf-8", include_str!("page.js")),
         )
+        .route(
+            "/{secret}/cards.js",
+            asset("text/javascript; charset=utf-8", include_str!("cards.js")),
+        )
+        .route("/{secret}/file/{key}", get(file))
+        .route("/{secret}/say", post(say))
+        .route(
+            "/{secret}/upload",
+            post(upload).layer(DefaultBodyLimit::max(MAX_FILE_BYTES as usize)),
+        )
         .route("/{secret}/events", get(events))
         .route("/{secret}/press", post(press))
         .layer(DefaultBodyLimit::max(MAX_REQUEST_BYTES))
@@ -59,7 +81,8 @@ async fn events(
     page.cards.mark_changed();
     let updates = stream::unfold(page, async |mut page| {
         page.cards.changed().await.ok()?;
-        let state = json!({ "words": *page.words, "cards": *page.cards.borrow_and_update() });
+        let mut state = (*page.fixed).clone();
+        state["cards"] = json!(*page.cards.borrow_and_update());
         Some((Ok(sse::Event::default().data(state.to_string())), page))
     });
     Sse::new(updates).keep_alive(KeepAlive::default())
@@ -72,7 +95,53 @@ async fn press(State(page): State<Page>, Json(press): Json<Press>) -> Json<Value
         text: press.text,
         selected: Vec::new(),
         sent_at: None,
+        thread: None,
     };
+    respond(&page, act).await
+}
+
+async fn say(State(page): State<Page>, Json(said): Json<Said>) -> Json<Value> {
+    respond(&page, said.with(Vec::new())).await
+}
+
+async fn upload(State(page): State<Page>, Query(said): Query<Said>, content: Bytes) -> Json<Value> {
+    let name = said.name.clone().unwrap_or_default();
+    let file =
+        Upload { name, size: content.len() as u64, source: String::new(), content: content.into() };
+    respond(&page, said.with(vec![file])).await
+}
+
+/// Only a picture is ever shown in place: any other file could be a page with a script.
+async fn file(
+    State(page): State<Page>,
+    Path((_, key)): Path<(String, String)>,
+) -> Result<impl IntoResponse, StatusCode> {
+    let file =
+        page.cards.borrow().iter().find(|card| card.key == key).and_then(|card| card.file.clone());
+    let file = file.ok_or(StatusCode::NOT_FOUND)?;
+    let (kind, how) = if file.is_picture {
+        ("image/png", "inline")
+    } else {
+        ("application/octet-stream", "attachment")
+    };
+    Ok(([(CONTENT_TYPE, kind), (CONTENT_DISPOSITION, how)], file.bytes.to_vec()))
+}
+
+impl Said {
+    fn with(self, files: Vec<Upload>) -> Act {
+        Act::Say(Message {
+            id: MessageRef(rand::random::<u64>().to_string()),
+            text: self.text,
+            files,
+            thread: self.topic.map(Thread),
+            is_addressed: true,
+            sent_at: SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs() as i64,
+            ..Message::default()
+        })
+    }
+}
+
+async fn respond(page: &Page, act: Act) -> Json<Value> {
     let notice = match report(&page.events, Person { id: 0, name: String::new() }, act).await.await
     {
         Ok(Response::Notice(text) | Response::AskText(text)) => Some(text),

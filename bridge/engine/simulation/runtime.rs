@@ -50,7 +50,7 @@ impl World {
             }
         }
         self.bridge = Some(Bridge {
-            engine: Engine::new(Arc::default(), StdRng::from_rng(&mut self.random)),
+            engine: Engine::new(Arc::default(), Duration::ZERO, StdRng::from_rng(&mut self.random)),
             outboxes,
             outbox_due: [Some(self.time); 2],
             frames: Default::default(),

@@ -293,6 +293,7 @@ impl Frame {
             capture: self.text.clone(),
             screen,
             reading,
+            turn: None,
         }
     }
 

@@ -3,21 +3,23 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use bots::{Act, Event, Failure, MessageRef, Person, Response};
+use bots::{Act, Event, Failure, MAX_FILE_BYTES, Message, MessageRef, Person, Response, Upload};
 use rust_i18n::t;
 use tokio::sync::{mpsc, oneshot};
 
-use super::Link;
+use super::{Link, QUEUED_ACTS};
 use crate::clock;
-use crate::command::{Command, NOTICE_ID};
-use crate::engine::{Actor, Refusal, Request};
+use crate::command::{Command, NOTICE_ID, Verb, new_key, tag};
+use crate::engine::{self, Actor, Refusal, Request};
+use crate::files::{self, Received};
 use crate::runtime::access::Access;
-use crate::runtime::desk::Errand;
-use crate::runtime::hub::Call;
+use crate::runtime::desk::{Caller, Errand};
 
 const CODE_CHECK: Duration = Duration::from_secs(15);
 /// A message that took longer than this to arrive has waited through downtime.
 const MAX_AGE_SECONDS: i64 = 120;
+
+type Heard = (Person, Act, oneshot::Sender<Response>);
 
 impl Link {
     pub(super) async fn hear_all(
@@ -25,6 +27,7 @@ impl Link {
         mut heard: mpsc::Receiver<Event>,
         mut access: Access,
     ) -> Option<Failure> {
+        let (messages, commands) = (self.clone().lane(), self.clone().lane());
         let mut code_check = tokio::time::interval(CODE_CHECK);
         loop {
             let event = tokio::select! {
@@ -34,71 +37,153 @@ impl Link {
                     continue;
                 }
             };
-            match event {
+            let (person, act, respond) = match event {
                 Event::Ready { start_link } => {
                     tracing::info!("{} is connected", self.title());
                     access.ready(start_link);
+                    continue;
                 }
-                Event::Act { person, act, respond } => match access.admit(&person, &act).await {
-                    // Taps keep their order. A reply or a command may have to wait, and must not hold them up.
-                    Ok(()) if matches!(&act, Act::Press { id, .. } if id != NOTICE_ID) => {
-                        self.clone().pass_on(person, act, respond).await
-                    }
-                    Ok(()) => _ = tokio::spawn(self.clone().pass_on(person, act, respond)),
-                    Err(Some(notice)) => _ = respond.send(Response::Notice(notice)),
-                    Err(None) => {}
-                },
-                _ => {}
+                Event::Act { person, act, respond } => (person, act, respond),
+                _ => continue,
+            };
+            // People also talk to each other.
+            if let Act::Say(message) = &act
+                && !message.is_addressed
+                && self.session_of(message).await.is_none()
+            {
+                continue;
+            }
+            if let Err(notice) = access.admit(&person, &act).await {
+                _ = notice.map(|notice| respond.send(Response::Notice(notice)));
+                continue;
+            }
+            // Each kind keeps its order. A download or a command must not hold up an answer.
+            let lane = match &act {
+                Act::Press { id, .. } if id == NOTICE_ID => &commands,
+                Act::Say(_) => &messages,
+                _ => {
+                    self.pass_on((person, act, respond)).await;
+                    continue;
+                }
+            };
+            if let Err(full) = lane.try_send((person, act, respond)) {
+                _ = full.into_inner().2.send(Response::Notice(t!("refusal.too_fast").into()));
             }
         }
     }
 
-    async fn pass_on(
-        self: Arc<Self>,
-        person: Person,
-        act: Act,
-        respond: oneshot::Sender<Response>,
-    ) {
-        if let Err(Refusal(response)) = self.act(person, act).await {
-            _ = respond.send(response);
-        }
+    fn lane(self: Arc<Self>) -> mpsc::Sender<Heard> {
+        let (lane, mut waiting) = mpsc::channel(QUEUED_ACTS);
+        tokio::spawn(async move {
+            while let Some(heard) = waiting.recv().await {
+                self.pass_on(heard).await;
+            }
+        });
+        lane
+    }
+
+    async fn pass_on(&self, (person, act, respond): Heard) {
+        let actor = Actor { service: self.name, user: person.id, name: person.name };
+        _ = match self.act(actor, act).await {
+            Ok(()) => return,
+            Err(refusal @ Refusal::NeedsText) => {
+                respond.send(Response::AskText(refusal.to_string()))
+            }
+            Err(refusal) => respond.send(Response::Notice(refusal.to_string())),
+        };
     }
 
     /// `Err` is anything to tell the person.
-    async fn act(&self, person: Person, act: Act) -> Result<(), Refusal> {
-        if let Act::Say { sent_at, .. } | Act::Press { sent_at: Some(sent_at), .. } = act
+    async fn act(&self, actor: Actor, act: Act) -> Result<(), Refusal> {
+        if let Act::Say(Message { sent_at, .. }) | Act::Press { sent_at: Some(sent_at), .. } = act
             && clock::now().unix - sent_at > MAX_AGE_SECONDS
         {
             return Err(Refusal::notice(t!("refusal.late_reply")));
         }
-        let request = match act {
-            Act::Press { id, action, .. } if id == NOTICE_ID => return self.command(&action).await,
+        match act {
+            Act::Press { id, action, thread, .. } if id == NOTICE_ID => {
+                let command = Command::parse(&action)
+                    .ok_or_else(|| Refusal::notice(t!("refusal.not_open")))?;
+                let place = self.place_of(thread).await;
+                let caller =
+                    Caller { actor, place, session: None, key: new_key(), files: Vec::new() };
+                self.ask_desk(|done| Errand::Chat { caller, command, done }).await
+            }
             Act::Press { id, action, text, selected, .. } => {
-                Request::Press { id, action, text, selected }
+                self.answer(actor, Request::Press { id, action, text, selected }).await
             }
-            Act::Say { text, reply_to, sent_at, .. } => {
-                match (self.key_of(reply_to.as_ref()).await, text.strip_prefix('/')) {
-                    // To a text prompt, "/tmp" is an answer.
-                    (Some(key), _) => Request::Reply { key, text, sent_at },
-                    (None, Some(command)) => return self.command(command).await,
-                    (None, None) if reply_to.is_some() => {
-                        return Err(Refusal::notice(t!("refusal.not_open")));
-                    }
-                    (None, None) => return Err(Refusal::notice(t!("refusal.not_a_reply"))),
-                }
-            }
-            _ => return Ok(()),
-        };
-        let (taken, answer) = oneshot::channel();
-        let actor = Actor { service: self.name, user: person.id, name: person.name };
-        _ = self.inlets.calls.send(Call::Request { actor, request, taken }).await;
-        answer.await.map_or(Ok(()), |taken| taken.map(drop))
+            Act::Say(message) => self.read(actor, message).await,
+            _ => Ok(()),
+        }
     }
 
-    async fn command(&self, text: &str) -> Result<(), Refusal> {
-        let command = Command::parse(text).ok_or_else(|| Refusal::notice(t!("command.help")))?;
+    /// A message is a command, or else an answer to the card that it replies to, or else for an agent.
+    async fn read(&self, actor: Actor, message: Message) -> Result<(), Refusal> {
+        let card = self.key_of(message.reply_to.as_ref()).await;
+        let session = self.session_of(&message).await;
+        let Message { id, text, files, thread, sent_at, .. } = message;
+        let key = tag(&format!("{} {} {sent_at} {text}", self.name, id.0));
+        let mut caller =
+            Caller { actor, place: self.place_of(thread).await, session, key, files: Vec::new() };
+        if let Some(session) = &caller.session {
+            self.remember(&id, session).await;
+        }
+        let after_slash = text.strip_prefix('/').filter(|_| files.is_empty());
+        let command = match (after_slash.and_then(Command::parse), card) {
+            (Some(command), _) => command,
+            _ if text.is_empty() && files.is_empty() => {
+                return Err(Refusal::notice(t!("refusal.unreadable")));
+            }
+            // To a text prompt, "/tmp" is an answer.
+            (None, Some(key)) if files.is_empty() => {
+                let request = Request::Reply { key, text: text.clone(), sent_at };
+                return match self.answer(caller.actor.clone(), request).await {
+                    Err(Refusal::Unclear(why)) => {
+                        self.ask_desk(|done| Errand::Unclear { caller, text, why, done }).await
+                    }
+                    answered => answered,
+                };
+            }
+            (None, _) if let Some(name) = after_slash.and_then(command_name) => {
+                return Err(Refusal::notice(t!("help.unknown", name = name)));
+            }
+            (None, _) if caller.session.is_none() && !files.is_empty() => {
+                return Err(Refusal::notice(t!("file.no_session")));
+            }
+            (None, _) => {
+                for upload in files {
+                    caller.files.push(self.download(upload).await?);
+                }
+                // Without a session, its first word must not be taken for a name.
+                Command::on(caller.session.as_deref().unwrap_or(""), Verb::Say, &text)
+            }
+        };
+        self.ask_desk(|done| Errand::Chat { caller, command, done }).await
+    }
+
+    async fn download(&self, upload: Upload) -> Result<Received, Refusal> {
+        if upload.size > MAX_FILE_BYTES {
+            return Err(Refusal::notice(files::too_large()));
+        }
+        let name = upload.name.clone();
+        let content = self.connector.fetch(upload).await;
+        Ok(Received {
+            name,
+            content: content
+                .map_err(|cause| Refusal::notice(t!("file.not_fetched", cause = cause)))?,
+        })
+    }
+
+    async fn answer(&self, actor: Actor, request: Request) -> Result<(), Refusal> {
+        self.inlets.hub.send(engine::Event::Request { actor, request }).await.map(drop)
+    }
+
+    async fn ask_desk(
+        &self,
+        errand: impl FnOnce(oneshot::Sender<Option<String>>) -> Errand,
+    ) -> Result<(), Refusal> {
         let (done, line) = oneshot::channel();
-        _ = self.inlets.errands.send(Errand::Chat { service: self.name, command, done }).await;
+        _ = self.inlets.errands.send(errand(done)).await;
         line.await.ok().flatten().map_or(Ok(()), |line| Err(Refusal::notice(line)))
     }
 
@@ -110,4 +195,10 @@ impl Link {
         }
         known()
     }
+}
+
+/// The first word, if it looks like a command and not like a path.
+fn command_name(after_slash: &str) -> Option<&str> {
+    let word = after_slash.split(|c: char| c.is_whitespace() || c == '@').next()?;
+    (!word.is_empty() && !word.contains(['/', '.'])).then_some(word)
 }

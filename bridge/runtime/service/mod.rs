@@ -1,6 +1,7 @@
 //! Runs one connector: cards go out through an outbox, and taps come in through the access check.
 
 mod hear;
+mod threads;
 
 use std::num::NonZeroU32;
 use std::sync::{Arc, Mutex};
@@ -17,7 +18,7 @@ use super::access::{Access, moved_from};
 use super::outlets::Outgoing;
 use crate::clock;
 use crate::config::Hours;
-use crate::engine::{Job, Outbox, PAGE};
+use crate::engine::{Job, Outbox, PAGE, Place};
 use crate::store::Store;
 
 const QUEUED_ACTS: usize = 64;
@@ -26,6 +27,7 @@ pub struct Service {
     pub name: &'static str,
     pub connector: Arc<dyn Connector>,
     pub access: Access,
+    pub has_threads: bool,
     pub store: Store,
 }
 
@@ -40,6 +42,9 @@ struct Link {
     sending: tokio::sync::Mutex<()>,
     inlets: Inlets,
     quiet: Option<Hours>,
+    has_threads: bool,
+    /// When the chat last refused to start a thread, on the steady clock.
+    thread_refused: Mutex<Option<Duration>>,
 }
 
 impl Service {
@@ -49,12 +54,14 @@ impl Service {
         inlets: Inlets,
         quiet: Option<Hours>,
     ) -> Result<()> {
-        let Service { name, connector, access, store } = self;
+        let Service { name, connector, access, has_threads, store } = self;
         let mut outbox = Outbox::default();
         for (card, message) in store.cards_on(name).await? {
             outbox.restore(card, message);
         }
-        store.notices(name).await?.into_iter().for_each(|notice| outbox.announce(notice));
+        for (notice, message) in store.notices(name).await? {
+            outbox.announce(notice, Place::Own, message);
+        }
         let (audience, outbox) = (access.audience(), Mutex::new(outbox));
         let link = Arc::new(Link {
             name,
@@ -65,6 +72,8 @@ impl Service {
             sending: Default::default(),
             inlets,
             quiet,
+            has_threads,
+            thread_refused: Mutex::default(),
         });
         tokio::spawn(async move {
             let (acts, heard) = mpsc::channel(QUEUED_ACTS);
@@ -146,7 +155,7 @@ impl Link {
             Some(message) => {
                 self.connector.edit(message, &job.card).await.map(|()| message.clone())
             }
-            None => self.connector.post(&audience, &job.card).await,
+            None => self.post(&audience, &job).await,
         };
         let key = job.key.clone();
         let is_finished = self.outbox().done(job, &result, clock::now().steady);
@@ -159,6 +168,7 @@ impl Link {
                     .save_message(self.name, &key, Some(message).filter(|_| !is_finished))
                     .await
             }
+            Err(_) if is_finished => _ = self.store.save_message(self.name, &key, None).await,
             Err(Failure::Moved(new)) => {
                 if let Some(old) = audience.chat.filter(|old| old != new) {
                     tracing::warn!("{}: chat {old} has moved to {new}", self.title());

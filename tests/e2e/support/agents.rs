@@ -3,6 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use serde_json::Value;
+
 use super::{Pane, World, has, runs, wait_for};
 
 /// One agent in one pane. It is stopped when this is dropped.
@@ -49,6 +51,32 @@ impl Agent {
             &[&["up", "--claude", &binary, "--project", &text(&world.path("app"))], up].concat(),
         );
         Some(agent)
+    }
+
+    /// The rig alone, and a bridge whose `/new` starts Claude Code in it.
+    pub fn claude_for_new(world: &mut World) -> Option<Agent> {
+        let claude = Agent::claude_rig(world, &[])?;
+        let command = format!("exec python3 {} exec", claude.rig_command());
+        world.config += &format!(
+            "[sessions]\nroots = ['~/app']\n[[agent]]\nname = 'claude'\ncommand = '{command}'\n"
+        );
+        Some(claude)
+    }
+
+    /// The messages that the model has been sent, as they arrived.
+    pub fn messages(&self) -> Vec<String> {
+        let report = self.rig(&["report"]);
+        let records: Vec<Value> = match self.is_claude {
+            true => report.lines().map(|line| serde_json::from_str(line).unwrap()).collect(),
+            false => serde_json::from_value(
+                serde_json::from_str::<Value>(&report).unwrap()["received"].take(),
+            )
+            .unwrap(),
+        };
+        records
+            .iter()
+            .filter_map(|record| Some(record["text"].as_str()?.trim().to_owned()))
+            .collect()
     }
 
     pub fn rig_command(&self) -> String {

@@ -2,6 +2,7 @@
 
 use std::process::{Child, Command, Stdio};
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use reqwest::Method;
 use serde_json::{Value, json};
 
@@ -90,6 +91,57 @@ impl Browser {
         let path =
             format!("//*[@id='open']//*[self::button or self::label][starts-with(., '{label}')]");
         self.act(&path, "click", json!({}));
+    }
+
+    /// Clicks any button that starts with `label`.
+    #[track_caller]
+    pub fn press(&self, label: &str) {
+        self.act(&format!("//button[starts-with(., '{label}')]"), "click", json!({}));
+    }
+
+    #[track_caller]
+    pub fn fill(&self, id: &str, text: &str) {
+        self.act(&format!("//*[@id='{id}']"), "value", json!({ "text": text }));
+    }
+
+    /// Checks that the page fits a phone and a desktop, light and dark. With `PANETAP_PICTURES`
+    /// set to a folder, it saves a picture of each there.
+    pub fn check_layouts(&self, name: &str) {
+        let emulate = |command: &str, params| {
+            self.post(
+                "/goog/cdp/execute",
+                json!({ "cmd": format!("Emulation.{command}"), "params": params }),
+            )
+            .unwrap()
+        };
+        for (width, scheme) in [(1200, "light"), (1200, "dark"), (375, "dark"), (375, "light")] {
+            emulate(
+                "setDeviceMetricsOverride",
+                json!({ "width": width, "height": 800, "deviceScaleFactor": 1, "mobile": width < 600 }),
+            );
+            emulate(
+                "setEmulatedMedia",
+                json!({ "features": [{ "name": "prefers-color-scheme", "value": scheme }] }),
+            );
+            assert!(self.evaluate("document.documentElement.scrollWidth").as_u64() <= Some(width));
+            let is_dark = self.evaluate(
+                "parseInt(getComputedStyle(document.body).backgroundColor.slice(4)) < 128",
+            );
+            assert_eq!(is_dark, scheme == "dark");
+            if let Ok(folder) = std::env::var("PANETAP_PICTURES") {
+                let (_, reply) = request(
+                    Method::GET,
+                    &format!("{}/screenshot", self.session),
+                    &[],
+                    &Value::Null,
+                );
+                let png = BASE64_STANDARD.decode(
+                    serde_json::from_str::<Value>(&reply).unwrap()["value"].as_str().unwrap(),
+                );
+                std::fs::write(format!("{folder}/{name}-{width}-{scheme}.png"), png.unwrap())
+                    .unwrap();
+            }
+        }
     }
 
     #[track_caller]

@@ -53,6 +53,24 @@ impl World {
         (world, chat)
     }
 
+    /// Like [`World::with`], in a chat that has threads, and with more configuration.
+    pub fn with_threads(service: Service, config: &str) -> (Self, Chat) {
+        let mut world = World::new();
+        world.config = format!("{config}\n");
+        let chat = world.add(service);
+        chat.state().allows_threads = true;
+        world.start();
+        chat.wait_connected();
+        (world, chat)
+    }
+
+    pub fn restart(&mut self, chat: &Chat) {
+        self.crash();
+        chat.state().is_connected = false;
+        self.start();
+        chat.wait_connected();
+    }
+
     pub fn add(&mut self, service: Service) -> Chat {
         let chat = Chat::start(service);
         self.config += &chat.config();
@@ -93,7 +111,11 @@ impl World {
     pub fn configure(&self) {
         let mut config: toml::Table = self.config.parse().unwrap();
         let sockets = format!("sockets = [{:?}]", self.tmux.socket);
-        for (section, keys) in [("tmux", sockets.as_str()), ("web", "listen = '127.0.0.1:0'")] {
+        for (section, keys) in [
+            ("tmux", sockets.as_str()),
+            ("web", "listen = '127.0.0.1:0'"),
+            ("sessions", "grace = '0s'"),
+        ] {
             config.entry(section).or_insert(keys.parse::<toml::Table>().unwrap().into());
         }
         self.write(".config/panetap/config.toml", config.to_string());

@@ -41,6 +41,12 @@ pub fn routes(address: SocketAddr) -> Router<Shared> {
     Router::new()
         .route("/socket", get(gateway::accept))
         .route("/api/v10/gateway", get(async move || Json(url)))
+        .route(
+            "/files/{index}",
+            get(async |With(state): With<Shared>, Path(index): Path<usize>| {
+                state.lock().unwrap().uploads[index].clone()
+            }),
+        )
         .route("/api/v10/{*path}", any(handle))
 }
 
@@ -52,7 +58,7 @@ async fn handle(With(state): With<Shared>, Path(path): Path<String>, request: Re
     let (fields, file) = fields(request).await;
     let path: Vec<&str> = path.split('/').collect();
     let kind = match path[..] {
-        ["channels", _, "messages"] if fields["message_reference"].is_null() => "post",
+        ["channels", _, "messages"] if fields["nonce"].is_string() => "post",
         ["channels", _, "messages", _] => "edit",
         ["interactions", ..] => "ack",
         _ => "",
@@ -125,20 +131,46 @@ fn too_many(wait: Duration) -> Response {
         .into_response()
 }
 
-fn call(state: &mut State, path: &[&str], fields: Value, file: Option<String>) -> Reply {
-    let invalid = |cause| (400, 50035, cause);
+fn call(state: &mut State, path: &[&str], fields: Value, file: Option<Vec<u8>>) -> Reply {
+    let (invalid, file) = (|cause| (400, 50035, cause), state.receive(file));
+    let thread = path.get(1).and_then(|id| state.thread(id.parse().ok()?)).map(|thread| {
+        // A new message brings an archived thread back.
+        thread.is_shut &= path.len() != 3 && fields["archived"] != false;
+        thread.clone()
+    });
     match *path {
+        _ if thread.as_ref().is_some_and(|thread| thread.is_deleted) => {
+            Err((404, 10003, "Unknown Channel".into()))
+        }
+        _ if thread.as_ref().is_some_and(|thread| thread.is_shut) => {
+            Err((400, 50083, "Thread is archived".into()))
+        }
+        ["channels", id] => Ok(json!({ "id": id })),
+        ["channels", channel, "threads"] if channel == DIRECT_CHANNEL.to_string() => {
+            Err((400, 50024, "Cannot execute action on this channel type".into()))
+        }
+        ["channels", _, "threads"] if !state.allows_threads => {
+            Err((403, 50013, "Missing Permissions".into()))
+        }
+        ["channels", _, "threads"] => {
+            require(fits(&fields["name"], 100) && fields["type"] == 11, "bad thread")
+                .map_err(invalid)?;
+            Ok(json!({ "id": state.open_thread(string(&fields["name"])).to_string() }))
+        }
         _ if file.is_some() && state.refuses_files => {
             Err((403, 50013, "Missing Permissions".into()))
         }
         ["users", "@me", "channels"] => Ok(json!({ "id": DIRECT_CHANNEL.to_string(), "type": 1 })),
-        ["channels", channel, "messages"] if fields["message_reference"].is_null() => {
+        ["channels", channel, "messages"] if fields["nonce"].is_string() => {
             let nonce = Some(string(&fields["nonce"])).filter(|_| fields["enforce_nonce"] == true);
             if let Some(first) = nonce.as_ref().and_then(|nonce| state.discord.nonces.get(nonce)) {
                 return Ok(json!({ "id": first.to_string() }));
             }
             let message = state.add(Message {
                 chat: channel.parse().unwrap(),
+                thread: thread.map(|thread| thread.id),
+                reply_to: string(&fields["message_reference"]["message_id"]).parse().ok(),
+                is_silent: fields["flags"].as_u64().unwrap_or(0) & 1 << 12 != 0,
                 file,
                 ..read(fields).map_err(invalid)?
             });
@@ -154,13 +186,16 @@ fn call(state: &mut State, path: &[&str], fields: Value, file: Option<String>) -
             let new = read(fields).map_err(invalid)?;
             let old =
                 state.find(id.parse().unwrap()).ok_or((404, 10008, "Unknown Message".into()))?;
-            *old =
-                Message { id: old.id, chat: old.chat, notified: old.notified.clone(), file, ..new };
+            let Message { text, buttons, menu, active, request, .. } = new;
+            *old = Message { text, buttons, menu, active, request, file, ..old.clone() };
             Ok(gateway::message_json(old))
         }
         ["applications", _, "commands"] => {
-            let is_sound =
-                |command: &Value| fits(&command["name"], 32) && fits(&command["description"], 100);
+            let is_named =
+                |item: &Value| fits(&item["name"], 32) && fits(&item["description"], 100);
+            let is_sound = |command: &Value| {
+                is_named(command) && list(&command["options"]).iter().all(is_named)
+            };
             require(list(&fields).iter().all(is_sound), "bad command").map_err(invalid)?;
             state.commands = list(&fields).iter().map(|command| string(&command["name"])).collect();
             Ok(json!([]))

@@ -1,5 +1,6 @@
 //! A stand-in for Discord's gateway.
 
+use std::net::SocketAddr;
 use std::time::Instant;
 
 use axum::extract::ws::{CloseFrame, Message as Frame, WebSocket};
@@ -10,15 +11,19 @@ use serenity::all::Timestamp;
 use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
 
 use super::discord::{DIRECT_CHANNEL, TOKEN};
-use super::{Message, OWNER, Shared, State, unix_time};
+use super::{Message, OWNER, Said, Shared, State, unix_time};
 
-const PRIVILEGED_INTENTS: u64 = 1 << 1 | 1 << 8 | 1 << 15;
+const PRIVILEGED_INTENTS: u64 = 1 << 1 | 1 << 8;
+const MESSAGE_CONTENT: u64 = 1 << 15;
 const BOT: i64 = 100;
 
 #[derive(Default)]
 pub struct Own {
     pub logins: usize,
     pub resumes: usize,
+    /// The Message Content switch is off in the portal.
+    pub withholds_content: bool,
+    reads_content: bool,
     /// Each login is closed with this code.
     pub refusal: Option<u16>,
     /// This session's events. A resume replays those that were missed.
@@ -54,8 +59,11 @@ fn receive(state: &mut State, payload: &Value, socket: &UnboundedSender<Frame>) 
             own.logins += 1;
             (own.socket, own.events) = (Some(socket.clone()), Vec::new());
             let wrong_token = (data["token"] != format!("Bot {TOKEN}")).then_some(4004);
-            let privileged =
-                (data["intents"].as_u64().unwrap_or(0) & PRIVILEGED_INTENTS != 0).then_some(4014);
+            let intents = data["intents"].as_u64().unwrap_or(0);
+            own.reads_content = intents & MESSAGE_CONTENT != 0;
+            let privileged = (intents & PRIVILEGED_INTENTS != 0
+                || own.reads_content && own.withholds_content)
+                .then_some(4014);
             if let Some(code) = wrong_token.or(privileged).or(own.refusal) {
                 return close(state, code);
             }
@@ -153,15 +161,28 @@ pub fn command(state: &mut State, name: &str, argument: Option<&str>) {
     interact(state, OWNER, &Message { id: 1, chat: DIRECT_CHANNEL, ..Message::default() }, 2, data);
 }
 
-pub fn say(state: &mut State, user: i64, text: &str, to: Option<&Message>, sent_at: i64) {
-    let chat = to.map_or(DIRECT_CHANNEL, |to| to.chat);
+pub fn say(state: &mut State, said: Said, address: SocketAddr) {
+    let ((id, upload), chat) =
+        (state.record(&said), said.beside.map_or(DIRECT_CHANNEL, |card| card.chat));
     let mut message =
-        message_json(&Message { id: 9, chat, text: text.into(), ..Message::default() });
+        message_json(&Message { id, chat, text: said.text.into(), ..Message::default() });
     (message["author"], message["timestamp"]) =
-        (user_json(user), json!(Timestamp::from_unix_timestamp(sent_at).unwrap()));
-    if let Some(to) = to {
+        (user_json(said.user), json!(Timestamp::from_unix_timestamp(said.sent_at).unwrap()));
+    if let Some(to) = said.to {
         message["message_reference"] =
             json!({ "message_id": to.id.to_string(), "channel_id": chat.to_string() });
+        (message["type"], message["referenced_message"]) = (19.into(), message_json(to));
+    }
+    if let Some((name, content)) = said.file {
+        let url = format!("http://{address}/files/{upload}");
+        message["attachments"] = json!([{ "id": "1", "filename": name, "size": content.len(), "url": url, "proxy_url": url }]);
+    }
+    if chat != DIRECT_CHANNEL {
+        message["guild_id"] = "200".into();
+        let mentions_bot = said.to.is_some() || said.text.contains(&format!("<@{BOT}>"));
+        if !mentions_bot && !state.discord.gateway.reads_content {
+            (message["content"], message["attachments"]) = ("".into(), json!([]));
+        }
     }
     dispatch(state, "MESSAGE_CREATE", message);
 }

@@ -31,6 +31,9 @@ pub enum Service {
 pub struct Message {
     pub id: i64,
     pub chat: i64,
+    pub thread: Option<i64>,
+    pub reply_to: Option<i64>,
+    pub is_silent: bool,
     /// With its markup applied.
     pub text: String,
     /// Each label, and the data that it sends.
@@ -45,6 +48,29 @@ pub struct Message {
     pub is_deleted: bool,
     /// The request that made it, or last changed it.
     pub request: Value,
+}
+
+/// A Discord thread or a Telegram topic.
+#[derive(Clone, Debug, Default)]
+pub struct Thread {
+    pub id: i64,
+    pub title: String,
+    /// Archived, or closed.
+    pub is_shut: bool,
+    pub is_deleted: bool,
+}
+
+/// A person's message.
+#[derive(Clone, Copy, Default)]
+pub struct Said<'a> {
+    pub user: i64,
+    pub text: &'a str,
+    pub to: Option<&'a Message>,
+    /// It is written in the chat and the thread of this message.
+    pub beside: Option<&'a Message>,
+    /// Its name, and its content.
+    pub file: Option<(&'a str, &'a [u8])>,
+    pub sent_at: i64,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -71,6 +97,13 @@ pub struct State {
     pub violations: Vec<String>,
     pub is_connected: bool,
     pub refuses_files: bool,
+    pub allows_threads: bool,
+    pub threads: Vec<Thread>,
+    /// The bot's last file, byte for byte.
+    pub last_file: Vec<u8>,
+    /// People's files, and how many messages they have written.
+    uploads: Vec<Vec<u8>>,
+    said: i64,
     /// Those in the service's own menu.
     pub commands: Vec<String>,
     /// Taps that the bot has acknowledged, or tried to.
@@ -125,6 +158,12 @@ impl Message {
     }
 }
 
+impl<'a> Said<'a> {
+    pub fn beside(card: &'a Message) -> Self {
+        Said { user: OWNER, beside: Some(card), sent_at: unix_time(), ..Said::default() }
+    }
+}
+
 impl State {
     fn fault(&mut self, kind: &str) -> Option<Fault> {
         let now = std::time::Instant::now();
@@ -142,6 +181,29 @@ impl State {
     fn add(&mut self, message: Message) -> Message {
         self.messages.push(Message { id: 1000 + self.messages.len() as i64, ..message });
         self.messages[self.messages.len() - 1].clone()
+    }
+
+    fn open_thread(&mut self, title: String) -> i64 {
+        let id = 700 + self.threads.len() as i64;
+        self.threads.push(Thread { id, title, ..Thread::default() });
+        id
+    }
+
+    fn thread(&mut self, id: i64) -> Option<&mut Thread> {
+        self.threads.iter_mut().find(|thread| thread.id == id)
+    }
+
+    /// Keeps its bytes, and gives its text.
+    fn receive(&mut self, file: Option<Vec<u8>>) -> Option<String> {
+        self.last_file = file?;
+        Some(String::from_utf8_lossy(&self.last_file).into_owned())
+    }
+
+    /// Gives the message's id, and the index of its file.
+    fn record(&mut self, said: &Said) -> (i64, usize) {
+        self.uploads.extend(said.file.map(|(_, content)| content.to_vec()));
+        self.said += 1;
+        (900_000 + self.said, self.uploads.len().saturating_sub(1))
     }
 
     fn find(&mut self, id: i64) -> Option<&mut Message> {
@@ -209,6 +271,13 @@ impl Chat {
     pub fn card(&self, text: &str) -> Message {
         let shows = |card: &Message| card.text.contains(text);
         wait_for(&format!("a card with {text:?}"), || self.open_cards().into_iter().rfind(shows))
+    }
+
+    /// The newest card that has this button.
+    #[track_caller]
+    pub fn card_with(&self, label: &str) -> Message {
+        let has_it = |card: &Message| card.labels().contains(&label);
+        wait_for(&format!("a button {label:?}"), || self.open_cards().into_iter().rfind(has_it))
     }
 
     /// The same message, once it passes `test`.
@@ -302,10 +371,31 @@ impl Chat {
     }
 
     pub fn say(&self, user: i64, text: &str, to: Option<&Message>, sent_at: i64) {
+        self.send(Said { user, text, to, beside: to, sent_at, file: None });
+    }
+
+    /// The owner writes in the direct chat.
+    pub fn tell(&self, text: &str) {
+        self.say(OWNER, text, None, unix_time());
+    }
+
+    /// The owner writes where `card` is, without replying to it.
+    pub fn tell_beside(&self, card: &Message, text: &str) {
+        self.send(Said { text, ..Said::beside(card) });
+    }
+
+    pub fn send(&self, said: Said) {
         match self.service {
-            Service::Discord => gateway::say(&mut self.state(), user, text, to, sent_at),
-            Service::Telegram => telegram::say(&mut self.state(), user, text, to, sent_at),
+            Service::Discord => gateway::say(&mut self.state(), said, self.address),
+            Service::Telegram => telegram::say(&mut self.state(), said),
         }
+    }
+
+    /// The newest message that shows all of `texts`.
+    #[track_caller]
+    pub fn message(&self, texts: &[&str]) -> Message {
+        let shows = |message: &Message| texts.iter().all(|text| message.text.contains(text));
+        wait_for(&format!("a message with {texts:?}"), || self.messages().into_iter().rfind(shows))
     }
 
     /// Picks a command from the service's menu.
@@ -332,7 +422,7 @@ impl Drop for Chat {
     fn drop(&mut self) {
         let Ok(state) = self.state.lock() else { return };
         if std::thread::panicking() {
-            for message in state.messages.iter().rev().take(4) {
+            for message in state.messages.iter().rev().take(6) {
                 println!(
                     "--- {:?} message {}\n{}\n{:?}",
                     self.service,
@@ -353,7 +443,7 @@ pub fn unix_time() -> i64 {
 }
 
 /// A request's fields, from JSON or from a form, and its file.
-async fn fields(request: Request) -> (Value, Option<String>) {
+async fn fields(request: Request) -> (Value, Option<Vec<u8>>) {
     let kind = request.headers().get("content-type").and_then(|kind| kind.to_str().ok());
     if !kind.is_some_and(|kind| kind.starts_with("multipart/")) {
         let body = axum::body::to_bytes(request.into_body(), usize::MAX).await.unwrap_or_default();
@@ -363,9 +453,10 @@ async fn fields(request: Request) -> (Value, Option<String>) {
     let (mut fields, mut file) = (Value::Null, None);
     while let Some(field) = form.next_field().await.unwrap() {
         let (name, is_file) = (field.name().unwrap_or("").to_owned(), field.file_name().is_some());
-        let text = field.text().await.unwrap();
+        let bytes = field.bytes().await.unwrap();
+        let text = String::from_utf8_lossy(&bytes).into_owned();
         match name.as_str() {
-            _ if is_file => file = Some(text),
+            _ if is_file => file = Some(bytes.to_vec()),
             "payload_json" => fields = serde_json::from_str(&text).unwrap(),
             _ => fields[name] = serde_json::from_str(&text).unwrap_or(text.into()),
         }

@@ -5,13 +5,13 @@ use std::time::{Duration, Instant};
 use axum::extract::{Path, Request, State as With};
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
-use axum::routing::post;
+use axum::routing::{get, post};
 use axum::{Json, Router};
 use once_cell::sync::Lazy;
 use regex::Regex;
 use serde_json::{Value, json};
 
-use super::{Fault, Message, Shared, State, fields, list, require, string, unix_time};
+use super::{Fault, Message, Said, Shared, State, fields, list, require, string, unix_time};
 
 pub const TOKEN: &str = "123456:made-up-token-for-the-stand-in-000000";
 /// A chat takes about this many messages at once, and then one a second.
@@ -34,7 +34,10 @@ pub struct Own {
 type Reply = Result<Value, (u16, String, Value)>;
 
 pub fn routes() -> Router<Shared> {
-    Router::new().route("/{bot}/{method}", post(handle))
+    let download = async |With(state): With<Shared>, Path((_, index)): Path<(String, usize)>| {
+        state.lock().unwrap().uploads[index].clone()
+    };
+    Router::new().route("/{bot}/{method}", post(handle)).route("/file/{bot}/{index}", get(download))
 }
 
 async fn handle(
@@ -45,7 +48,7 @@ async fn handle(
     let (fields, file) = fields(request).await;
     let method = method.to_lowercase();
     let kind = match method.as_str() {
-        "sendmessage" if fields["reply_parameters"].is_null() => "post",
+        "sendmessage" if is_card(&fields) => "post",
         "editmessagetext" => "edit",
         "getupdates" => "poll",
         _ => "",
@@ -72,6 +75,11 @@ async fn handle(
             (StatusCode::from_u16(status).unwrap(), Json(body)).into_response()
         }
     }
+}
+
+/// A short notice has no keyboard, not even an empty one.
+fn is_card(request: &Value) -> bool {
+    request["reply_markup"]["inline_keyboard"].is_array()
 }
 
 fn refuse(status: u16, description: &str) -> Reply {
@@ -106,7 +114,8 @@ async fn poll(state: &Shared, fields: &Value) -> Value {
     }
 }
 
-fn call(state: &mut State, method: &str, fields: Value, file: Option<String>) -> Reply {
+fn call(state: &mut State, method: &str, fields: Value, file: Option<Vec<u8>>) -> Reply {
+    let file = state.receive(file);
     let chat = fields["chat_id"].as_i64().unwrap_or(0);
     if let Some((_, new)) = state.telegram.migration.filter(|(old, _)| *old == chat) {
         let description = "Bad Request: group chat was upgraded to a supergroup chat";
@@ -121,7 +130,28 @@ fn call(state: &mut State, method: &str, fields: Value, file: Option<String>) ->
         }
         state.telegram.rested = Some(rested);
     }
+    if let Some(id) = fields["message_thread_id"].as_i64() {
+        match state.thread(id).filter(|topic| !topic.is_deleted) {
+            None => return refuse(400, "Bad Request: message thread not found"),
+            Some(topic) if method == "reopenforumtopic" => topic.is_shut = false,
+            Some(topic) if topic.is_shut => return refuse(400, "Bad Request: TOPIC_CLOSED"),
+            Some(_) => {}
+        }
+    }
     let result = match method {
+        "createforumtopic" if !state.allows_threads => {
+            Ok(refuse(400, "Bad Request: the chat is not a forum"))
+        }
+        "createforumtopic" => {
+            let name = string(&fields["name"]);
+            require((1..=128).contains(&name.chars().count()), "bad topic name").map(|()| {
+                Ok(json!({ "message_thread_id": state.open_thread(name.clone()), "name": name, "icon_color": 7_322_096 }))
+            })
+        }
+        "reopenforumtopic" => Ok(Ok(true.into())),
+        "getfile" => Ok(Ok(
+            json!({ "file_id": fields["file_id"], "file_unique_id": "u", "file_size": 1, "file_path": fields["file_id"] }),
+        )),
         "getme" => Ok(Ok(json!({
             "id": 123456, "is_bot": true, "first_name": "bridge", "username": "bridge_bot", "can_join_groups": true,
             "can_read_all_group_messages": false, "supports_inline_queries": false,
@@ -140,10 +170,10 @@ fn call(state: &mut State, method: &str, fields: Value, file: Option<String>) ->
                 .collect();
             Ok(Ok(true.into()))
         }
-        "senddocument" if state.refuses_files => {
+        "senddocument" | "sendphoto" if state.refuses_files => {
             Ok(refuse(400, "Bad Request: not enough rights to send documents to the chat"))
         }
-        "senddocument" => {
+        "senddocument" | "sendphoto" => {
             state.telegram.documents.extend(file);
             Ok(Ok(message_json(&Message { id: 1, chat, ..Message::default() })))
         }
@@ -158,7 +188,10 @@ fn call(state: &mut State, method: &str, fields: Value, file: Option<String>) ->
 }
 
 fn send(state: &mut State, mut message: Message) -> Value {
-    if message.request["reply_parameters"].is_null() {
+    if is_card(&message.request) {
+        message.thread = message.request["message_thread_id"].as_i64();
+        message.reply_to = message.request["reply_parameters"]["message_id"].as_i64();
+        message.is_silent = message.request["disable_notification"] == true;
         message.file = state.telegram.documents.pop();
         message.notified = vec![message.chat.to_string()];
         return message_json(&state.add(message));
@@ -181,7 +214,8 @@ fn edit(state: &mut State, new: Message) -> Reply {
             "Bad Request: message is not modified: specified new message content and reply markup are exactly the same as a current content and reply markup of the message",
         );
     }
-    *old = Message { id: old.id, file: old.file.take(), notified: old.notified.clone(), ..new };
+    let Message { text, buttons, active, request, .. } = new;
+    *old = Message { text, buttons, active, request, ..old.clone() };
     Ok(message_json(old))
 }
 
@@ -246,7 +280,12 @@ fn apply_html(html: &str) -> Result<(String, Vec<String>), String> {
 fn message_json(message: &Message) -> Value {
     let kind = if message.chat < 0 { "group" } else { "private" };
     let chat = json!({ "id": message.chat, "type": kind });
-    json!({ "message_id": message.id, "chat": chat, "date": unix_time(), "text": "…" })
+    let bot = json!({ "id": 123456, "is_bot": true, "first_name": "bridge" });
+    let mut json = json!({ "message_id": message.id, "chat": chat, "from": bot, "date": unix_time(), "text": "…" });
+    if let Some(topic) = message.thread {
+        (json["message_thread_id"], json["is_topic_message"]) = (topic.into(), true.into());
+    }
+    json
 }
 
 fn user_json(user: i64) -> Value {
@@ -264,13 +303,24 @@ pub fn tap(state: &mut State, user: i64, card: &Message, data: &str) {
     push(state, "callback_query", query);
 }
 
-pub fn say(state: &mut State, user: i64, text: &str, to: Option<&Message>, sent_at: i64) {
-    let mut message =
-        message_json(&Message { id: 9, chat: to.map_or(user, |to| to.chat), ..Message::default() });
+pub fn say(state: &mut State, said: Said) {
+    let (id, upload) = state.record(&said);
+    let (chat, thread) = said.beside.map_or((said.user, None), |card| (card.chat, card.thread));
+    let mut message = message_json(&Message { id, chat, thread, ..Message::default() });
     (message["from"], message["text"], message["date"]) =
-        (user_json(user), text.into(), sent_at.into());
-    if let Some(to) = to {
+        (user_json(said.user), said.text.into(), said.sent_at.into());
+    // In a topic, a message that is no reply counts as one to the topic's first.
+    let opener = thread.map(|id| Message { id, chat, thread, ..Message::default() });
+    if let Some(to) = said.to.or(opener.as_ref()) {
         message["reply_to_message"] = message_json(to);
+    }
+    if let Some((name, content)) = said.file {
+        message["caption"] = message.as_object_mut().unwrap().remove("text").unwrap();
+        let file = json!({ "file_id": upload.to_string(), "file_unique_id": "u", "file_size": content.len(), "file_name": name, "width": 9, "height": 9 });
+        match name.ends_with(".jpg") {
+            true => message["photo"] = json!([file]),
+            false => message["document"] = file,
+        }
     }
     push(state, "message", message);
 }

@@ -1,0 +1,143 @@
+//! What people do, as a connector reports it.
+
+use futures_util::{Stream, StreamExt};
+use tokio::sync::{mpsc, oneshot};
+
+use crate::connector::{Failure, MAX_FILE_BYTES, MessageRef, Thread};
+
+/// Something that a connector reports.
+#[derive(Debug)]
+#[non_exhaustive]
+pub enum Event {
+    /// The service has accepted the bot.
+    Ready {
+        /// A link that opens a chat with the bot and sends whatever is appended to it.
+        start_link: Option<String>,
+    },
+    /// A person did something. Nobody has checked yet whether they may.
+    Act {
+        /// Who.
+        person: Person,
+        /// What.
+        act: Act,
+        /// What to tell them. Drop it to say nothing.
+        respond: oneshot::Sender<Response>,
+    },
+}
+
+/// A user of a service.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Person {
+    /// The service's id for them.
+    pub id: i64,
+    /// The name that they have chosen.
+    pub name: String,
+}
+
+/// What a person did.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Act {
+    /// Pressed a button, or changed a menu.
+    Press {
+        /// The card's id when the button was drawn.
+        id: String,
+        /// The button's action.
+        action: String,
+        /// What they wrote with it.
+        text: Option<String>,
+        /// The numbers of the entries that a menu now has selected.
+        selected: Vec<usize>,
+        /// When the service got the text, if that came as a message of its own.
+        sent_at: Option<i64>,
+        /// The thread that the card may be in.
+        thread: Option<Thread>,
+    },
+    /// Wrote a message.
+    Say(Message),
+}
+
+/// A message from a person.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Message {
+    /// The message itself. A service that delivers it twice names it the same.
+    pub id: MessageRef,
+    /// Its words. Discord leaves them out if the bot may not read them.
+    pub text: String,
+    /// Its photos and documents.
+    pub files: Vec<Upload>,
+    /// The chat that it was written in.
+    pub chat: i64,
+    /// The thread that it may be in. The page names a topic's key here.
+    pub thread: Option<Thread>,
+    /// The message that it replies to.
+    pub reply_to: Option<MessageRef>,
+    /// Whether it is for the bot wherever it stands: a direct message, a mention or a command.
+    pub is_addressed: bool,
+    /// When the service got it, in seconds since 1970.
+    pub sent_at: i64,
+}
+
+/// A file that a person has sent. [`Connector::fetch`](crate::Connector::fetch) gets its content.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Upload {
+    /// As its sender has named it. It may hold anything.
+    pub name: String,
+    /// In bytes, as the service says.
+    pub size: u64,
+    /// Its id or address there.
+    pub(crate) source: String,
+    /// The content, where it came with the message.
+    pub(crate) content: Vec<u8>,
+}
+
+/// What to tell the person who acted.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Response {
+    /// A short notice.
+    Notice(String),
+    /// The button needs text: ask for it with these words, and report the press again.
+    AskText(String),
+}
+
+impl Act {
+    /// A press, from the data that [`Card::tap_data`] made.
+    pub(crate) fn press(
+        data: &str,
+        text: Option<String>,
+        selected: Vec<usize>,
+        sent_at: Option<i64>,
+        thread: Option<Thread>,
+    ) -> Act {
+        let (id, action) = data.split_once(':').unwrap_or((data, ""));
+        Act::Press { id: id.to_owned(), action: action.to_owned(), text, selected, sent_at, thread }
+    }
+}
+
+/// Reports an act. The future gives the response, so that a caller can go on meanwhile.
+pub(crate) async fn report(
+    events: &mpsc::Sender<Event>,
+    person: Person,
+    act: Act,
+) -> oneshot::Receiver<Response> {
+    let (respond, response) = oneshot::channel();
+    // If nobody listens any more, the dropped sender says "no response".
+    _ = events.send(Event::Act { person, act, respond }).await;
+    response
+}
+
+/// Collects a download, and gives up past the limit whatever size was announced.
+pub(crate) async fn collect<B: AsRef<[u8]>>(
+    chunks: impl Stream<Item = reqwest::Result<B>>,
+) -> Result<Vec<u8>, Failure> {
+    let (mut chunks, mut content) = (std::pin::pin!(chunks), Vec::new());
+    while let Some(chunk) = chunks.next().await {
+        let chunk = chunk.map_err(|error| Failure::Temporary(error.without_url().to_string()))?;
+        content.extend_from_slice(chunk.as_ref());
+        if content.len() as u64 > MAX_FILE_BYTES {
+            return Err(Failure::Refused("the file is larger than it was said to be".into()));
+        }
+    }
+    Ok(content)
+}

@@ -1,0 +1,61 @@
+//! `[sessions]` and `[[agent]]`: what `/new` may start, and where.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use serde::Deserialize;
+
+use super::values::{Folder, Pause, Word};
+use super::{Config, resolve};
+
+const GRACE: Duration = Duration::from_secs(10);
+/// Offered where they are on PATH, unless the configuration lists its own.
+const KNOWN_AGENTS: [&str; 4] = ["claude", "codex", "gemini", "opencode"];
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(super) struct Sessions {
+    roots: Vec<Folder>,
+    grace: Option<Pause>,
+}
+
+#[derive(Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Agent {
+    name: Word,
+    command: Option<String>,
+}
+
+impl Agent {
+    pub fn name(&self) -> &str {
+        &self.name.0
+    }
+
+    pub fn command(&self) -> &str {
+        self.command.as_deref().unwrap_or(self.name())
+    }
+}
+
+impl Config {
+    pub fn grace(&self) -> Duration {
+        self.sessions.grace.map_or(GRACE, |grace| grace.0)
+    }
+
+    pub fn roots(&self) -> Vec<PathBuf> {
+        self.sessions.roots.iter().map(|root| resolve(&self.folder.join(&root.0))).collect()
+    }
+
+    pub fn agents(&self) -> Vec<Agent> {
+        if !self.agent.is_empty() {
+            return self.agent.clone();
+        }
+        let path = std::env::var_os("PATH").unwrap_or_default();
+        let is_installed =
+            |name: &&str| std::env::split_paths(&path).any(|folder| folder.join(name).is_file());
+        KNOWN_AGENTS
+            .into_iter()
+            .filter(is_installed)
+            .map(|name| Agent { name: Word(name.into()), command: None })
+            .collect()
+    }
+}

@@ -1,0 +1,156 @@
+//! A pane, and one capture of it.
+
+use std::ops::Range;
+use std::path::Path;
+use std::time::Duration;
+
+use bots::Topic;
+use pane_parser::{Facts, Mode, Reading, Screen, State, Turn};
+use serde::{Deserialize, Serialize};
+
+use crate::command::tag;
+use crate::secrets::Masker;
+
+/// One run of one program in one pane. tmux reuses each part of this, but not the whole.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct PaneId {
+    /// `None` is this machine.
+    pub host: Option<String>,
+    pub socket: String,
+    pub server_pid: u32,
+    pub server_started: i64,
+    /// The number in tmux's `%7`.
+    pub number: u32,
+    pub pid: u32,
+}
+
+/// One capture of a pane, and its reading.
+#[derive(Debug)]
+pub struct Look {
+    pub pane: PaneId,
+    /// When the capture was asked for, on the steady clock.
+    pub taken: Duration,
+    /// The server's own time then, in seconds since 1970.
+    pub clock: i64,
+    pub status: Status,
+    pub capture: String,
+    pub screen: Screen,
+    pub reading: Reading,
+    /// What an agent has said last, if its input box is there.
+    pub turn: Option<Turn>,
+}
+
+/// All that is known of a pane beside its text.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Status {
+    /// As in `work:1.0`.
+    pub name: String,
+    pub folder: String,
+    pub facts: Facts,
+    /// How many rows have scrolled off the top.
+    pub history: usize,
+    pub bell: bool,
+    pub synchronized: bool,
+    /// When someone last pressed a key in this pane, in seconds since 1970.
+    pub typed_at: i64,
+    pub origin: Origin,
+}
+
+/// Who has started a pane.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Origin {
+    #[default]
+    User,
+    /// `/new`.
+    Agent,
+    /// A job or `exec`, which reports its own end.
+    Run,
+}
+
+impl PaneId {
+    /// Names the pane's session in a button, and in a chat's thread.
+    pub fn key(&self) -> String {
+        let PaneId { host, socket, server_pid, server_started, number, pid } = self;
+        let host = host.as_deref().unwrap_or("");
+        tag(&format!("{host} {socket} {server_pid} {server_started} {number} {pid}"))
+    }
+}
+
+impl Look {
+    /// The rows of the visible pane that a key depends on. Around an input box, all may be moving.
+    pub fn guarded_rows(&self) -> Range<usize> {
+        let rows = self
+            .reading
+            .input_box
+            .as_ref()
+            .map_or(self.prompt_row()..usize::MAX, |input| input.rows.clone());
+        rows.start.saturating_sub(self.scrollback())..rows.end.saturating_sub(self.scrollback())
+    }
+
+    pub fn program(&self) -> &str {
+        self.reading
+            .program
+            .as_ref()
+            .or(self.status.facts.current_command.as_ref())
+            .map_or("", String::as_str)
+    }
+
+    pub fn heading(&self) -> String {
+        joined([self.program(), &self.status.name, &self.status.folder])
+    }
+
+    pub fn topic(&self, masker: &Masker) -> Topic {
+        let folder =
+            Path::new(&self.status.folder).file_name().unwrap_or_default().to_string_lossy();
+        Topic {
+            key: self.pane.key(),
+            title: masker.mask(&joined([&folder, self.program(), &self.status.name])),
+        }
+    }
+
+    /// The agent's last reply, in paragraphs that a phone can wrap.
+    pub fn reply(&self, masker: &Masker) -> String {
+        let Some(mut reply) = self.turn.clone() else { return String::new() };
+        // The masker knows a wrapped secret by its rows, so they are joined only afterwards.
+        reply.text = masker.mask(&reply.text);
+        masker.mask(&reply.unwrapped(self.status.facts.cols.unwrap_or(usize::MAX)))
+    }
+
+    pub fn mode(&self) -> Option<Mode> {
+        self.reading.input_box.as_ref()?.mode
+    }
+
+    /// How long ago someone last pressed a key here, in seconds.
+    pub(super) fn untouched_for(&self) -> i64 {
+        if self.status.typed_at == 0 { i64::MAX } else { self.clock - self.status.typed_at }
+    }
+
+    pub fn scrollback(&self) -> usize {
+        self.status.facts.scrollback.unwrap_or(0)
+    }
+
+    fn prompt_row(&self) -> usize {
+        match &self.reading.state {
+            State::Prompt(prompt) => prompt.rows.start,
+            _ => 0,
+        }
+    }
+
+    pub(super) fn size(&self) -> (Option<usize>, Option<usize>) {
+        (self.status.facts.cols, self.status.facts.rows)
+    }
+
+    /// Whether the same words may be a second asking: someone has used the keyboard since
+    /// `earlier`, or the prompt stands at another place in the pane's output.
+    pub(super) fn may_be_twin_of(&self, earlier: &Look) -> bool {
+        let place = |look: &Look| look.status.history + look.prompt_row();
+        let has_moved = self.status.facts.alternate_screen != Some(true)
+            && self.size() == earlier.size()
+            && place(self) + earlier.scrollback() != place(earlier) + self.scrollback();
+        has_moved || self.status.typed_at > earlier.status.typed_at
+    }
+}
+
+fn joined(parts: [&str; 3]) -> String {
+    parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" · ")
+}

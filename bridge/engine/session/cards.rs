@@ -1,0 +1,139 @@
+//! What a session says: how a task is getting on, and the agent's reply.
+
+use bots::Card;
+use pane_parser::Mode;
+use rust_i18n::t;
+
+use super::memory::{Memory, Queued, Task};
+use crate::command::{Command, Verb, notice};
+use crate::engine::{Look, Note, Readers, Turn};
+use crate::wording::mode_name;
+
+/// Its writer needs only to know a message again.
+const ECHOED_CHARS: usize = 400;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Fate {
+    Busy,
+    Asking,
+    Draft,
+    NoBox,
+    Submitted,
+    InMode(Mode),
+    /// It did not get to the mode that was wanted.
+    OtherMode(Option<Mode>),
+    Withdrawn,
+    Ended,
+    Masked,
+    NotStored,
+    /// Its text was pasted, and may still be in the input box.
+    Unsubmitted,
+    Unconfirmed,
+    Stopped,
+    NotWorking,
+    NotStopped,
+}
+
+impl Fate {
+    fn words(self) -> String {
+        let (name, mode) = match self {
+            Fate::Busy => ("busy", None),
+            Fate::Asking => ("asking", None),
+            Fate::Draft => ("draft", None),
+            Fate::NoBox => ("no_box", None),
+            Fate::Submitted => ("submitted", None),
+            Fate::InMode(mode) => ("in_mode", Some(mode)),
+            Fate::OtherMode(mode) => ("other_mode", mode),
+            Fate::Withdrawn => ("withdrawn", None),
+            Fate::Ended => ("ended", None),
+            Fate::Masked => ("masked", None),
+            Fate::NotStored => ("not_stored", None),
+            Fate::Unsubmitted => ("unsubmitted", None),
+            Fate::Unconfirmed => ("unconfirmed", None),
+            Fate::Stopped => ("stopped", None),
+            Fate::NotWorking => ("not_working", None),
+            Fate::NotStopped => ("not_stopped", None),
+        };
+        t!(format!("fate.{name}"), mode = mode_name(mode)).into()
+    }
+
+    fn is_waiting(self) -> bool {
+        matches!(self, Fate::Busy | Fate::Asking | Fate::Draft | Fate::NoBox)
+    }
+
+    fn is_failure(self) -> bool {
+        matches!(
+            self,
+            Fate::OtherMode(_)
+                | Fate::Ended
+                | Fate::Masked
+                | Fate::NotStored
+                | Fate::Unsubmitted
+                | Fate::Unconfirmed
+                | Fate::NotStopped
+        )
+    }
+}
+
+impl Memory {
+    pub(super) fn tell(&self, queued: &Queued, fate: Fate, turn: &mut Turn) {
+        let text = match &queued.task {
+            Task::Message(text) | Task::Command(text) => turn.masker.mask(text),
+            Task::Mode(_) if matches!(fate, Fate::InMode(_)) => String::new(),
+            Task::Mode(mode) => t!("mode.wanted", mode = mode_name(Some(*mode))).into(),
+        };
+        let cut = text.char_indices().nth(ECHOED_CHARS).map(|(at, _)| format!("{}…", &text[..at]));
+        let mut card =
+            Card { key: queued.key.clone(), text: cut.unwrap_or(text), ..self.card_of(fate, turn) };
+        if fate.is_waiting() {
+            card.open = true;
+            card.buttons.push(
+                Command::on(&self.topic.key, Verb::Withdraw, &queued.key)
+                    .button(t!("button.withdraw")),
+            );
+        }
+        turn.effects.notes.push(Note { card, to: Readers::Only(queued.service.clone()) });
+    }
+
+    pub(super) fn tell_of_stop(&self, service: &str, fate: Fate, turn: &mut Turn) {
+        let card = self.card_of(fate, turn);
+        turn.effects.notes.push(Note { card, to: Readers::Only(service.to_owned()) });
+    }
+
+    pub(super) fn tell_end(&self, turn: &mut Turn) {
+        let card = Card { is_silent: true, ..self.card(t!("session.over"), turn) };
+        turn.effects.notes.push(Note { card, to: Readers::Everyone });
+    }
+
+    pub(super) fn reply_card(
+        &self,
+        reply: &pane_parser::Turn,
+        look: &Look,
+        turn: &mut Turn,
+    ) -> Card {
+        let mut card =
+            self.card(t!(if reply.is_error { "reply.error" } else { "reply.done" }), turn);
+        card.text = look.reply(turn.masker);
+        card.notes.extend(reply.is_cut.then(|| t!("reply.cut").into()));
+        card
+    }
+
+    fn card_of(&self, fate: Fate, turn: &mut Turn) -> Card {
+        let mut card = Card { is_silent: !fate.is_failure(), ..self.card(fate.words(), turn) };
+        if matches!(
+            fate,
+            Fate::Draft | Fate::NoBox | Fate::Unsubmitted | Fate::Unconfirmed | Fate::NotStopped
+        ) {
+            card.buttons.push(Command::on(&self.topic.key, Verb::Keys, "").button(t!("tool.keys")));
+        }
+        card
+    }
+
+    fn card(&self, question: impl Into<String>, turn: &mut Turn) -> Card {
+        Card {
+            topic: Some(self.topic.clone()),
+            heading: self.heading.clone(),
+            ..notice(&turn.new_id(), question)
+        }
+    }
+}

@@ -1,0 +1,133 @@
+//! All of a session that outlasts a restart.
+
+use std::collections::VecDeque;
+
+use bots::Topic;
+use pane_parser::Mode;
+use serde::{Deserialize, Serialize};
+
+use super::cards::Fate;
+use crate::command::tag;
+use crate::engine::{Actor, PaneId, Turn};
+use crate::secrets::Masker;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Memory {
+    pub(super) topic: Topic,
+    pub(super) heading: String,
+    pub(super) is_agent: bool,
+    /// The pane's command when the agent was last recognised.
+    pub(super) command: Option<String>,
+    pub is_muted: bool,
+    pub(super) is_unread: bool,
+    /// Someone has started it or written to it from afar, and will want to know of its end.
+    pub(super) is_followed: bool,
+    /// Its last message came from afar, and nobody has used its keyboard since.
+    pub(super) is_steered: bool,
+    pub(super) work: Work,
+    /// Digests of the last reply, and of text in the input box that is there by our doing.
+    pub(super) last_reply: String,
+    pub(super) own_draft: Option<String>,
+    pub(super) queue: VecDeque<Queued>,
+    /// The keys of the latest tasks.
+    pub(super) recent: VecDeque<String>,
+}
+
+/// Whether a turn has begun whose end has not been reported.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum Work {
+    #[default]
+    None,
+    /// An agent also works while it starts, and has dialogs of its own.
+    Perhaps,
+    /// A message has been submitted.
+    Begun,
+    /// It has been seen working on a request.
+    Seen,
+}
+
+/// What can wait for an agent to be at rest.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Task {
+    Message(String),
+    /// One of the agent's own, with its slash.
+    Command(String),
+    /// On its way it passes through other modes, and its key approves an edit that is being asked.
+    Mode(Mode),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct Queued {
+    pub key: String,
+    pub task: Task,
+    /// Where it came from.
+    pub service: String,
+    /// A key of it may have been sent.
+    pub has_begun: bool,
+    /// Its text has been masked, and is no longer what was written.
+    pub is_masked: bool,
+    #[serde(skip)]
+    pub shown: Option<Fate>,
+}
+
+impl Queued {
+    pub fn new(key: String, task: Task, actor: &Actor) -> Self {
+        Queued {
+            key,
+            task,
+            service: actor.service.to_owned(),
+            has_begun: false,
+            is_masked: false,
+            shown: None,
+        }
+    }
+}
+
+impl Memory {
+    pub(super) fn masked(&self, masker: &Masker) -> Memory {
+        let mut memory = self.clone();
+        for queued in &mut memory.queue {
+            if let Task::Message(text) | Task::Command(text) = &mut queued.task {
+                let masked = masker.mask(text);
+                (queued.is_masked, *text) = (masked != *text, masked);
+            }
+        }
+        memory
+    }
+
+    /// After a restart, drops what could be sent twice or sent wrong.
+    pub(super) fn recover(&mut self, turn: &mut Turn) {
+        for queued in std::mem::take(&mut self.queue) {
+            match queued {
+                Queued { has_begun: true, .. } => self.tell(&queued, Fate::Unconfirmed, turn),
+                Queued { is_masked: true, .. } => self.tell(&queued, Fate::Masked, turn),
+                _ => self.queue.push_back(queued),
+            }
+        }
+    }
+
+    /// Its pane has gone.
+    pub(in crate::engine) fn end(self, pane: &PaneId, turn: &mut Turn) {
+        if self != Memory::default() {
+            turn.effects.memories.push((pane.clone(), None));
+        }
+        self.say_goodbye(turn);
+    }
+
+    pub(super) fn say_goodbye(self, turn: &mut Turn) {
+        for queued in &self.queue {
+            self.tell(queued, if queued.has_begun { Fate::Unconfirmed } else { Fate::Ended }, turn);
+        }
+        if self.is_followed {
+            self.tell_end(turn);
+        }
+    }
+}
+
+/// The same however a terminal has wrapped the text.
+pub(super) fn digest(text: &str) -> String {
+    tag(&text.split_whitespace().collect::<String>())
+}

@@ -1,0 +1,155 @@
+//! The agent in a pane: the messages that wait for it, and the ends of its turns.
+
+mod cards;
+mod errand;
+mod memory;
+mod overview;
+mod queue;
+mod turn;
+
+#[cfg(test)]
+mod simulation;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use errand::Errand;
+pub use memory::{Memory, Task};
+use memory::{Queued, Work, digest};
+pub use overview::{Badge, Overview};
+use pane_parser::State;
+use rust_i18n::t;
+use turn::{Rest, reply_of};
+
+use super::{Actor, Look, Origin, Refusal, Turn};
+
+/// What a person can want of a session.
+#[derive(Clone, Debug)]
+pub enum Wish {
+    /// `key` names its card. A second task with the same key is the same message, delivered twice.
+    Queue {
+        key: String,
+        task: Task,
+    },
+    Withdraw(String),
+    Stop,
+    Keypad,
+    Mute(bool),
+    /// They have seen its last reply.
+    Read,
+}
+
+pub(super) struct Session {
+    pub memory: Memory,
+    /// As it was last stored.
+    stored: Memory,
+    errand: Option<Errand>,
+    /// Since when the agent has stood at its input box.
+    rest: Option<Rest>,
+}
+
+impl Session {
+    pub fn new(look: &Look, memory: Option<Memory>, turn: &mut Turn) -> Self {
+        let mut memory = memory.unwrap_or_else(|| {
+            let is_started = look.status.origin == Origin::Agent;
+            Memory { is_agent: is_started, is_followed: is_started, ..Memory::default() }
+        });
+        let stored = memory.clone();
+        memory.recover(turn);
+        Session { memory, stored, errand: None, rest: None }
+    }
+
+    pub fn is_agent(&self) -> bool {
+        self.memory.is_agent
+    }
+
+    pub fn observe(&mut self, look: &Look, last: &Look, turn: &mut Turn) {
+        let memory = &mut self.memory;
+        let command = &look.status.facts.current_command;
+        if look.reading.is_agent {
+            // What it had said before it was found is no news, nor are the same words at another width.
+            if memory.work == Work::None && (memory.command.is_none() || look.size() != last.size())
+            {
+                memory.last_reply =
+                    reply_of(look).map(|reply| digest(&reply.text)).unwrap_or_default();
+            }
+            (memory.is_agent, memory.command) = (true, command.clone());
+        } else if memory.command.is_some()
+            && (memory.command != *command || look.reading.state == State::Idle)
+        {
+            // What was written for this agent is not for the next program in its pane.
+            self.leave(look, turn);
+            return;
+        }
+        if memory.is_agent {
+            (memory.topic, memory.heading) =
+                (look.topic(turn.masker), turn.masker.mask(&look.heading()));
+        }
+        if look.status.typed_at > last.status.typed_at {
+            (memory.is_unread, memory.own_draft, memory.is_steered) = (false, None, false);
+        }
+    }
+
+    /// `is_free` is whether nothing else has the pane's keyboard.
+    pub fn go_on(&mut self, look: &Arc<Look>, is_free: bool, turn: &mut Turn) {
+        if self.memory.is_agent {
+            self.run_errand(look, is_free, turn);
+            let has_rested = self.follow_turn(look, is_free, turn);
+            self.serve_queue(look, has_rested, turn);
+        }
+        self.store(look, turn);
+    }
+
+    pub fn take(
+        &mut self,
+        actor: Actor,
+        wish: Wish,
+        look: &Arc<Look>,
+        turn: &mut Turn,
+    ) -> Result<(), Refusal> {
+        match wish {
+            Wish::Keypad => {}
+            Wish::Read => self.memory.is_unread = false,
+            Wish::Mute(is_muted) => self.memory.is_muted = is_muted,
+            Wish::Withdraw(key) => self.withdraw(&key, turn)?,
+            _ if !self.memory.is_agent => return Err(Refusal::notice(t!("refusal.no_agent"))),
+            Wish::Queue { key, task } => {
+                self.enqueue(Queued::new(key, task, &actor), look, turn)?
+            }
+            Wish::Stop if self.errand.is_some() => return Err(Refusal::notice(t!("refusal.busy"))),
+            Wish::Stop => self.errand = Some(Errand::stop(&actor, look, turn.now)),
+        }
+        self.store(look, turn);
+        Ok(())
+    }
+
+    /// A prompt is being answered from afar, so the turn that goes on from it is of interest.
+    pub fn expect_reply(&mut self) {
+        if self.memory.is_agent {
+            self.memory.work = self.memory.work.max(Work::Perhaps);
+        }
+    }
+
+    fn leave(&mut self, look: &Look, turn: &mut Turn) {
+        self.interrupt(look, turn);
+        let kept = Memory { is_muted: self.memory.is_muted, ..Memory::default() };
+        std::mem::replace(&mut self.memory, kept).say_goodbye(turn);
+        self.rest = None;
+    }
+
+    fn store(&mut self, look: &Look, turn: &mut Turn) {
+        if self.memory != self.stored {
+            self.stored.clone_from(&self.memory);
+            turn.effects.memories.push((look.pane.clone(), Some(self.memory.masked(turn.masker))));
+        }
+    }
+}
+
+/// Asks for another look unless `needed` has passed since `since`.
+fn has_lasted(look: &Look, since: Duration, needed: Duration, turn: &mut Turn) -> bool {
+    let left = needed.saturating_sub(look.taken.saturating_sub(since));
+    if !left.is_zero() {
+        turn.look_again(look, left);
+    }
+    left.is_zero()
+}

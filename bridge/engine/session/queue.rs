@@ -1,0 +1,102 @@
+//! Tasks wait until the agent is at rest at an empty input box, and nobody is typing there.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use pane_parser::{State, as_message};
+use rust_i18n::t;
+
+use super::Session;
+use super::cards::Fate;
+use super::errand::Errand;
+use super::memory::{Queued, Task, digest};
+use crate::engine::{Look, Refusal, Turn};
+use crate::wording::mode_name;
+
+const MAX_MESSAGE_CHARS: usize = 16_000;
+const MAX_QUEUED: usize = 20;
+const REMEMBERED_KEYS: usize = 50;
+/// A pause between keys that is shorter than this is not the end of someone's typing.
+const TYPING_SECONDS: i64 = 3;
+
+impl Session {
+    pub(super) fn enqueue(
+        &mut self,
+        queued: Queued,
+        look: &Look,
+        turn: &mut Turn,
+    ) -> Result<(), Refusal> {
+        let memory = &mut self.memory;
+        let modes = look.reading.input_box.as_ref().map(|input| &input.modes);
+        let refusal = match &queued.task {
+            _ if memory.recent.contains(&queued.key) => return Ok(()),
+            _ if memory.queue.len() >= MAX_QUEUED => {
+                Some(t!("refusal.queue_full", limit = MAX_QUEUED))
+            }
+            Task::Message(text) | Task::Command(text)
+                if text.chars().count() > MAX_MESSAGE_CHARS =>
+            {
+                Some(t!("refusal.long_message", limit = MAX_MESSAGE_CHARS))
+            }
+            Task::Message(text) if as_message(text).is_empty() => Some(t!("refusal.needs_text")),
+            Task::Mode(mode) if modes.is_some_and(|modes| !modes.contains(mode)) => {
+                Some(t!("refusal.no_such_mode", mode = mode_name(Some(*mode))))
+            }
+            _ => None,
+        };
+        if let Some(refusal) = refusal {
+            return Err(Refusal::notice(refusal));
+        }
+        memory.recent.push_front(queued.key.clone());
+        memory.recent.truncate(REMEMBERED_KEYS);
+        (memory.is_unread, memory.is_followed) = (false, true);
+        memory.queue.push_back(queued);
+        turn.look_again(look, Duration::ZERO);
+        Ok(())
+    }
+
+    pub(super) fn withdraw(&mut self, key: &str, turn: &mut Turn) -> Result<(), Refusal> {
+        let queue = &mut self.memory.queue;
+        let index = queue.iter().position(|queued| queued.key == key && !queued.has_begun);
+        let queued = index
+            .and_then(|index| queue.remove(index))
+            .ok_or_else(|| Refusal::notice(t!("refusal.not_queued")))?;
+        self.memory.tell(&queued, Fate::Withdrawn, turn);
+        Ok(())
+    }
+
+    pub(super) fn serve_queue(&mut self, look: &Arc<Look>, has_rested: bool, turn: &mut Turn) {
+        let Some(first) = self.memory.queue.front_mut() else { return };
+        let input = look.reading.input_box.as_ref();
+        let draft = input.map(|input| input.text.as_str()).filter(|text| !text.is_empty());
+        let is_own = draft.is_some_and(|text| self.memory.own_draft == Some(digest(text)));
+        if look.untouched_for() < TYPING_SECONDS {
+            turn.look_again(look, Duration::from_secs(1));
+        } else if has_rested && self.errand.is_none() && (is_own || draft.is_none()) {
+            first.has_begun = !is_own;
+            self.errand = Some(if is_own {
+                Errand::clear(look, turn.now)
+            } else {
+                Errand::task(first.task.clone(), look, turn.now)
+            });
+            self.run_errand(look, true, turn);
+        }
+        let fate = match &look.reading.state {
+            State::Prompt(_) => Fate::Asking,
+            _ if input.is_none() => Fate::NoBox,
+            State::Idle if draft.is_some() && !is_own && self.errand.is_none() => Fate::Draft,
+            _ => Fate::Busy,
+        };
+        for index in 0..self.memory.queue.len() {
+            let queued = &mut self.memory.queue[index];
+            // Frames without the box come and go, and are not worth an edit.
+            let is_news = queued.shown.is_none_or(|shown| {
+                shown != fate && (fate != Fate::NoBox || !look.reading.is_agent)
+            });
+            if is_news && !queued.has_begun {
+                queued.shown = Some(fate);
+                self.memory.tell(&self.memory.queue[index], fate, turn);
+            }
+        }
+    }
+}

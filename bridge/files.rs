@@ -1,0 +1,92 @@
+//! Files to and from a session's folder. cap-std keeps every name and link within that folder.
+
+use std::io::{Read, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow, bail};
+use bots::{File, MAX_FILE_BYTES};
+use cap_std::ambient_authority;
+use cap_std::fs::{Dir, OpenOptions, OpenOptionsExt};
+use rust_i18n::t;
+
+use crate::command::tag;
+use crate::secrets::Masker;
+
+const OWN_FOLDER: &str = ".panetap";
+const INBOX: &str = ".panetap/inbox";
+/// Its end is kept, which says what kind of file it is.
+const NAME_CHARS: usize = 50;
+const ID_CHARS: usize = 6;
+
+/// A file that a person has sent.
+#[derive(Clone)]
+pub struct Received {
+    pub name: String,
+    pub content: Vec<u8>,
+}
+
+pub fn too_large() -> String {
+    t!("file.too_large", limit = MAX_FILE_BYTES / 1_000_000).into()
+}
+
+/// Gives its path from `folder`. `id` tells it from every other file of that name.
+pub fn save(folder: &Path, id: &str, file: &Received) -> Result<PathBuf> {
+    // The name goes into a message to the agent, and may end up in a command.
+    let plain =
+        file.name.chars().map(|c| if c.is_alphanumeric() || ".-".contains(c) { c } else { '_' });
+    let name: String = plain.skip(file.name.chars().count().saturating_sub(NAME_CHARS)).collect();
+    let path = Path::new(INBOX).join(format!("{}-{name}", &tag(id)[..ID_CHARS]));
+    let write = || -> std::io::Result<()> {
+        let folder = Dir::open_ambient_dir(folder, ambient_authority())?;
+        folder.create_dir_all(INBOX)?;
+        let create = |path: &Path| {
+            folder.open_with(path, OpenOptions::new().write(true).create_new(true).mode(0o600))
+        };
+        if let Ok(mut ignore) = create(&Path::new(OWN_FOLDER).join(".gitignore")) {
+            ignore.write_all(b"*\n")?;
+        }
+        // A service may deliver the same message twice.
+        _ = folder.remove_file(&path);
+        create(&path)?.write_all(&file.content)
+    };
+    write().with_context(|| t!("file.not_saved").into_owned())?;
+    Ok(path)
+}
+
+/// Gives the file, and whether anything in it has been masked.
+pub fn fetch(
+    folder: &Path,
+    name: &str,
+    is_private: impl Fn(&Path) -> bool,
+    masker: &Masker,
+) -> Result<(File, bool)> {
+    let name = name.trim_matches(['`', '"', '\'']);
+    let not_found = |_| anyhow!(t!("file.not_found", path = name).into_owned());
+    let within = Dir::open_ambient_dir(folder, ambient_authority()).map_err(not_found)?;
+    let path = Path::new(name).strip_prefix(folder).unwrap_or(Path::new(name));
+    let path = within.canonicalize(path).map_err(not_found)?;
+    if is_private(&folder.join(&path)) {
+        bail!(t!("file.private").into_owned());
+    }
+    // Without the flag, a named pipe would hold this up for good.
+    let file = within
+        .open_with(&path, OpenOptions::new().read(true).custom_flags(libc::O_NONBLOCK))
+        .map_err(not_found)?;
+    if !file.metadata()?.is_file() {
+        return Err(not_found(std::io::ErrorKind::InvalidInput.into()));
+    }
+    let mut content = Vec::new();
+    if file.take(MAX_FILE_BYTES + 1).read_to_end(&mut content)? as u64 > MAX_FILE_BYTES {
+        bail!(too_large());
+    }
+    let masked = str::from_utf8(&content)
+        .map(|text| masker.mask(text).into_bytes())
+        .unwrap_or_else(|_| content.clone());
+    // Without its zero bytes, UTF-16 shows its secrets too.
+    if !masker.find(&String::from_utf8_lossy(&masked).replace('\0', "")).is_empty() {
+        bail!(t!("file.holds_secret").into_owned());
+    }
+    let name = masker.mask(&path.file_name().unwrap_or_default().to_string_lossy());
+    let is_masked = masked != content;
+    Ok((File { name, is_picture: false, bytes: masked.into() }, is_masked))
+}

@@ -1,0 +1,33 @@
+//! Which git checkout a folder is in. The board asks every second, so this starts no process.
+
+use std::fs::read_to_string;
+use std::path::{Path, PathBuf};
+
+const SHORT_HASH: usize = 7;
+
+#[derive(Debug, PartialEq)]
+pub struct Checkout {
+    /// The repository's main folder, which its worktrees share.
+    pub repository: PathBuf,
+    /// Or the start of the commit's id, where no branch is checked out.
+    pub branch: String,
+}
+
+pub fn checkout(folder: &Path) -> Option<Checkout> {
+    let top = folder.ancestors().find(|folder| folder.join(".git").exists())?;
+    // In a worktree or a submodule, `.git` is a file that names the real folder.
+    let git = match read_to_string(top.join(".git")) {
+        Ok(link) => top.join(link.strip_prefix("gitdir:")?.trim()),
+        Err(_) => top.join(".git"),
+    };
+    let head = read_to_string(git.join("HEAD")).ok()?;
+    let branch = head.trim().strip_prefix("ref: refs/heads/").or_else(|| head.get(..SHORT_HASH))?;
+    let shared =
+        read_to_string(git.join("commondir")).and_then(|path| git.join(path.trim()).canonicalize());
+    let repository = match shared {
+        Ok(shared) if shared.ends_with(".git") => shared.parent()?.to_owned(),
+        Ok(bare) => bare,
+        Err(_) => top.to_owned(),
+    };
+    Some(Checkout { repository, branch: branch.to_owned() })
+}

@@ -1,0 +1,169 @@
+//! The board: every session by repository, kept up to date in place.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::Result;
+use bots::{Button, Card, Entry, MAX_ENTRIES, Purpose};
+use rust_i18n::t;
+
+use super::{Caller, Desk, Reply};
+use crate::command::{Command, Verb, new_key, notice};
+use crate::engine::{Badge, Origin, Overview, PAGE, Place};
+use crate::repository::checkout;
+use crate::runtime::outlets::Outlets;
+use crate::secrets::Masker;
+use crate::store::Store;
+use crate::{clock, wording};
+
+/// Edits count against a chat's rate limit, which prompts need more.
+const BETWEEN_EDITS: Duration = Duration::from_secs(5);
+
+/// Each service's latest board.
+pub struct Boards(BTreeMap<&'static str, Board>);
+
+struct Board {
+    card: Card,
+    next_edit: Duration,
+}
+
+impl Boards {
+    pub async fn load(store: &Store, outlets: &Outlets) -> Result<Self> {
+        let mut cards = vec![(PAGE, Card { key: new_key(), ..Card::default() })];
+        for chat in outlets.chats() {
+            let notices = store.notices(chat).await?.into_iter().map(|(card, _)| (chat, card));
+            cards.extend(notices.filter(|(_, card)| card.purpose == Purpose::Board && card.open));
+        }
+        Ok(Boards(
+            cards
+                .into_iter()
+                .map(|(service, card)| (service, Board { card, next_edit: Duration::ZERO }))
+                .collect(),
+        ))
+    }
+}
+
+impl Desk {
+    pub(super) async fn update_boards(&mut self) {
+        let (sessions, now) = (self.sessions().await, clock::now().steady);
+        for (service, board) in self.boards.0.iter_mut().filter(|(_, board)| now >= board.next_edit)
+        {
+            let card = Card {
+                key: board.card.key.clone(),
+                ..draw(&sessions, *service == PAGE, self.is_away, &self.masker)
+            };
+            if card != board.card {
+                self.outlets.tell(service, &card, &Place::Own);
+                *board = Board {
+                    card,
+                    next_edit: if *service == PAGE { now } else { now + BETWEEN_EDITS },
+                };
+            }
+        }
+    }
+
+    pub(super) async fn post_board(&mut self, caller: &Caller) -> Result<Reply> {
+        let service = caller.actor.service;
+        if service == PAGE {
+            return Ok(Reply::default());
+        }
+        let card = draw(&self.sessions().await, false, self.is_away, &self.masker);
+        let board = Board { card: card.clone(), next_edit: clock::now().steady + BETWEEN_EDITS };
+        if let Some(old) = self.boards.0.insert(service, board) {
+            let moved = Card { key: old.card.key, ..notice("", t!("outcome.reposted")) };
+            _ = self.store.save_notice(service, &moved).await;
+            self.outlets.tell(service, &moved, &Place::Own);
+        }
+        _ = self.store.save_notice(service, &card).await;
+        Ok(Reply::card(card))
+    }
+}
+
+/// Agents, runs, and whatever else is asking. A plain shell is not worth a line.
+fn draw(sessions: &[Overview], is_page: bool, is_away: bool, masker: &Masker) -> Card {
+    let is_listed = |session: &&Overview| {
+        session.is_agent
+            || session.badge == Badge::NeedsInput
+            || session.look.status.origin == Origin::Run
+    };
+    let mut listed: Vec<&Overview> = sessions.iter().filter(is_listed).collect();
+    let count = listed.len();
+    let title = t!(if count == 0 { "board.empty" } else { "board.title" }, count = count);
+    let mut card =
+        Card { purpose: Purpose::Board, open: true, is_silent: true, ..notice("", title) };
+    if !is_page && count > MAX_ENTRIES {
+        listed.sort_by_key(|session| session.badge);
+        listed.truncate(MAX_ENTRIES);
+        card.notes.push(t!("board.more", count = count - MAX_ENTRIES).into());
+    }
+    // Not by badge: a button must not move from under a finger.
+    let mut rows: Vec<(PathBuf, Option<String>, &Overview)> = listed
+        .into_iter()
+        .map(|session| {
+            let folder = Path::new(&session.look.status.folder);
+            checkout(folder).map_or((folder.to_owned(), None, session), |at| {
+                (at.repository, Some(at.branch), session)
+            })
+        })
+        .collect();
+    rows.sort_by_key(|(repository, _, session)| (repository.clone(), session.look.pane.clone()));
+    for (index, (repository, branch, session)) in rows.iter().enumerate() {
+        let is_first = index == 0 || rows[index - 1].0 != *repository;
+        let is_namesake = |(other, ..): &(PathBuf, _, _)| {
+            other != repository && other.file_name() == repository.file_name()
+        };
+        let name = repository
+            .file_name()
+            .filter(|_| !rows.iter().any(is_namesake))
+            .unwrap_or(repository.as_os_str());
+        let group = is_first.then(|| masker.mask(&name.to_string_lossy()));
+        let entry = Entry { group, ..entry(session, index + 1, branch.clone(), masker) };
+        let open = Command::on(
+            &session.look.pane.key(),
+            if is_page { Verb::Read } else { Verb::Session },
+            "",
+        );
+        card.buttons
+            .push(Button { entry: Some(entry.number), ..open.button(entry.number.to_string()) });
+        card.entries.push(entry);
+    }
+    card.buttons.push(Command::New(String::new()).button(t!("button.new")));
+    card.buttons.push(Command::Away(!is_away).button(t!(if is_away {
+        "button.here"
+    } else {
+        "button.away"
+    })));
+    card
+}
+
+pub(super) fn entry(
+    session: &Overview,
+    number: usize,
+    branch: Option<String>,
+    masker: &Masker,
+) -> Entry {
+    let look = &session.look;
+    Entry {
+        number,
+        label: masker.mask(&format!("{} · {}", look.program(), look.status.name)),
+        description: Some(masker.mask(&status(session, branch))),
+        topic: Some(look.topic(masker)),
+        ..Entry::default()
+    }
+}
+
+/// The badge, then `detail`, and whatever else is out of the ordinary.
+pub(super) fn status(session: &Overview, detail: Option<String>) -> String {
+    let mode = session.look.mode().filter(|mode| *mode != pane_parser::Mode::Ask);
+    let parts = [
+        Some(
+            t!(format!("badge.{}", serde_json::json!(session.badge).as_str().unwrap_or(""))).into(),
+        ),
+        detail,
+        mode.map(|mode| t!("mode.now", mode = wording::mode_name(Some(mode))).into()),
+        (session.queued > 0).then(|| t!("board.queued", count = session.queued).into()),
+        session.is_muted.then(|| t!("board.muted").into()),
+    ];
+    parts.into_iter().flatten().collect::<Vec<String>>().join(" · ")
+}

@@ -1,0 +1,242 @@
+//! All that goes by the clock or by a command: the board, jobs, alarms, reminders and the heartbeat.
+
+mod board;
+mod controls;
+mod jobs;
+mod offers;
+mod pending;
+mod sessions;
+mod start;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::Result;
+use board::Boards;
+use bots::Card;
+use offers::Offers;
+use rust_i18n::t;
+use serde_json::{Value, json};
+use tokio::sync::{mpsc, oneshot};
+use tokio::time::MissedTickBehavior;
+
+use super::heartbeat::Heartbeat;
+use super::hub::{Call, Line};
+use super::outlets::Outlets;
+use crate::clock;
+use crate::command::{self, Command};
+use crate::config::Config;
+use crate::engine::{Actor, Event, Note, Overview, Place, Readers, Reminders};
+use crate::files::Received;
+use crate::jobs::Keeper;
+use crate::secrets::Masker;
+use crate::store::Store;
+
+const TICK: Duration = Duration::from_secs(1);
+const SWEEPS: Duration = Duration::from_secs(6);
+const LISTED_RUNS: usize = 50;
+const AWAY: &str = "away";
+
+pub enum Errand {
+    /// From a service, which gets any card. The result is a line for the person, or a refusal.
+    Chat {
+        caller: Caller,
+        command: Command,
+        done: oneshot::Sender<Option<String>>,
+    },
+    /// A reply to a card that names none of its options.
+    Unclear {
+        caller: Caller,
+        text: String,
+        why: String,
+        done: oneshot::Sender<Option<String>>,
+    },
+    /// From the command line, which gets text, or JSON for a listing.
+    Local {
+        command: Command,
+        done: oneshot::Sender<Result<Value>>,
+    },
+    History {
+        name: Option<String>,
+        done: oneshot::Sender<Result<Value>>,
+    },
+}
+
+/// Who has given a command, and where.
+pub struct Caller {
+    pub actor: Actor,
+    pub place: Place,
+    /// The key of the session in whose thread they wrote, or to whose message they replied.
+    pub session: Option<String>,
+    /// The same if their message is delivered twice.
+    pub key: String,
+    pub files: Vec<Received>,
+}
+
+pub struct Desk {
+    config: Arc<Config>,
+    masker: Arc<Masker>,
+    store: Store,
+    keeper: Keeper,
+    outlets: Outlets,
+    hub: Line,
+    boards: Boards,
+    offers: Offers,
+    is_away: bool,
+}
+
+/// What a command gives: a card for a chat, and a value for the command line.
+#[derive(Default)]
+struct Reply {
+    card: Option<Card>,
+    value: Value,
+}
+
+impl Reply {
+    fn line(text: impl Into<String>) -> Self {
+        Reply { card: None, value: text.into().into() }
+    }
+
+    fn card(card: Card) -> Self {
+        Reply { card: Some(card), value: Value::Null }
+    }
+}
+
+impl Desk {
+    pub async fn new(
+        config: Arc<Config>,
+        store: Store,
+        keeper: Keeper,
+        outlets: Outlets,
+        hub: Line,
+    ) -> Result<Self> {
+        Ok(Desk {
+            masker: Arc::new(config.masker()),
+            boards: Boards::load(&store, &outlets).await?,
+            offers: Offers::default(),
+            is_away: store.setting(AWAY).await?.as_deref() == Some("true"),
+            config,
+            store,
+            keeper,
+            outlets,
+            hub,
+        })
+    }
+
+    pub fn is_away(&self) -> bool {
+        self.is_away
+    }
+
+    pub async fn run(mut self, mut errands: mpsc::Receiver<Errand>) {
+        let mut reminders =
+            self.config.first_reminder().map(|first| Reminders::new(first, clock::now().unix));
+        let mut heartbeat = Heartbeat::new(&self.config.heartbeat);
+        let mut ticks = tokio::time::interval(TICK);
+        ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
+        loop {
+            let errand = tokio::select! {
+                Some(errand) = errands.recv() => Some(errand),
+                _ = ticks.tick() => None,
+            };
+            let now = clock::now().unix;
+            let (alarms, runs) = self.keeper.read_runs(now);
+            self.raise(alarms).await;
+            self.keeper.record(&runs).await;
+            self.expire_offers(now);
+            if let Some(errand) = errand {
+                self.attend(errand, now).await;
+                continue;
+            }
+            let alarms = self.keeper.start_due(now).await;
+            self.raise(alarms).await;
+            // These pass through the engine's task, so the heartbeat stops if that does.
+            self.update_boards().await;
+            if let Some(reminders) = &mut reminders {
+                self.remind(reminders, now).await;
+            }
+            // A bridge that can reach nobody is as good as dead.
+            if let Some(heartbeat) =
+                heartbeat.as_mut().filter(|_| !self.outlets.has_lost_every_chat())
+            {
+                heartbeat.beat_if_due();
+            }
+        }
+    }
+
+    async fn raise(&self, alarms: Vec<Card>) {
+        for card in alarms {
+            tracing::info!("{}", bots::visible(&card.question));
+            self.outlets.announce(&Note { card, to: Readers::Everyone }, &self.store).await;
+        }
+    }
+
+    async fn sessions(&self) -> Vec<Overview> {
+        self.hub.call(Call::Sessions).await.unwrap_or_default()
+    }
+
+    /// The sessions as soon as they pass `test`, or else as they are after several sweeps.
+    async fn sessions_once(&self, test: impl Fn(&[Overview]) -> bool) -> Vec<Overview> {
+        let end = clock::now().steady + SWEEPS;
+        loop {
+            let sessions = self.sessions().await;
+            if test(&sessions) || clock::now().steady > end {
+                return sessions;
+            }
+            tokio::time::sleep(TICK / 10).await;
+        }
+    }
+
+    async fn attend(&mut self, errand: Errand, now: i64) {
+        let (reply, caller, done) = match errand {
+            Errand::Chat { caller, command, done } => {
+                (self.obey(command, &caller, now).await, caller, done)
+            }
+            Errand::Unclear { caller, text, why, done } => {
+                (self.offer_as_message(&caller, &text, why).await, caller, done)
+            }
+            Errand::Local { command, done } => {
+                return drop(
+                    done.send(self.obey_for_jobs(command, now).await.map(|reply| reply.value)),
+                );
+            }
+            Errand::History { name, done } => {
+                let runs = self.store.runs(name.as_deref(), LISTED_RUNS).await;
+                return drop(done.send(runs.map(|runs| json!(runs))));
+            }
+        };
+        let line = match reply {
+            Ok(Reply { card: Some(card), .. }) => {
+                self.outlets.tell(caller.actor.service, &card, &caller.place);
+                None
+            }
+            Ok(Reply { value, .. }) => value.as_str().map(str::to_owned),
+            Err(error) => Some(self.masker.mask(&format!("{error:#}"))),
+        };
+        _ = done.send(line);
+    }
+
+    async fn obey(&mut self, command: Command, caller: &Caller, now: i64) -> Result<Reply> {
+        let command = match command {
+            Command::Take { offer, index } => self.take_offer(&offer, index)?,
+            command => Some(command),
+        };
+        match command {
+            None => Ok(Reply::default()),
+            Some(Command::Help) => Ok(Reply::card(command::help())),
+            Some(Command::Board) => self.post_board(caller).await,
+            Some(Command::New(place)) => self.start(&place, caller).await,
+            Some(Command::Away(is_away)) => {
+                self.store.set(AWAY, &is_away.to_string()).await?;
+                self.is_away = is_away;
+                self.hub.send(Event::Away(is_away)).await?;
+                Ok(Reply::line(t!(if is_away { "away.on" } else { "away.off" })))
+            }
+            Some(Command::Session { key, verb, argument }) => {
+                self.steer(key, verb, &argument, caller, now).await
+            }
+            Some(Command::Pending) => Ok(Reply::card(self.pending(now).await)),
+            Some(Command::Show(key)) => self.show(key).await,
+            Some(command) => self.obey_for_jobs(command, now).await,
+        }
+    }
+}

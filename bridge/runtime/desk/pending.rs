@@ -1,0 +1,61 @@
+//! The list of open prompts: on request, and as a reminder.
+
+use anyhow::{Result, bail};
+use bots::{Button, Card, Entry, MAX_ENTRIES};
+use rust_i18n::t;
+
+use super::{Desk, Reply};
+use crate::command::{Command, notice};
+use crate::engine::{Event, Place, Reminders, Waiting};
+use crate::runtime::hub::Call;
+use crate::wording;
+
+impl Desk {
+    pub(super) async fn pending(&self, now: i64) -> Card {
+        let waiting = self.waiting().await;
+        queue(&waiting, if waiting.is_empty() { "page.empty" } else { "pending.title" }, now)
+    }
+
+    pub(super) async fn remind(&self, reminders: &mut Reminders, now: i64) {
+        let mut waiting = self.waiting().await;
+        waiting.retain(|prompt| !prompt.is_muted);
+        let is_quiet = self.config.remind.quiet.is_some_and(|hours| hours.cover(now));
+        if !is_quiet && reminders.is_due(now, waiting.iter().map(|prompt| prompt.opened_at)) {
+            let reminder = queue(&waiting, "pending.reminder", now);
+            for chat in self.outlets.chats() {
+                self.outlets.tell(chat, &reminder, &Place::Own);
+            }
+        }
+    }
+
+    pub(super) async fn show(&self, key: String) -> Result<Reply> {
+        if !self.waiting().await.iter().any(|prompt| prompt.key == key) {
+            bail!(t!("refusal.not_open").into_owned());
+        }
+        self.hub.send(Event::Repost(key)).await?;
+        Ok(Reply::default())
+    }
+
+    async fn waiting(&self) -> Vec<Waiting> {
+        self.hub.call(Call::Waiting).await.unwrap_or_default()
+    }
+}
+
+/// The open prompts, oldest first. A button brings a prompt's card down to the end of the chat.
+fn queue(waiting: &[Waiting], title: &str, now: i64) -> Card {
+    let mut card = notice("", t!(title, count = waiting.len()));
+    for (prompt, number) in waiting.iter().zip(1..) {
+        let description =
+            Some(format!("{} · {}", wording::span(now - prompt.opened_at), prompt.heading));
+        card.entries.push(Entry {
+            number,
+            label: prompt.question.clone(),
+            description,
+            ..Entry::default()
+        });
+        let button = Command::Show(prompt.key.clone()).button(t!("button.show", number = number));
+        card.buttons
+            .extend((number <= MAX_ENTRIES).then_some(Button { entry: Some(number), ..button }));
+    }
+    card
+}

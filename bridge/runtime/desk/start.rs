@@ -1,0 +1,125 @@
+//! `/new`: picks an agent and a folder under the configured roots, and starts it in tmux.
+
+use std::cmp::Reverse;
+use std::os::unix::fs::DirBuilderExt;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail};
+use bots::{Card, MAX_ENTRIES};
+use rust_i18n::t;
+
+use super::{Caller, Desk, Reply};
+use crate::command::{Command, new_key, notice};
+use crate::config::Agent;
+use crate::engine::{Note, Origin, Overview, Readers};
+use crate::jobs::{Folder, Plan, start_pane};
+
+impl Desk {
+    pub(super) async fn start(&mut self, place: &str, caller: &Caller) -> Result<Reply> {
+        let (agents, roots) = (self.config.agents(), self.config.roots());
+        if roots.is_empty() || agents.is_empty() {
+            bail!(t!(if roots.is_empty() { "new.no_roots" } else { "new.no_agents" }).into_owned());
+        }
+        let (first, rest) = place.split_once(char::is_whitespace).unwrap_or((place, ""));
+        let named = agents.iter().find(|agent| agent.name().eq_ignore_ascii_case(first));
+        let folder = if named.is_some() { rest.trim() } else { place };
+        let mut folders =
+            if folder.is_empty() { recent_folders(&roots) } else { folders_named(folder, &roots) };
+        folders.retain(|folder| !self.config.exclude().covers_folder(folder));
+        if folders.is_empty() {
+            bail!(t!("new.no_folder", folder = folder).into_owned());
+        }
+        let Some(agent) = named.or(agents.first().filter(|_| agents.len() == 1)) else {
+            let choice = |agent: &Agent| {
+                (agent.name().to_owned(), Command::New(format!("{} {folder}", agent.name())))
+            };
+            return Ok(self.offer(
+                notice("", t!("new.agent")),
+                agents.iter().take(MAX_ENTRIES).map(choice).collect(),
+                caller,
+            ));
+        };
+        if let ([only], false) = (&folders[..], folder.is_empty()) {
+            return self.launch(agent, only, caller).await;
+        }
+        let choice = |folder: &PathBuf| {
+            let above_root =
+                roots.iter().find(|root| folder.starts_with(root)).and_then(|root| root.parent());
+            let label = folder.strip_prefix(above_root.unwrap_or(Path::new(""))).unwrap_or(folder);
+            (
+                label.display().to_string(),
+                Command::New(format!("{} {}", agent.name(), folder.display())),
+            )
+        };
+        let mut card = notice("", t!("new.folder", agent = agent.name()));
+        card.notes.push(t!("new.other_folder", agent = agent.name()).into());
+        Ok(self.offer(card, folders.iter().take(MAX_ENTRIES).map(choice).collect(), caller))
+    }
+
+    async fn launch(&self, agent: &Agent, dir: &Path, caller: &Caller) -> Result<Reply> {
+        let name = dir.file_name().map_or(agent.name().into(), |name| name.to_string_lossy());
+        let plan =
+            Plan::for_shell(name.into_owned(), agent.command(), dir.to_owned(), &self.config);
+        let folder = Folder::at(self.config.state_dir()?.join("starts").join(new_key()));
+        std::fs::DirBuilder::new().recursive(true).mode(0o700).create(folder.path())?;
+        let found = match start_pane(&folder, &plan, Origin::Agent, &self.config).await {
+            Ok(name) => Ok((self.wait_for(&name).await, name)),
+            Err(error) => Err(error),
+        };
+        // A plan that nobody has taken holds the environment.
+        _ = std::fs::remove_dir_all(folder.path());
+        let (Some(session), name) = found? else {
+            bail!(t!("new.failed", agent = agent.name()).into_owned());
+        };
+        let attach = ["tmux", "-S", &session.look.pane.socket, "attach", "-t", &name];
+        let card = Card {
+            text: t!("new.how").into(),
+            body: self.masker.mask(&shell_words::join(attach)),
+            notes: vec![t!("session.how").into()],
+            is_silent: false,
+            ..self.card_of(&session, t!("new.started", agent = agent.name()))
+        };
+        self.outlets
+            .announce(&Note { card, to: Readers::Only(caller.actor.service.into()) }, &self.store)
+            .await;
+        Ok(Reply::default())
+    }
+
+    /// Until the agent has taken over the pane, a thread would get the wrong name.
+    async fn wait_for(&self, name: &str) -> Option<Overview> {
+        let is_it = |session: &Overview| {
+            session.look.status.name.rsplit_once(':').is_some_and(|(own, _)| own == name)
+        };
+        let is_up = |session: &Overview| is_it(session) && session.look.reading.is_agent;
+        self.sessions_once(|all| all.iter().any(is_up)).await.into_iter().find(is_it)
+    }
+}
+
+/// The roots and the folders in them, the last changed first.
+fn recent_folders(roots: &[PathBuf]) -> Vec<PathBuf> {
+    let entries = roots.iter().flat_map(std::fs::read_dir).flatten().flatten();
+    let shown = entries.filter(|entry| !entry.file_name().to_string_lossy().starts_with('.'));
+    let mut folders = within(shown.map(|entry| entry.path()).chain(roots.iter().cloned()), roots);
+    let changed = |path: &Path| path.metadata().and_then(|data| data.modified()).ok();
+    folders
+        .sort_by_cached_key(|folder| Reverse(changed(&folder.join(".git")).max(changed(folder))));
+    folders
+}
+
+/// From a root, as its button names it, or as a whole path.
+fn folders_named(name: &str, roots: &[PathBuf]) -> Vec<PathBuf> {
+    let name = shellexpand::tilde(name);
+    let starts = roots.iter().flat_map(|root| root.ancestors().take(2));
+    within(starts.map(|start| start.join(&*name)), roots)
+}
+
+/// Those that are still under a root once `..` and links have been followed.
+fn within(paths: impl Iterator<Item = PathBuf>, roots: &[PathBuf]) -> Vec<PathBuf> {
+    let real = paths.filter_map(|path| path.canonicalize().ok());
+    let mut folders: Vec<PathBuf> = real
+        .filter(|path| path.is_dir() && roots.iter().any(|root| path.starts_with(root)))
+        .collect();
+    folders.sort();
+    folders.dedup();
+    folders
+}

@@ -1,0 +1,145 @@
+//! What stands where in a chat: notices on their way, threads, and the messages of sessions.
+
+use anyhow::Result;
+use bots::{Card, MessageRef, Thread};
+
+use super::Store;
+use crate::engine::MAX_NOTICES;
+
+const RETAINED_THREADS: i64 = 2000;
+const RETAINED_POSTS: i64 = 10_000;
+
+impl Store {
+    pub async fn save_notice(&self, service: &str, card: &Card) -> Result<()> {
+        let query = sqlx::query(
+            "INSERT INTO notices VALUES (?1, ?2, ?3, NULL) ON CONFLICT DO UPDATE SET card = ?3;
+             DELETE FROM notices WHERE rowid IN (
+                 SELECT rowid FROM notices WHERE service = ?2 AND NOT card ->> 'open'
+                 ORDER BY rowid DESC LIMIT -1 OFFSET ?4)",
+        );
+        let query = query.bind(&card.key).bind(service).bind(serde_json::to_string(card)?);
+        query.bind(MAX_NOTICES as i64).execute(&self.pool).await?;
+        Ok(())
+    }
+
+    pub async fn notices(&self, service: &str) -> Result<Vec<(Card, Option<MessageRef>)>> {
+        self.cards("SELECT card, message FROM notices WHERE service = ? ORDER BY rowid", service)
+            .await
+    }
+
+    /// The open asks, and the closed ones whose messages have not caught up.
+    pub async fn cards_on(&self, service: &str) -> Result<Vec<(Card, Option<MessageRef>)>> {
+        let query = "SELECT card, message FROM asks
+                     LEFT JOIN messages ON ask = key AND service = ?
+                     WHERE stage != 'closed' OR message IS NOT NULL ORDER BY asks.rowid";
+        self.cards(query, service).await
+    }
+
+    async fn cards(
+        &self,
+        query: &'static str,
+        service: &str,
+    ) -> Result<Vec<(Card, Option<MessageRef>)>> {
+        let rows: Vec<(String, Option<String>)> =
+            sqlx::query_as(query).bind(service).fetch_all(&self.pool).await?;
+        rows.into_iter()
+            .map(|(card, message)| Ok((serde_json::from_str(&card)?, message.map(MessageRef))))
+            .collect()
+    }
+
+    /// Without a message, the card needs no more edits there.
+    pub async fn save_message(
+        &self,
+        service: &str,
+        key: &str,
+        message: Option<&MessageRef>,
+    ) -> Result<()> {
+        let query = match message {
+            Some(message) => sqlx::query(
+                "INSERT OR REPLACE INTO messages SELECT key, ?3, ?1 FROM asks WHERE key = ?2;
+                 UPDATE notices SET message = ?1 WHERE key = ?2 AND service = ?3",
+            )
+            .bind(&message.0),
+            None => sqlx::query(
+                "DELETE FROM messages WHERE ask = ?1 AND service = ?2;
+                 DELETE FROM notices WHERE key = ?1 AND service = ?2",
+            ),
+        };
+        query.bind(key).bind(service).execute(&self.pool).await?;
+        Ok(())
+    }
+
+    pub async fn thread(&self, service: &str, chat: i64, session: &str) -> Result<Option<Thread>> {
+        let query = sqlx::query_scalar(
+            "SELECT thread FROM threads WHERE (service, chat, session) = (?, ?, ?)",
+        );
+        Ok(query
+            .bind(service)
+            .bind(chat)
+            .bind(session)
+            .fetch_optional(&self.pool)
+            .await?
+            .map(Thread))
+    }
+
+    pub async fn save_thread(
+        &self,
+        service: &str,
+        chat: i64,
+        session: &str,
+        thread: &Thread,
+    ) -> Result<()> {
+        let query = sqlx::query(
+            "INSERT OR REPLACE INTO threads VALUES (?1, ?2, ?3, ?4);
+             DELETE FROM threads WHERE rowid <= (SELECT max(rowid) FROM threads) - ?5",
+        );
+        query
+            .bind(service)
+            .bind(chat)
+            .bind(session)
+            .bind(&thread.0)
+            .bind(RETAINED_THREADS)
+            .execute(&self.pool)
+            .await?;
+        Ok(())
+    }
+
+    pub async fn session_in(&self, service: &str, thread: &Thread) -> Result<Option<String>> {
+        let query =
+            sqlx::query_scalar("SELECT session FROM threads WHERE service = ? AND thread = ?");
+        Ok(query.bind(service).bind(&thread.0).fetch_optional(&self.pool).await?)
+    }
+
+    pub async fn save_post(
+        &self,
+        service: &str,
+        message: &MessageRef,
+        session: &str,
+    ) -> Result<()> {
+        let query = sqlx::query(
+            "INSERT OR REPLACE INTO posts VALUES (?1, ?2, ?3);
+             DELETE FROM posts WHERE rowid <= (SELECT max(rowid) FROM posts) - ?4",
+        );
+        query
+            .bind(service)
+            .bind(&message.0)
+            .bind(session)
+            .bind(RETAINED_POSTS)
+            .execute(&self.pool)
+            .await?;
+        Ok(())
+    }
+
+    pub async fn session_of(&self, service: &str, message: &MessageRef) -> Result<Option<String>> {
+        let query =
+            sqlx::query_scalar("SELECT session FROM posts WHERE service = ? AND message = ?");
+        Ok(query.bind(service).bind(&message.0).fetch_optional(&self.pool).await?)
+    }
+
+    pub async fn last_post(&self, service: &str, session: &str) -> Result<Option<MessageRef>> {
+        let query = sqlx::query_scalar(
+            "SELECT message FROM posts WHERE service = ? AND session = ? ORDER BY rowid DESC LIMIT 1",
+        );
+        Ok(query.bind(service).bind(session).fetch_optional(&self.pool).await?.map(MessageRef))
+    }
+}
