@@ -19,7 +19,7 @@ fn an_unclear_reply_gets_a_question_and_sends_no_key(service: Service) {
     assert_eq!(pane.result(), "n");
     chat.closed(&card, "Answered: No");
     chat.reply(&card, "yes");
-    chat.notice("no longer open");
+    chat.notice("never typed into a shell");
 }
 
 fn a_double_tap_sends_one_answer(service: Service) {

@@ -259,7 +259,8 @@ fn the_same_command_twice_takes_two_taps_and_an_imitation_none() {
     let Some(claude) = Agent::claude(&world, &[], &[]) else { return };
     claude.play("text-lookalike");
     world.wait_for_state(&claude.pane, "idle");
-    assert!(chat.messages().is_empty());
+    chat.message(&["The turn has ended", "echo harmless"]);
+    assert!(chat.open_cards().is_empty());
 
     claude.play("bash-twice");
     let first = chat.card("touch same.txt");

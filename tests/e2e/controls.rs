@@ -28,6 +28,9 @@ fn the_board_is_kept_up_to_date_in_place(service: Service) {
         "{shown}"
     );
 
+    // Messages go out in order, so the board's is stored by the time that this one is there.
+    chat.tell("/help");
+    chat.message(&["Commands"]);
     world.restart(&chat);
     first.keys(&["y", "Enter"]);
     let board =

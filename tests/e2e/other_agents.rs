@@ -27,7 +27,7 @@ fn deny_allow_and_answer(program: &str, service: Service, deny: &str, allow: &st
     chat.tap(&card, "SQLite");
     chat.closed(&card, "Answered: SQLite");
     assert!(!agent.received("SQLite").contains("PostgreSQL"));
-    assert_eq!(chat.messages().len(), 3);
+    assert_eq!(chat.prompts(), 3);
 }
 
 #[test]
@@ -58,7 +58,7 @@ fn gemini_gets_a_multi_choice_with_hidden_rows() {
     chat.tap(&chat.choose(&card, &["Auth", "Search"]), "Submit");
     assert!(!gemini.received("Auth, Search").contains("Billing"));
     chat.closed(&card, "Answered: Auth, Search");
-    assert_eq!(chat.messages().len(), 1);
+    assert_eq!(chat.prompts(), 1);
 }
 
 #[test]

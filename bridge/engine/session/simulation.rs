@@ -196,7 +196,7 @@ fn play(seed: u64) -> usize {
         }
         history.watch(dice > 190);
     }
-    history.agent.text.clear();
+    (history.agent.text, history.agent.typed_at) = (String::new(), history.now.unix);
     for _ in 0..STEPS {
         history.agent.doing = Doing::Resting;
         history.watch(false);

@@ -114,7 +114,7 @@ impl Link {
                     pace.until_ready().await;
                     // Something more urgent may have come in the meantime.
                     let Ok(job) = self.next_job(&mut cards) else { continue };
-                    match self.send(job).await {
+                    match self.send(job, &pace).await {
                         Err(failure @ Failure::Fatal(_)) => return Some(failure),
                         Err(failure @ (Failure::Temporary(_) | Failure::Refused(_))) => {
                             if last_failure.replace(failure.clone()) != Some(failure.clone()) {
@@ -147,7 +147,7 @@ impl Link {
         outbox.next(clock::now().steady)
     }
 
-    async fn send(&self, job: Job) -> Result<(), Failure> {
+    async fn send(&self, job: Job, pace: &DefaultDirectRateLimiter) -> Result<(), Failure> {
         let _sending = self.sending.lock().await;
         let is_quiet = self.quiet.is_some_and(|hours| hours.cover(clock::now().unix));
         let audience = Audience { is_quiet, ..self.audience.borrow().clone() };
@@ -155,7 +155,7 @@ impl Link {
             Some(message) => {
                 self.connector.edit(message, &job.card).await.map(|()| message.clone())
             }
-            None => self.post(&audience, &job).await,
+            None => self.post(&audience, &job, pace).await,
         };
         let key = job.key.clone();
         let is_finished = self.outbox().done(job, &result, clock::now().steady);

@@ -5,6 +5,8 @@ use std::time::Duration;
 
 use bots::{Audience, Card, Failure, Message, MessageRef, Thread, Topic};
 
+use governor::DefaultDirectRateLimiter as Pace;
+
 use super::Link;
 use crate::clock;
 use crate::engine::{Job, PAGE, Place};
@@ -18,6 +20,7 @@ impl Link {
         &self,
         audience: &Audience,
         Job { card, place, .. }: &Job,
+        pace: &Pace,
     ) -> Result<MessageRef, Failure> {
         let mut audience = audience.clone();
         let posted = match (place, &card.topic) {
@@ -25,7 +28,7 @@ impl Link {
             (Place::Own, Some(topic)) if self.has_threads => {
                 audience.reply_to =
                     self.store.last_post(self.name, &topic.key).await.unwrap_or(None);
-                self.post_for(topic, &audience, card).await
+                self.post_for(topic, &audience, card, pace).await
             }
             _ => Err(Failure::ThreadGone),
         };
@@ -46,6 +49,7 @@ impl Link {
         topic: &Topic,
         audience: &Audience,
         card: &Card,
+        pace: &Pace,
     ) -> Result<MessageRef, Failure> {
         let chat = audience.chat.unwrap_or(0);
         if let Ok(Some(thread)) = self.store.thread(self.name, chat, &topic.key).await {
@@ -54,7 +58,7 @@ impl Link {
                 posted => return posted,
             }
         }
-        let thread = self.open_thread(audience, topic).await?;
+        let thread = self.open_thread(audience, topic, pace).await?;
         // Nothing that is written in a thread that is not stored could be told to be for this session.
         self.store
             .save_thread(self.name, chat, &topic.key, &thread)
@@ -74,11 +78,17 @@ impl Link {
             .await
     }
 
-    async fn open_thread(&self, audience: &Audience, topic: &Topic) -> Result<Thread, Failure> {
+    async fn open_thread(
+        &self,
+        audience: &Audience,
+        topic: &Topic,
+        pace: &Pace,
+    ) -> Result<Thread, Failure> {
         let refused = *self.thread_refused.lock().expect("no panic holds it");
         if refused.is_some_and(|at| clock::now().steady < at + TRY_AGAIN) {
             return Err(Failure::ThreadGone);
         }
+        pace.until_ready().await;
         match tokio::time::timeout(PATIENCE, self.connector.open_thread(audience, &topic.title))
             .await
         {

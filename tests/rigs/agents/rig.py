@@ -38,18 +38,17 @@ class Agent:
         return json.loads(script_path(self.state["program"]).read_text())
 
     @classmethod
-    def start(
+    def up(
         cls,
         work: str | Path,
         tmux_socket: str,
         program: str,
         binary: str,
         profile: str = "default",
-        cols: int = 80,
-        rows: int = 40,
         show_as: str | None = None,
         path: str | None = None,
     ) -> Agent:
+        """Create the throw-away home and project."""
         work = Path(work).resolve()
         if work.exists() and any(work.iterdir()):
             if not (work / "state.json").exists():
@@ -77,30 +76,21 @@ class Agent:
         subprocess.run(["git", "init", "-q", "-b", "main", work / "project"], env=BASE_ENV, check=True)
         if show_as:
             os.makedirs(show_as, exist_ok=True)
-        # The PID namespace makes closing the pane end everything the agent left running.
+        return agent
+
+    def enter(self) -> list[str]:
+        """The command that goes into new namespaces. When it ends, so does all that the agent left running."""
         unshare = ["unshare", "--net", "--pid", "--fork", "--mount-proc", "--kill-child"]
         unshare += ["--map-root-user"] if os.geteuid() else []
-        agent.tmux(
-            "new-session",
-            "-d",
-            "-s",
-            state["session"],
-            "-x",
-            cols,
-            "-y",
-            rows,
-            *unshare,
-            sys.executable,
-            HERE / "rig.py",
-            "--work",
-            work,
-            "_inside",
-        )
-        agent.wait(r"^\$")
-        agent.keys("-l", "clear; " + shlex.join([Path(binary).name, *launch["args"]]))
-        agent.keys("Enter")
-        agent.wait(launch["ready"], 120)
-        return agent
+        return [*unshare, sys.executable, str(HERE / "rig.py"), "--work", str(self.work), "_inside"]
+
+    def start(self, cols: int = 80, rows: int = 40) -> None:
+        launch = self.launch()
+        self.tmux("new-session", "-d", "-s", self.state["session"], "-x", cols, "-y", rows, *self.enter())
+        self.wait(r"^\$")
+        self.keys("-l", "clear; " + shlex.join([Path(self.state["binary"]).name, *launch["args"]]))
+        self.keys("Enter")
+        self.wait(launch["ready"], 120)
 
     def launch(self) -> dict:
         """The default profile with the chosen profile laid over it, placeholders filled in."""
@@ -116,8 +106,8 @@ class Agent:
             text = text.replace(f"@{key}@", str(value))
         return json.loads(text)
 
-    def inside(self) -> None:
-        """Runs in the pane, inside the namespaces: start the stand-in, then become a shell."""
+    def inside(self, extra: list[str]) -> None:
+        """Runs inside the namespaces: start the stand-in, then become the agent, or without arguments a shell."""
         subprocess.run(["ip", "link", "set", "lo", "up"], env=BASE_ENV, check=True)
         if self.state["project"] != str(self.work / "project"):
             subprocess.run(["mount", "--bind", self.work / "project", self.state["project"]], env=BASE_ENV, check=True)
@@ -157,6 +147,8 @@ class Agent:
             **self.launch()["env"],
         }
         os.chdir(self.state["project"])
+        if extra:
+            os.execve(self.state["binary"], [self.state["binary"], *self.launch()["args"], *extra], env)
         os.execve("/bin/bash", ["bash", "--norc", "--noprofile", "-i"], env)
 
     def tmux(self, *args: object, check=True, stdin=None) -> str:
@@ -263,10 +255,13 @@ class Agent:
 
 
 def main() -> None:
+    argv, extra = sys.argv[1:], []
+    if "--" in argv:
+        argv, extra = argv[: argv.index("--")], argv[argv.index("--") + 1 :]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--work", required=True, help="directory for this agent's HOME, project and logs")
     commands = parser.add_subparsers(dest="command", required=True)
-    start = commands.add_parser("start", help="launch the agent; prints its tmux pane id")
+    start = commands.add_parser("start", aliases=["up"], help="launch the agent and print its pane; `up` only prepares")
     start.add_argument("program", choices=sorted(p.stem for p in (HERE / "scenarios").glob("*.json")))
     start.add_argument("--socket", required=True, help="tmux socket path")
     start.add_argument("--bin", required=True, help="the agent's executable")
@@ -279,14 +274,16 @@ def main() -> None:
     report = commands.add_parser("report", help="print what the model received and the project's files")
     report.add_argument("--follow-up", action="store_true", help="first send a message (the agent must be idle)")
     commands.add_parser("capture", help="write STEM.ansi and print the pane's facts").add_argument("stem")
+    commands.add_parser("exec", help="after `up`, run the agent on this pipe with the arguments after --")
     commands.add_parser("stop")
     commands.add_parser("_inside")
-    args = parser.parse_args()
+    args = parser.parse_args(argv)
 
-    if args.command == "start":
-        agent = Agent.start(
-            args.work, args.socket, args.program, args.bin, args.profile, args.cols, args.rows, args.show_as, args.path
-        )
+    if args.command in ("start", "up"):
+        agent = Agent.up(args.work, args.socket, args.program, args.bin, args.profile, args.show_as, args.path)
+        if args.command == "up":
+            return None
+        agent.start(args.cols, args.rows)
         return print(agent.tmux("display", "-p", "-t", agent.target, "#{pane_id}").strip())
     agent = Agent(args.work)
     if args.command == "scenario":
@@ -298,8 +295,10 @@ def main() -> None:
         print(json.dumps(agent.pane(), ensure_ascii=False))
     elif args.command == "stop":
         agent.stop()
+    elif args.command == "exec":
+        os.execvp("unshare", [*agent.enter(), "--", *extra])
     else:
-        agent.inside()
+        agent.inside(extra)
 
 
 if __name__ == "__main__":

@@ -262,6 +262,15 @@ impl Chat {
         self.state().messages.clone()
     }
 
+    /// How many cards there have been, beside agents' replies.
+    pub fn prompts(&self) -> usize {
+        self.state()
+            .messages
+            .iter()
+            .filter(|message| !message.text.contains("The turn has ended"))
+            .count()
+    }
+
     pub fn open_cards(&self) -> Vec<Message> {
         self.state().messages.iter().filter(|message| message.is_open()).cloned().collect()
     }
