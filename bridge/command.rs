@@ -11,7 +11,7 @@ use sha2::{Digest, Sha256};
 pub const NOTICE_ID: &str = "do";
 
 /// The commands of every service's menu, and of `/help`. An argument in brackets may be left out.
-const LISTED: [&str; 23] = [
+const LISTED: [&str; 24] = [
     "board",
     "new [where]",
     "session [session]",
@@ -33,7 +33,8 @@ const LISTED: [&str; 23] = [
     "run name",
     "pause name",
     "resume name",
-    "log name",
+    "log [job]",
+    "rules",
     "help",
 ];
 
@@ -71,6 +72,9 @@ pub enum Command {
     Resume(String),
     Stop(String),
     Log(String),
+    Audit,
+    Rules,
+    Revoke(String),
 }
 
 /// What can be done with a session.
@@ -121,13 +125,16 @@ impl Command {
             "away" => Command::Away(match argument.to_lowercase().as_str() {
                 "" | "on" | "켜기" => true,
                 "off" | "끄기" => false,
-                _ => return None,
+                _ => return Some(Command::Help),
             }),
             "take" => Command::Take { offer: of?, index: argument.parse().ok()? },
             "pending" => Command::Pending,
             "show" => Command::Show(argument),
             // A tap in Telegram's menu sends the command at once, without a name.
-            "jobs" | "run" | "pause" | "resume" | "log" if argument.is_empty() => Command::Jobs,
+            "jobs" | "run" | "pause" | "resume" if argument.is_empty() => Command::Jobs,
+            "log" if argument.is_empty() => Command::Audit,
+            "rules" => Command::Rules,
+            "revoke" => Command::Revoke(argument),
             "jobs" => Command::Job(argument),
             "run" => Command::Run { job: argument, after: of },
             "pause" => Command::Pause(argument),
@@ -155,6 +162,9 @@ impl fmt::Display for Command {
                 write!(f, "{verb}>{key} {argument}")
             }
             Command::Take { offer, index } => write!(f, "take>{offer} {index}"),
+            Command::Audit => write!(f, "log"),
+            Command::Rules => write!(f, "rules"),
+            Command::Revoke(id) => write!(f, "revoke {id}"),
             Command::Pending => write!(f, "pending"),
             Command::Show(key) => write!(f, "show {key}"),
             Command::Jobs => write!(f, "jobs"),

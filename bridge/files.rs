@@ -4,12 +4,13 @@ use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail};
-use bots::{File, MAX_FILE_BYTES};
+use bots::{Card, File, MAX_FILE_BYTES};
 use cap_std::ambient_authority;
 use cap_std::fs::{Dir, OpenOptions, OpenOptionsExt};
 use rust_i18n::t;
 
 use crate::command::tag;
+use crate::config::Config;
 use crate::secrets::Masker;
 
 const OWN_FOLDER: &str = ".panetap";
@@ -53,8 +54,25 @@ pub fn save(folder: &Path, id: &str, file: &Received) -> Result<PathBuf> {
     Ok(path)
 }
 
+/// Makes it the card of a file within `folder`.
+pub async fn attach(card: &mut Card, folder: PathBuf, name: String, config: &Config) -> Result<()> {
+    let (masker, exclude, state) =
+        (config.masker(), config.exclude(), config.state_dir()?.canonicalize()?);
+    let is_private = move |path: &Path| path.starts_with(&state) || exclude.covers_folder(path);
+    let (file, is_masked) =
+        tokio::task::spawn_blocking(move || fetch(&folder, &name, is_private, &masker)).await??;
+    card.notes.extend(is_masked.then(|| t!("file.masked").into()));
+    card.question.clone_from(&file.name);
+    put_on(card, file);
+    Ok(())
+}
+
+pub fn put_on(card: &mut Card, file: File) {
+    (card.file, card.unattached_note) = (Some(file), t!("file.unattached").into());
+}
+
 /// Gives the file, and whether anything in it has been masked.
-pub fn fetch(
+fn fetch(
     folder: &Path,
     name: &str,
     is_private: impl Fn(&Path) -> bool,

@@ -1,5 +1,6 @@
 //! panetap: answer the prompts in your tmux panes from a phone.
 
+mod agents;
 mod cli;
 mod clock;
 mod command;
@@ -8,7 +9,9 @@ mod engine;
 mod files;
 mod jobs;
 mod repository;
+mod rules;
 mod runtime;
+mod scope;
 mod screenshot;
 mod secrets;
 mod store;

@@ -27,7 +27,7 @@ pub struct AnswerArgs {
     /// Text for the chosen option's field, such as the reason for a refusal
     #[arg(long, allow_hyphen_values = true)]
     text: Option<String>,
-    /// The second tap: for a lasting grant, or when part of the prompt is hidden
+    /// The second tap: for a lasting grant, an irreversible action, or a prompt with a hidden part
     #[arg(long)]
     confirm: bool,
 }

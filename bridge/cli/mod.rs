@@ -3,14 +3,17 @@
 mod capture;
 mod client;
 mod exec;
+mod hook;
 mod jobs;
 pub mod parse;
+mod rules;
 
 use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::{Parser, Subcommand};
 
+use crate::agents::{drive, mcp};
 use crate::config::Config;
 use crate::jobs::{Folder, LOST, become_command, supervisor};
 use crate::runtime;
@@ -37,6 +40,18 @@ enum Command {
     Exec(exec::Args),
     /// List, start, pause and stop jobs, and print their logs
     Jobs(jobs::Args),
+    /// Install the agents' hooks, or act as one
+    #[command(subcommand)]
+    Hook(hook::Verb),
+    /// Serve `ask_user`, `notify` and `send_file` to an agent, on standard input and output
+    Mcp {
+        #[arg(long, hide = true)]
+        state_dir: Option<PathBuf>,
+    },
+    /// List, explain and revoke rules
+    Rules(rules::Args),
+    /// Print the audit trail: what was shown, who decided, and what became of it
+    Log(rules::LogArgs),
     /// Forget everyone who has been paired by a code
     Unpair,
     /// Show how a saved screen is read
@@ -49,6 +64,9 @@ enum Command {
     /// The first process of a pane that `/new` has made
     #[command(hide = true)]
     Become { folder: PathBuf },
+    /// Runs a headless agent in its pane
+    #[command(hide = true)]
+    Drive,
 }
 
 pub enum Done {
@@ -64,7 +82,13 @@ impl Cli {
 
     pub async fn run(self) -> Result<Done> {
         let config = match self.command {
-            Some(Command::Supervise { .. } | Command::Become { .. }) => Config::default(),
+            Some(
+                Command::Supervise { .. }
+                | Command::Become { .. }
+                | Command::Drive
+                | Command::Hook(_)
+                | Command::Mcp { state_dir: Some(_) },
+            ) => Config::default(),
             _ => Config::load(self.config.as_deref())?,
         };
         rust_i18n::set_locale(config.language.code());
@@ -75,6 +99,13 @@ impl Cli {
             Command::Answer(args) => client::answer(args, &config).await,
             Command::Exec(args) => return exec::run(args, &config).await.map(Done::Status),
             Command::Jobs(args) => jobs::run(args, &config).await,
+            Command::Hook(verb) => hook::run(verb, self.config.as_deref()).await,
+            Command::Mcp { state_dir } => {
+                mcp::serve(state_dir.map_or_else(|| config.state_dir(), Ok)?).await.map(nothing)
+            }
+            Command::Rules(args) => rules::run(args, &config).await,
+            Command::Log(args) => rules::log(args, &config).await,
+            Command::Drive => drive::run().await.map(nothing),
             Command::Unpair => client::unpair(&config).await,
             Command::Parse(args) => parse::run(&args, &config.profiles()?),
             Command::Capture(args) => capture::run(&args, &config).await,

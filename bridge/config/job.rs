@@ -7,6 +7,7 @@ use jiff::tz::TimeZone;
 use serde::Deserialize;
 
 use super::values::{Folder, seconds};
+use crate::agents::drive::Protocol;
 use crate::jobs::Schedule;
 
 #[derive(Deserialize)]
@@ -15,6 +16,8 @@ pub(super) struct JobKeys {
     pub name: String,
     schedule: String,
     command: String,
+    protocol: Option<Protocol>,
+    prompt: Option<String>,
     timezone: Option<String>,
     dir: Option<String>,
     deadline: Option<toml::Value>,
@@ -30,6 +33,8 @@ pub struct Job {
     pub pattern: String,
     pub schedule: Schedule,
     pub command: String,
+    /// For a headless agent: how the command is spoken to, and what it is told.
+    pub headless: Option<(Protocol, String)>,
     pub dir: PathBuf,
     /// In seconds.
     pub deadline: Option<i64>,
@@ -44,6 +49,14 @@ impl JobKeys {
         if self.name.trim().is_empty() || self.command.trim().is_empty() {
             bail!("`name` and `command` must not be empty");
         }
+        let headless = match (
+            self.protocol,
+            self.prompt.as_ref().filter(|prompt| !prompt.trim().is_empty()),
+        ) {
+            (Some(protocol), Some(prompt)) => Some((protocol, prompt.clone())),
+            (None, None) => None,
+            _ => bail!("a headless agent needs both `protocol` and `prompt`"),
+        };
         let zone = match self.timezone.as_deref().map(str::trim) {
             Some(name) => TimeZone::get(name)
                 .map_err(|_| anyhow!("unknown timezone {name:?}: use a name such as Asia/Seoul"))?,
@@ -70,6 +83,7 @@ impl JobKeys {
             pattern: self.schedule.trim().to_owned(),
             schedule,
             command: self.command.clone(),
+            headless,
             dir,
             deadline: duration("deadline", &self.deadline)?,
             stall: duration("stall", &self.stall)?,

@@ -2,6 +2,7 @@
 
 mod file;
 mod job;
+mod permissions;
 mod sessions;
 mod values;
 
@@ -14,6 +15,7 @@ use file::parse;
 pub use job::Job;
 use job::JobKeys;
 use pane_parser::Profiles;
+use permissions::{CheckedRule, User};
 use regex::Regex;
 use secrecy::{ExposeSecret, SecretString};
 use serde::Deserialize;
@@ -23,6 +25,7 @@ use values::{ApiUrl, Folder, Id, Listen, Pattern, Seconds, Token};
 pub use values::{Hours, seconds};
 
 use crate::engine::{PaneId, Status};
+use crate::scope::Scope;
 use crate::secrets::Masker;
 
 const FIRST_REMINDER_SECONDS: i64 = 600;
@@ -37,7 +40,9 @@ pub struct Config {
     discord: Discord,
     pub web: Web,
     exclude: ExcludeKeys,
-    secrets: Secrets,
+    secrets: Patterns,
+    rule: Vec<CheckedRule>,
+    irreversible: Patterns,
     job: Vec<JobKeys>,
     sessions: Sessions,
     agent: Vec<Agent>,
@@ -66,7 +71,7 @@ struct Tmux {
 #[serde(default, deny_unknown_fields)]
 struct Telegram {
     token: Token,
-    allow: Vec<Id>,
+    allow: Vec<User>,
     chat: Option<Id>,
     threads: Option<bool>,
     api_url: Option<ApiUrl>,
@@ -76,7 +81,7 @@ struct Telegram {
 #[serde(default, deny_unknown_fields)]
 struct Discord {
     token: Token,
-    allow: Vec<Id>,
+    allow: Vec<User>,
     channel: Option<Id>,
     threads: Option<bool>,
     api_url: Option<ApiUrl>,
@@ -99,7 +104,7 @@ struct ExcludeKeys {
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-struct Secrets {
+struct Patterns {
     patterns: Vec<Pattern>,
 }
 
@@ -121,7 +126,7 @@ pub struct Heartbeat {
 /// A chat service that has a token.
 pub struct Bot {
     pub token: SecretString,
-    pub allow: Vec<i64>,
+    pub allow: Vec<(i64, Scope)>,
     pub chat: Option<i64>,
     pub threads: bool,
     pub api_url: Option<url::Url>,
@@ -173,12 +178,12 @@ impl Config {
 
     pub fn telegram(&self) -> Option<Bot> {
         let Telegram { token, allow, chat, threads, api_url } = &self.telegram;
-        Bot::new("telegram", token, allow, *chat, *threads, api_url.as_ref())
+        Bot::new("telegram", token, self.scopes(allow), *chat, *threads, api_url.as_ref())
     }
 
     pub fn discord(&self) -> Option<Bot> {
         let Discord { token, allow, channel, threads, api_url } = &self.discord;
-        Bot::new("discord", token, allow, *channel, *threads, api_url.as_ref())
+        Bot::new("discord", token, self.scopes(allow), *channel, *threads, api_url.as_ref())
     }
 
     pub fn jobs(&self) -> Result<Vec<Job>> {
@@ -238,7 +243,7 @@ impl Bot {
     fn new(
         section: &str,
         token: &Token,
-        allow: &[Id],
+        allow: Vec<(i64, Scope)>,
         chat: Option<Id>,
         threads: Option<bool>,
         api_url: Option<&ApiUrl>,
@@ -252,7 +257,7 @@ impl Bot {
             }
             return None;
         };
-        let allow = allow.iter().map(|id| id.0).collect();
+
         Some(Bot {
             token,
             allow,
@@ -289,8 +294,5 @@ fn own_sockets() -> Vec<PathBuf> {
 
 /// Follows links as far as the path exists.
 fn resolve(path: &Path) -> PathBuf {
-    path.canonicalize().unwrap_or_else(|_| match (path.parent(), path.file_name()) {
-        (Some(parent), Some(name)) => resolve(parent).join(name),
-        _ => path.to_owned(),
-    })
+    soft_canonicalize::soft_canonicalize(path).unwrap_or_else(|_| path.to_owned())
 }

@@ -7,6 +7,7 @@ use serde::Deserialize;
 
 use super::values::{Folder, Pause, Word};
 use super::{Config, resolve};
+use crate::agents::drive::Protocol;
 
 const GRACE: Duration = Duration::from_secs(10);
 /// Offered where they are on PATH, unless the configuration lists its own.
@@ -24,6 +25,7 @@ pub(super) struct Sessions {
 pub struct Agent {
     name: Word,
     command: Option<String>,
+    pub protocol: Option<Protocol>,
 }
 
 impl Agent {
@@ -55,7 +57,7 @@ impl Config {
         KNOWN_AGENTS
             .into_iter()
             .filter(is_installed)
-            .map(|name| Agent { name: Word(name.into()), command: None })
+            .map(|name| Agent { name: Word(name.into()), command: None, protocol: None })
             .collect()
     }
 }

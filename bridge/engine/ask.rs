@@ -12,7 +12,8 @@ use rust_i18n::t;
 use sha2::{Digest, Sha256};
 
 use super::deliver::Sending;
-use super::{Actor, Decision, Listing, Look, Record, Stored, Turn, Verdict, card};
+use super::report::Report;
+use super::{Actor, Channel, Decision, Listing, Look, Record, Stored, Turn, Verdict, card};
 
 const ID_LENGTH: usize = 12;
 
@@ -32,6 +33,10 @@ pub(super) struct Ask {
     pub is_unreachable: bool,
     /// Since when the chats have been kept waiting for it.
     pub held: Option<Duration>,
+    pub channel: Channel,
+    /// What a hook has said of a prompt that is answered by keys.
+    pub report: Option<Report>,
+    pub is_irreversible: bool,
     decision: Option<Decision>,
     stored: Option<Record>,
 }
@@ -73,12 +78,17 @@ pub(super) struct Form {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Outcome {
     Answered,
+    /// The agent has the answer, but may have had one from its keyboard first.
+    Handed,
     /// A key of the fallback card has changed the screen.
     KeyTaken,
     Explored,
     MovedOn,
+    /// The agent has taken its question back, or has died.
+    Withdrawn,
     Gone,
     Reposted,
+    Restarted,
     /// The keypad is no longer wanted.
     PutAway,
     /// The last key may or may not have answered.
@@ -118,13 +128,23 @@ impl Subject {
 }
 
 impl Ask {
+    /// It shows once it is redrawn.
     pub fn open(subject: Subject, look: Arc<Look>, is_muted: bool, turn: &mut Turn) -> Ask {
         let mut ask = Ask::new(subject, look, turn);
         ask.card.is_silent = is_muted || ask.subject.is_keypad();
         let is_held = turn.is_someone_at(&ask.look) && !ask.subject.is_keypad();
         ask.held = is_held.then_some(turn.now.steady);
-        ask.redraw(turn);
         ask
+    }
+
+    /// Lets the chats have a held card once the person at the keyboard has had time to answer.
+    pub fn check_hold(&mut self, look: &Look, turn: &mut Turn) {
+        let Some(since) = self.held else { return };
+        let untouched = Duration::from_secs(look.untouched_for().max(0) as u64);
+        match turn.grace.saturating_sub(untouched.min(look.taken.saturating_sub(since))) {
+            Duration::ZERO => self.held = None,
+            left => turn.look_again(look, left),
+        }
     }
 
     /// Takes up the card from before a restart, if it shows this subject.
@@ -149,6 +169,16 @@ impl Ask {
 
     fn new(subject: Subject, look: Arc<Look>, turn: &mut Turn) -> Ask {
         Ask {
+            channel: Channel::Screen,
+            report: None,
+            is_irreversible: match &subject {
+                Subject::Prompt(prompt) => {
+                    turn.irreversible.is_in(&format!("{}\n{}", prompt.context, prompt.question))
+                }
+                Subject::Screen { picture, keys } => {
+                    keys.is_some() && turn.irreversible.is_in(picture)
+                }
+            },
             card: Card { key: turn.new_id(), id: turn.new_id(), ..Card::default() },
             form: Form { ticks: subject.ticks(), ..Form::default() },
             subject,
@@ -173,10 +203,17 @@ impl Ask {
 
     pub fn listing(&self) -> Listing<'_> {
         Listing {
+            look: &self.look,
             card: &self.card,
             prompt: self.subject.prompt(),
             is_open: matches!(self.stage, Stage::Open),
         }
+    }
+
+    /// Whether a person may be approving more than they can read.
+    pub fn has_hidden_part(&self) -> bool {
+        self.subject.prompt().is_some_and(|prompt| prompt.context_hidden)
+            && !self.report.as_ref().is_some_and(|report| report.is_sure)
     }
 
     /// Follows the highlight, ticks and typed text on the screen.
@@ -236,6 +273,8 @@ impl Ask {
             let (pane, card) = (self.look.pane.clone(), self.card.clone());
             let record = Record {
                 pane,
+                folder: turn.masker.mask(&self.look.status.folder),
+                channel: self.channel,
                 stage,
                 digest: digest(&self.look),
                 card,
@@ -254,7 +293,10 @@ impl Ask {
             _ => None,
         };
         let text = outcome.words(decision.as_ref());
-        let is_done = matches!(outcome, Outcome::Answered | Outcome::KeyTaken | Outcome::Explored);
+        let is_done = matches!(
+            outcome,
+            Outcome::Answered | Outcome::Handed | Outcome::KeyTaken | Outcome::Explored
+        );
         let verdict = Some(Verdict { is_done, name: outcome.name(), text: text.clone() });
         self.decision = decision.map(|decision| Decision { verdict, ..decision });
         text
@@ -291,11 +333,14 @@ impl Outcome {
     fn name(self) -> &'static str {
         match self {
             Outcome::Answered => "answered",
+            Outcome::Handed => "handed",
+            Outcome::Withdrawn => "withdrawn",
             Outcome::KeyTaken => "key_taken",
             Outcome::Explored => "explored",
             Outcome::MovedOn => "moved_on",
             Outcome::Gone => "gone",
             Outcome::Reposted => "reposted",
+            Outcome::Restarted => "restarted",
             Outcome::PutAway => "put_away",
             Outcome::Unconfirmed => "unconfirmed",
             Outcome::NotStored => "not_stored",

@@ -30,7 +30,7 @@ pub(super) fn draw(ask: &Ask, masker: &Masker) -> Card {
     let mut card = Card {
         key: ask.card.key.clone(),
         id: ask.card.id.clone(),
-        topic: Some(ask.look.topic(masker)),
+        topic: (!ask.look.is_detached()).then(|| ask.look.topic(masker)),
         is_silent: ask.card.is_silent,
         heading: ask.look.heading(),
         attached_note: t!("note.attached").into(),
@@ -39,9 +39,20 @@ pub(super) fn draw(ask: &Ask, masker: &Masker) -> Card {
         open: true,
         ..Card::default()
     };
+    card.notes.extend(ask.is_irreversible.then(|| t!("note.irreversible").into()));
+    card.notes.extend(ask.has_hidden_part().then(|| t!("note.hidden").into()));
     match &ask.subject {
         Subject::Prompt(prompt) => draw_prompt(&mut card, prompt, &ask.form),
         Subject::Screen { picture, keys } => draw_screen(&mut card, picture, *keys),
+    }
+    if let Some(pending) = &ask.form.pending {
+        draw_confirmation(&mut card, ask, pending);
+    }
+    if let Some(report) = &ask.report {
+        card.body = match report.is_sure && ask.subject.prompt().is_some() {
+            true => report.detail.clone(),
+            false => format!("{}\n\n{}\n{}", report.detail, t!("note.on_screen"), card.body),
+        };
     }
     let status = match &ask.stage {
         _ if ask.is_unreachable => Some(t!("note.unreachable")),
@@ -104,16 +115,13 @@ pub(super) fn keypad(keys: Option<Fallback>) -> Vec<(String, Key)> {
 fn draw_prompt(card: &mut Card, prompt: &Prompt, form: &Form) {
     card.question.clone_from(&prompt.question);
     card.body.clone_from(&prompt.context);
-    if prompt.context_hidden {
-        card.notes.push(t!("note.hidden").into());
-    }
     if let Some(typed) =
         prompt.typed.as_ref().filter(|typed| !typed.is_empty() && !asks_for_secret(prompt))
     {
         card.notes.push(t!("note.typed", text = typed).into());
     }
-    if let Some(pending) = &form.pending {
-        return draw_confirmation(card, prompt, pending, form.revision);
+    if form.pending.is_some() {
+        return;
     }
     let on_page = prompt.options.iter().enumerate().skip(form.page * MAX_ENTRIES).take(MAX_ENTRIES);
     for (index, option) in on_page {
@@ -203,9 +211,23 @@ fn draw_extras(card: &mut Card, prompt: &Prompt, form: &Form) {
     }
 }
 
-fn draw_confirmation(card: &mut Card, prompt: &Prompt, pending: &Answer, revision: usize) {
-    let answer = summary(prompt, pending);
-    let why = if prompt.context_hidden { "note.confirm_hidden" } else { "note.confirm_lasting" };
+fn draw_confirmation(card: &mut Card, ask: &Ask, pending: &Answer) {
+    let (answer, chosen) = match (&ask.subject, pending) {
+        (Subject::Prompt(prompt), Answer::Give { options, .. }) => {
+            (summary(prompt, pending), options.first().and_then(|index| prompt.options.get(*index)))
+        }
+        (Subject::Screen { keys, .. }, Answer::Give { options, .. }) => {
+            (keypad(*keys)[options[0]].1.to_string(), None)
+        }
+        _ => return,
+    };
+    card.notes.extend(chosen.and_then(|option| option.description.clone()));
+    let why = match (ask.is_irreversible, ask.has_hidden_part()) {
+        (true, _) => "note.confirm_irreversible",
+        (_, true) => "note.confirm_hidden",
+        _ => "note.confirm_lasting",
+    };
+    let revision = ask.form.revision;
     card.notes.push(t!(why, answer = answer).into());
     let confirm = button(t!("button.confirm", answer = answer), Action::Confirm { revision });
     // Back comes first, so that a double tap on the first option does not land on Confirm.

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use pane_parser::{Delivery, Input, Key, Step, Stop};
+use pane_parser::{Answer, Delivery, Input, Key, Step, Stop};
 
 use super::ask::{Ask, Outcome, Stage, Subject};
 use super::{Actor, Decision, Look, Now, Press, Pressed, Turn};
@@ -25,16 +25,18 @@ pub(super) enum Work {
     Answer(Box<Delivery>),
     /// A key of the fallback card.
     Key(Key),
+    /// For the source of a petition.
+    Reply(Answer),
 }
 
 pub(super) struct Sending {
     pub decision: Decision,
-    work: Work,
+    pub work: Work,
     is_exploring: bool,
     claimed: Duration,
     /// The time of the claim, and then of the last key.
-    since: Now,
-    is_pressing: bool,
+    pub since: Now,
+    pub is_pressing: bool,
     stale: usize,
 }
 
@@ -42,7 +44,7 @@ impl Sending {
     pub fn draft_key(&self) -> Option<Key> {
         match &self.work {
             Work::Answer(delivery) => delivery.draft_key(),
-            Work::Key(_) => None,
+            _ => None,
         }
     }
 
@@ -51,8 +53,8 @@ impl Sending {
             _ if self.is_pressing => Outcome::Unconfirmed,
             _ if !self.may_have_answered() => Outcome::Gone,
             _ if self.has_stalled(now) => Outcome::Unconfirmed,
-            Work::Answer(_) => Outcome::Answered,
             Work::Key(_) => Outcome::KeyTaken,
+            _ => Outcome::Answered,
         }
     }
 
@@ -65,11 +67,11 @@ impl Sending {
         self.is_pressing
             || match &self.work {
                 Work::Answer(delivery) => delivery.may_have_answered(),
-                Work::Key(_) => !self.decision.keys.is_empty(),
+                _ => !self.decision.keys.is_empty(),
             }
     }
 
-    fn has_stalled(&self, now: Now) -> bool {
+    pub fn has_stalled(&self, now: Now) -> bool {
         now.steady - self.since.steady > STALL
             || now.unix.abs_diff(self.since.unix) > STALL.as_secs()
     }
@@ -122,7 +124,7 @@ impl Ask {
             Work::Key(_) if is_first_key => Step::Stop(Stop::Changed),
             Work::Key(_) if !is_same_screen => Step::Done,
             Work::Key(_) if waited < PATIENCE => Step::Wait,
-            Work::Key(_) => Step::Stop(Stop::NoEffect),
+            Work::Key(_) | Work::Reply(_) => Step::Stop(Stop::NoEffect),
         };
         match step {
             Step::Stop(stop) => self.stop(Outcome::Stopped(stop), turn),
@@ -215,7 +217,7 @@ impl Ask {
                 self.extend(delivery.prompt());
                 self.pause(Outcome::Explored, turn);
             }
-            Work::Answer(_) => self.close(Outcome::Answered, turn),
+            _ => self.close(Outcome::Answered, turn),
         }
     }
 

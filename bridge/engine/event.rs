@@ -5,10 +5,14 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use bots::Card;
-use pane_parser::{Input, Prompt};
+use pane_parser::{Answer, Input, Prompt};
+use serde::{Deserialize, Serialize};
 
-use super::session::{Memory, Wish};
+use super::session::{Memory, Order, Said, Standing, Wish};
 use super::{Look, PaneId};
+use crate::rules::Call;
+use crate::scope::Scope;
+use crate::secrets::Masker;
 
 /// The time by two clocks. The steady one never jumps, but stands still while a laptop sleeps.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -52,10 +56,61 @@ pub enum Event {
     },
     /// Nobody is at the keyboard, whatever it looks like.
     Away(bool),
+    Petition(Box<Petition>),
+    /// The source of this petition no longer waits.
+    Withdrawn(u64),
+    /// What became of the answer to it.
+    Handed {
+        petition: u64,
+        result: Pressed,
+    },
+    Heard {
+        pane: PaneId,
+        heard: Heard,
+    },
+}
+
+/// A question that an agent has sent, and that takes its answer the same way back.
+pub struct Petition {
+    pub id: u64,
+    /// Of its pane, or [`Look::detached`].
+    pub look: Arc<Look>,
+    pub channel: Channel,
+    pub prompt: Prompt,
+    pub is_irreversible: bool,
+}
+
+/// How something has come to the bridge.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, sqlx::Type)]
+#[serde(rename_all = "lowercase")]
+#[sqlx(rename_all = "lowercase")]
+pub enum Channel {
+    #[default]
+    Screen,
+    Hook,
+    Protocol,
+    Mcp,
+}
+
+/// What an agent says of itself, through a hook or its driver.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Heard {
+    Started {
+        hook_answers: bool,
+    },
+    /// The dialog for this is on the screen or about to be, and takes only keys.
+    Asks(Call),
+    /// The call with this detail has been carried out.
+    Ran(String),
+    Ended(Said),
+    Standing(Standing),
+    /// What became of the last order.
+    Obeyed(Pressed),
+    Unlinked,
 }
 
 /// What became of a [`Press`].
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Pressed {
     Sent,
     /// Not sent: the screen was no longer the one that it was planned on.
@@ -67,12 +122,13 @@ pub enum Pressed {
 }
 
 /// A person on a service.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Actor {
     pub service: &'static str,
     pub user: i64,
     /// Empty where the service has no accounts.
     pub name: String,
+    pub scope: Scope,
 }
 
 #[derive(Clone, Debug)]
@@ -93,6 +149,10 @@ pub struct Effects {
     pub memories: Vec<(PaneId, Option<Memory>)>,
     pub notes: Vec<Note>,
     pub press: Option<Press>,
+    /// For the sources of petitions, under the same terms as a press. `None` lets one go unanswered.
+    pub answers: Vec<(u64, Option<Answer>)>,
+    /// For a headless agent, under the same terms.
+    pub order: Option<(PaneId, Order)>,
     /// Capture each of these panes again, after that long.
     pub looks: Vec<(PaneId, Duration)>,
     /// Why a request did nothing.
@@ -139,6 +199,24 @@ impl Request {
     }
 }
 
+impl Record {
+    /// Of something that never had an open card. Only the audit trail shows it.
+    pub fn closed(card: Card, look: &Look, channel: Channel, now: i64, masker: &Masker) -> Record {
+        let (pane, folder) = (look.pane.clone(), masker.mask(&look.status.folder));
+        Record {
+            pane,
+            folder,
+            channel,
+            stage: Stored::Closed,
+            digest: String::new(),
+            card,
+            opened_at: now,
+            decision: None,
+            is_held: false,
+        }
+    }
+}
+
 impl Refusal {
     pub fn notice(text: impl Into<String>) -> Self {
         Refusal::Notice(text.into())
@@ -149,6 +227,8 @@ impl Refusal {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Record {
     pub pane: PaneId,
+    pub folder: String,
+    pub channel: Channel,
     pub stage: Stored,
     /// Of the whole screen, to know it again after a restart.
     pub digest: String,
@@ -199,10 +279,12 @@ pub struct Waiting {
     pub question: String,
     pub opened_at: i64,
     pub is_muted: bool,
+    pub folder: String,
 }
 
 /// An ask as `panetap list` shows it.
 pub struct Listing<'a> {
+    pub look: &'a Look,
     pub card: &'a Card,
     /// `None` for the fallback card.
     pub prompt: Option<&'a Prompt>,

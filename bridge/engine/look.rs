@@ -5,11 +5,15 @@ use std::path::Path;
 use std::time::Duration;
 
 use bots::Topic;
-use pane_parser::{Facts, Mode, Reading, Screen, State, Turn};
+use pane_parser::{Facts, Mode, Profiles, Reading, Screen, State, Turn, read};
 use serde::{Deserialize, Serialize};
 
 use crate::command::tag;
 use crate::secrets::Masker;
+
+/// Starts the title of a headless agent's pane. The agent's name follows.
+pub const HEADLESS: &str = "panetap: ";
+const DETACHED: &str = "outside tmux ";
 
 /// One run of one program in one pane. tmux reuses each part of this, but not the whole.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -54,6 +58,8 @@ pub struct Status {
     /// When someone last pressed a key in this pane, in seconds since 1970.
     pub typed_at: i64,
     pub origin: Origin,
+    /// The name of the job or the folder that panetap has started it for.
+    pub started_for: String,
 }
 
 /// Who has started a pane.
@@ -77,6 +83,30 @@ impl PaneId {
 }
 
 impl Look {
+    /// Stands for the pane of an agent that runs outside tmux.
+    pub fn detached(program: &str, folder: &str, conversation: &str) -> Look {
+        let mut status = Status { folder: folder.to_owned(), ..Status::default() };
+        status.facts.current_command = Some(program.to_owned());
+        let screen = Screen::decode(b"").expect("within the limits");
+        Look {
+            pane: PaneId {
+                socket: format!("{DETACHED}{}", tag(conversation)),
+                ..PaneId::default()
+            },
+            reading: read(&screen, &Facts::default(), Profiles::built_in()),
+            taken: Duration::ZERO,
+            clock: 0,
+            status,
+            capture: String::new(),
+            screen,
+            turn: None,
+        }
+    }
+
+    pub fn is_detached(&self) -> bool {
+        self.pane.socket.starts_with(DETACHED)
+    }
+
     /// The rows of the visible pane that a key depends on. Around an input box, all may be moving.
     pub fn guarded_rows(&self) -> Range<usize> {
         let rows = self
@@ -88,11 +118,12 @@ impl Look {
     }
 
     pub fn program(&self) -> &str {
-        self.reading
-            .program
-            .as_ref()
-            .or(self.status.facts.current_command.as_ref())
-            .map_or("", String::as_str)
+        let facts = &self.status.facts;
+        let headless = facts.title.as_ref().and_then(|title| title.strip_prefix(HEADLESS));
+        headless
+            .or(self.reading.program.as_deref())
+            .or(facts.current_command.as_deref())
+            .unwrap_or("")
     }
 
     pub fn heading(&self) -> String {

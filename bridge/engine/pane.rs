@@ -7,8 +7,9 @@ use pane_parser::{Input, Key, State};
 use rust_i18n::t;
 
 use super::ask::{Ask, Outcome, Stage, Subject};
+use super::report::Reports;
 use super::session::{Memory, Session, Wish};
-use super::{Actor, Look, Press, Pressed, Record, Refusal, Request, Turn, picture};
+use super::{Actor, Heard, Look, Now, Press, Pressed, Record, Refusal, Request, Turn, picture};
 
 /// Two equal captures this far apart are not a frame that is half drawn.
 const SETTLED: Duration = Duration::from_millis(50);
@@ -25,6 +26,9 @@ const FLOOD: usize = 5;
 const FLEETING_SECONDS: i64 = 5;
 /// A fallback screen that differs in more rows than this asks something else.
 const CHANGED_ROWS: usize = 2;
+/// A hook's own card is better, and a rule may leave nothing to ask, so the screen waits for it.
+const HOOK_START: Duration = Duration::from_millis(700);
+const SLOW_HOOK_SECONDS: i64 = 3;
 /// How long the keypad stays out after its last key.
 const KEYPAD: Duration = Duration::from_secs(120);
 
@@ -42,6 +46,8 @@ pub(super) struct Pane {
     /// The bell has rung, and nothing readable has been seen since.
     rang: bool,
     fleeting_asks: usize,
+    reports: Reports,
+    hook_answers: bool,
     /// The key that brings back a draft, once the input box is there again.
     draft_key: Option<Key>,
     restoring: Option<Key>,
@@ -60,14 +66,25 @@ impl Pane {
             subject: None,
             resized: None,
             fleeting_asks: 0,
+            reports: Reports::default(),
+            hook_answers: false,
             draft_key: None,
             restoring: None,
         }
     }
 
-    pub fn see(&mut self, look: Arc<Look>, restored: Option<Record>, turn: &mut Turn) {
+    /// With `has_petition`, the dialog on the screen has a card already.
+    pub fn see(
+        &mut self,
+        look: Arc<Look>,
+        restored: Option<Record>,
+        has_petition: bool,
+        turn: &mut Turn,
+    ) {
         self.session.observe(&look, &self.look, turn);
         self.observe(look);
+        let is_spoken_for = has_petition || self.session.is_linked();
+        self.subject.take_if(|subject| is_spoken_for && !subject.is_keypad());
         self.is_unreachable = false;
         if let Some(record) = restored {
             let resume = |subject| Ask::resume(subject, self.look.clone(), &record, turn);
@@ -77,7 +94,10 @@ impl Pane {
             }
         } else if let Some(mut ask) = self.ask.take() {
             ask.is_unreachable = false;
-            self.check_hold(&mut ask, turn);
+            ask.check_hold(&self.look, turn);
+            if self.reports.join(&mut ask, turn) {
+                ask.renew(turn);
+            }
             match &ask.stage {
                 Stage::Open => self.check_open(&mut ask, turn),
                 &Stage::Paused { since, after_own_key } => {
@@ -100,9 +120,10 @@ impl Pane {
             self.restore_draft(turn);
         }
         let is_free = self.ask.is_none()
+            && !has_petition
             && self.keypad.is_none()
             && self.draft_key.or(self.restoring).is_none();
-        self.session.go_on(&self.look, is_free, turn);
+        self.session.go_on(&self.look, is_free, self.keypad.is_some(), turn);
         if let Some(until) = self.keypad {
             turn.look_again(&self.look, until.saturating_sub(self.look.taken));
         }
@@ -140,14 +161,27 @@ impl Pane {
         self.ask.as_ref().is_some_and(|ask| !ask.subject.is_keypad())
     }
 
-    /// Lets the chats have a held card once the person at the keyboard has had time to answer.
-    fn check_hold(&self, ask: &mut Ask, turn: &mut Turn) {
-        let Some(since) = ask.held else { return };
-        let untouched = Duration::from_secs(self.look.untouched_for().max(0) as u64);
-        match turn.grace.saturating_sub(untouched.min(self.look.taken.saturating_sub(since))) {
-            Duration::ZERO => ask.held = None,
-            left => turn.look_again(&self.look, left),
+    pub fn hear(&mut self, heard: Heard, turn: &mut Turn) {
+        match heard {
+            Heard::Asks(call) => self.reports.add(call, turn.now.steady),
+            Heard::Started { hook_answers } => {
+                self.hook_answers = hook_answers;
+                self.reports.clear();
+                self.session.hear(heard, &self.look, turn);
+            }
+            _ => self.session.hear(heard, &self.look, turn),
         }
+        turn.look_again(&self.look, Duration::ZERO);
+    }
+
+    /// Gives up the screen's card, if it is for the dialog that a hook has just reported.
+    pub fn yield_to_hook(&mut self, now: Now) -> Option<Ask> {
+        self.hook_answers = true;
+        self.ask.take_if(|ask| {
+            matches!(ask.stage, Stage::Open)
+                && !ask.subject.is_keypad()
+                && now.unix - ask.opened_at <= SLOW_HOOK_SECONDS
+        })
     }
 
     pub fn pressed(&mut self, result: Pressed, turn: &mut Turn) {
@@ -221,11 +255,14 @@ impl Pane {
         let usual =
             if subject.prompt().is_some() || subject.is_keypad() { SETTLED } else { RETRIES };
         let flood = self.fleeting_asks.saturating_sub(FLOOD - 1).min(FLOOD) as u32;
-        let needed = usual.max(RETRIES * flood);
+        let needed =
+            usual.max(RETRIES * flood).max(if self.hook_answers { HOOK_START } else { SETTLED });
         if self.has_stood_for(needed, turn) {
             let mut ask =
                 Ask::open(subject.clone(), self.look.clone(), self.session.memory.is_muted, turn);
-            self.check_hold(&mut ask, turn);
+            self.reports.join(&mut ask, turn);
+            ask.check_hold(&self.look, turn);
+            ask.redraw(turn);
             self.ask = Some(ask);
         }
     }

@@ -74,7 +74,7 @@ impl Story {
         let (id, action) = (card.id.clone(), action.to_owned());
         let request = Request::Press { id, action, text: None, selected: Vec::new() };
         self.handle(Event::Request {
-            actor: Actor { service: "page", user: 0, name: String::new() },
+            actor: Actor { service: "page", ..Actor::default() },
             request,
         });
     }

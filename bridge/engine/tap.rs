@@ -1,13 +1,16 @@
 //! What a tap, a typed reply or a command does to an open ask.
 
 use bots::MAX_ENTRIES;
-use pane_parser::{Answer, Delivery, Kind, MAX_TEXT_CHARS, Meaning, Prompt, Role, Unfit};
+use pane_parser::{
+    Answer, Choice, Delivery, Key, Kind, MAX_TEXT_CHARS, Meaning, Prompt, Role, Unfit,
+};
 use rust_i18n::t;
 
 use super::action::Action;
 use super::ask::{Ask, Outcome, Stage, Subject};
 use super::deliver::Work;
-use super::{Actor, Refusal, Request, Turn, card, reply};
+use super::{Actor, Channel, Refusal, Request, Turn, card, reply};
+use crate::scope::Can;
 
 /// The one service that keeps a password on this machine.
 pub const PAGE: &str = "page";
@@ -24,6 +27,12 @@ impl Ask {
             }
             Stage::Open => {}
         }
+        // The keypad steers a pane, and answers nothing.
+        let needed = if self.subject.is_keypad() { Can::All } else { Can::Answer };
+        actor
+            .scope
+            .require(needed, Some(&self.look.status.folder))
+            .map_err(|why| Refusal::notice(why.to_string()))?;
         let Subject::Prompt(prompt) = self.subject.clone() else {
             return self.take_key(actor, request, turn);
         };
@@ -50,7 +59,7 @@ impl Ask {
             Request::Command { choices, text, confirmed, .. } => {
                 let answer = reply::from_arguments(&choices, text, &prompt);
                 let answer = answer.ok_or_else(|| unfit(Unfit::NoSuchOption))?;
-                if !confirmed && needs_second_tap(&prompt, &answer) {
+                if !confirmed && self.needs_second_tap(&prompt, &answer) {
                     return Err(Refusal::notice(t!("refusal.confirm_flag")));
                 }
                 self.give(&prompt, actor, answer, true, turn)
@@ -151,60 +160,107 @@ impl Ask {
         is_confirmed: bool,
         turn: &mut Turn,
     ) -> Taken {
-        let delivery = Delivery::new(prompt, answer.clone()).map_err(unfit)?;
-        if !is_confirmed && needs_second_tap(prompt, &answer) {
-            // A double tap, or one that is delivered twice, is not the second tap.
-            if self.form.pending.as_ref() != Some(&answer) {
-                self.form.pending = Some(answer);
-                self.form.revision += 1;
-                self.redraw(turn);
+        let work = match (Delivery::new(prompt, answer.clone()), self.channel) {
+            (Ok(delivery), Channel::Screen) => Work::Answer(Box::new(delivery)),
+            // Only a screen limits the length of a text.
+            (Ok(_) | Err(Unfit::TextTooLong), channel) if channel != Channel::Screen => {
+                Work::Reply(answer.clone())
             }
+            (result, _) => return result.map(drop).map_err(unfit),
+        };
+        if chosen(prompt, &answer).any(|option| option.lasting) && actor.scope.can < Can::All {
+            return Err(Refusal::notice(t!("refusal.scope")));
+        }
+        if !is_confirmed && self.needs_second_tap(prompt, &answer) {
+            self.hold_for_second_tap(answer, turn);
             return Ok(());
         }
         self.form.pending = None;
-        let (summary, is_exploring) = (card::summary(prompt, &answer), answer == Answer::Explore);
-        self.claim(actor, &summary, Work::Answer(Box::new(delivery)), is_exploring, turn);
+        self.claim(actor, &card::summary(prompt, &answer), work, answer == Answer::Explore, turn);
         Ok(())
+    }
+
+    fn hold_for_second_tap(&mut self, answer: Answer, turn: &mut Turn) {
+        // A double tap, or one that is delivered twice, is not the second tap.
+        if self.form.pending.as_ref() != Some(&answer) {
+            self.form.pending = Some(answer);
+            self.form.revision += 1;
+            self.redraw(turn);
+        }
+    }
+
+    /// A grant that outlasts this prompt, or anything but a refusal of what cannot be seen whole or
+    /// taken back.
+    fn needs_second_tap(&self, prompt: &Prompt, answer: &Answer) -> bool {
+        let refuses = chosen(prompt, answer)
+            .any(|option| option.meaning == Some(Meaning::No) && option.checked.is_none());
+        let goes_on =
+            matches!(answer, Answer::Give { .. }) && !refuses && !card::asks_for_secret(prompt);
+        chosen(prompt, answer).any(|option| option.lasting)
+            || goes_on && (self.has_hidden_part() || self.is_irreversible)
     }
 
     /// The fallback card takes one of its own keys, and never a typed word.
     fn take_key(&mut self, actor: Actor, request: Request, turn: &mut Turn) -> Taken {
         let Subject::Screen { keys, .. } = self.subject else { return Err(changed()) };
         let keypad = card::keypad(keys);
-        let index = match request {
-            Request::Press { .. } if keys.is_none() && is_dismissal(&request) => {
+        let is_dismissal = keys.is_none() && is_dismissal(&request);
+        let (index, is_confirmed) = match request {
+            _ if is_dismissal => {
                 self.close(Outcome::PutAway, turn);
                 return Ok(());
             }
             Request::Reply { .. } => return Err(Refusal::Unclear(t!("refusal.keys_only").into())),
-            Request::Press { action, .. } => match action.parse() {
-                Ok(Action::Key(index)) => Some(index),
-                _ => None,
+            Request::Press { action, .. } => match (action.parse(), &self.form.pending) {
+                (Ok(Action::Key(index)), _) => (Some(index), false),
+                (Ok(Action::Confirm { revision }), Some(Answer::Give { options, .. }))
+                    if revision == self.form.revision =>
+                {
+                    (options.first().copied(), true)
+                }
+                (Ok(Action::Back), _) => {
+                    self.form.pending = None;
+                    self.redraw(turn);
+                    return Ok(());
+                }
+                _ => (None, false),
             },
-            Request::Command { choices, text: None, .. } => match choices.as_slice() {
-                [name] if keys.is_some() && name.eq_ignore_ascii_case("approve") => Some(0),
-                [name] if keys.is_some() && name.eq_ignore_ascii_case("deny") => Some(1),
-                [name] => keypad.iter().position(|(_, key)| key.to_string() == *name),
-                _ => None,
-            },
-            _ => None,
+            Request::Command { confirmed: false, .. } if self.is_irreversible => {
+                return Err(Refusal::notice(t!("refusal.confirm_flag")));
+            }
+            Request::Command { choices, text, .. } => (
+                match (choices.as_slice(), text) {
+                    ([name], None) if keys.is_some() && name.eq_ignore_ascii_case("approve") => {
+                        Some(0)
+                    }
+                    ([name], None) if keys.is_some() && name.eq_ignore_ascii_case("deny") => {
+                        Some(1)
+                    }
+                    ([name], None) => keypad.iter().position(|(_, key)| key.to_string() == *name),
+                    _ => None,
+                },
+                true,
+            ),
         };
-        let (_, key) = index
-            .and_then(|index| keypad.get(index))
+        let index = index
+            .filter(|index| *index < keypad.len())
             .ok_or_else(|| Refusal::notice(t!("refusal.keys_only")))?;
-        self.claim(actor, &key.to_string(), Work::Key(*key), false, turn);
+        let key = keypad[index].1;
+        let may_approve = matches!(key, Key::Enter | Key::Space | Key::Char(_))
+            && keys.is_some_and(|keys| keys.deny != key);
+        if self.is_irreversible && may_approve && !is_confirmed {
+            self.hold_for_second_tap(Answer::pick(index), turn);
+        } else {
+            self.form.pending = None;
+            self.claim(actor, &key.to_string(), Work::Key(key), false, turn);
+        }
         Ok(())
     }
 }
 
-/// A grant that outlasts this prompt, or anything but a refusal of what cannot be seen whole.
-fn needs_second_tap(prompt: &Prompt, answer: &Answer) -> bool {
-    let Answer::Give { options, .. } = answer else { return false };
-    let chosen = || options.iter().filter_map(|index| prompt.options.get(*index));
-    let refuses =
-        chosen().any(|option| option.meaning == Some(Meaning::No) && option.checked.is_none());
-    chosen().any(|option| option.lasting)
-        || prompt.context_hidden && !refuses && !card::asks_for_secret(prompt)
+fn chosen<'a>(prompt: &'a Prompt, answer: &'a Answer) -> impl Iterator<Item = &'a Choice> {
+    let options = if let Answer::Give { options, .. } = answer { &options[..] } else { &[] };
+    options.iter().filter_map(|index| prompt.options.get(*index))
 }
 
 fn is_dismissal(request: &Request) -> bool {

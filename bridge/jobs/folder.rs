@@ -10,7 +10,7 @@ use anyhow::{Context, Result};
 use rand::distr::{Alphanumeric, SampleString};
 use rustix::process::{Pid, Signal, kill_process};
 
-use super::{Plan, Run};
+use super::{Plan, Progress, Run};
 
 /// How many runs keep their folder, and so their log. A few are kept beyond the first figure.
 const KEPT_FOLDERS: usize = 200;
@@ -78,6 +78,21 @@ impl Folder {
 
     pub fn write(&self, run: &Run) -> Result<()> {
         replace(&self.path.join("run.json"), &serde_json::to_vec(run)?)
+    }
+
+    pub fn write_progress(&self, progress: &Progress) {
+        _ = replace(&self.path.join("progress"), &serde_json::to_vec(progress).unwrap_or_default());
+    }
+
+    pub fn progress(&self) -> Option<Progress> {
+        serde_json::from_slice(&fs::read(self.path.join("progress")).ok()?).ok()
+    }
+
+    /// Its reply has not been masked, so it must not stay.
+    pub fn take_progress(&self) -> Option<Progress> {
+        let progress = self.progress();
+        _ = fs::remove_file(self.path.join("progress"));
+        progress
     }
 
     /// `None` until the supervisor has started.

@@ -10,6 +10,7 @@ use rust_i18n::t;
 use serde::{Deserialize, Serialize};
 
 use super::{Folder, Plan, Run, cards, launch};
+use crate::agents::drive::Drive;
 use crate::config::{Config, Job};
 use crate::store::{JobState, Store};
 
@@ -161,7 +162,20 @@ impl Keeper {
             Plan::for_shell(job.name.clone(), &job.command, job.dir.clone(), &self.config);
         (plan.deadline, plan.stall, plan.report_success) =
             (job.deadline, job.stall, job.report_success);
-        let run = launch(&Folder::create(&self.state_dir, now)?, &plan, &self.config).await;
+        let folder = Folder::create(&self.state_dir, now)?;
+        if let Some((protocol, prompt)) = job.headless.clone() {
+            let (command, state_dir, name) =
+                (job.command.clone(), self.state_dir.clone(), job.name.clone());
+            Drive {
+                protocol,
+                command,
+                state_dir,
+                name,
+                job: Some((prompt, folder.path().to_owned())),
+            }
+            .take_over(&mut plan)?;
+        }
+        let run = launch(&folder, &plan, &self.config).await;
         // Its end, if it is that quick, is for `read_runs` to find.
         let running = Run { end: None, ..run.clone() };
         self.record(std::slice::from_ref(&running)).await;

@@ -53,12 +53,14 @@ pub async fn start_pane(
     let command = [own_binary()?, verb.into(), folder.path().into()];
     let words = plan.name.chars().map(|c| if c.is_alphanumeric() { c } else { '-' });
     let session = format!("{}-{}", words.collect::<String>(), &folder.id[folder.id.len() - 4..]);
-    let started = Server { socket: socket.clone() }.start_session(&session, origin, &command).await;
+    let started = Server { socket: socket.clone() }
+        .start_session(&session, origin, &plan.name, &command)
+        .await;
     started.with_context(|| format!("cannot start a tmux session at {socket}"))?;
     Ok(session)
 }
 
-fn own_binary() -> Result<OsString> {
+pub fn own_binary() -> Result<OsString> {
     // Linux adds this once an upgrade has replaced the file.
     Ok(std::env::current_exe()?.to_string_lossy().trim_end_matches(" (deleted)").into())
 }

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::Folder;
 use super::spawn::Inherited;
 use crate::config::Config;
+use crate::engine::Said;
 
 /// The status of a run whose own is not known.
 pub const LOST: u8 = 125;
@@ -78,6 +79,13 @@ pub enum Cause {
     NotStarted,
     /// Its supervisor was killed, or the machine went down.
     Lost,
+}
+
+/// What the driver of a headless agent tells the supervisor, since its screen does not.
+#[derive(Serialize, Deserialize)]
+pub struct Progress {
+    pub is_asking: bool,
+    pub said: Option<Said>,
 }
 
 impl Plan {

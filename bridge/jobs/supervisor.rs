@@ -114,7 +114,8 @@ impl Supervisor {
                     .map_or((None, screen), |(sight, screen)| (Some(sight), screen));
             }
             had_written = has_written;
-            let seen = sight.clone().unwrap_or_default();
+            let mut seen = sight.clone().unwrap_or_default();
+            seen.is_asking |= self.folder.progress().is_some_and(|progress| progress.is_asking);
             match is_asked_to_stop
                 .then_some(Finding::Over(Cause::Stopped))
                 .or_else(|| watch.check(now, has_written, &seen))
@@ -160,7 +161,20 @@ impl Supervisor {
         Some((sight, last_lines(&self.masker.mask(screen.text()))))
     }
 
-    async fn finish(mut self, status: u8, cause: Cause) -> Result<()> {
+    async fn finish(mut self, mut status: u8, mut cause: Cause) -> Result<()> {
+        if let Some(said) = self
+            .folder
+            .take_progress()
+            .and_then(|progress| progress.said)
+            .filter(|_| cause == Cause::Succeeded)
+        {
+            cause = match (said.text.is_empty(), said.is_error) {
+                (true, _) => Cause::AgentInterrupted,
+                (_, true) => Cause::AgentError,
+                _ => Cause::Replied,
+            };
+            (status, self.run.output) = (status_of(cause), self.masker.mask(&said.text));
+        }
         self.recorder.drain().await;
         if self.run.output.is_empty() {
             self.run.output = self.look().await.map(|(_, screen)| screen).unwrap_or_default();

@@ -111,8 +111,8 @@ refusal.confirm:
   en: "That needs a second tap: press Confirm on the card. Nothing has been sent yet."
   ko: "한 번 더 확인해야 합니다. 카드에서 확인을 누르세요. 아직 보내지 않았습니다."
 refusal.confirm_flag:
-  en: "That grants more than one request, or covers a hidden part: add --confirm. Nothing was sent."
-  ko: "이번 요청 이후나 가려진 부분에도 적용됩니다. --confirm을 붙이세요. 아무것도 보내지 않았습니다."
+  en: "That grants more than one request, cannot be undone, or covers a hidden part: add --confirm. Nothing was sent."
+  ko: "이번 요청 이후나 가려진 부분에도 적용되거나, 되돌릴 수 없습니다. --confirm을 붙이세요. 아무것도 보내지 않았습니다."
 refusal.unclear:
   en: "Which option do you mean? Reply with a number from 1 to %{count} or a label, or use the buttons. Nothing was sent."
   ko: "어느 선택지인가요? 1부터 %{count}까지의 번호나 선택지 이름으로 답장하거나 버튼을 누르세요. 아무것도 보내지 않았습니다."
@@ -190,7 +190,8 @@ command.run: { en: "Start a job now", ko: "작업을 지금 실행" }
 command.pause: { en: "Skip a job's scheduled runs", ko: "작업의 예약 실행을 일시 정지" }
 command.resume: { en: "Follow a job's schedule again", ko: "작업의 예약 실행을 재개" }
 command.stop: { en: "Stop an agent's turn, or a job's run", ko: "에이전트의 턴이나 실행 중인 작업을 중지" }
-command.log: { en: "Fetch the log of a job's latest run", ko: "작업의 최근 로그 받기" }
+command.log: { en: "Show the latest decisions, or fetch a job's log", ko: "최근 결정 기록 보기 또는 작업 로그 받기" }
+command.rules: { en: "List the rules, and revoke one", ko: "규칙 목록 보기와 철회" }
 command.board: { en: "Show all sessions, kept up to date", ko: "모든 세션을 한눈에 보기 (자동 갱신)" }
 command.new: { en: "Start an agent in a folder", ko: "폴더에서 에이전트 시작" }
 command.session: { en: "Show a session's last reply and controls", ko: "세션의 마지막 답변과 제어 버튼 보기" }
@@ -355,6 +356,7 @@ new.failed:
   en: "%{agent} ended as soon as it had started. Run its command at the terminal to see why."
   ko: "%{agent}이(가) 시작하자마자 끝났습니다. 터미널에서 명령을 실행해 원인을 확인하세요."
 new.started: { en: "%{agent} has started.", ko: "%{agent}을(를) 시작했습니다." }
+new.how_headless: { en: "It runs headless. To watch it at the terminal:", ko: "화면 없이 실행됩니다. 터미널에서 지켜보려면:" }
 new.how: { en: "To join it at the terminal:", ko: "터미널에서 이어 가려면:" }
 
 mode.ask: { en: "ask", ko: "묻기" }
@@ -379,6 +381,9 @@ fate.asking:
 fate.draft:
   en: "⏳ Queued: there is a draft in the input box, and it is left alone."
   ko: "⏳ 대기 중: 입력란에 쓰다 만 글이 있어 건드리지 않습니다."
+fate.keypad:
+  en: "⏳ Queued until the keypad is put away."
+  ko: "⏳ 키패드를 닫을 때까지 대기합니다."
 fate.no_box:
   en: "⏳ Queued until the agent shows its input box."
   ko: "⏳ 에이전트의 입력란이 보일 때까지 대기합니다."
@@ -452,3 +457,47 @@ refusal.not_queued: { en: "That is no longer in the queue.", ko: "더 이상 대
 refusal.unreadable:
   en: "The bot cannot read that. Mention it in your message, or use /say; or switch on Message Content Intent in Discord's Developer Portal."
   ko: "봇이 그 메시지를 읽을 수 없습니다. 봇을 멘션하거나 /say를 쓰세요. 또는 Discord 개발자 포털에서 Message Content Intent를 켜세요."
+
+agent.permission: { en: "Allow %{tool}?", ko: "%{tool} 사용을 허용할까요?" }
+agent.plan: { en: "Go ahead with this plan?", ko: "이 계획대로 진행할까요?" }
+agent.allow: { en: "Allow", ko: "허용" }
+agent.allow_session: { en: "Allow for this session", ko: "이 세션에서 허용" }
+agent.allow_always: { en: "Always allow in this folder", ko: "이 폴더에서 항상 허용" }
+agent.says: { en: "A message from the agent", ko: "에이전트의 메시지" }
+note.irreversible: { en: "⚠ Irreversible: this cannot be taken back.", ko: "⚠ 되돌릴 수 없는 작업입니다." }
+note.confirm_irreversible:
+  en: "“%{answer}” cannot be taken back. Tap again to confirm."
+  ko: "“%{answer}” 선택은 되돌릴 수 없습니다. 한 번 더 눌러 확인하세요."
+note.on_screen: { en: "── On the screen ──", ko: "── 화면에 보이는 내용 ──" }
+outcome.handed:
+  en: "✅ Answered: %{answer} — by %{who}. If the keyboard was first, its answer stands."
+  ko: "✅ 답변 완료: %{answer} — %{who}. 키보드에서 먼저 답했다면 그 답이 적용됩니다."
+outcome.withdrawn:
+  en: "Closed: the agent no longer waits for this. No answer was sent from here."
+  ko: "닫힘: 에이전트가 더 이상 기다리지 않습니다. 여기서는 답을 보내지 않았습니다."
+outcome.restarted:
+  en: "Closed: panetap has restarted. If the agent still waits, a new card follows."
+  ko: "닫힘: panetap이 다시 시작되었습니다. 에이전트가 아직 기다리면 새 카드가 옵니다."
+refusal.scope:
+  en: "Your access does not cover that. Nothing was done."
+  ko: "권한 범위를 벗어난 요청입니다. 아무것도 하지 않았습니다."
+
+rules.title: { en: "Rules: %{count}", ko: "규칙: %{count}개" }
+rules.configured:
+  en: "The rules in the block are from the configuration, and are changed there."
+  ko: "상자 안의 규칙은 설정 파일에 있으며 거기서 바꿉니다."
+rules.more: { en: "panetap rules lists %{count} more.", ko: "나머지 %{count}개는 panetap rules로 확인하세요." }
+rules.for_session: { en: "for one session", ko: "한 세션에서만" }
+rules.always: { en: "until it is revoked", ko: "철회할 때까지" }
+rules.revoked: { en: "This rule is revoked.", ko: "이 규칙을 철회했습니다." }
+rules.unknown: { en: "That rule is no longer there.", ko: "그 규칙은 이미 없습니다." }
+button.revoke: { en: "Revoke %{number}", ko: "%{number}번 철회" }
+service.rule: { en: "a rule", ko: "규칙" }
+
+audit.title: { en: "The latest asks and decisions", ko: "최근 질문과 결정" }
+audit.empty: { en: "Nothing has been asked yet.", ko: "아직 기록이 없습니다." }
+audit.open: { en: "Still open.", ko: "아직 열려 있습니다." }
+audit.message: { en: "A message to the agent", ko: "에이전트에게 보낸 메시지" }
+audit.decision:
+  en: "→ %{answer} — by %{who}; sent: %{sent}; observed: %{outcome}"
+  ko: "→ %{answer} — %{who}; 보낸 것: %{sent}; 결과: %{outcome}"

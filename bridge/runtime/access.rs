@@ -1,5 +1,6 @@
 //! Who may answer on one service, and pairing while nobody may.
 
+use std::collections::BTreeMap;
 use std::num::NonZeroU32;
 use std::time::Duration;
 
@@ -15,6 +16,7 @@ use tokio::sync::watch;
 use super::say;
 use crate::clock;
 use crate::engine::PAGE;
+use crate::scope::Scope;
 use crate::store::Store;
 
 /// Without the letters and digits that look alike.
@@ -31,6 +33,7 @@ pub struct Access {
     service: &'static str,
     store: Store,
     audience: watch::Sender<Audience>,
+    scopes: BTreeMap<i64, Scope>,
     pairing: Option<Pairing>,
     start_link: Option<String>,
     is_ready: bool,
@@ -47,7 +50,7 @@ struct Pairing {
 impl Access {
     pub async fn load(
         service: &'static str,
-        mut users: Vec<i64>,
+        allow: Vec<(i64, Scope)>,
         chat: Option<i64>,
         store: Store,
     ) -> Result<Self> {
@@ -55,13 +58,18 @@ impl Access {
         for (user, _) in &paired {
             tracing::info!("{service}: user {user} is paired; `panetap unpair` undoes that");
         }
+        let mut scopes: BTreeMap<i64, Scope> =
+            paired.iter().map(|(user, _)| (*user, Scope::default())).collect();
+        let mut users: Vec<i64> = allow.iter().map(|(user, _)| *user).collect();
         users.extend(
             paired
                 .iter()
                 .map(|(user, _)| *user)
-                .filter(|user| !users.contains(user))
-                .collect::<Vec<_>>(),
+                .filter(|user| allow.iter().all(|(own, _)| own != user)),
         );
+        scopes.extend(allow);
+        // Without a chat, the first user gets every card.
+        users.sort_by_key(|user| scopes[user] != Scope::default());
         let mut chat = chat.or(paired.last().map(|(_, chat)| *chat));
         if let Some(old) = chat {
             chat = store
@@ -70,7 +78,10 @@ impl Access {
                 .and_then(|new| new.parse().ok())
                 .or(chat);
         }
-        Ok(Access::new(service, Audience { chat, users, ..Audience::default() }, store))
+        Ok(Access {
+            scopes,
+            ..Access::new(service, Audience { chat, users, ..Audience::default() }, store)
+        })
     }
 
     /// The page has checked its secret, and calls whoever has it user 0.
@@ -84,6 +95,7 @@ impl Access {
             service,
             store,
             audience: watch::Sender::new(audience),
+            scopes: BTreeMap::new(),
             pairing: None,
             start_link: None,
             is_ready: false,
@@ -97,7 +109,7 @@ impl Access {
     }
 
     /// `Err` is what to tell them instead, if anything.
-    pub async fn admit(&mut self, person: &Person, act: &Act) -> Result<(), Option<String>> {
+    pub async fn admit(&mut self, person: &Person, act: &Act) -> Result<Scope, Option<String>> {
         let is_allowed = self.audience.borrow().users.contains(&person.id);
         let account = if is_allowed { person.id } else { STRANGERS };
         if self.events.check_key(&account).is_err() {
@@ -106,7 +118,7 @@ impl Access {
             return Err(is_told.then(|| t!("refusal.too_fast").into()));
         }
         match act {
-            _ if is_allowed => Ok(()),
+            _ if is_allowed => Ok(self.scopes.get(&person.id).cloned().unwrap_or_default()),
             Act::Say(message) => Err(self.try_code(person, &message.text, message.chat).await),
             _ => Err(Some(t!("refusal.stranger").into())),
         }

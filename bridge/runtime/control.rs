@@ -1,25 +1,25 @@
-//! The owner-only socket behind `panetap list`, `answer` and `jobs`: one line of JSON each way.
+//! The owner-only socket behind the commands, the hooks, MCP and headless agents.
 
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
+use std::sync::Arc;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, ensure};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::net::{UnixListener, UnixStream};
 use tokio::sync::oneshot;
 
 use super::Inlets;
+use super::agents::Agents;
 use super::desk::Errand;
 use super::hub::Call;
+use super::wire::{SOCKET, Wire};
+use crate::agents::message::{Message, Whence};
 use crate::cli::parse::state_name;
 use crate::command::Command;
-use crate::engine::{Actor, Engine, Event, Listing, Look, Request};
+use crate::engine::{Actor, Engine, Event, Listing, Overview, Request};
 use crate::secrets::Masker;
-
-const SOCKET: &str = "control.sock";
-const MAX_QUERY_BYTES: u64 = 64 * 1024;
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -28,12 +28,11 @@ pub enum Query {
     Command(Command),
     History(Option<String>),
     Answer { id: String, choices: Vec<String>, text: Option<String>, confirmed: bool },
+    Agent { whence: Whence, message: Box<Message> },
 }
 
-type Reply = Result<Value, String>;
-
 /// The caller holds the folder's lock, so a socket that is already there is a dead one.
-pub fn serve(state_dir: &Path, inlets: Inlets) -> Result<()> {
+pub fn serve(state_dir: &Path, inlets: Inlets, agents: Arc<Agents>) -> Result<()> {
     let path = state_dir.join(SOCKET);
     _ = std::fs::remove_file(&path);
     let listener = UnixListener::bind(&path)
@@ -42,7 +41,7 @@ pub fn serve(state_dir: &Path, inlets: Inlets) -> Result<()> {
     tokio::spawn(async move {
         loop {
             match listener.accept().await {
-                Ok((stream, _)) => _ = tokio::spawn(attend(stream, inlets.clone())),
+                Ok((stream, _)) => _ = tokio::spawn(attend(stream, inlets.clone(), agents.clone())),
                 // Out of file handles, most likely.
                 Err(_) => tokio::time::sleep(std::time::Duration::from_secs(1)).await,
             }
@@ -52,74 +51,68 @@ pub fn serve(state_dir: &Path, inlets: Inlets) -> Result<()> {
 }
 
 pub async fn ask(state_dir: &Path, query: &Query) -> Result<Value> {
-    let stream = UnixStream::connect(state_dir.join(SOCKET)).await;
-    let mut stream = stream.with_context(|| {
-        format!("no panetap is running on {}: start `panetap` first", state_dir.display())
-    })?;
-    stream.write_all(format!("{}\n", json!(query)).as_bytes()).await?;
-    let mut line = String::new();
-    stream.read_to_string(&mut line).await?;
-    let reply: Reply =
-        serde_json::from_str(&line).context("the bridge stopped before it replied")?;
-    reply.map_err(|message| anyhow!(message))
+    let mut wire = Wire::connect(state_dir).await?;
+    wire.send(query).await?;
+    wire.reply().await
 }
 
-async fn attend(mut stream: UnixStream, inlets: Inlets) -> Result<()> {
+async fn attend(stream: UnixStream, inlets: Inlets, agents: Arc<Agents>) -> Result<()> {
     // The socket had wider permissions for a moment after it was made.
     let user = stream.peer_cred()?.uid();
-    anyhow::ensure!(user == rustix::process::geteuid().as_raw(), "another user");
-    let mut line = String::new();
-    BufReader::new((&mut stream).take(MAX_QUERY_BYTES)).read_line(&mut line).await?;
-    let reply: Reply = match serde_json::from_str(&line) {
+    ensure!(user == rustix::process::geteuid().as_raw(), "another user");
+    let mut wire = Wire::accepted(stream);
+    let reply = match wire.receive().await {
         Ok(Query::List) => Ok(inlets.hub.call(Call::List).await.unwrap_or_default()),
         Ok(Query::Answer { id, choices, text, confirmed }) => {
-            let actor = Actor { service: "command", user: user.into(), name: String::new() };
-            let request = Request::Command { id, choices, text, confirmed };
-            match inlets.hub.send(Event::Request { actor, request }).await {
-                Ok(verdict) => verdict
-                    .await
-                    .map(|v| if v.is_done { Ok(v.text.into()) } else { Err(v.text) })?,
-                Err(refusal) => Err(refusal.to_string()),
-            }
+            let actor = Actor { service: "command", user: user.into(), ..Actor::default() };
+            answer(&inlets, actor, Request::Command { id, choices, text, confirmed }).await
         }
         Ok(Query::Command(command)) => {
-            run_errand(&inlets, |done| Errand::Local { command, done }).await?
+            run_errand(&inlets, |done| Errand::Local { command, done }).await
         }
         Ok(Query::History(name)) => {
-            run_errand(&inlets, |done| Errand::History { name, done }).await?
+            run_errand(&inlets, |done| Errand::History { name, done }).await
         }
-        Err(_) => Err("the request is malformed, or longer than 64 KB".to_owned()),
+        Ok(Query::Agent { whence, message }) => return agents.attend(wire, whence, *message).await,
+        Err(_) => Err(anyhow!("the request is malformed, or longer than 2 MB")),
     };
-    Ok(stream.write_all(json!(reply).to_string().as_bytes()).await?)
+    wire.send_reply(reply).await
+}
+
+async fn answer(inlets: &Inlets, actor: Actor, request: Request) -> Result<Value> {
+    let verdict = inlets.hub.send(Event::Request { actor, request }).await?.await?;
+    ensure!(verdict.is_done, verdict.text);
+    Ok(verdict.text.into())
 }
 
 async fn run_errand(
     inlets: &Inlets,
     errand: impl FnOnce(oneshot::Sender<Result<Value>>) -> Errand,
-) -> Result<Reply> {
+) -> Result<Value> {
     let (done, result) = oneshot::channel();
     _ = inlets.errands.send(errand(done)).await;
-    Ok(result.await?.map_err(|error| format!("{error:#}")))
+    result.await?
 }
 
 /// The JSON of `panetap list`.
 pub(super) fn listing(engine: &Engine, masker: &Masker) -> Value {
-    let (mut sessions, mut prompts) = (Vec::new(), Vec::new());
-    for (look, ask) in engine.panes() {
-        sessions.push(json!({
+    let session = |Overview { look, ask, .. }: Overview| {
+        json!({
             "pane": format!("%{}", look.pane.number),
             "socket": look.pane.socket,
             "name": masker.mask(&look.status.name),
             "folder": masker.mask(&look.status.folder),
-            "program": look.reading.program.as_ref().or(look.status.facts.current_command.as_ref()),
+            "program": look.program(),
             "state": if ask.is_some() { "prompt" } else { state_name(&look.reading.state) },
-        }));
-        prompts.extend(ask.filter(|ask| ask.is_open).map(|ask| prompt(look, &ask, masker)));
-    }
+        })
+    };
+    let sessions: Vec<Value> = engine.sessions().into_iter().map(session).collect();
+    let prompts: Vec<Value> =
+        engine.listings().filter(|ask| ask.is_open).map(|ask| prompt(&ask, masker)).collect();
     json!({ "sessions": sessions, "prompts": prompts })
 }
 
-fn prompt(look: &Look, Listing { card, prompt, .. }: &Listing, masker: &Masker) -> Value {
+fn prompt(Listing { look, card, prompt, .. }: &Listing, masker: &Masker) -> Value {
     let options = prompt.iter().flat_map(|prompt| &prompt.options).map(|option| {
         let description = option.description.as_ref().map(|text| masker.mask(text));
         json!({ "label": masker.mask(&option.label), "description": description, "checked": option.checked })
@@ -129,8 +122,8 @@ fn prompt(look: &Look, Listing { card, prompt, .. }: &Listing, masker: &Masker) 
         keys.map(|button| json!({ "label": button.label, "description": null, "checked": null }));
     json!({
         "id": card.id,
-        "pane": format!("%{}", look.pane.number),
-        "socket": look.pane.socket,
+        "pane": (!look.is_detached()).then(|| format!("%{}", look.pane.number)),
+        "socket": (!look.is_detached()).then_some(&look.pane.socket),
         "heading": card.heading,
         "kind": prompt.map_or(json!("fallback"), |prompt| json!(prompt.kind)),
         "question": card.question,

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 use std::time::Duration;
 
+use pane_parser::Answer;
 use rand::SeedableRng;
 use rand::rngs::StdRng;
 use serde_json::Value;
@@ -14,12 +15,14 @@ use super::outlets::Outlets;
 use crate::clock;
 use crate::config::Config;
 use crate::engine::{
-    Effects, Engine, Event, Memory, Overview, PaneId, Pressed, Record, Refusal, Verdict, Waiting,
+    self, Effects, Engine, Event, Heard, Memory, Overview, PaneId, Petition, Pressed, Record,
+    Refusal, Verdict, Waiting,
 };
 use crate::secrets::Masker;
 use crate::store::Store;
 use crate::tmux::Order;
 
+const ASK_AGAIN: Duration = Duration::from_millis(100);
 const HOUSEKEEPING: Duration = Duration::from_secs(60);
 
 /// A refusal, or else the outcome to wait for, if the event was an answer.
@@ -32,6 +35,9 @@ pub enum Call {
     Waiting(oneshot::Sender<Vec<Waiting>>),
     Sessions(oneshot::Sender<Vec<Overview>>),
     Close(PaneId),
+    /// With the way back for its answer.
+    Petition(Box<Petition>, oneshot::Sender<Option<Answer>>),
+    Driver(PaneId, mpsc::UnboundedSender<engine::Order>),
 }
 
 /// The way to the hub.
@@ -46,6 +52,26 @@ impl Line {
         reply.await.ok()
     }
 
+    pub async fn sessions(&self) -> Vec<Overview> {
+        self.call(Call::Sessions).await.unwrap_or_default()
+    }
+
+    /// The sessions as soon as they pass `test`, or else as they are after that long.
+    pub async fn sessions_once(
+        &self,
+        patience: Duration,
+        test: impl Fn(&[Overview]) -> bool,
+    ) -> Vec<Overview> {
+        let end = clock::now().steady + patience;
+        loop {
+            let sessions = self.sessions().await;
+            if test(&sessions) || clock::now().steady >= end {
+                return sessions;
+            }
+            tokio::time::sleep(ASK_AGAIN).await;
+        }
+    }
+
     pub async fn send(&self, event: Event) -> Taken {
         let taken = self.call(|taken| Call::Event(event, taken)).await;
         taken.unwrap_or_else(|| Err(Refusal::notice(rust_i18n::t!("refusal.unreachable"))))
@@ -57,6 +83,8 @@ pub struct Hub {
     masker: Arc<Masker>,
     store: Store,
     sources: HashMap<String, mpsc::UnboundedSender<Order>>,
+    petitioners: HashMap<u64, oneshot::Sender<Option<Answer>>>,
+    drivers: BTreeMap<PaneId, mpsc::UnboundedSender<engine::Order>>,
     outlets: Outlets,
     /// Who waits for the outcome of each decision.
     waiting: HashMap<String, oneshot::Sender<Verdict>>,
@@ -69,10 +97,13 @@ impl Hub {
     pub fn new(store: Store, outlets: Outlets, config: &Config) -> Self {
         let masker = Arc::new(config.masker());
         Hub {
-            engine: Engine::new(masker.clone(), config.grace(), StdRng::from_os_rng()),
+            engine: Engine::new(masker.clone(), config.grace(), StdRng::from_os_rng())
+                .marking(config.irreversible()),
             masker,
             store,
             sources: HashMap::new(),
+            petitioners: HashMap::new(),
+            drivers: BTreeMap::new(),
             outlets,
             waiting: HashMap::new(),
             unsaved: Vec::new(),
@@ -113,6 +144,14 @@ impl Hub {
             Call::Waiting(listed) => _ = listed.send(self.engine.waiting()),
             Call::Sessions(listed) => _ = listed.send(self.engine.sessions()),
             Call::Close(pane) => self.order(&pane.clone(), Order::Close(pane)),
+            Call::Petition(petition, answer) => {
+                self.petitioners.insert(petition.id, answer);
+                self.handle(Event::Petition(petition)).await;
+            }
+            Call::Driver(pane, orders) => {
+                self.drivers.retain(|_, orders| !orders.is_closed());
+                self.drivers.insert(pane, orders);
+            }
             Call::Event(event, taken) => {
                 let mut effects = self.engine.handle(event, clock::now());
                 let (sender, verdict) = oneshot::channel();
@@ -129,8 +168,10 @@ impl Hub {
 
     async fn carry_out(&mut self, effects: Effects) {
         let has_news = !effects.records.is_empty() || !effects.memories.is_empty();
-        let is_stored = (has_news || effects.press.is_some())
-            && self.save(&effects.records, effects.memories).await;
+        let has_deed =
+            effects.press.is_some() || effects.order.is_some() || !effects.answers.is_empty();
+        let is_stored =
+            (has_news || has_deed) && self.save(&effects.records, effects.memories).await;
         for note in &effects.notes {
             self.outlets.announce(note, &self.store).await;
         }
@@ -148,6 +189,22 @@ impl Hub {
         }
         for (pane, after) in effects.looks {
             self.order(&pane.clone(), Order::Look(pane, after));
+        }
+        for (petition, answer) in effects.answers {
+            if answer.is_some() && !is_stored {
+                Box::pin(self.handle(Event::Handed { petition, result: Pressed::NotStored })).await;
+            } else if let Some(petitioner) = self.petitioners.remove(&petition) {
+                _ = petitioner.send(answer);
+            }
+        }
+        if let Some((pane, order)) = effects.order {
+            let is_sent = is_stored
+                && self.drivers.get(&pane).is_some_and(|driver| driver.send(order).is_ok());
+            if !is_sent {
+                let heard =
+                    Heard::Obeyed(if is_stored { Pressed::Unknown } else { Pressed::NotStored });
+                Box::pin(self.handle(Event::Heard { pane, heard })).await;
+            }
         }
         if let Some(press) = effects.press {
             let pane = press.look.pane.clone();

@@ -1,12 +1,14 @@
 //! Wires the engine to tmux, the store and the services, and carries out its effects.
 
 mod access;
+mod agents;
 pub mod control;
 mod desk;
 mod heartbeat;
 mod hub;
 mod outlets;
 mod service;
+pub mod wire;
 
 use std::collections::BTreeSet;
 use std::io::Write;
@@ -14,6 +16,7 @@ use std::net::{Ipv4Addr, SocketAddr};
 use std::sync::Arc;
 
 use access::Access;
+use agents::Agents;
 use anyhow::{Context, Result};
 use bots::{Connector, Discord, Failure, Telegram, Web};
 use desk::{Desk, Errand};
@@ -81,6 +84,7 @@ pub async fn run(config: Config) -> Result<()> {
     }
 
     let mut hub = Hub::new(store.clone(), outlets.clone(), &config);
+    let agents = Agents::new(config.clone(), store.clone(), inlets.hub.clone(), outlets.clone());
     let desk =
         Desk::new(config.clone(), store.clone(), keeper, outlets, inlets.hub.clone()).await?;
     let sockets = config.sockets();
@@ -102,8 +106,10 @@ pub async fn run(config: Config) -> Result<()> {
     for (cards, service) in services {
         service.start(cards, inlets.clone(), config.remind.quiet).await?;
     }
-    if let Err(error) = control::serve(&config.state_dir()?, inlets) {
-        tracing::error!("`panetap list`, `answer` and `jobs` are off: {error:#}");
+    if let Err(error) = control::serve(&config.state_dir()?, inlets, Arc::new(agents)) {
+        tracing::error!(
+            "hooks, headless agents, `panetap list`, `answer` and `jobs` are off: {error:#}"
+        );
     }
     say(&format!("Watching tmux at {}", sockets.join(", ")));
 

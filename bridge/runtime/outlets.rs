@@ -52,12 +52,14 @@ impl Outlets {
         });
     }
 
-    /// Like [`Outlets::tell`], for what must outlast an outage and a restart.
+    /// Like [`Outlets::tell`], for what must outlast an outage and, unless it has a file, a restart.
     pub async fn announce(&self, Note { card, to }: &Note, store: &Store) {
         for service in self.chats() {
             if *to == Readers::Everyone || *to == Readers::Only(service.to_owned()) {
                 // It is sent all the same, and only a restart could lose it.
-                _ = store.save_notice(service, card).await;
+                if card.file.is_none() {
+                    _ = store.save_notice(service, card).await;
+                }
                 self.tell(service, card, &Place::Own);
             }
         }

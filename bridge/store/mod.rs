@@ -1,6 +1,8 @@
 //! The state folder: a lock, and asks, cards and decisions in SQLite.
 
+mod audit;
 mod chats;
+mod grants;
 mod jobs;
 
 use std::collections::BTreeMap;
@@ -15,9 +17,11 @@ pub use jobs::JobState;
 use sqlx::SqlitePool;
 use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, SqliteSynchronous};
 
-use crate::engine::{Memory, PaneId, Record, Stored};
+use crate::engine::{Channel, Memory, PaneId, Record, Stored};
 
-/// Closed asks and their decisions are kept this long, and only this many of them.
+const DATABASE: &str = "panetap.db";
+/// Closed asks and their decisions are kept this long, and only this many of them. Those that
+/// rules have decided count apart, so that they push out no person's.
 const RETENTION_SECONDS: i64 = 30 * 24 * 3600;
 const RETAINED_ASKS: i64 = 2000;
 
@@ -25,7 +29,7 @@ const RETAINED_ASKS: i64 = 2000;
 pub struct Store {
     pool: SqlitePool,
     /// Two bridges would each send their own key.
-    _lock: Arc<File>,
+    _lock: Option<Arc<File>>,
 }
 
 impl Store {
@@ -44,18 +48,18 @@ impl Store {
             Err(TryLockError::Error(error)) => return Err(error).with_context(cannot),
         }
         // SQLite gives its other files the mode of this one.
-        create("panetap.db").with_context(cannot)?;
-        let options = SqliteConnectOptions::new()
-            .filename(folder.join("panetap.db"))
-            .journal_mode(SqliteJournalMode::Wal)
-            // This loses nothing to a crash. A power cut ends the panes as well.
-            .synchronous(SqliteSynchronous::Normal)
-            .busy_timeout(Duration::from_secs(1));
-        let pool =
-            SqlitePoolOptions::new().max_connections(1).idle_timeout(None).max_lifetime(None);
-        let pool = pool.connect_with(options).await.with_context(cannot)?;
+        create(DATABASE).with_context(cannot)?;
+        let pool = connect(folder).await.with_context(cannot)?;
         sqlx::migrate!("bridge/store/migrations").run(&pool).await.with_context(cannot)?;
-        Ok(Store { pool, _lock: Arc::new(lock) })
+        Ok(Store { pool, _lock: Some(Arc::new(lock)) })
+    }
+
+    /// For a command, whether or not a bridge is running. `None` if none ever has.
+    pub async fn open_beside(folder: &Path) -> Result<Option<Self>> {
+        match folder.join(DATABASE).exists() {
+            true => Ok(Some(Store { pool: connect(folder).await?, _lock: None })),
+            false => Ok(None),
+        }
     }
 
     /// All of them, or none. A session without a memory has ended.
@@ -76,8 +80,9 @@ impl Store {
         }
         for record in records {
             sqlx::query(
-                "INSERT INTO asks VALUES (?1, ?2, ?3, ?4, ?5, ?7, ?6)
-                 ON CONFLICT DO UPDATE SET stage = ?3, digest = ?4, card = ?5, updated_at = ?6",
+                "INSERT INTO asks VALUES (?1, ?2, ?3, ?4, ?5, ?7, ?6, ?8, ?9, ?10)
+                 ON CONFLICT DO UPDATE SET stage = ?3, digest = ?4, card = ?5, updated_at = ?6,
+                     channel = ?9, options = iif(?10 = '[]', options, ?10)",
             )
             .bind(&record.card.key)
             .bind(serde_json::to_string(&record.pane)?)
@@ -86,6 +91,11 @@ impl Store {
             .bind(serde_json::to_string(&record.card)?)
             .bind(now)
             .bind(record.opened_at)
+            .bind(&record.folder)
+            .bind(record.channel)
+            .bind(serde_json::to_string(
+                &record.card.entries.iter().map(|entry| &entry.label).collect::<Vec<_>>(),
+            )?)
             .execute(&mut *transaction)
             .await?;
             let Some(decision) = &record.decision else { continue };
@@ -109,12 +119,30 @@ impl Store {
     }
 
     pub async fn unclosed(&self) -> Result<Vec<Record>> {
-        let query = "SELECT pane, stage, digest, card, opened_at FROM asks WHERE stage != 'closed' ORDER BY rowid";
-        let rows: Vec<(String, Stored, String, String, i64)> =
+        let query = "SELECT pane, folder, channel, stage, digest, card, opened_at FROM asks WHERE stage != 'closed' ORDER BY rowid";
+        let rows: Vec<(String, String, Channel, Stored, String, String, i64)> =
             sqlx::query_as(query).fetch_all(&self.pool).await?;
-        let record = |(pane, stage, digest, card, opened_at): (String, _, _, String, _)| {
+        let record = |(pane, folder, channel, stage, digest, card, opened_at): (
+            String,
+            _,
+            _,
+            _,
+            _,
+            String,
+            _,
+        )| {
             let (pane, card) = (serde_json::from_str(&pane)?, serde_json::from_str(&card)?);
-            Ok(Record { pane, stage, digest, card, opened_at, decision: None, is_held: false })
+            Ok(Record {
+                pane,
+                folder,
+                channel,
+                stage,
+                digest,
+                card,
+                opened_at,
+                decision: None,
+                is_held: false,
+            })
         };
         rows.into_iter().map(record).collect()
     }
@@ -157,12 +185,36 @@ impl Store {
 
     pub async fn prune(&self, now: i64) -> Result<()> {
         let query = sqlx::query(
-            "DELETE FROM asks WHERE stage = 'closed' AND (updated_at < ?1 OR rowid IN (
-                 SELECT rowid FROM asks WHERE stage = 'closed' ORDER BY updated_at DESC LIMIT -1 OFFSET ?2))",
+            "DELETE FROM asks WHERE key IN (SELECT key FROM (
+                 SELECT key, updated_at, row_number() OVER (
+                     PARTITION BY key IN (SELECT ask FROM decisions WHERE service = ?3)
+                     ORDER BY updated_at DESC) AS place
+                 FROM asks WHERE stage = 'closed'
+             ) WHERE updated_at < ?1 OR place > ?2)",
         );
-        query.bind(now - RETENTION_SECONDS).bind(RETAINED_ASKS).execute(&self.pool).await?;
+        query
+            .bind(now - RETENTION_SECONDS)
+            .bind(RETAINED_ASKS)
+            .bind(crate::rules::SERVICE)
+            .execute(&self.pool)
+            .await?;
         Ok(())
     }
+}
+
+async fn connect(folder: &Path) -> sqlx::Result<SqlitePool> {
+    let options = SqliteConnectOptions::new()
+        .filename(folder.join(DATABASE))
+        .journal_mode(SqliteJournalMode::Wal)
+        // This loses nothing to a crash. A power cut ends the panes as well.
+        .synchronous(SqliteSynchronous::Normal)
+        .busy_timeout(Duration::from_secs(1));
+    SqlitePoolOptions::new()
+        .max_connections(1)
+        .idle_timeout(None)
+        .max_lifetime(None)
+        .connect_with(options)
+        .await
 }
 
 #[cfg(test)]
@@ -175,6 +227,8 @@ mod tests {
         let card = Card { key, ..Card::default() };
         Record {
             pane: Default::default(),
+            folder: String::new(),
+            channel: Channel::Screen,
             stage,
             digest: String::new(),
             card,

@@ -14,7 +14,9 @@ pub(super) const CLOCK: &str = "T;l:%s";
 /// The option that marks the panes which panetap has started.
 pub(super) const ORIGIN: &str = "@panetap-origin";
 
-const FIELDS: [&str; 26] = [
+pub(super) const STARTED_FOR: &str = "@panetap-for";
+
+const FIELDS: [&str; 27] = [
     "pid",
     "start_time",
     "pane_id",
@@ -40,6 +42,7 @@ const FIELDS: [&str; 26] = [
     "pane_index",
     "@panetap",
     ORIGIN,
+    STARTED_FOR,
     CLOCK,
 ];
 
@@ -172,6 +175,7 @@ fn parse(socket: &str, fields: &HashMap<&str, &str>) -> Option<Listed> {
             bell: flag("window_bell_flag"),
             synchronized: flag("pane_synchronized"),
             typed_at: 0,
+            started_for: text(STARTED_FOR),
             origin: match text(ORIGIN).as_str() {
                 "Agent" => Origin::Agent,
                 "Run" => Origin::Run,

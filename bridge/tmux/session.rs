@@ -5,7 +5,7 @@ use std::os::unix::fs::DirBuilderExt;
 use std::path::Path;
 use std::time::Duration;
 
-use super::query::ORIGIN;
+use super::query::{ORIGIN, STARTED_FOR};
 use super::server::{Fault, Server, exchange, fault, quote};
 use crate::engine::Origin;
 
@@ -24,6 +24,7 @@ impl Server {
         &self,
         name: &str,
         origin: Origin,
+        started_for: &str,
         command: &[OsString],
     ) -> Result<(), Fault> {
         if let Some(folder) = Path::new(&self.socket).parent() {
@@ -40,6 +41,7 @@ impl Server {
             format!("set-option -t {target} destroy-unattached off"),
             format!("set-option -p -t {target} remain-on-exit off"),
             format!("set-option -p -t {target} {ORIGIN} {origin:?}"),
+            format!("set-option -p -t {target} -- {STARTED_FOR} {}", quote(started_for)),
             format!("display-message -p {STARTED}\n"),
         ];
         let is_new = self.run("").await == Err(Fault::Absent);

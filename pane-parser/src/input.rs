@@ -61,9 +61,7 @@ pub struct InputBox {
 impl InputBox {
     /// Whether the box holds `text` and nothing else, as far as it shows what it holds.
     pub fn holds(&self, text: &str) -> bool {
-        let is_drawn = |c: &char| unicode_width::UnicodeWidthChar::width(*c) != Some(0);
-        let [shown, up_to_cursor, text] = [&self.text, &self.up_to_cursor, text]
-            .map(|text| squeezed(text).filter(is_drawn).collect::<String>());
+        let [shown, up_to_cursor, text] = [&self.text, &self.up_to_cursor, text].map(as_drawn);
         self.is_folded
             || shown == text
             || text.starts_with('/') && up_to_cursor == text
@@ -120,6 +118,15 @@ impl InputBox {
             runs_command_from_menu: rules.runs_command_from_menu,
         })
     }
+}
+
+/// The same for a text and for its picture in a terminal, which wraps it and may drop the
+/// characters that only change their neighbours.
+pub fn as_drawn(text: &str) -> String {
+    let is_skin_tone = |c: &char| ('\u{1F3FB}'..='\u{1F3FF}').contains(c);
+    squeezed(text)
+        .filter(|c| unicode_width::UnicodeWidthChar::width(*c) != Some(0) && !is_skin_tone(c))
+        .collect()
 }
 
 /// What to paste so that an agent takes `text` as a message, and as nothing else.

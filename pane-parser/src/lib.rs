@@ -36,7 +36,7 @@ mod turn;
 pub use answer::{Answer, Delivery, Input, Key, MAX_TEXT_CHARS, Step, Stop, Unfit};
 pub use facts::{Facts, Tty};
 pub use identity::without_animation;
-pub use input::{InputBox, Mode, as_message};
+pub use input::{InputBox, Mode, as_drawn, as_message};
 pub use profile::{Fallback, ProfileError, Profiles};
 pub use prompt::{Choice, Kind, Meaning, Prompt, Role};
 pub use read::{Evidence, Reading, State, read};

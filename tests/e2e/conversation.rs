@@ -7,7 +7,8 @@ use crate::support::{Chat, Service, World, wait_for, wait_until};
 on_both_services!(an_afternoon_with_claude_code);
 
 /// Each with the text that the model must get.
-const AWKWARD: [(&str, &str); 8] = [
+const AWKWARD: [(&str, &str); 9] = [
+    ("good 👍🏽 job", "good 👍🏽 job"),
     ("-n first line\n  둘째 줄입니다 👨‍👩‍👧\n\nlast;", "-n first line\n  둘째 줄입니다 👨‍👩‍👧\n\nlast;"),
     ("!touch ran", "!touch ran"),
     ("/etc/hosts is wrong", r"\/etc/hosts is wrong"),
@@ -150,6 +151,12 @@ fn messages_commands_and_files_reach_claude_code_intact() {
     let (world, chat) = World::with_threads(Service::Discord, "");
     let Some(claude) = Agent::claude(&world, &[], &[]) else { return };
     let card = messages_arrive_intact(&claude, &world, &chat);
+    // Too short to be folded, and too long for the box.
+    claude.pane.command(&["resize-window", "-y", "24"]);
+    let medium = (100..260).map(|number| number.to_string()).collect::<Vec<_>>().join(" ");
+    delivered(&chat, &card, &medium);
+    claude.received(&medium);
+
     chat.send(Said {
         text: "what is this?",
         to: Some(&card),
@@ -180,6 +187,18 @@ fn a_message_waits_behind_a_draft_and_an_unclear_answer_can_be_queued() {
     claude.received("afterwards, run the tests");
 
     world.wait_for_state(&claude.pane, "idle");
+    chat.tell("/say %9 not for this one");
+    chat.notice("no session named %9");
+    chat.tell("/say ap not for this one");
+    chat.tap(&chat.card("Which agent"), "Cancel");
+    chat.reply(&prompt, "/keys");
+    let keypad = chat.card("Keypad");
+    chat.reply(&prompt, "behind the keypad");
+    let queued = chat.card("until the keypad is put away");
+    chat.tap(&queued, "Withdraw");
+    chat.tap(&chat.card_with("Put away"), "Put away");
+    chat.closed(&keypad, "put away");
+
     claude.pane.keys(&["half a thought"]);
     claude.pane.wait_for("half a thought");
     chat.reply(&prompt, "one more thing");
@@ -205,6 +224,11 @@ fn a_queued_message_never_reaches_the_shell_that_an_agent_leaves_behind() {
     let children = std::fs::read_to_string(format!("/proc/{agent}/task/{agent}/children")).unwrap();
     crate::support::world::signal(children.trim().parse().unwrap(), rustix::process::Signal::TERM);
     chat.closed(&queued, "the agent has ended");
+    wait_until("a message that rings", || {
+        chat.messages().iter().any(|new| {
+            new.id > queued.id && !new.is_silent && new.text.contains("the agent has ended")
+        })
+    });
     chat.reply(&queued, "rm -rf everything");
     chat.notice("never typed into a shell");
     pane.keys(&["echo $((6 * 7))", "Enter"]);

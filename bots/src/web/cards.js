@@ -50,7 +50,7 @@ export async function post(route, body) {
  * @param {string} [text]
  */
 async function press(card, action, text) {
-  const notice = await post("press", { id: card.id, action, text });
+  const notice = await post("press", { id: card.id, action, text, topic: location.hash.slice(1) || undefined });
   document.getElementById(`card-${card.key}`)?.querySelector(".notice")?.replaceChildren(notice);
 }
 

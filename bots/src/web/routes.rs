@@ -33,6 +33,7 @@ struct Press {
     id: String,
     action: String,
     text: Option<String>,
+    topic: Option<String>,
 }
 
 #[derive(serde::Deserialize)]
@@ -95,7 +96,7 @@ async fn press(State(page): State<Page>, Json(press): Json<Press>) -> Json<Value
         text: press.text,
         selected: Vec::new(),
         sent_at: None,
-        thread: None,
+        thread: press.topic.map(Thread),
     };
     respond(&page, act).await
 }

@@ -6,7 +6,7 @@ use rust_i18n::t;
 
 use super::memory::{Memory, Queued, Task};
 use crate::command::{Command, Verb, notice};
-use crate::engine::{Look, Note, Readers, Turn};
+use crate::engine::{Actor, Channel, Decision, Look, Note, PAGE, Readers, Record, Turn, Verdict};
 use crate::wording::mode_name;
 
 /// Its writer needs only to know a message again.
@@ -18,6 +18,7 @@ pub(super) enum Fate {
     Asking,
     Draft,
     NoBox,
+    Keypad,
     Submitted,
     InMode(Mode),
     /// It did not get to the mode that was wanted.
@@ -36,11 +37,17 @@ pub(super) enum Fate {
 
 impl Fate {
     fn words(self) -> String {
-        let (name, mode) = match self {
+        let (name, mode) = self.parts();
+        t!(format!("fate.{name}"), mode = mode_name(mode)).into()
+    }
+
+    fn parts(self) -> (&'static str, Option<Mode>) {
+        match self {
             Fate::Busy => ("busy", None),
             Fate::Asking => ("asking", None),
             Fate::Draft => ("draft", None),
             Fate::NoBox => ("no_box", None),
+            Fate::Keypad => ("keypad", None),
             Fate::Submitted => ("submitted", None),
             Fate::InMode(mode) => ("in_mode", Some(mode)),
             Fate::OtherMode(mode) => ("other_mode", mode),
@@ -53,12 +60,11 @@ impl Fate {
             Fate::Stopped => ("stopped", None),
             Fate::NotWorking => ("not_working", None),
             Fate::NotStopped => ("not_stopped", None),
-        };
-        t!(format!("fate.{name}"), mode = mode_name(mode)).into()
+        }
     }
 
     fn is_waiting(self) -> bool {
-        matches!(self, Fate::Busy | Fate::Asking | Fate::Draft | Fate::NoBox)
+        matches!(self, Fate::Busy | Fate::Asking | Fate::Draft | Fate::NoBox | Fate::Keypad)
     }
 
     fn is_failure(self) -> bool {
@@ -76,6 +82,40 @@ impl Fate {
 }
 
 impl Memory {
+    /// Takes the first task off the queue, says how it went, and leaves that in the audit trail.
+    pub(super) fn finish_first(&mut self, fate: Fate, look: &Look, turn: &mut Turn) {
+        let Some(queued) = self.queue.pop_front() else { return };
+        self.tell(&queued, fate, turn);
+        let answer = match &queued.task {
+            Task::Message(text) | Task::Command(text) => turn.masker.mask(text),
+            Task::Mode(mode) => t!("mode.wanted", mode = mode_name(Some(*mode))).into(),
+        };
+        let service = ["discord", "telegram", PAGE]
+            .into_iter()
+            .find(|service| *service == queued.service)
+            .unwrap_or_default();
+        let actor = Actor { service, user: queued.user, name: queued.name, ..Actor::default() };
+        let verdict =
+            Verdict { is_done: !fate.is_failure(), name: fate.parts().0, text: fate.words() };
+        let card = Card { notes: vec![fate.words()], ..self.card(t!("audit.message"), turn) };
+        turn.effects.records.push(Record {
+            decision: Some(Decision {
+                id: card.key.clone(),
+                actor,
+                answer,
+                keys: Vec::new(),
+                verdict: Some(verdict),
+            }),
+            ..Record::closed(
+                card,
+                look,
+                if self.command.is_some() { Channel::Screen } else { Channel::Protocol },
+                turn.now.unix,
+                turn.masker,
+            )
+        });
+    }
+
     pub(super) fn tell(&self, queued: &Queued, fate: Fate, turn: &mut Turn) {
         let text = match &queued.task {
             Task::Message(text) | Task::Command(text) => turn.masker.mask(text),
@@ -92,7 +132,13 @@ impl Memory {
                     .button(t!("button.withdraw")),
             );
         }
-        turn.effects.notes.push(Note { card, to: Readers::Only(queued.service.clone()) });
+        let to = Readers::Only(queued.service.clone());
+        // An edit rings no phone, and its writer may have stopped looking.
+        if fate.is_failure() && queued.shown.is_some() {
+            turn.effects.notes.push(Note { card: card.clone(), to: to.clone() });
+            card.key = turn.new_id();
+        }
+        turn.effects.notes.push(Note { card, to });
     }
 
     pub(super) fn tell_of_stop(&self, service: &str, fate: Fate, turn: &mut Turn) {
@@ -105,17 +151,8 @@ impl Memory {
         turn.effects.notes.push(Note { card, to: Readers::Everyone });
     }
 
-    pub(super) fn reply_card(
-        &self,
-        reply: &pane_parser::Turn,
-        look: &Look,
-        turn: &mut Turn,
-    ) -> Card {
-        let mut card =
-            self.card(t!(if reply.is_error { "reply.error" } else { "reply.done" }), turn);
-        card.text = look.reply(turn.masker);
-        card.notes.extend(reply.is_cut.then(|| t!("reply.cut").into()));
-        card
+    pub(super) fn reply_card(&self, text: String, is_error: bool, turn: &mut Turn) -> Card {
+        Card { text, ..self.card(t!(if is_error { "reply.error" } else { "reply.done" }), turn) }
     }
 
     fn card_of(&self, fate: Fate, turn: &mut Turn) -> Card {

@@ -277,9 +277,7 @@ impl Session {
                         if matches!(task, Task::Message(_)) { Work::Begun } else { Work::Perhaps };
                     (memory.work, memory.own_draft, memory.is_steered) = (work, None, true);
                 }
-                if let Some(queued) = memory.queue.pop_front() {
-                    memory.tell(&queued, fate, turn);
-                }
+                memory.finish_first(fate, look, turn);
             }
             (Aim::Task(_), None) => {
                 memory.queue.iter_mut().for_each(|queued| queued.has_begun = false)

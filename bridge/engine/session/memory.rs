@@ -20,7 +20,8 @@ pub struct Memory {
     /// The pane's command when the agent was last recognised.
     pub(super) command: Option<String>,
     pub is_muted: bool,
-    pub(super) is_unread: bool,
+    pub is_unread: bool,
+    pub has_replied: bool,
     /// Someone has started it or written to it from afar, and will want to know of its end.
     pub(super) is_followed: bool,
     /// Its last message came from afar, and nobody has used its keyboard since.
@@ -65,6 +66,10 @@ pub(super) struct Queued {
     pub task: Task,
     /// Where it came from.
     pub service: String,
+    #[serde(default)]
+    pub user: i64,
+    #[serde(default)]
+    pub name: String,
     /// A key of it may have been sent.
     pub has_begun: bool,
     /// Its text has been masked, and is no longer what was written.
@@ -79,6 +84,8 @@ impl Queued {
             key,
             task,
             service: actor.service.to_owned(),
+            user: actor.user,
+            name: actor.name.clone(),
             has_begun: false,
             is_masked: false,
             shown: None,
@@ -129,5 +136,5 @@ impl Memory {
 
 /// The same however a terminal has wrapped the text.
 pub(super) fn digest(text: &str) -> String {
-    tag(&text.split_whitespace().collect::<String>())
+    tag(&pane_parser::as_drawn(text))
 }

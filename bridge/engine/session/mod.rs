@@ -2,8 +2,8 @@
 
 mod cards;
 mod errand;
+mod link;
 mod memory;
-mod overview;
 mod queue;
 mod turn;
 
@@ -14,14 +14,15 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use errand::Errand;
+use link::Link;
+pub use link::{Order, Said, Standing};
 pub use memory::{Memory, Task};
 use memory::{Queued, Work, digest};
-pub use overview::{Badge, Overview};
-use pane_parser::State;
+use pane_parser::{Mode, State};
 use rust_i18n::t;
 use turn::{Rest, reply_of};
 
-use super::{Actor, Look, Origin, Refusal, Turn};
+use super::{Actor, Heard, Look, Origin, Refusal, Turn};
 
 /// What a person can want of a session.
 #[derive(Clone, Debug)]
@@ -46,6 +47,11 @@ pub(super) struct Session {
     errand: Option<Errand>,
     /// Since when the agent has stood at its input box.
     rest: Option<Rest>,
+    /// The reply that a hook has reported, until the screen shows that the turn is over.
+    said: Option<Said>,
+    /// The last reply that came from a hook or a driver, masked.
+    pub reply: Option<Arc<str>>,
+    link: Option<Link>,
 }
 
 impl Session {
@@ -56,17 +62,56 @@ impl Session {
         });
         let stored = memory.clone();
         memory.recover(turn);
-        Session { memory, stored, errand: None, rest: None }
+        Session { memory, stored, errand: None, rest: None, said: None, reply: None, link: None }
     }
 
     pub fn is_agent(&self) -> bool {
         self.memory.is_agent
     }
 
+    pub fn is_linked(&self) -> bool {
+        self.link.is_some()
+    }
+
+    pub fn is_in_turn(&self) -> bool {
+        self.link.as_ref().map_or(self.memory.work > Work::Perhaps, |link| link.standing.is_working)
+    }
+
+    pub fn queued(&self) -> usize {
+        self.memory.queue.len()
+    }
+
+    /// Its mode, and all that it has, as far as they are known.
+    pub fn modes(&self, look: &Look) -> (Option<Mode>, Option<Vec<Mode>>) {
+        match &self.link {
+            Some(link) => (link.standing.mode, Some(link.standing.modes.clone())),
+            None => (look.mode(), look.reading.input_box.as_ref().map(|input| input.modes.clone())),
+        }
+    }
+
+    pub fn hear(&mut self, heard: Heard, look: &Look, turn: &mut Turn) {
+        match heard {
+            Heard::Standing(standing) => self.follow_link(standing, look, turn),
+            Heard::Obeyed(result) => self.end_order(result, look, turn),
+            Heard::Unlinked => {
+                self.end_order(super::Pressed::Unknown, look, turn);
+                self.link = None;
+                self.leave(look, turn);
+            }
+            _ if self.is_linked() || !self.is_agent() => {}
+            Heard::Started { .. } => (self.memory.work, self.said) = (Work::Begun, None),
+            Heard::Ended(said) => (self.memory.work, self.said) = (Work::Seen, Some(said)),
+            Heard::Asks(_) | Heard::Ran(_) => {}
+        }
+        self.store(look, turn);
+    }
+
     pub fn observe(&mut self, look: &Look, last: &Look, turn: &mut Turn) {
         let memory = &mut self.memory;
         let command = &look.status.facts.current_command;
-        if look.reading.is_agent {
+        if self.link.is_some() {
+            (memory.is_agent, memory.command) = (true, None);
+        } else if look.reading.is_agent {
             // What it had said before it was found is no news, nor are the same words at another width.
             if memory.work == Work::None && (memory.command.is_none() || look.size() != last.size())
             {
@@ -91,11 +136,13 @@ impl Session {
     }
 
     /// `is_free` is whether nothing else has the pane's keyboard.
-    pub fn go_on(&mut self, look: &Arc<Look>, is_free: bool, turn: &mut Turn) {
-        if self.memory.is_agent {
+    pub fn go_on(&mut self, look: &Arc<Look>, is_free: bool, has_keypad: bool, turn: &mut Turn) {
+        if self.is_linked() {
+            self.give_order(look, turn);
+        } else if self.memory.is_agent {
             self.run_errand(look, is_free, turn);
             let has_rested = self.follow_turn(look, is_free, turn);
-            self.serve_queue(look, has_rested, turn);
+            self.serve_queue(look, has_rested, has_keypad, turn);
         }
         self.store(look, turn);
     }
@@ -116,6 +163,7 @@ impl Session {
             Wish::Queue { key, task } => {
                 self.enqueue(Queued::new(key, task, &actor), look, turn)?
             }
+            Wish::Stop if self.is_linked() => self.order_stop(&actor, look, turn)?,
             Wish::Stop if self.errand.is_some() => return Err(Refusal::notice(t!("refusal.busy"))),
             Wish::Stop => self.errand = Some(Errand::stop(&actor, look, turn.now)),
         }
@@ -134,7 +182,7 @@ impl Session {
         self.interrupt(look, turn);
         let kept = Memory { is_muted: self.memory.is_muted, ..Memory::default() };
         std::mem::replace(&mut self.memory, kept).say_goodbye(turn);
-        self.rest = None;
+        (self.rest, self.said, self.reply) = (None, None, None);
     }
 
     fn store(&mut self, look: &Look, turn: &mut Turn) {

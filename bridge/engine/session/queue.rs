@@ -26,8 +26,8 @@ impl Session {
         look: &Look,
         turn: &mut Turn,
     ) -> Result<(), Refusal> {
+        let (_, modes) = self.modes(look);
         let memory = &mut self.memory;
-        let modes = look.reading.input_box.as_ref().map(|input| &input.modes);
         let refusal = match &queued.task {
             _ if memory.recent.contains(&queued.key) => return Ok(()),
             _ if memory.queue.len() >= MAX_QUEUED => {
@@ -65,7 +65,13 @@ impl Session {
         Ok(())
     }
 
-    pub(super) fn serve_queue(&mut self, look: &Arc<Look>, has_rested: bool, turn: &mut Turn) {
+    pub(super) fn serve_queue(
+        &mut self,
+        look: &Arc<Look>,
+        has_rested: bool,
+        has_keypad: bool,
+        turn: &mut Turn,
+    ) {
         let Some(first) = self.memory.queue.front_mut() else { return };
         let input = look.reading.input_box.as_ref();
         let draft = input.map(|input| input.text.as_str()).filter(|text| !text.is_empty());
@@ -83,17 +89,27 @@ impl Session {
         }
         let fate = match &look.reading.state {
             State::Prompt(_) => Fate::Asking,
+            _ if has_keypad => Fate::Keypad,
             _ if input.is_none() => Fate::NoBox,
             State::Idle if draft.is_some() && !is_own && self.errand.is_none() => Fate::Draft,
             _ => Fate::Busy,
         };
+        // Frames without the box come and go, and are not worth an edit.
+        let is_passing = fate == Fate::NoBox && look.reading.is_agent;
+        self.tell_waiting(
+            if is_passing {
+                self.memory.queue.front().and_then(|first| first.shown).unwrap_or(fate)
+            } else {
+                fate
+            },
+            turn,
+        );
+    }
+
+    pub(super) fn tell_waiting(&mut self, fate: Fate, turn: &mut Turn) {
         for index in 0..self.memory.queue.len() {
             let queued = &mut self.memory.queue[index];
-            // Frames without the box come and go, and are not worth an edit.
-            let is_news = queued.shown.is_none_or(|shown| {
-                shown != fate && (fate != Fate::NoBox || !look.reading.is_agent)
-            });
-            if is_news && !queued.has_begun {
+            if queued.shown != Some(fate) && !queued.has_begun {
                 queued.shown = Some(fate);
                 self.memory.tell(&self.memory.queue[index], fate, turn);
             }

@@ -92,7 +92,7 @@ impl History {
     }
 
     fn wish(&mut self, wish: Wish) -> bool {
-        let actor = Actor { service: "page", user: 0, name: String::new() };
+        let actor = Actor { service: "page", ..Actor::default() };
         self.handle(Event::Wish { session: PaneId::default().key(), actor, wish })
     }
 
@@ -196,8 +196,10 @@ fn play(seed: u64) -> usize {
         }
         history.watch(dice > 190);
     }
-    (history.agent.text, history.agent.typed_at) = (String::new(), history.now.unix);
-    for _ in 0..STEPS {
+    for step in 0..STEPS {
+        if step % 100 == 0 {
+            (history.agent.text, history.agent.typed_at) = (String::new(), history.now.unix);
+        }
         history.agent.doing = Doing::Resting;
         history.watch(false);
     }

@@ -2,10 +2,12 @@
 
 use std::time::Duration;
 
+use bots::Card;
 use pane_parser::State;
+use rust_i18n::t;
 
 use super::memory::{Work, digest};
-use super::{Session, has_lasted};
+use super::{Said, Session, has_lasted};
 use crate::engine::{Look, Note, Origin, PAGE, Readers, Turn};
 
 /// The input box also shows for a moment between the steps of a turn.
@@ -61,25 +63,58 @@ impl Session {
         if !has_lasted(look, rest.since, needed, turn) {
             return false;
         }
-        self.report(look, is_watched, is_seen, turn);
+        self.report(look, (is_watched, is_seen), turn);
         true
     }
 
-    fn report(&mut self, look: &Look, is_watched: bool, is_seen: bool, turn: &mut Turn) {
+    fn report(&mut self, look: &Look, presence: (bool, bool), turn: &mut Turn) {
         let memory = &mut self.memory;
         let is_sure = std::mem::take(&mut memory.work) != Work::Perhaps;
-        let Some(reply) = reply_of(look) else { return };
-        let is_new =
-            std::mem::replace(&mut memory.last_reply, digest(&reply.text)) != memory.last_reply;
-        if look.status.origin == Origin::Run || !is_sure && (reply.is_cut || !is_new) {
-            return;
+        let shown = reply_of(look);
+        let is_new = shown.is_some_and(|reply| {
+            std::mem::replace(&mut memory.last_reply, digest(&reply.text)) != memory.last_reply
+        });
+        if let Some(said) = self.said.take() {
+            self.report_said(&said, look, presence, turn);
+        } else if let Some(reply) = shown.filter(|reply| is_sure || is_new && !reply.is_cut) {
+            let mut card = memory.reply_card(look.reply(turn.masker), reply.is_error, turn);
+            card.notes.extend(reply.is_cut.then(|| t!("reply.cut").into()));
+            self.reply = None;
+            self.send_reply(card, look, presence, turn);
         }
-        memory.is_unread = !is_seen;
-        let mut card = memory.reply_card(reply, look, turn);
-        card.is_silent = is_watched;
-        let to =
-            if is_seen || memory.is_muted { Readers::Only(PAGE.into()) } else { Readers::Everyone };
-        turn.effects.notes.push(Note { card, to });
+    }
+
+    pub(super) fn report_said(
+        &mut self,
+        said: &Said,
+        look: &Look,
+        presence: (bool, bool),
+        turn: &mut Turn,
+    ) {
+        if !said.text.trim().is_empty() {
+            let card = self.memory.reply_card(turn.masker.mask(&said.text), said.is_error, turn);
+            self.reply = Some(card.text.as_str().into());
+            self.send_reply(card, look, presence, turn);
+        }
+    }
+
+    /// Someone may be at the keyboard, and may have used it since the reply came.
+    fn send_reply(
+        &mut self,
+        card: Card,
+        look: &Look,
+        (is_watched, is_seen): (bool, bool),
+        turn: &mut Turn,
+    ) {
+        if look.status.origin != Origin::Run {
+            (self.memory.is_unread, self.memory.has_replied) = (!is_seen, true);
+            let to = if is_seen || self.memory.is_muted {
+                Readers::Only(PAGE.into())
+            } else {
+                Readers::Everyone
+            };
+            turn.effects.notes.push(Note { card: Card { is_silent: is_watched, ..card }, to });
+        }
     }
 }
 

@@ -119,10 +119,13 @@ impl World {
     fn check_that_no_prompt_is_lost(&mut self) {
         for pane in 0..2 {
             let serial = self.terminals[pane].serial();
-            let asks = self.bridge.iter().flat_map(|bridge| bridge.engine.panes());
-            let id = asks
-                .filter(|(look, _)| look.pane.number as usize == pane)
-                .find_map(|(_, ask)| Some(ask?.card.id.clone()));
+
+            let id = self
+                .bridge
+                .iter()
+                .flat_map(|bridge| bridge.engine.listings())
+                .find(|ask| ask.look.pane.number as usize == pane)
+                .map(|ask| ask.card.id.clone());
             self.judge.require(
                 id.is_some() == serial.is_some(),
                 "a prompt has no ask, or an ask no prompt",

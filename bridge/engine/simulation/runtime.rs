@@ -194,7 +194,7 @@ impl World {
                 Request::Reply { key, text: label, sent_at }
             }
         };
-        let actor = Actor { service: self.chats[tap.chat].name, user: 1, name: String::new() };
+        let actor = Actor { service: self.chats[tap.chat].name, user: 1, ..Actor::default() };
         self.judge.tap = Some(tap.clone());
         self.handle(Event::Request { actor, request });
         self.judge.tap.take().map(drop)

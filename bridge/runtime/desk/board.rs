@@ -46,7 +46,7 @@ impl Boards {
 
 impl Desk {
     pub(super) async fn update_boards(&mut self) {
-        let (sessions, now) = (self.sessions().await, clock::now().steady);
+        let (sessions, now) = (self.hub.sessions().await, clock::now().steady);
         for (service, board) in self.boards.0.iter_mut().filter(|(_, board)| now >= board.next_edit)
         {
             let card = Card {
@@ -68,7 +68,7 @@ impl Desk {
         if service == PAGE {
             return Ok(Reply::default());
         }
-        let card = draw(&self.sessions().await, false, self.is_away, &self.masker);
+        let card = draw(&self.hub.sessions().await, false, self.is_away, &self.masker);
         let board = Board { card: card.clone(), next_edit: clock::now().steady + BETWEEN_EDITS };
         if let Some(old) = self.boards.0.insert(service, board) {
             let moved = Card { key: old.card.key, ..notice("", t!("outcome.reposted")) };
@@ -155,7 +155,7 @@ pub(super) fn entry(
 
 /// The badge, then `detail`, and whatever else is out of the ordinary.
 pub(super) fn status(session: &Overview, detail: Option<String>) -> String {
-    let mode = session.look.mode().filter(|mode| *mode != pane_parser::Mode::Ask);
+    let mode = session.mode.filter(|mode| *mode != pane_parser::Mode::Ask);
     let parts = [
         Some(
             t!(format!("badge.{}", serde_json::json!(session.badge).as_str().unwrap_or(""))).into(),

@@ -1,7 +1,7 @@
 //! What each command does with its session.
 
 use std::fmt::Write;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Result, anyhow};
 use bots::{Card, File};
@@ -9,10 +9,11 @@ use pane_parser::Mode;
 use rust_i18n::t;
 use tokio::task::spawn_blocking;
 
-use super::{Caller, Desk, Reply, board};
+use super::{Caller, Desk, Reply, SWEEPS, board};
 use crate::command::{Command, Verb};
-use crate::engine::{Badge, Event, Overview, Refusal, Task, Wish};
+use crate::engine::{Event, Overview, Refusal, Task, Wish};
 use crate::runtime::hub::Call;
+use crate::scope::Can;
 use crate::wording::mode_name;
 use crate::{files, screenshot};
 
@@ -27,6 +28,12 @@ impl Desk {
         argument: &str,
         caller: &Caller,
     ) -> Result<Reply> {
+        let needed = if matches!(verb, Verb::Session | Verb::Read | Verb::Screen) {
+            Can::View
+        } else {
+            Can::All
+        };
+        caller.actor.scope.require(needed, Some(&session.look.status.folder))?;
         let key = session.look.pane.key();
         let queue = |task| Wish::Queue { key: caller.key.clone(), task };
         let (wish, reply) = match verb {
@@ -70,19 +77,26 @@ impl Desk {
     async fn close(&self, session: &Overview) -> Result<Reply> {
         let pane = &session.look.pane;
         _ = self.hub.0.send(Call::Close(pane.clone())).await;
-        let sessions =
-            self.sessions_once(|all| all.iter().all(|other| other.look.pane != *pane)).await;
+        let sessions = self
+            .hub
+            .sessions_once(SWEEPS, |all| all.iter().all(|other| other.look.pane != *pane))
+            .await;
         let is_there = sessions.iter().any(|other| other.look.pane == *pane);
         Ok(Reply::line(t!(if is_there { "session.not_closed" } else { "session.closed" })))
     }
 
     fn session_card(&self, session: &Overview) -> Card {
         let mut card = self.card_of(session, board::status(session, None));
+        card.text = session.reply.as_deref().unwrap_or("").to_owned();
         // Before its first turn, all that stands above an agent's input box is its banner.
-        if session.badge == Badge::Unread
-            || session.look.turn.as_ref().is_some_and(|turn| !turn.is_cut)
+        if let Some(turn) = session
+            .look
+            .turn
+            .as_ref()
+            .filter(|turn| card.text.is_empty() && (session.has_replied || !turn.is_cut))
         {
             card.text = session.look.reply(&self.masker);
+            card.notes.extend(turn.is_cut.then(|| t!("reply.cut").into()));
         }
         card.notes.extend(session.is_agent.then(|| t!("session.how").into()));
         card.buttons
@@ -106,16 +120,16 @@ impl Desk {
     }
 
     fn offer_modes(&mut self, session: &Overview, caller: &Caller) -> Reply {
-        let (look, key) = (&session.look, session.look.pane.key());
+        let key = session.look.pane.key();
         let is_other = |mode: &Mode| {
-            Some(*mode) != look.mode()
-                && look.reading.input_box.as_ref().is_none_or(|input| input.modes.contains(mode))
+            Some(*mode) != session.mode
+                && session.modes.as_ref().is_none_or(|modes| modes.contains(mode))
         };
         let choices = MODES.into_iter().filter(|(_, mode)| is_other(mode));
         let choices = choices
             .map(|(name, mode)| (mode_name(Some(mode)), Command::on(&key, Verb::Mode, name)));
         self.offer(
-            self.card_of(session, t!("mode.now", mode = mode_name(look.mode()))),
+            self.card_of(session, t!("mode.now", mode = mode_name(session.mode))),
             choices.collect(),
             caller,
         )
@@ -131,7 +145,7 @@ impl Desk {
         match picture {
             Some(picture) => {
                 card.notes.extend(picture.is_cut.then(|| t!("screen.cut").into()));
-                attach(
+                files::put_on(
                     &mut card,
                     File { name: "screen.png".into(), is_picture: true, bytes: picture.png.into() },
                 );
@@ -145,21 +159,16 @@ impl Desk {
     }
 
     async fn get(&self, session: &Overview, path: &str) -> Result<Card> {
-        let (folder, path) = (PathBuf::from(&session.look.status.folder), path.to_owned());
-        let (masker, exclude, state) =
-            (self.masker.clone(), self.config.exclude(), self.config.state_dir()?.canonicalize()?);
-        let is_private = move |path: &Path| path.starts_with(&state) || exclude.covers_folder(path);
-        let (file, is_masked) =
-            spawn_blocking(move || files::fetch(&folder, &path, is_private, &masker)).await??;
-        let mut card = self.card_of(session, &file.name);
-        card.notes.extend(is_masked.then(|| t!("file.masked").into()));
-        attach(&mut card, file);
+        let mut card = self.card_of(session, "");
+        files::attach(
+            &mut card,
+            session.look.status.folder.clone().into(),
+            path.to_owned(),
+            &self.config,
+        )
+        .await?;
         Ok(card)
     }
-}
-
-fn attach(card: &mut Card, file: File) {
-    (card.file, card.unattached_note) = (Some(file), t!("file.unattached").into());
 }
 
 /// Saves the caller's files, and adds their paths to the message.

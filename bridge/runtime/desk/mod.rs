@@ -1,10 +1,12 @@
 //! All that goes by the clock or by a command: the board, jobs, alarms, reminders and the heartbeat.
 
+mod audit;
 mod board;
 mod controls;
 mod jobs;
 mod offers;
 mod pending;
+mod rules;
 mod sessions;
 mod start;
 
@@ -21,14 +23,15 @@ use tokio::sync::{mpsc, oneshot};
 use tokio::time::MissedTickBehavior;
 
 use super::heartbeat::Heartbeat;
-use super::hub::{Call, Line};
+use super::hub::Line;
 use super::outlets::Outlets;
 use crate::clock;
 use crate::command::{self, Command};
 use crate::config::Config;
-use crate::engine::{Actor, Event, Note, Overview, Place, Readers, Reminders};
+use crate::engine::{Actor, Event, Note, PAGE, Place, Readers, Reminders};
 use crate::files::Received;
 use crate::jobs::Keeper;
+use crate::scope::Can;
 use crate::secrets::Masker;
 use crate::store::Store;
 
@@ -170,22 +173,6 @@ impl Desk {
         }
     }
 
-    async fn sessions(&self) -> Vec<Overview> {
-        self.hub.call(Call::Sessions).await.unwrap_or_default()
-    }
-
-    /// The sessions as soon as they pass `test`, or else as they are after several sweeps.
-    async fn sessions_once(&self, test: impl Fn(&[Overview]) -> bool) -> Vec<Overview> {
-        let end = clock::now().steady + SWEEPS;
-        loop {
-            let sessions = self.sessions().await;
-            if test(&sessions) || clock::now().steady > end {
-                return sessions;
-            }
-            tokio::time::sleep(TICK / 10).await;
-        }
-    }
-
     async fn attend(&mut self, errand: Errand, now: i64) {
         let (reply, caller, done) = match errand {
             Errand::Chat { caller, command, done } => {
@@ -205,7 +192,15 @@ impl Desk {
             }
         };
         let line = match reply {
-            Ok(Reply { card: Some(card), .. }) => {
+            Ok(Reply { card: Some(mut card), .. }) => {
+                // In a session's view, the page shows only that session's cards.
+                if caller.actor.service == PAGE && card.topic.is_none() {
+                    let sessions = self.hub.sessions().await;
+                    let own = sessions
+                        .iter()
+                        .find(|session| Some(session.look.pane.key()) == caller.session);
+                    card.topic = own.map(|session| session.look.topic(&self.masker));
+                }
                 self.outlets.tell(caller.actor.service, &card, &caller.place);
                 None
             }
@@ -217,11 +212,29 @@ impl Desk {
 
     async fn obey(&mut self, command: Command, caller: &Caller, now: i64) -> Result<Reply> {
         let command = match command {
-            Command::Take { offer, index } => self.take_offer(&offer, index)?,
+            Command::Take { offer, index } => self.take_offer(&offer, index, &caller.actor)?,
             command => Some(command),
         };
+        let scope = &caller.actor.scope;
+        // The others are checked once their folders are known.
+        match &command {
+            Some(Command::Jobs | Command::Job(_) | Command::Log(_)) => {
+                scope.require(Can::View, None)?
+            }
+            Some(
+                Command::Away(_)
+                | Command::Run { .. }
+                | Command::Pause(_)
+                | Command::Resume(_)
+                | Command::Stop(_),
+            ) => scope.require(Can::All, None)?,
+            _ => {}
+        }
         match command {
             None => Ok(Reply::default()),
+            Some(Command::Audit) => self.audit(scope).await.map(Reply::card),
+            Some(Command::Rules) => self.list_rules(scope, now).await.map(Reply::card),
+            Some(Command::Revoke(id)) => self.revoke(&id, scope, now).await.map(Reply::card),
             Some(Command::Help) => Ok(Reply::card(command::help())),
             Some(Command::Board) => self.post_board(caller).await,
             Some(Command::New(place)) => self.start(&place, caller).await,
@@ -234,8 +247,8 @@ impl Desk {
             Some(Command::Session { key, verb, argument }) => {
                 self.steer(key, verb, &argument, caller, now).await
             }
-            Some(Command::Pending) => Ok(Reply::card(self.pending(now).await)),
-            Some(Command::Show(key)) => self.show(key).await,
+            Some(Command::Pending) => Ok(Reply::card(self.pending(scope, now).await)),
+            Some(Command::Show(key)) => self.show(key, scope).await,
             Some(command) => self.obey_for_jobs(command, now).await,
         }
     }

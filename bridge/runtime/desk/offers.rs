@@ -9,7 +9,8 @@ use rust_i18n::t;
 use super::{Caller, Desk, Reply};
 use crate::clock;
 use crate::command::Command;
-use crate::engine::Place;
+use crate::engine::{Actor, Place};
+use crate::scope::Can;
 
 const OPEN_SECONDS: i64 = 600;
 const MAX_OPEN: usize = 50;
@@ -19,7 +20,7 @@ const MAX_OPEN: usize = 50;
 pub struct Offers(VecDeque<Offer>);
 
 struct Offer {
-    service: &'static str,
+    maker: Actor,
     card: Card,
     /// One for each button but the last, which cancels.
     commands: Vec<Command>,
@@ -45,7 +46,7 @@ impl Desk {
         }
         (card.open, card.is_silent) = (true, true);
         let offer = Offer {
-            service: caller.actor.service,
+            maker: caller.actor.clone(),
             card: card.clone(),
             commands,
             made_at: clock::now().unix,
@@ -55,12 +56,20 @@ impl Desk {
     }
 
     /// `None` is Cancel.
-    pub(super) fn take_offer(&mut self, key: &str, index: usize) -> Result<Option<Command>> {
+    pub(super) fn take_offer(
+        &mut self,
+        key: &str,
+        index: usize,
+        taker: &Actor,
+    ) -> Result<Option<Command>> {
         let found = self
             .offers
             .0
             .iter()
             .position(|offer| offer.card.key == key && index < offer.card.buttons.len());
+        if found.is_some_and(|at| self.offers.0[at].maker != *taker) {
+            taker.scope.require(Can::All, None)?;
+        }
         let offer = found
             .and_then(|at| self.offers.0.remove(at))
             .ok_or_else(|| anyhow!(t!("refusal.not_open").into_owned()))?;
@@ -92,6 +101,6 @@ impl Desk {
             notes: vec![note],
             ..offer.card
         };
-        self.outlets.tell(offer.service, &closed, &Place::Own);
+        self.outlets.tell(offer.maker.service, &closed, &Place::Own);
     }
 }

@@ -8,11 +8,13 @@ use super::{Desk, Reply};
 use crate::command::{Command, notice};
 use crate::engine::{Event, Place, Reminders, Waiting};
 use crate::runtime::hub::Call;
+use crate::scope::{Can, Scope};
 use crate::wording;
 
 impl Desk {
-    pub(super) async fn pending(&self, now: i64) -> Card {
-        let waiting = self.waiting().await;
+    pub(super) async fn pending(&self, scope: &Scope, now: i64) -> Card {
+        let mut waiting = self.waiting().await;
+        waiting.retain(|prompt| scope.covers(&prompt.folder));
         queue(&waiting, if waiting.is_empty() { "page.empty" } else { "pending.title" }, now)
     }
 
@@ -28,10 +30,11 @@ impl Desk {
         }
     }
 
-    pub(super) async fn show(&self, key: String) -> Result<Reply> {
-        if !self.waiting().await.iter().any(|prompt| prompt.key == key) {
+    pub(super) async fn show(&self, key: String, scope: &Scope) -> Result<Reply> {
+        let Some(prompt) = self.waiting().await.into_iter().find(|prompt| prompt.key == key) else {
             bail!(t!("refusal.not_open").into_owned());
-        }
+        };
+        scope.require(Can::Answer, Some(&prompt.folder))?;
         self.hub.send(Event::Repost(key)).await?;
         Ok(Reply::default())
     }

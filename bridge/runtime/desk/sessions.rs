@@ -4,11 +4,14 @@ use std::path::Path;
 
 use anyhow::{Result, bail};
 use bots::{Card, MAX_ENTRIES};
+use once_cell::sync::Lazy;
+use regex::Regex;
 use rust_i18n::t;
 
 use super::{Caller, Desk, Reply, board};
 use crate::command::{Command, Verb, notice};
 use crate::engine::Overview;
+use crate::scope::Can;
 
 impl Desk {
     /// An empty `key` is a plain message that was written to no session.
@@ -24,6 +27,7 @@ impl Desk {
             && verb == Verb::Stop
             && let Ok(job) = self.job(argument, now).await
         {
+            caller.actor.scope.require(Can::All, None)?;
             return self.obey_for_jobs(Command::Stop(job.name), now).await;
         }
         let needs_argument = matches!(verb, Verb::Say | Verb::Agent | Verb::Get);
@@ -31,7 +35,7 @@ impl Desk {
         if needs_argument && argument.is_empty() && caller.files.is_empty() {
             bail!(t!("help.needs", name = verb).into_owned());
         }
-        let all = self.sessions().await;
+        let mut all = self.hub.sessions().await;
         let is_plain = key.as_deref() == Some("");
         let context = caller.session.clone().filter(|_| takes_argument || argument.is_empty());
         if let Some(key) = key.or(context).filter(|_| !is_plain) {
@@ -41,6 +45,7 @@ impl Desk {
             return self.control(session, verb, argument, caller).await;
         }
 
+        all.retain(|session| caller.actor.scope.covers(&session.look.status.folder));
         let (name, rest) = argument
             .split_once(char::is_whitespace)
             .filter(|_| takes_argument)
@@ -48,8 +53,13 @@ impl Desk {
         let may_be_name = !is_plain && (!needs_argument || !rest.is_empty());
         let named: Vec<&Overview> =
             all.iter().filter(|session| may_be_name && is_named(session, name)).collect();
+        // A first word that names no session may be a mistyped name, so nothing is taken for granted.
+        let is_doubtful = is_plain || named.is_empty() && verb == Verb::Say;
         let (mut found, argument) = match named.is_empty() {
             false => (named, rest.trim()),
+            true if may_be_name && names_a_pane(name) => {
+                bail!(t!("session.unknown", name = name).into_owned())
+            }
             true if takes_argument || argument.is_empty() => (all.iter().collect(), argument),
             true => bail!(t!("session.unknown", name = argument).into_owned()),
         };
@@ -69,7 +79,7 @@ impl Desk {
             [] => bail!(
                 t!(if is_plain { "refusal.not_a_reply" } else { "session.none" }).into_owned()
             ),
-            [session] if !is_plain => self.control(session, verb, argument, caller).await,
+            [session] if !is_doubtful => self.control(session, verb, argument, caller).await,
             _ => Ok(self.pick(found, verb, argument, caller)),
         }
     }
@@ -108,7 +118,7 @@ impl Desk {
         text: &str,
         why: String,
     ) -> Result<Reply> {
-        let all = self.sessions().await;
+        let all = self.hub.sessions().await;
         let session = all
             .iter()
             .find(|session| session.is_agent && Some(session.look.pane.key()) == caller.session);
@@ -134,4 +144,10 @@ fn is_named(session: &Overview, name: &str) -> bool {
         [Some(status.name.as_str()), status.name.rsplit_once(':').map(|(own, _)| own), folder];
     name == format!("%{}", pane.number)
         || names.into_iter().flatten().any(|own| own.to_lowercase() == name.to_lowercase())
+}
+
+fn names_a_pane(name: &str) -> bool {
+    static PANE: Lazy<Regex> =
+        Lazy::new(|| Regex::new(r"^(%\d+|[\w-]+:\d+\.\d+)$").expect("a valid pattern"));
+    PANE.is_match(name)
 }

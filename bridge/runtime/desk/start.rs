@@ -8,14 +8,20 @@ use anyhow::{Result, bail};
 use bots::{Card, MAX_ENTRIES};
 use rust_i18n::t;
 
-use super::{Caller, Desk, Reply};
+use super::{Caller, Desk, Reply, SWEEPS};
+use crate::agents::drive::Drive;
 use crate::command::{Command, new_key, notice};
 use crate::config::Agent;
 use crate::engine::{Note, Origin, Overview, Readers};
 use crate::jobs::{Folder, Plan, start_pane};
+use crate::scope::Can;
 
 impl Desk {
     pub(super) async fn start(&mut self, place: &str, caller: &Caller) -> Result<Reply> {
+        let scope = &caller.actor.scope;
+        if scope.can < Can::All {
+            bail!(t!("refusal.scope").into_owned());
+        }
         let (agents, roots) = (self.config.agents(), self.config.roots());
         if roots.is_empty() || agents.is_empty() {
             bail!(t!(if roots.is_empty() { "new.no_roots" } else { "new.no_agents" }).into_owned());
@@ -25,7 +31,8 @@ impl Desk {
         let folder = if named.is_some() { rest.trim() } else { place };
         let mut folders =
             if folder.is_empty() { recent_folders(&roots) } else { folders_named(folder, &roots) };
-        folders.retain(|folder| !self.config.exclude().covers_folder(folder));
+        folders
+            .retain(|folder| scope.covers(folder) && !self.config.exclude().covers_folder(folder));
         if folders.is_empty() {
             bail!(t!("new.no_folder", folder = folder).into_owned());
         }
@@ -58,8 +65,13 @@ impl Desk {
 
     async fn launch(&self, agent: &Agent, dir: &Path, caller: &Caller) -> Result<Reply> {
         let name = dir.file_name().map_or(agent.name().into(), |name| name.to_string_lossy());
-        let plan =
+        let mut plan =
             Plan::for_shell(name.into_owned(), agent.command(), dir.to_owned(), &self.config);
+        if let Some(protocol) = agent.protocol {
+            let (command, name) = (agent.command().to_owned(), agent.name().to_owned());
+            Drive { protocol, command, state_dir: self.config.state_dir()?, name, job: None }
+                .take_over(&mut plan)?;
+        }
         let folder = Folder::at(self.config.state_dir()?.join("starts").join(new_key()));
         std::fs::DirBuilder::new().recursive(true).mode(0o700).create(folder.path())?;
         let found = match start_pane(&folder, &plan, Origin::Agent, &self.config).await {
@@ -73,7 +85,7 @@ impl Desk {
         };
         let attach = ["tmux", "-S", &session.look.pane.socket, "attach", "-t", &name];
         let card = Card {
-            text: t!("new.how").into(),
+            text: t!(if agent.protocol.is_some() { "new.how_headless" } else { "new.how" }).into(),
             body: self.masker.mask(&shell_words::join(attach)),
             notes: vec![t!("session.how").into()],
             is_silent: false,
@@ -90,8 +102,10 @@ impl Desk {
         let is_it = |session: &Overview| {
             session.look.status.name.rsplit_once(':').is_some_and(|(own, _)| own == name)
         };
-        let is_up = |session: &Overview| is_it(session) && session.look.reading.is_agent;
-        self.sessions_once(|all| all.iter().any(is_up)).await.into_iter().find(is_it)
+        let is_up = |session: &Overview| {
+            is_it(session) && (session.look.reading.is_agent || session.modes.is_some())
+        };
+        self.hub.sessions_once(SWEEPS, |all| all.iter().any(is_up)).await.into_iter().find(is_it)
     }
 }
 

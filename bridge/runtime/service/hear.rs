@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use bots::{Act, Event, Failure, MAX_FILE_BYTES, Message, MessageRef, Person, Response, Upload};
+use bots::{Act, Event, Failure, MAX_FILE_BYTES, Message, MessageRef, Response, Upload};
 use rust_i18n::t;
 use tokio::sync::{mpsc, oneshot};
 
@@ -19,7 +19,7 @@ const CODE_CHECK: Duration = Duration::from_secs(15);
 /// A message that took longer than this to arrive has waited through downtime.
 const MAX_AGE_SECONDS: i64 = 120;
 
-type Heard = (Person, Act, oneshot::Sender<Response>);
+type Heard = (Actor, Act, oneshot::Sender<Response>);
 
 impl Link {
     pub(super) async fn hear_all(
@@ -53,20 +53,25 @@ impl Link {
             {
                 continue;
             }
-            if let Err(notice) = access.admit(&person, &act).await {
-                _ = notice.map(|notice| respond.send(Response::Notice(notice)));
-                continue;
-            }
+            let actor = match access.admit(&person, &act).await {
+                Ok(scope) => {
+                    Actor { service: self.name, user: person.id, name: person.name, scope }
+                }
+                Err(notice) => {
+                    _ = notice.map(|notice| respond.send(Response::Notice(notice)));
+                    continue;
+                }
+            };
             // Each kind keeps its order. A download or a command must not hold up an answer.
             let lane = match &act {
                 Act::Press { id, .. } if id == NOTICE_ID => &commands,
                 Act::Say(_) => &messages,
                 _ => {
-                    self.pass_on((person, act, respond)).await;
+                    self.pass_on((actor, act, respond)).await;
                     continue;
                 }
             };
-            if let Err(full) = lane.try_send((person, act, respond)) {
+            if let Err(full) = lane.try_send((actor, act, respond)) {
                 _ = full.into_inner().2.send(Response::Notice(t!("refusal.too_fast").into()));
             }
         }
@@ -82,8 +87,7 @@ impl Link {
         lane
     }
 
-    async fn pass_on(&self, (person, act, respond): Heard) {
-        let actor = Actor { service: self.name, user: person.id, name: person.name };
+    async fn pass_on(&self, (actor, act, respond): Heard) {
         _ = match self.act(actor, act).await {
             Ok(()) => return,
             Err(refusal @ Refusal::NeedsText) => {
@@ -104,9 +108,12 @@ impl Link {
             Act::Press { id, action, thread, .. } if id == NOTICE_ID => {
                 let command = Command::parse(&action)
                     .ok_or_else(|| Refusal::notice(t!("refusal.not_open")))?;
+                let session = thread
+                    .as_ref()
+                    .filter(|_| self.name == engine::PAGE)
+                    .map(|thread| thread.0.clone());
                 let place = self.place_of(thread).await;
-                let caller =
-                    Caller { actor, place, session: None, key: new_key(), files: Vec::new() };
+                let caller = Caller { actor, place, session, key: new_key(), files: Vec::new() };
                 self.ask_desk(|done| Errand::Chat { caller, command, done }).await
             }
             Act::Press { id, action, text, selected, .. } => {

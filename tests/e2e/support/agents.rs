@@ -85,23 +85,42 @@ impl Agent {
 
     /// Codex, Gemini CLI or opencode.
     pub fn other(world: &World, program: &str) -> Option<Agent> {
+        let mut agent = Agent::other_rig(world, program)?;
+        agent.launch();
+        Some(agent)
+    }
+
+    /// Its home is `rig/home`. Nothing runs yet.
+    pub fn other_rig(world: &World, program: &str) -> Option<Agent> {
         let binary = installed(program)?;
         let node =
             Command::new("node").args(["-p", "path.dirname(process.execPath)"]).output().unwrap();
         let node = String::from_utf8_lossy(&node.stdout);
-        let mut agent = Agent::new(world, "agents", &["--work"]);
-        let socket = text(&world.tmux.socket);
-        agent.pane.id = agent.rig(&[
-            "start",
+        let agent = Agent::new(world, "agents", &["--work"]);
+        agent.rig(&[
+            "up",
             program,
             "--socket",
-            &socket,
+            &text(&world.tmux.socket),
             "--bin",
             &binary,
             "--path",
             node.trim(),
         ]);
         Some(agent)
+    }
+
+    pub fn launch(&mut self) {
+        let socket = text(&self.pane.tmux.socket);
+        let place = if self.is_claude { &["--socket", &socket][..] } else { &[] };
+        self.pane.id = self.rig(&[&["launch"], place].concat());
+    }
+
+    /// As its user would, from its own home.
+    pub fn install_hooks(world: &World, program: &str) {
+        let mut install =
+            world.panetap(&["hook", "install", program, "--config", ".config/panetap/config.toml"]);
+        assert!(install.env("HOME", world.path("rig/home")).output().unwrap().status.success());
     }
 
     fn new(world: &World, kind: &str, flags: &[&str]) -> Agent {

@@ -107,6 +107,38 @@ impl World {
         self.panetap(arguments).output().unwrap()
     }
 
+    /// The output of a command that must succeed.
+    #[track_caller]
+    pub fn output(&self, arguments: &[&str]) -> String {
+        let output = self.run(arguments);
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        String::from_utf8(output.stdout).unwrap()
+    }
+
+    /// Starts `panetap hook AGENT` outside tmux, on this event.
+    pub fn hook(&self, agent: &str, event: impl ToString) -> Child {
+        let mut command = self.panetap(&["hook", agent]);
+        let mut hook = command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap();
+        _ = std::io::Write::write_all(
+            &mut hook.stdin.take().unwrap(),
+            event.to_string().as_bytes(),
+        );
+        hook
+    }
+
+    /// Claude Code's hook, asking to run a command in a folder of the world.
+    pub fn request(&self, folder: &str, command: &str) -> Child {
+        self.hook("claude", serde_json::json!({
+            "hook_event_name": "PermissionRequest", "session_id": folder, "cwd": self.path(folder),
+            "tool_name": "Bash", "tool_input": { "command": command },
+        }))
+    }
+
     /// Writes the configuration file.
     pub fn configure(&self) {
         let mut config: toml::Table = self.config.parse().unwrap();
@@ -118,6 +150,10 @@ impl World {
         ] {
             config.entry(section).or_insert(keys.parse::<toml::Table>().unwrap().into());
         }
+        // The same for a hook that has another home.
+        config
+            .entry("state_dir")
+            .or_insert(self.path(".local/state/panetap").display().to_string().into());
         self.write(".config/panetap/config.toml", config.to_string());
     }
 
@@ -246,6 +282,15 @@ esac
 
 pub fn confirm(question: &str) -> String {
     format!("read -r -p '{question} [y/N] ' answer; echo \"got=[$answer]\"\n")
+}
+
+/// What a hook has told its agent: `allow`, `deny` or nothing.
+#[track_caller]
+pub fn decision(mut hook: Child) -> String {
+    assert!(wait_for("the hook to end", || hook.try_wait().unwrap()).success());
+    let output: Value =
+        serde_json::from_slice(&hook.wait_with_output().unwrap().stdout).unwrap_or_default();
+    output["hookSpecificOutput"]["decision"]["behavior"].as_str().unwrap_or("").to_owned()
 }
 
 /// Signals a process that this test has started.

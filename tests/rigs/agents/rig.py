@@ -84,13 +84,14 @@ class Agent:
         unshare += ["--map-root-user"] if os.geteuid() else []
         return [*unshare, sys.executable, str(HERE / "rig.py"), "--work", str(self.work), "_inside"]
 
-    def start(self, cols: int = 80, rows: int = 40) -> None:
+    def start(self, cols: int = 80, rows: int = 40) -> str:
         launch = self.launch()
         self.tmux("new-session", "-d", "-s", self.state["session"], "-x", cols, "-y", rows, *self.enter())
         self.wait(r"^\$")
         self.keys("-l", "clear; " + shlex.join([Path(self.state["binary"]).name, *launch["args"]]))
         self.keys("Enter")
         self.wait(launch["ready"], 120)
+        return self.tmux("display", "-p", "-t", self.target, "#{pane_id}").strip()
 
     def launch(self) -> dict:
         """The default profile with the chosen profile laid over it, placeholders filled in."""
@@ -270,6 +271,7 @@ def main() -> None:
     start.add_argument("--cols", type=int, default=80)
     start.add_argument("--rows", type=int, default=40)
     start.add_argument("--show-as", help="path under which the agent sees its project (a private bind mount)")
+    commands.add_parser("launch", help="after `up`, launch the agent and print its pane")
     commands.add_parser("scenario", help="bring up a scenario's screen").add_argument("name")
     report = commands.add_parser("report", help="print what the model received and the project's files")
     report.add_argument("--follow-up", action="store_true", help="first send a message (the agent must be idle)")
@@ -283,10 +285,11 @@ def main() -> None:
         agent = Agent.up(args.work, args.socket, args.program, args.bin, args.profile, args.show_as, args.path)
         if args.command == "up":
             return None
-        agent.start(args.cols, args.rows)
-        return print(agent.tmux("display", "-p", "-t", agent.target, "#{pane_id}").strip())
+        return print(agent.start(args.cols, args.rows))
     agent = Agent(args.work)
-    if args.command == "scenario":
+    if args.command == "launch":
+        print(agent.start())
+    elif args.command == "scenario":
         agent.scenario(args.name)
     elif args.command == "report":
         print(json.dumps(agent.report(args.follow_up), indent=1, ensure_ascii=False))

@@ -1,0 +1,152 @@
+//! The tools of every agent as calls that rules and people can read. They go by Claude Code's names.
+
+use std::path::Path;
+use std::time::Duration;
+
+use serde_json::Value;
+use similar::TextDiff;
+use soft_canonicalize::soft_canonicalize;
+
+use crate::rules::Call;
+
+const MAX_COMPARED_BYTES: u64 = 1024 * 1024;
+const DIFF_TIME: Duration = Duration::from_millis(300);
+const PATCH_HEADERS: [&str; 4] =
+    ["*** Add File:", "*** Update File:", "*** Delete File:", "*** Move to:"];
+
+/// A tool of Claude Code or Codex, with its input.
+pub fn named(tool: &str, input: &Value, folder: &Path) -> Call {
+    let field = |name: &str| input[name].as_str().unwrap_or("");
+    let path =
+        ["file_path", "notebook_path", "path"].into_iter().find_map(|name| input[name].as_str());
+    let call = Call { tool: tool.to_owned(), detail: fields(input, &[]), ..Call::default() };
+    match tool {
+        "Edit" => {
+            let rest = fields(input, &["file_path", "old_string", "new_string"]);
+            let change = diff(field("file_path"), field("old_string"), field("new_string"));
+            on_files("Edit", path, format!("{change}\n{rest}"), folder)
+        }
+        "Write" => on_files(
+            "Edit",
+            path,
+            diff(
+                field("file_path"),
+                &content_of(&folder.join(field("file_path"))),
+                field("content"),
+            ),
+            folder,
+        ),
+        "MultiEdit" | "NotebookEdit" => on_files("Edit", path, call.detail, folder),
+        "Read" | "Glob" | "Grep" => on_files(tool, path, call.detail, folder),
+        "apply_patch" => {
+            let lines = field("command").lines().map(str::trim);
+            let paths = lines.filter_map(|line| {
+                Some(PATCH_HEADERS.iter().find_map(|header| line.strip_prefix(header))?.trim())
+            });
+            on_files("Edit", paths, field("command").to_owned(), folder)
+        }
+        _ if tool == "Bash" || input["command"].is_string() && !tool.starts_with("mcp__") => {
+            Call { tool: call.tool, ..shell(field("command"), input, folder) }
+        }
+        _ => call,
+    }
+}
+
+pub fn shell(command: &str, input: &Value, folder: &Path) -> Call {
+    let elsewhere =
+        ["workdir", "cwd", "dir_path"].into_iter().filter_map(|name| input[name].as_str());
+    // A rule knows only the session's folder.
+    let is_here = elsewhere
+        .into_iter()
+        .all(|dir| soft_canonicalize(folder.join(dir)).is_ok_and(|dir| dir.starts_with(folder)));
+    let remarks: String =
+        fields(input, &["command"]).lines().map(|line| format!("\n# {line}")).collect();
+    Call {
+        tool: "Bash".into(),
+        command: Some(if is_here { command } else { "" }.to_owned()),
+        paths: Vec::new(),
+        detail: format!("{command}{remarks}"),
+    }
+}
+
+pub fn on_files<'a>(
+    tool: &str,
+    names: impl IntoIterator<Item = &'a str>,
+    detail: String,
+    folder: &Path,
+) -> Call {
+    let real =
+        names.into_iter().map(|name| soft_canonicalize(folder.join(&*shellexpand::tilde(name))));
+    let paths: Vec<_> = real.collect::<Result<_, _>>().unwrap_or_default();
+    Call {
+        tool: tool.to_owned(),
+        command: paths.is_empty().then(String::new),
+        paths,
+        detail: detail.trim_end().to_owned(),
+    }
+}
+
+pub fn diff(path: &str, old: &str, new: &str) -> String {
+    let diff = TextDiff::configure().timeout(DIFF_TIME).diff_lines(old, new);
+    format!("{path}\n{}", diff.unified_diff().missing_newline_hint(false))
+}
+
+/// A line for each, except those that are `shown` in another form, and flags that are off.
+pub fn fields(input: &Value, shown: &[&str]) -> String {
+    let Some(object) = input.as_object() else {
+        return if input.is_null() { String::new() } else { input.to_string() };
+    };
+    let others = object.iter().filter(|(name, value)| {
+        !shown.contains(&name.as_str()) && (shown.is_empty() || **value != false)
+    });
+    let line = |(name, value): (&String, &Value)| {
+        format!("{name}: {}", value.as_str().map_or_else(|| value.to_string(), str::to_owned))
+    };
+    others.map(line).collect::<Vec<_>>().join("\n")
+}
+
+fn content_of(path: &Path) -> String {
+    let is_small =
+        path.metadata().is_ok_and(|data| data.is_file() && data.len() <= MAX_COMPARED_BYTES);
+    is_small.then(|| std::fs::read_to_string(path).ok()).flatten().unwrap_or_default()
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_call_names_the_file_that_it_would_really_write() {
+        let home = tempfile::tempdir().unwrap();
+        let home = home.path().canonicalize().unwrap();
+        let app = home.join("app");
+        std::fs::create_dir(&app).unwrap();
+        std::os::unix::fs::symlink("../outside", app.join("dangling")).unwrap();
+        for name in ["dangling", "missing/../../outside"] {
+            assert_eq!(
+                named("Write", &json!({ "file_path": name }), &app).paths,
+                [home.join("outside")]
+            );
+        }
+        let patch = json!({ "command": "*** Begin Patch\n*** Update File: a\n*** Move to: ../b\n+*** Add File: c" });
+        assert_eq!(named("apply_patch", &patch, &app).paths, [app.join("a"), home.join("b")]);
+    }
+
+    #[test]
+    fn what_is_not_said_or_runs_elsewhere_has_no_command_for_a_rule() {
+        let calls = [
+            ("Bash", json!({ "command": ["ls"] })),
+            ("Bash", json!({ "command": "ls", "workdir": ".." })),
+            ("Edit", json!({})),
+        ];
+        for (tool, input) in calls {
+            assert_eq!(
+                named(tool, &input, Path::new("/src/app")).command.as_deref(),
+                Some(""),
+                "{input}"
+            );
+        }
+    }
+}

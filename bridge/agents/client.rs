@@ -1,0 +1,65 @@
+//! The way from an agent's side to the bridge.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use serde_json::Value;
+use tokio::time::timeout;
+
+use super::message::{Asking, Message, Response, Whence};
+use crate::runtime::control::Query;
+use crate::runtime::wire::Wire;
+use crate::tmux;
+
+/// A bridge that is stopped or stuck still takes connections.
+const ACKNOWLEDGEMENT: Duration = Duration::from_secs(1);
+/// For what needs no person.
+const PATIENCE: Duration = Duration::from_secs(15);
+
+#[derive(Clone)]
+pub struct Bridge {
+    pub state_dir: PathBuf,
+    pub whence: Whence,
+}
+
+impl Bridge {
+    /// For this process's pane and folder.
+    pub fn new(state_dir: PathBuf, program: &str) -> Self {
+        let number =
+            std::env::var("TMUX_PANE").ok().and_then(|pane| pane.strip_prefix('%')?.parse().ok());
+        let whence = Whence {
+            pane: tmux::current_socket().map(PathBuf::from).zip(number),
+            folder: std::env::current_dir().unwrap_or_default().to_string_lossy().into_owned(),
+            program: program.to_owned(),
+            conversation: crate::command::new_key(),
+        };
+        Bridge { state_dir, whence }
+    }
+
+    /// Returns once the bridge has acknowledged the message.
+    pub async fn open(&self, message: Message) -> Result<Wire> {
+        let opening = async {
+            let mut wire = Wire::connect(&self.state_dir).await?;
+            wire.send(&Query::Agent { whence: self.whence.clone(), message: Box::new(message) })
+                .await?;
+            wire.reply::<()>().await.map(|()| wire)
+        };
+        timeout(ACKNOWLEDGEMENT, opening).await.context("the bridge does not respond")?
+    }
+
+    pub async fn tell(&self, message: Message) -> Result<Value> {
+        timeout(PATIENCE, self.open(message).await?.reply())
+            .await
+            .context("the bridge does not respond")?
+    }
+
+    /// Waits for as long as a person takes. Dropping this withdraws the question.
+    pub async fn ask(&self, asking: Asking) -> Result<Response> {
+        let limit = if asking.is_for_rules { PATIENCE } else { Duration::MAX };
+        let mut wire = self.open(Message::Ask(asking)).await?;
+        let response = timeout(limit, wire.reply()).await??;
+        _ = wire.send(&()).await;
+        Ok(response)
+    }
+}

@@ -1,0 +1,346 @@
+//! The Agent Client Protocol, as Gemini CLI and opencode speak it.
+
+use std::path::Path;
+use std::sync::{Arc, Mutex, MutexGuard};
+
+use agent_client_protocol::schema::ProtocolVersion;
+use agent_client_protocol::v1::ConnectionTo;
+use agent_client_protocol::v1::schema as acp;
+use agent_client_protocol::{Client, Lines, on_receive_notification, on_receive_request};
+use anyhow::{Context, Result};
+use futures_util::{SinkExt, TryStreamExt};
+use pane_parser::Mode;
+use serde_json::Value;
+use tokio::sync::watch;
+
+use super::{Agent, Driver, Input, Output, show};
+use crate::agents::calls;
+use crate::agents::message::{Question, Response};
+use crate::jobs::own_binary;
+use crate::rules::Call;
+
+/// No mode that approves everything is among them.
+const MODES: [(&str, Mode); 6] = [
+    ("default", Mode::Ask),
+    ("build", Mode::Ask),
+    ("autoEdit", Mode::Edits),
+    ("acceptEdits", Mode::Edits),
+    ("plan", Mode::Plan),
+    ("auto", Mode::Auto),
+];
+
+struct Shared {
+    driver: Arc<Driver>,
+    known: Mutex<Known>,
+    /// Changes when a turn ends or is stopped, which voids its questions.
+    turn: watch::Sender<()>,
+}
+
+#[derive(Default)]
+struct Known {
+    /// What it has said since its last tool call.
+    reply: String,
+    /// The ids of its modes, and the setting that holds them if it has no modes proper.
+    modes: Vec<String>,
+    mode_setting: Option<acp::SessionConfigId>,
+    /// Gemini gives a command only as the call's title.
+    titles_commands: bool,
+}
+
+struct Session {
+    shared: Arc<Shared>,
+    connection: ConnectionTo<agent_client_protocol::Agent>,
+    id: acp::SessionId,
+}
+
+pub async fn run(driver: Arc<Driver>, input: Input, output: Output) -> Result<()> {
+    let shared = Arc::new(Shared { driver, known: Mutex::default(), turn: watch::Sender::new(()) });
+    let (for_updates, for_requests) = (shared.clone(), shared.clone());
+    let lines = Lines::new(
+        SinkExt::<String>::sink_map_err(input, std::io::Error::other),
+        output.map_err(std::io::Error::other),
+    );
+    let client = Client
+        .v1()
+        .on_receive_notification(
+            async move |notification: acp::SessionNotification, _| {
+                for_updates.follow(notification.update);
+                Ok(())
+            },
+            on_receive_notification!(),
+        )
+        .on_receive_request(
+            async move |request: acp::RequestPermissionRequest,
+                        responder,
+                        connection: ConnectionTo<agent_client_protocol::Agent>| {
+                let shared = for_requests.clone();
+                connection.spawn(async move {
+                    responder
+                        .respond(acp::RequestPermissionResponse::new(shared.permit(request).await))
+                })
+            },
+            on_receive_request!(),
+        )
+        // The crate would keep an unknown request of a session waiting for a handler.
+        .on_receive_request(
+            async move |_: agent_client_protocol::UntypedMessage, responder, _| {
+                responder.respond_with_error(agent_client_protocol::Error::method_not_found())
+            },
+            on_receive_request!(),
+        );
+    let serve = async |connection: ConnectionTo<agent_client_protocol::Agent>| {
+        let work = async {
+            shared.driver.serve(&Session::open(shared.clone(), connection.clone()).await?).await
+        };
+        Ok(tokio::select! {
+            result = work => result,
+            _ = connection.incoming_closed() => Err(anyhow::anyhow!("its output has ended")),
+        })
+    };
+    client.connect_with(lines, serve).await?
+}
+
+impl Session {
+    async fn open(
+        shared: Arc<Shared>,
+        connection: ConnectionTo<agent_client_protocol::Agent>,
+    ) -> Result<Self> {
+        let agent = connection
+            .send_request(acp::InitializeRequest::new(ProtocolVersion::V1))
+            .block_task()
+            .await?;
+        shared.known().titles_commands =
+            agent.agent_info.is_some_and(|info| info.name == "gemini-cli");
+
+        // The protocol has no questions, so the agent gets `ask_user`.
+        let bridge = &shared.driver.bridge;
+        let pane = ["TMUX", "TMUX_PANE"]
+            .into_iter()
+            .filter_map(|name| Some(acp::EnvVariable::new(name, std::env::var(name).ok()?)));
+        let arguments = vec![
+            "mcp".into(),
+            "--state-dir".into(),
+            bridge.state_dir.to_string_lossy().into_owned(),
+        ];
+        let tools =
+            acp::McpServerStdio::new("panetap", own_binary()?).args(arguments).env(pane.collect());
+        let request = acp::NewSessionRequest::new(&bridge.whence.folder)
+            .mcp_servers(vec![acp::McpServer::Stdio(tools)]);
+        let session = connection.send_request(request).block_task().await?;
+
+        match session.modes {
+            Some(modes) => shared.note_modes(
+                modes.available_modes.iter().map(|mode| mode.id.to_string()).collect(),
+                &modes.current_mode_id.0,
+            ),
+            None => shared.note_settings(&session.config_options.unwrap_or_default()),
+        }
+        Ok(Session { shared, connection, id: session.session_id })
+    }
+}
+
+impl Agent for Session {
+    async fn say(&self, text: String) -> Result<()> {
+        let (shared, prompt) =
+            (self.shared.clone(), vec![acp::ContentBlock::Text(acp::TextContent::new(text))]);
+        shared.known().reply.clear();
+        let sent = self.connection.send_request(acp::PromptRequest::new(self.id.clone(), prompt));
+        Ok(self.connection.spawn(async move {
+            let result = sent.block_task().await;
+            shared.turn.send_replace(());
+            let reply = std::mem::take(&mut shared.known().reply);
+            match result.map(|response| response.stop_reason) {
+                Ok(acp::StopReason::Cancelled) => {
+                    shared.driver.end_turn(String::new(), false).await
+                }
+                Ok(reason) => {
+                    shared.driver.end_turn(reply, reason != acp::StopReason::EndTurn).await
+                }
+                Err(error) => shared.driver.end_turn(error.to_string(), true).await,
+            }
+            Ok(())
+        })?)
+    }
+
+    async fn stop(&self) -> Result<()> {
+        self.connection.send_notification(acp::CancelNotification::new(self.id.clone()))?;
+        self.shared.turn.send_replace(());
+        Ok(())
+    }
+
+    async fn set_mode(&self, mode: Mode) -> Result<()> {
+        let (modes, setting) = {
+            let known = self.shared.known();
+            (known.modes.clone(), known.mode_setting.clone())
+        };
+        let id = modes.iter().find(|id| mode_of(id) == mode).context("no such mode")?.clone();
+        match setting {
+            Some(setting) => {
+                let request = acp::SetSessionConfigOptionRequest::new(
+                    self.id.clone(),
+                    setting,
+                    acp::SessionConfigValueId::new(id),
+                );
+                self.shared.note_settings(
+                    &self.connection.send_request(request).block_task().await?.config_options,
+                );
+            }
+            None => {
+                self.connection
+                    .send_request(acp::SetSessionModeRequest::new(self.id.clone(), id.clone()))
+                    .block_task()
+                    .await?;
+                self.shared.note_modes(modes, &id);
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Shared {
+    fn known(&self) -> MutexGuard<'_, Known> {
+        self.known.lock().expect("no panic holds it")
+    }
+
+    fn follow(&self, update: acp::SessionUpdate) {
+        match update {
+            acp::SessionUpdate::AgentMessageChunk(acp::ContentChunk {
+                content: acp::ContentBlock::Text(chunk),
+                ..
+            }) => self.known().reply.push_str(&chunk.text),
+            acp::SessionUpdate::ToolCall(call) => {
+                show("<", &std::mem::take(&mut self.known().reply));
+                show("*", &call.title);
+            }
+            acp::SessionUpdate::CurrentModeUpdate(update) => self
+                .driver
+                .standing
+                .send_modify(|standing| standing.mode = Some(mode_of(&update.current_mode_id.0))),
+            acp::SessionUpdate::ConfigOptionUpdate(update) => {
+                self.note_settings(&update.config_options)
+            }
+            _ => {}
+        }
+    }
+
+    fn note_settings(&self, settings: &[acp::SessionConfigOption]) {
+        for setting in settings
+            .iter()
+            .filter(|setting| setting.category == Some(acp::SessionConfigOptionCategory::Mode))
+        {
+            if let acp::SessionConfigKind::Select(select) = &setting.kind
+                && let acp::SessionConfigSelectOptions::Ungrouped(options) = &select.options
+            {
+                self.known().mode_setting = Some(setting.id.clone());
+                self.note_modes(
+                    options.iter().map(|option| option.value.to_string()).collect(),
+                    &select.current_value.0,
+                );
+            }
+        }
+    }
+
+    fn note_modes(&self, ids: Vec<String>, current: &str) {
+        let modes = ids.iter().map(|id| mode_of(id)).filter(|mode| *mode != Mode::Other).collect();
+        self.driver.standing.send_modify(|standing| {
+            (standing.mode, standing.modes) = (Some(mode_of(current)), modes)
+        });
+        self.known().modes = ids;
+    }
+
+    /// Only ever for this once: the agent's own lasting grants are beyond `/rules`.
+    async fn permit(
+        &self,
+        request: acp::RequestPermissionRequest,
+    ) -> acp::RequestPermissionOutcome {
+        let option = |kind| {
+            request
+                .options
+                .iter()
+                .find(|option| option.kind == kind)
+                .map(|option| option.option_id.clone())
+        };
+        let Some(allow) = option(acp::PermissionOptionKind::AllowOnce) else {
+            show("!", "refused a request that cannot be allowed just once");
+            return acp::RequestPermissionOutcome::Cancelled;
+        };
+        show("<", &std::mem::take(&mut self.known().reply));
+        let call = call_of(
+            &request.tool_call.fields,
+            self.known().titles_commands,
+            Path::new(&self.driver.bridge.whence.folder),
+        );
+        let is_plan = request.tool_call.fields.kind == Some(acp::ToolKind::SwitchMode);
+        let mut turn = self.turn.subscribe();
+        let chosen = tokio::select! {
+            response = self.driver.ask(if is_plan { Question::Plan(call.detail) } else { Question::Permission(call) }, false) => {
+                if response == Response::Allow { Some(allow) } else { option(acp::PermissionOptionKind::RejectOnce) }
+            }
+            _ = turn.changed() => None,
+        };
+        chosen.map_or(acp::RequestPermissionOutcome::Cancelled, |id| {
+            acp::RequestPermissionOutcome::Selected(acp::SelectedPermissionOutcome::new(id))
+        })
+    }
+}
+
+fn mode_of(id: &str) -> Mode {
+    MODES.iter().find(|(own, _)| *own == id).map_or(Mode::Other, |(_, mode)| *mode)
+}
+
+fn call_of(call: &acp::ToolCallUpdateFields, titles_commands: bool, folder: &Path) -> Call {
+    let (title, input) =
+        (call.title.as_deref().unwrap_or(""), call.raw_input.as_ref().unwrap_or(&Value::Null));
+    let mut paths: Vec<&Path> =
+        call.locations.iter().flatten().map(|location| location.path.as_path()).collect();
+    let (mut diffs, mut remarks) = (Vec::new(), vec![title.to_owned()]);
+    for content in call.content.iter().flatten() {
+        match content {
+            acp::ToolCallContent::Diff(diff) => {
+                diffs.push(calls::diff(
+                    &diff.path.to_string_lossy(),
+                    diff.old_text.as_deref().unwrap_or(""),
+                    &diff.new_text,
+                ));
+                paths.push(&diff.path);
+            }
+            acp::ToolCallContent::Content(acp::Content {
+                content: acp::ContentBlock::Text(text),
+                ..
+            }) => remarks.push(text.text.clone()),
+            _ => {}
+        }
+    }
+    paths.dedup();
+    let detail = if diffs.is_empty() {
+        format!("{}\n{}", remarks.join("\n"), calls::fields(input, &[]))
+    } else {
+        diffs.join("\n")
+    };
+    let detail = detail.trim().to_owned();
+    let tool = match call.kind.unwrap_or_default() {
+        acp::ToolKind::Execute => {
+            return match input["command"].as_str() {
+                Some(command) => calls::shell(command, input, folder),
+                None => Call {
+                    detail,
+                    ..calls::shell(if titles_commands { title } else { "" }, input, folder)
+                },
+            };
+        }
+        acp::ToolKind::Read => "Read",
+        acp::ToolKind::Edit => "Edit",
+        acp::ToolKind::Delete => "Delete",
+        acp::ToolKind::Move => "Move",
+        acp::ToolKind::Fetch => return Call { tool: "WebFetch".into(), detail, ..Call::default() },
+        // A model may write the title, so it must not pass for a tool's name.
+        _ => {
+            return Call {
+                tool: call.name.clone().unwrap_or_else(|| format!("acp:{title}")),
+                detail,
+                ..Call::default()
+            };
+        }
+    };
+    calls::on_files(tool, paths.iter().filter_map(|path| path.to_str()), detail, folder)
+}

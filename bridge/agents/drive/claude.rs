@@ -1,0 +1,178 @@
+//! Claude Code's control protocol: a line of JSON for each message.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::path::Path;
+use std::sync::Arc;
+
+use anyhow::{Result, anyhow, bail, ensure};
+use futures_util::future::{AbortHandle, abortable};
+use futures_util::stream::FuturesUnordered;
+use futures_util::{SinkExt, StreamExt};
+use pane_parser::Mode;
+use serde_json::{Value, json};
+use tokio::sync::{Mutex, oneshot};
+
+use super::{Agent, Driver, Input, Output, show};
+use crate::agents::claude::{decide, denial};
+use crate::command::new_key;
+
+pub const ARGUMENTS: [&str; 8] = [
+    "-p",
+    "--input-format",
+    "stream-json",
+    "--output-format",
+    "stream-json",
+    "--verbose",
+    "--permission-prompt-tool",
+    "stdio",
+];
+const MODES: [(&str, Mode); 4] = [
+    ("default", Mode::Ask),
+    ("acceptEdits", Mode::Edits),
+    ("plan", Mode::Plan),
+    ("auto", Mode::Auto),
+];
+
+struct Claude {
+    driver: Arc<Driver>,
+    input: Mutex<Input>,
+    /// Our requests and its own that are still open, by id.
+    awaited: RefCell<HashMap<String, oneshot::Sender<Value>>>,
+    asked: RefCell<HashMap<String, AbortHandle>>,
+}
+
+pub async fn run(driver: Arc<Driver>, input: Input, output: Output) -> Result<()> {
+    driver.standing.send_modify(|standing| standing.modes = MODES.map(|(_, mode)| mode).into());
+    let claude = Claude {
+        driver,
+        input: Mutex::new(input),
+        awaited: RefCell::default(),
+        asked: RefCell::default(),
+    };
+    let serve = async {
+        claude.note_mode(
+            &claude.request(json!({ "subtype": "initialize" })).await?["current_permission_mode"],
+        );
+        claude.driver.serve(&claude).await
+    };
+    tokio::select! {
+        biased;
+        result = serve => result,
+        result = claude.listen(output) => result,
+    }
+}
+
+impl Agent for Claude {
+    async fn say(&self, text: String) -> Result<()> {
+        self.send(json!({ "type": "user", "message": { "role": "user", "content": text } })).await
+    }
+
+    async fn stop(&self) -> Result<()> {
+        self.request(json!({ "subtype": "interrupt" })).await.map(drop)
+    }
+
+    async fn set_mode(&self, mode: Mode) -> Result<()> {
+        let (name, _) =
+            MODES.iter().find(|(_, own)| *own == mode).ok_or(anyhow!("no such mode"))?;
+        self.note_mode(
+            &self.request(json!({ "subtype": "set_permission_mode", "mode": name })).await?["mode"],
+        );
+        Ok(())
+    }
+}
+
+impl Claude {
+    async fn listen(&self, mut output: Output) -> Result<()> {
+        let mut answers = FuturesUnordered::new();
+        loop {
+            let line = tokio::select! {
+                line = output.next() => line.ok_or(anyhow!("its output has ended"))??,
+                Some(_) = answers.next() => continue,
+            };
+            let message: Value = serde_json::from_str(&line).unwrap_or_default();
+            let text = |value: &Value| value.as_str().unwrap_or("").to_owned();
+            match message["type"].as_str() {
+                Some("control_request") => {
+                    let id = text(&message["request_id"]);
+                    let (answer, handle) =
+                        abortable(self.answer(id.clone(), message["request"].clone()));
+                    self.asked.borrow_mut().insert(id, handle).inspect(AbortHandle::abort);
+                    answers.push(answer);
+                }
+                Some("control_cancel_request") => {
+                    _ = self
+                        .asked
+                        .borrow_mut()
+                        .remove(&text(&message["request_id"]))
+                        .inspect(AbortHandle::abort)
+                }
+                Some("control_response") => {
+                    let awaited =
+                        self.awaited.borrow_mut().remove(&text(&message["response"]["request_id"]));
+                    _ = awaited.map(|awaited| awaited.send(message["response"].clone()));
+                }
+                Some("system") => self.note_mode(&message["permissionMode"]),
+                Some("assistant") => {
+                    let blocks = message["message"]["content"].as_array().into_iter().flatten();
+                    blocks
+                        .filter_map(|block| block["name"].as_str())
+                        .for_each(|tool| show("*", tool));
+                }
+                Some("result") => {
+                    self.driver
+                        .end_turn(text(&message["result"]), message["is_error"] == true)
+                        .await
+                }
+                Some(_) => {}
+                None => show("!", "passed over a line that is not a message"),
+            }
+        }
+    }
+
+    async fn answer(&self, id: String, request: Value) {
+        let response = match (request["subtype"].as_str(), request["tool_name"].as_str()) {
+            (Some("can_use_tool"), Some(tool)) => {
+                let (input, folder) =
+                    (&request["input"], Path::new(&self.driver.bridge.whence.folder));
+                let decision = decide(tool, input, folder, async |question| {
+                    self.driver.ask(question, true).await
+                })
+                .await;
+                let mut decision =
+                    decision.unwrap_or_else(|| denial("The user could not be asked."));
+                if decision["behavior"] == "allow" && decision["updatedInput"].is_null() {
+                    decision["updatedInput"] = input.clone();
+                }
+                json!({ "subtype": "success", "request_id": id, "response": decision })
+            }
+            _ => {
+                json!({ "subtype": "error", "request_id": id, "error": "panetap does not know this request" })
+            }
+        };
+        self.asked.borrow_mut().remove(&id);
+        _ = self.send(json!({ "type": "control_response", "response": response })).await;
+    }
+
+    async fn request(&self, request: Value) -> Result<Value> {
+        let (id, (sender, response)) = (new_key(), oneshot::channel());
+        self.awaited.borrow_mut().insert(id.clone(), sender);
+        self.send(json!({ "type": "control_request", "request_id": id, "request": request }))
+            .await?;
+        let Ok(response) = response.await else { bail!("it has not responded") };
+        ensure!(response["subtype"] == "success", "it refuses: {}", response["error"]);
+        Ok(response["response"].clone())
+    }
+
+    async fn send(&self, message: Value) -> Result<()> {
+        Ok(self.input.lock().await.send(message.to_string()).await?)
+    }
+
+    fn note_mode(&self, name: &Value) {
+        if name.is_string() {
+            let mode =
+                MODES.iter().find(|(own, _)| name == own).map_or(Mode::Other, |(_, mode)| *mode);
+            self.driver.standing.send_modify(|standing| standing.mode = Some(mode));
+        }
+    }
+}

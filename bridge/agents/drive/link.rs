@@ -1,0 +1,35 @@
+//! A driver's lasting connection: how the agent stands goes out, and orders come in.
+
+use anyhow::Result;
+
+use super::{Agent, Driver, RETRY};
+use crate::agents::message::Message;
+use crate::engine::Heard;
+
+impl Driver {
+    /// Never returns: a bridge that has gone may be back.
+    pub(super) async fn stay_attached(&self, agent: &impl Agent) -> Result<()> {
+        loop {
+            _ = self.attach(agent).await;
+            tokio::time::sleep(RETRY).await;
+        }
+    }
+
+    async fn attach(&self, agent: &impl Agent) -> Result<()> {
+        let (mut wire, mut standing) =
+            (self.bridge.open(Message::Attach).await?, self.standing.subscribe());
+        let mut obeyed = None;
+        loop {
+            // The bridge judges an order by how the agent stands after it, so that goes first.
+            let now = standing.borrow_and_update().clone();
+            wire.send(&Heard::Standing(now)).await?;
+            if let Some(result) = obeyed.take() {
+                wire.send(&Heard::Obeyed(result)).await?;
+            }
+            tokio::select! {
+                _ = standing.changed() => {}
+                order = wire.receive() => obeyed = Some(self.obey(agent, order?).await),
+            }
+        }
+    }
+}

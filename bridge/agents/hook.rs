@@ -1,0 +1,128 @@
+//! `panetap hook AGENT`: one event on standard input, and perhaps a decision on standard output.
+
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::client::Bridge;
+use super::message::{Asking, Message, Response};
+use super::{calls, claude};
+use crate::engine::{Channel, Heard, Said};
+use crate::rules::Call;
+
+const MAX_EVENT_BYTES: u64 = 8 * 1024 * 1024;
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+pub enum Agent {
+    Claude,
+    Codex,
+    Gemini,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Event {
+    hook_event_name: String,
+    session_id: String,
+    cwd: Option<PathBuf>,
+    tool_name: String,
+    tool_input: Value,
+    #[serde(alias = "prompt_response")]
+    last_assistant_message: Option<String>,
+    /// Of Gemini's notification.
+    details: Value,
+}
+
+impl Agent {
+    pub fn name(self) -> &'static str {
+        match self {
+            Agent::Claude => "claude",
+            Agent::Codex => "codex",
+            Agent::Gemini => "gemini",
+        }
+    }
+
+    pub fn events(self) -> &'static [&'static str] {
+        match self {
+            Agent::Claude => {
+                &["UserPromptSubmit", "PermissionRequest", "PostToolUse", "Stop", "StopFailure"]
+            }
+            Agent::Codex => &["UserPromptSubmit", "PermissionRequest", "Stop"],
+            Agent::Gemini => &["BeforeAgent", "Notification", "AfterAgent"],
+        }
+    }
+}
+
+/// Gives what the agent is to be told. With `None` or an error, it goes on as without a hook.
+pub async fn run(agent: Agent, state_dir: PathBuf) -> Result<Option<Value>> {
+    let mut input = Vec::new();
+    let size = std::io::stdin().take(MAX_EVENT_BYTES + 1).read_to_end(&mut input)?;
+    ensure!(size as u64 <= MAX_EVENT_BYTES, "the event is larger than the limit of 8 MB");
+    let event: Event = serde_json::from_slice(&input).context("the event is not a hook's JSON")?;
+    // A driver hears all of this through its protocol.
+    if std::env::var_os(super::drive::DRIVEN).is_some() {
+        return Ok(None);
+    }
+
+    let mut bridge = Bridge::new(state_dir, agent.name());
+    let folder =
+        soft_canonicalize::soft_canonicalize(event.cwd.as_deref().unwrap_or(Path::new(".")))?;
+    bridge.whence.folder = folder.to_string_lossy().into_owned();
+    bridge.whence.conversation.clone_from(&event.session_id);
+    let is_in_tmux = bridge.whence.pane.is_some();
+    let call = || calls::named(&event.tool_name, &event.tool_input, &folder);
+
+    let heard = match (event.hook_event_name.as_str(), event.tool_name.as_str()) {
+        ("UserPromptSubmit" | "BeforeAgent", _) => {
+            Heard::Started { hook_answers: agent == Agent::Claude }
+        }
+        (name @ ("Stop" | "StopFailure" | "AfterAgent"), _) => Heard::Ended(Said {
+            text: event.last_assistant_message.unwrap_or_default(),
+            is_error: name == "StopFailure",
+            ..Said::default()
+        }),
+        // These two dialogs have more options than a hook can answer, and keys reach them all.
+        ("PermissionRequest", claude::QUESTIONS) if is_in_tmux => return Ok(None),
+        ("PermissionRequest", claude::PLAN) if is_in_tmux => Heard::Asks(Call {
+            detail: event.tool_input["plan"].as_str().unwrap_or("").to_owned(),
+            ..call()
+        }),
+        ("PermissionRequest", tool) if !tool.is_empty() => {
+            let ask = async |question| {
+                let asking = Asking {
+                    channel: Channel::Hook,
+                    question,
+                    takes_reason: true,
+                    is_for_rules: agent != Agent::Claude,
+                };
+                bridge.ask(asking).await.unwrap_or(Response::Pass)
+            };
+            let decision = claude::decide(tool, &event.tool_input, &folder, ask).await;
+            return Ok(decision.map(|decision| json!({ "hookSpecificOutput": { "hookEventName": "PermissionRequest", "decision": decision } })));
+        }
+        // In tmux, the screen shows that the keyboard has answered.
+        ("PostToolUse", _) if !is_in_tmux => Heard::Ran(call().detail),
+        ("Notification", _) if let Some(call) = gemini_call(&event.details, &folder) => {
+            Heard::Asks(call)
+        }
+        _ => return Ok(None),
+    };
+    _ = bridge.tell(Message::Report(heard)).await;
+    Ok(None)
+}
+
+fn gemini_call(details: &Value, folder: &Path) -> Option<Call> {
+    match details["type"].as_str()? {
+        "exec" => Some(calls::shell(details["command"].as_str()?, &Value::Null, folder)),
+        "edit" => Some(calls::on_files(
+            "Edit",
+            details["filePath"].as_str(),
+            details["fileDiff"].as_str()?.to_owned(),
+            folder,
+        )),
+        _ => None,
+    }
+}

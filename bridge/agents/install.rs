@@ -1,0 +1,132 @@
+//! Puts panetap's hooks into an agent's settings, or takes them out. All else stays byte for byte.
+
+use std::io::{ErrorKind, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use jsonc_parser::ParseOptions;
+use jsonc_parser::cst::{CstArray, CstObject, CstRootNode};
+use jsonc_parser::json;
+
+use super::hook::Agent;
+
+/// Claude Code's permission hook waits for a person.
+const WAITING_SECONDS: u64 = 24 * 3600;
+const USUAL_SECONDS: u64 = 30;
+const BOM: &str = "\u{feff}";
+
+pub fn settings_file(agent: Agent) -> Result<PathBuf> {
+    let home = etcetera::home_dir().context("there is no home folder: set HOME")?;
+    let variable =
+        |name| std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
+    Ok(match agent {
+        Agent::Claude => {
+            variable("CLAUDE_CONFIG_DIR").unwrap_or(home.join(".claude")).join("settings.json")
+        }
+        Agent::Codex => variable("CODEX_HOME").unwrap_or(home.join(".codex")).join("hooks.json"),
+        Agent::Gemini => variable("GEMINI_CLI_HOME").unwrap_or(home).join(".gemini/settings.json"),
+    })
+}
+
+/// Without a command, it takes them out. Gives whether the file has changed.
+pub fn set_hooks(agent: Agent, file: &Path, command: Option<&str>) -> Result<bool> {
+    // The file is often a link into a repository of dotfiles.
+    let file = soft_canonicalize::soft_canonicalize(file)?;
+    let old = match std::fs::read_to_string(&file) {
+        Err(error) if error.kind() == ErrorKind::NotFound => String::new(),
+        read => read?,
+    };
+    let text = old.trim_start_matches(BOM);
+    let new = format!("{}{}", &old[..old.len() - text.len()], edited(text, agent, command)?);
+    if new != old {
+        let folder = file.parent().context("it is no file")?;
+        std::fs::create_dir_all(folder)?;
+        let mut next = tempfile::NamedTempFile::new_in(folder)?;
+        next.write_all(new.as_bytes())?;
+        if let Ok(data) = file.metadata() {
+            next.as_file().set_permissions(data.permissions())?;
+        }
+        next.as_file().sync_all()?;
+        next.persist(&file)?;
+    }
+    Ok(new != old)
+}
+
+fn edited(text: &str, agent: Agent, command: Option<&str>) -> Result<String> {
+    let root = CstRootNode::parse(text, &ParseOptions::default())?;
+    let Some(command) = command else {
+        if let Some(settings) = root.object_value()
+            && let Some(events) = settings.object_value("hooks")
+        {
+            remove_own(&events, |_, _| false);
+            if events.properties().is_empty() && root.to_string() != text {
+                settings.get("hooks").into_iter().for_each(|hooks| hooks.remove());
+            }
+        }
+        return Ok(root.to_string());
+    };
+    let settings = root.object_value_or_create().context("it does not hold a JSON object")?;
+    let events =
+        settings.object_value_or_create("hooks").context("its `hooks` is not an object")?;
+    remove_own(&events, |event, own| own == command && agent.events().contains(&event));
+    for event in agent.events() {
+        let groups = events
+            .array_value_or_create(event)
+            .with_context(|| format!("its `hooks.{event}` is not a list"))?;
+        let seconds = if (agent, *event) == (Agent::Claude, "PermissionRequest") {
+            WAITING_SECONDS
+        } else {
+            USUAL_SECONDS
+        };
+        let timeout = if agent == Agent::Gemini { seconds * 1000 } else { seconds };
+        if own_hooks(&groups).is_empty() {
+            groups.append(
+                json!({ "hooks": [{ "type": "command", "command": command, "timeout": timeout }] }),
+            );
+        }
+    }
+    Ok(root.to_string())
+}
+
+/// Also removes the groups and events that this leaves empty.
+fn remove_own(events: &CstObject, is_kept: impl Fn(&str, &str) -> bool) {
+    for event in events.properties() {
+        let (Some(name), Some(groups)) = (event.decoded_name(), event.array_value()) else {
+            continue;
+        };
+        let mut unwanted = own_hooks(&groups);
+        unwanted.retain(|(.., command)| !is_kept(&name, command));
+        for (group, hook, _) in &unwanted {
+            hook.clone().remove();
+            if group.array_value("hooks").is_some_and(|hooks| hooks.elements().is_empty()) {
+                group.clone().remove();
+            }
+        }
+        if !unwanted.is_empty() && groups.elements().is_empty() {
+            event.remove();
+        }
+    }
+}
+
+/// Each with its group and its command, wherever the binary was when it was installed.
+fn own_hooks(groups: &CstArray) -> Vec<(CstObject, CstObject, String)> {
+    let objects = |list: &CstArray| list.elements().into_iter().filter_map(|node| node.as_object());
+    let mut found = Vec::new();
+    for group in objects(groups) {
+        for hook in group.array_value("hooks").iter().flat_map(objects) {
+            let command = hook
+                .to_serde_value()
+                .and_then(|hook| hook["command"].as_str().map(str::to_owned))
+                .unwrap_or_default();
+            if let Ok([program, verb, ..]) = shell_words::split(&command).as_deref()
+                && Path::new(program)
+                    .file_name()
+                    .is_some_and(|name| name.to_string_lossy().starts_with("panetap"))
+                && verb == "hook"
+            {
+                found.push((group.clone(), hook, command));
+            }
+        }
+    }
+    found
+}

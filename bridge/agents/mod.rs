@@ -1,0 +1,11 @@
+//! What runs beside an agent, in a process of its own: its hooks, its MCP server, and the driver
+//! of a headless one. Each reaches the bridge through the control socket.
+
+mod calls;
+mod claude;
+mod client;
+pub mod drive;
+pub mod hook;
+pub mod install;
+pub mod mcp;
+pub mod message;

@@ -1,0 +1,79 @@
+//! `panetap hook`.
+
+use std::fmt::Write;
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+use clap::ValueEnum;
+
+use crate::agents::hook::{self, Agent};
+use crate::agents::install::{set_hooks, settings_file};
+use crate::config::Config;
+use crate::jobs::own_binary;
+
+#[derive(clap::Subcommand)]
+pub enum Verb {
+    /// Add the hooks to these agents' settings [default: each agent that has a settings folder]
+    Install { agents: Vec<Agent> },
+    /// Take them out again
+    Uninstall { agents: Vec<Agent> },
+    /// Pass on an event of Claude Code
+    Claude,
+    /// Pass on an event of Codex
+    Codex,
+    /// Pass on an event of Gemini CLI
+    Gemini,
+}
+
+pub async fn run(verb: Verb, config: Option<&Path>) -> Result<String> {
+    let agent = match verb {
+        Verb::Install { agents } => return change(agents, true, config),
+        Verb::Uninstall { agents } => return change(agents, false, None),
+        Verb::Claude => Agent::Claude,
+        Verb::Codex => Agent::Codex,
+        Verb::Gemini => Agent::Gemini,
+    };
+    let decision = async { hook::run(agent, Config::load(config)?.state_dir()?).await }.await;
+    // An agent takes some failing statuses for a refusal.
+    let decision =
+        decision.inspect_err(|error| eprintln!("panetap: {error:#}")).unwrap_or_default();
+    Ok(decision.map(|decision| format!("{decision}\n")).unwrap_or_default())
+}
+
+fn change(mut agents: Vec<Agent>, is_wanted: bool, config: Option<&Path>) -> Result<String> {
+    if agents.is_empty() {
+        let is_there = |agent: &Agent| {
+            settings_file(*agent).is_ok_and(|file| file.parent().is_some_and(Path::is_dir))
+        };
+        agents = Agent::value_variants().iter().copied().filter(is_there).collect();
+        ensure!(
+            !agents.is_empty(),
+            "no agent has a settings folder yet: name one, as in `panetap hook install claude`"
+        );
+    }
+    let config = config
+        .map(|file| Config::load(Some(file)).and_then(|_| Ok(std::path::absolute(file)?)))
+        .transpose()?;
+    let mut report = String::new();
+    for agent in agents {
+        let mut words =
+            vec![own_binary()?.to_string_lossy().into_owned(), "hook".into(), agent.name().into()];
+        words.extend(
+            config.iter().flat_map(|file| ["--config".into(), file.to_string_lossy().into_owned()]),
+        );
+        let (file, command) = (settings_file(agent)?, is_wanted.then(|| shell_words::join(words)));
+        let has_changed = set_hooks(agent, &file, command.as_deref())
+            .with_context(|| format!("{report}{} is left as it was", file.display()))?;
+        let deed = match (is_wanted, has_changed) {
+            (true, true) if agent == Agent::Codex => {
+                "installed; Codex asks you to trust them when it next starts"
+            }
+            (true, true) => "installed, for the sessions that start from now on",
+            (true, false) => "already installed",
+            (false, true) => "removed",
+            (false, false) => "not there",
+        };
+        writeln!(report, "{}: hooks {deed}.", file.display())?;
+    }
+    Ok(report)
+}

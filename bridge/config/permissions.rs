@@ -1,0 +1,91 @@
+//! Who and what may decide: the entries of `allow`, and `[[rule]]`.
+
+use std::path::PathBuf;
+
+use serde::Deserialize;
+
+use super::values::{Folder, Id};
+use super::{Config, resolve};
+use crate::rules::{Irreversible, Rule};
+use crate::scope::{Can, Scope};
+
+/// An id, or a table that limits one.
+#[derive(Deserialize)]
+#[serde(try_from = "toml::Value")]
+pub(super) struct User(UserKeys);
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct UserKeys {
+    id: Id,
+    #[serde(default)]
+    can: Can,
+    folders: Option<Vec<Folder>>,
+}
+
+#[derive(Deserialize)]
+#[serde(try_from = "Rule")]
+pub(super) struct CheckedRule(Rule);
+
+impl TryFrom<toml::Value> for User {
+    type Error = String;
+
+    fn try_from(value: toml::Value) -> Result<Self, String> {
+        match value.is_table() {
+            true => value.try_into().map(User).map_err(|error| error.message().to_owned()),
+            false => Ok(User(UserKeys { id: Id::try_from(value)?, can: Can::All, folders: None })),
+        }
+    }
+}
+
+impl TryFrom<Rule> for CheckedRule {
+    type Error = String;
+
+    fn try_from(mut rule: Rule) -> Result<Self, String> {
+        // A space at either end would keep a rule that denies from ever matching.
+        for pattern in
+            [&mut rule.tool, &mut rule.command, &mut rule.path, &mut rule.job].into_iter().flatten()
+        {
+            *pattern = pattern.trim().to_owned();
+        }
+        rule.dir = rule
+            .dir
+            .map(|dir| Folder::try_from(dir.to_string_lossy().into_owned()))
+            .transpose()?
+            .map(|dir| dir.0);
+        if rule.path.as_ref().is_some_and(|path| path.starts_with('$')) {
+            return Err("variables are not expanded: start the path with ~ or /".into());
+        }
+        rule.path = rule.path.map(|path| {
+            let path = shellexpand::tilde(path.trim_start_matches("./"));
+            format!("{path}{}", if path.ends_with('/') { "**" } else { "" })
+        });
+        rule.fault().map_or(Ok(CheckedRule(rule)), Err)
+    }
+}
+
+impl Config {
+    pub fn rules(&self) -> Vec<Rule> {
+        let real = |dir: &PathBuf| resolve(&self.folder.join(dir));
+        self.rule
+            .iter()
+            .map(|CheckedRule(rule)| Rule { dir: rule.dir.as_ref().map(real), ..rule.clone() })
+            .collect()
+    }
+
+    pub fn irreversible(&self) -> Irreversible {
+        Irreversible(self.irreversible.patterns.iter().map(|pattern| pattern.0.clone()).collect())
+    }
+
+    pub(super) fn scopes(&self, users: &[User]) -> Vec<(i64, Scope)> {
+        let real = |folders: &Vec<Folder>| {
+            folders.iter().map(|folder| resolve(&self.folder.join(&folder.0))).collect()
+        };
+        users
+            .iter()
+            .map(|User(user)| {
+                (user.id.0, Scope { can: user.can, folders: user.folders.as_ref().map(real) })
+            })
+            .collect()
+    }
+}

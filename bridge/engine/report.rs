@@ -1,0 +1,85 @@
+//! Joins what a hook has reported to the dialog on the screen, where only keys can answer it.
+//!
+//! A wrong join would show one command and approve another, so the screen must bear a report out.
+
+use std::time::Duration;
+
+use super::Turn;
+use super::ask::{Ask, Stage, Subject};
+use crate::rules::Call;
+
+/// A dialog follows its report within this time, or never.
+const FRESH: Duration = Duration::from_secs(10);
+const MAX_WAITING: usize = 8;
+/// This many characters of a command, in a row on the screen, identify it.
+const TELLING: usize = 24;
+
+pub(super) struct Report {
+    pub detail: String,
+    /// The screen shows enough of it to be certain.
+    pub is_sure: bool,
+}
+
+/// The reports whose dialogs have not been seen yet.
+#[derive(Default)]
+pub(super) struct Reports(Vec<(Duration, Call)>);
+
+impl Reports {
+    pub fn add(&mut self, call: Call, now: Duration) {
+        self.0.insert(0, (now, call));
+        self.0.truncate(MAX_WAITING);
+    }
+
+    pub fn clear(&mut self) {
+        self.0.clear();
+    }
+
+    /// Gives whether the ask has got a report.
+    pub fn join(&mut self, ask: &mut Ask, turn: &Turn) -> bool {
+        self.0.retain(|(at, _)| turn.now.steady < *at + FRESH);
+        if self.0.is_empty()
+            || ask.report.is_some()
+            || ask.subject.is_keypad()
+            || !matches!(ask.stage, Stage::Open)
+        {
+            return false;
+        }
+        let (shown, is_whole) = match &ask.subject {
+            Subject::Prompt(prompt) => {
+                (format!("{}{}", prompt.context, prompt.question), !prompt.context_hidden)
+            }
+            Subject::Screen { picture, .. } => (picture.clone(), false),
+        };
+        let shown = letters(&shown);
+        let borne_out: Vec<usize> =
+            (0..self.0.len()).filter(|index| bears_out(&shown, &self.0[*index].1)).collect();
+        let (index, is_sure) = match (&borne_out[..], self.0.len()) {
+            ([index], _) => (*index, true),
+            ([], 1) if !is_whole => (0, false),
+            _ => return false,
+        };
+        let (_, call) = self.0.remove(index);
+        ask.is_irreversible |= turn.irreversible.is_call(&call);
+        ask.report = Some(Report { detail: call.detail, is_sure });
+        true
+    }
+}
+
+fn bears_out(shown: &[char], call: &Call) -> bool {
+    let has = |piece: &[char]| {
+        !piece.is_empty() && shown.windows(piece.len()).any(|window| window == piece)
+    };
+    if !call.paths.is_empty() {
+        return call
+            .paths
+            .iter()
+            .all(|path| has(&letters(&path.file_name().unwrap_or_default().to_string_lossy())));
+    }
+    let text = letters(call.command.as_ref().unwrap_or(&call.detail));
+    has(&text[..text.len().min(TELLING)]) || has(&text[text.len().saturating_sub(TELLING)..])
+}
+
+/// Wrapping, borders and Markdown change all the rest.
+fn letters(text: &str) -> Vec<char> {
+    text.chars().filter(|c| c.is_alphanumeric()).collect()
+}

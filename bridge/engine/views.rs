@@ -1,0 +1,103 @@
+//! What the board, the commands and the listings see of the engine.
+
+use std::sync::Arc;
+
+use pane_parser::{Mode, State};
+
+use super::ask::Ask;
+use super::pane::Pane;
+use super::{Engine, Listing, Look, Waiting};
+
+#[derive(Clone)]
+pub struct Overview {
+    pub look: Arc<Look>,
+    pub badge: Badge,
+    pub is_agent: bool,
+    pub is_muted: bool,
+    pub has_replied: bool,
+    pub queued: usize,
+    pub mode: Option<Mode>,
+    /// All that it has, if that is known.
+    pub modes: Option<Vec<Mode>>,
+    /// Its last reply, if that has not come from the screen. It is masked.
+    pub reply: Option<Arc<str>>,
+    /// The key of its open card.
+    pub ask: Option<String>,
+}
+
+/// The most urgent first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Badge {
+    NeedsInput,
+    Unread,
+    Unreachable,
+    Running,
+    Idle,
+}
+
+impl Engine {
+    /// Oldest first.
+    pub fn waiting(&self) -> Vec<Waiting> {
+        let waiting = |ask: &Ask| Waiting {
+            key: ask.card.key.clone(),
+            heading: ask.card.heading.clone(),
+            question: ask.card.question.clone(),
+            opened_at: ask.opened_at,
+            is_muted: self
+                .state
+                .panes
+                .get(&ask.look.pane)
+                .is_some_and(|pane| pane.session.memory.is_muted),
+            folder: ask.look.status.folder.clone(),
+        };
+        let mut queue: Vec<Waiting> =
+            self.asks().filter(|ask| !ask.subject.is_keypad()).map(waiting).collect();
+        queue.sort_by_key(|ask| ask.opened_at);
+        queue
+    }
+
+    pub fn listings(&self) -> impl Iterator<Item = Listing<'_>> {
+        self.asks().map(Ask::listing)
+    }
+
+    pub fn sessions(&self) -> Vec<Overview> {
+        self.state.panes.values().map(|pane| self.overview(pane)).collect()
+    }
+
+    fn asks(&self) -> impl Iterator<Item = &Ask> {
+        let on_screens = self.state.panes.values().filter_map(|pane| pane.ask.as_ref());
+        on_screens.chain(self.state.petitions.values().map(|pending| &pending.ask))
+    }
+
+    fn overview(&self, pane: &Pane) -> Overview {
+        let (session, look) = (&pane.session, &pane.look);
+        let petition = self
+            .state
+            .petitions
+            .values()
+            .map(|pending| &pending.ask)
+            .find(|ask| ask.look.pane == look.pane);
+        let badge = match look.reading.state {
+            _ if pane.is_unreachable => Badge::Unreachable,
+            _ if pane.is_asking() || petition.is_some() => Badge::NeedsInput,
+            State::Working if !session.is_linked() => Badge::Running,
+            _ if session.is_in_turn() => Badge::Running,
+            _ if session.memory.is_unread => Badge::Unread,
+            _ => Badge::Idle,
+        };
+        let (mode, modes) = session.modes(look);
+        Overview {
+            look: look.clone(),
+            badge,
+            is_agent: session.is_agent(),
+            is_muted: session.memory.is_muted,
+            has_replied: session.memory.has_replied,
+            queued: session.queued(),
+            mode,
+            modes,
+            reply: session.reply.clone(),
+            ask: petition.or(pane.ask.as_ref()).map(|ask| ask.card.key.clone()),
+        }
+    }
+}

@@ -1,0 +1,46 @@
+//! Actions that cannot be taken back. They are known by their words, so that a screen shows them too.
+
+use once_cell::sync::Lazy;
+use regex::Regex;
+
+use super::{Call, shell};
+
+/// `…` stands for more of the same command.
+const BUILT_IN: [&str; 8] = [
+    r"\brm\b…\s(?:-[a-zA-Z]*[rR]|--r)",
+    r"\bfind\b…\s-delete\b",
+    r"\bgit\b…\bclean\b…\s(?:-[a-zA-Z]*f|--f)",
+    r"\bgit\b…\bpush\b…\s(?:-[a-zA-Z]*[fd][a-zA-Z]*(?:\s|$)|--(?:force|mirror|delete|prune)|[+:]\w)",
+    r"\bgit\b…\breset\b…\s--ha",
+    r"(?i-u:\bdrop\s+(?:table|database|schema)\b)",
+    r"(?i-u:\btruncate\s+table\b)",
+    r"\bdropdb\b",
+];
+
+static KNOWN: Lazy<Regex> = Lazy::new(|| {
+    let pattern = BUILT_IN.join("|").replace('…', "[^;&|]*?").replace(r"\b", r"(?-u:\b)");
+    Regex::new(&pattern).expect("a valid pattern")
+});
+
+/// The built-in list, and the user's own patterns.
+#[derive(Clone, Default)]
+pub struct Irreversible(pub Vec<Regex>);
+
+impl Irreversible {
+    /// For text from a screen, where a line break may be a wrap.
+    pub fn is_in(&self, text: &str) -> bool {
+        std::iter::once(&*KNOWN).chain(&self.0).any(|pattern| pattern.is_match(text))
+    }
+
+    pub fn is_call(&self, call: &Call) -> bool {
+        let Some(line) = call.command.as_deref().filter(|line| !line.is_empty()) else {
+            // An edit may write such words, and does not carry them out.
+            return self.is_in(&call.tool) || call.paths.is_empty() && self.is_in(&call.detail);
+        };
+        let script = shell::parse(line);
+        let is_in_one = |command: &shell::Command| {
+            self.is_in(&command.written) || command.plain_forms().any(|form| self.is_in(&form))
+        };
+        script.commands.iter().any(is_in_one) || script.unclear.is_some() && self.is_in(line)
+    }
+}

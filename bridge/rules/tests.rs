@@ -1,0 +1,208 @@
+use proptest::prelude::*;
+use proptest::test_runner::{Config, RngSeed};
+
+use super::Action::{Allow, Ask, Deny};
+use super::*;
+
+const APP: &str = "/src/app";
+
+fn rules(tables: &str) -> Vec<Rule> {
+    format!("rules = [{tables}]").parse::<toml::Table>().unwrap()["rules"]
+        .clone()
+        .try_into()
+        .unwrap()
+}
+
+fn ruling<'a>(rules: &'a [Rule], call: &Call) -> Ruling<'a> {
+    decide(
+        call,
+        Setting { folder: Path::new(APP), job: Some("nightly"), conversation: "" },
+        rules,
+        &Irreversible::default(),
+    )
+}
+
+fn shell(line: &str) -> Call {
+    Call { tool: "Bash".into(), command: Some(line.into()), ..Call::default() }
+}
+
+fn edit(path: &str) -> Call {
+    Call { tool: "Edit".into(), paths: vec![Path::new(APP).join(path)], ..Call::default() }
+}
+
+#[test]
+fn every_command_of_a_line_must_be_allowed_and_plain() {
+    let rules =
+        rules("{action='allow', command='cargo test*'}, {action='allow', command='tail *'}");
+    let allowed = [
+        "cargo test -q",
+        " cargo  test\n",
+        "cargo test 'a; b > $c' \"한 글\" | tail -5",
+        "cargo test $(tail x) && (cargo test)",
+        "cargo test `tail x`",
+    ];
+    let asked = [
+        "cargo test; rm x",
+        "cargo test\nrm x",
+        "cargo test $(rm x)",
+        "cargo test \"$(rm x)\"",
+        "cargo test `rm x`",
+        "cargo test <(rm x)",
+        "cargo test > x",
+        "cargo test 2>&1",
+        "> x cargo test",
+        "cargo test <<< x",
+        "cargo test <<E\n$(rm x)\nE",
+        "cargo test &",
+        "cargo test & rm x",
+        "cargo test $X",
+        "cargo test ${X:=y}",
+        "cargo test $((1))",
+        "RUSTC=./evil cargo test",
+        "cargo test {a,b}",
+        "cargo test 'open",
+        "cargo test #\nrm x",
+        "cargo test \\\n-q",
+        "cargo test\\ x",
+        "cargo test\r-q",
+        "cargo\u{a0}test",
+        "$(tail x) test",
+        "for a in b; do cargo test; done",
+        "cargo() { rm x; }; cargo test",
+        "sudo cargo test",
+        "./cargo test",
+        "",
+    ];
+    for (lines, action) in [(&allowed[..], Allow), (&asked, Ask)] {
+        for line in lines {
+            assert_eq!(ruling(&rules, &shell(line)).action, action, "{line:?}");
+        }
+    }
+}
+
+#[test]
+fn deny_beats_ask_and_ask_beats_allow() {
+    let rules = rules(
+        "{action='allow', tool='Bash'}, {action='ask', command='git *'}, {action='deny', command='git push*'}",
+    );
+    let cases = [
+        ("ls", Allow),
+        ("ls; git log", Ask),
+        ("git log; git push", Deny),
+        ("A=1 sudo -u me /usr/bin/git 'push' > x", Deny),
+        ("echo git push", Allow),
+    ];
+    for (line, action) in cases {
+        assert_eq!(ruling(&rules, &shell(line)).action, action, "{line}");
+    }
+}
+
+#[test]
+fn no_rule_allows_what_is_irreversible() {
+    let rules = rules("{action='allow', tool='*'}");
+    let marked = [
+        "rm -rf x",
+        "rm x -f -R",
+        "'rm' \"-r\" x",
+        "sudo /bin/rm --recursive x",
+        "bash -c 'rm -fr x'",
+        "git push -f",
+        "git -C a push origin +main",
+        "git push --force-with-lease",
+        "git reset HEAD~ --hard",
+        "git clean -fdx",
+        "psql -c 'Drop Table users'",
+        "find . -delete",
+    ];
+    for line in marked {
+        let ruling = ruling(&rules, &shell(line));
+        assert_eq!(
+            (ruling.action, ruling.obstacle, ruling.suggested),
+            (Ask, Some(Obstacle::Irreversible), vec![]),
+            "{line}"
+        );
+    }
+    for line in [
+        "rm x; ls -R",
+        "rm x\nls -R",
+        "git push --follow-tags origin fix-f",
+        "git reset --soft",
+        "firm -r",
+    ] {
+        assert_eq!(ruling(&rules, &shell(line)).action, Allow, "{line}");
+    }
+    let query = Call {
+        tool: "mcp__db__query".into(),
+        detail: "sql: DROP TABLE users".into(),
+        ..Call::default()
+    };
+    assert_eq!(ruling(&rules, &query).action, Ask);
+}
+
+#[test]
+fn tools_paths_folders_and_jobs_narrow_a_rule() {
+    let note = Call { tool: "mcp__notes__save".into(), ..Call::default() };
+    let cases = [
+        ("tool='mcp__notes__*'", note.clone(), true),
+        ("tool='mcp__notes'", note.clone(), false),
+        ("job='night*'", note.clone(), true),
+        ("job='daily'", note.clone(), false),
+        ("dir='/src'", note.clone(), true),
+        ("dir='/src/ap'", note.clone(), false),
+        ("path='**'", note, false),
+        ("command='*'", edit("a"), false),
+        ("path='**'", shell("ls"), false),
+        ("path='docs/*.md'", edit("docs/a.md"), true),
+        ("path='docs/*.md'", edit("docs/deep/a.md"), false),
+        ("path='*.md'", edit("docs/deep/a.md"), true),
+        ("path='*.md'", edit("/etc/a.md"), false),
+        ("path='/etc/**'", edit("/etc/a/b"), true),
+        ("dir='/src/app'", edit("lib/a.rs"), true),
+        ("dir='/src/app'", edit("/etc/hosts"), false),
+        ("dir='/src/app'", edit(".git/hooks/pre-commit"), false),
+    ];
+    for (keys, call, is_allowed) in cases {
+        assert_eq!(
+            ruling(&rules(&format!("{{action='allow', {keys}}}")), &call).action == Allow,
+            is_allowed,
+            "{keys} {call:?}"
+        );
+    }
+}
+
+#[test]
+fn a_suggested_rule_allows_its_call_and_no_more() {
+    let cases = [
+        (shell("ls *.rs '\\*' | wc -l"), shell("ls x.rs '\\*' | wc -l")),
+        (shell("rm 'a b'"), shell("rm a b")),
+        (edit("src/a.rs"), edit(".claude/settings.json")),
+        (edit("/etc/[a]*"), edit("/etc/ab")),
+    ];
+    for (call, other) in cases {
+        let suggested = ruling(&[], &call).suggested;
+        assert_eq!(
+            (ruling(&suggested, &call).action, ruling(&suggested, &other).action),
+            (Allow, Ask),
+            "{suggested:?}"
+        );
+        assert_eq!(rules(&suggested[0].to_string()), suggested[..1]);
+    }
+}
+
+proptest! {
+    #![proptest_config(Config { cases: 4000, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Config::default() })]
+
+    #[test]
+    fn bash_runs_nothing_else_in_a_line_that_is_allowed(pieces in prop::collection::vec(prop::sample::select(vec![
+        " ", " ", "echo", "echo ", "other", " other ", "'", "\"", "`", "$(", ")", "(", "\\", "\n", ";", "&", "|", "#", "$", "{", "}", "<", "=", "!", "[", "]", "*", "~", "-",
+    ]), 1..9)) {
+        let line = format!("echo {}", pieces.concat());
+        if ruling(&rules("{action='allow', command='echo'}, {action='allow', command='echo *'}"), &shell(&line)).action == Allow {
+            let folder = tempfile::tempdir().unwrap();
+            let script = format!("PATH=/nowhere\n{line}");
+            let output = std::process::Command::new("bash").args(["-c", &script]).env("LC_ALL", "C").current_dir(&folder).output().unwrap();
+            let errors = String::from_utf8_lossy(&output.stderr);
+            prop_assert!(errors.is_empty() || errors.contains("syntax error") || errors.contains("unexpected EOF"), "{line:?}: {errors}");
+        }
+    }
+}

@@ -1,0 +1,119 @@
+//! The audit trail: each ask as it was shown, with its decisions.
+
+use anyhow::Result;
+use bots::Card;
+use futures_util::TryStreamExt;
+use jiff::tz::TimeZone;
+use rust_i18n::t;
+use serde::Serialize;
+
+use super::Store;
+use crate::engine::Channel;
+use crate::wording;
+
+#[derive(Serialize)]
+pub struct Entry {
+    opened_at: i64,
+    heading: String,
+    folder: String,
+    channel: Channel,
+    question: String,
+    context: String,
+    options: Vec<String>,
+    open: bool,
+    decisions: Vec<Decided>,
+    /// The card's last words on it.
+    observed: String,
+}
+
+#[derive(Serialize, sqlx::FromRow)]
+struct Decided {
+    decided_at: i64,
+    service: String,
+    user: i64,
+    /// The person's, or else the rule.
+    name: String,
+    answer: String,
+    sent: String,
+    outcome: Option<String>,
+}
+
+impl Store {
+    /// The latest `limit` in the folders that are wanted, oldest first.
+    pub async fn trail(
+        &self,
+        limit: usize,
+        is_wanted: impl Fn(&str) -> bool,
+    ) -> Result<Vec<Entry>> {
+        let query =
+            "SELECT key, opened_at, folder, channel, options, card FROM asks ORDER BY rowid DESC";
+        let mut rows = sqlx::query_as::<_, (String, i64, String, Channel, String, String)>(query)
+            .fetch(&self.pool);
+        let mut wanted = Vec::new();
+        while wanted.len() < limit
+            && let Some(row) = rows.try_next().await?
+        {
+            wanted.extend(is_wanted(&row.2).then_some(row));
+        }
+        drop(rows);
+
+        let mut trail = Vec::new();
+        for (key, opened_at, folder, channel, options, card) in wanted.into_iter().rev() {
+            let Card { heading, question, body, notes, open, .. } = serde_json::from_str(&card)?;
+            let query = sqlx::query_as(
+                "SELECT *, keys AS sent FROM decisions WHERE ask = ? ORDER BY rowid",
+            );
+            let (decisions, options) =
+                (query.bind(key).fetch_all(&self.pool).await?, serde_json::from_str(&options)?);
+            trail.push(Entry {
+                opened_at,
+                heading,
+                folder,
+                channel,
+                question,
+                context: body,
+                options,
+                open,
+                decisions,
+                observed: notes.join(" "),
+            });
+        }
+        Ok(trail)
+    }
+}
+
+impl Entry {
+    /// With at most `chars` of its command or diff.
+    pub fn describe(&self, chars: usize) -> String {
+        let (time, channel) =
+            (wording::moment(self.opened_at, &TimeZone::system()), serde_json::json!(self.channel));
+        let mut lines = vec![
+            format!("{time} · {} · {}", self.heading, channel.as_str().unwrap_or("")),
+            self.question.clone(),
+        ];
+        let cut = self
+            .context
+            .char_indices()
+            .nth(chars)
+            .map(|(at, _)| format!("{}…", &self.context[..at]));
+        lines.extend(cut.as_ref().unwrap_or(&self.context).lines().map(|line| format!("| {line}")));
+        lines.extend((!self.options.is_empty()).then(|| format!("[{}]", self.options.join("] ["))));
+        for Decided { service, name, answer, sent, outcome, .. } in &self.decisions {
+            let who = format!("{name} ({})", t!(format!("service.{service}")));
+            let sent = if sent.is_empty() { "–" } else { sent };
+            lines.push(
+                t!(
+                    "audit.decision",
+                    answer = answer,
+                    who = who.trim(),
+                    sent = sent,
+                    outcome = outcome.as_deref().unwrap_or("–")
+                )
+                .into(),
+            );
+        }
+        lines.extend(self.open.then(|| t!("audit.open").into()));
+        lines.extend((!self.open && self.decisions.is_empty()).then(|| self.observed.clone()));
+        lines.join("\n  ") + "\n"
+    }
+}

@@ -1,0 +1,69 @@
+//! The rules that cards have made.
+
+use anyhow::Result;
+use rust_i18n::t;
+
+use super::Store;
+use crate::command::tag;
+use crate::rules::Rule;
+
+/// Nothing tells the bridge that an agent's session is over for good.
+const SESSION_SECONDS: i64 = 24 * 3600;
+const ID_CHARS: usize = 10;
+
+pub struct Grant {
+    pub id: String,
+    pub rule: Rule,
+}
+
+impl Grant {
+    pub fn term(&self) -> String {
+        t!(if self.rule.conversation.is_some() { "rules.for_session" } else { "rules.always" })
+            .into()
+    }
+}
+
+impl Store {
+    pub async fn grant(&self, rules: &[Rule], conversation: Option<&str>, now: i64) -> Result<()> {
+        for rule in rules {
+            let query = sqlx::query(
+                "DELETE FROM grants WHERE conversation IS NOT NULL AND granted_at <= ?5;
+                 INSERT OR REPLACE INTO grants VALUES (?1, ?2, ?3, ?4)",
+            );
+            let id = &tag(&format!("{rule} {conversation:?}"))[..ID_CHARS];
+            query
+                .bind(id)
+                .bind(serde_json::to_string(rule)?)
+                .bind(conversation)
+                .bind(now)
+                .bind(now - SESSION_SECONDS)
+                .execute(&self.pool)
+                .await?;
+        }
+        Ok(())
+    }
+
+    /// Those in force, oldest first.
+    pub async fn grants(&self, now: i64) -> Result<Vec<Grant>> {
+        let query = sqlx::query_as(
+            "SELECT id, rule, conversation FROM grants WHERE conversation IS NULL OR granted_at > ? ORDER BY rowid",
+        );
+        let rows: Vec<(String, String, Option<String>)> =
+            query.bind(now - SESSION_SECONDS).fetch_all(&self.pool).await?;
+        rows.into_iter()
+            .map(|(id, rule, conversation)| {
+                Ok(Grant { id, rule: Rule { conversation, ..serde_json::from_str(&rule)? } })
+            })
+            .collect()
+    }
+
+    /// Gives whether there was one.
+    pub async fn revoke(&self, id: &str) -> Result<bool> {
+        Ok(sqlx::query("DELETE FROM grants WHERE id = ?")
+            .bind(id)
+            .execute(&self.pool)
+            .await?
+            .rows_affected()
+            > 0)
+    }
+}

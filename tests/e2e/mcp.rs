@@ -1,0 +1,157 @@
+//! `panetap mcp`.
+
+use std::io::{BufRead, BufReader, Lines, Write};
+use std::process::{ChildStdout, Stdio};
+
+use serde_json::{Value, json};
+
+use crate::support::agents::Agent;
+use crate::support::{Service, Stopped, World};
+
+struct Client {
+    server: Stopped,
+    output: Lines<BufReader<ChildStdout>>,
+    id: u32,
+}
+
+impl Client {
+    fn start(world: &World) -> Self {
+        std::fs::create_dir_all(world.path("app")).unwrap();
+        let mut server = world
+            .panetap(&["mcp"])
+            .current_dir(world.path("app"))
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()
+            .unwrap();
+        let mut client = Client {
+            output: BufReader::new(server.stdout.take().unwrap()).lines(),
+            server: Stopped(server),
+            id: 0,
+        };
+        client.request("initialize", json!({ "protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": { "name": "test", "version": "1" } }));
+        client.result();
+        client.write(json!({ "jsonrpc": "2.0", "method": "notifications/initialized" }));
+        client
+    }
+
+    fn write(&mut self, line: impl std::fmt::Display) {
+        writeln!(self.server.0.stdin.as_mut().unwrap(), "{line}").unwrap();
+    }
+
+    fn request(&mut self, method: &str, params: Value) {
+        self.id += 1;
+        self.write(json!({ "jsonrpc": "2.0", "id": self.id, "method": method, "params": params }));
+    }
+
+    fn call(&mut self, name: &str, arguments: Value) -> &mut Self {
+        self.request("tools/call", json!({ "name": name, "arguments": arguments }));
+        self
+    }
+
+    fn result(&mut self) -> Value {
+        let mut messages =
+            self.output.by_ref().map(|line| serde_json::from_str::<Value>(&line.unwrap()).unwrap());
+        let response = messages.find(|message| message["id"] == self.id).unwrap();
+        response.get("result").unwrap_or(&response["error"]).clone()
+    }
+}
+
+#[test]
+fn claude_code_gets_the_answer_to_its_question() {
+    let (world, chat) = World::with(Service::Discord);
+    let server = json!({ "command": env!("CARGO_BIN_EXE_panetap"), "args": ["mcp", "--config", world.path(".config/panetap/config.toml")] });
+    let servers = json!({ "mcpServers": { "panetap": server } }).to_string();
+    let Some(claude) = Agent::claude(
+        &world,
+        &[],
+        &["--mcp-config", &servers, "--allowedTools", "mcp__panetap__ask_user"],
+    ) else {
+        return;
+    };
+    claude.play("mcp-ask");
+    let card = chat.card("Which region");
+    chat.tap(&card, "Oregon");
+    chat.closed(&card, "Answered: Oregon");
+    assert!(!claude.received("Oregon").contains("Seoul"));
+}
+
+#[test]
+fn it_has_three_tools_and_each_kind_of_question() {
+    let (world, chat) = World::with(Service::Telegram);
+    let mut client = Client::start(&world);
+    client.request("tools/list", json!({}));
+    let tools = client.result()["tools"].as_array().unwrap().clone();
+    let declared = |tool: &Value| {
+        json!([tool["name"], tool["inputSchema"]["required"], tool["annotations"]["readOnlyHint"]])
+    };
+    let expected = json!([
+        ["ask_user", ["question"], true],
+        ["notify", ["message"], false],
+        ["send_file", ["path"], false]
+    ]);
+    assert_eq!(tools.iter().map(declared).collect::<Value>(), expected);
+
+    client.call(
+        "ask_user",
+        json!({ "question": "Which parts?", "options": ["API", "문서", "CLI"], "multiple": true }),
+    );
+    chat.reply(&chat.card("Which parts?"), "2 3");
+    assert_eq!(
+        client.result()["structuredContent"],
+        json!({ "choices": ["문서", "CLI"], "text": "" })
+    );
+    client.call("ask_user", json!({ "question": "Which title?" }));
+    let long = "긴 답\n".repeat(300) + "end";
+    chat.reply(&chat.card("Which title?"), &long);
+    assert_eq!(client.result()["structuredContent"]["text"], long);
+    client.call("ask_user", json!({ "question": "Ship it?", "options": ["Now"] }));
+    chat.tap(&chat.card("Ship it?"), "Cancel");
+    assert_eq!(client.result()["isError"], true);
+
+    client.call("ask_user", json!({ "question": "Still there?" }));
+    let card = chat.card("Still there?");
+    client.write(json!({ "jsonrpc": "2.0", "method": "notifications/cancelled", "params": { "requestId": client.id } }));
+    chat.closed(&card, "the agent no longer waits");
+}
+
+#[test]
+fn it_sends_notes_and_files_within_limits() {
+    let (mut world, chat) = World::with(Service::Discord);
+    let mut client = Client::start(&world);
+    client.write("{ not json");
+    client.call("notify", json!({ "message": "Built, @everyone" })).result();
+    assert_eq!(chat.message(&["Built, @everyone"]).active, ["<@42>"]);
+    world.write("app/report.txt", "API_TOKEN=abcdef0123456789abcdef\nAll green");
+    client.call("send_file", json!({ "path": "report.txt", "caption": "The report" })).result();
+    let file = chat.message(&["The report"]).file.unwrap();
+    assert!(file.contains("All green") && !file.contains("abcdef"));
+
+    let refusals = [
+        ("send_file", json!({ "path": "../log" }), "../log"),
+        ("ask_user", json!({ "question": " " }), "empty"),
+        ("ask_user", json!({ "question": "Which?", "options": vec!["a"; 101] }), "at most 100"),
+        ("ask_user", json!({ "options": 3 }), "invalid type"),
+        ("notify", json!({ "message": "x".repeat(3_000_000) }), "2 MB"),
+        ("answer", json!({}), "not found"),
+    ];
+    for (tool, arguments, cause) in refusals {
+        let result = client.call(tool, arguments).result().to_string();
+        assert!(result.contains(cause), "{result}");
+    }
+    assert!((0..40).any(|_| {
+        client
+            .call("notify", json!({ "message": "again" }))
+            .result()
+            .to_string()
+            .contains("too many")
+    }));
+    world.crash();
+    assert!(
+        client
+            .call("ask_user", json!({ "question": "Anyone?" }))
+            .result()
+            .to_string()
+            .contains("no panetap is running")
+    );
+}
