@@ -14,7 +14,7 @@ use crate::config::Config;
 use crate::secrets::Masker;
 
 const OWN_FOLDER: &str = ".panetap";
-const INBOX: &str = ".panetap/inbox";
+const INBOX: &str = "inbox";
 /// Its end is kept, which says what kind of file it is.
 const NAME_CHARS: usize = 50;
 const ID_CHARS: usize = 6;
@@ -36,29 +36,34 @@ pub fn save(folder: &Path, id: &str, file: &Received) -> Result<PathBuf> {
     let plain =
         file.name.chars().map(|c| if c.is_alphanumeric() || ".-".contains(c) { c } else { '_' });
     let name: String = plain.skip(file.name.chars().count().saturating_sub(NAME_CHARS)).collect();
-    let path = Path::new(INBOX).join(format!("{}-{name}", &tag(id)[..ID_CHARS]));
-    let write = || -> std::io::Result<()> {
+    let write = || -> std::io::Result<PathBuf> {
+        let path = make_own_folder(folder, INBOX)?.join(format!("{}-{name}", &tag(id)[..ID_CHARS]));
         let folder = Dir::open_ambient_dir(folder, ambient_authority())?;
-        folder.create_dir_all(INBOX)?;
-        let create = |path: &Path| {
-            folder.open_with(path, OpenOptions::new().write(true).create_new(true).mode(0o600))
-        };
-        if let Ok(mut ignore) = create(&Path::new(OWN_FOLDER).join(".gitignore")) {
-            ignore.write_all(b"*\n")?;
-        }
         // A service may deliver the same message twice.
         _ = folder.remove_file(&path);
-        create(&path)?.write_all(&file.content)
+        create(&folder, &path)?.write_all(&file.content).map(|()| path)
     };
-    write().with_context(|| t!("file.not_saved").into_owned())?;
+    write().with_context(|| t!("file.not_saved").into_owned())
+}
+
+/// A folder of panetap's within the user's, which git ignores. Gives its path from there.
+pub fn make_own_folder(within: &Path, name: &str) -> std::io::Result<PathBuf> {
+    let (within, path) =
+        (Dir::open_ambient_dir(within, ambient_authority())?, Path::new(OWN_FOLDER).join(name));
+    within.create_dir_all(&path)?;
+    if let Ok(mut ignore) = create(&within, &Path::new(OWN_FOLDER).join(".gitignore")) {
+        ignore.write_all(b"*\n")?;
+    }
     Ok(path)
+}
+
+fn create(folder: &Dir, path: &Path) -> std::io::Result<cap_std::fs::File> {
+    folder.open_with(path, OpenOptions::new().write(true).create_new(true).mode(0o600))
 }
 
 /// Makes it the card of a file within `folder`.
 pub async fn attach(card: &mut Card, folder: PathBuf, name: String, config: &Config) -> Result<()> {
-    let (masker, exclude, state) =
-        (config.masker(), config.exclude(), config.state_dir()?.canonicalize()?);
-    let is_private = move |path: &Path| path.starts_with(&state) || exclude.covers_folder(path);
+    let (masker, is_private) = (config.masker(), config.privacy()?);
     let (file, is_masked) =
         tokio::task::spawn_blocking(move || fetch(&folder, &name, is_private, &masker)).await??;
     card.notes.extend(is_masked.then(|| t!("file.masked").into()));

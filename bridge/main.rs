@@ -16,6 +16,7 @@ mod screenshot;
 mod secrets;
 mod store;
 mod tmux;
+mod turns;
 mod wording;
 
 use std::io::Write;

@@ -13,8 +13,12 @@ pub struct Checkout {
     pub branch: String,
 }
 
+pub fn top(folder: &Path) -> Option<&Path> {
+    folder.ancestors().find(|folder| folder.join(".git").exists())
+}
+
 pub fn checkout(folder: &Path) -> Option<Checkout> {
-    let top = folder.ancestors().find(|folder| folder.join(".git").exists())?;
+    let top = top(folder)?;
     // In a worktree or a submodule, `.git` is a file that names the real folder.
     let git = match read_to_string(top.join(".git")) {
         Ok(link) => top.join(link.strip_prefix("gitdir:")?.trim()),

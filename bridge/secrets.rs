@@ -55,7 +55,7 @@ static KEY_EDGE: Lazy<Regex> =
 /// A row of a key: alone on its row, or too long to be anything else.
 static BASE64: Lazy<Regex> = Lazy::new(|| {
     pattern(
-        r"(?m)^[ │┃+]*(?:[0-9]+ [ +]*)?([A-Za-z0-9+/]{8,}={0,2})[ │┃]*$|([A-Za-z0-9+/]{56,}={0,2})",
+        r"(?m)^[ │┃+-]*(?:[0-9]+ [ +-]*)?([A-Za-z0-9+/]{8,}={0,2})[ │┃\r]*$|([A-Za-z0-9+/]{56,}={0,2})",
     )
 });
 static NAME: Lazy<Regex> =
@@ -94,6 +94,16 @@ impl Masker {
         masked + &text[done..]
     }
 
+    /// A hunk can show the middle of a key, with neither of its ends.
+    pub fn mask_patch(&self, patch: &str) -> String {
+        static ROW: Lazy<Regex> =
+            Lazy::new(|| pattern(r"(?mR)^([ +-]|@@ .* @@ )[ \t]*([A-Za-z0-9+/]{60,})$"));
+        let mask_row = |row: &regex::Captures| {
+            if is_key(&row[2]) { format!("{}{MASK}", &row[1]) } else { row[0].to_owned() }
+        };
+        self.mask(&ROW.replace_all(patch, mask_row))
+    }
+
     /// The secrets in `text`, in order and apart. None holds a line break.
     pub fn find(&self, text: &str) -> Vec<Range<usize>> {
         let mut found: Vec<Range<usize>> =
@@ -103,11 +113,9 @@ impl Masker {
         }
         if KEY_EDGE.is_match(text) {
             // Either end of a key may be off the screen, so every run that is not a path goes.
-            let is_key = |run: &regex::Match| {
-                run.as_str().bytes().filter(u8::is_ascii_uppercase).count() * 8 > run.len()
-            };
+
             let runs = BASE64.captures_iter(text).filter_map(|run| run.get(1).or(run.get(2)));
-            found.extend(runs.filter(is_key).map(|run| run.range()));
+            found.extend(runs.filter(|run| is_key(run.as_str())).map(|run| run.range()));
         }
         found.sort_by_key(|secret| secret.start);
         found.dedup_by(|next, last| {
@@ -167,6 +175,11 @@ impl Masker {
         }
         pieces
     }
+}
+
+/// Whether a run of letters looks random, and not like a path.
+fn is_key(run: &str) -> bool {
+    run.bytes().filter(u8::is_ascii_uppercase).count() * 8 > run.len()
 }
 
 /// A user's pattern may span rows, and the rows must stay rows.
@@ -280,6 +293,20 @@ mod tests {
         assert_eq!(
             mask(&tail),
             "‹secret›\n‹secret›\n-----END OPENSSH PRIVATE KEY-----\nchmod 600 /home/me/keys/deploy"
+        );
+    }
+
+    #[test]
+    fn a_key_is_masked_in_a_patch_also_where_a_hunk_shows_only_its_middle() {
+        let (row, short) = (random(64), random(20));
+        let middle = format!("@@ -3,2 +3,2 @@ {row}\n {row}\n-{row}\r\n+{row}\n");
+        assert_eq!(
+            Masker::default().mask_patch(&middle),
+            "@@ -3,2 +3,2 @@ ‹secret›\n ‹secret›\n-‹secret›\r\n+‹secret›\n"
+        );
+        assert_eq!(
+            mask(&format!("-{short}==\n------END PRIVATE KEY-----")),
+            "-‹secret›\n------END PRIVATE KEY-----"
         );
     }
 

@@ -8,6 +8,7 @@ use serde_json::Value;
 use tokio::time::timeout;
 
 use super::message::{Asking, Message, Response, Whence};
+use crate::engine::Heard;
 use crate::runtime::control::Query;
 use crate::runtime::wire::Wire;
 use crate::tmux;
@@ -52,6 +53,12 @@ impl Bridge {
         timeout(PATIENCE, self.open(message).await?.reply())
             .await
             .context("the bridge does not respond")?
+    }
+
+    /// Waits for the checkpoint. Gives what the agent is to be told with its message.
+    pub async fn begin_turn(&self, hook_answers: bool, is_command: bool) -> Option<String> {
+        let news = self.tell(Message::Report(Heard::Started { hook_answers, is_command })).await;
+        news.ok()?.as_str().map(str::to_owned)
     }
 
     /// Waits for as long as a person takes. Dropping this withdraws the question.

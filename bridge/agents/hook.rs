@@ -76,8 +76,9 @@ pub async fn run(agent: Agent, state_dir: PathBuf) -> Result<Option<Value>> {
     let call = || calls::named(&event.tool_name, &event.tool_input, &folder);
 
     let heard = match (event.hook_event_name.as_str(), event.tool_name.as_str()) {
-        ("UserPromptSubmit" | "BeforeAgent", _) => {
-            Heard::Started { hook_answers: agent == Agent::Claude }
+        (name @ ("UserPromptSubmit" | "BeforeAgent"), _) => {
+            let news = bridge.begin_turn(agent == Agent::Claude, false).await;
+            return Ok(news.map(|news| json!({ "hookSpecificOutput": { "hookEventName": name, "additionalContext": news } })));
         }
         (name @ ("Stop" | "StopFailure" | "AfterAgent"), _) => Heard::Ended(Said {
             text: event.last_assistant_message.unwrap_or_default(),

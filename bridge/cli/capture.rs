@@ -49,7 +49,7 @@ pub async fn run(args: &Args, config: &Config) -> Result<String> {
 
 async fn find(target: &str, config: &Config) -> Result<Capture> {
     for socket in config.sockets() {
-        let found = tmux::capture(&Server { socket }, &[target.to_owned()], 0).await;
+        let found = tmux::capture(&Server::local(socket), &[target.to_owned()], 0).await;
         if let Some(capture) = found.ok().and_then(|mut captures| captures.pop()) {
             return Ok(capture);
         }

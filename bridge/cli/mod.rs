@@ -7,6 +7,7 @@ mod hook;
 mod jobs;
 pub mod parse;
 mod rules;
+mod turns;
 
 use std::path::PathBuf;
 
@@ -36,6 +37,10 @@ enum Command {
     List(client::ListArgs),
     /// Answer a prompt, by the same path as a tap
     Answer(client::AnswerArgs),
+    /// Print the patch of the last turn in this folder
+    Diff,
+    /// Undo the last turn in this folder, after a preview
+    Undo(turns::UndoArgs),
     /// Run a command in a watched pane, and exit with its status
     Exec(exec::Args),
     /// List, start, pause and stop jobs, and print their logs
@@ -98,6 +103,8 @@ impl Cli {
             Command::List(args) => client::list(&args, &config).await,
             Command::Answer(args) => client::answer(args, &config).await,
             Command::Exec(args) => return exec::run(args, &config).await.map(Done::Status),
+            Command::Diff => turns::diff(&config).await,
+            Command::Undo(args) => turns::undo(args, &config).await,
             Command::Jobs(args) => jobs::run(args, &config).await,
             Command::Hook(verb) => hook::run(verb, self.config.as_deref()).await,
             Command::Mcp { state_dir } => {

@@ -26,6 +26,7 @@ pub(super) struct JobKeys {
     catch_up: bool,
     #[serde(default)]
     report_success: bool,
+    worktree: Option<bool>,
 }
 
 pub struct Job {
@@ -41,6 +42,8 @@ pub struct Job {
     pub stall: Option<i64>,
     pub catch_up: bool,
     pub report_success: bool,
+    /// It gets a worktree while a turn holds its checkout.
+    pub may_move: bool,
 }
 
 impl JobKeys {
@@ -89,6 +92,7 @@ impl JobKeys {
             stall: duration("stall", &self.stall)?,
             catch_up: self.catch_up,
             report_success: self.report_success,
+            may_move: self.worktree != Some(false),
         })
     }
 }

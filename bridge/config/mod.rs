@@ -4,6 +4,7 @@ mod file;
 mod job;
 mod permissions;
 mod sessions;
+mod turns;
 mod values;
 
 use std::path::{Path, PathBuf};
@@ -46,6 +47,8 @@ pub struct Config {
     job: Vec<JobKeys>,
     sessions: Sessions,
     agent: Vec<Agent>,
+    pub checkpoints: turns::Checkpoints,
+    pub worktrees: turns::Worktrees,
     pub remind: Remind,
     pub heartbeat: Heartbeat,
     /// The file's folder. Relative paths start there.
@@ -207,6 +210,13 @@ impl Config {
         let ExcludeKeys { panes, sessions, folders } = &self.exclude;
         let folders = folders.iter().map(|folder| resolve(&self.folder.join(&folder.0))).collect();
         Exclude { panes: panes.clone(), sessions: sessions.clone(), folders }
+    }
+
+    /// Tells the files that must not leave the machine.
+    pub fn privacy(&self) -> Result<impl Fn(&Path) -> bool + Send + use<>> {
+        let mut folders = self.exclude().folders;
+        folders.push(resolve(&self.state_dir()?));
+        Ok(move |path: &Path| folders.iter().any(|folder| path.starts_with(folder)))
     }
 
     pub fn masker(&self) -> Masker {

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::Duration;
 
-use bots::Card;
+use bots::{Button, Card};
 use pane_parser::{Answer, Input, Prompt};
 use serde::{Deserialize, Serialize};
 
@@ -90,6 +90,8 @@ pub enum Channel {
     Hook,
     Protocol,
     Mcp,
+    /// An undo.
+    Checkpoint,
 }
 
 /// What an agent says of itself, through a hook or its driver.
@@ -97,16 +99,29 @@ pub enum Channel {
 pub enum Heard {
     Started {
         hook_answers: bool,
+        /// With one of the agent's own commands, to which no words can be added.
+        #[serde(default)]
+        is_command: bool,
     },
     /// The dialog for this is on the screen or about to be, and takes only keys.
     Asks(Call),
     /// The call with this detail has been carried out.
     Ran(String),
+    /// From the bridge itself, ahead of the end.
+    #[serde(skip)]
+    Changed(Footer),
     Ended(Said),
     Standing(Standing),
     /// What became of the last order.
     Obeyed(Pressed),
     Unlinked,
+}
+
+/// What a turn has changed, for the end of its reply.
+#[derive(Clone, Debug, Default)]
+pub struct Footer {
+    pub notes: Vec<String>,
+    pub buttons: Vec<Button>,
 }
 
 /// What became of a [`Press`].
@@ -214,6 +229,14 @@ impl Record {
             decision: None,
             is_held: false,
         }
+    }
+}
+
+impl Footer {
+    pub fn put_on(self, mut card: Card) -> Card {
+        card.notes.extend(self.notes);
+        card.buttons.extend(self.buttons);
+        card
     }
 }
 

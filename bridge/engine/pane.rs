@@ -164,7 +164,7 @@ impl Pane {
     pub fn hear(&mut self, heard: Heard, turn: &mut Turn) {
         match heard {
             Heard::Asks(call) => self.reports.add(call, turn.now.steady),
-            Heard::Started { hook_answers } => {
+            Heard::Started { hook_answers, .. } => {
                 self.hook_answers = hook_answers;
                 self.reports.clear();
                 self.session.hear(heard, &self.look, turn);

@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 use super::{Folder, Plan, Run, cards, launch};
 use crate::agents::drive::Drive;
 use crate::config::{Config, Job};
+use crate::runtime::turns::Turns;
 use crate::store::{JobState, Store};
 
 /// A clock that was this far ahead was wrong, and must not hold up a job until it gets there again.
@@ -21,6 +22,7 @@ pub struct Keeper {
     config: Arc<Config>,
     state_dir: PathBuf,
     store: Store,
+    turns: Arc<Turns>,
     jobs: Vec<(Job, JobState)>,
     /// Each run that is going on, as last read.
     running: BTreeMap<String, Run>,
@@ -41,7 +43,12 @@ pub struct Summary {
 }
 
 impl Keeper {
-    pub async fn new(config: Arc<Config>, store: Store, now: i64) -> Result<Self> {
+    pub async fn new(
+        config: Arc<Config>,
+        store: Store,
+        turns: Arc<Turns>,
+        now: i64,
+    ) -> Result<Self> {
         let mut jobs = Vec::new();
         for job in config.jobs()? {
             let (schedule, stored) = (job.schedule.signature(), store.job(&job.name).await?);
@@ -61,6 +68,7 @@ impl Keeper {
             state_dir: config.state_dir()?,
             config,
             store,
+            turns,
             jobs,
             running: running.map(|run| (run.id.clone(), run)).collect(),
             ended: folders.filter(Folder::has_been_reported).map(|folder| folder.id).collect(),
@@ -175,7 +183,14 @@ impl Keeper {
             }
             .take_over(&mut plan)?;
         }
-        let run = launch(&folder, &plan, &self.config).await;
+        let placed = match job.may_move {
+            true => self.turns.place(&mut plan, &folder, job.headless.is_some()).await.map(drop),
+            false => Ok(()),
+        };
+        let run = match placed {
+            Ok(()) => launch(&folder, &plan, &self.config).await,
+            Err(error) => launch::give_up(&folder, &plan, &error),
+        };
         // Its end, if it is that quick, is for `read_runs` to find.
         let running = Run { end: None, ..run.clone() };
         self.record(std::slice::from_ref(&running)).await;

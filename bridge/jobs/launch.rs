@@ -15,13 +15,15 @@ const START_TIME: Duration = Duration::from_secs(30);
 
 /// A run that cannot be started ends as such, so that it raises an alarm like any other.
 pub async fn launch(folder: &Folder, plan: &Plan, config: &Config) -> Run {
-    start(folder, plan, config).await.unwrap_or_else(|error| {
-        // Without its plan, a supervisor that starts late does nothing.
-        _ = folder.take_plan();
-        let run = plan.run(folder, clock::now().unix).not_started(&error);
-        _ = folder.write(&run);
-        run
-    })
+    start(folder, plan, config).await.unwrap_or_else(|error| give_up(folder, plan, &error))
+}
+
+pub(super) fn give_up(folder: &Folder, plan: &Plan, error: &anyhow::Error) -> Run {
+    // Without its plan, a supervisor that starts late does nothing.
+    _ = folder.take_plan();
+    let run = plan.run(folder, clock::now().unix).not_started(error);
+    _ = folder.write(&run);
+    run
 }
 
 async fn start(folder: &Folder, plan: &Plan, config: &Config) -> Result<Run> {
@@ -51,13 +53,16 @@ pub async fn start_pane(
     let socket = config.sockets().into_iter().next().context("`sockets` under [tmux] is empty")?;
     let verb = if origin == Origin::Run { "supervise" } else { "become" };
     let command = [own_binary()?, verb.into(), folder.path().into()];
-    let words = plan.name.chars().map(|c| if c.is_alphanumeric() { c } else { '-' });
-    let session = format!("{}-{}", words.collect::<String>(), &folder.id[folder.id.len() - 4..]);
-    let started = Server { socket: socket.clone() }
-        .start_session(&session, origin, &plan.name, &command)
-        .await;
+    let session = session_name(plan, folder);
+    let started =
+        Server::local(socket.clone()).start_session(&session, origin, &plan.name, &command).await;
     started.with_context(|| format!("cannot start a tmux session at {socket}"))?;
     Ok(session)
+}
+
+pub fn session_name(plan: &Plan, folder: &Folder) -> String {
+    let words = plan.name.chars().map(|c| if c.is_alphanumeric() { c } else { '-' });
+    format!("{}-{}", words.collect::<String>(), &folder.id[folder.id.len() - 4..])
 }
 
 pub fn own_binary() -> Result<OsString> {

@@ -21,7 +21,7 @@ mod watch;
 pub use cards::{job_card, outcome, overview};
 pub use folder::Folder;
 pub use keeper::{Keeper, Summary};
-pub use launch::{launch, own_binary, start_pane};
+pub use launch::{launch, own_binary, session_name, start_pane};
 pub use recorder::make_pipe;
 pub use run::{Cause, End, LOST, Plan, Progress, Run};
 pub use signals::Signals;

@@ -45,7 +45,7 @@ pub async fn supervise(folder: Folder) -> Result<()> {
     let (_lock, signals) = (folder.lock()?, Signals::catch()?);
     let run =
         Run { pid: rustix::process::getpid().as_raw_pid(), ..plan.run(&folder, clock::now().unix) };
-    let server = Server { socket: tmux::current_socket().context("this is not a tmux pane")? };
+    let server = Server::local(tmux::current_socket().context("this is not a tmux pane")?);
     let pane = std::env::var("TMUX_PANE")?;
     let masker =
         Masker::new(plan.secrets.iter().filter_map(|pattern| Regex::new(pattern).ok()).collect());

@@ -501,3 +501,100 @@ audit.message: { en: "A message to the agent", ko: "에이전트에게 보낸 �
 audit.decision:
   en: "→ %{answer} — by %{who}; sent: %{sent}; observed: %{outcome}"
   ko: "→ %{answer} — %{who}; 보낸 것: %{sent}; 결과: %{outcome}"
+
+command.diff: { en: "Page through what the last turn changed", ko: "마지막 턴이 바꾼 내용을 봅니다" }
+command.undo: { en: "Undo the last turn, after a preview", ko: "미리 본 뒤 마지막 턴을 되돌립니다" }
+tool.diff: { en: "Diff", ko: "변경 내용" }
+button.files: { en: "Files", ko: "파일 목록" }
+button.note: { en: "Note…", ko: "의견…" }
+button.undo: { en: "Undo", ko: "되돌리기" }
+button.undo_turn: { en: "Undo turn", ko: "턴 되돌리기" }
+button.undo_file: { en: "Undo file", ko: "파일 되돌리기" }
+button.undo_hunk: { en: "Undo hunk", ko: "이 부분 되돌리기" }
+button.redo: { en: "Take it back", ko: "되돌리기 취소" }
+button.confirm_undo: { en: "Write this", ko: "이대로 쓰기" }
+
+turn.changed: { en: "The turn has changed files", ko: "턴이 파일을 바꿨습니다" }
+turn.not_undoable: { en: "⚠ This turn cannot be undone: %{cause}.", ko: "⚠ 이 턴은 되돌릴 수 없습니다: %{cause}." }
+turn.home: { en: "a home folder gets no checkpoints", ko: "홈 폴더에는 체크포인트를 만들지 않습니다" }
+turn.off: { en: "checkpoints are off", ko: "체크포인트가 꺼져 있습니다" }
+turn.no_checkpoint: { en: "its first checkpoint was not finished", ko: "시작 체크포인트를 끝내지 못했습니다" }
+turn.too_slow: { en: "a checkpoint took over %{limit} seconds", ko: "체크포인트가 %{limit}초를 넘겼습니다" }
+turn.too_many: { en: "the folder has over %{limit} files", ko: "폴더의 파일이 %{limit}개를 넘습니다" }
+turn.too_large: { en: "the folder has over %{limit} MB of new files", ko: "폴더의 새 파일이 %{limit} MB를 넘습니다" }
+turn.too_much: { en: "git's output is over the limit of %{limit} MB", ko: "git의 출력이 한도인 %{limit} MB를 넘습니다" }
+turn.left_out:
+  en: "⚠ Not covered, being over %{limit} MB, unreadable, or ignored at one end of the turn: %{paths}"
+  ko: "⚠ %{limit} MB를 넘거나, 읽을 수 없거나, 턴 도중 무시 여부가 바뀌어 제외한 파일: %{paths}"
+turn.company:
+  en: "⚠ It may hold changes by these, which worked here at the same time: %{others}"
+  ko: "⚠ 같은 시간에 여기서 작업한 다음 세션의 변경이 섞였을 수 있습니다: %{others}"
+turn.cut_short:
+  en: "⚠ Its end was not reported, so it may hold edits that were made after it."
+  ko: "⚠ 턴의 끝이 보고되지 않아, 그 뒤에 한 수정이 섞였을 수 있습니다."
+turn.forgotten: { en: "That turn is no longer kept.", ko: "그 턴은 더 이상 보관하지 않습니다." }
+
+diff.turn: { en: "The turn of %{time}", ko: "%{time}의 턴" }
+diff.head: { en: "Changes since the last commit", ko: "마지막 커밋 이후의 변경" }
+diff.totals: { en: "Files changed: %{count} (+%{added} −%{removed})", ko: "바뀐 파일: %{count}개 (+%{added} −%{removed})" }
+diff.more: { en: "… and %{count} more", ko: "… 외 %{count}개" }
+diff.new: { en: "new", ko: "새 파일" }
+diff.deleted: { en: "deleted", ko: "삭제" }
+diff.mode: { en: "new mode", ko: "모드 변경" }
+diff.binary: { en: "binary", ko: "바이너리" }
+diff.hunk: { en: "Hunk %{number} of %{count}, lines %{first}–%{last}", ko: "%{count}곳 중 %{number}번째, %{first}–%{last}행" }
+diff.page: { en: "Page %{number} of %{count}", ko: "%{count}쪽 중 %{number}쪽" }
+diff.cut: { en: "Long lines are cut. The patch has them whole.", ko: "긴 줄은 잘랐습니다. 전체는 패치에 있습니다." }
+diff.too_large: { en: "The patch is too large to attach.", ko: "패치가 너무 커서 첨부하지 못했습니다." }
+diff.closed: { en: "This diff is closed. /diff opens it again.", ko: "닫힌 변경 내용입니다. /diff로 다시 여세요." }
+diff.needs_hooks:
+  en: "No turn of this session has been reported. Hooks bring undo: panetap hook install"
+  ko: "이 세션에서 보고된 턴이 없습니다. 훅을 설치하면 되돌릴 수 있습니다: panetap hook install"
+diff.no_turn: { en: "No finished turn of this session has changed a file.", ko: "이 세션의 끝난 턴 가운데 파일을 바꾼 것이 없습니다." }
+diff.no_repository: { en: "This folder is in no git repository.", ko: "이 폴더는 git 저장소에 속하지 않습니다." }
+diff.note_on_lines: { en: "About `%{path}`, lines %{first}-%{last}:", ko: "`%{path}` %{first}-%{last}행에 대해:" }
+diff.note_on_file: { en: "About `%{path}`:", ko: "`%{path}` 파일에 대해:" }
+
+undo.ask_turn: { en: "Undo the turn of %{time}?", ko: "%{time}의 턴을 되돌릴까요?" }
+undo.ask_file: { en: "Undo this file of the turn of %{time}?", ko: "%{time}의 턴에서 이 파일을 되돌릴까요?" }
+undo.ask_hunk: { en: "Undo this hunk of the turn of %{time}?", ko: "%{time}의 턴에서 이 부분을 되돌릴까요?" }
+undo.ask_redo: { en: "Take back the undo of %{time}?", ko: "%{time}의 되돌리기를 취소할까요?" }
+undo.done: { en: "Undone. The agent is told with your next message.", ko: "되돌렸습니다. 다음 메시지와 함께 에이전트에게 알립니다." }
+undo.redone: { en: "Taken back. The agent is told with your next message.", ko: "되돌리기를 취소했습니다. 다음 메시지와 함께 에이전트에게 알립니다." }
+undo.nothing: { en: "There is nothing to write: that is undone already.", ko: "쓸 내용이 없습니다. 이미 되돌려져 있습니다." }
+undo.running:
+  en: "A turn is running in this checkout: %{session}. Nothing was written."
+  ko: "이 체크아웃에서 턴이 진행 중입니다: %{session}. 아무것도 쓰지 않았습니다."
+undo.void:
+  en: "The files have changed since the preview. Nothing was written."
+  ko: "미리 본 뒤에 파일이 바뀌었습니다. 아무것도 쓰지 않았습니다."
+undo.unsaved:
+  en: "%{path} is too large or cannot be read, so it cannot be saved first. Nothing was written."
+  ko: "%{path} 파일이 너무 크거나 읽을 수 없어 미리 저장하지 못합니다. 아무것도 쓰지 않았습니다."
+undo.conflict:
+  en: "Later edits conflict with this undo. Nothing was written."
+  ko: "나중에 한 수정과 충돌합니다. 아무것도 쓰지 않았습니다."
+undo.conflict_hint: { en: "/diff can undo the other files and hunks one by one.", ko: "나머지 파일과 부분은 /diff에서 하나씩 되돌릴 수 있습니다." }
+undo.whole_file:
+  en: "(changed, deleted or replaced since, in a way that cannot be merged)"
+  ko: "(그 뒤에 병합할 수 없는 방식으로 수정, 삭제 또는 대체됨)"
+undo.side_now: { en: "now", ko: "현재" }
+undo.side_wanted: { en: "after the undo", ko: "되돌린 뒤" }
+undo.failed:
+  en: "⚠ An undo stopped partway: %{cause}. Nothing is lost: undo again, or take it back."
+  ko: "⚠ 되돌리기가 중간에 멈췄습니다: %{cause}. 잃은 것은 없습니다. 다시 되돌리거나 취소하세요."
+undo.crash: { en: "panetap was stopped", ko: "panetap이 중단됨" }
+undo.just_changed: { en: "a file has just been changed", ko: "파일이 방금 바뀜" }
+
+worktree.made:
+  en: "Another turn holds the checkout, so this has a worktree of its own: %{path}, on the branch %{branch}."
+  ko: "다른 턴이 체크아웃을 쓰고 있어 별도 워크트리에서 시작했습니다: %{path}, 브랜치 %{branch}."
+worktree.failed:
+  en: "Not started: another turn holds the checkout, and no worktree could be made"
+  ko: "시작하지 않음: 다른 턴이 체크아웃을 쓰고 있고 워크트리를 만들지 못했습니다"
+worktree.kept:
+  en: "The worktree of %{branch} stays: it holds work that is not merged."
+  ko: "%{branch} 워크트리에 병합하지 않은 작업이 있어 남겨 둡니다."
+worktree.shared:
+  en: "⚠ This session shares its checkout with another. They can overwrite each other's edits."
+  ko: "⚠ 이 세션은 다른 세션과 같은 체크아웃을 씁니다. 서로의 수정을 덮어쓸 수 있습니다."

@@ -14,12 +14,14 @@ use super::Inlets;
 use super::agents::Agents;
 use super::desk::Errand;
 use super::hub::Call;
+use super::turns::{Turns, Undo};
 use super::wire::{SOCKET, Wire};
 use crate::agents::message::{Message, Whence};
 use crate::cli::parse::state_name;
 use crate::command::Command;
 use crate::engine::{Actor, Engine, Event, Listing, Overview, Request};
 use crate::secrets::Masker;
+use crate::turns::Part;
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -27,12 +29,28 @@ pub enum Query {
     List,
     Command(Command),
     History(Option<String>),
-    Answer { id: String, choices: Vec<String>, text: Option<String>, confirmed: bool },
-    Agent { whence: Whence, message: Box<Message> },
+    Answer {
+        id: String,
+        choices: Vec<String>,
+        text: Option<String>,
+        confirmed: bool,
+    },
+    /// The preview for the turn with this id.
+    Propose(String),
+    Undo(Undo),
+    Agent {
+        whence: Whence,
+        message: Box<Message>,
+    },
 }
 
 /// The caller holds the folder's lock, so a socket that is already there is a dead one.
-pub fn serve(state_dir: &Path, inlets: Inlets, agents: Arc<Agents>) -> Result<()> {
+pub fn serve(
+    state_dir: &Path,
+    inlets: Inlets,
+    agents: Arc<Agents>,
+    turns: Arc<Turns>,
+) -> Result<()> {
     let path = state_dir.join(SOCKET);
     _ = std::fs::remove_file(&path);
     let listener = UnixListener::bind(&path)
@@ -41,7 +59,9 @@ pub fn serve(state_dir: &Path, inlets: Inlets, agents: Arc<Agents>) -> Result<()
     tokio::spawn(async move {
         loop {
             match listener.accept().await {
-                Ok((stream, _)) => _ = tokio::spawn(attend(stream, inlets.clone(), agents.clone())),
+                Ok((stream, _)) => {
+                    _ = tokio::spawn(attend(stream, inlets.clone(), agents.clone(), turns.clone()))
+                }
                 // Out of file handles, most likely.
                 Err(_) => tokio::time::sleep(std::time::Duration::from_secs(1)).await,
             }
@@ -56,15 +76,20 @@ pub async fn ask(state_dir: &Path, query: &Query) -> Result<Value> {
     wire.reply().await
 }
 
-async fn attend(stream: UnixStream, inlets: Inlets, agents: Arc<Agents>) -> Result<()> {
+async fn attend(
+    stream: UnixStream,
+    inlets: Inlets,
+    agents: Arc<Agents>,
+    turns: Arc<Turns>,
+) -> Result<()> {
     // The socket had wider permissions for a moment after it was made.
     let user = stream.peer_cred()?.uid();
     ensure!(user == rustix::process::geteuid().as_raw(), "another user");
     let mut wire = Wire::accepted(stream);
+    let actor = Actor { service: "command", user: user.into(), ..Actor::default() };
     let reply = match wire.receive().await {
         Ok(Query::List) => Ok(inlets.hub.call(Call::List).await.unwrap_or_default()),
         Ok(Query::Answer { id, choices, text, confirmed }) => {
-            let actor = Actor { service: "command", user: user.into(), ..Actor::default() };
             answer(&inlets, actor, Request::Command { id, choices, text, confirmed }).await
         }
         Ok(Query::Command(command)) => {
@@ -73,6 +98,11 @@ async fn attend(stream: UnixStream, inlets: Inlets, agents: Arc<Agents>) -> Resu
         Ok(Query::History(name)) => {
             run_errand(&inlets, |done| Errand::History { name, done }).await
         }
+        Ok(Query::Propose(turn)) => {
+            async { Ok(json!(turns.propose(&turns.by_id(&turn).await?, Part::All, &actor).await?)) }
+                .await
+        }
+        Ok(Query::Undo(undo)) => turns.undo(&undo, &actor).await.map(|done| json!(done)),
         Ok(Query::Agent { whence, message }) => return agents.attend(wire, whence, *message).await,
         Err(_) => Err(anyhow!("the request is malformed, or longer than 2 MB")),
     };

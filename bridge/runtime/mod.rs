@@ -8,6 +8,7 @@ mod heartbeat;
 mod hub;
 mod outlets;
 mod service;
+pub mod turns;
 pub mod wire;
 
 use std::collections::BTreeSet;
@@ -29,6 +30,7 @@ use service::Service;
 use tokio::net::TcpListener;
 use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::mpsc;
+use turns::Turns;
 
 use crate::config::{Bot, Config};
 use crate::engine::{Event, PAGE};
@@ -39,7 +41,7 @@ use crate::{clock, command};
 
 const DEFAULT_PORT: u16 = 7468;
 /// The commands that have a button on the page. The others are typed.
-const PAGE_TOOLS: [&str; 7] = ["session", "stop", "mode", "screen", "keys", "jobs", "help"];
+const PAGE_TOOLS: [&str; 8] = ["session", "stop", "mode", "diff", "screen", "keys", "jobs", "help"];
 const QUEUED_EVENTS: usize = 256;
 
 /// The ways in for what people do.
@@ -55,7 +57,7 @@ pub async fn run(config: Config) -> Result<()> {
     tmux::check_installed()?;
     let profiles = Arc::new(config.profiles()?);
     let store = Store::open(&config.state_dir()?).await?;
-    let keeper = Keeper::new(config.clone(), store.clone(), clock::now().unix).await?;
+    config.jobs()?;
     let (mut terminate, mut interrupt) =
         (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
     let (events, from_tmux) = mpsc::channel(QUEUED_EVENTS);
@@ -84,16 +86,34 @@ pub async fn run(config: Config) -> Result<()> {
     }
 
     let mut hub = Hub::new(store.clone(), outlets.clone(), &config);
-    let agents = Agents::new(config.clone(), store.clone(), inlets.hub.clone(), outlets.clone());
-    let desk =
-        Desk::new(config.clone(), store.clone(), keeper, outlets, inlets.hub.clone()).await?;
+    let turns = Arc::new(
+        Turns::new(config.clone(), store.clone(), inlets.hub.clone(), outlets.clone()).await?,
+    );
+    let keeper =
+        Keeper::new(config.clone(), store.clone(), turns.clone(), clock::now().unix).await?;
+    let agents = Agents::new(
+        config.clone(),
+        store.clone(),
+        turns.clone(),
+        inlets.hub.clone(),
+        outlets.clone(),
+    );
+    let desk = Desk::new(
+        config.clone(),
+        store.clone(),
+        keeper,
+        turns.clone(),
+        outlets,
+        inlets.hub.clone(),
+    )
+    .await?;
     let sockets = config.sockets();
     hub.handle(Event::Away(desk.is_away())).await;
     restore(&mut hub, &store, &sockets).await?;
     // Old cards are matched with their panes before any tap on them can arrive.
     let first_sweeps = sockets.iter().map(async |socket| {
         let mut watcher =
-            Watcher::new(Server { socket: socket.clone() }, config.exclude(), profiles.clone());
+            Watcher::new(Server::local(socket.clone()), config.exclude(), profiles.clone());
         (watcher.poll().await, watcher, socket.clone())
     });
     for (seen, watcher, socket) in join_all(first_sweeps).await {
@@ -106,7 +126,7 @@ pub async fn run(config: Config) -> Result<()> {
     for (cards, service) in services {
         service.start(cards, inlets.clone(), config.remind.quiet).await?;
     }
-    if let Err(error) = control::serve(&config.state_dir()?, inlets, Arc::new(agents)) {
+    if let Err(error) = control::serve(&config.state_dir()?, inlets, Arc::new(agents), turns) {
         tracing::error!(
             "hooks, headless agents, `panetap list`, `answer` and `jobs` are off: {error:#}"
         );

@@ -4,6 +4,7 @@ mod audit;
 mod chats;
 mod grants;
 mod jobs;
+mod turns;
 
 use std::collections::BTreeMap;
 use std::fs::{DirBuilder, File, TryLockError};
@@ -16,6 +17,7 @@ use anyhow::{Context, Result, bail};
 pub use jobs::JobState;
 use sqlx::SqlitePool;
 use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, SqliteSynchronous};
+pub use turns::Which;
 
 use crate::engine::{Channel, Memory, PaneId, Record, Stored};
 

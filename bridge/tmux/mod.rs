@@ -11,9 +11,9 @@ mod tty;
 mod watcher;
 
 use once_cell::sync::Lazy;
-pub use query::{Capture, capture};
+pub use query::{Capture, capture, list};
 use regex::Regex;
-pub use server::{Server, check_installed, current_socket};
+pub use server::{Fault, Server, check_installed, current_socket};
 pub use tty::{Probe, descendants};
 pub use watcher::{Order, Watcher};
 

@@ -56,6 +56,10 @@ pub fn check_installed() -> anyhow::Result<()> {
 }
 
 impl Server {
+    pub fn local(socket: String) -> Self {
+        Server { socket }
+    }
+
     /// Runs a command a line, and gives what they print. One that fails does not stop the next.
     pub async fn run(&self, script: &str) -> Result<String, Fault> {
         let end = nonce();

@@ -95,6 +95,7 @@ fn after_a_restart_the_screen_takes_over_and_a_plan_is_whole() {
     let Some((mut world, chat, claude)) = claude(Service::Telegram) else { return };
     claude.play("bash-short");
     let card = chat.card_with("Allow");
+    world.wait_until_stored(&card);
     world.restart(&chat);
     chat.closed(&card, "panetap has restarted");
     chat.tap(&chat.card_with("Yes"), "Yes");

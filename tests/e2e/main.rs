@@ -25,3 +25,4 @@ mod secrets;
 mod services;
 mod text;
 mod threads;
+mod turns;

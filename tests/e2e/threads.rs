@@ -17,6 +17,7 @@ fn a_thread_outlasts_a_restart_archiving_and_deletion(service: Service) {
     let first = chat.card("One?");
     assert_eq!((first.thread.is_some(), chat.state().threads.len()), (true, 1));
 
+    world.wait_until_stored(&first);
     world.restart(&chat);
     chat.state().threads[0].is_shut = true;
     chat.tap(&chat.card("One?"), "Yes");

@@ -170,9 +170,10 @@ impl Driver {
 
     async fn begin_turn(&self, agent: &impl Agent, text: &str) -> Result<()> {
         self.standing.send_modify(|standing| standing.is_working = true);
-        _ = self.bridge.tell(Message::Report(Heard::Started { hook_answers: false })).await;
-        show(">", text);
-        agent.say(text.to_owned()).await
+        let news = self.bridge.begin_turn(false, text.starts_with('/')).await;
+        let text = news.map_or(text.to_owned(), |news| format!("{news}\n\n{text}"));
+        show(">", &text);
+        agent.say(text).await
     }
 
     /// A turn that was cut short has no text.

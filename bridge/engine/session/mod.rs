@@ -22,7 +22,7 @@ use pane_parser::{Mode, State};
 use rust_i18n::t;
 use turn::{Rest, reply_of};
 
-use super::{Actor, Heard, Look, Origin, Refusal, Turn};
+use super::{Actor, Footer, Heard, Look, Origin, Refusal, Turn};
 
 /// What a person can want of a session.
 #[derive(Clone, Debug)]
@@ -49,6 +49,7 @@ pub(super) struct Session {
     rest: Option<Rest>,
     /// The reply that a hook has reported, until the screen shows that the turn is over.
     said: Option<Said>,
+    footer: Option<Footer>,
     /// The last reply that came from a hook or a driver, masked.
     pub reply: Option<Arc<str>>,
     link: Option<Link>,
@@ -62,7 +63,16 @@ impl Session {
         });
         let stored = memory.clone();
         memory.recover(turn);
-        Session { memory, stored, errand: None, rest: None, said: None, reply: None, link: None }
+        Session {
+            memory,
+            stored,
+            errand: None,
+            rest: None,
+            said: None,
+            footer: None,
+            reply: None,
+            link: None,
+        }
     }
 
     pub fn is_agent(&self) -> bool {
@@ -98,8 +108,11 @@ impl Session {
                 self.link = None;
                 self.leave(look, turn);
             }
+            Heard::Changed(footer) => self.footer = Some(footer),
             _ if self.is_linked() || !self.is_agent() => {}
-            Heard::Started { .. } => (self.memory.work, self.said) = (Work::Begun, None),
+            Heard::Started { .. } => {
+                (self.memory.work, self.said, self.footer) = (Work::Begun, None, None)
+            }
             Heard::Ended(said) => (self.memory.work, self.said) = (Work::Seen, Some(said)),
             Heard::Asks(_) | Heard::Ran(_) => {}
         }
@@ -182,7 +195,7 @@ impl Session {
         self.interrupt(look, turn);
         let kept = Memory { is_muted: self.memory.is_muted, ..Memory::default() };
         std::mem::replace(&mut self.memory, kept).say_goodbye(turn);
-        (self.rest, self.said, self.reply) = (None, None, None);
+        (self.rest, self.said, self.footer, self.reply) = (None, None, None, None);
     }
 
     fn store(&mut self, look: &Look, turn: &mut Turn) {

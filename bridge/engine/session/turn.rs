@@ -91,8 +91,9 @@ impl Session {
         presence: (bool, bool),
         turn: &mut Turn,
     ) {
-        if !said.text.trim().is_empty() {
+        if !said.text.trim().is_empty() || self.footer.is_some() {
             let card = self.memory.reply_card(turn.masker.mask(&said.text), said.is_error, turn);
+            let card = self.footer.take().unwrap_or_default().put_on(card);
             self.reply = Some(card.text.as_str().into());
             self.send_reply(card, look, presence, turn);
         }

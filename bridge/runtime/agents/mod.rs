@@ -17,6 +17,7 @@ use tokio::sync::mpsc;
 
 use super::hub::{Call, Line};
 use super::outlets::Outlets;
+use super::turns::Turns;
 use super::wire::Wire;
 use crate::agents::message::{Message, Response, Whence};
 use crate::command::notice;
@@ -38,6 +39,7 @@ pub struct Agents {
     rules: Vec<Rule>,
     irreversible: Irreversible,
     store: Store,
+    turns: Arc<Turns>,
     hub: Line,
     outlets: Outlets,
     petitions: AtomicU64,
@@ -45,8 +47,15 @@ pub struct Agents {
 }
 
 impl Agents {
-    pub fn new(config: Arc<Config>, store: Store, hub: Line, outlets: Outlets) -> Self {
+    pub fn new(
+        config: Arc<Config>,
+        store: Store,
+        turns: Arc<Turns>,
+        hub: Line,
+        outlets: Outlets,
+    ) -> Self {
         Agents {
+            turns,
             masker: config.masker(),
             rules: config.rules(),
             irreversible: config.irreversible(),
@@ -84,8 +93,7 @@ impl Agents {
             Message::Ask(asking) => self.ask(wire, &whence, look, asking).await,
             Message::Attach => self.attach(wire, &look).await,
             Message::Report(heard) => {
-                self.report(&look, heard).await;
-                wire.send_reply(Ok(())).await
+                wire.send_reply(Ok(self.follow(&look, &whence, heard).await)).await
             }
             Message::Notify(text) => wire.send_reply(self.pass_on(&look, &text, None).await).await,
             Message::File { path, caption } => {
@@ -117,6 +125,22 @@ impl Agents {
         };
         let sessions = self.hub.sessions_once(patience, |all| all.iter().any(is_it)).await;
         sessions.into_iter().find(is_it).map(|session| session.look)
+    }
+
+    /// The agent waits meanwhile. Gives what it is to be told with its message.
+    async fn follow(&self, look: &Look, whence: &Whence, heard: Heard) -> Option<String> {
+        // Outside tmux, nothing would show that a turn has been interrupted.
+        match heard {
+            Heard::Started { is_command, .. } if !look.is_detached() => {
+                self.report(look, heard).await;
+                self.turns.begin(look, Path::new(&whence.folder)).await;
+                return if is_command { None } else { self.turns.take_news(look).await };
+            }
+            Heard::Ended(_) => self.turns.end(look).await,
+            _ => {}
+        }
+        self.report(look, heard).await;
+        None
     }
 
     async fn report(&self, look: &Look, heard: Heard) {

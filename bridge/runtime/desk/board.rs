@@ -45,13 +45,13 @@ impl Boards {
 }
 
 impl Desk {
-    pub(super) async fn update_boards(&mut self) {
-        let (sessions, now) = (self.hub.sessions().await, clock::now().steady);
+    pub(super) fn update_boards(&mut self, sessions: &[Overview]) {
+        let now = clock::now().steady;
         for (service, board) in self.boards.0.iter_mut().filter(|(_, board)| now >= board.next_edit)
         {
             let card = Card {
                 key: board.card.key.clone(),
-                ..draw(&sessions, *service == PAGE, self.is_away, &self.masker)
+                ..draw(sessions, *service == PAGE, self.is_away, &self.masker)
             };
             if card != board.card {
                 self.outlets.tell(service, &card, &Place::Own);

@@ -28,7 +28,7 @@ impl Desk {
         argument: &str,
         caller: &Caller,
     ) -> Result<Reply> {
-        let needed = if matches!(verb, Verb::Session | Verb::Read | Verb::Screen) {
+        let needed = if matches!(verb, Verb::Session | Verb::Read | Verb::Screen | Verb::Diff) {
             Can::View
         } else {
             Can::All
@@ -39,6 +39,8 @@ impl Desk {
         let (wish, reply) = match verb {
             Verb::Screen => return self.screen(session).await.map(Reply::card),
             Verb::Get => return self.get(session, argument).await.map(Reply::card),
+            Verb::Diff => return self.diff(session, caller).await,
+            Verb::Undo => return self.undo_last(session, caller).await,
             Verb::Close => {
                 let notes = vec![board::status(session, None), t!("session.close_note").into()];
                 let card = Card { notes, ..self.card_of(session, t!("session.close")) };
@@ -101,7 +103,11 @@ impl Desk {
         card.notes.extend(session.is_agent.then(|| t!("session.how").into()));
         card.buttons
             .extend(session.ask.clone().map(|ask| Command::Show(ask).button(t!("button.prompt"))));
-        let for_agent = [(Verb::Stop, t!("tool.stop")), (Verb::Mode, t!("tool.mode"))];
+        let for_agent = [
+            (Verb::Stop, t!("tool.stop")),
+            (Verb::Mode, t!("tool.mode")),
+            (Verb::Diff, t!("tool.diff")),
+        ];
         let mute = if session.is_muted {
             (Verb::Unmute, t!("button.unmute"))
         } else {

@@ -5,7 +5,9 @@ mod board;
 mod controls;
 mod jobs;
 mod offers;
+mod pager;
 mod pending;
+mod review;
 mod rules;
 mod sessions;
 mod start;
@@ -17,6 +19,7 @@ use anyhow::Result;
 use board::Boards;
 use bots::Card;
 use offers::Offers;
+use review::Reviews;
 use rust_i18n::t;
 use serde_json::{Value, json};
 use tokio::sync::{mpsc, oneshot};
@@ -25,6 +28,7 @@ use tokio::time::MissedTickBehavior;
 use super::heartbeat::Heartbeat;
 use super::hub::Line;
 use super::outlets::Outlets;
+use super::turns::Turns;
 use crate::clock;
 use crate::command::{self, Command};
 use crate::config::Config;
@@ -85,6 +89,8 @@ pub struct Desk {
     hub: Line,
     boards: Boards,
     offers: Offers,
+    reviews: Reviews,
+    turns: Arc<Turns>,
     is_away: bool,
 }
 
@@ -110,10 +116,13 @@ impl Desk {
         config: Arc<Config>,
         store: Store,
         keeper: Keeper,
+        turns: Arc<Turns>,
         outlets: Outlets,
         hub: Line,
     ) -> Result<Self> {
         Ok(Desk {
+            turns,
+            reviews: Reviews::default(),
             masker: Arc::new(config.masker()),
             boards: Boards::load(&store, &outlets).await?,
             offers: Offers::default(),
@@ -146,6 +155,7 @@ impl Desk {
             self.raise(alarms).await;
             self.keeper.record(&runs).await;
             self.expire_offers(now);
+            self.expire_reviews(now);
             if let Some(errand) = errand {
                 self.attend(errand, now).await;
                 continue;
@@ -153,7 +163,9 @@ impl Desk {
             let alarms = self.keeper.start_due(now).await;
             self.raise(alarms).await;
             // These pass through the engine's task, so the heartbeat stops if that does.
-            self.update_boards().await;
+            let sessions = self.hub.sessions().await;
+            self.update_boards(&sessions);
+            self.turns.tick(&sessions).await;
             if let Some(reminders) = &mut reminders {
                 self.remind(reminders, now).await;
             }
@@ -235,6 +247,7 @@ impl Desk {
             Some(Command::Audit) => self.audit(scope).await.map(Reply::card),
             Some(Command::Rules) => self.list_rules(scope, now).await.map(Reply::card),
             Some(Command::Revoke(id)) => self.revoke(&id, scope, now).await.map(Reply::card),
+            Some(Command::Review(review)) => self.review(review, caller).await,
             Some(Command::Help) => Ok(Reply::card(command::help())),
             Some(Command::Board) => self.post_board(caller).await,
             Some(Command::New(place)) => self.start(&place, caller).await,

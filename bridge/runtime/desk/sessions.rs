@@ -70,6 +70,8 @@ impl Desk {
                 | Verb::Screen
                 | Verb::Keys
                 | Verb::Get
+                | Verb::Diff
+                | Verb::Undo
                 | Verb::Mute
                 | Verb::Unmute
                 | Verb::Close

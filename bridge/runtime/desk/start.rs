@@ -74,20 +74,22 @@ impl Desk {
         }
         let folder = Folder::at(self.config.state_dir()?.join("starts").join(new_key()));
         std::fs::DirBuilder::new().recursive(true).mode(0o700).create(folder.path())?;
-        let found = match start_pane(&folder, &plan, Origin::Agent, &self.config).await {
-            Ok(name) => Ok((self.wait_for(&name).await, name)),
-            Err(error) => Err(error),
+        let starting = async {
+            let moved = self.turns.place(&mut plan, &folder, false).await?;
+            let name = start_pane(&folder, &plan, Origin::Agent, &self.config).await?;
+            anyhow::Ok((self.wait_for(&name).await, name, moved))
         };
+        let found = starting.await;
         // A plan that nobody has taken holds the environment.
         _ = std::fs::remove_dir_all(folder.path());
-        let (Some(session), name) = found? else {
+        let (Some(session), name, moved) = found? else {
             bail!(t!("new.failed", agent = agent.name()).into_owned());
         };
         let attach = ["tmux", "-S", &session.look.pane.socket, "attach", "-t", &name];
         let card = Card {
             text: t!(if agent.protocol.is_some() { "new.how_headless" } else { "new.how" }).into(),
             body: self.masker.mask(&shell_words::join(attach)),
-            notes: vec![t!("session.how").into()],
+            notes: moved.into_iter().chain([t!("session.how").into()]).collect(),
             is_silent: false,
             ..self.card_of(&session, t!("new.started", agent = agent.name()))
         };

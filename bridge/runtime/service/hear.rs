@@ -9,7 +9,7 @@ use tokio::sync::{mpsc, oneshot};
 
 use super::{Link, QUEUED_ACTS};
 use crate::clock;
-use crate::command::{Command, NOTICE_ID, Verb, new_key, tag};
+use crate::command::{Command, NOTICE_ID, Review, Verb, new_key, tag};
 use crate::engine::{self, Actor, Refusal, Request};
 use crate::files::{self, Received};
 use crate::runtime::access::Access;
@@ -105,9 +105,13 @@ impl Link {
             return Err(Refusal::notice(t!("refusal.late_reply")));
         }
         match act {
-            Act::Press { id, action, thread, .. } if id == NOTICE_ID => {
-                let command = Command::parse(&action)
+            Act::Press { id, action, thread, text, .. } if id == NOTICE_ID => {
+                let mut command = Command::parse(&action)
                     .ok_or_else(|| Refusal::notice(t!("refusal.not_open")))?;
+                if let Command::Review(Review::Note { text: note, .. }) = &mut command {
+                    *note =
+                        text.filter(|text| !text.trim().is_empty()).ok_or(Refusal::NeedsText)?;
+                }
                 let session = thread
                     .as_ref()
                     .filter(|_| self.name == engine::PAGE)

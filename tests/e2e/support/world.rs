@@ -71,6 +71,17 @@ impl World {
         chat.wait_connected();
     }
 
+    /// Telegram gets a card twice if the bridge is killed before it has stored the message's id.
+    #[track_caller]
+    pub fn wait_until_stored(&self, card: &super::chat::Message) {
+        let query = "SELECT 1 FROM (SELECT message FROM messages UNION SELECT message FROM notices) WHERE message LIKE '%' || ?";
+        let script = "import sqlite3, sys; assert sqlite3.connect(sys.argv[1]).execute(sys.argv[2], sys.argv[3:]).fetchall()";
+        let database = self.path(".local/state/panetap/panetap.db").display().to_string();
+        wait_until("the message to be stored", || {
+            super::runs(&["python3", "-c", script, &database, query, &card.id.to_string()])
+        });
+    }
+
     pub fn add(&mut self, service: Service) -> Chat {
         let chat = Chat::start(service);
         self.config += &chat.config();

@@ -1,8 +1,11 @@
 //! What a person can ask of the bridge beside an answer: typed after a slash, or from a button.
 
+mod review;
+
 use std::fmt;
 
 use bots::{Button, Card, Purpose};
+pub use review::Review;
 use rust_i18n::t;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
@@ -11,7 +14,7 @@ use sha2::{Digest, Sha256};
 pub const NOTICE_ID: &str = "do";
 
 /// The commands of every service's menu, and of `/help`. An argument in brackets may be left out.
-const LISTED: [&str; 24] = [
+const LISTED: [&str; 26] = [
     "board",
     "new [where]",
     "session [session]",
@@ -21,6 +24,8 @@ const LISTED: [&str; 24] = [
     "clear [session]",
     "compact [text]",
     "agent command",
+    "diff [session]",
+    "undo [session]",
     "screen [session]",
     "keys [session]",
     "get path",
@@ -75,6 +80,7 @@ pub enum Command {
     Audit,
     Rules,
     Revoke(String),
+    Review(Review),
 }
 
 /// What can be done with a session.
@@ -88,6 +94,8 @@ pub enum Verb {
     Clear,
     Compact,
     Agent,
+    Diff,
+    Undo,
     Screen,
     Keys,
     Get,
@@ -141,7 +149,7 @@ impl Command {
             "resume" => Command::Resume(argument),
             "stoprun" => Command::Stop(argument),
             "log" => Command::Log(argument),
-            _ => return None,
+            name => Command::Review(Review::parse(name, of?, &argument)?),
         })
     }
 
@@ -162,6 +170,7 @@ impl fmt::Display for Command {
                 write!(f, "{verb}>{key} {argument}")
             }
             Command::Take { offer, index } => write!(f, "take>{offer} {index}"),
+            Command::Review(review) => review.fmt(f),
             Command::Audit => write!(f, "log"),
             Command::Rules => write!(f, "rules"),
             Command::Revoke(id) => write!(f, "revoke {id}"),

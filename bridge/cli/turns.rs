@@ -1,0 +1,88 @@
+//! `panetap diff` and `panetap undo`, for the last turn in the current folder's checkout.
+
+use std::io::{IsTerminal, Write};
+
+use anyhow::{Context, Result, bail, ensure};
+use bots::{Card, visible};
+
+use crate::config::Config;
+use crate::runtime::control::{self, Query};
+use crate::runtime::turns::{Proposal, cards};
+use crate::store::{Store, Which};
+use crate::turns::{Turn, Vault, top_of};
+
+#[derive(clap::Args)]
+pub struct UndoArgs {
+    /// Do not ask after the preview
+    #[arg(long, short)]
+    yes: bool,
+    /// Take back the last undo instead
+    #[arg(long)]
+    redo: bool,
+}
+
+pub async fn diff(config: &Config) -> Result<String> {
+    let turn = last(config, false).await?;
+    let caveats = cards::caveats(&turn, &config.masker());
+    ensure!(turn.fault.is_none(), "{} `git diff` shows what is not committed.", caveats[0]);
+    caveats.iter().for_each(|caveat| eprintln!("{}", visible(caveat)));
+    let patch: Vec<u8> = turn
+        .changes(&Vault::of(&config.state_dir()?, &turn.top), true)?
+        .into_iter()
+        .flat_map(|change| change.text)
+        .collect();
+    // A pipe gets the bytes themselves, which `git apply` needs.
+    if std::io::stdout().is_terminal() {
+        return Ok(visible(&String::from_utf8_lossy(&patch)));
+    }
+    _ = std::io::stdout().write_all(&patch);
+    Ok(String::new())
+}
+
+pub async fn undo(args: UndoArgs, config: &Config) -> Result<String> {
+    let (turn, state_dir) = (last(config, args.redo).await?, config.state_dir()?);
+    let Proposal { card, undo } =
+        serde_json::from_value(control::ask(&state_dir, &Query::Propose(turn.id)).await?)?;
+    _ = writeln!(
+        std::io::stdout(),
+        "{}",
+        visible(&[card.body.trim_end(), &card.notes.join("\n")].join("\n\n"))
+    );
+    let Some(undo) = undo else { bail!(card.question) };
+    if !args.yes {
+        ensure!(
+            std::io::stdin().is_terminal(),
+            "nothing was written: add --yes to go ahead without a terminal"
+        );
+        eprint!("{} [y/N] ", card.question);
+        let answer = std::io::stdin().lines().next().transpose()?.unwrap_or_default();
+        ensure!(
+            ["y", "yes", "네", "예"].contains(&answer.trim().to_lowercase().as_str()),
+            "nothing was written"
+        );
+    }
+    let (card, is_done): (Card, bool) =
+        serde_json::from_value(control::ask(&state_dir, &Query::Undo(undo)).await?)?;
+    let hint = "`panetap undo --redo` takes this back.";
+    ensure!(is_done, "{} {hint}", card.question);
+    Ok(format!("{} {hint}\n", card.question))
+}
+
+async fn last(config: &Config, is_undo: bool) -> Result<Turn> {
+    let folder = std::env::current_dir()?;
+    let (top, store) = (top_of(&folder)?, Store::open_beside(&config.state_dir()?).await?);
+    // Without a repository, the session's folder may be any of those above.
+    let is_repository = top.join(".git").exists();
+    for top in top.ancestors().take(if is_repository { 1 } else { usize::MAX }) {
+        if let Some(store) = &store
+            && let Some(turn) = store.last_turn(Which::Checkout(top), is_undo).await?
+        {
+            return Ok(turn);
+        }
+    }
+    let advice = "only hooks (`panetap hook install`) and headless agents report turns";
+    None.with_context(|| match is_undo {
+        true => format!("nothing has been undone in {}", top.display()),
+        false => format!("no turn is known to have changed a file in {}: {advice}", top.display()),
+    })
+}

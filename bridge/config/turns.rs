@@ -1,0 +1,49 @@
+//! `[checkpoints]` and `[worktrees]`.
+
+use globset::{Glob, GlobSet};
+use serde::Deserialize;
+
+#[derive(Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Checkpoints {
+    pub enabled: bool,
+}
+
+#[derive(Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Worktrees {
+    pub copy: Names,
+}
+
+/// Patterns for files and folders, by name or by path.
+#[derive(Deserialize)]
+#[serde(try_from = "Vec<String>")]
+pub struct Names(pub GlobSet);
+
+impl Default for Checkpoints {
+    fn default() -> Self {
+        Checkpoints { enabled: true }
+    }
+}
+
+impl Default for Worktrees {
+    fn default() -> Self {
+        Worktrees {
+            copy: vec![".env".to_owned(), "node_modules".to_owned()]
+                .try_into()
+                .expect("valid patterns"),
+        }
+    }
+}
+
+impl TryFrom<Vec<String>> for Names {
+    type Error = globset::Error;
+
+    fn try_from(names: Vec<String>) -> Result<Self, Self::Error> {
+        // As they would stand in a `.gitignore`.
+        let globs = names
+            .iter()
+            .map(|name| Glob::new(name.trim().trim_start_matches("./").trim_matches('/')));
+        GlobSet::new(globs.collect::<Result<Vec<_>, _>>()?).map(Names)
+    }
+}

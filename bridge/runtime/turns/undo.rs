@@ -1,0 +1,223 @@
+//! An undo, from its preview to its record. The chats and the command line share this.
+
+use std::collections::BTreeMap;
+
+use anyhow::{Result, bail, ensure};
+use bots::Card;
+use rust_i18n::t;
+use serde::{Deserialize, Serialize};
+
+use super::{Turns, cards};
+use crate::clock;
+use crate::command::new_key;
+use crate::engine::{Actor, Channel, Decision, Look, Record, Verdict};
+use crate::scope::Can;
+use crate::store::Which;
+use crate::turns::{Change, Conflict, Part, Plan, Turn};
+
+const TOLD_FILES: usize = 30;
+
+/// What a preview has shown. It is good only while the files are as they were then.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Undo {
+    turn: String,
+    part: Part,
+    seal: String,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Proposal {
+    pub card: Card,
+    /// `None` if the card shows a conflict.
+    pub undo: Option<Undo>,
+}
+
+impl Turns {
+    pub async fn propose(&self, turn: &Turn, part: Part, actor: &Actor) -> Result<Proposal> {
+        let _lock = self.lock(&turn.top).await;
+        let (changes, plan) = match self.plan(turn, part, actor).await? {
+            Ok(planned) => planned,
+            Err(conflicts) => {
+                return Ok(Proposal { card: self.conflict_card(turn, &conflicts), undo: None });
+            }
+        };
+        ensure!(!changes.is_empty(), t!("undo.nothing").into_owned());
+        let question = match part {
+            _ if turn.is_undo => "undo.ask_redo",
+            Part::All => "undo.ask_turn",
+            Part::File(_) => "undo.ask_file",
+            Part::Hunk(..) => "undo.ask_hunk",
+        };
+        let card = Card {
+            body: cards::patch(&changes, &self.masker),
+            notes: [cards::summary(&changes, &self.masker), cards::caveats(turn, &self.masker)]
+                .concat(),
+            ..cards::about(turn, t!(question, time = cards::time_of(turn)))
+        };
+        Ok(Proposal { card, undo: Some(Undo { turn: turn.id.clone(), part, seal: plan.seal() }) })
+    }
+
+    /// Gives the card that says how it went, and whether all was written.
+    pub async fn undo(&self, undo: &Undo, actor: &Actor) -> Result<(Card, bool)> {
+        let turn = self.by_id(&undo.turn).await?;
+        let _lock = self.lock(&turn.top).await;
+        let planned = self.plan(&turn, undo.part, actor).await?.ok();
+        let Some((changes, plan)) = planned.filter(|(_, plan)| plan.seal() == undo.seal) else {
+            bail!(t!("undo.void").into_owned());
+        };
+        let mut record = Turn {
+            id: new_key(),
+            started_at: clock::now().unix,
+            is_open: true,
+            is_undo: true,
+            has_changes: true,
+            end: plan.after.clone(),
+            untold: Some(words_for_agent(&turn, undo.part, &plan)),
+            topic: turn.topic.clone(),
+            heading: turn.heading.clone(),
+            folder: turn.folder.clone(),
+            top: turn.top.clone(),
+            ..Turn::default()
+        };
+        record.start.tree.clone_from(&plan.before);
+
+        // All that it overwrites is safe before the first write.
+        let (id, trees) =
+            (record.id.clone(), [("start", plan.before.clone()), ("end", plan.after.clone())]);
+        self.with_vault(&turn.top, move |vault| {
+            trees.iter().try_for_each(|(name, tree)| vault.keep(&id, name, tree))
+        })
+        .await?;
+        self.store.save_turn(&record).await?;
+        let folder = turn.folder.clone();
+        let written = self.with_vault(&turn.top, move |vault| vault.write(&plan, &folder)).await;
+        record.is_open = false;
+        self.save(&record).await;
+        self.state().upkeep.has_new_turn = true;
+
+        let mut card = match &written {
+            Ok(()) => {
+                cards::about(&record, t!(if turn.is_undo { "undo.redone" } else { "undo.done" }))
+            }
+            Err(error) => Card {
+                is_silent: false,
+                ..cards::about(&record, t!("undo.failed", cause = self.words(error)))
+            },
+        };
+        (card.notes, card.buttons) =
+            (cards::summary(&changes, &self.masker), vec![cards::undo_button(&record, Part::All)]);
+        self.audit(&record, &card, actor, written.is_ok()).await;
+        Ok((card, written.is_ok()))
+    }
+
+    /// What the session's agent has not been told yet. It counts as told from here on.
+    pub async fn take_news(&self, look: &Look) -> Option<String> {
+        let mut news = Vec::new();
+        for mut turn in
+            self.store.turns(Which::Session(&look.pane.key())).await.ok()?.into_iter().rev()
+        {
+            if let Some(words) = turn.untold.take_if(|_| !turn.is_open) {
+                news.push(words);
+                self.save(&turn).await;
+            }
+        }
+        (!news.is_empty()).then(|| news.join("\n"))
+    }
+
+    /// For an undo that a crash has cut off.
+    pub(super) async fn recover(&self, mut undo: Turn) {
+        undo.is_open = false;
+        let card = Card {
+            is_silent: false,
+            buttons: vec![cards::undo_button(&undo, Part::All)],
+            ..cards::about(&undo, t!("undo.failed", cause = t!("undo.crash")))
+        };
+        tracing::warn!("{}: {}", undo.top.display(), card.question);
+        self.announce(card).await;
+        self.save(&undo).await;
+        _ = self.with_vault(&undo.top.clone(), move |vault| vault.clear_up(&undo)).await;
+    }
+
+    async fn plan(
+        &self,
+        turn: &Turn,
+        part: Part,
+        actor: &Actor,
+    ) -> Result<Result<(Vec<Change>, Plan), Vec<Conflict>>> {
+        actor.scope.require(Can::All, Some(&turn.top.to_string_lossy()))?;
+        if let Some(holder) =
+            self.holders(&turn.top, &self.hub.sessions().await).into_values().next()
+        {
+            bail!(t!("undo.running", session = holder).into_owned());
+        }
+        if let Some(cause) = &turn.fault {
+            bail!(t!("turn.not_undoable", cause = cause).into_owned());
+        }
+        let (top, turn) = (&turn.top, turn.clone());
+        let plan = move |vault: &crate::turns::Vault| {
+            Ok(match vault.plan(&turn, part)? {
+                Ok(plan) => Ok((plan.preview(vault)?, plan)),
+                Err(conflicts) => Err(conflicts),
+            })
+        };
+        self.with_vault(top, plan).await
+    }
+
+    fn conflict_card(&self, turn: &Turn, conflicts: &[Conflict]) -> Card {
+        let show = |Conflict { path, lines }: &Conflict| {
+            format!(
+                "{path}\n{}\n",
+                if lines.is_empty() { t!("undo.whole_file") } else { lines.into() }
+            )
+        };
+        let body =
+            self.masker.mask_patch(&conflicts.iter().map(show).collect::<Vec<_>>().join("\n"));
+        Card {
+            body,
+            notes: vec![t!("undo.conflict_hint").into()],
+            ..cards::about(turn, t!("undo.conflict"))
+        }
+    }
+
+    async fn audit(&self, undo: &Turn, card: &Card, actor: &Actor, is_done: bool) {
+        let verdict = Verdict {
+            is_done,
+            name: if is_done { "written" } else { "unfinished" },
+            text: String::new(),
+        };
+        let decision = Decision {
+            id: undo.id.clone(),
+            actor: actor.clone(),
+            answer: t!("button.undo").into(),
+            keys: Vec::new(),
+            verdict: Some(verdict),
+        };
+        let card = Card {
+            key: new_key(),
+            body: card.notes.join("\n"),
+            buttons: Vec::new(),
+            ..card.clone()
+        };
+        let look = Look::detached("", &undo.top.to_string_lossy(), &undo.id);
+        let record = Record {
+            decision: Some(decision),
+            ..Record::closed(card, &look, Channel::Checkpoint, undo.started_at, &self.masker)
+        };
+        _ = self.store.save(&[record], &BTreeMap::new(), undo.started_at).await;
+    }
+}
+
+fn words_for_agent(turn: &Turn, part: Part, plan: &Plan) -> String {
+    let deed = match part {
+        _ if turn.is_undo => "taken back an earlier undo of your changes",
+        Part::Hunk(..) => "undone one hunk of your changes",
+        _ => "undone your changes",
+    };
+    let paths = plan.paths();
+    let more = if paths.len() > TOLD_FILES { " and more" } else { "" };
+    let paths = serde_json::json!(paths[..paths.len().min(TOLD_FILES)]);
+    format!(
+        "[panetap] The user has {deed} to {paths}{more} in {}. Read those files again before you rely on them.",
+        turn.top.display()
+    )
+}

@@ -1,0 +1,89 @@
+//! Turns and worktrees.
+
+use std::path::Path;
+
+use anyhow::Result;
+use serde::de::DeserializeOwned;
+
+use super::Store;
+use crate::turns::Turn;
+use crate::turns::worktree::Worktree;
+
+pub enum Which<'a> {
+    Id(&'a str),
+    Session(&'a str),
+    Checkout(&'a Path),
+    All,
+}
+
+impl Store {
+    pub async fn save_turn(&self, turn: &Turn) -> Result<()> {
+        let query = sqlx::query(
+            "INSERT INTO turns VALUES (?1, ?2, ?3, ?4) ON CONFLICT DO UPDATE SET turn = ?4",
+        );
+        query
+            .bind(&turn.id)
+            .bind(&turn.topic.key)
+            .bind(turn.top.to_string_lossy())
+            .bind(serde_json::to_string(turn)?)
+            .execute(&self.pool)
+            .await?;
+        Ok(())
+    }
+
+    /// Latest first.
+    pub async fn turns(&self, which: Which<'_>) -> Result<Vec<Turn>> {
+        let query = match which {
+            Which::Id(id) => sqlx::query_scalar("SELECT turn FROM turns WHERE id = ?").bind(id),
+            Which::Session(key) => {
+                sqlx::query_scalar("SELECT turn FROM turns WHERE session = ? ORDER BY rowid DESC")
+                    .bind(key)
+            }
+            Which::Checkout(top) => {
+                sqlx::query_scalar("SELECT turn FROM turns WHERE top = ? ORDER BY rowid DESC")
+                    .bind(top.to_string_lossy().into_owned())
+            }
+            Which::All => sqlx::query_scalar("SELECT turn FROM turns ORDER BY rowid DESC"),
+        };
+        decoded(query.fetch_all(&self.pool).await?)
+    }
+
+    /// The latest that has ended and may have changed something: an undo, or else an agent's.
+    pub async fn last_turn(&self, which: Which<'_>, is_undo: bool) -> Result<Option<Turn>> {
+        let counts = |turn: &Turn| {
+            !turn.is_open && turn.is_undo == is_undo && (turn.has_changes || turn.fault.is_some())
+        };
+        Ok(self.turns(which).await?.into_iter().find(counts))
+    }
+
+    pub async fn forget_turn(&self, id: &str) -> Result<()> {
+        sqlx::query("DELETE FROM turns WHERE id = ?").bind(id).execute(&self.pool).await?;
+        Ok(())
+    }
+
+    pub async fn save_worktree(&self, worktree: &Worktree) -> Result<()> {
+        let query = sqlx::query("INSERT OR REPLACE INTO worktrees VALUES (?, ?)");
+        query
+            .bind(worktree.path.to_string_lossy())
+            .bind(serde_json::to_string(worktree)?)
+            .execute(&self.pool)
+            .await?;
+        Ok(())
+    }
+
+    pub async fn worktrees(&self) -> Result<Vec<Worktree>> {
+        decoded(sqlx::query_scalar("SELECT worktree FROM worktrees").fetch_all(&self.pool).await?)
+    }
+
+    pub async fn forget_worktree(&self, path: &Path) -> Result<()> {
+        sqlx::query("DELETE FROM worktrees WHERE path = ?")
+            .bind(path.to_string_lossy())
+            .execute(&self.pool)
+            .await?;
+        Ok(())
+    }
+}
+
+fn decoded<T: DeserializeOwned>(rows: Vec<String>) -> Result<Vec<T>> {
+    Ok(rows.iter().map(|row| serde_json::from_str(row)).collect::<Result<_, _>>()?)
+}

@@ -1,0 +1,158 @@
+//! Takes a checkpoint. The vault's index knows each file's times, so only what has changed is read.
+
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::fs::{File, Metadata};
+use std::os::unix::fs::MetadataExt;
+use std::path::Path;
+
+use anyhow::{Result, ensure};
+use rust_i18n::t;
+use serde::{Deserialize, Serialize};
+
+use super::Vault;
+use super::git::{Git, joined};
+use super::listing::{self, side_by_side};
+
+pub const MAX_FILE_BYTES: u64 = 5_000_000;
+const MAX_FILES: usize = 200_000;
+const MAX_NEW_BYTES: u64 = 1_000_000_000;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Checkpoint {
+    pub tree: String,
+    ignored: BTreeSet<String>,
+    /// The files that are too large or cannot be read, each with its [`stamp`].
+    skipped: BTreeMap<String, String>,
+}
+
+/// What a walk of the checkout has found so far.
+#[derive(Default)]
+struct Found<'a> {
+    checkpoint: Checkpoint,
+    /// Those in the index that are as they were.
+    unchanged: HashSet<&'a str>,
+    to_read: BTreeSet<String>,
+    bytes: u64,
+    files: usize,
+}
+
+impl Checkpoint {
+    pub(super) fn omits(&self, path: &str) -> bool {
+        let mut folders = Path::new(path).ancestors().filter_map(Path::to_str);
+        self.skipped.contains_key(path) || folders.any(|folder| self.ignored.contains(folder))
+    }
+
+    pub(super) fn skipped_and_changed(&self, later: &Checkpoint) -> Vec<String> {
+        let paths = self.skipped.keys().chain(later.skipped.keys());
+        paths.filter(|path| self.skipped.get(*path) != later.skipped.get(*path)).cloned().collect()
+    }
+
+    /// All that a turn needs of it once it has ended for good.
+    pub fn keep_only_tree(&mut self) {
+        (self.ignored, self.skipped) = Default::default();
+    }
+}
+
+impl Vault {
+    pub fn checkpoint(&self, is_private: &dyn Fn(&Path) -> bool) -> Result<Checkpoint> {
+        self.create()?;
+        let (without_repository, _index) = self.scratch()?;
+        let own =
+            if self.top().join(".git").exists() { Git::at(self.top()) } else { without_repository };
+        let (index, listing) = side_by_side(
+            || self.git.run(&["ls-files", "-z", "-t", "--cached", "--modified"]),
+            || listing::list(&own),
+        );
+        let index = index?;
+        let index = String::from_utf8_lossy(&index);
+        let tagged =
+            |tag| index.split_terminator('\0').filter_map(move |record| record.strip_prefix(tag));
+        let mut known: HashSet<&str> = tagged("H ").collect();
+        tagged("C ").for_each(|changed| _ = known.remove(changed));
+
+        let mut found = Found::default();
+        self.sort_out("", listing?, &known, is_private, &mut found)?;
+        let is_gone =
+            |path: &&str| !found.unchanged.contains(path) && !found.to_read.contains(*path);
+        let gone: Vec<&str> = tagged("H ").filter(is_gone).collect();
+        if !gone.is_empty() {
+            self.git.feed(&["update-index", "-z", "--force-remove", "--stdin"], joined(gone))?;
+        }
+        if !found.to_read.is_empty() {
+            let arguments = ["update-index", "-z", "--add", "--remove", "--replace", "--stdin"];
+            self.git.feed(&arguments, joined(&found.to_read))?;
+        }
+        Ok(Checkpoint { tree: self.git.line(&["write-tree"])?, ..found.checkpoint })
+    }
+
+    /// `prefix` leads to the repository that has made the listing.
+    fn sort_out<'a>(
+        &self,
+        prefix: &str,
+        listing: listing::Listing,
+        known: &HashSet<&'a str>,
+        is_private: &dyn Fn(&Path) -> bool,
+        found: &mut Found<'a>,
+    ) -> Result<()> {
+        found.files += listing.files.len();
+        ensure!(found.files <= MAX_FILES, t!("turn.too_many", limit = MAX_FILES).into_owned());
+        found
+            .checkpoint
+            .ignored
+            .extend(listing.ignored.iter().map(|path| format!("{prefix}{path}")));
+        for mut name in listing.files {
+            name.insert_str(0, prefix);
+            if let Some(known) = known.get(name.as_str()) {
+                found.unchanged.insert(known);
+                continue;
+            }
+            let path = self.top().join(&name);
+            match own_metadata(self.top(), &name) {
+                _ if is_private(&path) => _ = found.checkpoint.ignored.insert(name),
+                None if name.contains(char::REPLACEMENT_CHARACTER) => {
+                    _ = found.checkpoint.skipped.insert(name, String::new())
+                }
+                None => {}
+                // A submodule's files count like any others.
+                Some(data) if data.is_dir() && path.join(".git").exists() => {
+                    match listing::list(&Git::at(&path)) {
+                        Ok(nested) => {
+                            self.sort_out(&format!("{name}/"), nested, known, is_private, found)?
+                        }
+                        Err(_) => _ = found.checkpoint.ignored.insert(name),
+                    }
+                }
+                Some(data) if data.is_dir() => {}
+                Some(data) if can_be_saved(&path, &data) => {
+                    found.bytes += data.len();
+                    ensure!(
+                        found.bytes <= MAX_NEW_BYTES,
+                        t!("turn.too_large", limit = MAX_NEW_BYTES / 1_000_000).into_owned()
+                    );
+                    found.to_read.insert(name);
+                }
+                Some(data) => _ = found.checkpoint.skipped.insert(name, stamp(&data)),
+            }
+        }
+        Ok(())
+    }
+}
+
+/// `None` also for what lies behind a link: that is another file.
+pub(super) fn own_metadata(top: &Path, name: &str) -> Option<Metadata> {
+    let is_behind_link = Path::new(name)
+        .ancestors()
+        .skip(1)
+        .any(|folder| folder != Path::new("") && top.join(folder).is_symlink());
+    top.join(name).symlink_metadata().ok().filter(|_| !is_behind_link)
+}
+
+pub(super) fn can_be_saved(path: &Path, data: &Metadata) -> bool {
+    data.is_symlink() || data.is_file() && data.len() <= MAX_FILE_BYTES && File::open(path).is_ok()
+}
+
+/// Changes whenever the file does.
+pub(super) fn stamp(data: &Metadata) -> String {
+    format!("{} {} {} {}.{}", data.ino(), data.mode(), data.len(), data.mtime(), data.mtime_nsec())
+}

@@ -1,0 +1,56 @@
+//! Which of a checkout's files count, by its own repository's rules. This only reads.
+
+use anyhow::Result;
+
+use super::git::{Git, records};
+
+#[derive(Default)]
+pub(super) struct Listing {
+    /// Tracked or not ignored. Some may be gone, and a nested repository is one entry.
+    pub files: Vec<String>,
+    /// A folder that is ignored as a whole is one entry.
+    pub ignored: Vec<String>,
+}
+
+pub(super) fn list(git: &Git) -> Result<Listing> {
+    let (files, ignored) = side_by_side(
+        || git.run(&["ls-files", "-z", "--cached", "--others", "--exclude-standard"]),
+        || ignored(git),
+    );
+    let mut files = records(&files?);
+    files.iter_mut().for_each(drop_slash);
+    Ok(Listing { files, ignored: ignored? })
+}
+
+pub(super) fn ignored(git: &Git) -> Result<Vec<String>> {
+    let all = records(&git.run(&[
+        "ls-files",
+        "-z",
+        "--others",
+        "--ignored",
+        "--exclude-standard",
+        "--directory",
+    ])?);
+    // A folder that only happens to hold nothing else is listed too, ahead of what is in it.
+    let is_ignored = |(index, path): &(usize, &String)| {
+        !path.ends_with('/') || all.get(index + 1).is_none_or(|next| !next.starts_with(*path))
+    };
+    let mut ignored: Vec<String> =
+        all.iter().enumerate().filter(is_ignored).map(|(_, path)| path.clone()).collect();
+    ignored.iter_mut().for_each(drop_slash);
+    Ok(ignored)
+}
+
+pub(super) fn side_by_side<A: Send, B>(
+    one: impl FnOnce() -> A + Send,
+    other: impl FnOnce() -> B,
+) -> (A, B) {
+    std::thread::scope(|scope| {
+        let (one, other) = (scope.spawn(one), other());
+        (one.join().expect("it does not panic"), other)
+    })
+}
+
+fn drop_slash(path: &mut String) {
+    path.truncate(path.trim_end_matches('/').len());
+}

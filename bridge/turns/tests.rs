@@ -1,0 +1,284 @@
+//! Turns and undos on real folders, with the real git.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+
+use rand::rngs::StdRng;
+use rand::seq::IndexedRandom;
+use rand::{Rng, SeedableRng};
+
+use super::*;
+
+const COMMIT: &str = "git add -A; git commit -qm first";
+
+struct Checkout {
+    top: PathBuf,
+    vault: Vault,
+    _folder: tempfile::TempDir,
+}
+
+/// Each file's bytes or each link's target, after a mark of its kind.
+type Files = BTreeMap<PathBuf, Vec<u8>>;
+
+impl Checkout {
+    fn new(script: &str) -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        let top = folder.path().canonicalize().unwrap().join("app");
+        fs::create_dir(&top).unwrap();
+        let checkout =
+            Checkout { vault: Vault::of(&folder.path().join("state"), &top), top, _folder: folder };
+        checkout.sh(script);
+        checkout
+    }
+
+    #[track_caller]
+    fn sh(&self, script: &str) -> String {
+        let git = "git() { command git -c user.name=t -c user.email=t@example.com -c protocol.file.allow=always \"$@\"; }";
+        let mut shell = std::process::Command::new("sh");
+        let output = shell
+            .args(["-ec", &format!("{git}\n{script}")])
+            .current_dir(&self.top)
+            .env("HOME", self.top.join(".."))
+            .output()
+            .unwrap();
+        assert!(output.status.success(), "{script}: {}", String::from_utf8_lossy(&output.stderr));
+        String::from_utf8_lossy(&output.stdout).into_owned()
+    }
+
+    fn turn(&self, script: &str) -> Turn {
+        let mut turn =
+            Turn { start: self.vault.checkpoint(&|_| false).unwrap(), ..Turn::default() };
+        self.sh(script);
+        turn.close(self.vault.checkpoint(&|_| false).unwrap(), &self.vault).unwrap();
+        turn
+    }
+
+    /// Gives the undo's own record.
+    fn undo(&self, turn: &Turn, part: Part) -> Result<Turn, Vec<Conflict>> {
+        let plan = self.vault.plan(turn, part).unwrap()?;
+        self.vault.write(&plan, &self.top).unwrap();
+        let mut record = Turn { end: plan.after, is_undo: true, ..Turn::default() };
+        record.start.tree = plan.before;
+        Ok(record)
+    }
+
+    fn files(&self) -> Files {
+        let mut files = Files::new();
+        add_files(&self.top, &mut files);
+        files
+    }
+
+    #[track_caller]
+    fn goes_back_and_forth(&self, script: &str) -> Turn {
+        let before = self.files();
+        let turn = self.turn(script);
+        let after = self.files();
+        assert_ne!(before, after, "{script}");
+        let undo = self.undo(&turn, Part::All).unwrap();
+        assert_eq!(self.files(), before, "{script}");
+        self.undo(&undo, Part::All).unwrap();
+        assert_eq!(self.files(), after, "{script}");
+        turn
+    }
+}
+
+/// With all that is in `.git`, so that any write to it shows.
+fn add_files(folder: &Path, files: &mut Files) {
+    for path in fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
+        let data = path.symlink_metadata().unwrap();
+        let content = match fs::read_link(&path) {
+            _ if data.is_dir() => {
+                add_files(&path, files);
+                continue;
+            }
+            Ok(target) => [b"link ", target.as_os_str().as_bytes()].concat(),
+            Err(_) => {
+                [vec![u8::from(data.permissions().mode() & 0o100 != 0)], fs::read(&path).unwrap()]
+                    .concat()
+            }
+        };
+        files.insert(path, content);
+    }
+}
+
+#[test]
+fn every_kind_of_change_goes_back_and_forth_in_every_kind_of_folder() {
+    let files = r"seq 50 > long; printf 'a\r\nb\r\n' > crlf.txt; printf '\0\1\2' > binary; echo run > tool; ln -s long link
+        mkdir '새 폴더' deep; echo 안녕 > '새 폴더/내 파일.txt'; echo 1 > deep/one; echo '* text=auto eol=lf' > .gitattributes; printf 'no end' > ':(odd)*'";
+    let changes = r"mv long moved; echo 51 >> moved; printf 'a\r\nB\r\n' > crlf.txt; printf '\0\3' > binary; chmod +x tool
+        ln -sfn /etc link; rm -r '새 폴더'; mv deep real; ln -s real deep; printf 'none' > ':(odd)*'; mkdir -p a/b; : > 'a/b/ -빈
+줄'";
+    for setup in [
+        String::new(),
+        "git init -q".into(),
+        format!(
+            "git init -q; {COMMIT}; echo 2 >> deep/one; git stash -q; echo staged > tool; git add tool"
+        ),
+    ] {
+        let checkout = Checkout::new(&format!("{files}\n{setup}"));
+        let turn = checkout.goes_back_and_forth(changes);
+        let changes = turn.changes(&checkout.vault, true).unwrap();
+        let of = |path: &str| changes.iter().find(|change| change.path() == path).expect(path);
+        assert_eq!(
+            (
+                of("moved").old.as_ref().unwrap().path.as_str(),
+                of("moved").lines,
+                of("binary").lines
+            ),
+            ("long", Some((1, 0)), None)
+        );
+        assert!(of("새 폴더/내 파일.txt").text.ends_with("-안녕\n".as_bytes()));
+        checkout.goes_back_and_forth("rm tool link deep; mkdir tool deep; echo in > tool/x; echo file > link; echo y > deep/one; rm -r a; echo flat > a");
+    }
+}
+
+#[test]
+fn the_files_of_a_submodule_and_of_a_nested_repository_count() {
+    let checkout = Checkout::new(&format!(
+        "(mkdir ../lib; cd ../lib; git init -q; echo one > code; echo out > .gitignore; {COMMIT})
+        git init -q; git submodule -q add ../lib vendor/lib; {COMMIT}; git init -q nested; echo a > nested/a"
+    ));
+    checkout
+        .goes_back_and_forth("echo two > vendor/lib/code; echo new > vendor/lib/new; rm nested/a");
+    assert!(!checkout.turn("echo built > vendor/lib/out").has_changes);
+}
+
+#[test]
+fn what_a_checkpoint_lacks_is_named_and_never_deleted() {
+    let checkout = Checkout::new(
+        "git init -q; printf '.env\nbuild/\n*.pyc\n' > .gitignore; mkdir build pkg; echo key > .env; echo kept > build/tracked; git add -f build/tracked
+        echo x > pkg/old.pyc; echo a > notes; head -c 6000000 /dev/zero | tee shrinks > stays; echo small > grows; git add .gitignore; git commit -qm first"
+    );
+    let turn = checkout.turn("printf 'notes\nbuild/\n*.pyc\n' > .gitignore; echo more >> .env; echo b > notes; echo o > build/out; echo changed > build/tracked
+        echo new > pkg/new.py; echo tiny > shrinks; head -c 6000000 /dev/zero > grows");
+    assert_eq!(Vec::from_iter(&turn.left_out), [".env", "grows", "notes", "shrinks"]);
+    checkout.undo(&turn, Part::All).unwrap();
+    assert_eq!(
+        checkout.sh("cat .env notes build/* shrinks; ls pkg; wc -c < grows | tr -d ' '"),
+        "key\nmore\nb\no\nkept\ntiny\nold.pyc\n6000000\n"
+    );
+}
+
+#[test]
+fn later_edits_are_kept_and_a_conflict_writes_nothing() {
+    let checkout = Checkout::new(
+        "seq 40 > list; seq 100 140 > old; echo x > secret; chmod 600 secret; printf '\\0a' > binary",
+    );
+    let turn = checkout.turn("sed -e 's/^3$/three/' -e 's/^37$/late/' list > next; mv next list; mv old new; echo y > secret; printf '\\0b' > binary; echo made > made");
+    let clashes = [
+        ("sed 's/three/mine/' list > next; mv next list", "list", "mine\n=======\n3\n"),
+        ("rm list", "list", ""),
+        ("echo more >> made", "made", ""),
+        ("printf '\\0c' > binary", "binary", ""),
+        ("echo other > old", "old", ""),
+        ("mkdir old; echo other > old/file", "old", ""),
+    ];
+    for (edit, path, lines) in clashes {
+        let edit = checkout.turn(edit);
+        let files = checkout.files();
+        let conflicts = checkout.undo(&turn, Part::All).unwrap_err();
+        assert!(
+            matches!(&conflicts[..], [only] if only.path == path && only.lines.contains(lines)),
+            "{conflicts:?}"
+        );
+        assert_eq!(checkout.files(), files);
+        checkout.undo(&edit, Part::All).unwrap();
+    }
+
+    checkout.sh("sed 's/^20$/mine/' list > next; mv next list; echo mine >> new");
+    checkout.undo(&turn, Part::Hunk(1, 1)).unwrap();
+    assert_eq!(checkout.sh("sed -n '3p;20p;37p' list"), "three\nmine\n37\n");
+    checkout.undo(&turn, Part::All).unwrap();
+    assert_eq!(
+        checkout.sh("sed -n '3p;20p;37p' list; tail -n 1 old; ls; ls -l secret | cut -c -10"),
+        "3\nmine\n37\nmine\nbinary\nlist\nold\nsecret\n-rw-------\n"
+    );
+    assert!(checkout.vault.plan(&turn, Part::All).unwrap().unwrap().paths().is_empty());
+}
+
+#[test]
+fn a_file_that_is_saved_in_the_middle_of_an_undo_is_not_overwritten() {
+    let checkout = Checkout::new("echo old > file");
+    let plan = checkout.vault.plan(&checkout.turn("echo new > file"), Part::All).unwrap().unwrap();
+    checkout.sh("echo theirs > file");
+    assert!(checkout.vault.write(&plan, &checkout.top).is_err());
+    assert_eq!(checkout.sh("ls -A; cat file"), "file\ntheirs\n");
+}
+
+#[test]
+fn the_diff_against_head_has_new_files_and_leaves_the_repository_as_it_was() {
+    for (commit, expected) in
+        [(COMMIT, &["edited", "새 파일"][..]), ("", &["edited", "touched", "새 파일"])]
+    {
+        let checkout = Checkout::new(&format!(
+            "git init -q; echo a | tee touched > edited; {commit}\ntouch -t 202001010000 touched; echo b > edited; echo c > '새 파일'"
+        ));
+        let index = fs::read(checkout.top.join(".git/index")).ok();
+        let changes = against_head(&checkout.top).unwrap();
+        assert_eq!(changes.iter().map(Change::path).collect::<Vec<_>>(), expected);
+        assert!(
+            changes[0].text.ends_with(b"+b\n") && changes.last().unwrap().text.ends_with(b"+c\n")
+        );
+        assert_eq!(fs::read(checkout.top.join(".git/index")).ok(), index);
+    }
+}
+
+/// One change to a few paths that get in each other's way. It may well fail.
+fn random_edit(random: &mut StdRng) -> String {
+    let mut path =
+        || format!("'{}'", ["a", "b", "a/c", "a/c/d", "한 글", "b/e"].choose(random).unwrap());
+    let (path, other) = (path(), path());
+    let (number, line) = (random.random_range(0..1000), random.random_range(1..30));
+    let make_room = format!("mkdir -p \"$(dirname {path})\" && rm -rf {path}");
+    let edits = [
+        format!("{make_room} && seq {number} {} > {path}", number + 30),
+        format!("{make_room} && printf '\\0{number}\\377' > {path}"),
+        format!("{make_room} && printf 'x\\r\\n{number}' > {path}"),
+        format!("{make_room} && ln -s nowhere{number} {path}"),
+        format!("rm -rf {path}"),
+        format!("chmod +x {path}"),
+        format!("mv {path} {other}"),
+        format!("sed -e '{line}s/$/ {number}/' -e '$d' {path} > ../next && cat ../next > {path}"),
+    ];
+    format!("{{ {}; }} 2> /dev/null || true\n", edits.choose(random).unwrap())
+}
+
+#[test]
+fn undo_then_redo_gives_back_the_same_bytes() {
+    let (mut undone, mut merged) = (0, 0);
+    for seed in 0..60 {
+        let random = &mut StdRng::seed_from_u64(seed);
+        let [start, work, later] = [8, 4, seed % 3]
+            .map(|count| (0..count).map(|_| random_edit(random)).collect::<String>());
+        let checkout = Checkout::new(&start);
+        let before = checkout.files();
+        let turn = checkout.turn(&work);
+        checkout.sh(&later);
+        let (files, changes) = (checkout.files(), turn.changes(&checkout.vault, true).unwrap());
+        let part = match changes
+            .iter()
+            .position(|change| change.is_edit() && !change.hunks().is_empty())
+        {
+            Some(file) if seed % 2 == 1 => Part::Hunk(file, 0),
+            _ if seed % 4 == 1 && !changes.is_empty() => {
+                Part::File(random.random_range(0..changes.len()))
+            }
+            _ => Part::All,
+        };
+        let undo = checkout.undo(&turn, part);
+        if later.is_empty() && part == Part::All {
+            assert_eq!(checkout.files(), before, "seed {seed}");
+        }
+        if let Ok(undo) = undo {
+            let has_written = usize::from(checkout.files() != files);
+            (undone, merged) =
+                (undone + has_written, merged + has_written * usize::from(!later.is_empty()));
+            checkout.undo(&undo, Part::All).unwrap();
+        }
+        assert_eq!(checkout.files(), files, "seed {seed}");
+    }
+    assert!(undone >= 30 && merged >= 15, "{undone} {merged}");
+}

@@ -1,0 +1,119 @@
+//! A checkout of its own for a session, while another turn holds the first.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use globset::GlobSet;
+use serde::{Deserialize, Serialize};
+
+use super::git::Git;
+use super::listing;
+use crate::files;
+
+/// Within the checkout, so that the same roots, rules and scopes cover it.
+const FOLDER: &str = "worktrees";
+/// Copy-on-write where the file system has it.
+const COPY: [&str; 2] =
+    if cfg!(target_os = "macos") { ["-Rp", "-c"] } else { ["-a", "--reflink=auto"] };
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Worktree {
+    pub path: PathBuf,
+    pub branch: String,
+    /// The checkout that it was made from.
+    pub origin: PathBuf,
+    /// The tmux session that it was made for.
+    pub session: String,
+    /// The ignored files that it was given.
+    copied: Vec<String>,
+    /// Its session is over, and the user has been told that it stays.
+    #[serde(default)]
+    pub is_left: bool,
+}
+
+impl Worktree {
+    /// At the origin's HEAD. Gives it with its counterpart of `folder`, or leaves nothing behind.
+    pub fn make(
+        origin: &Path,
+        folder: &Path,
+        session: &str,
+        to_copy: &GlobSet,
+    ) -> Result<(Self, PathBuf)> {
+        let git = Git::at(origin);
+        let is_wanted = |path: &String| {
+            to_copy.is_match(path)
+                || Path::new(path).file_name().is_some_and(|name| to_copy.is_match(name))
+        };
+        let copied = listing::ignored(&git)?.into_iter().filter(is_wanted).collect();
+        let path = origin.join(files::make_own_folder(origin, FOLDER)?).join(session);
+        let (branch, origin, session) =
+            (format!("panetap/{session}"), origin.to_owned(), session.to_owned());
+        let worktree = Worktree { path, branch, origin, session, copied, is_left: false };
+        git.run(&["branch", "--no-track", &worktree.branch, "HEAD"])?;
+        match worktree.fill(folder) {
+            Ok(folder) => Ok((worktree, folder)),
+            Err(error) => {
+                _ = git.run(&["worktree", "remove", "--force", &worktree.path.to_string_lossy()]);
+                _ = git.run(&["branch", "-D", &worktree.branch]);
+                Err(error)
+            }
+        }
+    }
+
+    /// Gives whether it is gone. It stays if anything in it is not also in its origin.
+    pub fn remove_if_spent(&self) -> Result<bool> {
+        if !self.path.exists() {
+            return Ok(true);
+        }
+        let (origin, own) = (Git::at(&self.origin), Git::at(&self.path));
+        let is_merged =
+            |commit: &str| origin.run(&["merge-base", "--is-ancestor", commit, "HEAD"]).is_ok();
+        let is_clean = own
+            .run(&[
+                "status",
+                "--porcelain",
+                "--untracked-files=normal",
+                "--ignore-submodules=none",
+            ])?
+            .is_empty();
+        let is_copy = |path: &String| {
+            let [own, original] = [&self.path, &self.origin].map(|top| top.join(path));
+            self.copied.contains(path)
+                && (own.is_dir() || std::fs::read(own).ok() == std::fs::read(original).ok())
+        };
+        let is_spent = is_clean
+            && is_merged(&own.line(&["rev-parse", "HEAD"])?)
+            && is_merged(&self.branch)
+            && listing::ignored(&own)?.iter().all(is_copy);
+        if is_spent {
+            origin.run(&["worktree", "remove", &self.path.to_string_lossy()])?;
+            _ = origin.run(&["branch", "-d", &self.branch]);
+        }
+        Ok(is_spent)
+    }
+
+    fn fill(&self, folder: &Path) -> Result<PathBuf> {
+        Git::at(&self.origin).run(&[
+            "worktree",
+            "add",
+            &self.path.to_string_lossy(),
+            &self.branch,
+        ])?;
+        for name in &self.copied {
+            let (from, to) = (self.origin.join(name), self.path.join(name));
+            std::fs::create_dir_all(to.parent().context("no folder")?)?;
+            let copied = std::process::Command::new("cp")
+                .args(COPY)
+                .args([from, to])
+                .output()
+                .context("cannot run cp")?;
+            ensure!(
+                copied.status.success(),
+                String::from_utf8_lossy(&copied.stderr).trim().to_owned()
+            );
+        }
+        let within = folder.strip_prefix(&self.origin)?;
+        ensure!(self.path.join(within).is_dir(), "{} is in no commit", within.display());
+        Ok(self.path.join(within).components().collect())
+    }
+}

@@ -1,0 +1,112 @@
+//! Carries out a plan. Each file is replaced in one step, so a crash leaves it old or new.
+
+use std::ffi::OsStr;
+use std::io::Write;
+use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+use cap_std::ambient_authority;
+use cap_std::fs::{Dir, OpenOptions, OpenOptionsExt, Permissions, PermissionsExt};
+use rust_i18n::t;
+
+use super::checkpoint::{own_metadata, stamp};
+use super::patch::{EXECUTABLE, LINK, Version};
+use super::undo::Step;
+use super::{Plan, Turn, Vault};
+
+/// The name of a file while it is being written.
+const UNFINISHED: &str = ".panetap-undo";
+
+impl Vault {
+    /// Folders that end up empty go too, but for the session's own.
+    pub fn write(&self, plan: &Plan, session_folder: &Path) -> Result<()> {
+        let top = Dir::open_ambient_dir(self.top(), ambient_authority())?;
+        // A deleted file may make way for a folder.
+        let (deletions, writes): (Vec<&Step>, _) =
+            plan.steps.iter().partition(|step| step.wanted.is_none());
+        for step in deletions {
+            self.check(step)?;
+            top.remove_file(&step.path).with_context(|| step.path.clone())?;
+            let folders = Path::new(&step.path).ancestors().skip(1);
+            let mut folders =
+                folders.take_while(|folder| !session_folder.starts_with(self.top().join(folder)));
+            _ = folders.try_for_each(|folder| top.remove_dir(folder));
+        }
+        for (step, wanted) in
+            writes.into_iter().filter_map(|step| Some((step, step.wanted.as_ref()?)))
+        {
+            let (path, unfinished) =
+                (Path::new(&step.path), Path::new(&step.path).with_file_name(UNFINISHED));
+            let written = self
+                .prepare(&top, wanted, &unfinished)
+                .and_then(|()| self.check(step))
+                .and_then(|()| {
+                    remove_empty_folders(&top, path);
+                    Ok(top.rename(&unfinished, &top, path)?)
+                });
+            written
+                .inspect_err(|_| _ = top.remove_file(&unfinished))
+                .with_context(|| step.path.clone())?;
+        }
+        Ok(())
+    }
+
+    /// After a crash in the middle of this undo.
+    pub fn clear_up(&self, undo: &Turn) -> Result<()> {
+        let top = Dir::open_ambient_dir(self.top(), ambient_authority())?;
+        for change in undo.changes(self, false)? {
+            _ = top.remove_file(Path::new(change.path()).with_file_name(UNFINISHED));
+        }
+        Ok(())
+    }
+
+    fn prepare(&self, top: &Dir, wanted: &Version, unfinished: &Path) -> Result<()> {
+        let content = self.read(&wanted.blob)?;
+        unfinished
+            .parent()
+            .filter(|folder| *folder != Path::new(""))
+            .map_or(Ok(()), |folder| top.create_dir_all(folder))?;
+        _ = top.remove_file(unfinished);
+        if wanted.mode == LINK {
+            return Ok(top.symlink_contents(OsStr::from_bytes(&content), unfinished)?);
+        }
+        let is_executable = wanted.mode == EXECUTABLE;
+        let mut file = top.open_with(
+            unfinished,
+            OpenOptions::new().write(true).create_new(true).mode(if is_executable {
+                0o777
+            } else {
+                0o666
+            }),
+        )?;
+        // Git knows only whether a file is executable. Who may read it stays as it is.
+        if let Some(old) = top.symlink_metadata(&wanted.path).ok().filter(|old| old.is_file()) {
+            let old = old.permissions().mode() & 0o777;
+            let mode = match (old & 0o100 != 0, is_executable) {
+                (true, false) => old & 0o666,
+                (false, true) => old | (old & 0o444) >> 2,
+                _ => old,
+            };
+            file.set_permissions(Permissions::from_mode(mode))?;
+        }
+        file.write_all(&content)?;
+        Ok(file.sync_data()?)
+    }
+
+    /// An editor may save a file while the others are being written.
+    fn check(&self, step: &Step) -> Result<()> {
+        let now = own_metadata(self.top(), &step.path).filter(|data| !data.is_dir());
+        ensure!(now.as_ref().map(stamp) == step.stamp, t!("undo.just_changed").into_owned());
+        Ok(())
+    }
+}
+
+fn remove_empty_folders(top: &Dir, path: &Path) {
+    if top.symlink_metadata(path).is_ok_and(|data| data.is_dir()) {
+        for entry in top.read_dir(path).into_iter().flatten().flatten() {
+            remove_empty_folders(top, &path.join(entry.file_name()));
+        }
+        _ = top.remove_dir(path);
+    }
+}
