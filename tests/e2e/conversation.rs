@@ -52,6 +52,7 @@ fn an_afternoon_with_claude_code(service: Service) {
     let (unwanted, queued) = (chat.card("never mind"), chat.card("text-list"));
     chat.tap(&unwanted, "Withdraw");
     chat.closed(&unwanted, "Withdrawn");
+    world.wait_until_stored(&queued);
     world.restart(&chat);
     chat.tap(&chat.card("touch hello.txt"), "Yes");
     chat.closed(&prompt, "Answered: Yes");
@@ -194,16 +195,22 @@ fn a_message_waits_behind_a_draft_and_an_unclear_answer_can_be_queued() {
     chat.reply(&prompt, "/keys");
     let keypad = chat.card("Keypad");
     chat.reply(&prompt, "behind the keypad");
-    let queued = chat.card("until the keypad is put away");
-    chat.tap(&queued, "Withdraw");
-    chat.tap(&chat.card_with("Put away"), "Put away");
     chat.closed(&keypad, "put away");
+    chat.message(&["Delivered", "behind the keypad"]);
 
     claude.pane.keys(&["half a thought"]);
     claude.pane.wait_for("half a thought");
     chat.reply(&prompt, "one more thing");
     let queued = chat.card("there is a draft");
+    chat.tap(&queued, "Keypad");
+    chat.card("until the keypad is put away");
     claude.pane.keys(&["C-u"]);
+    wait_until("the draft to go", || {
+        chat.open_cards()
+            .iter()
+            .any(|card| card.text.contains("Keypad") && !card.text.contains("half a"))
+    });
+    chat.tap(&chat.card_with("Put away"), "Put away");
     chat.closed(&queued, "Delivered");
     assert!(!claude.received("one more thing").contains("half a thought"));
 }

@@ -10,27 +10,12 @@ use crate::support::{Chat, Fault, Service, World, has, runs, wait_until};
 
 on_both_services!(an_open_card_survives_a_crash_without_a_duplicate);
 
-fn restart(world: &mut World, chat: &Chat) {
-    world.crash();
-    chat.state().is_connected = false;
-    world.start();
-    chat.wait_connected();
-}
-
-/// Waits until the bridge has stored the messages so far: it posts one card after another.
-fn wait_until_stored(world: &World, chat: &Chat) {
-    let marker = world.confirm("Marker?");
-    let card = chat.card("Marker?");
-    marker.command(&["kill-pane"]);
-    chat.closed(&card, "Closed");
-}
-
 fn an_open_card_survives_a_crash_without_a_duplicate(service: Service) {
     let (mut world, chat) = World::with(service);
     let pane = world.confirm("Deploy?");
     let card = chat.card("Deploy?");
-    wait_until_stored(&world, &chat);
-    restart(&mut world, &chat);
+    world.wait_until_stored(&card);
+    world.restart(&chat);
     chat.tap(&card, "Yes");
     chat.closed(&card, "Answered: Yes");
     assert_eq!((pane.result().as_str(), chat.messages().len()), ("y", 2));
@@ -42,7 +27,7 @@ fn a_crash_before_the_card_is_posted_loses_nothing() {
     chat.fail("post", &[Fault::Hang]);
     let pane = world.confirm("Deploy?");
     wait_until("the post", || chat.state().faults.is_empty());
-    restart(&mut world, &chat);
+    world.restart(&chat);
     chat.tap(&chat.card("Deploy?"), "Yes");
     assert_eq!((pane.result().as_str(), chat.messages().len()), ("y", 1));
 }
@@ -62,10 +47,10 @@ fn crash_at_key(nth: usize, is_sent: bool) -> (World, Chat, crate::support::Pane
     world.start();
     let pane = world.confirm("Deploy?");
     let card = chat.card("Deploy?");
-    wait_until_stored(&world, &chat);
+    world.wait_until_stored(&card);
     chat.tap(&card, "Yes");
     wait_until("the crash", || world.path("crashed").exists());
-    restart(&mut world, &chat);
+    world.restart(&chat);
     chat.closed(&card, "Unconfirmed");
     // Telegram may deliver the tap again, and so may the person.
     chat.tap(&card, "Yes");
@@ -103,7 +88,7 @@ fn a_crash_before_the_outcome_is_shown_shows_it_afterwards() {
     wait_until("the outcome", || {
         chat.state().faults.is_empty() && world.list()["sessions"][0]["state"] != "prompt"
     });
-    restart(&mut world, &chat);
+    world.restart(&chat);
     chat.closed(&card, "Answered: Yes");
 }
 
@@ -114,12 +99,13 @@ fn what_happened_during_downtime_is_not_answered_by_what_waited() {
         world.ask(r#"read -p 'Drop a? [y/N] '; read -p 'Drop b? [y/N] ' a; echo "got=[$a]""#);
     let unchanged = world.confirm("Restart?");
     let (old, still_open) = (chat.card("Drop a?"), chat.card("Restart?"));
-    wait_until_stored(&world, &chat);
+    world.wait_until_stored(&old);
+    world.wait_until_stored(&still_open);
     world.crash();
     moved_on.keys(&["n", "Enter"]);
     chat.tap(&old, "Yes");
     chat.say(OWNER, "yes", Some(&still_open), unix_time() - 2);
-    restart(&mut world, &chat);
+    world.restart(&chat);
     chat.notice("no longer open");
     chat.notice("too late");
     chat.closed(&old, "moved on");

@@ -56,6 +56,7 @@ fn claude_code_is_denied_allowed_questioned_and_stopped() {
     claude.received("not that name");
 
     let card = chat.card("인사.txt");
+    world.wait_until_stored(&card);
     world.restart(&chat);
     chat.closed(&card, "panetap has restarted");
     answer(&chat, "인사.txt", "Allow");

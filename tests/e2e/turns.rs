@@ -123,7 +123,7 @@ fn a_hunk_and_then_the_turn_of_claude_code_are_undone_around_the_users_edit(serv
 
     chat.write(&hunk, "Note", "이건 두지 마세요");
     claude.received("About `list.txt`, lines 34-40: 이건 두지 마세요");
-    assert!(claude.received("The user has undone your changes to").contains("undone one hunk"));
+    assert!(claude.was_told("The user has undone your changes to").contains("undone one hunk"));
     assert_eq!(world.output(&["log"]).matches("observed: written").count(), 2);
 }
 
@@ -143,7 +143,7 @@ fn codex_and_gemini_have_their_turns_undone_and_are_told() {
         undo(&chat, &reply, "Undo turn");
         assert_eq!(agent.file("marker.txt"), None);
         chat.tell_beside(&reply, "thanks");
-        agent.received("The user has undone your changes");
+        agent.was_told("The user has undone your changes");
     }
 }
 
@@ -283,6 +283,9 @@ fn a_crash_in_the_middle_of_an_undo_loses_nothing() {
     assert_eq!(sh(&world, "app", "cat a b; ls"), "old\nnew\na\nb\nlist.txt\n");
 
     world.restart(&chat);
+    wait_until("the agent to be known as idle", || {
+        in_app(&world, &["undo"]).0.contains("add --yes")
+    });
     undo(&chat, &chat.card("An undo stopped partway"), "Take it back");
     assert_eq!(sh(&world, "app", "cat a b c"), "new\nnew\nnew\n");
     undo(&chat, &reply, "Undo turn");

@@ -193,7 +193,9 @@ impl Session {
 
     fn leave(&mut self, look: &Look, turn: &mut Turn) {
         self.interrupt(look, turn);
-        let kept = Memory { is_muted: self.memory.is_muted, ..Memory::default() };
+        // A message that a service delivers again is not for the next agent either.
+        let (is_muted, recent) = (self.memory.is_muted, self.memory.recent.clone());
+        let kept = Memory { is_muted, recent, ..Memory::default() };
         std::mem::replace(&mut self.memory, kept).say_goodbye(turn);
         (self.rest, self.said, self.footer, self.reply) = (None, None, None, None);
     }

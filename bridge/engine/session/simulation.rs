@@ -180,11 +180,7 @@ fn play(seed: u64) -> usize {
             (63..65, _, Some(key)) => _ = history.wish(Wish::Withdraw(key)),
             (65..73, _, old) => {
                 // Some are delivered twice.
-                let key = old.filter(|key| {
-                    dice == 65
-                        && Some(key) == written.last()
-                        && history.fates.get(key).is_none_or(|fate| !fate.contains("ended"))
-                });
+                let key = old.filter(|key| dice == 65 && Some(key) == written.last());
                 let key = key.unwrap_or(format!("message {step:03}"));
                 if history.wish(Wish::Queue { key: key.clone(), task: Task::Message(key.clone()) })
                     && !written.contains(&key)

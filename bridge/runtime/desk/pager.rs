@@ -70,7 +70,10 @@ impl Pager {
     pub fn draw(&self, number: usize) -> Option<Card> {
         let (mut card, count) = (self.card.clone(), self.lists() + self.pages.len());
         let turn_to = |page: usize, label: &str| {
-            Command::Review(Review::Page { pager: self.card.key.clone(), page }).button(label)
+            let button =
+                Command::Review(Review::Page { pager: self.card.key.clone(), page }).button(label);
+            // Two buttons may lead to one page, and Discord refuses equal actions.
+            Button { action: format!("{} {label}", button.action), ..button }
         };
         let mut own = Vec::new();
         if number < self.lists() {

@@ -14,7 +14,7 @@ use super::Turns;
 use super::lease::is_busy;
 use crate::clock;
 use crate::command::notice;
-use crate::engine::{Badge, Overview};
+use crate::engine::{Badge, Overview, PaneId};
 use crate::store::Which;
 use crate::tmux::{self, Fault, Server};
 use crate::turns::{Turn, Vault};
@@ -31,8 +31,8 @@ pub(super) struct Due {
     pub has_new_turn: bool,
     /// Since when the agent of each open turn has been at rest, by turn.
     resting: BTreeMap<String, Duration>,
-    sessions: usize,
-    next_clean_up: Duration,
+    panes: BTreeSet<PaneId>,
+    pub next_clean_up: Duration,
 }
 
 impl Turns {
@@ -52,7 +52,8 @@ impl Turns {
             if is_time {
                 due.next_clean_up = now + CLEAN_UP;
             }
-            let has_ended = std::mem::replace(&mut due.sessions, sessions.len()) > sessions.len();
+            let panes = sessions.iter().map(|session| session.look.pane.clone()).collect();
+            let has_ended = !std::mem::replace(&mut due.panes, panes).is_subset(&due.panes);
             (std::mem::take(&mut due.has_new_turn) || is_time, has_ended || is_time)
         };
         if prunes {

@@ -155,6 +155,19 @@ impl Agent {
         })
     }
 
+    /// Waits until a request holds `text`, in a part of any role.
+    #[track_caller]
+    pub fn was_told(&self, text: &str) -> String {
+        let request = self.project.with_file_name(if self.is_claude {
+            "log/last_request.json"
+        } else {
+            "last_request.json"
+        });
+        wait_for(&format!("a request with {text:?}"), || {
+            std::fs::read_to_string(&request).ok().filter(|request| request.contains(text))
+        })
+    }
+
     pub fn file(&self, name: &str) -> Option<String> {
         std::fs::read_to_string(self.project.join(name)).ok()
     }
