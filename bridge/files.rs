@@ -13,7 +13,7 @@ use crate::command::tag;
 use crate::config::Config;
 use crate::secrets::Masker;
 
-const OWN_FOLDER: &str = ".panetap";
+pub const OWN_FOLDER: &str = ".panetap";
 const INBOX: &str = "inbox";
 /// Its end is kept, which says what kind of file it is.
 const NAME_CHARS: usize = 50;

@@ -8,6 +8,7 @@ use similar::TextDiff;
 use soft_canonicalize::soft_canonicalize;
 
 use crate::rules::Call;
+use crate::turns::worktree;
 
 const MAX_COMPARED_BYTES: u64 = 1024 * 1024;
 const DIFF_TIME: Duration = Duration::from_millis(300);
@@ -37,6 +38,10 @@ pub fn named(tool: &str, input: &Value, folder: &Path) -> Call {
             folder,
         ),
         "MultiEdit" | "NotebookEdit" => on_files("Edit", path, call.detail, folder),
+        // Such a pattern leads out of the folder that the call names.
+        "Glob" if field("pattern").contains("..") || field("pattern").starts_with(['/', '~']) => {
+            on_files(tool, None, call.detail, folder)
+        }
         "Read" | "Glob" | "Grep" => on_files(tool, path, call.detail, folder),
         "apply_patch" => {
             let lines = field("command").lines().map(str::trim);
@@ -64,8 +69,8 @@ pub fn shell(command: &str, input: &Value, folder: &Path) -> Call {
     Call {
         tool: "Bash".into(),
         command: Some(if is_here { command } else { "" }.to_owned()),
-        paths: Vec::new(),
         detail: format!("{command}{remarks}"),
+        ..Call::default()
     }
 }
 
@@ -75,10 +80,13 @@ pub fn on_files<'a>(
     detail: String,
     folder: &Path,
 ) -> Call {
-    let real =
-        names.into_iter().map(|name| soft_canonicalize(folder.join(&*shellexpand::tilde(name))));
-    let paths: Vec<_> = real.collect::<Result<_, _>>().unwrap_or_default();
+    let mut aliases: Vec<_> =
+        names.into_iter().map(|name| folder.join(&*shellexpand::tilde(name))).collect();
+    let paths: Vec<_> =
+        aliases.iter().map(soft_canonicalize).collect::<Result<_, _>>().unwrap_or_default();
+    aliases.extend(paths.iter().filter_map(|path| worktree::original_of(path)));
     Call {
+        aliases,
         tool: tool.to_owned(),
         command: paths.is_empty().then(String::new),
         paths,
@@ -130,6 +138,9 @@ mod tests {
                 [home.join("outside")]
             );
         }
+        let names = |name: &str| named("Write", &json!({ "file_path": name }), &app).aliases;
+        assert_eq!(names("dangling"), [app.join("dangling")]);
+        assert!(names(".panetap/worktrees/job-1/keys/a").contains(&app.join("keys/a")));
         let patch = json!({ "command": "*** Begin Patch\n*** Update File: a\n*** Move to: ../b\n+*** Add File: c" });
         assert_eq!(named("apply_patch", &patch, &app).paths, [app.join("a"), home.join("b")]);
     }
@@ -140,6 +151,7 @@ mod tests {
             ("Bash", json!({ "command": ["ls"] })),
             ("Bash", json!({ "command": "ls", "workdir": ".." })),
             ("Edit", json!({})),
+            ("Glob", json!({ "path": ".", "pattern": "../**" })),
         ];
         for (tool, input) in calls {
             assert_eq!(

@@ -1,4 +1,5 @@
-//! Puts panetap's hooks into an agent's settings, or takes them out. All else stays byte for byte.
+//! Puts panetap's hooks into an agent's settings, or takes them out. All else stays, with its
+//! comments.
 
 use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};

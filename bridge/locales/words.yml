@@ -524,8 +524,11 @@ turn.too_many: { en: "the folder has over %{limit} files", ko: "폴더의 파일
 turn.too_large: { en: "the folder has over %{limit} MB of new files", ko: "폴더의 새 파일이 %{limit} MB를 넘습니다" }
 turn.too_much: { en: "git's output is over the limit of %{limit} MB", ko: "git의 출력이 한도인 %{limit} MB를 넘습니다" }
 turn.left_out:
-  en: "⚠ Not covered, being over %{limit} MB, unreadable, or ignored at one end of the turn: %{paths}"
-  ko: "⚠ %{limit} MB를 넘거나, 읽을 수 없거나, 턴 도중 무시 여부가 바뀌어 제외한 파일: %{paths}"
+  en: "⚠ Not covered, being over %{limit} MB, unreadable, ignored at one end of the turn, or moved in from elsewhere: %{paths}"
+  ko: "⚠ %{limit} MB를 넘거나, 읽을 수 없거나, 턴 도중 무시 여부가 바뀌었거나, 다른 곳에서 옮겨 와 제외한 파일: %{paths}"
+turn.vanished:
+  en: "⚠ Gone, and in no checkpoint: %{paths}. An undo cannot bring these back, and may delete what was made from them."
+  ko: "⚠ 사라졌고 체크포인트에도 없는 파일: %{paths}. 되돌려도 복구되지 않으며, 이것으로 만든 파일은 지워질 수 있습니다."
 turn.company:
   en: "⚠ It may hold changes by these, which worked here at the same time: %{others}"
   ko: "⚠ 같은 시간에 여기서 작업한 다음 세션의 변경이 섞였을 수 있습니다: %{others}"

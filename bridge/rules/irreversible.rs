@@ -5,15 +5,15 @@ use regex::Regex;
 
 use super::{Call, shell};
 
-/// `…` stands for more of the same command.
+/// `…` stands for more of the same command. Git takes the start of an option for the whole.
 const BUILT_IN: [&str; 8] = [
     r"\brm\b…\s(?:-[a-zA-Z]*[rR]|--r)",
-    r"\bfind\b…\s-delete\b",
+    r"\bfind\b…\s-(?:delete|exec(?:dir)?\s+(?:\S*/)?rm)\b",
     r"\bgit\b…\bclean\b…\s(?:-[a-zA-Z]*f|--f)",
-    r"\bgit\b…\bpush\b…\s(?:-[a-zA-Z]*[fd][a-zA-Z]*(?:\s|$)|--(?:force|mirror|delete|prune)|[+:]\w)",
-    r"\bgit\b…\breset\b…\s--ha",
+    r"\bgit\b…\bpush\b…\s(?:-[a-zA-Z46]*[fd][a-zA-Z46]*(?:\s|$)|--(?:for|m|de|pru)|[+:]\S)",
+    r"\bgit\b…\breset\b…\s--h(?:a|\b)",
     r"(?i-u:\bdrop\s+(?:table|database|schema)\b)",
-    r"(?i-u:\btruncate\s+table\b)",
+    r"(?i-u:\btruncate\s+table\b)|\bTRUNCATE\s+\w|\b(?:psql|mysql|mariadb)\b…\btruncate\s+\w",
     r"\bdropdb\b",
 ];
 
@@ -39,7 +39,9 @@ impl Irreversible {
         };
         let script = shell::parse(line);
         let is_in_one = |command: &shell::Command| {
-            self.is_in(&command.written) || command.plain_forms().any(|form| self.is_in(&form))
+            // The parser has split the line, so a `;` that is left is part of a word.
+            let mut forms = command.plain_forms().chain([command.written.clone()]);
+            forms.any(|form| self.is_in(&form) || self.is_in(&form.replace([';', '&', '|'], "_")))
         };
         script.commands.iter().any(is_in_one) || script.unclear.is_some() && self.is_in(line)
     }

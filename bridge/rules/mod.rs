@@ -25,6 +25,8 @@ pub struct Call {
     pub command: Option<String>,
     /// The files that it touches, from the root and with links followed.
     pub paths: Vec<PathBuf>,
+    /// Other names of those files. They count against a call, and never for it.
+    pub aliases: Vec<PathBuf>,
     /// All of it, for a person to read.
     pub detail: String,
 }
@@ -70,11 +72,15 @@ pub fn decide<'a>(
     let targets = if targets.is_empty() { vec![Target::Whole] } else { targets };
     let applying: Vec<&Rule> =
         rules.iter().filter(|rule| rule.applies(&call.tool, setting)).collect();
+    let covers_alias = |rule: &Rule| {
+        rule.action != Action::Allow
+            && call.aliases.iter().any(|alias| rule.covers(&Target::Path(alias), setting))
+    };
     let strictest = |target: &Target| {
         applying
             .iter()
             .copied()
-            .filter(|rule| rule.covers(target, setting))
+            .filter(|rule| rule.covers(target, setting) || covers_alias(rule))
             .min_by_key(|rule| rule.action)
     };
     let found: Vec<Option<&Rule>> = targets.iter().map(strictest).collect();

@@ -63,7 +63,10 @@ impl Rule {
     }
 
     pub(super) fn applies(&self, tool: &str, setting: Setting) -> bool {
-        self.tool.as_ref().is_none_or(|pattern| matches(pattern, tool))
+        let counts_as_edit = self.action != Action::Allow && matches!(tool, "Delete" | "Move");
+        self.tool
+            .as_ref()
+            .is_none_or(|pattern| matches(pattern, tool) || counts_as_edit && pattern == "Edit")
             && self.dir.as_ref().is_none_or(|dir| setting.folder.starts_with(dir))
             && self
                 .job
@@ -82,11 +85,13 @@ impl Rule {
             }
             (Target::Path(path), None, Some(pattern)) => {
                 let base = self.dir.as_deref().unwrap_or(setting.folder);
-                match (pattern.contains('/'), path.strip_prefix(base)) {
+                match path.strip_prefix(base) {
                     _ if pattern.starts_with('/') => is_path(pattern, path),
-                    (true, within) => within.is_ok_and(|within| is_path(pattern, within)),
-                    (false, within) => {
-                        (within.is_ok() || !allows)
+                    // The session's folder moves with a `cd`.
+                    _ if !allows => is_path(&format!("**/{pattern}"), path),
+                    Ok(within) if pattern.contains('/') => is_path(pattern, within),
+                    within => {
+                        within.is_ok()
                             && path
                                 .file_name()
                                 .is_some_and(|name| is_path(pattern, Path::new(name)))
@@ -96,7 +101,9 @@ impl Rule {
             (Target::Path(path), None, None) => {
                 !allows || self.dir.as_ref().is_none_or(|dir| is_plainly_in(path, dir))
             }
-            (_, command, path) => command.is_none() && path.is_none(),
+            // With `dir` alone, a rule allows files, and no shell or other tool.
+            (_, None, None) => !allows || self.tool.is_some() || self.job.is_some(),
+            _ => false,
         }
     }
 

@@ -34,7 +34,7 @@ const PLAIN: [&str; 22] = [
 const WRAPPERS: [&str; 11] = [
     "sudo", "doas", "env", "command", "exec", "nohup", "nice", "time", "timeout", "xargs", "setsid",
 ];
-const WRAPPED_WORDS: usize = 8;
+const SKIPPED_WORDS: usize = 8;
 
 #[derive(Default)]
 pub struct Script {
@@ -135,21 +135,22 @@ impl Command {
         Command { written, words }
     }
 
-    /// Without quotes and the program's folder, and also without a `sudo` or the like in front.
+    /// Without quotes and the program's folder. Also without a `sudo` or the like in front, and
+    /// without the options ahead of a subcommand, as in `git -C app push`.
     pub fn plain_forms(&self) -> impl Iterator<Item = String> {
-        let form = |start: usize| {
-            let (program, arguments) = self.words.get(start..)?.split_first()?;
-            let name = program.rsplit('/').next().unwrap_or(program);
-            Some(
-                [name]
-                    .into_iter()
-                    .chain(arguments.iter().map(String::as_str))
-                    .collect::<Vec<_>>()
-                    .join(" "),
-            )
-        };
+        let name = |program: &'_ String| program.rsplit('/').next().unwrap_or(program).to_owned();
         let is_wrapped =
-            form(0).is_some_and(|form| WRAPPERS.contains(&form.split(' ').next().unwrap_or("")));
-        (0..if is_wrapped { WRAPPED_WORDS } else { 1 }).filter_map(form)
+            self.words.first().is_some_and(|first| WRAPPERS.contains(&name(first).as_str()));
+        let commands = (0..if is_wrapped { SKIPPED_WORDS } else { 1 })
+            .filter_map(|start| self.words.get(start..)?.split_first());
+        commands.flat_map(move |(program, arguments)| {
+            // An option, or what may be the value of one.
+            let is_option = |at: &usize| {
+                arguments[at.saturating_sub(1)..=*at].iter().any(|word| word.starts_with('-'))
+            };
+            let options = (0..arguments.len().min(SKIPPED_WORDS)).take_while(is_option).count();
+            (0..=options)
+                .map(move |skipped| [&[name(program)], &arguments[skipped..]].concat().join(" "))
+        })
     }
 }

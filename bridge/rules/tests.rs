@@ -91,6 +91,8 @@ fn deny_beats_ask_and_ask_beats_allow() {
         ("git log; git push", Deny),
         ("A=1 sudo -u me /usr/bin/git 'push' > x", Deny),
         ("echo git push", Allow),
+        ("git -C . --no-pager push", Deny),
+        ("git -C . log push", Ask),
     ];
     for (line, action) in cases {
         assert_eq!(ruling(&rules, &shell(line)).action, action, "{line}");
@@ -113,6 +115,17 @@ fn no_rule_allows_what_is_irreversible() {
         "git clean -fdx",
         "psql -c 'Drop Table users'",
         "find . -delete",
+        "find . -name 'R&D' -delete",
+        "rm 'a|b' -rf",
+        "git push -o 'a;b' --force",
+        "git push origin +@",
+        "git push origin '+*:*'",
+        "git push -4f",
+        "git push --dele origin x",
+        "git push --mirr",
+        "git reset --h",
+        "psql -c 'truncate users'",
+        "find . -exec /bin/rm -f '{}' +",
     ];
     for line in marked {
         let ruling = ruling(&rules, &shell(line));
@@ -128,6 +141,8 @@ fn no_rule_allows_what_is_irreversible() {
         "git push --follow-tags origin fix-f",
         "git reset --soft",
         "firm -r",
+        "git reset --help",
+        "truncate -s 0 log",
     ] {
         assert_eq!(ruling(&rules, &shell(line)).action, Allow, "{line}");
     }
@@ -147,8 +162,10 @@ fn tools_paths_folders_and_jobs_narrow_a_rule() {
         ("tool='mcp__notes'", note.clone(), false),
         ("job='night*'", note.clone(), true),
         ("job='daily'", note.clone(), false),
-        ("dir='/src'", note.clone(), true),
-        ("dir='/src/ap'", note.clone(), false),
+        ("dir='/src', tool='*'", note.clone(), true),
+        ("dir='/src/ap', tool='*'", note.clone(), false),
+        ("dir='/src'", note.clone(), false),
+        ("dir='/src'", shell("ls"), false),
         ("path='**'", note, false),
         ("command='*'", edit("a"), false),
         ("path='**'", shell("ls"), false),
@@ -168,6 +185,24 @@ fn tools_paths_folders_and_jobs_narrow_a_rule() {
             "{keys} {call:?}"
         );
     }
+}
+
+#[test]
+fn a_file_is_denied_from_any_folder_and_by_any_of_its_names() {
+    let rules = rules(
+        "{action='allow', tool='*'}, {action='deny', tool='Edit', path='keys/*'}, {action='deny', path='.env*'}",
+    );
+    let linked = Call { aliases: vec![Path::new(APP).join(".env")], ..edit("dev.conf") };
+    for call in [
+        edit("keys/a"),
+        edit("/src/keys/a"),
+        edit("lib/keys/a"),
+        linked,
+        Call { tool: "Delete".into(), ..edit("keys/a") },
+    ] {
+        assert_eq!(ruling(&rules, &call).action, Deny, "{call:?}");
+    }
+    assert_eq!(ruling(&rules, &edit("monkeys/a")).action, Allow);
 }
 
 #[test]

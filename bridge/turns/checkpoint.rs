@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::fs::{File, Metadata};
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
+use std::time::SystemTime;
 
 use anyhow::{Result, ensure};
 use rust_i18n::t;
@@ -21,6 +22,7 @@ const MAX_NEW_BYTES: u64 = 1_000_000_000;
 #[serde(default)]
 pub struct Checkpoint {
     pub tree: String,
+    pub(super) begun_at: Option<SystemTime>,
     ignored: BTreeSet<String>,
     /// The files that are too large or cannot be read, each with its [`stamp`].
     skipped: BTreeMap<String, String>,
@@ -48,6 +50,15 @@ impl Checkpoint {
         paths.filter(|path| self.skipped.get(*path) != later.skipped.get(*path)).cloned().collect()
     }
 
+    /// All that it has left out, and that is no longer there.
+    pub(super) fn vanished(&self, later: &Checkpoint, top: &Path) -> BTreeSet<String> {
+        let omitted = self.ignored.difference(&later.ignored).chain(self.skipped.keys());
+        omitted
+            .filter(|path| !later.skipped.contains_key(*path) && own_metadata(top, path).is_none())
+            .cloned()
+            .collect()
+    }
+
     /// All that a turn needs of it once it has ended for good.
     pub fn keep_only_tree(&mut self) {
         (self.ignored, self.skipped) = Default::default();
@@ -60,28 +71,31 @@ impl Vault {
         let (without_repository, _index) = self.scratch()?;
         let own =
             if self.top().join(".git").exists() { Git::at(self.top()) } else { without_repository };
-        let (index, listing) = side_by_side(
-            || self.git.run(&["ls-files", "-z", "-t", "--cached", "--modified"]),
-            || listing::list(&own),
-        );
-        let index = index?;
-        let index = String::from_utf8_lossy(&index);
-        let tagged =
-            |tag| index.split_terminator('\0').filter_map(move |record| record.strip_prefix(tag));
-        let mut known: HashSet<&str> = tagged("H ").collect();
-        tagged("C ").for_each(|changed| _ = known.remove(changed));
-
         let mut found = Found::default();
+        found.checkpoint.begun_at = Some(SystemTime::now());
+        let read_index = || {
+            anyhow::Ok([
+                self.git.run(&["ls-files", "-z"])?,
+                self.git.run(&["diff-files", "-z", "--name-only"])?,
+            ])
+        };
+        let (index, listing) = side_by_side(read_index, || listing::list(&own));
+        let index = index?;
+        let [index, touched] = index.each_ref().map(|output| String::from_utf8_lossy(output));
+        let mut known: HashSet<&str> = index.split_terminator('\0').collect();
+        touched.split_terminator('\0').for_each(|path| _ = known.remove(path));
+
         self.sort_out("", listing?, &known, is_private, &mut found)?;
         let is_gone =
             |path: &&str| !found.unchanged.contains(path) && !found.to_read.contains(*path);
-        let gone: Vec<&str> = tagged("H ").filter(is_gone).collect();
+        let gone: Vec<&str> = index.split_terminator('\0').filter(is_gone).collect();
         if !gone.is_empty() {
             self.git.feed(&["update-index", "-z", "--force-remove", "--stdin"], joined(gone))?;
         }
         if !found.to_read.is_empty() {
             let arguments = ["update-index", "-z", "--add", "--remove", "--replace", "--stdin"];
             self.git.feed(&arguments, joined(&found.to_read))?;
+            self.note_permissions(found.to_read.iter().map(String::as_str))?;
         }
         Ok(Checkpoint { tree: self.git.line(&["write-tree"])?, ..found.checkpoint })
     }
@@ -117,7 +131,8 @@ impl Vault {
                 // A submodule's files count like any others.
                 Some(data) if data.is_dir() && path.join(".git").exists() => {
                     match listing::list(&Git::at(&path)) {
-                        Ok(nested) => {
+                        Ok(mut nested) => {
+                            nested.ignored.push(".git".into());
                             self.sort_out(&format!("{name}/"), nested, known, is_private, found)?
                         }
                         Err(_) => _ = found.checkpoint.ignored.insert(name),

@@ -5,6 +5,7 @@ mod git;
 mod listing;
 mod merge;
 mod patch;
+mod permissions;
 mod undo;
 mod vault;
 pub mod worktree;
@@ -13,8 +14,9 @@ mod write;
 #[cfg(test)]
 mod tests;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use anyhow::{Context, Result};
 use bots::Topic;
@@ -24,6 +26,9 @@ use rust_i18n::t;
 use serde::{Deserialize, Serialize};
 pub use undo::{Conflict, Part, Plan};
 pub use vault::Vault;
+
+/// Of any file system.
+const COARSEST_CLOCK: Duration = Duration::from_secs(2);
 
 /// An agent's turn, or an undo: that is stored like a turn, so that it can be undone in its turn.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -48,6 +53,8 @@ pub struct Turn {
     pub has_changes: bool,
     /// What it has changed, but only one of its checkpoints holds, or neither.
     pub left_out: BTreeSet<String>,
+    /// What no checkpoint held, and was gone at its end.
+    pub vanished: BTreeSet<String>,
     /// The headings of the sessions that worked in the checkout at the same time.
     pub company: BTreeSet<String>,
     pub is_undo: bool,
@@ -59,22 +66,44 @@ impl Turn {
     /// Gives the turn its end, and works out what its checkpoints cannot show.
     pub fn close(&mut self, end: Checkpoint, vault: &Vault) -> Result<Vec<Change>> {
         let mut changes = vault.changes(&self.start.tree, &end.tree, true)?;
-        // A file that only stopped being ignored is not new, and an undo must not delete it.
+        self.vanished = self.start.vanished(&end, vault.top());
+        let saved: HashSet<String> =
+            changes.iter().filter_map(|change| Some(change.old.as_ref()?.blob.clone())).collect();
         let is_hidden = |change: &mut Change| {
-            change
-                .new
-                .as_ref()
-                .is_some_and(|new| change.is_at_new_path() && self.start.omits(&new.path))
-                || change
-                    .old
-                    .as_ref()
-                    .is_some_and(|old| change.is_at_new_path() && end.omits(&old.path))
+            // A file that only stopped being ignored is not new, and an undo must not delete it.
+            let was_there = change.new.as_ref().is_some_and(|new| self.start.omits(&new.path));
+            let is_there = change.old.as_ref().is_some_and(|old| end.omits(&old.path));
+            let is_unsaved = change.new.as_ref().is_some_and(|new| !saved.contains(&new.blob));
+            change.is_at_new_path() && (was_there || is_there)
+                || is_unsaved && self.has_moved_in(change)
         };
         let hidden: Vec<String> =
             changes.extract_if(.., is_hidden).map(|change| change.path().to_owned()).collect();
-        self.left_out = hidden.into_iter().chain(self.start.skipped_and_changed(&end)).collect();
-        (self.end, self.has_changes) = (end.tree, !changes.is_empty() || !self.left_out.is_empty());
+        let skipped = self
+            .start
+            .skipped_and_changed(&end)
+            .into_iter()
+            .filter(|path| !self.vanished.contains(path));
+        self.left_out = hidden.into_iter().chain(skipped).collect();
+        self.has_changes =
+            !changes.is_empty() || !self.left_out.is_empty() || !self.vanished.is_empty();
+        self.end = end.tree;
         Ok(changes)
+    }
+
+    /// A file that is older than the turn has come from where no checkpoint reaches, and may be
+    /// the only copy.
+    fn has_moved_in(&self, change: &Change) -> bool {
+        let data = self.top.join(change.path()).symlink_metadata().ok();
+        let (Some(data), Some(start)) = (data, self.start.begun_at) else { return false };
+        let is_unwritten = data.modified().is_ok_and(|time| time + COARSEST_CLOCK < start);
+        let is_older = data.created().map_or(is_unwritten, |time| time < start);
+        // A copy can keep its time of writing, and an edit its time of birth.
+        if self.vanished.is_empty() {
+            is_unwritten && is_older
+        } else {
+            is_unwritten || is_older && change.old.is_none()
+        }
     }
 
     /// With `has_text`, each has its part of the patch.

@@ -49,8 +49,11 @@ impl Checkout {
     }
 
     fn turn(&self, script: &str) -> Turn {
-        let mut turn =
-            Turn { start: self.vault.checkpoint(&|_| false).unwrap(), ..Turn::default() };
+        let mut turn = Turn {
+            top: self.top.clone(),
+            start: self.vault.checkpoint(&|_| false).unwrap(),
+            ..Turn::default()
+        };
         self.sh(script);
         turn.close(self.vault.checkpoint(&|_| false).unwrap(), &self.vault).unwrap();
         turn
@@ -159,6 +162,48 @@ fn what_a_checkpoint_lacks_is_named_and_never_deleted() {
     assert_eq!(
         checkout.sh("cat .env notes build/* shrinks; ls pkg; wc -c < grows | tr -d ' '"),
         "key\nmore\nb\no\nkept\ntiny\nold.pyc\n6000000\n"
+    );
+}
+
+#[test]
+fn a_file_that_was_moved_in_stays_and_one_that_has_vanished_is_named() {
+    let checkout = Checkout::new("git init -q; printf '/config/secret\n*.local\n' > .gitignore; mkdir config; git init -q lib
+        echo a | tee config/plain lib/code tracked > ../outside; echo s > config/secret; echo n > notes.local; echo d > data.local; echo o > ../outside
+        touch -t 202001010000 config/* *.local ../outside");
+    let turn = checkout.turn("cp -p ../outside copied; mv ../outside moved");
+    let has_birth_times = checkout.top.metadata().unwrap().created().is_ok();
+    assert_eq!(
+        (turn.left_out.contains("moved"), turn.left_out.contains("copied")),
+        (true, !has_birth_times)
+    );
+
+    let turn = checkout.turn(
+        "mv config settings; mv notes.local tracked; gzip data.local; rm -rf lib; echo new > made",
+    );
+    assert_eq!(
+        Vec::from_iter(&turn.vanished),
+        ["config/secret", "data.local", "lib/.git", "notes.local"]
+    );
+    checkout.undo(&turn, Part::All).unwrap();
+    assert_eq!(checkout.sh("cat config/plain settings/secret tracked lib/code; gunzip < data.local.gz; test ! -e made"), "a\ns\nn\na\nd\n");
+}
+
+#[test]
+fn a_private_file_comes_back_private() {
+    let checkout =
+        Checkout::new("chmod 755 .; echo a > moved; echo b > deleted; chmod 600 moved deleted");
+    let undo = checkout.undo(&checkout.turn("mv moved other; rm deleted"), Part::All).unwrap();
+    assert_eq!(checkout.sh("find . -type f -perm 600 | sort"), "./deleted\n./moved\n");
+    checkout.undo(&undo, Part::All).unwrap();
+    assert_eq!(checkout.sh("find . -type f -perm 600"), "./other\n");
+}
+
+#[test]
+fn checkouts_overlap_where_one_holds_the_other_but_for_a_worktree() {
+    let overlaps = |inner: &str| worktree::overlap(Path::new(inner), Path::new("/app"));
+    assert_eq!(
+        ["/app", "/app/vendor/lib", "/", "/apple", "/app/.panetap/worktrees/a"].map(overlaps),
+        [true, true, true, false, false]
     );
 }
 

@@ -49,7 +49,7 @@ type Present = BTreeMap<String, (Version, String)>;
 impl Plan {
     /// The same only for a plan that writes the same over the same.
     pub fn seal(&self) -> String {
-        tag(&format!("{} {}", self.before, self.after))
+        seal(&self.before, &self.after)
     }
 
     pub fn paths(&self) -> Vec<&str> {
@@ -61,6 +61,10 @@ impl Plan {
             .patch(&self.before, &self.after, true)
             .or_else(|_too_long| vault.changes(&self.before, &self.after, true))
     }
+}
+
+pub(super) fn seal(before: &str, after: &str) -> String {
+    tag(&format!("{before} {after}"))
 }
 
 impl Vault {
@@ -147,6 +151,7 @@ impl Vault {
                 None => {}
             }
         }
+        self.note_permissions(stamps.keys().copied())?;
         let (git, _index) = self.scratch()?;
         git.feed(&["update-index", "-z", "--add", "--stdin"], joined(stamps.keys()))?;
         let entry = |record: &String| {

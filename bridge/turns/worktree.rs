@@ -1,6 +1,8 @@
 //! A checkout of its own for a session, while another turn holds the first.
 
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
+use std::time::{Duration, UNIX_EPOCH};
 
 use anyhow::{Context, Result, ensure};
 use globset::GlobSet;
@@ -26,6 +28,8 @@ pub struct Worktree {
     pub session: String,
     /// The ignored files that it was given.
     copied: Vec<String>,
+    /// When that was done, since 1970.
+    copied_at: Duration,
     /// Its session is over, and the user has been told that it stays.
     #[serde(default)]
     pub is_left: bool,
@@ -48,10 +52,18 @@ impl Worktree {
         let path = origin.join(files::make_own_folder(origin, FOLDER)?).join(session);
         let (branch, origin, session) =
             (format!("panetap/{session}"), origin.to_owned(), session.to_owned());
-        let worktree = Worktree { path, branch, origin, session, copied, is_left: false };
+        let worktree = Worktree {
+            path,
+            branch,
+            origin,
+            session,
+            copied,
+            copied_at: Duration::ZERO,
+            is_left: false,
+        };
         git.run(&["branch", "--no-track", &worktree.branch, "HEAD"])?;
         match worktree.fill(folder) {
-            Ok(folder) => Ok((worktree, folder)),
+            Ok(folder) => Ok((Worktree { copied_at: UNIX_EPOCH.elapsed()?, ..worktree }, folder)),
             Err(error) => {
                 _ = git.run(&["worktree", "remove", "--force", &worktree.path.to_string_lossy()]);
                 _ = git.run(&["branch", "-D", &worktree.branch]);
@@ -77,9 +89,7 @@ impl Worktree {
             ])?
             .is_empty();
         let is_copy = |path: &String| {
-            let [own, original] = [&self.path, &self.origin].map(|top| top.join(path));
-            self.copied.contains(path)
-                && (own.is_dir() || std::fs::read(own).ok() == std::fs::read(original).ok())
+            self.copied.contains(path) && is_untouched(&self.path.join(path), self.copied_at)
         };
         let is_spent = is_clean
             && is_merged(&own.line(&["rev-parse", "HEAD"])?)
@@ -116,4 +126,34 @@ impl Worktree {
         ensure!(self.path.join(within).is_dir(), "{} is in no commit", within.display());
         Ok(self.path.join(within).components().collect())
     }
+}
+
+/// The same file in the checkout that its worktree was made from, if it is in one.
+pub fn original_of(path: &Path) -> Option<PathBuf> {
+    let own = Path::new(files::OWN_FOLDER).join(FOLDER);
+    let top =
+        path.ancestors().find(|top| top.parent().is_some_and(|folder| folder.ends_with(&own)))?;
+    Some(top.ancestors().nth(3)?.join(path.strip_prefix(top).ok()?))
+}
+
+/// Whether a turn in one of these can change files that the other's checkpoints hold.
+pub fn overlap(one: &Path, other: &Path) -> bool {
+    let holds = |outer: &Path, inner: &Path| {
+        inner
+            .strip_prefix(outer)
+            .is_ok_and(|within| within.iter().all(|name| name != files::OWN_FOLDER))
+    };
+    holds(one, other) || holds(other, one)
+}
+
+/// With all that is in it. No program can set a file's time of change back.
+fn is_untouched(path: &Path, since: Duration) -> bool {
+    let Ok(data) = path.symlink_metadata() else { return false };
+    let all_within = || {
+        std::fs::read_dir(path).is_ok_and(|mut entries| {
+            entries.all(|entry| entry.is_ok_and(|entry| is_untouched(&entry.path(), since)))
+        })
+    };
+    Duration::new(data.ctime() as u64, data.ctime_nsec() as u32) <= since
+        && (!data.is_dir() || all_within())
 }

@@ -3,7 +3,7 @@
 use std::ffi::OsStr;
 use std::io::Write;
 use std::os::unix::ffi::OsStrExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use cap_std::ambient_authority;
@@ -12,16 +12,14 @@ use rust_i18n::t;
 
 use super::checkpoint::{own_metadata, stamp};
 use super::patch::{EXECUTABLE, LINK, Version};
-use super::undo::Step;
+use super::undo::{Step, seal};
 use super::{Plan, Turn, Vault};
-
-/// The name of a file while it is being written.
-const UNFINISHED: &str = ".panetap-undo";
 
 impl Vault {
     /// Folders that end up empty go too, but for the session's own.
     pub fn write(&self, plan: &Plan, session_folder: &Path) -> Result<()> {
         let top = Dir::open_ambient_dir(self.top(), ambient_authority())?;
+        let private = self.private_modes();
         // A deleted file may make way for a folder.
         let (deletions, writes): (Vec<&Step>, _) =
             plan.steps.iter().partition(|step| step.wanted.is_none());
@@ -36,10 +34,9 @@ impl Vault {
         for (step, wanted) in
             writes.into_iter().filter_map(|step| Some((step, step.wanted.as_ref()?)))
         {
-            let (path, unfinished) =
-                (Path::new(&step.path), Path::new(&step.path).with_file_name(UNFINISHED));
+            let (path, unfinished) = (Path::new(&step.path), unfinished(&step.path, &plan.seal()));
             let written = self
-                .prepare(&top, wanted, &unfinished)
+                .prepare(&top, wanted, &unfinished, private.get(&step.path).copied())
                 .and_then(|()| self.check(step))
                 .and_then(|()| {
                     remove_empty_folders(&top, path);
@@ -56,12 +53,18 @@ impl Vault {
     pub fn clear_up(&self, undo: &Turn) -> Result<()> {
         let top = Dir::open_ambient_dir(self.top(), ambient_authority())?;
         for change in undo.changes(self, false)? {
-            _ = top.remove_file(Path::new(change.path()).with_file_name(UNFINISHED));
+            _ = top.remove_file(unfinished(change.path(), &seal(&undo.start.tree, &undo.end)));
         }
         Ok(())
     }
 
-    fn prepare(&self, top: &Dir, wanted: &Version, unfinished: &Path) -> Result<()> {
+    fn prepare(
+        &self,
+        top: &Dir,
+        wanted: &Version,
+        unfinished: &Path,
+        last_mode: Option<u32>,
+    ) -> Result<()> {
         let content = self.read(&wanted.blob)?;
         unfinished
             .parent()
@@ -80,9 +83,8 @@ impl Vault {
                 0o666
             }),
         )?;
-        // Git knows only whether a file is executable. Who may read it stays as it is.
-        if let Some(old) = top.symlink_metadata(&wanted.path).ok().filter(|old| old.is_file()) {
-            let old = old.permissions().mode() & 0o777;
+        let present = top.symlink_metadata(&wanted.path).ok().filter(|old| old.is_file());
+        if let Some(old) = present.map(|old| old.permissions().mode() & 0o777).or(last_mode) {
             let mode = match (old & 0o100 != 0, is_executable) {
                 (true, false) => old & 0o666,
                 (false, true) => old | (old & 0o444) >> 2,
@@ -100,6 +102,11 @@ impl Vault {
         ensure!(now.as_ref().map(stamp) == step.stamp, t!("undo.just_changed").into_owned());
         Ok(())
     }
+}
+
+/// Where a file is while it is being written.
+fn unfinished(path: &str, seal: &str) -> PathBuf {
+    Path::new(path).with_file_name(format!(".panetap-{seal}"))
 }
 
 fn remove_empty_folders(top: &Dir, path: &Path) {

@@ -361,9 +361,12 @@ fn whatever_starts_during_a_turn_gets_a_worktree_that_goes_only_once_it_is_merge
         )
     };
     let mut folders = Vec::new();
-    for work in
-        ["touch dirty", "touch work; git add work; git commit -qm work", "echo KEY=2 > .env"]
-    {
+    for work in [
+        "touch dirty",
+        "touch work; git add work; git commit -qm work",
+        "echo KEY=2 > .env",
+        "touch node_modules/a/work",
+    ] {
         let second = new_session(&chat);
         assert!(second.text.contains("on the branch panetap/app-"), "{}", second.text);
         turn(
@@ -381,10 +384,10 @@ fn whatever_starts_during_a_turn_gets_a_worktree_that_goes_only_once_it_is_merge
 
     sh(&world, "app", &format!("git merge -q $(git -C '{}' branch --show-current)", folders[1]));
     close(&first);
-    wait_until("the merged one to go", || worktrees() == 4);
+    wait_until("the merged one to go", || worktrees() == 6);
     assert_eq!(
         folders.iter().map(|folder| world.path(folder).exists()).collect::<Vec<_>>(),
-        [true, false, true]
+        [true, false, true, true]
     );
 }
 

@@ -95,6 +95,7 @@ pub fn caveats(turn: &Turn, masker: &Masker) -> Vec<String> {
         turn.fault.as_ref().map(|cause| t!("turn.not_undoable", cause = cause)),
         some(&turn.left_out)
             .map(|paths| t!("turn.left_out", paths = paths, limit = MAX_FILE_BYTES / 1_000_000)),
+        some(&turn.vanished).map(|paths| t!("turn.vanished", paths = paths)),
         some(&turn.company).map(|others| t!("turn.company", others = others)),
         turn.is_cut_short.then(|| t!("turn.cut_short")),
     ];

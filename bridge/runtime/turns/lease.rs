@@ -15,7 +15,7 @@ use crate::command::notice;
 use crate::engine::{Badge, Origin, Overview};
 use crate::jobs::{Folder, Plan, session_name};
 use crate::turns::top_of;
-use crate::turns::worktree::Worktree;
+use crate::turns::worktree::{Worktree, overlap};
 use crate::{clock, repository};
 
 /// A headless job is given this long to begin its turn.
@@ -64,14 +64,17 @@ impl Turns {
         ))))
     }
 
-    /// Their headings, by session.
+    /// Their headings, by session. A submodule or a nested repository counts with the one around it.
     pub(super) fn holders(&self, top: &Path, sessions: &[Overview]) -> BTreeMap<String, String> {
         let state = self.state();
-        let in_turn = state.current.values().filter(|turn| turn.is_open && turn.top == top);
+        let in_turn = state
+            .current
+            .values()
+            .filter(|turn| turn.is_open && overlap(&turn.top, top) && top_of(&turn.top).is_ok());
         let in_turn = in_turn.map(|turn| (turn.topic.key.clone(), turn.heading.clone()));
-        let at_work = sessions
-            .iter()
-            .filter(|session| is_busy(session) && checkout_of(session).as_deref() == Some(top));
+        let at_work = sessions.iter().filter(|session| {
+            is_busy(session) && checkout_of(session).is_some_and(|own| overlap(&own, top))
+        });
         at_work
             .map(|session| (session.look.pane.key(), self.masker.mask(&session.look.heading())))
             .chain(in_turn)
