@@ -23,20 +23,20 @@ pub struct Args {
 
 pub async fn run(args: &Args, config: &Config) -> Result<String> {
     tmux::check_installed()?;
-    let Capture { pane, text } = find(&args.pane, config).await?;
-    if pane.is_off || config.exclude().covers(&pane.id, &pane.session, &pane.status) {
+    let Capture { pane, status, tty, clock, text, .. } = find(&args.pane, config).await?;
+    if pane.is_off || config.exclude().covers(&pane) {
         bail!("pane {} is dead, or left out by [exclude] or @panetap", args.pane);
     }
     let masker = config.masker();
     let text = mask(&text, &masker);
-    let mut facts = pane.status.facts;
-    facts.tty = Probe::default().tty(&pane.tty, pane.id.pid);
+    let mut facts = status.facts;
+    facts.tty = Probe::default().tty(&tty, pane.id.pid);
     facts.title = facts.title.map(|title| masker.mask(&title));
     let reading = pane_parser::read(&Screen::decode(text.as_bytes())?, &facts, &config.profiles()?);
     let label = json!({ "facts": facts, "read_as": parse::to_json(&reading) });
 
     let name =
-        args.output.clone().unwrap_or_else(|| format!("capture-{}-{}", pane.id.number, pane.clock));
+        args.output.clone().unwrap_or_else(|| format!("capture-{}-{}", pane.id.number, clock));
     for (path, content) in
         [(format!("{name}.ansi"), text), (format!("{name}.json"), format!("{label:#}\n"))]
     {
@@ -49,8 +49,7 @@ pub async fn run(args: &Args, config: &Config) -> Result<String> {
 
 async fn find(target: &str, config: &Config) -> Result<Capture> {
     for socket in config.sockets() {
-        let found = tmux::capture(&Server::local(socket), &[target.to_owned()], 0).await;
-        if let Some(capture) = found.ok().and_then(|mut captures| captures.pop()) {
+        if let Ok(Some(capture)) = tmux::capture(&Server::local(socket), target).await {
             return Ok(capture);
         }
     }

@@ -43,6 +43,14 @@ pub async fn list(args: &ListArgs, config: &Config) -> Result<String> {
             ["pane", "name", "state", "program", "folder"].map(|key| words(&session[key]));
         writeln!(text, "{pane:5} {name:16} {state:8} {program:12} {folder}")?;
     }
+    for outage in items(&listing["unreachable"]) {
+        writeln!(
+            text,
+            "{} is unreachable: {}",
+            outage["host"].as_str().unwrap_or(words(&outage["socket"])),
+            words(&outage["cause"])
+        )?;
+    }
     for prompt in items(&listing["prompts"]) {
         writeln!(text, "\n{}  {}", words(&prompt["id"]), words(&prompt["heading"]))?;
         for line in words(&prompt["context"]).lines() {

@@ -81,6 +81,7 @@ pub async fn run(args: Args, config: &Config) -> Result<String> {
                 detail: command.clone(),
                 command: Some(command),
                 paths: Vec::new(),
+                aliases: Vec::new(),
             };
             let setting = Setting {
                 folder: &soft_canonicalize::soft_canonicalize(dir)?,

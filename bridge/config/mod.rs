@@ -1,6 +1,7 @@
 //! The configuration file, and the profiles beside it.
 
 mod file;
+mod host;
 mod job;
 mod permissions;
 mod sessions;
@@ -13,6 +14,7 @@ use anyhow::{Context, Result, bail};
 use etcetera::BaseStrategy;
 pub use file::load_profiles;
 use file::parse;
+pub use host::Host;
 pub use job::Job;
 use job::JobKeys;
 use pane_parser::Profiles;
@@ -25,9 +27,9 @@ use sessions::Sessions;
 use values::{ApiUrl, Folder, Id, Listen, Pattern, Seconds, Token};
 pub use values::{Hours, seconds};
 
-use crate::engine::{PaneId, Status};
 use crate::scope::Scope;
 use crate::secrets::Masker;
+use crate::tmux::Entry;
 
 const FIRST_REMINDER_SECONDS: i64 = 600;
 
@@ -37,6 +39,7 @@ pub struct Config {
     state_dir: Option<Folder>,
     pub language: Language,
     tmux: Tmux,
+    host: Vec<host::HostKeys>,
     telegram: Telegram,
     discord: Discord,
     pub web: Web,
@@ -156,6 +159,12 @@ impl Config {
         config.telegram.token.or_from("TELEGRAM_BOT_TOKEN")?;
         config.discord.token.or_from("DISCORD_BOT_TOKEN")?;
         Ok(config)
+    }
+
+    /// Finds the faults that lie beyond one line.
+    pub fn check(&self) -> Result<()> {
+        self.jobs()?;
+        self.hosts().map(drop)
     }
 
     pub fn state_dir(&self) -> Result<PathBuf> {
@@ -279,10 +288,17 @@ impl Bot {
 }
 
 impl Exclude {
-    pub fn covers(&self, id: &PaneId, session: &str, status: &Status) -> bool {
-        self.panes.iter().any(|pane| *pane == status.name || *pane == format!("%{}", id.number))
-            || self.sessions.iter().any(|name| name == session)
-            || self.covers_folder(Path::new(&status.folder))
+    /// It goes by the names and paths that the pane's own machine has for it.
+    pub fn covers(&self, pane: &Entry) -> bool {
+        let is_in = |folder: &PathBuf| Path::new(&pane.folder).starts_with(folder);
+        self.panes.iter().any(|name| *name == pane.name || *name == format!("%{}", pane.id.number))
+            || self.sessions.contains(&pane.session)
+            || self.folders.iter().any(is_in)
+            || pane.id.host.is_none() && self.covers_folder(Path::new(&pane.folder))
+    }
+
+    pub fn has_folders(&self) -> bool {
+        !self.folders.is_empty()
     }
 
     pub fn covers_folder(&self, path: &Path) -> bool {

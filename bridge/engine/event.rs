@@ -9,7 +9,7 @@ use pane_parser::{Answer, Input, Prompt};
 use serde::{Deserialize, Serialize};
 
 use super::session::{Memory, Order, Said, Standing, Wish};
-use super::{Look, PaneId};
+use super::{Look, PaneId, ServerId};
 use crate::rules::Call;
 use crate::scope::Scope;
 use crate::secrets::Masker;
@@ -30,12 +30,13 @@ pub enum Event {
     Seen(Arc<Look>),
     /// These are all of a server's watched panes.
     Listed {
-        socket: String,
+        server: ServerId,
         panes: BTreeSet<PaneId>,
     },
     /// A server does not respond. Its panes may well be there.
     Unreachable {
-        socket: String,
+        server: ServerId,
+        cause: String,
     },
     Pressed {
         pane: PaneId,

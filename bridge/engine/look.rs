@@ -28,6 +28,15 @@ pub struct PaneId {
     pub pid: u32,
 }
 
+/// A tmux server.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct ServerId {
+    /// `None` is this machine.
+    pub host: Option<String>,
+    /// On a host, an empty one is the user's default.
+    pub socket: String,
+}
+
 /// One capture of a pane, and its reading.
 #[derive(Debug)]
 pub struct Look {
@@ -47,8 +56,9 @@ pub struct Look {
 /// All that is known of a pane beside its text.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Status {
-    /// As in `work:1.0`.
+    /// As in `work:1.0`, or on a host `build/work:1.0`.
     pub name: String,
+    /// On a host as in `build:/srv/app`, so that no scope or rule takes it for one here.
     pub folder: String,
     pub facts: Facts,
     /// How many rows have scrolled off the top.
@@ -73,7 +83,21 @@ pub enum Origin {
     Run,
 }
 
+impl ServerId {
+    pub fn name(&self) -> &str {
+        self.host.as_ref().unwrap_or(&self.socket)
+    }
+}
+
 impl PaneId {
+    pub fn server(&self) -> ServerId {
+        ServerId { host: self.host.clone(), socket: self.socket.clone() }
+    }
+
+    pub fn is_on(&self, server: &ServerId) -> bool {
+        self.host == server.host && self.socket == server.socket
+    }
+
     /// Names the pane's session in a button, and in a chat's thread.
     pub fn key(&self) -> String {
         let PaneId { host, socket, server_pid, server_started, number, pid } = self;
@@ -101,6 +125,11 @@ impl Look {
             screen,
             turn: None,
         }
+    }
+
+    /// `None` on a host.
+    pub fn local_folder(&self) -> Option<&Path> {
+        self.pane.host.is_none().then(|| Path::new(&self.status.folder))
     }
 
     pub fn is_detached(&self) -> bool {

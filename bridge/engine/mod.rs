@@ -67,6 +67,8 @@ struct State {
     /// Cards and sessions from before a restart, until their panes have been seen.
     restored: BTreeMap<PaneId, Record>,
     remembered: BTreeMap<PaneId, Memory>,
+    /// Why each unreachable server is.
+    outages: BTreeMap<ServerId, String>,
     is_away: bool,
 }
 
@@ -130,18 +132,19 @@ impl State {
             }
             Event::Remembered(pane, memory) => _ = self.remembered.insert(pane, *memory),
             Event::Seen(look) => self.see(look, turn),
-            Event::Listed { socket, panes } => self.drop_gone(&socket, &panes, turn),
-            Event::Unreachable { socket } => {
-                for (_, pane) in self.panes.iter_mut().filter(|(id, _)| id.socket == socket) {
+            Event::Listed { server, panes } => self.drop_gone(&server, &panes, turn),
+            Event::Unreachable { server, cause } => {
+                for (_, pane) in self.panes.iter_mut().filter(|(id, _)| id.is_on(&server)) {
                     pane.lose_contact(turn);
                 }
                 for pending in self
                     .petitions
                     .values_mut()
-                    .filter(|pending| pending.ask.look.pane.socket == socket)
+                    .filter(|pending| pending.ask.look.pane.is_on(&server))
                 {
                     pending.lose_sight(turn);
                 }
+                self.outages.insert(server, turn.masker.mask(&cause));
             }
             Event::Pressed { pane, result } => {
                 self.panes.get_mut(&pane).into_iter().for_each(|pane| pane.pressed(result, turn))
@@ -200,8 +203,9 @@ impl State {
         pane.see(look, record, has_petition, turn);
     }
 
-    fn drop_gone(&mut self, socket: &str, present: &BTreeSet<PaneId>, turn: &mut Turn) {
-        let is_gone = |id: &PaneId| id.socket == socket && !present.contains(id);
+    fn drop_gone(&mut self, server: &ServerId, present: &BTreeSet<PaneId>, turn: &mut Turn) {
+        self.outages.remove(server);
+        let is_gone = |id: &PaneId| id.is_on(server) && !present.contains(id);
         for (_, pane) in self.panes.extract_if(.., |id, _| is_gone(id)) {
             pane.vanish(turn);
         }

@@ -6,7 +6,7 @@ use pane_parser::{Mode, State};
 
 use super::ask::Ask;
 use super::pane::Pane;
-use super::{Engine, Listing, Look, Waiting};
+use super::{Engine, Listing, Look, ServerId, Waiting};
 
 #[derive(Clone)]
 pub struct Overview {
@@ -63,6 +63,10 @@ impl Engine {
 
     pub fn sessions(&self) -> Vec<Overview> {
         self.state.panes.values().map(|pane| self.overview(pane)).collect()
+    }
+
+    pub fn outages(&self) -> Vec<(ServerId, String)> {
+        self.state.outages.clone().into_iter().collect()
     }
 
     fn asks(&self) -> impl Iterator<Item = &Ask> {

@@ -144,8 +144,7 @@ impl Supervisor {
 
     /// What the pane shows, and its last rows.
     async fn look(&self) -> Option<(Sight, String)> {
-        let capture =
-            tmux::capture(&self.server, std::slice::from_ref(&self.pane), 0).await.ok()?.pop()?;
+        let capture = tmux::capture(&self.server, &self.pane).await.ok()??;
         let Look { status, screen, reading, turn, .. } =
             capture.read(0, clock::now().steady, &Probe::default(), &self.profiles)?;
         let is_reading = status

@@ -601,3 +601,22 @@ worktree.kept:
 worktree.shared:
   en: "⚠ This session shares its checkout with another. They can overwrite each other's edits."
   ko: "⚠ 이 세션은 다른 세션과 같은 체크아웃을 씁니다. 서로의 수정을 덮어쓸 수 있습니다."
+
+host.unreachable: { en: "⚠ %{name} is unreachable: %{cause}", ko: "⚠ %{name}에 연결할 수 없습니다: %{cause}" }
+host.connecting: { en: "connecting", ko: "연결 중" }
+host.silent: { en: "it does not respond", ko: "응답이 없습니다" }
+host.unknown_key:
+  en: "its host key is not known. Run `ssh %{destination}` once, check the fingerprint, and accept it."
+  ko: "호스트 키를 모릅니다. `ssh %{destination}` 명령을 한 번 실행해 지문을 확인하고 수락하세요."
+host.changed_key:
+  en: "its host key has changed. Run `ssh %{destination}` to see why, and how to replace the old one."
+  ko: "호스트 키가 바뀌었습니다. `ssh %{destination}` 명령으로 원인과 교체 방법을 확인하세요."
+host.denied:
+  en: "the login was refused. `ssh %{destination}` must work without a question: load a key with ssh-add."
+  ko: "로그인이 거부되었습니다. `ssh %{destination}` 명령이 질문 없이 되어야 합니다. ssh-add로 키를 등록하세요."
+host.no_tmux:
+  en: "it needs tmux 3.3 or newer on its PATH, or named by `tmux` under [[host]]"
+  ko: "tmux 3.3 이상이 PATH에 있거나 [[host]]의 `tmux`로 지정되어야 합니다"
+host.no_files:
+  en: "Files and diffs work only for sessions on panetap's own machine. Nothing was sent."
+  ko: "파일과 변경 내용은 panetap이 실행 중인 컴퓨터의 세션에서만 쓸 수 있습니다. 아무것도 보내지 않았습니다."

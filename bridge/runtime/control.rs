@@ -129,6 +129,7 @@ pub(super) fn listing(engine: &Engine, masker: &Masker) -> Value {
     let session = |Overview { look, ask, .. }: Overview| {
         json!({
             "pane": format!("%{}", look.pane.number),
+            "host": look.pane.host,
             "socket": look.pane.socket,
             "name": masker.mask(&look.status.name),
             "folder": masker.mask(&look.status.folder),
@@ -139,7 +140,9 @@ pub(super) fn listing(engine: &Engine, masker: &Masker) -> Value {
     let sessions: Vec<Value> = engine.sessions().into_iter().map(session).collect();
     let prompts: Vec<Value> =
         engine.listings().filter(|ask| ask.is_open).map(|ask| prompt(&ask, masker)).collect();
-    json!({ "sessions": sessions, "prompts": prompts })
+    let outages = engine.outages().into_iter();
+    let outages: Vec<Value> = outages.map(|(server, cause)| json!({ "host": server.host, "socket": server.socket, "cause": cause })).collect();
+    json!({ "sessions": sessions, "prompts": prompts, "unreachable": outages })
 }
 
 fn prompt(Listing { look, card, prompt, .. }: &Listing, masker: &Masker) -> Value {
@@ -153,6 +156,7 @@ fn prompt(Listing { look, card, prompt, .. }: &Listing, masker: &Masker) -> Valu
     json!({
         "id": card.id,
         "pane": (!look.is_detached()).then(|| format!("%{}", look.pane.number)),
+        "host": look.pane.host,
         "socket": (!look.is_detached()).then_some(&look.pane.socket),
         "heading": card.heading,
         "kind": prompt.map_or(json!("fallback"), |prompt| json!(prompt.kind)),

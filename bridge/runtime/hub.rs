@@ -16,7 +16,7 @@ use crate::clock;
 use crate::config::Config;
 use crate::engine::{
     self, Effects, Engine, Event, Heard, Memory, Overview, PaneId, Petition, Pressed, Record,
-    Refusal, Verdict, Waiting,
+    Refusal, ServerId, Verdict, Waiting,
 };
 use crate::secrets::Masker;
 use crate::store::Store;
@@ -34,6 +34,7 @@ pub enum Call {
     List(oneshot::Sender<Value>),
     Waiting(oneshot::Sender<Vec<Waiting>>),
     Sessions(oneshot::Sender<Vec<Overview>>),
+    Outages(oneshot::Sender<Vec<(ServerId, String)>>),
     Close(PaneId),
     /// With the way back for its answer.
     Petition(Box<Petition>, oneshot::Sender<Option<Answer>>),
@@ -82,7 +83,7 @@ pub struct Hub {
     engine: Engine,
     masker: Arc<Masker>,
     store: Store,
-    sources: HashMap<String, mpsc::UnboundedSender<Order>>,
+    sources: BTreeMap<ServerId, mpsc::UnboundedSender<Order>>,
     petitioners: HashMap<u64, oneshot::Sender<Option<Answer>>>,
     drivers: BTreeMap<PaneId, mpsc::UnboundedSender<engine::Order>>,
     outlets: Outlets,
@@ -101,7 +102,7 @@ impl Hub {
                 .marking(config.irreversible()),
             masker,
             store,
-            sources: HashMap::new(),
+            sources: BTreeMap::new(),
             petitioners: HashMap::new(),
             drivers: BTreeMap::new(),
             outlets,
@@ -111,9 +112,9 @@ impl Hub {
         }
     }
 
-    pub fn add_source(&mut self, socket: String) -> mpsc::UnboundedReceiver<Order> {
+    pub fn add_source(&mut self, server: ServerId) -> mpsc::UnboundedReceiver<Order> {
         let (sender, orders) = mpsc::unbounded_channel();
-        self.sources.insert(socket, sender);
+        self.sources.insert(server, sender);
         orders
     }
 
@@ -143,6 +144,7 @@ impl Hub {
             Call::List(listed) => _ = listed.send(control::listing(&self.engine, &self.masker)),
             Call::Waiting(listed) => _ = listed.send(self.engine.waiting()),
             Call::Sessions(listed) => _ = listed.send(self.engine.sessions()),
+            Call::Outages(listed) => _ = listed.send(self.engine.outages()),
             Call::Close(pane) => self.order(&pane.clone(), Order::Close(pane)),
             Call::Petition(petition, answer) => {
                 self.petitioners.insert(petition.id, answer);
@@ -234,7 +236,7 @@ impl Hub {
     }
 
     fn order(&self, pane: &PaneId, order: Order) {
-        if let Some(source) = self.sources.get(&pane.socket) {
+        if let Some(source) = self.sources.get(&pane.server()) {
             _ = source.send(order);
         }
     }

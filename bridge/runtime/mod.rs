@@ -24,6 +24,7 @@ use desk::{Desk, Errand};
 use futures_util::future::join_all;
 use hub::{Hub, Line};
 use outlets::Outlets;
+use pane_parser::Profiles;
 use rand::distr::{Alphanumeric, SampleString};
 use rust_i18n::t;
 use service::Service;
@@ -53,11 +54,12 @@ pub struct Inlets {
 
 /// Watches and serves until a signal asks it to stop.
 pub async fn run(config: Config) -> Result<()> {
+    config.check()?;
+    give_back_large_blocks();
     let config = Arc::new(config);
     tmux::check_installed()?;
     let profiles = Arc::new(config.profiles()?);
     let store = Store::open(&config.state_dir()?).await?;
-    config.jobs()?;
     let (mut terminate, mut interrupt) =
         (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
     let (events, from_tmux) = mpsc::channel(QUEUED_EVENTS);
@@ -107,22 +109,8 @@ pub async fn run(config: Config) -> Result<()> {
         inlets.hub.clone(),
     )
     .await?;
-    let sockets = config.sockets();
     hub.handle(Event::Away(desk.is_away())).await;
-    restore(&mut hub, &store, &sockets).await?;
-    // Old cards are matched with their panes before any tap on them can arrive.
-    let first_sweeps = sockets.iter().map(async |socket| {
-        let mut watcher =
-            Watcher::new(Server::local(socket.clone()), config.exclude(), profiles.clone());
-        (watcher.poll().await, watcher, socket.clone())
-    });
-    for (seen, watcher, socket) in join_all(first_sweeps).await {
-        tokio::spawn(watcher.run(hub.add_source(socket), events.clone()));
-        for event in seen {
-            hub.handle(event).await;
-        }
-    }
-
+    watch(&config, &profiles, &mut hub, &store, events).await?;
     for (cards, service) in services {
         service.start(cards, inlets.clone(), config.remind.quiet).await?;
     }
@@ -131,7 +119,11 @@ pub async fn run(config: Config) -> Result<()> {
             "hooks, headless agents, `panetap list`, `answer` and `jobs` are off: {error:#}"
         );
     }
-    say(&format!("Watching tmux at {}", sockets.join(", ")));
+    let hosts = config.hosts()?.into_iter().map(|host| host.name);
+    say(&format!(
+        "Watching tmux at {}",
+        config.sockets().into_iter().chain(hosts).collect::<Vec<_>>().join(", ")
+    ));
 
     tokio::select! {
         () = hub.run(from_tmux, from_people) => {}
@@ -142,19 +134,50 @@ pub async fn run(config: Config) -> Result<()> {
     Ok(())
 }
 
+/// Old cards are matched with this machine's panes before any tap on them can arrive. Nothing
+/// waits for a host.
+async fn watch(
+    config: &Config,
+    profiles: &Arc<Profiles>,
+    hub: &mut Hub,
+    store: &Store,
+    events: mpsc::Sender<Event>,
+) -> Result<()> {
+    let servers = Server::all(config)?;
+    restore(hub, store, &servers).await?;
+    let first_sweeps = servers.into_iter().map(async |server| {
+        let id = server.id.clone();
+        let mut watcher = Watcher::new(server, config.exclude(), profiles.clone());
+        let seen = match id.host {
+            Some(_) => {
+                vec![Event::Unreachable { server: id.clone(), cause: t!("host.connecting").into() }]
+            }
+            None => watcher.catch_up().await,
+        };
+        (seen, watcher, id)
+    });
+    for (seen, watcher, id) in join_all(first_sweeps).await {
+        tokio::spawn(watcher.run(hub.add_source(id), events.clone()));
+        for event in seen {
+            hub.handle(event).await;
+        }
+    }
+    Ok(())
+}
+
 /// Takes up the asks and sessions from before a restart.
-async fn restore(hub: &mut Hub, store: &Store, watched: &[String]) -> Result<()> {
-    let mut sockets = BTreeSet::new();
+async fn restore(hub: &mut Hub, store: &Store, watched: &[Server]) -> Result<()> {
+    let mut servers = BTreeSet::new();
     for record in store.unclosed().await? {
-        sockets.insert(record.pane.socket.clone());
+        servers.insert(record.pane.server());
         hub.handle(Event::Restored(Box::new(record))).await;
     }
     for (pane, memory) in store.memories().await? {
-        sockets.insert(pane.socket.clone());
+        servers.insert(pane.server());
         hub.handle(Event::Remembered(pane, Box::new(memory))).await;
     }
-    for socket in sockets.into_iter().filter(|socket| !watched.contains(socket)) {
-        hub.handle(Event::Listed { socket, panes: BTreeSet::new() }).await;
+    for server in servers.into_iter().filter(|server| watched.iter().all(|own| own.id != *server)) {
+        hub.handle(Event::Listed { server, panes: BTreeSet::new() }).await;
     }
     Ok(())
 }
@@ -203,4 +226,13 @@ async fn page(config: &Config, store: &Store) -> Result<Service> {
 /// Prints for the person at the terminal. A closed pipe or a full disk must not stop the bridge.
 fn say(text: &str) {
     _ = writeln!(std::io::stdout(), "{text}");
+}
+
+/// By default, glibc keeps blocks as large as the largest that it has freed, such as a picture's.
+fn give_back_large_blocks() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: this only sets a number in the allocator.
+    unsafe {
+        libc::mallopt(libc::M_MMAP_THRESHOLD, 128 * 1024)
+    };
 }

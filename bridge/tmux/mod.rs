@@ -4,14 +4,18 @@
 //! sessions, so only a run's own pane is ever piped.
 
 mod guard;
+mod meter;
 mod query;
+mod read;
 mod server;
 mod session;
+mod ssh;
+mod tracked;
 mod tty;
 mod watcher;
 
 use once_cell::sync::Lazy;
-pub use query::{Capture, capture, list};
+pub use query::{Capture, Entry, capture, list};
 use regex::Regex;
 pub use server::{Fault, Server, check_installed, current_socket};
 pub use tty::{Probe, descendants};

@@ -7,65 +7,86 @@ use pane_parser::{Facts, Profiles, Screen, last_turn, read};
 
 use super::Probe;
 use super::server::{Fault, Server, nonce, quote};
-use crate::engine::{Look, Origin, PaneId, Status};
+use crate::engine::{Look, Origin, PaneId, ServerId, Status};
 
 /// The server's clock, in seconds since 1970.
 pub(super) const CLOCK: &str = "T;l:%s";
 /// The option that marks the panes which panetap has started.
 pub(super) const ORIGIN: &str = "@panetap-origin";
-
 pub(super) const STARTED_FOR: &str = "@panetap-for";
+const FOLDER: &str = "pane_current_path";
 
-const FIELDS: [&str; 27] = [
-    "pid",
-    "start_time",
+/// Each field costs tmux time for each pane, so a sweep asks for few.
+const SWEPT: [&str; 10] = [
     "pane_id",
     "pane_pid",
+    "window_activity",
     "pane_width",
     "pane_height",
+    "pane_dead",
+    "@panetap",
+    "session_name",
+    "window_index",
+    "pane_index",
+];
+/// These follow them. A sweep that needs the folder takes in the first.
+const CAPTURED: [&str; 15] = [
+    FOLDER,
     "cursor_x",
     "cursor_y",
     "cursor_flag",
     "alternate_on",
     "pane_title",
     "pane_current_command",
-    "pane_current_path",
     "pane_tty",
-    "pane_dead",
     "pane_synchronized",
     "history_size",
     "history_limit",
     "window_bell_flag",
-    "window_activity",
-    "session_name",
-    "window_index",
-    "pane_index",
-    "@panetap",
     ORIGIN,
     STARTED_FOR,
     CLOCK,
 ];
 
-/// What tmux says about a pane.
+/// What a sweep learns of a pane.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Listed {
+pub struct Entry {
     pub id: PaneId,
-    pub status: Status,
     pub session: String,
-    pub tty: String,
+    /// As in `work:1.0`.
+    pub name: String,
+    /// Empty unless it was asked for.
+    pub folder: String,
     /// It is dead, or has the option `@panetap off`.
     pub is_off: bool,
-    /// At its limit, tmux drops the oldest tenth of a pane's history.
-    pub has_lost_history: bool,
+    pub size: (usize, usize),
     /// The second of its window's last output.
     pub activity: i64,
-    pub clock: i64,
+    pub typed_at: i64,
 }
 
 pub struct Capture {
-    pub pane: Listed,
+    pub pane: Entry,
+    pub status: Status,
+    pub tty: String,
+    /// At its limit, tmux drops the oldest tenth of a pane's history.
+    pub has_lost_history: bool,
+    pub clock: i64,
     pub text: String,
 }
+
+/// All that one tmux process is asked.
+#[derive(Default)]
+pub(super) struct Query {
+    pub lists: bool,
+    pub lists_folders: bool,
+    /// With a time, a pane is captured only if its window has had output in that second or since.
+    pub targets: Vec<(String, Option<i64>)>,
+    /// How many rows of history each capture takes in.
+    pub history: usize,
+}
+
+type Fields<'a> = HashMap<&'a str, &'a str>;
 
 impl Capture {
     /// `history` is how many rows of it were asked for. `None` past the parser's limits.
@@ -76,118 +97,176 @@ impl Capture {
         probe: &Probe,
         profiles: &Profiles,
     ) -> Option<Look> {
-        let Capture { pane: Listed { id, mut status, tty, clock, .. }, text } = self;
-        status.facts.tty = probe.tty(&tty, id.pid);
+        let Capture { pane, mut status, tty, clock, text, .. } = self;
+        status.facts.tty = probe.tty(&tty, pane.id.pid);
         status.facts.scrollback = Some(status.history.min(history)).filter(|rows| *rows > 0);
         let screen = Screen::decode(text.as_bytes()).ok()?;
         let reading = read(&screen, &status.facts, profiles);
         let turn =
             reading.program.as_ref().and_then(|_| last_turn(&screen, &status.facts, profiles));
-        Some(Look { pane: id, taken, clock, status, capture: text, screen, reading, turn })
+        Some(Look { pane: pane.id, taken, clock, status, capture: text, screen, reading, turn })
     }
 }
 
 /// Every pane, once for each session that it is in.
-pub async fn list(server: &Server) -> Result<Vec<Listed>, Fault> {
-    let mark = nonce();
-    let script = format!("list-panes -a -F {}", pane_format(&mark));
-    Ok(ask(server, &script, &mark).await?.into_iter().map(|capture| capture.pane).collect())
+pub async fn list(server: &Server) -> Result<Vec<Entry>, Fault> {
+    Ok(Query { lists: true, lists_folders: true, ..Query::default() }.ask(server).await?.0)
 }
 
-/// Each target that still exists, with that many rows of its history.
-pub async fn capture(
-    server: &Server,
-    targets: &[String],
-    history: usize,
-) -> Result<Vec<Capture>, Fault> {
-    let mark = nonce();
-    let format = pane_format(&mark);
-    let commands = targets.iter().map(|target| {
-        let target = quote(target);
-        format!("display-message -p -t {target} {format} ; capture-pane -p -e -S -{history} -t {target}\n")
-    });
-    let mut captures = ask(server, &commands.collect::<String>(), &mark).await?;
-    captures.retain(|capture| !capture.text.is_empty());
-    Ok(captures)
+/// `None` if there is no such pane.
+pub async fn capture(server: &Server, target: &str) -> Result<Option<Capture>, Fault> {
+    Ok(Query { targets: vec![(target.to_owned(), None)], ..Query::default() }
+        .ask(server)
+        .await?
+        .1
+        .pop())
 }
 
-/// Titles and folders can hold any separator but a random one.
-fn pane_format(mark: &str) -> String {
-    let fields: String = FIELDS.iter().map(|field| format!("#{{{field}}}{mark}f")).collect();
-    quote(&format!("{mark}p{fields}"))
+impl Query {
+    pub async fn ask(&self, server: &Server) -> Result<(Vec<Entry>, Vec<Capture>), Fault> {
+        // Titles and folders can hold any separator but a random one.
+        let mark = nonce();
+        let (record_mark, field_mark) = (format!("{mark}p"), format!("{mark}f"));
+        let captured = [&SWEPT[..], &CAPTURED].concat();
+        let swept = &captured[..SWEPT.len() + usize::from(self.lists_folders)];
+        let format =
+            |fields: &[&str]| {
+                quote(&fields.iter().fold(record_mark.clone(), |all, field| {
+                    format!("{all}#{{{field}}}{field_mark}")
+                }))
+            };
+
+        let mut script = String::from(
+            "display-message -p '#{pid} #{start_time}'\nlist-clients -F '#{client_control_mode} #{pane_id} #{client_activity}'\n",
+        );
+        script.extend(self.lists.then(|| format!("list-panes -a -F {}\n", format(swept))));
+        let (format, history) = (format(&captured), self.history);
+        for (target, since) in &self.targets {
+            let target = quote(target);
+            let capture = format!(
+                "display-message -p -t {target} {format} ; capture-pane -p -e -S -{history} -t {target}"
+            );
+            script += &match since {
+                Some(since) => format!(
+                    "if-shell -F -t {target} '#{{e|>=:#{{window_activity}},{since}}}' {{ {capture} }}\n"
+                ),
+                None => capture + "\n",
+            };
+        }
+
+        let output = server.run(&script).await?;
+        let mut records = output.split(&record_mark);
+        let head = Head::parse(&server.id, records.next().unwrap_or(""))
+            .ok_or_else(|| Fault::Unreachable("its reply is malformed".into()))?;
+        let (mut entries, mut captures, end) = (Vec::new(), Vec::new(), format!("{field_mark}\n"));
+        for (values, text) in records.filter_map(|record| record.rsplit_once(&end)) {
+            let fields: Fields = captured.iter().copied().zip(values.split(&field_mark)).collect();
+            match head.entry(&fields) {
+                Some(entry) if fields.len() == swept.len() => entries.push(entry),
+                Some(entry) if !text.is_empty() => {
+                    captures.extend(parse_capture(entry, &fields, text))
+                }
+                _ => {}
+            }
+        }
+        Ok((entries, captures))
+    }
 }
 
-async fn ask(server: &Server, script: &str, mark: &str) -> Result<Vec<Capture>, Fault> {
-    let clients = "list-clients -F '#{client_control_mode} #{pane_id} #{client_activity}'";
-    let output = server.run(&format!("{clients}\n{script}")).await?;
-    let (pane_mark, field_mark) = (format!("{mark}p"), format!("{mark}f"));
-    let mut records = output.split(&pane_mark);
-    let keyboards = records.next().unwrap_or("").lines().filter_map(|client| {
-        let (pane, activity) = client.strip_prefix("0 %")?.split_once(' ')?;
-        pane.parse::<u32>().ok().zip(activity.parse::<i64>().ok())
-    });
-    let keyboards: Vec<(u32, i64)> = keyboards.collect();
-    let captures = records.filter_map(|record| {
-        let (fields, text) = record.rsplit_once(&format!("{field_mark}\n"))?;
-        let mut pane =
-            parse(&server.socket, &FIELDS.into_iter().zip(fields.split(&field_mark)).collect())?;
-        let own = keyboards.iter().filter(|(number, _)| *number == pane.id.number);
-        pane.status.typed_at = own.map(|(_, activity)| *activity).max().unwrap_or(0);
-        Some(Capture { pane, text: text.to_owned() })
-    });
-    Ok(captures.collect())
+/// What holds for a whole reply.
+struct Head {
+    /// With the server's part filled in.
+    pane: PaneId,
+    /// Each client's pane, and the time of its last key.
+    keyboards: Vec<(u32, i64)>,
 }
 
-/// `None` for a pane that has gone: its fields are empty.
-fn parse(socket: &str, fields: &HashMap<&str, &str>) -> Option<Listed> {
-    let text = |name| fields.get(name).copied().unwrap_or("").to_owned();
-    let number = |name| fields.get(name)?.trim_start_matches('%').parse::<u32>().ok();
-    let size = |name| number(name).map(|number| number as usize);
-    let time = |name| fields.get(name)?.parse::<i64>().ok();
-    let flag = |name| number(name) == Some(1);
+impl Head {
+    fn parse(server: &ServerId, text: &str) -> Option<Head> {
+        let (pid, started) = text.lines().next()?.split_once(' ')?;
+        let ServerId { host, socket } = server.clone();
+        let pane = PaneId {
+            host,
+            socket,
+            server_pid: pid.parse().ok()?,
+            server_started: started.parse().ok()?,
+            number: 0,
+            pid: 0,
+        };
+        let keyboards = text.lines().filter_map(|client| {
+            let (pane, activity) = client.strip_prefix("0 %")?.split_once(' ')?;
+            pane.parse().ok().zip(activity.parse().ok())
+        });
+        Some(Head { pane, keyboards: keyboards.collect() })
+    }
 
-    let mut facts = Facts::default();
-    (facts.cols, facts.rows) = (size("pane_width"), size("pane_height"));
-    facts.cursor = size("cursor_x").zip(size("cursor_y"));
-    facts.cursor_visible = Some(flag("cursor_flag"));
-    facts.alternate_screen = Some(flag("alternate_on"));
-    facts.title = Some(text("pane_title"));
-    facts.current_command = Some(text("pane_current_command"));
-    Some(Listed {
-        id: PaneId {
-            host: None,
-            socket: socket.to_owned(),
-            server_pid: number("pid")?,
-            server_started: time("start_time")?,
-            number: number("pane_id")?,
-            pid: number("pane_pid")?,
-        },
-        status: Status {
+    /// `None` for a pane that has gone: its fields are empty.
+    fn entry(&self, fields: &Fields) -> Option<Entry> {
+        let id = PaneId {
+            number: number(fields, "pane_id")?,
+            pid: number(fields, "pane_pid")?,
+            ..self.pane.clone()
+        };
+        let text = |name| fields.get(name).copied().unwrap_or("");
+        let own = self.keyboards.iter().filter(|(number, _)| *number == id.number);
+        Some(Entry {
+            typed_at: own.map(|(_, activity)| *activity).max().unwrap_or(0),
+            id,
+            session: text("session_name").to_owned(),
             name: format!(
                 "{}:{}.{}",
                 text("session_name"),
                 text("window_index"),
                 text("pane_index")
             ),
-            folder: text("pane_current_path"),
-            facts,
-            history: size("history_size")?,
-            bell: flag("window_bell_flag"),
-            synchronized: flag("pane_synchronized"),
-            typed_at: 0,
-            started_for: text(STARTED_FOR),
-            origin: match text(ORIGIN).as_str() {
-                "Agent" => Origin::Agent,
-                "Run" => Origin::Run,
-                _ => Origin::User,
-            },
+            folder: text(FOLDER).to_owned(),
+            is_off: text("pane_dead") == "1"
+                || matches!(text("@panetap"), "off" | "0" | "no" | "false"),
+            size: (number(fields, "pane_width")?, number(fields, "pane_height")?),
+            activity: number(fields, "window_activity")?,
+        })
+    }
+}
+
+fn parse_capture(pane: Entry, fields: &Fields, screen: &str) -> Option<Capture> {
+    let text = |name| fields.get(name).copied().unwrap_or("").to_owned();
+    let flag = |name| fields.get(name) == Some(&"1");
+    let mut facts = Facts::default();
+    (facts.cols, facts.rows) = (Some(pane.size.0), Some(pane.size.1));
+    facts.cursor = number(fields, "cursor_x").zip(number(fields, "cursor_y"));
+    facts.cursor_visible = Some(flag("cursor_flag"));
+    facts.alternate_screen = Some(flag("alternate_on"));
+    facts.title = Some(text("pane_title"));
+    facts.current_command = Some(text("pane_current_command"));
+    let on_host = |separator, text: &str| {
+        pane.id.host.as_ref().map_or(text.to_owned(), |host| format!("{host}{separator}{text}"))
+    };
+    let status = Status {
+        name: on_host('/', &pane.name),
+        folder: on_host(':', &pane.folder),
+        facts,
+        history: number(fields, "history_size")?,
+        bell: flag("window_bell_flag"),
+        synchronized: flag("pane_synchronized"),
+        typed_at: pane.typed_at,
+        started_for: text(STARTED_FOR),
+        origin: match text(ORIGIN).as_str() {
+            "Agent" => Origin::Agent,
+            "Run" => Origin::Run,
+            _ => Origin::User,
         },
-        session: text("session_name"),
+    };
+    let has_lost_history = status.history * 10 >= number::<usize>(fields, "history_limit")? * 9;
+    Some(Capture {
+        pane,
+        status,
         tty: text("pane_tty"),
-        is_off: flag("pane_dead")
-            || matches!(text("@panetap").as_str(), "off" | "0" | "no" | "false"),
-        has_lost_history: size("history_size")? * 10 >= size("history_limit")? * 9,
-        activity: time("window_activity")?,
-        clock: time(CLOCK)?,
+        has_lost_history,
+        clock: number(fields, CLOCK)?,
+        text: screen.to_owned(),
     })
+}
+
+fn number<T: std::str::FromStr>(fields: &Fields, name: &str) -> Option<T> {
+    fields.get(name)?.trim_start_matches('%').parse().ok()
 }

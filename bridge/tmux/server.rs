@@ -5,11 +5,18 @@ use std::fmt::Write;
 use std::process::Stdio;
 use std::time::Duration;
 
-use anyhow::{Context, bail};
+use anyhow::{Context, ensure};
 use tokio::io::AsyncWriteExt;
 use tokio::process::Command;
+use tokio::sync::Mutex;
 
-const TIMEOUT: Duration = Duration::from_secs(5);
+use super::Probe;
+use super::ssh::Ssh;
+use super::tty::remote;
+use crate::config::{Config, Host};
+use crate::engine::ServerId;
+
+pub(super) const TIMEOUT: Duration = Duration::from_secs(5);
 const KEPT: [&str; 10] = [
     "PATH",
     "HOME",
@@ -25,7 +32,8 @@ const KEPT: [&str; 10] = [
 const OLDEST_VERSION: (u32, u32) = (3, 3);
 
 pub struct Server {
-    pub socket: String,
+    pub id: ServerId,
+    ssh: Option<Mutex<Ssh>>,
 }
 
 #[derive(Debug, PartialEq, thiserror::Error)]
@@ -48,23 +56,43 @@ pub fn check_installed() -> anyhow::Result<()> {
     let output = std::process::Command::new("tmux").arg("-V").output();
     let output = output.ok().with_context(|| format!("tmux was not found: {fix}"))?;
     let name = String::from_utf8_lossy(&output.stdout);
+    ensure!(is_recent(&name), "{} is too old: {fix}", name.trim());
+    Ok(())
+}
+
+/// Of what `tmux -V` prints. A build without a number is a new one.
+pub(super) fn is_recent(name: &str) -> bool {
     let mut numbers = name.split(|c: char| !c.is_ascii_digit()).filter_map(|n| n.parse().ok());
-    match numbers.next().zip(numbers.next()) {
-        Some(version) if version < OLDEST_VERSION => bail!("{} is too old: {fix}", name.trim()),
-        _ => Ok(()),
-    }
+    numbers.next().zip(numbers.next()).is_none_or(|version| version >= OLDEST_VERSION)
 }
 
 impl Server {
     pub fn local(socket: String) -> Self {
-        Server { socket }
+        Server { id: ServerId { host: None, socket }, ssh: None }
+    }
+
+    /// Those of this machine, and then the hosts'.
+    pub fn all(config: &Config) -> anyhow::Result<Vec<Self>> {
+        let remote = |host: Host| Server {
+            id: ServerId { host: Some(host.name.clone()), socket: host.socket.clone() },
+            ssh: Some(Mutex::new(Ssh::new(host))),
+        };
+        Ok(config
+            .sockets()
+            .into_iter()
+            .map(Server::local)
+            .chain(config.hosts()?.into_iter().map(remote))
+            .collect())
     }
 
     /// Runs a command a line, and gives what they print. One that fails does not stop the next.
     pub async fn run(&self, script: &str) -> Result<String, Fault> {
         let end = nonce();
         let script = format!("{script}\ndisplay-message -p {end}\n");
-        let (mut output, errors) = self.call(&["source-file", "-"], script.as_bytes()).await?;
+        let (mut output, errors) = match &self.ssh {
+            Some(ssh) => ssh.lock().await.source(&script).await?,
+            None => self.call(&["source-file", "-"], script.as_bytes()).await?,
+        };
         match output.rfind(&end) {
             Some(at) => output.truncate(at),
             None => return Err(fault(&errors)),
@@ -79,14 +107,27 @@ impl Server {
     }
 
     async fn call(&self, arguments: &[&str], input: &[u8]) -> Result<(String, String), Fault> {
-        // -N starts no server.
-        exchange(self.client().arg("-N").args(arguments), input, TIMEOUT).await
+        match &self.ssh {
+            Some(ssh) => ssh.lock().await.feed(arguments, input).await,
+            // -N starts no server.
+            None => exchange(self.client().arg("-N").args(arguments), input, TIMEOUT).await,
+        }
+    }
+
+    /// For these terminals.
+    pub(super) async fn probe(&self, ttys: Vec<&str>) -> Result<Probe, Fault> {
+        match self.ssh.as_ref().filter(|_| !ttys.is_empty()) {
+            Some(ssh) => Ok(Probe::Remote(remote::parse(
+                &ssh.lock().await.run(&remote::script(&ttys)).await?,
+            ))),
+            None => Ok(Probe::default()),
+        }
     }
 
     pub(super) fn client(&self) -> Command {
         let mut command = Command::new("tmux");
         // Without -u, a missing locale turns all that is not ASCII into `_`.
-        command.args(["-u", "-S", &self.socket]).kill_on_drop(true);
+        command.args(["-u", "-S", &self.id.socket]).kill_on_drop(true);
         // A server that this starts keeps its environment for every later pane, and shows it.
         command
             .env_clear()

@@ -27,7 +27,7 @@ impl Server {
         started_for: &str,
         command: &[OsString],
     ) -> Result<(), Fault> {
-        if let Some(folder) = Path::new(&self.socket).parent() {
+        if let Some(folder) = Path::new(&self.id.socket).parent() {
             _ = std::fs::DirBuilder::new().recursive(true).mode(0o700).create(folder);
         }
         let (target, name) = (quote(&format!("={name}:")), quote(name));

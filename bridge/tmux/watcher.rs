@@ -1,28 +1,35 @@
-//! Polls one server. Sweeps, looks and key presses take turns, so their events are in order.
+//! Polls one server. Rounds, looks and key presses take turns, so their events are in order.
+//!
+//! A round is one tmux process at most. It captures those of the lively panes that have new
+//! output, and now and then it sweeps: it lists every pane, to find the others that have.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::time::Duration;
 
-use pane_parser::{Profiles, State};
+use pane_parser::Profiles;
 use tokio::sync::mpsc;
 use tokio::time::{Instant, sleep_until};
 
-use super::query::{self, Capture, Listed};
+use super::meter::Meter;
+use super::query::{Capture, Entry, Query};
+use super::read::{Read, capture_all, read_whole};
 use super::server::{Fault, Server};
+use super::tracked::Tracked;
 use super::{Probe, guard};
 use crate::clock;
 use crate::config::Exclude;
-use crate::engine::{Event, Look, PaneId, Press};
+use crate::engine::{Event, PaneId, Press};
 
-const BUSY_SWEEP: Duration = Duration::from_millis(150);
-const QUIET_SWEEP: Duration = Duration::from_millis(700);
-/// Sweeps stay quick for this long after a change.
-const BUSY_FOR: Duration = Duration::from_secs(10);
-/// A program can start to read, or stop, without drawing anything.
+const ROUND: Duration = Duration::from_millis(200);
+/// A sweep costs by the pane, so the pause between two grows with the panes, up to a limit.
+const SWEEP_A_PANE: Duration = Duration::from_millis(40);
+const SWEEP: Duration = Duration::from_millis(900);
+/// While the meter stands still. It does not see a changed option or a resize.
+const RARE_SWEEP: Duration = Duration::from_secs(5);
 const TTY_CHECK: Duration = Duration::from_secs(1);
-/// How far back the start of a prompt is looked for.
-const SCROLLBACK_ROWS: usize = 2000;
+/// A key or a look waits for no more captures than this.
+const BATCH: usize = 50;
 
 pub enum Order {
     /// Capture this pane after that long.
@@ -37,16 +44,14 @@ pub struct Watcher {
     profiles: Arc<Profiles>,
     panes: BTreeMap<PaneId, Tracked>,
     fault: Option<Fault>,
-    next_sweep: Instant,
-    last_change: Instant,
-    last_tty_check: Instant,
-}
-
-#[derive(Default)]
-struct Tracked {
-    /// The last capture, and what tmux said with it.
-    last: Option<(Arc<Look>, Listed)>,
-    due: Option<Instant>,
+    meter: Option<Meter>,
+    next_round: Instant,
+    /// The meter's reading just before the last round.
+    last_round: Option<u64>,
+    /// The same for the last sweep, with its end. Without one, a sweep is due.
+    last_sweep: Option<(Option<u64>, Instant)>,
+    /// How many there have been, and the time of the last.
+    tty_checks: (u64, Instant),
 }
 
 impl Watcher {
@@ -58,9 +63,11 @@ impl Watcher {
             profiles,
             panes: BTreeMap::new(),
             fault: None,
-            next_sweep: now,
-            last_change: now,
-            last_tty_check: now,
+            meter: None,
+            next_round: now,
+            last_round: None,
+            last_sweep: None,
+            tty_checks: (0, now),
         }
     }
 
@@ -70,8 +77,12 @@ impl Watcher {
         events: mpsc::Sender<Event>,
     ) {
         loop {
-            let wake =
-                self.panes.values().filter_map(|pane| pane.due).fold(self.next_sweep, Instant::min);
+            let due = self
+                .panes
+                .values()
+                .filter_map(|pane| pane.asked)
+                .fold(self.next_round, Instant::min);
+            let wake = if self.is_behind() { Instant::now() } else { due };
             let happened = tokio::select! {
                 biased;
                 order = orders.recv() => match order {
@@ -86,18 +97,31 @@ impl Watcher {
         }
     }
 
+    /// The first sweep, and a capture of every pane.
+    pub async fn catch_up(&mut self) -> Vec<Event> {
+        let mut events = self.poll().await;
+        while self.is_behind() {
+            events.extend(self.poll().await);
+        }
+        events
+    }
+
+    fn is_behind(&self) -> bool {
+        self.panes.values().any(|pane| pane.is_stale)
+    }
+
     async fn obey(&mut self, order: Order) -> Vec<Event> {
         match order {
             Order::Look(id, after) => {
                 if let Some(pane) = self.panes.get_mut(&id) {
                     let due = Instant::now() + after;
-                    pane.due = Some(pane.due.map_or(due, |earlier| earlier.min(due)));
+                    pane.asked = Some(pane.asked.map_or(due, |earlier| earlier.min(due)));
                 }
                 Vec::new()
             }
             Order::Close(pane) => {
                 guard::close(&self.server, &pane).await;
-                self.next_sweep = Instant::now();
+                self.sweep_now();
                 Vec::new()
             }
             Order::Press(press) => {
@@ -107,154 +131,170 @@ impl Watcher {
         }
     }
 
-    /// Sweeps if it is time to, and captures the panes that are due.
-    pub async fn poll(&mut self) -> Vec<Event> {
-        let mut events = Vec::new();
-        let is_sweep = Instant::now() >= self.next_sweep;
-        let mut result = if is_sweep { self.sweep(&mut events).await } else { Ok(()) };
-        let mut has_lost_pane = false;
-        if result.is_ok() {
-            result =
-                self.capture_due(&mut events).await.map(|all_found| has_lost_pane = !all_found);
-        }
-        let socket = self.server.socket.clone();
+    /// One tmux process: for the panes that are due, or else for a round.
+    async fn poll(&mut self) -> Vec<Event> {
+        let (mut events, start) = (Vec::new(), Instant::now());
+        // Looks go first, but a stream of them must not keep the other panes from being seen.
+        let is_late = start >= self.next_round + ROUND && !self.is_behind();
+        let due = if is_late { Vec::new() } else { self.take_due(start) };
+        let result = if due.is_empty() {
+            self.round(&mut events).await
+        } else {
+            self.capture(&due, &mut events).await
+        };
         if let Err(fault) = &result {
-            // Whatever is there when the server is back gets captured afresh.
-            self.panes.clear();
-            events.push(match fault {
-                Fault::Absent => Event::Listed { socket: socket.clone(), panes: BTreeSet::new() },
-                Fault::Unreachable(_) => Event::Unreachable { socket: socket.clone() },
-            });
-            if self.fault.as_ref() != Some(fault) {
-                tracing::info!("waiting for tmux at {socket}: {fault}");
-            }
+            self.lose_server(fault, &mut events);
         }
         self.fault = result.err();
-        // Counted from the end of this one, so that sweeps never pile up.
-        let pause = if self.last_change.elapsed() < BUSY_FOR { BUSY_SWEEP } else { QUIET_SWEEP };
-        if has_lost_pane && !is_sweep {
-            self.next_sweep = Instant::now();
-        } else if is_sweep || self.fault.is_some() {
-            self.next_sweep = Instant::now() + pause;
-        }
         events
     }
 
-    async fn sweep(&mut self, events: &mut Vec<Event>) -> Result<(), Fault> {
-        let listed = query::list(&self.server).await?;
+    fn take_due(&mut self, now: Instant) -> Vec<u32> {
+        let is_asked = |pane: &Tracked| pane.asked.is_some_and(|due| due <= now);
+        let mut due: Vec<(&PaneId, &mut Tracked)> =
+            self.panes.iter_mut().filter(|(_, pane)| pane.is_stale || is_asked(pane)).collect();
+        due.sort_by_key(|(_, pane)| !is_asked(pane));
+        let take = |(id, pane): (&PaneId, &mut Tracked)| {
+            (pane.asked, pane.is_stale) = (pane.asked.filter(|due| *due > now), false);
+            id.number
+        };
+        due.into_iter().take(BATCH).map(take).collect()
+    }
+
+    async fn round(&mut self, events: &mut Vec<Event>) -> Result<(), Fault> {
+        let (start, reading) = (Instant::now(), self.meter.as_ref().and_then(Meter::read));
+        let has_moved = |since: Option<u64>| reading.is_none() || reading != since;
+        let lively =
+            self.panes.iter().filter_map(|(id, pane)| Some((id.number, pane.lively_since(start)?)));
+        let mut lively: BTreeMap<u32, i64> =
+            lively.filter(|_| has_moved(self.last_round)).collect();
+        let pause = if reading.is_some() {
+            (SWEEP_A_PANE * self.panes.len() as u32).min(SWEEP)
+        } else {
+            SWEEP
+        };
+        let mut lists = self.last_sweep.is_none_or(|(since, end)| {
+            start - end >= if has_moved(since) { pause } else { RARE_SWEEP }
+        });
+        // A sweep sorts out that many for less.
+        if lively.len() > BATCH {
+            (lively, lists) = (BTreeMap::new(), true);
+        }
+        self.last_round = reading;
+
+        if lists || !lively.is_empty() {
+            let targets =
+                lively.iter().map(|(number, since)| (format!("%{number}"), Some(*since))).collect();
+            let (query, taken) = (
+                Query { lists, lists_folders: self.exclude.has_folders(), targets, history: 0 },
+                clock::now().steady,
+            );
+            let (entries, captures) = query.ask(&self.server).await?;
+            self.take_in(captures, taken, events).await?;
+            if lists {
+                self.sweep(&entries, &lively, events).await?;
+                self.last_sweep = Some((reading, Instant::now()));
+            }
+        }
+        if self.server.id.host.is_none() && self.tty_checks.1.elapsed() >= TTY_CHECK {
+            let (tick, probe) = (self.tty_checks.0 + 1, Probe::default());
+            self.panes.values_mut().for_each(|pane| pane.check_tty(tick, &probe));
+            self.tty_checks = (tick, Instant::now());
+        }
+        // Counted from the end of this one, so that rounds never pile up.
+        self.next_round = Instant::now() + ROUND;
+        Ok(())
+    }
+
+    async fn sweep(
+        &mut self,
+        entries: &[Entry],
+        checked: &BTreeMap<u32, i64>,
+        events: &mut Vec<Event>,
+    ) -> Result<(), Fault> {
         if let Some(fault) = &self.fault {
-            tracing::info!("watching tmux at {}", self.server.socket);
+            tracing::info!("watching tmux at {}", self.server.id.name());
             if *fault != Fault::Absent {
                 self.server.run(&guard::delete_buffer()).await?;
             }
         }
-        let is_left_out = |pane: &Listed| {
-            pane.is_off || self.exclude.covers(&pane.id, &pane.session, &pane.status)
-        };
-        // A pane that is linked into several sessions is left out if any of them is.
-        let left_out: BTreeSet<&PaneId> =
-            listed.iter().filter(|pane| is_left_out(pane)).map(|pane| &pane.id).collect();
-        let watched: BTreeMap<&PaneId, &Listed> = listed
-            .iter()
-            .map(|pane| (&pane.id, pane))
-            .filter(|(id, _)| !left_out.contains(id))
-            .collect();
-
-        let now = Instant::now();
-        let probe = (now - self.last_tty_check >= TTY_CHECK).then(Probe::default);
-        if probe.is_some() {
-            self.last_tty_check = now;
+        let pid = entries
+            .first()
+            .map(|entry| entry.id.server_pid)
+            .filter(|_| self.server.id.host.is_none());
+        if pid != self.meter.as_ref().map(|meter| meter.pid) {
+            self.meter = pid.map(Meter::of);
         }
-        self.panes.retain(|id, _| watched.contains_key(id));
-        for (id, listed) in &watched {
-            let pane = self.panes.entry((*id).clone()).or_default();
-            if pane.may_have_changed(listed, probe.as_ref()) {
-                pane.due = Some(now);
-                self.last_change = now;
-            }
+        // A pane that is linked into several sessions is left out if any of them is.
+        let left_out: BTreeSet<u32> = entries
+            .iter()
+            .filter(|entry| self.is_left_out(entry))
+            .map(|entry| entry.id.number)
+            .collect();
+        let mut known = std::mem::take(&mut self.panes);
+        for entry in entries.iter().filter(|entry| !left_out.contains(&entry.id.number)) {
+            let pane = self
+                .panes
+                .entry(entry.id.clone())
+                .or_insert_with(|| known.remove(&entry.id).unwrap_or_default());
+            pane.compare(entry, checked.contains_key(&entry.id.number));
         }
         events.push(Event::Listed {
-            socket: self.server.socket.clone(),
+            server: self.server.id.clone(),
             panes: self.panes.keys().cloned().collect(),
         });
         Ok(())
     }
 
-    /// Gives whether every pane was still there.
-    async fn capture_due(&mut self, events: &mut Vec<Event>) -> Result<bool, Fault> {
-        let now = Instant::now();
-        let due = self
-            .panes
-            .iter_mut()
-            .filter_map(|(id, pane)| pane.due.take_if(|due| *due <= now).map(|_| id.number));
-        let targets: Vec<u32> = due.collect();
-        let mut looks = self.look(&targets, 0).await?;
-        let cut = looks.iter().filter(|(look, _)| may_start_in_history(look));
-        let cut: Vec<u32> = cut.map(|(look, _)| look.pane.number).collect();
-        for (mut whole, listed) in self.look(&cut, SCROLLBACK_ROWS).await? {
-            match &mut whole.reading.state {
-                State::Prompt(prompt) if !prompt.context_hidden => {
-                    prompt.context_hidden = prompt.rows.start == 0
-                        && (listed.has_lost_history || listed.status.history > SCROLLBACK_ROWS);
-                }
-                State::Idle => {}
-                _ => continue,
-            }
-            if let Some(cut) = looks.iter_mut().find(|(cut, _)| cut.pane == whole.pane) {
-                *cut = (whole, listed);
-            }
+    async fn capture(&mut self, numbers: &[u32], events: &mut Vec<Event>) -> Result<(), Fault> {
+        let (taken, seen) = (clock::now().steady, events.len());
+        self.take_in(capture_all(&self.server, numbers, 0).await?, taken, events).await?;
+        // One has gone, most likely. One that a sweep has only just listed may be too large to read.
+        if events.len() - seen < numbers.len()
+            && self.last_sweep.is_some_and(|(_, end)| end.elapsed() > ROUND)
+        {
+            self.sweep_now();
         }
+        Ok(())
+    }
 
-        let all_found = looks.len() == targets.len();
-        for (look, listed) in looks {
+    async fn take_in(
+        &mut self,
+        captures: Vec<Capture>,
+        taken: Duration,
+        events: &mut Vec<Event>,
+    ) -> Result<(), Fault> {
+        let is_watched =
+            |entry: &Entry| self.panes.contains_key(&entry.id) && !self.is_left_out(entry);
+        for Read { look, entry, tty, .. } in
+            read_whole(&self.server, captures, taken, &self.profiles, is_watched).await?
+        {
             let look = Arc::new(look);
-            self.panes.entry(look.pane.clone()).or_default().last = Some((look.clone(), listed));
+            self.panes.entry(look.pane.clone()).or_default().record(look.clone(), entry, tty);
             events.push(Event::Seen(look));
         }
-        Ok(all_found)
+        Ok(())
     }
 
-    async fn look(&self, numbers: &[u32], history: usize) -> Result<Vec<(Look, Listed)>, Fault> {
-        if numbers.is_empty() {
-            return Ok(Vec::new());
-        }
-        let targets: Vec<String> = numbers.iter().map(|number| format!("%{number}")).collect();
-        let (taken, probe) = (clock::now().steady, Probe::default());
-        let captures = query::capture(&self.server, &targets, history).await?.into_iter();
-        let watched = captures
-            .filter(|capture| !capture.pane.is_off && self.panes.contains_key(&capture.pane.id));
-        let look = |capture: Capture| {
-            let listed = capture.pane.clone();
-            Some((capture.read(history, taken, &probe, &self.profiles)?, listed))
-        };
-        Ok(watched.filter_map(look).collect())
+    fn is_left_out(&self, entry: &Entry) -> bool {
+        entry.is_off || self.exclude.covers(entry)
     }
-}
 
-fn may_start_in_history(look: &Look) -> bool {
-    let has_history = look.status.history > 0 && look.status.facts.alternate_screen == Some(false);
-    has_history
-        && match &look.reading.state {
-            State::Prompt(prompt) => prompt.context_hidden || prompt.rows.start == 0,
-            State::Idle => {
-                look.reading.is_agent && look.turn.as_ref().is_some_and(|turn| turn.is_cut)
-            }
-            _ => false,
+    fn sweep_now(&mut self) {
+        (self.last_sweep, self.next_round) = (None, Instant::now());
+    }
+
+    fn lose_server(&mut self, fault: &Fault, events: &mut Vec<Event>) {
+        // Whatever is there when the server is back gets captured afresh.
+        self.panes.clear();
+        (self.meter, self.last_sweep, self.next_round) = (None, None, Instant::now() + SWEEP);
+        let server = self.server.id.clone();
+        if self.fault.as_ref() != Some(fault) {
+            tracing::info!("waiting for tmux at {}: {fault}", server.name());
         }
-}
-
-impl Tracked {
-    fn may_have_changed(&self, now: &Listed, probe: Option<&Probe>) -> bool {
-        let Some((look, then)) = &self.last else {
-            return true;
-        };
-        let has_other_tty =
-            |probe: &Probe| probe.tty(&now.tty, now.id.pid) != look.status.facts.tty;
-        // The stamp is in whole seconds, so more may have been drawn in the second of the capture.
-        now.activity != then.activity
-            || now.activity == then.clock
-            || (&now.status.facts, &now.status.folder, now.status.bell, now.status.typed_at)
-                != (&then.status.facts, &then.status.folder, then.status.bell, then.status.typed_at)
-            || look.reading.state != State::Idle && probe.is_some_and(has_other_tty)
+        events.push(match fault {
+            Fault::Absent => Event::Listed { server, panes: BTreeSet::new() },
+            Fault::Unreachable(cause) => Event::Unreachable { server, cause: cause.clone() },
+        });
     }
 }

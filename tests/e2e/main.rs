@@ -15,6 +15,7 @@ mod files;
 mod hazards;
 mod headless;
 mod hooks;
+mod hosts;
 mod jobs;
 mod local;
 mod mcp;

@@ -1,6 +1,5 @@
 //! What a turn has changed, its undo, and several agents in one checkout.
 
-use std::os::unix::fs::PermissionsExt;
 use std::process::Command;
 
 use crate::hooks::{hooked, trust_hooks};
@@ -257,15 +256,7 @@ fn the_commands_act_on_the_last_turn_of_their_folder() {
 
 /// Runs a shell command ahead of each git command that holds `word`.
 fn intercept_git(world: &mut World, word: &str, command: &str) {
-    let path = std::env::var("PATH").unwrap();
-    world.write(
-        "bin/git",
-        format!(
-            "#!/bin/sh\ncase $* in *{word}*) {command};; esac\nPATH='{path}' exec git \"$@\"\n"
-        ),
-    );
-    std::fs::set_permissions(world.path("bin/git"), PermissionsExt::from_mode(0o755)).unwrap();
-    world.env.push(("PATH", format!("{}:{path}", world.path("bin").display())));
+    world.wrap("git", &format!("case $* in *{word}*) {command};; esac\nexec git \"$@\""));
 }
 
 #[test]

@@ -127,7 +127,7 @@ impl World {
         }
         let frames = self.terminals.each_ref().map(|terminal| terminal.frame(self.time));
         let panes: BTreeSet<_> = frames.iter().map(|frame| frame.id().clone()).collect();
-        self.handle(Event::Listed { socket: String::new(), panes });
+        self.handle(Event::Listed { server: Default::default(), panes });
         for (pane, frame) in frames.into_iter().enumerate() {
             if self.bridge.as_mut()?.frames[pane].replace(frame.clone()) != Some(frame) {
                 self.look(pane);
@@ -141,7 +141,7 @@ impl World {
         if is_stopped {
             let bridge = self.bridge.as_mut()?;
             (bridge.frames, bridge.sweep_due) = (Default::default(), Some(self.tmux_stopped_until));
-            self.handle(Event::Unreachable { socket: String::new() });
+            self.handle(Event::Unreachable { server: Default::default(), cause: String::new() });
         }
         Some(is_stopped)
     }

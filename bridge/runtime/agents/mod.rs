@@ -121,7 +121,8 @@ impl Agents {
         let patience =
             if self.config.sockets().contains(&socket) { patience } else { Duration::ZERO };
         let is_it = |session: &Overview| {
-            (&session.look.pane.socket, session.look.pane.number) == (&socket, *number)
+            let pane = &session.look.pane;
+            (&pane.host, &pane.socket, pane.number) == (&None, &socket, *number)
         };
         let sessions = self.hub.sessions_once(patience, |all| all.iter().any(is_it)).await;
         sessions.into_iter().find(is_it).map(|session| session.look)

@@ -10,8 +10,9 @@ use rust_i18n::t;
 
 use super::{Caller, Desk, Reply};
 use crate::command::{Command, Verb, new_key, notice};
-use crate::engine::{Badge, Origin, Overview, PAGE, Place};
+use crate::engine::{Origin, Overview, PAGE, Place};
 use crate::repository::checkout;
+use crate::runtime::hub::Call;
 use crate::runtime::outlets::Outlets;
 use crate::secrets::Masker;
 use crate::store::Store;
@@ -45,13 +46,13 @@ impl Boards {
 }
 
 impl Desk {
-    pub(super) fn update_boards(&mut self, sessions: &[Overview]) {
-        let now = clock::now().steady;
+    pub(super) async fn update_boards(&mut self, sessions: &[Overview]) {
+        let (outages, now) = (self.outages().await, clock::now().steady);
         for (service, board) in self.boards.0.iter_mut().filter(|(_, board)| now >= board.next_edit)
         {
             let card = Card {
                 key: board.card.key.clone(),
-                ..draw(sessions, *service == PAGE, self.is_away, &self.masker)
+                ..draw(sessions, &outages, *service == PAGE, self.is_away, &self.masker)
             };
             if card != board.card {
                 self.outlets.tell(service, &card, &Place::Own);
@@ -68,7 +69,13 @@ impl Desk {
         if service == PAGE {
             return Ok(Reply::default());
         }
-        let card = draw(&self.hub.sessions().await, false, self.is_away, &self.masker);
+        let card = draw(
+            &self.hub.sessions().await,
+            &self.outages().await,
+            false,
+            self.is_away,
+            &self.masker,
+        );
         let board = Board { card: card.clone(), next_edit: clock::now().steady + BETWEEN_EDITS };
         if let Some(old) = self.boards.0.insert(service, board) {
             let moved = Card { key: old.card.key, ..notice("", t!("outcome.reposted")) };
@@ -78,20 +85,39 @@ impl Desk {
         _ = self.store.save_notice(service, &card).await;
         Ok(Reply::card(card))
     }
+
+    async fn outages(&self) -> Vec<String> {
+        let outages = self.hub.call(Call::Outages).await.unwrap_or_default();
+        outages
+            .iter()
+            .map(|(server, cause)| {
+                t!("host.unreachable", name = server.name(), cause = cause).into()
+            })
+            .collect()
+    }
 }
 
 /// Agents, runs, and whatever else is asking. A plain shell is not worth a line.
-fn draw(sessions: &[Overview], is_page: bool, is_away: bool, masker: &Masker) -> Card {
+fn draw(
+    sessions: &[Overview],
+    outages: &[String],
+    is_page: bool,
+    is_away: bool,
+    masker: &Masker,
+) -> Card {
     let is_listed = |session: &&Overview| {
-        session.is_agent
-            || session.badge == Badge::NeedsInput
-            || session.look.status.origin == Origin::Run
+        session.is_agent || session.ask.is_some() || session.look.status.origin == Origin::Run
     };
     let mut listed: Vec<&Overview> = sessions.iter().filter(is_listed).collect();
     let count = listed.len();
     let title = t!(if count == 0 { "board.empty" } else { "board.title" }, count = count);
-    let mut card =
-        Card { purpose: Purpose::Board, open: true, is_silent: true, ..notice("", title) };
+    let mut card = Card {
+        purpose: Purpose::Board,
+        notes: outages.to_vec(),
+        open: true,
+        is_silent: true,
+        ..notice("", title)
+    };
     if !is_page && count > MAX_ENTRIES {
         listed.sort_by_key(|session| session.badge);
         listed.truncate(MAX_ENTRIES);
@@ -102,9 +128,13 @@ fn draw(sessions: &[Overview], is_page: bool, is_away: bool, masker: &Masker) ->
         .into_iter()
         .map(|session| {
             let folder = Path::new(&session.look.status.folder);
-            checkout(folder).map_or((folder.to_owned(), None, session), |at| {
-                (at.repository, Some(at.branch), session)
-            })
+            session
+                .look
+                .local_folder()
+                .and_then(checkout)
+                .map_or((folder.to_owned(), None, session), |at| {
+                    (at.repository, Some(at.branch), session)
+                })
         })
         .collect();
     rows.sort_by_key(|(repository, _, session)| (repository.clone(), session.look.pane.clone()));
@@ -115,7 +145,9 @@ fn draw(sessions: &[Overview], is_page: bool, is_away: bool, masker: &Masker) ->
         };
         let name = repository
             .file_name()
-            .filter(|_| !rows.iter().any(is_namesake))
+            .filter(|_| {
+                is_first && session.look.pane.host.is_none() && !rows.iter().any(is_namesake)
+            })
             .unwrap_or(repository.as_os_str());
         let group = is_first.then(|| masker.mask(&name.to_string_lossy()));
         let entry = Entry { group, ..entry(session, index + 1, branch.clone(), masker) };

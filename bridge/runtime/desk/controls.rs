@@ -34,6 +34,12 @@ impl Desk {
             Can::All
         };
         caller.actor.scope.require(needed, Some(&session.look.status.folder))?;
+        let needs_files =
+            matches!(verb, Verb::Get | Verb::Diff | Verb::Undo) || !caller.files.is_empty();
+        anyhow::ensure!(
+            !needs_files || session.look.local_folder().is_some(),
+            t!("host.no_files").into_owned()
+        );
         let key = session.look.pane.key();
         let queue = |task| Wish::Queue { key: caller.key.clone(), task };
         let (wish, reply) = match verb {

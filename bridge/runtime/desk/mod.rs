@@ -164,7 +164,7 @@ impl Desk {
             self.raise(alarms).await;
             // These pass through the engine's task, so the heartbeat stops if that does.
             let sessions = self.hub.sessions().await;
-            self.update_boards(&sessions);
+            self.update_boards(&sessions).await;
             self.turns.tick(&sessions).await;
             if let Some(reminders) = &mut reminders {
                 self.remind(reminders, now).await;

@@ -150,6 +150,6 @@ fn is_named(session: &Overview, name: &str) -> bool {
 
 fn names_a_pane(name: &str) -> bool {
     static PANE: Lazy<Regex> =
-        Lazy::new(|| Regex::new(r"^(%\d+|[\w-]+:\d+\.\d+)$").expect("a valid pattern"));
+        Lazy::new(|| Regex::new(r"^(%\d+|[\w./-]+:\d+\.\d+)$").expect("a valid pattern"));
     PANE.is_match(name)
 }

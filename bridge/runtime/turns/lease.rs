@@ -147,5 +147,5 @@ pub(super) fn is_busy(session: &Overview) -> bool {
 }
 
 fn checkout_of(session: &Overview) -> Option<PathBuf> {
-    top_of(Path::new(&session.look.status.folder)).ok().filter(|_| session.look.pane.host.is_none())
+    top_of(session.look.local_folder()?).ok()
 }

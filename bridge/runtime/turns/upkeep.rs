@@ -137,7 +137,7 @@ impl Turns {
         for mut worktree in worktrees {
             if panes.iter().any(|pane| {
                 pane.session == worktree.session
-                    || Path::new(&pane.status.folder).starts_with(&worktree.path)
+                    || Path::new(&pane.folder).starts_with(&worktree.path)
             }) {
                 continue;
             }

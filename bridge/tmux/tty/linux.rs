@@ -2,6 +2,9 @@
 
 use std::fs;
 use std::path::Path;
+use std::sync::OnceLock;
+
+use nix::unistd::{Pid, getpgid};
 
 /// Calls that wait on a set of files which `/proc` does not list.
 #[cfg(target_arch = "x86_64")]
@@ -10,36 +13,50 @@ const POLLS: &[libc::c_long] =
 #[cfg(not(target_arch = "x86_64"))]
 const POLLS: &[libc::c_long] = &[libc::SYS_pselect6, libc::SYS_ppoll];
 
-const SHELLS: [&str; 6] = ["sh", "bash", "dash", "zsh", "ksh", "fish"];
-
-pub(super) struct Processes(Vec<Process>);
+/// Each process with its group. That takes one cheap call, and a file is read only for the few
+/// that matter.
+#[derive(Default)]
+pub struct Processes(OnceLock<Vec<(u32, u32)>>);
 
 struct Process {
     pid: u32,
     name: String,
     parent: u32,
-    group: u32,
     /// The group that has its terminal.
     foreground_group: Option<u32>,
 }
 
+fn pids() -> impl Iterator<Item = u32> {
+    let entries = fs::read_dir("/proc").into_iter().flatten().flatten();
+    entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok())
+}
+
+/// All processes below `pid`.
+pub fn descendants(pid: u32) -> Vec<u32> {
+    let (mut others, mut found): (Vec<Process>, _) =
+        (pids().filter_map(Process::read).collect(), vec![pid]);
+    let mut next = 0;
+    while let Some(&parent) = found.get(next) {
+        found.extend(
+            others.extract_if(.., |process| process.parent == parent).map(|child| child.pid),
+        );
+        next += 1;
+    }
+    found.split_off(1)
+}
+
 impl Processes {
-    pub fn scan() -> Self {
-        let entries = fs::read_dir("/proc").into_iter().flatten().flatten();
-        let pids = entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok());
-        Processes(pids.filter_map(Process::read).collect())
-    }
-
-    pub fn descendants(&self, pid: u32) -> Vec<u32> {
-        let children = self.0.iter().filter(|process| process.parent == pid);
-        children.flat_map(|child| [vec![child.pid], self.descendants(child.pid)].concat()).collect()
-    }
-
     /// Their names, and whether one of them waits for the terminal.
-    pub fn foreground(&self, tty: &str, pane_pid: u32) -> (Vec<String>, Option<bool>) {
-        let group =
-            self.0.iter().find(|process| process.pid == pane_pid).and_then(|p| p.foreground_group);
-        let members: Vec<&Process> = self.0.iter().filter(|p| Some(p.group) == group).collect();
+    pub(super) fn foreground(&self, tty: &str, pane_pid: u32) -> (Vec<String>, Option<bool>) {
+        let with_group =
+            |pid: u32| Some((pid, getpgid(Some(Pid::from_raw(pid as i32))).ok()?.as_raw() as u32));
+        let all = self.0.get_or_init(|| pids().filter_map(with_group).collect());
+        let group = Process::read(pane_pid).and_then(|process| process.foreground_group);
+        let members: Vec<Process> = all
+            .iter()
+            .filter(|(_, own)| Some(*own) == group)
+            .filter_map(|(pid, _)| Process::read(*pid))
+            .collect();
         let threads: Vec<Option<bool>> =
             members.iter().flat_map(|process| process.threads_reading(tty)).collect();
         let reading = match threads.contains(&Some(true)) {
@@ -55,34 +72,16 @@ impl Process {
         let stat = text(format!("/proc/{pid}/stat"))?;
         let (name, rest) = stat.split_once('(')?.1.rsplit_once(") ")?;
         let field = |index| rest.split(' ').nth(index)?.parse().ok();
-        let process = Process {
-            pid,
-            name: name.to_owned(),
-            parent: field(1)?,
-            group: field(2)?,
-            foreground_group: field(5),
-        };
+        let process =
+            Process { pid, name: name.to_owned(), parent: field(1)?, foreground_group: field(5) };
         (!rest.starts_with('Z')).then_some(process)
     }
 
-    /// A shell that runs a script is not a shell at its prompt.
     fn own_name(&self) -> String {
-        let line = text(format!("/proc/{}/cmdline", self.pid)).unwrap_or_default();
-        let mut arguments = line.split_terminator('\0');
-        let program = arguments.next().and_then(|path| path.rsplit('/').next()).unwrap_or("");
-        if !SHELLS.contains(&program) && !program.starts_with("python") {
-            return self.name.clone();
-        }
-        while let Some(argument) = arguments.next() {
-            match argument {
-                // `python -m pdb` is a REPL.
-                "-m" => break,
-                "--rcfile" | "--init-file" | "-o" | "-O" => _ = arguments.next(),
-                _ if argument.starts_with(['-', '+']) => {}
-                _ => return "script".to_owned(),
-            }
-        }
-        self.name.clone()
+        super::own_name(
+            &self.name,
+            text(format!("/proc/{}/cmdline", self.pid)).unwrap_or_default().split_terminator('\0'),
+        )
     }
 
     /// For each thread, since some programs read on another than their first.

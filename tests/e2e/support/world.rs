@@ -13,7 +13,7 @@ use super::{Chat, Service, has, wait_for, wait_until};
 
 /// Follows each script: takes whatever keys are left, up to a `~`. It reads through a pipe, so
 /// that it is not a prompt itself.
-const RECORD_LEFTOVERS: &str = r#"
+pub const RECORD_LEFTOVERS: &str = r#"
 stty -icanon -echo; echo; echo recording
 left=; while c=$(dd bs=1 count=1 2>/dev/null | od -An -c | tr -d ' '); [ "$c" != '~' ]; do left=$left$c; done
 echo "left=[$left]"; exec sleep 600"#;
@@ -105,8 +105,9 @@ impl World {
 
     /// The binary, with no locale and none of this user's settings.
     pub fn panetap(&self, arguments: &[&str]) -> Command {
-        let mut words =
-            self.wrapper.iter().map(String::as_str).chain([env!("CARGO_BIN_EXE_panetap")]);
+        let binary =
+            std::env::var("PANETAP_BINARY").unwrap_or(env!("CARGO_BIN_EXE_panetap").into());
+        let mut words = self.wrapper.iter().chain([&binary]);
         let mut command = Command::new(words.next().unwrap());
         command.args(words).args(arguments).current_dir(self.path("")).stdin(Stdio::null());
         command.env_clear().envs(std::env::vars().filter(|(name, _)| name == "PATH"));
@@ -267,11 +268,8 @@ impl World {
     /// Puts a wrapper in front of tmux that runs a shell command just before or after each key,
     /// so that a race can be run at will.
     pub fn intercept_keys(&mut self, before: &str, after: &str) {
-        let path = std::env::var("PATH").unwrap();
         let script = format!(
-            r#"#!/bin/sh
-PATH='{path}'
-[ "$5" = source-file ] || exec tmux "$@"
+            r#"[ "$5" = source-file ] || exec tmux "$@"
 commands=$(cat)
 case $commands in
 *if-shell*) {before}
@@ -281,13 +279,20 @@ case $commands in
 esac
 "#
         );
-        self.write("bin/tmux", script);
-        fs::set_permissions(
-            self.path("bin/tmux"),
-            std::os::unix::fs::PermissionsExt::from_mode(0o755),
-        )
-        .unwrap();
+        self.wrap("tmux", &script);
+    }
+
+    /// The bridge runs this shell script in place of a program, which the script can run itself.
+    pub fn wrap(&mut self, program: &str, script: &str) {
+        let path = std::env::var("PATH").unwrap();
+        self.write_script(&format!("bin/{program}"), &format!("PATH='{path}'\n{script}"));
         self.env.push(("PATH", format!("{}:{path}", self.path("bin").display())));
+    }
+
+    pub fn write_script(&self, name: &str, script: &str) {
+        self.write(name, format!("#!/bin/sh\n{script}\n"));
+        fs::set_permissions(self.path(name), std::os::unix::fs::PermissionsExt::from_mode(0o755))
+            .unwrap();
     }
 }
 

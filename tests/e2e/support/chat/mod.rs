@@ -46,6 +46,8 @@ pub struct Message {
     /// What the service would turn into a link, a command or a mention.
     pub active: Vec<String>,
     pub is_deleted: bool,
+    #[allow(dead_code, reason = "the benchmarks read it")]
+    pub posted_at: Option<SystemTime>,
     /// The request that made it, or last changed it.
     pub request: Value,
 }
@@ -179,7 +181,11 @@ impl State {
     }
 
     fn add(&mut self, message: Message) -> Message {
-        self.messages.push(Message { id: 1000 + self.messages.len() as i64, ..message });
+        self.messages.push(Message {
+            id: 1000 + self.messages.len() as i64,
+            posted_at: Some(SystemTime::now()),
+            ..message
+        });
         self.messages[self.messages.len() - 1].clone()
     }
 

@@ -2,7 +2,7 @@
 //! It fails on a wrong key or a lost prompt, and reports memory and the size of the database.
 
 #[allow(dead_code, unused_macros, reason = "the end-to-end tests use the rest")]
-#[path = "e2e/support/mod.rs"]
+#[path = "../tests/e2e/support/mod.rs"]
 mod support;
 
 use std::collections::{BTreeMap, HashMap, HashSet};

@@ -1,0 +1,99 @@
+//! Makes looks of captures, with their terminals' state and as much history as they need.
+
+use std::time::Duration;
+
+use pane_parser::{Profiles, State};
+
+use super::query::{Capture, Entry, Query};
+use super::server::{Fault, Server};
+use crate::clock;
+use crate::engine::Look;
+
+/// How far back the start of a prompt is looked for.
+const SCROLLBACK_ROWS: usize = 2000;
+
+pub(super) struct Read {
+    pub look: Look,
+    pub entry: Entry,
+    pub tty: String,
+    /// There has been more than the capture holds.
+    lacks_history: bool,
+}
+
+pub(super) async fn capture_all(
+    server: &Server,
+    numbers: &[u32],
+    history: usize,
+) -> Result<Vec<Capture>, Fault> {
+    if numbers.is_empty() {
+        return Ok(Vec::new());
+    }
+    let targets = numbers.iter().map(|number| (format!("%{number}"), None)).collect();
+    Ok(Query { targets, history, ..Query::default() }.ask(server).await?.1)
+}
+
+pub(super) async fn read_whole(
+    server: &Server,
+    captures: Vec<Capture>,
+    taken: Duration,
+    profiles: &Profiles,
+    is_watched: impl Fn(&Entry) -> bool,
+) -> Result<Vec<Read>, Fault> {
+    let watched = |captures: Vec<Capture>| {
+        captures.into_iter().filter(|capture| is_watched(&capture.pane)).collect()
+    };
+    let mut reads = read(server, watched(captures), 0, taken, profiles).await?;
+    let cut: Vec<u32> = reads
+        .iter()
+        .filter(|read| may_start_in_history(&read.look))
+        .map(|read| read.look.pane.number)
+        .collect();
+    let (taken, captures) =
+        (clock::now().steady, capture_all(server, &cut, SCROLLBACK_ROWS).await?);
+    for mut whole in read(server, watched(captures), SCROLLBACK_ROWS, taken, profiles).await? {
+        match &mut whole.look.reading.state {
+            State::Prompt(prompt) if !prompt.context_hidden => {
+                prompt.context_hidden = prompt.rows.start == 0 && whole.lacks_history
+            }
+            State::Idle => {}
+            _ => continue,
+        }
+        if let Some(cut) = reads.iter_mut().find(|cut| cut.look.pane == whole.look.pane) {
+            *cut = whole;
+        }
+    }
+    Ok(reads)
+}
+
+async fn read(
+    server: &Server,
+    captures: Vec<Capture>,
+    history: usize,
+    taken: Duration,
+    profiles: &Profiles,
+) -> Result<Vec<Read>, Fault> {
+    let probe = server.probe(captures.iter().map(|capture| capture.tty.as_str()).collect()).await?;
+    let read = |capture: Capture| {
+        let (entry, tty) = (capture.pane.clone(), capture.tty.clone());
+        let lacks_history = capture.has_lost_history || capture.status.history > history;
+        Some(Read {
+            look: capture.read(history, taken, &probe, profiles)?,
+            entry,
+            tty,
+            lacks_history,
+        })
+    };
+    Ok(captures.into_iter().filter_map(read).collect())
+}
+
+fn may_start_in_history(look: &Look) -> bool {
+    let has_history = look.status.history > 0 && look.status.facts.alternate_screen == Some(false);
+    has_history
+        && match &look.reading.state {
+            State::Prompt(prompt) => prompt.context_hidden || prompt.rows.start == 0,
+            State::Idle => {
+                look.reading.is_agent && look.turn.as_ref().is_some_and(|turn| turn.is_cut)
+            }
+            _ => false,
+        }
+}

@@ -1,0 +1,67 @@
+//! What a watcher knows of one pane, and whether that calls for another capture.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use pane_parser::State;
+use tokio::time::Instant;
+
+use super::{Entry, Probe};
+use crate::engine::Look;
+
+/// After its last output, a pane is checked in every round for this long.
+const LIVELY_SECONDS: i64 = 15;
+
+#[derive(Default)]
+pub(super) struct Tracked {
+    last: Option<Last>,
+    /// When the engine wants it captured.
+    pub asked: Option<Instant>,
+    pub is_stale: bool,
+}
+
+struct Last {
+    look: Arc<Look>,
+    entry: Entry,
+    tty: String,
+    taken: Instant,
+}
+
+impl Tracked {
+    pub fn record(&mut self, look: Arc<Look>, entry: Entry, tty: String) {
+        (self.last, self.is_stale) =
+            (Some(Last { look, entry, tty, taken: Instant::now() }), false);
+    }
+
+    /// The second of its last capture, if it has had output lately.
+    pub fn lively_since(&self, now: Instant) -> Option<i64> {
+        let Last { look, entry, taken, .. } = self.last.as_ref()?;
+        (look.clock - entry.activity + ((now - *taken).as_secs() as i64) < LIVELY_SECONDS)
+            .then_some(look.clock)
+    }
+
+    /// With `is_checked`, the same round has captured any new output.
+    pub fn compare(&mut self, entry: &Entry, is_checked: bool) {
+        self.is_stale |= self.last.as_ref().is_none_or(|Last { look, entry: then, .. }| {
+            // The stamp is in whole seconds, so more may have been drawn in the second of the capture.
+            let has_output = entry.activity != then.activity || entry.activity >= look.clock;
+            has_output && !is_checked || (entry.size, entry.typed_at) != (then.size, then.typed_at)
+        });
+    }
+
+    /// A program can start to read, or stop, without drawing anything. The longer a pane has stood
+    /// still, the less often that is checked; `tick` counts seconds, so that panes share their turns.
+    pub fn check_tty(&mut self, tick: u64, probe: &Probe) {
+        let Some(Last { look, tty, taken, .. }) =
+            self.last.as_ref().filter(|last| last.look.reading.state != State::Idle)
+        else {
+            return;
+        };
+        let every = [(10, 1), (60, 4)]
+            .into_iter()
+            .find(|(age, _)| taken.elapsed() < Duration::from_secs(*age))
+            .map_or(16, |(_, every)| every);
+        self.is_stale |=
+            tick.is_multiple_of(every) && probe.tty(tty, look.pane.pid) != look.status.facts.tty;
+    }
+}

@@ -1,0 +1,82 @@
+//! Asks the system whether a pane's terminal is waiting for input. It may decline to say.
+
+#[cfg(target_os = "linux")]
+mod linux;
+pub(super) mod remote;
+
+use std::collections::HashMap;
+
+#[cfg(target_os = "linux")]
+use linux::Processes;
+#[cfg(target_os = "linux")]
+pub use linux::descendants;
+use pane_parser::Tty;
+use rustix::fs::{Mode, OFlags};
+use rustix::termios::{LocalModes, OutputModes, tcgetattr};
+
+const SHELLS: [&str; 6] = ["sh", "bash", "dash", "zsh", "ksh", "fish"];
+
+/// Good for one round of panes.
+pub enum Probe {
+    Local(Processes),
+    /// By path.
+    Remote(HashMap<String, Tty>),
+}
+
+impl Default for Probe {
+    fn default() -> Self {
+        Probe::Local(Processes::default())
+    }
+}
+
+impl Probe {
+    pub fn tty(&self, path: &str, pane_pid: u32) -> Option<Tty> {
+        let processes = match self {
+            Probe::Local(processes) => processes,
+            Probe::Remote(ttys) => return ttys.get(path).cloned(),
+        };
+        let flags = OFlags::RDONLY | OFlags::NOCTTY | OFlags::NONBLOCK | OFlags::CLOEXEC;
+        let settings = tcgetattr(rustix::fs::open(path, flags, Mode::empty()).ok()?).ok()?;
+        let modes = settings.local_modes;
+        let mut tty = Tty::default();
+        tty.line_mode = Some(modes.contains(LocalModes::ICANON));
+        tty.echo = Some(modes.contains(LocalModes::ECHO));
+        tty.relayed = Some(!settings.output_modes.contains(OutputModes::OPOST));
+        (tty.foreground, tty.reading) = processes.foreground(path, pane_pid);
+        Some(tty)
+    }
+}
+
+/// A shell that runs a script is not a shell at its prompt.
+fn own_name<'a>(name: &str, mut arguments: impl Iterator<Item = &'a str>) -> String {
+    let program = arguments.next().and_then(|path| path.rsplit('/').next()).unwrap_or("");
+    if !SHELLS.contains(&program) && !program.starts_with("python") {
+        return name.to_owned();
+    }
+    while let Some(argument) = arguments.next() {
+        match argument {
+            // `python -m pdb` is a REPL.
+            "-m" => break,
+            "--rcfile" | "--init-file" | "-o" | "-O" => _ = arguments.next(),
+            _ if argument.starts_with(['-', '+']) => {}
+            _ => return "script".to_owned(),
+        }
+    }
+    name.to_owned()
+}
+
+#[cfg(not(target_os = "linux"))]
+#[derive(Default)]
+pub struct Processes;
+
+#[cfg(not(target_os = "linux"))]
+impl Processes {
+    fn foreground(&self, _: &str, _: u32) -> (Vec<String>, Option<bool>) {
+        (Vec::new(), None)
+    }
+}
+
+#[cfg(not(target_os = "linux"))]
+pub fn descendants(_: u32) -> Vec<u32> {
+    Vec::new()
+}

@@ -1,0 +1,188 @@
+//! Other machines, through real ssh and sshd.
+
+use crate::support::agents::Agent;
+use crate::support::chat::Said;
+use crate::support::ssh::Host;
+use crate::support::world::confirm;
+use crate::support::{Chat, Service, World, wait_until};
+
+fn start<const COUNT: usize>(
+    service: Service,
+    names: [&str; COUNT],
+) -> Option<(World, Chat, [Host; COUNT])> {
+    let mut world = World::new();
+    let chat = world.add(service);
+    let hosts: Vec<Host> =
+        names.iter().map(|name| Host::add(&mut world, name)).collect::<Option<_>>()?;
+    world.start();
+    chat.wait_connected();
+    Some((world, chat, hosts.try_into().ok()?))
+}
+
+#[track_caller]
+fn wait_for_outage(world: &World, cause: &str) {
+    wait_until(cause, || world.output(&["list"]).contains(cause));
+}
+
+#[test]
+fn every_kind_of_prompt_is_answered_on_its_own_host_over_one_connection() {
+    let Some((mut world, chat, [build, lab])) = start(Service::Discord, ["build", "lab"]) else {
+        return;
+    };
+    // The same pane id and the same screen, on three machines.
+    let twins =
+        [world.confirm("Deploy?"), build.ask(&confirm("Deploy?")), lab.ask(&confirm("Deploy?"))];
+    wait_until("three cards", || chat.open_cards().len() == 3);
+    chat.command("board", None);
+    chat.message(&["build:/", "bash · build/0:0.0", "lab/0:0.0"]);
+    let card_of = |text: &str| {
+        chat.open_cards()
+            .into_iter()
+            .find(|card| card.text.contains("Deploy?") && card.text.contains(text))
+            .unwrap()
+    };
+    chat.tap(&card_of("build/0:0.0"), "Yes");
+    assert_eq!(twins[1].result(), "y");
+
+    let awkward = "it's `id` $(id) \"$HOME\" \\n 한글;";
+    let pane = build.ask(r#"read -r -n 1 -p "It's \$(one) \`key\`? [y/n] " a; echo; echo "got=[$a]"
+        read -r -p 'Enter a name: ' a; echo "got=[$a]"; echo 'Which colour?'; select a in red green; do echo "got=[$a]"; break; done
+        read -r -s -p 'Password: ' a; echo; echo "got=[$a]""#);
+    chat.tap(&chat.card("$(one) `key`?"), "No");
+    chat.reply(&chat.card("Enter a name"), awkward);
+    chat.tap(&chat.card("Which colour?"), "green");
+    let secret = world.prompt("Password");
+    assert_eq!((&secret["host"], &secret["kind"]), (&"build".into(), &"secret".into()));
+    pane.keys(&["Enter"]);
+    assert_eq!(pane.result(), format!("n|{awkward}|green|"));
+    assert_eq!((build.logins(), lab.logins()), (1, 1));
+
+    let card = card_of("lab/0:0.0");
+    chat.reply(&card, "/get .bashrc");
+    chat.notice("only for sessions on panetap's own machine");
+    world.restart(&chat);
+    world.prompt("Deploy?");
+    wait_until("the hosts", || world.list()["prompts"].as_array().unwrap().len() == 2);
+    chat.tap(&card, "No");
+    assert_eq!(twins[2].result(), "n");
+    assert!(!twins[0].screen().contains("got="));
+}
+
+#[test]
+fn a_host_that_is_cut_off_delays_no_other_and_keeps_no_tap() {
+    let Some((world, chat, [build, lab])) = start(Service::Telegram, ["build", "lab"]) else {
+        return;
+    };
+    let pane = build.ask(&confirm("Far?"));
+    let card = chat.card("Far?");
+    std::fs::write(&build.cut, "").unwrap();
+    // Before anyone has noticed.
+    chat.tap(&card, "Yes");
+    let other = lab.ask(&confirm("Near?"));
+    chat.tap(&chat.card("Near?"), "Yes");
+    assert_eq!(other.result(), "y");
+
+    wait_for_outage(&world, "build is unreachable");
+    chat.tell("/board");
+    chat.message(&["⚠ build is unreachable", "build/0:0.0"]);
+    chat.tap(&card, "Yes");
+    chat.notice("Nothing was sent");
+    // Until ssh itself has given up, and tries anew.
+    wait_until("another login", || build.logins() > 1);
+
+    std::fs::remove_file(&build.cut).unwrap();
+    let card = chat.redrawn(&card);
+    assert!(!pane.screen().contains("[y/N] y"));
+    chat.tap(&card, "No");
+    assert_eq!(
+        (pane.result().as_str(), &world.list()["unreachable"]),
+        ("n", &serde_json::json!([]))
+    );
+}
+
+#[test]
+fn an_answer_that_is_cut_off_in_the_middle_is_unconfirmed_and_never_sent_again() {
+    let Some((world, chat, [build])) = start(Service::Discord, ["build"]) else { return };
+    let pane =
+        build.ask("for n in 1 2; do read -r -n 1 -p 'Go? [y/n] ' a; echo; echo \"got=[$a]\"; done");
+    let card = chat.card("Go?");
+    std::fs::write(&build.armed, "").unwrap();
+    chat.tap(&card, "Yes");
+    chat.closed(&card, "⚠");
+    wait_for_outage(&world, "build is unreachable");
+    std::fs::remove_file(&build.cut).unwrap();
+    chat.tap(&chat.card("Go?"), "No");
+    assert_eq!(pane.result(), "y|n");
+}
+
+#[test]
+fn the_guard_runs_on_the_far_side() {
+    let Some((world, chat, [build])) = start(Service::Telegram, ["build"]) else { return };
+    let pane =
+        build.ask(&format!("printf 'Read it? [y/N] '; read -r a; clear; {}", confirm("Wipe it?")));
+    let card = chat.card("Read it?");
+    // Someone there answers just as the key arrives.
+    world.write_script(
+        "build-tmux",
+        r#"[ "$5" = source-file ] || exec tmux "$@"
+commands=$(cat)
+case $commands in *copy-mode*) if mkdir ~/once; then
+    tmux -S "$4" send-keys Enter; until tmux -S "$4" capture-pane -p | grep -q Wipe; do :; done
+fi;; esac
+printf '%s\n' "$commands" | tmux "$@""#,
+    );
+    chat.tap(&card, "Yes");
+    chat.tap(&chat.card("Wipe it?"), "No");
+    assert_eq!(pane.result(), "n");
+}
+
+#[test]
+fn each_failure_of_a_host_names_its_fix() {
+    let mut world = World::new();
+    let Some(build) = Host::add(&mut world, "build") else { return };
+    let (known, key) = (world.read("ssh/known"), world.read("ssh/user.pub"));
+    world.write("ssh/known", "");
+    world.start();
+    world.wait_for_log("its host key is not known. Run `ssh build` once");
+    world.write("ssh/known", format!("test {key}"));
+    wait_for_outage(&world, "its host key has changed");
+    assert_eq!(world.read("ssh/known"), format!("test {key}"));
+
+    world.write_script("build-tmux", "echo tmux 3.2a");
+    world.write("ssh/known", known);
+    wait_for_outage(&world, "needs tmux 3.3 or newer");
+    world.write_script("build-tmux", "exec tmux \"$@\"");
+    build.ask(&confirm("Back?"));
+    world.prompt("Back?");
+
+    world.crash();
+    world.write("ssh/user.pub", "");
+    world.start();
+    wait_for_outage(&world, "load a key with ssh-add");
+
+    for (keys, cause) in [
+        ("ssh = '-oProxyCommand=x'", "one word"),
+        ("ssh = 'ssh -p 22 lab'", "one word"),
+        ("[[host]]\nname = 'lab'", "same name"),
+    ] {
+        world.write("other.toml", format!("[[host]]\nname = 'lab'\n{keys}"));
+        let errors = String::from_utf8(world.run(&["--config", "other.toml"]).stderr).unwrap();
+        assert!(errors.contains(cause), "{errors}");
+    }
+}
+
+#[test]
+fn claude_code_on_a_host_takes_a_message_and_an_answer() {
+    let Some((world, chat, [build])) = start(Service::Discord, ["build"]) else { return };
+    let Some(mut claude) = Agent::claude_rig(&world, &[]) else { return };
+    claude.pane.tmux = build.tmux.clone();
+    claude.launch();
+    world.wait_for_state(&claude.pane, "idle");
+    chat.tell("/say build/0 Run the bash-short task");
+    let card = chat.card("touch hello.txt");
+    chat.tap(&card, "Yes");
+    let reply = chat.message(&["The turn has ended", "build/0:0.0", "Done."]);
+    assert!(claude.file("hello.txt").is_some());
+    chat.send(Said { to: Some(&reply), file: Some(("cat.jpg", b"cat")), ..Said::beside(&reply) });
+    chat.notice("only for sessions on panetap's own machine");
+}
