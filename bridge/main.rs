@@ -14,6 +14,7 @@ mod runtime;
 mod scope;
 mod screenshot;
 mod secrets;
+mod settings_file;
 mod store;
 mod tmux;
 mod turns;
@@ -29,12 +30,11 @@ use tracing_subscriber::prelude::*;
 
 rust_i18n::i18n!("bridge/locales", fallback = "en");
 
-#[tokio::main(flavor = "current_thread")]
-async fn main() -> ExitCode {
+fn main() -> ExitCode {
     start_log();
     let cli = cli::Cli::parse();
     let failure = cli.failure_status();
-    ExitCode::from(match cli.run().await {
+    ExitCode::from(match cli.run() {
         Ok(cli::Done::Status(status)) => status,
         Ok(cli::Done::Text(text)) => {
             // `panetap list | head` closes the pipe early, which is no fault.

@@ -14,6 +14,8 @@ pub enum Event {
         /// A link that opens a chat with the bot and sends whatever is appended to it.
         start_link: Option<String>,
     },
+    /// Taps are not arriving. The connector tries again.
+    Deaf(Failure),
     /// A person did something. Nobody has checked yet whether they may.
     Act {
         /// Who.

@@ -26,8 +26,33 @@ pub trait Connector: Send + Sync {
     /// The content of a file that a person has sent, up to [`MAX_FILE_BYTES`].
     async fn fetch(&self, upload: Upload) -> Result<Vec<u8>, Failure>;
 
+    /// Checks the token, the bot's settings and its rights in the audience's chat. It posts nothing.
+    async fn inspect(&self, _audience: &Audience) -> Result<Inspection, Failure> {
+        Ok(Inspection::default())
+    }
+
+    /// Listens for a few seconds, and fails if another program takes this bot's taps. It takes none
+    /// itself. A connector that is listening would count as such a program.
+    async fn find_rival(&self) -> Result<(), Failure> {
+        Ok(())
+    }
+
     /// Reports what people do, through any passing outage. Returns only when it cannot go on.
     async fn listen(&self, events: mpsc::Sender<Event>) -> Failure;
+}
+
+/// What a service says of a bot whose token it has accepted.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Inspection {
+    /// The bot's name.
+    pub name: String,
+    /// The address at which a person adds it to a server of theirs.
+    pub invite_link: Option<String>,
+    /// What keeps cards or taps from arriving, each with its fix.
+    pub faults: Vec<String>,
+    /// What only takes a feature away, each with its fix.
+    pub hints: Vec<String>,
 }
 
 /// Who gets the cards.

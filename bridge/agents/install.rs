@@ -1,7 +1,7 @@
 //! Puts panetap's hooks into an agent's settings, or takes them out. All else stays, with its
 //! comments.
 
-use std::io::{ErrorKind, Write};
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -31,26 +31,34 @@ pub fn settings_file(agent: Agent) -> Result<PathBuf> {
 
 /// Without a command, it takes them out. Gives whether the file has changed.
 pub fn set_hooks(agent: Agent, file: &Path, command: Option<&str>) -> Result<bool> {
-    // The file is often a link into a repository of dotfiles.
-    let file = soft_canonicalize::soft_canonicalize(file)?;
-    let old = match std::fs::read_to_string(&file) {
+    let old = match std::fs::read_to_string(file) {
         Err(error) if error.kind() == ErrorKind::NotFound => String::new(),
         read => read?,
     };
     let text = old.trim_start_matches(BOM);
     let new = format!("{}{}", &old[..old.len() - text.len()], edited(text, agent, command)?);
     if new != old {
-        let folder = file.parent().context("it is no file")?;
-        std::fs::create_dir_all(folder)?;
-        let mut next = tempfile::NamedTempFile::new_in(folder)?;
-        next.write_all(new.as_bytes())?;
-        if let Ok(data) = file.metadata() {
-            next.as_file().set_permissions(data.permissions())?;
-        }
-        next.as_file().sync_all()?;
-        next.persist(&file)?;
+        crate::settings_file::replace(file, &new, None)?;
     }
     Ok(new != old)
+}
+
+/// The command of its hook for each event that should have one.
+pub fn installed(agent: Agent) -> Result<Vec<Option<String>>> {
+    let text = std::fs::read_to_string(settings_file(agent)?).unwrap_or_default();
+    let root = CstRootNode::parse(text.trim_start_matches(BOM), &ParseOptions::default())?;
+    let command = |event: &&str| {
+        Some(own_hooks(&root.object_value()?.object_value("hooks")?.array_value(event)?).pop()?.2)
+    };
+    Ok(agent.events().iter().map(command).collect())
+}
+
+/// Those that have a settings folder.
+pub fn present() -> Vec<Agent> {
+    let is_there = |agent: &Agent| {
+        settings_file(*agent).is_ok_and(|file| file.parent().is_some_and(Path::is_dir))
+    };
+    [Agent::Claude, Agent::Codex, Agent::Gemini].into_iter().filter(is_there).collect()
 }
 
 fn edited(text: &str, agent: Agent, command: Option<&str>) -> Result<String> {

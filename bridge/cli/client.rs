@@ -1,6 +1,7 @@
 //! `panetap list`, `answer` and `unpair`.
 
 use std::fmt::Write;
+use std::path::Path;
 
 use anyhow::Result;
 use serde_json::Value;
@@ -32,8 +33,8 @@ pub struct AnswerArgs {
     confirm: bool,
 }
 
-pub async fn list(args: &ListArgs, config: &Config) -> Result<String> {
-    let listing = control::ask(&config.state_dir()?, &Query::List).await?;
+pub async fn list(args: &ListArgs, state_dir: &Path) -> Result<String> {
+    let listing = control::ask(state_dir, &Query::List).await?;
     if args.json {
         return Ok(format!("{listing}\n"));
     }
@@ -81,13 +82,10 @@ pub async fn list(args: &ListArgs, config: &Config) -> Result<String> {
     })
 }
 
-pub async fn answer(args: AnswerArgs, config: &Config) -> Result<String> {
+pub async fn answer(args: AnswerArgs, state_dir: &Path) -> Result<String> {
     let AnswerArgs { id, choices, text, confirm } = args;
-    let outcome = control::ask(
-        &config.state_dir()?,
-        &Query::Answer { id, choices, text, confirmed: confirm },
-    )
-    .await?;
+    let outcome =
+        control::ask(state_dir, &Query::Answer { id, choices, text, confirmed: confirm }).await?;
     Ok(format!("{}\n", bots::visible(words(&outcome))))
 }
 

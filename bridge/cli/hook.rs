@@ -4,10 +4,9 @@ use std::fmt::Write;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use clap::ValueEnum;
 
 use crate::agents::hook::{self, Agent};
-use crate::agents::install::{set_hooks, settings_file};
+use crate::agents::install::{present, set_hooks, settings_file};
 use crate::config::Config;
 use crate::jobs::own_binary;
 
@@ -33,19 +32,20 @@ pub async fn run(verb: Verb, config: Option<&Path>) -> Result<String> {
         Verb::Codex => Agent::Codex,
         Verb::Gemini => Agent::Gemini,
     };
-    let decision = async { hook::run(agent, Config::load(config)?.state_dir()?).await }.await;
+    let decision = async { hook::run(agent, Config::find_state_dir(config)?).await }.await;
     // An agent takes some failing statuses for a refusal.
     let decision =
         decision.inspect_err(|error| eprintln!("panetap: {error:#}")).unwrap_or_default();
     Ok(decision.map(|decision| format!("{decision}\n")).unwrap_or_default())
 }
 
-fn change(mut agents: Vec<Agent>, is_wanted: bool, config: Option<&Path>) -> Result<String> {
+pub(super) fn change(
+    mut agents: Vec<Agent>,
+    is_wanted: bool,
+    config: Option<&Path>,
+) -> Result<String> {
     if agents.is_empty() {
-        let is_there = |agent: &Agent| {
-            settings_file(*agent).is_ok_and(|file| file.parent().is_some_and(Path::is_dir))
-        };
-        agents = Agent::value_variants().iter().copied().filter(is_there).collect();
+        agents = present();
         ensure!(
             !agents.is_empty(),
             "no agent has a settings folder yet: name one, as in `panetap hook install claude`"

@@ -2,17 +2,20 @@
 
 mod capture;
 mod client;
+mod doctor;
 mod exec;
 mod hook;
 mod jobs;
 pub mod parse;
 mod rules;
+mod service;
+mod setup;
 mod turns;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::agents::{drive, mcp};
 use crate::config::Config;
@@ -33,6 +36,13 @@ pub struct Cli {
 enum Command {
     /// Watch tmux and serve cards until stopped (the default)
     Run,
+    /// Connect Telegram or Discord, and offer to install the hooks and the service
+    Setup(setup::Args),
+    /// Check everything that panetap needs, and name the fix for each fault
+    Doctor,
+    /// Keep the bridge running, with systemd or launchd
+    #[command(subcommand)]
+    Service(service::Verb),
     /// Show the sessions and open prompts of the running bridge
     List(client::ListArgs),
     /// Answer a prompt, by the same path as a tap
@@ -63,6 +73,10 @@ enum Command {
     Parse(parse::Args),
     /// Save a pane's screen and facts, with secrets masked
     Capture(capture::Args),
+    /// Print the completions for a shell
+    Completions { shell: clap_complete::Shell },
+    /// Print the manual page, or write one for each command into a folder
+    Man { folder: Option<PathBuf> },
     /// The first process of a run's pane
     #[command(hide = true)]
     Supervise { folder: PathBuf },
@@ -85,37 +99,56 @@ impl Cli {
         if matches!(self.command, Some(Command::Exec(_))) { LOST } else { 1 }
     }
 
-    pub async fn run(self) -> Result<Done> {
-        let config = match self.command {
-            Some(
-                Command::Supervise { .. }
-                | Command::Become { .. }
-                | Command::Drive
-                | Command::Hook(_)
-                | Command::Mcp { state_dir: Some(_) },
-            ) => Config::default(),
-            _ => Config::load(self.config.as_deref())?,
-        };
-        rust_i18n::set_locale(config.language.code());
-        let nothing = |()| String::new();
-        let text = match self.command.unwrap_or(Command::Run) {
-            Command::Run => runtime::run(config).await.map(nothing),
-            Command::List(args) => client::list(&args, &config).await,
-            Command::Answer(args) => client::answer(args, &config).await,
-            Command::Exec(args) => return exec::run(args, &config).await.map(Done::Status),
-            Command::Diff => turns::diff(&config).await,
-            Command::Undo(args) => turns::undo(args, &config).await,
-            Command::Jobs(args) => jobs::run(args, &config).await,
-            Command::Hook(verb) => hook::run(verb, self.config.as_deref()).await,
-            Command::Mcp { state_dir } => {
-                mcp::serve(state_dir.map_or_else(|| config.state_dir(), Ok)?).await.map(nothing)
+    pub fn run(self) -> Result<Done> {
+        match self.command {
+            None | Some(Command::Run) => {
+                runtime::serve(Config::load(self.config.as_deref())?).map(|()| Done::Status(0))
             }
-            Command::Rules(args) => rules::run(args, &config).await,
-            Command::Log(args) => rules::log(args, &config).await,
+            Some(command) => runtime::block_on(command.run(self.config.as_deref())),
+        }
+    }
+}
+
+impl Command {
+    async fn run(self, file: Option<&Path>) -> Result<Done> {
+        // Only those that need it fail on a fault in it.
+        let config =
+            || Config::load(file).inspect(|config| rust_i18n::set_locale(config.language.code()));
+        let nothing = |()| String::new();
+        let text = match self {
+            Command::Run => unreachable!("it has runtimes of its own"),
+            Command::Setup(args) => setup::run(args, file).await,
+            Command::Doctor => return Ok(Done::Status(u8::from(!doctor::run(file).await))),
+            Command::Service(verb) => return service::run(verb, file).await,
+            Command::List(args) => client::list(&args, &Config::find_state_dir(file)?).await,
+            Command::Answer(args) => client::answer(args, &Config::find_state_dir(file)?).await,
+            Command::Diff => turns::diff(&config()?).await,
+            Command::Undo(args) => turns::undo(args, &config()?).await,
+            Command::Exec(args) => return exec::run(args, &config()?).await.map(Done::Status),
+            Command::Jobs(args) => jobs::run(args, &config()?).await,
+            Command::Hook(verb) => hook::run(verb, file).await,
+            Command::Mcp { state_dir } => {
+                mcp::serve(state_dir.map_or_else(|| Config::find_state_dir(file), Ok)?)
+                    .await
+                    .map(nothing)
+            }
+            Command::Rules(args) => rules::run(args, &config()?).await,
+            Command::Log(args) => rules::log(args, &config()?).await,
+            Command::Unpair => client::unpair(&config()?).await,
+            Command::Parse(args) => parse::run(&args, &config()?.profiles()?),
+            Command::Capture(args) => capture::run(&args, &config()?).await,
+            Command::Completions { shell } => printed(|text| {
+                clap_complete::generate(shell, &mut Cli::command(), "panetap", text);
+                Ok(())
+            }),
+            Command::Man { folder: None } => {
+                printed(|text| clap_mangen::Man::new(Cli::command()).render(text))
+            }
+            Command::Man { folder: Some(folder) } => printed(|_| {
+                std::fs::create_dir_all(&folder)
+                    .and_then(|()| clap_mangen::generate_to(Cli::command(), &folder))
+            }),
             Command::Drive => drive::run().await.map(nothing),
-            Command::Unpair => client::unpair(&config).await,
-            Command::Parse(args) => parse::run(&args, &config.profiles()?),
-            Command::Capture(args) => capture::run(&args, &config).await,
             Command::Become { folder } => become_command(&Folder::at(folder)).map(nothing),
             Command::Supervise { folder } => {
                 supervisor::supervise(Folder::at(folder)).await.map(nothing)
@@ -123,4 +156,10 @@ impl Cli {
         };
         text.map(Done::Text)
     }
+}
+
+fn printed(print: impl FnOnce(&mut Vec<u8>) -> std::io::Result<()>) -> Result<String> {
+    let mut text = Vec::new();
+    print(&mut text)?;
+    Ok(String::from_utf8(text)?)
 }

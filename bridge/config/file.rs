@@ -13,20 +13,25 @@ const MAX_FILE_BYTES: u64 = 1024 * 1024;
 
 /// The built-in profiles, and those in `folder`.
 pub fn load_profiles(folder: &Path) -> Result<Profiles> {
-    let entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
-    let mut files: Vec<PathBuf> = entries.map(|entry| entry.path()).collect();
-    files.sort();
-    let mut profiles = Profiles::built_in().clone();
-    for file in files.iter().filter(|file| file.extension().is_some_and(|end| end == "toml")) {
-        // Editors and macOS leave hidden files of their own beside the user's.
+    let add = |profiles: Profiles, file: &PathBuf| {
         let id = file.file_stem().unwrap_or_default().to_string_lossy();
-        if !id.starts_with('.') {
-            profiles = profiles
-                .with(&id, &read_text(file)?)
-                .map_err(|error| anyhow!("{}, {error}", file.display()))?;
-        }
-    }
-    Ok(profiles)
+        profiles
+            .with(&id, &read_text(file)?)
+            .map_err(|error| anyhow!("{}, {error}", file.display()))
+    };
+    profile_files(folder).iter().try_fold(Profiles::built_in().clone(), add)
+}
+
+pub fn profile_files(folder: &Path) -> Vec<PathBuf> {
+    // Editors and macOS leave hidden files of their own beside the user's.
+    let is_profile = |name: &str| name.ends_with(".toml") && !name.starts_with('.');
+    let entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
+    let mut files: Vec<PathBuf> = entries
+        .filter(|entry| is_profile(&entry.file_name().to_string_lossy()))
+        .map(|entry| entry.path())
+        .collect();
+    files.sort();
+    files
 }
 
 pub(super) fn parse(file: &Path) -> Result<Config> {
@@ -61,7 +66,7 @@ pub(super) fn parse(file: &Path) -> Result<Config> {
     })
 }
 
-fn read_text(file: &Path) -> Result<String> {
+pub fn read_text(file: &Path) -> Result<String> {
     let mut bytes = Vec::new();
     let read = std::fs::File::open(file)
         .and_then(|file| file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes));

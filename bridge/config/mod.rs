@@ -1,5 +1,6 @@
 //! The configuration file, and the profiles beside it.
 
+mod chat;
 mod file;
 mod host;
 mod job;
@@ -11,23 +12,23 @@ mod values;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
+pub use chat::{Bot, Chat};
 use etcetera::BaseStrategy;
-pub use file::load_profiles;
 use file::parse;
+pub use file::{load_profiles, profile_files, read_text};
 pub use host::Host;
 pub use job::Job;
 use job::JobKeys;
 use pane_parser::Profiles;
-use permissions::{CheckedRule, User};
+use permissions::CheckedRule;
 use regex::Regex;
-use secrecy::{ExposeSecret, SecretString};
+use secrecy::ExposeSecret;
 use serde::Deserialize;
 pub use sessions::Agent;
 use sessions::Sessions;
-use values::{ApiUrl, Folder, Id, Listen, Pattern, Seconds, Token};
-pub use values::{Hours, seconds};
+pub use values::{ApiUrl, Hours, Token, seconds};
+use values::{Folder, Listen, Pattern, Seconds};
 
-use crate::scope::Scope;
 use crate::secrets::Masker;
 use crate::tmux::Entry;
 
@@ -40,8 +41,8 @@ pub struct Config {
     pub language: Language,
     tmux: Tmux,
     host: Vec<host::HostKeys>,
-    telegram: Telegram,
-    discord: Discord,
+    telegram: chat::TelegramKeys,
+    discord: chat::DiscordKeys,
     pub web: Web,
     exclude: ExcludeKeys,
     secrets: Patterns,
@@ -54,6 +55,9 @@ pub struct Config {
     pub worktrees: turns::Worktrees,
     pub remind: Remind,
     pub heartbeat: Heartbeat,
+    /// Where it is, or would be.
+    #[serde(skip)]
+    pub file: PathBuf,
     /// The file's folder. Relative paths start there.
     #[serde(skip)]
     folder: PathBuf,
@@ -71,26 +75,6 @@ pub enum Language {
 #[serde(default, deny_unknown_fields)]
 struct Tmux {
     sockets: Option<Vec<Folder>>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-struct Telegram {
-    token: Token,
-    allow: Vec<User>,
-    chat: Option<Id>,
-    threads: Option<bool>,
-    api_url: Option<ApiUrl>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-struct Discord {
-    token: Token,
-    allow: Vec<User>,
-    channel: Option<Id>,
-    threads: Option<bool>,
-    api_url: Option<ApiUrl>,
 }
 
 #[derive(Default, Deserialize)]
@@ -129,15 +113,6 @@ pub struct Heartbeat {
     pub every: Option<Seconds>,
 }
 
-/// A chat service that has a token.
-pub struct Bot {
-    pub token: SecretString,
-    pub allow: Vec<(i64, Scope)>,
-    pub chat: Option<i64>,
-    pub threads: bool,
-    pub api_url: Option<url::Url>,
-}
-
 /// The panes that are never captured.
 #[derive(Clone)]
 pub struct Exclude {
@@ -149,16 +124,46 @@ pub struct Exclude {
 impl Config {
     /// The file at `path`, which must exist, or else the default one, which need not.
     pub fn load(path: Option<&Path>) -> Result<Self> {
-        let file = match path {
+        let file = Config::locate(path)?;
+        if path.is_some() || file.exists() {
+            parse(&file)?.placed_at(&file)
+        } else {
+            Config::defaults_at(&file)
+        }
+    }
+
+    pub fn defaults_at(file: &Path) -> Result<Self> {
+        Config::default().placed_at(file)
+    }
+
+    pub fn locate(path: Option<&Path>) -> Result<PathBuf> {
+        Ok(match path {
             Some(path) => Folder::expand(&path.to_string_lossy()).0,
             None => base_folders()?.config_dir().join("panetap/config.toml"),
-        };
-        let mut config =
-            if path.is_some() || file.exists() { parse(&file)? } else { Config::default() };
-        config.folder = std::path::absolute(&file)?.parent().unwrap_or(Path::new("/")).to_owned();
-        config.telegram.token.or_from("TELEGRAM_BOT_TOKEN")?;
-        config.discord.token.or_from("DISCORD_BOT_TOKEN")?;
-        Ok(config)
+        })
+    }
+
+    /// Just the way to the bridge, which keeps its old settings while the file has a fault.
+    pub fn find_state_dir(path: Option<&Path>) -> Result<PathBuf> {
+        let file = Config::locate(path)?;
+        let config = parse(&file).or_else(|_| {
+            let text =
+                if path.is_some() || file.exists() { read_text(&file)? } else { String::new() };
+            anyhow::Ok(toml::from_str(
+                text.lines()
+                    .find(|line| line.contains("state_dir") && !line.trim().starts_with('#'))
+                    .unwrap_or(""),
+            )?)
+        });
+        config?.placed_at(&file)?.state_dir()
+    }
+
+    /// With what the environment adds.
+    fn placed_at(mut self, file: &Path) -> Result<Self> {
+        self.telegram.token.or_from(Chat::Telegram.token_variable())?;
+        self.discord.token.or_from(Chat::Discord.token_variable())?;
+        let file = std::path::absolute(file)?;
+        Ok(Config { folder: file.parent().unwrap_or(Path::new("/")).to_owned(), file, ..self })
     }
 
     /// Finds the faults that lie beyond one line.
@@ -186,16 +191,6 @@ impl Config {
         let mut seen = std::collections::HashSet::new();
         sockets.retain(|socket| seen.insert(socket.clone()));
         sockets
-    }
-
-    pub fn telegram(&self) -> Option<Bot> {
-        let Telegram { token, allow, chat, threads, api_url } = &self.telegram;
-        Bot::new("telegram", token, self.scopes(allow), *chat, *threads, api_url.as_ref())
-    }
-
-    pub fn discord(&self) -> Option<Bot> {
-        let Discord { token, allow, channel, threads, api_url } = &self.discord;
-        Bot::new("discord", token, self.scopes(allow), *channel, *threads, api_url.as_ref())
     }
 
     pub fn jobs(&self) -> Result<Vec<Job>> {
@@ -258,35 +253,6 @@ impl Language {
     }
 }
 
-impl Bot {
-    fn new(
-        section: &str,
-        token: &Token,
-        allow: Vec<(i64, Scope)>,
-        chat: Option<Id>,
-        threads: Option<bool>,
-        api_url: Option<&ApiUrl>,
-    ) -> Option<Bot> {
-        let Some(token) = token.0.clone() else {
-            if !allow.is_empty() || chat.is_some() {
-                tracing::warn!(
-                    "[{section}] has no token, so it is off: set `token`, or {}_BOT_TOKEN",
-                    section.to_uppercase()
-                );
-            }
-            return None;
-        };
-
-        Some(Bot {
-            token,
-            allow,
-            chat: chat.map(|id| id.0),
-            threads: threads != Some(false),
-            api_url: api_url.map(|url| url.0.clone()),
-        })
-    }
-}
-
 impl Exclude {
     /// It goes by the names and paths that the pane's own machine has for it.
     pub fn covers(&self, pane: &Entry) -> bool {
@@ -306,7 +272,7 @@ impl Exclude {
     }
 }
 
-fn base_folders() -> Result<impl BaseStrategy> {
+pub fn base_folders() -> Result<impl BaseStrategy> {
     etcetera::choose_base_strategy().context("there is no home folder: set HOME")
 }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use pane_parser::{Mode, State};
 
-use super::ask::Ask;
+use super::ask::{Ask, Stage};
 use super::pane::Pane;
 use super::{Engine, Listing, Look, ServerId, Waiting};
 
@@ -63,6 +63,12 @@ impl Engine {
 
     pub fn sessions(&self) -> Vec<Overview> {
         self.state.panes.values().map(|pane| self.overview(pane)).collect()
+    }
+
+    /// Whether an answer or a message is on its way.
+    pub fn is_delivering(&self) -> bool {
+        self.asks().any(|ask| matches!(ask.stage, Stage::Delivering(_)))
+            || self.state.panes.values().any(|pane| pane.session.has_errand())
     }
 
     pub fn outages(&self) -> Vec<(ServerId, String)> {

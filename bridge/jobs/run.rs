@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Folder;
 use super::spawn::Inherited;
-use crate::config::Config;
+use crate::config::{Chat, Config};
 use crate::engine::Said;
 
 /// The status of a run whose own is not known.
@@ -110,7 +110,7 @@ impl Plan {
     pub fn for_shell(name: String, line: &str, dir: PathBuf, config: &Config) -> Self {
         let mut plan = Plan::new(name, ["/bin/sh", "-c", line].map(Into::into).into(), dir, config);
         // With a bot's token, it could read the cards, and take the taps that are meant for it.
-        plan.env.retain(|(name, _)| name != "TELEGRAM_BOT_TOKEN" && name != "DISCORD_BOT_TOKEN");
+        plan.env.retain(|(name, _)| Chat::ALL.iter().all(|chat| name != chat.token_variable()));
         plan
     }
 

@@ -620,3 +620,10 @@ host.no_tmux:
 host.no_files:
   en: "Files and diffs work only for sessions on panetap's own machine. Nothing was sent."
   ko: "파일과 변경 내용은 panetap이 실행 중인 컴퓨터의 세션에서만 쓸 수 있습니다. 아무것도 보내지 않았습니다."
+
+config.refused:
+  en: "⚠ The changed configuration has a fault. The old one stays in force."
+  ko: "⚠ 바뀐 설정에 오류가 있어 이전 설정을 계속 씁니다."
+setup.card: { en: "This is a test card from panetap setup.", ko: "panetap setup이 보낸 시험 카드입니다." }
+setup.tap: { en: "It works", ko: "잘 됩니다" }
+setup.tapped: { en: "✅ Your tap has arrived.", ko: "✅ 탭이 도착했습니다." }

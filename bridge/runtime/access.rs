@@ -7,23 +7,15 @@ use std::time::Duration;
 use anyhow::Result;
 use bots::{Act, Audience, Person};
 use governor::{DefaultKeyedRateLimiter, Quota, RateLimiter};
-use qrcode::QrCode;
-use qrcode::render::unicode::Dense1x2;
-use rand::seq::IndexedRandom;
 use rust_i18n::t;
 use tokio::sync::watch;
 
+use super::pairing::Pairing;
 use super::say;
-use crate::clock;
 use crate::engine::PAGE;
 use crate::scope::Scope;
 use crate::store::Store;
 
-/// Without the letters and digits that look alike.
-const CODE_LETTERS: &[u8] = b"ABCDEFGHJKMNPQRSTUVWXYZ23456789";
-const CODE_LENGTH: usize = 10;
-const CODE_SECONDS: i64 = 600;
-const GUESSES_A_CODE: usize = 5;
 const EVENTS_AT_ONCE: NonZeroU32 = NonZeroU32::new(100).unwrap();
 const TIME_AN_EVENT: Duration = Duration::from_millis(200);
 /// All strangers share one allowance, so that new accounts gain nothing.
@@ -39,12 +31,6 @@ pub struct Access {
     is_ready: bool,
     events: DefaultKeyedRateLimiter<i64>,
     warnings: DefaultKeyedRateLimiter<i64>,
-}
-
-struct Pairing {
-    code: String,
-    expires: i64,
-    guesses: usize,
 }
 
 impl Access {
@@ -131,35 +117,20 @@ impl Access {
 
     /// Prints a code if nobody is allowed and the last one is no longer good.
     pub fn offer_code(&mut self) {
-        let now = clock::now().unix;
-        self.pairing.take_if(|pairing| now >= pairing.expires || pairing.guesses >= GUESSES_A_CODE);
+        self.pairing.take_if(|pairing| pairing.is_spent());
         if self.pairing.is_some() || !self.is_ready || !self.audience.borrow().users.is_empty() {
             return;
         }
-        let letter =
-            |_| CODE_LETTERS.choose(&mut rand::rng()).map_or('A', |letter| char::from(*letter));
-        let code: String = (0..CODE_LENGTH).map(letter).collect();
         let service = t!(format!("service.{}", self.service));
-        say(&format!(
-            "{service} pairing code: {code} (send it to the bot within 10 minutes; it works once)"
-        ));
-        if let Some(link) = self.start_link.as_ref().map(|link| format!("{link}{code}")) {
-            // Light on dark, as most terminals are.
-            let draw = |qr: QrCode| {
-                qr.render().dark_color(Dense1x2::Light).light_color(Dense1x2::Dark).build()
-            };
-            say(&format!("Or open {link}\n{}", QrCode::new(&link).map(draw).unwrap_or_default()));
-        }
-        self.pairing = Some(Pairing { code, expires: now + CODE_SECONDS, guesses: 0 });
+        say(&self
+            .pairing
+            .insert(Pairing::new())
+            .instructions(&service, self.start_link.as_deref()));
     }
 
     async fn try_code(&mut self, person: &Person, text: &str, chat: i64) -> Option<String> {
         self.offer_code();
-        let pairing = self.pairing.as_mut()?;
-        // The last word, so that `/start CODE` and a mention both work. Only one guess a message.
-        let guess = text.split_whitespace().next_back().unwrap_or("");
-        if !guess.eq_ignore_ascii_case(&pairing.code) {
-            pairing.guesses += usize::from(guess.len() == CODE_LENGTH);
+        if !self.pairing.as_mut()?.accepts(text) {
             self.offer_code();
             return Some(t!("pairing.wrong").into());
         }

@@ -13,6 +13,7 @@ use tokio::sync::oneshot;
 use super::Inlets;
 use super::agents::Agents;
 use super::desk::Errand;
+use super::health::Report;
 use super::hub::Call;
 use super::turns::{Turns, Undo};
 use super::wire::{SOCKET, Wire};
@@ -27,6 +28,7 @@ use crate::turns::Part;
 #[serde(rename_all = "lowercase")]
 pub enum Query {
     List,
+    Health,
     Command(Command),
     History(Option<String>),
     Answer {
@@ -76,6 +78,14 @@ pub async fn ask(state_dir: &Path, query: &Query) -> Result<Value> {
     wire.reply().await
 }
 
+/// `None` unless a bridge is running, and responds.
+pub async fn health(state_dir: &Path) -> Option<Report> {
+    let reply =
+        tokio::time::timeout(std::time::Duration::from_secs(3), ask(state_dir, &Query::Health))
+            .await;
+    serde_json::from_value(reply.ok()?.ok()?).ok()
+}
+
 async fn attend(
     stream: UnixStream,
     inlets: Inlets,
@@ -89,6 +99,7 @@ async fn attend(
     let actor = Actor { service: "command", user: user.into(), ..Actor::default() };
     let reply = match wire.receive().await {
         Ok(Query::List) => Ok(inlets.hub.call(Call::List).await.unwrap_or_default()),
+        Ok(Query::Health) => Ok(json!(inlets.health.report())),
         Ok(Query::Answer { id, choices, text, confirmed }) => {
             answer(&inlets, actor, Request::Command { id, choices, text, confirmed }).await
         }

@@ -35,6 +35,7 @@ pub enum Call {
     Waiting(oneshot::Sender<Vec<Waiting>>),
     Sessions(oneshot::Sender<Vec<Overview>>),
     Outages(oneshot::Sender<Vec<(ServerId, String)>>),
+    IsDelivering(oneshot::Sender<bool>),
     Close(PaneId),
     /// With the way back for its answer.
     Petition(Box<Petition>, oneshot::Sender<Option<Answer>>),
@@ -145,6 +146,7 @@ impl Hub {
             Call::Waiting(listed) => _ = listed.send(self.engine.waiting()),
             Call::Sessions(listed) => _ = listed.send(self.engine.sessions()),
             Call::Outages(listed) => _ = listed.send(self.engine.outages()),
+            Call::IsDelivering(said) => _ = said.send(self.engine.is_delivering()),
             Call::Close(pane) => self.order(&pane.clone(), Order::Close(pane)),
             Call::Petition(petition, answer) => {
                 self.petitioners.insert(petition.id, answer);

@@ -4,9 +4,12 @@ mod access;
 mod agents;
 pub mod control;
 mod desk;
+pub mod health;
 mod heartbeat;
 mod hub;
 mod outlets;
+pub mod pairing;
+mod reload;
 mod service;
 pub mod turns;
 pub mod wire;
@@ -19,13 +22,15 @@ use std::sync::Arc;
 use access::Access;
 use agents::Agents;
 use anyhow::{Context, Result};
-use bots::{Connector, Discord, Failure, Telegram, Web};
+use bots::Web;
 use desk::{Desk, Errand};
 use futures_util::future::join_all;
+use health::Health;
 use hub::{Hub, Line};
 use outlets::Outlets;
 use pane_parser::Profiles;
 use rand::distr::{Alphanumeric, SampleString};
+pub use reload::serve;
 use rust_i18n::t;
 use service::Service;
 use tokio::net::TcpListener;
@@ -33,7 +38,7 @@ use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::mpsc;
 use turns::Turns;
 
-use crate::config::{Bot, Config};
+use crate::config::{Bot, Chat, Config};
 use crate::engine::{Event, PAGE};
 use crate::jobs::Keeper;
 use crate::store::Store;
@@ -50,13 +55,15 @@ const QUEUED_EVENTS: usize = 256;
 pub struct Inlets {
     hub: Line,
     errands: mpsc::Sender<Errand>,
+    health: Health,
 }
 
-/// Watches and serves until a signal asks it to stop.
-pub async fn run(config: Config) -> Result<()> {
-    config.check()?;
-    give_back_large_blocks();
-    let config = Arc::new(config);
+pub fn block_on<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
+    tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(work)
+}
+
+/// Watches and serves. Gives the configuration to go on with, or `None` after a signal to stop.
+async fn run(config: Arc<Config>, files: &mut reload::Watch) -> Result<Option<Config>> {
     tmux::check_installed()?;
     let profiles = Arc::new(config.profiles()?);
     let store = Store::open(&config.state_dir()?).await?;
@@ -65,17 +72,12 @@ pub async fn run(config: Config) -> Result<()> {
     let (events, from_tmux) = mpsc::channel(QUEUED_EVENTS);
     let (calls, from_people) = mpsc::channel(QUEUED_EVENTS);
     let (errands, to_desk) = mpsc::channel(QUEUED_EVENTS);
-    let inlets = Inlets { hub: Line(calls), errands };
+    let inlets = Inlets { hub: Line(calls), errands, health: Health::default() };
 
-    let telegram = |bot: Bot| Telegram::new(bot.token, bot.api_url, command::listed());
-    let discord = |bot: Bot| {
-        Ok(Discord::new(bot.token, bot.api_url, command::listed())?
-            .reading_threads(bot.threads && bot.chat.is_some()))
-    };
     let made = [
-        chat("telegram", config.telegram(), &store, telegram).await,
-        chat("discord", config.discord(), &store, discord).await,
-        page(&config, &store).await.map(Some),
+        chat(config.bot(Chat::Telegram), &store).await,
+        chat(config.bot(Chat::Discord), &store).await,
+        page(&config, &store, &inlets.health).await.map(Some),
     ];
     let (mut outlets, mut services) = (Outlets::default(), Vec::new());
     for service in made {
@@ -105,7 +107,7 @@ pub async fn run(config: Config) -> Result<()> {
         store.clone(),
         keeper,
         turns.clone(),
-        outlets,
+        outlets.clone(),
         inlets.hub.clone(),
     )
     .await?;
@@ -114,7 +116,9 @@ pub async fn run(config: Config) -> Result<()> {
     for (cards, service) in services {
         service.start(cards, inlets.clone(), config.remind.quiet).await?;
     }
-    if let Err(error) = control::serve(&config.state_dir()?, inlets, Arc::new(agents), turns) {
+    if let Err(error) =
+        control::serve(&config.state_dir()?, inlets.clone(), Arc::new(agents), turns)
+    {
         tracing::error!(
             "hooks, headless agents, `panetap list`, `answer` and `jobs` are off: {error:#}"
         );
@@ -130,8 +134,9 @@ pub async fn run(config: Config) -> Result<()> {
         () = desk.run(to_desk) => {}
         _ = terminate.recv() => {}
         _ = interrupt.recv() => {}
+        new = files.next(&config, &inlets.hub, &outlets, &store) => return Ok(Some(new)),
     }
-    Ok(())
+    Ok(None)
 }
 
 /// Old cards are matched with this machine's panes before any tap on them can arrive. Nothing
@@ -182,20 +187,17 @@ async fn restore(hub: &mut Hub, store: &Store, watched: &[Server]) -> Result<()>
     Ok(())
 }
 
-async fn chat<C: Connector + 'static>(
-    name: &'static str,
-    bot: Option<Bot>,
-    store: &Store,
-    connect: impl FnOnce(Bot) -> Result<C, Failure>,
-) -> Result<Option<Service>> {
-    let Some(bot) = bot else { return Ok(None) };
-    let access = Access::load(name, bot.allow.clone(), bot.chat, store.clone()).await?;
-    let has_threads = bot.threads;
-    let connector = Arc::new(connect(bot).context(name)?);
-    Ok(Some(Service { name, connector, access, has_threads, store: store.clone() }))
+async fn chat(bot: Bot, store: &Store) -> Result<Option<Service>> {
+    let name = bot.service.name();
+    let Some(connector) = bot.connector().context(name)? else {
+        bot.lacks_token().inspect(|warning| tracing::warn!("{warning}"));
+        return Ok(None);
+    };
+    let access = Access::load(name, bot.allow, bot.chat, store.clone()).await?;
+    Ok(Some(Service { name, connector, access, has_threads: bot.threads, store: store.clone() }))
 }
 
-async fn page(config: &Config, store: &Store) -> Result<Service> {
+async fn page(config: &Config, store: &Store, health: &Health) -> Result<Service> {
     let local = |port| SocketAddr::from((Ipv4Addr::LOCALHOST, port));
     let listener = match (config.web.listen, local(DEFAULT_PORT)) {
         (Some(listen), _) => TcpListener::bind(listen.0).await,
@@ -214,6 +216,7 @@ async fn page(config: &Config, store: &Store) -> Result<Service> {
     let words = own.into_iter().chain(tools).collect();
     let web = Web::new(listener, secret, config.web.hosts.clone(), words, command::listed())?;
     say(&format!("Local page: {}", web.url()));
+    health.set_page(web.url());
     Ok(Service {
         name: PAGE,
         connector: Arc::new(web),
@@ -224,15 +227,6 @@ async fn page(config: &Config, store: &Store) -> Result<Service> {
 }
 
 /// Prints for the person at the terminal. A closed pipe or a full disk must not stop the bridge.
-fn say(text: &str) {
+pub fn say(text: &str) {
     _ = writeln!(std::io::stdout(), "{text}");
-}
-
-/// By default, glibc keeps blocks as large as the largest that it has freed, such as a picture's.
-fn give_back_large_blocks() {
-    #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    // SAFETY: this only sets a number in the allocator.
-    unsafe {
-        libc::mallopt(libc::M_MMAP_THRESHOLD, 128 * 1024)
-    };
 }

@@ -21,7 +21,8 @@ pub use turns::Which;
 
 use crate::engine::{Channel, Memory, PaneId, Record, Stored};
 
-const DATABASE: &str = "panetap.db";
+pub const DATABASE: &str = "panetap.db";
+static MIGRATIONS: sqlx::migrate::Migrator = sqlx::migrate!("bridge/store/migrations");
 /// Closed asks and their decisions are kept this long, and only this many of them. Those that
 /// rules have decided count apart, so that they push out no person's.
 const RETENTION_SECONDS: i64 = 30 * 24 * 3600;
@@ -52,7 +53,7 @@ impl Store {
         // SQLite gives its other files the mode of this one.
         create(DATABASE).with_context(cannot)?;
         let pool = connect(folder).await.with_context(cannot)?;
-        sqlx::migrate!("bridge/store/migrations").run(&pool).await.with_context(cannot)?;
+        MIGRATIONS.run(&pool).await.with_context(cannot)?;
         Ok(Store { pool, _lock: Some(Arc::new(lock)) })
     }
 
@@ -62,6 +63,21 @@ impl Store {
             true => Ok(Some(Store { pool: connect(folder).await?, _lock: None })),
             false => Ok(None),
         }
+    }
+
+    /// Whether it is sound, and from no later version.
+    pub async fn check(&self) -> Result<()> {
+        let verdict: String =
+            sqlx::query_scalar("PRAGMA quick_check(1)").fetch_one(&self.pool).await?;
+        anyhow::ensure!(verdict == "ok", verdict);
+        let version: i64 = sqlx::query_scalar("SELECT max(version) FROM _sqlx_migrations")
+            .fetch_one(&self.pool)
+            .await?;
+        anyhow::ensure!(
+            MIGRATIONS.version_exists(version),
+            "a later version of panetap has written it"
+        );
+        Ok(())
     }
 
     /// All of them, or none. A session without a memory has ended.

@@ -13,7 +13,7 @@ use tokio::process::{Child, ChildStdin, ChildStdout, Command};
 use tokio::time::{Instant, timeout};
 
 use super::server::{Fault, TIMEOUT, exchange, is_recent, nonce};
-use crate::config::Host;
+use crate::config::{Chat, Host};
 
 const LOGIN_TIME: Duration = Duration::from_secs(20);
 const FIRST_PAUSE: Duration = Duration::from_secs(1);
@@ -158,7 +158,8 @@ impl Ssh {
             .args(["--", &self.host.destination]);
         // The login shell may be any.
         client.arg(format!("sh -c {}", quote(line)));
-        client.env_remove("TELEGRAM_BOT_TOKEN").env_remove("DISCORD_BOT_TOKEN").kill_on_drop(true);
+        Chat::ALL.into_iter().for_each(|chat| _ = client.env_remove(chat.token_variable()));
+        client.kill_on_drop(true);
         client
     }
 

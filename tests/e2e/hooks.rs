@@ -159,7 +159,7 @@ fn without_a_bridge_that_responds_a_hook_decides_nothing() {
         assert_eq!(decision(world.hook("claude", event)), "");
     }
     assert_eq!(decision(world.hook("claude", write(10))), "allow");
-    world.write(".config/panetap/config.toml", "broken");
+    world.write(".config/panetap/config.toml", "state_dir = broken");
     assert_eq!(decision(world.request("app", "ls")), "");
 }
 

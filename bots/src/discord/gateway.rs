@@ -25,7 +25,7 @@ const TIME_A_TURN: Duration = Duration::from_secs(360);
 const TURN: Duration = Duration::from_secs(6);
 const LONGEST_PAUSE: Duration = Duration::from_secs(30);
 
-const NO_CONTENT: &str = "the bot cannot read plain messages in threads: switch on Message Content Intent on the Bot page of the Developer Portal";
+pub(super) const NO_CONTENT: &str = "the bot cannot read plain messages in threads: switch on Message Content Intent on the Bot page of the Developer Portal";
 
 pub(super) async fn run(
     rest: &Rest,

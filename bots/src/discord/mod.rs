@@ -1,6 +1,7 @@
 //! Discord, through serenity.
 
 mod gateway;
+mod inspect;
 mod interactions;
 mod render;
 mod rest;
@@ -18,7 +19,9 @@ use url::Url;
 
 use crate::act::{Event, Upload};
 use crate::card::{Card, Purpose};
-use crate::connector::{Audience, Command, Connector, Failure, MessageRef, Pace, Thread};
+use crate::connector::{
+    Audience, Command, Connector, Failure, Inspection, MessageRef, Pace, Thread,
+};
 use crate::fit::FILE_NAME;
 use crate::text::{shorten, visible};
 
@@ -191,6 +194,10 @@ impl Connector for Discord {
 
     async fn fetch(&self, upload: Upload) -> Result<Vec<u8>, Failure> {
         self.rest.download(&upload.source).await
+    }
+
+    async fn inspect(&self, audience: &Audience) -> Result<Inspection, Failure> {
+        self.check(audience).await
     }
 
     async fn listen(&self, events: mpsc::Sender<Event>) -> Failure {

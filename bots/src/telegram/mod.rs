@@ -1,5 +1,6 @@
 //! Telegram, through teloxide.
 
+mod inspect;
 mod poll;
 mod render;
 
@@ -20,7 +21,9 @@ use url::Url;
 
 use crate::act::{Event, Upload, collect};
 use crate::card::{Card, File, Purpose};
-use crate::connector::{Audience, Command, Connector, Failure, MessageRef, Pace, Thread};
+use crate::connector::{
+    Audience, Command, Connector, Failure, Inspection, MessageRef, Pace, Thread,
+};
 use crate::fit::FILE_NAME;
 use crate::text::{shorten, visible};
 
@@ -171,7 +174,7 @@ fn api_failure(error: ApiError, text: String) -> Failure {
         ),
         ApiError::MessageToEditNotFound | ApiError::MessageIdInvalid | ApiError::MessageCantBeEdited => Failure::Gone,
         ApiError::TerminatedByOtherGetUpdates => Failure::Refused(
-            "another program polls with this bot token: stop it, or give each machine a bot of its own".into(),
+            "another program polls with this bot token: stop it; one bridge reaches other machines through [[host]]".into(),
         ),
         ApiError::BotBlocked | ApiError::ChatNotFound | ApiError::CantInitiateConversation => {
             Failure::Refused("the bot cannot write to the chat: open it in Telegram and press Start, or correct `chat`".into())
@@ -235,6 +238,14 @@ impl Connector for Telegram {
         let file =
             self.bot.get_file(upload.source.into()).await.map_err(|error| self.failure(error))?;
         collect(self.bot.download_file_stream(&file.path)).await
+    }
+
+    async fn inspect(&self, audience: &Audience) -> Result<Inspection, Failure> {
+        self.check(audience).await
+    }
+
+    async fn find_rival(&self) -> Result<(), Failure> {
+        self.poll_once().await
     }
 
     async fn listen(&self, events: mpsc::Sender<Event>) -> Failure {

@@ -52,6 +52,7 @@ pub(super) async fn run(telegram: &Telegram, events: mpsc::Sender<Event>) -> Fai
         if last_failure.as_ref() != Some(&failure) {
             tracing::warn!("Telegram: taps are not arriving: {failure}");
         }
+        _ = poller.events.send(Event::Deaf(failure.clone())).await;
         last_failure = Some(failure);
         tokio::time::sleep(pause).await;
     }

@@ -87,6 +87,10 @@ impl Session {
         self.link.as_ref().map_or(self.memory.work > Work::Perhaps, |link| link.standing.is_working)
     }
 
+    pub fn has_errand(&self) -> bool {
+        self.errand.is_some()
+    }
+
     pub fn queued(&self) -> usize {
         self.memory.queue.len()
     }

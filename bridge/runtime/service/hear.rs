@@ -43,6 +43,10 @@ impl Link {
                     access.ready(start_link);
                     continue;
                 }
+                Event::Deaf(failure) => {
+                    self.inlets.health.note(self.name, failure.to_string(), false);
+                    continue;
+                }
                 Event::Act { person, act, respond } => (person, act, respond),
                 _ => continue,
             };

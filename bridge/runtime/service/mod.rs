@@ -84,6 +84,7 @@ impl Service {
                 Some(failure) = link.clone().hear_all(heard, access) => failure,
             };
             tracing::error!("{} is off: {failure}", link.title());
+            link.inlets.health.note(name, failure.to_string(), true);
         });
         Ok(())
     }

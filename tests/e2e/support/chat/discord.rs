@@ -29,6 +29,9 @@ pub struct Own {
     /// When each interaction that is still to be acknowledged was made.
     pub interactions: HashMap<String, Instant>,
     pub unauthorized: usize,
+    pub has_endpoint: bool,
+    /// In every channel of its server.
+    pub overwrites: Vec<Value>,
     nonces: HashMap<String, i64>,
     bucket: Option<(Instant, u32)>,
 }
@@ -145,7 +148,25 @@ fn call(state: &mut State, path: &[&str], fields: Value, file: Option<Vec<u8>>) 
         _ if thread.as_ref().is_some_and(|thread| thread.is_shut) => {
             Err((400, 50083, "Thread is archived".into()))
         }
-        ["channels", id] => Ok(json!({ "id": id })),
+        ["channels", id] if id == DIRECT_CHANNEL.to_string() => Ok(json!({ "id": id })),
+        ["channels", id] => Ok(
+            json!({ "id": id, "guild_id": "200", "permission_overwrites": state.discord.overwrites }),
+        ),
+        ["oauth2", "applications", "@me"] => {
+            let flags = if state.discord.gateway.withholds_content { 0 } else { 1 << 19 };
+            let endpoint = state.discord.has_endpoint.then_some("https://example.com/hook");
+            Ok(
+                json!({ "id": "100", "name": "bridge", "flags": flags, "interactions_endpoint_url": endpoint }),
+            )
+        }
+        ["users", "@me"] => Ok(json!({ "id": "100" })),
+        ["guilds", "200", "members", "100"] => Ok(json!({ "roles": ["201"] })),
+        ["guilds", "200", "roles"] => {
+            let roles = [("200", "0"), ("201", "309237746688"), ("202", "8")];
+            Ok(roles
+                .map(|(id, permissions)| json!({ "id": id, "permissions": permissions }))
+                .into())
+        }
         ["channels", channel, "threads"] if channel == DIRECT_CHANNEL.to_string() => {
             Err((400, 50024, "Cannot execute action on this channel type".into()))
         }

@@ -24,6 +24,8 @@ pub struct Own {
     /// A group's old id, and its new one.
     pub migration: Option<(i64, i64)>,
     pub documents: Vec<String>,
+    pub has_webhook: bool,
+    pub is_blocked: bool,
     /// Not yet confirmed.
     pub updates: Vec<Value>,
     next_update: i64,
@@ -148,7 +150,17 @@ fn call(state: &mut State, method: &str, fields: Value, file: Option<Vec<u8>>) -
                 Ok(json!({ "message_thread_id": state.open_thread(name.clone()), "name": name, "icon_color": 7_322_096 }))
             })
         }
-        "reopenforumtopic" => Ok(Ok(true.into())),
+        "sendchataction" if state.telegram.is_blocked => {
+            Ok(refuse(403, "Forbidden: bot was blocked by the user"))
+        }
+        "reopenforumtopic" | "sendchataction" => Ok(Ok(true.into())),
+        "getwebhookinfo" => {
+            let url = if state.telegram.has_webhook { "https://example.com/hook" } else { "" };
+            Ok(Ok(
+                json!({ "url": url, "has_custom_certificate": false, "pending_update_count": 0 }),
+            ))
+        }
+        "getchatmember" => Ok(Ok(json!({ "status": "member", "user": user_json(123456) }))),
         "getfile" => Ok(Ok(
             json!({ "file_id": fields["file_id"], "file_unique_id": "u", "file_size": 1, "file_path": fields["file_id"] }),
         )),

@@ -1,0 +1,129 @@
+//! Pairing, and the test card.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail, ensure};
+use bots::{Act, Audience, Button, Card, Connector, Event, Failure, Response, Tone, visible};
+use rust_i18n::t;
+use tokio::sync::mpsc;
+use tokio::task::JoinHandle;
+use tokio::time::timeout;
+
+use crate::command::{new_key, notice};
+use crate::runtime::pairing::Pairing;
+use crate::runtime::say;
+
+const CONNECTING: Duration = Duration::from_secs(30);
+const PAIRING: Duration = Duration::from_secs(600);
+const TAPPING: Duration = Duration::from_secs(300);
+
+/// It connects when it is first needed.
+pub(super) struct Listener {
+    connector: Arc<dyn Connector>,
+    line: Option<(JoinHandle<Failure>, mpsc::Receiver<Event>)>,
+}
+
+impl Listener {
+    pub fn new(connector: Arc<dyn Connector>) -> Self {
+        Listener { connector, line: None }
+    }
+
+    /// Gives the user, and the chat that they wrote in.
+    pub async fn pair(&mut self, service: &str) -> Result<(i64, i64)> {
+        let (link, mut pairing) = (self.connect().await?, Pairing::new());
+        say(&pairing.instructions(service, link.as_deref()));
+        let wait = async {
+            loop {
+                ensure!(
+                    !pairing.is_spent(),
+                    "the code is void after five wrong guesses: run `panetap setup` again"
+                );
+                let Event::Act { person, act: Act::Say(message), respond } = self.next().await?
+                else {
+                    continue;
+                };
+                let is_right = message.is_addressed && pairing.accepts(&message.text);
+                if message.is_addressed {
+                    _ = respond.send(Response::Notice(
+                        t!(if is_right { "pairing.done" } else { "pairing.wrong" }).into(),
+                    ));
+                }
+                if is_right {
+                    say(&format!("Paired with {} (user id {}).", visible(&person.name), person.id));
+                    return Ok((person.id, message.chat));
+                }
+            }
+        };
+        timeout(PAIRING, wait)
+            .await
+            .context("nobody has sent the code: run `panetap setup` again")?
+    }
+
+    pub async fn test(&mut self, audience: &Audience, waits: bool) -> Result<()> {
+        let plain = Card { id: new_key(), ..notice("", t!("setup.card")) };
+        if !waits {
+            self.connector.post(audience, &plain).await?;
+            say("A test card has been sent.");
+            return Ok(());
+        }
+        self.connect().await?;
+        let button = Button {
+            label: t!("setup.tap").into(),
+            action: "tap".into(),
+            tone: Tone::Approve,
+            ..Button::default()
+        };
+        let message = self
+            .connector
+            .post(audience, &Card { buttons: vec![button], open: true, ..plain.clone() })
+            .await?;
+        say("A test card has been sent. Tap its button.");
+        let tap = async {
+            while !matches!(self.next().await?, Event::Act { person, act: Act::Press { id, .. }, .. } if id == plain.id && audience.users.contains(&person.id))
+            {
+            }
+            anyhow::Ok(())
+        };
+        timeout(TAPPING, tap)
+            .await
+            .context("no tap has arrived: `panetap doctor` may say why")??;
+        self.connector
+            .edit(&message, &Card { notes: vec![t!("setup.tapped").into()], ..plain })
+            .await?;
+        say("Your tap has arrived.");
+        Ok(())
+    }
+
+    /// Gives the link that starts a chat with the bot, the first time.
+    async fn connect(&mut self) -> Result<Option<String>> {
+        if self.line.is_some() {
+            return Ok(None);
+        }
+        let ((sender, events), connector) = (mpsc::channel(16), self.connector.clone());
+        self.line = Some((tokio::spawn(async move { connector.listen(sender).await }), events));
+        let ready = async {
+            loop {
+                if let Event::Ready { start_link } = self.next().await? {
+                    return Ok(start_link);
+                }
+            }
+        };
+        timeout(CONNECTING, ready).await.context("the service does not respond")?
+    }
+
+    async fn next(&mut self) -> Result<Event> {
+        let (task, events) = self.line.as_mut().context("not connected")?;
+        tokio::select! {
+            Some(event) = events.recv() => Ok(event),
+            failure = task => bail!(failure?),
+        }
+    }
+}
+
+/// The service that setup starts next polls with the same token.
+impl Drop for Listener {
+    fn drop(&mut self) {
+        self.line.iter().for_each(|(task, _)| task.abort());
+    }
+}

@@ -1,0 +1,213 @@
+//! `panetap setup`: from a token to a first tap. Each question has a flag that answers it.
+
+mod file;
+mod handshake;
+
+use std::io::IsTerminal;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use bots::{Audience, Connector, Failure, Inspection, visible};
+use dialoguer::{Confirm, Password, Select};
+use file::File;
+use handshake::Listener;
+use secrecy::SecretString;
+
+use super::{hook, service};
+use crate::agents::install;
+use crate::config::{ApiUrl, Bot, Chat, Config, Token, read_text};
+use crate::runtime::{control, say};
+use crate::tmux;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Where the cards go
+    #[arg(value_enum)]
+    to: Option<Target>,
+    /// A file that holds the bot's token [default: the configuration, or TELEGRAM_BOT_TOKEN or DISCORD_BOT_TOKEN]
+    #[arg(long, value_name = "FILE")]
+    token_file: Option<PathBuf>,
+    /// Allow this user id, in place of pairing
+    #[arg(long, value_name = "ID")]
+    allow: Vec<std::num::NonZeroI64>,
+    /// The chat or channel for the cards [default: where the pairing code was sent]
+    #[arg(long, value_name = "ID", allow_negative_numbers = true)]
+    chat: Option<std::num::NonZeroI64>,
+    /// A self-hosted Bot API server, or a proxy for Discord's API
+    #[arg(long, value_name = "URL")]
+    api_url: Option<String>,
+    /// The language of the cards
+    #[arg(long, value_parser = ["en", "ko"])]
+    language: Option<String>,
+    /// Send the test card, but do not wait for a tap on it
+    #[arg(long)]
+    no_wait: bool,
+    /// Install the agents' hooks [default: ask, or without a terminal, no]
+    #[arg(long, value_name = "YES", num_args = 0..=1, require_equals = true, default_missing_value = "yes", value_parser = clap::builder::BoolishValueParser::new())]
+    hooks: Option<bool>,
+    /// Install and start the service [default: ask, or without a terminal, no]
+    #[arg(long, value_name = "YES", num_args = 0..=1, require_equals = true, default_missing_value = "yes", value_parser = clap::builder::BoolishValueParser::new())]
+    service: Option<bool>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Target {
+    Telegram,
+    Discord,
+    /// The local page alone, with no account
+    Page,
+}
+
+pub async fn run(args: Args, path: Option<&Path>) -> Result<String> {
+    tmux::check_installed()?;
+    let mut file = File::open(Config::locate(path)?)?;
+    args.language.iter().for_each(|language| file.set_language(language));
+    match args.to.map_or_else(ask_target, Ok)? {
+        Target::Telegram => connect(Chat::Telegram, &args, &mut file).await?,
+        Target::Discord => connect(Chat::Discord, &args, &mut file).await?,
+        Target::Page => say(
+            "The page listens on this machine alone, so nothing leaves it. A phone needs a tunnel.",
+        ),
+    }
+    let config = file.save()?;
+    say(&format!("Saved {}, for your eyes only.", config.file.display()));
+
+    let agents = install::present();
+    if agents.is_empty() {
+        say(
+            "Once Claude Code, Codex or Gemini CLI is here, `panetap hook install` brings whole commands, rules and undo.",
+        );
+    } else if agrees(
+        args.hooks,
+        "Install the agents' hooks? They bring whole commands, rules and undo.",
+    )? {
+        say(hook::change(agents, true, path)?.trim_end());
+    }
+    if control::health(&config.state_dir()?).await.is_some() {
+        return Ok("Done. The running bridge takes this up by itself.\n".into());
+    }
+    if agrees(args.service, "Install a service that keeps panetap running?")? {
+        return service::install(&config)
+            .await
+            .context("the rest is set up, and `panetap` starts the bridge by hand");
+    }
+    Ok("Done. `panetap` starts the bridge, and prints the address of the local page.\n".into())
+}
+
+async fn connect(chat: Chat, args: &Args, file: &mut File) -> Result<()> {
+    let title = chat.title();
+    say(&format!(
+        "{title} will see what is on the cards: questions, commands, diffs, agents' replies, the names of folders,\n\
+         and the screens and files that you ask for. Known shapes of secrets are masked. Passwords stay on this machine."
+    ));
+    let config = file.load()?;
+    rust_i18n::set_locale(args.language.as_deref().unwrap_or(config.language.code()));
+    let mut bot = config.bot(chat);
+    // Two pollers would take each other's taps.
+    let is_in_use = bot.token.is_some() && control::health(&config.state_dir()?).await.is_some();
+    if let Some(url) = &args.api_url {
+        bot.api_url =
+            Some(ApiUrl::try_from(url.clone()).map_err(|cause| anyhow!("--api-url: {cause}"))?.0);
+    }
+    if let Some(path) = &args.token_file {
+        bot.token = token(read_text(path)?.trim_start_matches('\u{feff}').to_owned())?;
+    }
+    let (connector, found) = check_token(&mut bot).await?;
+    say(&format!("The token is that of {}.", visible(&found.name)));
+    file.set_bot(&bot);
+    if let Some(link) = found.invite_link {
+        say(&format!(
+            "Add the bot to a server of yours, with no more permissions than it needs:\n  {link}\nThen write to it directly, or mention it in the channel that is to get the cards."
+        ));
+    }
+    ensure!(found.faults.is_empty(), found.faults.join("; "));
+
+    let mut users: Vec<i64> = bot.allow.iter().map(|(user, _)| *user).collect();
+    users.extend(args.allow.iter().map(|user| user.get()));
+    let mut audience =
+        Audience { users, chat: args.chat.map(i64::from).or(bot.chat), ..Audience::default() };
+    let mut listener = Listener::new(connector.clone());
+    if audience.users.is_empty() {
+        ensure!(
+            !is_in_use,
+            "the running bridge has this bot: send it the pairing code in its log, or stop it and run this again"
+        );
+        let (user, chat) = listener.pair(&title).await?;
+        (audience.users, audience.chat) = (vec![user], audience.chat.or(Some(chat)));
+    }
+    let found = connector.inspect(&audience).await?;
+    found.hints.iter().for_each(|hint| say(&format!("Note: {hint}.")));
+    let tested = match found.faults.is_empty() {
+        true => listener.test(&audience, !args.no_wait && !is_in_use).await,
+        false => Err(anyhow!(found.faults.join("; "))),
+    };
+    // Only now: a running bridge takes the file up at once, and would take the tap.
+    file.set_audience(chat, &audience);
+    file.save()?;
+    tested.context("the token and the pairing are saved, but the test has failed")
+}
+
+/// Asks until the service accepts one.
+async fn check_token(bot: &mut Bot) -> Result<(std::sync::Arc<dyn Connector>, Inspection)> {
+    let source = match bot.service {
+        Chat::Telegram => {
+            "Send /newbot to @BotFather (https://t.me/BotFather), and copy the token that it gives you."
+        }
+        Chat::Discord => {
+            "Create an application at https://discord.com/developers/applications. On its Bot page,\nswitch on Message Content Intent, and copy the token with Reset Token."
+        }
+    };
+    loop {
+        if let Some(connector) = bot.connector()? {
+            match connector.inspect(&Audience::default()).await {
+                Err(Failure::Fatal(_)) if has_terminal() => {
+                    say(&format!("{} has refused that token.", bot.service.title()))
+                }
+                found => return Ok((connector, found?)),
+            }
+        }
+        say(source);
+        ensure!(
+            has_terminal(),
+            "there is no token: give --token-file, or set {}",
+            bot.service.token_variable()
+        );
+        bot.token =
+            token(Password::new().with_prompt("Paste the token (it is not shown)").interact()?)
+                .inspect_err(|error| say(&error.to_string()))
+                .unwrap_or_default();
+    }
+}
+
+fn token(text: String) -> Result<Option<SecretString>> {
+    Ok(Token::try_from(text).map_err(|cause| anyhow!(cause))?.0)
+}
+
+fn ask_target() -> Result<Target> {
+    if !has_terminal() {
+        bail!(
+            "without a terminal, name where the cards go: `panetap setup telegram`, `discord` or `page`"
+        );
+    }
+    let names = ["Telegram", "Discord", "A page on this machine"];
+    Ok([Target::Telegram, Target::Discord, Target::Page][Select::new()
+        .with_prompt("Where do you want to answer?")
+        .items(names)
+        .default(0)
+        .interact()?])
+}
+
+fn agrees(flag: Option<bool>, question: &str) -> Result<bool> {
+    match flag {
+        None if has_terminal() => Ok(Confirm::new()
+            .with_prompt(question)
+            .default(true)
+            .wait_for_newline(true)
+            .interact()?),
+        flag => Ok(flag == Some(true)),
+    }
+}
+
+fn has_terminal() -> bool {
+    std::io::stdin().is_terminal() && std::io::stderr().is_terminal()
+}

@@ -1,0 +1,133 @@
+//! `[telegram]` and `[discord]`.
+
+use std::sync::Arc;
+
+use bots::{Connector, Discord, Failure, Telegram};
+use secrecy::SecretString;
+use serde::Deserialize;
+
+use super::Config;
+use super::permissions::User;
+use super::values::{ApiUrl, Id, Token};
+use crate::command;
+use crate::scope::Scope;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Chat {
+    Telegram,
+    Discord,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(super) struct TelegramKeys {
+    pub token: Token,
+    allow: Vec<User>,
+    chat: Option<Id>,
+    threads: Option<bool>,
+    api_url: Option<ApiUrl>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(super) struct DiscordKeys {
+    pub token: Token,
+    allow: Vec<User>,
+    channel: Option<Id>,
+    threads: Option<bool>,
+    api_url: Option<ApiUrl>,
+}
+
+/// A chat service's settings. Without a token, it is off.
+pub struct Bot {
+    pub service: Chat,
+    pub token: Option<SecretString>,
+    pub allow: Vec<(i64, Scope)>,
+    pub chat: Option<i64>,
+    pub threads: bool,
+    pub api_url: Option<url::Url>,
+}
+
+impl Chat {
+    pub const ALL: [Chat; 2] = [Chat::Telegram, Chat::Discord];
+
+    /// Of its section, and in the store.
+    pub fn name(self) -> &'static str {
+        match self {
+            Chat::Telegram => "telegram",
+            Chat::Discord => "discord",
+        }
+    }
+
+    pub fn title(self) -> String {
+        rust_i18n::t!(format!("service.{}", self.name()), locale = "en").into()
+    }
+
+    pub fn token_variable(self) -> &'static str {
+        match self {
+            Chat::Telegram => "TELEGRAM_BOT_TOKEN",
+            Chat::Discord => "DISCORD_BOT_TOKEN",
+        }
+    }
+}
+
+impl Config {
+    pub fn bot(&self, service: Chat) -> Bot {
+        let (TelegramKeys { token, allow, chat, threads, api_url }, discord) =
+            (&self.telegram, &self.discord);
+        let (token, allow, chat, threads, api_url) = match service {
+            Chat::Telegram => (token, allow, chat, threads, api_url),
+            Chat::Discord => (
+                &discord.token,
+                &discord.allow,
+                &discord.channel,
+                &discord.threads,
+                &discord.api_url,
+            ),
+        };
+        Bot {
+            service,
+            token: token.0.clone(),
+            allow: self.scopes(allow),
+            chat: chat.map(|id| id.0),
+            threads: *threads != Some(false),
+            api_url: api_url.as_ref().map(|url| url.0.clone()),
+        }
+    }
+
+    /// And not only in the environment.
+    pub fn file_has_token(&self, chat: Chat) -> bool {
+        let keys =
+            super::read_text(&self.file).ok().and_then(|text| text.parse::<toml::Table>().ok());
+        keys.is_some_and(|keys| {
+            keys.get(chat.name()).is_some_and(|section| section.get("token").is_some())
+        })
+    }
+}
+
+impl Bot {
+    /// `None` without a token. It makes no request yet.
+    pub fn connector(&self) -> Result<Option<Arc<dyn Connector>>, Failure> {
+        let Some(token) = self.token.clone() else { return Ok(None) };
+        let (url, commands) = (self.api_url.clone(), command::listed());
+        Ok(Some(match self.service {
+            Chat::Telegram => Arc::new(Telegram::new(token, url, commands)?),
+            Chat::Discord => Arc::new(
+                Discord::new(token, url, commands)?
+                    .reading_threads(self.threads && self.chat.is_some()),
+            ),
+        }))
+    }
+
+    /// Why it is off, if it looks as if it were meant to be on.
+    pub fn lacks_token(&self) -> Option<String> {
+        let is_meant = self.token.is_none() && (!self.allow.is_empty() || self.chat.is_some());
+        is_meant.then(|| {
+            format!(
+                "[{}] has no token, so it is off: set `token`, or {}",
+                self.service.name(),
+                self.service.token_variable()
+            )
+        })
+    }
+}

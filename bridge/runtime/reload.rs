@@ -1,0 +1,119 @@
+//! Runs the bridge, and starts it afresh when its configuration has changed. Whatever outlasts a
+//! restart outlasts that.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::Result;
+use bots::Card;
+use rust_i18n::t;
+
+use super::hub::{Call, Line};
+use super::outlets::Outlets;
+use super::{block_on, run};
+use crate::command::notice;
+use crate::config::{Config, read_text};
+use crate::engine::{Note, Readers};
+use crate::store::Store;
+
+const CHECK: Duration = Duration::from_secs(1);
+/// For an answer that is on its way.
+const PATIENCE: Duration = Duration::from_secs(5);
+
+pub(super) struct Watch {
+    /// The files as they were when they were last loaded, or refused.
+    known: Vec<Option<String>>,
+    /// Why the last start has failed.
+    fault: Option<anyhow::Error>,
+}
+
+/// Until a signal asks it to stop.
+pub fn serve(config: Config) -> Result<()> {
+    give_back_large_blocks();
+    config.check()?;
+    let mut watch = Watch { known: contents(&config), fault: None };
+    let (mut config, mut before) = (Arc::new(config), None);
+    loop {
+        rust_i18n::set_locale(config.language.code());
+        // Each run has a runtime of its own, which takes its tasks and connections with it.
+        match (block_on(run(config.clone(), &mut watch)), before.take()) {
+            (Ok(Some(new)), _) => before = Some(std::mem::replace(&mut config, Arc::new(new))),
+            (Err(error), Some(old)) => (config, watch.fault) = (old, Some(error)),
+            (end, _) => return end.map(drop),
+        }
+    }
+}
+
+impl Watch {
+    /// Waits for a sound new configuration, and tells people of each that is not.
+    pub async fn next(
+        &mut self,
+        config: &Config,
+        hub: &Line,
+        outlets: &Outlets,
+        store: &Store,
+    ) -> Config {
+        let mut last = self.known.clone();
+        loop {
+            if let Some(error) = self.fault.take() {
+                let cause = config.masker().mask(&format!("{error:#}"));
+                tracing::error!("the old configuration stays in force: {}", bots::visible(&cause));
+                outlets
+                    .announce(
+                        &Note {
+                            card: Card { text: cause, ..notice("", t!("config.refused")) },
+                            to: Readers::Everyone,
+                        },
+                        store,
+                    )
+                    .await;
+            }
+            tokio::time::sleep(CHECK).await;
+            // An editor may be halfway through writing it, so it must be the same twice.
+            if std::mem::replace(&mut last, contents(config)) != last || last == self.known {
+                continue;
+            }
+            // Without one, the defaults are in force; but one that has gone is not taken for that.
+            let named =
+                (self.known[0].is_some() || config.file.exists()).then_some(config.file.as_path());
+            self.known.clone_from(&last);
+            match Config::load(named)
+                .and_then(|new| new.check().and_then(|()| new.profiles()).map(|_| new))
+            {
+                Ok(new) => {
+                    tracing::info!("the configuration has changed, and is reloaded");
+                    _ = tokio::time::timeout(PATIENCE, until_at_rest(hub)).await;
+                    return new;
+                }
+                Err(error) => self.fault = Some(error),
+            }
+        }
+    }
+}
+
+async fn until_at_rest(hub: &Line) {
+    while hub.call(Call::IsDelivering).await == Some(true) {
+        tokio::time::sleep(CHECK / 20).await;
+    }
+}
+
+/// The configuration, and then the profiles.
+fn contents(config: &Config) -> Vec<Option<String>> {
+    let files = [config.file.clone()]
+        .into_iter()
+        .chain(crate::config::profile_files(&config.profiles_folder()));
+    files
+        .map(|file| {
+            file.exists().then(|| read_text(&file).unwrap_or_else(|error| error.to_string()))
+        })
+        .collect()
+}
+
+/// By default, glibc keeps blocks as large as the largest that it has freed, such as a picture's.
+fn give_back_large_blocks() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: this only sets a number in the allocator.
+    unsafe {
+        libc::mallopt(libc::M_MMAP_THRESHOLD, 128 * 1024)
+    };
+}
