@@ -5,8 +5,12 @@ use std::process::Command;
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
-use crate::support::World;
+use rustix::process::Signal;
 
+use crate::support::World;
+use crate::support::world::signal;
+
+const TURNS: u32 = 5;
 const SHORT: Duration = Duration::from_secs(10);
 /// Children's time comes in steps of 10 ms, so a small figure takes long to measure.
 pub const LONG: Duration = Duration::from_secs(40);
@@ -47,8 +51,16 @@ pub fn compare(title: &str, world: &mut World) {
     world.start();
     assert_eq!(world.list()["sessions"].as_array().unwrap().len(), targets.lines().count());
     sleep(Duration::from_secs(5));
-    let bridge =
-        rate(|| own(server) + own(world.pid()) + children(world.pid()), || sleep(LONG)) - unwatched;
+    // A busy server's own load drifts, so the bridge is stopped in between, to take that again.
+    let turn = |_| {
+        let watched =
+            rate(|| own(server) + own(world.pid()) + children(world.pid()), || sleep(LONG / TURNS));
+        signal(world.pid(), Signal::STOP);
+        let unwatched = rate(|| own(server), || sleep(SHORT / 3));
+        signal(world.pid(), Signal::CONT);
+        watched - unwatched
+    };
+    let bridge = (0..TURNS).map(turn).sum::<f64>() / f64::from(TURNS);
     println!(
         "{title}: {bridge:.2}% of a core; the baseline takes {baseline:.1}%, {:.0} times as much",
         baseline / bridge

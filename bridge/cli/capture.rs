@@ -2,13 +2,14 @@
 
 use std::io::Write;
 use std::os::unix::fs::OpenOptionsExt;
+use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
-use pane_parser::Screen;
 use serde_json::json;
 
 use super::parse;
 use crate::config::Config;
+use crate::engine::Look;
 use crate::secrets::Masker;
 use crate::tmux::{self, Capture, ESCAPES, Probe, Server};
 
@@ -23,20 +24,19 @@ pub struct Args {
 
 pub async fn run(args: &Args, config: &Config) -> Result<String> {
     tmux::check_installed()?;
-    let Capture { pane, status, tty, clock, text, .. } = find(&args.pane, config).await?;
-    if pane.is_off || config.exclude().covers(&pane) {
+    let mut capture = find(&args.pane, config).await?;
+    if capture.pane.is_off || config.exclude().covers(&capture.pane) {
         bail!("pane {} is dead, or left out by [exclude] or @panetap", args.pane);
     }
     let masker = config.masker();
-    let text = mask(&text, &masker);
-    let mut facts = status.facts;
-    facts.tty = Probe::default().tty(&tty, pane.id.pid);
-    facts.title = facts.title.map(|title| masker.mask(&title));
-    let reading = pane_parser::read(&Screen::decode(text.as_bytes())?, &facts, &config.profiles()?);
-    let label = json!({ "facts": facts, "read_as": parse::to_json(&reading) });
+    capture.text = mask(&capture.text, &masker);
+    capture.status.facts.title = capture.status.facts.title.map(|title| masker.mask(&title));
+    let look = capture.read(0, Duration::ZERO, &Probe::default(), &config.profiles()?);
+    let Look { pane, clock, status, capture: text, reading, .. } =
+        look.context("the screen is too large")?;
+    let label = json!({ "facts": status.facts, "read_as": parse::to_json(&reading) });
 
-    let name =
-        args.output.clone().unwrap_or_else(|| format!("capture-{}-{}", pane.id.number, clock));
+    let name = args.output.clone().unwrap_or_else(|| format!("capture-{}-{}", pane.number, clock));
     for (path, content) in
         [(format!("{name}.ansi"), text), (format!("{name}.json"), format!("{label:#}\n"))]
     {

@@ -51,12 +51,9 @@ impl Config {
         if !self.agent.is_empty() {
             return self.agent.clone();
         }
-        let path = std::env::var_os("PATH").unwrap_or_default();
-        let is_installed =
-            |name: &&str| std::env::split_paths(&path).any(|folder| folder.join(name).is_file());
         KNOWN_AGENTS
             .into_iter()
-            .filter(is_installed)
+            .filter(|name| crate::programs::find(name).is_some())
             .map(|name| Agent { name: Word(name.into()), command: None, protocol: None })
             .collect()
     }

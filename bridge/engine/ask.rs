@@ -362,7 +362,7 @@ impl Outcome {
 }
 
 fn digest(look: &Look) -> String {
-    let hasher = Sha256::new().chain_update(without_animation(look.screen.text()).as_bytes());
+    let hasher = Sha256::new().chain_update(without_animation(look.screen().text()).as_bytes());
     let place = format!("{} {}", look.status.history, look.status.typed_at);
     format!("{:x}", hasher.chain_update(place).finalize())
 }

@@ -9,10 +9,9 @@ use pane_parser::{Answer, Input, Prompt};
 use serde::{Deserialize, Serialize};
 
 use super::session::{Memory, Order, Said, Standing, Wish};
-use super::{Look, PaneId, ServerId};
+use super::{Look, PaneId, Record, ServerId};
 use crate::rules::Call;
 use crate::scope::Scope;
-use crate::secrets::Masker;
 
 /// The time by two clocks. The steady one never jumps, but stands still while a laptop sleeps.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -215,24 +214,6 @@ impl Request {
     }
 }
 
-impl Record {
-    /// Of something that never had an open card. Only the audit trail shows it.
-    pub fn closed(card: Card, look: &Look, channel: Channel, now: i64, masker: &Masker) -> Record {
-        let (pane, folder) = (look.pane.clone(), masker.mask(&look.status.folder));
-        Record {
-            pane,
-            folder,
-            channel,
-            stage: Stored::Closed,
-            digest: String::new(),
-            card,
-            opened_at: now,
-            decision: None,
-            is_held: false,
-        }
-    }
-}
-
 impl Footer {
     pub fn put_on(self, mut card: Card) -> Card {
         card.notes.extend(self.notes);
@@ -245,73 +226,4 @@ impl Refusal {
     pub fn notice(text: impl Into<String>) -> Self {
         Refusal::Notice(text.into())
     }
-}
-
-/// An ask as it is stored. Its text is masked.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Record {
-    pub pane: PaneId,
-    pub folder: String,
-    pub channel: Channel,
-    pub stage: Stored,
-    /// Of the whole screen, to know it again after a restart.
-    pub digest: String,
-    pub card: Card,
-    pub opened_at: i64,
-    pub decision: Option<Decision>,
-    /// Someone is at the keyboard, so the chats do not get it yet.
-    pub is_held: bool,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, sqlx::Type)]
-#[sqlx(rename_all = "lowercase")]
-pub enum Stored {
-    Open,
-    /// Its buttons are void until the screen has settled.
-    Paused,
-    Delivering,
-    /// A key of the fallback card was taken, and the card says so.
-    Pressed,
-    Closed,
-}
-
-/// One person's answer, and how far it got.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Decision {
-    /// The card's id that it used up.
-    pub id: String,
-    pub actor: Actor,
-    pub answer: String,
-    /// The inputs so far. The last may only be intended. Pasted text is left out.
-    pub keys: Vec<String>,
-    pub verdict: Option<Verdict>,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Verdict {
-    pub is_done: bool,
-    /// A fixed name for the outcome.
-    pub name: &'static str,
-    /// The same for a person.
-    pub text: String,
-}
-
-/// An ask in the queue of those that wait.
-pub struct Waiting {
-    pub key: String,
-    pub heading: String,
-    pub question: String,
-    pub opened_at: i64,
-    pub is_muted: bool,
-    pub folder: String,
-}
-
-/// An ask as `panetap list` shows it.
-pub struct Listing<'a> {
-    pub look: &'a Look,
-    pub card: &'a Card,
-    /// `None` for the fallback card.
-    pub prompt: Option<&'a Prompt>,
-    /// Whether it takes an answer just now.
-    pub is_open: bool,
 }

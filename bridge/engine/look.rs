@@ -47,7 +47,6 @@ pub struct Look {
     pub clock: i64,
     pub status: Status,
     pub capture: String,
-    pub screen: Screen,
     pub reading: Reading,
     /// What an agent has said last, if its input box is there.
     pub turn: Option<Turn>,
@@ -122,9 +121,13 @@ impl Look {
             clock: 0,
             status,
             capture: String::new(),
-            screen,
             turn: None,
         }
+    }
+
+    /// Decoded anew each time: kept for every pane, it would be most of the bridge's data.
+    pub fn screen(&self) -> Screen {
+        Screen::decode(self.capture.as_bytes()).expect("it has been decoded before")
     }
 
     /// `None` on a host.

@@ -13,6 +13,7 @@ mod outbox;
 mod pane;
 mod petition;
 mod picture;
+mod record;
 mod reminder;
 mod reply;
 mod report;
@@ -38,11 +39,12 @@ use petition::Pending;
 pub use petition::REPLY;
 pub use picture::draw as picture;
 use rand::rngs::StdRng;
+pub use record::{Decision, Record, Stored, Verdict};
 pub use reminder::Reminders;
 use rust_i18n::t;
 pub use session::{Memory, Order, Said, Standing, Task, Wish};
 pub use tap::PAGE;
-pub use views::{Badge, Overview};
+pub use views::{Badge, Listing, Overview, Waiting};
 
 use crate::rules::Irreversible;
 use crate::secrets::Masker;
@@ -62,7 +64,7 @@ pub struct Engine {
 
 #[derive(Default)]
 struct State {
-    panes: BTreeMap<PaneId, Pane>,
+    panes: BTreeMap<PaneId, Box<Pane>>,
     petitions: BTreeMap<u64, Pending>,
     /// Cards and sessions from before a restart, until their panes have been seen.
     restored: BTreeMap<PaneId, Record>,
@@ -189,8 +191,9 @@ impl State {
 
     fn see(&mut self, look: Arc<Look>, turn: &mut Turn) {
         let pane = self.panes.entry(look.pane.clone());
-        let pane = pane
-            .or_insert_with(|| Pane::new(look.clone(), self.remembered.remove(&look.pane), turn));
+        let pane = pane.or_insert_with(|| {
+            Box::new(Pane::new(look.clone(), self.remembered.remove(&look.pane), turn))
+        });
         let mut has_petition = false;
         for pending in self.petitions.values_mut().filter(|pending| pending.is_hook_in(&look)) {
             match pane.session.is_agent() {
@@ -234,7 +237,7 @@ impl State {
             return Ok(());
         }
         let is_asked =
-            |pane: &&mut Pane| pane.ask.as_ref().is_some_and(|ask| request.is_for(&ask.card));
+            |pane: &&mut Box<Pane>| pane.ask.as_ref().is_some_and(|ask| request.is_for(&ask.card));
         match self.panes.values_mut().find(is_asked) {
             Some(pane) => pane.answer(actor, request, turn),
             None if self.restored.values().any(|record| request.is_for(&record.card)) => {

@@ -235,7 +235,7 @@ impl Pane {
         self.keypad.take_if(|until| {
             look.taken >= *until || matches!(look.reading.state, State::Prompt(_))
         });
-        let screen = |keys| Some(Subject::Screen { picture: picture::draw(&look.screen), keys });
+        let screen = |keys| Some(Subject::Screen { picture: picture::draw(&look.screen()), keys });
         let subject = match &look.reading.state {
             State::Prompt(prompt) => Some(Subject::Prompt(prompt.clone())),
             _ if self.keypad.is_some() => screen(None),

@@ -52,7 +52,6 @@ impl Story {
             clock: unix,
             status,
             capture: text.into(),
-            screen,
             reading,
             turn: None,
         });

@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
-use pane_parser::{Mode, State};
+use bots::Card;
+use pane_parser::{Mode, Prompt, State};
 
 use super::ask::{Ask, Stage};
 use super::pane::Pane;
-use super::{Engine, Listing, Look, ServerId, Waiting};
+use super::{Engine, Look, ServerId};
 
 #[derive(Clone)]
 pub struct Overview {
@@ -34,6 +35,26 @@ pub enum Badge {
     Unreachable,
     Running,
     Idle,
+}
+
+/// An ask in the queue of those that wait.
+pub struct Waiting {
+    pub key: String,
+    pub heading: String,
+    pub question: String,
+    pub opened_at: i64,
+    pub is_muted: bool,
+    pub folder: String,
+}
+
+/// An ask as `panetap list` shows it.
+pub struct Listing<'a> {
+    pub look: &'a Look,
+    pub card: &'a Card,
+    /// `None` for the fallback card.
+    pub prompt: Option<&'a Prompt>,
+    /// Whether it takes an answer just now.
+    pub is_open: bool,
 }
 
 impl Engine {

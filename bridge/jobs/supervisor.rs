@@ -145,8 +145,8 @@ impl Supervisor {
     /// What the pane shows, and its last rows.
     async fn look(&self) -> Option<(Sight, String)> {
         let capture = tmux::capture(&self.server, &self.pane).await.ok()??;
-        let Look { status, screen, reading, turn, .. } =
-            capture.read(0, clock::now().steady, &Probe::default(), &self.profiles)?;
+        let look = capture.read(0, clock::now().steady, &Probe::default(), &self.profiles)?;
+        let (screen, Look { status, reading, turn, .. }) = (look.screen(), look);
         let is_reading = status
             .facts
             .tty

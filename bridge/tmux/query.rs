@@ -104,7 +104,7 @@ impl Capture {
         let reading = read(&screen, &status.facts, profiles);
         let turn =
             reading.program.as_ref().and_then(|_| last_turn(&screen, &status.facts, profiles));
-        Some(Look { pane: pane.id, taken, clock, status, capture: text, screen, reading, turn })
+        Some(Look { pane: pane.id, taken, clock, status, capture: text, reading, turn })
     }
 }
 

@@ -15,6 +15,7 @@ use super::ssh::Ssh;
 use super::tty::remote;
 use crate::config::{Config, Host};
 use crate::engine::ServerId;
+use crate::programs;
 
 pub(super) const TIMEOUT: Duration = Duration::from_secs(5);
 const KEPT: [&str; 10] = [
@@ -125,7 +126,8 @@ impl Server {
     }
 
     pub(super) fn client(&self) -> Command {
-        let mut command = Command::new("tmux");
+        // By its bare name and with its own environment, it would be started by a whole `fork`.
+        let mut command = Command::new(programs::find("tmux").unwrap_or("tmux".into()));
         // Without -u, a missing locale turns all that is not ASCII into `_`.
         command.args(["-u", "-S", &self.id.socket]).kill_on_drop(true);
         // A server that this starts keeps its environment for every later pane, and shows it.
@@ -168,7 +170,7 @@ pub(super) fn fault(errors: &str) -> Fault {
 
 /// A word that no screen can hold, because none can know it.
 pub(super) fn nonce() -> String {
-    format!("n{:032x}", rand::random::<u128>())
+    format!("n{:016x}", rand::random::<u64>())
 }
 
 /// One argument of a command. Octal escapes leave tmux's parser nothing to expand or split.

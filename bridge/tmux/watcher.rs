@@ -21,7 +21,7 @@ use crate::clock;
 use crate::config::Exclude;
 use crate::engine::{Event, PaneId, Press};
 
-const ROUND: Duration = Duration::from_millis(200);
+const ROUND: Duration = Duration::from_millis(240);
 /// A sweep costs by the pane, so the pause between two grows with the panes, up to a limit.
 const SWEEP_A_PANE: Duration = Duration::from_millis(40);
 const SWEEP: Duration = Duration::from_millis(900);

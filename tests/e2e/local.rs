@@ -163,3 +163,16 @@ fn a_session_is_started_and_steered_from_the_page_in_korean() {
     browser.wait_for("세션: 2개");
     browser.check_layouts("home");
 }
+
+#[test]
+#[ignore = "with PANETAP_PICTURES, it takes the README's picture"]
+fn take_picture() {
+    let (world, url) = started();
+    let claude = Agent::claude(&world, &["--project", "/tmp/shop"], &[]).unwrap();
+    claude.pane.command(&["rename-session", "shop"]);
+    claude.play("edit");
+    let browser = Browser::open(&world, &url).unwrap();
+    browser.wait_for("make this edit");
+    browser.wait_for("needs input");
+    browser.check_layouts("readme");
+}

@@ -31,7 +31,7 @@ fn in_app(world: &World, arguments: &[&str]) -> (String, bool) {
 }
 
 /// A repository in `app`, and a configuration whose agent runs its messages in a shell.
-fn prepare(service: Service, config: &str) -> (World, Chat) {
+pub fn prepare(service: Service, config: &str) -> (World, Chat) {
     let mut world = World::new();
     let chat = world.add(service);
     chat.state().allows_threads = true;
@@ -64,18 +64,18 @@ fn after(chat: &Chat, text: &str, act: impl FnOnce()) -> Message {
     })
 }
 
-fn new_session(chat: &Chat) -> Message {
+pub fn new_session(chat: &Chat) -> Message {
     chat.wait_connected();
     after(chat, "has started", || chat.tell("/new app"))
 }
 
 #[track_caller]
-fn turn(chat: &Chat, thread: &Message, script: &str) -> Message {
+pub fn turn(chat: &Chat, thread: &Message, script: &str) -> Message {
     after(chat, "Ran: ", || chat.tell_beside(thread, script))
 }
 
 /// Begins a turn that lasts until the file `go` is there.
-fn hold(world: &World, chat: &Chat, thread: &Message) {
+pub fn hold(world: &World, chat: &Chat, thread: &Message) {
     chat.tell_beside(thread, "echo one > held; until [ -e ~/go ]; do sleep 0.1; done");
     wait_until("the turn", || world.path("app/held").exists());
 }

@@ -22,7 +22,7 @@ use crate::card::{Card, Purpose};
 use crate::connector::{
     Audience, Command, Connector, Failure, Inspection, MessageRef, Pace, Thread,
 };
-use crate::fit::FILE_NAME;
+use crate::fit::{FILE_NAME, Fitted};
 use crate::text::{shorten, visible};
 
 /// Each takes some twenty of the message's 2,000 characters.
@@ -99,31 +99,37 @@ impl Discord {
             (MessageFlags::SUPPRESS_EMBEDS.bits() | fields["flags"].as_u64().unwrap_or(0)).into();
         // Without this on each request, an @everyone from a screen would ring every phone.
         fields["allowed_mentions"] = json!({ "parse": [], "users": users });
-        let with_card = |card: &Card, attachments: Value| {
+        let payload = |card: &Card, text: String, attachments: Value| {
             let mut fields = fields.clone();
-            fields["content"] = render::content(card, &mentions).text.into();
-            (fields["components"], fields["attachments"]) =
-                (json!(render::components(card)), attachments);
+            (fields["content"], fields["components"], fields["attachments"]) =
+                (text.into(), json!(render::components(card)), attachments);
             fields.to_string()
         };
         let call = async |request| {
             self.rest.call(request).await.map(|message: Created<MessageId>| message.id)
         };
-        let plain = |card: &Card| request.clone().body(Some(with_card(card, json!([])).into()));
+        let plain =
+            |card: &Card, text| request.clone().body(Some(payload(card, text, json!([])).into()));
+        let Fitted { text, attachment } = render::content(card, &mentions);
         let own = card.file.as_ref().map(|file| CreateAttachment::bytes(&*file.bytes, &file.name));
-        let text = || {
-            Some(CreateAttachment::bytes(render::content(card, &mentions).attachment?, FILE_NAME))
-        };
-        let Some(file) = own.or_else(text) else {
-            return call(plain(card)).await;
+        let Some(file) = own.or_else(|| Some(CreateAttachment::bytes(attachment?, FILE_NAME)))
+        else {
+            return call(plain(card, text)).await;
         };
         let with_file = request.clone().multipart(Some(Multipart {
-            payload_json: Some(with_card(card, json!([{ "id": 0, "filename": file.filename }]))),
+            payload_json: Some(payload(
+                card,
+                text,
+                json!([{ "id": 0, "filename": file.filename }]),
+            )),
             upload: MultipartUpload::Attachments(vec![file]),
             fields: Vec::new(),
         }));
         match call(with_file).await {
-            Err(Failure::Refused(_)) => call(plain(&card.unattached())).await,
+            Err(Failure::Refused(_)) => {
+                let card = card.unattached();
+                call(plain(&card, render::content(&card, &mentions).text)).await
+            }
             sent => sent,
         }
     }

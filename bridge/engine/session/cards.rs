@@ -6,6 +6,7 @@ use rust_i18n::t;
 
 use super::memory::{Memory, Queued, Task};
 use crate::command::{Command, Verb, notice};
+use crate::config::Chat;
 use crate::engine::{Actor, Channel, Decision, Look, Note, PAGE, Readers, Record, Turn, Verdict};
 use crate::wording::mode_name;
 
@@ -90,8 +91,10 @@ impl Memory {
             Task::Message(text) | Task::Command(text) => turn.masker.mask(text),
             Task::Mode(mode) => t!("mode.wanted", mode = mode_name(Some(*mode))).into(),
         };
-        let service = ["discord", "telegram", PAGE]
+        let service = Chat::ALL
+            .map(Chat::name)
             .into_iter()
+            .chain([PAGE])
             .find(|service| *service == queued.service)
             .unwrap_or_default();
         let actor = Actor { service, user: queued.user, name: queued.name, ..Actor::default() };
@@ -134,7 +137,7 @@ impl Memory {
         }
         let to = Readers::Only(queued.service.clone());
         // An edit rings no phone, and its writer may have stopped looking.
-        if fate.is_failure() && queued.shown.is_some() {
+        if fate.is_failure() && queued.has_card {
             turn.effects.notes.push(Note { card: card.clone(), to: to.clone() });
             card.key = turn.new_id();
         }

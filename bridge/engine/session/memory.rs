@@ -74,6 +74,9 @@ pub(super) struct Queued {
     pub has_begun: bool,
     /// Its text has been masked, and is no longer what was written.
     pub is_masked: bool,
+    /// It has had to wait, and a card says so.
+    #[serde(default)]
+    pub has_card: bool,
     #[serde(skip)]
     pub shown: Option<Fate>,
 }
@@ -88,6 +91,7 @@ impl Queued {
             name: actor.name.clone(),
             has_begun: false,
             is_masked: false,
+            has_card: false,
             shown: None,
         }
     }

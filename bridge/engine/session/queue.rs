@@ -110,7 +110,7 @@ impl Session {
         for index in 0..self.memory.queue.len() {
             let queued = &mut self.memory.queue[index];
             if queued.shown != Some(fate) && !queued.has_begun {
-                queued.shown = Some(fate);
+                (queued.shown, queued.has_card) = (Some(fate), true);
                 self.memory.tell(&self.memory.queue[index], fate, turn);
             }
         }

@@ -127,7 +127,6 @@ impl History {
             clock,
             status,
             capture,
-            screen,
             reading,
             turn,
         })));

@@ -272,9 +272,9 @@ impl Frame {
 
     pub fn look(&self, now: Now) -> Look {
         thread_local! {
-            static READ: RefCell<HashMap<String, (Facts, Screen, Reading)>> = RefCell::default();
+            static READ: RefCell<HashMap<String, (Facts, Reading)>> = RefCell::default();
         }
-        let (facts, screen, reading) = READ.with_borrow_mut(|read| {
+        let (facts, reading) = READ.with_borrow_mut(|read| {
             read.entry(self.text.clone()).or_insert_with(|| self.read()).clone()
         });
         let name = format!("pane {}", self.id.number);
@@ -291,13 +291,12 @@ impl Frame {
             clock: now.unix,
             status,
             capture: self.text.clone(),
-            screen,
             reading,
             turn: None,
         }
     }
 
-    fn read(&self) -> (Facts, Screen, Reading) {
+    fn read(&self) -> (Facts, Reading) {
         let mut facts = Facts::default();
         (facts.cols, facts.rows) = (Some(40), Some(24));
         if self.text.starts_with("Drop") {
@@ -308,6 +307,6 @@ impl Frame {
         }
         let screen = Screen::decode(self.text.as_bytes()).unwrap();
         let reading = read(&screen, &facts, Profiles::built_in());
-        (facts, screen, reading)
+        (facts, reading)
     }
 }

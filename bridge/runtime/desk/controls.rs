@@ -150,7 +150,7 @@ impl Desk {
     async fn screen(&self, session: &Overview) -> Result<Card> {
         let (look, masker) = (session.look.clone(), self.masker.clone());
         let picture = spawn_blocking(move || {
-            screenshot::draw(&look.screen, look.status.facts.cols?, &masker)
+            screenshot::draw(&look.screen(), look.status.facts.cols?, &masker)
         })
         .await?;
         let mut card = self.card_of(session, t!("screen.title"));
@@ -163,7 +163,7 @@ impl Desk {
                 );
             }
             None => {
-                card.body = self.masker.mask(&crate::engine::picture(&session.look.screen));
+                card.body = self.masker.mask(&crate::engine::picture(&session.look.screen()));
                 card.notes.push(t!("screen.no_fonts").into());
             }
         }

@@ -1,0 +1,73 @@
+//! What is stored of an ask, and of each answer to it.
+
+use bots::Card;
+
+use super::{Actor, Channel, Look, PaneId};
+use crate::secrets::Masker;
+
+/// An ask as it is stored. Its text is masked.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Record {
+    pub pane: PaneId,
+    pub folder: String,
+    pub channel: Channel,
+    pub stage: Stored,
+    /// Of the whole screen, to know it again after a restart.
+    pub digest: String,
+    pub card: Card,
+    pub opened_at: i64,
+    pub decision: Option<Decision>,
+    /// Someone is at the keyboard, so the chats do not get it yet.
+    pub is_held: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, sqlx::Type)]
+#[sqlx(rename_all = "lowercase")]
+pub enum Stored {
+    Open,
+    /// Its buttons are void until the screen has settled.
+    Paused,
+    Delivering,
+    /// A key of the fallback card was taken, and the card says so.
+    Pressed,
+    Closed,
+}
+
+/// One person's answer, and how far it got.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Decision {
+    /// The card's id that it used up.
+    pub id: String,
+    pub actor: Actor,
+    pub answer: String,
+    /// The inputs so far. The last may only be intended. Pasted text is left out.
+    pub keys: Vec<String>,
+    pub verdict: Option<Verdict>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Verdict {
+    pub is_done: bool,
+    /// A fixed name for the outcome.
+    pub name: &'static str,
+    /// The same for a person.
+    pub text: String,
+}
+
+impl Record {
+    /// Of something that never had an open card. Only the audit trail shows it.
+    pub fn closed(card: Card, look: &Look, channel: Channel, now: i64, masker: &Masker) -> Record {
+        let (pane, folder) = (look.pane.clone(), masker.mask(&look.status.folder));
+        Record {
+            pane,
+            folder,
+            channel,
+            stage: Stored::Closed,
+            digest: String::new(),
+            card,
+            opened_at: now,
+            decision: None,
+            is_held: false,
+        }
+    }
+}
