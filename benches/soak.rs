@@ -159,7 +159,7 @@ fn main() {
     let mut world = World::new();
     let chats = [world.add(Service::Discord), world.add(Service::Telegram)];
     world.config =
-        world.config.replace("allow = [42]", &format!("allow = {:?}", USERS.collect::<Vec<_>>()));
+        world.config.replace("[42]", &format!("{:?}", USERS.chain([42]).collect::<Vec<_>>()));
     world.env.push(("PANETAP_LOG", "warn".into()));
     let panes = (0..PANES)
         .map(|pane| world.tmux.spawn(&["new-session"], &script(pane * PROMPTS_A_PANE)))

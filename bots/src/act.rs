@@ -75,6 +75,8 @@ pub struct Message {
     pub thread: Option<Thread>,
     /// The message that it replies to.
     pub reply_to: Option<MessageRef>,
+    /// Whether that chat is its sender's own with the bot.
+    pub is_direct: bool,
     /// Whether it is for the bot wherever it stands: a direct message, a mention or a command.
     pub is_addressed: bool,
     /// When the service got it, in seconds since 1970.

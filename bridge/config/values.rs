@@ -30,7 +30,7 @@ pub struct Token(pub Option<SecretString>);
 #[serde(try_from = "String")]
 pub struct ApiUrl(pub Url);
 
-#[derive(Clone, Copy, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Deserialize)]
 #[serde(try_from = "String")]
 pub struct Listen(pub SocketAddr);
 

@@ -1,6 +1,7 @@
 //! Starts a run's supervisor in a new tmux session.
 
 use std::ffi::OsString;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
@@ -67,5 +68,10 @@ pub fn session_name(plan: &Plan, folder: &Folder) -> String {
 
 pub fn own_binary() -> Result<OsString> {
     // Linux adds this once an upgrade has replaced the file.
-    Ok(std::env::current_exe()?.to_string_lossy().trim_end_matches(" (deleted)").into())
+    let file =
+        PathBuf::from(std::env::current_exe()?.to_string_lossy().trim_end_matches(" (deleted)"));
+    // A package manager's link outlasts the folder of each version.
+    let link = crate::programs::find("panetap")
+        .filter(|link| link.canonicalize().is_ok_and(|target| target == file));
+    Ok(link.unwrap_or(file).into())
 }

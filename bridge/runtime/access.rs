@@ -12,9 +12,10 @@ use tokio::sync::watch;
 
 use super::pairing::Pairing;
 use super::say;
+use crate::config::Chat;
 use crate::engine::PAGE;
 use crate::scope::Scope;
-use crate::store::Store;
+use crate::store::{Pairings, Store};
 
 const EVENTS_AT_ONCE: NonZeroU32 = NonZeroU32::new(100).unwrap();
 const TIME_AN_EVENT: Duration = Duration::from_millis(200);
@@ -40,23 +41,26 @@ impl Access {
         chat: Option<i64>,
         store: Store,
     ) -> Result<Self> {
-        let paired = store.pairings(service).await?;
-        for (user, _) in &paired {
+        // From here on the configuration speaks for them, also once it no longer names them.
+        for (user, _) in &allow {
+            store.unpair(service, *user).await?;
+        }
+        let Pairings { users: paired, chat: paired_chat } = store.pairings(service).await?;
+        for user in &paired {
             tracing::info!("{service}: user {user} is paired; `panetap unpair` undoes that");
         }
-        let mut scopes: BTreeMap<i64, Scope> =
-            paired.iter().map(|(user, _)| (*user, Scope::default())).collect();
-        let mut users: Vec<i64> = allow.iter().map(|(user, _)| *user).collect();
-        users.extend(
-            paired
-                .iter()
-                .map(|(user, _)| *user)
-                .filter(|user| allow.iter().all(|(own, _)| own != user)),
-        );
-        scopes.extend(allow);
+        let mut users: Vec<i64> =
+            allow.iter().map(|(user, _)| user).chain(&paired).copied().collect();
+        let scopes: BTreeMap<i64, Scope> =
+            paired.into_iter().map(|user| (user, Scope::default())).chain(allow).collect();
         // Without a chat, the first user gets every card.
         users.sort_by_key(|user| scopes[user] != Scope::default());
-        let mut chat = chat.or(paired.last().map(|(_, chat)| *chat));
+        let mut chat = chat.or(paired_chat);
+        if let Some(stranger) = chat.take_if(|chat| is_strangers_chat(service, *chat, &users)) {
+            tracing::warn!(
+                "{service}: chat {stranger} is that of a user who is not allowed, and gets no card"
+            );
+        }
         if let Some(old) = chat {
             chat = store
                 .setting(&moved_from(service, old))
@@ -105,7 +109,9 @@ impl Access {
         }
         match act {
             _ if is_allowed => Ok(self.scopes.get(&person.id).cloned().unwrap_or_default()),
-            Act::Say(message) => Err(self.try_code(person, &message.text, message.chat).await),
+            Act::Say(message) => Err(self
+                .try_code(person, &message.text, (!message.is_direct).then_some(message.chat))
+                .await),
             _ => Err(Some(t!("refusal.stranger").into())),
         }
     }
@@ -128,7 +134,7 @@ impl Access {
             .instructions(&service, self.start_link.as_deref()));
     }
 
-    async fn try_code(&mut self, person: &Person, text: &str, chat: i64) -> Option<String> {
+    async fn try_code(&mut self, person: &Person, text: &str, chat: Option<i64>) -> Option<String> {
         self.offer_code();
         if !self.pairing.as_mut()?.accepts(text) {
             self.offer_code();
@@ -140,7 +146,7 @@ impl Access {
         self.pairing = None;
         self.audience.send_modify(|audience| {
             audience.users.push(person.id);
-            audience.chat.get_or_insert(chat);
+            audience.chat = audience.chat.or(chat);
         });
         say(&format!("Paired with {} (user id {})", bots::visible(&person.name), person.id));
         Some(t!("pairing.done").into())
@@ -150,4 +156,9 @@ impl Access {
 /// The name of the setting that holds a chat's new id.
 pub fn moved_from(service: &str, chat: i64) -> String {
     format!("{service}.moved.{chat}")
+}
+
+/// On Telegram, a person's chat with a bot has their own id, and a group's is negative.
+pub fn is_strangers_chat(service: &str, chat: i64, users: &[i64]) -> bool {
+    service == Chat::Telegram.name() && chat > 0 && !users.is_empty() && !users.contains(&chat)
 }

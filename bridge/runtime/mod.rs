@@ -20,6 +20,7 @@ use std::net::{Ipv4Addr, SocketAddr};
 use std::sync::Arc;
 
 use access::Access;
+pub use access::is_strangers_chat;
 use agents::Agents;
 use anyhow::{Context, Result};
 use bots::Web;
@@ -34,7 +35,6 @@ pub use reload::serve;
 use rust_i18n::t;
 use service::Service;
 use tokio::net::TcpListener;
-use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::mpsc;
 use turns::Turns;
 
@@ -63,12 +63,14 @@ pub fn block_on<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
 }
 
 /// Watches and serves. Gives the configuration to go on with, or `None` after a signal to stop.
-async fn run(config: Arc<Config>, files: &mut reload::Watch) -> Result<Option<Config>> {
+async fn run(
+    config: Arc<Config>,
+    files: &mut reload::Watch,
+    stop: &mut reload::Stop,
+) -> Result<Option<Config>> {
     tmux::check_installed()?;
     let profiles = Arc::new(config.profiles()?);
     let store = Store::open(&config.state_dir()?).await?;
-    let (mut terminate, mut interrupt) =
-        (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
     let (events, from_tmux) = mpsc::channel(QUEUED_EVENTS);
     let (calls, from_people) = mpsc::channel(QUEUED_EVENTS);
     let (errands, to_desk) = mpsc::channel(QUEUED_EVENTS);
@@ -77,7 +79,10 @@ async fn run(config: Arc<Config>, files: &mut reload::Watch) -> Result<Option<Co
     let made = [
         chat(config.bot(Chat::Telegram), &store).await,
         chat(config.bot(Chat::Discord), &store).await,
-        page(&config, &store, &inlets.health).await.map(Some),
+        match page(&config, &store, &inlets.health).await {
+            Err(error) if files.has_moved_page => return Err(error),
+            page => page.map(Some),
+        },
     ];
     let (mut outlets, mut services) = (Outlets::default(), Vec::new());
     for service in made {
@@ -132,8 +137,7 @@ async fn run(config: Arc<Config>, files: &mut reload::Watch) -> Result<Option<Co
     tokio::select! {
         () = hub.run(from_tmux, from_people) => {}
         () = desk.run(to_desk) => {}
-        _ = terminate.recv() => {}
-        _ = interrupt.recv() => {}
+        () = stop.wait() => {}
         new = files.next(&config, &inlets.hub, &outlets, &store) => return Ok(Some(new)),
     }
     Ok(None)
@@ -198,13 +202,20 @@ async fn chat(bot: Bot, store: &Store) -> Result<Option<Service>> {
 }
 
 async fn page(config: &Config, store: &Store, health: &Health) -> Result<Service> {
-    let local = |port| SocketAddr::from((Ipv4Addr::LOCALHOST, port));
-    let listener = match (config.web.listen, local(DEFAULT_PORT)) {
-        (Some(listen), _) => TcpListener::bind(listen.0).await,
-        (None, default) => TcpListener::bind(&[default, local(0)][..]).await,
+    let wanted =
+        config.web.listen.map_or((Ipv4Addr::LOCALHOST, DEFAULT_PORT).into(), |listen| listen.0);
+    // A port that the system has picked is asked for again, so that a tab or a tunnel goes on working.
+    let last = store.setting("page.port").await?.and_then(|port| port.parse().ok()).unwrap_or(0);
+    let any = [last, 0].map(|port| SocketAddr::new(wanted.ip(), port));
+    let addresses = match config.web.listen {
+        Some(_) if wanted.port() == 0 => any.to_vec(),
+        Some(_) => vec![wanted],
+        None => [&[wanted], &any[..]].concat(),
     };
+    let listener = TcpListener::bind(&addresses[..]).await;
     let listener =
         listener.context("the local page is off: choose another `listen` under [web]")?;
+    store.set("page.port", &listener.local_addr()?.port().to_string()).await?;
     // Kept, so that a phone's bookmark outlives a restart.
     let secret = store.setting("page.secret").await?;
     let secret = secret.unwrap_or_else(|| Alphanumeric.sample_string(&mut rand::rng(), 24));

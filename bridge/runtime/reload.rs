@@ -7,6 +7,7 @@ use std::time::Duration;
 use anyhow::Result;
 use bots::Card;
 use rust_i18n::t;
+use tokio::signal::unix::{Signal, SignalKind, signal};
 
 use super::hub::{Call, Line};
 use super::outlets::Outlets;
@@ -25,20 +26,40 @@ pub(super) struct Watch {
     known: Vec<Option<String>>,
     /// Why the last start has failed.
     fault: Option<anyhow::Error>,
+    /// By the last change. A page that cannot follow is then a fault of that change.
+    pub has_moved_page: bool,
+}
+
+/// It outlasts each run, so that a signal between two is not lost.
+pub(super) struct Stop([Signal; 2]);
+
+impl Stop {
+    pub async fn wait(&mut self) {
+        let [terminate, interrupt] = &mut self.0;
+        tokio::select! {
+            _ = terminate.recv() => {}
+            _ = interrupt.recv() => {}
+        }
+    }
 }
 
 /// Until a signal asks it to stop.
 pub fn serve(config: Config) -> Result<()> {
     give_back_large_blocks();
     config.check()?;
-    let mut watch = Watch { known: contents(&config), fault: None };
+    let mut watch = Watch { known: contents(&config), fault: None, has_moved_page: false };
+    let mut stop = block_on(async {
+        Ok(Stop([signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?]))
+    })?;
     let (mut config, mut before) = (Arc::new(config), None);
     loop {
         rust_i18n::set_locale(config.language.code());
         // Each run has a runtime of its own, which takes its tasks and connections with it.
-        match (block_on(run(config.clone(), &mut watch)), before.take()) {
+        match (block_on(run(config.clone(), &mut watch, &mut stop)), before.take()) {
             (Ok(Some(new)), _) => before = Some(std::mem::replace(&mut config, Arc::new(new))),
-            (Err(error), Some(old)) => (config, watch.fault) = (old, Some(error)),
+            (Err(error), Some(old)) => {
+                (config, watch.fault, watch.has_moved_page) = (old, Some(error), false)
+            }
             (end, _) => return end.map(drop),
         }
     }
@@ -83,6 +104,7 @@ impl Watch {
                 Ok(new) => {
                     tracing::info!("the configuration has changed, and is reloaded");
                     _ = tokio::time::timeout(PATIENCE, until_at_rest(hub)).await;
+                    self.has_moved_page = new.web.listen != config.web.listen;
                     return new;
                 }
                 Err(error) => self.fault = Some(error),

@@ -4,6 +4,7 @@ mod audit;
 mod chats;
 mod grants;
 mod jobs;
+mod pairings;
 mod turns;
 
 use std::collections::BTreeMap;
@@ -15,6 +16,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 pub use jobs::JobState;
+pub use pairings::Pairings;
 use sqlx::SqlitePool;
 use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, SqliteSynchronous};
 pub use turns::Which;
@@ -171,23 +173,6 @@ impl Store {
         rows.iter()
             .map(|(pane, memory)| Ok((serde_json::from_str(pane)?, serde_json::from_str(memory)?)))
             .collect()
-    }
-
-    /// Each paired user and their chat, oldest first.
-    pub async fn pairings(&self, service: &str) -> Result<Vec<(i64, i64)>> {
-        let query =
-            sqlx::query_as("SELECT user, chat FROM pairings WHERE service = ? ORDER BY rowid");
-        Ok(query.bind(service).fetch_all(&self.pool).await?)
-    }
-
-    pub async fn pair(&self, service: &str, user: i64, chat: i64) -> Result<()> {
-        let query = sqlx::query("INSERT OR REPLACE INTO pairings VALUES (?, ?, ?)");
-        query.bind(service).bind(user).bind(chat).execute(&self.pool).await?;
-        Ok(())
-    }
-
-    pub async fn unpair_all(&self) -> Result<u64> {
-        Ok(sqlx::query("DELETE FROM pairings").execute(&self.pool).await?.rows_affected())
     }
 
     pub async fn setting(&self, name: &str) -> Result<Option<String>> {

@@ -37,11 +37,12 @@ pub(super) async fn press(server: &Server, Press { look, input }: &Press) -> Pre
     }
 }
 
-/// Ends the pane, if it is still that one.
-pub(super) async fn close(server: &Server, pane: &PaneId) {
+/// Ends the pane, if it is still that one. `now` is by the server's clock.
+pub(super) async fn close(server: &Server, pane: &PaneId, now: i64) {
+    let deadline = now + VALID_SECONDS;
     let PaneId { server_pid, server_started, number, pid, .. } = pane;
     let is_same = format!(
-        "#{{==:#{{pid}}/#{{start_time}}/#{{pane_pid}},{server_pid}/{server_started}/{pid}}}"
+        "#{{==:#{{pid}}/#{{start_time}}/#{{pane_pid}}/#{{e|<=:#{{{CLOCK}}},{deadline}}},{server_pid}/{server_started}/{pid}/1}}"
     );
     _ = server
         .run(&format!("if-shell -F -t %{number} {} {{ kill-pane -t %{number} }}", quote(&is_same)))

@@ -103,8 +103,15 @@ impl Server {
 
     /// Unlike an argument, text that comes this way shows in no process list and no log.
     pub async fn load_buffer(&self, name: &str, text: &str) -> Result<(), Fault> {
-        let (_, errors) = self.call(&["load-buffer", "-b", name, "-"], text.as_bytes()).await?;
-        if errors.is_empty() { Ok(()) } else { Err(fault(&errors)) }
+        // A host's login may print errors of its own.
+        let done = nonce();
+        let (output, errors) = self
+            .call(
+                &["load-buffer", "-b", name, "-", ";", "display-message", "-p", &done],
+                text.as_bytes(),
+            )
+            .await?;
+        if output.contains(&done) { Ok(()) } else { Err(fault(&errors)) }
     }
 
     async fn call(&self, arguments: &[&str], input: &[u8]) -> Result<(String, String), Fault> {

@@ -51,17 +51,19 @@ impl Tracked {
 
     /// A program can start to read, or stop, without drawing anything. The longer a pane has stood
     /// still, the less often that is checked; `tick` counts seconds, so that panes share their turns.
-    pub fn check_tty(&mut self, tick: u64, probe: &Probe) {
-        let Some(Last { look, tty, taken, .. }) =
-            self.last.as_ref().filter(|last| last.look.reading.state != State::Idle)
-        else {
-            return;
-        };
+    pub fn tty_to_check(&self, tick: u64) -> Option<&str> {
+        let Last { tty, taken, .. } =
+            self.last.as_ref().filter(|last| last.look.reading.state != State::Idle)?;
         let every = [(10, 1), (60, 4)]
             .into_iter()
             .find(|(age, _)| taken.elapsed() < Duration::from_secs(*age))
             .map_or(16, |(_, every)| every);
-        self.is_stale |=
-            tick.is_multiple_of(every) && probe.tty(tty, look.pane.pid) != look.status.facts.tty;
+        tick.is_multiple_of(every).then_some(tty)
+    }
+
+    pub fn check_tty(&mut self, probe: &Probe) {
+        self.is_stale |= self.last.as_ref().is_some_and(|Last { look, tty, .. }| {
+            probe.tty(tty, look.pane.pid) != look.status.facts.tty
+        });
     }
 }

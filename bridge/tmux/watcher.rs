@@ -11,12 +11,12 @@ use pane_parser::Profiles;
 use tokio::sync::mpsc;
 use tokio::time::{Instant, sleep_until};
 
+use super::guard;
 use super::meter::Meter;
 use super::query::{Capture, Entry, Query};
 use super::read::{Read, capture_all, read_whole};
 use super::server::{Fault, Server};
 use super::tracked::Tracked;
-use super::{Probe, guard};
 use crate::clock;
 use crate::config::Exclude;
 use crate::engine::{Event, PaneId, Press};
@@ -120,7 +120,14 @@ impl Watcher {
                 Vec::new()
             }
             Order::Close(pane) => {
-                guard::close(&self.server, &pane).await;
+                // The steady clock may have slept since the last look, so the server is asked for its own.
+                let is_watched = self.panes.contains_key(&pane);
+                if is_watched
+                    && let Ok([capture]) =
+                        capture_all(&self.server, &[pane.number], 0).await.as_deref()
+                {
+                    guard::close(&self.server, &pane, capture.clock).await;
+                }
                 self.sweep_now();
                 Vec::new()
             }
@@ -196,9 +203,16 @@ impl Watcher {
                 self.last_sweep = Some((reading, Instant::now()));
             }
         }
-        if self.server.id.host.is_none() && self.tty_checks.1.elapsed() >= TTY_CHECK {
-            let (tick, probe) = (self.tty_checks.0 + 1, Probe::default());
-            self.panes.values_mut().for_each(|pane| pane.check_tty(tick, &probe));
+        if self.tty_checks.1.elapsed() >= TTY_CHECK {
+            let tick = self.tty_checks.0 + 1;
+            let probe = self
+                .server
+                .probe(self.panes.values().filter_map(|pane| pane.tty_to_check(tick)).collect())
+                .await?;
+            self.panes
+                .values_mut()
+                .filter(|pane| pane.tty_to_check(tick).is_some())
+                .for_each(|pane| pane.check_tty(&probe));
             self.tty_checks = (tick, Instant::now());
         }
         // Counted from the end of this one, so that rounds never pile up.

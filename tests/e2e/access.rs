@@ -86,3 +86,21 @@ fn a_flood_of_taps_is_refused_and_a_strangers_costs_the_owner_nothing() {
     }
     chat.notice("Too many taps");
 }
+
+#[test]
+fn whoever_is_taken_out_of_allow_is_out_though_once_paired_and_gets_no_card() {
+    let (mut world, chat, code) = unpaired(Service::Telegram);
+    chat.tell(&code);
+    chat.notice("Paired");
+    for allow in ["[7, { id = 42, can = 'view' }]", "[7]"] {
+        world.crash();
+        world.config = format!("{}chat = 42\nallow = {allow}", chat.unpaired_config());
+        world.restart(&chat);
+    }
+    let pane = world.confirm("Deploy?");
+    let card = chat.card("Deploy?");
+    chat.tap(&card, "Yes");
+    chat.notice("not allowed");
+    chat.tap_as(7, &card, card.data("No"));
+    assert_eq!((card.chat, pane.result().as_str()), (7, "n"));
+}

@@ -18,7 +18,7 @@ fn an_open_card_survives_a_crash_without_a_duplicate(service: Service) {
     world.restart(&chat);
     chat.tap(&card, "Yes");
     chat.closed(&card, "Answered: Yes");
-    assert_eq!((pane.result().as_str(), chat.messages().len()), ("y", 2));
+    assert_eq!((pane.result().as_str(), chat.messages().len()), ("y", 1));
 }
 
 #[test]

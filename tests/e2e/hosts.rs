@@ -47,7 +47,7 @@ fn every_kind_of_prompt_is_answered_on_its_own_host_over_one_connection() {
     let awkward = "it's `id` $(id) \"$HOME\" \\n 한글;";
     let pane = build.ask(r#"read -r -n 1 -p "It's \$(one) \`key\`? [y/n] " a; echo; echo "got=[$a]"
         read -r -p 'Enter a name: ' a; echo "got=[$a]"; echo 'Which colour?'; select a in red green; do echo "got=[$a]"; break; done
-        read -r -s -p 'Password: ' a; echo; echo "got=[$a]""#);
+        printf 'Password: '; sleep 3; read -r -s a; echo; echo "got=[$a]""#);
     chat.tap(&chat.card("$(one) `key`?"), "No");
     chat.reply(&chat.card("Enter a name"), awkward);
     chat.tap(&chat.card("Which colour?"), "green");
@@ -113,6 +113,19 @@ fn an_answer_that_is_cut_off_in_the_middle_is_unconfirmed_and_never_sent_again()
     std::fs::remove_file(&build.cut).unwrap();
     chat.tap(&chat.card("Go?"), "No");
     assert_eq!(pane.result(), "y|n");
+}
+
+#[test]
+fn a_close_that_is_held_up_is_void() {
+    let Some((world, chat, [build])) = start(Service::Telegram, ["build"]) else { return };
+    let pane = build.ask(&confirm("Keep?"));
+    chat.reply(&chat.card("Keep?"), "/close");
+    world.write_script("build-tmux", r#"commands=$(cat)
+case $commands in *kill-pane*) sleep 7; printf '%s\n' "$commands" | tmux "$@"; touch ~/late;; *) printf '%s\n' "$commands" | tmux "$@";; esac"#);
+    chat.tap(&chat.card("Close this session?"), "Close");
+    chat.notice("still there");
+    wait_until("the late command", || world.path("late").exists());
+    assert!(pane.screen().contains("Keep?"));
 }
 
 #[test]

@@ -20,10 +20,11 @@ fn mode(world: &World, file: &str) -> u32 {
 fn setup_leads_from_an_empty_home_to_an_answered_prompt(service: Service) {
     let (mut world, chat) = (World::new(), Chat::start(service));
     world.write(".claude/settings.json", "{}");
+    world.write_script("own/systemctl", "true");
     let terminal = world.tmux.spawn(
         &["new-session", "-x", "200", "-y", "60"],
         &format!(
-            "'{BINARY}' setup --api-url http://{}; echo status $?; exec sleep 600",
+            "PATH=~/own:$PATH '{BINARY}' setup --api-url http://{}; echo status $?; exec sleep 600",
             chat.address
         ),
     );
@@ -52,6 +53,7 @@ fn setup_leads_from_an_empty_home_to_an_answered_prompt(service: Service) {
 
     chat.say(STRANGER, "AAAAAAAAAA", None, unix_time());
     chat.notice("pairing code");
+    world.write(CONFIG, "[exclude]\nsessions = ['meanwhile']\n");
     chat.tell(&code);
     let card = chat.card("test card");
     chat.tap(&card, "It works");
@@ -65,6 +67,11 @@ fn setup_leads_from_an_empty_home_to_an_answered_prompt(service: Service) {
     assert_eq!(
         (mode(&world, CONFIG), world.read(CONFIG).contains("allow = [42] # the user ids")),
         (0o600, true)
+    );
+
+    assert!(
+        world.read(CONFIG).contains("meanwhile")
+            && !world.read(CONFIG).contains("where the cards go")
     );
 
     // As from a shell in that tmux server.
@@ -120,6 +127,28 @@ fn without_a_terminal_setup_takes_flags_and_keeps_what_is_there() {
     }
     world.output(&flags);
     assert_eq!((world.read(CONFIG), mode(&world, CONFIG)), (written, 0o600));
+
+    for old in [
+        "telegram = { threads = false }\nlanguage = 'en'",
+        "telegram.threads = false",
+        "[[telegram.allow]]\nid = 7\ncan = 'view'",
+    ] {
+        world.write(CONFIG, old);
+        world.output(&flags);
+        let keys: toml::Table = world.read(CONFIG).parse().unwrap();
+        assert!(
+            keys["telegram"]["allow"].to_string().contains("42")
+                && keys["language"].as_str() == Some("ko"),
+            "{keys}"
+        );
+    }
+    std::fs::remove_file(world.path(CONFIG)).unwrap();
+    chat.state().telegram.is_blocked = true;
+    assert!(failure(&world, &flags).contains("press Start"));
+    assert!(
+        world.read(CONFIG).contains(chat.token())
+            && world.read(CONFIG).contains("# where /new may")
+    );
 }
 
 #[test]
@@ -151,12 +180,19 @@ fn a_changed_configuration_is_reloaded_and_a_broken_one_leaves_the_old_in_force(
     chat.message(&["The old one stays in force", "cannot use the state folder"]);
     reloads(&world, 2);
 
-    world.write(CONFIG, sound.replace("allow = [42]", "allow = [7]"));
+    world.write(CONFIG, sound.replace("127.0.0.1:0", &chat.address.to_string()));
+    chat.message(&["The old one stays in force", "another `listen`"]);
     reloads(&world, 3);
+    assert_eq!(world.read("log").matches(&world.wait_for_log("Local page: ")).count(), 4);
+
+    world.write(CONFIG, sound.replace("allow = [42]", "allow = [7]"));
+    reloads(&world, 4);
     chat.tap(&card, "Yes");
     chat.notice("not allowed");
     chat.tap_as(7, &card, card.data("No"));
     assert_eq!(pane.result(), "n");
+    crate::support::world::signal(world.pid(), rustix::process::Signal::TERM);
+    wait_until("the bridge to stop", || !world.run(&["list"]).status.success());
 }
 
 #[test]

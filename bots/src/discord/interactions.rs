@@ -95,6 +95,7 @@ impl Handler {
             chat: message.channel_id.get() as i64,
             thread: Some(Thread(message.channel_id.to_string())),
             reply_to: replied_to.map(|(channel, id)| MessageRef::new(channel, id)),
+            is_direct: message.guild_id.is_none(),
             is_addressed: message.guild_id.is_none() || after_mention.is_some() || is_reply_to_bot,
             sent_at: message.timestamp.unix_timestamp(),
         }
@@ -152,6 +153,7 @@ impl Handler {
             text: format!("/{} {name}", command.data.name),
             chat: command.channel_id.get() as i64,
             thread: Some(Thread(command.channel_id.to_string())),
+            is_direct: command.guild_id.is_none(),
             is_addressed: true,
             // It has just been acknowledged, so it is under three seconds old.
             sent_at: serenity::all::Timestamp::now().unix_timestamp(),

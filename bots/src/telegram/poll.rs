@@ -167,6 +167,7 @@ fn read(message: &Message, me: &User) -> Option<act::Message> {
         chat: message.chat.id.0,
         thread: topic_of(message).map(|topic| thread(message.chat.id, topic)),
         reply_to: reply_to.map(|to| MessageRef::new(to.chat.id, to.id)),
+        is_direct: message.chat.is_private(),
         is_addressed: message.chat.is_private() || is_reply_to_bot || command.is_some(),
         sent_at: message.date.timestamp(),
     })

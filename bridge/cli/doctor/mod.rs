@@ -14,10 +14,10 @@ use crate::agents::hook::Agent;
 use crate::agents::install;
 use crate::config::{Bot, Chat, Config};
 use crate::runtime::health::Report;
-use crate::runtime::{control, say};
+use crate::runtime::{control, is_strangers_chat, say};
 use crate::screenshot;
 use crate::secrets::Masker;
-use crate::store::{DATABASE, Store};
+use crate::store::{DATABASE, Pairings, Store};
 use crate::tmux::{self, Fault, Server};
 
 enum Finding {
@@ -174,25 +174,12 @@ async fn check_chat(
     };
     let paired = match store {
         Some(store) => store.pairings(bot.service.name()).await?,
-        None => Vec::new(),
+        None => Pairings::default(),
     };
-    let users = bot
-        .allow
-        .iter()
-        .map(|(user, _)| *user)
-        .chain(paired.iter().map(|(user, _)| *user))
-        .collect();
-    let audience = Audience {
-        users,
-        chat: bot.chat.or(paired.last().map(|(_, chat)| *chat)),
-        ..Audience::default()
-    };
-    let mut found = connector.inspect(&audience).await.map_err(|failure| match failure {
-        bots::Failure::Temporary(cause) => {
-            anyhow::anyhow!("{cause}: check this machine's network, and `api_url` if it is set")
-        }
-        other => other.into(),
-    })?;
+    let users =
+        bot.allow.iter().map(|(user, _)| *user).chain(paired.users.iter().copied()).collect();
+    let audience = Audience { users, chat: bot.chat.or(paired.chat), ..Audience::default() };
+    let mut found = connector.inspect(&audience).await.map_err(with_fix)?;
     // A running bridge is a poller itself, and knows of any other.
     let deafness = match bridge {
         _ if !found.faults.is_empty() => None,
@@ -200,6 +187,14 @@ async fn check_chat(
         None => connector.find_rival().await.err().map(|failure| failure.to_string()),
     };
     found.faults.extend(deafness);
+    let stranger =
+        audience.chat.filter(|chat| is_strangers_chat(bot.service.name(), *chat, &audience.users));
+    found.faults.extend(stranger.map(|chat| {
+        format!("`chat` is that of user {chat}, who is not in `allow`: change either")
+    }));
+    found.hints.extend(paired.users.iter().map(|user| {
+        format!("user {user} is paired, and may do everything; `panetap unpair` undoes that")
+    }));
     found.faults.extend(
         audience
             .users
@@ -212,6 +207,15 @@ async fn check_chat(
         .chain(found.faults.into_iter().map(Finding::Fault))
         .chain(found.hints.into_iter().map(Finding::Note))
         .collect())
+}
+
+pub(super) fn with_fix(failure: bots::Failure) -> anyhow::Error {
+    match failure {
+        bots::Failure::Temporary(cause) => {
+            anyhow::anyhow!("{cause}: check this machine's network, and `api_url` if it is set")
+        }
+        other => other.into(),
+    }
 }
 
 fn check_hooks(agent: Agent) -> Result<Finding> {

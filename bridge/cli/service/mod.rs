@@ -69,11 +69,7 @@ pub async fn install(config: &Config) -> Result<String> {
         OWN.is_active() || control::health(&state_dir).await.is_none(),
         "a panetap that was started by hand is running: stop it first"
     );
-    if let Manager::Systemd = OWN {
-        systemctl(&["show-environment"]).context(
-            "systemd runs no services for you here; start `panetap` by hand, as in a tmux window",
-        )?;
-    }
+    check_manager()?;
     std::os::unix::fs::DirBuilderExt::mode(std::fs::DirBuilder::new().recursive(true), 0o700)
         .create(&state_dir)?;
     settings_file::replace(&file, &OWN.write_out(config)?, None)?;
@@ -92,6 +88,14 @@ pub async fn install(config: &Config) -> Result<String> {
         }
         Manager::Launchd => String::new(),
     })
+}
+
+pub fn check_manager() -> Result<()> {
+    match OWN {
+        Manager::Systemd => systemctl(&["show-environment"])
+            .context("systemd runs no services for you here, so start `panetap` by hand"),
+        Manager::Launchd => Ok(()),
+    }
 }
 
 fn uninstall() -> Result<String> {

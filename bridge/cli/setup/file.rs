@@ -1,8 +1,8 @@
 //! Edits the configuration file, and keeps all else in it.
 
-use std::path::PathBuf;
+use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use bots::Audience;
 use secrecy::ExposeSecret;
 use toml_edit::{Array, DocumentMut, Item, Table, Value, value};
@@ -21,77 +21,71 @@ roots = [] # where /new may start agents, as in ["~/src"]
 folders = [] # panes in these are never read, as in ["~/private"]
 "#;
 
-pub(super) struct File {
-    path: PathBuf,
-    document: DocumentMut,
+/// What setup has to write. The file is read only when that is done, since a person may edit it
+/// while setup waits.
+#[derive(Default)]
+pub(super) struct Edits {
+    pub language: Option<String>,
+    pub bot: Option<(Bot, Audience)>,
 }
 
-impl File {
-    /// One with a fault is refused, and not written over.
-    pub fn open(path: PathBuf) -> Result<Self> {
-        let text = if path.exists() {
-            Config::load(Some(&path)).and_then(|_| read_text(&path))?
-        } else {
-            NEW.into()
-        };
-        Ok(File { document: text.parse()?, path })
-    }
+/// One with a fault is refused, and so never written over.
+pub(super) fn load(path: &Path) -> Result<Config> {
+    if path.exists() { Config::load(Some(path)) } else { Config::defaults_at(path) }
+}
 
-    /// As it was last saved.
-    pub fn load(&self) -> Result<Config> {
-        if self.path.exists() {
-            Config::load(Some(&self.path))
-        } else {
-            Config::defaults_at(&self.path)
+impl Edits {
+    pub fn save(&self, path: &Path) -> Result<Config> {
+        let old = load(path)?;
+        let mut document: DocumentMut =
+            if path.exists() { read_text(path)? } else { NEW.into() }.parse()?;
+        if let Some(language) = &self.language {
+            set(&mut document["language"], language, "");
         }
-    }
-
-    pub fn save(&self) -> Result<Config> {
-        settings_file::replace(&self.path, &self.document.to_string(), Some(0o600))?;
-        self.load()
-    }
-
-    pub fn set_language(&mut self, language: &str) {
-        set(&mut self.document["language"], language, "");
-    }
-
-    pub fn set_bot(&mut self, bot: &Bot) {
-        let section = self.document.entry(bot.service.name()).or_insert(Table::new().into());
-        if let Some(token) = &bot.token {
-            set(
-                &mut section["token"],
-                token.expose_secret(),
-                "whoever has it can read and forge cards",
+        if let Some((bot, audience)) = &self.bot {
+            let section = &mut document[bot.service.name()];
+            // An inline table can hold no comment.
+            let mut table = std::mem::take(section).into_table().unwrap_or_default();
+            table.set_implicit(false);
+            let known = old.bot(bot.service).allow;
+            let is_new = |user: &i64| known.iter().all(|(own, _)| own != user);
+            set_bot(
+                &mut table,
+                bot,
+                audience.users.iter().copied().filter(is_new).collect(),
+                audience.chat,
             );
+            *section = table.into();
         }
-        if let Some(url) = &bot.api_url {
-            set(&mut section["api_url"], url.as_str(), "in place of the public service");
-        }
+        let text = document.to_string();
+        toml::from_str::<Config>(&text)
+            .ok()
+            .context("setup cannot edit this file: add the keys by hand")?;
+        settings_file::replace(path, &text, Some(0o600))?;
+        load(path)
     }
+}
 
-    pub fn set_audience(&mut self, chat: Chat, audience: &Audience) {
-        let section = &mut self.document[chat.name()];
-        if section.get("allow").is_none() {
-            set(&mut section["allow"], Array::new(), "the user ids that may answer");
+fn set_bot(table: &mut Table, bot: &Bot, new_users: Vec<i64>, chat: Option<i64>) {
+    if let Some(token) = &bot.token {
+        set(&mut table["token"], token.expose_secret(), "whoever has it can read and forge cards");
+    }
+    if let Some(url) = &bot.api_url {
+        set(&mut table["api_url"], url.as_str(), "in place of the public service");
+    }
+    match &mut table["allow"] {
+        Item::Value(Value::Array(users)) => users.extend(new_users),
+        Item::ArrayOfTables(users) => {
+            users.extend(new_users.into_iter().map(|id| Table::from_iter([("id", id)])))
         }
-        let known = self.load().map(|config| config.bot(chat).allow).unwrap_or_default();
-        let section = &mut self.document[chat.name()];
-        if let Some(allow) = section["allow"].as_array_mut() {
-            allow.extend(
-                audience
-                    .users
-                    .iter()
-                    .copied()
-                    .filter(|user| known.iter().all(|(own, _)| own != user)),
-            );
-        }
-        if let Some(id) = audience.chat {
-            set(
-                &mut section[if chat == Chat::Discord { "channel" } else { "chat" }],
-                id,
-                "where the cards go",
-            );
-        }
+        none => set(none, Array::from_iter(new_users), "the user ids that may answer"),
+    }
+    if let Some(id) = chat {
+        set(
+            &mut table[if bot.service == Chat::Discord { "channel" } else { "chat" }],
+            id,
+            "where the cards go",
+        );
     }
 }
 

@@ -29,8 +29,8 @@ impl Listener {
         Listener { connector, line: None }
     }
 
-    /// Gives the user, and the chat that they wrote in.
-    pub async fn pair(&mut self, service: &str) -> Result<(i64, i64)> {
+    /// Gives the user, and the group that they wrote in.
+    pub async fn pair(&mut self, service: &str) -> Result<(i64, Option<i64>)> {
         let (link, mut pairing) = (self.connect().await?, Pairing::new());
         say(&pairing.instructions(service, link.as_deref()));
         let wait = async {
@@ -51,7 +51,7 @@ impl Listener {
                 }
                 if is_right {
                     say(&format!("Paired with {} (user id {}).", visible(&person.name), person.id));
-                    return Ok((person.id, message.chat));
+                    return Ok((person.id, (!message.is_direct).then_some(message.chat)));
                 }
             }
         };

@@ -9,10 +9,11 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use bots::{Audience, Connector, Failure, Inspection, visible};
 use dialoguer::{Confirm, Password, Select};
-use file::File;
+use file::Edits;
 use handshake::Listener;
 use secrecy::SecretString;
 
+use super::doctor::with_fix;
 use super::{hook, service};
 use crate::agents::install;
 use crate::config::{ApiUrl, Bot, Chat, Config, Token, read_text};
@@ -60,17 +61,28 @@ enum Target {
 
 pub async fn run(args: Args, path: Option<&Path>) -> Result<String> {
     tmux::check_installed()?;
-    let mut file = File::open(Config::locate(path)?)?;
-    args.language.iter().for_each(|language| file.set_language(language));
-    match args.to.map_or_else(ask_target, Ok)? {
-        Target::Telegram => connect(Chat::Telegram, &args, &mut file).await?,
-        Target::Discord => connect(Chat::Discord, &args, &mut file).await?,
-        Target::Page => say(
-            "The page listens on this machine alone, so nothing leaves it. A phone needs a tunnel.",
-        ),
-    }
-    let config = file.save()?;
-    say(&format!("Saved {}, for your eyes only.", config.file.display()));
+    let file = Config::locate(path)?;
+    let (old, mut edits) =
+        (file::load(&file)?, Edits { language: args.language.clone(), bot: None });
+    let tested = match args.to.map_or_else(ask_target, Ok)? {
+        Target::Telegram => connect(Chat::Telegram, &args, &old, &mut edits).await?,
+        Target::Discord => connect(Chat::Discord, &args, &old, &mut edits).await?,
+        Target::Page => {
+            let has_bot_flag = args.token_file.is_some()
+                || args.api_url.is_some()
+                || args.chat.is_some()
+                || !args.allow.is_empty();
+            ensure!(!has_bot_flag, "the page has no token, users or chat: leave those flags out");
+            say(
+                "The page listens on this machine alone, so nothing leaves it. For a phone, put a tunnel such as\n`tailscale serve` in front of it, and add the tunnel's name to `hosts` under [web].",
+            );
+            Ok(())
+        }
+    };
+    // Only now: a running bridge takes the file up at once, and would take the tap.
+    let config = edits.save(&file)?;
+    say(&format!("Saved {}, readable by you alone.", config.file.display()));
+    tested.context("the token and the pairing are saved, but the test has failed")?;
 
     let agents = install::present();
     if agents.is_empty() {
@@ -83,24 +95,28 @@ pub async fn run(args: Args, path: Option<&Path>) -> Result<String> {
     )? {
         say(hook::change(agents, true, path)?.trim_end());
     }
-    if control::health(&config.state_dir()?).await.is_some() {
+    if args.service.is_none() && control::health(&config.state_dir()?).await.is_some() {
         return Ok("Done. The running bridge takes this up by itself.\n".into());
     }
-    if agrees(args.service, "Install a service that keeps panetap running?")? {
-        return service::install(&config)
-            .await
-            .context("the rest is set up, and `panetap` starts the bridge by hand");
+    let can_install = args.service.is_some() || service::check_manager().is_ok();
+    if can_install && agrees(args.service, "Install a service that keeps panetap running?")? {
+        return service::install(&config).await.context("all is set up but the service");
     }
     Ok("Done. `panetap` starts the bridge, and prints the address of the local page.\n".into())
 }
 
-async fn connect(chat: Chat, args: &Args, file: &mut File) -> Result<()> {
+/// The inner result is that of the test, by which time there is something to save.
+async fn connect(
+    chat: Chat,
+    args: &Args,
+    config: &Config,
+    edits: &mut Edits,
+) -> Result<Result<()>> {
     let title = chat.title();
     say(&format!(
         "{title} will see what is on the cards: questions, commands, diffs, agents' replies, the names of folders,\n\
          and the screens and files that you ask for. Known shapes of secrets are masked. Passwords stay on this machine."
     ));
-    let config = file.load()?;
     rust_i18n::set_locale(args.language.as_deref().unwrap_or(config.language.code()));
     let mut bot = config.bot(chat);
     // Two pollers would take each other's taps.
@@ -114,7 +130,6 @@ async fn connect(chat: Chat, args: &Args, file: &mut File) -> Result<()> {
     }
     let (connector, found) = check_token(&mut bot).await?;
     say(&format!("The token is that of {}.", visible(&found.name)));
-    file.set_bot(&bot);
     if let Some(link) = found.invite_link {
         say(&format!(
             "Add the bot to a server of yours, with no more permissions than it needs:\n  {link}\nThen write to it directly, or mention it in the channel that is to get the cards."
@@ -133,18 +148,17 @@ async fn connect(chat: Chat, args: &Args, file: &mut File) -> Result<()> {
             "the running bridge has this bot: send it the pairing code in its log, or stop it and run this again"
         );
         let (user, chat) = listener.pair(&title).await?;
-        (audience.users, audience.chat) = (vec![user], audience.chat.or(Some(chat)));
+        (audience.users, audience.chat) = (vec![user], audience.chat.or(chat));
     }
-    let found = connector.inspect(&audience).await?;
-    found.hints.iter().for_each(|hint| say(&format!("Note: {hint}.")));
-    let tested = match found.faults.is_empty() {
-        true => listener.test(&audience, !args.no_wait && !is_in_use).await,
-        false => Err(anyhow!(found.faults.join("; "))),
+    let test = async {
+        let found = connector.inspect(&audience).await.map_err(with_fix)?;
+        found.hints.iter().for_each(|hint| say(&format!("Note: {hint}.")));
+        ensure!(found.faults.is_empty(), found.faults.join("; "));
+        listener.test(&audience, !args.no_wait && !is_in_use).await
     };
-    // Only now: a running bridge takes the file up at once, and would take the tap.
-    file.set_audience(chat, &audience);
-    file.save()?;
-    tested.context("the token and the pairing are saved, but the test has failed")
+    let tested = test.await;
+    edits.bot = Some((bot, audience));
+    Ok(tested)
 }
 
 /// Asks until the service accepts one.
@@ -163,7 +177,7 @@ async fn check_token(bot: &mut Bot) -> Result<(std::sync::Arc<dyn Connector>, In
                 Err(Failure::Fatal(_)) if has_terminal() => {
                     say(&format!("{} has refused that token.", bot.service.title()))
                 }
-                found => return Ok((connector, found?)),
+                found => return Ok((connector, found.map_err(with_fix)?)),
             }
         }
         say(source);

@@ -106,7 +106,10 @@ PermitUserRC no\nSetEnv HOME={home} TMUX_TMPDIR={home} \"PATH={path}\"\n"));
         ]));
     }
     world.write("ssh/known", format!("test {}", world.read("ssh/host.pub")));
-    world.write(".bashrc", "printf 'Welcome, without an end of line'");
+    world.write(
+        ".bashrc",
+        "printf 'Welcome, without an end of line'; echo 'warning: setlocale' >&2",
+    );
     world.wrap("ssh", &format!("exec ssh -F {home}ssh/config \"$@\""));
     // As root, sshd needs this folder.
     _ = std::fs::create_dir("/run/sshd");

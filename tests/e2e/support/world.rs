@@ -272,7 +272,7 @@ impl World {
             r#"[ "$5" = source-file ] || exec tmux "$@"
 commands=$(cat)
 case $commands in
-*if-shell*) {before}
+*copy-mode*) {before}
   printf '%s\n' "$commands" | tmux "$@"
   {after} ;;
 *) printf '%s\n' "$commands" | tmux "$@" ;;
