@@ -38,13 +38,9 @@ const SHAPES: [&str; 19] = [
     r"(?i-u:passw(?:or)?d|secret)=['\x22]?([A-Za-z0-9][A-Za-z0-9_.@%+-]{3,})",
 ];
 
-static KNOWN: Lazy<Vec<Regex>> = Lazy::new(|| {
-    // ASCII boundaries: Korean puts no space after a word.
-    SHAPES.iter().map(|shape| pattern(&shape.replace(r"\b", r"(?-u:\b)"))).collect()
-});
+static KNOWN: Lazy<Vec<Regex>> = Lazy::new(|| SHAPES.map(shape).into());
 /// Most text holds no secret, and one search shows that.
-static ANY_KNOWN: Lazy<Regex> =
-    Lazy::new(|| pattern(&KNOWN.iter().map(Regex::as_str).collect::<Vec<_>>().join("|")));
+static ANY_KNOWN: Lazy<Regex> = Lazy::new(|| shape(&SHAPES.join("|")));
 /// A terminal breaks a long token over rows, and a dialog indents each.
 static WRAP: Lazy<Regex> = Lazy::new(|| pattern(r"[ │┃]*\n[ │┃]*"));
 /// What more likely goes on with a token than starts the next command.
@@ -64,6 +60,11 @@ static NAME: Lazy<Regex> =
 /// Whether a question asks for a secret by name.
 pub fn names_secret(question: &str) -> bool {
     NAME.is_match(question)
+}
+
+/// With ASCII boundaries: Korean puts no space after a word.
+fn shape(text: &str) -> Regex {
+    pattern(&text.replace(r"\b", r"(?-u:\b)"))
 }
 
 fn pattern(text: &str) -> Regex {

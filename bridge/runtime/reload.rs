@@ -45,7 +45,7 @@ impl Stop {
 
 /// Until a signal asks it to stop.
 pub fn serve(config: Config) -> Result<()> {
-    give_back_large_blocks();
+    keep_heap_small();
     config.check()?;
     let mut watch = Watch { known: contents(&config), fault: None, has_moved_page: false };
     let mut stop = block_on(async {
@@ -131,11 +131,12 @@ fn contents(config: &Config) -> Vec<Option<String>> {
         .collect()
 }
 
-/// By default, glibc keeps blocks as large as the largest that it has freed, such as a picture's.
-fn give_back_large_blocks() {
+/// By default, glibc keeps a heap for each thread, and blocks as large as the largest that it has
+/// freed, such as a picture's.
+fn keep_heap_small() {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    // SAFETY: this only sets a number in the allocator.
-    unsafe {
-        libc::mallopt(libc::M_MMAP_THRESHOLD, 128 * 1024)
-    };
+    for (setting, value) in [(libc::M_ARENA_MAX, 1), (libc::M_MMAP_THRESHOLD, 128 * 1024)] {
+        // SAFETY: this only sets a number in the allocator.
+        unsafe { libc::mallopt(setting, value) };
+    }
 }

@@ -211,6 +211,7 @@ async fn connect(folder: &Path) -> sqlx::Result<SqlitePool> {
         .journal_mode(SqliteJournalMode::Wal)
         // This loses nothing to a crash. A power cut ends the panes as well.
         .synchronous(SqliteSynchronous::Normal)
+        .pragma("cache_size", "-256")
         .busy_timeout(Duration::from_secs(1));
     SqlitePoolOptions::new()
         .max_connections(1)

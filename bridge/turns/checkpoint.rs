@@ -32,8 +32,8 @@ pub struct Checkpoint {
 #[derive(Default)]
 struct Found<'a> {
     checkpoint: Checkpoint,
-    /// Those in the index that are as they were.
-    unchanged: HashSet<&'a str>,
+    /// Those in the index that are untouched, and that no listing has named yet.
+    unlisted: HashSet<&'a str>,
     to_read: BTreeSet<String>,
     bytes: u64,
     files: usize,
@@ -82,13 +82,12 @@ impl Vault {
         let (index, listing) = side_by_side(read_index, || listing::list(&own));
         let index = index?;
         let [index, touched] = index.each_ref().map(|output| String::from_utf8_lossy(output));
-        let mut known: HashSet<&str> = index.split_terminator('\0').collect();
-        touched.split_terminator('\0').for_each(|path| _ = known.remove(path));
+        found.unlisted = index.split_terminator('\0').collect();
+        touched.split_terminator('\0').for_each(|path| _ = found.unlisted.remove(path));
 
-        self.sort_out("", listing?, &known, is_private, &mut found)?;
-        let is_gone =
-            |path: &&str| !found.unchanged.contains(path) && !found.to_read.contains(*path);
-        let gone: Vec<&str> = index.split_terminator('\0').filter(is_gone).collect();
+        self.sort_out("", listing?, is_private, &mut found)?;
+        let suspects = found.unlisted.iter().copied().chain(touched.split_terminator('\0'));
+        let gone: Vec<&str> = suspects.filter(|path| !found.to_read.contains(*path)).collect();
         if !gone.is_empty() {
             self.git.feed(&["update-index", "-z", "--force-remove", "--stdin"], joined(gone))?;
         }
@@ -101,13 +100,12 @@ impl Vault {
     }
 
     /// `prefix` leads to the repository that has made the listing.
-    fn sort_out<'a>(
+    fn sort_out(
         &self,
         prefix: &str,
         listing: listing::Listing,
-        known: &HashSet<&'a str>,
         is_private: &dyn Fn(&Path) -> bool,
-        found: &mut Found<'a>,
+        found: &mut Found,
     ) -> Result<()> {
         found.files += listing.files.len();
         ensure!(found.files <= MAX_FILES, t!("turn.too_many", limit = MAX_FILES).into_owned());
@@ -117,8 +115,7 @@ impl Vault {
             .extend(listing.ignored.iter().map(|path| format!("{prefix}{path}")));
         for mut name in listing.files {
             name.insert_str(0, prefix);
-            if let Some(known) = known.get(name.as_str()) {
-                found.unchanged.insert(known);
+            if found.unlisted.remove(name.as_str()) {
                 continue;
             }
             let path = self.top().join(&name);
@@ -133,7 +130,7 @@ impl Vault {
                     match listing::list(&Git::at(&path)) {
                         Ok(mut nested) => {
                             nested.ignored.push(".git".into());
-                            self.sort_out(&format!("{name}/"), nested, known, is_private, found)?
+                            self.sort_out(&format!("{name}/"), nested, is_private, found)?
                         }
                         Err(_) => _ = found.checkpoint.ignored.insert(name),
                     }

@@ -24,7 +24,12 @@ pub struct Vault {
 impl Vault {
     pub fn of(state_dir: &Path, top: &Path) -> Self {
         let path = state_dir.join(FOLDER).join(tag(&top.to_string_lossy()));
-        Vault { git: Git::at(top).with("GIT_DIR", &path).with("GIT_WORK_TREE", top), path }
+        // The index is only a cache here, and its checksum is much of the time of a checkpoint.
+        let git = Git::at(top)
+            .with("GIT_CONFIG_COUNT", "1")
+            .with("GIT_CONFIG_KEY_0", "index.skipHash")
+            .with("GIT_CONFIG_VALUE_0", "true");
+        Vault { git: git.with("GIT_DIR", &path).with("GIT_WORK_TREE", top), path }
     }
 
     pub(super) fn top(&self) -> &Path {
