@@ -137,6 +137,7 @@ byId("send").onclick = () => submit();
 byId("attach").onclick = () => picker.click();
 picker.onchange = () => submit(picker.files?.[0]).finally(() => (picker.value = ""));
 field.oninput = () => drafts.set(topic(), field.value);
+/** @param {KeyboardEvent} event */
 field.onkeydown = (event) => {
   const sends = event.ctrlKey || event.metaKey || !topic();
   if (event.key !== "Enter" || event.isComposing || !sends) return;
