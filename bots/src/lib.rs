@@ -11,6 +11,7 @@ mod card;
 mod connector;
 mod discord;
 mod fit;
+mod http;
 mod telegram;
 mod text;
 mod web;

@@ -80,6 +80,17 @@ fn a_flood_of_taps_is_refused_and_a_strangers_costs_the_owner_nothing() {
     assert_eq!(pane.result(), "n");
     wait_until("every tap to be acknowledged", || chat.state().acknowledged == 301);
     assert!(chat.state().notices.len() < 300);
+    let open_files =
+        || std::fs::read_dir(format!("/proc/{}/fd", world.pid())).map_or(0, Iterator::count);
+    // Well before idle connections would time out by themselves.
+    assert!(
+        (0..1000).any(|_| {
+            std::thread::sleep(std::time::Duration::from_millis(20));
+            open_files() < 40
+        }),
+        "{}",
+        open_files()
+    );
 
     for _ in 0..300 {
         chat.tap(&card, "No");

@@ -31,8 +31,7 @@ pub(super) struct Rest {
 
 impl Rest {
     pub fn new(token: SecretString, api_url: Option<Url>) -> Result<Self, Failure> {
-        let client = reqwest::Client::builder().timeout(REQUEST_TIMEOUT).build();
-        let client = client.map_err(|error| Failure::Fatal(error.to_string()))?;
+        let client = crate::http::client(REQUEST_TIMEOUT)?;
         Ok(Rest { http: build_http(&client, &token, api_url.as_ref()), client, token, api_url })
     }
 

@@ -88,8 +88,7 @@ impl Telegram {
         api_url: Option<Url>,
         commands: Vec<Command>,
     ) -> Result<Self, Failure> {
-        let client = reqwest::Client::builder().timeout(REQUEST_TIMEOUT).build();
-        let client = client.map_err(|error| Failure::Fatal(error.to_string()))?;
+        let client = crate::http::client(REQUEST_TIMEOUT)?;
         let bot = Bot::with_client(token.expose_secret(), client);
         let bot = match api_url {
             Some(url) => bot.set_api_url(url),
