@@ -89,7 +89,8 @@ impl InputBox {
         let lines: Vec<Line> = rows.clone().map(within).collect();
         let typed = lines.iter().map(|line| line.text).collect::<Vec<_>>().join("\n");
 
-        let cursor = facts.cursor.map(|(x, y)| (x, y + facts.scrollback.unwrap_or(0)));
+        let cursor =
+            facts.cursor.map(|(x, y)| (x, y.saturating_add(facts.scrollback.unwrap_or(0))));
         // With the cursor elsewhere, so is the keyboard.
         if cursor.is_some_and(|(_, row)| !rows.contains(&row)) {
             return None;
