@@ -117,7 +117,10 @@ fn codex_and_gemini_report_a_whole_command_that_keys_then_answer() {
         let before = if program == "codex" { trust_hooks(&chat) } else { 0 };
         world.wait_for_state(&agent.pane, "idle");
         agent.play("shell_huge");
-        let card = chat.card(allow);
+        // Gemini does not wait for its hook, whose report may then come as an edit of the card.
+        let card = chat.once(&chat.card(allow), "the report", |card| {
+            card.is_open() && !card.text.contains("is hidden")
+        });
         let whole = format!("{}{}", card.text, card.file.clone().unwrap_or_default());
         assert!(
             (1..=60).all(|number| whole.contains(&format!("\"line {number}\" >> huge.txt\n")))
