@@ -4,7 +4,7 @@ mod review;
 
 use std::fmt;
 
-use bots::{Button, Card, Purpose};
+use bots::{Button, Card, Purpose, Topic};
 pub use review::Review;
 use rust_i18n::t;
 use serde::{Deserialize, Serialize};
@@ -244,6 +244,11 @@ pub fn notice(event: &str, question: impl Into<String>) -> Card {
         unattached_note: t!("note.unattached").into(),
         ..Card::default()
     }
+}
+
+/// A notice that belongs to a session. It was asked for, or can wait, so it makes no sound.
+pub fn session_notice(topic: Topic, heading: String, question: impl Into<String>) -> Card {
+    Card { topic: Some(topic), heading, is_silent: true, ..notice("", question) }
 }
 
 #[cfg(test)]

@@ -5,14 +5,15 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use bots::Card;
-use pane_parser::{Answer, Fallback, Prompt, Role, Stop, without_animation};
+use pane_parser::{Answer, Prompt, without_animation};
 use rand::Rng;
 use rand::distr::{Alphanumeric, SampleString};
-use rust_i18n::t;
 use sha2::{Digest, Sha256};
 
 use super::deliver::Sending;
+use super::outcome::Outcome;
 use super::report::Report;
+use super::subject::Subject;
 use super::{Actor, Channel, Decision, Listing, Look, Record, Stored, Turn, Verdict, card};
 
 const ID_LENGTH: usize = 12;
@@ -41,16 +42,6 @@ pub(super) struct Ask {
     stored: Option<Record>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
-pub(super) enum Subject {
-    Prompt(Box<Prompt>),
-    /// Something waits, but cannot be read. Without `keys`, a person has asked for the keypad.
-    Screen {
-        picture: String,
-        keys: Option<Fallback>,
-    },
-}
-
 pub(super) enum Stage {
     Open,
     Delivering(Box<Sending>),
@@ -73,58 +64,6 @@ pub(super) struct Form {
     pub revision: usize,
     /// Who has made every change since this revision.
     pub editor: Option<(Actor, usize)>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Outcome {
-    Answered,
-    /// The agent has the answer, but may have had one from its keyboard first.
-    Handed,
-    /// A key of the fallback card has changed the screen.
-    KeyTaken,
-    Explored,
-    MovedOn,
-    /// The agent has taken its question back, or has died.
-    Withdrawn,
-    Gone,
-    Reposted,
-    Restarted,
-    /// The keypad is no longer wanted.
-    PutAway,
-    /// The last key may or may not have answered.
-    Unconfirmed,
-    Stopped(Stop),
-    NotStored,
-    Interrupted,
-}
-
-impl Subject {
-    pub fn is_like(&self, other: &Subject) -> bool {
-        match (self, other) {
-            (Subject::Screen { picture: a, .. }, Subject::Screen { picture: b, .. }) => {
-                self.is_keypad() == other.is_keypad()
-                    && without_animation(a) == without_animation(b)
-            }
-            _ => self == other,
-        }
-    }
-
-    pub fn prompt(&self) -> Option<&Prompt> {
-        match self {
-            Subject::Prompt(prompt) => Some(prompt),
-            Subject::Screen { .. } => None,
-        }
-    }
-
-    pub fn is_keypad(&self) -> bool {
-        matches!(self, Subject::Screen { keys: None, .. })
-    }
-
-    fn ticks(&self) -> BTreeSet<usize> {
-        let options = self.prompt().into_iter().flat_map(|prompt| prompt.options.iter());
-        let ticked = options.enumerate().filter(|(_, o)| o.checked == Some(true));
-        ticked.filter(|(_, option)| option.role == Role::Plain).map(|(index, _)| index).collect()
-    }
 }
 
 impl Ask {
@@ -171,14 +110,7 @@ impl Ask {
         Ask {
             channel: Channel::Screen,
             report: None,
-            is_irreversible: match &subject {
-                Subject::Prompt(prompt) => {
-                    turn.irreversible.is_in(&format!("{}\n{}", prompt.context, prompt.question))
-                }
-                Subject::Screen { picture, keys } => {
-                    keys.is_some() && turn.irreversible.is_in(picture)
-                }
-            },
+            is_irreversible: turn.irreversible.is_in(&subject.text()),
             card: Card { key: turn.new_id(), id: turn.new_id(), ..Card::default() },
             form: Form { ticks: subject.ticks(), ..Form::default() },
             subject,
@@ -217,7 +149,8 @@ impl Ask {
     }
 
     /// Follows the highlight, ticks and typed text on the screen.
-    pub fn follow(&mut self, subject: Subject, look: Arc<Look>) {
+    pub fn follow(&mut self, subject: Subject, look: Arc<Look>, turn: &Turn) {
+        self.is_irreversible |= turn.irreversible.is_in(&subject.text());
         // The ticks on the card are the person's own once they have touched one.
         if self.form.editor.is_none() && self.form.ticks != subject.ticks() {
             self.form.ticks = subject.ticks();
@@ -326,38 +259,6 @@ impl Turn<'_> {
         let words = own_outcome.cloned().unwrap_or_else(|| outcome.words(None));
         card::close(&mut record.card, words);
         self.effects.records.push(Record { stage: Stored::Closed, decision: None, ..record });
-    }
-}
-
-impl Outcome {
-    fn name(self) -> &'static str {
-        match self {
-            Outcome::Answered => "answered",
-            Outcome::Handed => "handed",
-            Outcome::Withdrawn => "withdrawn",
-            Outcome::KeyTaken => "key_taken",
-            Outcome::Explored => "explored",
-            Outcome::MovedOn => "moved_on",
-            Outcome::Gone => "gone",
-            Outcome::Reposted => "reposted",
-            Outcome::Restarted => "restarted",
-            Outcome::PutAway => "put_away",
-            Outcome::Unconfirmed => "unconfirmed",
-            Outcome::NotStored => "not_stored",
-            Outcome::Interrupted => "interrupted",
-            Outcome::Stopped(Stop::MayNeedEnter) => "typed",
-            Outcome::Stopped(Stop::NoEffect) => "no_effect",
-            Outcome::Stopped(Stop::Typing) => "typing",
-            Outcome::Stopped(Stop::UnseenTick) => "unseen_tick",
-            Outcome::Stopped(Stop::Unreachable) => "out_of_reach",
-            Outcome::Stopped(_) => "changed",
-        }
-    }
-
-    fn words(self, decision: Option<&Decision>) -> String {
-        let answer = decision.map_or("", |decision| &decision.answer);
-        let who = decision.map(|decision| card::who(&decision.actor)).unwrap_or_default();
-        t!(format!("outcome.{}", self.name()), answer = answer, who = who).into_owned()
     }
 }
 

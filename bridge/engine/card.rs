@@ -6,7 +6,8 @@ use rust_i18n::t;
 
 use super::Actor;
 use super::action::Action;
-use super::ask::{Ask, Form, Stage, Subject};
+use super::ask::{Ask, Form, Stage};
+use super::subject::Subject;
 use crate::secrets::{Masker, names_secret};
 
 const KEYPAD: [(&str, Key); 14] = [

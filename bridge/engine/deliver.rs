@@ -5,7 +5,9 @@ use std::time::Duration;
 
 use pane_parser::{Answer, Delivery, Input, Key, Step, Stop};
 
-use super::ask::{Ask, Outcome, Stage, Subject};
+use super::ask::{Ask, Stage};
+use super::outcome::Outcome;
+use super::subject::Subject;
 use super::{Actor, Decision, Look, Now, Press, Pressed, Turn};
 
 const NEXT_LOOK: Duration = Duration::from_millis(15);

@@ -4,11 +4,11 @@ use std::ops::Range;
 use std::path::Path;
 use std::time::Duration;
 
-use bots::Topic;
+use bots::{Card, Topic};
 use pane_parser::{Facts, Mode, Profiles, Reading, Screen, State, Turn, read};
 use serde::{Deserialize, Serialize};
 
-use crate::command::tag;
+use crate::command::{session_notice, tag};
 use crate::secrets::Masker;
 
 /// Starts the title of a headless agent's pane. The agent's name follows.
@@ -169,6 +169,10 @@ impl Look {
             key: self.pane.key(),
             title: masker.mask(&joined([&folder, self.program(), &self.status.name])),
         }
+    }
+
+    pub fn notice(&self, question: impl Into<String>, masker: &Masker) -> Card {
+        session_notice(self.topic(masker), masker.mask(&self.heading()), question)
     }
 
     /// The agent's last reply, in paragraphs that a phone can wrap.

@@ -10,6 +10,7 @@ mod deliver;
 mod event;
 mod look;
 mod outbox;
+mod outcome;
 mod pane;
 mod petition;
 mod picture;
@@ -18,6 +19,7 @@ mod reminder;
 mod reply;
 mod report;
 mod session;
+mod subject;
 mod tap;
 mod views;
 
@@ -30,10 +32,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::time::Duration;
 
-use ask::{Outcome, Stage};
+use ask::Stage;
 pub use event::*;
 pub use look::*;
 pub use outbox::{Job, MAX_NOTICES, Outbox, Place};
+use outcome::Outcome;
 use pane::Pane;
 use petition::Pending;
 pub use petition::REPLY;

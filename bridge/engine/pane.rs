@@ -6,9 +6,11 @@ use std::time::Duration;
 use pane_parser::{Input, Key, State};
 use rust_i18n::t;
 
-use super::ask::{Ask, Outcome, Stage, Subject};
+use super::ask::{Ask, Stage};
+use super::outcome::Outcome;
 use super::report::Reports;
 use super::session::{Memory, Session, Wish};
+use super::subject::Subject;
 use super::{Actor, Heard, Look, Now, Press, Pressed, Record, Refusal, Request, Turn, picture};
 
 /// Two equal captures this far apart are not a frame that is half drawn.
@@ -95,9 +97,6 @@ impl Pane {
         } else if let Some(mut ask) = self.ask.take() {
             ask.is_unreachable = false;
             ask.check_hold(&self.look, turn);
-            if self.reports.join(&mut ask, turn) {
-                ask.renew(turn);
-            }
             match &ask.stage {
                 Stage::Open => self.check_open(&mut ask, turn),
                 &Stage::Paused { since, after_own_key } => {
@@ -111,6 +110,10 @@ impl Pane {
                     self.session.expect_reply();
                 }
                 Stage::Closed => {}
+            }
+            if self.reports.join(&mut ask, turn) {
+                ask.renew(turn);
+                ask.redraw(turn);
             }
             self.ask = Some(ask);
             self.drop_closed_ask();
@@ -278,13 +281,10 @@ impl Pane {
 
     fn check_open(&mut self, ask: &mut Ask, turn: &mut Turn) {
         if let Some(subject) = self.still_showing(ask) {
-            let typed = |subject: &Subject| subject.prompt().and_then(|p| p.typed.clone());
-            let was_typed_in =
-                typed(&subject).unwrap_or_default() != typed(&ask.subject).unwrap_or_default();
-            if was_typed_in || self.look.may_be_twin_of(&ask.look) {
+            if subject.reads_otherwise(&ask.subject) || self.look.may_be_twin_of(&ask.look) {
                 ask.renew(turn);
             }
-            ask.follow(subject, self.look.clone());
+            ask.follow(subject, self.look.clone(), turn);
             ask.redraw(turn);
         } else if self.may_be_redrawing() {
             ask.stage = Stage::Paused { since: self.look.taken, after_own_key: false };
@@ -322,7 +322,7 @@ impl Pane {
                 // What is back after a gap could be a second asking, so old buttons stay void.
                 ask.stage = Stage::Open;
                 ask.renew(turn);
-                ask.follow(subject, self.look.clone());
+                ask.follow(subject, self.look.clone(), turn);
                 ask.redraw(turn);
             }
             Some(_) if paused < LONGEST_PAUSE => {}
@@ -335,12 +335,7 @@ impl Pane {
 
     /// The ask's subject as it now stands, if it is still on the screen.
     fn still_showing(&self, ask: &Ask) -> Option<Subject> {
-        match (&ask.subject, self.subject.as_ref()?) {
-            (Subject::Prompt(shown), Subject::Prompt(fresh)) => {
-                Some(Subject::Prompt(Box::new(shown.refreshed(fresh)?)))
-            }
-            (shown, fresh) => shown.is_like(fresh).then(|| shown.clone()),
-        }
+        ask.subject.refreshed(self.subject.as_ref()?)
     }
 
     fn may_be_redrawing(&self) -> bool {

@@ -8,8 +8,10 @@ use std::time::Duration;
 
 use pane_parser::State;
 
-use super::ask::{Ask, Outcome, Stage, Subject};
+use super::ask::{Ask, Stage};
 use super::deliver::Work;
+use super::outcome::Outcome;
+use super::subject::Subject;
 use super::{Channel, Look, Petition, Pressed, Turn};
 
 /// Until then, the screen may still show the dialog before this one.

@@ -5,7 +5,7 @@
 use std::time::Duration;
 
 use super::Turn;
-use super::ask::{Ask, Stage, Subject};
+use super::ask::{Ask, Stage};
 use crate::rules::Call;
 
 /// A dialog follows its report within this time, or never.
@@ -34,25 +34,21 @@ impl Reports {
         self.0.clear();
     }
 
-    /// Gives whether the ask has got a report.
+    /// Gives whether the ask's report has changed.
     pub fn join(&mut self, ask: &mut Ask, turn: &Turn) -> bool {
         self.0.retain(|(at, _)| turn.now.steady < *at + FRESH);
-        if self.0.is_empty()
-            || ask.report.is_some()
-            || ask.subject.is_keypad()
-            || !matches!(ask.stage, Stage::Open)
-        {
+        if self.0.is_empty() || ask.subject.is_keypad() || !matches!(ask.stage, Stage::Open) {
             return false;
         }
-        let (shown, is_whole) = match &ask.subject {
-            Subject::Prompt(prompt) => {
-                (format!("{}{}", prompt.context, prompt.question), !prompt.context_hidden)
-            }
-            Subject::Screen { picture, .. } => (picture.clone(), false),
-        };
-        let shown = letters(&shown);
+        let shown = letters(&ask.subject.text());
+        let is_whole = ask.subject.prompt().is_some_and(|prompt| !prompt.context_hidden);
         let borne_out: Vec<usize> =
             (0..self.0.len()).filter(|index| bears_out(&shown, &self.0[*index].1)).collect();
+        if let Some(report) = &mut ask.report {
+            // The next dialog may have taken its place, and differ only in what is hidden.
+            let has_rival = borne_out.iter().any(|index| self.0[*index].1.detail != report.detail);
+            return has_rival && std::mem::take(&mut report.is_sure);
+        }
         let (index, is_sure) = match (&borne_out[..], self.0.len()) {
             ([index], _) => (*index, true),
             ([], 1) if !is_whole => (0, false),

@@ -8,7 +8,8 @@ use pane_parser::{Facts, Profiles, Screen, read};
 use rand::SeedableRng;
 use rand::rngs::StdRng;
 
-use super::{Actor, Engine, Event, Look, Now, PaneId, Record, Request, Status};
+use super::{Actor, Engine, Event, Heard, Look, Now, PaneId, Record, Request, Status};
+use crate::rules::Call;
 
 pub const DIALOG: &str = "? Deploy?\n❯ Yes\n  No\n\nenter to select";
 const UNREADABLE: &str = "~~ widget ~~\nPress any key to go on";
@@ -63,6 +64,13 @@ impl Story {
         self.see(10, text);
         self.see(2000, text);
         self.cards.last().unwrap().clone()
+    }
+
+    /// A hook reports that this command is being asked.
+    fn report(&mut self, command: &str) {
+        let call =
+            Call { command: Some(command.into()), detail: command.into(), ..Call::default() };
+        self.handle(Event::Heard { pane: PaneId::default(), heard: Heard::Asks(call) });
     }
 
     fn tap(&mut self, card: &Card) {
@@ -176,4 +184,45 @@ fn an_old_submit_sends_no_other_ticks_after_a_crash_on_a_full_disk() {
     story.tap(&with_auth);
     story.see(10, parts);
     assert_eq!(story.keys, 0);
+}
+
+const STEPS: [&str; 4] = ["make fetch", "make configure", "make documentation", "make install-all"];
+
+/// A dialog for [`STEPS`], with the first of them behind a count.
+fn folded(hidden: usize) -> String {
+    let rows = [format!("... {hidden} hidden ..."), STEPS[hidden..].join("\n")].join("\n");
+    let text = format!("{rows}\nRun this?\n❯ 1. Yes\n  2. No");
+    let framed: String = text.lines().map(|row| format!("│ {row:30} │\n")).collect();
+    format!("╭{0}╮\n{framed}╰{0}╯", "─".repeat(32))
+}
+
+#[test]
+fn a_dialog_that_hides_one_more_row_keeps_its_card_and_its_report_but_not_its_buttons() {
+    let mut story = Story::new();
+    story.see(0, "");
+    story.report(&STEPS.join("\n"));
+    let before = story.settle(&folded(1));
+    let after = story.settle(&folded(2));
+    story.tap(&before);
+    story.see(10, &folded(2));
+    assert_eq!((story.keys, story.cards.len(), after.body), (0, 1, STEPS.join("\n")));
+}
+
+#[test]
+fn a_report_that_comes_while_the_screen_is_redrawn_joins_the_card() {
+    let mut story = Story::new();
+    story.settle(&folded(2));
+    story.see(10, "");
+    story.report(&STEPS.join("\n"));
+    assert_eq!(story.settle(&folded(2)).body, STEPS.join("\n"));
+}
+
+#[test]
+fn a_second_report_that_fits_the_same_rows_brings_back_the_warning() {
+    let mut story = Story::new();
+    story.see(0, "");
+    story.report(&STEPS.join("\n"));
+    assert!(story.settle(&folded(2)).notes.is_empty());
+    story.report(&STEPS.join("\n").replace("fetch", "wipe"));
+    assert!(story.settle(&folded(2)).notes[0].contains("hidden"));
 }

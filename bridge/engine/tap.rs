@@ -7,8 +7,10 @@ use pane_parser::{
 use rust_i18n::t;
 
 use super::action::Action;
-use super::ask::{Ask, Outcome, Stage, Subject};
+use super::ask::{Ask, Stage};
 use super::deliver::Work;
+use super::outcome::Outcome;
+use super::subject::Subject;
 use super::{Actor, Channel, Refusal, Request, Turn, card, reply};
 use crate::scope::Can;
 

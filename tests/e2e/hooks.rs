@@ -117,26 +117,10 @@ fn codex_and_gemini_report_a_whole_command_that_keys_then_answer() {
         let before = if program == "codex" { trust_hooks(&chat) } else { 0 };
         world.wait_for_state(&agent.pane, "idle");
         agent.play("shell_huge");
-        // Gemini's report may come as an edit of the card, or be lost. The card then says that a
-        // part is hidden, and the command is refused and asked again.
-        let (mut card, mut before) = (chat.card(allow), before);
-        for _ in 0..3 {
-            let now = || chat.card(allow);
-            let is_whole = |_| {
-                std::thread::sleep(std::time::Duration::from_millis(100));
-                !now().text.contains("is hidden")
-            };
-            if (0..50).any(is_whole) {
-                card = now();
-                break;
-            }
-            chat.tap(&now(), "No");
-            chat.closed(&card, "Answered");
-            world.wait_for_state(&agent.pane, "idle");
-            before = chat.prompts();
-            agent.play("shell_huge");
-            card = chat.card(allow);
-        }
+        // Gemini does not wait for its hook, whose report may then come as an edit of the card.
+        let card = chat.once(&chat.card(allow), "the report", |card| {
+            card.is_open() && !card.text.contains("is hidden")
+        });
         let whole = format!("{}{}", card.text, card.file.clone().unwrap_or_default());
         assert!(
             (1..=60).all(|number| whole.contains(&format!("\"line {number}\" >> huge.txt\n")))

@@ -1,0 +1,61 @@
+//! How an ask can end, and the words for it.
+
+use pane_parser::Stop;
+use rust_i18n::t;
+
+use super::{Decision, card};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Outcome {
+    Answered,
+    /// The agent has the answer, but may have had one from its keyboard first.
+    Handed,
+    /// A key of the fallback card has changed the screen.
+    KeyTaken,
+    Explored,
+    MovedOn,
+    /// The agent has taken its question back, or has died.
+    Withdrawn,
+    Gone,
+    Reposted,
+    Restarted,
+    /// The keypad is no longer wanted.
+    PutAway,
+    /// The last key may or may not have answered.
+    Unconfirmed,
+    Stopped(Stop),
+    NotStored,
+    Interrupted,
+}
+
+impl Outcome {
+    pub fn name(self) -> &'static str {
+        match self {
+            Outcome::Answered => "answered",
+            Outcome::Handed => "handed",
+            Outcome::Withdrawn => "withdrawn",
+            Outcome::KeyTaken => "key_taken",
+            Outcome::Explored => "explored",
+            Outcome::MovedOn => "moved_on",
+            Outcome::Gone => "gone",
+            Outcome::Reposted => "reposted",
+            Outcome::Restarted => "restarted",
+            Outcome::PutAway => "put_away",
+            Outcome::Unconfirmed => "unconfirmed",
+            Outcome::NotStored => "not_stored",
+            Outcome::Interrupted => "interrupted",
+            Outcome::Stopped(Stop::MayNeedEnter) => "typed",
+            Outcome::Stopped(Stop::NoEffect) => "no_effect",
+            Outcome::Stopped(Stop::Typing) => "typing",
+            Outcome::Stopped(Stop::UnseenTick) => "unseen_tick",
+            Outcome::Stopped(Stop::Unreachable) => "out_of_reach",
+            Outcome::Stopped(_) => "changed",
+        }
+    }
+
+    pub fn words(self, decision: Option<&Decision>) -> String {
+        let answer = decision.map_or("", |decision| &decision.answer);
+        let who = decision.map(|decision| card::who(&decision.actor)).unwrap_or_default();
+        t!(format!("outcome.{}", self.name()), answer = answer, who = who).into_owned()
+    }
+}
