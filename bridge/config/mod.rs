@@ -166,10 +166,11 @@ impl Config {
         Ok(Config { folder: file.parent().unwrap_or(Path::new("/")).to_owned(), file, ..self })
     }
 
-    /// Finds the faults that lie beyond one line.
+    /// Finds the faults that lie beyond one line, and those of the profiles.
     pub fn check(&self) -> Result<()> {
         self.jobs()?;
-        self.hosts().map(drop)
+        self.hosts()?;
+        self.profiles().map(drop)
     }
 
     pub fn state_dir(&self) -> Result<PathBuf> {

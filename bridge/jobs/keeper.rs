@@ -61,24 +61,27 @@ impl Keeper {
             store.save_job(&state).await?;
             jobs.push((job, state));
         }
-        let running =
-            store.runs(None, usize::MAX).await?.into_iter().filter(|run| run.end.is_none());
-        let folders = Folder::all(&config.state_dir()?).into_iter();
+        let (ended, running): (Vec<Run>, Vec<Run>) =
+            store.runs(None, usize::MAX).await?.into_iter().partition(|run| run.end.is_some());
+        let reported =
+            Folder::all(&config.state_dir()?).into_iter().filter(Folder::has_been_reported);
         Ok(Keeper {
             state_dir: config.state_dir()?,
             config,
             store,
             turns,
             jobs,
-            running: running.map(|run| (run.id.clone(), run)).collect(),
-            ended: folders.filter(Folder::has_been_reported).map(|folder| folder.id).collect(),
+            running: running.into_iter().map(|run| (run.id.clone(), run)).collect(),
+            ended: reported
+                .map(|folder| folder.id)
+                .chain(ended.into_iter().map(|run| run.id))
+                .collect(),
             overrunning: BTreeSet::new(),
         })
     }
 
-    /// The alarms for what has become of the runs, and the runs to pass to [`Keeper::record`] once
-    /// those are safe.
-    pub fn read_runs(&mut self, now: i64) -> (Vec<Card>, Vec<Run>) {
+    /// The alarms for what has become of the runs. They have been stored for these chats.
+    pub async fn read_runs(&mut self, chats: &[&str], now: i64) -> Vec<Card> {
         let folders = Folder::all(&self.state_dir);
         let present: BTreeSet<&String> = folders.iter().map(|folder| &folder.id).collect();
         self.ended.retain(|id| present.contains(id));
@@ -111,16 +114,19 @@ impl Keeper {
                 self.log_of(last).unwrap_or_default()
             }))
         };
-        (reported.into_values().filter_map(alarm).collect(), changed)
+        let alarms: Vec<Card> = reported.into_values().filter_map(alarm).collect();
+        if !changed.is_empty() {
+            self.record(&changed, &alarms, chats).await;
+        }
+        alarms
     }
 
-    pub async fn record(&self, runs: &[Run]) {
-        for run in runs {
-            match self.store.save_run(run).await {
-                Ok(()) if run.end.is_some() => Folder::of(&self.state_dir, &run.id).mark_reported(),
-                Ok(()) => {}
-                Err(error) => tracing::warn!("cannot store a run of {}: {error}", run.name),
-            }
+    async fn record(&self, runs: &[Run], alarms: &[Card], chats: &[&str]) {
+        if let Err(error) = self.store.save_runs(runs, alarms, chats).await {
+            return tracing::warn!("cannot store what has become of a run: {error}");
+        }
+        for run in runs.iter().filter(|run| run.end.is_some()) {
+            Folder::of(&self.state_dir, &run.id).mark_reported();
         }
     }
 
@@ -193,7 +199,7 @@ impl Keeper {
         };
         // Its end, if it is that quick, is for `read_runs` to find.
         let running = Run { end: None, ..run.clone() };
-        self.record(std::slice::from_ref(&running)).await;
+        self.record(std::slice::from_ref(&running), &[], &[]).await;
         self.running.insert(run.id.clone(), running);
         Ok(run)
     }

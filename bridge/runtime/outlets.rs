@@ -65,4 +65,8 @@ impl Outlets {
         }
         self.tell(PAGE, card, &Place::Own);
     }
+
+    pub async fn announce_to_all(&self, card: Card, store: &Store) {
+        self.announce(&Note { card, to: Readers::Everyone }, store).await;
+    }
 }

@@ -14,7 +14,6 @@ use super::outlets::Outlets;
 use super::{block_on, run};
 use crate::command::notice;
 use crate::config::{Config, read_text};
-use crate::engine::{Note, Readers};
 use crate::store::Store;
 
 const CHECK: Duration = Duration::from_secs(1);
@@ -79,15 +78,8 @@ impl Watch {
             if let Some(error) = self.fault.take() {
                 let cause = config.masker().mask(&format!("{error:#}"));
                 tracing::error!("the old configuration stays in force: {}", bots::visible(&cause));
-                outlets
-                    .announce(
-                        &Note {
-                            card: Card { text: cause, ..notice("", t!("config.refused")) },
-                            to: Readers::Everyone,
-                        },
-                        store,
-                    )
-                    .await;
+                let card = Card { text: cause, ..notice("", t!("config.refused")) };
+                outlets.announce_to_all(card, store).await;
             }
             tokio::time::sleep(CHECK).await;
             // An editor may be halfway through writing it, so it must be the same twice.
@@ -98,9 +90,7 @@ impl Watch {
             let named =
                 (self.known[0].is_some() || config.file.exists()).then_some(config.file.as_path());
             self.known.clone_from(&last);
-            match Config::load(named)
-                .and_then(|new| new.check().and_then(|()| new.profiles()).map(|_| new))
-            {
+            match Config::load(named).and_then(|new| new.check().map(|()| new)) {
                 Ok(new) => {
                     tracing::info!("the configuration has changed, and is reloaded");
                     _ = tokio::time::timeout(PATIENCE, until_at_rest(hub)).await;

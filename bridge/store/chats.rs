@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 use bots::{Card, MessageRef, Thread};
+use sqlx::SqliteExecutor;
 
 use super::Store;
 use crate::engine::MAX_NOTICES;
@@ -11,15 +12,7 @@ const RETAINED_POSTS: i64 = 10_000;
 
 impl Store {
     pub async fn save_notice(&self, service: &str, card: &Card) -> Result<()> {
-        let query = sqlx::query(
-            "INSERT INTO notices VALUES (?1, ?2, ?3, NULL) ON CONFLICT DO UPDATE SET card = ?3;
-             DELETE FROM notices WHERE rowid IN (
-                 SELECT rowid FROM notices WHERE service = ?2 AND NOT card ->> 'open'
-                 ORDER BY rowid DESC LIMIT -1 OFFSET ?4)",
-        );
-        let query = query.bind(&card.key).bind(service).bind(serde_json::to_string(card)?);
-        query.bind(MAX_NOTICES as i64).execute(&self.pool).await?;
-        Ok(())
+        insert_notice(&self.pool, service, card).await
     }
 
     pub async fn notices(&self, service: &str) -> Result<Vec<(Card, Option<MessageRef>)>> {
@@ -142,4 +135,20 @@ impl Store {
         );
         Ok(query.bind(service).bind(session).fetch_optional(&self.pool).await?.map(MessageRef))
     }
+}
+
+pub(super) async fn insert_notice(
+    to: impl SqliteExecutor<'_>,
+    service: &str,
+    card: &Card,
+) -> Result<()> {
+    let query = sqlx::query(
+        "INSERT INTO notices VALUES (?1, ?2, ?3, NULL) ON CONFLICT DO UPDATE SET card = ?3;
+         DELETE FROM notices WHERE rowid IN (
+             SELECT rowid FROM notices WHERE service = ?2 AND NOT card ->> 'open'
+             ORDER BY rowid DESC LIMIT -1 OFFSET ?4)",
+    );
+    let query = query.bind(&card.key).bind(service).bind(serde_json::to_string(card)?);
+    query.bind(MAX_NOTICES as i64).execute(to).await?;
+    Ok(())
 }

@@ -1,9 +1,11 @@
 //! Jobs, and the history of their runs.
 
 use anyhow::Result;
+use bots::Card;
 use serde::de::DeserializeOwned;
 
 use super::Store;
+use super::chats::insert_notice;
 use crate::jobs::Run;
 
 const RETAINED_RUNS: i64 = 2000;
@@ -35,14 +37,23 @@ impl Store {
         Ok(())
     }
 
-    pub async fn save_run(&self, run: &Run) -> Result<()> {
-        let query = sqlx::query(
-            "INSERT INTO runs VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET run = ?3;
-             DELETE FROM runs WHERE run ->> 'end' IS NOT NULL AND rowid <= (SELECT max(rowid) FROM runs) - ?4",
-        );
-        let query = query.bind(&run.id).bind(&run.name).bind(serde_json::to_string(run)?);
-        query.bind(RETAINED_RUNS).execute(&self.pool).await?;
-        Ok(())
+    /// With their alarms for these services, or not at all: a crash neither loses nor repeats one.
+    pub async fn save_runs(&self, runs: &[Run], alarms: &[Card], services: &[&str]) -> Result<()> {
+        let mut transaction = self.pool.begin().await?;
+        for run in runs {
+            let query = sqlx::query(
+                "INSERT INTO runs VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET run = ?3;
+                 DELETE FROM runs WHERE run ->> 'end' IS NOT NULL AND rowid <= (SELECT max(rowid) FROM runs) - ?4",
+            );
+            let query = query.bind(&run.id).bind(&run.name).bind(serde_json::to_string(run)?);
+            query.bind(RETAINED_RUNS).execute(&mut *transaction).await?;
+        }
+        for service in services {
+            for alarm in alarms {
+                insert_notice(&mut *transaction, service, alarm).await?;
+            }
+        }
+        Ok(transaction.commit().await?)
     }
 
     /// Latest first: all of them, or those with this id or name.

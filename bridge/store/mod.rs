@@ -17,11 +17,13 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail};
 pub use jobs::JobState;
 pub use pairings::Pairings;
-use sqlx::SqlitePool;
-use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, SqliteSynchronous};
+use sqlx::sqlite::{
+    SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, SqliteRow, SqliteSynchronous,
+};
+use sqlx::{Row, SqlitePool};
 pub use turns::Which;
 
-use crate::engine::{Channel, Memory, PaneId, Record, Stored};
+use crate::engine::{Memory, PaneId, Record};
 
 pub const DATABASE: &str = "panetap.db";
 static MIGRATIONS: sqlx::migrate::Migrator = sqlx::migrate!("bridge/store/migrations");
@@ -139,32 +141,21 @@ impl Store {
     }
 
     pub async fn unclosed(&self) -> Result<Vec<Record>> {
-        let query = "SELECT pane, folder, channel, stage, digest, card, opened_at FROM asks WHERE stage != 'closed' ORDER BY rowid";
-        let rows: Vec<(String, String, Channel, Stored, String, String, i64)> =
-            sqlx::query_as(query).fetch_all(&self.pool).await?;
-        let record = |(pane, folder, channel, stage, digest, card, opened_at): (
-            String,
-            _,
-            _,
-            _,
-            _,
-            String,
-            _,
-        )| {
-            let (pane, card) = (serde_json::from_str(&pane)?, serde_json::from_str(&card)?);
+        let rows = sqlx::query("SELECT * FROM asks WHERE stage != 'closed' ORDER BY rowid");
+        let record = |row: &SqliteRow| {
             Ok(Record {
-                pane,
-                folder,
-                channel,
-                stage,
-                digest,
-                card,
-                opened_at,
+                pane: serde_json::from_str(row.try_get("pane")?)?,
+                folder: row.try_get("folder")?,
+                channel: row.try_get("channel")?,
+                stage: row.try_get("stage")?,
+                digest: row.try_get("digest")?,
+                card: serde_json::from_str(row.try_get("card")?)?,
+                opened_at: row.try_get("opened_at")?,
                 decision: None,
                 is_held: false,
             })
         };
-        rows.into_iter().map(record).collect()
+        rows.fetch_all(&self.pool).await?.iter().map(record).collect()
     }
 
     pub async fn memories(&self) -> Result<Vec<(PaneId, Memory)>> {
@@ -226,6 +217,7 @@ mod tests {
     use bots::Card;
 
     use super::*;
+    use crate::engine::{Channel, Stored};
 
     fn record(key: String, stage: Stored) -> Record {
         let card = Card { key, ..Card::default() };

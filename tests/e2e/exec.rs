@@ -174,8 +174,22 @@ fn what_failed_while_the_bridge_was_down_makes_one_alarm() {
     world.crash();
     world.start();
     let alarm = chat.card("sync: ❌ failed with status 2");
-    assert!(alarm.text.contains("no route to host") && alarm.text.contains("to report: 2"));
-    assert_eq!(chat.messages().len(), 1);
+    assert!(
+        alarm.text.contains("no route to host") && alarm.text.contains("to report: 2"),
+        "{}",
+        alarm.text
+    );
+
+    // As after a crash between storing the runs and marking their folders.
+    world.wait_until_sent();
+    world.crash();
+    for run in std::fs::read_dir(world.path(".local/state/panetap/runs")).unwrap() {
+        _ = std::fs::remove_file(run.unwrap().path().join("reported"));
+    }
+    world.start();
+    finish(exec(&world, &["--name", "later"], "exit 1"));
+    chat.card("later: ❌");
+    assert_eq!(chat.messages().len(), 2);
 }
 
 #[test]

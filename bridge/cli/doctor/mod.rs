@@ -34,8 +34,7 @@ struct Doctor {
 
 /// Gives whether it has found no fault.
 pub async fn run(path: Option<&Path>) -> bool {
-    let config = Config::load(path)
-        .and_then(|config| config.check().and_then(|()| config.profiles()).map(|_| config));
+    let config = Config::load(path).and_then(|config| config.check().map(|()| config));
     let mut doctor =
         Doctor { masker: config.as_ref().map(Config::masker).unwrap_or_default(), is_well: true };
     let has_tmux = tmux::check_installed();

@@ -22,7 +22,7 @@ use super::wire::Wire;
 use crate::agents::message::{Message, Response, Whence};
 use crate::command::notice;
 use crate::config::Config;
-use crate::engine::{Event, Heard, Look, Note, Overview, Readers};
+use crate::engine::{Event, Heard, Look, Overview};
 use crate::files;
 use crate::rules::{Irreversible, Rule};
 use crate::secrets::Masker;
@@ -189,7 +189,7 @@ impl Agents {
         if let Some((folder, name)) = file {
             files::attach(&mut card, folder, name, &self.config).await?;
         }
-        self.outlets.announce(&Note { card, to: Readers::Everyone }, &self.store).await;
+        self.outlets.announce_to_all(card, &self.store).await;
         Ok(())
     }
 }

@@ -32,7 +32,7 @@ use super::turns::Turns;
 use crate::clock;
 use crate::command::{self, Command};
 use crate::config::Config;
-use crate::engine::{Actor, Event, Note, PAGE, Place, Readers, Reminders};
+use crate::engine::{Actor, Event, PAGE, Place, Reminders};
 use crate::files::Received;
 use crate::jobs::Keeper;
 use crate::scope::Can;
@@ -151,9 +151,8 @@ impl Desk {
                 _ = ticks.tick() => None,
             };
             let now = clock::now().unix;
-            let (alarms, runs) = self.keeper.read_runs(now);
+            let alarms = self.keeper.read_runs(&self.outlets.chats(), now).await;
             self.raise(alarms).await;
-            self.keeper.record(&runs).await;
             self.expire_offers(now);
             self.expire_reviews(now);
             if let Some(errand) = errand {
@@ -181,7 +180,7 @@ impl Desk {
     async fn raise(&self, alarms: Vec<Card>) {
         for card in alarms {
             tracing::info!("{}", bots::visible(&card.question));
-            self.outlets.announce(&Note { card, to: Readers::Everyone }, &self.store).await;
+            self.outlets.announce_to_all(card, &self.store).await;
         }
     }
 

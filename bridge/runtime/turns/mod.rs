@@ -22,7 +22,7 @@ use super::outlets::Outlets;
 use crate::clock;
 use crate::command::new_key;
 use crate::config::Config;
-use crate::engine::{Event, Heard, Look, Note, Origin, Readers};
+use crate::engine::{Event, Heard, Look, Origin};
 use crate::secrets::Masker;
 use crate::store::{Store, Which};
 use crate::turns::{Change, Checkpoint, Turn, Vault, top_of};
@@ -189,7 +189,7 @@ impl Turns {
     }
 
     async fn announce(&self, card: Card) {
-        self.outlets.announce(&Note { card, to: Readers::Everyone }, &self.store).await;
+        self.outlets.announce_to_all(card, &self.store).await;
     }
 
     async fn save(&self, turn: &Turn) {

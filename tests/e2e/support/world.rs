@@ -74,12 +74,24 @@ impl World {
     /// Telegram gets a card twice if the bridge is killed before it has stored the message's id.
     #[track_caller]
     pub fn wait_until_stored(&self, card: &super::chat::Message) {
-        let query = "SELECT 1 FROM (SELECT message FROM messages UNION SELECT message FROM notices) WHERE message LIKE '%' || ?";
-        let script = "import sqlite3, sys; assert sqlite3.connect(sys.argv[1]).execute(sys.argv[2], sys.argv[3:]).fetchall()";
+        let query = format!(
+            "SELECT 1 FROM (SELECT message FROM messages UNION SELECT message FROM notices) WHERE message LIKE '%{}'",
+            card.id
+        );
+        wait_until("the message to be stored", || self.has_rows(&query));
+    }
+
+    /// The same for notices that need no edit, which the bridge then forgets.
+    #[track_caller]
+    pub fn wait_until_sent(&self) {
+        let query = "SELECT 1 WHERE NOT EXISTS (SELECT * FROM notices)";
+        wait_until("the notices to be sent", || self.has_rows(query));
+    }
+
+    fn has_rows(&self, query: &str) -> bool {
+        let script = "import sqlite3, sys; assert sqlite3.connect(sys.argv[1]).execute(sys.argv[2]).fetchall()";
         let database = self.path(".local/state/panetap/panetap.db").display().to_string();
-        wait_until("the message to be stored", || {
-            super::runs(&["python3", "-c", script, &database, query, &card.id.to_string()])
-        });
+        super::runs(&["python3", "-c", script, &database, query])
     }
 
     pub fn add(&mut self, service: Service) -> Chat {
