@@ -107,17 +107,8 @@ fn a_card_makes_a_rule_that_can_be_revoked(service: Service) {
         chat.closed(&card, label);
     };
     let is_asked = |world: &World, folder, command| {
-        let mut hook = world.request(folder, command);
-        let card = crate::support::wait_for("a card", || {
-            // A hook that a loaded bridge has not acknowledged in time ends without a decision.
-            if hook.try_wait().unwrap().is_some() {
-                assert_eq!(
-                    decision(std::mem::replace(&mut hook, world.request(folder, command))),
-                    ""
-                );
-            }
-            chat.open_cards().into_iter().rfind(|card| card.text.contains(&format!("{command}\n")))
-        });
+        let hook = world.request(folder, command);
+        let card = chat.card(&format!("{command}\n"));
         chat.tap(&card, "Deny");
         chat.closed(&card, "Deny");
         decision(hook) == "deny"
@@ -138,7 +129,7 @@ fn a_card_makes_a_rule_that_can_be_revoked(service: Service) {
 
     chat.command("rules", None);
     chat.tap(&chat.card("Rules: 2"), "Revoke 2");
-    chat.message(&["is revoked", "make lint"]);
+    chat.message(&["This rule is revoked", "make lint"]);
     assert!(is_asked(&world, "app", "make lint"));
     world.output(&["rules", "revoke", world.output(&["rules"]).split(' ').next().unwrap()]);
     assert!(is_asked(&world, "app", "make docs"));
