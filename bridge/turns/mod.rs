@@ -132,3 +132,8 @@ pub fn top_of(folder: &Path) -> Result<PathBuf> {
         .map(Path::to_owned)
         .with_context(|| t!("turn.home").into_owned())
 }
+
+/// The same, if it is the top of a git checkout.
+pub fn repository_of(folder: &Path) -> Option<PathBuf> {
+    top_of(folder).ok().filter(|top| crate::repository::top(top) == Some(top))
+}

@@ -2,7 +2,7 @@
 
 use crate::support::agents::Agent;
 use crate::support::chat::{Message, Said};
-use crate::support::{Chat, Service, World, wait_for, wait_until};
+use crate::support::{Chat, Service, World, wait_until};
 
 on_both_services!(an_afternoon_with_claude_code);
 
@@ -21,12 +21,8 @@ const AWKWARD: [(&str, &str); 9] = [
 
 #[track_caller]
 fn delivered(chat: &Chat, beside: &Message, text: &str) -> Message {
-    let known = chat.messages().len();
-    chat.send(Said { text, to: beside.thread.is_none().then_some(beside), ..Said::beside(beside) });
-    let is_it = |message: &Message| message.text.contains("Delivered");
-    wait_for(&format!("{text:?} to be delivered"), || {
-        chat.messages().into_iter().skip(known).find(is_it)
-    })
+    let to = beside.thread.is_none().then_some(beside);
+    chat.after("Delivered", || chat.send(Said { text, to, ..Said::beside(beside) }))
 }
 
 fn an_afternoon_with_claude_code(service: Service) {

@@ -31,3 +31,4 @@ mod stored;
 mod text;
 mod threads;
 mod turns;
+mod worktrees;

@@ -1,17 +1,17 @@
-//! What a turn has changed, its undo, and several agents in one checkout.
+//! What a turn has changed, and its undo.
 
 use std::process::Command;
 
 use crate::hooks::{hooked, trust_hooks};
 use crate::support::chat::{Message, STRANGER};
-use crate::support::{Chat, Service, World, wait_for, wait_until};
+use crate::support::{Chat, Service, World, wait_until};
 
 on_both_services!(a_hunk_and_then_the_turn_of_claude_code_are_undone_around_the_users_edit);
 
 const REPOSITORY: &str = "git init -q; printf '.env\nnode_modules\n' > .gitignore; seq -f 'line %02g' 40 > list.txt; git add .; git commit -qm first";
 
 #[track_caller]
-fn sh(world: &World, folder: &str, script: &str) -> String {
+pub fn sh(world: &World, folder: &str, script: &str) -> String {
     std::fs::create_dir_all(world.path(folder)).unwrap();
     world.write(".gitconfig", "[user]\nname = t\nemail = t@example.com\n");
     let output = Command::new("sh")
@@ -47,31 +47,21 @@ pub fn prepare(service: Service, config: &str) -> (World, Chat) {
     (world, chat)
 }
 
-fn start(service: Service, config: &str) -> (World, Chat, Message) {
+pub fn start(service: Service, config: &str) -> (World, Chat, Message) {
     let (mut world, chat) = prepare(service, config);
     world.start();
     let thread = new_session(&chat);
     (world, chat, thread)
 }
 
-/// The next message with `text`, after `act`.
-#[track_caller]
-fn after(chat: &Chat, text: &str, act: impl FnOnce()) -> Message {
-    let known = chat.messages().len();
-    act();
-    wait_for(&format!("a new message with {text:?}"), || {
-        chat.messages().into_iter().skip(known).find(|message| message.text.contains(text))
-    })
-}
-
 pub fn new_session(chat: &Chat) -> Message {
     chat.wait_connected();
-    after(chat, "has started", || chat.tell("/new app"))
+    chat.after("has started", || chat.tell("/new app"))
 }
 
 #[track_caller]
 pub fn turn(chat: &Chat, thread: &Message, script: &str) -> Message {
-    after(chat, "Ran: ", || chat.tell_beside(thread, script))
+    chat.after("Ran: ", || chat.tell_beside(thread, script))
 }
 
 /// Begins a turn that lasts until the file `go` is there.
@@ -81,9 +71,9 @@ pub fn hold(world: &World, chat: &Chat, thread: &Message) {
 }
 
 #[track_caller]
-fn undo(chat: &Chat, card: &Message, button: &str) -> Message {
-    let preview = after(chat, "?", || chat.tap(card, button));
-    after(chat, "The agent is told", || chat.tap(&preview, "Write this"))
+pub fn undo(chat: &Chat, card: &Message, button: &str) -> Message {
+    let preview = chat.after("?", || chat.tap(card, button));
+    chat.after("The agent is told", || chat.tap(&preview, "Write this"))
 }
 
 fn a_hunk_and_then_the_turn_of_claude_code_are_undone_around_the_users_edit(service: Service) {
@@ -204,22 +194,22 @@ fn an_undo_needs_a_fresh_preview_no_conflict_and_no_running_turn() {
     );
     turn(&chat, &thread, "true");
 
-    let preview = after(&chat, "-line three\n+line 03", || chat.tell_beside(&thread, "/undo"));
+    let preview = chat.after("-line three\n+line 03", || chat.tell_beside(&thread, "/undo"));
     sh(&world, "app", "echo mine >> list.txt");
     chat.tap_as(STRANGER, &preview, preview.data("Write this"));
     chat.tap(&preview, "Write this");
     chat.notice("changed since the preview");
 
     sh(&world, "app", "sed -i s/three/drei/ list.txt");
-    after(&chat, "line drei\n=======\nline 03", || chat.tap(&reply, "Undo turn"));
+    chat.after("line drei\n=======\nline 03", || chat.tap(&reply, "Undo turn"));
     sh(&world, "app", "sed -i s/drei/three/ list.txt");
 
-    let preview = after(&chat, "Undo the turn", || chat.tap(&reply, "Undo turn"));
+    let preview = chat.after("Undo the turn", || chat.tap(&reply, "Undo turn"));
     hold(&world, &chat, &thread);
     chat.tap(&preview, "Write this");
     chat.notice("A turn is running");
     assert!(in_app(&world, &["undo", "--yes"]).0.contains("A turn is running"));
-    after(&chat, "held · new", || world.write("go", ""));
+    chat.after("held · new", || world.write("go", ""));
 
     let done = undo(&chat, &reply, "Undo turn");
     assert_eq!(
@@ -325,111 +315,5 @@ fn only_the_latest_turns_are_kept() {
     });
     chat.tap(&replies[1], "Diff");
     chat.notice("no longer kept");
-    after(&chat, "count", || chat.tap(&replies[2], "Diff"));
-}
-
-#[test]
-fn whatever_starts_during_a_turn_gets_a_worktree_that_goes_only_once_it_is_merged() {
-    let job = "[[job]]\nschedule = '@yearly'\ndir = '~/app'\ncommand = 'pwd > ~/where'\nname";
-    let (world, chat, first) =
-        start(Service::Discord, &format!("{job} = 'moves'\n{job} = 'stays'\nworktree = false"));
-    sh(&world, "app", "echo KEY=1 > .env; mkdir -p node_modules/a; ln -s a node_modules/b");
-    hold(&world, &chat, &first);
-    let worktrees = || {
-        sh(&world, "app", "git worktree list; git branch --list 'panetap/*'").lines().count() - 1
-    };
-    for (job, folder) in [("moves", "app/.panetap/worktrees/moves-"), ("stays", "app\n")] {
-        world.output(&["jobs", "run", job]);
-        wait_until("the job, and its worktree to go", || {
-            world.read("where").contains(folder) && worktrees() == 0
-        });
-    }
-
-    let close = |thread: &Message| {
-        chat.tap(
-            &after(&chat, "Close this session?", || chat.tell_beside(thread, "/close")),
-            "Close",
-        )
-    };
-    let mut folders = Vec::new();
-    for work in [
-        "touch dirty",
-        "touch work; git add work; git commit -qm work",
-        "echo KEY=2 > .env",
-        "touch node_modules/a/work",
-    ] {
-        let second = new_session(&chat);
-        assert!(second.text.contains("on the branch panetap/app-"), "{}", second.text);
-        turn(
-            &chat,
-            &second,
-            &format!(
-                "cat .env > ~/seen; readlink node_modules/b >> ~/seen; ls >> ~/seen; pwd > ~/where; {work}"
-            ),
-        );
-        assert_eq!(world.read("seen"), "KEY=1\na\nlist.txt\nnode_modules\n");
-        after(&chat, "holds work that is not merged", || close(&second));
-        folders.push(world.read("where").trim().to_owned());
-    }
-    assert!(!after(&chat, "Files changed: 1", || world.write("go", "")).text.contains("⚠"));
-
-    sh(&world, "app", &format!("git merge -q $(git -C '{}' branch --show-current)", folders[1]));
-    close(&first);
-    wait_until("the merged one to go", || worktrees() == 6);
-    assert_eq!(
-        folders.iter().map(|folder| world.path(folder).exists()).collect::<Vec<_>>(),
-        [true, false, true, true]
-    );
-}
-
-#[test]
-fn without_its_worktree_nothing_starts() {
-    let (world, chat, first) = start(
-        Service::Telegram,
-        "[[job]]\nname = 'nightly'\nschedule = '@yearly'\ndir = '~/app'\nprompt = 'touch ran'\nAGENT",
-    );
-    hold(&world, &chat, &first);
-    sh(&world, "app", "mkdir fresh");
-    chat.tell("/new fresh");
-    chat.notice("fresh is in no commit");
-    sh(&world, "app", "git branch panetap");
-    assert!(!world.run(&["jobs", "run", "nightly"]).status.success());
-    chat.message(&["nightly", "no worktree could be made"]);
-    assert_eq!(
-        (
-            world.tmux.run(&["list-panes", "-a"]).lines().count(),
-            sh(&world, "app", "git worktree list").lines().count()
-        ),
-        (1, 1)
-    );
-    after(&chat, "held · new", || world.write("go", ""));
-
-    world.output(&["jobs", "run", "nightly"]);
-    undo(&chat, &chat.card("ran · new"), "Undo turn");
-    assert!(!world.path("app/ran").exists());
-}
-
-#[test]
-fn two_sessions_in_one_checkout_are_warned_and_their_undo_names_the_other() {
-    let (world, chat, first) = start(Service::Discord, "");
-    let second = new_session(&chat);
-    hold(&world, &chat, &first);
-    let other =
-        chat.message(&["shares its checkout"]).text.split_once("app-").unwrap().1[..4].to_owned();
-    turn(&chat, &second, "touch theirs");
-    let reply = after(&chat, "held · new", || world.write("go", ""));
-    let preview = after(&chat, "Undo the turn", || chat.tap(&reply, "Undo turn"));
-    assert!(
-        preview.text.contains("theirs · deleted")
-            && preview.text.split_once("may hold changes by").unwrap().1.contains(&other),
-        "{}",
-        preview.text
-    );
-    assert_eq!(
-        chat.messages()
-            .iter()
-            .filter(|message| message.text.contains("shares its checkout"))
-            .count(),
-        1
-    );
+    chat.after("count", || chat.tap(&replies[2], "Diff"));
 }

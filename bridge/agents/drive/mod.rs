@@ -1,6 +1,7 @@
 //! Runs an agent over its protocol, in a pane that shows what it does. It outlasts the bridge.
 
 mod acp;
+mod acp_call;
 mod claude;
 mod link;
 

@@ -15,8 +15,8 @@ use crate::engine::{Overview, Place};
 use crate::runtime::turns::cards;
 use crate::scope::Can;
 use crate::store::Which;
-use crate::turns::{Change, Part, Turn, against_head, top_of};
-use crate::{clock, files, repository};
+use crate::turns::{Change, Part, Turn, against_head, repository_of};
+use crate::{clock, files};
 
 const OPEN_SECONDS: i64 = 3600;
 const MAX_OPEN: usize = 5;
@@ -58,9 +58,7 @@ impl Desk {
             Ok(turn) => cards::caveats(&turn, &self.masker).remove(0),
             Err(why) => why.to_string(),
         };
-        let top = top_of(Path::new(&session.look.status.folder))
-            .ok()
-            .filter(|top| repository::top(top) == Some(top));
+        let top = repository_of(Path::new(&session.look.status.folder));
         let Some(top) = top else { bail!("{} {why}", t!("diff.no_repository")) };
         caller.actor.scope.require(Can::View, Some(&top.to_string_lossy()))?;
         let own = top.clone();

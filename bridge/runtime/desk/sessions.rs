@@ -130,11 +130,8 @@ impl Desk {
         Ok(self.offer(card, vec![(t!("session.as_message").into(), queue)], caller))
     }
 
-    /// A notice that belongs to a session. It was asked for, so it makes no sound.
     pub(super) fn card_of(&self, session: &Overview, question: impl Into<String>) -> Card {
-        let (topic, heading) =
-            (Some(session.look.topic(&self.masker)), self.masker.mask(&session.look.heading()));
-        Card { topic, heading, is_silent: true, ..notice("", question) }
+        session.look.notice(question, &self.masker)
     }
 }
 

@@ -4,7 +4,7 @@ use bots::{Button, Card};
 use jiff::tz::TimeZone;
 use rust_i18n::t;
 
-use crate::command::{Command, Review, notice};
+use crate::command::{Command, Review, session_notice};
 use crate::engine::Footer;
 use crate::secrets::Masker;
 use crate::turns::{Change, MAX_FILE_BYTES, Part, Turn};
@@ -12,14 +12,8 @@ use crate::wording::moment;
 
 const LISTED_FILES: usize = 8;
 
-/// It belongs to the turn's session, and makes no sound.
 pub fn about(turn: &Turn, question: impl Into<String>) -> Card {
-    Card {
-        topic: Some(turn.topic.clone()),
-        heading: turn.heading.clone(),
-        is_silent: true,
-        ..notice("", question)
-    }
+    session_notice(turn.topic.clone(), turn.heading.clone(), question)
 }
 
 pub(super) fn footer(turn: &Turn, changes: &[Change], masker: &Masker) -> Footer {

@@ -11,12 +11,11 @@ use rust_i18n::t;
 use tokio::task::spawn_blocking;
 
 use super::Turns;
-use crate::command::notice;
+use crate::clock;
 use crate::engine::{Badge, Origin, Overview};
 use crate::jobs::{Folder, Plan, session_name};
-use crate::turns::top_of;
 use crate::turns::worktree::{Worktree, overlap};
-use crate::{clock, repository};
+use crate::turns::{repository_of, top_of};
 
 /// A headless job is given this long to begin its turn.
 const RESERVED: Duration = Duration::from_secs(10);
@@ -41,7 +40,7 @@ impl Turns {
         will_write: bool,
     ) -> Result<Option<String>> {
         let dir = Path::new(&plan.dir).canonicalize()?;
-        let Some(top) = top_of(&dir).ok().filter(|top| repository::top(top) == Some(top)) else {
+        let Some(top) = repository_of(&dir) else {
             return Ok(None);
         };
         let (now, sessions) = (clock::now().steady, self.hub.sessions().await);
@@ -132,13 +131,8 @@ impl Turns {
     }
 
     fn warning(&self, session: &Overview, others: &[String]) -> Card {
-        Card {
-            topic: Some(session.look.topic(&self.masker)),
-            heading: self.masker.mask(&session.look.heading()),
-            notes: others.iter().map(|other| self.masker.mask(other)).collect(),
-            is_silent: true,
-            ..notice("", t!("worktree.shared"))
-        }
+        let notes = others.iter().map(|other| self.masker.mask(other)).collect();
+        Card { notes, ..session.look.notice(t!("worktree.shared"), &self.masker) }
     }
 }
 

@@ -1,9 +1,10 @@
-//! Loopback stand-ins for Discord and Telegram, and a person who uses them.
+//! Loopback stand-ins for Discord and Telegram.
 //!
 //! They are written from the services' specifications, and refuse what the services refuse.
 
 mod discord;
 mod gateway;
+mod person;
 mod telegram;
 mod tls;
 
@@ -15,7 +16,7 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 use axum::extract::{FromRequest, Multipart, Request};
 use serde_json::Value;
 
-use super::{wait_for, wait_until};
+use super::wait_until;
 
 pub const OWNER: i64 = 42;
 pub const STRANGER: i64 = 66;
@@ -262,169 +263,6 @@ impl Chat {
 
     pub fn fail(&self, kind: &'static str, faults: &[Fault]) {
         self.state().faults.extend(faults.iter().map(|fault| (kind, *fault)));
-    }
-
-    pub fn messages(&self) -> Vec<Message> {
-        self.state().messages.clone()
-    }
-
-    /// How many cards there have been, beside agents' replies.
-    pub fn prompts(&self) -> usize {
-        self.state()
-            .messages
-            .iter()
-            .filter(|message| !message.text.contains("The turn has ended"))
-            .count()
-    }
-
-    pub fn open_cards(&self) -> Vec<Message> {
-        self.state().messages.iter().filter(|message| message.is_open()).cloned().collect()
-    }
-
-    /// The newest open card that shows `text`.
-    #[track_caller]
-    pub fn card(&self, text: &str) -> Message {
-        let shows = |card: &Message| card.text.contains(text);
-        wait_for(&format!("a card with {text:?}"), || self.open_cards().into_iter().rfind(shows))
-    }
-
-    /// The newest card that has this button.
-    #[track_caller]
-    pub fn card_with(&self, label: &str) -> Message {
-        let has_it = |card: &Message| card.labels().contains(&label);
-        wait_for(&format!("a button {label:?}"), || self.open_cards().into_iter().rfind(has_it))
-    }
-
-    /// The same message, once it passes `test`.
-    #[track_caller]
-    pub fn once(&self, card: &Message, what: &str, test: impl Fn(&Message) -> bool) -> Message {
-        wait_for(what, || self.messages().into_iter().find(|now| now.id == card.id && test(now)))
-    }
-
-    /// Waits for the card to lose its buttons and say `outcome`.
-    #[track_caller]
-    pub fn closed(&self, card: &Message, outcome: &str) -> Message {
-        let what = format!("the card to close with {outcome:?}");
-        self.once(card, &what, |now| {
-            !now.is_open() && now.menu.is_none() && now.text.contains(outcome)
-        })
-    }
-
-    /// The card once it has buttons again that differ from its old ones.
-    #[track_caller]
-    pub fn redrawn(&self, card: &Message) -> Message {
-        self.once(card, "new buttons", |now| now.is_open() && now.buttons != card.buttons)
-    }
-
-    /// Waits for a notice with `text`, and takes it.
-    #[track_caller]
-    pub fn notice(&self, text: &str) {
-        wait_for(&format!("a notice with {text:?}"), || {
-            let notices = &mut self.state().notices;
-            notices
-                .iter()
-                .position(|notice| notice.contains(text))
-                .map(|index| notices.remove(index))
-        });
-    }
-
-    #[track_caller]
-    pub fn tap(&self, card: &Message, label: &str) {
-        self.tap_as(OWNER, card, card.data(label));
-    }
-
-    pub fn tap_as(&self, user: i64, card: &Message, data: &str) {
-        match self.service {
-            Service::Discord => gateway::tap(&mut self.state(), user, card, data, None),
-            Service::Telegram => telegram::tap(&mut self.state(), user, card, data),
-        }
-    }
-
-    /// Taps a button that asks for text, and gives it.
-    #[track_caller]
-    pub fn write(&self, card: &Message, label: &str, text: &str) {
-        self.tap(card, label);
-        match self.service {
-            Service::Discord => {
-                let modal = wait_for("a modal", || self.state().discord.modal.take());
-                gateway::submit(&mut self.state(), card, &modal, text);
-            }
-            Service::Telegram => {
-                let question =
-                    wait_for("a request for text", || self.state().telegram.question.take());
-                self.reply(&question, text);
-            }
-        }
-    }
-
-    /// Ticks exactly these labels, and gives the card once it shows that.
-    #[track_caller]
-    pub fn choose(&self, card: &Message, wish: &[&str]) -> Message {
-        if let Some((data, entries)) = &card.menu {
-            let chosen = entries.iter().filter(|(label, ..)| wish.contains(&label.as_str()));
-            gateway::tap(
-                &mut self.state(),
-                OWNER,
-                card,
-                data,
-                Some(chosen.map(|entry| entry.1.as_str()).collect()),
-            );
-        } else {
-            for (label, on) in
-                card.ticks().into_iter().filter(|(label, on)| wish.contains(label) != *on)
-            {
-                self.tap(card, &format!("{} {label}", if on { '☑' } else { '☐' }));
-            }
-        }
-        self.once(card, "the ticks", |now| {
-            now.ticks().iter().all(|(label, on)| wish.contains(label) == *on)
-        })
-    }
-
-    pub fn reply(&self, card: &Message, text: &str) {
-        self.say(OWNER, text, Some(card), unix_time());
-    }
-
-    pub fn say(&self, user: i64, text: &str, to: Option<&Message>, sent_at: i64) {
-        self.send(Said { user, text, to, beside: to, sent_at, file: None });
-    }
-
-    /// The owner writes in the direct chat.
-    pub fn tell(&self, text: &str) {
-        self.say(OWNER, text, None, unix_time());
-    }
-
-    /// The owner writes where `card` is, without replying to it.
-    pub fn tell_beside(&self, card: &Message, text: &str) {
-        self.send(Said { text, ..Said::beside(card) });
-    }
-
-    pub fn send(&self, said: Said) {
-        match self.service {
-            Service::Discord => gateway::say(&mut self.state(), said, self.address),
-            Service::Telegram => telegram::say(&mut self.state(), said),
-        }
-    }
-
-    /// The newest message that shows all of `texts`.
-    #[track_caller]
-    pub fn message(&self, texts: &[&str]) -> Message {
-        let shows = |message: &Message| texts.iter().all(|text| message.text.contains(text));
-        wait_for(&format!("a message with {texts:?}"), || self.messages().into_iter().rfind(shows))
-    }
-
-    /// Picks a command from the service's menu.
-    pub fn command(&self, name: &str, argument: Option<&str>) {
-        wait_until("the menu", || self.state().commands.iter().any(|command| command == name));
-        match self.service {
-            Service::Discord => gateway::command(&mut self.state(), name, argument),
-            Service::Telegram => self.say(
-                OWNER,
-                &format!("/{name}@bridge_bot {}", argument.unwrap_or("")),
-                None,
-                unix_time(),
-            ),
-        }
     }
 
     /// Drops the gateway's connection with this close code.
