@@ -340,7 +340,11 @@ impl Pane {
 
     fn may_be_redrawing(&self) -> bool {
         let was_resized = self.resized.is_some_and(|at| self.look.taken - at < REDRAW);
-        was_resized || self.keypad.is_some() || self.look.reading.state == State::Unknown
+        let reading = &self.look.reading;
+        was_resized
+            || self.keypad.is_some()
+            || reading.state == State::Unknown
+            || reading.is_covered
     }
 
     fn close_unanswered(&mut self, ask: &mut Ask, turn: &mut Turn) {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use pane_parser::State;
+use pane_parser::{Reading, State};
 use tokio::time::Instant;
 
 use super::{Entry, Probe};
@@ -52,8 +52,9 @@ impl Tracked {
     /// A program can start to read, or stop, without drawing anything. The longer a pane has stood
     /// still, the less often that is checked; `tick` counts seconds, so that panes share their turns.
     pub fn tty_to_check(&self, tick: u64) -> Option<&str> {
+        let may_change = |reading: &Reading| reading.state != State::Idle || reading.is_covered;
         let Last { tty, taken, .. } =
-            self.last.as_ref().filter(|last| last.look.reading.state != State::Idle)?;
+            self.last.as_ref().filter(|last| may_change(&last.look.reading))?;
         let every = [(10, 1), (60, 4)]
             .into_iter()
             .find(|(age, _)| taken.elapsed() < Duration::from_secs(*age))

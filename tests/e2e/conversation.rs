@@ -238,3 +238,21 @@ fn a_queued_message_never_reaches_the_shell_that_an_agent_leaves_behind() {
     pane.wait_for("42");
     assert!(!pane.screen().contains("rm -rf"));
 }
+
+#[test]
+fn a_message_waits_while_the_agent_has_an_editor_open() {
+    let (world, chat) = World::with(Service::Telegram);
+    let Some(claude) = Agent::claude(&world, &["--env", r#"{"EDITOR": "less"}"#], &[]) else {
+        return;
+    };
+    world.wait_for_state(&claude.pane, "idle");
+    chat.tell("/session");
+    let card = chat.card("idle");
+    claude.pane.keys(&["C-g"]);
+    claude.pane.wait_for("(END)");
+    chat.reply(&card, "after the editor");
+    let queued = chat.card("after the editor");
+    claude.pane.keys(&["q"]);
+    chat.closed(&queued, "Delivered");
+    claude.received("after the editor");
+}

@@ -193,3 +193,25 @@ fn output_that_has_scrolled_away_is_fetched_or_said_to_be_hidden() {
     chat.tap(&chat.redrawn(&all), "Confirm");
     assert_eq!(pane.result(), "y");
 }
+
+#[test]
+fn a_helper_in_the_background_hides_no_prompt() {
+    let (world, chat) = World::with(Service::Discord);
+    let helper =
+        "(sleep 600 | less) >/dev/null 2>&1 & until pgrep -t $(tty | cut -c6-) less; do :; done";
+    let pane = world.ask(&format!("{helper}\n{}", crate::support::world::confirm("Deploy?")));
+    chat.tap(&chat.card("Deploy?"), "Yes");
+    assert_eq!(pane.result(), "y");
+}
+
+#[test]
+fn a_prompt_is_found_once_a_pager_beside_it_has_gone_without_a_trace() {
+    let (world, chat) = World::with(Service::Discord);
+    let pager =
+        "mkfifo held; less -f held >/dev/null & until pgrep -t $(tty | cut -c6-) less; do :; done";
+    let pane = world.ask(&format!("{pager}\n{}", crate::support::world::confirm("Deploy?")));
+    pane.wait_for("Deploy?");
+    world.wait_for_state(&pane, "idle");
+    std::fs::write(world.path("held"), "").unwrap();
+    chat.card("Deploy?");
+}

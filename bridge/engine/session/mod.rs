@@ -137,7 +137,8 @@ impl Session {
             }
             (memory.is_agent, memory.command) = (true, command.clone());
         } else if memory.command.is_some()
-            && (memory.command != *command || look.reading.state == State::Idle)
+            && (memory.command != *command
+                || look.reading.state == State::Idle && !look.reading.is_covered)
         {
             // What was written for this agent is not for the next program in its pane.
             self.leave(look, turn);

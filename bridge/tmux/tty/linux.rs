@@ -1,6 +1,7 @@
 //! What `/proc` says about a terminal's foreground processes.
 
 use std::fs;
+use std::io::{self, ErrorKind};
 use std::path::Path;
 use std::sync::OnceLock;
 
@@ -63,7 +64,8 @@ impl Processes {
             true => Some(true),
             false => (!threads.is_empty() && !threads.contains(&None)).then_some(false),
         };
-        (members.iter().map(|process| process.own_name()).collect(), reading)
+        let users = members.iter().filter(|process| process.may_use(tty));
+        (users.map(Process::own_name).collect(), reading)
     }
 }
 
@@ -84,6 +86,19 @@ impl Process {
         )
     }
 
+    /// A helper that only talks to its parent, such as Claude Code's `tmux`, says nothing of the screen.
+    fn may_use(&self, tty: &str) -> bool {
+        ["0", "1", "2"].iter().any(|file| match self.is_open_on(file, tty) {
+            Ok(is_open) => is_open,
+            Err(error) => error.kind() == ErrorKind::PermissionDenied,
+        })
+    }
+
+    fn is_open_on(&self, file: &str, tty: &str) -> io::Result<bool> {
+        let target = fs::read_link(format!("/proc/{}/fd/{file}", self.pid))?;
+        Ok(target == Path::new(tty) || target == Path::new("/dev/tty"))
+    }
+
     /// For each thread, since some programs read on another than their first.
     fn threads_reading(&self, tty: &str) -> Vec<Option<bool>> {
         match fs::read_dir(format!("/proc/{}/task", self.pid)) {
@@ -102,10 +117,7 @@ impl Process {
             return Some(false);
         };
         let file = u64::from_str_radix(first_argument.trim_start_matches("0x"), 16).ok()?;
-        let is_tty = |file: &str| {
-            let target = fs::read_link(format!("/proc/{}/fd/{file}", self.pid));
-            target.is_ok_and(|target| target == Path::new(tty) || target == Path::new("/dev/tty"))
-        };
+        let is_tty = |file: &str| self.is_open_on(file, tty).unwrap_or(false);
         match number {
             libc::SYS_read | libc::SYS_readv => Some(is_tty(&file.to_string())),
             _ if POLLS.contains(&number) => None,

@@ -50,7 +50,9 @@ pub struct Reading {
     pub program: Option<String>,
     /// Whether that is an agent which takes messages, and no shell has taken over from it.
     pub is_agent: bool,
-    /// That agent's input box, if a paste would go there.
+    /// With [`State::Idle`]: the pane's command has started an editor or a pager, and will be back.
+    pub is_covered: bool,
+    /// The agent's input box, if a paste would go there.
     pub input_box: Option<InputBox>,
     /// With [`State::Unknown`]: something signals that the pane waits for a person all the same.
     pub waiting: bool,
@@ -81,6 +83,8 @@ pub fn read(screen: &Screen, facts: &Facts, profiles: &Profiles) -> Reading {
     let may_take_text = is_agent && matches!(state, State::Idle | State::Working);
     Reading {
         is_agent,
+        is_covered: has_viewer(&scene, facts.foreground())
+            && !has_viewer(&scene, facts.current_command.as_slice()),
         input_box: may_take_text.then(|| InputBox::read(screen, facts, &profile.input)).flatten(),
         waiting: state == State::Unknown && is_waiting(&scene, is_running),
         state,
@@ -93,8 +97,8 @@ pub fn read(screen: &Screen, facts: &Facts, profiles: &Profiles) -> Reading {
 /// Settles the matter where the system shows that nothing on the screen can be asking.
 fn state_of_terminal(scene: &Scene) -> Option<State> {
     let (facts, status) = (scene.facts, &scene.profile.status);
-    let mut running = facts.foreground().iter().chain(&facts.current_command);
-    if running.any(|name| status.never_ask.matches(name)) {
+    if has_viewer(scene, facts.foreground()) || has_viewer(scene, facts.current_command.as_slice())
+    {
         scene.against("an editor, pager or monitor is in the foreground");
         return Some(State::Idle);
     }
@@ -120,6 +124,10 @@ fn state_of_terminal(scene: &Scene) -> Option<State> {
         return Some(State::Idle);
     }
     None
+}
+
+fn has_viewer(scene: &Scene, processes: &[String]) -> bool {
+    processes.iter().any(|name| scene.profile.status.never_ask.matches(name))
 }
 
 fn state_of_screen(scene: &Scene) -> State {
