@@ -164,8 +164,10 @@ impl Hub {
                 {
                     self.waiting.insert(decision.id.clone(), sender);
                 }
-                _ = taken.send(effects.refusal.take().map_or(Ok(verdict), Err));
+                let refusal = effects.refusal.take();
+                // Stored first: the caller may go on to tell a person that it is done.
                 self.carry_out(effects).await;
+                _ = taken.send(refusal.map_or(Ok(verdict), Err));
             }
         }
     }
