@@ -43,10 +43,8 @@ fn a_pairing_code_binds_its_sender_once(service: Service) {
     chat.tap_as(STRANGER, &card, card.data("Yes"));
     chat.notice("not allowed");
 
-    world.crash();
-    chat.state().is_connected = false;
-    world.start();
-    chat.wait_connected();
+    world.wait_until_stored(&card);
+    world.restart(&chat);
     chat.tap(&card, "No");
     assert_eq!(pane.result(), "n");
     assert!(!world.read("log").contains("pairing code"));

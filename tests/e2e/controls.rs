@@ -114,6 +114,7 @@ fn a_muted_sessions_prompts_make_no_sound() {
     let first = chat.card("One?");
     chat.reply(&first, "/mute");
     chat.notice("Muted");
+    world.wait_until_stored(&first);
     world.restart(&chat);
     chat.tap(&chat.card("One?"), "Yes");
     let second = chat.card("Two?");

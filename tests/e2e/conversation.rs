@@ -2,7 +2,7 @@
 
 use crate::support::agents::Agent;
 use crate::support::chat::{Message, Said};
-use crate::support::{Chat, Service, World, wait_until};
+use crate::support::{Chat, Service, World, has, runs, wait_until};
 
 on_both_services!(an_afternoon_with_claude_code);
 
@@ -241,6 +241,9 @@ fn a_queued_message_never_reaches_the_shell_that_an_agent_leaves_behind() {
 
 #[test]
 fn a_message_waits_while_the_agent_has_an_editor_open() {
+    if !has("less", runs(&["less", "-V"])) {
+        return;
+    }
     let (world, chat) = World::with(Service::Telegram);
     let Some(claude) = Agent::claude(&world, &["--env", r#"{"EDITOR": "less"}"#], &[]) else {
         return;

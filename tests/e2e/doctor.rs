@@ -5,7 +5,7 @@ use std::os::unix::fs::PermissionsExt;
 use serde_json::json;
 
 use crate::support::ssh::Host;
-use crate::support::{Fault, Service, World};
+use crate::support::{Fault, Service, World, binary};
 
 const CONFIG: &str = ".config/panetap/config.toml";
 
@@ -38,9 +38,7 @@ fn the_machine_the_files_and_the_hosts_are_checked() {
     world.output(&["hook", "install", "claude"]);
     world.write(
         ".claude/settings.json",
-        world
-            .read(".claude/settings.json")
-            .replace(env!("CARGO_BIN_EXE_panetap"), "/moved/panetap"),
+        world.read(".claude/settings.json").replace(&binary(), "/moved/panetap"),
     );
     world.write(
         ".local/state/panetap/panetap.db",

@@ -5,7 +5,7 @@ use std::process::{Child, Stdio};
 use rustix::process::Signal;
 
 use crate::support::world::{confirm, signal};
-use crate::support::{Service, World, has, runs, wait_for, wait_until};
+use crate::support::{Service, World, binary, has, runs, wait_for, wait_until};
 
 fn without_bridge() -> World {
     let world = World::new();
@@ -35,7 +35,7 @@ fn a_real_cron_daemon_runs_a_job_that_asks_and_gets_its_status() {
         return;
     }
     let (world, chat) = World::with(Service::Telegram);
-    let (home, binary) = (world.path("").display().to_string(), env!("CARGO_BIN_EXE_panetap"));
+    let (home, binary) = (world.path("").display().to_string(), binary());
     world.write("job.sh", format!("{}exit 7", confirm("Rotate the keys?")));
     let job = format!(
         "cd {home} && {binary} exec --name rotate -- bash job.sh > output 2>&1; echo $? > status"

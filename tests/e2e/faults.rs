@@ -83,6 +83,7 @@ fn a_crash_before_the_outcome_is_shown_shows_it_afterwards() {
     let (mut world, chat) = World::with(Service::Telegram);
     world.confirm("Deploy?");
     let card = chat.card("Deploy?");
+    world.wait_until_stored(&card);
     chat.fail("edit", &[Fault::Hang]);
     chat.tap(&card, "Yes");
     wait_until("the outcome", || {

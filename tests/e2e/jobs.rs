@@ -88,7 +88,7 @@ fn a_run_never_overlaps_its_predecessor_even_across_a_restart() {
     let command =
         r#"echo "run$TELEGRAM_BOT_TOKEN" >> runs; bash -c "read -p 'Go on? [y/N] '"; exit 4"#;
     let chat = with_job(&mut world, Service::Telegram, EVERY_SECOND, command, "");
-    chat.card("Go on?");
+    world.wait_until_stored(&chat.card("Go on?"));
     chat.card("Its last run is still going");
     world.crash();
     world.start();

@@ -6,7 +6,7 @@ use std::process::{ChildStdout, Stdio};
 use serde_json::{Value, json};
 
 use crate::support::agents::Agent;
-use crate::support::{Service, Stopped, World};
+use crate::support::{Service, Stopped, World, binary};
 
 struct Client {
     server: Stopped,
@@ -60,7 +60,7 @@ impl Client {
 #[test]
 fn claude_code_gets_the_answer_to_its_question() {
     let (world, chat) = World::with(Service::Discord);
-    let server = json!({ "command": env!("CARGO_BIN_EXE_panetap"), "args": ["mcp", "--config", world.path(".config/panetap/config.toml")] });
+    let server = json!({ "command": binary(), "args": ["mcp", "--config", world.path(".config/panetap/config.toml")] });
     let servers = json!({ "mcpServers": { "panetap": server } }).to_string();
     let Some(claude) = Agent::claude(
         &world,

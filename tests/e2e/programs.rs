@@ -2,7 +2,7 @@
 
 use crate::support::agents::node_modules;
 use crate::support::world::confirm;
-use crate::support::{Service, World, has, runs};
+use crate::support::{Service, World, has, runs, wait_until};
 
 /// Taps `label` on the card that shows `question`, and gives what the script got.
 fn answer(script: &str, question: &str, label: &str) -> String {
@@ -162,7 +162,11 @@ fn a_question_that_counts_down_keeps_one_card() {
     let (world, chat) = World::with(Service::Telegram);
     let pane = world.ask(r#"for i in $(seq 600 -1 1); do printf '\rReboot? (%ss) [y/N] ' $i; read -t 1 a && break; done; echo "got=[$a]""#);
     let card = chat.card("Reboot?");
-    pane.wait_for("(596s)");
+    let mut screens = std::collections::BTreeSet::new();
+    wait_until("the count to go down", || {
+        screens.insert(pane.screen());
+        screens.len() > 4
+    });
     chat.tap(&card, "No");
     assert_eq!((pane.result().as_str(), chat.messages().len()), ("n", 1));
 }
@@ -194,22 +198,32 @@ fn output_that_has_scrolled_away_is_fetched_or_said_to_be_hidden() {
     assert_eq!(pane.result(), "y");
 }
 
+fn can_tell_viewers() -> bool {
+    has("less and procps", runs(&["less", "-V"]) && runs(&["pgrep", "-V"]))
+}
+
 #[test]
 fn a_helper_in_the_background_hides_no_prompt() {
+    if !can_tell_viewers() {
+        return;
+    }
     let (world, chat) = World::with(Service::Discord);
     let helper =
         "(sleep 600 | less) >/dev/null 2>&1 & until pgrep -t $(tty | cut -c6-) less; do :; done";
-    let pane = world.ask(&format!("{helper}\n{}", crate::support::world::confirm("Deploy?")));
+    let pane = world.ask(&format!("{helper}\n{}", confirm("Deploy?")));
     chat.tap(&chat.card("Deploy?"), "Yes");
     assert_eq!(pane.result(), "y");
 }
 
 #[test]
 fn a_prompt_is_found_once_a_pager_beside_it_has_gone_without_a_trace() {
+    if !can_tell_viewers() {
+        return;
+    }
     let (world, chat) = World::with(Service::Discord);
     let pager =
         "mkfifo held; less -f held >/dev/null & until pgrep -t $(tty | cut -c6-) less; do :; done";
-    let pane = world.ask(&format!("{pager}\n{}", crate::support::world::confirm("Deploy?")));
+    let pane = world.ask(&format!("{pager}\n{}", confirm("Deploy?")));
     pane.wait_for("Deploy?");
     world.wait_for_state(&pane, "idle");
     std::fs::write(world.path("held"), "").unwrap();

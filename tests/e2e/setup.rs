@@ -6,12 +6,11 @@ use crate::configuration::failure;
 use crate::support::chat::{STRANGER, unix_time};
 use crate::support::tmux::Tmux;
 use crate::support::world::{confirm, decision};
-use crate::support::{Chat, Service, World, wait_for, wait_until};
+use crate::support::{Chat, Service, World, binary, wait_for, wait_until};
 
 on_both_services!(setup_leads_from_an_empty_home_to_an_answered_prompt);
 
 const CONFIG: &str = ".config/panetap/config.toml";
-const BINARY: &str = env!("CARGO_BIN_EXE_panetap");
 
 fn mode(world: &World, file: &str) -> u32 {
     world.path(file).metadata().unwrap().permissions().mode() & 0o777
@@ -24,7 +23,8 @@ fn setup_leads_from_an_empty_home_to_an_answered_prompt(service: Service) {
     let terminal = world.tmux.spawn(
         &["new-session", "-x", "200", "-y", "60"],
         &format!(
-            "PATH=~/own:$PATH '{BINARY}' setup --api-url http://{}; echo status $?; exec sleep 600",
+            "PATH=~/own:$PATH '{}' setup --api-url http://{}; echo status $?; exec sleep 600",
+            binary(),
             chat.address
         ),
     );
@@ -249,6 +249,6 @@ fn the_launchd_definition_is_a_property_list_with_the_users_path_and_server() {
             plist["AbandonProcessGroup"],
             plist["ProgramArguments"]
         ]),
-        serde_json::json!(["/opt/a&b <c>", "/tmp/own,0,0", true, [BINARY, "run"]])
+        serde_json::json!(["/opt/a&b <c>", "/tmp/own,0,0", true, [binary(), "run"]])
     );
 }

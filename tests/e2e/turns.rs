@@ -4,7 +4,7 @@ use std::process::Command;
 
 use crate::hooks::{hooked, trust_hooks};
 use crate::support::chat::{Message, STRANGER};
-use crate::support::{Chat, Service, World, wait_until};
+use crate::support::{Chat, Service, World, binary, wait_until};
 
 on_both_services!(a_hunk_and_then_the_turn_of_claude_code_are_undone_around_the_users_edit);
 
@@ -236,10 +236,7 @@ fn the_commands_act_on_the_last_turn_of_their_folder() {
     assert_eq!(sh(&world, "app", "git status --short"), "");
     assert!(in_app(&world, &["undo", "--yes"]).0.contains("undone already"));
 
-    let pane = world.ask(&format!(
-        "cd app; '{}' undo --redo; echo \"got=[$?]\"",
-        env!("CARGO_BIN_EXE_panetap")
-    ));
+    let pane = world.ask(&format!("cd app; '{}' undo --redo; echo \"got=[$?]\"", binary()));
     chat.tap(&chat.card("Take back the undo"), "Yes");
     assert_eq!((pane.result().as_str(), world.read("app/새 파일").as_str()), ("0", "안녕\n"));
 }

@@ -16,6 +16,11 @@ pub use world::World;
 /// Only a failing test ever waits this long.
 const DEADLINE: Duration = Duration::from_secs(90);
 
+/// The program under test. The benchmarks name the release build.
+pub fn binary() -> String {
+    std::env::var("PANETAP_BINARY").unwrap_or(env!("CARGO_BIN_EXE_panetap").into())
+}
+
 #[track_caller]
 pub fn wait_for<T>(what: &str, mut check: impl FnMut() -> Option<T>) -> T {
     let start = Instant::now();

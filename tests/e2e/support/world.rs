@@ -9,7 +9,7 @@ use serde_json::Value;
 use tempfile::TempDir;
 
 use super::tmux::{Pane, Tmux};
-use super::{Chat, Service, has, wait_for, wait_until};
+use super::{Chat, Service, binary, has, wait_for, wait_until};
 
 /// Follows each script: takes whatever keys are left, up to a `~`. It reads through a pipe, so
 /// that it is not a prompt itself.
@@ -117,8 +117,7 @@ impl World {
 
     /// The binary, with no locale and none of this user's settings.
     pub fn panetap(&self, arguments: &[&str]) -> Command {
-        let binary =
-            std::env::var("PANETAP_BINARY").unwrap_or(env!("CARGO_BIN_EXE_panetap").into());
+        let binary = binary();
         let mut words = self.wrapper.iter().chain([&binary]);
         let mut command = Command::new(words.next().unwrap());
         command.args(words).args(arguments).current_dir(self.path("")).stdin(Stdio::null());
