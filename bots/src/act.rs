@@ -98,6 +98,7 @@ pub struct Upload {
 
 /// What to tell the person who acted.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Response {
     /// A short notice.
     Notice(String),

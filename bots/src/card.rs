@@ -120,6 +120,7 @@ pub struct Button {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[allow(missing_docs)]
+#[non_exhaustive]
 pub enum Tone {
     #[default]
     Plain,
@@ -130,6 +131,7 @@ pub enum Tone {
 /// Text that goes with a button.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum Input {
     /// A line of text.
     Text,

@@ -3,6 +3,8 @@
 //! A [`Card`] says what to show. A [`Connector`] fits it to its service, and sends back an
 //! [`Event`] for each tap or message. Connectors decide nothing: who may answer, and what a
 //! button means, are the caller's business.
+//!
+//! A struct that has a default may gain fields: build it with `..Default::default()`.
 
 #![deny(missing_docs)]
 

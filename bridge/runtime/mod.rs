@@ -220,11 +220,12 @@ async fn page(config: &Config, store: &Store, health: &Health) -> Result<Service
     let secret = store.setting("page.secret").await?;
     let secret = secret.unwrap_or_else(|| Alphanumeric.sample_string(&mut rand::rng(), 24));
     store.set("page.secret", &secret).await?;
-    let own = Web::WORDS.map(|name| (name.to_owned(), t!(format!("page.{name}")).into_owned()));
+    let own =
+        Web::WORDS.iter().map(|&name| (name.to_owned(), t!(format!("page.{name}")).into_owned()));
     let tools = PAGE_TOOLS
         .map(|name| format!("tool.{name}"))
         .map(|key| (key.clone(), t!(&key).into_owned()));
-    let words = own.into_iter().chain(tools).collect();
+    let words = own.chain(tools).collect();
     let web = Web::new(listener, secret, config.web.hosts.clone(), words, command::listed())?;
     say(&format!("Local page: {}", web.url()));
     health.set_page(web.url());

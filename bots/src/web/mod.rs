@@ -34,7 +34,7 @@ pub struct Web {
 
 impl Web {
     /// The names of the page's own words.
-    pub const WORDS: [&str; 12] = [
+    pub const WORDS: &[&str] = &[
         "lang",
         "empty",
         "live",
