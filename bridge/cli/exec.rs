@@ -46,7 +46,7 @@ pub async fn run(args: Args, config: &Config) -> Result<u8> {
     };
 
     let mut signals = Signals::catch()?;
-    let folder = Folder::create(&config.state_dir()?, clock::now().unix)?;
+    let folder = Folder::create(&config.state_dir()?, jiff::Timestamp::now())?;
     jobs::make_pipe(&folder.output_pipe())?;
     let mut output = pipe::OpenOptions::new().open_receiver(folder.output_pipe())?;
     // Without a writer, the pipe would be at its end before the supervisor has opened it.

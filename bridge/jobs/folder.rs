@@ -7,6 +7,7 @@ use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use jiff::Timestamp;
 use rand::distr::{Alphanumeric, SampleString};
 use rustix::process::{Pid, Signal, kill_process};
 
@@ -39,12 +40,12 @@ impl Folder {
     }
 
     /// Makes room for it too, since no bridge may be running to do that.
-    pub fn create(state_dir: &Path, now: i64) -> Result<Self> {
-        prune(state_dir, now);
-        let folder = Folder::of(
-            state_dir,
-            &format!("{now}-{}", Alphanumeric.sample_string(&mut rand::rng(), 6)),
-        );
+    pub fn create(state_dir: &Path, now: Timestamp) -> Result<Self> {
+        prune(state_dir, now.as_second());
+        // Ids sort by age, within a second too.
+        let (second, micros) = (now.as_second(), now.subsec_microsecond());
+        let salt = Alphanumeric.sample_string(&mut rand::rng(), 4);
+        let folder = Folder::of(state_dir, &format!("{second}-{micros:06}{salt}"));
         let created = DirBuilder::new().recursive(true).mode(0o700).create(&folder.path);
         created.with_context(|| {
             format!("cannot use the state folder {} (`state_dir`)", state_dir.display())
@@ -177,6 +178,18 @@ mod tests {
     use crate::jobs::{Cause, End};
 
     #[test]
+    fn runs_of_one_second_keep_their_order() {
+        let state = tempfile::tempdir().unwrap();
+        let create = |micros: i64| {
+            let now = Timestamp::from_microsecond(1_800_000_000_000_000 + micros).unwrap();
+            Folder::create(state.path(), now).unwrap().id
+        };
+        let created = [0, 9, 10, 800, 70_000, 999_999, 1_000_000].map(create);
+        let found: Vec<String> = Folder::all(state.path()).into_iter().map(|f| f.id).collect();
+        assert_eq!(found, created);
+    }
+
+    #[test]
     fn a_busy_job_does_not_push_out_an_alarm_or_another_jobs_last_log() {
         let state = tempfile::tempdir().unwrap();
         let first =
@@ -188,7 +201,10 @@ mod tests {
                 end: Some(End { at, status: 0, cause }),
                 ..Run::default()
             };
-            Folder::create(state.path(), at).unwrap().write(&run).unwrap();
+            Folder::create(state.path(), Timestamp::from_second(at).unwrap())
+                .unwrap()
+                .write(&run)
+                .unwrap();
         }
         let kept: Vec<String> =
             Folder::all(state.path()).iter().map(|folder| folder.id[..4].to_owned()).collect();

@@ -156,7 +156,7 @@ impl Keeper {
                 _ if !will_run => Ok(()),
                 (Some(id), _) if !self.overrunning.insert(id.clone()) => Ok(()),
                 (Some(_), _) => Err(anyhow!(t!("jobs.overlap").into_owned())),
-                (None, Ok(())) => self.start(&name, now).await.map(drop),
+                (None, Ok(())) => self.start(&name).await.map(drop),
                 (None, Err(error)) => Err(error),
             };
             alarms.extend(
@@ -167,7 +167,7 @@ impl Keeper {
         alarms
     }
 
-    pub async fn start(&mut self, name: &str, now: i64) -> Result<Run> {
+    pub async fn start(&mut self, name: &str) -> Result<Run> {
         let (job, _) = &self.jobs[self.scheduled(name)?];
         if self.running_as(name).is_some() {
             bail!(t!("jobs.already_running", name = name).into_owned());
@@ -176,7 +176,7 @@ impl Keeper {
             Plan::for_shell(job.name.clone(), &job.command, job.dir.clone(), &self.config);
         (plan.deadline, plan.stall, plan.report_success) =
             (job.deadline, job.stall, job.report_success);
-        let folder = Folder::create(&self.state_dir, now)?;
+        let folder = Folder::create(&self.state_dir, jiff::Timestamp::now())?;
         if let Some((protocol, prompt)) = job.headless.clone() {
             let (command, state_dir, name) =
                 (job.command.clone(), self.state_dir.clone(), job.name.clone());

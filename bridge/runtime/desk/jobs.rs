@@ -24,7 +24,7 @@ impl Desk {
                 {
                     bail!(t!("jobs.has_run").into_owned());
                 }
-                self.keeper.start(&job.name, now).await?.start_error().map_or(Ok(()), Err)?;
+                self.keeper.start(&job.name).await?.start_error().map_or(Ok(()), Err)?;
                 Reply::line(t!("jobs.starting", name = job.name))
             }
             Command::Pause(job) => self.set_paused(&job, true, now).await?,
