@@ -7,6 +7,7 @@ use pane_parser::{Answer, Delivery, Input, Key, Step, Stop};
 
 use super::ask::{Ask, Stage};
 use super::outcome::Outcome;
+use super::record::{PASTE, name_of};
 use super::subject::Subject;
 use super::{Actor, Decision, Look, Now, Press, Pressed, Turn};
 
@@ -20,8 +21,6 @@ const PATIENCE: Duration = Duration::from_secs(3);
 const STALL: Duration = Duration::from_secs(10);
 /// How often a guard may find the screen in motion before the delivery gives up.
 const MAX_STALE: usize = 40;
-/// Stands for pasted text in the record, which must not hold a password.
-const PASTE: &str = "paste";
 
 pub(super) enum Work {
     Answer(Box<Delivery>),
@@ -146,10 +145,7 @@ impl Ask {
                 }
             }
             Step::Send(input) => {
-                sending.decision.keys.push(match &input {
-                    Input::Key(key) => key.to_string(),
-                    Input::Paste(_) => PASTE.to_owned(),
-                });
+                sending.decision.keys.push(name_of(&input));
                 sending.is_pressing = true;
                 self.store(turn);
                 turn.effects.press = Some(Press { look: look.clone(), input });

@@ -92,6 +92,8 @@ pub enum Channel {
     Mcp,
     /// An undo.
     Checkpoint,
+    /// `/new` or `/close`.
+    Command,
 }
 
 /// What an agent says of itself, through a hook or its driver.

@@ -1,9 +1,13 @@
 //! What is stored of an ask, and of each answer to it.
 
 use bots::Card;
+use pane_parser::Input;
 
 use super::{Actor, Channel, Look, PaneId};
 use crate::secrets::Masker;
+
+/// Stands for pasted text, which may be a password.
+pub(super) const PASTE: &str = "paste";
 
 /// An ask as it is stored. Its text is masked.
 #[derive(Clone, Debug, PartialEq)]
@@ -54,9 +58,24 @@ pub struct Verdict {
     pub text: String,
 }
 
+/// An input as it stands in [`Decision::keys`].
+pub(super) fn name_of(input: &Input) -> String {
+    match input {
+        Input::Key(key) => key.to_string(),
+        Input::Paste(_) => PASTE.to_owned(),
+    }
+}
+
 impl Record {
     /// Of something that never had an open card. Only the audit trail shows it.
-    pub fn closed(card: Card, look: &Look, channel: Channel, now: i64, masker: &Masker) -> Record {
+    pub fn closed(
+        card: Card,
+        decision: Decision,
+        look: &Look,
+        channel: Channel,
+        now: i64,
+        masker: &Masker,
+    ) -> Record {
         let (pane, folder) = (look.pane.clone(), masker.mask(&look.status.folder));
         Record {
             pane,
@@ -66,7 +85,7 @@ impl Record {
             digest: String::new(),
             card,
             opened_at: now,
-            decision: None,
+            decision: Some(decision),
             is_held: false,
         }
     }

@@ -498,6 +498,7 @@ audit.title: { en: "The latest asks and decisions", ko: "최근 질문과 결정
 audit.empty: { en: "Nothing has been asked yet.", ko: "아직 기록이 없습니다." }
 audit.open: { en: "Still open.", ko: "아직 열려 있습니다." }
 audit.message: { en: "A message to the agent", ko: "에이전트에게 보낸 메시지" }
+audit.command: { en: "A command", ko: "명령" }
 audit.decision:
   en: "→ %{answer} — by %{who}; sent: %{sent}; observed: %{outcome}"
   ko: "→ %{answer} — %{who}; 보낸 것: %{sent}; 결과: %{outcome}"

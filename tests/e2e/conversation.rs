@@ -1,7 +1,7 @@
 //! A working session with the real agents, from a chat.
 
 use crate::support::agents::Agent;
-use crate::support::chat::{Message, Said};
+use crate::support::chat::{Message, OWNER, Said};
 use crate::support::{Chat, Service, World, has, runs, wait_until};
 
 on_both_services!(an_afternoon_with_claude_code);
@@ -93,6 +93,17 @@ fn an_afternoon_with_claude_code(service: Service) {
     let titles: Vec<String> =
         chat.state().threads.iter().map(|thread| thread.title.clone()).collect();
     assert!(matches!(&titles[..], [title] if title.starts_with("app · Claude Code")), "{titles:?}");
+
+    for (answer, sent, outcome) in [
+        ("/new claude", "", "started"),
+        ("/stop", "Escape", "stopped"),
+        ("고마워요", "paste Enter", "submitted"),
+        ("/close", "", "closed"),
+    ] {
+        let decision = world.audited(answer);
+        assert!(decision["sent"].as_str().unwrap().starts_with(sent), "{decision}");
+        assert_eq!((&decision["outcome"], &decision["user"]), (&outcome.into(), &OWNER.into()));
+    }
 }
 
 fn messages_arrive_intact(agent: &Agent, world: &World, chat: &Chat) -> Message {

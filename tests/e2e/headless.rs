@@ -84,6 +84,7 @@ fn claude_code_is_denied_allowed_questioned_and_stopped() {
     chat.tell_beside(&thread, "/stop");
     chat.closed(&card, "the agent no longer waits");
     chat.message(&["The turn is stopped"]);
+    assert_eq!(world.audited("/stop")["outcome"], "stopped");
 
     chat.tell_beside(&thread, "Run the bash-short task");
     let card = chat.card("touch hello.txt");

@@ -6,8 +6,7 @@ use rust_i18n::t;
 
 use super::memory::{Memory, Queued, Task};
 use crate::command::{Command, Verb, notice};
-use crate::config::Chat;
-use crate::engine::{Actor, Channel, Decision, Look, Note, PAGE, Readers, Record, Turn, Verdict};
+use crate::engine::{Note, Readers, Turn, Verdict};
 use crate::wording::mode_name;
 
 /// Its writer needs only to know a message again.
@@ -37,6 +36,10 @@ pub(super) enum Fate {
 }
 
 impl Fate {
+    pub(super) fn verdict(self) -> Verdict {
+        Verdict { is_done: !self.is_failure(), name: self.parts().0, text: self.words() }
+    }
+
     fn words(self) -> String {
         let (name, mode) = self.parts();
         t!(format!("fate.{name}"), mode = mode_name(mode)).into()
@@ -83,42 +86,6 @@ impl Fate {
 }
 
 impl Memory {
-    /// Takes the first task off the queue, says how it went, and leaves that in the audit trail.
-    pub(super) fn finish_first(&mut self, fate: Fate, look: &Look, turn: &mut Turn) {
-        let Some(queued) = self.queue.pop_front() else { return };
-        self.tell(&queued, fate, turn);
-        let answer = match &queued.task {
-            Task::Message(text) | Task::Command(text) => turn.masker.mask(text),
-            Task::Mode(mode) => t!("mode.wanted", mode = mode_name(Some(*mode))).into(),
-        };
-        let service = Chat::ALL
-            .map(Chat::name)
-            .into_iter()
-            .chain([PAGE])
-            .find(|service| *service == queued.service)
-            .unwrap_or_default();
-        let actor = Actor { service, user: queued.user, name: queued.name, ..Actor::default() };
-        let verdict =
-            Verdict { is_done: !fate.is_failure(), name: fate.parts().0, text: fate.words() };
-        let card = Card { notes: vec![fate.words()], ..self.card(t!("audit.message"), turn) };
-        turn.effects.records.push(Record {
-            decision: Some(Decision {
-                id: card.key.clone(),
-                actor,
-                answer,
-                keys: Vec::new(),
-                verdict: Some(verdict),
-            }),
-            ..Record::closed(
-                card,
-                look,
-                if self.command.is_some() { Channel::Screen } else { Channel::Protocol },
-                turn.now.unix,
-                turn.masker,
-            )
-        });
-    }
-
     pub(super) fn tell(&self, queued: &Queued, fate: Fate, turn: &mut Turn) {
         let text = match &queued.task {
             Task::Message(text) | Task::Command(text) => turn.masker.mask(text),
@@ -169,7 +136,7 @@ impl Memory {
         card
     }
 
-    fn card(&self, question: impl Into<String>, turn: &mut Turn) -> Card {
+    pub(super) fn card(&self, question: impl Into<String>, turn: &mut Turn) -> Card {
         Card {
             topic: Some(self.topic.clone()),
             heading: self.heading.clone(),

@@ -7,7 +7,9 @@ use pane_parser::{Input, InputBox, Key, Mode, State, as_message};
 
 use super::Session;
 use super::cards::Fate;
+use super::finish::Ending;
 use super::memory::{Task, Work, digest};
+use crate::engine::record::name_of;
 use crate::engine::{Actor, Look, Now, Press, Pressed, Turn};
 
 const NEXT_LOOK: Duration = Duration::from_millis(60);
@@ -41,8 +43,7 @@ enum Aim {
     Task(Task),
     /// Takes our own text out of the box.
     Clear,
-    /// For someone on this service.
-    Stop(&'static str),
+    Stop(Actor),
 }
 
 enum Step {
@@ -62,8 +63,8 @@ impl Errand {
         Errand::new(Aim::Clear, look, now)
     }
 
-    pub fn stop(actor: &Actor, look: &Arc<Look>, now: Now) -> Self {
-        Errand::new(Aim::Stop(actor.service), look, now)
+    pub fn stop(actor: Actor, look: &Arc<Look>, now: Now) -> Self {
+        Errand::new(Aim::Stop(actor), look, now)
     }
 
     fn new(aim: Aim, look: &Arc<Look>, now: Now) -> Self {
@@ -243,6 +244,7 @@ impl Session {
             }
             Pressed::Stale => (errand.pressing, errand.stale) = (None, errand.stale + 1),
             Pressed::NotStored => {
+                errand.pressing = None;
                 let fate = if errand.sent.is_empty() { Fate::NotStored } else { Fate::Unconfirmed };
                 self.end_errand(Some(fate), look, turn);
             }
@@ -270,6 +272,8 @@ impl Session {
         let Some(errand) = self.errand.take() else { return };
         let memory = &mut self.memory;
         self.rest = None;
+        let inputs = errand.sent.iter().chain(&errand.pressing);
+        let keys = inputs.map(|(input, _)| name_of(input)).collect();
         match (errand.aim, fate) {
             (Aim::Task(task), Some(fate)) => {
                 if fate == Fate::Submitted {
@@ -277,13 +281,13 @@ impl Session {
                         if matches!(task, Task::Message(_)) { Work::Begun } else { Work::Perhaps };
                     (memory.work, memory.own_draft, memory.is_steered) = (work, None, true);
                 }
-                memory.finish_first(fate, look, turn);
+                memory.finish_first(Ending { keys, fate }, look, turn);
             }
             (Aim::Task(_), None) => {
                 memory.queue.iter_mut().for_each(|queued| queued.has_begun = false)
             }
             (Aim::Clear, _) => memory.own_draft = None,
-            (Aim::Stop(service), fate) => {
+            (Aim::Stop(actor), fate) => {
                 if fate == Some(Fate::Stopped) {
                     memory.work = Work::None;
                     // Claude Code puts a request that it has not yet answered back into the box.
@@ -295,7 +299,8 @@ impl Session {
                     memory.own_draft =
                         text(look).filter(|_| was_empty && !is_touched).map(|text| digest(&text));
                 }
-                memory.tell_of_stop(service, fate.unwrap_or(Fate::NotStopped), turn);
+                let fate = fate.unwrap_or(Fate::NotStopped);
+                memory.finish_stop(actor, Ending { keys, fate }, look, turn);
             }
         }
     }

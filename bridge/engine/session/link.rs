@@ -41,8 +41,7 @@ pub(super) struct Link {
 
 enum Ordered {
     FirstTask,
-    /// By someone on this service.
-    Stop(&'static str),
+    Stop(Actor),
 }
 
 impl Session {
@@ -74,7 +73,7 @@ impl Session {
 
     pub(super) fn order_stop(
         &mut self,
-        actor: &Actor,
+        actor: Actor,
         look: &Look,
         turn: &mut Turn,
     ) -> Result<(), Refusal> {
@@ -84,10 +83,10 @@ impl Session {
             .filter(|link| link.ordered.is_none())
             .ok_or_else(|| Refusal::notice(t!("refusal.busy")))?;
         if link.standing.is_working {
-            link.ordered = Some(Ordered::Stop(actor.service));
+            link.ordered = Some(Ordered::Stop(actor));
             turn.effects.order = Some((look.pane.clone(), Order::Stop));
         } else {
-            self.memory.tell_of_stop(actor.service, Fate::NotWorking, turn);
+            self.memory.finish_stop(actor, Fate::NotWorking.into(), look, turn);
         }
         Ok(())
     }
@@ -95,11 +94,10 @@ impl Session {
     pub(super) fn end_order(&mut self, result: Pressed, look: &Look, turn: &mut Turn) {
         let Some(link) = &mut self.link else { return };
         match link.ordered.take() {
-            Some(Ordered::Stop(service)) => self.memory.tell_of_stop(
-                service,
-                if result == Pressed::Sent { Fate::Stopped } else { Fate::NotStopped },
-                turn,
-            ),
+            Some(Ordered::Stop(actor)) => {
+                let fate = if result == Pressed::Sent { Fate::Stopped } else { Fate::NotStopped };
+                self.memory.finish_stop(actor, fate.into(), look, turn);
+            }
             Some(Ordered::FirstTask) => {
                 let fate = match (self.memory.queue.front().map(|queued| &queued.task), result) {
                     (_, Pressed::NotStored) => Fate::NotStored,
@@ -110,7 +108,7 @@ impl Session {
                     (_, Pressed::Sent) => Fate::Submitted,
                     _ => Fate::Unconfirmed,
                 };
-                self.memory.finish_first(fate, look, turn);
+                self.memory.finish_first(fate.into(), look, turn);
             }
             None => {}
         }

@@ -2,6 +2,7 @@
 
 mod cards;
 mod errand;
+mod finish;
 mod link;
 mod memory;
 mod queue;
@@ -181,9 +182,9 @@ impl Session {
             Wish::Queue { key, task } => {
                 self.enqueue(Queued::new(key, task, &actor), look, turn)?
             }
-            Wish::Stop if self.is_linked() => self.order_stop(&actor, look, turn)?,
+            Wish::Stop if self.is_linked() => self.order_stop(actor, look, turn)?,
             Wish::Stop if self.errand.is_some() => return Err(Refusal::notice(t!("refusal.busy"))),
-            Wish::Stop => self.errand = Some(Errand::stop(&actor, look, turn.now)),
+            Wish::Stop => self.errand = Some(Errand::stop(actor, look, turn.now)),
         }
         self.store(look, turn);
         Ok(())

@@ -136,10 +136,7 @@ impl Agents {
             keys: vec![REPLY.into()],
             verdict: None,
         };
-        Record {
-            decision: Some(decision),
-            ..Record::closed(card, look, channel, clock::now().unix, &self.masker)
-        }
+        Record::closed(card, decision, look, channel, clock::now().unix, &self.masker)
     }
 
     async fn save(&self, record: &Record) -> bool {

@@ -1,11 +1,15 @@
-//! `/log`: the latest of the audit trail.
+//! The audit trail: `/log`, and the entries for sessions that are started and closed.
+
+use std::collections::BTreeMap;
 
 use anyhow::Result;
 use bots::Card;
 use rust_i18n::t;
 
-use super::Desk;
+use super::{Caller, Desk};
+use crate::clock;
 use crate::command::notice;
+use crate::engine::{Channel, Decision, Look, Record, Verdict};
 use crate::scope::Scope;
 
 const SHOWN: usize = 10;
@@ -21,5 +25,31 @@ impl Desk {
             body,
             ..notice("", t!(if trail.is_empty() { "audit.empty" } else { "audit.title" }))
         })
+    }
+
+    pub(super) async fn record(
+        &self,
+        command: &str,
+        verdict: Verdict,
+        look: &Look,
+        caller: &Caller,
+    ) {
+        let card = Card {
+            heading: self.masker.mask(&look.heading()),
+            notes: vec![verdict.text.clone()],
+            ..notice("", t!("audit.command"))
+        };
+        let decision = Decision {
+            id: card.key.clone(),
+            actor: caller.actor.clone(),
+            answer: self.masker.mask(command),
+            keys: Vec::new(),
+            verdict: Some(verdict),
+        };
+        let now = clock::now().unix;
+        let record = Record::closed(card, decision, look, Channel::Command, now, &self.masker);
+        if let Err(error) = self.store.save(&[record], &BTreeMap::new(), now).await {
+            tracing::warn!("cannot add to the audit trail: {error:#}");
+        }
     }
 }

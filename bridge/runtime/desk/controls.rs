@@ -11,7 +11,7 @@ use tokio::task::spawn_blocking;
 
 use super::{Caller, Desk, Reply, SWEEPS, board};
 use crate::command::{Command, Verb};
-use crate::engine::{Event, Overview, Refusal, Task, Wish};
+use crate::engine::{Event, Overview, Refusal, Task, Verdict, Wish};
 use crate::runtime::hub::Call;
 use crate::scope::Can;
 use crate::wording::mode_name;
@@ -56,7 +56,7 @@ impl Desk {
                     caller,
                 ));
             }
-            Verb::CloseNow => return self.close(session).await,
+            Verb::CloseNow => return self.close(session, caller).await,
             Verb::Session => (Wish::Read, Reply::card(self.session_card(session))),
             Verb::Read => (Wish::Read, Reply::default()),
             Verb::Keys => (Wish::Keypad, Reply::default()),
@@ -82,15 +82,19 @@ impl Desk {
         Ok(reply)
     }
 
-    async fn close(&self, session: &Overview) -> Result<Reply> {
+    async fn close(&self, session: &Overview, caller: &Caller) -> Result<Reply> {
         let pane = &session.look.pane;
         _ = self.hub.0.send(Call::Close(pane.clone())).await;
         let sessions = self
             .hub
             .sessions_once(SWEEPS, |all| all.iter().all(|other| other.look.pane != *pane))
             .await;
-        let is_there = sessions.iter().any(|other| other.look.pane == *pane);
-        Ok(Reply::line(t!(if is_there { "session.not_closed" } else { "session.closed" })))
+        let is_done = sessions.iter().all(|other| other.look.pane != *pane);
+        let name = if is_done { "closed" } else { "not_closed" };
+        let text: String = t!(format!("session.{name}")).into();
+        let verdict = Verdict { is_done, name, text: text.clone() };
+        self.record("/close", verdict, &session.look, caller).await;
+        Ok(Reply::line(text))
     }
 
     fn session_card(&self, session: &Overview) -> Card {

@@ -12,7 +12,7 @@ use super::{Caller, Desk, Reply, SWEEPS};
 use crate::agents::drive::Drive;
 use crate::command::{Command, new_key, notice};
 use crate::config::Agent;
-use crate::engine::{Note, Origin, Overview, Readers};
+use crate::engine::{Look, Note, Origin, Overview, Readers, Verdict};
 use crate::jobs::{Folder, Plan, start_pane};
 use crate::scope::Can;
 
@@ -82,16 +82,25 @@ impl Desk {
         let found = starting.await;
         // A plan that nobody has taken holds the environment.
         _ = std::fs::remove_dir_all(folder.path());
-        let (Some(session), name, moved) = found? else {
-            bail!(t!("new.failed", agent = agent.name()).into_owned());
+        let (session, name, moved) = found?;
+        let command = format!("/new {}", agent.name());
+        let Some(session) = session else {
+            let text = t!("new.failed", agent = agent.name()).into_owned();
+            let verdict = Verdict { is_done: false, name: "failed", text: text.clone() };
+            let look = Look::detached(agent.name(), &dir.to_string_lossy(), &name);
+            self.record(&command, verdict, &look, caller).await;
+            bail!(text);
         };
+        let text = t!("new.started", agent = agent.name()).into_owned();
+        let verdict = Verdict { is_done: true, name: "started", text: text.clone() };
+        self.record(&command, verdict, &session.look, caller).await;
         let attach = ["tmux", "-S", &session.look.pane.socket, "attach", "-t", &name];
         let card = Card {
             text: t!(if agent.protocol.is_some() { "new.how_headless" } else { "new.how" }).into(),
             body: self.masker.mask(&shell_words::join(attach)),
             notes: moved.into_iter().chain([t!("session.how").into()]).collect(),
             is_silent: false,
-            ..self.card_of(&session, t!("new.started", agent = agent.name()))
+            ..self.card_of(&session, text)
         };
         self.outlets
             .announce(&Note { card, to: Readers::Only(caller.actor.service.into()) }, &self.store)

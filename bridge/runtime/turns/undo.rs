@@ -199,10 +199,14 @@ impl Turns {
             ..card.clone()
         };
         let look = Look::detached("", &undo.top.to_string_lossy(), &undo.id);
-        let record = Record {
-            decision: Some(decision),
-            ..Record::closed(card, &look, Channel::Checkpoint, undo.started_at, &self.masker)
-        };
+        let record = Record::closed(
+            card,
+            decision,
+            &look,
+            Channel::Checkpoint,
+            undo.started_at,
+            &self.masker,
+        );
         _ = self.store.save(&[record], &BTreeMap::new(), undo.started_at).await;
     }
 }

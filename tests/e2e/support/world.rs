@@ -265,6 +265,16 @@ impl World {
         })
     }
 
+    /// The decision in the audit trail that has this answer.
+    #[track_caller]
+    pub fn audited(&self, answer: &str) -> Value {
+        wait_for(&format!("{answer:?} in the audit trail"), || {
+            let trail: Vec<Value> = serde_json::from_str(&self.output(&["log", "--json"])).ok()?;
+            let mut decisions = trail.iter().map(|entry| &entry["decisions"][0]);
+            decisions.find(|decision| decision["answer"] == answer).cloned()
+        })
+    }
+
     /// Waits until the bridge has read a pane as being in `state`.
     #[track_caller]
     pub fn wait_for_state(&self, pane: &Pane, state: &str) {
