@@ -27,6 +27,7 @@ pub(super) struct Ask {
     pub stage: Stage,
     pub form: Form,
     pub opened_at: i64,
+    pub first_seen: Duration,
     /// When the card last got a new id. A reply that was typed earlier was meant for the old one.
     pub renewed_at: Option<i64>,
     /// Why the last attempt failed.
@@ -113,6 +114,7 @@ impl Ask {
             is_irreversible: turn.irreversible.is_in(&subject.text()),
             card: Card { key: turn.new_id(), id: turn.new_id(), ..Card::default() },
             form: Form { ticks: subject.ticks(), ..Form::default() },
+            first_seen: look.taken,
             subject,
             look,
             stage: Stage::Open,

@@ -13,6 +13,8 @@ use super::{Actor, Decision, Look, Now, Press, Pressed, Turn};
 
 const NEXT_LOOK: Duration = Duration::from_millis(15);
 const SLOW_LOOK: Duration = Duration::from_millis(100);
+/// An agent may ignore keys in a new dialog: Claude Code does for 150 ms, and longer under load.
+const WARM_UP: Duration = Duration::from_millis(600);
 /// A delivery that takes longer than this shows on the card.
 const SLOW: Duration = Duration::from_millis(700);
 /// How long a fallback key may take to change the screen.
@@ -135,6 +137,9 @@ impl Ask {
             }
             Step::Send(_) if !sending.has_shifted_rows() && look.may_be_twin_of(&self.look) => {
                 self.stop(Outcome::Stopped(Stop::Changed), turn);
+            }
+            Step::Send(_) if look.reading.is_agent && look.taken < self.first_seen + WARM_UP => {
+                turn.look_again(look, SLOW_LOOK);
             }
             Step::Done => self.finish(look, turn),
             Step::Wait => {

@@ -122,6 +122,24 @@ fn a_prompt_that_is_back_after_a_gap_keeps_its_card_but_not_its_buttons() {
 }
 
 #[test]
+fn an_agents_dialog_gets_no_key_in_its_first_moments() {
+    let agents = format!(
+        "{}\n Bash command\n\n   ls\n\n Do you want to proceed?\n ❯ 1. Yes\n   2. No\n\n tab to amend",
+        "─".repeat(40)
+    );
+    for (dialog, keys_at_once) in [(agents.as_str(), 0), (DIALOG, 1)] {
+        let mut story = Story::new();
+        story.see(0, dialog);
+        story.see(60, dialog);
+        story.tap(&story.cards[0].clone());
+        story.see(100, dialog);
+        assert_eq!(story.keys, keys_at_once);
+        story.see(500, dialog);
+        assert_eq!(story.keys, 1);
+    }
+}
+
+#[test]
 fn a_screen_that_changes_after_the_tap_gets_no_key() {
     for (shown, then) in [
         (DIALOG, DIALOG.replace("Deploy", "Wipe")),
