@@ -278,12 +278,18 @@ impl World {
     /// Waits until the bridge has read a pane as being in `state`.
     #[track_caller]
     pub fn wait_for_state(&self, pane: &Pane, state: &str) {
+        self.wait_for_listed(pane, "state", state);
+    }
+
+    /// Waits until `panetap list` gives a pane this value.
+    #[track_caller]
+    pub fn wait_for_listed(&self, pane: &Pane, field: &str, value: &str) {
         let is_it =
-            |session: &Value| session["pane"] == pane.id.as_str() && session["state"] == state;
+            |session: &Value| session["pane"] == pane.id.as_str() && session[field] == value;
         let has_it = || {
             self.list()["sessions"].as_array().is_some_and(|sessions| sessions.iter().any(is_it))
         };
-        wait_until(&format!("pane {} to be {state}", pane.id), has_it);
+        wait_until(&format!("the {field} of pane {} to be {value}", pane.id), has_it);
     }
 
     /// Puts a wrapper in front of tmux that runs a shell command just before or after each key,
