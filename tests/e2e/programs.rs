@@ -160,13 +160,14 @@ fn a_shell_a_repl_and_a_pager_raise_no_card() {
 #[test]
 fn a_question_that_counts_down_keeps_one_card() {
     let (world, chat) = World::with(Service::Telegram);
-    let pane = world.ask(r#"for i in $(seq 600 -1 1); do printf '\rReboot? (%ss) [y/N] ' $i; read -t 1 a && break; done; echo "got=[$a]""#);
+    let pane = world.ask(r#"for i in $(seq 600 -3 1); do printf '\rReboot? (%ss) [y/N] ' $i; read -t 3 a && break; done; echo "got=[$a]""#);
     let card = chat.card("Reboot?");
     let mut screens = std::collections::BTreeSet::new();
     wait_until("the count to go down", || {
         screens.insert(pane.screen());
-        screens.len() > 4
+        screens.len() > 2
     });
+    // Just after a tick, so that the next one does not fall between the letter and its Enter.
     chat.tap(&card, "No");
     assert_eq!((pane.result().as_str(), chat.messages().len()), ("n", 1));
 }
