@@ -8,7 +8,7 @@ use pane_parser::{Facts, Profiles, Screen, read};
 use rand::SeedableRng;
 use rand::rngs::StdRng;
 
-use super::{Actor, Engine, Event, Heard, Look, Now, PaneId, Record, Request, Status};
+use super::{Actor, Engine, Event, Heard, Look, Now, PaneId, Pressed, Record, Request, Status};
 use crate::rules::Call;
 
 pub const DIALOG: &str = "? Deploy?\n❯ Yes\n  No\n\nenter to select";
@@ -172,6 +172,22 @@ fn a_tap_is_not_carried_out_after_a_long_stall() {
     story.see(60_000, DIALOG);
     assert_eq!(story.keys, 0);
     assert!(story.cards[0].notes[0].contains("stalled"));
+}
+
+#[test]
+fn a_torn_frame_after_the_last_key_does_not_decide_the_outcome() {
+    for (then, outcome) in [("$ ", "Answered"), (DIALOG, "Unconfirmed")] {
+        let mut story = Story::new();
+        let card = story.settle(DIALOG);
+        story.tap(&card);
+        story.see(10, DIALOG);
+        story.handle(Event::Pressed { pane: PaneId::default(), result: Pressed::Sent });
+        for (after, text) in [(20, ""), (20, DIALOG), (20, then), (4000, then)] {
+            story.see(after, text);
+        }
+        assert!(story.cards[0].notes.concat().contains(outcome), "{:?}", story.cards[0]);
+        assert_eq!(story.keys, 1);
+    }
 }
 
 #[test]

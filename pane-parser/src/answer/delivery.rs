@@ -10,8 +10,9 @@ use crate::read::State;
 
 /// How long a program may take to show the effect of a key.
 const PATIENCE: Duration = Duration::from_millis(3000);
-/// An arrow key that has done nothing for this long has met the end of the list.
-const END_OF_LIST: Duration = Duration::from_millis(700);
+/// An arrow key that has done nothing for this long has met the end of the list. A program
+/// that has only stalled must not pass for that, since rows would stay unseen.
+const END_OF_LIST: Duration = Duration::from_millis(2000);
 /// How long a typed answer must stand before it gets an Enter that it may not need. An Enter
 /// right behind a paste is also taken for part of the paste by some agents.
 const BEFORE_ENTER: Duration = Duration::from_millis(300);
@@ -110,8 +111,10 @@ impl Delivery {
         let Some(seen) = seen else {
             return self.without_prompt(state, waited);
         };
-        // Keys that reach a program after a gap could reach a twin of the prompt.
-        if self.gone_since.take().is_some() && self.may_have_answered() {
+        // Keys that reach a program after a gap could reach a twin of the prompt. After the last
+        // key none follow, and the gap may have been a torn frame.
+        let has_more_keys = self.awaited != Some(Expect::Closed);
+        if self.gone_since.take().is_some() && self.may_have_answered() && has_more_keys {
             return Step::Stop(Stop::NoEffect);
         }
         if let Some(expect) = self.awaited.clone() {
