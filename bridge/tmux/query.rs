@@ -154,7 +154,7 @@ impl Query {
             };
         }
 
-        let output = server.run(&script).await?;
+        let output = server.read(&script).await?;
         let mut records = output.split(&record_mark);
         let head = Head::parse(&server.id, records.next().unwrap_or(""))
             .ok_or_else(|| Fault::Unreachable("its reply is malformed".into()))?;

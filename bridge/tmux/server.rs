@@ -3,7 +3,7 @@
 use std::ffi::OsStr;
 use std::fmt::Write;
 use std::process::Stdio;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, ensure};
 use tokio::io::AsyncWriteExt;
@@ -99,6 +99,18 @@ impl Server {
             None => return Err(fault(&errors)),
         }
         Ok(output)
+    }
+
+    /// Runs commands that change nothing.
+    pub(super) async fn read(&self, script: &str) -> Result<String, Fault> {
+        let start = Instant::now();
+        match self.run(script).await {
+            // A server that is just exiting breaks off its clients. Asked again, it is absent.
+            Err(Fault::Unreachable(_)) if self.ssh.is_none() && start.elapsed() < TIMEOUT => {
+                self.run(script).await
+            }
+            result => result,
+        }
     }
 
     /// Unlike an argument, text that comes this way shows in no process list and no log.

@@ -132,6 +132,28 @@ fn servers_come_and_go() {
 }
 
 #[test]
+fn a_look_that_tmux_breaks_off_is_taken_again() {
+    let mut world = World::new();
+    world.wrap(
+        "tmux",
+        r#"[ "$5" = source-file ] || exec tmux "$@"
+commands=$(cat)
+case $commands in
+*copy-mode*) touch break ;;
+*) rm break 2>/dev/null && { touch broken; echo 'server exited unexpectedly' >&2; exit 1; } ;;
+esac
+printf '%s\n' "$commands" | tmux "$@""#,
+    );
+    let chat = world.add(Service::Telegram);
+    world.start();
+    let pane = world.confirm("Deploy?");
+    let card = chat.card("Deploy?");
+    chat.tap(&card, "Yes");
+    chat.closed(&card, "Answered: Yes");
+    assert_eq!((pane.result().as_str(), world.path("broken").exists()), ("y", true));
+}
+
+#[test]
 fn cards_and_replies_can_be_in_korean() {
     let mut world = World::new();
     world.config = "language = 'ko'\n".into();
