@@ -1,7 +1,7 @@
 //! Long polling. teloxide's dispatcher would delete a webhook unasked, and panic when offline.
 
 use std::collections::VecDeque;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::time::Duration;
 
 use teloxide::prelude::*;
@@ -9,7 +9,7 @@ use teloxide::types::{
     AllowedUpdate, BotCommand, FileMeta, ForceReply, ParseMode, ReplyParameters, ThreadId,
     UpdateKind, User,
 };
-use tokio::sync::{mpsc, oneshot};
+use tokio::sync::{Mutex, mpsc, oneshot};
 
 use super::{NO_PREVIEW, Telegram, render, thread};
 use crate::act::{self, Act, Event, Person, Response, Upload, report};
@@ -128,10 +128,12 @@ impl Poller<'_> {
         let (Some(from), Some(said), None) = (&message.from, said, &message.sender_chat) else {
             return;
         };
-        let button = {
-            let questions = self.questions.lock().expect("no panic holds it");
-            let asked = questions.iter().find(|(asked, _)| Some(asked) == said.reply_to.as_ref());
-            asked.map(|(_, data)| data.clone())
+        let button = match &said.reply_to {
+            Some(to) => {
+                let questions = self.questions.lock().await;
+                questions.iter().find(|(asked, _)| asked == to).map(|(_, data)| data.clone())
+            }
+            None => None,
         };
         let act = match button.filter(|_| said.files.is_empty()) {
             Some(data) => {
@@ -200,8 +202,9 @@ async fn ask_text(bot: &Bot, query: &CallbackQuery, text: &str, questions: &Ques
     };
     let mut request = notice(bot, card.chat().id, text).reply_markup(ForceReply::new());
     request.message_thread_id = card.regular_message().and_then(topic_of);
+    // The reply can be polled before this request returns, and must then wait for it.
+    let mut questions = questions.lock().await;
     if let Ok(asked) = request.reply_parameters(ReplyParameters::new(card.id())).await {
-        let mut questions = questions.lock().expect("no panic holds it");
         questions.push_front((MessageRef::new(asked.chat.id, asked.id), data.clone()));
         questions.truncate(REMEMBERED_QUESTIONS);
     }
