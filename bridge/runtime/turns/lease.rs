@@ -20,8 +20,6 @@ use crate::turns::{repository_of, top_of};
 /// A headless job is given this long to begin its turn.
 const RESERVED: Duration = Duration::from_secs(10);
 
-const FIRST_CLEAN_UP: Duration = Duration::from_secs(3);
-
 #[derive(Default)]
 pub(super) struct Leases {
     /// Until when, on the steady clock.
@@ -53,8 +51,7 @@ impl Turns {
         let made = spawn_blocking(move || Worktree::make(&top, &dir, &session, &to_copy)).await?;
         let (worktree, dir) = made.with_context(|| t!("worktree.failed").into_owned())?;
         self.store.save_worktree(&worktree).await?;
-        // A quick job is over before any tick has seen its pane.
-        self.state().upkeep.next_clean_up = clock::now().steady + FIRST_CLEAN_UP;
+        self.state().upkeep.has_new_worktree = true;
         plan.dir = dir.into();
         Ok(Some(self.masker.mask(&t!(
             "worktree.made",

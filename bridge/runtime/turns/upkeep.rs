@@ -25,14 +25,17 @@ const KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 3600);
 /// No hook reports an interrupted turn's end. Its agent is at rest for this long instead.
 const AT_REST: Duration = Duration::from_secs(2);
 const CLEAN_UP: Duration = Duration::from_secs(600);
+/// After a worktree's launch. A quick job is over before any tick has seen its pane.
+const FIRST_CLEAN_UP: Duration = Duration::from_secs(3);
 
 #[derive(Default)]
 pub(super) struct Due {
     pub has_new_turn: bool,
+    pub has_new_worktree: bool,
     /// Since when the agent of each open turn has been at rest, by turn.
     resting: BTreeMap<String, Duration>,
     panes: BTreeSet<PaneId>,
-    pub next_clean_up: Duration,
+    next_clean_up: Duration,
 }
 
 impl Turns {
@@ -48,6 +51,9 @@ impl Turns {
         }
         let (prunes, cleans_up) = {
             let (due, now) = (&mut self.state().upkeep, clock::now().steady);
+            if std::mem::take(&mut due.has_new_worktree) {
+                due.next_clean_up = now + FIRST_CLEAN_UP;
+            }
             let is_time = now >= due.next_clean_up;
             if is_time {
                 due.next_clean_up = now + CLEAN_UP;
