@@ -38,7 +38,7 @@ pub struct ServerId {
 }
 
 /// One capture of a pane, and its reading.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Look {
     pub pane: PaneId,
     /// When the capture was asked for, on the steady clock.

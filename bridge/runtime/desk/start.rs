@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::{Result, bail};
 use bots::{Card, MAX_ENTRIES};
@@ -84,23 +85,26 @@ impl Desk {
         _ = std::fs::remove_dir_all(folder.path());
         let (session, name, moved) = found?;
         let command = format!("/new {}", agent.name());
-        let Some(session) = session else {
+        let Some(Overview { look, .. }) = session else {
             let text = t!("new.failed", agent = agent.name()).into_owned();
             let verdict = Verdict { is_done: false, name: "failed", text: text.clone() };
             let look = Look::detached(agent.name(), &dir.to_string_lossy(), &name);
             self.record(&command, verdict, &look, caller).await;
             bail!(text);
         };
+        // An agent that is slow to start would give its thread the name of a shell.
+        let mut look = Arc::unwrap_or_clone(look);
+        look.reading.program.get_or_insert_with(|| agent.name().to_owned());
         let text = t!("new.started", agent = agent.name()).into_owned();
         let verdict = Verdict { is_done: true, name: "started", text: text.clone() };
-        self.record(&command, verdict, &session.look, caller).await;
-        let attach = ["tmux", "-S", &session.look.pane.socket, "attach", "-t", &name];
+        self.record(&command, verdict, &look, caller).await;
+        let attach = ["tmux", "-S", &look.pane.socket, "attach", "-t", &name];
         let card = Card {
             text: t!(if agent.protocol.is_some() { "new.how_headless" } else { "new.how" }).into(),
             body: self.masker.mask(&shell_words::join(attach)),
             notes: moved.into_iter().chain([t!("session.how").into()]).collect(),
             is_silent: false,
-            ..self.card_of(&session, text)
+            ..look.notice(text, &self.masker)
         };
         self.outlets
             .announce(&Note { card, to: Readers::Only(caller.actor.service.into()) }, &self.store)
