@@ -43,9 +43,12 @@ fn the_board_is_kept_up_to_date_in_place(service: Service) {
 }
 
 fn the_screen_comes_as_a_picture(service: Service) {
-    let (world, chat) = World::with(service);
+    let mut world = World::new();
+    let chat = world.add(service);
     let pane = world.ask(r"printf '\e[48;2;1;200;3m 안녕 \e[0m┌─┐\n'");
     pane.wait_for("recording");
+    world.start();
+    chat.wait_connected();
     wait_until("the pane", || world.list()["sessions"][0]["state"].is_string());
     chat.command("screen", Some(&pane.id));
     if !has("a CJK font", !chat.message(&["The screen"]).text.contains("lacks a font")) {
@@ -98,12 +101,11 @@ fn the_keypad_sends_one_key_a_tap_and_can_be_put_away() {
     chat.tell("/keys");
     let first = chat.card("Keypad");
     chat.tap(&first, "2");
-    let second = chat.redrawn(&first);
+    let second = chat.card("got=[2]");
     chat.tap(&first, "3");
     chat.notice("no longer open");
     chat.tap(&second, "y");
-    chat.tap(&chat.redrawn(&second), "Put away");
-    chat.closed(&first, "put away");
+    chat.insist(&chat.card("got=[y]"), "Put away", "put away");
     assert_eq!(pane.result(), "2|y");
 }
 
@@ -172,7 +174,7 @@ fn new_starts_only_under_a_root_and_keeps_the_bots_token_from_the_agent() {
     let folders = chat.card("in which folder?");
     assert_eq!(folders.labels().len(), 3, "{:?}", folders.labels());
     chat.tap(&folders, "src/my");
-    chat.message(&["one has started", "attach -t"]);
+    chat.message(&["one has started", "attach -t", "one · "]);
     assert_eq!(
         world.read("started"),
         format!("{} kept []\n", world.path("src/my 앱; $(x)").display())

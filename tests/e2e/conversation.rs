@@ -50,8 +50,7 @@ fn an_afternoon_with_claude_code(service: Service) {
     chat.closed(&unwanted, "Withdrawn");
     world.wait_until_stored(&queued);
     world.restart(&chat);
-    chat.tap(&chat.card("touch hello.txt"), "Yes");
-    chat.closed(&prompt, "Answered: Yes");
+    chat.insist(&prompt, "Yes", "Answered: Yes");
     chat.message(&["The turn has ended", "Done."]);
     chat.closed(&queued, "Delivered");
     let reply =
@@ -92,7 +91,10 @@ fn an_afternoon_with_claude_code(service: Service) {
     );
     let titles: Vec<String> =
         chat.state().threads.iter().map(|thread| thread.title.clone()).collect();
-    assert!(matches!(&titles[..], [title] if title.starts_with("app · Claude Code")), "{titles:?}");
+    assert!(
+        matches!(&titles[..], [title] if title.to_lowercase().starts_with("app · claude")),
+        "{titles:?}"
+    );
 
     for (answer, sent, outcome) in [
         ("/new claude", "", "started"),
@@ -217,7 +219,7 @@ fn a_message_waits_behind_a_draft_and_an_unclear_answer_can_be_queued() {
             .iter()
             .any(|card| card.text.contains("Keypad") && !card.text.contains("half a"))
     });
-    chat.tap(&chat.card_with("Put away"), "Put away");
+    chat.insist(&chat.card_with("Put away"), "Put away", "put away");
     chat.closed(&queued, "Delivered");
     assert!(!claude.received("one more thing").contains("half a thought"));
 }

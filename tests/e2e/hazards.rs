@@ -97,12 +97,17 @@ fn an_old_button_does_not_answer_the_same_question_asked_again() {
 #[test]
 fn a_key_at_a_real_keyboard_voids_the_buttons_even_if_the_screen_looks_the_same() {
     let (world, chat) = World::with(Service::Telegram);
-    let pane = world.ask(r#"printf 'Next? [y/N] '; read -sn1 a; read -sn1 b; echo " got=[$a$b]""#);
+    let pane = world.ask(
+        r#"echo ready; until [ -e go ]; do sleep 0.05; done
+        printf 'Next? [y/N] '; read -sn1 a; read -sn1 b; echo " got=[$a$b]""#,
+    );
+    // Attaching counts as a key, so it comes before the prompt.
     let keyboard = world.attach();
-    keyboard.wait_for("Next?");
+    keyboard.wait_for("ready");
     let activity =
         || world.tmux.run(&["list-clients", "-F", "#{client_activity}"]).parse::<i64>().unwrap();
     wait_until("tmux's next second", || crate::support::chat::unix_time() > activity() + 1);
+    world.write("go", "");
     let card = chat.card("Next?");
     keyboard.keys(&["n"]);
     let renewed = chat.redrawn(&card);

@@ -52,7 +52,7 @@ fn a_command_of_sixty_lines_is_whole_on_one_card() {
 
     world.wait_for_state(&claude.pane, "idle");
     claude.play("edit");
-    let card = chat.card("+    print(message)");
+    let card = chat.card_offering("+    print(message)", "Deny");
     chat.reply(&card, "no, keep the old greeting");
     claude.received("keep the old greeting");
     assert!(!claude.file("greet.py").unwrap().contains("message"));
@@ -70,7 +70,7 @@ fn of_the_keyboard_and_the_phone_the_first_answer_wins() {
 
     world.wait_for_state(&claude.pane, "idle");
     claude.play("bash-slow");
-    let card = chat.card("slow.txt");
+    let card = chat.card_offering("slow.txt", "Deny");
     claude.pane.keys(&["Enter"]);
     wait_until("the command", || claude.file("slow.txt").is_some());
     chat.tap(&card, "Deny");
@@ -81,11 +81,11 @@ fn of_the_keyboard_and_the_phone_the_first_answer_wins() {
     chat.message(&["The turn has ended"]);
     claude.play("bash-parallel");
     for (name, answer) in [("one.txt", "Deny"), ("two.txt", "Allow")] {
-        let card = chat.card(name);
+        let card = chat.card_offering(name, answer);
         chat.tap(&card, answer);
         chat.closed(&card, &format!("Answered: {answer}"));
     }
-    chat.tap(&chat.card("three.txt"), "Deny");
+    chat.tap(&chat.card_offering("three.txt", "Deny"), "Deny");
     wait_until("the command", || claude.file("two.txt").is_some());
     assert_eq!((claude.file("one.txt"), chat.prompts()), (None, 5));
 }

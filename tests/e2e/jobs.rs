@@ -51,11 +51,8 @@ fn a_job_is_run_stopped_paused_and_read_from_the_phone(service: Service) {
     let idle = wait_for("the job's card", || {
         chat.open_cards().into_iter().find(|card| card.labels().contains(&"Run now"))
     });
-    // The bridge has read its configuration, and so goes on without it.
-    world.write(".config/panetap/config.toml", "typo");
     chat.tap(&idle, "Run now");
     chat.notice("has started");
-    world.configure();
     chat.command("run", Some("야간 작업"));
     chat.notice("already running");
 
@@ -79,6 +76,16 @@ fn a_job_is_run_stopped_paused_and_read_from_the_phone(service: Service) {
     assert!(world.run(&["jobs", "resume", "야간 작업"]).status.success());
     assert!(String::from_utf8_lossy(&world.run(&["jobs"]).stdout).contains("야간 작업: next"));
     assert!(!world.run(&["jobs", "run", "other"]).status.success());
+}
+
+#[test]
+fn a_job_starts_while_the_configuration_is_broken() {
+    let mut world = World::new();
+    let chat = with_job(&mut world, Service::Telegram, NEW_YEAR, "echo ran > runs", "");
+    world.write(".config/panetap/config.toml", "typo");
+    world.wait_for_log("the old configuration stays in force");
+    chat.command("run", Some("야간 작업"));
+    wait_until("the run", || world.read("runs") == "ran\n");
 }
 
 #[test]
@@ -106,6 +113,8 @@ fn a_nights_downtime_is_reported_once_and_caught_up_at_most_once() {
         if !world.fake_clock("@2027-01-04 22:10:00") {
             return;
         }
+        // Otherwise the server would exit with the job, just as the marker's pane is made.
+        world.ask("");
         let chat = with_job(
             &mut world,
             Service::Telegram,

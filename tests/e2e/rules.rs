@@ -27,7 +27,7 @@ fn a_rule_for_cargo_test_allows_that_and_nothing_beside_it() {
 
     claude.play("cargo");
     for command in ["cargo test; rm x", "cargo test $(rm x)", "cargo test > x"] {
-        let card = chat.card(command);
+        let card = chat.card_offering(command, "Deny");
         chat.tap(&card, "Deny");
         chat.closed(&card, "Answered: Deny");
     }
@@ -155,7 +155,7 @@ fn what_is_irreversible_passes_no_rule_and_takes_a_second_tap() {
     }
 
     let pane = world.confirm("Run rm -rf build?");
-    let card = chat.card("Irreversible");
+    let card = chat.card_offering("Irreversible", "Yes");
     chat.tap(&card, "Yes");
     chat.tap(&chat.redrawn(&card), "Back");
     chat.tap(&chat.card_with("No"), "No");

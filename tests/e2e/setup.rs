@@ -35,6 +35,7 @@ fn setup_leads_from_an_empty_home_to_an_answered_prompt(service: Service) {
         wait_until("the question", || {
             terminal.screen().matches("Paste the token").count() > attempt
                 && terminal.screen().trim_end().ends_with("shown):")
+                && terminal.has_echo_off()
         });
         terminal.keys(&[token, "Enter"]);
     }

@@ -145,7 +145,7 @@ fn an_interrupted_turn_is_closed_and_says_so() {
         return;
     };
     claude.play("bash-parallel");
-    chat.tap(&chat.card("one.txt"), "Allow");
+    chat.tap(&chat.card_offering("one.txt", "Allow"), "Allow");
     chat.card("two.txt");
     wait_until("the command", || claude.file("one.txt").is_some());
     claude.pane.keys(&["Escape"]);

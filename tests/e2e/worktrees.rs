@@ -78,7 +78,9 @@ fn without_its_worktree_nothing_starts() {
     chat.after("held · new", || world.write("go", ""));
 
     world.output(&["jobs", "run", "nightly"]);
-    undo(&chat, &chat.card("ran · new"), "Undo turn");
+    let report = chat.card("ran · new");
+    wait_until("the job to end", || world.list()["sessions"].as_array().unwrap().len() == 1);
+    undo(&chat, &report, "Undo turn");
     assert!(!world.path("app/ran").exists());
 }
 

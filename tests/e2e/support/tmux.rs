@@ -3,6 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use rustix::fs::{Mode, OFlags};
+
 use super::wait_until;
 
 #[derive(Clone)]
@@ -57,6 +59,13 @@ impl Pane {
     #[track_caller]
     pub fn wait_for(&self, text: &str) {
         wait_until(&format!("{text:?} in pane {}", self.id), || self.screen().contains(text));
+    }
+
+    pub fn has_echo_off(&self) -> bool {
+        let flags = OFlags::RDONLY | OFlags::NOCTTY;
+        let terminal = rustix::fs::open(self.format("#{pane_tty}"), flags, Mode::empty()).unwrap();
+        let modes = rustix::termios::tcgetattr(terminal).unwrap().local_modes;
+        !modes.contains(rustix::termios::LocalModes::ECHO)
     }
 
     /// One call a key, as agents need.

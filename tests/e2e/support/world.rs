@@ -1,6 +1,7 @@
 //! One bridge with its own home, tmux server and chat services.
 
 use std::fs;
+use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
 use std::process::{Child, Command, Output, Stdio};
 
@@ -317,9 +318,11 @@ esac
     }
 
     pub fn write_script(&self, name: &str, script: &str) {
-        self.write(name, format!("#!/bin/sh\n{script}\n"));
-        fs::set_permissions(self.path(name), std::os::unix::fs::PermissionsExt::from_mode(0o755))
-            .unwrap();
+        // A bridge that is running never finds it without its mode.
+        let (draft, mode) = (format!("{name}.draft"), PermissionsExt::from_mode(0o755));
+        self.write(&draft, format!("#!/bin/sh\n{script}\n"));
+        fs::set_permissions(self.path(&draft), mode).unwrap();
+        fs::rename(self.path(&draft), self.path(name)).unwrap();
     }
 }
 

@@ -35,6 +35,28 @@ impl Chat {
         wait_for(&format!("a button {label:?}"), || self.open_cards().into_iter().rfind(has_it))
     }
 
+    /// The newest that has both. The screen's card can come before a hook takes it over.
+    #[track_caller]
+    pub fn card_offering(&self, text: &str, label: &str) -> Message {
+        let is_it = |card: &Message| card.text.contains(text) && card.labels().contains(&label);
+        let what = format!("a card with {text:?} and a button {label:?}");
+        wait_for(&what, || self.open_cards().into_iter().rfind(is_it))
+    }
+
+    /// Taps a button, and again whenever a redraw has voided it, until the card says `outcome`.
+    #[track_caller]
+    pub fn insist(&self, card: &Message, label: &str, outcome: &str) {
+        let mut tapped = Vec::new();
+        wait_until(&format!("the card to take {label:?}"), || {
+            let now = self.once(card, "the card", |_| true);
+            if now.labels().contains(&label) && now.buttons != tapped {
+                self.tap(&now, label);
+                tapped.clone_from(&now.buttons);
+            }
+            !now.is_open() && now.text.contains(outcome)
+        });
+    }
+
     /// The same message, once it passes `test`.
     #[track_caller]
     pub fn once(&self, card: &Message, what: &str, test: impl Fn(&Message) -> bool) -> Message {
