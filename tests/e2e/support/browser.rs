@@ -31,6 +31,8 @@ impl Browser {
         let log = std::fs::File::create(world.path("driver")).unwrap();
         let mut driver = Command::new("chromedriver");
         driver.arg("--port=0").env("HOME", world.path("")).env("TMPDIR", world.path(""));
+        // Without a locale it finds no file with a Korean name.
+        driver.env("LC_ALL", "C.UTF-8");
         let driver = driver.stdout(log).stderr(Stdio::null()).spawn().unwrap();
         let port = wait_for("chromedriver", || {
             Some(
