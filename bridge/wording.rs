@@ -1,4 +1,4 @@
-//! Times and modes as a card shows them.
+//! Times, modes and people as a card shows them.
 
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
@@ -23,6 +23,12 @@ pub fn span(seconds: i64) -> String {
 
 pub fn mode_name(mode: Option<Mode>) -> String {
     t!(format!("mode.{}", serde_json::json!(mode).as_str().unwrap_or("other"))).into()
+}
+
+/// A person on a service. The page and the command line have no names.
+pub fn who(name: &str, service: &str) -> String {
+    let service = t!(format!("service.{service}"));
+    if name.is_empty() { service.into() } else { format!("{name} ({service})") }
 }
 
 #[cfg(test)]

@@ -4,7 +4,6 @@ use bots::{Button, Card, Entry, Input, MAX_ENTRIES, Tone};
 use pane_parser::{Answer, Choice, Fallback, Key, Kind, Meaning, Prompt, Role};
 use rust_i18n::t;
 
-use super::Actor;
 use super::action::Action;
 use super::ask::{Ask, Form, Stage};
 use super::subject::Subject;
@@ -266,9 +265,4 @@ pub(super) fn summary(prompt: &Prompt, answer: &Answer) -> String {
         (true, Kind::Multi) => t!("answer.nothing").into(),
         (true, _) => Key::Enter.to_string(),
     }
-}
-
-pub(super) fn who(actor: &Actor) -> String {
-    let service = t!(format!("service.{}", actor.service));
-    if actor.name.is_empty() { service.into() } else { format!("{} ({service})", actor.name) }
 }

@@ -3,7 +3,8 @@
 use pane_parser::Stop;
 use rust_i18n::t;
 
-use super::{Decision, card};
+use super::Decision;
+use crate::wording;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Outcome {
@@ -55,7 +56,8 @@ impl Outcome {
 
     pub fn words(self, decision: Option<&Decision>) -> String {
         let answer = decision.map_or("", |decision| &decision.answer);
-        let who = decision.map(|decision| card::who(&decision.actor)).unwrap_or_default();
+        let who = decision.map(|Decision { actor, .. }| wording::who(&actor.name, actor.service));
+        let who = who.unwrap_or_default();
         t!(format!("outcome.{}", self.name()), answer = answer, who = who).into_owned()
     }
 }

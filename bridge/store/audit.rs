@@ -99,13 +99,13 @@ impl Entry {
         lines.extend(cut.as_ref().unwrap_or(&self.context).lines().map(|line| format!("| {line}")));
         lines.extend((!self.options.is_empty()).then(|| format!("[{}]", self.options.join("] ["))));
         for Decided { service, name, answer, sent, outcome, .. } in &self.decisions {
-            let who = format!("{name} ({})", t!(format!("service.{service}")));
+            let who = wording::who(name, service);
             let sent = if sent.is_empty() { "–" } else { sent };
             lines.push(
                 t!(
                     "audit.decision",
                     answer = answer,
-                    who = who.trim(),
+                    who = who,
                     sent = sent,
                     outcome = outcome.as_deref().unwrap_or("–")
                 )

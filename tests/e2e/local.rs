@@ -78,6 +78,7 @@ fn the_page_updates_live_fits_a_phone_and_answers() {
     browser.click("Yes, and");
     browser.click("Confirm");
     browser.wait_for("Answered: Yes, and don't ask again — by the local page");
+    wait_until("the audit trail", || world.output(&["log"]).contains("— by the local page; sent"));
     assert_eq!(pane.result(), "2");
 
     let pane = world.confirm("Still there?");
