@@ -13,7 +13,8 @@ use super::{Actor, Decision, Look, Now, Press, Pressed, Turn};
 
 const NEXT_LOOK: Duration = Duration::from_millis(15);
 const SLOW_LOOK: Duration = Duration::from_millis(100);
-/// An agent may ignore keys in a new dialog: Claude Code does for 150 ms, and longer under load.
+/// An agent may ignore keys in a new dialog: Claude Code does for about 150 ms. The rest is
+/// room for a busy machine.
 const WARM_UP: Duration = Duration::from_millis(600);
 /// A delivery that takes longer than this shows on the card.
 const SLOW: Duration = Duration::from_millis(700);

@@ -85,11 +85,8 @@ impl Desk {
     async fn close(&self, session: &Overview, caller: &Caller) -> Result<Reply> {
         let pane = &session.look.pane;
         _ = self.hub.0.send(Call::Close(pane.clone())).await;
-        let sessions = self
-            .hub
-            .sessions_once(SWEEPS, |all| all.iter().all(|other| other.look.pane != *pane))
-            .await;
-        let is_done = sessions.iter().all(|other| other.look.pane != *pane);
+        let is_gone = |all: &[Overview]| all.iter().all(|other| other.look.pane != *pane);
+        let is_done = is_gone(&self.hub.sessions_once(SWEEPS, is_gone).await);
         let name = if is_done { "closed" } else { "not_closed" };
         let text: String = t!(format!("session.{name}")).into();
         let verdict = Verdict { is_done, name, text: text.clone() };

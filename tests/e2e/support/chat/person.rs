@@ -24,23 +24,25 @@ impl Chat {
     /// The newest open card that shows `text`.
     #[track_caller]
     pub fn card(&self, text: &str) -> Message {
-        let shows = |card: &Message| card.text.contains(text);
-        wait_for(&format!("a card with {text:?}"), || self.open_cards().into_iter().rfind(shows))
+        self.newest_card(&format!("a card with {text:?}"), |card| card.text.contains(text))
     }
 
     /// The newest card that has this button.
     #[track_caller]
     pub fn card_with(&self, label: &str) -> Message {
-        let has_it = |card: &Message| card.labels().contains(&label);
-        wait_for(&format!("a button {label:?}"), || self.open_cards().into_iter().rfind(has_it))
+        self.newest_card(&format!("a button {label:?}"), |card| card.labels().contains(&label))
     }
 
     /// The newest that has both. The screen's card can come before a hook takes it over.
     #[track_caller]
     pub fn card_offering(&self, text: &str, label: &str) -> Message {
-        let is_it = |card: &Message| card.text.contains(text) && card.labels().contains(&label);
         let what = format!("a card with {text:?} and a button {label:?}");
-        wait_for(&what, || self.open_cards().into_iter().rfind(is_it))
+        self.newest_card(&what, |card| card.text.contains(text) && card.labels().contains(&label))
+    }
+
+    #[track_caller]
+    fn newest_card(&self, what: &str, test: impl Fn(&Message) -> bool) -> Message {
+        wait_for(what, || self.open_cards().into_iter().rfind(&test))
     }
 
     /// Taps a button, and again whenever a redraw has voided it, until the card says `outcome`.
