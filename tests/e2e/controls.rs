@@ -106,6 +106,7 @@ fn the_keypad_sends_one_key_a_tap_and_can_be_put_away() {
     chat.notice("no longer open");
     chat.tap(&second, "y");
     chat.insist(&chat.card("got=[y]"), "Put away", "put away");
+    chat.closed(&first, "put away");
     assert_eq!(pane.result(), "2|y");
 }
 

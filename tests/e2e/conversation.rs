@@ -103,7 +103,8 @@ fn an_afternoon_with_claude_code(service: Service) {
         ("/close", "", "closed"),
     ] {
         let decision = world.audited(answer);
-        assert!(decision["sent"].as_str().unwrap().starts_with(sent), "{decision}");
+        let keys = decision["sent"].as_str().unwrap();
+        assert!(keys.starts_with(sent) && keys.is_empty() == sent.is_empty(), "{decision}");
         assert_eq!((&decision["outcome"], &decision["user"]), (&outcome.into(), &OWNER.into()));
     }
 }

@@ -165,7 +165,7 @@ fn a_question_that_counts_down_keeps_one_card() {
     let mut screens = std::collections::BTreeSet::new();
     wait_until("the count to go down", || {
         screens.insert(pane.screen());
-        screens.len() > 2
+        screens.len() > 4
     });
     // Just after a tick, so that the next one does not fall between the letter and its Enter.
     chat.tap(&card, "No");
