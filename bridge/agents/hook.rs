@@ -11,7 +11,9 @@ use super::client::Bridge;
 use super::message::{Asking, Message, Response};
 use super::{calls, claude};
 use crate::engine::{Channel, Heard, Said};
+use crate::repository;
 use crate::rules::Call;
+use crate::turns::top_of;
 
 const MAX_EVENT_BYTES: u64 = 8 * 1024 * 1024;
 
@@ -32,6 +34,7 @@ struct Event {
     tool_input: Value,
     #[serde(alias = "prompt_response")]
     last_assistant_message: Option<String>,
+    stop_hook_active: bool,
     /// Of Gemini's notification.
     details: Value,
 }
@@ -77,12 +80,16 @@ pub async fn run(agent: Agent, state_dir: PathBuf) -> Result<Option<Value>> {
 
     let heard = match (event.hook_event_name.as_str(), event.tool_name.as_str()) {
         (name @ ("UserPromptSubmit" | "BeforeAgent"), _) => {
+            if let Some(project) = project_around(&folder).filter(|_| agent == Agent::Claude) {
+                bridge.whence.folder = project.to_string_lossy().into_owned();
+            }
             let news = bridge.begin_turn(agent == Agent::Claude, false).await;
             return Ok(news.map(|news| json!({ "hookSpecificOutput": { "hookEventName": name, "additionalContext": news } })));
         }
         (name @ ("Stop" | "StopFailure" | "AfterAgent"), _) => Heard::Ended(Said {
             text: event.last_assistant_message.unwrap_or_default(),
             is_error: name == "StopFailure",
+            has_gone_on: event.stop_hook_active,
             ..Said::default()
         }),
         // These two dialogs have more options than a hook can answer, and keys reach them all.
@@ -113,6 +120,16 @@ pub async fn run(agent: Agent, state_dir: PathBuf) -> Result<Option<Value>> {
     };
     _ = bridge.tell(Message::Report(heard)).await;
     Ok(None)
+}
+
+/// Claude Code's folder follows each `cd`, while its turns go on changing the whole project. A
+/// worktree that it has entered is a checkout of its own.
+fn project_around(folder: &Path) -> Option<PathBuf> {
+    let project = PathBuf::from(std::env::var_os("CLAUDE_PROJECT_DIR")?).canonicalize().ok()?;
+    let is_in_worktree = repository::checkout(folder)
+        .is_some_and(|checkout| Some(&*checkout.repository) != repository::top(folder));
+    let has_left = is_in_worktree && repository::top(folder) != repository::top(&project);
+    (folder.starts_with(&project) && !has_left && top_of(&project).is_ok()).then_some(project)
 }
 
 fn gemini_call(details: &Value, folder: &Path) -> Option<Call> {

@@ -13,6 +13,7 @@ use serde::{Deserialize, Serialize};
 use super::Vault;
 use super::git::{Git, joined};
 use super::listing::{self, side_by_side};
+use crate::files::OWN_FOLDER;
 
 pub const MAX_FILE_BYTES: u64 = 5_000_000;
 const MAX_FILES: usize = 200_000;
@@ -23,6 +24,8 @@ const MAX_NEW_BYTES: u64 = 1_000_000_000;
 pub struct Checkpoint {
     pub tree: String,
     pub(super) begun_at: Option<SystemTime>,
+    /// Its moment in the vault's notes of permissions.
+    pub(super) modes_at: Option<u64>,
     ignored: BTreeSet<String>,
     /// The files that are too large or cannot be read, each with its [`stamp`].
     skipped: BTreeMap<String, String>,
@@ -68,9 +71,6 @@ impl Checkpoint {
 impl Vault {
     pub fn checkpoint(&self, is_private: &dyn Fn(&Path) -> bool) -> Result<Checkpoint> {
         self.create()?;
-        let (without_repository, _index) = self.scratch()?;
-        let own =
-            if self.top().join(".git").exists() { Git::at(self.top()) } else { without_repository };
         let mut found = Found::default();
         found.checkpoint.begun_at = Some(SystemTime::now());
         let read_index = || {
@@ -79,7 +79,7 @@ impl Vault {
                 self.git.run(&["diff-files", "-z", "--name-only"])?,
             ])
         };
-        let (index, listing) = side_by_side(read_index, || listing::list(&own));
+        let (index, listing) = side_by_side(read_index, || self.list(self.top()));
         let index = index?;
         let [index, touched] = index.each_ref().map(|output| String::from_utf8_lossy(output));
         found.unlisted = index.split_terminator('\0').collect();
@@ -94,9 +94,28 @@ impl Vault {
         if !found.to_read.is_empty() {
             let arguments = ["update-index", "-z", "--add", "--remove", "--replace", "--stdin"];
             self.git.feed(&arguments, joined(&found.to_read))?;
-            self.note_permissions(found.to_read.iter().map(String::as_str))?;
         }
+        found.checkpoint.modes_at =
+            Some(self.note_permissions(found.to_read.iter().map(String::as_str))?);
         Ok(Checkpoint { tree: self.git.line(&["write-tree"])?, ..found.checkpoint })
+    }
+
+    fn list(&self, folder: &Path) -> Result<listing::Listing> {
+        if folder.join(".git").exists() {
+            return listing::list(&Git::at(folder));
+        }
+        let (git, _index) = self.scratch()?;
+        listing::list(&git.in_work_tree(folder))
+    }
+
+    /// Whether the repository at `prefix` names this folder, and leaves out the files in it.
+    fn is_nested(&self, prefix: &str, name: &str) -> Result<bool> {
+        let path = self.top().join(name);
+        Ok(path.join(".git").exists()
+            || listing::has_entries(&path)
+                && listing::submodules(&Git::at(&self.top().join(prefix)))?
+                    .iter()
+                    .any(|own| *own == name[prefix.len()..]))
     }
 
     /// `prefix` leads to the repository that has made the listing.
@@ -120,16 +139,21 @@ impl Vault {
             }
             let path = self.top().join(&name);
             match own_metadata(self.top(), &name) {
-                _ if is_private(&path) => _ = found.checkpoint.ignored.insert(name),
+                // `git clean` can take away the file that hides the inbox and others' worktrees.
+                _ if is_private(&path) || name.split('/').any(|part| part == OWN_FOLDER) => {
+                    _ = found.checkpoint.ignored.insert(name)
+                }
                 None if name.contains(char::REPLACEMENT_CHARACTER) => {
                     _ = found.checkpoint.skipped.insert(name, String::new())
                 }
                 None => {}
                 // A submodule's files count like any others.
-                Some(data) if data.is_dir() && path.join(".git").exists() => {
-                    match listing::list(&Git::at(&path)) {
+                Some(data) if data.is_dir() && self.is_nested(prefix, &name)? => {
+                    match self.list(&path) {
                         Ok(mut nested) => {
-                            nested.ignored.push(".git".into());
+                            nested
+                                .ignored
+                                .extend(path.join(".git").exists().then(|| ".git".into()));
                             self.sort_out(&format!("{name}/"), nested, is_private, found)?
                         }
                         Err(_) => _ = found.checkpoint.ignored.insert(name),

@@ -36,6 +36,10 @@ impl Git {
         git
     }
 
+    pub fn in_work_tree(&self, folder: &Path) -> Self {
+        Git { folder: folder.to_owned(), ..self.with("GIT_WORK_TREE", folder) }
+    }
+
     pub fn run(&self, arguments: &[&str]) -> Result<Vec<u8>> {
         self.feed(arguments, Vec::new())
     }

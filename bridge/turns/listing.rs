@@ -1,5 +1,7 @@
 //! Which of a checkout's files count, by its own repository's rules. This only reads.
 
+use std::path::Path;
+
 use anyhow::Result;
 
 use super::git::{Git, records};
@@ -39,6 +41,16 @@ pub(super) fn ignored(git: &Git) -> Result<Vec<String>> {
         all.iter().enumerate().filter(is_ignored).map(|(_, path)| path.clone()).collect();
     ignored.iter_mut().for_each(drop_slash);
     Ok(ignored)
+}
+
+/// Git does not look into the folder of one that is not checked out.
+pub(super) fn submodules(git: &Git) -> Result<Vec<String>> {
+    let path = |entry: &String| Some(entry.strip_prefix("160000 ")?.split_once('\t')?.1.to_owned());
+    Ok(records(&git.run(&["ls-files", "-z", "--stage"])?).iter().filter_map(path).collect())
+}
+
+pub(super) fn has_entries(folder: &Path) -> bool {
+    folder.read_dir().is_ok_and(|mut entries| entries.next().is_some())
 }
 
 pub(super) fn side_by_side<A: Send, B>(

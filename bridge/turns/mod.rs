@@ -99,11 +99,7 @@ impl Turn {
         let is_unwritten = data.modified().is_ok_and(|time| time + COARSEST_CLOCK < start);
         let is_older = data.created().map_or(is_unwritten, |time| time < start);
         // A copy can keep its time of writing, and an edit its time of birth.
-        if self.vanished.is_empty() {
-            is_unwritten && is_older
-        } else {
-            is_unwritten || is_older && change.old.is_none()
-        }
+        is_older && change.old.is_none() || is_unwritten && (is_older || !self.vanished.is_empty())
     }
 
     /// With `has_text`, each has its part of the patch.

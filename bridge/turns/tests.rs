@@ -150,6 +150,36 @@ fn the_files_of_a_submodule_and_of_a_nested_repository_count() {
 }
 
 #[test]
+fn work_in_a_submodule_that_is_not_checked_out_counts_and_keeps_a_worktree() {
+    let checkout = Checkout::new(&format!(
+        "(mkdir ../lib; cd ../lib; git init -q; echo one > code; {COMMIT})
+        git init -q; git submodule -q add ../lib vendor; {COMMIT}; git submodule -q deinit vendor"
+    ));
+    checkout.goes_back_and_forth("mkdir vendor/src; echo new > vendor/src/new");
+
+    let (worktree, folder) =
+        worktree::Worktree::make(&checkout.top, &checkout.top, "job", &Default::default()).unwrap();
+    fs::write(folder.join("vendor/new"), "work").unwrap();
+    assert!(!worktree.remove_if_spent().unwrap());
+    fs::remove_file(folder.join("vendor/new")).unwrap();
+    assert!(worktree.remove_if_spent().unwrap() && !folder.exists());
+}
+
+#[test]
+fn a_worktree_is_no_part_of_its_origins_turn_even_after_git_clean() {
+    let checkout = Checkout::new(&format!("git init -q; echo a > file; {COMMIT}"));
+    worktree::Worktree::make(&checkout.top, &checkout.top, "job", &Default::default()).unwrap();
+    checkout.sh("git clean -qfdx; test ! -e .panetap/.gitignore");
+    assert!(!checkout.turn("echo theirs >> .panetap/worktrees/job/file").has_changes);
+}
+
+#[test]
+fn a_rename_that_changes_only_case_goes_back_and_forth() {
+    let checkout = Checkout::new("mkdir Docs; seq 9 > readme; seq 20 > Docs/page");
+    checkout.goes_back_and_forth("mv readme a; mv a README; mv Docs b; mv b docs");
+}
+
+#[test]
 fn what_a_checkpoint_lacks_is_named_and_never_deleted() {
     let checkout = Checkout::new(
         "git init -q; printf '.env\nbuild/\n*.pyc\n' > .gitignore; mkdir build pkg; echo key > .env; echo kept > build/tracked; git add -f build/tracked
@@ -177,6 +207,10 @@ fn a_file_that_was_moved_in_stays_and_one_that_has_vanished_is_named() {
         (true, !has_birth_times)
     );
 
+    checkout.sh("echo mine > ../notes");
+    let turn = checkout.turn("mv ../notes .; echo more >> notes");
+    assert_eq!(turn.left_out.contains("notes"), has_birth_times);
+
     let turn = checkout.turn(
         "mv config settings; mv notes.local tracked; gzip data.local; rm -rf lib; echo new > made",
     );
@@ -196,6 +230,14 @@ fn a_private_file_comes_back_private() {
     assert_eq!(checkout.sh("find . -type f -perm 600 | sort"), "./deleted\n./moved\n");
     checkout.undo(&undo, Part::All).unwrap();
     assert_eq!(checkout.sh("find . -type f -perm 600"), "./other\n");
+
+    let checkout = Checkout::new(
+        "chmod 700 .; mkdir -m 700 keys; echo a > keys/one; echo b > replaced; echo c > deleted; echo d > opened; chmod 600 replaced deleted opened",
+    );
+    checkout.turn("chmod 644 opened; echo d >> opened");
+    let turn = checkout.turn("rm -r keys replaced deleted; echo new > replaced; echo e >> opened");
+    checkout.undo(&turn, Part::All).unwrap();
+    assert_eq!(checkout.sh("find * ! -perm -044 | sort"), "deleted\nkeys\nreplaced\n");
 }
 
 #[test]

@@ -7,6 +7,7 @@ use std::path::Path;
 use anyhow::{Context, Result, bail};
 use rust_i18n::t;
 use serde::{Deserialize, Serialize};
+use unicode_normalization::UnicodeNormalization;
 
 use super::checkpoint::{can_be_saved, own_metadata, stamp};
 use super::git::{joined, records};
@@ -28,6 +29,8 @@ pub struct Plan {
     pub before: String,
     pub after: String,
     pub(super) steps: Vec<Step>,
+    /// That of the checkpoint which it goes back to.
+    pub(super) modes_at: Option<u64>,
 }
 
 pub(super) struct Step {
@@ -118,7 +121,8 @@ impl Vault {
             wanted,
             stamp: present.get(path).map(|(_, stamp)| stamp.clone()),
         };
-        Ok(Ok(Plan { before, after, steps: wanted.into_iter().map(step).collect() }))
+        let steps = wanted.into_iter().map(step).collect();
+        Ok(Ok(Plan { before, after, steps, modes_at: turn.start.modes_at }))
     }
 
     fn chosen(&self, turn: &Turn, part: Part) -> Result<Vec<Change>> {
@@ -151,6 +155,7 @@ impl Vault {
                 None => {}
             }
         }
+        self.drop_aliases(&mut stamps);
         self.note_permissions(stamps.keys().copied())?;
         let (git, _index) = self.scratch()?;
         git.feed(&["update-index", "-z", "--add", "--stdin"], joined(stamps.keys()))?;
@@ -168,6 +173,21 @@ impl Vault {
             .map(entry)
             .collect::<Option<_>>()
             .context("git's listing is malformed")
+    }
+
+    /// Where a disk ignores case, both names of a renamed file lead to it. Only one is there.
+    fn drop_aliases(&self, stamps: &mut BTreeMap<&str, String>) {
+        let folded = |path: &str| path.to_lowercase().nfc().collect::<String>();
+        let mut names = BTreeMap::<String, usize>::new();
+        stamps.keys().for_each(|path| *names.entry(folded(path)).or_default() += 1);
+        let is_listed = |path: &Path| {
+            let Some((folder, name)) = path.parent().zip(path.file_name()) else { return true };
+            let entries = self.top().join(folder).read_dir().into_iter().flatten();
+            entries.flatten().any(|entry| entry.file_name() == name)
+        };
+        stamps.retain(|path, _| {
+            names[&folded(path)] == 1 || Path::new(path).ancestors().all(is_listed)
+        });
     }
 
     /// Whether something that stays stands where a file, or one of its folders, must go.

@@ -94,7 +94,10 @@ impl Worktree {
         let is_spent = is_clean
             && is_merged(&own.line(&["rev-parse", "HEAD"])?)
             && is_merged(&self.branch)
-            && listing::ignored(&own)?.iter().all(is_copy);
+            && listing::ignored(&own)?.iter().all(is_copy)
+            && !listing::submodules(&own)?
+                .iter()
+                .any(|name| listing::has_entries(&self.path.join(name)));
         if is_spent {
             origin.run(&["worktree", "remove", &self.path.to_string_lossy()])?;
             _ = origin.run(&["branch", "-d", &self.branch]);
@@ -128,11 +131,15 @@ impl Worktree {
     }
 }
 
+/// The top of the worktree that it is in.
+pub fn around(path: &Path) -> Option<&Path> {
+    let own = Path::new(files::OWN_FOLDER).join(FOLDER);
+    path.ancestors().find(|top| top.parent().is_some_and(|folder| folder.ends_with(&own)))
+}
+
 /// The same file in the checkout that its worktree was made from, if it is in one.
 pub fn original_of(path: &Path) -> Option<PathBuf> {
-    let own = Path::new(files::OWN_FOLDER).join(FOLDER);
-    let top =
-        path.ancestors().find(|top| top.parent().is_some_and(|folder| folder.ends_with(&own)))?;
+    let top = around(path)?;
     Some(top.ancestors().nth(3)?.join(path.strip_prefix(top).ok()?))
 }
 

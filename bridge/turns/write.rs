@@ -7,11 +7,14 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use cap_std::ambient_authority;
-use cap_std::fs::{Dir, OpenOptions, OpenOptionsExt, Permissions, PermissionsExt};
+use cap_std::fs::{
+    Dir, DirBuilder, DirBuilderExt, OpenOptions, OpenOptionsExt, Permissions, PermissionsExt,
+};
 use rust_i18n::t;
 
 use super::checkpoint::{own_metadata, stamp};
 use super::patch::{EXECUTABLE, LINK, Version};
+use super::permissions::PrivateModes;
 use super::undo::{Step, seal};
 use super::{Plan, Turn, Vault};
 
@@ -19,7 +22,7 @@ impl Vault {
     /// Folders that end up empty go too, but for the session's own.
     pub fn write(&self, plan: &Plan, session_folder: &Path) -> Result<()> {
         let top = Dir::open_ambient_dir(self.top(), ambient_authority())?;
-        let private = self.private_modes();
+        let private = self.private_modes(plan.modes_at);
         // A deleted file may make way for a folder.
         let (deletions, writes): (Vec<&Step>, _) =
             plan.steps.iter().partition(|step| step.wanted.is_none());
@@ -36,7 +39,7 @@ impl Vault {
         {
             let (path, unfinished) = (Path::new(&step.path), unfinished(&step.path, &plan.seal()));
             let written = self
-                .prepare(&top, wanted, &unfinished, private.get(&step.path).copied())
+                .prepare(&top, wanted, &unfinished, &private)
                 .and_then(|()| self.check(step))
                 .and_then(|()| {
                     remove_empty_folders(&top, path);
@@ -63,13 +66,10 @@ impl Vault {
         top: &Dir,
         wanted: &Version,
         unfinished: &Path,
-        last_mode: Option<u32>,
+        private: &PrivateModes,
     ) -> Result<()> {
         let content = self.read(&wanted.blob)?;
-        unfinished
-            .parent()
-            .filter(|folder| *folder != Path::new(""))
-            .map_or(Ok(()), |folder| top.create_dir_all(folder))?;
+        make_folders(top, Path::new(&wanted.path), private)?;
         _ = top.remove_file(unfinished);
         if wanted.mode == LINK {
             return Ok(top.symlink_contents(OsStr::from_bytes(&content), unfinished)?);
@@ -84,7 +84,11 @@ impl Vault {
             }),
         )?;
         let present = top.symlink_metadata(&wanted.path).ok().filter(|old| old.is_file());
-        if let Some(old) = present.map(|old| old.permissions().mode() & 0o777).or(last_mode) {
+        let present = present.map(|old| old.permissions().mode() & 0o777);
+        let earlier = private.get(Path::new(&wanted.path)).copied();
+        // Others get no right that either denies them.
+        let both = present.zip(earlier).map(|(present, earlier)| present & (earlier | 0o700));
+        if let Some(old) = both.or(present).or(earlier) {
             let mode = match (old & 0o100 != 0, is_executable) {
                 (true, false) => old & 0o666,
                 (false, true) => old | (old & 0o444) >> 2,
@@ -107,6 +111,15 @@ impl Vault {
 /// Where a file is while it is being written.
 fn unfinished(path: &str, seal: &str) -> PathBuf {
     Path::new(path).with_file_name(format!(".panetap-{seal}"))
+}
+
+/// Those above `file` that are missing.
+fn make_folders(top: &Dir, file: &Path, private: &PrivateModes) -> std::io::Result<()> {
+    let above = file.parent().filter(|folder| *folder != Path::new("") && !top.is_dir(folder));
+    let Some(folder) = above else { return Ok(()) };
+    make_folders(top, folder, private)?;
+    let mode = private.get(folder).map_or(0o777, |mode| mode | 0o700);
+    top.create_dir_with(folder, DirBuilder::new().mode(mode))
 }
 
 fn remove_empty_folders(top: &Dir, path: &Path) {

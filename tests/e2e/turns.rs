@@ -154,6 +154,30 @@ fn an_interrupted_turn_is_closed_and_says_so() {
 }
 
 #[test]
+fn a_turn_covers_the_project_after_a_cd_and_what_follows_a_blocked_stop() {
+    let (world, chat) = World::with(Service::Telegram);
+    let go_on =
+        "if rm ~/armed; then until [ -e ~/go ]; do sleep 0.1; done; touch ../late; exit 2; fi";
+    let stop = serde_json::json!([{ "hooks": [{ "type": "command", "command":
+        go_on.replace("~/", &world.path("").display().to_string()) }] }]);
+    let settings = serde_json::json!({ "hooks": { "Stop": stop } }).to_string();
+    let project = world.path("rig/project").display().to_string();
+    let Some(claude) = hooked(&world, "claude", &["--project", &project, "--settings", &settings])
+    else {
+        return;
+    };
+    claude.pane.keys(&["!mkdir -p sub; cd sub; echo moved to $(basename $PWD)", "Enter"]);
+    claude.pane.wait_for("moved to sub");
+    world.wait_for_state(&claude.pane, "idle");
+    world.write("armed", "");
+    claude.play("text-list");
+    claude.pane.wait_for("hooks… 1/2");
+    world.write("go", "");
+    undo(&chat, &chat.card("late · new"), "Undo turn");
+    assert_eq!(claude.file("late"), None);
+}
+
+#[test]
 fn a_session_without_hooks_gets_the_diff_against_head() {
     let (mut world, chat) = prepare(Service::Telegram, "[exclude]\nfolders = ['~/app/private']");
     let token = format!("ghp_{}", "aB3xK9mQ7zT2".repeat(3));

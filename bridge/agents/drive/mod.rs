@@ -180,7 +180,7 @@ impl Driver {
     /// A turn that was cut short has no text.
     async fn end_turn(&self, text: String, is_error: bool) {
         show(if is_error { "!" } else { "<" }, &text);
-        let said = Said { id: new_key(), text, is_error };
+        let said = Said { id: new_key(), text, is_error, has_gone_on: false };
         _ = self.bridge.tell(Message::Report(Heard::Ended(Said::default()))).await;
         self.standing
             .send_modify(|standing| (standing.is_working, standing.said) = (false, Some(said)));

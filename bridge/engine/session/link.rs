@@ -25,6 +25,9 @@ pub struct Said {
     pub id: String,
     pub text: String,
     pub is_error: bool,
+    /// The turn had ended once, and another hook has made it go on.
+    #[serde(default)]
+    pub has_gone_on: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

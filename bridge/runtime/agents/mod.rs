@@ -137,7 +137,7 @@ impl Agents {
                 self.turns.begin(look, Path::new(&whence.folder)).await;
                 return if is_command { None } else { self.turns.take_news(look).await };
             }
-            Heard::Ended(_) => self.turns.end(look).await,
+            Heard::Ended(ref said) => self.turns.end(look, said.has_gone_on).await,
             _ => {}
         }
         self.report(look, heard).await;

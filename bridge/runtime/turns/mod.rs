@@ -42,7 +42,7 @@ pub struct Turns {
 
 #[derive(Default)]
 struct State {
-    /// By session. One that was cut short stays for as long as its end may still be reported.
+    /// By session. One that is closed stays, since a later end may be reported for it.
     current: BTreeMap<String, Turn>,
     /// One thing at a time works on a checkout's vault.
     locks: BTreeMap<PathBuf, Arc<tokio::sync::Mutex<()>>>,
@@ -109,9 +109,16 @@ impl Turns {
         self.note_company(&self.hub.sessions().await).await;
     }
 
-    pub async fn end(&self, look: &Look) {
-        let Some(turn) = self.state().current.remove(&look.pane.key()) else { return };
-        let (turn, changes) = self.close(Turn { is_cut_short: false, ..turn }).await;
+    pub async fn end(&self, look: &Look, has_gone_on: bool) {
+        let end = |turn: &mut Turn| {
+            let is_due = turn.is_open || turn.is_cut_short || has_gone_on;
+            (turn.is_open, turn.is_cut_short) = (false, false);
+            is_due.then(|| turn.clone())
+        };
+        let Some(turn) = self.state().current.get_mut(&look.pane.key()).and_then(end) else {
+            return;
+        };
+        let (turn, changes) = self.close(turn).await;
         if look.status.origin == Origin::Run {
             self.report_apart(&turn, &changes).await;
         } else if let Some(footer) = self.footer(&turn, &changes) {
