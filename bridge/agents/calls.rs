@@ -91,6 +91,7 @@ pub fn on_files<'a>(
         command: paths.is_empty().then(String::new),
         paths,
         detail: detail.trim_end().to_owned(),
+        is_partial: false,
     }
 }
 

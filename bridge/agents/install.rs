@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use jsonc_parser::ParseOptions;
-use jsonc_parser::cst::{CstArray, CstObject, CstRootNode};
+use jsonc_parser::cst::{CstArray, CstNode, CstObject, CstRootNode};
 use jsonc_parser::json;
 
 use super::hook::Agent;
@@ -68,7 +68,7 @@ fn edited(text: &str, agent: Agent, command: Option<&str>) -> Result<String> {
             && let Some(events) = settings.object_value("hooks")
         {
             remove_own(&events, |_, _| false);
-            if events.properties().is_empty() && root.to_string() != text {
+            if is_bare(events.children()) && root.to_string() != text {
                 settings.get("hooks").into_iter().for_each(|hooks| hooks.remove());
             }
         }
@@ -107,14 +107,19 @@ fn remove_own(events: &CstObject, is_kept: impl Fn(&str, &str) -> bool) {
         unwanted.retain(|(.., command)| !is_kept(&name, command));
         for (group, hook, _) in &unwanted {
             hook.clone().remove();
-            if group.array_value("hooks").is_some_and(|hooks| hooks.elements().is_empty()) {
+            if group.array_value("hooks").is_some_and(|hooks| is_bare(hooks.children())) {
                 group.clone().remove();
             }
         }
-        if !unwanted.is_empty() && groups.elements().is_empty() {
+        if !unwanted.is_empty() && is_bare(groups.children()) {
             event.remove();
         }
     }
+}
+
+/// Whether a list or an object holds nothing, not even a comment.
+fn is_bare(children: Vec<CstNode>) -> bool {
+    children.iter().all(|child| !child.is_comment() && (child.is_trivia() || child.is_token()))
 }
 
 /// Each with its group and its command, wherever the binary was when it was installed.

@@ -80,8 +80,7 @@ pub async fn run(args: Args, config: &Config) -> Result<String> {
                 tool: "Bash".into(),
                 detail: command.clone(),
                 command: Some(command),
-                paths: Vec::new(),
-                aliases: Vec::new(),
+                ..Call::default()
             };
             let setting = Setting {
                 folder: &soft_canonicalize::soft_canonicalize(dir)?,

@@ -1,6 +1,6 @@
 //! Who and what may decide: the entries of `allow`, and `[[rule]]`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
@@ -69,7 +69,11 @@ impl Config {
         let real = |dir: &PathBuf| resolve(&self.folder.join(dir));
         self.rule
             .iter()
-            .map(|CheckedRule(rule)| Rule { dir: rule.dir.as_ref().map(real), ..rule.clone() })
+            .map(|CheckedRule(rule)| Rule {
+                dir: rule.dir.as_ref().map(real),
+                path: rule.path.as_deref().map(real_pattern),
+                ..rule.clone()
+            })
             .collect()
     }
 
@@ -87,5 +91,17 @@ impl Config {
                 (user.id.0, Scope { can: user.can, folders: user.folders.as_ref().map(real) })
             })
             .collect()
+    }
+}
+
+/// Files are matched with their links followed, so the plain start of a pattern is followed too.
+fn real_pattern(pattern: &str) -> String {
+    let special = pattern.find(['*', '?', '[', '{', '\\']);
+    let end = special.map_or(pattern.len(), |at| pattern[..at].rfind('/').unwrap_or(0));
+    match pattern.split_at(end) {
+        (plain, rest) if plain.starts_with('/') => {
+            globset::escape(&resolve(Path::new(plain)).to_string_lossy()) + rest
+        }
+        _ => pattern.to_owned(),
     }
 }

@@ -77,7 +77,8 @@ pub struct Petition {
     pub look: Arc<Look>,
     pub channel: Channel,
     pub prompt: Prompt,
-    pub is_irreversible: bool,
+    /// Of a tool call. Any other ask is judged by its words.
+    pub is_irreversible: Option<bool>,
 }
 
 /// How something has come to the bridge.

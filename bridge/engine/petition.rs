@@ -39,7 +39,8 @@ impl Pending {
         let Petition { id, look, channel, prompt, is_irreversible } = petition;
         turn.look_again(&look, DRAWN);
         let mut ask = Ask::open(Subject::Prompt(Box::new(prompt)), look, is_muted, turn);
-        (ask.channel, ask.is_irreversible) = (channel, is_irreversible);
+        (ask.channel, ask.is_irreversible) =
+            (channel, is_irreversible.unwrap_or(ask.is_irreversible));
         // Nobody can answer the others at the keyboard.
         ask.held.take_if(|_| channel != Channel::Hook);
         if let Some(shown) = shown {

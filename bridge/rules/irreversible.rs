@@ -6,14 +6,18 @@ use regex::Regex;
 use super::{Call, shell};
 
 /// `…` stands for more of the same command. Git takes the start of an option for the whole.
-const BUILT_IN: [&str; 8] = [
+const BUILT_IN: [&str; 11] = [
     r"\brm\b…\s(?:-[a-zA-Z]*[rR]|--r)",
-    r"\bfind\b…\s-(?:delete|exec(?:dir)?\s+(?:\S*/)?rm)\b",
+    r"\bfind\b…\s-(?:delete|exec(?:dir)?\s+(?:sudo\s+)?(?:\S*/)?rm)\b",
+    r"\bxargs\b…\s(?:\S*/)?rm\b",
     r"\bgit\b…\bclean\b…\s(?:-[a-zA-Z]*f|--f)",
-    r"\bgit\b…\bpush\b…\s(?:-[a-zA-Z46]*[fd][a-zA-Z46]*(?:\s|$)|--(?:for|m|de|pru)|[+:]\S)",
+    r#"\bgit\b…\bpush\b…\s(?:-[a-zA-Z46]*[fd][a-zA-Z46]*(?:[^a-zA-Z0-9-]|$)|--(?:for|m|de|pru)|['"]?[+:]\S)"#,
     r"\bgit\b…\breset\b…\s--h(?:a|\b)",
     r"(?i-u:\bdrop\s+(?:table|database|schema)\b)",
-    r"(?i-u:\btruncate\s+table\b)|\bTRUNCATE\s+\w|\b(?:psql|mysql|mariadb)\b…\btruncate\s+\w",
+    r"(?i-u:\btruncate\s+table\b)",
+    r#"(?:\bTRUNCATE|\b(?:psql|mysql|mariadb)\b…\btruncate)\s+["`\\\w]"#,
+    // In small letters it is also a word of prose, so it must have a statement's shape.
+    r#"(?im-u:[:;'"\n]\s*truncate\s+["`]?\w[\w."`]*\s*(?:cascade|restart|[;,'"]|$))"#,
     r"\bdropdb\b",
 ];
 
@@ -29,7 +33,9 @@ pub struct Irreversible(pub Vec<Regex>);
 impl Irreversible {
     /// For text from a screen, where a line break may be a wrap.
     pub fn is_in(&self, text: &str) -> bool {
-        std::iter::once(&*KNOWN).chain(&self.0).any(|pattern| pattern.is_match(text))
+        // As `printf` and JSON write them, they would run into the next word.
+        let spaced = text.replace(r"\n", "\n").replace(r"\t", " ");
+        KNOWN.is_match(&spaced) || self.0.iter().any(|pattern| pattern.is_match(text))
     }
 
     pub fn is_call(&self, call: &Call) -> bool {
@@ -40,7 +46,7 @@ impl Irreversible {
         let script = shell::parse(line);
         let is_in_one = |command: &shell::Command| {
             // The parser has split the line, so a `;` that is left is part of a word.
-            let mut forms = command.plain_forms().chain([command.written.clone()]);
+            let mut forms = command.plain_forms().into_iter().chain([command.written.clone()]);
             forms.any(|form| self.is_in(&form) || self.is_in(&form.replace([';', '&', '|'], "_")))
         };
         script.commands.iter().any(is_in_one) || script.unclear.is_some() && self.is_in(line)

@@ -1,5 +1,6 @@
 //! Rules decide about tool calls that a hook or a protocol has reported. This does no I/O.
 
+mod forms;
 mod irreversible;
 mod rule;
 mod shell;
@@ -29,6 +30,8 @@ pub struct Call {
     pub aliases: Vec<PathBuf>,
     /// All of it, for a person to read.
     pub detail: String,
+    /// The agent has not said what its arguments are.
+    pub is_partial: bool,
 }
 
 /// Where a call is made.
@@ -70,8 +73,7 @@ pub fn decide<'a>(
         None => call.paths.iter().map(|path| Target::Path(path)).collect(),
     };
     let targets = if targets.is_empty() { vec![Target::Whole] } else { targets };
-    let applying: Vec<&Rule> =
-        rules.iter().filter(|rule| rule.applies(&call.tool, setting)).collect();
+    let applying: Vec<&Rule> = rules.iter().filter(|rule| rule.applies(call, setting)).collect();
     let covers_alias = |rule: &Rule| {
         rule.action != Action::Allow
             && call.aliases.iter().any(|alias| rule.covers(&Target::Path(alias), setting))
@@ -80,7 +82,11 @@ pub fn decide<'a>(
         applying
             .iter()
             .copied()
-            .filter(|rule| rule.covers(target, setting) || covers_alias(rule))
+            .filter(|rule| {
+                rule.covers(target, setting)
+                    || rule.covers_original(target, setting)
+                    || covers_alias(rule)
+            })
             .min_by_key(|rule| rule.action)
     };
     let found: Vec<Option<&Rule>> = targets.iter().map(strictest).collect();

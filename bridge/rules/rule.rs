@@ -7,8 +7,9 @@ use globset::GlobBuilder;
 use regex::Regex;
 use serde::{Deserialize, Serialize};
 
-use super::Setting;
 use super::shell::Command;
+use super::{Call, Setting};
+use crate::turns::worktree;
 
 /// The strictest first.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -62,11 +63,14 @@ impl Rule {
         rule
     }
 
-    pub(super) fn applies(&self, tool: &str, setting: Setting) -> bool {
-        let counts_as_edit = self.action != Action::Allow && matches!(tool, "Delete" | "Move");
-        self.tool
-            .as_ref()
-            .is_none_or(|pattern| matches(pattern, tool) || counts_as_edit && pattern == "Edit")
+    pub(super) fn applies(&self, call: &Call, setting: Setting) -> bool {
+        let is_like = |tool: &str| match tool {
+            _ if self.action == Action::Allow => false,
+            "Edit" => matches!(call.tool.as_str(), "Delete" | "Move"),
+            "Bash" => call.command.as_ref().is_some_and(|command| !command.is_empty()),
+            _ => false,
+        };
+        self.tool.as_ref().is_none_or(|pattern| matches(pattern, &call.tool) || is_like(pattern))
             && self.dir.as_ref().is_none_or(|dir| setting.folder.starts_with(dir))
             && self
                 .job
@@ -80,8 +84,12 @@ impl Rule {
         let allows = self.action == Action::Allow;
         match (target, &self.command, &self.path) {
             (Target::Command(command), Some(pattern), None) => {
-                matches(pattern, &command.written)
-                    || !allows && command.plain_forms().any(|form| matches(pattern, &form))
+                let Some(pattern) = expression(pattern) else { return false };
+                // `xargs` adds the arguments that `rm *` waits for.
+                let is_form =
+                    |form: &String| pattern.is_match(form) || pattern.is_match(&format!("{form} "));
+                pattern.is_match(&command.written)
+                    || !allows && command.plain_forms().iter().any(is_form)
             }
             (Target::Path(path), None, Some(pattern)) => {
                 let base = self.dir.as_deref().unwrap_or(setting.folder);
@@ -105,6 +113,16 @@ impl Rule {
             (_, None, None) => !allows || self.tool.is_some() || self.job.is_some(),
             _ => false,
         }
+    }
+
+    /// For a session in a worktree, each of its files stands for the one that it is a copy of.
+    pub(super) fn covers_original(&self, target: &Target, setting: Setting) -> bool {
+        let Target::Path(path) = target else { return false };
+        let originals = worktree::original_of(path).zip(worktree::original_of(setting.folder));
+        worktree::around(path) == worktree::around(setting.folder)
+            && originals.is_some_and(|(path, folder)| {
+                self.covers(&Target::Path(&path), Setting { folder: &folder, ..setting })
+            })
     }
 
     /// Why a rule from the configuration cannot be meant.
@@ -134,6 +152,9 @@ impl Rule {
             _ if matches!(self.tool.as_deref(), Some("Write" | "MultiEdit" | "NotebookEdit")) => {
                 Some("every tool that writes a file is called \"Edit\" here".into())
             }
+            (_, Some(path)) if path.split('/').any(|name| name == "..") => {
+                Some("`path` cannot go up with `..`: start it with ~ or /".into())
+            }
             (_, path) => GlobBuilder::new(path.as_ref()?)
                 .build()
                 .err()
@@ -159,13 +180,17 @@ fn is_plainly_in(path: &Path, folder: &Path) -> bool {
         .is_ok_and(|within| within.iter().all(|name| !name.to_string_lossy().starts_with('.')))
 }
 
-/// Commands are full of brackets and question marks, so only `*` is special.
 fn matches(pattern: &str, text: &str) -> bool {
+    expression(pattern).is_some_and(|expression| expression.is_match(text))
+}
+
+/// Commands are full of brackets and question marks, so only `*` is special.
+fn expression(pattern: &str) -> Option<Regex> {
     let expression = regex::escape(pattern)
         .replace(r"\\\\", r"\x5c")
         .replace(r"\\\*", r"\x2a")
         .replace(r"\*", ".*");
-    Regex::new(&format!("(?s)^{expression}$")).is_ok_and(|expression| expression.is_match(text))
+    Regex::new(&format!("(?s)^{expression}$")).ok()
 }
 
 fn is_path(pattern: &str, path: &Path) -> bool {

@@ -4,6 +4,8 @@
 
 use tree_sitter::{Node, Parser};
 
+use super::forms;
+
 const MAX_BYTES: usize = 64 * 1024;
 const MAX_COMMANDS: usize = 100;
 const PLAIN: [&str; 22] = [
@@ -30,11 +32,6 @@ const PLAIN: [&str; 22] = [
     "$(",
     "<(",
 ];
-/// These run the command that follows them.
-const WRAPPERS: [&str; 11] = [
-    "sudo", "doas", "env", "command", "exec", "nohup", "nice", "time", "timeout", "xargs", "setsid",
-];
-const SKIPPED_WORDS: usize = 8;
 
 #[derive(Default)]
 pub struct Script {
@@ -47,7 +44,7 @@ pub struct Command {
     /// Its words as they stand, with one space between them.
     pub written: String,
     /// The same without their quotes.
-    words: Vec<String>,
+    pub words: Vec<String>,
 }
 
 pub fn parse(line: &str) -> Script {
@@ -135,22 +132,8 @@ impl Command {
         Command { written, words }
     }
 
-    /// Without quotes and the program's folder. Also without a `sudo` or the like in front, and
-    /// without the options ahead of a subcommand, as in `git -C app push`.
-    pub fn plain_forms(&self) -> impl Iterator<Item = String> {
-        let name = |program: &'_ String| program.rsplit('/').next().unwrap_or(program).to_owned();
-        let is_wrapped =
-            self.words.first().is_some_and(|first| WRAPPERS.contains(&name(first).as_str()));
-        let commands = (0..if is_wrapped { SKIPPED_WORDS } else { 1 })
-            .filter_map(|start| self.words.get(start..)?.split_first());
-        commands.flat_map(move |(program, arguments)| {
-            // An option, or what may be the value of one.
-            let is_option = |at: &usize| {
-                arguments[at.saturating_sub(1)..=*at].iter().any(|word| word.starts_with('-'))
-            };
-            let options = (0..arguments.len().min(SKIPPED_WORDS)).take_while(is_option).count();
-            (0..=options)
-                .map(move |skipped| [&[name(program)], &arguments[skipped..]].concat().join(" "))
-        })
+    /// All that it may be taken to run: see [`forms::of`].
+    pub fn plain_forms(&self) -> Vec<String> {
+        forms::of(&self.words, 0)
     }
 }

@@ -83,7 +83,8 @@ fn every_command_of_a_line_must_be_allowed_and_plain() {
 #[test]
 fn deny_beats_ask_and_ask_beats_allow() {
     let rules = rules(
-        "{action='allow', tool='Bash'}, {action='ask', command='git *'}, {action='deny', command='git push*'}",
+        "{action='allow', tool='Bash'}, {action='ask', command='git *'}, {action='deny', command='git push*'},
+        {action='deny', command='docker compose down*'}, {action='deny', tool='Bash', command='curl *'}",
     );
     let cases = [
         ("ls", Allow),
@@ -93,10 +94,18 @@ fn deny_beats_ask_and_ask_beats_allow() {
         ("echo git push", Allow),
         ("git -C . --no-pager push", Deny),
         ("git -C . log push", Ask),
+        ("bash -lc 'cd x && git push'", Deny),
+        ("sudo sh -c \"eval git push\"", Deny),
+        ("find . -name x -exec ls ';' -execdir git push ';'", Deny),
+        ("stdbuf -oL git +x push", Deny),
+        ("docker -D compose -f prod.yml down -v", Deny),
+        ("ls | xargs -0 curl", Deny),
+        ("bash -c 'echo curl x'", Allow),
     ];
     for (line, action) in cases {
         assert_eq!(ruling(&rules, &shell(line)).action, action, "{line}");
     }
+    assert_eq!(ruling(&rules, &Call { tool: "Monitor".into(), ..shell("curl x") }).action, Deny);
 }
 
 #[test]
@@ -126,6 +135,15 @@ fn no_rule_allows_what_is_irreversible() {
         "git reset --h",
         "psql -c 'truncate users'",
         "find . -exec /bin/rm -f '{}' +",
+        "find . -exec sudo rm '{}' +",
+        "find . -print0 | xargs -0 rm",
+        "ssh host 'cd app; git push -f; exit'",
+        "ssh host '(git push -f)'",
+        "ssh host 'git push origin \"+main\"'",
+        "psql -c 'TRUNCATE \"User\" CASCADE'",
+        "mysql -e 'truncate `users`'",
+        "echo 'truncate users' | psql",
+        r"printf 'BEGIN;\nDROP TABLE users;\n' | psql",
     ];
     for line in marked {
         let ruling = ruling(&rules, &shell(line));
@@ -143,15 +161,18 @@ fn no_rule_allows_what_is_irreversible() {
         "firm -r",
         "git reset --help",
         "truncate -s 0 log",
+        "git commit -m 'truncate long lines'",
     ] {
         assert_eq!(ruling(&rules, &shell(line)).action, Allow, "{line}");
     }
-    let query = Call {
-        tool: "mcp__db__query".into(),
-        detail: "sql: DROP TABLE users".into(),
-        ..Call::default()
-    };
-    assert_eq!(ruling(&rules, &query).action, Ask);
+    for detail in
+        ["sql: DROP TABLE users", "sql: truncate users", r#"all: ["-- go\nDROP TABLE a"]"#]
+    {
+        let query =
+            Call { tool: "mcp__db__query".into(), detail: detail.into(), ..Call::default() };
+        assert_eq!(ruling(&rules, &query).action, Ask, "{detail}");
+    }
+    assert!(Irreversible::default().is_in("Run git push -f? [y/N]"));
 }
 
 #[test]
@@ -203,6 +224,24 @@ fn a_file_is_denied_from_any_folder_and_by_any_of_its_names() {
         assert_eq!(ruling(&rules, &call).action, Deny, "{call:?}");
     }
     assert_eq!(ruling(&rules, &edit("monkeys/a")).action, Allow);
+}
+
+#[test]
+fn a_folders_rule_allows_a_session_in_a_worktree_the_same_files_of_its_own() {
+    let rules = rules("{action='allow', tool='Edit', dir='/src/app'}");
+    let folder = Path::new("/src/app/.panetap/worktrees/own");
+    let action = |name: &str| {
+        let call = edit(&format!(".panetap/worktrees/{name}"));
+        decide(
+            &call,
+            Setting { folder, job: None, conversation: "" },
+            &rules,
+            &Irreversible::default(),
+        )
+        .action
+    };
+    assert_eq!(["own/a.rs", "own/.git", "other/a.rs"].map(action), [Allow, Ask, Ask]);
+    assert_eq!(ruling(&rules, &edit(".panetap/worktrees/own/a.rs")).action, Ask);
 }
 
 #[test]

@@ -11,6 +11,9 @@ fn rig(world: &World, program: &str) -> Option<(Agent, String)> {
         "gemini" => (Agent::other_rig(world, program)?, "acp", "--acp"),
         _ => (Agent::other_rig(world, program)?, "acp", "acp"),
     };
+    if program == "opencode" {
+        world.write("rig/project/opencode.json", r#"{ "permission": { "panetap_*": "ask" } }"#);
+    }
     let keys = format!(
         "protocol = '{protocol}'\ncommand = 'exec python3 {} exec -- {arguments}'\n",
         agent.rig_command()
@@ -130,7 +133,9 @@ fn opencode_is_denied_allowed_stopped_and_questioned() {
         return;
     };
     chat.tell_beside(&thread, "Ask me for the region");
-    assert_eq!(chat.card("Which region").thread, thread.thread);
+    // It asks for leave before it has told the arguments.
+    answer(&chat, "question: Which region", "Allow");
+    assert_eq!(chat.card_with("Seoul").thread, thread.thread);
     answer(&chat, "Which region", "Seoul");
     assert!(!agent.received("Seoul").contains("Oregon"));
 }

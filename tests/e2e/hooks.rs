@@ -218,6 +218,14 @@ fn installing_keeps_all_else_and_can_be_repeated_and_undone() {
         0o640
     );
 
+    for hooks in ["{\n// later\n}", "{\"Stop\": [\n/* later */\n]}"] {
+        world.write(".codex/hooks.json", format!("{{\"hooks\": {hooks}}}"));
+        world.output(&["hook", "install", "codex"]);
+        world.output(&["hook", "uninstall", "codex"]);
+        let left = world.read(".codex/hooks.json");
+        assert!(left.contains("later") && !left.contains("panetap"), "{left}");
+    }
+
     for (broken, cause) in [
         ("{\n\"a\": ]", "line 2"),
         ("[]", "JSON object"),

@@ -74,6 +74,32 @@ fn a_rule_for_cargo_test_allows_that_and_nothing_beside_it() {
 }
 
 #[test]
+fn a_path_is_denied_through_a_link_and_a_question_can_be_irreversible() {
+    let mut world = World::new();
+    let chat = world.add(Service::Telegram);
+    world.write("real/keys/a", "");
+    std::os::unix::fs::symlink("real", world.path("link")).unwrap();
+    world.config += "[[rule]]\naction = 'allow'\ntool = '*'\n[[rule]]\naction = 'deny'\npath = '~/link/keys/'\n";
+    world.start();
+    let ask = |tool: &str, input: Value| {
+        let event = json!({ "hook_event_name": "PermissionRequest", "cwd": world.path("link"), "tool_name": tool, "tool_input": input });
+        world.hook("claude", event)
+    };
+    let write = |name| decision(ask("Write", json!({ "file_path": name })));
+    assert_eq!(["keys/a", "other"].map(write), ["deny", "allow"]);
+
+    let options = json!([{ "label": "Yes" }, { "label": "No" }]);
+    let hook = ask(
+        "AskUserQuestion",
+        json!({ "questions": [{ "question": "Run rm -rf data?", "options": options }] }),
+    );
+    let card = chat.card("rm -rf data");
+    chat.tap(&card, "Yes");
+    chat.tap(&chat.card_with("Confirm: Yes"), "Confirm");
+    assert_eq!(decision(hook), "allow");
+}
+
+#[test]
 fn a_rule_answers_codex_and_never_a_screen() {
     let (world, chat) =
         World::with_threads(Service::Discord, "[[rule]]\naction = 'allow'\ntool = '*'");

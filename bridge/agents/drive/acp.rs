@@ -12,7 +12,7 @@ use futures_util::{SinkExt, TryStreamExt};
 use pane_parser::Mode;
 use tokio::sync::watch;
 
-use super::acp_call::call_of;
+use super::acp_call::{Told, call_of};
 use super::{Agent, Driver, Input, Output, show};
 use crate::agents::message::{Question, Response};
 use crate::jobs::own_binary;
@@ -30,6 +30,7 @@ const MODES: [(&str, Mode); 6] = [
 struct Shared {
     driver: Arc<Driver>,
     known: Mutex<Known>,
+    calls: Told,
     /// Changes when a turn ends or is stopped, which voids its questions.
     turn: watch::Sender<()>,
 }
@@ -52,7 +53,12 @@ struct Session {
 }
 
 pub async fn run(driver: Arc<Driver>, input: Input, output: Output) -> Result<()> {
-    let shared = Arc::new(Shared { driver, known: Mutex::default(), turn: watch::Sender::new(()) });
+    let shared = Arc::new(Shared {
+        driver,
+        known: Mutex::default(),
+        calls: Told::default(),
+        turn: watch::Sender::new(()),
+    });
     let (for_updates, for_requests) = (shared.clone(), shared.clone());
     let lines = Lines::new(
         SinkExt::<String>::sink_map_err(input, std::io::Error::other),
@@ -146,6 +152,7 @@ impl Agent for Session {
         Ok(self.connection.spawn(async move {
             let result = sent.block_task().await;
             shared.turn.send_replace(());
+            shared.calls.forget();
             let reply = std::mem::take(&mut shared.known().reply);
             match result.map(|response| response.stop_reason) {
                 Ok(acp::StopReason::Cancelled) => {
@@ -209,7 +216,9 @@ impl Shared {
             acp::SessionUpdate::ToolCall(call) => {
                 show("<", &std::mem::take(&mut self.known().reply));
                 show("*", &call.title);
+                self.calls.note(call.into());
             }
+            acp::SessionUpdate::ToolCallUpdate(update) => self.calls.note(update),
             acp::SessionUpdate::CurrentModeUpdate(update) => self
                 .driver
                 .standing
@@ -263,13 +272,14 @@ impl Shared {
             return acp::RequestPermissionOutcome::Cancelled;
         };
         show("<", &std::mem::take(&mut self.known().reply));
+        let mut turn = self.turn.subscribe();
+        let told = self.calls.complete(request.tool_call.clone()).await;
         let call = call_of(
-            &request.tool_call.fields,
+            &told,
             self.known().titles_commands,
             Path::new(&self.driver.bridge.whence.folder),
         );
-        let is_plan = request.tool_call.fields.kind == Some(acp::ToolKind::SwitchMode);
-        let mut turn = self.turn.subscribe();
+        let is_plan = told.fields.kind == Some(acp::ToolKind::SwitchMode);
         let chosen = tokio::select! {
             response = self.driver.ask(if is_plan { Question::Plan(call.detail) } else { Question::Permission(call) }, false) => {
                 if response == Response::Allow { Some(allow) } else { option(acp::PermissionOptionKind::RejectOnce) }

@@ -1,18 +1,72 @@
 //! A tool call of the Agent Client Protocol, in the terms that rules and cards use.
 
+use std::collections::HashMap;
 use std::path::Path;
+use std::time::Duration;
 
 use agent_client_protocol::v1::schema as acp;
 use serde_json::Value;
+use tokio::sync::watch;
 
 use crate::agents::calls;
 use crate::rules::Call;
 
-pub(super) fn call_of(
-    call: &acp::ToolCallUpdateFields,
-    titles_commands: bool,
-    folder: &Path,
-) -> Call {
+/// opencode tells a call's arguments just after it has asked about it.
+const LATE_ARGUMENTS: Duration = Duration::from_secs(1);
+
+/// What has been told of the calls that are under way. A request may give no more than an id.
+#[derive(Default)]
+pub(super) struct Told(watch::Sender<HashMap<acp::ToolCallId, acp::ToolCallUpdateFields>>);
+
+impl Told {
+    pub fn note(&self, update: acp::ToolCallUpdate) {
+        self.0.send_modify(|calls| {
+            let call =
+                merged(calls.remove(&update.tool_call_id).unwrap_or_default(), update.fields);
+            if !matches!(
+                call.status,
+                Some(acp::ToolCallStatus::Completed | acp::ToolCallStatus::Failed)
+            ) {
+                calls.insert(update.tool_call_id, call);
+            }
+        });
+    }
+
+    pub fn forget(&self) {
+        self.0.send_modify(HashMap::clear);
+    }
+
+    pub async fn complete(&self, mut request: acp::ToolCallUpdate) -> acp::ToolCallUpdate {
+        let (id, mut calls) = (&request.tool_call_id, self.0.subscribe());
+        let is_early = |call: &acp::ToolCallUpdateFields| {
+            matches!(call.status, None | Some(acp::ToolCallStatus::Pending))
+        };
+        let late = calls.wait_for(|calls| !calls.get(id).is_some_and(is_early));
+        _ = tokio::time::timeout(LATE_ARGUMENTS, late).await;
+        let told = self.0.borrow().get(id).cloned().unwrap_or_default();
+        request.fields = merged(told, request.fields);
+        request
+    }
+}
+
+fn merged(
+    old: acp::ToolCallUpdateFields,
+    mut new: acp::ToolCallUpdateFields,
+) -> acp::ToolCallUpdateFields {
+    (new.kind, new.status) = (new.kind.or(old.kind), new.status.or(old.status));
+    (new.title, new.name) = (new.title.or(old.title), new.name.or(old.name));
+    (new.content, new.locations) = (new.content.or(old.content), new.locations.or(old.locations));
+    new.raw_input = match (old.raw_input, new.raw_input) {
+        (Some(Value::Object(old)), Some(Value::Object(new))) => {
+            Some(old.into_iter().chain(new).collect())
+        }
+        (old, new) => new.or(old),
+    };
+    new
+}
+
+pub(super) fn call_of(request: &acp::ToolCallUpdate, titles_commands: bool, folder: &Path) -> Call {
+    let call = &request.fields;
     let (title, input) =
         (call.title.as_deref().unwrap_or(""), call.raw_input.as_ref().unwrap_or(&Value::Null));
     let mut paths: Vec<&Path> =
@@ -42,13 +96,31 @@ pub(super) fn call_of(
         diffs.join("\n")
     };
     let detail = detail.trim().to_owned();
+    let is_partial = diffs.is_empty() && remarks.len() == 1 && calls::fields(input, &[]).is_empty();
+    // Without its arguments, no rule allows it.
+    let other = |tool| Call {
+        tool,
+        command: is_partial.then(String::new),
+        detail: detail.clone(),
+        is_partial,
+        ..Call::default()
+    };
+    if let Some(tool) = mcp_name(request) {
+        return other(tool);
+    }
+    // Gemini gives a command's folder only in these words.
+    let runs_here = remarks[1..].iter().any(|text| text.starts_with("[current working directory "));
     let tool = match call.kind.unwrap_or_default() {
         acp::ToolKind::Execute => {
             return match input["command"].as_str() {
                 Some(command) => calls::shell(command, input, folder),
                 None => Call {
                     detail,
-                    ..calls::shell(if titles_commands { title } else { "" }, input, folder)
+                    ..calls::shell(
+                        if titles_commands && runs_here { title } else { "" },
+                        input,
+                        folder,
+                    )
                 },
             };
         }
@@ -58,13 +130,62 @@ pub(super) fn call_of(
         acp::ToolKind::Move => "Move",
         acp::ToolKind::Fetch => return Call { tool: "WebFetch".into(), detail, ..Call::default() },
         // A model may write the title, so it must not pass for a tool's name.
-        _ => {
-            return Call {
-                tool: call.name.clone().unwrap_or_else(|| format!("acp:{title}")),
-                detail,
-                ..Call::default()
-            };
-        }
+        _ => return other(call.name.clone().unwrap_or_else(|| format!("acp:{title}"))),
     };
     calls::on_files(tool, paths.iter().filter_map(|path| path.to_str()), detail, folder)
+}
+
+/// The protocol has no field for it, but Gemini has one of its own.
+fn mcp_name(request: &acp::ToolCallUpdate) -> Option<String> {
+    let mcp = &request.meta.as_ref()?.get("gemini-cli")?["mcp"];
+    Some(format!("mcp__{}__{}", mcp["server_name"].as_str()?, mcp["tool_name"].as_str()?))
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    fn update(mut fields: Value) -> acp::ToolCallUpdate {
+        fields["toolCallId"] = "1".into();
+        serde_json::from_value(fields).unwrap()
+    }
+
+    fn call(request: &acp::ToolCallUpdate) -> Call {
+        call_of(request, true, Path::new("/src/app"))
+    }
+
+    #[tokio::test]
+    async fn a_request_gets_the_arguments_that_are_told_before_or_just_after_it() {
+        let told = Told::default();
+        told.note(update(json!({ "title": "query", "status": "pending", "rawInput": {} })));
+        let late = json!({ "status": "in_progress", "rawInput": { "sql": "DROP TABLE t" } });
+        let (request, ()) = tokio::join!(told.complete(update(json!({ "rawInput": {} }))), async {
+            told.note(update(late))
+        });
+        assert_eq!(
+            (call(&request).detail.as_str(), call(&request).is_partial),
+            ("query\nsql: DROP TABLE t", false)
+        );
+
+        told.note(update(json!({ "status": "completed" })));
+        let blind = call(&told.complete(update(json!({}))).await);
+        assert_eq!((blind.is_partial, blind.command.as_deref()), (true, Some("")));
+    }
+
+    #[test]
+    fn geminis_own_words_give_a_commands_folder_and_a_tools_name() {
+        let saying = |text: &str| json!([{ "type": "content", "content": { "type": "text", "text": text } }]);
+        for (place, command) in
+            [("[current working directory /src/app]", "make"), ("[in ../other]", "")]
+        {
+            let request =
+                update(json!({ "kind": "execute", "title": "make", "content": saying(place) }));
+            assert_eq!(call(&request).command.as_deref(), Some(command));
+        }
+        let meta =
+            json!({ "gemini-cli": { "mcp": { "server_name": "db", "tool_name": "query" } } });
+        assert_eq!(call(&update(json!({ "_meta": meta }))).tool, "mcp__db__query");
+    }
 }

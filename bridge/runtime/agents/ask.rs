@@ -38,7 +38,7 @@ impl Agents {
         if let Err(fault) = check(&asking.question) {
             return wire.send_reply(Err::<(), _>(fault)).await;
         }
-        let (mut suggested, mut is_irreversible) = (Vec::new(), false);
+        let (mut suggested, mut is_irreversible) = (Vec::new(), None);
         if let Question::Permission(call) = &asking.question {
             let granted = self.store.grants(clock::now().unix).await.unwrap_or_default();
             let rules: Vec<Rule> = self
@@ -82,7 +82,7 @@ impl Agents {
                 self.report(&look, Heard::Asks(call.clone())).await;
                 return wire.send_reply(Ok(Response::Pass)).await;
             }
-            is_irreversible = ruling.obstacle == Some(Obstacle::Irreversible);
+            is_irreversible = Some(ruling.obstacle == Some(Obstacle::Irreversible));
             // A rule is stored and shown as it is, so it must hold no secret.
             if ruling.suggested.iter().all(|rule| self.masker.find(&rule.to_string()).is_empty()) {
                 suggested = ruling.suggested;

@@ -48,7 +48,8 @@ pub fn prompt(asking: &Asking, suggested: &[Rule]) -> Prompt {
     match &asking.question {
         Question::Permission(call) => {
             (prompt.question, prompt.context) =
-                (t!("agent.permission", tool = call.tool).into(), call.detail.clone())
+                (t!("agent.permission", tool = call.tool).into(), call.detail.clone());
+            prompt.context_hidden = call.is_partial;
         }
         Question::Plan(plan) => {
             (prompt.question, prompt.context) = (t!("agent.plan").into(), plan.clone())
