@@ -213,7 +213,9 @@ impl Config {
 
     pub fn exclude(&self) -> Exclude {
         let ExcludeKeys { panes, sessions, folders } = &self.exclude;
-        let folders = folders.iter().map(|folder| resolve(&self.folder.join(&folder.0))).collect();
+        // Also as written, since a host does not share this machine's links.
+        let written = folders.iter().map(|folder| self.folder.join(&folder.0));
+        let folders = written.flat_map(|folder| [resolve(&folder), folder]).collect();
         Exclude { panes: panes.clone(), sessions: sessions.clone(), folders }
     }
 

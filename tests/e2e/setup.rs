@@ -143,13 +143,37 @@ fn without_a_terminal_setup_takes_flags_and_keeps_what_is_there() {
             "{keys}"
         );
     }
-    std::fs::remove_file(world.path(CONFIG)).unwrap();
     chat.state().telegram.is_blocked = true;
+    std::fs::remove_file(world.path(CONFIG)).unwrap();
     assert!(failure(&world, &flags).contains("press Start"));
     assert!(
         world.read(CONFIG).contains(chat.token())
             && world.read(CONFIG).contains("# where /new may")
     );
+}
+
+#[test]
+fn setup_leaves_comments_in_their_places_and_a_working_file_alone() {
+    let (mut world, chat) = (World::new(), Chat::start(Service::Telegram));
+    world.env.push(("TELEGRAM_BOT_TOKEN", chat.token().into()));
+    let url = format!("http://{}", chat.address);
+    let flags =
+        ["setup", "telegram", "--api-url", &url, "--allow", "42", "--chat", "-5", "--no-wait"];
+    for (old, kept) in [
+        ("# mine\ntelegram = { allow = [7] } # ours\n", "# mine\n[telegram] # ours\n"),
+        ("[exclude]\n# folders = []\n", "[exclude]\n# folders = []\n\n[telegram]\n"),
+        ("[telegram]\nallow = [\n  7, # work\n]\n", "[\n  7, # work\n  42,\n]"),
+        ("[telegram]\nallow = [\n  7 # work\n]\n", "7, # work\n  42\n]"),
+    ] {
+        world.write(CONFIG, old);
+        world.output(&flags);
+        assert!(world.read(CONFIG).contains(kept), "{}", world.read(CONFIG));
+    }
+
+    chat.state().telegram.is_blocked = true;
+    let working = world.read(CONFIG).replace("chat = -5", "chat = 42");
+    world.write(CONFIG, &working);
+    assert!(failure(&world, &flags).contains("stays as it was") && world.read(CONFIG) == working);
 }
 
 #[test]
@@ -233,6 +257,7 @@ fn the_service_is_installed_restarted_and_removed_and_its_jobs_go_on() {
 fn the_launchd_definition_is_a_property_list_with_the_users_path_and_server() {
     let mut world = World::new();
     world.env.extend([("PATH", "/opt/a&b <c>".into()), ("TMUX", "/tmp/own,1,2".into())]);
+    world.env.push(("https_proxy", "http://127.0.0.1:3128".into()));
     world.write("plist", world.output(&["service", "install", "--print", "launchd"]));
     let script =
         "import json, plistlib, sys; print(json.dumps(plistlib.load(open(sys.argv[1], 'rb'))))";
@@ -243,6 +268,7 @@ fn the_launchd_definition_is_a_property_list_with_the_users_path_and_server() {
         .unwrap();
     let plist: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
     let env = &plist["EnvironmentVariables"];
+    assert_eq!(env["https_proxy"], "http://127.0.0.1:3128");
     assert_eq!(
         serde_json::json!([
             env["PATH"],

@@ -11,9 +11,11 @@ use crate::tmux;
 
 pub const LABEL: &str = "panetap";
 pub const LOG: &str = "service.log";
-/// A manager gives a service hardly any environment. These find the user's programs, server and files.
-const KEPT: [&str; 7] =
-    ["PATH", "SHELL", "LANG", "LC_ALL", "TMUX_TMPDIR", "XDG_CONFIG_HOME", "XDG_STATE_HOME"];
+/// A manager gives a service hardly any environment. These find the user's programs, server,
+/// files and way to the network, and the agents' settings.
+const KEPT: &str = "PATH SHELL LANG LC_ALL LC_CTYPE TMUX_TMPDIR XDG_CONFIG_HOME XDG_STATE_HOME \
+    HTTPS_PROXY https_proxy HTTP_PROXY http_proxy ALL_PROXY all_proxy NO_PROXY no_proxy \
+    SSL_CERT_FILE SSL_CERT_DIR CLAUDE_CONFIG_DIR CODEX_HOME GEMINI_CLI_HOME";
 
 pub struct Definition {
     command: Vec<String>,
@@ -27,7 +29,7 @@ impl Definition {
         if config.file.exists() {
             command.extend(["--config".into(), config.file.to_string_lossy().into_owned()]);
         }
-        let kept = KEPT.into_iter().filter_map(|name| Some((name, std::env::var(name).ok()?)));
+        let kept = KEPT.split(' ').filter_map(|name| Some((name, std::env::var(name).ok()?)));
         // The server that this was run in is watched too, as it would be by hand.
         let env = kept
             .chain(tmux::current_socket().map(|socket| ("TMUX", format!("{socket},0,0"))))

@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use bots::Audience;
 use secrecy::ExposeSecret;
-use toml_edit::{Array, DocumentMut, Item, Table, Value, value};
+use toml_edit::{Array, Decor, DocumentMut, Item, RawString, Table, Value, value};
 
 use crate::config::{Bot, Chat, Config, read_text};
 use crate::settings_file;
@@ -43,19 +43,14 @@ impl Edits {
             set(&mut document["language"], language, "");
         }
         if let Some((bot, audience)) = &self.bot {
-            let section = &mut document[bot.service.name()];
-            // An inline table can hold no comment.
-            let mut table = std::mem::take(section).into_table().unwrap_or_default();
-            table.set_implicit(false);
             let known = old.bot(bot.service).allow;
             let is_new = |user: &i64| known.iter().all(|(own, _)| own != user);
             set_bot(
-                &mut table,
+                section(&mut document, bot.service.name()),
                 bot,
                 audience.users.iter().copied().filter(is_new).collect(),
                 audience.chat,
             );
-            *section = table.into();
         }
         let text = document.to_string();
         toml::from_str::<Config>(&text)
@@ -63,6 +58,40 @@ impl Edits {
             .context("setup cannot edit this file: add the keys by hand")?;
         settings_file::replace(path, &text, Some(0o600))?;
         load(path)
+    }
+}
+
+/// As a table with a header, since an inline one can hold no comment.
+fn section<'a>(document: &'a mut DocumentMut, name: &str) -> &'a mut Table {
+    if !document.get(name).is_some_and(Item::is_table) {
+        let (key, old) = document.remove_entry(name).unwrap_or((name.into(), Item::None));
+        let beside = text(old.as_value().and_then(|old| old.decor().suffix()));
+        // The comments at the end belong to the table that has been the last.
+        let above = text(Some(document.trailing())) + "\n" + &text(key.leaf_decor().prefix());
+        let mut table = old.into_table().unwrap_or_default();
+        *table.decor_mut() = Decor::new(above, beside);
+        table.set_position(isize::MAX);
+        document.set_trailing("");
+        document.insert(name, table.into());
+    }
+    let table = document[name].as_table_mut().expect("it has just been made one");
+    table.set_implicit(false);
+    table
+}
+
+/// Where each has a line of its own, a comment after the last stays on that line.
+fn add_user(users: &mut Array, id: i64) {
+    let mut trailing = text(Some(users.trailing()));
+    if let Some(last) = users.iter_mut().last() {
+        trailing.insert_str(0, &text(last.decor().suffix()));
+        last.decor_mut().set_suffix("");
+    }
+    match trailing.rsplit_once('\n') {
+        Some((comments, indent)) => {
+            users.push_formatted(Value::from(id).decorated(format!("{comments}\n{indent}  "), ""));
+            users.set_trailing(format!("\n{indent}"));
+        }
+        None => users.push(id),
     }
 }
 
@@ -74,7 +103,9 @@ fn set_bot(table: &mut Table, bot: &Bot, new_users: Vec<i64>, chat: Option<i64>)
         set(&mut table["api_url"], url.as_str(), "in place of the public service");
     }
     match &mut table["allow"] {
-        Item::Value(Value::Array(users)) => users.extend(new_users),
+        Item::Value(Value::Array(users)) => {
+            new_users.into_iter().for_each(|id| add_user(users, id))
+        }
         Item::ArrayOfTables(users) => {
             users.extend(new_users.into_iter().map(|id| Table::from_iter([("id", id)])))
         }
@@ -98,4 +129,8 @@ fn set(item: &mut Item, new: impl Into<Value>, comment: &str) {
         None => {}
     }
     *item = value(new);
+}
+
+fn text(raw: Option<&RawString>) -> String {
+    raw.and_then(RawString::as_str).unwrap_or("").to_owned()
 }

@@ -18,6 +18,7 @@ use super::{hook, service};
 use crate::agents::install;
 use crate::config::{ApiUrl, Bot, Chat, Config, Token, read_text};
 use crate::runtime::{control, say};
+use crate::store::{Pairings, Store};
 use crate::tmux;
 
 #[derive(clap::Args)]
@@ -138,11 +139,16 @@ async fn connect(
     ensure!(found.faults.is_empty(), found.faults.join("; "));
 
     let mut users: Vec<i64> = bot.allow.iter().map(|(user, _)| *user).collect();
+    let paired = match Store::open_beside(&config.state_dir()?).await? {
+        Some(store) => store.pairings(chat.name()).await?,
+        None => Pairings::default(),
+    };
+    let is_set_up = config.file_has_token(chat) && !(users.is_empty() && paired.users.is_empty());
     users.extend(args.allow.iter().map(|user| user.get()));
     let mut audience =
         Audience { users, chat: args.chat.map(i64::from).or(bot.chat), ..Audience::default() };
     let mut listener = Listener::new(connector.clone());
-    if audience.users.is_empty() {
+    if audience.users.is_empty() && paired.users.is_empty() {
         ensure!(
             !is_in_use,
             "the running bridge has this bot: send it the pairing code in its log, or stop it and run this again"
@@ -151,12 +157,21 @@ async fn connect(
         (audience.users, audience.chat) = (vec![user], audience.chat.or(chat));
     }
     let test = async {
+        // Those whom the bridge has paired stay out of the file, so that `unpair` still removes them.
+        let users = audience.users.iter().chain(&paired.users).copied().collect();
+        let audience =
+            Audience { users, chat: audience.chat.or(paired.chat), ..Audience::default() };
         let found = connector.inspect(&audience).await.map_err(with_fix)?;
         found.hints.iter().for_each(|hint| say(&format!("Note: {hint}.")));
         ensure!(found.faults.is_empty(), found.faults.join("; "));
         listener.test(&audience, !args.no_wait && !is_in_use).await
     };
-    let tested = test.await;
+    let tested = match test.await {
+        Err(error) if is_set_up => {
+            return Err(error.context("the test has failed, so the configuration stays as it was"));
+        }
+        tested => tested,
+    };
     edits.bot = Some((bot, audience));
     Ok(tested)
 }
