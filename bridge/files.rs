@@ -8,6 +8,7 @@ use bots::{Card, File, MAX_FILE_BYTES};
 use cap_std::ambient_authority;
 use cap_std::fs::{Dir, OpenOptions, OpenOptionsExt};
 use rust_i18n::t;
+use unicode_normalization::UnicodeNormalization;
 
 use crate::command::tag;
 use crate::config::Config;
@@ -32,10 +33,11 @@ pub fn too_large() -> String {
 
 /// Gives its path from `folder`. `id` tells it from every other file of that name.
 pub fn save(folder: &Path, id: &str, file: &Received) -> Result<PathBuf> {
-    // The name goes into a message to the agent, and may end up in a command.
+    // The name goes into a message to the agent, and may end up in a command. A Mac takes Korean
+    // names apart, and the agent would put them together again.
     let plain =
-        file.name.chars().map(|c| if c.is_alphanumeric() || ".-".contains(c) { c } else { '_' });
-    let name: String = plain.skip(file.name.chars().count().saturating_sub(NAME_CHARS)).collect();
+        file.name.nfc().map(|c| if c.is_alphanumeric() || ".-".contains(c) { c } else { '_' });
+    let name: String = plain.skip(file.name.nfc().count().saturating_sub(NAME_CHARS)).collect();
     let write = || -> std::io::Result<PathBuf> {
         let path = make_own_folder(folder, INBOX)?.join(format!("{}-{name}", &tag(id)[..ID_CHARS]));
         let folder = Dir::open_ambient_dir(folder, ambient_authority())?;
@@ -102,13 +104,14 @@ fn fetch(
     if file.take(MAX_FILE_BYTES + 1).read_to_end(&mut content)? as u64 > MAX_FILE_BYTES {
         bail!(too_large());
     }
-    let masked = str::from_utf8(&content)
-        .map(|text| masker.mask(text).into_bytes())
-        .unwrap_or_else(|_| content.clone());
-    // Without its zero bytes, UTF-16 shows its secrets too.
-    if !masker.find(&String::from_utf8_lossy(&masked).replace('\0', "")).is_empty() {
-        bail!(t!("file.holds_secret").into_owned());
-    }
+    let masked = match str::from_utf8(&content) {
+        Ok(text) if !text.contains('\0') => masker.mask(text).into_bytes(),
+        // Without its zero bytes, UTF-16 shows its secrets too.
+        _ if masker.find(&String::from_utf8_lossy(&content).replace('\0', "")).is_empty() => {
+            content.clone()
+        }
+        _ => bail!(t!("file.holds_secret").into_owned()),
+    };
     let name = masker.mask(&path.file_name().unwrap_or_default().to_string_lossy());
     let is_masked = masked != content;
     Ok((File { name, is_picture: false, bytes: masked.into() }, is_masked))

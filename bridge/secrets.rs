@@ -12,9 +12,11 @@ const MASK: &str = "‹secret›";
 /// A row that a terminal has wrapped is at least this long, and nearly as long as any other.
 const SHORTEST_WRAP: usize = 30;
 const RAGGED: usize = 12;
+/// Quotes are counted no further back.
+const LONGEST_LINE: usize = 1000;
 
 /// Where a pattern has groups, only the first that took part is masked.
-const SHAPES: [&str; 19] = [
+const SHAPES: [&str; 20] = [
     r"\b(?:sk|rk|pk)[-_][A-Za-z0-9_-]*(?:[A-Za-z0-9]{24}|[A-Z][A-Za-z0-9]{15})[A-Za-z0-9_-]*",
     r"\bsk-ant-[A-Za-z0-9_-]{16,}",
     r"\b(?:gh[pousr]|npm|hf|gsk|dop_v1|shpat)_[A-Za-z0-9]{20,}",
@@ -27,13 +29,14 @@ const SHAPES: [&str; 19] = [
     r"\b[A-Za-z0-9_-]{23,28}\.[A-Za-z0-9_-]{6,7}\.[A-Za-z0-9_-]{27,}",
     r"(?:hooks\.slack\.com/services|/api/webhooks)/([A-Za-z0-9/_-]{24,})",
     r"(?i-u:authorization: *(?:basic|token)|bearer) +([A-Za-z0-9._~+/=-]{12,})",
-    // Passwords. None of these takes in a space, or a character that could start a command.
+    // Passwords. None of these takes in a space or a substitution.
     r#"://[^\s:/@]*:(?:([^\s/`;|&<>()'"]+)|([0-9]*[A-Za-z+][^\s@`;|&<>()'"]*))@"#,
     r"://([A-Za-z0-9_-]{20,})@",
     r#"(?i-u:passw(?:or)?d|secret|token)[A-Za-z_]*='([^\s'"`()]{4,})'"#,
+    r#"(?i-u:passw(?:or)?d|secret)[A-Za-z_]*['"]? *[=:] *(?:'([^\s'"`()]{4,})'|"([^\s'"`()\\$][^\s'"`()\\]{3,})")"#,
     r#"--(?:password|token|api-key) ['"]?([A-Za-z0-9][A-Za-z0-9_.@%+!=-]{3,})"#,
     r#"\bcurl [^\n;|&]*?(?:-u|--user) ['"]?[\w.@-]+:([^\s`;|&<>()'"]+)"#,
-    r#"(?m)(?:(?i-u:pass(?:word|phrase)|token|api key)|비밀번호|암호): +([^\s`;|<>()'"\[*]{4,})$"#,
+    r#"(?mR)(?:(?i-u:pass(?:word|phrase)|token|api key)|비밀번호|암호): +([^\s`;|<>()'"\[*]{4,})$"#,
     r"(?i-u:secret|token|passw(?:or)?d|(?:api|access|private)[_-]?key)[A-Za-z_]*\x22? *[=:] *['\x22]?([A-Za-z0-9+_-][A-Za-z0-9+/_-]*[0-9][A-Za-z0-9+/_=-]{3,}|[A-Za-z0-9+_-]{6,}[0-9]=*|[A-Za-z]{16,})",
     r"(?i-u:passw(?:or)?d|secret)=['\x22]?([A-Za-z0-9][A-Za-z0-9_.@%+-]{3,})",
 ];
@@ -131,11 +134,12 @@ impl Masker {
 
     fn matches<'a>(&'a self, text: &'a str) -> impl Iterator<Item = Range<usize>> {
         let known = if ANY_KNOWN.is_match(text) { &KNOWN[..] } else { &[] };
-        let all = known.iter().chain(&self.own).flat_map(move |shape| shape.captures_iter(text));
         let secret = |found: regex::Captures| {
             found.iter().skip(1).flatten().next().or(found.get(0)).map(|m| m.range())
         };
-        all.filter_map(secret).filter(|secret| !secret.is_empty())
+        let of = move |shape: &'a Regex| shape.captures_iter(text).filter_map(secret);
+        let known = known.iter().flat_map(of).filter(|secret| !is_between_strings(text, secret));
+        known.chain(self.own.iter().flat_map(of)).filter(|secret| !secret.is_empty())
     }
 
     /// The pieces of secrets that show only once the rows are joined.
@@ -176,6 +180,15 @@ impl Masker {
         }
         pieces
     }
+}
+
+/// In `echo 'TOKEN=';reboot;''`, what looks quoted is a command.
+fn is_between_strings(text: &str, secret: &Range<usize>) -> bool {
+    let before =
+        || text[..secret.start].bytes().rev().take(LONGEST_LINE).take_while(|byte| *byte != b'\n');
+    let quote = before().next().filter(|byte| b"'\"".contains(byte));
+    text[secret.clone()].contains([';', '&', '|', '<', '>'])
+        && quote.is_some_and(|quote| before().filter(|byte| *byte == quote).count() % 2 == 0)
 }
 
 /// Whether a run of letters looks random, and not like a path.
@@ -236,6 +249,10 @@ mod tests {
             ("curl -s -u admin:S3cretPass99 host", "curl -s -u admin:‹secret› host"),
             ("login --password S3cretPass99 -v", "login --password ‹secret› -v"),
             ("DB_PASSWORD='Tr0ub&3xyz!' run", "DB_PASSWORD='‹secret›' run"),
+            ("password: swordfish\r\n", "password: ‹secret›\r\n"),
+            (r#"{"password": "P@ssw0rd!"}"#, r#"{"password": "‹secret›"}"#),
+            (r#"PASSWORD = "swordfish""#, r#"PASSWORD = "‹secret›""#),
+            (r#"DB_PASSWORD="Tr0ub4dor&3xyz""#, r#"DB_PASSWORD="‹secret›""#),
             ("Database password: hunter-two!\nDone", "Database password: ‹secret›\nDone"),
         ];
         for (text, masked) in cases {
@@ -257,6 +274,9 @@ mod tests {
             "rm -rf task-scheduler-for-nightly-builds",
             "git checkout 3f786850e387550fdab836ed7e6dc881de23001b",
             "Enter password: ",
+            "echo 'TOKEN=';reboot;''",
+            r#"echo "password: "|reboot;echo"""#,
+            r#"PASSWORD="$OTHER" make"#,
             "echo Enter token:\nk8s-delete-all --prod",
             "# BEGIN RSA PRIVATE KEY\nrm -rf /Users/Me/Documents/Work",
             "rm -rf /srv/sk-productiondatabase2024",

@@ -67,6 +67,8 @@ pub struct Message {
     pub id: MessageRef,
     /// Its words. Discord leaves them out if the bot may not read them.
     pub text: String,
+    /// The same with its backticks and the like, where the service has turned them into styles.
+    pub marked_up: Option<String>,
     /// Its photos and documents.
     pub files: Vec<Upload>,
     /// The chat that it was written in.

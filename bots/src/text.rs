@@ -8,8 +8,8 @@ use unicode_segmentation::UnicodeSegmentation;
 /// They could hide part of a command.
 pub fn visible(text: &str) -> String {
     static INVISIBLE: Lazy<Regex> = Lazy::new(|| {
-        let emoji = r"\p{Extended_Pictographic}(?:[\x{FE0F}\p{Emoji_Modifier}]|\x{200D}\p{Extended_Pictographic})+";
-        let hidden = r"[\p{Cc}\p{Cf}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}--\n]";
+        let emoji = r"\p{Extended_Pictographic}(?:[\x{FE0F}\p{Emoji_Modifier}]|\x{200D}\p{Extended_Pictographic})+|[0-9#*]\x{FE0F}\x{20E3}";
+        let hidden = r"[\p{Cc}\p{Cf}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}--\n\t]";
         Regex::new(&format!("{emoji}|({hidden})")).expect("a valid pattern")
     });
     let spell = |found: &Captures| match found.get(1).and_then(|c| c.as_str().chars().next()) {
@@ -73,6 +73,11 @@ mod tests {
     #[test]
     fn emoji_keep_their_joiners_and_words_do_not() {
         assert_eq!(visible("👨‍👩‍👧 ⚠️ r\u{200d}m"), "👨‍👩‍👧 ⚠️ r‹U+200D›m");
+    }
+
+    #[test]
+    fn tabs_and_keycaps_stay() {
+        assert_eq!(visible("+\tc() 1\u{fe0f}\u{20e3}"), "+\tc() 1\u{fe0f}\u{20e3}");
     }
 
     #[test]

@@ -112,10 +112,12 @@ impl Bot {
         let (url, commands) = (self.api_url.clone(), command::listed());
         Ok(Some(match self.service {
             Chat::Telegram => Arc::new(Telegram::new(token, url, commands)?),
-            Chat::Discord => Arc::new(
-                Discord::new(token, url, commands)?
-                    .reading_threads(self.threads && self.chat.is_some()),
-            ),
+            // Direct messages have no threads. A pairing may yet name a channel.
+            Chat::Discord => {
+                Arc::new(Discord::new(token, url, commands)?.reading_threads(
+                    self.threads && (self.chat.is_some() || self.allow.is_empty()),
+                ))
+            }
         }))
     }
 

@@ -14,6 +14,8 @@ const LONGEST_PAUSE: Duration = Duration::from_secs(30);
 pub struct Outbox {
     /// Oldest first.
     copies: VecDeque<Copy>,
+    /// The keys of the notices that ask what a reply has meant, each with that of its prompt.
+    questions: VecDeque<(String, String)>,
     /// The whole service is down, or has asked for a pause.
     backoff: Backoff,
 }
@@ -120,10 +122,18 @@ impl Outbox {
         self.copies.iter_mut().for_each(Copy::lose_message);
     }
 
-    /// The key of the open prompt that a message shows.
+    /// A reply to that notice will be a reply to this prompt.
+    pub fn ask_back(&mut self, notice: String, prompt: String) {
+        self.questions.push_front((notice, prompt));
+        self.questions.truncate(MAX_NOTICES);
+    }
+
+    /// The key of the open prompt that a message shows, or asks back about.
     pub fn key_of(&self, message: &MessageRef) -> Option<&str> {
         let copy = self.copies.iter().find(|copy| copy.message.as_ref() == Some(message))?;
-        (copy.wanted.open && !copy.is_notice).then_some(&copy.wanted.key)
+        let asked = self.questions.iter().find(|(notice, _)| *notice == copy.wanted.key);
+        let own = (copy.wanted.open && !copy.is_notice).then_some(&copy.wanted.key);
+        own.or(asked.map(|(_, prompt)| prompt)).map(String::as_str)
     }
 
     /// The next request, or else the time at which there may be one. Report its result to

@@ -5,6 +5,7 @@ use std::ops::Range;
 use once_cell::sync::Lazy;
 use regex::Regex;
 use serde::{Deserialize, Serialize};
+use unicode_normalization::UnicodeNormalization;
 
 use crate::answer::Key;
 use crate::facts::Facts;
@@ -121,11 +122,12 @@ impl InputBox {
     }
 }
 
-/// The same for a text and for its picture in a terminal, which wraps it and may drop the
-/// characters that only change their neighbours.
+/// The same for a text and for its picture in a terminal, which wraps it, and may compose or drop
+/// the characters that only change their neighbours.
 pub fn as_drawn(text: &str) -> String {
     let is_skin_tone = |c: &char| ('\u{1F3FB}'..='\u{1F3FF}').contains(c);
     squeezed(text)
+        .nfc()
         .filter(|c| unicode_width::UnicodeWidthChar::width(*c) != Some(0) && !is_skin_tone(c))
         .collect()
 }

@@ -16,7 +16,7 @@ fn a_stranger_cannot_answer(service: Service) {
     assert_eq!(pane.result(), "n");
 }
 
-fn unpaired(service: Service) -> (World, Chat, String) {
+pub fn unpaired(service: Service) -> (World, Chat, String) {
     let (mut world, chat) = (World::new(), Chat::start(service));
     world.config = chat.unpaired_config();
     world.start();

@@ -125,6 +125,12 @@ fn messages_arrive_intact(agent: &Agent, world: &World, chat: &Chat) -> Message 
             agent.messages().iter().any(is_it)
         });
     }
+    // Taken apart, as a Mac has it. An agent may put it together.
+    let apart = "\u{1112}\u{1161}\u{11ab}\u{1100}\u{1173}\u{11af} cafe\u{301}";
+    delivered(chat, &card, apart);
+    wait_until("the model to get it", || {
+        agent.messages().iter().any(|message| [apart, "한글 café"].contains(&message.as_str()))
+    });
     assert_eq!(agent.file("ran"), None);
     card
 }
@@ -193,7 +199,8 @@ fn a_message_waits_behind_a_draft_and_an_unclear_answer_can_be_queued() {
     let queued = chat.card("the agent is asking something");
     chat.reply(&prompt, "/stop");
     chat.notice("answer or cancel on its card");
-    chat.reply(&prompt, "네");
+    chat.reply(&prompt, "글쎄요");
+    chat.reply(&chat.card("글쎄요"), "네");
     chat.closed(&queued, "Delivered");
     claude.received("afterwards, run the tests");
 
@@ -238,9 +245,7 @@ fn a_queued_message_never_reaches_the_shell_that_an_agent_leaves_behind() {
     chat.tell("rm -rf everything");
     chat.tap(&chat.card("Which agent"), "");
     let queued = chat.card("there is a draft");
-    let agent = pane.format("#{pane_pid}");
-    let children = std::fs::read_to_string(format!("/proc/{agent}/task/{agent}/children")).unwrap();
-    crate::support::world::signal(children.trim().parse().unwrap(), rustix::process::Signal::TERM);
+    pane.terminate_child();
     chat.closed(&queued, "the agent has ended");
     wait_until("a message that rings", || {
         chat.messages().iter().any(|new| {
@@ -252,6 +257,35 @@ fn a_queued_message_never_reaches_the_shell_that_an_agent_leaves_behind() {
     pane.keys(&["echo $((6 * 7))", "Enter"]);
     pane.wait_for("42");
     assert!(!pane.screen().contains("rm -rf"));
+}
+
+#[test]
+fn a_queued_message_is_not_for_an_agent_that_has_come_while_the_bridge_was_down() {
+    let (mut world, chat) = World::with(Service::Discord);
+    let Some(claude) = Agent::claude_rig(&world, &[]) else { return };
+    let pane = world.tmux.spawn(&["new-session"], "PS1='$ ' exec bash --norc");
+    let start = || {
+        pane.keys(&[
+            &format!("python3 {} exec; clear; echo over$?", claude.rig_command()),
+            "Enter",
+        ]);
+        pane.wait_for("for shortcuts");
+    };
+    start();
+    pane.keys(&["a draft"]);
+    pane.wait_for("a draft");
+    world.wait_for_listed(&pane, "program", "Claude Code");
+    chat.tell("yes, delete them all");
+    chat.tap(&chat.card("Which agent"), "");
+    let queued = chat.card("there is a draft");
+    world.wait_until_stored(&queued);
+    world.crash();
+    pane.terminate_child();
+    pane.wait_for("over0");
+    start();
+    world.restart(&chat);
+    chat.closed(&queued, "the agent has ended");
+    assert_eq!(claude.messages(), [""; 0]);
 }
 
 #[test]

@@ -95,6 +95,18 @@ fn discord_with_serenitys_own_limiter_waits_out_a_429_and_follows_the_bucket() {
 }
 
 #[test]
+fn a_board_that_discord_will_not_edit_holds_up_no_prompt() {
+    let (world, chat) = World::with(Service::Discord);
+    chat.command("board", None);
+    chat.card("No agent is running");
+    chat.fail("edit", &[Fault::TooManyEdits]);
+    world.confirm("First?");
+    wait_until("the board's edit", || chat.state().faults.is_empty());
+    world.confirm("Second?");
+    chat.card("Second?");
+}
+
+#[test]
 fn discord_does_not_repeat_a_card_after_a_time_out() {
     let (world, chat) = World::with(Service::Discord);
     chat.fail("post", &[Fault::LostReply]);
@@ -183,6 +195,9 @@ fn a_gateway_that_drops_every_login_trips_the_breaker() {
     world.start();
     world.wait_for_log("pausing logins");
     let logins = chat.state().discord.gateway.logins;
+    wait_until("doctor to name it", || {
+        String::from_utf8_lossy(&world.run(&["doctor"]).stdout).contains("keeps dropping the bot")
+    });
     // Only time can show that something no longer happens: serenity tries every five seconds.
     let start = Instant::now();
     wait_until("two of serenity's attempts to pass", || start.elapsed() > Duration::from_secs(11));

@@ -1,6 +1,6 @@
 //! A thread for each session, or replies where a chat has none.
 
-use crate::support::chat::{STRANGER, Said};
+use crate::support::chat::{Message, STRANGER, Said};
 use crate::support::world::confirm;
 use crate::support::{Service, World, wait_until};
 
@@ -82,6 +82,26 @@ fn without_the_content_intent_discord_still_connects_and_names_the_fix() {
     chat.notice("Message Content Intent");
     chat.reply(&card, "yes");
     assert_eq!(pane.result(), "y");
+}
+
+#[test]
+fn a_discord_channel_that_a_pairing_has_named_has_its_threads_read() {
+    let (mut world, chat, code) = crate::access::unpaired(Service::Discord);
+    chat.state().allows_threads = true;
+    let channel = Message { chat: 300, ..Message::default() };
+    chat.wait_connected();
+    chat.tell_beside(&channel, &format!("<@100> {code}"));
+    chat.notice("Paired");
+    world.confirm("Deploy?");
+    let card = chat.card("Deploy?");
+    chat.tell_beside(&card, "hello");
+    chat.notice("never typed into a shell");
+
+    // Setup takes the pairing as it is.
+    world.crash();
+    world.output(&["setup", "discord", "--no-wait"]);
+    assert_eq!(chat.message(&["test card"]).chat, 300);
+    assert!(!world.read(".config/panetap/config.toml").contains("42]"));
 }
 
 #[test]

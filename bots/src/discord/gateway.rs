@@ -25,6 +25,7 @@ const TIME_A_TURN: Duration = Duration::from_secs(360);
 const TURN: Duration = Duration::from_secs(6);
 const LONGEST_PAUSE: Duration = Duration::from_secs(30);
 
+const DROPPED: &str = "the gateway keeps dropping the bot; pausing logins to protect its token";
 pub(super) const NO_CONTENT: &str = "the bot cannot read plain messages in threads: switch on Message Content Intent on the Bot page of the Developer Portal";
 
 pub(super) async fn run(
@@ -54,12 +55,12 @@ async fn connect(
     intents: GatewayIntents,
     events: mpsc::Sender<Event>,
 ) -> Result<(), Failure> {
-    let gateway: Gateway = patiently(rest, Route::Gateway).await?;
+    let gateway = find_gateway(rest, &events).await?;
     let logins = Arc::new(AtomicUsize::new(0));
     let builder = ClientBuilder::new_with_http(rest.new_http(), intents);
     let client = builder
         .event_handler(Handler {
-            events,
+            events: events.clone(),
             commands: commands.to_vec(),
             logins: logins.clone(),
             own_id: Default::default(),
@@ -76,7 +77,7 @@ async fn connect(
             serenity::Error::Gateway(GatewayError::DisallowedGatewayIntents) if intents.message_content() => Failure::Refused(NO_CONTENT.into()),
             other => Failure::Fatal(format!("the gateway refused the bot: {other}")),
         }),
-        result = ration_logins(rest, &gate, &shards, &logins) => result,
+        result = ration_logins(rest, &gate, &shards, &logins, &events) => result,
     };
     // Keep the gate shut for good: serenity's own tasks outlive this one.
     std::mem::forget(gate.lock_owned().await);
@@ -89,6 +90,7 @@ async fn ration_logins(
     gate: &Mutex<String>,
     shards: &ShardManager,
     logins: &AtomicUsize,
+    events: &mpsc::Sender<Event>,
 ) -> Result<(), Failure> {
     let quota = Quota::with_period(TIME_A_TURN).expect("not zero").allow_burst(TURNS_AT_ONCE);
     let turns = RateLimiter::direct(quota);
@@ -102,12 +104,13 @@ async fn ration_logins(
         }
         let mut address = gate.lock().await;
         // Being offline costs no turn.
-        *address = patiently::<Gateway>(rest, Route::Gateway).await?.url;
+        *address = find_gateway(rest, events).await?.url;
         if turns.check().is_err() {
-            tracing::warn!(
-                "Discord: the gateway keeps dropping the bot; pausing logins to protect its token"
-            );
-            turns.until_ready().await;
+            tracing::warn!("Discord: {DROPPED}");
+            while turns.check().is_err() {
+                _ = events.send(Event::Deaf(Failure::Temporary(DROPPED.into()))).await;
+                sleep(TURN).await;
+            }
         }
     }
 }
@@ -117,14 +120,11 @@ async fn is_connected(shards: &ShardManager) -> bool {
     shards.runners.lock().await.values().any(|runner| is_up(runner.stage))
 }
 
-/// Gets a route, through any outage.
-async fn patiently<T: serde::de::DeserializeOwned>(
-    rest: &Rest,
-    route: Route<'_>,
-) -> Result<T, Failure> {
+/// Through any outage.
+async fn find_gateway(rest: &Rest, events: &mpsc::Sender<Event>) -> Result<Gateway, Failure> {
     let mut pause = Duration::ZERO;
     loop {
-        pause = match rest.call(Request::new(route, LightMethod::Get)).await {
+        pause = match rest.call(Request::new(Route::Gateway, LightMethod::Get)).await {
             Ok(value) => return Ok(value),
             Err(failure @ Failure::Fatal(_)) => return Err(failure),
             Err(Failure::RetryAfter(delay)) => delay,
@@ -132,6 +132,7 @@ async fn patiently<T: serde::de::DeserializeOwned>(
                 if pause.is_zero() {
                     tracing::warn!("Discord: taps are not arriving: {failure}");
                 }
+                _ = events.send(Event::Deaf(failure)).await;
                 (pause * 2).clamp(Duration::from_secs(1), LONGEST_PAUSE)
             }
         };

@@ -89,6 +89,7 @@ impl Handler {
             content: Vec::new(),
         };
         act::Message {
+            marked_up: None,
             id: MessageRef::new(message.channel_id, message.id),
             text: after_mention.unwrap_or(&message.content).trim().to_owned(),
             files: message.attachments.iter().map(upload).collect(),

@@ -14,7 +14,8 @@ use secrecy::SecretString;
 use serde_json::{Value, json};
 use serenity::all::{ChannelId, CreateAttachment, MessageFlags, MessageId};
 use serenity::http::{LightMethod, Multipart, MultipartUpload, Request, Route};
-use tokio::sync::{OnceCell, mpsc};
+use tokio::sync::{Mutex, OnceCell, mpsc};
+use tokio::time::{Instant, timeout};
 use url::Url;
 
 use crate::act::{Event, Upload};
@@ -28,6 +29,8 @@ use crate::text::{shorten, visible};
 /// Each takes some twenty of the message's 2,000 characters.
 const MAX_MENTIONS: usize = 10;
 
+const BOARD_PATIENCE: Duration = Duration::from_secs(2);
+const BOARD_PAUSE: Duration = Duration::from_secs(30);
 const MAX_THREAD_NAME: usize = 100;
 const PUBLIC_THREAD: u8 = 11;
 /// The longest that Discord lists an idle thread, in minutes.
@@ -39,6 +42,7 @@ pub struct Discord {
     commands: Vec<Command>,
     reads_threads: bool,
     direct_channel: OnceCell<ChannelId>,
+    board_pause: Mutex<Option<Instant>>,
 }
 
 /// The part of a reply that matters here.
@@ -59,6 +63,7 @@ impl Discord {
             commands,
             reads_threads: false,
             direct_channel: OnceCell::new(),
+            board_pause: Mutex::default(),
         })
     }
 
@@ -83,6 +88,24 @@ impl Discord {
             self.rest.call(request).await.map(|channel: Created<ChannelId>| channel.id)
         };
         self.direct_channel.get_or_try_init(open).await.copied()
+    }
+
+    /// Edits of an old message have a limit of their own, which the board can meet. Only the board
+    /// waits that out. serenity's limiter would sleep, without saying for how long.
+    async fn without_waiting(
+        &self,
+        edit: impl Future<Output = Result<(), Failure>>,
+    ) -> Result<(), Failure> {
+        let mut paused_until = self.board_pause.lock().await;
+        if paused_until.is_none_or(|until| until <= Instant::now()) {
+            let pause = match timeout(BOARD_PATIENCE, edit).await {
+                Ok(Err(Failure::RetryAfter(delay))) => delay,
+                Ok(edited) => return edited,
+                Err(_) => BOARD_PAUSE,
+            };
+            *paused_until = Instant::now().checked_add(pause);
+        }
+        Err(Failure::Refused("the board's edits are rate-limited".into()))
     }
 
     /// Sends a card's message. `fields` are those that differ between a post and an edit.
@@ -172,7 +195,11 @@ impl Connector for Discord {
         let request =
             Request::new(Route::ChannelMessage { channel_id, message_id }, LightMethod::Patch);
         let edit = async || self.send(request.clone(), card, &[], json!({})).await.map(drop);
-        let edited = match edit().await {
+        let first = match card.purpose {
+            Purpose::Board => self.without_waiting(edit()).await,
+            _ => edit().await,
+        };
+        let edited = match first {
             Err(Failure::Refused(cause)) if cause == ARCHIVED => {
                 let reopen = Request::new(Route::Channel { channel_id }, LightMethod::Patch);
                 let body = json!({ "archived": false }).to_string();

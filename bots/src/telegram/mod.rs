@@ -1,6 +1,7 @@
 //! Telegram, through teloxide.
 
 mod inspect;
+mod message;
 mod poll;
 mod render;
 

@@ -6,18 +6,20 @@ use std::time::Duration;
 
 use teloxide::prelude::*;
 use teloxide::types::{
-    AllowedUpdate, BotCommand, FileMeta, ForceReply, ParseMode, ReplyParameters, ThreadId,
-    UpdateKind, User,
+    AllowedUpdate, BotCommand, ForceReply, MediaGroupId, ParseMode, ReplyParameters, UpdateKind,
+    User,
 };
 use tokio::sync::{Mutex, mpsc, oneshot};
 
+use super::message::{read, topic_of};
 use super::{NO_PREVIEW, Telegram, render, thread};
-use crate::act::{self, Act, Event, Person, Response, Upload, report};
+use crate::act::{Act, Event, Person, Response, report};
 use crate::connector::{Command, Failure, MessageRef};
 use crate::text::{shorten, visible};
 
 const POLL_SECONDS: u32 = 10;
 const LONGEST_PAUSE: Duration = Duration::from_secs(30);
+const ALBUM_PAUSE: Duration = Duration::from_secs(1);
 const MAX_NOTICE: usize = 200;
 const REMEMBERED_QUESTIONS: usize = 64;
 
@@ -86,14 +88,25 @@ impl Poller<'_> {
         let mut request = self.bot.get_updates().timeout(POLL_SECONDS);
         request.allowed_updates = Some(vec![AllowedUpdate::Message, AllowedUpdate::CallbackQuery]);
         request.offset = self.offset;
-        let updates = request.await?;
+        let mut updates = request.send_ref().await?;
+        // The files of an album come one by one. Those that are not confirmed come again.
+        let mut known = 0;
+        while updates.len() > known && updates.last().and_then(album_of).is_some() {
+            known = updates.len();
+            tokio::time::sleep(ALBUM_PAUSE).await;
+            updates = request.send_ref().await?;
+        }
         // The last batch is confirmed by now, and an old offset could hide new updates.
         self.offset = updates.last().map(|update| update.id.as_offset());
-        for update in updates {
-            match update.kind {
-                UpdateKind::CallbackQuery(query) => self.on_tap(query).await,
-                UpdateKind::Message(message) => self.on_message(message).await,
-                _ => {}
+        let is_same_album = |one: &Update, next: &Update| {
+            album_of(one).is_some_and(|own| album_of(next) == Some(own))
+        };
+        for parts in updates.chunk_by(is_same_album) {
+            match &parts[0].kind {
+                UpdateKind::CallbackQuery(query) => self.on_tap(query.clone()).await,
+                _ => {
+                    self.on_message(&parts.iter().filter_map(message_of).collect::<Vec<_>>()).await
+                }
             }
         }
         Ok(())
@@ -122,9 +135,11 @@ impl Poller<'_> {
         });
     }
 
-    async fn on_message(&self, message: Message) {
+    /// One message, or the parts of an album.
+    async fn on_message(&self, parts: &[&Message]) {
+        let Some(&message) = parts.first() else { return };
         // Anonymous admins and channels all share one sender id.
-        let said = self.me.as_ref().and_then(|me| read(&message, me));
+        let said = self.me.as_ref().and_then(|me| read(parts, me));
         let (Some(from), Some(said), None) = (&message.from, said, &message.sender_chat) else {
             return;
         };
@@ -142,58 +157,19 @@ impl Poller<'_> {
             None => Act::Say(said),
         };
         let response = report(&self.events, person(from), act).await;
-        tokio::spawn(reply(self.bot.clone(), message, response));
+        tokio::spawn(reply(self.bot.clone(), message.clone(), response));
     }
 }
 
-/// `None` for a sticker, a join and the like, and for another bot's command.
-fn read(message: &Message, me: &User) -> Option<act::Message> {
-    let files: Vec<Upload> = upload(message).into_iter().collect();
-    let text = message.text().or(message.caption()).or((!files.is_empty()).then_some(""))?;
-    let command = text.split_whitespace().next().and_then(|word| word.strip_prefix('/'));
-    if let Some((name, bot)) = command.and_then(|command| command.split_once('@'))
-        && !name.contains('/')
-        && !me.username.as_ref().is_some_and(|own| own.eq_ignore_ascii_case(bot))
-    {
-        return None;
+fn message_of(update: &Update) -> Option<&Message> {
+    match &update.kind {
+        UpdateKind::Message(message) => Some(message),
+        _ => None,
     }
-    // Each message of a topic counts as a reply to the one that opened it.
-    let reply_to =
-        message.reply_to_message().filter(|to| Some(ThreadId(to.id)) != topic_of(message));
-    let is_reply_to_bot =
-        reply_to.and_then(|to| to.from.as_ref()).is_some_and(|user| user.id == me.id);
-    Some(act::Message {
-        id: MessageRef::new(message.chat.id, message.id),
-        text: text.to_owned(),
-        files,
-        chat: message.chat.id.0,
-        thread: topic_of(message).map(|topic| thread(message.chat.id, topic)),
-        reply_to: reply_to.map(|to| MessageRef::new(to.chat.id, to.id)),
-        is_direct: message.chat.is_private(),
-        is_addressed: message.chat.is_private() || is_reply_to_bot || command.is_some(),
-        sent_at: message.date.timestamp(),
-    })
 }
 
-fn upload(message: &Message) -> Option<Upload> {
-    let named = |file: &FileMeta, name: Option<&str>| Upload {
-        name: name.unwrap_or("file").to_owned(),
-        size: file.size.into(),
-        source: file.id.to_string(),
-        content: Vec::new(),
-    };
-    let largest = message.photo().and_then(|sizes| sizes.iter().max_by_key(|size| size.width));
-    (largest.map(|photo| named(&photo.file, Some("photo.jpg"))))
-        .or_else(|| {
-            message.document().map(|document| named(&document.file, document.file_name.as_deref()))
-        })
-        .or_else(|| message.video().map(|video| named(&video.file, Some("video.mp4"))))
-        .or_else(|| message.voice().map(|voice| named(&voice.file, Some("voice.ogg"))))
-}
-
-/// Outside a forum, the same field names a chain of replies.
-fn topic_of(message: &Message) -> Option<ThreadId> {
-    message.thread_id.filter(|_| message.is_topic_message)
+fn album_of(update: &Update) -> Option<&MediaGroupId> {
+    message_of(update)?.media_group_id()
 }
 
 async fn ask_text(bot: &Bot, query: &CallbackQuery, text: &str, questions: &Questions) {

@@ -19,6 +19,8 @@ pub struct Memory {
     pub(super) is_agent: bool,
     /// The pane's command when the agent was last recognised.
     pub(super) command: Option<String>,
+    /// Its process group then.
+    pub(super) group: Option<u32>,
     pub is_muted: bool,
     pub is_unread: bool,
     pub has_replied: bool,

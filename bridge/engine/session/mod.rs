@@ -45,6 +45,8 @@ pub(super) struct Session {
     pub memory: Memory,
     /// As it was last stored.
     stored: Memory,
+    /// Whether there has been a look at it since the bridge's start.
+    is_seen: bool,
     errand: Option<Errand>,
     /// Since when the agent has stood at its input box.
     rest: Option<Rest>,
@@ -67,6 +69,7 @@ impl Session {
         Session {
             memory,
             stored,
+            is_seen: false,
             errand: None,
             rest: None,
             said: None,
@@ -125,10 +128,19 @@ impl Session {
     }
 
     pub fn observe(&mut self, look: &Look, last: &Look, turn: &mut Turn) {
-        let memory = &mut self.memory;
         let command = &look.status.facts.current_command;
+        let group = look.status.facts.tty.as_ref().and_then(|tty| tty.group);
+        // One agent can follow another unseen, as while the bridge is down. Between two looks that
+        // are close, another command in the foreground is more likely a helper of the same agent.
+        let is_first_look = !std::mem::replace(&mut self.is_seen, true);
+        if self.memory.group.zip(group).is_some_and(|(old, new)| old != new)
+            && (is_first_look || self.memory.command == *command)
+        {
+            self.leave(look, turn);
+        }
+        let memory = &mut self.memory;
         if self.link.is_some() {
-            (memory.is_agent, memory.command) = (true, None);
+            (memory.is_agent, memory.command, memory.group) = (true, None, None);
         } else if look.reading.is_agent {
             // What it had said before it was found is no news, nor are the same words at another width.
             if memory.work == Work::None && (memory.command.is_none() || look.size() != last.size())
@@ -136,7 +148,7 @@ impl Session {
                 memory.last_reply =
                     reply_of(look).map(|reply| digest(&reply.text)).unwrap_or_default();
             }
-            (memory.is_agent, memory.command) = (true, command.clone());
+            (memory.is_agent, memory.command, memory.group) = (true, command.clone(), group);
         } else if memory.command.is_some()
             && (memory.command != *command
                 || look.reading.state == State::Idle && !look.reading.is_covered)

@@ -125,7 +125,9 @@ impl Desk {
             .iter()
             .find(|session| session.is_agent && Some(session.look.pane.key()) == caller.session);
         let Some(session) = session else { return Ok(Reply::line(why)) };
-        let card = Card { text: self.masker.mask(text), ..self.card_of(session, why) };
+        // Under this key, a reply to it is known as another try at the answer.
+        let (key, shown) = (caller.key.clone(), self.masker.mask(text));
+        let card = Card { key, text: shown, ..self.card_of(session, why) };
         let queue = Command::on(&session.look.pane.key(), Verb::Say, text);
         Ok(self.offer(card, vec![(t!("session.as_message").into(), queue)], caller))
     }

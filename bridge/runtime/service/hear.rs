@@ -136,7 +136,7 @@ impl Link {
     async fn read(&self, actor: Actor, message: Message) -> Result<(), Refusal> {
         let card = self.key_of(message.reply_to.as_ref()).await;
         let session = self.session_of(&message).await;
-        let Message { id, text, files, thread, sent_at, .. } = message;
+        let Message { id, text, marked_up, files, thread, sent_at, .. } = message;
         let key = tag(&format!("{} {} {sent_at} {text}", self.name, id.0));
         let mut caller =
             Caller { actor, place: self.place_of(thread).await, session, key, files: Vec::new() };
@@ -151,9 +151,10 @@ impl Link {
             }
             // To a text prompt, "/tmp" is an answer.
             (None, Some(key)) if files.is_empty() => {
-                let request = Request::Reply { key, text: text.clone(), sent_at };
+                let request = Request::Reply { key: key.clone(), text: text.clone(), sent_at };
                 return match self.answer(caller.actor.clone(), request).await {
                     Err(Refusal::Unclear(why)) => {
+                        self.outbox().ask_back(caller.key.clone(), key);
                         self.ask_desk(|done| Errand::Unclear { caller, text, why, done }).await
                     }
                     answered => answered,
@@ -170,7 +171,11 @@ impl Link {
                     caller.files.push(self.download(upload).await?);
                 }
                 // Without a session, its first word must not be taken for a name.
-                Command::on(caller.session.as_deref().unwrap_or(""), Verb::Say, &text)
+                Command::on(
+                    caller.session.as_deref().unwrap_or(""),
+                    Verb::Say,
+                    &marked_up.unwrap_or(text),
+                )
             }
         };
         self.ask_desk(|done| Errand::Chat { caller, command, done }).await

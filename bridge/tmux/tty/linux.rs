@@ -6,6 +6,7 @@ use std::path::Path;
 use std::sync::OnceLock;
 
 use nix::unistd::{Pid, getpgid};
+use pane_parser::Tty;
 
 /// Calls that wait on a set of files which `/proc` does not list.
 #[cfg(target_arch = "x86_64")]
@@ -47,8 +48,8 @@ pub fn descendants(pid: u32) -> Vec<u32> {
 }
 
 impl Processes {
-    /// Their names, and whether one of them waits for the terminal.
-    pub(super) fn foreground(&self, tty: &str, pane_pid: u32) -> (Vec<String>, Option<bool>) {
+    /// Their group, their names, and whether one of them waits for the terminal.
+    pub(super) fn add_foreground(&self, state: &mut Tty, tty: &str, pane_pid: u32) {
         let with_group =
             |pid: u32| Some((pid, getpgid(Some(Pid::from_raw(pid as i32))).ok()?.as_raw() as u32));
         let all = self.0.get_or_init(|| pids().filter_map(with_group).collect());
@@ -60,12 +61,12 @@ impl Processes {
             .collect();
         let threads: Vec<Option<bool>> =
             members.iter().flat_map(|process| process.threads_reading(tty)).collect();
-        let reading = match threads.contains(&Some(true)) {
+        state.reading = match threads.contains(&Some(true)) {
             true => Some(true),
             false => (!threads.is_empty() && !threads.contains(&None)).then_some(false),
         };
         let users = members.iter().filter(|process| process.may_use(tty));
-        (users.map(Process::own_name).collect(), reading)
+        (state.foreground, state.group) = (users.map(Process::own_name).collect(), group);
     }
 }
 

@@ -42,7 +42,7 @@ impl Probe {
         tty.line_mode = Some(modes.contains(LocalModes::ICANON));
         tty.echo = Some(modes.contains(LocalModes::ECHO));
         tty.relayed = Some(!settings.output_modes.contains(OutputModes::OPOST));
-        (tty.foreground, tty.reading) = processes.foreground(path, pane_pid);
+        processes.add_foreground(&mut tty, path, pane_pid);
         Some(tty)
     }
 }
@@ -71,9 +71,7 @@ pub struct Processes;
 
 #[cfg(not(target_os = "linux"))]
 impl Processes {
-    fn foreground(&self, _: &str, _: u32) -> (Vec<String>, Option<bool>) {
-        (Vec::new(), None)
-    }
+    fn add_foreground(&self, _: &mut Tty, _: &str, _: u32) {}
 }
 
 #[cfg(not(target_os = "linux"))]

@@ -11,7 +11,7 @@ pub fn script(ttys: &[&str]) -> String {
     let names: Vec<&str> = ttys.iter().map(|tty| tty.trim_start_matches("/dev/")).collect();
     let (ttys, names) = (shell_words::join(ttys), names.join(","));
     format!(
-        "set -f; for tty in {ttys}; do echo \"$tty\" $(stty -a < \"$tty\"); done; ps -t {} -o tty= -o stat= -o args=",
+        "set -f; for tty in {ttys}; do echo \"$tty\" $(stty -a < \"$tty\"); done; ps -t {} -o tty= -o stat= -o pgid= -o args=",
         shell_words::quote(&names)
     )
 }
@@ -31,11 +31,12 @@ pub fn parse(output: &str) -> HashMap<String, Tty> {
                 (tty.line_mode, tty.echo, tty.relayed) =
                     (is_on("icanon"), is_on("echo"), is_on("opost").map(|is_on| !is_on));
             }
-            [name, state, program, ..] if state.contains('+') && !state.starts_with('Z') => {
+            [name, state, group, program, ..] if state.contains('+') && !state.starts_with('Z') => {
                 let program = program.rsplit('/').next().unwrap_or("").trim_start_matches('-');
                 let tty = ttys.get_mut(&format!("/dev/{name}"));
                 tty.into_iter().for_each(|tty| {
-                    tty.foreground.push(own_name(program, words[2..].iter().copied()))
+                    tty.foreground.push(own_name(program, words[3..].iter().copied()));
+                    tty.group = group.parse().ok();
                 });
             }
             _ => {}

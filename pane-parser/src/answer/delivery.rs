@@ -1,5 +1,7 @@
 //! Checks that each key had its effect before the next one is planned.
 
+use unicode_normalization::UnicodeNormalization;
+
 use std::time::Duration;
 
 use super::plan::{Expect, Walk};
@@ -262,8 +264,8 @@ impl Delivery {
 
     /// Whether a field holds `text` and nothing else. A narrow one may show only its end.
     pub(super) fn shows(&self, typed: &str, text: &str) -> bool {
-        let typed: String = squeezed(self.without_label(typed)).collect();
-        let text: String = squeezed(text).collect();
+        let typed: String = squeezed(self.without_label(typed)).nfc().collect();
+        let text: String = squeezed(text).nfc().collect();
         typed == text || typed.chars().count() >= 20 && text.ends_with(&typed)
     }
 

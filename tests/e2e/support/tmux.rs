@@ -52,6 +52,16 @@ impl Tmux {
 }
 
 impl Pane {
+    /// Ends the program that its shell has started.
+    pub fn terminate_child(&self) {
+        let shell = self.format("#{pane_pid}");
+        let children = std::fs::read_to_string(format!("/proc/{shell}/task/{shell}/children"));
+        super::world::signal(
+            children.unwrap().trim().parse().unwrap(),
+            rustix::process::Signal::TERM,
+        );
+    }
+
     pub fn screen(&self) -> String {
         self.tmux.try_run(&["capture-pane", "-p", "-J", "-t", &self.id]).unwrap_or_default()
     }

@@ -78,6 +78,7 @@ async fn handle(With(state): With<Shared>, Path(path): Path<String>, request: Re
             Err((401, 0, "401: Unauthorized".into()))
         }
         Some(Fault::RateLimit(seconds)) => return too_many(Duration::from_secs(seconds)),
+        Some(Fault::TooManyEdits) => return too_many(Duration::from_secs(3600)),
         Some(Fault::Status(status)) => Err((status, 0, "upstream error".into())),
         _ if kind == "post"
             && let Err(wait) = take_turn(&mut state, &mut headers) =>

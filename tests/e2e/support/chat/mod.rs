@@ -73,6 +73,8 @@ pub struct Said<'a> {
     pub beside: Option<&'a Message>,
     /// Its name, and its content.
     pub file: Option<(&'a str, &'a [u8])>,
+    /// Further fields of Telegram's message.
+    pub extra: Option<&'a Value>,
     pub sent_at: i64,
 }
 
@@ -87,6 +89,8 @@ pub enum Fault {
     Hang,
     /// Telegram: another poller has taken over.
     Conflict,
+    /// Discord: a 429 of an hour that holds for this message alone.
+    TooManyEdits,
 }
 
 #[derive(Default)]

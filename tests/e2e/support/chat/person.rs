@@ -150,7 +150,7 @@ impl Chat {
     }
 
     pub fn say(&self, user: i64, text: &str, to: Option<&Message>, sent_at: i64) {
-        self.send(Said { user, text, to, beside: to, sent_at, file: None });
+        self.send(Said { user, text, to, beside: to, sent_at, ..Said::default() });
     }
 
     /// The owner writes in the direct chat.

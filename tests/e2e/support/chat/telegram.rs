@@ -28,6 +28,8 @@ pub struct Own {
     pub is_blocked: bool,
     /// Not yet confirmed.
     pub updates: Vec<Value>,
+    /// The latest of them has been given out.
+    pub is_polled: bool,
     next_update: i64,
     /// When the chat's allowance will be full again.
     rested: Option<Instant>,
@@ -107,8 +109,11 @@ async fn poll(state: &Shared, fields: &Value) -> Value {
             .retain(|update| update["update_id"].as_i64() >= fields["offset"].as_i64());
     }
     loop {
-        let updates: Vec<Value> =
-            state.lock().unwrap().telegram.updates.iter().take(100).cloned().collect();
+        let updates: Vec<Value> = {
+            let own = &mut state.lock().unwrap().telegram;
+            own.is_polled = true;
+            own.updates.iter().take(100).cloned().collect()
+        };
         if !updates.is_empty() || Instant::now() >= end {
             return updates.into();
         }
@@ -305,7 +310,8 @@ fn user_json(user: i64) -> Value {
 }
 
 fn push(state: &mut State, kind: &str, content: Value) {
-    state.telegram.next_update += 1;
+    (state.telegram.next_update, state.telegram.is_polled) =
+        (state.telegram.next_update + 1, false);
     state.telegram.updates.push(json!({ "update_id": state.telegram.next_update, kind: content }));
 }
 
@@ -329,10 +335,18 @@ pub fn say(state: &mut State, said: Said) {
     if let Some((name, content)) = said.file {
         message["caption"] = message.as_object_mut().unwrap().remove("text").unwrap();
         let file = json!({ "file_id": upload.to_string(), "file_unique_id": "u", "file_size": content.len(), "file_name": name, "width": 9, "height": 9 });
-        match name.ends_with(".jpg") {
-            true => message["photo"] = json!([file]),
-            false => message["document"] = file,
+        match name.rsplit('.').next() {
+            Some("jpg") => message["photo"] = json!([file]),
+            Some("mp3") => {
+                message["audio"] = file;
+                (message["audio"]["duration"], message["audio"]["mime_type"]) =
+                    (1.into(), "audio/mpeg".into());
+            }
+            _ => message["document"] = file,
         }
+    }
+    for (name, value) in said.extra.and_then(Value::as_object).into_iter().flatten() {
+        message[name] = value.clone();
     }
     push(state, "message", message);
 }
