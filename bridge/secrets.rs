@@ -184,11 +184,13 @@ impl Masker {
 
 /// In `echo 'TOKEN=';reboot;''`, what looks quoted is a command.
 fn is_between_strings(text: &str, secret: &Range<usize>) -> bool {
-    let before =
-        || text[..secret.start].bytes().rev().take(LONGEST_LINE).take_while(|byte| *byte != b'\n');
-    let quote = before().next().filter(|byte| b"'\"".contains(byte));
-    text[secret.clone()].contains([';', '&', '|', '<', '>'])
-        && quote.is_some_and(|quote| before().filter(|byte| *byte == quote).count() % 2 == 0)
+    let before = &text.as_bytes()[secret.start.saturating_sub(LONGEST_LINE)..secret.start];
+    let line = before.rsplit(|byte| *byte == b'\n').next().unwrap_or(before);
+    let Some(quote @ (b'\'' | b'"')) = line.last() else { return false };
+    let is_apostrophe = |around: &&[u8]| matches!(around, [a, own, b] if own == quote && a.is_ascii_alphabetic() && b.is_ascii_alphabetic());
+    let quotes = line.iter().filter(|byte| *byte == quote).count()
+        - line.windows(3).filter(is_apostrophe).count();
+    text[secret.clone()].contains([';', '&', '|', '<', '>']) && quotes.is_multiple_of(2)
 }
 
 /// Whether a run of letters looks random, and not like a path.
@@ -253,6 +255,7 @@ mod tests {
             (r#"{"password": "P@ssw0rd!"}"#, r#"{"password": "‹secret›"}"#),
             (r#"PASSWORD = "swordfish""#, r#"PASSWORD = "‹secret›""#),
             (r#"DB_PASSWORD="Tr0ub4dor&3xyz""#, r#"DB_PASSWORD="‹secret›""#),
+            ("I've set PASSWORD='Tr0ub&3xyz!'", "I've set PASSWORD='‹secret›'"),
             ("Database password: hunter-two!\nDone", "Database password: ‹secret›\nDone"),
         ];
         for (text, masked) in cases {

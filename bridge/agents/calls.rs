@@ -60,7 +60,6 @@ pub fn named(tool: &str, input: &Value, folder: &Path) -> Call {
 pub fn shell(command: &str, input: &Value, folder: &Path) -> Call {
     let elsewhere =
         ["workdir", "cwd", "dir_path"].into_iter().filter_map(|name| input[name].as_str());
-    // A rule knows only the session's folder.
     let is_here = elsewhere
         .into_iter()
         .all(|dir| soft_canonicalize(folder.join(dir)).is_ok_and(|dir| dir.starts_with(folder)));
@@ -68,7 +67,8 @@ pub fn shell(command: &str, input: &Value, folder: &Path) -> Call {
         fields(input, &["command"]).lines().map(|line| format!("\n# {line}")).collect();
     Call {
         tool: "Bash".into(),
-        command: Some(if is_here { command } else { "" }.to_owned()),
+        command: Some(command.to_owned()),
+        is_elsewhere: !is_here,
         detail: format!("{command}{remarks}"),
         ..Call::default()
     }
@@ -91,7 +91,7 @@ pub fn on_files<'a>(
         command: paths.is_empty().then(String::new),
         paths,
         detail: detail.trim_end().to_owned(),
-        is_partial: false,
+        ..Call::default()
     }
 }
 
@@ -147,13 +147,14 @@ mod tests {
     }
 
     #[test]
-    fn what_is_not_said_or_runs_elsewhere_has_no_command_for_a_rule() {
+    fn what_is_not_said_or_runs_elsewhere_is_marked_for_the_rules() {
         let calls = [
             ("Bash", json!({ "command": ["ls"] })),
-            ("Bash", json!({ "command": "ls", "workdir": ".." })),
             ("Edit", json!({})),
             ("Glob", json!({ "path": ".", "pattern": "../**" })),
         ];
+        let elsewhere = json!({ "command": "ls", "workdir": ".." });
+        assert!(named("Bash", &elsewhere, Path::new("/src/app")).is_elsewhere);
         for (tool, input) in calls {
             assert_eq!(
                 named(tool, &input, Path::new("/src/app")).command.as_deref(),

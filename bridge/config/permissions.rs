@@ -6,7 +6,7 @@ use serde::Deserialize;
 
 use super::values::{Folder, Id};
 use super::{Config, resolve};
-use crate::rules::{Irreversible, Rule};
+use crate::rules::{Action, Irreversible, Rule};
 use crate::scope::{Can, Scope};
 
 /// An id, or a table that limits one.
@@ -57,7 +57,8 @@ impl TryFrom<Rule> for CheckedRule {
             return Err("variables are not expanded: start the path with ~ or /".into());
         }
         rule.path = rule.path.map(|path| {
-            let path = shellexpand::tilde(path.trim_start_matches("./"));
+            // HOME may end in a slash.
+            let path = shellexpand::tilde(path.trim_start_matches("./")).replace("//", "/");
             format!("{path}{}", if path.ends_with('/') { "**" } else { "" })
         });
         rule.fault().map_or(Ok(CheckedRule(rule)), Err)
@@ -67,14 +68,15 @@ impl TryFrom<Rule> for CheckedRule {
 impl Config {
     pub fn rules(&self) -> Vec<Rule> {
         let real = |dir: &PathBuf| resolve(&self.folder.join(dir));
-        self.rule
-            .iter()
-            .map(|CheckedRule(rule)| Rule {
-                dir: rule.dir.as_ref().map(real),
-                path: rule.path.as_deref().map(real_pattern),
-                ..rule.clone()
-            })
-            .collect()
+        let mut rules = Vec::new();
+        for CheckedRule(rule) in &self.rule {
+            let written = Rule { dir: rule.dir.as_ref().map(real), ..rule.clone() };
+            let followed = Rule { path: rule.path.as_deref().map(real_pattern), ..written.clone() };
+            // A repository can bring a link, so one must never widen what is allowed.
+            let is_needed = rule.action != Action::Allow && followed != written;
+            rules.extend([written].into_iter().chain(is_needed.then_some(followed)));
+        }
+        rules
     }
 
     pub fn irreversible(&self) -> Irreversible {

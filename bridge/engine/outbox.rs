@@ -132,8 +132,9 @@ impl Outbox {
     pub fn key_of(&self, message: &MessageRef) -> Option<&str> {
         let copy = self.copies.iter().find(|copy| copy.message.as_ref() == Some(message))?;
         let asked = self.questions.iter().find(|(notice, _)| *notice == copy.wanted.key);
-        let own = (copy.wanted.open && !copy.is_notice).then_some(&copy.wanted.key);
-        own.or(asked.map(|(_, prompt)| prompt)).map(String::as_str)
+        let key = asked.map_or(&copy.wanted.key, |(_, prompt)| prompt);
+        let copy = self.copies.iter().find(|copy| copy.wanted.key == *key)?;
+        (copy.wanted.open && !copy.is_notice).then_some(key)
     }
 
     /// The next request, or else the time at which there may be one. Report its result to

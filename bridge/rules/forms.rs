@@ -1,5 +1,7 @@
 //! The other ways to read a command. They count against it, and never for it.
 
+use std::collections::BTreeSet;
+
 use super::shell;
 
 /// These run the command that follows them.
@@ -14,16 +16,16 @@ const MAX_DEPTH: usize = 3;
 /// Without quotes and the program's folder, without a `sudo` or the like in front, and without the
 /// options around a subcommand, as in `git -C app push -u origin`. The same for the commands that
 /// it hands on. `depth` counts those that have handed on this one.
-pub(super) fn of(words: &[String], depth: usize) -> Vec<String> {
+pub(super) fn of(words: &[String], depth: usize) -> BTreeSet<String> {
     let is_wrapped = words.first().is_some_and(|first| WRAPPERS.contains(&name(first)));
     let commands = (0..if is_wrapped { SKIPPED_WORDS } else { 1 })
         .filter_map(|start| words.get(start..)?.split_first());
-    let (mut forms, mut inner) = (Vec::new(), None);
+    let (mut forms, mut inner) = (BTreeSet::new(), None);
     for (program, arguments) in commands {
         let program = name(program);
         let join = |rest: &[String]| [&[program.to_owned()], rest].concat().join(" ");
         for rest in without_options(arguments) {
-            forms.push(join(rest));
+            forms.insert(join(rest));
             if let Some((subcommand, rest)) = rest.split_at_checked(1) {
                 let shorter = without_options(rest).skip(1);
                 forms.extend(shorter.map(|rest| join(&[subcommand, rest].concat())));
@@ -53,10 +55,16 @@ fn without_options(words: &[String]) -> impl Iterator<Item = &[String]> {
     (0..=options).map(|skipped| &words[skipped..])
 }
 
-/// The command line that `sh -c`, `eval` or `find -exec` is given.
+/// The command line that `sh -c`, `eval`, `xargs` or `find -exec` is given.
 fn handed_on(program: &str, arguments: &[String]) -> Option<String> {
     match program {
         "eval" => Some(arguments.join(" ")),
+        // It adds the arguments that a pattern such as `rm *` waits for.
+        "xargs" => {
+            let is_program =
+                |word: &String| word.starts_with(|c: char| c.is_alphabetic() || c == '/');
+            Some(shell_words::join(&arguments[arguments.iter().position(is_program)?..]) + " more")
+        }
         "find" => {
             let actions = arguments.split(|word| matches!(word.as_str(), "-exec" | "-execdir"));
             let command = |action: &[String]| {
@@ -70,7 +78,11 @@ fn handed_on(program: &str, arguments: &[String]) -> Option<String> {
             let has_c = |word: &String| {
                 word.starts_with('-') && !word.starts_with("--") && word.contains('c')
             };
-            arguments.get(arguments.iter().position(has_c)? + 1).cloned()
+            arguments
+                .iter()
+                .skip_while(|word| !has_c(word))
+                .find(|word| !word.starts_with('-'))
+                .cloned()
         }
         _ => None,
     }

@@ -30,6 +30,8 @@ pub struct Call {
     pub aliases: Vec<PathBuf>,
     /// All of it, for a person to read.
     pub detail: String,
+    /// The command is for a folder outside the session's, of which a rule knows nothing.
+    pub is_elsewhere: bool,
     /// The agent has not said what its arguments are.
     pub is_partial: bool,
 }
@@ -92,6 +94,7 @@ pub fn decide<'a>(
     let found: Vec<Option<&Rule>> = targets.iter().map(strictest).collect();
     let obstacle = match irreversible.is_call(call) {
         true => Some(Obstacle::Irreversible),
+        false if call.is_elsewhere => Some(Obstacle::NotUnderstood("a command for another folder")),
         false => script.as_ref().and_then(|script| script.unclear).map(Obstacle::NotUnderstood),
     };
     let verdict = found

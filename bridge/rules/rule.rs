@@ -85,11 +85,8 @@ impl Rule {
         match (target, &self.command, &self.path) {
             (Target::Command(command), Some(pattern), None) => {
                 let Some(pattern) = expression(pattern) else { return false };
-                // `xargs` adds the arguments that `rm *` waits for.
-                let is_form =
-                    |form: &String| pattern.is_match(form) || pattern.is_match(&format!("{form} "));
                 pattern.is_match(&command.written)
-                    || !allows && command.plain_forms().iter().any(is_form)
+                    || !allows && command.forms().iter().any(|form| pattern.is_match(form))
             }
             (Target::Path(path), None, Some(pattern)) => {
                 let base = self.dir.as_deref().unwrap_or(setting.folder);

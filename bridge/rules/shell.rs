@@ -2,6 +2,9 @@
 //!
 //! Only plain syntax is understood. The grammar and a shell can disagree about the rest.
 
+use std::cell::OnceCell;
+use std::collections::BTreeSet;
+
 use tree_sitter::{Node, Parser};
 
 use super::forms;
@@ -45,6 +48,7 @@ pub struct Command {
     pub written: String,
     /// The same without their quotes.
     pub words: Vec<String>,
+    forms: OnceCell<BTreeSet<String>>,
 }
 
 pub fn parse(line: &str) -> Script {
@@ -129,11 +133,11 @@ impl Command {
         let written = parts.join(" ");
         let words = shell_words::split(&written)
             .unwrap_or_else(|_| parts.iter().map(|part| part.to_string()).collect());
-        Command { written, words }
+        Command { written, words, forms: OnceCell::new() }
     }
 
     /// All that it may be taken to run: see [`forms::of`].
-    pub fn plain_forms(&self) -> Vec<String> {
-        forms::of(&self.words, 0)
+    pub fn forms(&self) -> &BTreeSet<String> {
+        self.forms.get_or_init(|| forms::of(&self.words, 0))
     }
 }

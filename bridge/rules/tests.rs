@@ -100,12 +100,16 @@ fn deny_beats_ask_and_ask_beats_allow() {
         ("stdbuf -oL git +x push", Deny),
         ("docker -D compose -f prod.yml down -v", Deny),
         ("ls | xargs -0 curl", Deny),
+        ("bash -c -- 'git push'", Deny),
         ("bash -c 'echo curl x'", Allow),
+        ("command -v curl; ls | xargs -0 grep -l curl", Allow),
     ];
     for (line, action) in cases {
         assert_eq!(ruling(&rules, &shell(line)).action, action, "{line}");
     }
     assert_eq!(ruling(&rules, &Call { tool: "Monitor".into(), ..shell("curl x") }).action, Deny);
+    let elsewhere = |line| ruling(&rules, &Call { is_elsewhere: true, ..shell(line) }).action;
+    assert_eq!(["ls", "git push"].map(elsewhere), [Ask, Deny]);
 }
 
 #[test]
@@ -161,7 +165,8 @@ fn no_rule_allows_what_is_irreversible() {
         "firm -r",
         "git reset --help",
         "truncate -s 0 log",
-        "git commit -m 'truncate long lines'",
+        "git commit -m 'fix: truncate output'",
+        "ls | xargs grep -w rm",
     ] {
         assert_eq!(ruling(&rules, &shell(line)).action, Allow, "{line}");
     }

@@ -119,7 +119,7 @@ async fn run(
     hub.handle(Event::Away(desk.is_away())).await;
     watch(&config, &profiles, &mut hub, &store, events).await?;
     for (cards, service) in services {
-        service.start(cards, inlets.clone(), config.remind.quiet).await?;
+        service.start(cards, inlets.clone(), &config).await?;
     }
     if let Err(error) =
         control::serve(&config.state_dir()?, inlets.clone(), Arc::new(agents), turns)

@@ -104,4 +104,8 @@ fn telegrams_albums_styles_and_mentions_reach_the_agent_as_one_message_as_writte
     let is_whole = ["👍 __init__.py: a|| b ||c `**비교**`", "-photo.jpg`", "-b.mp3`"]
         .map(|part| message.contains(part));
     assert!(is_whole == [true; 3] && !message.contains("bridge_bot"), "{message}");
+
+    let extra = json!({ "entities": [style("spoiler", 10, 9)] });
+    chat.send(Said { text: "password: swordfish", extra: Some(&extra), ..Said::beside(&card) });
+    chat.message(&["Delivered", "password: ‹secret›"]);
 }

@@ -86,7 +86,9 @@ fn a_path_is_denied_through_a_link_and_a_question_can_be_irreversible() {
         world.hook("claude", event)
     };
     let write = |name| decision(ask("Write", json!({ "file_path": name })));
-    assert_eq!(["keys/a", "other"].map(write), ["deny", "allow"]);
+    std::os::unix::fs::symlink("../../elsewhere", world.path("real/keys/out")).unwrap();
+    let linked = world.path("link/keys/out").display().to_string();
+    assert_eq!(["keys/a", &linked, "other"].map(write), ["deny", "deny", "allow"]);
 
     let options = json!([{ "label": "Yes" }, { "label": "No" }]);
     let hook = ask(

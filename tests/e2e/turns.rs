@@ -168,13 +168,37 @@ fn a_turn_covers_the_project_after_a_cd_and_what_follows_a_blocked_stop() {
     };
     claude.pane.keys(&["!mkdir -p sub; cd sub; echo moved to $(basename $PWD)", "Enter"]);
     claude.pane.wait_for("moved to sub");
-    world.wait_for_state(&claude.pane, "idle");
+    chat.message(&["The turn has ended"]);
     world.write("armed", "");
     claude.play("text-list");
     claude.pane.wait_for("hooks… 1/2");
     world.write("go", "");
     undo(&chat, &chat.card("late · new"), "Undo turn");
     assert_eq!(claude.file("late"), None);
+}
+
+#[test]
+fn the_stops_of_a_turn_whose_start_was_not_reported_leave_the_last_turn_as_it_is() {
+    let (mut world, _chat) = prepare(Service::Discord, "");
+    world.start();
+    let hook = |event: &str, has_gone_on: bool| {
+        let event =
+            serde_json::json!({ "hook_event_name": event, "stop_hook_active": has_gone_on });
+        format!("echo '{event}' | '{}' hook claude\n", binary())
+    };
+    let steps = [
+        "cd app\n".into(),
+        hook("UserPromptSubmit", false),
+        "echo a > agents\n".into(),
+        hook("Stop", false),
+        "echo b > mine\n".into(),
+        hook("Stop", false),
+        hook("Stop", true),
+        "echo 'got=[end]'".into(),
+    ];
+    world.ask(&steps.concat()).result();
+    let (patch, _) = in_app(&world, &["diff"]);
+    assert!(patch.contains("agents") && !patch.contains("mine"), "{patch}");
 }
 
 #[test]

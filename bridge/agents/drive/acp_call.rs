@@ -5,7 +5,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use agent_client_protocol::v1::schema as acp;
-use serde_json::Value;
+use serde_json::{Value, json};
 use tokio::sync::watch;
 
 use crate::agents::calls;
@@ -39,7 +39,8 @@ impl Told {
     pub async fn complete(&self, mut request: acp::ToolCallUpdate) -> acp::ToolCallUpdate {
         let (id, mut calls) = (&request.tool_call_id, self.0.subscribe());
         let is_early = |call: &acp::ToolCallUpdateFields| {
-            matches!(call.status, None | Some(acp::ToolCallStatus::Pending))
+            call.raw_input.is_some()
+                && matches!(call.status, None | Some(acp::ToolCallStatus::Pending))
         };
         let late = calls.wait_for(|calls| !calls.get(id).is_some_and(is_early));
         _ = tokio::time::timeout(LATE_ARGUMENTS, late).await;
@@ -96,32 +97,19 @@ pub(super) fn call_of(request: &acp::ToolCallUpdate, titles_commands: bool, fold
         diffs.join("\n")
     };
     let detail = detail.trim().to_owned();
-    let is_partial = diffs.is_empty() && remarks.len() == 1 && calls::fields(input, &[]).is_empty();
-    // Without its arguments, no rule allows it.
-    let other = |tool| Call {
-        tool,
-        command: is_partial.then(String::new),
-        detail: detail.clone(),
-        is_partial,
-        ..Call::default()
-    };
     if let Some(tool) = mcp_name(request) {
-        return other(tool);
+        // Its title holds the arguments.
+        return Call { tool, detail, ..Call::default() };
     }
-    // Gemini gives a command's folder only in these words.
-    let runs_here = remarks[1..].iter().any(|text| text.starts_with("[current working directory "));
     let tool = match call.kind.unwrap_or_default() {
         acp::ToolKind::Execute => {
             return match input["command"].as_str() {
                 Some(command) => calls::shell(command, input, folder),
-                None => Call {
-                    detail,
-                    ..calls::shell(
-                        if titles_commands && runs_here { title } else { "" },
-                        input,
-                        folder,
-                    )
-                },
+                None if titles_commands => {
+                    let place = json!({ "dir_path": gemini_folder(&remarks[1..]).unwrap_or("/") });
+                    Call { detail, ..calls::shell(title, &place, folder) }
+                }
+                None => Call { detail, ..calls::shell("", input, folder) },
             };
         }
         acp::ToolKind::Read => "Read",
@@ -130,9 +118,29 @@ pub(super) fn call_of(request: &acp::ToolCallUpdate, titles_commands: bool, fold
         acp::ToolKind::Move => "Move",
         acp::ToolKind::Fetch => return Call { tool: "WebFetch".into(), detail, ..Call::default() },
         // A model may write the title, so it must not pass for a tool's name.
-        _ => return other(call.name.clone().unwrap_or_else(|| format!("acp:{title}"))),
+        _ => {
+            let is_partial = detail == title.trim();
+            return Call {
+                tool: call.name.clone().unwrap_or_else(|| format!("acp:{title}")),
+                command: is_partial.then(String::new),
+                is_partial,
+                detail,
+                ..Call::default()
+            };
+        }
     };
     calls::on_files(tool, paths.iter().filter_map(|path| path.to_str()), detail, folder)
+}
+
+/// Gemini gives a command's folder only in words, with the model's description after it.
+fn gemini_folder(remarks: &[String]) -> Option<&str> {
+    remarks.iter().find_map(|text| match text.strip_prefix("[in ") {
+        Some(rest) => {
+            let (folder, after) = rest.trim_end_matches(" [background]").split_once(']')?;
+            (!after.contains(']')).then_some(folder)
+        }
+        None => text.starts_with("[current working directory ").then_some("."),
+    })
 }
 
 /// The protocol has no field for it, but Gemini has one of its own.
@@ -143,8 +151,6 @@ fn mcp_name(request: &acp::ToolCallUpdate) -> Option<String> {
 
 #[cfg(test)]
 mod tests {
-    use serde_json::json;
-
     use super::*;
 
     fn update(mut fields: Value) -> acp::ToolCallUpdate {
@@ -177,15 +183,20 @@ mod tests {
     #[test]
     fn geminis_own_words_give_a_commands_folder_and_a_tools_name() {
         let saying = |text: &str| json!([{ "type": "content", "content": { "type": "text", "text": text } }]);
-        for (place, command) in
-            [("[current working directory /src/app]", "make"), ("[in ../other]", "")]
-        {
+        for (place, is_elsewhere) in [
+            ("[current working directory /src/app]", false),
+            ("[in lib] (build it) [background]", false),
+            ("[in ../other]", true),
+            ("[in a]/../../other]", true),
+        ] {
             let request =
                 update(json!({ "kind": "execute", "title": "make", "content": saying(place) }));
-            assert_eq!(call(&request).command.as_deref(), Some(command));
+            let call = call(&request);
+            assert_eq!((call.command.as_deref(), call.is_elsewhere), (Some("make"), is_elsewhere));
         }
         let meta =
             json!({ "gemini-cli": { "mcp": { "server_name": "db", "tool_name": "query" } } });
-        assert_eq!(call(&update(json!({ "_meta": meta }))).tool, "mcp__db__query");
+        let query = call(&update(json!({ "title": "query(sql: 1)", "_meta": meta })));
+        assert_eq!((query.tool.as_str(), query.is_partial), ("mcp__db__query", false));
     }
 }

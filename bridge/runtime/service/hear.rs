@@ -143,6 +143,9 @@ impl Link {
         if let Some(session) = &caller.session {
             self.remember(&id, session).await;
         }
+        // Marks around a secret would keep it from being masked.
+        let for_agent =
+            marked_up.filter(|_| self.masker.find(&text).is_empty()).unwrap_or(text.clone());
         let after_slash = text.strip_prefix('/').filter(|_| files.is_empty());
         let command = match (after_slash.and_then(Command::parse), card) {
             (Some(command), _) => command,
@@ -155,7 +158,8 @@ impl Link {
                 return match self.answer(caller.actor.clone(), request).await {
                     Err(Refusal::Unclear(why)) => {
                         self.outbox().ask_back(caller.key.clone(), key);
-                        self.ask_desk(|done| Errand::Unclear { caller, text, why, done }).await
+                        self.ask_desk(|done| Errand::Unclear { caller, text: for_agent, why, done })
+                            .await
                     }
                     answered => answered,
                 };
@@ -171,11 +175,7 @@ impl Link {
                     caller.files.push(self.download(upload).await?);
                 }
                 // Without a session, its first word must not be taken for a name.
-                Command::on(
-                    caller.session.as_deref().unwrap_or(""),
-                    Verb::Say,
-                    &marked_up.unwrap_or(text),
-                )
+                Command::on(caller.session.as_deref().unwrap_or(""), Verb::Say, &for_agent)
             }
         };
         self.ask_desk(|done| Errand::Chat { caller, command, done }).await

@@ -17,8 +17,9 @@ use super::Inlets;
 use super::access::{Access, moved_from};
 use super::outlets::Outgoing;
 use crate::clock;
-use crate::config::Hours;
+use crate::config::{Config, Hours};
 use crate::engine::{Job, Outbox, PAGE, Place};
+use crate::secrets::Masker;
 use crate::store::Store;
 
 const QUEUED_ACTS: usize = 64;
@@ -41,6 +42,7 @@ struct Link {
     /// Held during a request. A quick reply can arrive before its card's message is known.
     sending: tokio::sync::Mutex<()>,
     inlets: Inlets,
+    masker: Masker,
     quiet: Option<Hours>,
     has_threads: bool,
     /// When the chat last refused to start a thread, on the steady clock.
@@ -52,7 +54,7 @@ impl Service {
         self,
         cards: mpsc::UnboundedReceiver<Outgoing>,
         inlets: Inlets,
-        quiet: Option<Hours>,
+        config: &Config,
     ) -> Result<()> {
         let Service { name, connector, access, has_threads, store } = self;
         let mut outbox = Outbox::default();
@@ -71,7 +73,8 @@ impl Service {
             outbox,
             sending: Default::default(),
             inlets,
-            quiet,
+            masker: config.masker(),
+            quiet: config.remind.quiet,
             has_threads,
             thread_refused: Mutex::default(),
         });

@@ -110,13 +110,14 @@ impl Turns {
     }
 
     pub async fn end(&self, look: &Look, has_gone_on: bool) {
-        let end = |turn: &mut Turn| {
-            let is_due = turn.is_open || turn.is_cut_short || has_gone_on;
-            (turn.is_open, turn.is_cut_short) = (false, false);
-            is_due.then(|| turn.clone())
-        };
-        let Some(turn) = self.state().current.get_mut(&look.pane.key()).and_then(end) else {
-            return;
+        let turn = {
+            let (current, session) = (&mut self.state().current, look.pane.key());
+            // Otherwise this is the end of a turn whose start was not reported.
+            let is_due = |turn: &Turn| turn.is_open || turn.is_cut_short || has_gone_on;
+            let Some(turn) = current.remove(&session).filter(is_due) else { return };
+            let turn = Turn { is_open: false, is_cut_short: false, ..turn };
+            current.insert(session, turn.clone());
+            turn
         };
         let (turn, changes) = self.close(turn).await;
         if look.status.origin == Origin::Run {
