@@ -10,7 +10,7 @@ use tokio::time::timeout;
 use super::message::{Asking, Message, Response, Whence};
 use crate::engine::Heard;
 use crate::runtime::control::Query;
-use crate::runtime::wire::Wire;
+use crate::runtime::wire::{Refused, Wire};
 use crate::tmux;
 
 /// A bridge that is stopped or stuck still takes connections.
@@ -64,9 +64,33 @@ impl Bridge {
     /// Waits for as long as a person takes. Dropping this withdraws the question.
     pub async fn ask(&self, asking: Asking) -> Result<Response> {
         let limit = if asking.is_for_rules { PATIENCE } else { Duration::MAX };
-        let mut wire = self.open(Message::Ask(asking)).await?;
-        let response = timeout(limit, wire.reply()).await??;
-        _ = wire.send(&()).await;
-        Ok(response)
+        timeout(limit, response(self.open(Message::Ask(asking)).await?)).await?
     }
+
+    /// Like [`Bridge::ask`], but asks again if the bridge goes and is soon back, as in a reload.
+    pub async fn keep_asking(&self, asking: Asking) -> Result<Response> {
+        let open = || self.open(Message::Ask(asking.clone()));
+        let mut wire = open().await?;
+        loop {
+            let lost = match response(wire).await {
+                Err(error) if !error.is::<Refused>() => error,
+                result => return result,
+            };
+            let reopen = async {
+                loop {
+                    tokio::time::sleep(ACKNOWLEDGEMENT).await;
+                    if let Ok(wire) = open().await {
+                        return wire;
+                    }
+                }
+            };
+            wire = timeout(PATIENCE, reopen).await.map_err(|_| lost)?;
+        }
+    }
+}
+
+async fn response(mut wire: Wire) -> Result<Response> {
+    let response = wire.reply().await?;
+    _ = wire.send(&()).await;
+    Ok(response)
 }

@@ -77,7 +77,7 @@ impl Tools {
             options: options.into_iter().map(choice).collect(),
             is_multi: multiple,
         };
-        let asking = self.0.ask(Asking {
+        let asking = self.0.keep_asking(Asking {
             channel: Channel::Mcp,
             question,
             takes_reason: false,

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use bots::{Connector, Discord, Failure, Telegram};
-use secrecy::SecretString;
+use secrecy::{ExposeSecret, SecretString};
 use serde::Deserialize;
 
 use super::Config;
@@ -119,6 +119,12 @@ impl Bot {
                 ))
             }
         }))
+    }
+
+    pub fn logs_in_as(&self, other: &Bot) -> bool {
+        let [own, others] =
+            [self, other].map(|bot| bot.token.as_ref().map(SecretString::expose_secret));
+        own == others && self.api_url == other.api_url
     }
 
     /// Why it is off, if it looks as if it were meant to be on.

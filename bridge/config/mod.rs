@@ -11,7 +11,7 @@ mod values;
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 pub use chat::{Bot, Chat};
 use etcetera::BaseStrategy;
 use file::parse;
@@ -169,7 +169,13 @@ impl Config {
     /// Finds the faults that lie beyond one line, and those of the profiles.
     pub fn check(&self) -> Result<()> {
         self.jobs()?;
-        self.hosts()?;
+        for Host { name, .. } in self.hosts()? {
+            let is_in_home = |folder: &Folder| folder.0.starts_with(format!("{name}:~"));
+            ensure!(
+                !self.exclude.folders.iter().any(is_in_home),
+                "[exclude]: a host's `~` is not known: write the whole path, as in \"{name}:/home/me/private\""
+            );
+        }
         self.profiles().map(drop)
     }
 
@@ -213,9 +219,12 @@ impl Config {
 
     pub fn exclude(&self) -> Exclude {
         let ExcludeKeys { panes, sessions, folders } = &self.exclude;
-        // Also as written, since a host does not share this machine's links.
-        let written = folders.iter().map(|folder| self.folder.join(&folder.0));
-        let folders = written.flat_map(|folder| [resolve(&folder), folder]).collect();
+        // Also as written: a host does not share this machine's links, and its name may be in front.
+        let spellings = |Folder(written): &Folder| {
+            let full = self.folder.join(written);
+            [resolve(&full), full, written.clone()]
+        };
+        let folders = folders.iter().flat_map(spellings).collect();
         Exclude { panes: panes.clone(), sessions: sessions.clone(), folders }
     }
 
@@ -257,12 +266,19 @@ impl Language {
 }
 
 impl Exclude {
-    /// It goes by the names and paths that the pane's own machine has for it.
+    /// It goes by the names and paths that the pane's own machine has for it, with or without
+    /// that machine's name in front.
     pub fn covers(&self, pane: &Entry) -> bool {
-        let is_in = |folder: &PathBuf| Path::new(&pane.folder).starts_with(folder);
-        self.panes.iter().any(|name| *name == pane.name || *name == format!("%{}", pane.id.number))
-            || self.sessions.contains(&pane.session)
-            || self.folders.iter().any(is_in)
+        let is_among = |names: &[String], own: &str| {
+            names.iter().any(|name| name == own || *name == pane.id.on_host('/', own))
+        };
+        let is_in =
+            |own: &str| self.folders.iter().any(|folder| Path::new(own).starts_with(folder));
+        is_among(&self.panes, &pane.name)
+            || is_among(&self.panes, &format!("%{}", pane.id.number))
+            || is_among(&self.sessions, &pane.session)
+            || is_in(&pane.folder)
+            || is_in(&pane.id.on_host(':', &pane.folder))
             || pane.id.host.is_none() && self.covers_folder(Path::new(&pane.folder))
     }
 

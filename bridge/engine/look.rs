@@ -89,6 +89,11 @@ impl ServerId {
 }
 
 impl PaneId {
+    /// A name or path as people see it: behind that of its host, if it has one.
+    pub fn on_host(&self, separator: char, text: &str) -> String {
+        self.host.as_ref().map_or(text.to_owned(), |host| format!("{host}{separator}{text}"))
+    }
+
     pub fn server(&self) -> ServerId {
         ServerId { host: self.host.clone(), socket: self.socket.clone() }
     }

@@ -117,7 +117,7 @@ impl Outbox {
         }
     }
 
-    /// The chat has moved, and left its messages behind.
+    /// Cards go to another chat now, and their messages are left behind.
     pub fn post_all_again(&mut self) {
         self.copies.iter_mut().for_each(Copy::lose_message);
     }

@@ -326,6 +326,9 @@ session.unknown:
 session.ended:
   en: "That session has ended. Nothing was sent. /board lists the others."
   ko: "그 세션은 끝났습니다. 아무것도 보내지 않았습니다. /board에서 다른 세션을 확인하세요."
+session.unseen:
+  en: "That session has ended, or its machine is unreachable. Nothing was sent. /board shows which."
+  ko: "그 세션은 끝났거나 해당 컴퓨터에 연결할 수 없습니다. 아무것도 보내지 않았습니다. /board에서 확인하세요."
 session.over: { en: "This session has ended.", ko: "이 세션이 끝났습니다." }
 session.muted:
   en: "Muted: its prompts arrive without a sound, and its replies stay on the board."
@@ -606,6 +609,9 @@ worktree.shared:
 host.unreachable: { en: "⚠ %{name} is unreachable: %{cause}", ko: "⚠ %{name}에 연결할 수 없습니다: %{cause}" }
 host.connecting: { en: "connecting", ko: "연결 중" }
 host.silent: { en: "it does not respond", ko: "응답이 없습니다" }
+host.failed:
+  en: "%{cause}. Try `ssh %{destination}`."
+  ko: "%{cause}. `ssh %{destination}` 명령으로 확인해 보세요."
 host.unknown_key:
   en: "its host key is not known. Run `ssh %{destination}` once, check the fingerprint, and accept it."
   ko: "호스트 키를 모릅니다. `ssh %{destination}` 명령을 한 번 실행해 지문을 확인하고 수락하세요."

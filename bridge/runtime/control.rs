@@ -99,7 +99,10 @@ async fn attend(
     let actor = Actor { service: "command", user: user.into(), ..Actor::default() };
     let reply = match wire.receive().await {
         Ok(Query::List) => Ok(inlets.hub.call(Call::List).await.unwrap_or_default()),
-        Ok(Query::Health) => Ok(json!(inlets.health.report())),
+        Ok(Query::Health) => {
+            let outages = inlets.hub.call(Call::Outages).await.unwrap_or_default();
+            Ok(json!(inlets.health.report(outages)))
+        }
         Ok(Query::Answer { id, choices, text, confirmed }) => {
             answer(&inlets, actor, Request::Command { id, choices, text, confirmed }).await
         }

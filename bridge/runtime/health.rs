@@ -3,9 +3,11 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
 
+use rust_i18n::t;
 use serde::{Deserialize, Serialize};
 
 use crate::clock;
+use crate::engine::ServerId;
 
 /// A failure that goes on is reported again within this time.
 const RECENT_SECONDS: i64 = 60;
@@ -15,6 +17,10 @@ const RECENT_SECONDS: i64 = 60;
 pub struct Report {
     pub version: String,
     pub page: Option<String>,
+    /// Why the file as it stands is not in force.
+    pub refused: Option<String>,
+    /// Why each unreachable server is, by its name.
+    pub outages: BTreeMap<String, String>,
     /// By service, each with the time until which it counts.
     troubles: BTreeMap<String, (String, i64)>,
 }
@@ -32,12 +38,18 @@ impl Report {
 }
 
 impl Health {
-    pub fn report(&self) -> Report {
-        Report { version: env!("CARGO_PKG_VERSION").into(), ..self.lock().clone() }
+    pub fn report(&self, outages: Vec<(ServerId, String)>) -> Report {
+        let outages = outages.into_iter().filter(|(_, cause)| *cause != t!("host.connecting"));
+        let outages = outages.map(|(server, cause)| (server.name().into(), cause)).collect();
+        Report { version: env!("CARGO_PKG_VERSION").into(), outages, ..self.lock().clone() }
     }
 
     pub fn set_page(&self, url: String) {
         self.lock().page = Some(url);
+    }
+
+    pub fn set_refused(&self, cause: String) {
+        self.lock().refused = Some(cause);
     }
 
     pub fn note(&self, service: &str, cause: String, is_for_good: bool) {

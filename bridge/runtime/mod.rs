@@ -77,8 +77,8 @@ async fn run(
     let inlets = Inlets { hub: Line(calls), errands, health: Health::default() };
 
     let made = [
-        chat(config.bot(Chat::Telegram), &store).await,
-        chat(config.bot(Chat::Discord), &store).await,
+        chat(config.bot(Chat::Telegram), &store, &inlets.health).await,
+        chat(config.bot(Chat::Discord), &store, &inlets.health).await,
         match page(&config, &store, &inlets.health).await {
             Err(error) if files.has_moved_page => return Err(error),
             page => page.map(Some),
@@ -138,7 +138,7 @@ async fn run(
         () = hub.run(from_tmux, from_people) => {}
         () = desk.run(to_desk) => {}
         () = stop.wait() => {}
-        new = files.next(&config, &inlets.hub, &outlets, &store) => return Ok(Some(new)),
+        new = files.next(&config, &inlets, &outlets, &store) => return Ok(Some(new)),
     }
     Ok(None)
 }
@@ -191,10 +191,12 @@ async fn restore(hub: &mut Hub, store: &Store, watched: &[Server]) -> Result<()>
     Ok(())
 }
 
-async fn chat(bot: Bot, store: &Store) -> Result<Option<Service>> {
+async fn chat(bot: Bot, store: &Store, health: &Health) -> Result<Option<Service>> {
     let name = bot.service.name();
     let Some(connector) = bot.connector().context(name)? else {
         bot.lacks_token().inspect(|warning| tracing::warn!("{warning}"));
+        let cause = "the running bridge has no token: set `token` in the configuration, since a service lacks your shell's variables";
+        health.note(name, cause.into(), true);
         return Ok(None);
     };
     let access = Access::load(name, bot.allow, bot.chat, store.clone()).await?;

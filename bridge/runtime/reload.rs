@@ -1,28 +1,32 @@
 //! Runs the bridge, and starts it afresh when its configuration has changed. Whatever outlasts a
 //! restart outlasts that.
 
+use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::Result;
-use bots::Card;
+use anyhow::{Context, Result};
+use bots::{Audience, Card, Failure};
 use rust_i18n::t;
 use tokio::signal::unix::{Signal, SignalKind, signal};
+use tokio::time::timeout;
 
 use super::hub::{Call, Line};
 use super::outlets::Outlets;
-use super::{block_on, run};
+use super::{Inlets, block_on, run};
 use crate::command::notice;
-use crate::config::{Config, read_text};
+use crate::config::{Chat, Config, read_text};
 use crate::store::Store;
 
 const CHECK: Duration = Duration::from_secs(1);
-/// For an answer that is on its way.
+/// For an answer that is on its way, and for the check of a token.
 const PATIENCE: Duration = Duration::from_secs(5);
 
 pub(super) struct Watch {
     /// The files as they were when they were last loaded, or refused.
     known: Vec<Option<String>>,
+    /// Without a file, the defaults are in force; but one that has gone is not taken for that.
+    has_had_file: bool,
     /// Why the last start has failed.
     fault: Option<anyhow::Error>,
     /// By the last change. A page that cannot follow is then a fault of that change.
@@ -46,7 +50,12 @@ impl Stop {
 pub fn serve(config: Config) -> Result<()> {
     keep_heap_small();
     config.check()?;
-    let mut watch = Watch { known: contents(&config), fault: None, has_moved_page: false };
+    let mut watch = Watch {
+        known: contents(&config),
+        has_had_file: config.file.exists(),
+        fault: None,
+        has_moved_page: false,
+    };
     let mut stop = block_on(async {
         Ok(Stop([signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?]))
     })?;
@@ -69,7 +78,7 @@ impl Watch {
     pub async fn next(
         &mut self,
         config: &Config,
-        hub: &Line,
+        Inlets { hub, health, .. }: &Inlets,
         outlets: &Outlets,
         store: &Store,
     ) -> Config {
@@ -78,6 +87,7 @@ impl Watch {
             if let Some(error) = self.fault.take() {
                 let cause = config.masker().mask(&format!("{error:#}"));
                 tracing::error!("the old configuration stays in force: {}", bots::visible(&cause));
+                health.set_refused(cause.clone());
                 let card = Card { text: cause, ..notice("", t!("config.refused")) };
                 outlets.announce_to_all(card, store).await;
             }
@@ -86,14 +96,12 @@ impl Watch {
             if std::mem::replace(&mut last, contents(config)) != last || last == self.known {
                 continue;
             }
-            // Without one, the defaults are in force; but one that has gone is not taken for that.
-            let named =
-                (self.known[0].is_some() || config.file.exists()).then_some(config.file.as_path());
+            self.has_had_file |= config.file.exists();
             self.known.clone_from(&last);
-            match Config::load(named).and_then(|new| new.check().map(|()| new)) {
+            match load_after(config, self.has_had_file.then_some(&config.file)).await {
                 Ok(new) => {
                     tracing::info!("the configuration has changed, and is reloaded");
-                    _ = tokio::time::timeout(PATIENCE, until_at_rest(hub)).await;
+                    _ = timeout(PATIENCE, until_at_rest(hub)).await;
                     self.has_moved_page = new.web.listen != config.web.listen;
                     return new;
                 }
@@ -101,6 +109,22 @@ impl Watch {
             }
         }
     }
+}
+
+async fn load_after(old: &Config, file: Option<&Path>) -> Result<Config> {
+    let new = Config::load(file)?;
+    new.check()?;
+    // With a wrong token in force, nothing could tell the phone of it.
+    for bot in Chat::ALL.map(|chat| new.bot(chat)) {
+        if !bot.logs_in_as(&old.bot(bot.service))
+            && let Some(connector) = bot.connector().context(bot.service.title())?
+            && let Ok(Err(failure @ Failure::Fatal(_))) =
+                timeout(PATIENCE, connector.inspect(&Audience::default())).await
+        {
+            return Err(failure).context(bot.service.title());
+        }
+    }
+    Ok(new)
 }
 
 async fn until_at_rest(hub: &Line) {

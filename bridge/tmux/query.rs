@@ -238,12 +238,9 @@ fn parse_capture(pane: Entry, fields: &Fields, screen: &str) -> Option<Capture> 
     facts.alternate_screen = Some(flag("alternate_on"));
     facts.title = Some(text("pane_title"));
     facts.current_command = Some(text("pane_current_command"));
-    let on_host = |separator, text: &str| {
-        pane.id.host.as_ref().map_or(text.to_owned(), |host| format!("{host}{separator}{text}"))
-    };
     let status = Status {
-        name: on_host('/', &pane.name),
-        folder: on_host(':', &pane.folder),
+        name: pane.id.on_host('/', &pane.name),
+        folder: pane.id.on_host(':', &pane.folder),
         facts,
         history: number(fields, "history_size")?,
         bell: flag("window_bell_flag"),

@@ -90,10 +90,7 @@ impl Server {
     pub async fn run(&self, script: &str) -> Result<String, Fault> {
         let end = nonce();
         let script = format!("{script}\ndisplay-message -p {end}\n");
-        let (mut output, errors) = match &self.ssh {
-            Some(ssh) => ssh.lock().await.source(&script).await?,
-            None => self.call(&["source-file", "-"], script.as_bytes()).await?,
-        };
+        let (mut output, errors) = self.call(&["source-file", "-"], &script).await?;
         match output.rfind(&end) {
             Some(at) => output.truncate(at),
             None => return Err(fault(&errors)),
@@ -115,22 +112,20 @@ impl Server {
 
     /// Unlike an argument, text that comes this way shows in no process list and no log.
     pub async fn load_buffer(&self, name: &str, text: &str) -> Result<(), Fault> {
-        // A host's login may print errors of its own.
         let done = nonce();
         let (output, errors) = self
-            .call(
-                &["load-buffer", "-b", name, "-", ";", "display-message", "-p", &done],
-                text.as_bytes(),
-            )
+            .call(&["load-buffer", "-b", name, "-", ";", "display-message", "-p", &done], text)
             .await?;
         if output.contains(&done) { Ok(()) } else { Err(fault(&errors)) }
     }
 
-    async fn call(&self, arguments: &[&str], input: &[u8]) -> Result<(String, String), Fault> {
+    async fn call(&self, arguments: &[&str], input: &str) -> Result<(String, String), Fault> {
         match &self.ssh {
-            Some(ssh) => ssh.lock().await.feed(arguments, input).await,
+            Some(ssh) => ssh.lock().await.call(arguments, input).await,
             // -N starts no server.
-            None => exchange(self.client().arg("-N").args(arguments), input, TIMEOUT).await,
+            None => {
+                exchange(self.client().arg("-N").args(arguments), input.as_bytes(), TIMEOUT).await
+            }
         }
     }
 

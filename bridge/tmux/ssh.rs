@@ -12,7 +12,7 @@ use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::process::{Child, ChildStdin, ChildStdout, Command};
 use tokio::time::{Instant, timeout};
 
-use super::server::{Fault, TIMEOUT, exchange, is_recent, nonce};
+use super::server::{Fault, TIMEOUT, is_recent, nonce};
 use crate::config::{Chat, Host};
 
 const LOGIN_TIME: Duration = Duration::from_secs(20);
@@ -20,6 +20,8 @@ const FIRST_PAUSE: Duration = Duration::from_secs(1);
 const LONGEST_PAUSE: Duration = Duration::from_secs(30);
 /// Servers ban an address that keeps failing to log in.
 const REFUSED_PAUSE: Duration = Duration::from_secs(300);
+/// The errors before this word are those of the login's own files, and no cause of an outage.
+const LOGGED_IN: &str = "panetap-has-logged-in";
 const MAX_REPLY_BYTES: usize = 64 * 1024 * 1024;
 /// All else, such as keys, jump hosts and known hosts, is the user's own configuration.
 const OPTIONS: [&str; 9] = [
@@ -29,7 +31,8 @@ const OPTIONS: [&str; 9] = [
     "ServerAliveCountMax=3",
     "ClearAllForwardings=yes",
     "ForwardAgent=no",
-    "ControlPersist=no",
+    // Through another client's connection, ssh would not notice a dead line.
+    "ControlPath=none",
     "RemoteCommand=none",
     "LogLevel=ERROR",
 ];
@@ -46,8 +49,6 @@ struct Shell {
     process: Child,
     input: ChildStdin,
     output: BufReader<ChildStdout>,
-    /// Holds the socket through which other channels share the connection.
-    folder: tempfile::TempDir,
     /// What is still to be sent of the script that is under way, and its reply so far.
     unsent: Vec<u8>,
     reply: Vec<u8>,
@@ -60,32 +61,23 @@ impl Ssh {
         Ssh { host, shell: None, failure: None, pause: FIRST_PAUSE }
     }
 
-    /// Gives what tmux has printed, and its errors.
-    pub async fn source(&mut self, commands: &str) -> Result<(String, String), Fault> {
-        let (mark, tmux) = (nonce(), self.tmux());
-        // `printf` is built in, so the commands show in no process list.
+    /// Runs tmux with this input. Gives what it has printed, and its errors.
+    pub async fn call(
+        &mut self,
+        arguments: &[&str],
+        input: &str,
+    ) -> Result<(String, String), Fault> {
+        let (mark, tmux, arguments) = (nonce(), self.tmux(), shell_words::join(arguments));
+        // `printf` is built in, so the input shows in no process list.
         let script = format!(
-            "{{ errors=$(printf %s {} | {tmux} source-file - 2>&1 >&3); }} 3>&1; printf '{mark}%s' \"$errors\"",
-            quote(commands)
+            "{{ errors=$(printf {} | {tmux} {arguments} 2>&1 >&3); }} 3>&1; printf '{mark}%s' \"$errors\"",
+            printing(input)
         );
         let reply = self.run(&script).await?;
         Ok(reply
             .rsplit_once(&mark)
             .map(|(output, errors)| (output.to_owned(), errors.to_owned()))
             .unwrap_or_default())
-    }
-
-    /// On a channel of its own, so that a person's text passes through no shell.
-    pub async fn feed(&self, arguments: &[&str], input: &[u8]) -> Result<(String, String), Fault> {
-        let shell = self.shell.as_ref().ok_or_else(silent)?;
-        let line = format!("{} {}", self.tmux(), shell_words::join(arguments));
-        // Without the connection, it fails instead of making another.
-        exchange(
-            &mut self.client(&shell.folder, &["ControlMaster=no", "ProxyCommand=false"], &line),
-            input,
-            TIMEOUT,
-        )
-        .await
     }
 
     /// A script that runs over keeps its connection, and its reply is dropped when it comes. So a
@@ -121,46 +113,35 @@ impl Ssh {
                 (self.failure, self.pause) = (None, FIRST_PAUSE);
                 Ok(shell)
             }
-            Ok(Ok(_)) => Err(self.fail(t!("host.no_tmux").into())),
+            Ok(Ok(_)) => Err(self.give_up(t!("host.no_tmux").into(), self.pause)),
             Ok(Err(_)) => Err(self.fail(shell.last_words().await)),
             Err(_) => Err(self.fail(String::new())),
         }
     }
 
     fn start(&self) -> std::io::Result<Shell> {
-        // Not in the state folder: the path of a socket must be short.
-        let folder = tempfile::Builder::new()
-            .prefix("panetap-")
-            .permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700))
-            .tempdir()?;
-        let mut client = self.client(&folder, &["ControlMaster=yes"], "exec sh 2>/dev/null");
-        let mut process =
-            client.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
+        let mut client = Command::new("ssh");
+        client.args(OPTIONS.iter().flat_map(|option| ["-o", option]));
+        client.args(["-T", "-x", "--", &self.host.destination]);
+        // The login shell may be any.
+        client.arg(format!("sh -c 'echo {LOGGED_IN} >&2; exec sh 2>/dev/null'"));
+        Chat::ALL.into_iter().for_each(|chat| _ = client.env_remove(chat.token_variable()));
+        // The options do not hold for a jump host, whose questions would wait at our terminal.
+        client.env("SSH_ASKPASS_REQUIRE", "never");
+        // SAFETY: this is one system call, which is safe after a fork.
+        unsafe { client.pre_exec(|| Ok(rustix::process::setsid().map(drop)?)) };
+        client.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let mut process = client.kill_on_drop(true).spawn()?;
         let (input, output) =
             process.stdin.take().zip(process.stdout.take()).expect("both are piped");
         Ok(Shell {
             process,
             input,
             output: BufReader::new(output),
-            folder,
             unsent: Vec::new(),
             reply: Vec::new(),
             end: None,
         })
-    }
-
-    fn client(&self, folder: &tempfile::TempDir, options: &[&str], line: &str) -> Command {
-        let mut client = Command::new("ssh");
-        client.args(OPTIONS.iter().chain(options).flat_map(|option| ["-o", option]));
-        client
-            .args(["-T", "-x", "-S"])
-            .arg(folder.path().join("ssh"))
-            .args(["--", &self.host.destination]);
-        // The login shell may be any.
-        client.arg(format!("sh -c {}", quote(line)));
-        Chat::ALL.into_iter().for_each(|chat| _ = client.env_remove(chat.token_variable()));
-        client.kill_on_drop(true);
-        client
     }
 
     fn tmux(&self) -> String {
@@ -172,6 +153,7 @@ impl Ssh {
 
     fn fail(&mut self, errors: String) -> Fault {
         let destination = &self.host.destination;
+        let errors = errors.rsplit(LOGGED_IN).next().unwrap_or_default().trim();
         let is_refused = errors.contains("Permission denied (")
             || errors.contains("Too many authentication failures");
         let cause = match errors.lines().last() {
@@ -182,14 +164,20 @@ impl Ssh {
                 t!("host.unknown_key", destination = destination)
             }
             _ if is_refused => t!("host.denied", destination = destination),
-            line => line.map_or(t!("host.silent"), |line| bots::visible(line.trim()).into()),
+            Some(line) => {
+                let cause = bots::visible(line.trim_end_matches('.'));
+                t!("host.failed", cause = cause, destination = destination)
+            }
+            None => t!("host.silent"),
         };
-        self.failure = Some((
-            cause.to_string(),
-            Instant::now() + if is_refused { REFUSED_PAUSE } else { self.pause },
-        ));
+        let pause = if is_refused { REFUSED_PAUSE } else { self.pause };
+        self.give_up(cause.into(), pause)
+    }
+
+    fn give_up(&mut self, cause: String, pause: Duration) -> Fault {
+        self.failure = Some((cause.clone(), Instant::now() + pause));
         self.pause = (self.pause * 2).min(LONGEST_PAUSE);
-        Fault::Unreachable(cause.into())
+        Fault::Unreachable(cause)
     }
 }
 
@@ -231,6 +219,16 @@ impl Shell {
             .map(|output| String::from_utf8_lossy(&output.stderr).into_owned())
             .unwrap_or_default()
     }
+}
+
+/// A format with which `printf` prints just this text. It is one line of ASCII in single quotes,
+/// so nothing in the text can mean anything to the shell.
+fn printing(text: &str) -> String {
+    let escape = |byte: u8| match byte {
+        b'\'' | b'\\' | b'%' | b'-' | ..b' ' | b'\x7f'.. => format!("\\{byte:03o}"),
+        _ => char::from(byte).into(),
+    };
+    format!("'{}'", text.bytes().map(escape).collect::<String>())
 }
 
 /// One word for the host's shell, which expands a leading `~/`.

@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::time::Duration;
 
-use pane_parser::Profiles;
+use pane_parser::{Input, Profiles};
 use tokio::sync::mpsc;
 use tokio::time::{Instant, sleep_until};
 
@@ -19,7 +19,7 @@ use super::server::{Fault, Server};
 use super::tracked::Tracked;
 use crate::clock;
 use crate::config::Exclude;
-use crate::engine::{Event, PaneId, Press};
+use crate::engine::{Event, PaneId, Press, Pressed};
 
 const ROUND: Duration = Duration::from_millis(240);
 /// A sweep costs by the pane, so the pause between two grows with the panes, up to a limit.
@@ -44,6 +44,8 @@ pub struct Watcher {
     profiles: Arc<Profiles>,
     panes: BTreeMap<PaneId, Tracked>,
     fault: Option<Fault>,
+    /// After a paste that was cut short, its text may still arrive in a buffer.
+    may_hold_text: bool,
     meter: Option<Meter>,
     next_round: Instant,
     /// The meter's reading just before the last round.
@@ -63,6 +65,7 @@ impl Watcher {
             profiles,
             panes: BTreeMap::new(),
             fault: None,
+            may_hold_text: false,
             meter: None,
             next_round: now,
             last_round: None,
@@ -133,6 +136,10 @@ impl Watcher {
             }
             Order::Press(press) => {
                 let result = guard::press(&self.server, &press).await;
+                if matches!(press.input, Input::Paste(_)) && result != Pressed::Sent {
+                    self.may_hold_text = true;
+                    self.sweep_now();
+                }
                 vec![Event::Pressed { pane: press.look.pane.clone(), result }]
             }
         }
@@ -226,11 +233,12 @@ impl Watcher {
         checked: &BTreeMap<u32, i64>,
         events: &mut Vec<Event>,
     ) -> Result<(), Fault> {
-        if let Some(fault) = &self.fault {
+        if self.fault.is_some() {
             tracing::info!("watching tmux at {}", self.server.id.name());
-            if *fault != Fault::Absent {
-                self.server.run(&guard::delete_buffer()).await?;
-            }
+        }
+        if self.may_hold_text {
+            self.server.run(&guard::delete_buffer()).await?;
+            self.may_hold_text = false;
         }
         let pid = entries
             .first()

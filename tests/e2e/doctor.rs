@@ -2,9 +2,11 @@
 
 use std::os::unix::fs::PermissionsExt;
 
+use rustix::process::Signal;
 use serde_json::json;
 
 use crate::support::ssh::Host;
+use crate::support::world::signal;
 use crate::support::{Fault, Service, World, binary};
 
 const CONFIG: &str = ".config/panetap/config.toml";
@@ -68,6 +70,49 @@ fn the_machine_the_files_and_the_hosts_are_checked() {
     world.write(CONFIG, "\nlanguage = 1");
     world.env.push(("PATH", "/nowhere".into()));
     assert!(finds(&world, &["install tmux", "line 2"]).contains("install git"));
+}
+
+#[test]
+fn what_works_from_the_shell_is_compared_with_the_running_bridge() {
+    let mut world = World::new();
+    let chat = world.add(Service::Telegram);
+    world.config = world.config.replace(&format!("token = '{}'", chat.token()), "");
+    let Some(build) = Host::add(&mut world, "build") else { return };
+    build.ask("");
+    let ssh = world.read("bin/ssh");
+    world.write_script(
+        "bin/ssh",
+        &format!("[ \"$SSH_AUTH_SOCK\" ] || {{ echo 'No route.' >&2; exit 255; }}\n{ssh}"),
+    );
+    world.start();
+    world.wait_for_log("No route. Try `ssh build`.");
+    world
+        .env
+        .extend([("TELEGRAM_BOT_TOKEN", chat.token().into()), ("SSH_AUTH_SOCK", "agent".into())]);
+    finds(&world, &["the running bridge has no token", "the same SSH_AUTH_SOCK"]);
+
+    let mut world = World::new();
+    world.start();
+    let sound = world.read(CONFIG);
+    world.write(CONFIG, sound.replace("127.0.0.1:0", &chat.address.to_string()));
+    world.wait_for_log("the old configuration stays");
+    finds(&world, &["it has kept its old configuration"]);
+    signal(world.pid(), Signal::STOP);
+    finds(&world, &["does not respond"]);
+    world.write(CONFIG, format!("state_dir = '{}'", "long/".repeat(30)));
+    finds(&world, &["a shorter `state_dir`"]);
+}
+
+#[test]
+fn hooks_of_another_bridge_and_a_server_that_is_watched_twice_are_faults() {
+    let mut world = World::new();
+    let Some(build) = Host::add(&mut world, "build") else { return };
+    build.ask("");
+    world.config += "[tmux]\nsockets = ['~/build.sock']";
+    world.configure();
+    world.write("other.toml", "state_dir = 'elsewhere'");
+    world.output(&["hook", "install", "claude", "--config", "other.toml"]);
+    finds(&world, &["they report to the bridge of", "two cards"]);
 }
 
 #[test]

@@ -44,7 +44,7 @@ fn every_kind_of_prompt_is_answered_on_its_own_host_over_one_connection() {
     chat.tap(&card_of("build/0:0.0"), "Yes");
     assert_eq!(twins[1].result(), "y");
 
-    let awkward = "it's `id` $(id) \"$HOME\" \\n 한글;";
+    let awkward = "-it's `id` $(id) \"$HOME\" \\n %s 한글;";
     let pane = build.ask(r#"read -r -n 1 -p "It's \$(one) \`key\`? [y/n] " a; echo; echo "got=[$a]"
         read -r -p 'Enter a name: ' a; echo "got=[$a]"; echo 'Which colour?'; select a in red green; do echo "got=[$a]"; break; done
         printf 'Password: '; sleep 3; read -r -s a; echo; echo "got=[$a]""#);
@@ -126,6 +126,93 @@ case $commands in *kill-pane*) sleep 7; printf '%s\n' "$commands" | tmux "$@"; t
     chat.notice("still there");
     wait_until("the late command", || world.path("late").exists());
     assert!(pane.screen().contains("Keep?"));
+}
+
+#[test]
+fn text_that_is_held_up_is_not_left_as_the_next_paste() {
+    let Some((world, chat, [build])) = start(Service::Telegram, ["build"]) else { return };
+    let pane = build.ask("read -r -p 'Enter a name: ' a");
+    let card = chat.card("Enter a name");
+    world.write_script(
+        "build-tmux",
+        r#"[ "$5" = load-buffer ] || exec tmux "$@"; text=$(cat); sleep 6; printf %s "$text" | tmux "$@"; touch ~/late"#,
+    );
+    chat.reply(&card, "hunter2");
+    wait_until("the late text", || world.path("late").exists());
+    wait_until("the buffer to go", || build.tmux.run(&["list-buffers"]).trim().is_empty());
+    assert!(!pane.screen().contains("hunter2"));
+}
+
+#[test]
+fn what_is_left_out_may_be_named_as_on_a_card() {
+    let mut world = World::new();
+    let Some(build) = Host::add(&mut world, "build") else { return };
+    let [private, linked, far] =
+        ["private", "linked", "far"].map(|name| world.path(name).display().to_string());
+    world.write("private/file", "");
+    world.config += &format!(
+        "[exclude]\npanes = ['build/one:0.0']\nsessions = ['build/two', 'lab/shown']\nfolders = ['build:{private}', '{linked}']\n"
+    );
+    // A link here, and a folder there.
+    world.write("far/file", "");
+    std::os::unix::fs::symlink("ssh", &linked).unwrap();
+    world.write_script("build-tmux", &format!("tmux \"$@\" | sed 's|{far}|{linked}|'"));
+    for arguments in [["-s", "one"], ["-s", "two"], ["-c", &private], ["-c", &far]] {
+        build.tmux.spawn(&[&["new-session"], &arguments[..]].concat(), &confirm("Hidden?"));
+    }
+    build.tmux.spawn(&["new-session", "-s", "shown"], &confirm("There?"));
+    world.ask_in(&["new-session", "-s", "two"], &confirm("Here?"));
+    world.start();
+    world.prompt("There?");
+    world.prompt("Here?");
+    assert_eq!(world.list()["sessions"].as_array().unwrap().len(), 2);
+
+    world.write("other.toml", "[[host]]\nname = 'lab'\n[exclude]\nfolders = ['lab:~/private']");
+    let output = world.run(&["--config", "other.toml", "doctor"]);
+    assert!(String::from_utf8(output.stdout).unwrap().contains("write the whole path"));
+}
+
+#[test]
+fn an_outage_is_not_blamed_on_the_login_and_ends_no_session() {
+    let mut world = World::new();
+    let chat = world.add(Service::Telegram);
+    let Some(build) = Host::add(&mut world, "build") else { return };
+    world.write(".bashrc", "echo 'git@example.com: Permission denied (publickey).' >&2");
+    world.start();
+    build.ask(&confirm("Far?"));
+    let card = chat.card("Far?");
+    world.wait_until_stored(&card);
+    std::fs::write(&build.cut, "").unwrap();
+    // After a refusal, this would take five minutes.
+    wait_until("another login", || build.logins() > 1);
+    assert!(!world.read("log").contains("ssh-add"));
+
+    world.restart(&chat);
+    chat.reply(&card, "/screen");
+    chat.notice("its machine is unreachable");
+}
+
+#[test]
+fn a_jump_host_asks_nothing_at_the_terminal() {
+    let mut world = World::new();
+    let Some(_hosts) = Host::add(&mut world, "gate").zip(Host::add(&mut world, "build")) else {
+        return;
+    };
+    world.write("ssh/config", format!("{}ProxyJump gate\n", world.read("ssh/config")));
+    world.write("ssh/known", "");
+    world.configure();
+    let path = &world.env.iter().find(|(name, _)| *name == "PATH").unwrap().1;
+    let home = world.path("").display().to_string();
+    let terminal = world.ask_in(
+        &["new-session", "-x", "200", "-y", "50"],
+        &format!("env -i HOME={home} PATH='{path}' {} doctor", crate::support::binary()),
+    );
+    terminal.wait_for("build: unreachable");
+    let screen = terminal.screen();
+    assert!(
+        screen.contains("Run `ssh build` once") && !screen.contains("Are you sure"),
+        "{screen}"
+    );
 }
 
 #[test]

@@ -116,6 +116,21 @@ fn it_has_three_tools_and_each_kind_of_question() {
 }
 
 #[test]
+fn a_question_is_asked_again_after_a_reload() {
+    let (world, chat) = World::with(Service::Discord);
+    let mut client = Client::start(&world);
+    client.call("ask_user", json!({ "question": "Ship it?", "options": ["Now"] }));
+    let card = chat.card("Ship it?");
+    world.wait_until_stored(&card);
+    let file = ".config/panetap/config.toml";
+    world.write(file, world.read(file) + "# a comment");
+    chat.closed(&card, "restart");
+    chat.wait_connected();
+    chat.tap(&chat.card("Ship it?"), "Now");
+    assert_eq!(client.result()["structuredContent"]["choices"], json!(["Now"]));
+}
+
+#[test]
 fn it_sends_notes_and_files_within_limits() {
     let (mut world, chat) = World::with(Service::Discord);
     let mut client = Client::start(&world);

@@ -221,6 +221,42 @@ fn a_changed_configuration_is_reloaded_and_a_broken_one_leaves_the_old_in_force(
 }
 
 #[test]
+fn a_wrong_token_is_not_reloaded_and_open_cards_follow_a_new_recipient() {
+    for service in [Service::Telegram, Service::Discord] {
+        let (world, chat) = World::with(service);
+        let (pane, sound) = (world.confirm("Deploy?"), world.read(CONFIG));
+        let card = chat.card("Deploy?");
+        world.write(CONFIG, sound.replace(chat.token(), &format!("{}x", chat.token())));
+        chat.message(&["The old one stays in force", "token"]);
+
+        let moved = sound.replace("[42]", "[43]").replace("chat = 42", "chat = 43");
+        world.write(CONFIG, moved.replace("channel = 300", ""));
+        let copy = wait_for("a new card", || {
+            chat.open_cards().into_iter().find(|copy| copy.chat != card.chat)
+        });
+        chat.tap_as(43, &copy, copy.data("Yes"));
+        chat.closed(&copy, "Answered");
+        assert_eq!(pane.result(), "y");
+    }
+}
+
+#[test]
+fn a_named_file_that_has_gone_is_never_replaced_by_the_default_one() {
+    let mut world = World::new();
+    world.configure();
+    world.write("etc/own.toml", world.read(CONFIG));
+    world.env.push(("PANETAP_CONFIG", "etc/own.toml".into()));
+    world.start_as_configured();
+    let refusals = |count| {
+        wait_until("a refusal", || world.read("log").matches("cannot read").count() == count)
+    };
+    std::fs::remove_file(world.path("etc/own.toml")).unwrap();
+    refusals(1);
+    world.write("etc/profiles/mine.toml", "");
+    refusals(2);
+}
+
+#[test]
 fn the_service_is_installed_restarted_and_removed_and_its_jobs_go_on() {
     let mut world = World::new();
     let manager = format!("{}/tests/rigs/systemctl.py", env!("CARGO_MANIFEST_DIR"));

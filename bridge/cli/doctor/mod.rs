@@ -2,6 +2,8 @@
 
 mod round_trip;
 
+use std::collections::BTreeMap;
+use std::io::ErrorKind;
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
@@ -9,16 +11,18 @@ use anyhow::{Context, Result, ensure};
 use bots::{Audience, visible};
 use futures_util::future::join_all;
 use pane_parser::Screen;
+use tokio::net::UnixStream;
 
 use crate::agents::hook::Agent;
 use crate::agents::install;
 use crate::config::{Bot, Chat, Config};
 use crate::runtime::health::Report;
+use crate::runtime::wire::SOCKET;
 use crate::runtime::{control, is_strangers_chat, say};
 use crate::screenshot;
 use crate::secrets::Masker;
 use crate::store::{DATABASE, Pairings, Store};
-use crate::tmux::{self, Fault, Server};
+use crate::tmux::{self, Entry, Fault, Server};
 
 enum Finding {
     Fine(String),
@@ -51,7 +55,7 @@ pub async fn run(path: Option<&Path>) -> bool {
     doctor.tell("git", Ok(check_git()));
     doctor.tell("fonts", check_fonts());
     for agent in install::present() {
-        doctor.tell(&format!("hooks of {}", agent.name()), check_hooks(agent));
+        doctor.tell(&format!("hooks of {}", agent.name()), check_hooks(agent, path));
     }
     match config.and_then(|config| Ok((config.state_dir()?, config))) {
         Ok((state_dir, config)) => doctor.check_configured(&config, &state_dir).await,
@@ -77,7 +81,11 @@ impl Doctor {
             }),
         );
         let bridge = control::health(state_dir).await;
-        self.tell("bridge", Ok(check_bridge(bridge.as_ref())));
+        let finding = match &bridge {
+            Some(report) => check_bridge(report),
+            None => explain_silence(state_dir).await,
+        };
+        self.tell("bridge", Ok(finding));
 
         let store = store.unwrap_or_default();
         for bot in Chat::ALL.map(|chat| config.bot(chat)) {
@@ -88,18 +96,34 @@ impl Doctor {
                 Err(error) => self.tell(&bot.service.title(), Err(error)),
             }
         }
-        let servers = Server::all(config).unwrap_or_default();
+        self.check_servers(config, bridge.as_ref()).await;
+    }
+
+    async fn check_servers(&mut self, config: &Config, bridge: Option<&Report>) {
+        let (servers, mut known) = (Server::all(config).unwrap_or_default(), BTreeMap::new());
         for (server, listed) in servers.iter().zip(join_all(servers.iter().map(tmux::list)).await) {
-            self.tell(
-                server.id.name(),
-                match listed {
-                    Ok(panes) => Ok(Finding::Fine(format!("panes: {}", panes.len()))),
-                    Err(Fault::Absent) => Ok(Finding::Note(
-                        "no tmux server runs there yet; panetap waits for one".into(),
-                    )),
-                    Err(fault) => Err(fault).context("unreachable"),
-                },
-            );
+            let name = server.id.name();
+            let first_pane = listed.as_ref().ok().and_then(|panes| panes.first());
+            let twin = first_pane.and_then(|Entry { id, .. }| {
+                known.insert((id.server_pid, id.server_started, id.pid), name)
+            });
+            let outage = bridge.and_then(|bridge| bridge.outages.get(name));
+            let finding = match (listed, twin, outage) {
+                (Err(Fault::Unreachable(cause)), ..) => {
+                    Finding::Fault(format!("unreachable: {cause}"))
+                }
+                (_, Some(twin), _) => Finding::Fault(format!(
+                    "this is the same server as {twin}, so each prompt gets two cards: remove either"
+                )),
+                (.., Some(cause)) => Finding::Fault(format!(
+                    "this shell reaches it and the running bridge does not, so give that the same SSH_AUTH_SOCK and restart it. It says: {cause}"
+                )),
+                (Ok(panes), ..) => Finding::Fine(format!("panes: {}", panes.len())),
+                (Err(Fault::Absent), ..) => {
+                    Finding::Note("no tmux server runs there yet; panetap waits for one".into())
+                }
+            };
+            self.tell(name, Ok(finding));
         }
     }
 
@@ -146,20 +170,30 @@ async fn open_store(state_dir: &Path) -> Result<Option<Store>> {
     open.await.with_context(|| format!("stop panetap and move {} aside, which forgets pairings and history, or use the version that wrote it", file.display()))
 }
 
-fn check_bridge(bridge: Option<&Report>) -> Finding {
+fn check_bridge(bridge: &Report) -> Finding {
     match bridge {
-        None => {
-            Finding::Note("not running: start `panetap`, or run `panetap service install`".into())
+        Report { version, .. } if version != env!("CARGO_PKG_VERSION") => Finding::Note(format!(
+            "version {version} is still running: restart it, as with `panetap service install`"
+        )),
+        Report { refused: Some(cause), .. } => {
+            Finding::Fault(format!("it has kept its old configuration: {cause}"))
         }
-        Some(Report { version, .. }) if version != env!("CARGO_PKG_VERSION") => {
-            Finding::Note(format!(
-                "version {version} is still running: restart it, as with `panetap service install`"
-            ))
-        }
-        Some(Report { page: Some(page), .. }) => {
+        Report { page: Some(page), .. } => {
             Finding::Fine(format!("running; the local page is {page}"))
         }
-        Some(_) => Finding::Fault("its page is off: choose another `listen` under [web]".into()),
+        _ => Finding::Fault("its page is off: choose another `listen` under [web]".into()),
+    }
+}
+
+async fn explain_silence(state_dir: &Path) -> Finding {
+    match UnixStream::connect(state_dir.join(SOCKET)).await.map_err(|error| error.kind()) {
+        Ok(_) => Finding::Fault("it is running, and does not respond: restart it".into()),
+        Err(ErrorKind::InvalidInput) => Finding::Fault(
+            "the path of its socket is too long: choose a shorter `state_dir`".into(),
+        ),
+        Err(_) => {
+            Finding::Note("not running: start `panetap`, or run `panetap service install`".into())
+        }
     }
 }
 
@@ -217,7 +251,7 @@ pub(super) fn with_fix(failure: bots::Failure) -> anyhow::Error {
     }
 }
 
-fn check_hooks(agent: Agent) -> Result<Finding> {
+fn check_hooks(agent: Agent, config: Option<&Path>) -> Result<Finding> {
     let fix = format!("run `panetap hook install {}`", agent.name());
     let commands = install::installed(agent).with_context(|| {
         format!("mend {}", install::settings_file(agent).unwrap_or_default().display())
@@ -234,6 +268,14 @@ fn check_hooks(agent: Agent) -> Result<Finding> {
             words.iter().find(|word| word.starts_with('/') && !Path::new(word).exists())
         {
             anyhow::bail!("they name {gone}, which is gone: {fix}");
+        }
+        let theirs = words.iter().skip_while(|word| *word != "--config").nth(1).map(Path::new);
+        if let [Ok(own), Ok(theirs)] = [config, theirs].map(Config::find_state_dir) {
+            let theirs_shown = theirs.display();
+            ensure!(
+                own == theirs,
+                "they report to the bridge of {theirs_shown}: {fix} with this configuration"
+            );
         }
     }
     Ok(Finding::Fine("installed".into()))

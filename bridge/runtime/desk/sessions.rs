@@ -11,6 +11,7 @@ use rust_i18n::t;
 use super::{Caller, Desk, Reply, board};
 use crate::command::{Command, Verb, notice};
 use crate::engine::Overview;
+use crate::runtime::hub::Call;
 use crate::scope::Can;
 
 impl Desk {
@@ -40,7 +41,8 @@ impl Desk {
         let context = caller.session.clone().filter(|_| takes_argument || argument.is_empty());
         if let Some(key) = key.or(context).filter(|_| !is_plain) {
             let Some(session) = all.iter().find(|session| session.look.pane.key() == key) else {
-                bail!(t!("session.ended").into_owned());
+                let is_sure = self.hub.call(Call::Outages).await.is_some_and(|all| all.is_empty());
+                bail!(t!(if is_sure { "session.ended" } else { "session.unseen" }).into_owned());
             };
             return self.control(session, verb, argument, caller).await;
         }

@@ -105,11 +105,15 @@ impl Link {
     /// Returns only when no request can work any more.
     async fn send_all(&self, mut cards: mpsc::UnboundedReceiver<Outgoing>) -> Option<Failure> {
         let mut audience = self.audience.subscribe();
-        let mut pace = limiter(self.connector.pace(&audience.borrow_and_update()));
+        let last = self.store.setting(&self.chat_setting()).await.unwrap_or_default();
+        if last.is_some_and(|last| Some(last) != destination(&audience.borrow())) {
+            self.outbox().post_all_again();
+        }
+        let mut pace = self.take_up(&mut audience).await;
         let mut last_failure = None;
         loop {
             if audience.has_changed().ok()? {
-                pace = limiter(self.connector.pace(&audience.borrow_and_update()));
+                pace = self.take_up(&mut audience).await;
             }
             let has_nobody = audience.borrow().users.is_empty();
             let wake = match self.next_job(&mut cards) {
@@ -138,6 +142,19 @@ impl Link {
                 () = tokio::time::sleep(pause) => {}
             }
         }
+    }
+
+    /// Notes where cards go now, for the next start, and gives the pace there.
+    async fn take_up(&self, audience: &mut watch::Receiver<Audience>) -> DefaultDirectRateLimiter {
+        let audience = audience.borrow_and_update().clone();
+        if let Some(chat) = destination(&audience) {
+            _ = self.store.set(&self.chat_setting(), &chat).await;
+        }
+        limiter(self.connector.pace(&audience))
+    }
+
+    fn chat_setting(&self) -> String {
+        format!("{}.last_chat", self.name)
     }
 
     fn next_job(
@@ -185,6 +202,10 @@ impl Link {
         }
         result.map(drop)
     }
+}
+
+fn destination(audience: &Audience) -> Option<String> {
+    audience.chat.or(audience.users.first().copied()).map(|id| id.to_string())
 }
 
 fn limiter(pace: Pace) -> DefaultDirectRateLimiter {

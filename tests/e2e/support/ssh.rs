@@ -92,7 +92,7 @@ fn prepare(world: &mut World, home: &str, path: &str) {
         "HostName 127.0.0.1\nHostKeyAlias test\nIdentityFile {home}ssh/user\nIdentitiesOnly yes\nUserKnownHostsFile {home}ssh/known\nGlobalKnownHostsFile /dev/null\n"));
     world.write("ssh/sshd_config", format!(
         "HostKey {home}ssh/host\nAuthorizedKeysFile {home}ssh/user.pub\nStrictModes no\nPasswordAuthentication no\nKbdInteractiveAuthentication no
-PermitUserRC no\nSetEnv HOME={home} TMUX_TMPDIR={home} \"PATH={path}\"\n"));
+PermitUserRC no\nMaxSessions 1\nSetEnv HOME={home} TMUX_TMPDIR={home} \"PATH={path}\"\n"));
     for key in ["user", "host"] {
         assert!(runs(&[
             "ssh-keygen",
