@@ -6,7 +6,7 @@ use rustix::process::Signal;
 
 use crate::support::chat::{OWNER, unix_time};
 use crate::support::world::signal;
-use crate::support::{Chat, Fault, Service, World, has, runs, wait_until};
+use crate::support::{Chat, Fault, Service, World, has, runs, wait_for, wait_until};
 
 on_both_services!(an_open_card_survives_a_crash_without_a_duplicate);
 
@@ -19,6 +19,24 @@ fn an_open_card_survives_a_crash_without_a_duplicate(service: Service) {
     chat.tap(&card, "Yes");
     chat.closed(&card, "Answered: Yes");
     assert_eq!((pane.result().as_str(), chat.messages().len()), ("y", 1));
+}
+
+#[test]
+fn telegrams_request_for_text_outlasts_a_crash_and_answers_only_its_own_prompt() {
+    let (mut world, chat) = World::with(Service::Telegram);
+    let pane =
+        world.ask(r#"for n in 1 2; do read -r -p "Enter name $n: " a; echo "got=[$a]"; done"#);
+    let card = chat.card("Enter name 1");
+    world.wait_until_stored(&card);
+    chat.tap(&card, "Type an answer");
+    let question = wait_for("a request for text", || chat.state().telegram.question.take());
+    world.restart(&chat);
+    chat.reply(&question, "첫째");
+    let next = chat.card("Enter name 2");
+    chat.reply(&question, "late");
+    chat.notice("Nothing");
+    chat.write(&next, "Type an answer", "second");
+    assert_eq!(pane.result(), "첫째|second");
 }
 
 #[test]

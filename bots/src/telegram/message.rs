@@ -45,6 +45,13 @@ pub(super) fn read(parts: &[&Message], me: &User) -> Option<act::Message> {
     })
 }
 
+/// The data of the button for which `question` asks a text. No other message of ours has a spoiler.
+pub(super) fn button_of<'a>(question: &'a Message, me: &User) -> Option<&'a str> {
+    let is_own = question.from.as_ref()?.id == me.id;
+    let has_spoiler = question.entities()?.iter().any(|own| own.kind == MessageEntityKind::Spoiler);
+    question.text()?.lines().last().filter(|_| is_own && has_spoiler)
+}
+
 /// Gives whether the text began with the bot's name.
 fn without_mention(text: &str, me: &User) -> (String, bool) {
     let (first, rest) = text.split_once(char::is_whitespace).unwrap_or((text, ""));

@@ -1,7 +1,5 @@
 //! Long polling. teloxide's dispatcher would delete a webhook unasked, and panic when offline.
 
-use std::collections::VecDeque;
-use std::sync::Arc;
 use std::time::Duration;
 
 use teloxide::prelude::*;
@@ -9,32 +7,22 @@ use teloxide::types::{
     AllowedUpdate, BotCommand, ForceReply, MediaGroupId, ParseMode, ReplyParameters, UpdateKind,
     User,
 };
-use tokio::sync::{Mutex, mpsc, oneshot};
+use tokio::sync::{mpsc, oneshot};
 
-use super::message::{read, topic_of};
+use super::message::{button_of, read, topic_of};
 use super::{NO_PREVIEW, Telegram, render, thread};
 use crate::act::{Act, Event, Person, Response, report};
-use crate::connector::{Command, Failure, MessageRef};
+use crate::connector::{Command, Failure};
 use crate::text::{shorten, visible};
 
 const POLL_SECONDS: u32 = 10;
 const LONGEST_PAUSE: Duration = Duration::from_secs(30);
 const ALBUM_PAUSE: Duration = Duration::from_secs(1);
 const MAX_NOTICE: usize = 200;
-const REMEMBERED_QUESTIONS: usize = 64;
-
-/// Messages that ask for a button's text, each with that button's data.
-type Questions = Arc<Mutex<VecDeque<(MessageRef, String)>>>;
 
 pub(super) async fn run(telegram: &Telegram, events: mpsc::Sender<Event>) -> Failure {
-    let mut poller = Poller {
-        bot: &telegram.bot,
-        commands: &telegram.commands,
-        events,
-        questions: Questions::default(),
-        offset: None,
-        me: None,
-    };
+    let mut poller =
+        Poller { bot: &telegram.bot, commands: &telegram.commands, events, offset: None, me: None };
     let mut pause = Duration::ZERO;
     let mut last_failure = None;
     loop {
@@ -64,7 +52,6 @@ struct Poller<'a> {
     bot: &'a Bot,
     commands: &'a [Command],
     events: mpsc::Sender<Event>,
-    questions: Questions,
     /// Never stored: after a quiet week, update ids start again at random.
     offset: Option<i32>,
     me: Option<User>,
@@ -117,7 +104,7 @@ impl Poller<'_> {
             query.regular_message().and_then(|card| Some(thread(card.chat.id, topic_of(card)?)));
         let act = Act::press(query.data.as_deref().unwrap_or(""), None, Vec::new(), None, thread);
         let response = report(&self.events, person(&query.from), act).await;
-        let (bot, questions) = (self.bot.clone(), self.questions.clone());
+        let bot = self.bot.clone();
         tokio::spawn(async move {
             let answer = bot.answer_callback_query(query.id.clone());
             let answer = match response.await {
@@ -125,7 +112,7 @@ impl Poller<'_> {
                     answer.text(shorten(&visible(&text), MAX_NOTICE, "…")).show_alert(true)
                 }
                 Ok(Response::AskText(text)) => {
-                    ask_text(&bot, &query, &text, &questions).await;
+                    ask_text(&bot, &query, &text).await;
                     answer
                 }
                 Err(_) => answer,
@@ -143,16 +130,10 @@ impl Poller<'_> {
         let (Some(from), Some(said), None) = (&message.from, said, &message.sender_chat) else {
             return;
         };
-        let button = match &said.reply_to {
-            Some(to) => {
-                let questions = self.questions.lock().await;
-                questions.iter().find(|(asked, _)| asked == to).map(|(_, data)| data.clone())
-            }
-            None => None,
-        };
+        let button = self.me.as_ref().and_then(|me| button_of(message.reply_to_message()?, me));
         let act = match button.filter(|_| said.files.is_empty()) {
             Some(data) => {
-                Act::press(&data, Some(said.text), Vec::new(), Some(said.sent_at), said.thread)
+                Act::press(data, Some(said.text), Vec::new(), Some(said.sent_at), said.thread)
             }
             None => Act::Say(said),
         };
@@ -172,18 +153,15 @@ fn album_of(update: &Update) -> Option<&MediaGroupId> {
     message_of(update)?.media_group_id()
 }
 
-async fn ask_text(bot: &Bot, query: &CallbackQuery, text: &str, questions: &Questions) {
+/// The question ends with its button's data, which a reply brings back, even after a restart.
+async fn ask_text(bot: &Bot, query: &CallbackQuery, text: &str) {
     let (Some(card), Some(data)) = (&query.message, &query.data) else {
         return;
     };
     let mut request = notice(bot, card.chat().id, text).reply_markup(ForceReply::new());
     request.message_thread_id = card.regular_message().and_then(topic_of);
-    // The reply can be polled before this request returns, and must then wait for it.
-    let mut questions = questions.lock().await;
-    if let Ok(asked) = request.reply_parameters(ReplyParameters::new(card.id())).await {
-        questions.push_front((MessageRef::new(asked.chat.id, asked.id), data.clone()));
-        questions.truncate(REMEMBERED_QUESTIONS);
-    }
+    request.text += &format!("\n{}", render::inert(data, "tg-spoiler"));
+    _ = request.reply_parameters(ReplyParameters::new(card.id())).await;
 }
 
 async fn reply(bot: Bot, to: Message, response: oneshot::Receiver<Response>) {

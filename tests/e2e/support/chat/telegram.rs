@@ -276,7 +276,7 @@ fn apply_html(html: &str) -> Result<(String, Vec<String>), String> {
             Some(tag) if &piece[1] == "/" => {
                 require(open.pop() == Some(tag), "can't parse entities: unmatched end tag")?
             }
-            Some(tag @ ("b" | "i" | "code" | "pre")) => open.push(tag),
+            Some(tag @ ("b" | "i" | "code" | "pre" | "tg-spoiler")) => open.push(tag),
             Some(tag) => {
                 return Err(format!("can't parse entities: Unsupported start tag \"{tag}\""));
             }
@@ -299,6 +299,14 @@ fn message_json(message: &Message) -> Value {
     let chat = json!({ "id": message.chat, "type": kind });
     let bot = json!({ "id": 123456, "is_bot": true, "first_name": "bridge" });
     let mut json = json!({ "message_id": message.id, "chat": chat, "from": bot, "date": unix_time(), "text": "…" });
+    let html = string(&message.request["text"]);
+    if let Some((before, _)) = html.split_once("<tg-spoiler>") {
+        let (through, _) = html.split_once("</tg-spoiler>").unwrap();
+        let units = |html: &str| apply_html(html).unwrap().0.encode_utf16().count();
+        let (offset, end) = (units(before), units(&format!("{through}</tg-spoiler>")));
+        json["entities"] = json!([{ "type": "spoiler", "offset": offset, "length": end - offset }]);
+        json["text"] = message.text.clone().into();
+    }
     if let Some(topic) = message.thread {
         (json["message_thread_id"], json["is_topic_message"]) = (topic.into(), true.into());
     }
