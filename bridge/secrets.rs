@@ -9,6 +9,8 @@ use once_cell::sync::Lazy;
 use regex::Regex;
 
 const MASK: &str = "‹secret›";
+/// What a screen as text has around a highlight.
+pub const HIGHLIGHT: [char; 2] = ['⟦', '⟧'];
 /// A row that a terminal has wrapped is at least this long, and nearly as long as any other.
 const SHORTEST_WRAP: usize = 30;
 const RAGGED: usize = 12;
@@ -115,6 +117,9 @@ impl Masker {
         if text.contains('\n') {
             found.extend(self.wrapped(text));
         }
+        if text.contains(HIGHLIGHT) {
+            found.extend(self.under_highlights(text));
+        }
         if KEY_EDGE.is_match(text) {
             // Either end of a key may be off the screen, so every run that is not a path goes.
 
@@ -140,6 +145,15 @@ impl Masker {
         let of = move |shape: &'a Regex| shape.captures_iter(text).filter_map(secret);
         let known = known.iter().flat_map(of).filter(|secret| !is_between_strings(text, secret));
         known.chain(self.own.iter().flat_map(of)).filter(|secret| !secret.is_empty())
+    }
+
+    /// The secrets that show only without the marks, as when a pager has found a part of one.
+    fn under_highlights(&self, text: &str) -> Vec<Range<usize>> {
+        let kept = text.char_indices().filter(|(_, character)| !HIGHLIGHT.contains(character));
+        let places: Vec<usize> = kept.flat_map(|(at, own)| at..at + own.len_utf8()).collect();
+        let secrets =
+            self.find(&text.replace(HIGHLIGHT, "")).into_iter().filter(|own| !own.is_empty());
+        secrets.map(|secret| places[secret.start]..places[secret.end - 1] + 1).collect()
     }
 
     /// The pieces of secrets that show only once the rows are joined.

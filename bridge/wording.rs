@@ -11,14 +11,15 @@ pub fn moment(time: i64, zone: &TimeZone) -> String {
     time.to_zoned_datetime(zone.clone()).strftime("%Y-%m-%d %H:%M %Z").to_string()
 }
 
-/// As in `40s`, `12m` or `1h30m`, which is also how the configuration writes them.
+/// As in `40s`, `12m` or `1h30m`.
 pub fn span(seconds: i64) -> String {
     match (seconds / 3600, seconds / 60 % 60) {
-        (..=0, ..=0) => format!("{}s", seconds.max(0)),
-        (..=0, minutes) => format!("{minutes}m"),
-        (hours, 0) => format!("{hours}h"),
-        (hours, minutes) => format!("{hours}h{minutes}m"),
+        (..=0, ..=0) => t!("span.seconds", seconds = seconds.max(0)),
+        (..=0, minutes) => t!("span.minutes", minutes = minutes),
+        (hours, 0) => t!("span.hours", hours = hours),
+        (hours, minutes) => t!("span.both", hours = hours, minutes = minutes),
     }
+    .into()
 }
 
 pub fn mode_name(mode: Option<Mode>) -> String {

@@ -1,5 +1,7 @@
 use std::sync::Arc;
 
+use once_cell::sync::Lazy;
+use regex::Regex;
 use serde::{Deserialize, Serialize};
 
 /// The most entries that a card can hold on every service. It can have five more buttons than that.
@@ -159,9 +161,11 @@ impl Card {
 
     /// The parts of the text and then the body, each with whether it is code.
     pub(crate) fn blocks(&self) -> Vec<(bool, String)> {
+        // Only a fence that names at most a language is left out.
+        static FENCE: Lazy<Regex> =
+            Lazy::new(|| Regex::new(r"^`{3,}[[:word:]+#.-]*$").expect("a valid pattern"));
         let lines: Vec<&str> = self.text.lines().collect();
-        let parts =
-            lines.split(|line| line.trim_start().starts_with("```")).map(|part| part.join("\n"));
+        let parts = lines.split(|line| FENCE.is_match(line.trim())).map(|part| part.join("\n"));
         let blocks =
             [false, true].into_iter().cycle().zip(parts).chain([(true, self.body.clone())]);
         blocks.filter(|(_, block)| !block.trim().is_empty()).collect()

@@ -22,6 +22,8 @@ pub(super) enum Outcome {
     Restarted,
     /// The keypad is no longer wanted.
     PutAway,
+    /// The screen never stood still for the keypad.
+    Restless,
     /// The last key may or may not have answered.
     Unconfirmed,
     Stopped(Stop),
@@ -42,6 +44,7 @@ impl Outcome {
             Outcome::Reposted => "reposted",
             Outcome::Restarted => "restarted",
             Outcome::PutAway => "put_away",
+            Outcome::Restless => "restless",
             Outcome::Unconfirmed => "unconfirmed",
             Outcome::NotStored => "not_stored",
             Outcome::Interrupted => "interrupted",

@@ -255,12 +255,12 @@ impl Pane {
 
     fn open_when_settled(&mut self, turn: &mut Turn) {
         let Some(subject) = &self.subject else { return };
-        let usual =
-            if subject.prompt().is_some() || subject.is_keypad() { SETTLED } else { RETRIES };
+        let usual = if subject.prompt().is_some() { SETTLED } else { RETRIES };
         let flood = self.fleeting_asks.saturating_sub(FLOOD - 1).min(FLOOD) as u32;
         let needed =
             usual.max(RETRIES * flood).max(if self.hook_answers { HOOK_START } else { SETTLED });
-        if self.has_stood_for(needed, turn) {
+        // Someone has asked for the keypad, and its card is how they learn of a restless screen.
+        if subject.is_keypad() || self.has_stood_for(needed, turn) {
             let mut ask =
                 Ask::open(subject.clone(), self.look.clone(), self.session.memory.is_muted, turn);
             self.reports.join(&mut ask, turn);
@@ -326,6 +326,7 @@ impl Pane {
                 ask.redraw(turn);
             }
             Some(_) if paused < LONGEST_PAUSE => {}
+            Some(_) if ask.subject.is_keypad() => ask.close(Outcome::Restless, turn),
             None if paused < REDRAW && self.may_be_redrawing() => {
                 turn.look_again(&self.look, LOOK_AGAIN)
             }

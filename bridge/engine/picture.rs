@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 
 use pane_parser::{Cell, Colour, Screen};
 
+use crate::secrets::HIGHLIGHT;
+
 /// Enter acts on whatever is highlighted, and colour does not reach a chat. So text on a
 /// background that only one row has is put in `⟦ ⟧`.
 pub fn draw(screen: &Screen) -> String {
@@ -19,7 +21,8 @@ pub fn draw(screen: &Screen) -> String {
         |backdrop: &String| rows_with[backdrop].first() == rows_with[backdrop].last();
     let mark = |(backdrop, text): &(Option<String>, String)| match text.trim() {
         words if !words.is_empty() && backdrop.as_ref().is_some_and(is_highlight) => {
-            text.replacen(words, &format!("⟦{words}⟧"), 1)
+            let [open, close] = HIGHLIGHT;
+            text.replacen(words, &format!("{open}{words}{close}"), 1)
         }
         _ => text.clone(),
     };

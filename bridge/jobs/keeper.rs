@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 use super::{Folder, Plan, Run, cards, launch};
 use crate::agents::drive::Drive;
 use crate::config::{Config, Job};
+use crate::engine::PaneId;
 use crate::runtime::turns::Turns;
 use crate::store::{JobState, Store};
 
@@ -210,6 +211,12 @@ impl Keeper {
         self.store.save_job(&state).await?;
         self.jobs[index].1 = state;
         Ok(())
+    }
+
+    /// The id of the run that has this pane.
+    pub fn run_in(&self, pane: &PaneId) -> Option<&str> {
+        let is_own = |run: &&Run| pane.host.is_none() && i64::from(run.pid) == i64::from(pane.pid);
+        self.running.values().find(is_own).map(|run| run.id.as_str())
     }
 
     /// Stops the run with this id, or every run with this name.

@@ -24,7 +24,7 @@ service.command: { en: "the command line", ko: "명령줄" }
 
 fallback.question:
   en: "This pane is waiting, but its screen could not be read."
-  ko: "이 창이 입력을 기다리고 있지만 화면을 해석하지 못했습니다."
+  ko: "이 패널이 입력을 기다리고 있지만 화면을 해석하지 못했습니다."
 fallback.keys:
   en: "Approve presses %{approve}. Deny presses %{deny}. Check on the screen what that will do."
   ko: "승인은 %{approve} 키를, 거부는 %{deny} 키를 누릅니다. 그 키가 무엇을 하는지 화면에서 확인하세요."
@@ -63,7 +63,7 @@ outcome.moved_on:
   ko: "닫힘: 터미널이 다음으로 넘어갔습니다. 여기서는 답을 보내지 않았습니다."
 outcome.gone:
   en: "Closed: the pane is gone, or no longer watched. No answer was sent from here."
-  ko: "닫힘: 창이 사라졌거나 더 이상 지켜보지 않습니다. 여기서는 답을 보내지 않았습니다."
+  ko: "닫힘: 패널이 사라졌거나 더 이상 지켜보지 않습니다. 여기서는 답을 보내지 않았습니다."
 outcome.unconfirmed:
   en: "⚠ Unconfirmed: the screen does not show that the key was taken, and it will not be sent again. If the prompt is still open, a new card follows."
   ko: "⚠ 확인되지 않음: 키가 입력되었는지 화면에서 확인하지 못했고, 다시 보내지 않습니다. 질문이 아직 열려 있으면 새 카드가 옵니다."
@@ -81,13 +81,13 @@ outcome.changed:
   ko: "⚠ 보내지 않음: 화면이 바뀌었습니다."
 outcome.typing:
   en: "⚠ Not sent: someone has typed in that pane."
-  ko: "⚠ 보내지 않음: 누군가 그 창에 입력했습니다."
+  ko: "⚠ 보내지 않음: 누군가 그 패널에 입력했습니다."
 outcome.unseen_tick:
   en: "⚠ Not sent: a row that you had not seen is ticked. Check the list and submit again."
   ko: "⚠ 보내지 않음: 보이지 않던 항목이 선택되어 있습니다. 목록을 확인하고 다시 제출하세요."
 outcome.out_of_reach:
   en: "⚠ Not sent: the pane does not take that answer from the keyboard."
-  ko: "⚠ 보내지 않음: 그 창에 키보드로 이 답을 입력할 수 없습니다."
+  ko: "⚠ 보내지 않음: 그 패널에 키보드로 이 답을 입력할 수 없습니다."
 
 refusal.not_open:
   en: "This card is no longer open, or has changed. Nothing was sent."
@@ -170,6 +170,7 @@ page.back: { en: "‹ Board", ko: "‹ 보드" }
 page.message: { en: "Message to the agent", ko: "에이전트에게 보낼 메시지" }
 page.command: { en: "A command, such as /help", ko: "/help 같은 명령" }
 page.attach: { en: "Attach a file", ko: "파일 첨부" }
+page.file_gone: { en: "The page no longer keeps this file.", ko: "이 파일은 더 이상 페이지에 보관되지 않습니다." }
 page.too_large: { en: "That is too large. Nothing was sent.", ko: "너무 큽니다. 아무것도 보내지 않았습니다." }
 
 pending.title: { en: "Waiting for you: %{count}", ko: "기다리는 질문: %{count}개" }
@@ -200,8 +201,8 @@ command.mode: { en: "Show or change the permission mode", ko: "권한 모드 보
 command.clear: { en: "Clear the agent's conversation", ko: "에이전트의 대화 지우기" }
 command.compact: { en: "Compact the agent's conversation", ko: "에이전트의 대화 압축" }
 command.agent: { en: "Pass on any of the agent's own commands", ko: "에이전트의 자체 명령 전달" }
-command.screen: { en: "Show a picture of the pane", ko: "창의 화면을 그림으로 보기" }
-command.keys: { en: "Open a keypad for the pane", ko: "창에 보낼 키패드 열기" }
+command.screen: { en: "Show a picture of the pane", ko: "패널의 화면을 그림으로 보기" }
+command.keys: { en: "Open a keypad for the pane", ko: "키 입력용 키패드 열기" }
 command.get: { en: "Fetch a file from the session's folder", ko: "세션 폴더의 파일 받기" }
 command.mute: { en: "Keep a session quiet", ko: "세션 알림 끄기" }
 command.unmute: { en: "Let a session ring again", ko: "세션 알림 켜기" }
@@ -214,7 +215,7 @@ help.sessions:
   ko: "명령은 입력한 스레드의 세션이나 답장한 메시지의 세션에 적용됩니다. 그 밖에서는 세션 이름을 먼저 적거나 목록에서 고르세요."
 help.unknown:
   en: "There is no command /%{name}. /help lists them; /agent %{name} passes it to the agent."
-  ko: "/%{name} 명령은 없습니다. /help로 목록을 보세요. 에이전트에게 전달하려면 /agent %{name}을(를) 쓰세요."
+  ko: "/%{name} 명령은 없습니다. /help로 목록을 보세요. 에이전트에게 전달하려면: /agent %{name}"
 help.needs:
   en: "Write what it needs after the command: /%{name} …"
   ko: "명령 뒤에 필요한 내용을 적어 주세요: /%{name} …"
@@ -270,7 +271,7 @@ run.unanswered:
 run.stopped: { en: "stopped by hand after %{time}", ko: "%{time} 뒤 수동으로 중지" }
 run.lost:
   en: "❌ lost: its pane's supervisor was killed, or the machine went down"
-  ko: "❌ 유실: 창의 감독 프로세스가 강제 종료되었거나 컴퓨터가 꺼짐"
+  ko: "❌ 유실: 패널의 감독 프로세스가 강제 종료되었거나 컴퓨터가 꺼짐"
 
 alarm.stalled: { en: "⚠ stalled: no output for %{time}", ko: "⚠ 멈춤: %{time} 동안 출력 없음" }
 alarm.missed:
@@ -300,19 +301,24 @@ button.put_away: { en: "Put away", ko: "키패드 닫기" }
 board.title: { en: "Sessions: %{count}", ko: "세션: %{count}개" }
 board.empty: { en: "No agent is running.", ko: "실행 중인 에이전트가 없습니다." }
 board.more: { en: "%{count} more are on the local page.", ko: "나머지 %{count}개는 로컬 페이지에 있습니다." }
-board.queued: { en: "%{count} queued", ko: "대기 %{count}개" }
+board.queued: { en: "%{count} queued", ko: "대기 메시지 %{count}개" }
 board.muted: { en: "muted", ko: "알림 꺼짐" }
+span.seconds: { en: "%{seconds}s", ko: "%{seconds}초" }
+span.minutes: { en: "%{minutes}m", ko: "%{minutes}분" }
+span.hours: { en: "%{hours}h", ko: "%{hours}시간" }
+span.both: { en: "%{hours}h%{minutes}m", ko: "%{hours}시간 %{minutes}분" }
+
 badge.needs_input: { en: "🔴 needs input", ko: "🔴 입력 필요" }
 badge.unread: { en: "🟢 done, unread", ko: "🟢 완료, 읽지 않음" }
 badge.unreachable: { en: "⚠ unreachable", ko: "⚠ 연결 안 됨" }
 badge.running: { en: "🔵 running", ko: "🔵 실행 중" }
-badge.idle: { en: "⚪ idle", ko: "⚪ 대기" }
+badge.idle: { en: "⚪ idle", ko: "⚪ 쉬는 중" }
 away.on:
   en: "You are away: cards come at once, whoever is typing. /away off ends that."
   ko: "자리 비움: 누가 입력 중이어도 카드를 바로 보냅니다. /away off로 끝냅니다."
 away.off:
   en: "Welcome back. While someone types in a pane, its card waits a moment."
-  ko: "돌아오셨군요. 창에서 입력 중이면 카드를 잠시 기다렸다 보냅니다."
+  ko: "돌아오셨군요. 패널에서 입력 중이면 카드를 잠시 기다렸다 보냅니다."
 
 offer.cancel: { en: "Cancel", ko: "취소" }
 offer.expired: { en: "No longer open.", ko: "더 이상 열려 있지 않습니다." }
@@ -337,9 +343,9 @@ session.unmuted: { en: "It rings again.", ko: "알림을 다시 켰습니다." }
 session.close: { en: "Close this session?", ko: "이 세션을 닫을까요?" }
 session.close_note:
   en: "Its pane ends, with everything that runs in it."
-  ko: "창과 그 안에서 실행 중인 모든 것이 끝납니다."
+  ko: "패널과 그 안에서 실행 중인 모든 것이 끝납니다."
 session.closed: { en: "The session is closed.", ko: "세션을 닫았습니다." }
-session.not_closed: { en: "⚠ The pane is still there: tmux has not responded.", ko: "⚠ 창이 아직 남아 있습니다. tmux가 응답하지 않습니다." }
+session.not_closed: { en: "⚠ The pane is still there: tmux has not responded.", ko: "⚠ 패널이 아직 남아 있습니다. tmux가 응답하지 않습니다." }
 session.how: { en: "Reply to this message to write to the agent.", ko: "이 메시지에 답장하면 에이전트에게 전달됩니다." }
 session.as_message: { en: "Queue it as a message", ko: "메시지로 대기열에 넣기" }
 
@@ -400,6 +406,9 @@ fate.ended: { en: "⚠ Not sent: the agent has ended.", ko: "⚠ 보내지 않�
 fate.masked:
   en: "⚠ Not sent: it held a secret, which is not stored across a restart. Send it again."
   ko: "⚠ 보내지 않음: 비밀 값이 들어 있어 재시작 전에 저장하지 않았습니다. 다시 보내세요."
+fate.stray_text:
+  en: "⚠ Not sent: this agent takes that command only without text."
+  ko: "⚠ 보내지 않음: 이 에이전트는 그 명령 뒤에 글을 받지 않습니다."
 fate.not_stored:
   en: "⚠ Not sent: it could not be stored. Is the disk full?"
   ko: "⚠ 보내지 않음: 저장하지 못했습니다. 디스크가 가득 찼나요?"
@@ -415,6 +424,9 @@ fate.not_stopped: { en: "⚠ The turn was not seen to stop.", ko: "⚠ 턴이 �
 
 keypad.title: { en: "Keypad", ko: "키패드" }
 outcome.put_away: { en: "The keypad is put away.", ko: "키패드를 닫았습니다." }
+outcome.restless:
+  en: "The keypad is put away: the screen does not stand still. /close ends the pane."
+  ko: "화면이 계속 바뀌어 키패드를 닫았습니다. 패널을 끝내려면 /close를 쓰세요."
 outcome.no_effect:
   en: "Pressed %{answer}; the screen has not changed."
   ko: "%{answer} 키를 눌렀지만 화면이 바뀌지 않았습니다."
@@ -445,7 +457,7 @@ refusal.asking:
   ko: "에이전트가 질문하고 있습니다. 그 카드에서 답하거나 취소하세요. 아무것도 보내지 않았습니다."
 refusal.no_agent:
   en: "No agent runs in that pane, and text is never typed into a shell. Nothing was sent."
-  ko: "그 창에는 에이전트가 없고, 셸에는 글을 입력하지 않습니다. 아무것도 보내지 않았습니다."
+  ko: "그 패널에는 에이전트가 없고, 셸에는 글을 입력하지 않습니다. 아무것도 보내지 않았습니다."
 refusal.busy:
   en: "Something else is being typed there. Try again in a moment."
   ko: "다른 내용을 입력하는 중입니다. 잠시 뒤에 다시 해 보세요."
@@ -516,7 +528,7 @@ button.undo_turn: { en: "Undo turn", ko: "턴 되돌리기" }
 button.undo_file: { en: "Undo file", ko: "파일 되돌리기" }
 button.undo_hunk: { en: "Undo hunk", ko: "이 부분 되돌리기" }
 button.redo: { en: "Take it back", ko: "되돌리기 취소" }
-button.confirm_undo: { en: "Write this", ko: "이대로 쓰기" }
+button.confirm_undo: { en: "Write this", ko: "파일에 적용" }
 
 turn.changed: { en: "The turn has changed files", ko: "턴이 파일을 바꿨습니다" }
 turn.not_undoable: { en: "⚠ This turn cannot be undone: %{cause}.", ko: "⚠ 이 턴은 되돌릴 수 없습니다: %{cause}." }
@@ -568,7 +580,7 @@ undo.ask_hunk: { en: "Undo this hunk of the turn of %{time}?", ko: "%{time}의 �
 undo.ask_redo: { en: "Take back the undo of %{time}?", ko: "%{time}의 되돌리기를 취소할까요?" }
 undo.done: { en: "Undone. The agent is told with your next message.", ko: "되돌렸습니다. 다음 메시지와 함께 에이전트에게 알립니다." }
 undo.redone: { en: "Taken back. The agent is told with your next message.", ko: "되돌리기를 취소했습니다. 다음 메시지와 함께 에이전트에게 알립니다." }
-undo.nothing: { en: "There is nothing to write: that is undone already.", ko: "쓸 내용이 없습니다. 이미 되돌려져 있습니다." }
+undo.nothing: { en: "There is nothing to write: that is undone already.", ko: "바꿀 내용이 없습니다. 이미 되돌려져 있습니다." }
 undo.running:
   en: "A turn is running in this checkout: %{session}. Nothing was written."
   ko: "이 체크아웃에서 턴이 진행 중입니다: %{session}. 아무것도 쓰지 않았습니다."
@@ -633,4 +645,4 @@ config.refused:
   ko: "⚠ 바뀐 설정에 오류가 있어 이전 설정을 계속 씁니다."
 setup.card: { en: "This is a test card from panetap setup.", ko: "panetap setup이 보낸 시험 카드입니다." }
 setup.tap: { en: "It works", ko: "잘 됩니다" }
-setup.tapped: { en: "✅ Your tap has arrived.", ko: "✅ 탭이 도착했습니다." }
+setup.tapped: { en: "✅ Your tap has arrived.", ko: "✅ 버튼 입력을 받았습니다." }

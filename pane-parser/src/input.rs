@@ -57,6 +57,7 @@ pub struct InputBox {
     up_to_cursor: String,
     is_folded: bool,
     runs_command_from_menu: bool,
+    bare_commands: Vec<String>,
 }
 
 impl InputBox {
@@ -74,6 +75,12 @@ impl InputBox {
         let line = without_controls(command).replace(['\n', '\t'], " ");
         // The space closes the menu, in which Enter would take the nearest match.
         format!("{}{}", line.trim(), if self.runs_command_from_menu { "" } else { " " })
+    }
+
+    /// Whether the text after this command would make the agent take it for a message.
+    pub fn has_stray_text(&self, command: &str) -> bool {
+        let name = command.trim().split_once(char::is_whitespace).map(|(name, _)| name);
+        self.bare_commands.iter().any(|bare| Some(bare.as_str()) == name)
     }
 
     pub(crate) fn read(screen: &Screen, facts: &Facts, rules: &InputRules) -> Option<InputBox> {
@@ -118,6 +125,7 @@ impl InputBox {
             stop_keys: rules.stop.clone(),
             clear_key: rules.clear,
             runs_command_from_menu: rules.runs_command_from_menu,
+            bare_commands: rules.bare_commands.clone(),
         })
     }
 }

@@ -40,7 +40,9 @@ pub fn last_turn(screen: &Screen, facts: &Facts, profiles: &Profiles) -> Option<
         .pop_if(|row| row.is_empty() || is_hint(row) || marks.above_box.matches(row))
         .is_some()
     {}
-    let transcript = rows.join("\n");
+    // What stands above the banner is from before the conversation was cleared.
+    let banner = rows.iter().rposition(|row| marks.banner.matches(row));
+    let transcript = rows[banner.unwrap_or(0)..].join("\n");
 
     // A request runs on to the next blank row.
     let request_end =

@@ -111,6 +111,15 @@ fn the_keypad_sends_one_key_a_tap_and_can_be_put_away() {
 }
 
 #[test]
+fn the_keypad_says_why_a_restless_screen_gets_no_key() {
+    let (world, chat) = World::with(Service::Telegram);
+    world.ask("while :; do tr -dc a-z < /dev/urandom | head -c 40; echo; sleep 0.02; done");
+    wait_until("the pane", || world.list()["sessions"][0]["state"].is_string());
+    chat.tell("/keys");
+    chat.message(&["does not stand still"]);
+}
+
+#[test]
 fn a_muted_sessions_prompts_make_no_sound() {
     let (mut world, chat) = World::with(Service::Telegram);
     world.ask(&["One?", "Two?", "Three?"].map(confirm).concat());

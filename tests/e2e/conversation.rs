@@ -146,6 +146,15 @@ fn converse_with(program: &str, service: Service) {
     chat.message(&["The turn is stopped"]);
     chat.reply(&card, "/mode plan");
     chat.message(&["The mode is now: plan"]);
+    if program == "gemini" {
+        // Its old screen stays in the scrollback, and is no reply.
+        delivered(&chat, &card, "/clear");
+        delivered(&chat, &card, "Think for a while");
+        assert!(chat.messages().iter().all(|message| !message.text.contains("for shortcuts")));
+    } else {
+        chat.reply(&card, "/compact keep the notes");
+        chat.message(&["only without text", "keep the notes"]);
+    }
 }
 
 #[test]

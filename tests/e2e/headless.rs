@@ -1,6 +1,7 @@
 //! The real agents without a screen.
 
 use crate::support::agents::Agent;
+use crate::support::browser::Browser;
 use crate::support::chat::Message;
 use crate::support::{Chat, Service, World, wait_until};
 
@@ -198,4 +199,23 @@ fn what_a_driver_does_not_understand_approves_nothing() {
             "{responses}"
         );
     }
+}
+
+#[test]
+fn the_last_reply_can_be_read_on_the_page_after_a_restart() {
+    let Some((mut world, chat, _claude, thread)) = start(Service::Discord, "claude") else {
+        return;
+    };
+    chat.tell_beside(&thread, "Run the bash-short task");
+    answer(&chat, "touch hello.txt", "Allow");
+    chat.message(&["The turn has ended", "Done."]);
+    world.wait_until_sent();
+    world.restart(&chat);
+    // It is delivered only once the driver is back.
+    chat.tell_beside(&thread, "/mode ask");
+    chat.message(&["The mode is now: ask"]);
+    let Some(browser) = Browser::open(&world, &world.wait_for_log("Local page: ")) else { return };
+    browser.press("claude");
+    browser.press("More");
+    browser.wait_for("Done.");
 }

@@ -79,6 +79,17 @@ fn a_job_is_run_stopped_paused_and_read_from_the_phone(service: Service) {
 }
 
 #[test]
+fn stop_in_a_runs_session_stops_the_run() {
+    let mut world = World::new();
+    let command = "read -r -p 'Go on? [y/N] ' answer";
+    let chat =
+        with_job(&mut world, Service::Telegram, NEW_YEAR, &format!("bash -c \"{command}\""), "");
+    chat.command("run", Some("야간 작업"));
+    chat.reply(&chat.card("Go on?"), "/stop");
+    wait_until("the run to end", || history(&world)[0]["end"]["cause"] == "stopped");
+}
+
+#[test]
 fn a_job_starts_while_the_configuration_is_broken() {
     let mut world = World::new();
     let chat = with_job(&mut world, Service::Telegram, NEW_YEAR, "echo ran > runs", "");

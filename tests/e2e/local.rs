@@ -7,6 +7,7 @@ use crate::secrets::stored_bytes;
 use crate::support::agents::Agent;
 use crate::support::browser::{Browser, request};
 use crate::support::tmux::Tmux;
+use crate::support::world::confirm;
 use crate::support::{World, wait_until};
 use crate::text::{MARKUP, dialog, long_command};
 
@@ -89,6 +90,83 @@ fn the_page_updates_live_fits_a_phone_and_answers() {
     world.start();
     browser.click("No");
     assert_eq!(pane.result(), "n");
+}
+
+/// Taps the button with this label as soon as it is drawn, as the second half of a double tap would.
+fn tap_at_once(browser: &Browser, card: &str, label: &str) {
+    browser.evaluate(&format!(
+        "(window.isTapped = false, new MutationObserver((_, observer) => {{
+            const buttons = [...document.querySelectorAll('#open button')];
+            const button = buttons.find((own) => own.innerText.startsWith('{label}') && own.closest('article').innerText.includes('{card}'));
+            if (!button) return;
+            observer.disconnect();
+            button.scrollIntoView({{ block: 'center' }});
+            const {{ x, y, width, height }} = button.getBoundingClientRect();
+            document.elementFromPoint(x + width / 2, y + height / 2).click();
+            window.isTapped = true;
+        }}).observe(document.body, {{ childList: true, subtree: true }}))"
+    ));
+}
+
+#[test]
+fn a_double_tap_on_the_page_answers_one_thing() {
+    let (world, url) = started();
+    let Some(browser) = Browser::open(&world, &url) else { return };
+    let wait_for_tap = || wait_until("the tap", || browser.evaluate("window.isTapped") == true);
+    let pane = world.ask(&["Test?", "Deploy?"].map(confirm).concat());
+    tap_at_once(&browser, "Deploy?", "Yes");
+    browser.click("Yes");
+    wait_for_tap();
+    browser.click("No");
+    assert_eq!(pane.result(), "y|n");
+
+    let pane = dialog(&world, "touch x", "Proceed?", &["Yes", "Yes, and don't ask again", "No"]);
+    tap_at_once(&browser, "Proceed?", "Confirm");
+    browser.click("Yes, and");
+    wait_for_tap();
+    browser.click("Back");
+    browser.click("No");
+    assert_eq!(pane.result(), "3");
+}
+
+#[test]
+fn the_page_loses_no_text_that_was_typed_or_told() {
+    let (mut world, url) = started();
+    let Some(browser) = Browser::open(&world, &url) else { return };
+    let pane = world.ask(r#"read -r -p 'Enter a name: ' a; echo "got=[$a]""#);
+    let draft = || browser.evaluate("document.getElementById('text')?.value");
+    browser.click("Type an answer");
+    browser.type_in("half");
+    pane.command(&["rename-session", "renamed"]);
+    pane.command(&["resize-window", "-x", "70"]);
+    browser.wait_for("renamed:0.0");
+    browser.type_in(" and half");
+    browser.click("Send");
+    assert_eq!(pane.result(), "half and half");
+
+    // The picker is out of view by the time of the refusal.
+    world.confirm("Other?");
+    browser.wait_for("Other?");
+    browser.fill("text", "/get nothing\n");
+    browser.wait_for("which session");
+    browser.evaluate("document.querySelector('#closed .choice').click()");
+    wait_until("the refusal", || {
+        browser.evaluate("document.getElementById('told').innerText.includes('nothing')") == true
+    });
+
+    browser.evaluate("location.hash = ''");
+    browser.wait_for("Sessions: ");
+    browser.fill("text", "/tmp is full\n");
+    browser.wait_for("/agent tmp");
+    assert_eq!(draft(), "/tmp is full");
+    browser.evaluate("(window.isOld = true, location.reload())");
+    wait_until("the reload", || {
+        browser.evaluate("!window.isOld") == true && draft() == "/tmp is full"
+    });
+
+    world.config = "language = 'ko'\n".into();
+    world.configure();
+    wait_until("the new words", || browser.evaluate("document.documentElement.lang") == "ko");
 }
 
 #[test]

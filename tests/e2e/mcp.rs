@@ -137,6 +137,9 @@ fn it_sends_notes_and_files_within_limits() {
     client.write("{ not json");
     client.call("notify", json!({ "message": "Built, @everyone" })).result();
     assert_eq!(chat.message(&["Built, @everyone"]).active, ["<@42>"]);
+    let fenced = "```git push``` ran\n```sh\nls\n```";
+    client.call("notify", json!({ "message": fenced })).result();
+    assert!(!chat.message(&["git push", " ran", "ls"]).text.contains("sh\nls"));
     world.write("app/report.txt", "API_TOKEN=abcdef0123456789abcdef\nAll green");
     client.call("send_file", json!({ "path": "report.txt", "caption": "The report" })).result();
     let file = chat.message(&["The report"]).file.unwrap();

@@ -4,7 +4,7 @@ use std::fs;
 use std::os::unix::fs::PermissionsExt;
 
 use crate::support::world::confirm;
-use crate::support::{Fault, Service, World};
+use crate::support::{Fault, Service, World, wait_until};
 
 const STATE: &str = ".local/state/panetap";
 
@@ -123,4 +123,20 @@ fn a_pane_session_or_folder_can_be_left_out() {
     assert_eq!((chat.messages().len(), world.list()["sessions"].as_array().unwrap().len()), (1, 1));
     shown.command(&["set-option", "-p", "@panetap", "off"]);
     chat.closed(&card, "Closed");
+}
+
+#[test]
+fn a_highlight_uncovers_no_secret() {
+    let (world, chat) = World::with(Service::Discord);
+    let (start, rest) = (&token()[..4], &token()[4..]);
+    // As a pager shows what it has found.
+    world
+        .ask(&format!(
+            r"printf 'DB_\e[7mPASSWORD\e[0m=swordfish\n\e[44m{start}\e[0m{rest}\n'; dd bs=1 count=1"
+        ))
+        .wait_for("swordfish");
+    wait_until("the pane", || world.list()["sessions"][0]["state"].is_string());
+    chat.tell("/keys");
+    let card = chat.card("DB_⟦PASSWORD⟧=‹secret›");
+    assert!(!card.text.contains(rest) && !stored_bytes(&world).contains("swordfish"));
 }

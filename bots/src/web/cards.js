@@ -51,7 +51,9 @@ export async function post(route, body) {
  */
 async function press(card, action, text) {
   const notice = await post("press", { id: card.id, action, text, topic: location.hash.slice(1) || undefined });
-  document.getElementById(`card-${card.key}`)?.querySelector(".notice")?.replaceChildren(notice);
+  // The tap may have led to another view.
+  const place = document.getElementById(`card-${card.key}`)?.querySelector(".notice");
+  (place ?? (notice ? document.getElementById("told") : null))?.replaceChildren(notice);
 }
 
 /** @param {Entry} entry */
@@ -66,9 +68,10 @@ function drawButton(card, button, entry) {
   const node = make("button", `${button.tone} ${entry ? "choice" : ""}`, entry ? wording(entry) : button.label);
   node.onclick = () => {
     if (entry?.topic) location.hash = entry.topic.key;
-    if (button.input) openField(card, button, node);
+    if (button.input) turnIntoField(card, button, node).focus();
     else press(card, button.action);
   };
+  node.value = button.label;
   return node;
 }
 
@@ -77,7 +80,7 @@ function drawButton(card, button, entry) {
  * @param {Button} button
  * @param {HTMLElement} opener
  */
-function openField(card, button, opener) {
+function turnIntoField(card, button, opener) {
   const field = make("input", "");
   field.type = button.input === "secret" ? "password" : "text";
   field.placeholder = field.ariaLabel = button.label;
@@ -89,8 +92,15 @@ function openField(card, button, opener) {
     press(card, button.action, field.value);
   };
   opener.replaceWith(form);
-  field.focus();
+  return field;
 }
+
+/**
+ * The field in a card that a person has opened for a text. A password's does not count.
+ * @param {HTMLElement} [node]
+ * @returns {HTMLInputElement | null | undefined}
+ */
+export const openField = (node) => node?.querySelector("form input[type=text]");
 
 /**
  * @param {Card} card
@@ -125,12 +135,15 @@ function drawFile({ key, file }) {
 
 /** @param {string} text */
 function drawProse(text) {
-  const parts = text.split(/^\s*```.*$/m).map((part) => part.replace(/^\n+|\n+$/g, ""));
+  const parts = text.split(/^[ \t]*`{3,}[\w+#.-]*[ \t]*$/m).map((part) => part.replace(/^\n+|\n+$/g, ""));
   return parts.map((part, index) => part && (index % 2 ? make("pre", "", part) : make("p", "prose", part)));
 }
 
-/** @param {Card} card */
-export function drawCard(card) {
+/**
+ * @param {Card} card
+ * @param {HTMLElement} [before] Its last drawing, whose half-typed text is kept.
+ */
+export function drawCard(card, before) {
   const controls = card.buttons.filter((button) => button.entry === null);
   const notice = make("p", "notice");
   notice.role = "alert";
@@ -150,5 +163,9 @@ export function drawCard(card) {
     notice,
   );
   node.id = `card-${card.key}`;
+  const typed = openField(before);
+  const button = card.buttons.find(({ input, label }) => input === "text" && label === typed?.placeholder);
+  const opener = [...node.querySelectorAll("button")].find(({ value }) => value === button?.label);
+  if (typed && button && opener) turnIntoField(card, button, opener).value = typed.value;
   return node;
 }

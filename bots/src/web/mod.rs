@@ -47,6 +47,7 @@ impl Web {
         "command",
         "attach",
         "too_large",
+        "file_gone",
     ];
 
     /// A page at `/SECRET/`. `hosts` are the names, beside the loopback ones, by which a tunnel
@@ -84,15 +85,9 @@ impl Web {
             if let Some(oldest) = closed.map(|(index, _)| index).nth(CLOSED_CARDS_KEPT) {
                 cards.remove(oldest);
             }
-            if let Some(oldest) = cards
-                .iter()
-                .enumerate()
-                .rev()
-                .filter(|(_, card)| card.file.is_some())
-                .map(|(index, _)| index)
-                .nth(FILES_KEPT)
-            {
-                cards.remove(oldest);
+            for old in cards.iter_mut().rev().filter(|card| card.file.is_some()).skip(FILES_KEPT) {
+                old.file = None;
+                old.notes.extend(self.fixed["words"]["file_gone"].as_str().map(str::to_owned));
             }
         });
     }

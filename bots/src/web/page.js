@@ -1,27 +1,31 @@
 // Keeps the page in step with the bridge. The address's hash names the topic in view.
 
-import { drawCard, make, post, words } from "./cards.js";
+import { drawCard, make, openField, post, words } from "./cards.js";
 
 /**
  * @typedef {import("./cards.js").Card} Card
  * @typedef {{name: string, description: string, needs_argument: boolean, is_for_topic: boolean}} Command
+ * @typedef {{card: Card, node: HTMLElement, aim?: string, settlesAt?: number}} Shown
  */
 
-/** How long a card that has just moved or changed takes no taps: a finger may be on its way. */
-const SETTLE_MS = 400;
+/** How long a card that has just come, moved or changed takes no taps: a finger may be on its way. */
+const SETTLE_MS = 500;
 
 /** @type {{cards: Card[], commands: Command[]}} */
 let state = { cards: [], commands: [] };
-/** @type {Map<string, {card: Card, node: HTMLElement}>} */
+/** @type {Map<string, Shown>} */
 let shown = new Map();
-/** What has been typed for each topic, so that it never goes to another. */
-const drafts = new Map();
 
 /** @param {string} id */
 const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
 const topic = () => location.hash.slice(1) || undefined;
 const field = /** @type {HTMLTextAreaElement} */ (byId("text"));
 const picker = /** @type {HTMLInputElement} */ (byId("file"));
+
+/** What has been typed is kept for each topic, so that it never goes to another. */
+const draftKey = () => `draft ${topic() ?? ""}`;
+/** @param {Card} card */
+const isAsking = (card) => card.open && card.purpose === "prompt";
 
 /**
  * Leaves nodes that stay where they are alone, so that a field keeps its focus.
@@ -37,16 +41,27 @@ function arrange(list, nodes) {
   });
 }
 
+/**
+ * Keeps the second half of a double tap from landing on a button that nobody has read.
+ * @param {Shown} item
+ */
+function settle(item) {
+  const { card, node } = item;
+  const aim = JSON.stringify([card.id, card.buttons.map((button) => button.label), isAsking(card) && node.offsetTop]);
+  if (aim !== item.aim) Object.assign(item, { aim, settlesAt: performance.now() + SETTLE_MS });
+  const { settlesAt = 0 } = item;
+  if (settlesAt <= performance.now()) return;
+  node.classList.add("moving");
+  setTimeout(() => item.settlesAt === settlesAt && node.classList.remove("moving"), settlesAt - performance.now());
+}
+
 function draw() {
-  const before = new Map([...shown.values()].map(({ card, node }) => [card.id, node.offsetTop]));
-  const hadOpen = byId("open").children.length > 0;
+  const focused = [...shown.values()].find(({ node }) => openField(node) === document.activeElement);
   shown = new Map(state.cards.map((card) => {
     const known = shown.get(card.key);
     const isSame = known && JSON.stringify(known.card) === JSON.stringify(card);
-    return [card.key, isSame ? known : { card, node: drawCard(card) }];
+    return [card.key, isSame ? known : { ...known, card, node: drawCard(card, known?.node) }];
   }));
-  /** @param {Card} card */
-  const isAsking = (card) => card.open && card.purpose === "prompt";
   const board = [...shown.values()].filter(({ card }) => card.purpose === "board");
   const inView = [...shown.values()].filter(({ card }) => card.purpose !== "board" && (!topic() || card.topic?.key === topic()));
   const open = inView.filter(({ card }) => isAsking(card));
@@ -56,11 +71,8 @@ function draw() {
   arrange(byId("board"), board.map(({ node }) => node));
   arrange(byId("open"), open.map(({ node }) => node));
   arrange(byId("closed"), earlier.map(({ node }) => node));
-  for (const { card, node } of hadOpen ? open : []) {
-    if (before.get(card.id) === node.offsetTop) continue;
-    node.classList.add("moving");
-    setTimeout(() => node.classList.remove("moving"), SETTLE_MS);
-  }
+  inView.filter(({ card }) => card.buttons.length > 0).forEach(settle);
+  if (focused) openField(shown.get(focused.card.key)?.node)?.focus();
   const entry = board[0]?.card.entries.find((entry) => entry.topic?.key === topic());
   const title = topic() && (entry?.topic ?? inView[0]?.card.topic)?.title;
   byId("title").textContent = title || "panetap";
@@ -91,7 +103,7 @@ function startTyping(text) {
 }
 
 /**
- * Gives whether the bridge has taken it.
+ * Gives what the bridge has to say to it, if anything.
  * @param {string} text
  * @param {File} [file]
  */
@@ -99,29 +111,34 @@ async function say(text, file) {
   const said = { text, ...(topic() && { topic: topic() }) };
   const notice = await (file ? post(`upload?${new URLSearchParams({ ...said, name: file.name })}`, file) : post("say", said));
   byId("told").textContent = notice;
-  return !notice;
+  return notice;
 }
 
 /** @param {File} [file] */
 async function submit(file) {
-  const [text, from] = [field.value, topic()];
+  const [text, key] = [field.value, draftKey()];
   if (!text.trim() && !file) return;
   // Emptied at once, so that a double tap sends it once.
   field.value = "";
-  drafts.delete(from);
-  if (!(await say(text, file)) && from === topic() && !text.startsWith("/")) field.value ||= text;
+  sessionStorage.removeItem(key);
+  const notice = await say(text, file);
+  // A command also gets a notice when it has worked.
+  const isCommand = state.commands.some(({ name }) => text.split(/\s/)[0] === `/${name}`);
+  if (!notice || (isCommand && notice !== words.failed) || sessionStorage.getItem(key)) return;
+  sessionStorage.setItem(key, text);
+  if (key === draftKey()) field.value = text;
 }
 
 function connect() {
   const events = new EventSource("events");
   events.onmessage = (event) => {
-    const isFirst = !words.lang;
     const next = JSON.parse(event.data);
+    const hasNewWords = words.lang !== next.words.lang;
     Object.assign(words, next.words);
     state = next;
     document.body.classList.remove("offline");
     byId("link").textContent = words.live;
-    if (isFirst) drawFrame();
+    if (hasNewWords) drawFrame();
     draw();
   };
   // A browser gives up for good on an error status, which a tunnel sends during a restart.
@@ -136,7 +153,7 @@ function connect() {
 byId("send").onclick = () => submit();
 byId("attach").onclick = () => picker.click();
 picker.onchange = () => submit(picker.files?.[0]).finally(() => (picker.value = ""));
-field.oninput = () => drafts.set(topic(), field.value);
+field.oninput = () => sessionStorage.setItem(draftKey(), field.value);
 /** @param {KeyboardEvent} event */
 field.onkeydown = (event) => {
   const sends = event.ctrlKey || event.metaKey || !topic();
@@ -145,9 +162,12 @@ field.onkeydown = (event) => {
   submit();
 };
 window.onhashchange = () => {
-  field.value = drafts.get(topic()) ?? "";
+  field.value = sessionStorage.getItem(draftKey()) ?? "";
   byId("told").textContent = "";
   drawFrame();
   draw();
+  // The page's cards end with the bridge, and its sessions do not.
+  if (topic() && !state.cards.some((card) => card.topic?.key === topic())) say("/session");
 };
+field.value = sessionStorage.getItem(draftKey()) ?? "";
 connect();

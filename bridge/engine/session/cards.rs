@@ -26,6 +26,8 @@ pub(super) enum Fate {
     Withdrawn,
     Ended,
     Masked,
+    /// The agent's command takes no text.
+    StrayText,
     NotStored,
     /// Its text was pasted, and may still be in the input box.
     Unsubmitted,
@@ -58,6 +60,7 @@ impl Fate {
             Fate::Withdrawn => ("withdrawn", None),
             Fate::Ended => ("ended", None),
             Fate::Masked => ("masked", None),
+            Fate::StrayText => ("stray_text", None),
             Fate::NotStored => ("not_stored", None),
             Fate::Unsubmitted => ("unsubmitted", None),
             Fate::Unconfirmed => ("unconfirmed", None),
@@ -77,6 +80,7 @@ impl Fate {
             Fate::OtherMode(_)
                 | Fate::Ended
                 | Fate::Masked
+                | Fate::StrayText
                 | Fate::NotStored
                 | Fate::Unsubmitted
                 | Fate::Unconfirmed

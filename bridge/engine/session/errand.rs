@@ -125,6 +125,9 @@ impl Errand {
         let (pasted, enters) = match (&self.sent[..], ready(look), task) {
             ([(Input::Paste(pasted), _), enters @ ..], ..) => (pasted, enters),
             (_, Some(_), Task::Message(text)) => return Step::Send(Input::Paste(as_message(text))),
+            (_, Some(input), Task::Command(text)) if input.has_stray_text(text) => {
+                return Step::End(Fate::StrayText);
+            }
             (_, Some(input), Task::Command(text)) => {
                 return Step::Send(Input::Paste(input.command(text)));
             }

@@ -57,6 +57,10 @@ impl Session {
             self.memory.last_reply.clone_from(&said.id);
             self.report_said(said, look, (false, false), turn);
         }
+        // After a restart, one that was reported before is still wanted for the session's card.
+        if self.reply.is_none() {
+            self.reply = standing.said.as_ref().map(|said| turn.masker.mask(&said.text).into());
+        }
         self.link.get_or_insert_default().standing = standing;
     }
 

@@ -63,6 +63,12 @@ impl Desk {
             Verb::Mute => (Wish::Mute(true), Reply::line(t!("session.muted"))),
             Verb::Unmute => (Wish::Mute(false), Reply::line(t!("session.unmuted"))),
             Verb::Withdraw => (Wish::Withdraw(argument.to_owned()), Reply::default()),
+            Verb::Stop
+                if !session.is_agent
+                    && let Some(run) = self.keeper.run_in(&session.look.pane) =>
+            {
+                return self.keeper.stop(run).map(|()| Reply::line(t!("jobs.stopping")));
+            }
             _ if !session.is_agent => return Err(Refusal::notice(t!("refusal.no_agent")).into()),
             Verb::Stop => (Wish::Stop, Reply::default()),
             Verb::Say => {

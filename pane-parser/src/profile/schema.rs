@@ -34,11 +34,13 @@ pub(crate) struct InputRules {
     pub stop: Vec<Key>,
     pub clear: Option<Key>,
     pub runs_command_from_menu: bool,
+    pub bare_commands: Vec<String>,
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct TurnMarks {
+    pub banner: Pattern,
     pub request: Pattern,
     pub reply: Pattern,
     pub error: Pattern,
