@@ -1,8 +1,8 @@
 use std::sync::Arc;
 
-use once_cell::sync::Lazy;
-use regex::Regex;
 use serde::{Deserialize, Serialize};
+
+use crate::text::split_at_fences;
 
 /// The most entries that a card can hold on every service. It can have five more buttons than that.
 pub const MAX_ENTRIES: usize = 20;
@@ -161,14 +161,10 @@ impl Card {
 
     /// The parts of the text and then the body, each with whether it is code.
     pub(crate) fn blocks(&self) -> Vec<(bool, String)> {
-        // Only a fence that names at most a language is left out.
-        static FENCE: Lazy<Regex> =
-            Lazy::new(|| Regex::new(r"^`{3,}[[:word:]+#.-]*$").expect("a valid pattern"));
-        let lines: Vec<&str> = self.text.lines().collect();
-        let parts = lines.split(|line| FENCE.is_match(line.trim())).map(|part| part.join("\n"));
-        let blocks =
-            [false, true].into_iter().cycle().zip(parts).chain([(true, self.body.clone())]);
-        blocks.filter(|(_, block)| !block.trim().is_empty()).collect()
+        let mut blocks = split_at_fences(&self.text);
+        blocks.push((true, self.body.clone()));
+        blocks.retain(|(_, block)| !block.trim().is_empty());
+        blocks
     }
 
     /// What a service sends back when `action` is taken on this card.

@@ -58,9 +58,48 @@ pub(crate) fn labels<'a>(
     full.iter().zip(&short).map(distinct).collect()
 }
 
+/// The prose and the code of a Markdown text, each part with whether it is code.
+pub(crate) fn split_at_fences(text: &str) -> Vec<(bool, String)> {
+    let (mut parts, mut lines) = (Vec::new(), Vec::new());
+    // The length of the fence that opened the present block.
+    let mut opened = None;
+    for line in text.lines() {
+        let info = line.trim().trim_start_matches('`');
+        let length = line.trim().len() - info.len();
+        let is_fence = match opened {
+            Some(opened) => length >= opened && info.is_empty(),
+            None => length >= 3 && !info.contains('`'),
+        };
+        if !is_fence {
+            lines.push(line);
+            continue;
+        }
+        parts.push((opened.is_some(), std::mem::take(&mut lines).join("\n")));
+        opened = opened.is_none().then_some(length);
+        // Only a language's name is left out.
+        let is_name = info.trim().chars().all(|c| c.is_ascii_alphanumeric() || "_+#.-".contains(c));
+        lines.extend((!is_name).then(|| info.trim()));
+    }
+    parts.push((opened.is_some(), lines.join("\n")));
+    parts
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn fences_pair_as_in_markdown_and_hide_no_words() {
+        let split = |text: &str| {
+            let mark = |(is_code, part)| if is_code { format!("[{part}]") } else { part };
+            split_at_fences(text).into_iter().map(mark).collect::<String>()
+        };
+        assert_eq!(split("a\n``` bash\nls\n```\nb"), "a[ls]b");
+        assert_eq!(split("```js title=\"a.js\"\nx\n```\nb"), "[js title=\"a.js\"\nx]b");
+        assert_eq!(split("````md\n```sh\nls\n```\n````\nb"), "[```sh\nls\n```]b");
+        assert_eq!(split("```git push``` ran"), "```git push``` ran");
+        assert_eq!(split("a\n  ```\n  cut"), "a[  cut]");
+    }
 
     #[test]
     fn bidi_and_control_characters_are_spelled_out() {

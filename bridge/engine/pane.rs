@@ -360,8 +360,9 @@ impl Pane {
             // Whatever comes next settles afresh, and needs a signal of its own.
             self.since = self.look.taken;
             self.rang = false;
-            self.subject
-                .take_if(|subject| subject.prompt().is_none() && !self.look.reading.waiting);
+            self.subject.take_if(|subject| {
+                subject.is_keypad() || subject.prompt().is_none() && !self.look.reading.waiting
+            });
         }
     }
 

@@ -62,6 +62,15 @@ impl Store {
         Ok(())
     }
 
+    pub async fn forget_messages(&self, service: &str) -> Result<()> {
+        let query = sqlx::query(
+            "DELETE FROM messages WHERE service = ?1;
+             UPDATE notices SET message = NULL WHERE service = ?1",
+        );
+        query.bind(service).execute(&self.pool).await?;
+        Ok(())
+    }
+
     pub async fn thread(&self, service: &str, chat: i64, session: &str) -> Result<Option<Thread>> {
         let query = sqlx::query_scalar(
             "SELECT thread FROM threads WHERE (service, chat, session) = (?, ?, ?)",

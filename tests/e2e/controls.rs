@@ -120,6 +120,25 @@ fn the_keypad_says_why_a_restless_screen_gets_no_key() {
 }
 
 #[test]
+fn a_keypad_that_has_given_up_stays_away_from_a_screen_that_waits() {
+    let (world, chat) = World::with(Service::Telegram);
+    world.ask(
+        r"clear; printf '
+
+Press any key to continue'
+          while :; do printf '7[H%s8' $(tr -dc a-z < /dev/urandom | head -c 40); sleep 0.02; done &
+          read -rsn1",
+    );
+    wait_until("the pane", || world.list()["sessions"][0]["state"].is_string());
+    chat.tell("/keys");
+    let keypad = chat.message(&["does not stand still"]);
+    world.confirm("Later?");
+    chat.card("Later?");
+    let keypads = chat.messages().into_iter().filter(|own| own.text.contains("Keypad"));
+    assert_eq!(keypads.map(|own| own.id).collect::<Vec<_>>(), [keypad.id]);
+}
+
+#[test]
 fn a_muted_sessions_prompts_make_no_sound() {
     let (mut world, chat) = World::with(Service::Telegram);
     world.ask(&["One?", "Two?", "Three?"].map(confirm).concat());

@@ -1,15 +1,17 @@
 //! With no token and no configuration: the page, `list` and `answer`.
 
 use reqwest::Method;
+use rustix::process::Signal;
 use serde_json::{Value, json};
 
 use crate::secrets::stored_bytes;
 use crate::support::agents::Agent;
 use crate::support::browser::{Browser, request};
 use crate::support::tmux::Tmux;
-use crate::support::world::confirm;
+use crate::support::world::{confirm, signal};
 use crate::support::{World, wait_until};
 use crate::text::{MARKUP, dialog, long_command};
+use crate::turns::sh;
 
 fn started() -> (World, String) {
     let mut world = World::new();
@@ -140,6 +142,16 @@ fn the_page_loses_no_text_that_was_typed_or_told() {
     pane.command(&["rename-session", "renamed"]);
     pane.command(&["resize-window", "-x", "70"]);
     browser.wait_for("renamed:0.0");
+    // Meanwhile the card has no buttons.
+    let server = world.tmux.pid();
+    signal(server, Signal::STOP);
+    let stalled = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {
+        wait_until("the outage", || {
+            browser.evaluate("!document.querySelector('#open input')") == true
+        })
+    }));
+    signal(server, Signal::CONT);
+    stalled.unwrap();
     browser.type_in(" and half");
     browser.click("Send");
     assert_eq!(pane.result(), "half and half");
@@ -167,6 +179,42 @@ fn the_page_loses_no_text_that_was_typed_or_told() {
     world.config = "language = 'ko'\n".into();
     world.configure();
     wait_until("the new words", || browser.evaluate("document.documentElement.lang") == "ko");
+}
+
+#[test]
+fn a_refusal_and_a_note_stay_where_they_belong_on_the_page() {
+    let (world, url) = started();
+    let Some(browser) = Browser::open(&world, &url) else { return };
+    sh(
+        &world,
+        "app",
+        "git init -q; git commit -q --allow-empty -m start; echo 1 > one; echo 2 > two",
+    );
+    for _ in 0..2 {
+        world.ask("cd app; sleep 600");
+    }
+    wait_until("the panes", || {
+        let listed = world.list();
+        (0..2).all(|index| listed["sessions"][index]["folder"].to_string().contains("/app"))
+    });
+    browser.fill("text", "/get nothing\n");
+    browser.wait_for("which session");
+    browser.evaluate("document.querySelector('#closed .choice').click()");
+    // The session's own card comes after the refusal.
+    browser.wait_for("Mute");
+    browser.wait_for("There is no file nothing");
+
+    browser.fill("text", "/diff");
+    browser.press("Send");
+    browser.press("one");
+    browser.press("Note");
+    browser.type_in("about one");
+    let note = || browser.evaluate("document.querySelector('article form input')?.value");
+    browser.press("▶");
+    browser.wait_for("+2");
+    assert_eq!(note(), Value::Null);
+    browser.press("◀");
+    wait_until("the note", || note() == "about one");
 }
 
 #[test]

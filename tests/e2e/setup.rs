@@ -6,7 +6,7 @@ use crate::configuration::failure;
 use crate::support::chat::{STRANGER, unix_time};
 use crate::support::tmux::Tmux;
 use crate::support::world::{confirm, decision};
-use crate::support::{Chat, Service, World, binary, wait_for, wait_until};
+use crate::support::{Chat, Fault, Service, World, binary, wait_for, wait_until};
 
 on_both_services!(setup_leads_from_an_empty_home_to_an_answered_prompt);
 
@@ -223,14 +223,22 @@ fn a_changed_configuration_is_reloaded_and_a_broken_one_leaves_the_old_in_force(
 #[test]
 fn a_wrong_token_is_not_reloaded_and_open_cards_follow_a_new_recipient() {
     for service in [Service::Telegram, Service::Discord] {
-        let (world, chat) = World::with(service);
+        let (mut world, chat) = World::with(service);
         let (pane, sound) = (world.confirm("Deploy?"), world.read(CONFIG));
         let card = chat.card("Deploy?");
         world.write(CONFIG, sound.replace(chat.token(), &format!("{}x", chat.token())));
         chat.message(&["The old one stays in force", "token"]);
 
         let moved = sound.replace("[42]", "[43]").replace("chat = 42", "chat = 43");
+        // Even if the bridge dies before the new chat has its copy.
+        world.wait_until_stored(&card);
+        chat.fail("post", &[Fault::Hang]);
         world.write(CONFIG, moved.replace("channel = 300", ""));
+        wait_until("the post", || chat.state().faults.is_empty());
+        world.crash();
+        chat.state().is_connected = false;
+        world.start_as_configured();
+        chat.wait_connected();
         let copy = wait_for("a new card", || {
             chat.open_cards().into_iter().find(|copy| copy.chat != card.chat)
         });

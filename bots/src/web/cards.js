@@ -6,7 +6,7 @@
  *   group: ?string, topic: ?Topic}} Entry
  * @typedef {{label: string, action: string, tone: string, entry: ?number, input: ?string}} Button
  * @typedef {{key: string, id: string, purpose: string, topic: ?Topic, heading: string, question: string,
- *   text: string, body: string, file: ?{name: string, is_picture: boolean}, entries: Entry[],
+ *   blocks: [boolean, string][], file: ?{name: string, is_picture: boolean}, entries: Entry[],
  *   notes: string[], buttons: Button[], open: boolean}} Card
  */
 
@@ -45,6 +45,7 @@ export async function post(route, body) {
 }
 
 /**
+ * Gives the refusal, if there is one.
  * @param {Card} card
  * @param {string} action
  * @param {string} [text]
@@ -54,10 +55,18 @@ async function press(card, action, text) {
   // The tap may have led to another view.
   const place = document.getElementById(`card-${card.key}`)?.querySelector(".notice");
   (place ?? (notice ? document.getElementById("told") : null))?.replaceChildren(notice);
+  return notice;
 }
 
 /** @param {Entry} entry */
 const wording = (entry) => make("span", "", entry.label, make("small", "", entry.description ?? ""));
+
+/**
+ * What has been typed belongs to one action of one card, and outlasts their drawings.
+ * @param {Card} card
+ * @param {Button} button
+ */
+const draftKey = (card, button) => `field ${card.key} ${button.action}`;
 
 /**
  * @param {Card} card
@@ -65,34 +74,39 @@ const wording = (entry) => make("span", "", entry.label, make("small", "", entry
  * @param {Entry} [entry]
  */
 function drawButton(card, button, entry) {
+  if (sessionStorage.getItem(draftKey(card, button)) !== null) return drawField(card, button);
   const node = make("button", `${button.tone} ${entry ? "choice" : ""}`, entry ? wording(entry) : button.label);
   node.onclick = () => {
     if (entry?.topic) location.hash = entry.topic.key;
-    if (button.input) turnIntoField(card, button, node).focus();
-    else press(card, button.action);
+    if (!button.input) return press(card, button.action);
+    if (button.input === "text") sessionStorage.setItem(draftKey(card, button), "");
+    const form = drawField(card, button);
+    node.replaceWith(form);
+    form.querySelector("input")?.focus();
   };
-  node.value = button.label;
   return node;
 }
 
 /**
  * @param {Card} card
  * @param {Button} button
- * @param {HTMLElement} opener
  */
-function turnIntoField(card, button, opener) {
-  const field = make("input", "");
+function drawField(card, button) {
+  const [field, key] = [make("input", ""), draftKey(card, button)];
   field.type = button.input === "secret" ? "password" : "text";
   field.placeholder = field.ariaLabel = button.label;
   field.autocomplete = "off";
   field.autocapitalize = "none";
+  field.value = sessionStorage.getItem(key) ?? "";
+  if (button.input === "text") field.oninput = () => sessionStorage.setItem(key, field.value);
   const form = make("form", "", field, make("button", button.tone, words.send));
-  form.onsubmit = (event) => {
+  form.onsubmit = async (event) => {
     event.preventDefault();
-    press(card, button.action, field.value);
+    if (await press(card, button.action, field.value)) return;
+    sessionStorage.removeItem(key);
+    field.value = "";
   };
-  opener.replaceWith(form);
-  return field;
+  return form;
 }
 
 /**
@@ -133,17 +147,13 @@ function drawFile({ key, file }) {
   return link;
 }
 
-/** @param {string} text */
-function drawProse(text) {
-  const parts = text.split(/^[ \t]*`{3,}[\w+#.-]*[ \t]*$/m).map((part) => part.replace(/^\n+|\n+$/g, ""));
-  return parts.map((part, index) => part && (index % 2 ? make("pre", "", part) : make("p", "prose", part)));
+/** @param {[boolean, string]} block */
+function drawBlock([isCode, text]) {
+  return isCode ? make("pre", "", text) : make("p", "prose", text.replace(/^\n+|\n+$/g, ""));
 }
 
-/**
- * @param {Card} card
- * @param {HTMLElement} [before] Its last drawing, whose half-typed text is kept.
- */
-export function drawCard(card, before) {
+/** @param {Card} card */
+export function drawCard(card) {
   const controls = card.buttons.filter((button) => button.entry === null);
   const notice = make("p", "notice");
   notice.role = "alert";
@@ -154,8 +164,7 @@ export function drawCard(card, before) {
     card.purpose,
     heading,
     make("h3", "", card.question),
-    ...drawProse(card.text),
-    card.body ? make("pre", "", card.body) : "",
+    ...card.blocks.map(drawBlock),
     drawFile(card),
     ...card.entries.flatMap((entry) => [entry.group ? make("h4", "", entry.group) : "", drawEntry(card, entry)]),
     ...card.notes.map((note) => make("p", "aside", note)),
@@ -163,9 +172,5 @@ export function drawCard(card, before) {
     notice,
   );
   node.id = `card-${card.key}`;
-  const typed = openField(before);
-  const button = card.buttons.find(({ input, label }) => input === "text" && label === typed?.placeholder);
-  const opener = [...node.querySelectorAll("button")].find(({ value }) => value === button?.label);
-  if (typed && button && opener) turnIntoField(card, button, opener).value = typed.value;
   return node;
 }

@@ -47,7 +47,7 @@ function arrange(list, nodes) {
  */
 function settle(item) {
   const { card, node } = item;
-  const aim = JSON.stringify([card.id, card.buttons.map((button) => button.label), isAsking(card) && node.offsetTop]);
+  const aim = JSON.stringify([card.id, card.buttons.map((button) => button.label), card.open && node.offsetTop]);
   if (aim !== item.aim) Object.assign(item, { aim, settlesAt: performance.now() + SETTLE_MS });
   const { settlesAt = 0 } = item;
   if (settlesAt <= performance.now()) return;
@@ -60,7 +60,7 @@ function draw() {
   shown = new Map(state.cards.map((card) => {
     const known = shown.get(card.key);
     const isSame = known && JSON.stringify(known.card) === JSON.stringify(card);
-    return [card.key, isSame ? known : { ...known, card, node: drawCard(card, known?.node) }];
+    return [card.key, isSame ? known : { ...known, card, node: drawCard(card) }];
   }));
   const board = [...shown.values()].filter(({ card }) => card.purpose === "board");
   const inView = [...shown.values()].filter(({ card }) => card.purpose !== "board" && (!topic() || card.topic?.key === topic()));
@@ -167,7 +167,9 @@ window.onhashchange = () => {
   drawFrame();
   draw();
   // The page's cards end with the bridge, and its sessions do not.
-  if (topic() && !state.cards.some((card) => card.topic?.key === topic())) say("/session");
+  if (!topic() || state.cards.some((card) => card.topic?.key === topic())) return;
+  // The tap that has led here may have a notice of its own.
+  post("say", { text: "/session", topic: topic() }).then((notice) => (byId("told").textContent ||= notice));
 };
 field.value = sessionStorage.getItem(draftKey()) ?? "";
 connect();

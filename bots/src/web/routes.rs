@@ -83,10 +83,17 @@ async fn events(
     let updates = stream::unfold(page, async |mut page| {
         page.cards.changed().await.ok()?;
         let mut state = (*page.fixed).clone();
-        state["cards"] = json!(*page.cards.borrow_and_update());
+        state["cards"] = page.cards.borrow_and_update().iter().map(to_draw).collect();
         Some((Ok(sse::Event::default().data(state.to_string())), page))
     });
     Sse::new(updates).keep_alive(KeepAlive::default())
+}
+
+/// A card with its text split as the chats split it.
+fn to_draw(card: &Card) -> Value {
+    let mut json = json!(Card { text: String::new(), body: String::new(), ..card.clone() });
+    json["blocks"] = json!(card.blocks());
+    json
 }
 
 async fn press(State(page): State<Page>, Json(press): Json<Press>) -> Json<Value> {

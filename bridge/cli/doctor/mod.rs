@@ -116,7 +116,7 @@ impl Doctor {
                     "this is the same server as {twin}, so each prompt gets two cards: remove either"
                 )),
                 (.., Some(cause)) => Finding::Fault(format!(
-                    "this shell reaches it and the running bridge does not, so give that the same SSH_AUTH_SOCK and restart it. It says: {cause}"
+                    "this shell reaches it and the running bridge does not yet. That tries again within five minutes, or when you restart it. If a host stays out, give the bridge the same SSH_AUTH_SOCK. It says: {cause}"
                 )),
                 (Ok(panes), ..) => Finding::Fine(format!("panes: {}", panes.len())),
                 (Err(Fault::Absent), ..) => {

@@ -107,7 +107,7 @@ impl Link {
         let mut audience = self.audience.subscribe();
         let last = self.store.setting(&self.chat_setting()).await.unwrap_or_default();
         if last.is_some_and(|last| Some(last) != destination(&audience.borrow())) {
-            self.outbox().post_all_again();
+            self.post_all_again().await;
         }
         let mut pace = self.take_up(&mut audience).await;
         let mut last_failure = None;
@@ -153,6 +153,12 @@ impl Link {
         limiter(self.connector.pace(&audience))
     }
 
+    /// The store forgets too, or a restart would go back to editing the old chat's messages.
+    async fn post_all_again(&self) {
+        self.outbox().post_all_again();
+        _ = self.store.forget_messages(self.name).await;
+    }
+
     fn chat_setting(&self) -> String {
         format!("{}.last_chat", self.name)
     }
@@ -195,7 +201,7 @@ impl Link {
                     tracing::warn!("{}: chat {old} has moved to {new}", self.title());
                     _ = self.store.set(&moved_from(self.name, old), &new.to_string()).await;
                     self.audience.send_modify(|audience| audience.chat = Some(*new));
-                    self.outbox().post_all_again();
+                    self.post_all_again().await;
                 }
             }
             _ => {}

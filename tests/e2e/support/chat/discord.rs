@@ -204,10 +204,10 @@ fn call(state: &mut State, path: &[&str], fields: Value, file: Option<Vec<u8>>) 
             state.notices.push(notice.text.clone());
             Ok(gateway::message_json(&Message { id: 1, chat: 1, ..notice }))
         }
-        ["channels", _, "messages", id] => {
+        ["channels", channel, "messages", id] => {
             let new = read(fields).map_err(invalid)?;
-            let old =
-                state.find(id.parse().unwrap()).ok_or((404, 10008, "Unknown Message".into()))?;
+            let old = state.find(id.parse().unwrap()).filter(|old| old.chat.to_string() == channel);
+            let old = old.ok_or((404, 10008, "Unknown Message".into()))?;
             let Message { text, buttons, menu, active, request, .. } = new;
             *old = Message { text, buttons, menu, active, request, file, ..old.clone() };
             Ok(gateway::message_json(old))
