@@ -153,6 +153,11 @@ impl Ask {
     /// Follows the highlight, ticks and typed text on the screen.
     pub fn follow(&mut self, subject: Subject, look: Arc<Look>, turn: &Turn) {
         self.is_irreversible |= turn.irreversible.is_in(&subject.text());
+        if let Some((report, row)) =
+            self.report.as_mut().zip(subject.row_gained_since(&self.subject))
+        {
+            report.judge_again(row, &subject.text());
+        }
         // The ticks on the card are the person's own once they have touched one.
         if self.form.editor.is_none() && self.form.ticks != subject.ticks() {
             self.form.ticks = subject.ticks();

@@ -50,8 +50,8 @@ pub(super) fn draw(ask: &Ask, masker: &Masker) -> Card {
     }
     if let Some(report) = &ask.report {
         card.body = match report.is_sure && ask.subject.prompt().is_some() {
-            true => report.detail.clone(),
-            false => format!("{}\n\n{}\n{}", report.detail, t!("note.on_screen"), card.body),
+            true => report.call.detail.clone(),
+            false => format!("{}\n\n{}\n{}", report.call.detail, t!("note.on_screen"), card.body),
         };
     }
     let status = match &ask.stage {

@@ -8,6 +8,7 @@ mod ask;
 mod card;
 mod deliver;
 mod event;
+mod fold;
 mod look;
 mod outbox;
 mod outcome;

@@ -15,9 +15,21 @@ const MAX_WAITING: usize = 8;
 const TELLING: usize = 24;
 
 pub(super) struct Report {
-    pub detail: String,
+    pub call: Call,
     /// The screen shows enough of it to be certain.
     pub is_sure: bool,
+    /// Another report has fitted the same rows.
+    has_rival: bool,
+}
+
+impl Report {
+    /// The dialog has gained `row`, which can settle whether this is its report, either way.
+    pub fn judge_again(&mut self, row: &str, shown: &str) {
+        // A diff's rows start with their line numbers.
+        let row: String = letters(row).into_iter().skip_while(char::is_ascii_digit).collect();
+        let has_row = String::from_iter(letters(&self.call.detail)).contains(&row);
+        self.is_sure = has_row && !self.has_rival && bears_out(&letters(shown), &self.call);
+    }
 }
 
 /// The reports whose dialogs have not been seen yet.
@@ -46,8 +58,9 @@ impl Reports {
             (0..self.0.len()).filter(|index| bears_out(&shown, &self.0[*index].1)).collect();
         if let Some(report) = &mut ask.report {
             // The next dialog may have taken its place, and differ only in what is hidden.
-            let has_rival = borne_out.iter().any(|index| self.0[*index].1.detail != report.detail);
-            return has_rival && std::mem::take(&mut report.is_sure);
+            report.has_rival |=
+                borne_out.iter().any(|index| self.0[*index].1.detail != report.call.detail);
+            return report.has_rival && std::mem::take(&mut report.is_sure);
         }
         let (index, is_sure) = match (&borne_out[..], self.0.len()) {
             ([index], _) => (*index, true),
@@ -56,7 +69,7 @@ impl Reports {
         };
         let (_, call) = self.0.remove(index);
         ask.is_irreversible |= turn.irreversible.is_call(&call);
-        ask.report = Some(Report { detail: call.detail, is_sure });
+        ask.report = Some(Report { call, is_sure, has_rival: false });
         true
     }
 }

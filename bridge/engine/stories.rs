@@ -224,8 +224,12 @@ const STEPS: [&str; 4] = ["make fetch", "make configure", "make documentation", 
 
 /// A dialog for [`STEPS`], with the first of them behind a count.
 fn folded(hidden: usize) -> String {
-    let rows = [format!("... {hidden} hidden ..."), STEPS[hidden..].join("\n")].join("\n");
-    let text = format!("{rows}\nRun this?\n❯ 1. Yes\n  2. No");
+    laid_out(hidden, &STEPS[hidden..])
+}
+
+fn laid_out(hidden: usize, rows: &[&str]) -> String {
+    let rows = rows.join("\n");
+    let text = format!("... {hidden} hidden ...\n{rows}\nRun this?\n❯ 1. Yes\n  2. No");
     let framed: String = text.lines().map(|row| format!("│ {row:30} │\n")).collect();
     format!("╭{0}╮\n{framed}╰{0}╯", "─".repeat(32))
 }
@@ -240,6 +244,39 @@ fn a_dialog_that_hides_one_more_row_keeps_its_card_and_its_report_but_not_its_bu
     story.tap(&before);
     story.see(10, &folded(2));
     assert_eq!((story.keys, story.cards.len(), after.body), (0, 1, STEPS.join("\n")));
+}
+
+#[test]
+fn a_dialog_that_is_first_drawn_without_its_last_row_ends_as_one_whole_card() {
+    for is_torn in [false, true] {
+        let mut story = Story::new();
+        story.see(0, "");
+        story.report(&STEPS.join("\n"));
+        let before = story.settle(&laid_out(1, &STEPS[1..3]));
+        assert!(before.notes[0].contains("hidden"));
+        if is_torn {
+            story.see(10, "╭───╮\n│ ... 2 hid");
+        }
+        let after = story.settle(&folded(2));
+        assert_ne!(before.id, after.id);
+        assert_eq!((story.cards.len(), after.body, after.notes), (1, STEPS.join("\n"), vec![]));
+    }
+}
+
+#[test]
+fn a_last_row_that_the_report_lacks_or_a_rival_shares_leaves_the_warning() {
+    let (steps, rival) = (STEPS.join("\n"), STEPS.join("\n").replace("fetch", "wipe"));
+    let longer = laid_out(2, &[STEPS[2], STEPS[3], "make wipe"]);
+    let cases = [(folded(1), None, longer), (laid_out(1, &STEPS[1..3]), Some(rival), folded(2))];
+    for (first, rival, last) in cases {
+        let mut story = Story::new();
+        story.see(0, "");
+        story.report(&steps);
+        story.settle(&first);
+        rival.inspect(|rival| story.report(rival));
+        assert!(story.settle(&last).notes[0].contains("hidden"));
+        assert_eq!(story.cards.len(), 1);
+    }
 }
 
 #[test]

@@ -117,7 +117,7 @@ fn codex_and_gemini_report_a_whole_command_that_keys_then_answer() {
         let before = if program == "codex" { trust_hooks(&chat) } else { 0 };
         world.wait_for_state(&agent.pane, "idle");
         agent.play("shell_huge");
-        // Gemini does not wait for its hook, whose report may then come as an edit of the card.
+        // Gemini's first layouts lack the last row, and the card may start out from one of them.
         let card = chat.once(&chat.card(allow), "the report", |card| {
             card.is_open() && !card.text.contains("is hidden")
         });
