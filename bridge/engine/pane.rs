@@ -111,7 +111,7 @@ impl Pane {
                 }
                 Stage::Closed => {}
             }
-            if self.reports.join(&mut ask, turn) {
+            if self.reports.join(&mut ask, turn.now.steady, turn) {
                 ask.renew(turn);
                 ask.redraw(turn);
             }
@@ -263,7 +263,7 @@ impl Pane {
         if subject.is_keypad() || self.has_stood_for(needed, turn) {
             let mut ask =
                 Ask::open(subject.clone(), self.look.clone(), self.session.memory.is_muted, turn);
-            self.reports.join(&mut ask, turn);
+            self.reports.join(&mut ask, self.since, turn);
             ask.check_hold(&self.look, turn);
             ask.redraw(turn);
             self.ask = Some(ask);

@@ -46,9 +46,10 @@ impl Reports {
         self.0.clear();
     }
 
-    /// Gives whether the ask's report has changed.
-    pub fn join(&mut self, ask: &mut Ask, turn: &Turn) -> bool {
-        self.0.retain(|(at, _)| turn.now.steady < *at + FRESH);
+    /// `seen` is when the dialog was seen, which can be long before its card. Gives whether the
+    /// ask's report has changed.
+    pub fn join(&mut self, ask: &mut Ask, seen: Duration, turn: &Turn) -> bool {
+        self.0.retain(|(at, _)| seen < *at + FRESH);
         if self.0.is_empty() || ask.subject.is_keypad() || !matches!(ask.stage, Stage::Open) {
             return false;
         }

@@ -280,6 +280,23 @@ fn a_last_row_that_the_report_lacks_or_a_rival_shares_leaves_the_warning() {
 }
 
 #[test]
+fn a_report_outlasts_the_wait_that_a_flood_puts_on_its_card() {
+    let mut story = Story::new();
+    for build in 0..12 {
+        let text = DIALOG.replace("Deploy", &format!("Deploy build {build}"));
+        story.see(10, &text);
+        story.see(10_000, &text);
+    }
+    story.see(10, "$ ");
+    story.see(2000, "$ ");
+    story.report(&STEPS.join("\n"));
+    story.settle(&folded(2));
+    assert!(story.cards.iter().all(|card| !card.open));
+    story.see(8000, &folded(2));
+    assert_eq!(story.cards.last().unwrap().body, STEPS.join("\n"));
+}
+
+#[test]
 fn a_report_that_comes_while_the_screen_is_redrawn_joins_the_card() {
     let mut story = Story::new();
     story.settle(&folded(2));
