@@ -8,7 +8,7 @@ mod ask;
 mod card;
 mod deliver;
 mod event;
-mod fold;
+mod layout;
 mod look;
 mod outbox;
 mod outcome;

@@ -21,6 +21,8 @@ const RETRIES: Duration = Duration::from_millis(2000);
 const AFTER_KEY: Duration = Duration::from_millis(300);
 /// How long a card outlives its prompt while the screen is blank, torn or being resized.
 const REDRAW: Duration = Duration::from_millis(1000);
+/// How long an agent may fill its dialog in on the same card. Later, someone may have read it.
+const LAYOUT_SECONDS: u64 = 2;
 const LONGEST_PAUSE: Duration = Duration::from_secs(10);
 const LOOK_AGAIN: Duration = Duration::from_millis(100);
 /// After this many asks in a row that vanished at once, each new one must last longer to get a card.
@@ -280,7 +282,7 @@ impl Pane {
     }
 
     fn check_open(&mut self, ask: &mut Ask, turn: &mut Turn) {
-        if let Some(subject) = self.still_showing(ask) {
+        if let Some(subject) = self.still_showing(ask, turn.now) {
             if subject.reads_otherwise(&ask.subject) || self.look.may_be_twin_of(&ask.look) {
                 ask.renew(turn);
             }
@@ -314,7 +316,7 @@ impl Pane {
                 let goes_on = after_own_key || picture::changed_rows(old, picture) <= CHANGED_ROWS;
                 goes_on.then(|| (new.clone(), if after_own_key { AFTER_KEY } else { RETRIES }))
             }
-            _ => self.still_showing(ask).map(|subject| (subject, SETTLED)),
+            _ => self.still_showing(ask, turn.now).map(|subject| (subject, SETTLED)),
         };
         let paused = self.look.taken.saturating_sub(since);
         match successor {
@@ -335,8 +337,14 @@ impl Pane {
     }
 
     /// The ask's subject as it now stands, if it is still on the screen.
-    fn still_showing(&self, ask: &Ask) -> Option<Subject> {
-        ask.subject.refreshed(self.subject.as_ref()?)
+    fn still_showing(&self, ask: &Ask, now: Now) -> Option<Subject> {
+        let fresh = self.subject.as_ref()?;
+        let is_being_laid_out = self.look.reading.is_agent
+            && now.unix.abs_diff(ask.opened_at) <= LAYOUT_SECONDS
+            && self.look.status.typed_at == ask.look.status.typed_at;
+        ask.subject
+            .refreshed(fresh)
+            .or_else(|| (is_being_laid_out && fresh.fills_in(&ask.subject)).then(|| fresh.clone()))
     }
 
     fn may_be_redrawing(&self) -> bool {

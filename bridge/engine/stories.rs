@@ -121,12 +121,32 @@ fn a_prompt_that_is_back_after_a_gap_keeps_its_card_but_not_its_buttons() {
     assert_eq!(story.keys, 1);
 }
 
+fn agents_dialog(rows: &[&str]) -> String {
+    let rows: String = rows.iter().map(|row| format!("   {row}\n")).collect();
+    format!(
+        "{}\n Bash command\n\n{rows}\n Do you want to proceed?\n ❯ 1. Yes\n   2. No\n\n tab to amend",
+        "─".repeat(40)
+    )
+}
+
+#[test]
+fn an_agents_dialog_that_is_filled_in_at_once_keeps_its_card_but_not_its_buttons() {
+    for (first, after, cards) in [(&[][..], 200, 1), (&[], 4000, 2), (&["pwd"], 200, 2)] {
+        let mut story = Story::new();
+        story.see(0, &agents_dialog(first));
+        story.see(60, &agents_dialog(first));
+        let (before, whole) = (story.cards[0].clone(), agents_dialog(&STEPS));
+        story.see(after, &whole);
+        assert!(story.settle(&whole).body.contains(STEPS[3]));
+        story.tap(&before);
+        story.see(10, &whole);
+        assert_eq!((story.keys, story.cards.len()), (0, cards));
+    }
+}
+
 #[test]
 fn an_agents_dialog_gets_no_key_in_its_first_moments() {
-    let agents = format!(
-        "{}\n Bash command\n\n   ls\n\n Do you want to proceed?\n ❯ 1. Yes\n   2. No\n\n tab to amend",
-        "─".repeat(40)
-    );
+    let agents = agents_dialog(&["ls"]);
     for (dialog, keys_at_once) in [(agents.as_str(), 0), (DIALOG, 1)] {
         let mut story = Story::new();
         story.see(0, dialog);

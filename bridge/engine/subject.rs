@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use pane_parser::{Fallback, Prompt, Role, without_animation};
 
-use super::fold;
+use super::layout;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Subject {
@@ -53,7 +53,7 @@ impl Subject {
             return self.is_like(fresh).then(|| self.clone());
         };
         let mut shown = shown.clone();
-        if shown.context_hidden && fold::is_same_text(&shown.context, &fresh.context) {
+        if shown.context_hidden && layout::is_same_text(&shown.context, &fresh.context) {
             shown.context.clone_from(&fresh.context);
         }
         Some(Subject::Prompt(Box::new(shown.refreshed(fresh)?)))
@@ -63,13 +63,22 @@ impl Subject {
     pub fn reads_otherwise(&self, earlier: &Subject) -> bool {
         self.prompt().zip(earlier.prompt()).is_some_and(|(now, then)| {
             now.typed.as_deref().unwrap_or("") != then.typed.as_deref().unwrap_or("")
-                || fold::is_same_text(&then.context, &now.context)
+                || layout::is_same_text(&then.context, &now.context)
+                || layout::is_filled_in(&then.context, &now.context)
+        })
+    }
+
+    /// Whether it is the dialog of `earlier`, with rows that were not drawn then.
+    pub fn fills_in(&self, earlier: &Subject) -> bool {
+        self.prompt().zip(earlier.prompt()).is_some_and(|(now, then)| {
+            (&now.question, &now.options) == (&then.question, &then.options)
+                && layout::is_filled_in(&then.context, &now.context)
         })
     }
 
     /// The last row of its text, if `earlier` was laid out without it.
     pub fn row_gained_since(&self, earlier: &Subject) -> Option<&str> {
-        fold::gained_row(&earlier.prompt()?.context, &self.prompt()?.context)
+        layout::gained_row(&earlier.prompt()?.context, &self.prompt()?.context)
     }
 
     pub fn ticks(&self) -> BTreeSet<usize> {

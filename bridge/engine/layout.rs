@@ -1,6 +1,7 @@
-//! A tall dialog hides rows behind a count. This tells a new layout of it from another dialog.
+//! Tells a new layout of a dialog from another dialog.
 //!
-//! Gemini CLI lays one out three times, and only the last layout has the text's last row.
+//! Gemini CLI lays one out up to three times. A tall text has rows behind a count, and lacks its
+//! last row until the last layout. In a short pane, the first layout has no text at all.
 
 /// Whether `later` is the text of `earlier`, laid out anew.
 pub(super) fn is_same_text(earlier: &str, later: &str) -> bool {
@@ -14,6 +15,13 @@ pub(super) fn gained_row<'a>(earlier: &str, later: &'a str) -> Option<&'a str> {
     let after = earlier.iter().rev().zip(later.iter().rev()).take_while(|(a, b)| a == b).count();
     let gained = later.remove(later.len().checked_sub(after + 1)?);
     is_folded_anew(&earlier, &later).then_some(gained)
+}
+
+/// Whether `later` has all the rows of `earlier`, in their order, and more.
+pub(super) fn is_filled_in(earlier: &str, later: &str) -> bool {
+    let mut rest = later.lines();
+    earlier.lines().count() < later.lines().count()
+        && earlier.lines().all(|row| rest.any(|other| other == row))
 }
 
 fn rows(text: &str) -> Vec<&str> {
