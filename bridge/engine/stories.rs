@@ -300,6 +300,19 @@ fn a_last_row_that_the_report_lacks_or_a_rival_shares_leaves_the_warning() {
 }
 
 #[test]
+fn a_rival_that_has_expired_still_leaves_the_warning() {
+    let (mut story, first) = (Story::new(), laid_out(1, &STEPS[1..3]));
+    story.see(0, "");
+    story.report(&STEPS.join("\n"));
+    story.settle(&first);
+    story.report(&STEPS[..3].join("\n"));
+    story.see(10, &first);
+    story.see(60_000, &first);
+    assert!(story.settle(&folded(2)).notes[0].contains("hidden"));
+    assert_eq!(story.cards.len(), 1);
+}
+
+#[test]
 fn a_report_outlasts_the_wait_that_a_flood_puts_on_its_card() {
     let mut story = Story::new();
     for build in 0..12 {
