@@ -8,6 +8,7 @@ mod config;
 mod engine;
 mod files;
 mod jobs;
+mod processes;
 mod programs;
 mod repository;
 mod rules;

@@ -49,6 +49,7 @@ pub fn run() {
     );
     let card = chat.card("Step 1?");
     std::fs::write(&hosts[1].armed, "").unwrap();
+    chat.read_first(&card);
     let tapped = Instant::now();
     chat.tap(&card, "Yes");
     std::thread::scope(|scope| {

@@ -54,6 +54,7 @@ fn ask() -> &'static str {
 fn answer(world: &World, chat: &Chat, job: usize) -> (f64, f64) {
     let seconds = |time: SystemTime| time.duration_since(UNIX_EPOCH).unwrap().as_secs_f64();
     let card = chat.card(&format!("Run job {job}?"));
+    chat.read_first(&card);
     // A person's tap is not in step with the bridge's rounds.
     std::thread::sleep(std::time::Duration::from_millis(rand::random_range(0..200)));
     let tapped = seconds(SystemTime::now());

@@ -16,6 +16,8 @@ pub enum Event {
     },
     /// Taps are not arriving. The connector tries again.
     Deaf(Failure),
+    /// A message has been deleted. The service does not say by whom.
+    Deleted(MessageRef),
     /// A person did something. Nobody has checked yet whether they may.
     Act {
         /// Who.
@@ -57,6 +59,8 @@ pub enum Act {
     },
     /// Wrote a message.
     Say(Message),
+    /// Changed the words of an earlier message. Its `sent_at` is the time of the change.
+    Edit(Message),
 }
 
 /// A message from a person.
@@ -69,6 +73,9 @@ pub struct Message {
     pub text: String,
     /// The same with its backticks and the like, where the service has turned them into styles.
     pub marked_up: Option<String>,
+    /// How many further messages of the service it has been joined with: the rest of a long text,
+    /// or of an album.
+    pub further_parts: usize,
     /// Its photos and documents.
     pub files: Vec<Upload>,
     /// The chat that it was written in.

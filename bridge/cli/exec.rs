@@ -1,18 +1,31 @@
 //! `panetap exec`: runs a command in a watched pane, and stands in for it towards its caller.
 
 use std::ffi::OsString;
-use std::io::{ErrorKind, Write};
-use std::path::Path;
+use std::io::Write;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Context, Result};
-use tokio::net::unix::pipe;
+use anyhow::Result;
+use tempfile::TempDir;
+use tokio::io::AsyncReadExt;
+use tokio::net::UnixListener;
 
 use crate::clock;
+use crate::command::new_key;
 use crate::config::{Config, seconds};
-use crate::jobs::{self, Cause, Folder, Plan, Signals};
+use crate::jobs::{self, Cause, Folder, Plan, Run, Settings, Signals, streams};
+use crate::runtime::control::{self, Query};
 
-const CHECK: Duration = Duration::from_millis(50);
+/// A bridge that is stuck must not hold up the job.
+const BRIDGE_WAIT: Duration = Duration::from_secs(3);
+/// Each agent, and the arguments with which it prints a result in place of its full screen.
+const AGENTS: [(&str, &[&str]); 5] = [
+    ("claude", &["-p", "--print", "mcp", "agents"]),
+    ("codex", &["exec", "e", "review", "mcp"]),
+    ("gemini", &["-p", "--prompt", "-o", "--output-format", "mcp"]),
+    ("opencode", &["run", "export", "session", "models", "stats", "mcp"]),
+    ("aider", &["-m", "--message", "--msg", "-f", "--message-file"]),
+];
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -28,63 +41,136 @@ pub struct Args {
     /// Send a message when it succeeds too
     #[arg(long)]
     report_success: bool,
+    /// Give its output and errors a terminal wherever they go, and print them as one text log
+    #[arg(long)]
+    terminal: bool,
     #[arg(required = true, trailing_var_arg = true)]
     command: Vec<OsString>,
 }
 
 /// Gives the run's status.
-pub async fn run(args: Args, config: &Config) -> Result<u8> {
-    let Args { name, deadline, stall, report_success, command } = args;
-    let program =
-        || Path::new(&command[0]).file_name().unwrap_or_default().to_string_lossy().into_owned();
-    let name = name.filter(|name| !name.trim().is_empty()).unwrap_or_else(program);
+pub async fn run(args: Args, file: Option<&Path>) -> Result<u8> {
+    let Args { name, deadline, stall, report_success, terminal, command } = args;
+    let program = Path::new(&command[0]).file_name().unwrap_or_default().to_string_lossy();
+    let streams = streams::roles(terminal || is_full_screen_agent(&program, &command[1..]))?;
+    let name = name.filter(|name| !name.trim().is_empty()).unwrap_or(program.into_owned());
+    let dir = std::env::current_dir()?;
+    let (state_dir, settings) = settings(file, &dir).await?;
+    rust_i18n::set_locale(&settings.language);
     let plan = Plan {
         deadline,
         stall,
         report_success,
-        ..Plan::new(name, command, std::env::current_dir()?, config)
+        streams,
+        ..Plan::new(name, command, dir, settings)
     };
 
-    let mut signals = Signals::catch()?;
-    let folder = Folder::create(&config.state_dir()?, jiff::Timestamp::now())?;
-    jobs::make_pipe(&folder.output_pipe())?;
-    let mut output = pipe::OpenOptions::new().open_receiver(folder.output_pipe())?;
-    // Without a writer, the pipe would be at its end before the supervisor has opened it.
-    let mut own_end = Some(pipe::OpenOptions::new().open_sender(folder.output_pipe())?);
-    let run = jobs::launch(&folder, &plan, config).await;
-    run.start_error().map_or(Ok(()), Err)?;
-
-    let printing = async {
-        let printed = tokio::io::copy(&mut output, &mut tokio::io::stdout()).await;
-        // A caller that has stopped reading does not stop the run.
-        _ = tokio::io::copy(&mut output, &mut tokio::io::sink()).await;
-        printed.err().filter(|error| error.kind() != ErrorKind::BrokenPipe)
+    let (ended, is_on_file) = match make_folder(&state_dir, &plan) {
+        Ok((folder, temporary)) => (follow(&folder, &plan).await, temporary.is_none()),
+        Err(error) => (Err(error), false),
     };
-    tokio::pin!(printing);
-    let print_error = loop {
-        tokio::select! {
-            error = &mut printing => break error,
-            signal = signals.next() => match folder.read(clock::now().unix).and_then(|run| run.end) {
-                // Only a caller that does not read is left to wait for.
-                Some(end) => std::process::exit(end.status.into()),
-                None => folder.signal(&run, signal),
-            },
-            () = tokio::time::sleep(CHECK) => drop(own_end.take_if(|_| !folder.is_alive())),
-        }
-    };
-
     let now = clock::now().unix;
-    let run = folder.read(now).unwrap_or_else(|| run.lost(now));
-    if run.end.is_some_and(|end| !matches!(end.cause, Cause::Succeeded | Cause::Failed)) {
-        _ = writeln!(std::io::stderr(), "\npanetap: {}: {}", run.name, jobs::outcome(&run, now));
+    let is_on_file = is_on_file && ended.is_ok();
+    let run = ended.unwrap_or_else(|error| plan.run(&new_key(), now).not_started(&error));
+    if !is_on_file {
+        _ = ask_bridge(&state_dir, &Query::Ended(run.clone())).await;
     }
-    if run.end.is_some_and(|end| end.cause.is_end_of_turn()) {
+    run.start_error().map_or(Ok(()), Err)?;
+    let Some(end) = run.end else { return Ok(jobs::LOST) };
+    if !matches!(end.cause, Cause::Succeeded | Cause::Failed) {
+        let why = if end.cause == Cause::OutputLost {
+            format!(": {}", run.output)
+        } else {
+            String::new()
+        };
+        _ = writeln!(
+            std::io::stderr(),
+            "\npanetap: {}: {}{why}",
+            run.name,
+            jobs::outcome(&run, now)
+        );
+    }
+    if end.cause.is_end_of_turn() {
         _ = writeln!(std::io::stdout(), "{}", run.output);
     }
-    match (run.end.map_or(jobs::LOST, |end| end.status), print_error) {
-        (0, Some(error)) => {
-            Err(error).context("the command succeeded, but its output could not be written")
-        }
-        (status, _) => Ok(status),
+    Ok(end.status)
+}
+
+/// Such an agent asks for approval only if its output is a terminal.
+fn is_full_screen_agent(program: &str, arguments: &[OsString]) -> bool {
+    let Some((_, printing)) = AGENTS.iter().find(|(name, _)| *name == program) else {
+        return false;
+    };
+    let prints = |argument: &OsString| {
+        let argument = argument.to_string_lossy();
+        let word = argument.split('=').next().unwrap_or("");
+        printing.contains(&word) || ["--version", "--help"].contains(&word)
+    };
+    !arguments.iter().any(prints)
+}
+
+/// Gives the state folder too. A fault in the configuration must not cost a backup.
+async fn settings(file: Option<&Path>, dir: &Path) -> Result<(PathBuf, Settings)> {
+    let fault = match Config::load(file) {
+        Ok(config) => return Ok((config.state_dir()?, Settings::of(&config, dir))),
+        Err(fault) => fault,
+    };
+    _ = writeln!(
+        std::io::stderr(),
+        "panetap: the job runs in spite of this: {}",
+        bots::visible(&format!("{fault:#}"))
+    );
+    let config = Config::sound_parts(file)?;
+    let state_dir = config.state_dir()?;
+    let in_force = ask_bridge(&state_dir, &Query::Settings(dir.into())).await;
+    let in_force = in_force.and_then(|settings| Ok(serde_json::from_value(settings)?));
+    // The fault may be in a part that keeps output private.
+    let guessed = |_| Settings { is_private: true, ..Settings::of(&config, dir) };
+    Ok((state_dir, in_force.unwrap_or_else(guessed)))
+}
+
+/// If the state folder is full, the run gets a temporary folder, which the bridge does not read.
+fn make_folder(state_dir: &Path, plan: &Plan) -> Result<(Folder, Option<TempDir>)> {
+    let create = |parent: &Path| {
+        let folder = Folder::create(parent, jiff::Timestamp::now())?;
+        folder.write_plan(plan).inspect_err(|_| _ = std::fs::remove_dir_all(folder.path()))?;
+        anyhow::Ok(folder)
+    };
+    create(state_dir).map(|folder| (folder, None)).or_else(|fault| {
+        let temporary = tempfile::tempdir().ok();
+        let folder = temporary.as_ref().and_then(|parent| create(parent.path()).ok());
+        Ok((folder.ok_or(fault)?, temporary))
+    })
+}
+
+/// Starts the run, passes signals on, and gives the run once it has ended.
+async fn follow(folder: &Folder, plan: &Plan) -> Result<Run> {
+    let mut signals = Signals::catch()?;
+    let listener = folder.listen()?;
+    listener.set_nonblocking(true)?;
+    let listener = UnixListener::from_std(listener)?;
+    let roles = plan.streams.clone();
+    let mut last_word = tokio::spawn(async move {
+        let (mut supervisor, _) = listener.accept().await?;
+        streams::send(&supervisor, &roles)?;
+        let mut json = Vec::new();
+        supervisor.read_to_end(&mut json).await?;
+        anyhow::Ok(serde_json::from_slice::<Run>(&json)?)
+    });
+    let run = jobs::launch(folder, plan).await;
+    if run.start_error().is_some() {
+        return Ok(run);
     }
+    let ended = loop {
+        tokio::select! {
+            ended = &mut last_word => break ended?,
+            signal = signals.next() => folder.signal(&run, signal),
+        }
+    };
+    let now = clock::now().unix;
+    Ok(ended.unwrap_or_else(|_| folder.read(now).unwrap_or(run).lost(now)))
+}
+
+async fn ask_bridge(state_dir: &Path, query: &Query) -> Result<serde_json::Value> {
+    tokio::time::timeout(BRIDGE_WAIT, control::ask(state_dir, query)).await?
 }

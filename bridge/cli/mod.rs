@@ -19,7 +19,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::agents::{drive, mcp};
 use crate::config::Config;
-use crate::jobs::{Folder, LOST, become_command, supervisor};
+use crate::jobs::{Folder, LOST, become_command, pane_process};
 use crate::runtime;
 
 #[derive(Parser)]
@@ -104,6 +104,9 @@ impl Cli {
             None | Some(Command::Run) => {
                 runtime::serve(Config::load(self.config.as_deref())?).map(|()| Done::Status(0))
             }
+            Some(Command::Supervise { folder }) => {
+                pane_process::run(Folder::at(folder)).map(|()| Done::Status(0))
+            }
             Some(command) => runtime::block_on(command.run(self.config.as_deref())),
         }
     }
@@ -116,7 +119,7 @@ impl Command {
             || Config::load(file).inspect(|config| rust_i18n::set_locale(config.language.code()));
         let nothing = |()| String::new();
         let text = match self {
-            Command::Run => unreachable!("it has runtimes of its own"),
+            Command::Run | Command::Supervise { .. } => unreachable!("it has runtimes of its own"),
             Command::Setup(args) => setup::run(args, file).await,
             Command::Doctor => return Ok(Done::Status(u8::from(!doctor::run(file).await))),
             Command::Service(verb) => return service::run(verb, file).await,
@@ -124,7 +127,7 @@ impl Command {
             Command::Answer(args) => client::answer(args, &Config::find_state_dir(file)?).await,
             Command::Diff => turns::diff(&config()?).await,
             Command::Undo(args) => turns::undo(args, &config()?).await,
-            Command::Exec(args) => return exec::run(args, &config()?).await.map(Done::Status),
+            Command::Exec(args) => return exec::run(args, file).await.map(Done::Status),
             Command::Jobs(args) => jobs::run(args, &config()?).await,
             Command::Hook(verb) => hook::run(verb, file).await,
             Command::Mcp { state_dir } => {
@@ -150,9 +153,6 @@ impl Command {
             }),
             Command::Drive => drive::run().await.map(nothing),
             Command::Become { folder } => become_command(&Folder::at(folder)).map(nothing),
-            Command::Supervise { folder } => {
-                supervisor::supervise(Folder::at(folder)).await.map(nothing)
-            }
         };
         text.map(Done::Text)
     }

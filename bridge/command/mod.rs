@@ -102,9 +102,10 @@ pub enum Verb {
     Mute,
     Unmute,
     Close,
-    /// These three are for buttons alone.
+    /// These four are for buttons alone.
     Read,
     Withdraw,
+    Release,
     /// Only the card that asks has it, as a choice: it cannot be typed.
     #[serde(skip_deserializing)]
     CloseNow,

@@ -66,6 +66,23 @@ pub(super) fn parse(file: &Path) -> Result<Config> {
     })
 }
 
+/// Reads the keys that lead to the bridge and to tmux from a file that has a fault elsewhere.
+pub(super) fn salvage(file: &Path) -> Config {
+    let text = read_text(file).unwrap_or_default();
+    let (table, _faults) = toml::de::DeTable::parse_recoverable(&text);
+    let only = |key: &str| {
+        let entries = table.get_ref().iter().filter(|(own, _)| own.get_ref() == key);
+        let part = toml::Spanned::new(
+            table.span(),
+            entries.map(|(own, value)| (own.clone(), value.clone())).collect(),
+        );
+        serde::Deserialize::deserialize(toml::de::Deserializer::from(part)).unwrap_or_default()
+    };
+    let [Config { state_dir, .. }, Config { language, .. }, Config { tmux, .. }] =
+        ["state_dir", "language", "tmux"].map(only);
+    Config { state_dir, language, tmux, ..Config::default() }
+}
+
 pub fn read_text(file: &Path) -> Result<String> {
     let mut bytes = Vec::new();
     let read = std::fs::File::open(file)

@@ -145,17 +145,14 @@ impl Config {
 
     /// Just the way to the bridge, which keeps its old settings while the file has a fault.
     pub fn find_state_dir(path: Option<&Path>) -> Result<PathBuf> {
-        let file = Config::locate(path)?;
-        let config = parse(&file).or_else(|_| {
-            let text =
-                if path.is_some() || file.exists() { read_text(&file)? } else { String::new() };
-            anyhow::Ok(toml::from_str(
-                text.lines()
-                    .find(|line| line.contains("state_dir") && !line.trim().starts_with('#'))
-                    .unwrap_or(""),
-            )?)
-        });
-        config?.placed_at(&file)?.state_dir()
+        Config::sound_parts(path)?.state_dir()
+    }
+
+    /// The state folder, the language and the tmux servers, as far as the file has them right.
+    pub fn sound_parts(path: Option<&Path>) -> Result<Self> {
+        let file = std::path::absolute(Config::locate(path)?)?;
+        let config = parse(&file).unwrap_or_else(|_| file::salvage(&file));
+        Ok(Config { folder: file.parent().unwrap_or(Path::new("/")).to_owned(), file, ..config })
     }
 
     /// With what the environment adds.

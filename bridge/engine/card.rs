@@ -9,7 +9,7 @@ use super::ask::{Ask, Form, Stage};
 use super::subject::Subject;
 use crate::secrets::{Masker, names_secret};
 
-const KEYPAD: [(&str, Key); 14] = [
+const KEYPAD: [(&str, Key); 15] = [
     ("←", Key::Left),
     ("↑", Key::Up),
     ("↓", Key::Down),
@@ -24,6 +24,7 @@ const KEYPAD: [(&str, Key); 14] = [
     ("2", Key::Char('2')),
     ("3", Key::Char('3')),
     ("Ctrl-C", Key::Control('c')),
+    ("Ctrl-D", Key::Control('d')),
 ];
 
 pub(super) fn draw(ask: &Ask, masker: &Masker) -> Card {

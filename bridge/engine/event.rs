@@ -8,7 +8,7 @@ use bots::{Button, Card};
 use pane_parser::{Answer, Input, Prompt};
 use serde::{Deserialize, Serialize};
 
-use super::session::{Memory, Order, Said, Standing, Wish};
+use super::session::{Edit, Memory, Order, Said, Standing, Wish};
 use super::{Look, PaneId, Record, ServerId};
 use crate::rules::Call;
 use crate::scope::Scope;
@@ -53,6 +53,11 @@ pub enum Event {
         session: String,
         actor: Actor,
         wish: Wish,
+    },
+    /// The chat message with this [`Source::id`](super::Source) has been edited, or else deleted.
+    Amended {
+        source: String,
+        edit: Option<Edit>,
     },
     /// Nobody is at the keyboard, whatever it looks like.
     Away(bool),
@@ -155,6 +160,9 @@ pub enum Request {
     Press { id: String, action: String, text: Option<String>, selected: Vec<usize> },
     /// A typed reply to the card with this key.
     Reply { key: String, text: String, sent_at: i64 },
+    /// Text that was written to this session, and is no reply to a card. `seen` is the key of the
+    /// card that its writer has had time to read.
+    Remark { session: String, seen: Option<String>, text: String, sent_at: i64 },
     /// `panetap answer`.
     Command { id: String, choices: Vec<String>, text: Option<String>, confirmed: bool },
 }
@@ -206,6 +214,9 @@ pub enum Refusal {
     /// A reply that names no option. It may have been meant as a message.
     #[error("{0}")]
     Unclear(String),
+    /// A remark that is a message for the agent.
+    #[error("it is no answer")]
+    NotAnAnswer,
 }
 
 impl Request {
@@ -213,6 +224,9 @@ impl Request {
         match self {
             Request::Press { id, .. } | Request::Command { id, .. } => *id == card.id,
             Request::Reply { key, .. } => *key == card.key,
+            Request::Remark { session, .. } => {
+                card.topic.as_ref().is_some_and(|topic| topic.key == *session)
+            }
         }
     }
 }

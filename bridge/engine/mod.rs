@@ -4,9 +4,12 @@
 //! [`Pressed::NotStored`] instead if it cannot.
 
 mod action;
+mod answer_like;
 mod ask;
 mod card;
+mod closing;
 mod deliver;
+mod double_tap;
 mod event;
 mod layout;
 mod look;
@@ -34,6 +37,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use ask::Stage;
+pub use closing::Closing;
+pub use double_tap::DoubleTaps;
 pub use event::*;
 pub use look::*;
 pub use outbox::{Job, MAX_NOTICES, Outbox, Place};
@@ -46,7 +51,7 @@ use rand::rngs::StdRng;
 pub use record::{Decision, Record, Stored, Verdict};
 pub use reminder::Reminders;
 use rust_i18n::t;
-pub use session::{Memory, Order, Said, Standing, Task, Wish};
+pub use session::{Edit, Memory, Order, Said, Source, Standing, Task, Wish};
 pub use tap::PAGE;
 pub use views::{Badge, Listing, Overview, Waiting};
 
@@ -171,6 +176,11 @@ impl State {
                 pane.ok_or_else(|| Refusal::notice(t!("session.ended")))?
                     .take(actor, wish, turn)?;
             }
+            Event::Amended { source, edit } => {
+                let pane = self.panes.values_mut().find(|pane| pane.session.has_queued(&source));
+                let pane = pane.ok_or_else(|| Refusal::notice(t!("refusal.late_edit")))?;
+                pane.session.amend(&source, edit, &pane.look, turn)?;
+            }
             Event::Away(away) => {
                 self.is_away = away;
                 for pane in
@@ -244,6 +254,7 @@ impl State {
             |pane: &&mut Box<Pane>| pane.ask.as_ref().is_some_and(|ask| request.is_for(&ask.card));
         match self.panes.values_mut().find(is_asked) {
             Some(pane) => pane.answer(actor, request, turn),
+            None if matches!(request, Request::Remark { .. }) => Err(Refusal::NotAnAnswer),
             None if self.restored.values().any(|record| request.is_for(&record.card)) => {
                 Err(Refusal::notice(t!("refusal.unreachable")))
             }

@@ -36,6 +36,8 @@ struct Copy {
     /// It is a notice whose message a person has deleted.
     is_unwanted: bool,
     reposts: usize,
+    /// When its message got the card's present id.
+    shown_at: Option<Duration>,
     backoff: Backoff,
 }
 
@@ -137,6 +139,17 @@ impl Outbox {
         (copy.wanted.open && !copy.is_notice).then_some(key)
     }
 
+    /// The key of a session's open prompt, and since when its message has shown it as it is.
+    pub fn prompt_of(&self, session: &str) -> Option<(&str, Option<Duration>)> {
+        let is_its = |copy: &&Copy| {
+            let topic = copy.wanted.topic.as_ref();
+            copy.wanted.open && !copy.is_notice && topic.is_some_and(|topic| topic.key == session)
+        };
+        let copy = self.copies.iter().find(is_its)?;
+        let is_shown = copy.shown.as_ref().is_some_and(|shown| shown.id == copy.wanted.id);
+        Some((&copy.wanted.key, copy.shown_at.filter(|_| is_shown)))
+    }
+
     /// The next request, or else the time at which there may be one. Report its result to
     /// [`Outbox::done`] before asking again.
     pub fn next(&mut self, now: Duration) -> Result<Job, Option<Duration>> {
@@ -176,6 +189,11 @@ impl Outbox {
             Ok(message) => {
                 let is_sure =
                     job.message.is_some() || !copy.may_exist || copy.wanted.file.is_some();
+                if job.message.is_none()
+                    || copy.shown.as_ref().is_none_or(|old| old.id != job.card.id)
+                {
+                    copy.shown_at = Some(now);
+                }
                 copy.shown = is_sure.then_some(Card { key: job.key, ..job.card });
                 copy.message = Some(message.clone());
                 (copy.backoff, self.backoff) = Default::default();

@@ -7,6 +7,7 @@ use pane_parser::{
 use rust_i18n::t;
 
 use super::action::Action;
+use super::answer_like::reads_as_answer;
 use super::ask::{Ask, Stage};
 use super::deliver::Work;
 use super::outcome::Outcome;
@@ -21,6 +22,10 @@ type Taken = Result<(), Refusal>;
 
 impl Ask {
     pub fn take(&mut self, actor: Actor, request: Request, turn: &mut Turn) -> Taken {
+        let request = match request {
+            Request::Remark { seen, text, sent_at, .. } => self.as_reply(seen, text, sent_at)?,
+            request => request,
+        };
         match self.stage {
             Stage::Delivering(_) => return Err(Refusal::notice(t!("refusal.claimed"))),
             _ if self.is_unreachable => return Err(Refusal::notice(t!("refusal.unreachable"))),
@@ -66,6 +71,33 @@ impl Ask {
                 }
                 self.give(&prompt, actor, answer, true, turn)
             }
+            Request::Remark { .. } => Err(Refusal::NotAnAnswer),
+        }
+    }
+
+    /// Text that reads as an answer is for this card or is asked about. If it were queued as a
+    /// message, it could answer a later question.
+    fn as_reply(
+        &self,
+        seen: Option<String>,
+        text: String,
+        sent_at: i64,
+    ) -> Result<Request, Refusal> {
+        let prompt = self.subject.prompt();
+        let names_option = prompt.is_some_and(|prompt| {
+            prompt.kind != Kind::Text && reply::understand(&text, prompt).is_some()
+        });
+        let takes_any_text = prompt.is_some_and(|prompt| prompt.kind == Kind::Text);
+        match seen.filter(|key| *key == self.card.key) {
+            _ if self.subject.is_keypad() => Err(Refusal::NotAnAnswer),
+            _ if prompt.is_some_and(card::asks_for_secret) => {
+                Err(Refusal::notice(t!("refusal.secret")))
+            }
+            Some(key) if names_option => Ok(Request::Reply { key, text, sent_at }),
+            _ if names_option || takes_any_text || reads_as_answer(&text) => {
+                Err(Refusal::Unclear(t!("refusal.is_it_the_answer").into()))
+            }
+            _ => Err(Refusal::NotAnAnswer),
         }
     }
 
@@ -212,7 +244,9 @@ impl Ask {
                 self.close(Outcome::PutAway, turn);
                 return Ok(());
             }
-            Request::Reply { .. } => return Err(Refusal::Unclear(t!("refusal.keys_only").into())),
+            Request::Reply { .. } | Request::Remark { .. } => {
+                return Err(Refusal::Unclear(t!("refusal.keys_only").into()));
+            }
             Request::Press { action, .. } => match (action.parse(), &self.form.pending) {
                 (Ok(Action::Key(index)), _) => (Some(index), false),
                 (Ok(Action::Confirm { revision }), Some(Answer::Give { options, .. }))

@@ -4,6 +4,7 @@ use bots::{Card, Entry, MAX_ENTRIES};
 use jiff::tz::TimeZone;
 use rust_i18n::t;
 
+use super::run::Stall;
 use super::timetable::MANY;
 use super::{Run, Summary};
 use crate::command::{Command, notice, tag};
@@ -20,7 +21,11 @@ pub(super) fn run_alarm(
     log: impl Fn() -> String,
 ) -> Card {
     let what = match (run.end, run.stalled_at) {
-        (None, Some(since)) => t!("alarm.stalled", time = span(now - since)).into(),
+        (None, Some(since)) => match run.stall {
+            Stall::Silent => t!("alarm.stalled", time = span(now - since)).into(),
+            Stall::WaitsForInput => t!("alarm.waits_for_input").into(),
+            Stall::UncertainTurn => t!("alarm.uncertain_turn").into(),
+        },
         _ => outcome(run, now),
     };
     let mut card = notice(

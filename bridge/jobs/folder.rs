@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::fs::{self, DirBuilder, File};
 use std::io::Write;
 use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
+use std::os::unix::net::{UnixListener, UnixStream};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -16,6 +17,8 @@ use super::{Plan, Progress, Run};
 /// How many runs keep their folder, and so their log. A few are kept beyond the first figure.
 const KEPT_FOLDERS: usize = 200;
 const MOST_FOLDERS: usize = 1000;
+
+const CALLER: &str = "caller";
 
 pub struct Folder {
     pub id: String,
@@ -61,9 +64,21 @@ impl Folder {
         self.path.join("log")
     }
 
-    /// The pipe through which `panetap exec` gets the output.
-    pub fn output_pipe(&self) -> PathBuf {
-        self.path.join("output")
+    /// The socket on which `panetap exec` waits for the supervisor.
+    pub fn listen(&self) -> Result<UnixListener> {
+        self.within(|| UnixListener::bind(CALLER))
+    }
+
+    pub fn connect(&self) -> Result<UnixStream> {
+        self.within(|| UnixStream::connect(CALLER))
+    }
+
+    /// The whole path of a socket may be longer than its address can be.
+    fn within<T>(&self, open: impl FnOnce() -> std::io::Result<T>) -> Result<T> {
+        std::env::set_current_dir(&self.path)?;
+        let socket = open();
+        std::env::set_current_dir("/")?;
+        socket.with_context(|| format!("cannot use the socket in {}", self.path.display()))
     }
 
     pub fn write_plan(&self, plan: &Plan) -> Result<()> {
@@ -77,8 +92,13 @@ impl Folder {
         Ok(serde_json::from_slice(&plan)?)
     }
 
+    /// On a full disk, the log makes room for this.
     pub fn write(&self, run: &Run) -> Result<()> {
-        replace(&self.path.join("run.json"), &serde_json::to_vec(run)?)
+        let write = || replace(&self.path.join("run.json"), &serde_json::to_vec(run)?);
+        write().or_else(|_| {
+            File::options().write(true).open(self.log())?.set_len(0)?;
+            write()
+        })
     }
 
     pub fn write_progress(&self, progress: &Progress) {

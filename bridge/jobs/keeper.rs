@@ -31,6 +31,8 @@ pub struct Keeper {
     ended: BTreeSet<String>,
     /// The runs that are known to have made their job skip a turn.
     overrunning: BTreeSet<String>,
+    /// The runs that `panetap exec` has told of, because it could not write their folders.
+    told: Vec<Run>,
 }
 
 /// A scheduled job, or a name that `panetap exec` has run under.
@@ -78,6 +80,7 @@ impl Keeper {
                 .chain(ended.into_iter().map(|run| run.id))
                 .collect(),
             overrunning: BTreeSet::new(),
+            told: Vec::new(),
         })
     }
 
@@ -88,6 +91,7 @@ impl Keeper {
         self.ended.retain(|id| present.contains(id));
         let removed = self.running.extract_if(.., |id, _| !present.contains(id));
         let mut changed: Vec<Run> = removed.map(|(_, run)| run.lost(now)).collect();
+        changed.append(&mut self.told);
         for folder in &folders {
             let run = if self.ended.contains(&folder.id) { None } else { folder.read(now) };
             let Some(run) = run.filter(|run| self.running.get(&run.id) != Some(run)) else {
@@ -120,6 +124,11 @@ impl Keeper {
             self.record(&changed, &alarms, chats).await;
         }
         alarms
+    }
+
+    /// Takes a run that has no folder. Its alarm comes with the next reading.
+    pub fn hear_of(&mut self, run: Run) {
+        self.told.push(run);
     }
 
     async fn record(&self, runs: &[Run], alarms: &[Card], chats: &[&str]) {
@@ -195,7 +204,7 @@ impl Keeper {
             false => Ok(()),
         };
         let run = match placed {
-            Ok(()) => launch(&folder, &plan, &self.config).await,
+            Ok(()) => launch(&folder, &plan).await,
             Err(error) => launch::give_up(&folder, &plan, &error),
         };
         // Its end, if it is that quick, is for `read_runs` to find.

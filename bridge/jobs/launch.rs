@@ -8,27 +8,26 @@ use anyhow::{Context, Result, bail};
 
 use super::{Folder, Plan, Run};
 use crate::clock;
-use crate::config::Config;
 use crate::engine::Origin;
 use crate::tmux::{self, Server};
 
 const START_TIME: Duration = Duration::from_secs(30);
 
 /// A run that cannot be started ends as such, so that it raises an alarm like any other.
-pub async fn launch(folder: &Folder, plan: &Plan, config: &Config) -> Run {
-    start(folder, plan, config).await.unwrap_or_else(|error| give_up(folder, plan, &error))
+pub async fn launch(folder: &Folder, plan: &Plan) -> Run {
+    start(folder, plan).await.unwrap_or_else(|error| give_up(folder, plan, &error))
 }
 
 pub(super) fn give_up(folder: &Folder, plan: &Plan, error: &anyhow::Error) -> Run {
     // Without its plan, a supervisor that starts late does nothing.
     _ = folder.take_plan();
-    let run = plan.run(folder, clock::now().unix).not_started(error);
+    let run = plan.run(&folder.id, clock::now().unix).not_started(error);
     _ = folder.write(&run);
     run
 }
 
-async fn start(folder: &Folder, plan: &Plan, config: &Config) -> Result<Run> {
-    start_pane(folder, plan, Origin::Run, config).await?;
+async fn start(folder: &Folder, plan: &Plan) -> Result<Run> {
+    start_pane(folder, plan, Origin::Run).await?;
     let start = clock::now().steady;
     loop {
         match folder.read(clock::now().unix) {
@@ -43,15 +42,10 @@ async fn start(folder: &Folder, plan: &Plan, config: &Config) -> Result<Run> {
 
 /// Gives the name of the new tmux session. The plan goes by a file: a command line shows to
 /// every user.
-pub async fn start_pane(
-    folder: &Folder,
-    plan: &Plan,
-    origin: Origin,
-    config: &Config,
-) -> Result<String> {
+pub async fn start_pane(folder: &Folder, plan: &Plan, origin: Origin) -> Result<String> {
     tmux::check_installed()?;
     folder.write_plan(plan)?;
-    let socket = config.sockets().into_iter().next().context("`sockets` under [tmux] is empty")?;
+    let socket = plan.settings.socket.as_ref().context("`sockets` under [tmux] is empty")?;
     let verb = if origin == Origin::Run { "supervise" } else { "become" };
     let command = [own_binary()?, verb.into(), folder.path().into()];
     let session = session_name(plan, folder);

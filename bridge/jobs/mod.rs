@@ -5,16 +5,23 @@
 //! starts scheduled runs, and reads the folders.
 
 mod cards;
+mod data;
 mod folder;
 mod keeper;
 mod launch;
 mod log;
-mod recorder;
+mod output;
+mod pane;
+pub mod pane_process;
+mod records;
+mod relay;
 mod run;
 mod signals;
 mod spawn;
 mod stop;
-pub mod supervisor;
+pub mod streams;
+mod supervisor;
+mod terminal;
 mod timetable;
 mod watch;
 
@@ -22,8 +29,7 @@ pub use cards::{job_card, outcome, overview};
 pub use folder::Folder;
 pub use keeper::{Keeper, Summary};
 pub use launch::{launch, own_binary, session_name, start_pane};
-pub use recorder::make_pipe;
-pub use run::{Cause, End, LOST, Plan, Progress, Run};
+pub use run::{Cause, End, LOST, Plan, Progress, Run, Settings};
 pub use signals::Signals;
 pub use spawn::become_command;
 pub use timetable::Schedule;

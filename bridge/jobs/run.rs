@@ -1,12 +1,12 @@
 //! What to run, and what became of it.
 
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::Folder;
 use super::spawn::Inherited;
+use super::streams::Role;
 use crate::config::{Chat, Config};
 use crate::engine::Said;
 
@@ -25,11 +25,22 @@ pub struct Plan {
     pub stall: Option<i64>,
     pub report_success: bool,
     pub inherited: Inherited,
-    /// Its folder is left out by `[exclude]`.
+    /// The files that `panetap exec` hands over. A scheduled job has none.
+    pub streams: Vec<Role>,
+    pub settings: Settings,
+}
+
+/// What a run needs of the configuration. The supervisor reads no file that may have a typo.
+#[derive(Serialize, Deserialize)]
+pub struct Settings {
+    /// That of the tmux server which gets the run.
+    pub socket: Option<String>,
+    /// The run's output must reach no chat.
     pub is_private: bool,
     /// The user's own patterns to mask, and the folder of their profiles.
     pub secrets: Vec<String>,
     pub profiles: OsString,
+    pub language: String,
 }
 
 /// What the supervisor says of its run. Its text is masked.
@@ -42,13 +53,27 @@ pub struct Run {
     pub report_success: bool,
     /// Its output is not for a chat.
     pub is_private: bool,
-    /// The supervisor's.
+    /// That of its pane's first process, which passes signals on to the supervisor.
     pub pid: i32,
     /// The time of the last output before the latest stall.
     pub stalled_at: Option<i64>,
+    /// What the latest stall looked like.
+    pub stall: Stall,
     /// The end of the output, at a stall or at the end. For an agent, its last reply.
     pub output: String,
     pub end: Option<End>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Stall {
+    /// It has written nothing for as long as its `stall` allows.
+    #[default]
+    Silent,
+    /// It waits for its terminal, and shows no question that a card could ask.
+    WaitsForInput,
+    /// Its agent looks idle, but nothing shows that the turn has ended.
+    UncertainTurn,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -76,6 +101,10 @@ pub enum Cause {
     Unanswered,
     /// A person stopped it.
     Stopped,
+    /// Its pane or its tmux server was killed.
+    PaneClosed,
+    /// The command succeeded, but its caller has not got all of its output.
+    OutputLost,
     NotStarted,
     /// Its supervisor was killed, or the machine went down.
     Lost,
@@ -88,40 +117,53 @@ pub struct Progress {
     pub said: Option<Said>,
 }
 
+impl Settings {
+    /// For a run in `dir`.
+    pub fn of(config: &Config, dir: &Path) -> Self {
+        Settings {
+            socket: config.sockets().into_iter().next(),
+            is_private: config.exclude().covers_folder(dir),
+            secrets: config.masker().own_patterns(),
+            profiles: config.profiles_folder().into(),
+            language: config.language.code().into(),
+        }
+    }
+}
+
 impl Plan {
     /// With this process's environment, and no time limits.
-    pub fn new(name: String, command: Vec<OsString>, dir: PathBuf, config: &Config) -> Self {
+    pub fn new(name: String, command: Vec<OsString>, dir: PathBuf, settings: Settings) -> Self {
         Plan {
             name,
             command,
-            is_private: config.exclude().covers_folder(&dir),
             dir: dir.into(),
             env: std::env::vars_os().collect(),
             deadline: None,
             stall: None,
             report_success: false,
             inherited: Inherited::own(),
-            secrets: config.masker().own_patterns(),
-            profiles: config.profiles_folder().into(),
+            streams: Vec::new(),
+            settings,
         }
     }
 
     /// A command line from the configuration.
     pub fn for_shell(name: String, line: &str, dir: PathBuf, config: &Config) -> Self {
-        let mut plan = Plan::new(name, ["/bin/sh", "-c", line].map(Into::into).into(), dir, config);
+        let settings = Settings::of(config, &dir);
+        let mut plan =
+            Plan::new(name, ["/bin/sh", "-c", line].map(Into::into).into(), dir, settings);
         // With a bot's token, it could read the cards, and take the taps that are meant for it.
         plan.env.retain(|(name, _)| Chat::ALL.iter().all(|chat| name != chat.token_variable()));
         plan
     }
 
-    pub(super) fn run(&self, folder: &Folder, started_at: i64) -> Run {
-        let (id, name) = (folder.id.clone(), self.name.clone());
+    pub fn run(&self, id: &str, started_at: i64) -> Run {
         Run {
-            id,
-            name,
+            id: id.to_owned(),
+            name: self.name.clone(),
             started_at,
             report_success: self.report_success,
-            is_private: self.is_private,
+            is_private: self.settings.is_private,
             ..Run::default()
         }
     }
@@ -143,7 +185,7 @@ impl Run {
         }
     }
 
-    pub(super) fn not_started(self, error: &anyhow::Error) -> Run {
+    pub fn not_started(self, error: &anyhow::Error) -> Run {
         let end = Some(End { at: self.started_at, status: LOST, cause: Cause::NotStarted });
         Run { output: format!("{error:#}"), end, ..self }
     }

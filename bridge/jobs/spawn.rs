@@ -1,15 +1,19 @@
-//! Starts a run's command as its caller would have, but in the foreground of the pane.
+//! Starts a run's command as its caller would have, but in the foreground of its terminal.
 
 use std::io::{Error, ErrorKind};
+use std::os::fd::OwnedFd;
 use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::Command;
 
+use command_fds::{CommandFdExt, FdMapping};
 use rustix::fs::Mode;
 use rustix::process::{self, Pid, Resource, Rlimit};
 use serde::{Deserialize, Serialize};
 
 use super::stop::Family;
+use super::streams::Streams;
+use super::terminal::Terminal;
 use super::{Folder, Plan};
 
 const LIMITS: [Resource; 6] = [
@@ -50,7 +54,7 @@ impl Inherited {
     }
 }
 
-pub fn spawn(plan: &Plan) -> std::io::Result<Family> {
+pub fn spawn(plan: &Plan, terminal: &Terminal, streams: Streams) -> std::io::Result<Family> {
     if !Path::new(&plan.dir).is_dir() {
         return Err(Error::new(
             ErrorKind::NotADirectory,
@@ -65,20 +69,35 @@ pub fn spawn(plan: &Plan) -> std::io::Result<Family> {
             .filter(|name| plan.env.iter().all(|(own, _)| own != name))
             .map(|name| (name, "cat")),
     );
-    let inherited = plan.inherited;
+    let or_terminal = |file: Option<OwnedFd>| file.map_or_else(|| terminal.slave.try_clone(), Ok);
+    command.stdin(or_terminal(streams.input)?);
+    command.stdout(or_terminal(streams.data)?);
+    command.stderr(or_terminal(streams.errors)?);
+    let (inherited, slave) = (plan.inherited, terminal.slave.try_clone()?);
     // SAFETY: between fork and exec, this only makes system calls. It allocates and locks nothing.
     unsafe {
         command.pre_exec(move || {
             // Before the first instruction of the command: a read from the background fails, and a
             // script takes that for an empty answer.
-            take_terminal()?;
+            take_terminal(&slave)?;
             libc::signal(libc::SIGTTIN, libc::SIG_DFL);
             libc::signal(libc::SIGTTOU, libc::SIG_DFL);
             // No shell is there to continue it after a Ctrl-Z.
             libc::signal(libc::SIGTSTP, libc::SIG_IGN);
+            // The tmux server's limit may forbid the number of a file that the caller has open.
+            let files = process::getrlimit(Resource::Nofile);
+            _ = process::setrlimit(Resource::Nofile, Rlimit { current: files.maximum, ..files });
             // Without its supervisor it would have no deadline, and the next run would overlap it.
             #[cfg(target_os = "linux")]
             process::set_parent_process_death_signal(Some(process::Signal::KILL))?;
+            Ok(())
+        });
+    }
+    let mapping = |(child_fd, parent_fd)| FdMapping { parent_fd, child_fd };
+    command.fd_mappings(streams.others.into_iter().map(mapping).collect()).map_err(Error::other)?;
+    // SAFETY: as above. It comes last, since a limit on open files could forbid a file's number.
+    unsafe {
+        command.pre_exec(move || {
             inherited.apply();
             Ok(())
         });
@@ -104,11 +123,8 @@ fn command(plan: &Plan) -> Command {
 }
 
 /// Puts this process's group in the foreground.
-pub fn take_terminal() -> std::io::Result<()> {
-    // SAFETY: ignoring a signal runs no code. Standard input is open for as long as the process.
-    let terminal = unsafe {
-        libc::signal(libc::SIGTTOU, libc::SIG_IGN);
-        std::os::fd::BorrowedFd::borrow_raw(0)
-    };
+pub fn take_terminal(terminal: &OwnedFd) -> std::io::Result<()> {
+    // SAFETY: ignoring a signal runs no code.
+    unsafe { libc::signal(libc::SIGTTOU, libc::SIG_IGN) };
     Ok(rustix::termios::tcsetpgrp(terminal, process::getpgrp())?)
 }

@@ -1,8 +1,15 @@
 //! Reaches every process that a run has started.
 
+use std::time::Duration;
+
 use rustix::process::{
     Pid, Signal, WaitOptions, WaitStatus, kill_process, kill_process_group, wait,
 };
+
+use tokio::time::{Instant, sleep};
+
+/// The time between one signal and the next.
+const TIME_TO_EXIT: Duration = Duration::from_secs(5);
 
 /// The command, in a process group of its own, and all that descends from it.
 pub struct Family {
@@ -36,11 +43,22 @@ impl Family {
         _ = kill_process_group(self.leader, signal);
     }
 
+    /// Sends each signal in turn, for as long as any of them lives.
+    pub async fn end(&mut self, signals: &[Signal]) {
+        for signal in signals {
+            self.signal_all(*signal);
+            let start = Instant::now();
+            while self.reap() && start.elapsed() < TIME_TO_EXIT {
+                sleep(Duration::from_millis(10)).await;
+            }
+        }
+    }
+
     /// Freezes them first. Otherwise one could take the death of another for an answer and go on.
-    pub fn signal_all(&self, signal: Signal) {
+    fn signal_all(&self, signal: Signal) {
         for signal in [Signal::STOP, Signal::STOP, signal, Signal::CONT] {
             self.signal_group(signal);
-            for pid in crate::tmux::descendants(std::process::id()) {
+            for pid in crate::processes::descendants(std::process::id()) {
                 _ = Pid::from_raw(pid as i32).map(|pid| kill_process(pid, signal));
             }
         }

@@ -1,200 +1,267 @@
-//! The first process of a run's pane. It starts the command, records its output, and ends it in
-//! time.
+//! Starts a run's command, follows it, and ends it in time.
 
-use std::io::{ErrorKind, Write};
-use std::path::Path;
+use std::io::ErrorKind;
+use std::os::unix::net::UnixStream;
 use std::time::Duration;
 
-use anyhow::{Context, Result};
-use pane_parser::{Profiles, State};
+use anyhow::Result;
 use regex::Regex;
+use rust_i18n::t;
 use rustix::process::Signal;
 use tokio::signal::unix::{SignalKind, signal};
-use tokio::time::{Instant, sleep};
+use tokio::time::{Instant, sleep, sleep_until};
 
-use super::cards::last_lines;
-use super::recorder::Recorder;
+use super::log::Log;
+use super::output::Output;
+use super::pane::Pane;
+use super::pane_process::PaneProcess;
+use super::relay::{Relay, write_all};
 use super::spawn::{spawn, take_terminal};
 use super::stop::Family;
+use super::streams::{self, Streams};
+use super::terminal::{Terminal, has_lost_pane};
 use super::watch::{Finding, Sight, Watch};
-use super::{Cause, End, Folder, Plan, Run, Signals};
+use super::{Cause, End, Folder, LOST, Plan, Run, Signals};
 use crate::clock;
-use crate::config;
-use crate::engine::Look;
 use crate::secrets::Masker;
-use crate::tmux::{self, Probe, Server};
 
 const CHECK: Duration = Duration::from_millis(500);
-/// The time between SIGTERM and SIGKILL.
-const GRACE: Duration = Duration::from_secs(5);
+/// While a dialog is copied from the command's data, each key waits for the next copy.
+const DIALOG_CHECK: Duration = Duration::from_millis(50);
+/// How long the alarm of a failed run waits for a caller that is slow to read.
+const LAST_OUTPUT: Duration = Duration::from_secs(2);
 const PAST_DEADLINE: u8 = 124;
 
 struct Supervisor {
     folder: Folder,
     run: Run,
-    server: Server,
-    pane: String,
-    profiles: Profiles,
-    masker: Masker,
-    recorder: Recorder,
+    watch: Watch,
+    signals: Signals,
+    terminal: Terminal,
+    pane: Pane,
+    output: Output,
+    _keys: Relay,
+    /// What the pane showed at the last look that worked.
+    sight: Sight,
 }
 
-/// It reads no configuration file: a typo made since the bridge started must not stop every job.
-pub async fn supervise(folder: Folder) -> Result<()> {
+pub async fn supervise(
+    folder: Folder,
+    terminal: Terminal,
+    first_process: PaneProcess,
+) -> Result<()> {
     let plan = folder.take_plan()?;
-    let (_lock, signals) = (folder.lock()?, Signals::catch()?);
+    rust_i18n::set_locale(&plan.settings.language);
+    let _lock = folder.lock()?;
     let run =
-        Run { pid: rustix::process::getpid().as_raw_pid(), ..plan.run(&folder, clock::now().unix) };
-    let server = Server::local(tmux::current_socket().context("this is not a tmux pane")?);
-    let pane = std::env::var("TMUX_PANE")?;
-    let masker =
-        Masker::new(plan.secrets.iter().filter_map(|pattern| Regex::new(pattern).ok()).collect());
-    let recorder = match Recorder::start(&folder, &server, &pane, masker.clone()).await {
-        Ok(recorder) => recorder,
+        Run { pid: first_process.pid.as_raw_pid(), ..plan.run(&folder.id, clock::now().unix) };
+    let started = Supervisor::start(
+        Folder::at(folder.path().into()),
+        run.clone(),
+        terminal,
+        first_process,
+        &plan,
+    );
+    let (mut supervisor, streams, caller) = match started.await {
+        Ok(started) => started,
         Err(error) => return folder.write(&run.not_started(&error)),
     };
-    let profiles = config::load_profiles(Path::new(&plan.profiles))
-        .unwrap_or_else(|_| Profiles::built_in().clone());
-    folder.write(&run)?;
-    let mut supervisor = Supervisor { folder, run, server, pane, profiles, masker, recorder };
-    let (status, cause) = match spawn(&plan) {
-        Ok(family) => supervisor.follow(family, &plan, signals).await?,
+    let errors = streams.errors.as_ref().unwrap_or(&supervisor.terminal.slave).try_clone()?;
+    let (status, cause) = match spawn(&plan, &supervisor.terminal, streams) {
+        Ok(family) => {
+            drop(errors);
+            supervisor.follow(family).await?
+        }
         Err(error) => {
-            _ = writeln!(
-                std::io::stderr(),
-                "panetap: cannot run {}: {error}",
-                plan.command[0].display()
-            );
+            let words = format!("panetap: cannot run {}: {error}\n", plan.command[0].display());
+            _ = write_all(errors, words.as_bytes());
             (if error.kind() == ErrorKind::NotFound { 127 } else { 126 }, Cause::Failed)
         }
     };
-    supervisor.finish(status, cause).await
+    let run = supervisor.finish(status, cause).await;
+    // The folder may be on a disk that has filled up meanwhile.
+    _ = caller.map(|caller| serde_json::to_writer(caller, &run));
+    Ok(())
 }
 
 impl Supervisor {
-    async fn follow(
-        &mut self,
-        mut family: Family,
+    /// Also gives the files for the command, and the connection to `panetap exec`.
+    async fn start(
+        folder: Folder,
+        run: Run,
+        terminal: Terminal,
+        first_process: PaneProcess,
         plan: &Plan,
-        mut signals: Signals,
-    ) -> Result<(u8, Cause)> {
-        let mut watch = Watch::new(self.run.started_at, plan.deadline, plan.stall);
+    ) -> Result<(Supervisor, Streams, Option<UnixStream>)> {
+        let signals = Signals::catch()?;
+        let (device, _keys) = terminal.adopt()?;
+        take_terminal(&terminal.slave)?;
+        let patterns = plan.settings.secrets.iter().filter_map(|pattern| Regex::new(pattern).ok());
+        let pane = Pane::own(plan, device, Masker::new(patterns.collect())).await?;
+        let log = Log::create(folder.log(), pane.masker.clone())?;
+        let caller = (!plan.streams.is_empty()).then(|| folder.connect()).transpose()?;
+        let received = caller.as_ref().map(|caller| streams::receive(caller, &plan.streams));
+        let mut streams = received.transpose()?.unwrap_or_default();
+        let follower = pane.follower(plan, terminal.master.try_clone()?, first_process).await?;
+        let output = Output::start(&terminal, &mut streams, log, follower)?;
+        folder.write(&run)?;
+        let watch = Watch::new(run.started_at, plan.deadline, plan.stall);
+        let sight = Sight::default();
+        let supervisor =
+            Supervisor { folder, run, watch, signals, terminal, pane, output, _keys, sight };
+        Ok((supervisor, streams, caller))
+    }
+
+    /// Gives the run's status and why it has ended.
+    async fn follow(&mut self, mut family: Family) -> Result<(u8, Cause)> {
         let mut children = signal(SignalKind::child())?;
-        let (mut sight, mut screen) = (Some(Sight::default()), String::new());
         let mut next_check = Instant::now() + CHECK;
         let mut had_written = true;
         loop {
             family.reap();
             if let Some(status) = family.status {
-                // The pane's end hangs up on the foreground. What the command has left running in
-                // the background lives on, as under cron.
-                _ = take_terminal();
-                return Ok((status, watch.cause_of_exit(status)));
+                // The supervisor's end hangs up on the foreground. What the command has left
+                // running in the background lives on, as under cron.
+                _ = take_terminal(&self.terminal.slave);
+                return Ok((status, self.watch.cause_of_exit(status)));
             }
-            tokio::select! {
+            let signal = tokio::select! {
                 _ = children.recv() => continue,
-                signal = signals.next() => {
+                signal = self.signals.next() => Some(signal),
+                () = sleep_until(next_check) => None,
+            };
+            let cause = match signal {
+                _ if has_lost_pane() => Cause::PaneClosed,
+                _ if self.folder.is_asked_to_stop() => Cause::Stopped,
+                Some(signal) => {
                     let is_fatal = ![Signal::USR1, Signal::USR2].contains(&signal);
-                    if is_fatal && self.is_asking(sight.as_ref(), signal).await {
-                        end(&mut family, true).await;
+                    if is_fatal && self.may_be_asking().await {
+                        family.end(&[Signal::KILL]).await;
                         return Ok((128 + signal.as_raw() as u8, Cause::Failed));
                     }
                     family.signal_group(signal);
                     continue;
                 }
-                () = tokio::time::sleep_until(next_check) => next_check = Instant::now() + CHECK,
-            }
-            let (now, is_asked_to_stop) = (clock::now().unix, self.folder.is_asked_to_stop());
-            let has_written = self.recorder.take_activity();
-            let is_attached = sight.as_ref().is_none_or(|sight| sight.has_viewer);
-            if has_written || had_written || is_attached || is_asked_to_stop || watch.is_due(now) {
-                (sight, screen) = self
-                    .look()
-                    .await
-                    .map_or((None, screen), |(sight, screen)| (Some(sight), screen));
-            }
-            had_written = has_written;
-            let mut seen = sight.clone().unwrap_or_default();
-            seen.is_asking |= self.folder.progress().is_some_and(|progress| progress.is_asking);
-            match is_asked_to_stop
-                .then_some(Finding::Over(Cause::Stopped))
-                .or_else(|| watch.check(now, has_written, &seen))
-            {
-                None => {}
-                Some(Finding::Stalled) => {
-                    self.run.stalled_at = Some(watch.active_at());
-                    _ = self.folder.write(&Run { output: screen.clone(), ..self.run.clone() });
+                None => {
+                    let cause = self.check(&mut had_written).await;
+                    let pause = if self.output.is_copying_dialog { DIALOG_CHECK } else { CHECK };
+                    next_check = Instant::now() + pause;
+                    let Some(cause) = cause else { continue };
+                    cause
                 }
-                Some(Finding::Over(cause)) => {
-                    let reply = seen.turn.filter(|_| cause.is_end_of_turn());
-                    self.run.output = reply.map_or(screen, |turn| self.masker.mask(&turn.text));
-                    end(&mut family, sight.is_none() || seen.is_asking).await;
-                    return Ok((status_of(cause), cause));
-                }
+            };
+            self.stop(&mut family, cause).await;
+            return Ok((status_of(cause), cause));
+        }
+    }
+
+    /// Gives a cause if the run must be ended.
+    async fn check(&mut self, had_written: &mut bool) -> Option<Cause> {
+        let now = clock::now().unix;
+        self.terminal.follow_size();
+        let has_written = self.output.take_activity();
+        let may_have_changed = std::mem::replace(had_written, has_written)
+            || has_written
+            || self.sight.has_viewer
+            || self.sight.tty != self.pane.tty();
+        if may_have_changed || self.watch.is_due(now) {
+            // A look that fails shows nothing, and is tried again.
+            let sight = self.pane.look().await;
+            *had_written |= sight.is_none();
+            self.sight = sight
+                .unwrap_or_else(|| Sight { rows: self.sight.rows.clone(), ..Sight::default() });
+        }
+        let is_quiet = !has_written && !*had_written;
+        let may_lack_question = is_quiet && self.sight.may_lack_question;
+        if !self.output.show_question(&self.sight.tty, may_lack_question)
+            && self.sight.is_filter_waiting
+            && is_quiet
+        {
+            _ = self.terminal.end_input();
+        }
+        Pane::consult_records(&mut self.sight, self.run.started_at);
+        let mut seen = self.sight.clone();
+        seen.is_asking |= self.folder.progress().is_some_and(|progress| progress.is_asking);
+        match self.watch.check(now, has_written, &seen)? {
+            Finding::Over(cause) => Some(cause),
+            Finding::Stalled(stall) => {
+                self.run.stalled_at = Some(self.watch.active_at());
+                self.run.stall = stall;
+                _ = self.folder.write(&Run { output: seen.rows, ..self.run.clone() });
+                None
             }
         }
     }
 
-    /// After a hang-up there is no pane to look at, and no time to lose.
-    async fn is_asking(&self, last: Option<&Sight>, signal: Signal) -> bool {
-        let was_asking = last.is_some_and(|sight| sight.is_asking);
-        was_asking && signal == Signal::HUP
-            || self.look().await.map_or(was_asking, |(sight, _)| sight.is_asking)
+    /// Ends every process. A script that traps a signal comes back from `read` with an empty
+    /// answer, which may mean yes, so one that may be asking gets no chance to go on.
+    async fn stop(&mut self, family: &mut Family, cause: Cause) {
+        let reply = self.sight.turn.clone().filter(|_| cause.is_end_of_turn());
+        let may_be_asking = self.may_be_asking().await;
+        self.run.output =
+            reply.map_or(self.sight.rows.clone(), |turn| self.pane.masker.mask(&turn.text));
+        let signals =
+            if may_be_asking { &[Signal::KILL][..] } else { &[Signal::TERM, Signal::KILL] };
+        family.end(signals).await;
     }
 
-    /// What the pane shows, and its last rows.
-    async fn look(&self) -> Option<(Sight, String)> {
-        let capture = tmux::capture(&self.server, &self.pane).await.ok()??;
-        let look = capture.read(0, clock::now().steady, &Probe::default(), &self.profiles)?;
-        let (screen, Look { status, reading, turn, .. }) = (look.screen(), look);
-        let is_reading = status
-            .facts
-            .tty
-            .is_some_and(|tty| tty.line_mode == Some(true) && tty.reading == Some(true));
-        let sight = Sight {
-            is_asking: matches!(reading.state, State::Prompt(_)) || reading.waiting || is_reading,
-            is_working: reading.state == State::Working,
-            turn,
-            has_viewer: status.typed_at != 0,
+    async fn may_be_asking(&mut self) -> bool {
+        let Some(sight) = self.pane.look().await else {
+            return self.sight.is_asking || self.pane.tty().reading != Some(false);
         };
-        Some((sight, last_lines(&self.masker.mask(screen.text()))))
+        self.sight = sight;
+        let reads = self.sight.tty.reading == Some(true) && self.sight.turn.is_none();
+        self.sight.is_asking || reads
     }
 
-    async fn finish(mut self, mut status: u8, mut cause: Cause) -> Result<()> {
-        if let Some(said) = self
-            .folder
-            .take_progress()
-            .and_then(|progress| progress.said)
-            .filter(|_| cause == Cause::Succeeded)
-        {
+    async fn finish(mut self, mut status: u8, mut cause: Cause) -> Run {
+        let said = self.folder.take_progress().and_then(|progress| progress.said);
+        if let Some(said) = said.filter(|_| cause == Cause::Succeeded) {
             cause = match (said.text.is_empty(), said.is_error) {
                 (true, _) => Cause::AgentInterrupted,
                 (_, true) => Cause::AgentError,
                 _ => Cause::Replied,
             };
-            (status, self.run.output) = (status_of(cause), self.masker.mask(&said.text));
+            status = status_of(cause);
+            self.run.output = self.pane.masker.mask(&said.text);
         }
-        self.recorder.drain().await;
+        // A success is not one until all of its output has arrived.
+        let is_passed_on = self.pass_on_output((status != 0).then_some(LAST_OUTPUT)).await;
+        let unread = (!is_passed_on).then(|| t!("run.unread").into_owned());
+        if let Some(loss) = self.output.loss().map(str::to_owned).or(unread).filter(|_| status == 0)
+        {
+            (status, cause) = (LOST, Cause::OutputLost);
+            self.run.output = loss;
+        }
         if self.run.output.is_empty() {
-            self.run.output = self.look().await.map(|(_, screen)| screen).unwrap_or_default();
+            self.run.output = self.pane.look().await.map(|sight| sight.rows).unwrap_or_default();
         }
         self.run.end = Some(End { at: clock::now().unix, status, cause });
-        let written = self.folder.write(&self.run);
-        self.recorder.close();
-        written
-    }
-}
-
-/// Ends every process. A script that traps a signal comes back from `read` with an empty answer,
-/// which may mean yes, so one that may be asking gets no chance to go on.
-async fn end(family: &mut Family, may_be_asking: bool) {
-    let signals = if may_be_asking { &[Signal::KILL][..] } else { &[Signal::TERM, Signal::KILL] };
-    for signal in signals {
-        family.signal_all(*signal);
-        let start = Instant::now();
-        while family.reap() && start.elapsed() < GRACE {
-            sleep(Duration::from_millis(10)).await;
+        _ = self.folder.write(&self.run);
+        if cause == Cause::Failed {
+            self.pass_on_output(None).await;
         }
+        self.output.hand_over();
+        self.run
+    }
+
+    /// Waits for a slow reader, but not past `limit`, the deadline, a stop or a signal.
+    async fn pass_on_output(&mut self, limit: Option<Duration>) -> bool {
+        let start = Instant::now();
+        while !self.output.finish() {
+            let must_end = self.watch.is_due(clock::now().unix) || self.folder.is_asked_to_stop();
+            if limit
+                .or(must_end.then_some(LAST_OUTPUT))
+                .is_some_and(|limit| start.elapsed() > limit)
+            {
+                return false;
+            }
+            tokio::select! {
+                _ = self.signals.next(), if !has_lost_pane() => return false,
+                () = sleep(Duration::from_millis(5)) => {}
+            }
+        }
+        true
     }
 }
 
@@ -203,6 +270,7 @@ fn status_of(cause: Cause) -> u8 {
         Cause::Replied => 0,
         Cause::AgentError | Cause::AgentInterrupted => 1,
         Cause::Stopped => 128 + Signal::TERM.as_raw() as u8,
+        Cause::PaneClosed => 128 + Signal::HUP.as_raw() as u8,
         _ => PAST_DEADLINE,
     }
 }

@@ -12,6 +12,9 @@ button.more: { en: "More options", ko: "선택지 더 보기" }
 button.cancel: { en: "Cancel (Esc)", ko: "취소 (Esc)" }
 button.confirm: { en: "Confirm: %{answer}", ko: "확인: %{answer}" }
 button.back: { en: "Back", ko: "뒤로" }
+button.send_now:
+  en: "Send now"
+  ko: "지금 보내기"
 
 answer.password: { en: "a password", ko: "비밀번호" }
 answer.nothing: { en: "nothing ticked", ko: "선택 없음" }
@@ -272,8 +275,26 @@ run.stopped: { en: "stopped by hand after %{time}", ko: "%{time} 뒤 수동으�
 run.lost:
   en: "❌ lost: its pane's supervisor was killed, or the machine went down"
   ko: "❌ 유실: 패널의 감독 프로세스가 강제 종료되었거나 컴퓨터가 꺼짐"
+run.pane_closed:
+  en: "❌ its pane was closed, so it was stopped after %{time}, with no question answered"
+  ko: "❌ 패널이 닫혀 %{time} 뒤 중지했습니다. 어떤 질문에도 답하지 않았습니다"
+run.output_lost:
+  en: "❌ the command succeeded, but its output was not written whole (status 125)"
+  ko: "❌ 명령은 성공했지만 출력을 온전히 쓰지 못함 (상태 125)"
+run.binary_log:
+  en: "The output is binary, but shares its file with the errors, which makes it a text log. Send the errors elsewhere: take out `2>&1`."
+  ko: "출력이 바이너리인데 오류와 같은 파일을 써서 텍스트 로그로 처리됐습니다. `2>&1`을 빼서 오류를 다른 곳으로 보내세요."
+run.unread:
+  en: "The output was not read to its end."
+  ko: "출력을 끝까지 읽어 가지 않았습니다."
 
 alarm.stalled: { en: "⚠ stalled: no output for %{time}", ko: "⚠ 멈춤: %{time} 동안 출력 없음" }
+alarm.waits_for_input:
+  en: "⚠ waits for input, and shows no question. Was its input empty? /keys has Ctrl-D, which ends the input."
+  ko: "⚠ 질문 없이 입력을 기다리는 중입니다. 입력이 비어 있었나요? /keys의 Ctrl-D로 입력을 끝낼 수 있습니다."
+alarm.uncertain_turn:
+  en: "⚠ the agent looks idle, but nothing shows that its turn has ended. It is left running."
+  ko: "⚠ 에이전트가 쉬는 것처럼 보이지만 턴이 끝났다는 근거가 없어 그대로 둡니다."
 alarm.missed:
   en: "⚠ missed runs while the bridge was down or asleep: %{count}, the first at %{time}"
   ko: "⚠ 브리지가 꺼져 있거나 잠든 사이 놓친 실행: %{count}회, 처음은 %{time}"
@@ -344,6 +365,9 @@ session.close: { en: "Close this session?", ko: "이 세션을 닫을까요?" }
 session.close_note:
   en: "Its pane ends, with everything that runs in it."
   ko: "패널과 그 안에서 실행 중인 모든 것이 끝납니다."
+session.close_would_answer:
+  en: "Not closed. Its question is asked behind ssh, a container or sudo, where closing could count as an empty answer. Answer it first, or press Ctrl-C with /keys."
+  ko: "닫지 않았습니다. ssh, 컨테이너 또는 sudo 너머에서 묻고 있어서, 닫으면 빈 답으로 처리될 수 있습니다. 먼저 답하거나 /keys로 Ctrl-C를 누르세요."
 session.closed: { en: "The session is closed.", ko: "세션을 닫았습니다." }
 session.not_closed: { en: "⚠ The pane is still there: tmux has not responded.", ko: "⚠ 패널이 아직 남아 있습니다. tmux가 응답하지 않습니다." }
 session.how: { en: "Reply to this message to write to the agent.", ko: "이 메시지에 답장하면 에이전트에게 전달됩니다." }
@@ -383,7 +407,15 @@ reply.cut:
   en: "Its start is no longer on the screen."
   ko: "앞부분은 더 이상 화면에 없습니다."
 
-fate.busy: { en: "⏳ Queued until the agent is at rest.", ko: "⏳ 에이전트가 쉴 때까지 대기합니다." }
+fate.busy:
+  en: "⏳ Queued until the agent is at rest."
+  ko: "⏳ 에이전트가 쉴 때까지 대기합니다."
+fate.unseen_question:
+  en: "✋ Not sent yet. The agent has asked something since you wrote this, and would take it for your answer."
+  ko: "✋ 아직 보내지 않았습니다. 이 메시지를 쓴 뒤에 에이전트가 질문을 했고, 이것을 답으로 받아들일 수 있습니다."
+reply.holds_message:
+  en: "A message that you wrote earlier could be taken for the answer. It waits for your tap on its own card."
+  ko: "앞서 쓴 메시지가 답으로 받아들여질 수 있어, 그 카드에서 누를 때까지 보내지 않습니다."
 fate.asking:
   en: "⏳ Queued: the agent is asking something. To answer it, use its card."
   ko: "⏳ 대기 중: 에이전트가 질문하고 있습니다. 답하려면 그 카드를 쓰세요."
@@ -469,6 +501,18 @@ refusal.long_message:
   ko: "메시지는 %{limit}자까지 보낼 수 있습니다. 파일로 보내세요."
 refusal.no_such_mode: { en: "This agent has no mode “%{mode}”.", ko: "이 에이전트에는 “%{mode}” 모드가 없습니다." }
 refusal.not_queued: { en: "That is no longer in the queue.", ko: "더 이상 대기열에 없습니다." }
+refusal.is_it_the_answer:
+  en: "A question is open here. Is this your answer? Then tap a button on its card, or reply to the card. Nothing was sent."
+  ko: "여기에 열린 질문이 있습니다. 그 답이라면 카드의 버튼을 누르거나 카드에 답장해 주세요. 아무것도 보내지 않았습니다."
+refusal.late_edit:
+  en: "This edit came too late, and changed nothing. Send the correction as a new message."
+  ko: "수정이 너무 늦어 반영되지 않았습니다. 고친 내용을 새 메시지로 보내 주세요."
+refusal.unfit_edit:
+  en: "This edit could not be applied, so the message was withdrawn. Send it again as it should be."
+  ko: "수정을 반영할 수 없어 메시지 보내기를 취소했습니다. 원하는 내용으로 다시 보내 주세요."
+refusal.too_soon:
+  en: "That tap did nothing: this button had only just appeared. Read the card, and tap again."
+  ko: "방금 나타난 버튼이라 이번 탭은 무시했습니다. 카드를 읽고 다시 눌러 주세요."
 refusal.unreadable:
   en: "The bot cannot read that. Mention it in your message, or use /say; or switch on Message Content Intent in Discord's Developer Portal."
   ko: "봇이 그 메시지를 읽을 수 없습니다. 봇을 멘션하거나 /say를 쓰세요. 또는 Discord 개발자 포털에서 Message Content Intent를 켜세요."

@@ -112,6 +112,7 @@ impl Access {
             Act::Say(message) => Err(self
                 .try_code(person, &message.text, (!message.is_direct).then_some(message.chat))
                 .await),
+            Act::Edit(_) => Err(None),
             _ => Err(Some(t!("refusal.stranger").into())),
         }
     }

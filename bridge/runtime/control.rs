@@ -1,5 +1,6 @@
 //! The owner-only socket behind the commands, the hooks, MCP and headless agents.
 
+use std::ffi::OsString;
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 use std::sync::Arc;
@@ -21,6 +22,7 @@ use crate::agents::message::{Message, Whence};
 use crate::cli::parse::state_name;
 use crate::command::Command;
 use crate::engine::{Actor, Engine, Event, Listing, Overview, Request};
+use crate::jobs::Run;
 use crate::secrets::Masker;
 use crate::turns::Part;
 
@@ -37,6 +39,10 @@ pub enum Query {
         text: Option<String>,
         confirmed: bool,
     },
+    /// The settings in force for a run in this folder.
+    Settings(OsString),
+    /// A run whose end the bridge cannot read from the state folder.
+    Ended(Run),
     /// The preview for the turn with this id.
     Propose(String),
     Undo(Undo),
@@ -112,6 +118,10 @@ async fn attend(
         Ok(Query::History(name)) => {
             run_errand(&inlets, |done| Errand::History { name, done }).await
         }
+        Ok(Query::Settings(dir)) => {
+            run_errand(&inlets, |done| Errand::Settings { dir, done }).await
+        }
+        Ok(Query::Ended(run)) => run_errand(&inlets, |done| Errand::Ended { run, done }).await,
         Ok(Query::Propose(turn)) => {
             async { Ok(json!(turns.propose(&turns.by_id(&turn).await?, Part::All, &actor).await?)) }
                 .await

@@ -7,7 +7,7 @@ use pane_parser::Input;
 use super::ESCAPES;
 use super::query::CLOCK;
 use super::server::{Fault, Server, quote};
-use crate::engine::{Look, PaneId, Press, Pressed};
+use crate::engine::{Closing, Look, PaneId, Press, Pressed};
 
 /// A server that was stopped would otherwise send the key whenever it runs again.
 const VALID_SECONDS: i64 = 5;
@@ -37,16 +37,23 @@ pub(super) async fn press(server: &Server, Press { look, input }: &Press) -> Pre
     }
 }
 
-/// Ends the pane, if it is still that one. `now` is by the server's clock.
-pub(super) async fn close(server: &Server, pane: &PaneId, now: i64) {
-    let deadline = now + VALID_SECONDS;
-    let PaneId { server_pid, server_started, number, pid, .. } = pane;
+/// Ends the pane of a fresh look, if it is still that one.
+pub(super) async fn close(server: &Server, look: &Look) {
+    let deadline = look.clock + VALID_SECONDS;
+    let PaneId { server_pid, server_started, number, pid, .. } = &look.pane;
+    let kill_first = match look.way_to_close() {
+        Closing::HangUp => String::new(),
+        // The shell is stopped first, or it would go on to its next command.
+        Closing::KillFirst { group } => format!(
+            "run-shell 'kill -s STOP {pid}; kill -s KILL -- -{group} -{pid} 2>/dev/null; true' ; "
+        ),
+        Closing::Refused => return,
+    };
     let is_same = format!(
         "#{{==:#{{pid}}/#{{start_time}}/#{{pane_pid}}/#{{e|<=:#{{{CLOCK}}},{deadline}}},{server_pid}/{server_started}/{pid}/1}}"
     );
-    _ = server
-        .run(&format!("if-shell -F -t %{number} {} {{ kill-pane -t %{number} }}", quote(&is_same)))
-        .await;
+    let commands = format!("{kill_first}kill-pane -t %{number}");
+    _ = server.run(&format!("if-shell -F -t %{number} {} {{ {commands} }}", quote(&is_same))).await;
 }
 
 /// A buffer that is left behind would be the user's next paste.

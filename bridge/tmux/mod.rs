@@ -1,7 +1,7 @@
 //! The source that reads tmux panes and types into them.
 //!
 //! It runs one-shot commands only. A control client or `pipe-pane` would change the user's
-//! sessions, so only a run's own pane is ever piped.
+//! sessions.
 
 mod guard;
 mod meter;
@@ -18,7 +18,7 @@ use once_cell::sync::Lazy;
 pub use query::{Capture, Entry, capture, list};
 use regex::Regex;
 pub use server::{Fault, Server, check_installed, current_socket};
-pub use tty::{Probe, descendants};
+pub use tty::{Device, Probe};
 pub use watcher::{Order, Watcher};
 
 /// What `capture-pane -e` adds to the text: colours, links and shifts of the character set.

@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use pane_parser::{Facts, Profiles, Screen, last_turn, read};
 
-use super::Probe;
 use super::server::{Fault, Server, nonce, quote};
+use super::{Device, Probe};
 use crate::engine::{Look, Origin, PaneId, ServerId, Status};
 
 /// The server's clock, in seconds since 1970.
@@ -14,6 +14,11 @@ pub(super) const CLOCK: &str = "T;l:%s";
 /// The option that marks the panes which panetap has started.
 pub(super) const ORIGIN: &str = "@panetap-origin";
 pub(super) const STARTED_FOR: &str = "@panetap-for";
+/// A run's command has a terminal of its own, of which tmux knows nothing. Its supervisor sets
+/// these options in place of the pane's own facts.
+pub(super) const RUN_TTY: &str = "@panetap-tty";
+pub(super) const RUN_LEADER: &str = "@panetap-leader";
+pub(super) const RUN_COMMAND: &str = "@panetap-command";
 const FOLDER: &str = "pane_current_path";
 
 /// Each field costs tmux time for each pane, so a sweep asks for few.
@@ -30,7 +35,7 @@ const SWEPT: [&str; 10] = [
     "pane_index",
 ];
 /// These follow them. A sweep that needs the folder takes in the first.
-const CAPTURED: [&str; 15] = [
+const CAPTURED: [&str; 18] = [
     FOLDER,
     "cursor_x",
     "cursor_y",
@@ -45,6 +50,9 @@ const CAPTURED: [&str; 15] = [
     "window_bell_flag",
     ORIGIN,
     STARTED_FOR,
+    RUN_TTY,
+    RUN_LEADER,
+    RUN_COMMAND,
     CLOCK,
 ];
 
@@ -68,7 +76,7 @@ pub struct Entry {
 pub struct Capture {
     pub pane: Entry,
     pub status: Status,
-    pub tty: String,
+    pub tty: Device,
     /// At its limit, tmux drops the oldest tenth of a pane's history.
     pub has_lost_history: bool,
     pub clock: i64,
@@ -98,7 +106,7 @@ impl Capture {
         profiles: &Profiles,
     ) -> Option<Look> {
         let Capture { pane, mut status, tty, clock, text, .. } = self;
-        status.facts.tty = probe.tty(&tty, pane.id.pid);
+        status.facts.tty = probe.tty(&tty);
         status.facts.scrollback = Some(status.history.min(history)).filter(|rows| *rows > 0);
         let screen = Screen::decode(text.as_bytes()).ok()?;
         let reading = read(&screen, &status.facts, profiles);
@@ -230,6 +238,7 @@ impl Head {
 
 fn parse_capture(pane: Entry, fields: &Fields, screen: &str) -> Option<Capture> {
     let text = |name| fields.get(name).copied().unwrap_or("").to_owned();
+    let either = |own, tmux| text(if text(own).is_empty() { tmux } else { own });
     let flag = |name| fields.get(name) == Some(&"1");
     let mut facts = Facts::default();
     (facts.cols, facts.rows) = (Some(pane.size.0), Some(pane.size.1));
@@ -237,7 +246,7 @@ fn parse_capture(pane: Entry, fields: &Fields, screen: &str) -> Option<Capture> 
     facts.cursor_visible = Some(flag("cursor_flag"));
     facts.alternate_screen = Some(flag("alternate_on"));
     facts.title = Some(text("pane_title"));
-    facts.current_command = Some(text("pane_current_command"));
+    facts.current_command = Some(either(RUN_COMMAND, "pane_current_command"));
     let status = Status {
         name: pane.id.on_host('/', &pane.name),
         folder: pane.id.on_host(':', &pane.folder),
@@ -254,10 +263,11 @@ fn parse_capture(pane: Entry, fields: &Fields, screen: &str) -> Option<Capture> 
         },
     };
     let has_lost_history = status.history * 10 >= number::<usize>(fields, "history_limit")? * 9;
+    let leader = number(fields, RUN_LEADER).unwrap_or(pane.id.pid);
     Some(Capture {
         pane,
         status,
-        tty: text("pane_tty"),
+        tty: Device { path: either(RUN_TTY, "pane_tty"), leader },
         has_lost_history,
         clock: number(fields, CLOCK)?,
         text: screen.to_owned(),

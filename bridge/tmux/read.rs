@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use pane_parser::{Profiles, State};
 
+use super::Device;
 use super::query::{Capture, Entry, Query};
 use super::server::{Fault, Server};
 use crate::clock;
@@ -15,7 +16,7 @@ const SCROLLBACK_ROWS: usize = 2000;
 pub(super) struct Read {
     pub look: Look,
     pub entry: Entry,
-    pub tty: String,
+    pub tty: Device,
     /// There has been more than the capture holds.
     lacks_history: bool,
 }
@@ -72,7 +73,8 @@ async fn read(
     taken: Duration,
     profiles: &Profiles,
 ) -> Result<Vec<Read>, Fault> {
-    let probe = server.probe(captures.iter().map(|capture| capture.tty.as_str()).collect()).await?;
+    let probe =
+        server.probe(captures.iter().map(|capture| capture.tty.path.as_str()).collect()).await?;
     let read = |capture: Capture| {
         let (entry, tty) = (capture.pane.clone(), capture.tty.clone());
         let lacks_history = capture.has_lost_history || capture.status.history > history;

@@ -5,7 +5,8 @@ use std::os::unix::fs::DirBuilderExt;
 use std::path::Path;
 use std::time::Duration;
 
-use super::query::{ORIGIN, STARTED_FOR};
+use super::Device;
+use super::query::{ORIGIN, RUN_COMMAND, RUN_LEADER, RUN_TTY, STARTED_FOR};
 use super::server::{Fault, Server, exchange, fault, quote};
 use crate::engine::Origin;
 
@@ -65,19 +66,20 @@ impl Server {
         }
     }
 
-    /// Copies all that the pane is sent into the file at `path`.
-    pub async fn pipe_pane(&self, pane: &str, path: &Path) -> Result<(), Fault> {
-        // tmux expands `#` and `%` in the command before the shell sees it.
-        let path =
-            path.to_string_lossy().replace('\'', r"'\''").replace('#', "##").replace('%', "%%");
-        self.run(&format!(
-            "pipe-pane -t {} {}",
-            quote(pane),
-            quote(&format!("exec cat > '{path}'"))
-        ))
-        .await
-        .map(drop)
+    /// Says which terminal the command of a run's pane has.
+    pub async fn name_terminal(&self, pane: &str, tty: &Device) -> Result<(), Fault> {
+        let leader = set_option(pane, RUN_LEADER, &tty.leader.to_string());
+        self.run(&format!("{} ; {leader}", set_option(pane, RUN_TTY, &tty.path))).await.map(drop)
     }
+
+    /// Says which program is in the foreground of that terminal.
+    pub async fn name_program(&self, pane: &str, program: &str) -> Result<(), Fault> {
+        self.run(&set_option(pane, RUN_COMMAND, program)).await.map(drop)
+    }
+}
+
+fn set_option(pane: &str, name: &str, value: &str) -> String {
+    format!("set-option -p -t {} -- {name} {}", quote(pane), quote(value))
 }
 
 /// A server would hold the caller's open files for good, such as the lock of a `flock` in front.

@@ -6,7 +6,7 @@ use std::time::Duration;
 use pane_parser::{Reading, State};
 use tokio::time::Instant;
 
-use super::{Entry, Probe};
+use super::{Device, Entry, Probe};
 use crate::engine::Look;
 
 /// After its last output, a pane is checked in every round for this long.
@@ -23,12 +23,12 @@ pub(super) struct Tracked {
 struct Last {
     look: Arc<Look>,
     entry: Entry,
-    tty: String,
+    tty: Device,
     taken: Instant,
 }
 
 impl Tracked {
-    pub fn record(&mut self, look: Arc<Look>, entry: Entry, tty: String) {
+    pub fn record(&mut self, look: Arc<Look>, entry: Entry, tty: Device) {
         (self.last, self.is_stale) =
             (Some(Last { look, entry, tty, taken: Instant::now() }), false);
     }
@@ -59,12 +59,13 @@ impl Tracked {
             .into_iter()
             .find(|(age, _)| taken.elapsed() < Duration::from_secs(*age))
             .map_or(16, |(_, every)| every);
-        tick.is_multiple_of(every).then_some(tty)
+        tick.is_multiple_of(every).then_some(&tty.path)
     }
 
     pub fn check_tty(&mut self, probe: &Probe) {
-        self.is_stale |= self.last.as_ref().is_some_and(|Last { look, tty, .. }| {
-            probe.tty(tty, look.pane.pid) != look.status.facts.tty
-        });
+        self.is_stale |= self
+            .last
+            .as_ref()
+            .is_some_and(|Last { look, tty, .. }| probe.tty(tty) != look.status.facts.tty);
     }
 }

@@ -123,13 +123,14 @@ impl Watcher {
                 Vec::new()
             }
             Order::Close(pane) => {
-                // The steady clock may have slept since the last look, so the server is asked for its own.
-                let is_watched = self.panes.contains_key(&pane);
-                if is_watched
-                    && let Ok([capture]) =
-                        capture_all(&self.server, &[pane.number], 0).await.as_deref()
-                {
-                    guard::close(&self.server, &pane, capture.clock).await;
+                // The last look may be old, and a question may have come since.
+                let taken = clock::now().steady;
+                let captures =
+                    capture_all(&self.server, &[pane.number], 0).await.unwrap_or_default();
+                let is_it = |entry: &Entry| entry.id == pane && self.panes.contains_key(&pane);
+                let reads = read_whole(&self.server, captures, taken, &self.profiles, is_it).await;
+                if let Ok([read]) = reads.as_deref() {
+                    guard::close(&self.server, &read.look).await;
                 }
                 self.sweep_now();
                 Vec::new()

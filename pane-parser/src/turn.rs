@@ -27,6 +27,9 @@ pub struct Turn {
     pub is_whole: bool,
     /// Whether the start of the text may have scrolled off.
     pub is_cut: bool,
+    /// Whether the screen or its title has the agent's own mark for the end of a turn. `None` if
+    /// its profile names no such mark.
+    pub has_ended: Option<bool>,
 }
 
 /// `None` unless a known agent's input box is on the screen. The agent may still be working.
@@ -59,6 +62,10 @@ pub fn last_turn(screen: &Screen, facts: &Facts, profiles: &Profiles) -> Option<
         is_interrupted: marks.interrupted.matches(&transcript[start..]),
         is_whole: request.is_some(),
         is_cut: request.is_none() && reply.is_none() && error.is_none(),
+        has_ended: (marks.ended.is_set() || marks.ended_title.is_set()).then(|| {
+            marks.ended.matches(&transcript)
+                || marks.ended_title.matches(facts.title.as_deref().unwrap_or(""))
+        }),
     })
 }
 

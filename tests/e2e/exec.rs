@@ -5,17 +5,21 @@ use std::process::{Child, Stdio};
 use rustix::process::Signal;
 
 use crate::support::world::{confirm, signal};
-use crate::support::{Service, World, binary, has, runs, wait_for, wait_until};
+use crate::support::{Service, World, has, runs, wait_for, wait_until};
 
-fn without_bridge() -> World {
+pub fn without_bridge() -> World {
     let world = World::new();
     world.configure();
     world
 }
 
+/// Its output and its errors share one pipe, as under cron.
 pub fn exec(world: &World, flags: &[&str], script: &str) -> Child {
     let mut command = world.panetap(&[&["exec"], flags, &["--", "bash", "-c", script]].concat());
-    command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
+    let (reader, writer) = std::io::pipe().unwrap();
+    let mut child = command.stdout(writer.try_clone().unwrap()).stderr(writer).spawn().unwrap();
+    child.stdout = Some(std::os::fd::OwnedFd::from(reader).into());
+    child
 }
 
 /// Its status, and what it printed.
@@ -30,31 +34,10 @@ fn pid_in(world: &World, file: &str) -> String {
 
 #[test]
 fn a_real_cron_daemon_runs_a_job_that_asks_and_gets_its_status() {
-    // Debian's cron changes groups, which only a real root may do.
-    if !has("cron, and root", runs(&["unshare", "-m", "sh", "-c", "command -v cron"])) {
-        return;
-    }
     let (world, chat) = World::with(Service::Telegram);
-    let (home, binary) = (world.path("").display().to_string(), binary());
     world.write("job.sh", format!("{}exit 7", confirm("Rotate the keys?")));
-    let job = format!(
-        "cd {home} && {binary} exec --name rotate -- bash job.sh > output 2>&1; echo $? > status"
-    );
-    world.write(
-        "crontab",
-        format!("HOME={home}\nPATH={}\n@reboot root {job}\n", std::env::var("PATH").unwrap()),
-    );
-    // With mounts of its own, it sees no crontab but this one.
-    let daemon = "for folder in /run /etc/cron.d /var/spool/cron; do mount -t tmpfs -o mode=755 none $folder; done
-        install -m 644 crontab /run/crontab && mount --bind /run/crontab /etc/crontab && exec cron -f";
-    let mut cron = std::process::Command::new("unshare");
-    let cron = cron
-        .args(["-m", "sh", "-c", daemon])
-        .current_dir(&home)
-        .stdout(Stdio::null())
-        .stderr(Stdio::null());
-    let _cron = crate::support::Stopped(cron.spawn().unwrap());
-
+    let job = "panetap exec --name rotate -- bash job.sh > output 2>&1; echo $? > status";
+    let Some(_cron) = world.cron(&[job]) else { return };
     chat.tap(&chat.card("Rotate the keys?"), "Yes");
     wait_until("the status", || world.read("status") == "7\n");
     assert_eq!(world.read("output"), "Rotate the keys? [y/N] y\ngot=[y]\n");
@@ -278,4 +261,14 @@ fn output_from_a_folder_that_is_left_out_reaches_no_chat() {
     let texts = || chat.messages().into_iter().map(|message| message.text).collect::<String>();
     wait_until("both messages", || texts().contains("left out") && chat.messages().len() == 2);
     assert!(!texts().contains("salaries"));
+}
+
+#[test]
+fn a_run_shows_the_folder_and_the_program_that_its_command_has_moved_to() {
+    let mut world = World::new();
+    world.start();
+    world.write("inner/ask.py", "input('Go on? [y/N] ')");
+    let _job = crate::support::Stopped(exec(&world, &[], "cd inner; exec python3 ask.py"));
+    let heading = world.prompt("Go on?")["heading"].as_str().unwrap().to_owned();
+    assert!(heading.starts_with("python") && heading.ends_with("/inner"), "{heading}");
 }

@@ -4,12 +4,13 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use serenity::all::{
-    ActionRowComponent, ButtonKind, CommandInteraction, CommandOptionType, ComponentInteraction,
-    ComponentInteractionDataKind, Context, CreateActionRow, CreateAllowedMentions, CreateCommand,
-    CreateCommandOption, CreateInputText, CreateInteractionResponse,
-    CreateInteractionResponseFollowup, CreateMessage, CreateModal, EditInteractionResponse,
-    EventHandler, InputTextStyle, Interaction, Message, MessageFlags, MessageType,
-    ModalInteraction, Ready, User, UserId,
+    ActionRowComponent, ButtonKind, ChannelId, CommandInteraction, CommandOptionType,
+    ComponentInteraction, ComponentInteractionDataKind, Context, CreateActionRow,
+    CreateAllowedMentions, CreateCommand, CreateCommandOption, CreateInputText,
+    CreateInteractionResponse, CreateInteractionResponseFollowup, CreateMessage, CreateModal,
+    EditInteractionResponse, EventHandler, GuildId, InputTextStyle, Interaction, Message,
+    MessageFlags, MessageId, MessageType, MessageUpdateEvent, ModalInteraction, Ready, User,
+    UserId,
 };
 use tokio::sync::mpsc;
 
@@ -56,25 +57,65 @@ impl EventHandler for Handler {
     }
 
     async fn message(&self, context: Context, message: Message) {
-        if message.author.bot
-            || !matches!(message.kind, MessageType::Regular | MessageType::InlineReply)
-        {
-            return;
-        }
-        let act = Act::Say(self.read(&message));
-        if let Some(text) = self.report(&message.author, act).await {
-            let reply = CreateMessage::new().content(text).reference_message(&message);
-            let sent = message
-                .channel_id
-                .send_message(&context, reply.flags(MessageFlags::SUPPRESS_EMBEDS));
-            if sent.await.is_err() {
-                tracing::warn!("Discord: could not reply to a message");
-            }
+        self.on_message(&context, &message, Act::Say(self.read(&message))).await;
+    }
+
+    async fn message_update(
+        &self,
+        context: Context,
+        _: Option<Message>,
+        _: Option<Message>,
+        update: MessageUpdateEvent,
+    ) {
+        // A link's preview or a pin is an update too, and has no time of editing.
+        let Some(edited_at) = update.edited_timestamp else { return };
+        let mut message = Message::default();
+        update.apply_to_message(&mut message);
+        let edit = act::Message { sent_at: edited_at.unix_timestamp(), ..self.read(&message) };
+        self.on_message(&context, &message, Act::Edit(edit)).await;
+    }
+
+    async fn message_delete(
+        &self,
+        _: Context,
+        channel: ChannelId,
+        id: MessageId,
+        _: Option<GuildId>,
+    ) {
+        _ = self.events.send(Event::Deleted(MessageRef::new(channel, id))).await;
+    }
+
+    async fn message_delete_bulk(
+        &self,
+        context: Context,
+        channel: ChannelId,
+        ids: Vec<MessageId>,
+        guild: Option<GuildId>,
+    ) {
+        for id in ids {
+            self.message_delete(context.clone(), channel, id, guild).await;
         }
     }
 }
 
 impl Handler {
+    async fn on_message(&self, context: &Context, message: &Message, act: Act) {
+        if message.author.bot
+            || !matches!(message.kind, MessageType::Regular | MessageType::InlineReply)
+        {
+            return;
+        }
+        if let Some(text) = self.report(&message.author, act).await {
+            let reply = CreateMessage::new().content(text).reference_message(message);
+            let sent = message
+                .channel_id
+                .send_message(context, reply.flags(MessageFlags::SUPPRESS_EMBEDS));
+            if sent.await.is_err() {
+                tracing::warn!("Discord: could not reply to a message");
+            }
+        }
+    }
+
     fn read(&self, message: &Message) -> act::Message {
         let own_id = self.own_id.get().copied().unwrap_or_default();
         let after_mention = message.content.strip_prefix(&format!("<@{own_id}>"));
@@ -90,6 +131,7 @@ impl Handler {
         };
         act::Message {
             marked_up: None,
+            further_parts: 0,
             id: MessageRef::new(message.channel_id, message.id),
             text: after_mention.unwrap_or(&message.content).trim().to_owned(),
             files: message.attachments.iter().map(upload).collect(),

@@ -2,6 +2,7 @@
 
 use teloxide::types::{FileMeta, Message, MessageEntityKind, ThreadId, User};
 
+use super::parts::join;
 use super::thread;
 use crate::act::{self, Upload};
 use crate::connector::MessageRef;
@@ -10,12 +11,11 @@ use crate::connector::MessageRef;
 pub(super) fn read(parts: &[&Message], me: &User) -> Option<act::Message> {
     let (message, files) =
         (parts.first()?, parts.iter().copied().filter_map(upload).collect::<Vec<_>>());
-    let texts: Vec<&str> = parts.iter().filter_map(|part| part.text().or(part.caption())).collect();
-    if texts.is_empty() && files.is_empty() {
+    let whole = join(parts, |part| part.text().or(part.caption()).map(str::to_owned));
+    if whole.is_empty() && files.is_empty() {
         return None;
     }
-    let (text, is_mention) = without_mention(&texts.join("\n"), me);
-    let marked: Vec<String> = parts.iter().copied().filter_map(marked_up).collect();
+    let (text, is_mention) = without_mention(&whole, me);
     let command = text.split_whitespace().next().and_then(|word| word.strip_prefix('/'));
     if let Some((name, bot)) = command.and_then(|command| command.split_once('@'))
         && !name.contains('/')
@@ -31,7 +31,8 @@ pub(super) fn read(parts: &[&Message], me: &User) -> Option<act::Message> {
     Some(act::Message {
         id: MessageRef::new(message.chat.id, message.id),
         text: text.clone(),
-        marked_up: Some(without_mention(&marked.join("\n"), me).0),
+        marked_up: Some(without_mention(&join(parts, marked_up), me).0),
+        further_parts: parts.len() - 1,
         files,
         chat: message.chat.id.0,
         thread: topic_of(message).map(|topic| thread(message.chat.id, topic)),

@@ -2,6 +2,7 @@
 
 mod inspect;
 mod message;
+mod parts;
 mod poll;
 mod render;
 

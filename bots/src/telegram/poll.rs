@@ -1,28 +1,38 @@
 //! Long polling. teloxide's dispatcher would delete a webhook unasked, and panic when offline.
 
+use std::collections::VecDeque;
 use std::time::Duration;
 
 use teloxide::prelude::*;
 use teloxide::types::{
-    AllowedUpdate, BotCommand, ForceReply, MediaGroupId, ParseMode, ReplyParameters, UpdateKind,
-    User,
+    AllowedUpdate, BotCommand, ForceReply, ParseMode, ReplyParameters, UpdateKind, User,
 };
 use tokio::sync::{mpsc, oneshot};
 
 use super::message::{button_of, read, topic_of};
-use super::{NO_PREVIEW, Telegram, render, thread};
+use super::{NO_PREVIEW, Telegram, parts, render, thread};
 use crate::act::{Act, Event, Person, Response, report};
 use crate::connector::{Command, Failure};
 use crate::text::{shorten, visible};
 
 const POLL_SECONDS: u32 = 10;
 const LONGEST_PAUSE: Duration = Duration::from_secs(30);
+/// How long the next part of an album, and of a long text, may take to follow.
 const ALBUM_PAUSE: Duration = Duration::from_secs(1);
+const TEXT_PAUSE: Duration = Duration::from_millis(2500);
+/// How many messages of several parts are remembered, for an edit of one part.
+const REMEMBERED_JOINS: usize = 20;
 const MAX_NOTICE: usize = 200;
 
 pub(super) async fn run(telegram: &Telegram, events: mpsc::Sender<Event>) -> Failure {
-    let mut poller =
-        Poller { bot: &telegram.bot, commands: &telegram.commands, events, offset: None, me: None };
+    let mut poller = Poller {
+        bot: &telegram.bot,
+        commands: &telegram.commands,
+        events,
+        offset: None,
+        me: None,
+        joined: VecDeque::new(),
+    };
     let mut pause = Duration::ZERO;
     let mut last_failure = None;
     loop {
@@ -55,6 +65,8 @@ struct Poller<'a> {
     /// Never stored: after a quiet week, update ids start again at random.
     offset: Option<i32>,
     me: Option<User>,
+    /// The latest first.
+    joined: VecDeque<Vec<Message>>,
 }
 
 impl Poller<'_> {
@@ -73,30 +85,58 @@ impl Poller<'_> {
             tokio::spawn(self.bot.set_my_commands(menu).send());
         }
         let mut request = self.bot.get_updates().timeout(POLL_SECONDS);
-        request.allowed_updates = Some(vec![AllowedUpdate::Message, AllowedUpdate::CallbackQuery]);
+        request.allowed_updates = Some(vec![
+            AllowedUpdate::Message,
+            AllowedUpdate::EditedMessage,
+            AllowedUpdate::CallbackQuery,
+        ]);
         request.offset = self.offset;
         let mut updates = request.send_ref().await?;
-        // The files of an album come one by one. Those that are not confirmed come again.
+        // Parts come one by one. Updates that are not confirmed come again.
         let mut known = 0;
-        while updates.len() > known && updates.last().and_then(album_of).is_some() {
+        while let Some(last) =
+            updates.iter().skip(known).filter_map(message_of).rfind(|own| parts::may_go_on(own))
+        {
+            let pause = if last.text().is_some() { TEXT_PAUSE } else { ALBUM_PAUSE };
             known = updates.len();
-            tokio::time::sleep(ALBUM_PAUSE).await;
+            tokio::time::sleep(pause).await;
             updates = request.send_ref().await?;
         }
         // The last batch is confirmed by now, and an old offset could hide new updates.
         self.offset = updates.last().map(|update| update.id.as_offset());
-        let is_same_album = |one: &Update, next: &Update| {
-            album_of(one).is_some_and(|own| album_of(next) == Some(own))
-        };
-        for parts in updates.chunk_by(is_same_album) {
-            match &parts[0].kind {
-                UpdateKind::CallbackQuery(query) => self.on_tap(query.clone()).await,
-                _ => {
-                    self.on_message(&parts.iter().filter_map(message_of).collect::<Vec<_>>()).await
+        let mut waiting: VecDeque<UpdateKind> = updates.into_iter().map(|own| own.kind).collect();
+        while let Some(update) = waiting.pop_front() {
+            match update {
+                UpdateKind::CallbackQuery(query) => self.on_tap(query).await,
+                UpdateKind::EditedMessage(edited) => self.on_edit(edited).await,
+                UpdateKind::Message(first) => {
+                    let all = take_parts(first, &mut waiting);
+                    self.on_message(&all.iter().collect::<Vec<_>>()).await;
+                    if all.len() > 1 {
+                        self.joined.push_front(all);
+                        self.joined.truncate(REMEMBERED_JOINS);
+                    }
                 }
+                _ => {}
             }
         }
         Ok(())
+    }
+
+    async fn on_edit(&mut self, edited: Message) {
+        let is_it = |part: &Message| (part.chat.id, part.id) == (edited.chat.id, edited.id);
+        let joined = self.joined.iter_mut().find(|all| all.iter().any(is_it));
+        let all = joined.map_or(vec![&edited], |all| {
+            all.iter_mut().filter(|part| is_it(part)).for_each(|part| part.clone_from(&edited));
+            all.iter().collect()
+        });
+        let said = self.me.as_ref().and_then(|me| read(&all, me));
+        let (Some(from), Some(mut said), None) = (&edited.from, said, &edited.sender_chat) else {
+            return;
+        };
+        said.sent_at = edited.edit_date().unwrap_or(&edited.date).timestamp();
+        let response = report(&self.events, person(from), Act::Edit(said)).await;
+        tokio::spawn(reply(self.bot.clone(), edited, response));
     }
 
     async fn on_tap(&self, query: CallbackQuery) {
@@ -122,7 +162,7 @@ impl Poller<'_> {
         });
     }
 
-    /// One message, or the parts of an album.
+    /// One message, or its parts.
     async fn on_message(&self, parts: &[&Message]) {
         let Some(&message) = parts.first() else { return };
         // Anonymous admins and channels all share one sender id.
@@ -149,8 +189,21 @@ fn message_of(update: &Update) -> Option<&Message> {
     }
 }
 
-fn album_of(update: &Update) -> Option<&MediaGroupId> {
-    message_of(update)?.media_group_id()
+/// Takes the messages that go on with `first` out of those that wait.
+fn take_parts(first: Message, waiting: &mut VecDeque<UpdateKind>) -> Vec<Message> {
+    let mut all = vec![first];
+    loop {
+        let last = &all[all.len() - 1];
+        let next = waiting.iter().enumerate().find_map(|(index, update)| match update {
+            UpdateKind::Message(next) if parts::share_writer(last, next) => Some((index, next)),
+            _ => None,
+        });
+        let Some((index, next)) = next.filter(|(_, next)| parts::goes_on(last, next)) else {
+            return all;
+        };
+        all.push(next.clone());
+        waiting.remove(index);
+    }
 }
 
 /// The question ends with its button's data, which a reply brings back, even after a restart.

@@ -19,6 +19,8 @@ pub(super) enum Fate {
     Draft,
     NoBox,
     Keypad,
+    /// The agent has asked something since it was written, and it could be taken for the answer.
+    UnseenQuestion,
     Submitted,
     InMode(Mode),
     /// It did not get to the mode that was wanted.
@@ -54,6 +56,7 @@ impl Fate {
             Fate::Draft => ("draft", None),
             Fate::NoBox => ("no_box", None),
             Fate::Keypad => ("keypad", None),
+            Fate::UnseenQuestion => ("unseen_question", None),
             Fate::Submitted => ("submitted", None),
             Fate::InMode(mode) => ("in_mode", Some(mode)),
             Fate::OtherMode(mode) => ("other_mode", mode),
@@ -71,7 +74,15 @@ impl Fate {
     }
 
     fn is_waiting(self) -> bool {
-        matches!(self, Fate::Busy | Fate::Asking | Fate::Draft | Fate::NoBox | Fate::Keypad)
+        matches!(
+            self,
+            Fate::Busy
+                | Fate::Asking
+                | Fate::Draft
+                | Fate::NoBox
+                | Fate::Keypad
+                | Fate::UnseenQuestion
+        )
     }
 
     fn is_failure(self) -> bool {
@@ -101,6 +112,8 @@ impl Memory {
             Card { key: queued.key.clone(), text: cut.unwrap_or(text), ..self.card_of(fate, turn) };
         if fate.is_waiting() {
             card.open = true;
+            let release = Command::on(&self.topic.key, Verb::Release, &queued.key);
+            card.buttons.extend(queued.is_held.then(|| release.button(t!("button.send_now"))));
             card.buttons.push(
                 Command::on(&self.topic.key, Verb::Withdraw, &queued.key)
                     .button(t!("button.withdraw")),

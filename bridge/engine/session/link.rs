@@ -65,13 +65,12 @@ impl Session {
     }
 
     pub(super) fn give_order(&mut self, look: &Look, turn: &mut Turn) {
-        let Some(link) = &mut self.link else { return };
-        if let Some(first) = self
-            .memory
-            .queue
-            .front_mut()
-            .filter(|_| link.ordered.is_none() && !link.standing.is_working)
+        let is_ready = |link: &Link| link.ordered.is_none() && !link.standing.is_working;
+        if self.link.as_ref().is_some_and(is_ready)
+            && self.bring_next_forward()
+            && let Some(link) = &mut self.link
         {
+            let first = &mut self.memory.queue[0];
             (first.has_begun, link.ordered) = (true, Some(Ordered::FirstTask));
             turn.effects.order = Some((look.pane.clone(), Order::Do(first.task.clone())));
         }

@@ -79,12 +79,39 @@ pub(super) struct Queued {
     /// It has had to wait, and a card says so.
     #[serde(default)]
     pub has_card: bool,
+    #[serde(default)]
+    pub source: Option<Source>,
+    /// It could answer a question that its writer had not seen, and waits for a tap.
+    #[serde(default)]
+    pub is_held: bool,
     #[serde(skip)]
     pub shown: Option<Fate>,
 }
 
+/// The chat message that a task has come from.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Source {
+    /// The service's name, and its own name for the message.
+    pub id: String,
+    /// Its writer had seen what the agent had said before this second.
+    pub written_at: i64,
+    pub further_parts: usize,
+    /// The words in front of the task's text, such as `/say app `. Without them, an edit cannot be
+    /// turned into a new text.
+    pub command: Option<String>,
+    /// What has been added behind the task's text: the paths of its files.
+    pub attachments: String,
+}
+
+/// A chat message as it reads after an edit.
+#[derive(Clone, Debug)]
+pub struct Edit {
+    pub text: String,
+    pub further_parts: usize,
+}
+
 impl Queued {
-    pub fn new(key: String, task: Task, actor: &Actor) -> Self {
+    pub fn new(key: String, task: Task, source: Option<Source>, actor: &Actor) -> Self {
         Queued {
             key,
             task,
@@ -94,6 +121,8 @@ impl Queued {
             has_begun: false,
             is_masked: false,
             has_card: false,
+            source,
+            is_held: false,
             shown: None,
         }
     }

@@ -1,5 +1,6 @@
 //! The agent in a pane: the messages that wait for it, and the ends of its turns.
 
+mod amend;
 mod cards;
 mod errand;
 mod finish;
@@ -17,7 +18,7 @@ use std::time::Duration;
 use errand::Errand;
 use link::Link;
 pub use link::{Order, Said, Standing};
-pub use memory::{Memory, Task};
+pub use memory::{Edit, Memory, Source, Task};
 use memory::{Queued, Work, digest};
 use pane_parser::{Mode, State};
 use rust_i18n::t;
@@ -32,8 +33,11 @@ pub enum Wish {
     Queue {
         key: String,
         task: Task,
+        source: Option<Source>,
     },
     Withdraw(String),
+    /// Lets a message go that waits for a tap.
+    Release(String),
     Stop,
     Keypad,
     Mute(bool),
@@ -56,6 +60,8 @@ pub(super) struct Session {
     /// The last reply that came from a hook or a driver, masked.
     pub reply: Option<Arc<str>>,
     link: Option<Link>,
+    /// The last reply by any way, and the second in which it was reported.
+    last_words: Option<(String, i64)>,
 }
 
 impl Session {
@@ -76,6 +82,7 @@ impl Session {
             footer: None,
             reply: None,
             link: None,
+            last_words: None,
         }
     }
 
@@ -190,9 +197,10 @@ impl Session {
             Wish::Read => self.memory.is_unread = false,
             Wish::Mute(is_muted) => self.memory.is_muted = is_muted,
             Wish::Withdraw(key) => self.withdraw(&key, turn)?,
+            Wish::Release(key) => self.release(&key)?,
             _ if !self.memory.is_agent => return Err(Refusal::notice(t!("refusal.no_agent"))),
-            Wish::Queue { key, task } => {
-                self.enqueue(Queued::new(key, task, &actor), look, turn)?
+            Wish::Queue { key, task, source } => {
+                self.enqueue(Queued::new(key, task, source, &actor), look, turn)?
             }
             Wish::Stop if self.is_linked() => self.order_stop(actor, look, turn)?,
             Wish::Stop if self.errand.is_some() => return Err(Refusal::notice(t!("refusal.busy"))),
@@ -216,6 +224,7 @@ impl Session {
         let kept = Memory { is_muted, recent, ..Memory::default() };
         std::mem::replace(&mut self.memory, kept).say_goodbye(turn);
         (self.rest, self.said, self.footer, self.reply) = (None, None, None, None);
+        self.last_words = None;
     }
 
     fn store(&mut self, look: &Look, turn: &mut Turn) {

@@ -19,13 +19,27 @@ const REMEMBERED_KEYS: usize = 50;
 /// A pause between keys that is shorter than this is not the end of someone's typing.
 const TYPING_SECONDS: i64 = 3;
 
+pub(super) fn check_text(task: &Task) -> Result<(), Refusal> {
+    match task {
+        Task::Message(text) | Task::Command(text) if text.chars().count() > MAX_MESSAGE_CHARS => {
+            Err(Refusal::notice(t!("refusal.long_message", limit = MAX_MESSAGE_CHARS)))
+        }
+        Task::Message(text) if as_message(text).is_empty() => {
+            Err(Refusal::notice(t!("refusal.needs_text")))
+        }
+        _ => Ok(()),
+    }
+}
+
 impl Session {
     pub(super) fn enqueue(
         &mut self,
-        queued: Queued,
+        mut queued: Queued,
         look: &Look,
         turn: &mut Turn,
     ) -> Result<(), Refusal> {
+        check_text(&queued.task)?;
+        self.hold_if_late(&mut queued);
         let (_, modes) = self.modes(look);
         let memory = &mut self.memory;
         let refusal = match &queued.task {
@@ -33,12 +47,6 @@ impl Session {
             _ if memory.queue.len() >= MAX_QUEUED => {
                 Some(t!("refusal.queue_full", limit = MAX_QUEUED))
             }
-            Task::Message(text) | Task::Command(text)
-                if text.chars().count() > MAX_MESSAGE_CHARS =>
-            {
-                Some(t!("refusal.long_message", limit = MAX_MESSAGE_CHARS))
-            }
-            Task::Message(text) if as_message(text).is_empty() => Some(t!("refusal.needs_text")),
             Task::Mode(mode) if modes.is_some_and(|modes| !modes.contains(mode)) => {
                 Some(t!("refusal.no_such_mode", mode = mode_name(Some(*mode))))
             }
@@ -72,13 +80,20 @@ impl Session {
         has_keypad: bool,
         turn: &mut Turn,
     ) {
-        let Some(first) = self.memory.queue.front_mut() else { return };
+        if self.memory.queue.is_empty() {
+            return;
+        }
         let input = look.reading.input_box.as_ref();
         let draft = input.map(|input| input.text.as_str()).filter(|text| !text.is_empty());
         let is_own = draft.is_some_and(|text| self.memory.own_draft == Some(digest(text)));
         if look.untouched_for() < TYPING_SECONDS {
             turn.look_again(look, Duration::from_secs(1));
-        } else if has_rested && self.errand.is_none() && (is_own || draft.is_none()) {
+        } else if has_rested
+            && self.errand.is_none()
+            && (is_own || draft.is_none())
+            && self.bring_next_forward()
+        {
+            let first = &mut self.memory.queue[0];
             first.has_begun = !is_own;
             self.errand = Some(if is_own {
                 Errand::clear(look, turn.now)
@@ -98,7 +113,12 @@ impl Session {
         let is_passing = fate == Fate::NoBox && look.reading.is_agent;
         self.tell_waiting(
             if is_passing {
-                self.memory.queue.front().and_then(|first| first.shown).unwrap_or(fate)
+                self.memory
+                    .queue
+                    .iter()
+                    .find(|queued| !queued.is_held)
+                    .and_then(|first| first.shown)
+                    .unwrap_or(fate)
             } else {
                 fate
             },
@@ -109,6 +129,7 @@ impl Session {
     pub(super) fn tell_waiting(&mut self, fate: Fate, turn: &mut Turn) {
         for index in 0..self.memory.queue.len() {
             let queued = &mut self.memory.queue[index];
+            let fate = if queued.is_held { Fate::UnseenQuestion } else { fate };
             if queued.shown != Some(fate) && !queued.has_begun {
                 (queued.shown, queued.has_card) = (Some(fate), true);
                 self.memory.tell(&self.memory.queue[index], fate, turn);

@@ -181,8 +181,11 @@ fn play(seed: u64) -> usize {
                 // Some are delivered twice.
                 let key = old.filter(|key| dice == 65 && Some(key) == written.last());
                 let key = key.unwrap_or(format!("message {step:03}"));
-                if history.wish(Wish::Queue { key: key.clone(), task: Task::Message(key.clone()) })
-                    && !written.contains(&key)
+                if history.wish(Wish::Queue {
+                    key: key.clone(),
+                    task: Task::Message(key.clone()),
+                    source: None,
+                }) && !written.contains(&key)
                 {
                     written.push(key);
                 }

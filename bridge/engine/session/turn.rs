@@ -102,11 +102,14 @@ impl Session {
     /// Someone may be at the keyboard, and may have used it since the reply came.
     fn send_reply(
         &mut self,
-        card: Card,
+        mut card: Card,
         look: &Look,
         (is_watched, is_seen): (bool, bool),
         turn: &mut Turn,
     ) {
+        if self.hold_answers(&card.text, turn.now.unix) {
+            card.notes.push(t!("reply.holds_message").into());
+        }
         if look.status.origin != Origin::Run {
             (self.memory.is_unread, self.memory.has_replied) = (!is_seen, true);
             let to = if is_seen || self.memory.is_muted {

@@ -11,7 +11,7 @@ use tokio::task::spawn_blocking;
 
 use super::{Caller, Desk, Reply, SWEEPS, board};
 use crate::command::{Command, Verb};
-use crate::engine::{Event, Overview, Refusal, Task, Verdict, Wish};
+use crate::engine::{Closing, Event, Overview, Refusal, Source, Task, Verdict, Wish};
 use crate::runtime::hub::Call;
 use crate::scope::Can;
 use crate::wording::mode_name;
@@ -41,7 +41,11 @@ impl Desk {
             t!("host.no_files").into_owned()
         );
         let key = session.look.pane.key();
-        let queue = |task| Wish::Queue { key: caller.key.clone(), task };
+        let queue = |task| Wish::Queue {
+            key: caller.key.clone(),
+            source: source_of(&task, argument, caller),
+            task,
+        };
         let (wish, reply) = match verb {
             Verb::Screen => return self.screen(session).await.map(Reply::card),
             Verb::Get => return self.get(session, argument).await.map(Reply::card),
@@ -63,6 +67,7 @@ impl Desk {
             Verb::Mute => (Wish::Mute(true), Reply::line(t!("session.muted"))),
             Verb::Unmute => (Wish::Mute(false), Reply::line(t!("session.unmuted"))),
             Verb::Withdraw => (Wish::Withdraw(argument.to_owned()), Reply::default()),
+            Verb::Release => (Wish::Release(argument.to_owned()), Reply::default()),
             Verb::Stop
                 if !session.is_agent
                     && let Some(run) = self.keeper.run_in(&session.look.pane) =>
@@ -90,7 +95,13 @@ impl Desk {
 
     async fn close(&self, session: &Overview, caller: &Caller) -> Result<Reply> {
         let pane = &session.look.pane;
-        _ = self.hub.0.send(Call::Close(pane.clone())).await;
+        let may_close = session.look.way_to_close() != Closing::Refused;
+        anyhow::ensure!(may_close, t!("session.close_would_answer").into_owned());
+        match self.keeper.run_in(pane) {
+            // A run that a person has stopped raises no alarm.
+            Some(run) => self.keeper.stop(run)?,
+            None => _ = self.hub.0.send(Call::Close(pane.clone())).await,
+        }
         let is_gone = |all: &[Overview]| all.iter().all(|other| other.look.pane != *pane);
         let is_done = is_gone(&self.hub.sessions_once(SWEEPS, is_gone).await);
         let name = if is_done { "closed" } else { "not_closed" };
@@ -188,6 +199,16 @@ impl Desk {
         .await?;
         Ok(card)
     }
+}
+
+/// Notes how `task` was made of the caller's message, so that an edit can make it again.
+fn source_of(task: &Task, argument: &str, caller: &Caller) -> Option<Source> {
+    let (mut source, written) = caller.message.clone()?;
+    if let Task::Message(text) = task {
+        source.command = written.strip_suffix(argument).map(str::to_owned);
+        text.strip_prefix(argument).unwrap_or("").clone_into(&mut source.attachments);
+    }
+    Some(source)
 }
 
 /// Saves the caller's files, and adds their paths to the message.

@@ -12,6 +12,7 @@ mod rules;
 mod sessions;
 mod start;
 
+use std::ffi::OsString;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -32,15 +33,15 @@ use super::turns::Turns;
 use crate::clock;
 use crate::command::{self, Command};
 use crate::config::Config;
-use crate::engine::{Actor, Event, PAGE, Place, Reminders};
+use crate::engine::{Actor, Edit, Event, PAGE, Place, Reminders, Source};
 use crate::files::Received;
-use crate::jobs::Keeper;
+use crate::jobs::{Keeper, Run, Settings};
 use crate::scope::Can;
 use crate::secrets::Masker;
 use crate::store::Store;
 
 const TICK: Duration = Duration::from_secs(1);
-const SWEEPS: Duration = Duration::from_secs(6);
+const SWEEPS: Duration = Duration::from_secs(8);
 const LISTED_RUNS: usize = 50;
 const AWAY: &str = "away";
 
@@ -58,6 +59,12 @@ pub enum Errand {
         why: String,
         done: oneshot::Sender<Option<String>>,
     },
+    /// A chat message has been edited, or else deleted.
+    Amended {
+        source: String,
+        edit: Option<Edit>,
+        done: oneshot::Sender<Option<String>>,
+    },
     /// From the command line, which gets text, or JSON for a listing.
     Local {
         command: Command,
@@ -65,6 +72,16 @@ pub enum Errand {
     },
     History {
         name: Option<String>,
+        done: oneshot::Sender<Result<Value>>,
+    },
+    /// `panetap exec` cannot read the configuration, and wants the settings in force.
+    Settings {
+        dir: OsString,
+        done: oneshot::Sender<Result<Value>>,
+    },
+    /// `panetap exec` could not write this run to the state folder.
+    Ended {
+        run: Run,
         done: oneshot::Sender<Result<Value>>,
     },
 }
@@ -78,6 +95,8 @@ pub struct Caller {
     /// The same if their message is delivered twice.
     pub key: String,
     pub files: Vec<Received>,
+    /// The message in which they wrote it, and its whole text.
+    pub message: Option<(Source, String)>,
 }
 
 pub struct Desk {
@@ -186,8 +205,15 @@ impl Desk {
 
     async fn attend(&mut self, errand: Errand, now: i64) {
         let (reply, caller, done) = match errand {
-            Errand::Chat { caller, command, done } => {
-                (self.obey(command, &caller, now).await, caller, done)
+            Errand::Amended { source, edit, done } => {
+                let amended = match self.amend_offer(&source, edit.as_ref()) {
+                    Some(amended) => amended,
+                    None => self.hub.send(Event::Amended { source, edit }).await.map(drop),
+                };
+                return drop(done.send(amended.err().map(|refusal| refusal.to_string())));
+            }
+            Errand::Chat { mut caller, command, done } => {
+                (self.obey(command, &mut caller, now).await, caller, done)
             }
             Errand::Unclear { caller, text, why, done } => {
                 (self.offer_as_message(&caller, &text, why).await, caller, done)
@@ -196,6 +222,13 @@ impl Desk {
                 return drop(
                     done.send(self.obey_for_jobs(command, now).await.map(|reply| reply.value)),
                 );
+            }
+            Errand::Settings { dir, done } => {
+                return drop(done.send(Ok(json!(Settings::of(&self.config, dir.as_ref())))));
+            }
+            Errand::Ended { run, done } => {
+                self.keeper.hear_of(run);
+                return drop(done.send(Ok(Value::Null)));
             }
             Errand::History { name, done } => {
                 let runs = self.store.runs(name.as_deref(), LISTED_RUNS).await;
@@ -221,11 +254,12 @@ impl Desk {
         _ = done.send(line);
     }
 
-    async fn obey(&mut self, command: Command, caller: &Caller, now: i64) -> Result<Reply> {
+    async fn obey(&mut self, command: Command, caller: &mut Caller, now: i64) -> Result<Reply> {
         let command = match command {
-            Command::Take { offer, index } => self.take_offer(&offer, index, &caller.actor)?,
+            Command::Take { offer, index } => self.take_offer(&offer, index, caller)?,
             command => Some(command),
         };
+        let caller = &*caller;
         let scope = &caller.actor.scope;
         // The others are checked once their folders are known.
         match &command {

@@ -8,8 +8,8 @@ use rust_i18n::t;
 
 use super::{Caller, Desk, Reply};
 use crate::clock;
-use crate::command::Command;
-use crate::engine::{Actor, Place};
+use crate::command::{Command, Verb};
+use crate::engine::{Actor, Edit, Place, Refusal, Source};
 use crate::scope::Can;
 
 const OPEN_SECONDS: i64 = 600;
@@ -25,6 +25,25 @@ struct Offer {
     /// One for each button but the last, which cancels.
     commands: Vec<Command>,
     made_at: i64,
+    /// The chat message that it asks about, and its text.
+    message: Option<(Source, String)>,
+}
+
+impl Offer {
+    /// Gives whether its choices send the message as it was written, and now send the edit.
+    fn apply(&mut self, edit: &Edit) -> bool {
+        let Some((source, text)) = &mut self.message else { return false };
+        for command in &mut self.commands {
+            match command {
+                Command::Session { verb: Verb::Say, argument, .. } if argument == text => {
+                    argument.clone_from(&edit.text)
+                }
+                _ => return false,
+            }
+        }
+        text.clone_from(&edit.text);
+        source.further_parts == edit.further_parts
+    }
 }
 
 impl Desk {
@@ -50,33 +69,56 @@ impl Desk {
             card: card.clone(),
             commands,
             made_at: clock::now().unix,
+            message: caller.message.clone(),
         };
         self.offers.0.push_back(offer);
         Reply::card(card)
     }
 
-    /// `None` is Cancel.
+    /// `None` is Cancel. The caller goes on with the message that the offer was made for.
     pub(super) fn take_offer(
         &mut self,
         key: &str,
         index: usize,
-        taker: &Actor,
+        caller: &mut Caller,
     ) -> Result<Option<Command>> {
         let found = self
             .offers
             .0
             .iter()
             .position(|offer| offer.card.key == key && index < offer.card.buttons.len());
-        if found.is_some_and(|at| self.offers.0[at].maker != *taker) {
-            taker.scope.require(Can::All, None)?;
+        if found.is_some_and(|at| self.offers.0[at].maker != caller.actor) {
+            caller.actor.scope.require(Can::All, None)?;
         }
         let offer = found
             .and_then(|at| self.offers.0.remove(at))
             .ok_or_else(|| anyhow!(t!("refusal.not_open").into_owned()))?;
         let (command, label) =
             (offer.commands.get(index).cloned(), format!("→ {}", offer.card.buttons[index].label));
+        caller.message.clone_from(&offer.message);
         self.close_offer(offer, label);
         Ok(command)
+    }
+
+    /// A message can be edited or deleted while a card asks whom it is for. `None` if none does.
+    pub(super) fn amend_offer(
+        &mut self,
+        source: &str,
+        edit: Option<&Edit>,
+    ) -> Option<Result<(), Refusal>> {
+        let is_for_it =
+            |offer: &Offer| offer.message.as_ref().is_some_and(|(own, _)| own.id == source);
+        let index = self.offers.0.iter().position(is_for_it)?;
+        if let Some(edit) = edit.filter(|edit| self.offers.0[index].apply(edit)) {
+            let offer = &mut self.offers.0[index];
+            offer.card.text = self.masker.mask(&edit.text);
+            self.outlets.tell(offer.maker.service, &offer.card, &Place::Own);
+            return Some(Ok(()));
+        }
+        let mut offer = self.offers.0.remove(index)?;
+        offer.card.text.clear();
+        self.close_offer(offer, t!("fate.withdrawn").into());
+        Some(edit.map_or(Ok(()), |_| Err(Refusal::notice(t!("refusal.unfit_edit")))))
     }
 
     pub(super) fn expire_offers(&mut self, now: i64) {

@@ -77,7 +77,7 @@ impl Desk {
         std::fs::DirBuilder::new().recursive(true).mode(0o700).create(folder.path())?;
         let starting = async {
             let moved = self.turns.place(&mut plan, &folder, false).await?;
-            let name = start_pane(&folder, &plan, Origin::Agent, &self.config).await?;
+            let name = start_pane(&folder, &plan, Origin::Agent).await?;
             anyhow::Ok((self.wait_for(&name).await, name, moved))
         };
         let found = starting.await;

@@ -10,7 +10,7 @@ use tokio::sync::{mpsc, oneshot};
 use super::{Link, QUEUED_ACTS};
 use crate::clock;
 use crate::command::{Command, NOTICE_ID, Review, Verb, new_key, tag};
-use crate::engine::{self, Actor, Refusal, Request};
+use crate::engine::{self, Actor, Edit, Refusal, Request, Source};
 use crate::files::{self, Received};
 use crate::runtime::access::Access;
 use crate::runtime::desk::{Caller, Errand};
@@ -19,7 +19,13 @@ const CODE_CHECK: Duration = Duration::from_secs(15);
 /// A message that took longer than this to arrive has waited through downtime.
 const MAX_AGE_SECONDS: i64 = 120;
 
-type Heard = (Actor, Act, oneshot::Sender<Response>);
+/// How long a card must have been there for text beside it to be meant for it.
+const READING_TIME: Duration = Duration::from_secs(2);
+
+enum Heard {
+    Act(Actor, Act, oneshot::Sender<Response>),
+    Deleted(MessageRef),
+}
 
 impl Link {
     pub(super) async fn hear_all(
@@ -47,11 +53,16 @@ impl Link {
                     self.inlets.health.note(self.name, failure.to_string(), false);
                     continue;
                 }
+                // It must not overtake the message itself.
+                Event::Deleted(message) => {
+                    _ = messages.try_send(Heard::Deleted(message));
+                    continue;
+                }
                 Event::Act { person, act, respond } => (person, act, respond),
                 _ => continue,
             };
             // People also talk to each other.
-            if let Act::Say(message) = &act
+            if let Act::Say(message) | Act::Edit(message) = &act
                 && !message.is_addressed
                 && self.session_of(message).await.is_none()
             {
@@ -66,17 +77,26 @@ impl Link {
                     continue;
                 }
             };
+            // The page has a guard of its own, which also sees a card move.
+            if let Act::Press { id, action, text: None, .. } = &act
+                && self.name != engine::PAGE
+                && self.double_taps().is_too_soon(actor.user, id, action, clock::now().steady)
+            {
+                _ = respond.send(Response::Notice(t!("refusal.too_soon").into()));
+                continue;
+            }
             // Each kind keeps its order. A download or a command must not hold up an answer.
             let lane = match &act {
                 Act::Press { id, .. } if id == NOTICE_ID => &commands,
-                Act::Say(_) => &messages,
+                Act::Say(_) | Act::Edit(_) => &messages,
                 _ => {
-                    self.pass_on((actor, act, respond)).await;
+                    self.pass_on(Heard::Act(actor, act, respond)).await;
                     continue;
                 }
             };
-            if let Err(full) = lane.try_send((actor, act, respond)) {
-                _ = full.into_inner().2.send(Response::Notice(t!("refusal.too_fast").into()));
+            match lane.try_reserve() {
+                Ok(room) => room.send(Heard::Act(actor, act, respond)),
+                Err(_) => _ = respond.send(Response::Notice(t!("refusal.too_fast").into())),
             }
         }
     }
@@ -91,7 +111,11 @@ impl Link {
         lane
     }
 
-    async fn pass_on(&self, (actor, act, respond): Heard) {
+    async fn pass_on(&self, heard: Heard) {
+        let (actor, act, respond) = match heard {
+            Heard::Act(actor, act, respond) => (actor, act, respond),
+            Heard::Deleted(message) => return drop(self.amend(&message, None).await),
+        };
         _ = match self.act(actor, act).await {
             Ok(()) => return,
             Err(refusal @ Refusal::NeedsText) => {
@@ -121,31 +145,58 @@ impl Link {
                     .filter(|_| self.name == engine::PAGE)
                     .map(|thread| thread.0.clone());
                 let place = self.place_of(thread).await;
-                let caller = Caller { actor, place, session, key: new_key(), files: Vec::new() };
+                let caller = Caller {
+                    actor,
+                    place,
+                    session,
+                    key: new_key(),
+                    files: Vec::new(),
+                    message: None,
+                };
                 self.ask_desk(|done| Errand::Chat { caller, command, done }).await
             }
             Act::Press { id, action, text, selected, .. } => {
                 self.answer(actor, Request::Press { id, action, text, selected }).await
             }
             Act::Say(message) => self.read(actor, message).await,
+            Act::Edit(message) => {
+                let edit =
+                    Edit { text: self.for_agent(&message), further_parts: message.further_parts };
+                self.amend(&message.id, Some(edit)).await
+            }
             _ => Ok(()),
         }
     }
 
-    /// A message is a command, or else an answer to the card that it replies to, or else for an agent.
+    async fn amend(&self, message: &MessageRef, edit: Option<Edit>) -> Result<(), Refusal> {
+        let source = self.source_id(message);
+        self.ask_desk(|done| Errand::Amended { source, edit, done }).await
+    }
+
+    fn source_id(&self, message: &MessageRef) -> String {
+        format!("{} {}", self.name, message.0)
+    }
+
+    /// Marks around a secret would keep it from being masked, and a command takes none.
+    fn for_agent(&self, Message { text, marked_up, .. }: &Message) -> String {
+        let is_plain = !self.masker.find(text).is_empty()
+            || text.strip_prefix('/').and_then(Command::parse).is_some();
+        marked_up.as_ref().filter(|_| !is_plain).unwrap_or(text).clone()
+    }
+
+    /// A message is a command, or else an answer to a card, or else for an agent.
     async fn read(&self, actor: Actor, message: Message) -> Result<(), Refusal> {
         let card = self.key_of(message.reply_to.as_ref()).await;
         let session = self.session_of(&message).await;
-        let Message { id, text, marked_up, files, thread, sent_at, .. } = message;
+        let for_agent = self.for_agent(&message);
+        let source = self.source_of(&message, session.as_deref()).await;
+        let Message { id, text, files, thread, sent_at, reply_to, .. } = message;
         let key = tag(&format!("{} {} {sent_at} {text}", self.name, id.0));
-        let mut caller =
-            Caller { actor, place: self.place_of(thread).await, session, key, files: Vec::new() };
+        let (place, message) = (self.place_of(thread).await, Some((source, for_agent.clone())));
+        let mut caller = Caller { actor, place, session, key, files: Vec::new(), message };
         if let Some(session) = &caller.session {
             self.remember(&id, session).await;
         }
-        // Marks around a secret would keep it from being masked.
-        let for_agent =
-            marked_up.filter(|_| self.masker.find(&text).is_empty()).unwrap_or(text.clone());
         let after_slash = text.strip_prefix('/').filter(|_| files.is_empty());
         let command = match (after_slash.and_then(Command::parse), card) {
             (Some(command), _) => command,
@@ -154,12 +205,10 @@ impl Link {
             }
             // To a text prompt, "/tmp" is an answer.
             (None, Some(key)) if files.is_empty() => {
-                let request = Request::Reply { key: key.clone(), text: text.clone(), sent_at };
+                let request = Request::Reply { key: key.clone(), text, sent_at };
                 return match self.answer(caller.actor.clone(), request).await {
                     Err(Refusal::Unclear(why)) => {
-                        self.outbox().ask_back(caller.key.clone(), key);
-                        self.ask_desk(|done| Errand::Unclear { caller, text: for_agent, why, done })
-                            .await
+                        self.ask_back(caller, Some(key), for_agent, why).await
                     }
                     answered => answered,
                 };
@@ -171,6 +220,19 @@ impl Link {
                 return Err(Refusal::notice(t!("file.no_session")));
             }
             (None, _) => {
+                if let Some(session) = caller.session.clone().filter(|_| files.is_empty()) {
+                    let (open, is_read) = self.open_prompt(&session, sent_at);
+                    // A reply to another message is not meant for the card.
+                    let seen = open.clone().filter(|_| is_read && reply_to.is_none());
+                    let remark = Request::Remark { session, seen, text, sent_at };
+                    match self.answer(caller.actor.clone(), remark).await {
+                        Err(Refusal::NotAnAnswer) => {}
+                        Err(Refusal::Unclear(why)) => {
+                            return self.ask_back(caller, open, for_agent, why).await;
+                        }
+                        answered => return answered,
+                    }
+                }
                 for upload in files {
                     caller.files.push(self.download(upload).await?);
                 }
@@ -179,6 +241,51 @@ impl Link {
             }
         };
         self.ask_desk(|done| Errand::Chat { caller, command, done }).await
+    }
+
+    /// Asks what the caller has meant. A reply to that question is another try at the prompt.
+    async fn ask_back(
+        &self,
+        caller: Caller,
+        prompt: Option<String>,
+        text: String,
+        why: String,
+    ) -> Result<(), Refusal> {
+        if let Some(prompt) = prompt {
+            self.outbox().ask_back(caller.key.clone(), prompt);
+        }
+        self.ask_desk(|done| Errand::Unclear { caller, text, why, done }).await
+    }
+
+    /// The key of the session's open card, and whether it could be read before `sent_at`.
+    fn open_prompt(&self, session: &str, sent_at: i64) -> (Option<String>, bool) {
+        let (outbox, now) = (self.outbox(), clock::now());
+        let Some((key, shown_at)) = outbox.prompt_of(session) else { return (None, false) };
+        let on_its_way = Duration::from_secs((now.unix - sent_at).max(0) as u64);
+        (
+            Some(key.to_owned()),
+            shown_at.is_some_and(|at| at + READING_TIME + on_its_way <= now.steady),
+        )
+    }
+
+    async fn source_of(&self, message: &Message, session: Option<&str>) -> Source {
+        // Who replies to an older message of the session may not have read what came after it.
+        let mut written_at = message.sent_at;
+        if let Some((to, session)) = message.reply_to.as_ref().zip(session)
+            && self
+                .store
+                .last_post(self.name, session)
+                .await
+                .is_ok_and(|last| last.is_some_and(|last| last != *to))
+        {
+            written_at = 0;
+        }
+        Source {
+            id: self.source_id(&message.id),
+            written_at,
+            further_parts: message.further_parts,
+            ..Source::default()
+        }
     }
 
     async fn download(&self, upload: Upload) -> Result<Received, Refusal> {

@@ -18,7 +18,7 @@ use super::access::{Access, moved_from};
 use super::outlets::Outgoing;
 use crate::clock;
 use crate::config::{Config, Hours};
-use crate::engine::{Job, Outbox, PAGE, Place};
+use crate::engine::{DoubleTaps, Job, Outbox, PAGE, Place};
 use crate::secrets::Masker;
 use crate::store::Store;
 
@@ -39,6 +39,7 @@ struct Link {
     store: Store,
     audience: watch::Sender<Audience>,
     outbox: Mutex<Outbox>,
+    double_taps: Mutex<DoubleTaps>,
     /// Held during a request. A quick reply can arrive before its card's message is known.
     sending: tokio::sync::Mutex<()>,
     inlets: Inlets,
@@ -71,6 +72,7 @@ impl Service {
             store,
             audience,
             outbox,
+            double_taps: Mutex::default(),
             sending: Default::default(),
             inlets,
             masker: config.masker(),
@@ -100,6 +102,10 @@ impl Link {
 
     fn outbox(&self) -> std::sync::MutexGuard<'_, Outbox> {
         self.outbox.lock().expect("no panic holds it")
+    }
+
+    fn double_taps(&self) -> std::sync::MutexGuard<'_, DoubleTaps> {
+        self.double_taps.lock().expect("no panic holds it")
     }
 
     /// Returns only when no request can work any more.
@@ -178,12 +184,14 @@ impl Link {
         let _sending = self.sending.lock().await;
         let is_quiet = self.quiet.is_some_and(|hours| hours.cover(clock::now().unix));
         let audience = Audience { is_quiet, ..self.audience.borrow().clone() };
+        self.double_taps().will_show(&job.card, job.message.is_none());
         let result = match &job.message {
             Some(message) => {
                 self.connector.edit(message, &job.card).await.map(|()| message.clone())
             }
             None => self.post(&audience, &job, pace).await,
         };
+        self.double_taps().has_shown(clock::now().steady);
         let key = job.key.clone();
         let is_finished = self.outbox().done(job, &result, clock::now().steady);
         // If these cannot be stored, the cost is a second message after a restart.

@@ -23,7 +23,6 @@ pub struct Processes(OnceLock<Vec<(u32, u32)>>);
 struct Process {
     pid: u32,
     name: String,
-    parent: u32,
     /// The group that has its terminal.
     foreground_group: Option<u32>,
 }
@@ -33,27 +32,13 @@ fn pids() -> impl Iterator<Item = u32> {
     entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok())
 }
 
-/// All processes below `pid`.
-pub fn descendants(pid: u32) -> Vec<u32> {
-    let (mut others, mut found): (Vec<Process>, _) =
-        (pids().filter_map(Process::read).collect(), vec![pid]);
-    let mut next = 0;
-    while let Some(&parent) = found.get(next) {
-        found.extend(
-            others.extract_if(.., |process| process.parent == parent).map(|child| child.pid),
-        );
-        next += 1;
-    }
-    found.split_off(1)
-}
-
 impl Processes {
     /// Their group, their names, and whether one of them waits for the terminal.
-    pub(super) fn add_foreground(&self, state: &mut Tty, tty: &str, pane_pid: u32) {
+    pub(super) fn add_foreground(&self, state: &mut Tty, tty: &str, leader: u32) {
         let with_group =
             |pid: u32| Some((pid, getpgid(Some(Pid::from_raw(pid as i32))).ok()?.as_raw() as u32));
         let all = self.0.get_or_init(|| pids().filter_map(with_group).collect());
-        let group = Process::read(pane_pid).and_then(|process| process.foreground_group);
+        let group = Process::read(leader).and_then(|process| process.foreground_group);
         let members: Vec<Process> = all
             .iter()
             .filter(|(_, own)| Some(*own) == group)
@@ -75,8 +60,7 @@ impl Process {
         let stat = text(format!("/proc/{pid}/stat"))?;
         let (name, rest) = stat.split_once('(')?.1.rsplit_once(") ")?;
         let field = |index| rest.split(' ').nth(index)?.parse().ok();
-        let process =
-            Process { pid, name: name.to_owned(), parent: field(1)?, foreground_group: field(5) };
+        let process = Process { pid, name: name.to_owned(), foreground_group: field(5) };
         (!rest.starts_with('Z')).then_some(process)
     }
 

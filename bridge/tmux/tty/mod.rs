@@ -8,13 +8,19 @@ use std::collections::HashMap;
 
 #[cfg(target_os = "linux")]
 use linux::Processes;
-#[cfg(target_os = "linux")]
-pub use linux::descendants;
 use pane_parser::Tty;
 use rustix::fs::{Mode, OFlags};
 use rustix::termios::{LocalModes, OutputModes, tcgetattr};
 
 const SHELLS: [&str; 6] = ["sh", "bash", "dash", "zsh", "ksh", "fish"];
+
+/// The terminal that a pane's programs use. In a run's pane it is not the one that tmux has made.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Device {
+    pub path: String,
+    /// The process that leads its session.
+    pub leader: u32,
+}
 
 /// Good for one round of panes.
 pub enum Probe {
@@ -30,7 +36,7 @@ impl Default for Probe {
 }
 
 impl Probe {
-    pub fn tty(&self, path: &str, pane_pid: u32) -> Option<Tty> {
+    pub fn tty(&self, Device { path, leader }: &Device) -> Option<Tty> {
         let processes = match self {
             Probe::Local(processes) => processes,
             Probe::Remote(ttys) => return ttys.get(path).cloned(),
@@ -42,7 +48,7 @@ impl Probe {
         tty.line_mode = Some(modes.contains(LocalModes::ICANON));
         tty.echo = Some(modes.contains(LocalModes::ECHO));
         tty.relayed = Some(!settings.output_modes.contains(OutputModes::OPOST));
-        processes.add_foreground(&mut tty, path, pane_pid);
+        processes.add_foreground(&mut tty, path, *leader);
         Some(tty)
     }
 }
@@ -72,9 +78,4 @@ pub struct Processes;
 #[cfg(not(target_os = "linux"))]
 impl Processes {
     fn add_foreground(&self, _: &mut Tty, _: &str, _: u32) {}
-}
-
-#[cfg(not(target_os = "linux"))]
-pub fn descendants(_: u32) -> Vec<u32> {
-    Vec::new()
 }

@@ -45,6 +45,8 @@ pub(crate) struct TurnMarks {
     pub reply: Pattern,
     pub error: Pattern,
     pub interrupted: Pattern,
+    pub ended: Pattern,
+    pub ended_title: Pattern,
     pub noise: Pattern,
     pub above_box: Pattern,
 }

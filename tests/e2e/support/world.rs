@@ -10,7 +10,7 @@ use serde_json::Value;
 use tempfile::TempDir;
 
 use super::tmux::{Pane, Tmux};
-use super::{Chat, Service, binary, has, wait_for, wait_until};
+use super::{Chat, Service, Stopped, binary, has, wait_for, wait_until};
 
 /// Follows each script: takes whatever keys are left, up to a `~`. It reads through a pipe, so
 /// that it is not a prompt itself.
@@ -137,6 +137,41 @@ impl World {
         let output = self.run(arguments);
         assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
         String::from_utf8(output.stdout).unwrap()
+    }
+
+    /// A shell line in the world's home, in which `panetap` is the binary.
+    pub fn shell(&self, line: &str) -> Command {
+        let mut command = Command::new("bash");
+        command
+            .args(["-o", "pipefail", "-c", line])
+            .current_dir(self.path(""))
+            .stdin(Stdio::null());
+        command.env_clear().envs(self.shell_env()).envs(self.env.clone());
+        command
+    }
+
+    /// A real cron daemon that runs these lines once, at its start.
+    pub fn cron(&self, lines: &[&str]) -> Option<Stopped> {
+        // Debian's cron changes groups, which only a real root may do.
+        let is_usable = super::runs(&["unshare", "-m", "sh", "-c", "command -v cron"]);
+        has("cron, and root", is_usable).then_some(())?;
+        let settings = self.shell_env().map(|(name, value)| format!("{name}={value}\n"));
+        let jobs = lines.iter().map(|line| format!("@reboot root {line}\n"));
+        self.write("crontab", settings.into_iter().chain(jobs).collect::<String>());
+        // With mounts of its own, it sees no crontab but this one.
+        let daemon = "for folder in /run /etc/cron.d /var/spool/cron; do mount -t tmpfs -o mode=755 none $folder; done
+            install -m 644 crontab /run/crontab && mount --bind /run/crontab /etc/crontab && exec cron -f";
+        let mut cron = Command::new("unshare");
+        cron.args(["-m", "sh", "-c", daemon]).current_dir(self.path(""));
+        Some(Stopped(cron.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap()))
+    }
+
+    fn shell_env(&self) -> [(&'static str, String); 3] {
+        let (home, links) = (self.path("").display().to_string(), self.path("links"));
+        fs::create_dir_all(&links).unwrap();
+        _ = std::os::unix::fs::symlink(binary(), links.join("panetap"));
+        let path = format!("{}:{}", links.display(), std::env::var("PATH").unwrap());
+        [("HOME", home.clone()), ("TMUX_TMPDIR", home), ("PATH", path)]
     }
 
     /// Starts `panetap hook AGENT` outside tmux, on this event.

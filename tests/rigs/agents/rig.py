@@ -84,14 +84,25 @@ class Agent:
         unshare += ["--map-root-user"] if os.geteuid() else []
         return [*unshare, sys.executable, str(HERE / "rig.py"), "--work", str(self.work), "_inside"]
 
-    def start(self, cols: int = 80, rows: int = 40) -> str:
+    def start(self, cols: int = 80, rows: int = 40, enter: list[str] | None = None) -> str:
         launch = self.launch()
-        self.tmux("new-session", "-d", "-s", self.state["session"], "-x", cols, "-y", rows, *self.enter())
+        self.tmux("new-session", "-d", "-s", self.state["session"], "-x", cols, "-y", rows, *(enter or self.enter()))
         self.wait(r"^\$")
         self.keys("-l", "clear; " + shlex.join([Path(self.state["binary"]).name, *launch["args"]]))
         self.keys("Enter")
         self.wait(launch["ready"], 120)
         return self.tmux("display", "-p", "-t", self.target, "#{pane_id}").strip()
+
+    def split(self) -> str:
+        """Start the agent once more, in the namespaces of the first. Later commands go to the new pane."""
+        outer = self.tmux("display", "-p", "-t", self.target, "#{pane_pid}").strip()
+        shell = Path(f"/proc/{outer}/task/{outer}/children").read_text().split()[0]
+        first, self.state["session"] = self.state["session"], f"{self.state['program']}-{os.urandom(3).hex()}"
+        self.state["earlier"] = [*self.state.get("earlier", []), first]
+        (self.work / "state.json").write_text(json.dumps(self.state))
+        user = ["--user", "--preserve-credentials"] if os.geteuid() else []
+        enter = ["nsenter", "-t", shell, *user, "--net", "--pid", "--mount"]
+        return self.start(enter=[*enter, sys.executable, str(HERE / "rig.py"), "--work", str(self.work), "_shell"])
 
     def launch(self) -> dict:
         """The default profile with the chosen profile laid over it, placeholders filled in."""
@@ -136,6 +147,9 @@ class Agent:
                 if probe.connect_ex(("127.0.0.1", PORT)) == 0:
                     break
             time.sleep(0.05)
+        self.become(extra)
+
+    def become(self, extra: list[str]) -> None:
         path = filter(None, [str(Path(self.state["binary"]).parent), self.state["path"], BASE_ENV["PATH"]])
         env = {
             **BASE_ENV,
@@ -248,11 +262,12 @@ class Agent:
         }
 
     def stop(self) -> None:
-        pid = self.tmux("list-panes", "-t", self.target, "-F", "#{pane_pid}", check=False).strip()
-        if pid:
-            os.kill(int(pid), 9)  # unshare: takes the whole PID namespace with it
-            self.tmux("kill-session", "-t", self.target, check=False)
-            time.sleep(0.5)
+        for session in [*self.state.get("earlier", []), self.state["session"]]:
+            pid = self.tmux("list-panes", "-t", f"={session}:", "-F", "#{pane_pid}", check=False).strip()
+            if pid:
+                os.kill(int(pid), 9)  # unshare: takes the whole PID namespace with it
+                self.tmux("kill-session", "-t", f"={session}:", check=False)
+                time.sleep(0.5)
 
 
 def main() -> None:
@@ -272,6 +287,7 @@ def main() -> None:
     start.add_argument("--rows", type=int, default=40)
     start.add_argument("--show-as", help="path under which the agent sees its project (a private bind mount)")
     commands.add_parser("launch", help="after `up`, launch the agent and print its pane")
+    commands.add_parser("split", help="launch a second one with the same home, and print its pane")
     commands.add_parser("scenario", help="bring up a scenario's screen").add_argument("name")
     report = commands.add_parser("report", help="print what the model received and the project's files")
     report.add_argument("--follow-up", action="store_true", help="first send a message (the agent must be idle)")
@@ -279,6 +295,7 @@ def main() -> None:
     commands.add_parser("exec", help="after `up`, run the agent on this pipe with the arguments after --")
     commands.add_parser("stop")
     commands.add_parser("_inside")
+    commands.add_parser("_shell")
     args = parser.parse_args(argv)
 
     if args.command in ("start", "up"):
@@ -289,6 +306,10 @@ def main() -> None:
     agent = Agent(args.work)
     if args.command == "launch":
         print(agent.start())
+    elif args.command == "split":
+        print(agent.split())
+    elif args.command == "_shell":
+        agent.become([])
     elif args.command == "scenario":
         agent.scenario(args.name)
     elif args.command == "report":

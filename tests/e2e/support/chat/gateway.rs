@@ -184,5 +184,20 @@ pub fn say(state: &mut State, said: Said, address: SocketAddr) {
             (message["content"], message["attachments"]) = ("".into(), json!([]));
         }
     }
-    dispatch(state, "MESSAGE_CREATE", message);
+    if said.edits.is_some() {
+        message["edited_timestamp"] = message["timestamp"].clone();
+    }
+    dispatch(
+        state,
+        if said.edits.is_some() { "MESSAGE_UPDATE" } else { "MESSAGE_CREATE" },
+        message,
+    );
+}
+
+pub fn delete(state: &mut State, channel: i64, id: i64) {
+    dispatch(
+        state,
+        "MESSAGE_DELETE",
+        json!({ "id": id.to_string(), "channel_id": channel.to_string() }),
+    );
 }

@@ -76,6 +76,8 @@ pub struct Said<'a> {
     /// Further fields of Telegram's message.
     pub extra: Option<&'a Value>,
     pub sent_at: i64,
+    /// The id of the earlier message that this is an edit of.
+    pub edits: Option<i64>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -111,6 +113,9 @@ pub struct State {
     /// People's files, and how many messages they have written.
     uploads: Vec<Vec<u8>>,
     said: i64,
+    /// When the owner last tapped, and when each set of buttons first had their attention.
+    tapped_at: Option<std::time::Instant>,
+    noticed: std::collections::HashMap<Vec<(String, String)>, std::time::Instant>,
     /// Those in the service's own menu.
     pub commands: Vec<String>,
     /// Taps that the bot has acknowledged, or tried to.
@@ -214,7 +219,12 @@ impl State {
     fn record(&mut self, said: &Said) -> (i64, usize) {
         self.uploads.extend(said.file.map(|(_, content)| content.to_vec()));
         self.said += 1;
-        (900_000 + self.said, self.uploads.len().saturating_sub(1))
+        (said.edits.unwrap_or(self.last_said()), self.uploads.len().saturating_sub(1))
+    }
+
+    /// The id of the message that a person has written last.
+    pub fn last_said(&self) -> i64 {
+        900_000 + self.said
     }
 
     fn find(&mut self, id: i64) -> Option<&mut Message> {

@@ -1,5 +1,7 @@
 //! What a person sees and does in a chat.
 
+use std::time::{Duration, Instant};
+
 use super::{Chat, Message, OWNER, Said, Service, gateway, telegram, unix_time};
 use crate::support::{wait_for, wait_until};
 
@@ -94,10 +96,32 @@ impl Chat {
 
     #[track_caller]
     pub fn tap(&self, card: &Message, label: &str) {
+        self.read_first(card);
         self.tap_as(OWNER, card, card.data(label));
     }
 
+    /// Just after a tap, a person must have had time to read new buttons, or the bridge takes the
+    /// next tap for half of a double tap.
+    pub fn read_first(&self, card: &Message) {
+        let (noticed, tapped_at) = {
+            let state = &mut *self.state();
+            (
+                *state.noticed.entry(card.buttons.clone()).or_insert_with(Instant::now),
+                state.tapped_at,
+            )
+        };
+        if tapped_at.is_some_and(|at| at.elapsed() < Duration::from_secs(4)) {
+            std::thread::sleep(Duration::from_millis(900).saturating_sub(noticed.elapsed()));
+        }
+    }
+
+    /// Only Discord tells a bot that the owner has deleted a message.
+    pub fn delete(&self, beside: &Message, id: i64) {
+        gateway::delete(&mut self.state(), beside.chat, id);
+    }
+
     pub fn tap_as(&self, user: i64, card: &Message, data: &str) {
+        self.state().tapped_at = Some(Instant::now());
         match self.service {
             Service::Discord => gateway::tap(&mut self.state(), user, card, data, None),
             Service::Telegram => telegram::tap(&mut self.state(), user, card, data),

@@ -356,5 +356,8 @@ pub fn say(state: &mut State, said: Said) {
     for (name, value) in said.extra.and_then(Value::as_object).into_iter().flatten() {
         message[name] = value.clone();
     }
-    push(state, "message", message);
+    if said.edits.is_some() {
+        message["edit_date"] = said.sent_at.into();
+    }
+    push(state, if said.edits.is_some() { "edited_message" } else { "message" }, message);
 }

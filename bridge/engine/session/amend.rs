@@ -1,0 +1,101 @@
+//! What can still happen to a message while it waits: an edit, a deletion, or a question from the
+//! agent that its writer has not seen.
+
+use std::time::Duration;
+
+use rust_i18n::t;
+
+use super::Session;
+use super::cards::Fate;
+use super::memory::{Edit, Queued, Task};
+use super::queue::check_text;
+use crate::engine::answer_like::could_answer;
+use crate::engine::{Look, Refusal, Turn};
+
+impl Queued {
+    fn is_from(&self, source: &str) -> bool {
+        !self.has_begun && self.source.as_ref().is_some_and(|own| own.id == source)
+    }
+
+    fn could_answer(&self, said: &str) -> bool {
+        matches!(&self.task, Task::Message(text) if !self.has_begun && could_answer(text, said))
+    }
+
+    /// `None` if the edit does not say what the whole message is to be.
+    fn edited(&self, edit: &Edit) -> Option<Task> {
+        let source = self.source.as_ref().filter(|own| own.further_parts == edit.further_parts)?;
+        let text = edit.text.strip_prefix(source.command.as_ref()?)?;
+        Some(Task::Message(format!("{text}{}", source.attachments)))
+            .filter(|task| check_text(task).is_ok())
+    }
+}
+
+impl Session {
+    pub fn has_queued(&self, source: &str) -> bool {
+        self.memory.queue.iter().any(|queued| queued.is_from(source))
+    }
+
+    /// Without an edit, the message has been deleted.
+    pub fn amend(
+        &mut self,
+        source: &str,
+        edit: Option<Edit>,
+        look: &Look,
+        turn: &mut Turn,
+    ) -> Result<(), Refusal> {
+        let Some(index) = self.memory.queue.iter().position(|queued| queued.is_from(source)) else {
+            return Ok(());
+        };
+        let mut queued = self.memory.queue[index].clone();
+        let edited = edit.as_ref().map(|edit| queued.edited(edit));
+        if let Some(Some(task)) = edited.clone() {
+            queued.task = task;
+            queued.shown = None;
+            queued.is_held &=
+                self.last_words.as_ref().is_none_or(|(said, _)| queued.could_answer(said));
+            self.hold_if_late(&mut queued);
+            self.memory.queue[index] = queued;
+            turn.look_again(look, Duration::ZERO);
+        } else {
+            // The old words are no longer meant, and the card must not repeat a deleted message.
+            self.memory.queue.remove(index);
+            self.memory.tell(
+                &Queued { task: Task::Message(String::new()), ..queued },
+                Fate::Withdrawn,
+                turn,
+            );
+        }
+        self.store(look, turn);
+        match edited {
+            Some(None) => Err(Refusal::notice(t!("refusal.unfit_edit"))),
+            _ => Ok(()),
+        }
+    }
+
+    /// The agent has said this after each waiting message was written. Gives whether one is held.
+    pub(super) fn hold_answers(&mut self, said: &str, now: i64) -> bool {
+        self.last_words = Some((said.to_owned(), now));
+        let answers = self.memory.queue.iter_mut().filter(|queued| queued.could_answer(said));
+        answers.map(|queued| queued.is_held = true).count() > 0
+    }
+
+    /// A message can also cross the agent's reply on its way.
+    pub(super) fn hold_if_late(&self, queued: &mut Queued) {
+        if let Some(((said, at), source)) = self.last_words.as_ref().zip(queued.source.as_ref()) {
+            queued.is_held |= source.written_at < *at && queued.could_answer(said);
+        }
+    }
+
+    pub(super) fn release(&mut self, key: &str) -> Result<(), Refusal> {
+        let held = self.memory.queue.iter_mut().find(|queued| queued.key == key && queued.is_held);
+        held.ok_or_else(|| Refusal::notice(t!("refusal.not_queued")))?.is_held = false;
+        Ok(())
+    }
+
+    /// Puts the next task to send first. Later ones do not wait behind a message that is held.
+    pub(super) fn bring_next_forward(&mut self) -> bool {
+        let queue = &mut self.memory.queue;
+        let next = queue.iter().position(|queued| !queued.is_held);
+        next.inspect(|index| queue.make_contiguous()[..=*index].rotate_right(1)).is_some()
+    }
+}

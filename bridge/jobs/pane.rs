@@ -1,0 +1,132 @@
+//! A run's own pane, as its supervisor sees it and describes it to tmux.
+
+use std::os::fd::OwnedFd;
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use pane_parser::{Profiles, State, Tty};
+
+use super::cards::last_lines;
+use super::pane_process::PaneProcess;
+use super::watch::Sight;
+use super::{Plan, records};
+use crate::processes::{self, Details};
+use crate::runtime::block_on;
+use crate::secrets::Masker;
+use crate::tmux::{self, Device, Probe, Server};
+use crate::{clock, config};
+
+/// These read their standard input as data, and never ask anything.
+const FILTERS: [&str; 28] = [
+    "cat",
+    "tee",
+    "wc",
+    "sort",
+    "uniq",
+    "grep",
+    "sed",
+    "awk",
+    "gawk",
+    "mawk",
+    "tr",
+    "cut",
+    "jq",
+    "head",
+    "tail",
+    "xargs",
+    "dd",
+    "base64",
+    "gzip",
+    "pigz",
+    "bzip2",
+    "xz",
+    "zstd",
+    "lz4",
+    "md5sum",
+    "sha1sum",
+    "sha256sum",
+    "logger",
+];
+
+pub struct Pane {
+    server: Server,
+    id: String,
+    device: Device,
+    profiles: Profiles,
+    pub masker: Masker,
+}
+
+impl Pane {
+    pub async fn own(plan: &Plan, device: Device, masker: Masker) -> Result<Pane> {
+        let server = Server::local(tmux::current_socket().context("this is not a tmux pane")?);
+        let id = std::env::var("TMUX_PANE")?;
+        server.name_terminal(&id, &device).await?;
+        let profiles = config::load_profiles(Path::new(&plan.settings.profiles))
+            .unwrap_or_else(|_| Profiles::built_in().clone());
+        Ok(Pane { server, id, device, profiles, masker })
+    }
+
+    /// Gives a function that makes the pane show the foreground's program and folder as its own.
+    /// It must run before output is drawn, or a folder that is left out could be captured.
+    pub async fn follower(
+        &self,
+        plan: &Plan,
+        master: OwnedFd,
+        mut first_process: PaneProcess,
+    ) -> Result<impl FnMut() + Send + use<>> {
+        let (server, id) = (Server::local(self.server.id.socket.clone()), self.id.clone());
+        let mut shown =
+            Details { arguments: plan.command.clone(), folder: plan.dir.clone().into() };
+        first_process.move_to(&shown.folder);
+        server.name_program(&id, &shown.program()).await?;
+        Ok(move || {
+            let group = rustix::termios::tcgetpgrp(&master).ok();
+            let leader = group.map(|group| group.as_raw_pid() as u32);
+            let leader = leader.filter(|pid| *pid != std::process::id());
+            let Some(now) = leader.and_then(processes::details) else { return };
+            if now.folder != shown.folder {
+                first_process.move_to(&now.folder);
+            }
+            if now.program() != shown.program() {
+                _ = block_on(async { Ok(server.name_program(&id, &now.program()).await?) });
+            }
+            shown = now;
+        })
+    }
+
+    pub fn tty(&self) -> Tty {
+        Probe::default().tty(&self.device).unwrap_or_default()
+    }
+
+    /// `None` if tmux does not respond, or the pane has gone.
+    pub async fn look(&self) -> Option<Sight> {
+        let capture = tmux::capture(&self.server, &self.id).await.ok()??;
+        let look = capture.read(0, clock::now().steady, &Probe::default(), &self.profiles)?;
+        let (reading, facts) = (&look.reading, &look.status.facts);
+        let tty = facts.tty.clone().unwrap_or_default();
+        let rows = last_lines(&self.masker.mask(look.screen().text()));
+        let is_prompt = matches!(reading.state, State::Prompt(_));
+        let reads_line = tty.line_mode == Some(true) && tty.reading == Some(true);
+        // A shell, a REPL or a pager waits for keys that nobody will press.
+        let is_idle = reading.state == State::Idle && tty.line_mode == Some(false);
+        let has_filter = tty.foreground.iter().any(|name| FILTERS.contains(&name.as_str()));
+        Some(Sight {
+            is_asking: is_prompt || reading.waiting,
+            waits_for_input: (reads_line || is_idle) && look.turn.is_none(),
+            is_filter_waiting: reads_line && has_filter && rows.is_empty(),
+            may_lack_question: !is_prompt && facts.cursor.is_some_and(|(column, _)| column == 0),
+            is_working: reading.state == State::Working,
+            has_viewer: look.status.typed_at != 0,
+            turn: look.turn.clone(),
+            record_says_ended: None,
+            tty,
+            rows,
+        })
+    }
+
+    /// Adds what the agent's own files say about the turn that the pane shows.
+    pub fn consult_records(sight: &mut Sight, started_at: i64) {
+        let turn = sight.turn.as_ref().filter(|_| !sight.is_working && !sight.is_asking);
+        sight.record_says_ended = turn.and_then(|turn| records::has_ended(&turn.text, started_at));
+    }
+}

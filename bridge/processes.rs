@@ -1,0 +1,115 @@
+//! What the system says about the processes of this machine.
+
+use std::ffi::OsString;
+use std::os::unix::ffi::OsStrExt;
+use std::path::PathBuf;
+
+/// How a process was started, and where it works now.
+pub struct Details {
+    pub arguments: Vec<OsString>,
+    pub folder: PathBuf,
+}
+
+impl Details {
+    /// The program's name as tmux would give it: the first word of its command, without a folder.
+    pub fn program(&self) -> String {
+        let first = self.arguments.first().map(|word| word.to_string_lossy()).unwrap_or_default();
+        let path = first.split(' ').next().unwrap_or("").trim_start_matches('-');
+        path.rsplit('/').next().unwrap_or(path).to_owned()
+    }
+}
+
+/// All living processes below `pid`, parents first.
+pub fn descendants(pid: u32) -> Vec<u32> {
+    let mut others = system::parents();
+    let mut found = vec![pid];
+    let mut next = 0;
+    while let Some(&parent) = found.get(next) {
+        found.extend(others.extract_if(.., |(_, own)| *own == parent).map(|(child, _)| child));
+        next += 1;
+    }
+    found.split_off(1)
+}
+
+/// A variable of the environment that the process was started with, unless it is empty.
+pub fn variable(pid: u32, name: &str) -> Option<OsString> {
+    let value = |entry: &OsString| {
+        let value = entry.as_bytes().strip_prefix(name.as_bytes())?.strip_prefix(b"=")?;
+        (!value.is_empty()).then(|| std::ffi::OsStr::from_bytes(value).to_owned())
+    };
+    system::environment(pid).iter().find_map(value)
+}
+
+pub use system::details;
+
+#[cfg(target_os = "linux")]
+mod system {
+    use std::fs;
+
+    use super::*;
+
+    /// Each process that is no zombie, with its parent.
+    pub fn parents() -> Vec<(u32, u32)> {
+        let with_parent = |entry: fs::DirEntry| {
+            let pid = entry.file_name().to_str()?.parse().ok()?;
+            let stat = fs::read(entry.path().join("stat")).ok()?;
+            let stat = String::from_utf8_lossy(&stat);
+            let mut fields = stat.rsplit_once(") ")?.1.split(' ');
+            fields.next().filter(|state| *state != "Z")?;
+            Some((pid, fields.next()?.parse().ok()?))
+        };
+        fs::read_dir("/proc").into_iter().flatten().flatten().filter_map(with_parent).collect()
+    }
+
+    pub fn details(pid: u32) -> Option<Details> {
+        let folder = fs::read_link(format!("/proc/{pid}/cwd")).ok()?;
+        Some(Details { arguments: words(pid, "cmdline"), folder })
+    }
+
+    pub fn environment(pid: u32) -> Vec<OsString> {
+        words(pid, "environ")
+    }
+
+    fn words(pid: u32, file: &str) -> Vec<OsString> {
+        let bytes = fs::read(format!("/proc/{pid}/{file}")).unwrap_or_default();
+        let words = bytes.split(|byte| *byte == 0).filter(|word| !word.is_empty());
+        words.map(|word| std::ffi::OsStr::from_bytes(word).to_owned()).collect()
+    }
+}
+
+#[cfg(not(target_os = "linux"))]
+mod system {
+    use sysinfo::{Pid, ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, System, UpdateKind};
+
+    use super::*;
+
+    /// Each process that is no zombie, with its parent.
+    pub fn parents() -> Vec<(u32, u32)> {
+        let system = read(ProcessesToUpdate::All, ProcessRefreshKind::nothing());
+        let living =
+            system.processes().values().filter(|own| own.status() != ProcessStatus::Zombie);
+        living.filter_map(|own| Some((own.pid().as_u32(), own.parent()?.as_u32()))).collect()
+    }
+
+    pub fn details(pid: u32) -> Option<Details> {
+        let pid = Pid::from_u32(pid);
+        let wanted =
+            ProcessRefreshKind::nothing().with_cmd(UpdateKind::Always).with_cwd(UpdateKind::Always);
+        let system = read(ProcessesToUpdate::Some(&[pid]), wanted);
+        let process = system.process(pid)?;
+        Some(Details { arguments: process.cmd().to_vec(), folder: process.cwd()?.to_owned() })
+    }
+
+    pub fn environment(pid: u32) -> Vec<OsString> {
+        let pid = Pid::from_u32(pid);
+        let wanted = ProcessRefreshKind::nothing().with_environ(UpdateKind::Always);
+        let system = read(ProcessesToUpdate::Some(&[pid]), wanted);
+        system.process(pid).map(|process| process.environ().to_vec()).unwrap_or_default()
+    }
+
+    fn read(which: ProcessesToUpdate, wanted: ProcessRefreshKind) -> System {
+        let mut system = System::new();
+        system.refresh_processes_specifics(which, true, wanted);
+        system
+    }
+}
