@@ -1,5 +1,6 @@
 //! What the system says about the processes of this machine.
 
+use std::collections::HashMap;
 use std::ffi::OsString;
 use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
@@ -29,6 +30,12 @@ pub fn descendants(pid: u32) -> Vec<u32> {
         next += 1;
     }
     found.split_off(1)
+}
+
+/// The parent of `pid`, and then its parent, and so on.
+pub fn ancestors(pid: u32) -> Vec<u32> {
+    let mut parents: HashMap<u32, u32> = system::parents().into_iter().collect();
+    std::iter::successors(Some(pid), |pid| parents.remove(pid)).skip(1).collect()
 }
 
 /// A variable of the environment that the process was started with, unless it is empty.

@@ -27,3 +27,12 @@ pub use discord::Discord;
 pub use telegram::Telegram;
 pub use text::visible;
 pub use web::Web;
+
+/// Whether the service of this name cuts a part out of the card, to fit it into one message.
+pub fn is_cut_on(service: &str, card: &Card) -> bool {
+    match service {
+        "discord" => discord::may_cut(card),
+        "telegram" => telegram::cuts(card),
+        _ => false,
+    }
+}

@@ -1,6 +1,6 @@
 //! The tools of every agent as calls that rules and people can read. They go by Claude Code's names.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use serde_json::Value;
@@ -15,8 +15,47 @@ const DIFF_TIME: Duration = Duration::from_millis(300);
 const PATCH_HEADERS: [&str; 4] =
     ["*** Add File:", "*** Update File:", "*** Delete File:", "*** Move to:"];
 
+/// The ends of the paths of files that say what an agent may do.
+const PERMISSION_FILES: [&str; 12] = [
+    ".claude/settings.json",
+    ".claude/settings.local.json",
+    ".claude.json",
+    ".mcp.json",
+    ".codex/config.toml",
+    ".codex/hooks.json",
+    ".codex/rules/default.rules",
+    ".gemini/settings.json",
+    ".gemini/trustedFolders.json",
+    "opencode.json",
+    "opencode.jsonc",
+    "panetap/config.toml",
+];
+
 /// A tool of Claude Code or Codex, with its input.
 pub fn named(tool: &str, input: &Value, folder: &Path) -> Call {
+    let mut call = by_tool(tool, input, folder);
+    call.widens_rights |= !tool.starts_with("mcp__") && asks_for_rights(input);
+    call
+}
+
+/// Each agent has its own argument for leaving its sandbox, or for a subagent that asks nobody.
+fn asks_for_rights(input: &Value) -> bool {
+    let is_set = |name: &str| match &input[name] {
+        Value::Null | Value::Bool(false) => false,
+        Value::String(word) => !["false", "use_default"].contains(&word.as_str()),
+        _ => true,
+    };
+    let flags = [
+        "dangerouslyDisableSandbox",
+        "with_escalated_permissions",
+        "sandbox_permissions",
+        "additional_permissions",
+    ];
+    flags.into_iter().any(is_set)
+        || ["bypassPermissions", "acceptEdits", "auto"].iter().any(|mode| input["mode"] == *mode)
+}
+
+fn by_tool(tool: &str, input: &Value, folder: &Path) -> Call {
     let field = |name: &str| input[name].as_str().unwrap_or("");
     let path =
         ["file_path", "notebook_path", "path"].into_iter().find_map(|name| input[name].as_str());
@@ -69,6 +108,7 @@ pub fn shell(command: &str, input: &Value, folder: &Path) -> Call {
         tool: "Bash".into(),
         command: Some(command.to_owned()),
         is_elsewhere: !is_here,
+        widens_rights: asks_for_rights(input),
         detail: format!("{command}{remarks}"),
         ..Call::default()
     }
@@ -85,7 +125,11 @@ pub fn on_files<'a>(
     let paths: Vec<_> =
         aliases.iter().map(soft_canonicalize).collect::<Result<_, _>>().unwrap_or_default();
     aliases.extend(paths.iter().filter_map(|path| worktree::original_of(path)));
+    let is_permission_file =
+        |path: &PathBuf| PERMISSION_FILES.iter().any(|end| path.ends_with(end));
     Call {
+        widens_rights: matches!(tool, "Edit" | "Delete" | "Move")
+            && aliases.iter().chain(&paths).any(is_permission_file),
         aliases,
         tool: tool.to_owned(),
         command: paths.is_empty().then(String::new),

@@ -11,10 +11,12 @@ use super::message::{Asking, Message, Response, Whence};
 use crate::engine::Heard;
 use crate::runtime::control::Query;
 use crate::runtime::wire::{Refused, Wire};
-use crate::tmux;
+use crate::{processes, tmux};
 
 /// A bridge that is stopped or stuck still takes connections.
 const ACKNOWLEDGEMENT: Duration = Duration::from_secs(1);
+/// A turn whose start is not acknowledged cannot be undone, so that is worth a longer wait.
+const START_ACKNOWLEDGEMENT: Duration = Duration::from_secs(5);
 /// For what needs no person.
 const PATIENCE: Duration = Duration::from_secs(15);
 
@@ -34,19 +36,23 @@ impl Bridge {
             folder: std::env::current_dir().unwrap_or_default().to_string_lossy().into_owned(),
             program: program.to_owned(),
             conversation: crate::command::new_key(),
+            ..Whence::default()
         };
         Bridge { state_dir, whence }
     }
 
     /// Returns once the bridge has acknowledged the message.
     pub async fn open(&self, message: Message) -> Result<Wire> {
+        let is_start = matches!(message, Message::Report(Heard::Started { .. }));
         let opening = async {
             let mut wire = Wire::connect(&self.state_dir).await?;
             wire.send(&Query::Agent { whence: self.whence.clone(), message: Box::new(message) })
                 .await?;
             wire.reply::<()>().await.map(|()| wire)
         };
-        timeout(ACKNOWLEDGEMENT, opening).await.context("the bridge does not respond")?
+        timeout(if is_start { START_ACKNOWLEDGEMENT } else { ACKNOWLEDGEMENT }, opening)
+            .await
+            .context("the bridge does not respond")?
     }
 
     pub async fn tell(&self, message: Message) -> Result<Value> {
@@ -58,6 +64,10 @@ impl Bridge {
     /// Waits for the checkpoint. Gives what the agent is to be told with its message.
     pub async fn begin_turn(&self, hook_answers: bool, is_command: bool) -> Option<String> {
         let news = self.tell(Message::Report(Heard::Started { hook_answers, is_command })).await;
+        let is_missed = news.as_ref().is_err_and(|error| !error.is::<Refused>());
+        if is_missed && (self.whence.pane.is_some() || self.whence.is_shared) {
+            super::missed::leave(&self.state_dir, &self.whence);
+        }
         news.ok()?.as_str().map(str::to_owned)
     }
 
@@ -93,4 +103,14 @@ async fn response(mut wire: Wire) -> Result<Response> {
     let response = wire.reply().await?;
     _ = wire.send(&()).await;
     Ok(response)
+}
+
+/// Codex runs the hooks and MCP servers of all its panes in one daemon, which has the environment
+/// of the pane that started it.
+pub fn is_under_shared_daemon() -> bool {
+    let is_daemon = |pid| {
+        processes::details(pid)
+            .is_some_and(|own| own.arguments.iter().any(|word| word == "app-server"))
+    };
+    processes::ancestors(std::process::id()).into_iter().any(is_daemon)
 }

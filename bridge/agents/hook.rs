@@ -2,20 +2,23 @@
 
 use std::io::Read;
 use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::client::Bridge;
+use super::client::{Bridge, is_under_shared_daemon};
 use super::message::{Asking, Message, Response};
-use super::{calls, claude};
+use super::{calls, claude, tools};
 use crate::engine::{Channel, Heard, Said};
 use crate::repository;
 use crate::rules::Call;
-use crate::turns::top_of;
+use crate::turns::{ToolRun, top_of};
 
 const MAX_EVENT_BYTES: u64 = 8 * 1024 * 1024;
+/// The time that an agent may take to start a hook after a tool call.
+const HOOK_START: Duration = Duration::from_millis(400);
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 pub enum Agent {
@@ -35,6 +38,9 @@ struct Event {
     #[serde(alias = "prompt_response")]
     last_assistant_message: Option<String>,
     stop_hook_active: bool,
+    prompt: Option<String>,
+    /// How long a tool call has run, without its wait for approval.
+    duration_ms: Option<u64>,
     /// Of Gemini's notification.
     details: Value,
 }
@@ -50,17 +56,28 @@ impl Agent {
 
     pub fn events(self) -> &'static [&'static str] {
         match self {
-            Agent::Claude => {
-                &["UserPromptSubmit", "PermissionRequest", "PostToolUse", "Stop", "StopFailure"]
+            Agent::Claude => &[
+                "UserPromptSubmit",
+                "PreToolUse",
+                "PermissionRequest",
+                "PostToolUse",
+                "PostToolUseFailure",
+                "Stop",
+                "StopFailure",
+            ],
+            Agent::Codex => {
+                &["UserPromptSubmit", "PreToolUse", "PermissionRequest", "PostToolUse", "Stop"]
             }
-            Agent::Codex => &["UserPromptSubmit", "PermissionRequest", "Stop"],
-            Agent::Gemini => &["BeforeAgent", "Notification", "AfterAgent"],
+            Agent::Gemini => {
+                &["BeforeAgent", "BeforeTool", "Notification", "AfterTool", "AfterAgent"]
+            }
         }
     }
 }
 
 /// Gives what the agent is to be told. With `None` or an error, it goes on as without a hook.
 pub async fn run(agent: Agent, state_dir: PathBuf) -> Result<Option<Value>> {
+    let called_at = SystemTime::now();
     let mut input = Vec::new();
     let size = std::io::stdin().take(MAX_EVENT_BYTES + 1).read_to_end(&mut input)?;
     ensure!(size as u64 <= MAX_EVENT_BYTES, "the event is larger than the limit of 8 MB");
@@ -75,14 +92,20 @@ pub async fn run(agent: Agent, state_dir: PathBuf) -> Result<Option<Value>> {
         soft_canonicalize::soft_canonicalize(event.cwd.as_deref().unwrap_or(Path::new(".")))?;
     bridge.whence.folder = folder.to_string_lossy().into_owned();
     bridge.whence.conversation.clone_from(&event.session_id);
-    let is_in_tmux = bridge.whence.pane.is_some();
+    bridge.whence.is_shared = agent == Agent::Codex && is_under_shared_daemon();
+    let is_in_tmux = bridge.whence.pane.is_some() || bridge.whence.is_shared;
+    let writing_call = || tools::writing_call(&event.tool_name, &event.tool_input, &folder);
+    if event.hook_event_name != "PermissionRequest"
+        && agent == Agent::Claude
+        && let Some(project) = project_around(&folder)
+    {
+        bridge.whence.folder = project.to_string_lossy().into_owned();
+    }
     let call = || calls::named(&event.tool_name, &event.tool_input, &folder);
 
     let heard = match (event.hook_event_name.as_str(), event.tool_name.as_str()) {
         (name @ ("UserPromptSubmit" | "BeforeAgent"), _) => {
-            if let Some(project) = project_around(&folder).filter(|_| agent == Agent::Claude) {
-                bridge.whence.folder = project.to_string_lossy().into_owned();
-            }
+            bridge.whence.request = event.prompt.filter(|_| bridge.whence.is_shared);
             let news = bridge.begin_turn(agent == Agent::Claude, false).await;
             return Ok(news.map(|news| json!({ "hookSpecificOutput": { "hookEventName": name, "additionalContext": news } })));
         }
@@ -110,6 +133,22 @@ pub async fn run(agent: Agent, state_dir: PathBuf) -> Result<Option<Value>> {
             };
             let decision = claude::decide(tool, &event.tool_input, &folder, ask).await;
             return Ok(decision.map(|decision| json!({ "hookSpecificOutput": { "hookEventName": "PermissionRequest", "decision": decision } })));
+        }
+        ("PreToolUse" | "BeforeTool", _) if is_in_tmux && let Some(call) = writing_call() => {
+            let named = tools::named_files(&call, &folder);
+            _ = bridge.tell(Message::CallStarts { written: call.paths, named }).await;
+            return Ok(None);
+        }
+        ("PostToolUse" | "PostToolUseFailure" | "AfterTool", _)
+            if is_in_tmux && let Some(call) = writing_call() =>
+        {
+            let took = event.duration_ms.map(|millis| Duration::from_millis(millis) + HOOK_START);
+            let from =
+                took.and_then(|took| called_at.checked_sub(took)).unwrap_or(SystemTime::UNIX_EPOCH);
+            _ = bridge
+                .tell(Message::CallEnds(ToolRun { files: call.paths, from, to: called_at }))
+                .await;
+            return Ok(None);
         }
         // In tmux, the screen shows that the keyboard has answered.
         ("PostToolUse", _) if !is_in_tmux => Heard::Ran(call().detail),

@@ -8,7 +8,7 @@ use rmcp::service::RequestContext;
 use rmcp::{RoleServer, ServerHandler, ServiceExt, schemars, tool, tool_handler, tool_router};
 use serde::{Deserialize, Serialize};
 
-use super::client::Bridge;
+use super::client::{Bridge, is_under_shared_daemon};
 use super::message::{Asking, Message, Question, Response};
 use crate::engine::Channel;
 
@@ -54,7 +54,10 @@ struct SendFile {
 }
 
 pub async fn serve(state_dir: PathBuf) -> Result<()> {
-    Tools(Bridge::new(state_dir, "mcp")).serve(rmcp::transport::stdio()).await?.waiting().await?;
+    let mut bridge = Bridge::new(state_dir, "mcp");
+    // Nothing tells which of a daemon's panes has made a call, so its cards go to no thread.
+    bridge.whence.pane.take_if(|_| is_under_shared_daemon());
+    Tools(bridge).serve(rmcp::transport::stdio()).await?.waiting().await?;
     Ok(())
 }
 

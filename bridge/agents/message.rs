@@ -1,11 +1,12 @@
 //! What an agent's side says to the bridge, and what it gets back.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use crate::engine::{Channel, Heard};
+use crate::engine::{Channel, Heard, Look};
 use crate::rules::Call;
+use crate::turns::ToolRun;
 
 /// Who is speaking.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -16,6 +17,25 @@ pub struct Whence {
     pub program: String,
     /// The agent's own id for its session.
     pub conversation: String,
+    /// It runs under a daemon that serves several panes, so `pane` may be any of them.
+    #[serde(default)]
+    pub is_shared: bool,
+    /// The message that starts a turn. A shared daemon's pane is found by it.
+    #[serde(default)]
+    pub request: Option<String>,
+}
+
+impl Whence {
+    /// Whether the speaker's own account of itself fits this pane.
+    pub fn may_be_in(&self, look: &Look) -> bool {
+        let is_named = |(socket, number): &(PathBuf, u32)| {
+            look.pane.number == *number
+                && socket.canonicalize().is_ok_and(|socket| socket == Path::new(&look.pane.socket))
+        };
+        let has_program = || look.program().to_lowercase().contains(&self.program);
+        look.pane.host.is_none()
+            && if self.is_shared { has_program() } else { self.pane.as_ref().is_some_and(is_named) }
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -24,6 +44,14 @@ pub enum Message {
     /// Gets an acknowledgement, and then a [`Response`], which it acknowledges in turn.
     Ask(Asking),
     Report(Heard),
+    /// A tool call that can change files is about to run, or to ask.
+    CallStarts {
+        written: Vec<PathBuf>,
+        named: Vec<PathBuf>,
+    },
+    CallEnds(ToolRun),
+    /// From a driver, which hears of calls without holding its agent up.
+    CallsHaveRun(Vec<ToolRun>),
     Notify(String),
     File {
         path: String,

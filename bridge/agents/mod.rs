@@ -9,3 +9,5 @@ pub mod hook;
 pub mod install;
 pub mod mcp;
 pub mod message;
+pub mod missed;
+pub mod tools;

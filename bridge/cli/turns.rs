@@ -9,7 +9,7 @@ use crate::config::Config;
 use crate::runtime::control::{self, Query};
 use crate::runtime::turns::{Proposal, cards};
 use crate::store::{Store, Which};
-use crate::turns::{Turn, Vault, top_of};
+use crate::turns::{Part, Turn, Vault, top_of};
 
 #[derive(clap::Args)]
 pub struct UndoArgs {
@@ -19,6 +19,9 @@ pub struct UndoArgs {
     /// Take back the last undo instead
     #[arg(long)]
     redo: bool,
+    /// Also undo what is listed apart, which no tool call of the agent is known to have changed
+    #[arg(long, conflicts_with = "redo")]
+    all: bool,
 }
 
 pub async fn diff(config: &Config) -> Result<String> {
@@ -26,11 +29,10 @@ pub async fn diff(config: &Config) -> Result<String> {
     let caveats = cards::caveats(&turn, &config.masker());
     ensure!(turn.fault.is_none(), "{} `git diff` shows what is not committed.", caveats[0]);
     caveats.iter().for_each(|caveat| eprintln!("{}", visible(caveat)));
-    let patch: Vec<u8> = turn
-        .changes(&Vault::of(&config.state_dir()?, &turn.top), true)?
-        .into_iter()
-        .flat_map(|change| change.text)
-        .collect();
+    let changes = turn.changes(&Vault::of(&config.state_dir()?, &turn.top), true)?;
+    cards::apart(&changes, &config.masker()).inspect(|apart| eprintln!("{}", visible(apart)));
+    let own = changes.into_iter().filter(|change| !change.is_apart);
+    let patch: Vec<u8> = own.flat_map(|change| change.text).collect();
     // A pipe gets the bytes themselves, which `git apply` needs.
     if std::io::stdout().is_terminal() {
         return Ok(visible(&String::from_utf8_lossy(&patch)));
@@ -41,8 +43,9 @@ pub async fn diff(config: &Config) -> Result<String> {
 
 pub async fn undo(args: UndoArgs, config: &Config) -> Result<String> {
     let (turn, state_dir) = (last(config, args.redo).await?, config.state_dir()?);
+    let part = if args.all { Part::Everything } else { Part::All };
     let Proposal { card, undo } =
-        serde_json::from_value(control::ask(&state_dir, &Query::Propose(turn.id)).await?)?;
+        serde_json::from_value(control::ask(&state_dir, &Query::Propose(turn.id, part)).await?)?;
     _ = writeln!(
         std::io::stdout(),
         "{}",

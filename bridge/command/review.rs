@@ -33,6 +33,7 @@ impl Review {
     pub(super) fn parse(name: &str, of: String, argument: &str) -> Option<Review> {
         let (first, rest) = argument.split_once(' ').unwrap_or((argument, ""));
         Some(match (name, first.parse().ok(), rest.parse().ok()) {
+            ("revertall", ..) => Review::Undo { turn: of, part: Part::Everything },
             ("review", ..) => Review::Open(of),
             ("page", Some(page), _) => Review::Page { pager: of, page },
             ("note", Some(page), _) => Review::Note { pager: of, page, text: rest.to_owned() },
@@ -54,6 +55,7 @@ impl fmt::Display for Review {
             Review::Page { pager, page } => write!(f, "page>{pager} {page}"),
             Review::Note { pager, page, .. } => write!(f, "note>{pager} {page}"),
             Review::Undo { turn, part: Part::All } => write!(f, "revert>{turn}"),
+            Review::Undo { turn, part: Part::Everything } => write!(f, "revertall>{turn}"),
             Review::Undo { turn, part: Part::File(file) } => write!(f, "revert>{turn} {file}"),
             Review::Undo { turn, part: Part::Hunk(file, hunk) } => {
                 write!(f, "revert>{turn} {file} {hunk}")

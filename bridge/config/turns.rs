@@ -1,5 +1,7 @@
 //! `[checkpoints]` and `[worktrees]`.
 
+use std::num::NonZeroU32;
+
 use globset::{Glob, GlobSet};
 use serde::Deserialize;
 
@@ -7,6 +9,7 @@ use serde::Deserialize;
 #[serde(default, deny_unknown_fields)]
 pub struct Checkpoints {
     pub enabled: bool,
+    max_megabytes: NonZeroU32,
 }
 
 #[derive(Deserialize)]
@@ -22,7 +25,14 @@ pub struct Names(pub GlobSet);
 
 impl Default for Checkpoints {
     fn default() -> Self {
-        Checkpoints { enabled: true }
+        Checkpoints { enabled: true, max_megabytes: NonZeroU32::new(2000).expect("not zero") }
+    }
+}
+
+impl Checkpoints {
+    /// The most bytes that the checkpoints of all checkouts may take.
+    pub fn budget(&self) -> u64 {
+        u64::from(self.max_megabytes.get()) * 1_000_000
     }
 }
 

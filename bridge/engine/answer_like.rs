@@ -9,10 +9,12 @@ const MOST_WORDS_OF_A_CHOICE: usize = 4;
 
 /// How agreeing, refusing and choosing start.
 static ANSWER: Lazy<Regex> = Lazy::new(|| {
-    let english = r"y|ye[aps]h?|yup|ya|ok(ay)?|kk?|sure|fine|right|alright|all right|correct|agreed?|approved?|allow(ed)?|accept(ed)?|confirm(ed)?|absolutely|definitely|certainly|of course|why not|lgtm|good|great|perfect|(sounds|looks) (good|great|fine)|(that('?s| is)|it('?s| is)) (fine|ok(ay)?|right|good)|go( (ahead|on|for it))?|proceed|continue|carry on|(just )?do (it|that|so|both)|(ship|send|run|try) it|let'?s (go|do)|n|no|nope|nah|not (now|yet)|don'?t|do not|never|stop|cancel|skip|deny|reject|both|either|neither|all( of them)?|none|(the )?(first|second|third|last|former|latter)|option \w";
+    let english = r"y|ye[aps]h?|yup|ya|ok(ay)?|kk?|sure|alright|all right|agreed?|approved?|confirm(ed)?|absolutely|definitely|certainly|of course|why not|lgtm|(sounds|looks) (good|great|fine)|(that('?s| is)|it('?s| is)) (fine|ok(ay)?|right|good)|go (ahead|on|for it|with)|proceed|continue|carry on|(just )?do (it|that|so|both)|(ship|send|run|try) it|let'?s (go|do)|n|no|nope|nah|not (now|yet)|don'?t|do not|the (first|second|third|last|former|latter)|option \w";
+    // These also start many an instruction, so they count only by themselves.
+    let alone = r"fine|right|correct|good|great|perfect|go|allow(ed)?|accept(ed)?|never|stop|cancel|skip|deny|reject|both|either|neither|all|none|first|second|third|last";
     let korean = r"네|넵|넹|예|응|웅|ㅇㅇ|ㅇㅋ|오케이|그래|좋아|좋습니다|좋네|맞아|맞습니다|승인|허용|진행|계속|고고|ㄱㄱ|해\s?(줘|주세요)|그렇게|아니|아뇨|ㄴㄴ|안\s?(돼|됩니다)|하지\s?마|거부|취소|[첫두세]\s?번째";
     let pattern = format!(
-        r"(?i)^\W*((please|pls|and|then|oh|well)\W+)*(({english})\b|{korean}|\d+\s*([,.):번]|\d|$)|[a-d]\W*$|please\W*$)|^\s*(👍|👎|👌|✅|❌|\+1)"
+        r"(?i)^\W*((please|pls|and|then|oh|well)\W+)*(({english})\b|({alone})( (it|one|that|of them|please))*\s*([,.!]|$)|{korean}|\d+\s*([,.):번]|\d|$)|[a-d]\W*$|please\W*$)|^\s*(👍|👎|👌|✅|❌|\+1)"
     );
     Regex::new(&pattern).expect("a valid pattern")
 });
@@ -81,6 +83,8 @@ mod tests {
             "3 tests fail on CI",
             "README를 고쳐",
             "note the typo",
+            "never mind that",
+            "first fix the build",
         ] {
             assert!(!could_answer(text, question), "{text}");
         }

@@ -61,6 +61,8 @@ pub(super) struct Form {
     pub ticks: BTreeSet<usize>,
     /// The answer that waits for its second tap.
     pub pending: Option<Answer>,
+    /// The message of someone who has tapped does not hold all of the card.
+    pub is_cut: bool,
     /// Counts changes of the ticks and of the pending answer.
     pub revision: usize,
     /// Who has made every change since this revision.

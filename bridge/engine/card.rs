@@ -42,6 +42,8 @@ pub(super) fn draw(ask: &Ask, masker: &Masker) -> Card {
     };
     card.notes.extend(ask.is_irreversible.then(|| t!("note.irreversible").into()));
     card.notes.extend(ask.has_hidden_part().then(|| t!("note.hidden").into()));
+    let widens_rights = ask.report.as_ref().is_some_and(|report| report.call.widens_rights);
+    card.notes.extend(widens_rights.then(|| t!("note.widens_rights").into()));
     match &ask.subject {
         Subject::Prompt(prompt) => draw_prompt(&mut card, prompt, &ask.form),
         Subject::Screen { picture, keys } => draw_screen(&mut card, picture, *keys),
@@ -223,7 +225,7 @@ fn draw_confirmation(card: &mut Card, ask: &Ask, pending: &Answer) {
         _ => return,
     };
     card.notes.extend(chosen.and_then(|option| option.description.clone()));
-    let why = match (ask.is_irreversible, ask.has_hidden_part()) {
+    let why = match (ask.is_irreversible, ask.has_hidden_part() || ask.form.is_cut) {
         (true, _) => "note.confirm_irreversible",
         (_, true) => "note.confirm_hidden",
         _ => "note.confirm_lasting",

@@ -1,6 +1,6 @@
 //! The second half of a double tap can land on a button that has only just appeared.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{HashMap, HashSet, VecDeque};
 use std::time::Duration;
 
 use bots::Card;
@@ -9,6 +9,7 @@ use bots::Card;
 const UNREAD: Duration = Duration::from_millis(500);
 /// A tap that is this long after the last one is a new decision.
 const TAPS_APART: Duration = Duration::from_secs(3);
+const REMEMBERED_BUTTONS: usize = 200;
 
 /// For one chat service.
 #[derive(Default)]
@@ -16,6 +17,8 @@ pub struct DoubleTaps {
     /// The id and the label of each button, for each open card by its key.
     buttons: HashMap<String, HashSet<(String, String)>>,
     fresh: Vec<FreshButton>,
+    /// The id and the action of the latest buttons, each with the key of its card.
+    recent: VecDeque<(String, String, String)>,
     last_taps: HashMap<i64, Duration>,
 }
 
@@ -33,8 +36,16 @@ impl DoubleTaps {
         let name = |button: &bots::Button| (card.id.clone(), button.label.clone());
         for button in card.buttons.iter().filter(|button| !old.contains(&name(button))) {
             let (id, action) = (card.id.clone(), button.action.clone());
-            self.fresh.push(FreshButton { id, action, shown_at: None });
+            // A tap does not say which message it is from, and an older one may have the same button.
+            let is_on_older_card = |(own_id, own_action, key): &(String, String, String)| {
+                (own_id, own_action) == (&id, &action) && *key != card.key
+            };
+            if !self.recent.iter().any(is_on_older_card) {
+                self.recent.push_front((id.clone(), action.clone(), card.key.clone()));
+                self.fresh.push(FreshButton { id, action, shown_at: None });
+            }
         }
+        self.recent.truncate(REMEMBERED_BUTTONS);
         if card.open {
             self.buttons.insert(card.key.clone(), card.buttons.iter().map(name).collect());
         }
@@ -47,13 +58,17 @@ impl DoubleTaps {
 
     /// Notes a tap, and gives whether it must do nothing.
     pub fn is_too_soon(&mut self, user: i64, id: &str, action: &str, now: Duration) -> bool {
-        let follows_tap =
-            self.last_taps.insert(user, now).is_some_and(|last| now < last + TAPS_APART);
-        let is_unread = |button: &FreshButton| {
+        let last = self.last_taps.get(&user).copied().filter(|last| now < *last + TAPS_APART);
+        let has_come_since = |button: &FreshButton, last: Duration| {
             (button.id.as_str(), button.action.as_str()) == (id, action)
-                && button.shown_at.is_none_or(|at| now < at + UNREAD)
+                && button.shown_at.is_none_or(|at| last <= at && now < at + UNREAD)
         };
-        follows_tap && self.fresh.iter().any(is_unread)
+        let is_too_soon =
+            last.is_some_and(|last| self.fresh.iter().any(|button| has_come_since(button, last)));
+        if !is_too_soon {
+            self.last_taps.insert(user, now);
+        }
+        is_too_soon
     }
 }
 
@@ -85,10 +100,11 @@ mod tests {
         assert!(!taps.is_too_soon(1, "a", "Yes", at(50)));
         show(&mut taps, "b", &["Yes", "Submit"], true, 300);
         assert!(taps.is_too_soon(1, "b", "Yes", at(350)));
+        assert!(taps.is_too_soon(1, "b", "Yes", at(400)));
         assert!(!taps.is_too_soon(2, "b", "Yes", at(350)));
         assert!(!taps.is_too_soon(1, "b", "Yes", at(800)));
         show(&mut taps, "b", &["Submit", "Confirm"], false, 900);
-        assert!(!taps.is_too_soon(1, "b", "Submit", at(950)));
         assert!(taps.is_too_soon(1, "b", "Confirm", at(950)));
+        assert!(!taps.is_too_soon(1, "b", "Submit", at(950)));
     }
 }

@@ -220,7 +220,7 @@ pub enum Refusal {
 }
 
 impl Request {
-    pub(super) fn is_for(&self, card: &Card) -> bool {
+    pub fn is_for(&self, card: &Card) -> bool {
         match self {
             Request::Press { id, .. } | Request::Command { id, .. } => *id == card.id,
             Request::Reply { key, .. } => *key == card.key,

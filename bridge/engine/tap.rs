@@ -40,6 +40,9 @@ impl Ask {
             .scope
             .require(needed, Some(&self.look.status.folder))
             .map_err(|why| Refusal::notice(why.to_string()))?;
+        // While it asks for the second tap, the card is shorter than the one that was tapped.
+        let was_cut = self.form.is_cut && self.form.pending.is_some();
+        self.form.is_cut = was_cut || bots::is_cut_on(actor.service, &self.card);
         let Subject::Prompt(prompt) = self.subject.clone() else {
             return self.take_key(actor, request, turn);
         };
@@ -231,7 +234,7 @@ impl Ask {
         let goes_on =
             matches!(answer, Answer::Give { .. }) && !refuses && !card::asks_for_secret(prompt);
         chosen(prompt, answer).any(|option| option.lasting)
-            || goes_on && (self.has_hidden_part() || self.is_irreversible)
+            || goes_on && (self.has_hidden_part() || self.form.is_cut || self.is_irreversible)
     }
 
     /// The fallback card takes one of its own keys, and never a typed word.
@@ -284,7 +287,7 @@ impl Ask {
         let key = keypad[index].1;
         let may_approve = matches!(key, Key::Enter | Key::Space | Key::Char(_))
             && keys.is_some_and(|keys| keys.deny != key);
-        if self.is_irreversible && may_approve && !is_confirmed {
+        if (self.is_irreversible || self.form.is_cut) && may_approve && !is_confirmed {
             self.hold_for_second_tap(Answer::pick(index), turn);
         } else {
             self.form.pending = None;

@@ -24,6 +24,8 @@ pub struct Overview {
     pub reply: Option<Arc<str>>,
     /// The key of its open card.
     pub ask: Option<String>,
+    /// What names that card in a request: its key, its id and its topic.
+    pub card: Option<Box<Card>>,
 }
 
 /// The most urgent first.
@@ -128,6 +130,10 @@ impl Engine {
             mode,
             modes,
             reply: session.reply.clone(),
+            card: petition.or(pane.ask.as_ref()).map(|Ask { card, .. }| {
+                let (key, id, topic) = (card.key.clone(), card.id.clone(), card.topic.clone());
+                Box::new(Card { key, id, topic, ..Card::default() })
+            }),
             ask: petition.or(pane.ask.as_ref()).map(|ask| ask.card.key.clone()),
         }
     }

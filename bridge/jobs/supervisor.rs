@@ -198,8 +198,13 @@ impl Supervisor {
     async fn stop(&mut self, family: &mut Family, cause: Cause) {
         let reply = self.sight.turn.clone().filter(|_| cause.is_end_of_turn());
         let may_be_asking = self.may_be_asking().await;
-        self.run.output =
-            reply.map_or(self.sight.rows.clone(), |turn| self.pane.masker.mask(&turn.text));
+        self.run.output = reply.map_or(self.sight.rows.clone(), |turn| {
+            format!(
+                "{}{}",
+                if turn.is_cut { "[…]\n" } else { "" },
+                self.pane.masker.mask(&turn.text)
+            )
+        });
         let signals =
             if may_be_asking { &[Signal::KILL][..] } else { &[Signal::TERM, Signal::KILL] };
         family.end(signals).await;

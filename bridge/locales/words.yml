@@ -33,14 +33,17 @@ fallback.keys:
   ko: "승인은 %{approve} 키를, 거부는 %{deny} 키를 누릅니다. 그 키가 무엇을 하는지 화면에서 확인하세요."
 
 note.attached:
-  en: "Too long for one message: the attached file has all of it."
-  ko: "메시지 하나에 담기에는 깁니다. 전체 내용은 첨부 파일에 있습니다."
+  en: "⚠ Too long for one message, so a part is cut out: the attached file has all of it."
+  ko: "⚠ 메시지 하나에 담기에 길어 일부를 잘랐습니다. 전체 내용은 첨부 파일에 있습니다."
 note.unattached:
   en: "⚠ Too long for one message, and the bot may not attach files here. Read all of it on the local page."
   ko: "⚠ 메시지 하나에 담기에는 길고, 봇이 여기에 파일을 첨부할 수 없습니다. 전체 내용은 로컬 페이지에서 확인하세요."
 note.hidden:
   en: "⚠ Part of this is hidden: the terminal no longer shows all of it."
   ko: "⚠ 일부가 가려져 있습니다. 터미널에 전체 내용이 보이지 않습니다."
+note.widens_rights:
+  en: "⚠ This widens the agent's own rights."
+  ko: "⚠ 에이전트 자신의 권한을 넓히는 요청입니다."
 note.typed: { en: "Already typed: %{text}", ko: "이미 입력된 내용: %{text}" }
 note.ticked: { en: "Ticked on all pages: %{numbers}", ko: "전체에서 선택한 번호: %{numbers}" }
 note.secret:
@@ -519,6 +522,18 @@ refusal.unreadable:
 
 agent.permission: { en: "Allow %{tool}?", ko: "%{tool} 사용을 허용할까요?" }
 agent.plan: { en: "Go ahead with this plan?", ko: "이 계획대로 진행할까요?" }
+agent.leave_sandbox:
+  en: "Allow %{tool} with wider rights, outside its sandbox?"
+  ko: "%{tool}을(를) 샌드박스 밖에서 더 넓은 권한으로 허용할까요?"
+agent.change_rights:
+  en: "Allow %{tool} to change the agent's own permissions?"
+  ko: "%{tool}이(가) 에이전트 자신의 권한 설정을 바꾸도록 허용할까요?"
+rules.any_arguments:
+  en: "Allows every later call of %{tool}, with any arguments."
+  ko: "앞으로 %{tool} 호출을 인수가 무엇이든 모두 허용합니다."
+rules.any_file:
+  en: "Allows %{tool} on any file in this folder that is not hidden."
+  ko: "이 폴더의 숨김 파일이 아닌 모든 파일에 %{tool}을(를) 허용합니다."
 agent.allow: { en: "Allow", ko: "허용" }
 agent.allow_session: { en: "Allow for this session", ko: "이 세션에서 허용" }
 agent.allow_always: { en: "Always allow in this folder", ko: "이 폴더에서 항상 허용" }
@@ -569,6 +584,9 @@ button.files: { en: "Files", ko: "파일 목록" }
 button.note: { en: "Note…", ko: "의견…" }
 button.undo: { en: "Undo", ko: "되돌리기" }
 button.undo_turn: { en: "Undo turn", ko: "턴 되돌리기" }
+button.undo_everything:
+  en: "Undo the others too"
+  ko: "나머지도 되돌리기"
 button.undo_file: { en: "Undo file", ko: "파일 되돌리기" }
 button.undo_hunk: { en: "Undo hunk", ko: "이 부분 되돌리기" }
 button.redo: { en: "Take it back", ko: "되돌리기 취소" }
@@ -584,17 +602,26 @@ turn.too_many: { en: "the folder has over %{limit} files", ko: "폴더의 파일
 turn.too_large: { en: "the folder has over %{limit} MB of new files", ko: "폴더의 새 파일이 %{limit} MB를 넘습니다" }
 turn.too_much: { en: "git's output is over the limit of %{limit} MB", ko: "git의 출력이 한도인 %{limit} MB를 넘습니다" }
 turn.left_out:
-  en: "⚠ Not covered, being over %{limit} MB, unreadable, ignored at one end of the turn, or moved in from elsewhere: %{paths}"
-  ko: "⚠ %{limit} MB를 넘거나, 읽을 수 없거나, 턴 도중 무시 여부가 바뀌었거나, 다른 곳에서 옮겨 와 제외한 파일: %{paths}"
+  en: "⚠ Not covered, being over %{limit} MB, unreadable, ignored, moved in from elsewhere, or changed only in its permissions: %{paths}"
+  ko: "⚠ 되돌릴 수 없음 (%{limit} MB 초과, 읽을 수 없음, 무시된 파일, 다른 곳에서 옮겨 옴, 또는 권한만 바뀜): %{paths}"
 turn.vanished:
-  en: "⚠ Gone, and in no checkpoint: %{paths}. An undo cannot bring these back, and may delete what was made from them."
-  ko: "⚠ 사라졌고 체크포인트에도 없는 파일: %{paths}. 되돌려도 복구되지 않으며, 이것으로 만든 파일은 지워질 수 있습니다."
+  en: "⚠ Gone, and in no checkpoint: %{paths}. An undo cannot bring these back, so it leaves alone the new files that may have been made from them."
+  ko: "⚠ 사라졌고 체크포인트에도 없음: %{paths}. 되살릴 수 없으므로, 이것으로 만들었을 수 있는 새 파일은 그대로 둡니다."
+turn.apart:
+  en: "Left alone by an undo, since they are not known to be the agent's work or may be an only copy: %{paths}"
+  ko: "에이전트의 작업인지 알 수 없거나 유일한 사본일 수 있어 되돌릴 때 그대로 둡니다: %{paths}"
+turn.cut_short:
+  en: "⚠ Its end was not reported. What an interrupted command has changed may be listed apart."
+  ko: "⚠ 턴의 끝이 보고되지 않았습니다. 중단된 명령이 바꾼 내용은 따로 표시될 수 있습니다."
+turn.unreported:
+  en: "it has no checkpoint, because panetap did not hear of its start in time"
+  ko: "시작 보고를 제때 받지 못해 체크포인트가 없습니다"
+turn.no_room:
+  en: "the state folder's disk has no room for a checkpoint"
+  ko: "상태 폴더의 디스크에 체크포인트를 저장할 공간이 없습니다"
 turn.company:
   en: "⚠ It may hold changes by these, which worked here at the same time: %{others}"
   ko: "⚠ 같은 시간에 여기서 작업한 다음 세션의 변경이 섞였을 수 있습니다: %{others}"
-turn.cut_short:
-  en: "⚠ Its end was not reported, so it may hold edits that were made after it."
-  ko: "⚠ 턴의 끝이 보고되지 않아, 그 뒤에 한 수정이 섞였을 수 있습니다."
 turn.forgotten: { en: "That turn is no longer kept.", ko: "그 턴은 더 이상 보관하지 않습니다." }
 
 diff.turn: { en: "The turn of %{time}", ko: "%{time}의 턴" }
@@ -605,6 +632,9 @@ diff.new: { en: "new", ko: "새 파일" }
 diff.deleted: { en: "deleted", ko: "삭제" }
 diff.mode: { en: "new mode", ko: "모드 변경" }
 diff.binary: { en: "binary", ko: "바이너리" }
+diff.apart:
+  en: "not known to be the agent's"
+  ko: "에이전트의 작업인지 불확실"
 diff.hunk: { en: "Hunk %{number} of %{count}, lines %{first}–%{last}", ko: "%{count}곳 중 %{number}번째, %{first}–%{last}행" }
 diff.page: { en: "Page %{number} of %{count}", ko: "%{count}쪽 중 %{number}쪽" }
 diff.cut: { en: "Long lines are cut. The patch has them whole.", ko: "긴 줄은 잘랐습니다. 전체는 패치에 있습니다." }
@@ -625,6 +655,18 @@ undo.ask_redo: { en: "Take back the undo of %{time}?", ko: "%{time}의 되돌리
 undo.done: { en: "Undone. The agent is told with your next message.", ko: "되돌렸습니다. 다음 메시지와 함께 에이전트에게 알립니다." }
 undo.redone: { en: "Taken back. The agent is told with your next message.", ko: "되돌리기를 취소했습니다. 다음 메시지와 함께 에이전트에게 알립니다." }
 undo.nothing: { en: "There is nothing to write: that is undone already.", ko: "바꿀 내용이 없습니다. 이미 되돌려져 있습니다." }
+undo.nothing_of_agent:
+  en: "Nothing of the agent's own work in this turn is left to undo."
+  ko: "이 턴에서 되돌릴 에이전트의 작업이 남아 있지 않습니다."
+undo.ask_everything:
+  en: "Undo all that changed during the turn of %{time}, also what may be your own work?"
+  ko: "%{time} 턴 동안 바뀐 모든 것을, 직접 한 작업일 수 있는 것까지 되돌릴까요?"
+undo.other_branch:
+  en: "That turn began on %{from}, and the checkout is now on %{to}. Nothing was written. Switch back to %{from} to undo it."
+  ko: "그 턴은 %{from}에서 시작했는데 지금 체크아웃은 %{to}입니다. 아무것도 쓰지 않았습니다. 되돌리려면 %{from}(으)로 돌아가세요."
+undo.new_branch:
+  en: "⚠ The turn began on %{from}. This writes files on %{to}, and stays on that branch."
+  ko: "⚠ 턴은 %{from}에서 시작했습니다. 파일은 %{to}에 쓰며, 브랜치는 바꾸지 않습니다."
 undo.running:
   en: "A turn is running in this checkout: %{session}. Nothing was written."
   ko: "이 체크아웃에서 턴이 진행 중입니다: %{session}. 아무것도 쓰지 않았습니다."

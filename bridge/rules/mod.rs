@@ -2,6 +2,7 @@
 
 mod forms;
 mod irreversible;
+mod pattern;
 mod rule;
 mod shell;
 
@@ -34,6 +35,8 @@ pub struct Call {
     pub is_elsewhere: bool,
     /// The agent has not said what its arguments are.
     pub is_partial: bool,
+    /// It leaves the agent's sandbox, or changes what the agent may do.
+    pub widens_rights: bool,
 }
 
 /// Where a call is made.
@@ -59,6 +62,8 @@ pub struct Ruling<'a> {
 pub enum Obstacle {
     #[error("it is irreversible")]
     Irreversible,
+    #[error("it widens the agent's own rights")]
+    WidensRights,
     #[error("{0} is never allowed by a rule")]
     NotUnderstood(&'static str),
 }
@@ -94,6 +99,7 @@ pub fn decide<'a>(
     let found: Vec<Option<&Rule>> = targets.iter().map(strictest).collect();
     let obstacle = match irreversible.is_call(call) {
         true => Some(Obstacle::Irreversible),
+        false if call.widens_rights => Some(Obstacle::WidensRights),
         false if call.is_elsewhere => Some(Obstacle::NotUnderstood("a command for another folder")),
         false => script.as_ref().and_then(|script| script.unclear).map(Obstacle::NotUnderstood),
     };

@@ -122,6 +122,11 @@ impl Rule {
             })
     }
 
+    /// Whether it allows every call of a tool, whatever the call's arguments are.
+    pub fn allows_any_arguments(&self) -> bool {
+        self.action == Action::Allow && self.command.is_none() && self.path.is_none()
+    }
+
     /// Why a rule from the configuration cannot be meant.
     pub fn fault(&self) -> Option<String> {
         let patterns = [&self.tool, &self.command, &self.path, &self.job];

@@ -181,6 +181,103 @@ fn no_rule_allows_what_is_irreversible() {
 }
 
 #[test]
+fn the_tools_of_developers_are_known_in_a_call_and_on_a_screen() {
+    let marked = [
+        "terraform destroy",
+        "terraform -chdir=prod apply -destroy",
+        "tofu state rm aws_db.main",
+        "pulumi destroy -y",
+        "kubectl delete namespace prod",
+        "kubectl -n prod --context eu delete pvc data",
+        "helm uninstall app",
+        "docker volume rm data",
+        "docker compose -f prod.yml down -v",
+        "docker-compose down --volumes",
+        "docker system prune -af",
+        "dd if=image of=/dev/sdb bs=4M",
+        "sudo mkfs.ext4 /dev/sdb1",
+        "cat image > /dev/nvme0n1",
+        "zfs destroy tank/home",
+        "git restore .",
+        "git restore src/a.rs",
+        "git checkout -- .",
+        "git checkout .",
+        "git stash clear",
+        "git branch -D old",
+        "npx prisma@6 migrate reset --force",
+        "bundle exec rails db:drop",
+        "python manage.py flush",
+        "redis-cli -n 2 FLUSHALL",
+        "mongosh --eval 'db.dropDatabase()'",
+        "psql -c 'DELETE FROM users;'",
+        "aws s3 rm s3://logs --recursive",
+        "aws --profile prod ec2 terminate-instances --instance-ids i-1",
+        "gcloud sql instances delete main",
+        "az group delete -n prod",
+        "gh repo delete me/app",
+        "rsync -a --delete a/ b/",
+        "docker exec db sh -c 'rm -rf /data'",
+        "kubectl exec db -- dropdb app",
+        "ssh build 'cd infra && terraform destroy'",
+        "echo 'kubectl delete ns prod' | sh",
+        "TF_LOG=1 timeout 60 terraform destroy 2>&1",
+        "curl -X DELETE localhost:9200/logs",
+    ];
+    let plain = [
+        "docker run --rm img ls -R",
+        "docker compose down",
+        "docker volume ls",
+        "terraform plan",
+        "terraform plan -destroy",
+        "kubectl get pods",
+        "helm list",
+        "dd if=/dev/zero of=/dev/null count=1",
+        "dd if=/dev/sda of=image",
+        "git restore --staged .",
+        "git stash list",
+        "git checkout main",
+        "git checkout -b fix",
+        "git branch -d merged",
+        "git clean -nfd",
+        "prisma migrate dev",
+        "aws s3 ls",
+        "aws ec2 describe-instances",
+        "psql -c 'DELETE FROM users WHERE id = 1'",
+        "rsync -a a/ b/",
+        "ls -R",
+        "rm one",
+    ];
+    let quoted = [
+        "git commit -m 'Guard terraform destroy'",
+        "grep -rn 'DROP TABLE' .",
+        "echo git stash clear",
+        "git rm -r --cached build",
+        "man mkfs.ext4 | head",
+    ];
+    let list = Irreversible::default();
+    for (lines, is_marked) in [(&marked[..], true), (&plain, false)] {
+        for line in lines {
+            let screen = format!("Bash command\n\n│ {line}\n\nDo you want to proceed?");
+            assert_eq!(
+                (list.is_call(&shell(line)), list.is_in(&screen)),
+                (is_marked, is_marked),
+                "{line}"
+            );
+        }
+    }
+    quoted.iter().for_each(|line| assert!(!list.is_call(&shell(line)), "{line}"));
+    assert!(list.is_in("│ cd infra/production && terra\n│ form destroy"));
+}
+
+#[test]
+fn no_rule_allows_a_call_that_widens_its_rights_and_none_is_offered() {
+    let call = Call { widens_rights: true, ..shell("cargo test") };
+    assert_eq!(ruling(&rules("{action='allow', command='cargo test*'}"), &call).action, Ask);
+    assert_eq!(ruling(&rules("{action='deny', command='cargo test*'}"), &call).action, Deny);
+    assert_eq!(ruling(&[], &call).suggested, []);
+}
+
+#[test]
 fn tools_paths_folders_and_jobs_narrow_a_rule() {
     let note = Call { tool: "mcp__notes__save".into(), ..Call::default() };
     let cases = [

@@ -16,12 +16,12 @@ use super::agents::Agents;
 use super::desk::Errand;
 use super::health::Report;
 use super::hub::Call;
-use super::turns::{Turns, Undo};
+use super::turns::Undo;
 use super::wire::{SOCKET, Wire};
 use crate::agents::message::{Message, Whence};
 use crate::cli::parse::state_name;
 use crate::command::Command;
-use crate::engine::{Actor, Engine, Event, Listing, Overview, Request};
+use crate::engine::{Actor, Engine, Listing, Overview, Request};
 use crate::jobs::Run;
 use crate::secrets::Masker;
 use crate::turns::Part;
@@ -44,7 +44,7 @@ pub enum Query {
     /// A run whose end the bridge cannot read from the state folder.
     Ended(Run),
     /// The preview for the turn with this id.
-    Propose(String),
+    Propose(String, Part),
     Undo(Undo),
     Agent {
         whence: Whence,
@@ -53,12 +53,7 @@ pub enum Query {
 }
 
 /// The caller holds the folder's lock, so a socket that is already there is a dead one.
-pub fn serve(
-    state_dir: &Path,
-    inlets: Inlets,
-    agents: Arc<Agents>,
-    turns: Arc<Turns>,
-) -> Result<()> {
+pub fn serve(state_dir: &Path, inlets: Inlets, agents: Arc<Agents>) -> Result<()> {
     let path = state_dir.join(SOCKET);
     _ = std::fs::remove_file(&path);
     let listener = UnixListener::bind(&path)
@@ -67,9 +62,7 @@ pub fn serve(
     tokio::spawn(async move {
         loop {
             match listener.accept().await {
-                Ok((stream, _)) => {
-                    _ = tokio::spawn(attend(stream, inlets.clone(), agents.clone(), turns.clone()))
-                }
+                Ok((stream, _)) => _ = tokio::spawn(attend(stream, inlets.clone(), agents.clone())),
                 // Out of file handles, most likely.
                 Err(_) => tokio::time::sleep(std::time::Duration::from_secs(1)).await,
             }
@@ -92,16 +85,11 @@ pub async fn health(state_dir: &Path) -> Option<Report> {
     serde_json::from_value(reply.ok()?.ok()?).ok()
 }
 
-async fn attend(
-    stream: UnixStream,
-    inlets: Inlets,
-    agents: Arc<Agents>,
-    turns: Arc<Turns>,
-) -> Result<()> {
+async fn attend(stream: UnixStream, inlets: Inlets, agents: Arc<Agents>) -> Result<()> {
     // The socket had wider permissions for a moment after it was made.
     let user = stream.peer_cred()?.uid();
     ensure!(user == rustix::process::geteuid().as_raw(), "another user");
-    let mut wire = Wire::accepted(stream);
+    let (mut wire, turns) = (Wire::accepted(stream), &inlets.turns);
     let actor = Actor { service: "command", user: user.into(), ..Actor::default() };
     let reply = match wire.receive().await {
         Ok(Query::List) => Ok(inlets.hub.call(Call::List).await.unwrap_or_default()),
@@ -122,9 +110,8 @@ async fn attend(
             run_errand(&inlets, |done| Errand::Settings { dir, done }).await
         }
         Ok(Query::Ended(run)) => run_errand(&inlets, |done| Errand::Ended { run, done }).await,
-        Ok(Query::Propose(turn)) => {
-            async { Ok(json!(turns.propose(&turns.by_id(&turn).await?, Part::All, &actor).await?)) }
-                .await
+        Ok(Query::Propose(turn, part)) => {
+            async { Ok(json!(turns.propose_latest(&turn, part, &actor).await?)) }.await
         }
         Ok(Query::Undo(undo)) => turns.undo(&undo, &actor).await.map(|done| json!(done)),
         Ok(Query::Agent { whence, message }) => return agents.attend(wire, whence, *message).await,
@@ -134,7 +121,7 @@ async fn attend(
 }
 
 async fn answer(inlets: &Inlets, actor: Actor, request: Request) -> Result<Value> {
-    let verdict = inlets.hub.send(Event::Request { actor, request }).await?.await?;
+    let verdict = inlets.answer(actor, request).await?.await?;
     ensure!(verdict.is_done, verdict.text);
     Ok(verdict.text.into())
 }

@@ -39,7 +39,7 @@ use tokio::sync::mpsc;
 use turns::Turns;
 
 use crate::config::{Bot, Chat, Config};
-use crate::engine::{Event, PAGE};
+use crate::engine::{Actor, Event, PAGE, Request};
 use crate::jobs::Keeper;
 use crate::store::Store;
 use crate::tmux::{self, Server, Watcher};
@@ -56,6 +56,14 @@ pub struct Inlets {
     hub: Line,
     errands: mpsc::Sender<Errand>,
     health: Health,
+    turns: Arc<Turns>,
+}
+
+impl Inlets {
+    async fn answer(&self, actor: Actor, request: Request) -> hub::Taken {
+        self.turns.before_answer(&request).await;
+        self.hub.send(Event::Request { actor, request }).await
+    }
 }
 
 pub fn block_on<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
@@ -74,12 +82,12 @@ async fn run(
     let (events, from_tmux) = mpsc::channel(QUEUED_EVENTS);
     let (calls, from_people) = mpsc::channel(QUEUED_EVENTS);
     let (errands, to_desk) = mpsc::channel(QUEUED_EVENTS);
-    let inlets = Inlets { hub: Line(calls), errands, health: Health::default() };
+    let (line, health) = (Line(calls), Health::default());
 
     let made = [
-        chat(config.bot(Chat::Telegram), &store, &inlets.health).await,
-        chat(config.bot(Chat::Discord), &store, &inlets.health).await,
-        match page(&config, &store, &inlets.health).await {
+        chat(config.bot(Chat::Telegram), &store, &health).await,
+        chat(config.bot(Chat::Discord), &store, &health).await,
+        match page(&config, &store, &health).await {
             Err(error) if files.has_moved_page => return Err(error),
             page => page.map(Some),
         },
@@ -96,12 +104,15 @@ async fn run(
 
     let mut hub = Hub::new(store.clone(), outlets.clone(), &config);
     let turns = Arc::new(
-        Turns::new(config.clone(), store.clone(), inlets.hub.clone(), outlets.clone()).await?,
+        Turns::new(config.clone(), profiles.clone(), store.clone(), line.clone(), outlets.clone())
+            .await?,
     );
+    let inlets = Inlets { hub: line, errands, health, turns: turns.clone() };
     let keeper =
         Keeper::new(config.clone(), store.clone(), turns.clone(), clock::now().unix).await?;
     let agents = Agents::new(
         config.clone(),
+        profiles.clone(),
         store.clone(),
         turns.clone(),
         inlets.hub.clone(),
@@ -121,9 +132,7 @@ async fn run(
     for (cards, service) in services {
         service.start(cards, inlets.clone(), &config).await?;
     }
-    if let Err(error) =
-        control::serve(&config.state_dir()?, inlets.clone(), Arc::new(agents), turns)
-    {
+    if let Err(error) = control::serve(&config.state_dir()?, inlets.clone(), Arc::new(agents)) {
         tracing::error!(
             "hooks, headless agents, `panetap list`, `answer` and `jobs` are off: {error:#}"
         );

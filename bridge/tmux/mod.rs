@@ -15,7 +15,7 @@ mod tty;
 mod watcher;
 
 use once_cell::sync::Lazy;
-pub use query::{Capture, Entry, capture, list};
+pub use query::{Capture, Entry, capture, list, look};
 use regex::Regex;
 pub use server::{Fault, Server, check_installed, current_socket};
 pub use tty::{Device, Probe};

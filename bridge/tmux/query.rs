@@ -130,6 +130,15 @@ pub async fn capture(server: &Server, target: &str) -> Result<Option<Capture>, F
         .pop())
 }
 
+/// A fresh look at a pane of this machine, outside the watcher's order of events.
+pub async fn look(pane: &PaneId, profiles: &Profiles) -> Option<Look> {
+    let capture =
+        capture(&Server::local(pane.socket.clone()), &format!("%{}", pane.number)).await.ok()??;
+    capture
+        .read(0, crate::clock::now().steady, &Probe::default(), profiles)
+        .filter(|look| look.pane == *pane)
+}
+
 impl Query {
     pub async fn ask(&self, server: &Server) -> Result<(Vec<Entry>, Vec<Capture>), Fault> {
         // Titles and folders can hold any separator but a random one.

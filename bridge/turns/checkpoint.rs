@@ -18,6 +18,8 @@ use crate::files::OWN_FOLDER;
 pub const MAX_FILE_BYTES: u64 = 5_000_000;
 const MAX_FILES: usize = 200_000;
 const MAX_NEW_BYTES: u64 = 1_000_000_000;
+/// No checkpoint takes this much of the disk's last room, or a tenth of a small disk.
+const KEPT_FREE_BYTES: u64 = 200_000_000;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -29,6 +31,26 @@ pub struct Checkpoint {
     ignored: BTreeSet<String>,
     /// The files that are too large or cannot be read, each with its [`stamp`].
     skipped: BTreeMap<String, String>,
+    /// The same for each ignored file that is not within an ignored folder.
+    ignored_stamps: BTreeMap<String, String>,
+    /// The files that it was told to save even if they are ignored, and those that were ignored.
+    pub(super) watched: BTreeSet<String>,
+    pub(super) watched_ignored: BTreeSet<String>,
+    /// The files that it has read, because their times had changed.
+    #[serde(skip)]
+    pub(super) read: BTreeSet<String>,
+    /// Their size.
+    #[serde(skip)]
+    pub new_bytes: u64,
+}
+
+/// What a checkpoint may and must save.
+pub struct Terms<'a> {
+    pub is_private: &'a dyn Fn(&Path) -> bool,
+    /// These are saved even if they are ignored.
+    pub watched: &'a BTreeSet<String>,
+    /// The most bytes that all checkpoints together may take.
+    pub budget: u64,
 }
 
 /// What a walk of the checkout has found so far.
@@ -53,6 +75,16 @@ impl Checkpoint {
         paths.filter(|path| self.skipped.get(*path) != later.skipped.get(*path)).cloned().collect()
     }
 
+    pub(super) fn rewritten_ignored<'a>(
+        &'a self,
+        later: &'a Checkpoint,
+    ) -> impl Iterator<Item = &'a String> {
+        let has_changed = |(path, stamp): &(&String, &String)| {
+            later.ignored_stamps.get(*path).is_some_and(|now| now != *stamp)
+        };
+        self.ignored_stamps.iter().filter(has_changed).map(|(path, _)| path)
+    }
+
     /// All that it has left out, and that is no longer there.
     pub(super) fn vanished(&self, later: &Checkpoint, top: &Path) -> BTreeSet<String> {
         let omitted = self.ignored.difference(&later.ignored).chain(self.skipped.keys());
@@ -64,12 +96,29 @@ impl Checkpoint {
 
     /// All that a turn needs of it once it has ended for good.
     pub fn keep_only_tree(&mut self) {
-        (self.ignored, self.skipped) = Default::default();
+        *self = Checkpoint {
+            tree: self.tree.clone(),
+            begun_at: self.begun_at,
+            modes_at: self.modes_at,
+            ..Checkpoint::default()
+        };
     }
 }
 
 impl Vault {
-    pub fn checkpoint(&self, is_private: &dyn Fn(&Path) -> bool) -> Result<Checkpoint> {
+    /// One that fails gives back the room that it has taken.
+    pub fn checkpoint(&self, terms: &Terms) -> Result<Checkpoint> {
+        let mut has_written = false;
+        self.take_checkpoint(terms, &mut has_written).inspect_err(|_| {
+            if has_written {
+                // The index would keep the new files from being pruned.
+                _ = std::fs::remove_file(self.path.join("index"));
+                _ = self.prune();
+            }
+        })
+    }
+
+    fn take_checkpoint(&self, terms: &Terms, has_written: &mut bool) -> Result<Checkpoint> {
         self.create()?;
         let mut found = Found::default();
         found.checkpoint.begun_at = Some(SystemTime::now());
@@ -85,7 +134,10 @@ impl Vault {
         found.unlisted = index.split_terminator('\0').collect();
         touched.split_terminator('\0').for_each(|path| _ = found.unlisted.remove(path));
 
-        self.sort_out("", listing?, is_private, &mut found)?;
+        self.sort_out("", listing?, terms.is_private, &mut found)?;
+        self.add_watched(terms, &mut found)?;
+        self.ensure_room(found.bytes, terms.budget)?;
+        *has_written = true;
         let suspects = found.unlisted.iter().copied().chain(touched.split_terminator('\0'));
         let gone: Vec<&str> = suspects.filter(|path| !found.to_read.contains(*path)).collect();
         if !gone.is_empty() {
@@ -97,7 +149,32 @@ impl Vault {
         }
         found.checkpoint.modes_at =
             Some(self.note_permissions(found.to_read.iter().map(String::as_str))?);
-        Ok(Checkpoint { tree: self.git.line(&["write-tree"])?, ..found.checkpoint })
+        let tree = self.git.line(&["write-tree"])?;
+        Ok(Checkpoint { tree, read: found.to_read, new_bytes: found.bytes, ..found.checkpoint })
+    }
+
+    fn add_watched(&self, terms: &Terms, found: &mut Found) -> Result<()> {
+        let may_be_saved = |name: &&String| {
+            let path = self.top().join(name);
+            found.checkpoint.omits(name)
+                && !(terms.is_private)(&path)
+                && name.split('/').all(|part| ![".git", OWN_FOLDER].contains(&part))
+                && own_metadata(self.top(), name).is_some_and(|data| can_be_saved(&path, &data))
+        };
+        let files: Vec<String> = terms.watched.iter().filter(may_be_saved).cloned().collect();
+        found.checkpoint.watched.clone_from(terms.watched);
+        found.checkpoint.watched_ignored.extend(files.iter().cloned());
+        self.sort_out("", listing::Listing { files, ignored: Vec::new() }, terms.is_private, found)
+    }
+
+    /// A full disk would stop the database, and with it every answer.
+    fn ensure_room(&self, bytes: u64, budget: u64) -> Result<()> {
+        ensure!(bytes <= budget, t!("turn.too_large", limit = budget / 1_000_000).into_owned());
+        let disk = rustix::fs::statvfs(&self.path)?;
+        let kept_free = KEPT_FREE_BYTES.min(disk.f_blocks * disk.f_frsize / 10);
+        let has_room = bytes == 0 || bytes + kept_free <= disk.f_bavail * disk.f_frsize;
+        ensure!(has_room, t!("turn.no_room").into_owned());
+        Ok(())
     }
 
     fn list(&self, folder: &Path) -> Result<listing::Listing> {
@@ -128,10 +205,15 @@ impl Vault {
     ) -> Result<()> {
         found.files += listing.files.len();
         ensure!(found.files <= MAX_FILES, t!("turn.too_many", limit = MAX_FILES).into_owned());
-        found
-            .checkpoint
-            .ignored
-            .extend(listing.ignored.iter().map(|path| format!("{prefix}{path}")));
+        for name in listing.ignored.iter().map(|path| format!("{prefix}{path}")) {
+            let path = self.top().join(&name);
+            if let Some(data) =
+                path.symlink_metadata().ok().filter(|data| data.is_file() && !is_private(&path))
+            {
+                found.checkpoint.ignored_stamps.insert(name.clone(), stamp(&data));
+            }
+            found.checkpoint.ignored.insert(name);
+        }
         for mut name in listing.files {
             name.insert_str(0, prefix);
             if found.unlisted.remove(name.as_str()) {

@@ -1,7 +1,9 @@
 //! What a turn has changed in a checkout, and how to take it back. All of this blocks.
 
+mod attribution;
 mod checkpoint;
 mod git;
+mod head;
 mod listing;
 mod merge;
 mod patch;
@@ -14,20 +16,22 @@ mod write;
 #[cfg(test)]
 mod tests;
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
+pub use attribution::{Attribution, ToolRun};
 use bots::Topic;
-pub use checkpoint::{Checkpoint, MAX_FILE_BYTES};
+pub use checkpoint::{Checkpoint, MAX_FILE_BYTES, Terms};
+pub use head::Head;
 pub use patch::{Change, against_head};
 use rust_i18n::t;
 use serde::{Deserialize, Serialize};
 pub use undo::{Conflict, Part, Plan};
 pub use vault::Vault;
 
-/// Of any file system.
+/// The coarsest timestamp resolution of the file systems that we support.
 const COARSEST_CLOCK: Duration = Duration::from_secs(2);
 
 /// An agent's turn, or an undo: that is stored like a turn, so that it can be undone in its turn.
@@ -43,9 +47,18 @@ pub struct Turn {
     pub top: PathBuf,
     pub started_at: i64,
     pub is_open: bool,
-    /// Its end was not reported, so later edits may be in it.
+    /// Its end was not reported.
     pub is_cut_short: bool,
     pub start: Checkpoint,
+    /// Which of its changes are the agent's. Without it all are, as in an undo.
+    pub attribution: Option<Attribution>,
+    pub head: Option<Head>,
+    /// The agent's own id for its conversation.
+    pub conversation: String,
+    /// The files whose permissions the agent has changed, with their modes before and after.
+    pub changed_modes: BTreeMap<String, (u32, u32)>,
+    /// The ignored files that it holds. Their text reaches no chat.
+    pub ignored_files: BTreeSet<String>,
     /// The tree at its end.
     pub end: String,
     /// Why it cannot be undone.
@@ -65,30 +78,55 @@ pub struct Turn {
 impl Turn {
     /// Gives the turn its end, and works out what its checkpoints cannot show.
     pub fn close(&mut self, end: Checkpoint, vault: &Vault) -> Result<Vec<Change>> {
-        let mut changes = vault.changes(&self.start.tree, &end.tree, true)?;
-        self.vanished = self.start.vanished(&end, vault.top());
-        let saved: HashSet<String> =
-            changes.iter().filter_map(|change| Some(change.old.as_ref()?.blob.clone())).collect();
-        let is_hidden = |change: &mut Change| {
+        let mut attribution =
+            self.attribution.take().unwrap_or_else(|| Attribution::new(&self.start));
+        attribution.advance(end.clone(), vault)?;
+        self.start.tree.clone_from(&attribution.start);
+        self.ignored_files.clone_from(&attribution.ignored_files);
+        self.vanished = &self.start.vanished(&end, vault.top()) - &self.ignored_files;
+        let skipped = self.start.skipped_and_changed(&end);
+        attribution.spare_copies(!self.vanished.is_empty(), vault)?;
+
+        self.left_out = skipped.into_iter().filter(|path| !self.vanished.contains(path)).collect();
+        self.left_out.extend(&attribution.unsaved - &self.ignored_files);
+        for from in BTreeSet::from([self.start.tree.clone(), attribution.base.clone()]) {
+            let hidden = self.hidden(vault.changes(&from, &end.tree, true)?, &end);
+            self.left_out.extend(hidden);
+        }
+        let moments = self.start.modes_at.zip(end.modes_at);
+        let modes = moments.map(|(from, to)| vault.changed_modes(from, to)).unwrap_or_default();
+        self.changed_modes = modes
+            .into_iter()
+            .map(|(path, modes)| (path.to_string_lossy().into_owned(), modes))
+            .collect();
+        self.changed_modes.retain(|path, _| !attribution.touched_by_others.contains(path));
+        self.attribution = Some(Attribution::of_ended_turn(attribution.base));
+        self.end = end.tree;
+
+        let changes = self.changes(vault, false)?;
+        let is_listed = |path: &&String| changes.iter().any(|change| change.path() == *path);
+        self.left_out.extend(self.changed_modes.keys().filter(|path| !is_listed(path)).cloned());
+        self.has_changes =
+            !changes.is_empty() || !self.left_out.is_empty() || !self.vanished.is_empty();
+        Ok(changes)
+    }
+
+    /// The changes that an undo must not take at face value.
+    fn hidden(&self, changes: Vec<Change>, end: &Checkpoint) -> Vec<String> {
+        let saved: HashSet<&str> =
+            changes.iter().filter_map(|change| Some(change.old.as_ref()?.blob.as_str())).collect();
+        let is_hidden = |change: &&Change| {
             // A file that only stopped being ignored is not new, and an undo must not delete it.
             let was_there = change.new.as_ref().is_some_and(|new| self.start.omits(&new.path));
             let is_there = change.old.as_ref().is_some_and(|old| end.omits(&old.path));
-            let is_unsaved = change.new.as_ref().is_some_and(|new| !saved.contains(&new.blob));
-            change.is_at_new_path() && (was_there || is_there)
+            let is_unsaved =
+                change.new.as_ref().is_some_and(|new| !saved.contains(new.blob.as_str()));
+            change.is_at_new_path()
+                && (was_there || is_there)
+                && !self.ignored_files.contains(change.path())
                 || is_unsaved && self.has_moved_in(change)
         };
-        let hidden: Vec<String> =
-            changes.extract_if(.., is_hidden).map(|change| change.path().to_owned()).collect();
-        let skipped = self
-            .start
-            .skipped_and_changed(&end)
-            .into_iter()
-            .filter(|path| !self.vanished.contains(path));
-        self.left_out = hidden.into_iter().chain(skipped).collect();
-        self.has_changes =
-            !changes.is_empty() || !self.left_out.is_empty() || !self.vanished.is_empty();
-        self.end = end.tree;
-        Ok(changes)
+        changes.iter().filter(is_hidden).map(|change| change.path().to_owned()).collect()
     }
 
     /// A file that is older than the turn has come from where no checkpoint reaches, and may be
@@ -102,18 +140,42 @@ impl Turn {
         is_older && change.old.is_none() || is_unwritten && (is_older || !self.vanished.is_empty())
     }
 
-    /// With `has_text`, each has its part of the patch.
+    /// The agent's changes, and then the others. With `has_text`, each has its part of the patch.
     pub fn changes(&self, vault: &Vault, has_text: bool) -> Result<Vec<Change>> {
+        let [start, base, end] = self.trees();
+        let mut changes = self.between(base, end, vault, has_text)?;
+        let others = self.between(start, base, vault, has_text)?;
+        changes.extend(others.into_iter().map(|change| Change { is_apart: true, ..change }));
+        Ok(changes)
+    }
+
+    fn between(&self, old: &str, new: &str, vault: &Vault, has_text: bool) -> Result<Vec<Change>> {
         // An undo that was cut off may have done half of a rename.
-        let (trees, finds_renames) = ((self.start.tree.as_str(), self.end.as_str()), !self.is_undo);
-        let changes = if has_text {
-            vault.patch(trees.0, trees.1, finds_renames)
-        } else {
-            vault.changes(trees.0, trees.1, finds_renames)
+        let finds_renames = !self.is_undo;
+        let mut changes = match has_text {
+            _ if old == new => Vec::new(),
+            true => vault.patch(old, new, finds_renames)?,
+            false => vault.changes(old, new, finds_renames)?,
         };
-        let mut changes = changes?;
         changes.retain(|change| !self.left_out.contains(change.path()));
         Ok(changes)
+    }
+
+    /// The trees at its start, without the agent's changes, and at its end.
+    pub fn trees(&self) -> [&str; 3] {
+        let base = self.attribution.as_ref().map_or(&self.start.tree, |own| &own.base);
+        [&self.start.tree, base, &self.end]
+    }
+
+    /// An ignored file, such as `.env`, is often a secret as a whole.
+    pub fn hide_ignored_text(&self, changes: &mut [Change]) {
+        let is_ignored = |change: &&mut Change| {
+            [&change.old, &change.new]
+                .into_iter()
+                .flatten()
+                .any(|file| self.ignored_files.contains(&file.path))
+        };
+        changes.iter_mut().filter(is_ignored).for_each(|change| change.text.clear());
     }
 }
 

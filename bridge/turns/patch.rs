@@ -32,6 +32,8 @@ pub struct Change {
     pub lines: Option<(usize, usize)>,
     /// Its part of the patch.
     pub text: Vec<u8>,
+    /// No tool call of the agent is known to have made it, or it may be the only copy of something.
+    pub is_apart: bool,
 }
 
 pub struct Hunk {

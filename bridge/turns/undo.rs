@@ -19,7 +19,10 @@ use crate::command::tag;
 /// By their places in [`Turn::changes`] and [`Change::hunks`].
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Part {
+    /// All that the agent has changed.
     All,
+    /// That, and what is listed apart.
+    Everything,
     File(usize),
     Hunk(usize, usize),
 }
@@ -31,6 +34,7 @@ pub struct Plan {
     pub(super) steps: Vec<Step>,
     /// That of the checkpoint which it goes back to.
     pub(super) modes_at: Option<u64>,
+    pub(super) changed_modes: BTreeMap<String, (u32, u32)>,
 }
 
 pub(super) struct Step {
@@ -122,13 +126,24 @@ impl Vault {
             stamp: present.get(path).map(|(_, stamp)| stamp.clone()),
         };
         let steps = wanted.into_iter().map(step).collect();
-        Ok(Ok(Plan { before, after, steps, modes_at: turn.start.modes_at }))
+        Ok(Ok(Plan {
+            before,
+            after,
+            steps,
+            modes_at: turn.start.modes_at,
+            changed_modes: turn.changed_modes.clone(),
+        }))
     }
 
     fn chosen(&self, turn: &Turn, part: Part) -> Result<Vec<Change>> {
         let unknown = || t!("refusal.not_open").into_owned();
+        let [start, base, end] = turn.trees();
+        let file = match part {
+            Part::All => return turn.between(base, end, self, false),
+            Part::Everything => return turn.between(start, end, self, false),
+            Part::File(file) | Part::Hunk(file, _) => file,
+        };
         let changes = turn.changes(self, matches!(part, Part::Hunk(..)))?;
-        let (Part::File(file) | Part::Hunk(file, _)) = part else { return Ok(changes) };
         let mut change = changes.into_iter().nth(file).with_context(unknown)?;
         if let Part::Hunk(_, hunk) = part {
             let hunk = change

@@ -1,8 +1,9 @@
 //! A checkout's own store of checkpoints: a git folder under the state folder, with the checkout
 //! as its work tree.
 
+use std::collections::BTreeSet;
 use std::fs;
-use std::os::unix::fs::DirBuilderExt;
+use std::os::unix::fs::{DirBuilderExt, MetadataExt};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -48,14 +49,41 @@ impl Vault {
         Ok(())
     }
 
-    /// Keeps a tree for as long as its turn is kept.
-    pub fn keep(&self, turn: &str, name: &str, tree: &str) -> Result<()> {
-        self.git.run(&["update-ref", &format!("refs/turns/{turn}/{name}"), tree]).map(drop)
+    /// Keeps these trees for as long as their turn is kept.
+    pub fn keep(&self, turn: &str, trees: &[&str]) -> Result<()> {
+        let trees: BTreeSet<&&str> = trees.iter().collect();
+        let orders: String =
+            trees.iter().map(|tree| format!("update refs/turns/{turn}/{tree} {tree}\n")).collect();
+        self.git.feed(&["update-ref", "--stdin"], orders.into()).map(drop)
     }
 
-    pub fn forget(&self, turn: &str) -> Result<()> {
-        let orders = format!("delete refs/turns/{turn}/start\ndelete refs/turns/{turn}/end\n");
-        self.without_checkout().feed(&["update-ref", "--stdin"], orders.into()).map(drop)
+    /// Lets go of all of a turn's trees but these.
+    pub fn forget(&self, turn: &str, kept: &[&str]) -> Result<()> {
+        let git = self.without_checkout();
+        let refs = git.line(&[
+            "for-each-ref",
+            "--format=%(objectname) %(refname)",
+            &format!("refs/turns/{turn}/"),
+        ])?;
+        let unwanted = refs
+            .lines()
+            .filter_map(|line| line.split_once(' '))
+            .filter(|(tree, _)| !kept.contains(tree));
+        let orders: String = unwanted.map(|(_, name)| format!("delete {name}\n")).collect();
+        if orders.is_empty() {
+            Ok(())
+        } else {
+            git.feed(&["update-ref", "--stdin"], orders.into()).map(drop)
+        }
+    }
+
+    /// The room that all vaults take on the disk, in bytes.
+    pub fn room_of_all(state_dir: &Path) -> u64 {
+        room_of(&state_dir.join(FOLDER))
+    }
+
+    pub fn remove(&self) -> Result<()> {
+        Ok(fs::remove_dir_all(&self.path)?)
     }
 
     /// Frees the room of all that no turn needs.
@@ -115,8 +143,39 @@ impl Vault {
         git.line(&["write-tree"])
     }
 
+    /// The tree with these files put in, or taken out.
+    pub(super) fn with_files(
+        &self,
+        tree: &str,
+        files: &[(String, Option<Version>)],
+    ) -> Result<String> {
+        if files.is_empty() {
+            return Ok(tree.to_owned());
+        }
+        let (git, _index) = self.scratch()?;
+        git.run(&["read-tree", tree])?;
+        let no_blob = "0".repeat(tree.len());
+        let removals = files.iter().map(|(path, _)| format!("0 {no_blob}\t{path}"));
+        let additions = files.iter().filter_map(|(path, file)| {
+            file.as_ref().map(|file| format!("{} {}\t{path}", file.mode, file.blob))
+        });
+        git.feed(
+            &["update-index", "-z", "--replace", "--index-info"],
+            joined(removals.chain(additions)),
+        )?;
+        git.line(&["write-tree"])
+    }
+
     /// The checkout may have been deleted since.
     fn without_checkout(&self) -> Git {
         Git::at(&self.path).with("GIT_DIR", &self.path)
     }
+}
+
+fn room_of(folder: &Path) -> u64 {
+    let room = |entry: fs::DirEntry| {
+        let data = entry.metadata().ok()?;
+        Some(data.blocks() * 512 + if data.is_dir() { room_of(&entry.path()) } else { 0 })
+    };
+    fs::read_dir(folder).into_iter().flatten().flatten().filter_map(room).sum()
 }

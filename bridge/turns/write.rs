@@ -14,15 +14,17 @@ use rust_i18n::t;
 
 use super::checkpoint::{own_metadata, stamp};
 use super::patch::{EXECUTABLE, LINK, Version};
-use super::permissions::PrivateModes;
+use super::permissions::Modes;
 use super::undo::{Step, seal};
 use super::{Plan, Turn, Vault};
+
+const OTHERS_READ: u32 = 0o044;
 
 impl Vault {
     /// Folders that end up empty go too, but for the session's own.
     pub fn write(&self, plan: &Plan, session_folder: &Path) -> Result<()> {
         let top = Dir::open_ambient_dir(self.top(), ambient_authority())?;
-        let private = self.private_modes(plan.modes_at);
+        let modes = self.modes(plan.modes_at);
         // A deleted file may make way for a folder.
         let (deletions, writes): (Vec<&Step>, _) =
             plan.steps.iter().partition(|step| step.wanted.is_none());
@@ -39,7 +41,7 @@ impl Vault {
         {
             let (path, unfinished) = (Path::new(&step.path), unfinished(&step.path, &plan.seal()));
             let written = self
-                .prepare(&top, wanted, &unfinished, &private)
+                .prepare(&top, wanted, &unfinished, &modes, plan.changed_modes.get(&step.path))
                 .and_then(|()| self.check(step))
                 .and_then(|()| {
                     remove_empty_folders(&top, path);
@@ -66,10 +68,11 @@ impl Vault {
         top: &Dir,
         wanted: &Version,
         unfinished: &Path,
-        private: &PrivateModes,
+        modes: &Modes,
+        changed_mode: Option<&(u32, u32)>,
     ) -> Result<()> {
         let content = self.read(&wanted.blob)?;
-        make_folders(top, Path::new(&wanted.path), private)?;
+        make_folders(top, Path::new(&wanted.path), modes)?;
         _ = top.remove_file(unfinished);
         if wanted.mode == LINK {
             return Ok(top.symlink_contents(OsStr::from_bytes(&content), unfinished)?);
@@ -85,10 +88,16 @@ impl Vault {
         )?;
         let present = top.symlink_metadata(&wanted.path).ok().filter(|old| old.is_file());
         let present = present.map(|old| old.permissions().mode() & 0o777);
-        let earlier = private.get(Path::new(&wanted.path)).copied();
-        // Others get no right that either denies them.
-        let both = present.zip(earlier).map(|(present, earlier)| present & (earlier | 0o700));
-        if let Some(old) = both.or(present).or(earlier) {
+        let earlier = modes.get(Path::new(&wanted.path)).copied();
+        let kept = match (present, earlier, changed_mode) {
+            (Some(present), _, Some((before, after))) if present == *after => Some(*before),
+            // Others get no right that a private file has denied them.
+            (Some(present), Some(earlier), _) if earlier & OTHERS_READ != OTHERS_READ => {
+                Some(present & (earlier | 0o700))
+            }
+            _ => present.or(earlier),
+        };
+        if let Some(old) = kept {
             let mode = match (old & 0o100 != 0, is_executable) {
                 (true, false) => old & 0o666,
                 (false, true) => old | (old & 0o444) >> 2,
@@ -114,12 +123,14 @@ fn unfinished(path: &str, seal: &str) -> PathBuf {
 }
 
 /// Those above `file` that are missing.
-fn make_folders(top: &Dir, file: &Path, private: &PrivateModes) -> std::io::Result<()> {
+fn make_folders(top: &Dir, file: &Path, modes: &Modes) -> std::io::Result<()> {
     let above = file.parent().filter(|folder| *folder != Path::new("") && !top.is_dir(folder));
     let Some(folder) = above else { return Ok(()) };
-    make_folders(top, folder, private)?;
-    let mode = private.get(folder).map_or(0o777, |mode| mode | 0o700);
-    top.create_dir_with(folder, DirBuilder::new().mode(mode))
+    make_folders(top, folder, modes)?;
+    let earlier = modes.get(folder).map(|mode| mode | 0o700);
+    top.create_dir_with(folder, DirBuilder::new().mode(earlier.unwrap_or(0o777)))?;
+    // The umask has no say over a folder that comes back.
+    earlier.map_or(Ok(()), |mode| top.set_permissions(folder, Permissions::from_mode(mode)))
 }
 
 fn remove_empty_folders(top: &Dir, path: &Path) {

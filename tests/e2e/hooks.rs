@@ -194,7 +194,7 @@ fn installing_keeps_all_else_and_can_be_repeated_and_undone() {
 
     assert_eq!(world.output(&["hook", "install"]).matches("hooks installed").count(), 2);
     let installed = world.read("dotfiles/claude.json");
-    assert_eq!(installed.matches("hook claude").count(), 5);
+    assert_eq!(installed.matches("hook claude").count(), 7);
     assert!(installed.contains("// 내 설정") && installed.contains("say done"));
     assert!(world.output(&["hook", "install"]).contains("already installed"));
     assert_eq!(world.read(".claude/settings.json"), installed);
@@ -204,7 +204,7 @@ fn installing_keeps_all_else_and_can_be_repeated_and_undone() {
     let gemini = world.read(".gemini/settings.json");
     assert_eq!(
         (gemini.matches("hook gemini").count(), gemini.matches("other.toml").count()),
-        (3, 3)
+        (5, 5)
     );
 
     world.output(&["hook", "uninstall"]);

@@ -140,3 +140,21 @@ fn a_highlight_uncovers_no_secret() {
     let card = chat.card("DB_⟦PASSWORD⟧=‹secret›");
     assert!(!card.text.contains(rest) && !stored_bytes(&world).contains("swordfish"));
 }
+
+#[test]
+fn the_answer_to_a_question_for_a_key_comes_from_no_chat_and_reaches_none() {
+    let (world, chat) = World::with_threads(Service::Telegram, "");
+    let pane = world.ask(
+        "read -p 'AWS Secret Access Key [None]: ' key; read -p 'Default region name [None]: '",
+    );
+    let card = chat.message(&["AWS Secret Access Key"]);
+    chat.reply(&card, "from-the-chat");
+    chat.notice("local page");
+    chat.tell_beside(&card, "from-the-thread");
+    chat.notice("local page");
+    pane.keys(&["plainletters", "Enter"]);
+    chat.card("Default region name");
+    let seen = chat.messages().into_iter().map(|message| message.text).collect::<String>()
+        + &world.output(&["log"]);
+    assert!(!seen.contains("plainletters") && !seen.contains("from-the"), "{seen}");
+}

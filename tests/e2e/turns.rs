@@ -8,7 +8,7 @@ use crate::support::{Chat, Service, World, binary, wait_until};
 
 on_both_services!(a_hunk_and_then_the_turn_of_claude_code_are_undone_around_the_users_edit);
 
-const REPOSITORY: &str = "git init -q; printf '.env\nnode_modules\n' > .gitignore; seq -f 'line %02g' 40 > list.txt; git add .; git commit -qm first";
+pub const REPOSITORY: &str = "git init -q; printf '.env\nnode_modules\n' > .gitignore; seq -f 'line %02g' 40 > list.txt; git add .; git commit -qm first";
 
 #[track_caller]
 pub fn sh(world: &World, folder: &str, script: &str) -> String {
@@ -25,7 +25,7 @@ pub fn sh(world: &World, folder: &str, script: &str) -> String {
 }
 
 /// What the command prints in `app`, errors included, and whether it has succeeded.
-fn in_app(world: &World, arguments: &[&str]) -> (String, bool) {
+pub fn in_app(world: &World, arguments: &[&str]) -> (String, bool) {
     let output = world.panetap(arguments).current_dir(world.path("app")).output().unwrap();
     (String::from_utf8([output.stdout, output.stderr].concat()).unwrap(), output.status.success())
 }
@@ -173,32 +173,8 @@ fn a_turn_covers_the_project_after_a_cd_and_what_follows_a_blocked_stop() {
     claude.play("text-list");
     claude.pane.wait_for("hooks… 1/2");
     world.write("go", "");
-    undo(&chat, &chat.card("late · new"), "Undo turn");
+    undo(&chat, &chat.card("only copy: late"), "Undo the others too");
     assert_eq!(claude.file("late"), None);
-}
-
-#[test]
-fn the_stops_of_a_turn_whose_start_was_not_reported_leave_the_last_turn_as_it_is() {
-    let (mut world, _chat) = prepare(Service::Discord, "");
-    world.start();
-    let hook = |event: &str, has_gone_on: bool| {
-        let event =
-            serde_json::json!({ "hook_event_name": event, "stop_hook_active": has_gone_on });
-        format!("echo '{event}' | '{}' hook claude\n", binary())
-    };
-    let steps = [
-        "cd app\n".into(),
-        hook("UserPromptSubmit", false),
-        "echo a > agents\n".into(),
-        hook("Stop", false),
-        "echo b > mine\n".into(),
-        hook("Stop", false),
-        hook("Stop", true),
-        "echo 'got=[end]'".into(),
-    ];
-    world.ask(&steps.concat()).result();
-    let (patch, _) = in_app(&world, &["diff"]);
-    assert!(patch.contains("agents") && !patch.contains("mine"), "{patch}");
 }
 
 #[test]

@@ -19,5 +19,9 @@ for line in sys.stdin:
         send({"type": "control_response", "response": response})
     elif message["type"] == "user":
         text = message["message"]["content"]
-        subprocess.run(text.splitlines()[-1], shell=True, stdin=subprocess.DEVNULL, stdout=sys.stderr, check=False)
+        command = text.splitlines()[-1]
+        call = {"type": "tool_use", "id": "call", "name": "Bash", "input": {"command": command}}
+        send({"type": "assistant", "message": {"content": [call]}})
+        subprocess.run(command, shell=True, stdin=subprocess.DEVNULL, stdout=sys.stderr, check=False)
+        send({"type": "user", "message": {"content": [{"type": "tool_result", "tool_use_id": "call"}]}})
         send({"type": "result", "result": f"Ran: {text}"})

@@ -6,6 +6,8 @@ mod interactions;
 mod render;
 mod rest;
 
+pub(crate) use render::may_cut;
+
 use std::num::NonZeroU64;
 use std::time::Duration;
 

@@ -53,6 +53,11 @@ pub(super) fn content(card: &Card, mentions: &str) -> Fitted {
     })
 }
 
+/// A post also mentions the allowed users, and this leaves room for five.
+pub(crate) fn may_cut(card: &Card) -> bool {
+    content(card, &"<@00000000000000000000> ".repeat(5)).attachment.is_some()
+}
+
 /// For text within a line: a line break could start a heading, a list or a quote.
 pub(super) fn escape(text: &str) -> String {
     let mut escaped = String::new();

@@ -6,6 +6,8 @@ mod parts;
 mod poll;
 mod render;
 
+pub(crate) use render::cuts;
+
 use std::collections::VecDeque;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::Mutex;

@@ -37,6 +37,10 @@ pub(super) fn text(card: &Card) -> Fitted {
     })
 }
 
+pub(crate) fn cuts(card: &Card) -> bool {
+    text(card).attachment.is_some()
+}
+
 /// Escapes `text` and wraps it in `tag`. Telegram finds mentions, commands and links in plain
 /// text by itself, but not in code.
 pub(super) fn inert(text: &str, tag: &str) -> String {

@@ -216,9 +216,9 @@ impl Shared {
             acp::SessionUpdate::ToolCall(call) => {
                 show("<", &std::mem::take(&mut self.known().reply));
                 show("*", &call.title);
-                self.calls.note(call.into());
+                self.follow_tool(call.into());
             }
-            acp::SessionUpdate::ToolCallUpdate(update) => self.calls.note(update),
+            acp::SessionUpdate::ToolCallUpdate(update) => self.follow_tool(update),
             acp::SessionUpdate::CurrentModeUpdate(update) => self
                 .driver
                 .standing
@@ -227,6 +227,28 @@ impl Shared {
                 self.note_settings(&update.config_options)
             }
             _ => {}
+        }
+    }
+
+    fn follow_tool(&self, update: acp::ToolCallUpdate) {
+        self.calls.note(update.clone());
+        self.note_run(&self.calls.known(update));
+    }
+
+    fn note_run(&self, call: &acp::ToolCallUpdate) {
+        use acp::ToolKind::{Edit, Fetch, Read, Search, SwitchMode, Think};
+        let (id, runs) = (call.tool_call_id.to_string(), &self.driver.runs);
+        let folder = Path::new(&self.driver.bridge.whence.folder);
+        match call.fields.kind {
+            Some(Read | Search | Think | Fetch | SwitchMode) => {}
+            Some(Edit) => runs.announce(&id, call_of(call, false, folder).paths),
+            _ => runs.announce(&id, Vec::new()),
+        }
+        if matches!(
+            call.fields.status,
+            Some(acp::ToolCallStatus::Completed | acp::ToolCallStatus::Failed)
+        ) {
+            runs.end(&id);
         }
     }
 
@@ -274,6 +296,7 @@ impl Shared {
         show("<", &std::mem::take(&mut self.known().reply));
         let mut turn = self.turn.subscribe();
         let told = self.calls.complete(request.tool_call.clone()).await;
+        self.note_run(&told);
         let call = call_of(
             &told,
             self.known().titles_commands,

@@ -36,7 +36,7 @@ impl Told {
         self.0.send_modify(HashMap::clear);
     }
 
-    pub async fn complete(&self, mut request: acp::ToolCallUpdate) -> acp::ToolCallUpdate {
+    pub async fn complete(&self, request: acp::ToolCallUpdate) -> acp::ToolCallUpdate {
         let (id, mut calls) = (&request.tool_call_id, self.0.subscribe());
         let is_early = |call: &acp::ToolCallUpdateFields| {
             call.raw_input.is_some()
@@ -44,7 +44,12 @@ impl Told {
         };
         let late = calls.wait_for(|calls| !calls.get(id).is_some_and(is_early));
         _ = tokio::time::timeout(LATE_ARGUMENTS, late).await;
-        let told = self.0.borrow().get(id).cloned().unwrap_or_default();
+        self.known(request)
+    }
+
+    /// The update with all that has been told of its call.
+    pub fn known(&self, mut request: acp::ToolCallUpdate) -> acp::ToolCallUpdate {
+        let told = self.0.borrow().get(&request.tool_call_id).cloned().unwrap_or_default();
         request.fields = merged(told, request.fields);
         request
     }

@@ -15,6 +15,7 @@ use tokio::sync::{Mutex, oneshot};
 
 use super::{Agent, Driver, Input, Output, show};
 use crate::agents::claude::{decide, denial};
+use crate::agents::tools::writing_call;
 use crate::command::new_key;
 
 pub const ARGUMENTS: [&str; 8] = [
@@ -113,11 +114,9 @@ impl Claude {
                     _ = awaited.map(|awaited| awaited.send(message["response"].clone()));
                 }
                 Some("system") => self.note_mode(&message["permissionMode"]),
-                Some("assistant") => {
+                Some("assistant" | "user") => {
                     let blocks = message["message"]["content"].as_array().into_iter().flatten();
-                    blocks
-                        .filter_map(|block| block["name"].as_str())
-                        .for_each(|tool| show("*", tool));
+                    blocks.for_each(|block| self.follow_tool(block));
                 }
                 Some("result") => {
                     self.driver
@@ -127,6 +126,19 @@ impl Claude {
                 Some(_) => {}
                 None => show("!", "passed over a line that is not a message"),
             }
+        }
+    }
+
+    fn follow_tool(&self, block: &Value) {
+        if let Some((tool, id)) = block["name"].as_str().zip(block["id"].as_str()) {
+            show("*", tool);
+            if let Some(call) =
+                writing_call(tool, &block["input"], Path::new(&self.driver.bridge.whence.folder))
+            {
+                self.driver.runs.announce(id, call.paths);
+            }
+        } else if let Some(id) = block["tool_use_id"].as_str() {
+            self.driver.runs.end(id);
         }
     }
 

@@ -4,6 +4,7 @@ mod acp;
 mod acp_call;
 mod claude;
 mod link;
+mod tool_runs;
 
 use std::ffi::OsString;
 use std::io::Write;
@@ -60,6 +61,7 @@ struct Driver {
     standing: watch::Sender<Standing>,
     /// Each open question holds a receiver.
     questions: watch::Sender<()>,
+    runs: tool_runs::ToolRuns,
 }
 
 /// An agent that is ready for orders. The end of a turn goes to [`Driver::end_turn`].
@@ -112,6 +114,7 @@ pub async fn run() -> Result<()> {
         standing: watch::Sender::new(Standing { is_working: job.is_some(), ..Standing::default() }),
         job: job.map(|(prompt, folder)| (prompt, Folder::at(folder))),
         questions: watch::Sender::new(()),
+        runs: Default::default(),
     });
     let result = match protocol {
         Protocol::Claude => claude::run(driver, input, output).await,
@@ -181,6 +184,7 @@ impl Driver {
     async fn end_turn(&self, text: String, is_error: bool) {
         show(if is_error { "!" } else { "<" }, &text);
         let said = Said { id: new_key(), text, is_error, has_gone_on: false };
+        self.report_runs(true).await;
         _ = self.bridge.tell(Message::Report(Heard::Ended(Said::default()))).await;
         self.standing
             .send_modify(|standing| (standing.is_working, standing.said) = (false, Some(said)));
@@ -199,12 +203,21 @@ impl Driver {
         let asking =
             Asking { channel: Channel::Protocol, question, takes_reason, is_for_rules: false };
         let _open = OpenQuestion::new(self);
+        self.report_runs(false).await;
         loop {
             match self.bridge.ask(asking.clone()).await {
                 Ok(response) => return response,
                 Err(error) if error.is::<Refused>() => return Response::Deny(error.to_string()),
                 Err(_) => tokio::time::sleep(RETRY).await,
             }
+        }
+    }
+
+    /// The bridge must know of them before its next checkpoint.
+    async fn report_runs(&self, has_turn_ended: bool) {
+        let runs = self.runs.take(has_turn_ended);
+        if !runs.is_empty() {
+            _ = self.bridge.tell(Message::CallsHaveRun(runs)).await;
         }
     }
 

@@ -15,6 +15,7 @@ use tokio::sync::oneshot;
 use super::Agents;
 use super::prompts::{self, Grant};
 use crate::agents::message::{Asking, Question, Response, Whence};
+use crate::agents::tools;
 use crate::clock;
 use crate::command::notice;
 use crate::engine::{
@@ -40,6 +41,14 @@ impl Agents {
         }
         let (mut suggested, mut is_irreversible) = (Vec::new(), None);
         if let Question::Permission(call) = &asking.question {
+            // Under a driver, this is the only moment at which the agent waits before a call.
+            if asking.channel == Channel::Protocol {
+                let folder = Path::new(&whence.folder);
+                let named = tools::named_files(call, folder);
+                self.turns
+                    .call_starts(&look, folder, &whence.conversation, Vec::new(), &named)
+                    .await;
+            }
             let granted = self.store.grants(clock::now().unix).await.unwrap_or_default();
             let rules: Vec<Rule> = self
                 .rules
@@ -78,6 +87,7 @@ impl Agents {
                 self.save(&record).await;
                 return Ok(());
             }
+            self.turns.call_waits(&look);
             if asking.is_for_rules {
                 self.report(&look, Heard::Asks(call.clone())).await;
                 return wire.send_reply(Ok(Response::Pass)).await;

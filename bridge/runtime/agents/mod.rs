@@ -1,6 +1,7 @@
 //! The bridge's end of hooks, MCP and headless agents.
 
 mod ask;
+mod find;
 mod prompts;
 
 use std::num::NonZeroU32;
@@ -12,6 +13,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use bots::Card;
 use governor::{DefaultDirectRateLimiter, Quota, RateLimiter};
+use pane_parser::Profiles;
 use rust_i18n::t;
 use tokio::sync::mpsc;
 
@@ -19,10 +21,10 @@ use super::hub::{Call, Line};
 use super::outlets::Outlets;
 use super::turns::Turns;
 use super::wire::Wire;
-use crate::agents::message::{Message, Response, Whence};
+use crate::agents::message::{Asking, Message, Question, Response, Whence};
 use crate::command::notice;
 use crate::config::Config;
-use crate::engine::{Event, Heard, Look, Overview};
+use crate::engine::{Event, Heard, Look};
 use crate::files;
 use crate::rules::{Irreversible, Rule};
 use crate::secrets::Masker;
@@ -36,6 +38,7 @@ const NOTES_A_MINUTE: NonZeroU32 = NonZeroU32::new(10).unwrap();
 pub struct Agents {
     config: Arc<Config>,
     masker: Masker,
+    profiles: Arc<Profiles>,
     rules: Vec<Rule>,
     irreversible: Irreversible,
     store: Store,
@@ -49,6 +52,7 @@ pub struct Agents {
 impl Agents {
     pub fn new(
         config: Arc<Config>,
+        profiles: Arc<Profiles>,
         store: Store,
         turns: Arc<Turns>,
         hub: Line,
@@ -56,6 +60,7 @@ impl Agents {
     ) -> Self {
         Agents {
             turns,
+            profiles,
             masker: config.masker(),
             rules: config.rules(),
             irreversible: config.irreversible(),
@@ -71,7 +76,15 @@ impl Agents {
     }
 
     pub async fn attend(&self, mut wire: Wire, whence: Whence, message: Message) -> Result<()> {
-        wire.send_reply(Ok(())).await?;
+        // A report still counts after its sender has stopped waiting. Only the checkpoint of a start
+        // would be too late, and its sender has left a note of that.
+        let is_awaited = wire.send_reply(Ok(())).await.is_ok();
+        let counts_late = match &message {
+            Message::Report(heard) => !matches!(heard, Heard::Started { .. }),
+            Message::Ask(asking) => asking.is_for_rules,
+            other => matches!(other, Message::CallEnds(_) | Message::CallsHaveRun(_)),
+        };
+        ensure!(is_awaited || counts_late, "the sender has gone");
         // The end of a turn is no reason to hold an agent up, should its pane be left out.
         let patience = if matches!(message, Message::Report(Heard::Ended(_))) {
             Duration::ZERO
@@ -90,6 +103,32 @@ impl Agents {
             };
         };
         match message {
+            Message::Ask(Asking { question: Question::Permission(call), .. }) if !is_awaited => {
+                self.report(&look, Heard::Asks(call)).await;
+                Ok(())
+            }
+            Message::CallStarts { written, named } => {
+                if !look.is_detached() {
+                    self.turns
+                        .call_starts(
+                            &look,
+                            Path::new(&whence.folder),
+                            &whence.conversation,
+                            written,
+                            &named,
+                        )
+                        .await;
+                }
+                wire.send_reply(Ok(())).await
+            }
+            Message::CallEnds(run) => {
+                self.turns.call_ends(&look, run).await;
+                wire.send_reply(Ok(())).await
+            }
+            Message::CallsHaveRun(runs) => {
+                self.turns.calls_have_run(&look, runs);
+                wire.send_reply(Ok(())).await
+            }
             Message::Ask(asking) => self.ask(wire, &whence, look, asking).await,
             Message::Attach => self.attach(wire, &look).await,
             Message::Report(heard) => {
@@ -105,39 +144,18 @@ impl Agents {
         }
     }
 
-    /// `None` for whatever is left out.
-    async fn find(&self, whence: &Whence, patience: Duration) -> Option<Arc<Look>> {
-        if self.config.exclude().covers_folder(Path::new(&whence.folder)) {
-            return None;
-        }
-        let Some((socket, number)) = &whence.pane else {
-            return Some(Arc::new(Look::detached(
-                &whence.program,
-                &whence.folder,
-                &whence.conversation,
-            )));
-        };
-        let socket = socket.canonicalize().ok()?.to_str()?.to_owned();
-        let patience =
-            if self.config.sockets().contains(&socket) { patience } else { Duration::ZERO };
-        let is_it = |session: &Overview| {
-            let pane = &session.look.pane;
-            (&pane.host, &pane.socket, pane.number) == (&None, &socket, *number)
-        };
-        let sessions = self.hub.sessions_once(patience, |all| all.iter().any(is_it)).await;
-        sessions.into_iter().find(is_it).map(|session| session.look)
-    }
-
     /// The agent waits meanwhile. Gives what it is to be told with its message.
     async fn follow(&self, look: &Look, whence: &Whence, heard: Heard) -> Option<String> {
         // Outside tmux, nothing would show that a turn has been interrupted.
         match heard {
             Heard::Started { is_command, .. } if !look.is_detached() => {
                 self.report(look, heard).await;
-                self.turns.begin(look, Path::new(&whence.folder)).await;
+                self.turns.begin(look, Path::new(&whence.folder), &whence.conversation).await;
                 return if is_command { None } else { self.turns.take_news(look).await };
             }
-            Heard::Ended(ref said) => self.turns.end(look, said.has_gone_on).await,
+            Heard::Ended(ref said) if !look.is_detached() => {
+                self.turns.end(look, Path::new(&whence.folder), said.has_gone_on).await
+            }
             _ => {}
         }
         self.report(look, heard).await;

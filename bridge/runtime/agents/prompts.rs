@@ -32,7 +32,7 @@ pub fn prompt(asking: &Asking, suggested: &[Rule]) -> Prompt {
         }));
         (option.meaning, option.lasting) = (Some(meaning), grant.is_some());
         option.description =
-            grant.map(|_| suggested.iter().map(Rule::to_string).collect::<Vec<_>>().join(" "));
+            grant.map(|_| suggested.iter().map(in_words).collect::<Vec<_>>().join(" "));
         option.role = if meaning == Meaning::No && asking.takes_reason {
             Role::TakesNote
         } else {
@@ -47,8 +47,13 @@ pub fn prompt(asking: &Asking, suggested: &[Rule]) -> Prompt {
         .collect();
     match &asking.question {
         Question::Permission(call) => {
-            (prompt.question, prompt.context) =
-                (t!("agent.permission", tool = call.tool).into(), call.detail.clone());
+            let question = match (call.widens_rights, call.paths.is_empty()) {
+                (false, _) => "agent.permission",
+                (true, true) => "agent.leave_sandbox",
+                (true, false) => "agent.change_rights",
+            };
+            prompt.question = t!(question, tool = call.tool).into();
+            prompt.context.clone_from(&call.detail);
             prompt.context_hidden = call.is_partial;
         }
         Question::Plan(plan) => {
@@ -104,6 +109,18 @@ pub fn response(question: &Question, answer: Answer) -> (Response, Option<Grant>
         (_, None) => {
             (Response::Deny("The user has refused this. Do not try it another way.".into()), None)
         }
+    }
+}
+
+/// A rule that names only a tool allows far more than the call on the card.
+fn in_words(rule: &Rule) -> String {
+    let tool = rule.tool.as_deref().unwrap_or("");
+    match (rule.allows_any_arguments(), tool) {
+        (false, _) => rule.to_string(),
+        (true, "Edit" | "Read" | "Glob" | "Grep" | "Delete" | "Move") => {
+            format!("{} {rule}", t!("rules.any_file", tool = tool))
+        }
+        (true, _) => format!("{} {rule}", t!("rules.any_arguments", tool = tool)),
     }
 }
 

@@ -93,6 +93,7 @@ impl Desk {
     }
 
     async fn last_turn(&self, session: &Overview) -> Result<Turn> {
+        self.turns.note_missed().await;
         let key = session.look.pane.key();
         match self.store.last_turn(Which::Session(&key), false).await? {
             Some(turn) => Ok(turn),
@@ -106,8 +107,9 @@ impl Desk {
     async fn open_turn(&mut self, turn: Turn, caller: &Caller) -> Result<Reply> {
         caller.actor.scope.require(Can::View, Some(&turn.top.to_string_lossy()))?;
         let own = turn.clone();
-        let changes =
+        let mut changes =
             self.turns.with_vault(&turn.top, move |vault| own.changes(vault, true)).await?;
+        turn.hide_ignored_text(&mut changes);
         let card = Card {
             notes: cards::caveats(&turn, &self.masker),
             ..cards::about(&turn, t!("diff.turn", time = cards::time_of(&turn)))

@@ -302,7 +302,7 @@ impl Link {
     }
 
     async fn answer(&self, actor: Actor, request: Request) -> Result<(), Refusal> {
-        self.inlets.hub.send(engine::Event::Request { actor, request }).await.map(drop)
+        self.inlets.answer(actor, request).await.map(drop)
     }
 
     async fn ask_desk(

@@ -1,5 +1,7 @@
 //! A turn's changes in words.
 
+use std::collections::BTreeSet;
+
 use bots::{Button, Card};
 use jiff::tz::TimeZone;
 use rust_i18n::t;
@@ -18,13 +20,16 @@ pub fn about(turn: &Turn, question: impl Into<String>) -> Card {
 
 pub(super) fn footer(turn: &Turn, changes: &[Change], masker: &Masker) -> Footer {
     let mut footer = Footer::default();
+    let (own, others) = changes.split_at(changes.partition_point(|change| !change.is_apart));
     if !changes.is_empty() {
-        footer.notes = summary(changes, masker);
-        footer.buttons = vec![
-            Command::Review(Review::Open(turn.id.clone())).button(t!("tool.diff")),
-            undo_button(turn, Part::All),
-        ];
+        footer.buttons.push(Command::Review(Review::Open(turn.id.clone())).button(t!("tool.diff")));
     }
+    if !own.is_empty() {
+        footer.notes = summary(own, masker);
+        footer.buttons.push(undo_button(turn, Part::All));
+    }
+    footer.notes.extend(apart(others, masker));
+    footer.buttons.extend((!others.is_empty()).then(|| undo_button(turn, Part::Everything)));
     footer.notes.extend(caveats(turn, masker));
     footer
 }
@@ -33,6 +38,7 @@ pub fn undo_button(turn: &Turn, part: Part) -> Button {
     let label = match part {
         _ if turn.is_undo => t!("button.redo"),
         Part::All => t!("button.undo_turn"),
+        Part::Everything => t!("button.undo_everything"),
         Part::File(_) => t!("button.undo_file"),
         Part::Hunk(..) => t!("button.undo_hunk"),
     };
@@ -50,6 +56,20 @@ pub fn summary(changes: &[Change], masker: &Masker) -> Vec<String> {
         .checked_sub(LISTED_FILES + 1)
         .map(|more| t!("diff.more", count = more + 1).into());
     [totals(changes)].into_iter().chain(listed).chain(more).collect()
+}
+
+/// Names the changes that an undo leaves alone unless they are chosen.
+pub fn apart(changes: &[Change], masker: &Masker) -> Option<String> {
+    let paths =
+        changes.iter().filter(|change| change.is_apart).map(|change| change.path().to_owned());
+    listed(&paths.collect(), masker).map(|paths| t!("turn.apart", paths = paths).into())
+}
+
+fn listed(names: &BTreeSet<String>, masker: &Masker) -> Option<String> {
+    let more = (names.len() > LISTED_FILES).then_some("…");
+    let listed: Vec<&str> =
+        names.iter().take(LISTED_FILES).map(String::as_str).chain(more).collect();
+    (!listed.is_empty()).then(|| masker.mask(&listed.join(", ")))
 }
 
 pub fn totals(changes: &[Change]) -> String {
@@ -74,17 +94,16 @@ pub fn counts(change: &Change) -> String {
     let lines = change
         .lines
         .map_or(t!("diff.binary"), |(added, removed)| format!("+{added} −{removed}").into());
-    kind.into_iter().chain([lines]).collect::<Vec<_>>().join(", ")
+    kind.into_iter()
+        .chain([lines])
+        .chain(change.is_apart.then(|| t!("diff.apart")))
+        .collect::<Vec<_>>()
+        .join(", ")
 }
 
 /// What its checkpoints lack, and what they may hold beside its own work.
 pub fn caveats(turn: &Turn, masker: &Masker) -> Vec<String> {
-    let some = |names: &std::collections::BTreeSet<String>| {
-        let more = (names.len() > LISTED_FILES).then_some("…");
-        let listed: Vec<&str> =
-            names.iter().take(LISTED_FILES).map(String::as_str).chain(more).collect();
-        (!listed.is_empty()).then(|| masker.mask(&listed.join(", ")))
-    };
+    let some = |names| listed(names, masker);
     let caveats = [
         turn.fault.as_ref().map(|cause| t!("turn.not_undoable", cause = cause)),
         some(&turn.left_out)

@@ -1,7 +1,10 @@
-//! Follows the turns that hooks and drivers report, with a checkpoint at each end.
+//! Follows the turns that hooks and drivers report, with a checkpoint at each end and around
+//! each tool call.
 
 pub mod cards;
 mod lease;
+mod missed;
+mod steps;
 mod undo;
 mod upkeep;
 
@@ -12,6 +15,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow};
 use bots::Card;
+use pane_parser::Profiles;
 use rust_i18n::t;
 use tokio::sync::OwnedMutexGuard;
 use tokio::task::spawn_blocking;
@@ -25,7 +29,7 @@ use crate::config::Config;
 use crate::engine::{Event, Heard, Look, Origin};
 use crate::secrets::Masker;
 use crate::store::{Store, Which};
-use crate::turns::{Change, Checkpoint, Turn, Vault, top_of};
+use crate::turns::{Attribution, Change, Head, Terms, Turn, Vault, top_of};
 
 /// How long an agent waits for a checkpoint.
 const PATIENCE: Duration = Duration::from_secs(5);
@@ -34,6 +38,7 @@ pub struct Turns {
     config: Arc<Config>,
     state_dir: PathBuf,
     masker: Masker,
+    profiles: Arc<Profiles>,
     store: Store,
     hub: Line,
     outlets: Outlets,
@@ -46,6 +51,8 @@ struct State {
     current: BTreeMap<String, Turn>,
     /// One thing at a time works on a checkout's vault.
     locks: BTreeMap<PathBuf, Arc<tokio::sync::Mutex<()>>>,
+    /// By session, for the turn in `current`.
+    calls: BTreeMap<String, steps::Calls>,
     leases: lease::Leases,
     upkeep: upkeep::Due,
 }
@@ -53,13 +60,22 @@ struct State {
 impl Turns {
     pub async fn new(
         config: Arc<Config>,
+        profiles: Arc<Profiles>,
         store: Store,
         hub: Line,
         outlets: Outlets,
     ) -> Result<Self> {
         let (state_dir, masker) = (config.state_dir()?, config.masker());
-        let turns =
-            Turns { config, state_dir, masker, store, hub, outlets, state: Mutex::default() };
+        let turns = Turns {
+            config,
+            state_dir,
+            masker,
+            profiles,
+            store,
+            hub,
+            outlets,
+            state: Mutex::default(),
+        };
         for turn in turns.store.turns(Which::All).await?.into_iter().filter(|turn| turn.is_open) {
             match turn.is_undo {
                 true => turns.recover(turn).await,
@@ -69,52 +85,82 @@ impl Turns {
         Ok(turns)
     }
 
-    pub async fn begin(&self, look: &Look, folder: &Path) {
-        let (topic, heading) = (look.topic(&self.masker), self.masker.mask(&look.heading()));
-        let (session, top) = (topic.key.clone(), top_of(folder));
+    pub async fn begin(&self, look: &Look, folder: &Path, conversation: &str) {
+        self.note_missed().await;
+        // It has this fault until its checkpoint is there, so that a crash leaves it marked.
         let turn = Turn {
-            id: new_key(),
-            topic,
-            heading,
-            folder: folder.to_owned(),
-            top: top.as_deref().unwrap_or(folder).to_owned(),
-            started_at: clock::now().unix,
             is_open: true,
-            // Until its checkpoint is there, so that a crash leaves it marked.
-            fault: Some(t!("turn.no_checkpoint").into()),
-            ..Turn::default()
+            conversation: conversation.to_owned(),
+            ..self.without_checkpoint(Some(look), folder, t!("turn.no_checkpoint").into())
         };
-        {
-            let current = &mut self.state().current;
+        let session = turn.topic.key.clone();
+        let before = {
+            let state = &mut *self.state();
             // A message that is sent in the middle of a turn is part of it.
-            if current.get(&session).is_some_and(|turn| turn.is_open) {
+            if state.current.get(&session).is_some_and(|turn| turn.is_open) {
                 return;
             }
-            current.insert(session.clone(), turn.clone());
-        }
+            state.calls.remove(&session);
+            state.current.insert(session.clone(), turn.clone())
+        };
+        self.state().upkeep.finished.extend(before.map(|turn| turn.id));
         self.save(&turn).await;
-        let start = match top {
-            Ok(_) => self.checkpoint(&turn, "start").await,
+        let (id, top) = (turn.id.clone(), turn.top.clone());
+        let take = move |vault: &Vault, terms: &Terms| {
+            let start = vault.checkpoint(terms)?;
+            vault.keep(&id, &[&start.tree])?;
+            Ok((start, Head::of(&top)))
+        };
+        let start = match top_of(folder) {
+            Ok(_) => self.in_time(&turn, take).await,
             Err(home) => Err(home),
         };
         let begun =
             self.state().current.get_mut(&session).filter(|own| own.id == turn.id).map(|turn| {
-                turn.fault =
-                    start.map(|start| turn.start = start).err().map(|error| self.words(&error));
+                turn.fault = start.as_ref().err().map(|error| self.words(error));
+                if let Ok((start, head)) = start {
+                    turn.attribution = Some(Attribution::new(&start));
+                    (turn.start, turn.head) = (start, head);
+                }
                 turn.clone()
             });
         if let Some(turn) = begun {
+            self.state().upkeep.new_bytes += turn.start.new_bytes;
             self.save(&turn).await;
         }
         self.note_company(&self.hub.sessions().await).await;
     }
 
-    pub async fn end(&self, look: &Look, has_gone_on: bool) {
+    /// A turn that cannot be undone is stored too, so that `/undo` does not go on to the one before.
+    fn without_checkpoint(&self, look: Option<&Look>, folder: &Path, fault: String) -> Turn {
+        Turn {
+            id: new_key(),
+            topic: look.map(|look| look.topic(&self.masker)).unwrap_or_default(),
+            heading: look.map(|look| self.masker.mask(&look.heading())).unwrap_or_default(),
+            folder: folder.to_owned(),
+            top: top_of(folder).unwrap_or(folder.to_owned()),
+            started_at: clock::now().unix,
+            fault: Some(fault),
+            ..Turn::default()
+        }
+    }
+
+    /// The sessions whose last turn is known, each with its conversation and whether it is open.
+    pub fn conversations(&self) -> BTreeMap<String, (String, bool)> {
+        let describe = |(session, turn): (&String, &Turn)| {
+            (session.clone(), (turn.conversation.clone(), turn.is_open))
+        };
+        self.state().current.iter().map(describe).collect()
+    }
+
+    pub async fn end(&self, look: &Look, folder: &Path, has_gone_on: bool) {
+        self.note_missed().await;
         let turn = {
             let (current, session) = (&mut self.state().current, look.pane.key());
-            // Otherwise this is the end of a turn whose start was not reported.
             let is_due = |turn: &Turn| turn.is_open || turn.is_cut_short || has_gone_on;
-            let Some(turn) = current.remove(&session).filter(is_due) else { return };
+            let unreported =
+                || self.without_checkpoint(Some(look), folder, t!("turn.unreported").into());
+            let turn = current.remove(&session).filter(is_due).unwrap_or_else(unreported);
             let turn = Turn { is_open: false, is_cut_short: false, ..turn };
             current.insert(session, turn.clone());
             turn
@@ -141,30 +187,46 @@ impl Turns {
         }
         let mut stored = turn.clone();
         stored.start.keep_only_tree();
+        stored.attribution.take_if(|_| stored.fault.is_some());
         self.save(&stored).await;
         self.state().upkeep.has_new_turn = true;
         (turn, changes)
     }
 
-    async fn compare(&self, mut turn: Turn) -> Result<(Vec<Change>, Turn)> {
-        let end = self.checkpoint(&turn, "end").await?;
-        self.with_vault(&turn.top.clone(), move |vault| Ok((turn.close(end, vault)?, turn))).await
+    async fn compare(&self, turn: Turn) -> Result<(Vec<Change>, Turn)> {
+        let mut closed = turn.clone();
+        let close = move |vault: &Vault, terms: &Terms| {
+            let end = vault.checkpoint(terms)?;
+            let new_bytes = end.new_bytes;
+            let changes = closed.close(end, vault)?;
+            vault.keep(&closed.id, &closed.trees())?;
+            Ok((changes, closed, new_bytes))
+        };
+        let (changes, closed, new_bytes) = self.in_time(&turn, close).await?;
+        self.state().upkeep.new_bytes += new_bytes;
+        Ok((changes, closed))
     }
 
-    /// One that runs over goes on in the background, so that the next is quick.
-    async fn checkpoint(&self, turn: &Turn, name: &'static str) -> Result<Checkpoint> {
+    /// Has the vault to itself for `work`, which takes a checkpoint while an agent waits. Work that
+    /// runs over goes on in the background, so that the next checkpoint is quick.
+    async fn in_time<T: Send + 'static>(
+        &self,
+        turn: &Turn,
+        work: impl FnOnce(&Vault, &Terms) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
         anyhow::ensure!(self.config.checkpoints.enabled, t!("turn.off").into_owned());
-        let (id, is_private) = (turn.id.clone(), self.config.privacy()?);
-        let taking = async {
+        let (is_private, budget) = (self.config.privacy()?, self.config.checkpoints.budget());
+        let watched = turn.attribution.as_ref().map(|own| own.watched.clone()).unwrap_or_default();
+        let working = async {
             let lock = self.lock(&turn.top).await;
-            let take = move |vault: &Vault| {
-                let (_lock, checkpoint) = (lock, vault.checkpoint(&is_private)?);
-                vault.keep(&id, name, &checkpoint.tree).map(|()| checkpoint)
+            let work = move |vault: &Vault| {
+                let _lock = lock;
+                work(vault, &Terms { is_private: &is_private, watched: &watched, budget })
             };
-            self.with_vault(&turn.top, take).await
+            self.with_vault(&turn.top, work).await
         };
-        let taken = tokio::time::timeout(PATIENCE, taking).await;
-        taken.map_err(|_| anyhow!(t!("turn.too_slow", limit = PATIENCE.as_secs()).into_owned()))?
+        let done = tokio::time::timeout(PATIENCE, working).await;
+        done.map_err(|_| anyhow!(t!("turn.too_slow", limit = PATIENCE.as_secs()).into_owned()))?
     }
 
     pub async fn with_vault<T: Send + 'static>(

@@ -13,7 +13,7 @@ use crate::command::new_key;
 use crate::engine::{Actor, Channel, Decision, Look, Record, Verdict};
 use crate::scope::Can;
 use crate::store::Which;
-use crate::turns::{Change, Conflict, Part, Plan, Turn};
+use crate::turns::{Change, Conflict, Head, Part, Plan, Turn, Vault};
 
 const TOLD_FILES: usize = 30;
 
@@ -32,26 +32,57 @@ pub struct Proposal {
     pub undo: Option<Undo>,
 }
 
+struct Planned {
+    /// What the plan writes.
+    changes: Vec<Change>,
+    plan: Plan,
+    notes: Vec<String>,
+    /// The turn's changes that are listed apart.
+    apart: Vec<Change>,
+}
+
 impl Turns {
+    /// For the command line, which has read from the store that this turn is its checkout's last.
+    pub async fn propose_latest(&self, id: &str, part: Part, actor: &Actor) -> Result<Proposal> {
+        self.note_missed().await;
+        let turn = self.by_id(id).await?;
+        let latest = self.store.last_turn(Which::Checkout(&turn.top), turn.is_undo).await?;
+        self.propose(&latest.unwrap_or(turn), part, actor).await
+    }
+
     pub async fn propose(&self, turn: &Turn, part: Part, actor: &Actor) -> Result<Proposal> {
         let _lock = self.lock(&turn.top).await;
-        let (changes, plan) = match self.plan(turn, part, actor).await? {
-            Ok(planned) => planned,
-            Err(conflicts) => {
-                return Ok(Proposal { card: self.conflict_card(turn, &conflicts), undo: None });
-            }
-        };
-        ensure!(!changes.is_empty(), t!("undo.nothing").into_owned());
+        let Planned { mut changes, plan, mut notes, apart } =
+            match self.plan(turn, part, actor).await? {
+                Ok(planned) => planned,
+                Err(conflicts) => {
+                    return Ok(Proposal { card: self.conflict_card(turn, &conflicts), undo: None });
+                }
+            };
+        let apart = if part == Part::All { apart } else { Vec::new() };
+        notes.extend(cards::apart(&apart, &self.masker));
+        notes.extend(cards::caveats(turn, &self.masker));
+        if changes.is_empty() {
+            ensure!(!notes.is_empty(), t!("undo.nothing").into_owned());
+            let buttons = (!apart.is_empty()).then(|| cards::undo_button(turn, Part::Everything));
+            let card = Card {
+                notes,
+                buttons: buttons.into_iter().collect(),
+                ..cards::about(turn, t!("undo.nothing_of_agent"))
+            };
+            return Ok(Proposal { card, undo: None });
+        }
+        turn.hide_ignored_text(&mut changes);
         let question = match part {
             _ if turn.is_undo => "undo.ask_redo",
             Part::All => "undo.ask_turn",
+            Part::Everything => "undo.ask_everything",
             Part::File(_) => "undo.ask_file",
             Part::Hunk(..) => "undo.ask_hunk",
         };
         let card = Card {
             body: cards::patch(&changes, &self.masker),
-            notes: [cards::summary(&changes, &self.masker), cards::caveats(turn, &self.masker)]
-                .concat(),
+            notes: [cards::summary(&changes, &self.masker), notes].concat(),
             ..cards::about(turn, t!(question, time = cards::time_of(turn)))
         };
         Ok(Proposal { card, undo: Some(Undo { turn: turn.id.clone(), part, seal: plan.seal() }) })
@@ -62,7 +93,9 @@ impl Turns {
         let turn = self.by_id(&undo.turn).await?;
         let _lock = self.lock(&turn.top).await;
         let planned = self.plan(&turn, undo.part, actor).await?.ok();
-        let Some((changes, plan)) = planned.filter(|(_, plan)| plan.seal() == undo.seal) else {
+        let Some(Planned { changes, plan, .. }) =
+            planned.filter(|own| own.plan.seal() == undo.seal)
+        else {
             bail!(t!("undo.void").into_owned());
         };
         let mut record = Turn {
@@ -77,17 +110,18 @@ impl Turns {
             heading: turn.heading.clone(),
             folder: turn.folder.clone(),
             top: turn.top.clone(),
+            ignored_files: turn.ignored_files.clone(),
             ..Turn::default()
         };
         record.start.tree.clone_from(&plan.before);
 
         // All that it overwrites is safe before the first write.
-        let (id, trees) =
-            (record.id.clone(), [("start", plan.before.clone()), ("end", plan.after.clone())]);
-        self.with_vault(&turn.top, move |vault| {
-            trees.iter().try_for_each(|(name, tree)| vault.keep(&id, name, tree))
-        })
-        .await?;
+        let kept = record.clone();
+        let keep =
+            move |vault: &Vault| vault.keep(&kept.id, &kept.trees()).map(|()| Head::of(&kept.top));
+        record.head = self.with_vault(&turn.top, keep).await?;
+        // A later tool call must not take this turn up again.
+        self.state().current.retain(|_, own| own.id != turn.id);
         self.store.save_turn(&record).await?;
         let folder = turn.folder.clone();
         let written = self.with_vault(&turn.top, move |vault| vault.write(&plan, &folder)).await;
@@ -143,7 +177,7 @@ impl Turns {
         turn: &Turn,
         part: Part,
         actor: &Actor,
-    ) -> Result<Result<(Vec<Change>, Plan), Vec<Conflict>>> {
+    ) -> Result<Result<Planned, Vec<Conflict>>> {
         actor.scope.require(Can::All, Some(&turn.top.to_string_lossy()))?;
         if let Some(holder) =
             self.holders(&turn.top, &self.hub.sessions().await).into_values().next()
@@ -154,9 +188,13 @@ impl Turns {
             bail!(t!("turn.not_undoable", cause = cause).into_owned());
         }
         let (top, turn) = (&turn.top, turn.clone());
-        let plan = move |vault: &crate::turns::Vault| {
+        let plan = move |vault: &Vault| {
+            let branch = turn.head.as_ref().map(|head| head.compare(&turn.top)).transpose()?;
+            let notes = branch.flatten().into_iter().collect();
+            let mut apart = turn.changes(vault, false)?;
+            apart.retain(|change| change.is_apart);
             Ok(match vault.plan(&turn, part)? {
-                Ok(plan) => Ok((plan.preview(vault)?, plan)),
+                Ok(plan) => Ok(Planned { changes: plan.preview(vault)?, plan, notes, apart }),
                 Err(conflicts) => Err(conflicts),
             })
         };
@@ -167,7 +205,11 @@ impl Turns {
         let show = |Conflict { path, lines }: &Conflict| {
             format!(
                 "{path}\n{}\n",
-                if lines.is_empty() { t!("undo.whole_file") } else { lines.into() }
+                if lines.is_empty() || turn.ignored_files.contains(path) {
+                    t!("undo.whole_file")
+                } else {
+                    lines.into()
+                }
             )
         };
         let body =

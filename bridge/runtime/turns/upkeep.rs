@@ -31,6 +31,10 @@ const FIRST_CLEAN_UP: Duration = Duration::from_secs(3);
 #[derive(Default)]
 pub(super) struct Due {
     pub has_new_turn: bool,
+    /// How much the checkpoints have read since their room was last measured.
+    pub new_bytes: u64,
+    /// The turns that cannot be taken up again, and so need no checkpoints but their first and last.
+    pub finished: Vec<String>,
     pub has_new_worktree: bool,
     /// Since when the agent of each open turn has been at rest, by turn.
     resting: BTreeMap<String, Duration>,
@@ -41,6 +45,8 @@ pub(super) struct Due {
 impl Turns {
     /// Never runs while a session is being started, so a new worktree is in use by then.
     pub async fn tick(self: &Arc<Self>, sessions: &[Overview]) {
+        self.note_missed().await;
+        self.follow_dialogs(sessions);
         self.note_company(sessions).await;
         for turn in self.abandoned(sessions) {
             let turns = self.clone();
@@ -49,7 +55,7 @@ impl Turns {
                 turns.report_apart(&turn, &changes).await;
             });
         }
-        let (prunes, cleans_up) = {
+        let (prunes, measures, cleans_up) = {
             let (due, now) = (&mut self.state().upkeep, clock::now().steady);
             if std::mem::take(&mut due.has_new_worktree) {
                 due.next_clean_up = now + FIRST_CLEAN_UP;
@@ -60,13 +66,18 @@ impl Turns {
             }
             let panes = sessions.iter().map(|session| session.look.pane.clone()).collect();
             let has_ended = !std::mem::replace(&mut due.panes, panes).is_subset(&due.panes);
-            (std::mem::take(&mut due.has_new_turn) || is_time, has_ended || is_time)
+            let prunes = std::mem::take(&mut due.has_new_turn) || is_time;
+            // Measuring reads the size of every stored file.
+            let measures =
+                is_time || prunes && due.new_bytes > self.config.checkpoints.budget() / 50;
+            due.new_bytes *= u64::from(!measures);
+            (prunes, measures, has_ended || is_time)
         };
         if prunes {
             let turns = self.clone();
             tokio::spawn(async move {
                 turns
-                    .prune()
+                    .prune(measures)
                     .await
                     .inspect_err(|error| tracing::warn!("cannot prune old turns: {error:#}"))
             });
@@ -101,7 +112,8 @@ impl Turns {
         abandoned
     }
 
-    async fn prune(&self) -> Result<()> {
+    async fn prune(&self, measures: bool) -> Result<()> {
+        let finished = std::mem::take(&mut self.state().upkeep.finished);
         let (mut counts, mut sessions, mut dropped) =
             (BTreeMap::new(), BTreeSet::new(), BTreeMap::<_, Vec<String>>::new());
         for turn in self.store.turns(Which::All).await? {
@@ -115,6 +127,13 @@ impl Turns {
             if !turn.is_open && (is_old || is_empty && !is_latest) {
                 self.store.forget_turn(&turn.id).await?;
                 dropped.entry(turn.top).or_default().push(turn.id);
+            } else if finished.contains(&turn.id) && !turn.is_open {
+                let _lock = self.lock(&turn.top).await;
+                _ = self
+                    .with_vault(&turn.top.clone(), move |vault| {
+                        vault.forget(&turn.id, &turn.trees())
+                    })
+                    .await;
             }
         }
         for (top, ids) in dropped {
@@ -122,12 +141,39 @@ impl Turns {
             // A turn without a checkpoint may have no vault.
             _ = self
                 .with_vault(&top, move |vault| {
-                    ids.iter().try_for_each(|id| vault.forget(id)).and_then(|()| vault.prune())
+                    ids.iter().try_for_each(|id| vault.forget(id, &[])).and_then(|()| vault.prune())
                 })
                 .await;
         }
         let state_dir = self.state_dir.clone();
-        Ok(spawn_blocking(move || Vault::remove_unused(&state_dir, KEPT_FOR)).await?)
+        spawn_blocking(move || Vault::remove_unused(&state_dir, KEPT_FOR)).await?;
+        if measures { self.keep_to_budget().await } else { Ok(()) }
+    }
+
+    /// Drops the oldest turns of any checkout until the rest fit. A vault goes with its last turn.
+    async fn keep_to_budget(&self) -> Result<()> {
+        loop {
+            let state_dir = self.state_dir.clone();
+            if spawn_blocking(move || Vault::room_of_all(&state_dir)).await?
+                <= self.config.checkpoints.budget()
+            {
+                return Ok(());
+            }
+            let Some(Turn { id, top, .. }) =
+                self.store.turns(Which::All).await?.into_iter().rfind(|turn| !turn.is_open)
+            else {
+                return Ok(());
+            };
+            let _lock = self.lock(&top).await;
+            self.state().current.retain(|_, turn| turn.id != id);
+            self.store.forget_turn(&id).await?;
+            let is_last = self.store.turns(Which::Checkout(&top)).await?.is_empty();
+            let free = move |vault: &Vault| match is_last {
+                true => vault.remove(),
+                false => vault.forget(&id, &[]).and_then(|()| vault.prune()),
+            };
+            _ = self.with_vault(&top, free).await;
+        }
     }
 
     async fn clean_up(&self) -> Result<()> {

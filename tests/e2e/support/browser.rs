@@ -25,12 +25,29 @@ pub fn request(method: Method, url: &str, headers: &[(&str, &str)], body: &Value
     })
 }
 
+/// Given port 0, chromedriver takes any IPv6 port, and exits if another test has the same IPv4
+/// port. These lie below the ports that the system hands out.
+fn free_port() -> u16 {
+    static NEXT: std::sync::atomic::AtomicU16 = std::sync::atomic::AtomicU16::new(0);
+    let next = || {
+        20_000
+            + (std::process::id() % 100) as u16 * 100
+            + NEXT.fetch_add(1, std::sync::atomic::Ordering::Relaxed)
+    };
+    std::iter::repeat_with(next)
+        .find(|port| std::net::TcpListener::bind(("127.0.0.1", *port)).is_ok())
+        .unwrap()
+}
+
 impl Browser {
     pub fn open(world: &World, url: &str) -> Option<Browser> {
         has("Chromium and chromedriver", runs(&["chromedriver", "--version"])).then_some(())?;
         let log = std::fs::File::create(world.path("driver")).unwrap();
         let mut driver = Command::new("chromedriver");
-        driver.arg("--port=0").env("HOME", world.path("")).env("TMPDIR", world.path(""));
+        driver
+            .arg(format!("--port={}", free_port()))
+            .env("HOME", world.path(""))
+            .env("TMPDIR", world.path(""));
         // Without a locale it finds no file with a Korean name.
         driver.env("LC_ALL", "C.UTF-8");
         let driver = driver.stdout(log).stderr(Stdio::null()).spawn().unwrap();

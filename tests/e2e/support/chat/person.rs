@@ -122,6 +122,8 @@ impl Chat {
 
     pub fn tap_as(&self, user: i64, card: &Message, data: &str) {
         self.state().tapped_at = Some(Instant::now());
+        // Buttons that go and come back are new again.
+        self.state().noticed.retain(|buttons, _| *buttons == card.buttons);
         match self.service {
             Service::Discord => gateway::tap(&mut self.state(), user, card, data, None),
             Service::Telegram => telegram::tap(&mut self.state(), user, card, data),

@@ -5,12 +5,15 @@ use std::fs;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use rand::rngs::StdRng;
 use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
 
 use super::*;
+
+mod shared;
 
 const COMMIT: &str = "git add -A; git commit -qm first";
 
@@ -49,13 +52,36 @@ impl Checkout {
     }
 
     fn turn(&self, script: &str) -> Turn {
+        self.shared_turn(&[(true, script)])
+    }
+
+    /// Each script is a tool call of the agent's, or else the user's own doing.
+    fn shared_turn(&self, steps: &[(bool, &str)]) -> Turn {
+        let checkpoint = |watched: &BTreeSet<String>| {
+            self.vault
+                .checkpoint(&Terms { is_private: &|_| false, watched, budget: u64::MAX })
+                .unwrap()
+        };
+        let start = checkpoint(&BTreeSet::new());
+        let (mut attribution, head) = (Attribution::new(&start), Head::of(&self.top));
+        for (is_agents, script) in steps {
+            let named = script.split_once("# names ").map(|(_, name)| self.top.join(name));
+            attribution.watch(&self.top, named.as_slice());
+            attribution.advance(checkpoint(&attribution.watched), &self.vault).unwrap();
+            self.sh(script);
+            let run =
+                ToolRun { files: Vec::new(), from: SystemTime::UNIX_EPOCH, to: SystemTime::now() };
+            attribution.runs.extend(is_agents.then_some(run));
+        }
+        let end = checkpoint(&attribution.watched);
         let mut turn = Turn {
             top: self.top.clone(),
-            start: self.vault.checkpoint(&|_| false).unwrap(),
+            start,
+            head,
+            attribution: Some(attribution),
             ..Turn::default()
         };
-        self.sh(script);
-        turn.close(self.vault.checkpoint(&|_| false).unwrap(), &self.vault).unwrap();
+        turn.close(end, &self.vault).unwrap();
         turn
     }
 
@@ -219,7 +245,12 @@ fn a_file_that_was_moved_in_stays_and_one_that_has_vanished_is_named() {
         ["config/secret", "data.local", "lib/.git", "notes.local"]
     );
     checkout.undo(&turn, Part::All).unwrap();
-    assert_eq!(checkout.sh("cat config/plain settings/secret tracked lib/code; gunzip < data.local.gz; test ! -e made"), "a\ns\nn\na\nd\n");
+    assert_eq!(
+        checkout.sh(
+            "cat config/plain settings/secret tracked lib/code; gunzip < data.local.gz; cat made"
+        ),
+        "a\ns\nn\na\nd\nnew\n"
+    );
 }
 
 #[test]
