@@ -1,14 +1,31 @@
-//! Finds programs on PATH.
+//! Finds programs.
 
+use std::ffi::OsStr;
 use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
 
+/// Where package managers put programs. cron's PATH has none of these.
+const USUAL_FOLDERS: &str =
+    "/opt/homebrew/bin:/usr/local/bin:/opt/local/bin:/home/linuxbrew/.linuxbrew/bin";
+
+/// On PATH.
 pub fn find(name: &str) -> Option<PathBuf> {
+    find_on(&std::env::var_os("PATH")?, name)
+}
+
+/// A program that panetap itself needs: on PATH, in the usual folders, or beside panetap.
+pub fn locate(name: &str) -> PathBuf {
+    let beside = || find_on(std::env::current_exe().ok()?.parent()?.as_os_str(), name);
+    find(name)
+        .or_else(|| find_on(USUAL_FOLDERS.as_ref(), name))
+        .or_else(beside)
+        .unwrap_or(name.into())
+}
+
+pub fn find_on(path: &OsStr, name: &str) -> Option<PathBuf> {
     let is_program = |file: &PathBuf| {
         file.metadata().is_ok_and(|data| data.is_file() && data.permissions().mode() & 0o111 != 0)
     };
-    let found = std::env::split_paths(&std::env::var_os("PATH")?)
-        .map(|folder| folder.join(name))
-        .find(is_program);
+    let found = std::env::split_paths(path).map(|folder| folder.join(name)).find(is_program);
     std::path::absolute(found?).ok()
 }

@@ -16,6 +16,8 @@ pub enum Event {
     },
     /// Taps are not arriving. The connector tries again.
     Deaf(Failure),
+    /// Taps are arriving again.
+    Hearing,
     /// A message has been deleted. The service does not say by whom.
     Deleted(MessageRef),
     /// A person did something. Nobody has checked yet whether they may.
@@ -54,13 +56,24 @@ pub enum Act {
         selected: Vec<usize>,
         /// When the service got the text, if that came as a message of its own.
         sent_at: Option<i64>,
-        /// The thread that the card may be in.
-        thread: Option<Thread>,
+        /// Where the card is.
+        spot: Spot,
     },
     /// Wrote a message.
     Say(Message),
     /// Changed the words of an earlier message. Its `sent_at` is the time of the change.
     Edit(Message),
+}
+
+/// Where a person has acted.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Spot {
+    /// The chat or channel.
+    pub chat: i64,
+    /// The thread that it may be. The page names a topic's key here.
+    pub thread: Option<Thread>,
+    /// Whether that chat is the person's own with the bot.
+    pub is_direct: bool,
 }
 
 /// A message from a person.
@@ -69,7 +82,7 @@ pub enum Act {
 pub struct Message {
     /// The message itself. A service that delivers it twice names it the same.
     pub id: MessageRef,
-    /// Its words. Discord leaves them out if the bot may not read them.
+    /// Its words. A sticker has none, and Discord leaves them out if the bot may not read them.
     pub text: String,
     /// The same with its backticks and the like, where the service has turned them into styles.
     pub marked_up: Option<String>,
@@ -78,14 +91,10 @@ pub struct Message {
     pub further_parts: usize,
     /// Its photos and documents.
     pub files: Vec<Upload>,
-    /// The chat that it was written in.
-    pub chat: i64,
-    /// The thread that it may be in. The page names a topic's key here.
-    pub thread: Option<Thread>,
+    /// Where it was written.
+    pub spot: Spot,
     /// The message that it replies to.
     pub reply_to: Option<MessageRef>,
-    /// Whether that chat is its sender's own with the bot.
-    pub is_direct: bool,
     /// Whether it is for the bot wherever it stands: a direct message, a mention or a command.
     pub is_addressed: bool,
     /// When the service got it, in seconds since 1970.
@@ -122,10 +131,10 @@ impl Act {
         text: Option<String>,
         selected: Vec<usize>,
         sent_at: Option<i64>,
-        thread: Option<Thread>,
+        spot: Spot,
     ) -> Act {
         let (id, action) = data.split_once(':').unwrap_or((data, ""));
-        Act::Press { id: id.to_owned(), action: action.to_owned(), text, selected, sent_at, thread }
+        Act::Press { id: id.to_owned(), action: action.to_owned(), text, selected, sent_at, spot }
     }
 }
 

@@ -146,8 +146,9 @@ impl Card {
         self.buttons.iter().filter(|button| button.input != Some(Input::Secret))
     }
 
-    /// Nobody should be able to approve with a tap what they cannot read.
-    pub(crate) fn unattached(&self) -> Card {
+    /// The card for when its file cannot be sent. Nobody should be able to approve with a tap what
+    /// they cannot read.
+    pub fn unattached(&self) -> Card {
         let mut card =
             Card { attached_note: self.unattached_note.clone(), select: None, ..self.clone() };
         if card.file.take().is_some() {

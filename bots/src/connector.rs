@@ -1,8 +1,9 @@
+use std::sync::Arc;
 use std::time::Duration;
 
 use tokio::sync::mpsc;
 
-use crate::act::{Event, Upload};
+use crate::act::{Event, Spot, Upload};
 use crate::card::Card;
 
 /// The largest file that goes either way. Every service takes this much.
@@ -37,8 +38,28 @@ pub trait Connector: Send + Sync {
         Ok(())
     }
 
+    /// Whether a spot lies in the audience's chat: in the chat itself, or in one of its threads.
+    async fn is_within(&self, spot: &Spot, audience: &Audience) -> bool {
+        audience.chat == Some(spot.chat)
+    }
+
     /// Reports what people do, through any passing outage. Returns only when it cannot go on.
-    async fn listen(&self, events: mpsc::Sender<Event>) -> Failure;
+    /// Without a memory, it does not look for what was written while it was away.
+    async fn listen(&self, events: mpsc::Sender<Event>, memory: Option<Arc<dyn Memory>>)
+    -> Failure;
+}
+
+/// What a listening connector needs to know beyond one run of the program.
+#[async_trait::async_trait]
+pub trait Memory: Send + Sync {
+    /// A number that has been stored under this name.
+    async fn get(&self, name: &str) -> Option<u64>;
+
+    /// Stores a number, as far as that is possible.
+    async fn set(&self, name: &str, value: u64);
+
+    /// The chats and threads in which people may have written to the bot.
+    async fn audiences(&self) -> Vec<Audience>;
 }
 
 /// What a service says of a bot whose token it has accepted.

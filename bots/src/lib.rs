@@ -16,12 +16,14 @@ mod fit;
 mod http;
 mod telegram;
 mod text;
+mod wake;
 mod web;
 
-pub use act::{Act, Event, Message, Person, Response, Upload};
+pub use act::{Act, Event, Message, Person, Response, Spot, Upload};
 pub use card::{Button, Card, Entry, File, Input, MAX_ENTRIES, Purpose, Tone, Topic};
 pub use connector::{
-    Audience, Command, Connector, Failure, Inspection, MAX_FILE_BYTES, MessageRef, Pace, Thread,
+    Audience, Command, Connector, Failure, Inspection, MAX_FILE_BYTES, Memory, MessageRef, Pace,
+    Thread,
 };
 pub use discord::Discord;
 pub use telegram::Telegram;

@@ -32,6 +32,8 @@ use values::{Folder, Listen, Pattern, Seconds};
 use crate::secrets::Masker;
 use crate::tmux::Entry;
 
+const AWAKE_SECONDS: i64 = 2 * 3600;
+const SPARE_SOCKET: &str = "panetap";
 const FIRST_REMINDER_SECONDS: i64 = 600;
 
 #[derive(Default, Deserialize)]
@@ -55,6 +57,7 @@ pub struct Config {
     pub worktrees: turns::Worktrees,
     pub remind: Remind,
     pub heartbeat: Heartbeat,
+    awake: Awake,
     /// Where it is, or would be.
     #[serde(skip)]
     pub file: PathBuf,
@@ -111,6 +114,13 @@ pub struct Remind {
 pub struct Heartbeat {
     pub url: Option<ApiUrl>,
     pub every: Option<Seconds>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct Awake {
+    enabled: Option<bool>,
+    limit: Option<Seconds>,
 }
 
 /// The panes that are never captured.
@@ -184,14 +194,27 @@ impl Config {
         Ok(base.state_dir().unwrap_or_else(|| base.data_dir()).join("panetap"))
     }
 
-    /// Each server once, however it is spelled: a second watcher would send a second card.
-    pub fn sockets(&self) -> Vec<String> {
-        let paths = match &self.tmux.sockets {
+    /// Where runs go while the user's default server is not running. If a job started that server,
+    /// every later pane would have the job's poor environment, and on macOS no Keychain.
+    pub fn spare_socket(&self) -> Option<String> {
+        let first = self.named_sockets().into_iter().next()?;
+        let spare = resolve(&first.with_file_name(SPARE_SOCKET)).to_string_lossy().into_owned();
+        (self.tmux.sockets.is_none() || first.ends_with("default")).then_some(spare)
+    }
+
+    fn named_sockets(&self) -> Vec<PathBuf> {
+        match &self.tmux.sockets {
             Some(sockets) => sockets.iter().map(|socket| self.folder.join(&socket.0)).collect(),
             None => own_sockets(),
-        };
+        }
+    }
+
+    /// Each server once, however it is spelled: a second watcher would send a second card.
+    pub fn sockets(&self) -> Vec<String> {
+        let paths = self.named_sockets();
         let mut sockets: Vec<String> =
             paths.iter().map(|path| resolve(path).to_string_lossy().into_owned()).collect();
+        sockets.extend(self.spare_socket());
         let mut seen = std::collections::HashSet::new();
         sockets.retain(|socket| seen.insert(socket.clone()));
         sockets
@@ -212,6 +235,12 @@ impl Config {
     pub fn first_reminder(&self) -> Option<i64> {
         let after = self.remind.after.map_or(FIRST_REMINDER_SECONDS, |after| after.0);
         (self.remind.enabled != Some(false)).then_some(after)
+    }
+
+    /// How long one card, or one stretch of work, holds off idle sleep.
+    pub fn time_awake(&self) -> Option<std::time::Duration> {
+        let seconds = self.awake.limit.map_or(AWAKE_SECONDS, |limit| limit.0) as u64;
+        (self.awake.enabled != Some(false)).then(|| std::time::Duration::from_secs(seconds))
     }
 
     pub fn exclude(&self) -> Exclude {

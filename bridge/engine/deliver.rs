@@ -3,13 +3,13 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use pane_parser::{Answer, Delivery, Input, Key, Step, Stop};
+use pane_parser::{Answer, Delivery, Input, Key, State, Step, Stop};
 
 use super::ask::{Ask, Stage};
 use super::outcome::Outcome;
 use super::record::{PASTE, name_of};
 use super::subject::Subject;
-use super::{Actor, Decision, Look, Now, Press, Pressed, Turn};
+use super::{Actor, Decision, Doubt, Look, Now, Press, Pressed, Turn};
 
 const NEXT_LOOK: Duration = Duration::from_millis(15);
 const SLOW_LOOK: Duration = Duration::from_millis(100);
@@ -75,6 +75,18 @@ impl Sending {
             }
     }
 
+    /// See [`Doubt`]. The keypad types ahead, as a keyboard would.
+    fn doubt(&self, look: &Look, is_keypad: bool) -> Option<Doubt> {
+        let tty = look.status.facts.tty.as_ref()?;
+        let (may_answer, has_typed) = match &self.work {
+            Work::Answer(delivery) => (delivery.is_about_to_answer(), delivery.has_typed()),
+            _ => (true, false),
+        };
+        let is_in_doubt =
+            tty.reading.is_none() && tty.relayed != Some(true) && !look.reading.is_agent;
+        (is_in_doubt && !is_keypad).then_some(Doubt { may_answer, has_typed })
+    }
+
     pub fn has_stalled(&self, now: Now) -> bool {
         now.steady - self.since.steady > STALL
             || now.unix.abs_diff(self.since.unix) > STALL.as_secs()
@@ -123,7 +135,12 @@ impl Ask {
         let is_first_key = sending.decision.keys.is_empty();
         let is_same_screen = seen.is_some_and(|seen| seen.is_like(&self.subject));
         let step = match &mut sending.work {
-            Work::Answer(delivery) => delivery.step(&look.reading.state, waited),
+            Work::Answer(delivery) => match &look.reading.typed_line {
+                Some(line) if delivery.has_typed() => {
+                    delivery.step(&State::Prompt(line.clone()), waited)
+                }
+                _ => delivery.step(&look.reading.state, waited),
+            },
             Work::Key(key) if is_first_key && is_same_screen => Step::Send(Input::Key(*key)),
             Work::Key(_) if is_first_key => Step::Stop(Stop::Changed),
             Work::Key(_) if !is_same_screen => Step::Done,
@@ -151,10 +168,11 @@ impl Ask {
                 }
             }
             Step::Send(input) => {
+                let doubt = sending.doubt(look, self.subject.is_keypad());
                 sending.decision.keys.push(name_of(&input));
                 sending.is_pressing = true;
                 self.store(turn);
-                turn.effects.press = Some(Press { look: look.clone(), input });
+                turn.effects.press = Some(Press { look: look.clone(), input, doubt });
             }
         }
     }
@@ -177,6 +195,10 @@ impl Ask {
             }
             (sending.since, sending.stale) = (turn.now, 0);
             return turn.look_again(&self.look, NEXT_LOOK);
+        }
+        if result == Pressed::Unread {
+            turn.look_again(&self.look, NEXT_LOOK);
+            return self.close(Outcome::Unread, turn);
         }
         sending.decision.keys.pop();
         sending.stale += 1;

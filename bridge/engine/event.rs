@@ -140,6 +140,8 @@ pub enum Pressed {
     Stale,
     /// Not sent: its intent could not be stored.
     NotStored,
+    /// Not sent: nothing has read it, so it has been taken back.
+    Unread,
     /// tmux did not say.
     Unknown,
 }
@@ -202,6 +204,16 @@ pub enum Readers {
 pub struct Press {
     pub look: Arc<Look>,
     pub input: Input,
+    /// Set where it is not known that a program reads.
+    pub doubt: Option<Doubt>,
+}
+
+/// No input is added to some that is still unread, and an answer that stays unread is taken back.
+#[derive(Clone, Copy)]
+pub struct Doubt {
+    pub may_answer: bool,
+    /// Whether the answer's text is on the line already.
+    pub has_typed: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]

@@ -6,6 +6,7 @@
 mod action;
 mod answer_like;
 mod ask;
+mod awake;
 mod card;
 mod closing;
 mod deliver;
@@ -37,11 +38,12 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use ask::Stage;
+pub use awake::Awake;
 pub use closing::Closing;
 pub use double_tap::DoubleTaps;
 pub use event::*;
 pub use look::*;
-pub use outbox::{Job, MAX_NOTICES, Outbox, Place};
+pub use outbox::{Job, Lane, MAX_NOTICES, Outbox, Place};
 use outcome::Outcome;
 use pane::Pane;
 use petition::Pending;

@@ -26,6 +26,8 @@ pub(super) enum Outcome {
     Restless,
     /// The last key may or may not have answered.
     Unconfirmed,
+    /// No program was reading, so the answer has been taken back.
+    Unread,
     Stopped(Stop),
     NotStored,
     Interrupted,
@@ -46,6 +48,7 @@ impl Outcome {
             Outcome::PutAway => "put_away",
             Outcome::Restless => "restless",
             Outcome::Unconfirmed => "unconfirmed",
+            Outcome::Unread => "unread",
             Outcome::NotStored => "not_stored",
             Outcome::Interrupted => "interrupted",
             Outcome::Stopped(Stop::MayNeedEnter) => "typed",

@@ -379,7 +379,8 @@ impl Pane {
             && self.look.reading.program.is_some();
         if let Some(key) = self.draft_key.take_if(|_| has_input_box) {
             self.restoring = Some(key);
-            turn.effects.press = Some(Press { look: self.look.clone(), input: Input::Key(key) });
+            turn.effects.press =
+                Some(Press { look: self.look.clone(), input: Input::Key(key), doubt: None });
         }
     }
 }

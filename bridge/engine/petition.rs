@@ -140,7 +140,9 @@ impl Pending {
                 self.ask.renew(turn);
                 self.ask.redraw(turn);
             }
-            Pressed::Stale | Pressed::Unknown => self.close(Outcome::Unconfirmed, turn),
+            Pressed::Stale | Pressed::Unknown | Pressed::Unread => {
+                self.close(Outcome::Unconfirmed, turn)
+            }
         }
     }
 

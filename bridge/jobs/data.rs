@@ -7,6 +7,8 @@ use std::os::fd::{AsRawFd, OwnedFd};
 use std::os::unix::fs::FileExt;
 use std::sync::{Arc, Mutex};
 
+use once_cell::sync::Lazy;
+use regex::Regex;
 use rustix::fs::{FileType, fstat};
 
 /// How much of its end is looked at. A full-screen dialog fits in this.
@@ -69,6 +71,15 @@ impl Data {
         let start = bytes.iter().take(4).position(|byte| byte & 0xc0 != 0x80)?;
         String::from_utf8(bytes[start..].to_vec()).ok().filter(|text| !text.contains('\0'))
     }
+}
+
+/// The last line, if it is plainly a question. Where nothing tells that the command waits, data that
+/// has paused in mid-line must not pass for one.
+pub fn open_question(text: &str) -> Option<&str> {
+    static QUESTION: Lazy<Regex> = Lazy::new(|| {
+        Regex::new(r"(?i)^[^\t]{3,200}(\?|[\[(]y(es)?/no?[\])][?:]?) $").expect("a valid pattern")
+    });
+    text.rsplit('\n').next().filter(|line| QUESTION.is_match(line))
 }
 
 pub fn draws_screen(text: &str) -> bool {

@@ -9,7 +9,7 @@ use anyhow::{Context, Result, bail};
 use super::{Folder, Plan, Run};
 use crate::clock;
 use crate::engine::Origin;
-use crate::tmux::{self, Server};
+use crate::tmux::{self, Fault, Server};
 
 const START_TIME: Duration = Duration::from_secs(30);
 
@@ -45,7 +45,11 @@ async fn start(folder: &Folder, plan: &Plan) -> Result<Run> {
 pub async fn start_pane(folder: &Folder, plan: &Plan, origin: Origin) -> Result<String> {
     tmux::check_installed()?;
     folder.write_plan(plan)?;
-    let socket = plan.settings.socket.as_ref().context("`sockets` under [tmux] is empty")?;
+    let first = plan.settings.socket.as_ref().context("`sockets` under [tmux] is empty")?;
+    let socket = match &plan.settings.spare_socket {
+        Some(spare) if Server::local(first.clone()).run("").await == Err(Fault::Absent) => spare,
+        _ => first,
+    };
     let verb = if origin == Origin::Run { "supervise" } else { "become" };
     let command = [own_binary()?, verb.into(), folder.path().into()];
     let session = session_name(plan, folder);
@@ -65,7 +69,8 @@ pub fn own_binary() -> Result<OsString> {
     let file =
         PathBuf::from(std::env::current_exe()?.to_string_lossy().trim_end_matches(" (deleted)"));
     // A package manager's link outlasts the folder of each version.
-    let link = crate::programs::find("panetap")
+    let link = Some(crate::programs::locate("panetap"))
+        .filter(|link| link.is_absolute())
         .filter(|link| link.canonicalize().is_ok_and(|target| target == file));
     Ok(link.unwrap_or(file).into())
 }

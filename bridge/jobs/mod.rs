@@ -10,6 +10,7 @@ mod folder;
 mod keeper;
 mod launch;
 mod log;
+mod login;
 mod output;
 mod pane;
 pub mod pane_process;

@@ -11,7 +11,7 @@ use pane_parser::Tty;
 use rust_i18n::t;
 
 use super::cards::last_lines;
-use super::data::{Data, Tail, draws_screen};
+use super::data::{Data, Tail, draws_screen, open_question};
 use super::log::{Log, Plain};
 use super::relay::{Relay, write_all};
 use super::streams::{Streams, keeps_bytes};
@@ -147,6 +147,8 @@ impl Output {
                 let asks = tty.reading == Some(true) && tty.relayed != Some(true);
                 if self.is_copying_dialog { Some(text.clone()) } else { asks.then(question) }
             })
+        } else if tty.reading.is_none() && may_lack_question {
+            data.take_text().and_then(|text| open_question(&text).map(str::to_owned))
         } else {
             None
         };

@@ -110,10 +110,13 @@ impl Pane {
         // A shell, a REPL or a pager waits for keys that nobody will press.
         let is_idle = reading.state == State::Idle && tty.line_mode == Some(false);
         let has_filter = tty.foreground.iter().any(|name| FILTERS.contains(&name.as_str()));
+        // Where no reader can be seen, a filter that runs alone is the only one that could get the
+        // end of the input.
+        let is_lone_filter = tty.reading.is_none() && tty.foreground.len() == 1;
         Some(Sight {
             is_asking: is_prompt || reading.waiting,
             waits_for_input: (reads_line || is_idle) && look.turn.is_none(),
-            is_filter_waiting: reads_line && has_filter && rows.is_empty(),
+            is_filter_waiting: (reads_line || is_lone_filter) && has_filter && rows.is_empty(),
             may_lack_question: !is_prompt && facts.cursor.is_some_and(|(column, _)| column == 0),
             is_working: reading.state == State::Working,
             has_viewer: look.status.typed_at != 0,

@@ -20,6 +20,9 @@ pub struct Plan {
     pub command: Vec<OsString>,
     pub dir: OsString,
     pub env: Vec<(OsString, OsString)>,
+    /// Whether it also gets what the start-up files of the shell in `SHELL` export.
+    #[serde(default)]
+    pub uses_login_shell: bool,
     /// In seconds, as are all times here.
     pub deadline: Option<i64>,
     pub stall: Option<i64>,
@@ -35,6 +38,8 @@ pub struct Plan {
 pub struct Settings {
     /// That of the tmux server which gets the run.
     pub socket: Option<String>,
+    /// The one that gets it instead while that server is not running.
+    pub spare_socket: Option<String>,
     /// The run's output must reach no chat.
     pub is_private: bool,
     /// The user's own patterns to mask, and the folder of their profiles.
@@ -122,6 +127,7 @@ impl Settings {
     pub fn of(config: &Config, dir: &Path) -> Self {
         Settings {
             socket: config.sockets().into_iter().next(),
+            spare_socket: config.spare_socket(),
             is_private: config.exclude().covers_folder(dir),
             secrets: config.masker().own_patterns(),
             profiles: config.profiles_folder().into(),
@@ -138,6 +144,7 @@ impl Plan {
             command,
             dir: dir.into(),
             env: std::env::vars_os().collect(),
+            uses_login_shell: false,
             deadline: None,
             stall: None,
             report_success: false,
@@ -152,6 +159,7 @@ impl Plan {
         let settings = Settings::of(config, &dir);
         let mut plan =
             Plan::new(name, ["/bin/sh", "-c", line].map(Into::into).into(), dir, settings);
+        plan.uses_login_shell = true;
         // With a bot's token, it could read the cards, and take the taps that are meant for it.
         plan.env.retain(|(name, _)| Chat::ALL.iter().all(|chat| name != chat.token_variable()));
         plan

@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 use super::stop::Family;
 use super::streams::Streams;
 use super::terminal::Terminal;
-use super::{Folder, Plan};
+use super::{Folder, Plan, login};
 
 const LIMITS: [Resource; 6] = [
     Resource::Nofile,
@@ -61,14 +61,11 @@ pub fn spawn(plan: &Plan, terminal: &Terminal, streams: Streams) -> std::io::Res
             format!("the folder {} is gone", plan.dir.display()),
         ));
     }
-    Family::adopt_orphans();
+    // What the login shell leaves behind is not the run's, so it is not adopted.
     let mut command = command(plan);
-    command.process_group(0).envs(
-        PAGERS
-            .into_iter()
-            .filter(|name| plan.env.iter().all(|(own, _)| own != name))
-            .map(|name| (name, "cat")),
-    );
+    Family::adopt_orphans();
+    let unset = PAGERS.into_iter().filter(|name| plan.env.iter().all(|(own, _)| own != name));
+    command.process_group(0).envs(unset.map(|name| (name, "cat")));
     let or_terminal = |file: Option<OwnedFd>| file.map_or_else(|| terminal.slave.try_clone(), Ok);
     command.stdin(or_terminal(streams.input)?);
     command.stdout(or_terminal(streams.data)?);
@@ -113,12 +110,13 @@ pub fn become_command(folder: &Folder) -> anyhow::Result<()> {
 }
 
 fn command(plan: &Plan) -> Command {
-    let own_terminal = ["TERM", "TMUX", "TMUX_PANE"]
+    let own_terminal: Vec<_> = ["TERM", "TMUX", "TMUX_PANE"]
         .into_iter()
-        .filter_map(|name| Some((name, std::env::var_os(name)?)));
+        .filter_map(|name| Some((name, std::env::var_os(name)?)))
+        .collect();
     let mut command = Command::new(&plan.command[0]);
     command.args(&plan.command[1..]).current_dir(&plan.dir).env_clear();
-    command.envs(plan.env.iter().cloned()).envs(own_terminal);
+    command.envs(login::environment(plan, &own_terminal)).envs(own_terminal);
     command
 }
 

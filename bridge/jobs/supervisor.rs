@@ -215,8 +215,11 @@ impl Supervisor {
             return self.sight.is_asking || self.pane.tty().reading != Some(false);
         };
         self.sight = sight;
-        let reads = self.sight.tty.reading == Some(true) && self.sight.turn.is_none();
-        self.sight.is_asking || reads
+        // Where that cannot be seen, a script that runs no other program is most likely reading.
+        let (tty, is_agent) = (&self.sight.tty, self.sight.turn.is_some());
+        let is_script = |name: &String| name == "script";
+        let reads = tty.reading.unwrap_or_else(|| tty.foreground.iter().all(is_script));
+        self.sight.is_asking || reads && !is_agent
     }
 
     async fn finish(mut self, mut status: u8, mut cause: Cause) -> Run {

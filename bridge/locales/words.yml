@@ -38,6 +38,15 @@ note.attached:
 note.unattached:
   en: "⚠ Too long for one message, and the bot may not attach files here. Read all of it on the local page."
   ko: "⚠ 메시지 하나에 담기에는 길고, 봇이 여기에 파일을 첨부할 수 없습니다. 전체 내용은 로컬 페이지에서 확인하세요."
+note.deaf:
+  en: "⚠ Taps are not reaching panetap just now. It keeps trying, and removes this line when they do."
+  ko: "⚠ 지금은 탭이 panetap에 전달되지 않습니다. 계속 다시 시도하며, 연결되면 이 줄이 사라집니다."
+note.stopped:
+  en: "⚠ panetap has stopped listening here, so these buttons do nothing until it is started again."
+  ko: "⚠ panetap이 여기서 수신을 멈췄습니다. 다시 시작할 때까지 이 버튼은 동작하지 않습니다."
+answered_at_home:
+  en: "Others may read this chat, so the answer is in the chat that gets the cards."
+  ko: "이 대화는 다른 사람이 볼 수 있어, 답은 카드를 받는 대화로 보냈습니다."
 note.hidden:
   en: "⚠ Part of this is hidden: the terminal no longer shows all of it."
   ko: "⚠ 일부가 가려져 있습니다. 터미널에 전체 내용이 보이지 않습니다."
@@ -82,6 +91,9 @@ outcome.not_stored:
 outcome.interrupted:
   en: "⚠ Not sent: tmux or this machine stalled."
   ko: "⚠ 보내지 않음: tmux나 컴퓨터가 멈춰 있었습니다."
+outcome.unread:
+  en: "Not sent: nothing was reading, so the answer was taken back. The question may have been answered already."
+  ko: "보내지 않았습니다. 입력을 읽는 프로그램이 없어 답을 회수했습니다. 이미 답한 질문일 수 있습니다."
 outcome.changed:
   en: "⚠ Not sent: the screen had changed."
   ko: "⚠ 보내지 않음: 화면이 바뀌었습니다."
@@ -519,6 +531,12 @@ refusal.too_soon:
 refusal.unreadable:
   en: "The bot cannot read that. Mention it in your message, or use /say; or switch on Message Content Intent in Discord's Developer Portal."
   ko: "봇이 그 메시지를 읽을 수 없습니다. 봇을 멘션하거나 /say를 쓰세요. 또는 Discord 개발자 포털에서 Message Content Intent를 켜세요."
+refusal.no_text:
+  en: "panetap reads text, photos and files, and cannot read this kind of message. Nothing was sent. Write it as plain text."
+  ko: "panetap은 글, 사진, 파일만 읽을 수 있어 이 종류의 메시지는 읽지 못합니다. 아무것도 보내지 않았습니다. 일반 텍스트로 써 주세요."
+file.not_uploaded:
+  en: "⚠ The file did not get through: the upload failed or took too long. Ask again, or use the local page."
+  ko: "⚠ 파일을 보내지 못했습니다. 업로드가 실패했거나 너무 오래 걸렸습니다. 다시 요청하거나 로컬 페이지를 쓰세요."
 
 agent.permission: { en: "Allow %{tool}?", ko: "%{tool} 사용을 허용할까요?" }
 agent.plan: { en: "Go ahead with this plan?", ko: "이 계획대로 진행할까요?" }
@@ -720,8 +738,8 @@ host.denied:
   en: "the login was refused. `ssh %{destination}` must work without a question: load a key with ssh-add."
   ko: "로그인이 거부되었습니다. `ssh %{destination}` 명령이 질문 없이 되어야 합니다. ssh-add로 키를 등록하세요."
 host.no_tmux:
-  en: "it needs tmux 3.3 or newer on its PATH, or named by `tmux` under [[host]]"
-  ko: "tmux 3.3 이상이 PATH에 있거나 [[host]]의 `tmux`로 지정되어야 합니다"
+  en: "it needs tmux 3.2 or newer on its PATH, or named by `tmux` under [[host]]"
+  ko: "tmux 3.2 이상이 PATH에 있거나 [[host]]의 `tmux`로 지정되어야 합니다"
 host.no_files:
   en: "Files and diffs work only for sessions on panetap's own machine. Nothing was sent."
   ko: "파일과 변경 내용은 panetap이 실행 중인 컴퓨터의 세션에서만 쓸 수 있습니다. 아무것도 보내지 않았습니다."

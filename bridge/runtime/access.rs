@@ -110,7 +110,11 @@ impl Access {
         match act {
             _ if is_allowed => Ok(self.scopes.get(&person.id).cloned().unwrap_or_default()),
             Act::Say(message) => Err(self
-                .try_code(person, &message.text, (!message.is_direct).then_some(message.chat))
+                .try_code(
+                    person,
+                    &message.text,
+                    (!message.spot.is_direct).then_some(message.spot.chat),
+                )
                 .await),
             Act::Edit(_) => Err(None),
             _ => Err(Some(t!("refusal.stranger").into())),

@@ -21,6 +21,8 @@ pub struct Report {
     pub refused: Option<String>,
     /// Why each unreachable server is, by its name.
     pub outages: BTreeMap<String, String>,
+    /// The folders in the home that the system does not let the bridge into, or not yet.
+    pub closed_folders: Vec<String>,
     /// By service, each with the time until which it counts.
     troubles: BTreeMap<String, (String, i64)>,
 }
@@ -46,6 +48,10 @@ impl Health {
 
     pub fn set_page(&self, url: String) {
         self.lock().page = Some(url);
+    }
+
+    pub fn set_closed_folders(&self, names: Vec<String>) {
+        self.lock().closed_folders = names;
     }
 
     pub fn set_refused(&self, cause: String) {

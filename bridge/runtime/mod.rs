@@ -2,6 +2,8 @@
 
 mod access;
 mod agents;
+mod awake;
+mod consent;
 pub mod control;
 mod desk;
 pub mod health;
@@ -33,7 +35,7 @@ use pane_parser::Profiles;
 use rand::distr::{Alphanumeric, SampleString};
 pub use reload::serve;
 use rust_i18n::t;
-use service::Service;
+use service::{Running, Service};
 use tokio::net::TcpListener;
 use tokio::sync::mpsc;
 use turns::Turns;
@@ -129,14 +131,19 @@ async fn run(
     .await?;
     hub.handle(Event::Away(desk.is_away())).await;
     watch(&config, &profiles, &mut hub, &store, events).await?;
+    let mut running = Vec::new();
     for (cards, service) in services {
-        service.start(cards, inlets.clone(), &config).await?;
+        running.push(service.start(cards, inlets.clone(), &config).await?);
     }
     if let Err(error) = control::serve(&config.state_dir()?, inlets.clone(), Arc::new(agents)) {
         tracing::error!(
             "hooks, headless agents, `panetap list`, `answer` and `jobs` are off: {error:#}"
         );
     }
+    if let Some(limit) = config.time_awake() {
+        tokio::spawn(awake::keep(inlets.hub.clone(), limit));
+    }
+    consent::ask(inlets.health.clone());
     let hosts = config.hosts()?.into_iter().map(|host| host.name);
     say(&format!(
         "Watching tmux at {}",
@@ -149,6 +156,7 @@ async fn run(
         () = stop.wait() => {}
         new = files.next(&config, &inlets, &outlets, &store) => return Ok(Some(new)),
     }
+    join_all(running.into_iter().map(Running::stop)).await;
     Ok(None)
 }
 

@@ -106,6 +106,23 @@ impl Store {
         Ok(())
     }
 
+    /// The threads of the sessions that have had a message last.
+    pub async fn latest_threads(&self, service: &str, count: i64) -> Result<Vec<Thread>> {
+        let query = sqlx::query_scalar(
+            "SELECT thread FROM threads WHERE service = ?1 AND session IN (
+                 SELECT session FROM posts WHERE service = ?1
+                 GROUP BY session ORDER BY max(rowid) DESC LIMIT ?2)",
+        );
+        Ok(query
+            .bind(service)
+            .bind(count)
+            .fetch_all(&self.pool)
+            .await?
+            .into_iter()
+            .map(Thread)
+            .collect())
+    }
+
     pub async fn session_in(&self, service: &str, thread: &Thread) -> Result<Option<String>> {
         let query =
             sqlx::query_scalar("SELECT session FROM threads WHERE service = ? AND thread = ?");

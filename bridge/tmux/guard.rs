@@ -4,16 +4,41 @@
 
 use pane_parser::Input;
 
-use super::ESCAPES;
+use super::Device;
 use super::query::CLOCK;
+use super::rows::{may_trim, row_checks};
 use super::server::{Fault, Server, quote};
+use super::tty::queue::Queue;
 use crate::engine::{Closing, Look, PaneId, Press, Pressed};
 
 /// A server that was stopped would otherwise send the key whenever it runs again.
 const VALID_SECONDS: i64 = 5;
 const SENT: &str = "sent";
 
-pub(super) async fn press(server: &Server, Press { look, input }: &Press) -> Pressed {
+/// With the pane's terminal, where that is known.
+pub(super) async fn press(server: &Server, press: &Press, tty: Option<&Device>) -> Pressed {
+    let Some((doubt, tty)) = press.doubt.zip(tty) else { return send(server, press).await };
+    let queue = Some(tty).filter(|_| server.id.host.is_none()).and_then(Queue::of);
+    // What someone has typed ahead is theirs, and shows that nothing reads. Where keys are read one
+    // by one, what is unread may be an earlier key of this answer.
+    if queue.as_ref().is_some_and(Queue::has_input) {
+        return if doubt.has_typed { Pressed::Unknown } else { Pressed::Unread };
+    }
+    let taken = match (send(server, press).await, queue) {
+        (result, _) if result != Pressed::Sent || !doubt.may_answer => return result,
+        (_, Some(queue)) => Some(queue.take_back().await),
+        (_, None) if server.id.host.is_some() => server.take_back(tty).await,
+        (_, None) => Some(0),
+    };
+    match taken {
+        Some(0) => Pressed::Sent,
+        // With only the Enter left, a program has got the text.
+        Some(bytes) if bytes > 1 || !doubt.has_typed => Pressed::Unread,
+        _ => Pressed::Unknown,
+    }
+}
+
+async fn send(server: &Server, Press { look, input, .. }: &Press) -> Pressed {
     let pane = format!("%{}", look.pane.number);
     let (send, clean_up) = match input {
         Input::Key(key) => {
@@ -28,8 +53,9 @@ pub(super) async fn press(server: &Server, Press { look, input }: &Press) -> Pre
     };
     // Copy mode would swallow the key, and take the brackets off a paste.
     let commands = format!("copy-mode -q -t {pane} ; {send} ; display-message -p {SENT}");
+    let condition = condition(look, may_trim(server, look).await);
     let script =
-        format!("if-shell -F -t {pane} {} {{ {commands} }}\n{clean_up}", quote(&condition(look)));
+        format!("if-shell -F -t {pane} {} {{ {commands} }}\n{clean_up}", quote(&condition));
     match server.run(&script).await {
         Ok(output) if output.trim() == SENT => Pressed::Sent,
         Ok(_) | Err(Fault::Absent) => Pressed::Stale,
@@ -79,7 +105,7 @@ fn send_key(pane: &str, key: &str, is_synchronized: bool) -> String {
 }
 
 /// Equalities only: for a pane that has gone, every format is empty.
-fn condition(look: &Look) -> String {
+fn condition(look: &Look, may_trim: bool) -> String {
     let (id, facts) = (&look.pane, &look.status.facts);
     let (x, y) = facts.cursor.unwrap_or_default();
     let deadline = format!("e|<=:#{{{CLOCK}}},{}", look.clock + VALID_SECONDS);
@@ -100,37 +126,8 @@ fn condition(look: &Look) -> String {
         (&deadline, "1".into()),
     ];
     let fixed = fixed.map(|(format, value)| (format.to_owned(), value));
-    let checks = fixed.into_iter().chain(row_checks(look));
+    let checks = fixed.into_iter().chain(row_checks(look, may_trim));
     let (formats, values): (String, String) =
         checks.map(|(format, value)| (format!("#{{{format}}}/"), format!("{value}/"))).unzip();
     format!("#{{==:{formats},{values}}}")
-}
-
-/// For each guarded row, a search, and the row at which it must first match.
-fn row_checks(look: &Look) -> Vec<(String, String)> {
-    let plain = ESCAPES.replace_all(&look.capture, "");
-    let rows: Vec<&str> = plain.lines().skip(look.scrollback()).map(str::trim_ascii_end).collect();
-    let check = |row: &&str| {
-        let first = rows.iter().position(|other| other == row).unwrap_or(0);
-        (format!("C/r:^{}$", literal(row)), (first + 1).to_string())
-    };
-    let guarded = look.guarded_rows();
-    rows.iter()
-        .take(guarded.end)
-        .skip(guarded.start)
-        .filter(|row| !row.is_empty())
-        .map(check)
-        .collect()
-}
-
-/// `text` as a POSIX regular expression within a tmux format.
-fn literal(text: &str) -> String {
-    let escape = |character| match character {
-        '#' | ',' | '}' => format!("[#{character}]"),
-        '\\' | '^' | '$' | '.' | '|' | '?' | '*' | '+' | '(' | ')' | '[' | '{' => {
-            format!("\\{character}")
-        }
-        other => other.to_string(),
-    };
-    text.chars().map(escape).collect()
 }

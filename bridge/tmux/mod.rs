@@ -7,6 +7,7 @@ mod guard;
 mod meter;
 mod query;
 mod read;
+mod rows;
 mod server;
 mod session;
 mod ssh;

@@ -20,12 +20,14 @@ pub(super) const RUN_TTY: &str = "@panetap-tty";
 pub(super) const RUN_LEADER: &str = "@panetap-leader";
 pub(super) const RUN_COMMAND: &str = "@panetap-command";
 const FOLDER: &str = "pane_current_path";
+/// Asked for the activity of a pane that has gone, tmux 3.2a crashes with all of its sessions.
+const ACTIVITY: &str = "?pane_id,#{window_activity},";
 
 /// Each field costs tmux time for each pane, so a sweep asks for few.
 const SWEPT: [&str; 10] = [
     "pane_id",
     "pane_pid",
-    "window_activity",
+    ACTIVITY,
     "pane_width",
     "pane_height",
     "pane_dead",
@@ -165,7 +167,7 @@ impl Query {
             );
             script += &match since {
                 Some(since) => format!(
-                    "if-shell -F -t {target} '#{{e|>=:#{{window_activity}},{since}}}' {{ {capture} }}\n"
+                    "if-shell -F -t {target} '#{{e|>=:#{{{ACTIVITY}}},{since}}}' {{ {capture} }}\n"
                 ),
                 None => capture + "\n",
             };
@@ -240,7 +242,7 @@ impl Head {
             is_off: text("pane_dead") == "1"
                 || matches!(text("@panetap"), "off" | "0" | "no" | "false"),
             size: (number(fields, "pane_width")?, number(fields, "pane_height")?),
-            activity: number(fields, "window_activity")?,
+            activity: number(fields, ACTIVITY)?,
         })
     }
 }

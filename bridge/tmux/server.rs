@@ -2,22 +2,29 @@
 
 use std::ffi::OsStr;
 use std::fmt::Write;
+use std::io::ErrorKind;
 use std::process::Stdio;
+use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, ensure};
 use tokio::io::AsyncWriteExt;
+use tokio::net::UnixStream;
 use tokio::process::Command;
 use tokio::sync::Mutex;
 
-use super::Probe;
 use super::ssh::Ssh;
-use super::tty::remote;
+use super::tty::{ps, queue};
+use super::{Device, Probe};
 use crate::config::{Config, Host};
 use crate::engine::ServerId;
 use crate::programs;
 
 pub(super) const TIMEOUT: Duration = Duration::from_secs(5);
+/// What belongs to a login. A server that a job has started lacks it, so each later session takes
+/// it from the client that makes it.
+pub(super) const OF_A_LOGIN: &str =
+    "PATH LANG LC_ALL LC_CTYPE TMPDIR XDG_CONFIG_HOME XDG_RUNTIME_DIR DBUS_SESSION_BUS_ADDRESS";
 const KEPT: [&str; 10] = [
     "PATH",
     "HOME",
@@ -30,11 +37,13 @@ const KEPT: [&str; 10] = [
     "XDG_CONFIG_HOME",
     "LD_LIBRARY_PATH",
 ];
-const OLDEST_VERSION: (u32, u32) = (3, 3);
+const OLDEST_VERSION: (u32, u32) = (3, 2);
 
 pub struct Server {
     pub id: ServerId,
     ssh: Option<Mutex<Ssh>>,
+    /// See [`super::rows::may_trim`].
+    pub(super) keeps_rows_whole: AtomicBool,
 }
 
 #[derive(Debug, PartialEq, thiserror::Error)]
@@ -53,8 +62,8 @@ pub fn current_socket() -> Option<String> {
 
 pub fn check_installed() -> anyhow::Result<()> {
     let fix =
-        "install tmux 3.3 or newer (apt install tmux, or brew install tmux) and put it on PATH";
-    let output = std::process::Command::new("tmux").arg("-V").output();
+        "install tmux 3.2 or newer (apt install tmux, or brew install tmux) and put it on PATH";
+    let output = std::process::Command::new(programs::locate("tmux")).arg("-V").output();
     let output = output.ok().with_context(|| format!("tmux was not found: {fix}"))?;
     let name = String::from_utf8_lossy(&output.stdout);
     ensure!(is_recent(&name), "{} is too old: {fix}", name.trim());
@@ -69,7 +78,11 @@ pub(super) fn is_recent(name: &str) -> bool {
 
 impl Server {
     pub fn local(socket: String) -> Self {
-        Server { id: ServerId { host: None, socket }, ssh: None }
+        Server {
+            id: ServerId { host: None, socket },
+            ssh: None,
+            keeps_rows_whole: AtomicBool::new(false),
+        }
     }
 
     /// Those of this machine, and then the hosts'.
@@ -77,6 +90,7 @@ impl Server {
         let remote = |host: Host| Server {
             id: ServerId { host: Some(host.name.clone()), socket: host.socket.clone() },
             ssh: Some(Mutex::new(Ssh::new(host))),
+            keeps_rows_whole: AtomicBool::new(false),
         };
         Ok(config
             .sockets()
@@ -129,19 +143,33 @@ impl Server {
         }
     }
 
+    /// Tells without starting a process that no server runs at a socket of this machine.
+    pub(super) async fn is_surely_absent(&self) -> bool {
+        let is_unused = |error: std::io::Error| {
+            matches!(error.kind(), ErrorKind::NotFound | ErrorKind::ConnectionRefused)
+        };
+        self.ssh.is_none() && UnixStream::connect(&self.id.socket).await.is_err_and(is_unused)
+    }
+
     /// For these terminals.
     pub(super) async fn probe(&self, ttys: Vec<&str>) -> Result<Probe, Fault> {
         match self.ssh.as_ref().filter(|_| !ttys.is_empty()) {
-            Some(ssh) => Ok(Probe::Remote(remote::parse(
-                &ssh.lock().await.run(&remote::script(&ttys)).await?,
-            ))),
-            None => Ok(Probe::default()),
+            Some(ssh) => {
+                Ok(Probe::Remote(ps::parse(&ssh.lock().await.run(&ps::script(&ttys)).await?)))
+            }
+            None => Ok(Probe::local(&ttys)),
         }
+    }
+
+    /// Takes unread input out of a host's terminal, and gives how many bytes that were.
+    pub(super) async fn take_back(&self, tty: &Device) -> Option<usize> {
+        let reply = self.ssh.as_ref()?.lock().await.run(&queue::script(tty)).await;
+        reply.ok()?.trim().parse().ok()
     }
 
     pub(super) fn client(&self) -> Command {
         // By its bare name and with its own environment, it would be started by a whole `fork`.
-        let mut command = Command::new(programs::find("tmux").unwrap_or("tmux".into()));
+        let mut command = Command::new(programs::locate("tmux"));
         // Without -u, a missing locale turns all that is not ASCII into `_`.
         command.args(["-u", "-S", &self.id.socket]).kill_on_drop(true);
         // A server that this starts keeps its environment for every later pane, and shows it.

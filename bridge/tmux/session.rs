@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use super::Device;
 use super::query::{ORIGIN, RUN_COMMAND, RUN_LEADER, RUN_TTY, STARTED_FOR};
-use super::server::{Fault, Server, exchange, fault, quote};
+use super::server::{Fault, OF_A_LOGIN, Server, exchange, fault, quote};
 use crate::engine::Origin;
 
 /// A new server first runs the user's configuration, and its plug-ins.
@@ -39,6 +39,9 @@ impl Server {
                 "new-session -d -E -s {name} -x {COLUMNS} -y {ROWS} -c / {}",
                 command.join(" ")
             ),
+            // tmux 3.2 ignores that size. A resize pins it, which is undone for whoever attaches.
+            format!("resize-window -t {target} -x {COLUMNS} -y {ROWS}"),
+            format!("set-option -wu -t {target} window-size"),
             format!("set-option -t {target} destroy-unattached off"),
             format!("set-option -p -t {target} remain-on-exit off"),
             format!("set-option -p -t {target} {ORIGIN} {origin:?}"),
@@ -46,15 +49,16 @@ impl Server {
             format!("display-message -p {STARTED}\n"),
         ];
         let is_new = self.run("").await == Err(Fault::Absent);
-        let script = format!(
-            "{}{}",
-            if is_new { "set-option -s exit-unattached off\n" } else { "" },
-            script.join(" ; ")
-        );
+        let take_over = |name| format!("set-option -ga update-environment {name}\n");
+        let settings = OF_A_LOGIN.split(' ').map(take_over).collect::<String>()
+            + "set-option -s exit-unattached off\n";
+        let script = format!("{}{}", if is_new { &settings } else { "" }, script.join(" ; "));
         keep_files_from_children();
         let mut attempts = 0;
         loop {
             let mut client = self.client();
+            // cron's is /bin/sh. Without one, tmux gives later panes the user's own.
+            client.env_remove("SHELL");
             client.args(["start-server", ";", "source-file", "-"]).current_dir("/");
             let (output, errors) = exchange(&mut client, script.as_bytes(), START_TIME).await?;
             attempts += 1;

@@ -33,6 +33,10 @@ impl Tracked {
             (Some(Last { look, entry, tty, taken: Instant::now() }), false);
     }
 
+    pub fn tty(&self) -> Option<&Device> {
+        self.last.as_ref().map(|last| &last.tty)
+    }
+
     /// The second of its last capture, if it has had output lately.
     pub fn lively_since(&self, now: Instant) -> Option<i64> {
         let Last { look, entry, taken, .. } = self.last.as_ref()?;

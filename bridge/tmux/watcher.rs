@@ -136,7 +136,8 @@ impl Watcher {
                 Vec::new()
             }
             Order::Press(press) => {
-                let result = guard::press(&self.server, &press).await;
+                let tty = self.panes.get(&press.look.pane).and_then(Tracked::tty);
+                let result = guard::press(&self.server, &press, tty).await;
                 if matches!(press.input, Input::Paste(_)) && result != Pressed::Sent {
                     self.may_hold_text = true;
                     self.sweep_now();
@@ -152,7 +153,9 @@ impl Watcher {
         // Looks go first, but a stream of them must not keep the other panes from being seen.
         let is_late = start >= self.next_round + ROUND && !self.is_behind();
         let due = if is_late { Vec::new() } else { self.take_due(start) };
-        let result = if due.is_empty() {
+        let result = if self.fault == Some(Fault::Absent) && self.server.is_surely_absent().await {
+            Err(Fault::Absent)
+        } else if due.is_empty() {
             self.round(&mut events).await
         } else {
             self.capture(&due, &mut events).await

@@ -68,7 +68,8 @@ fn the_machine_the_files_and_the_hosts_are_checked() {
 
     let mut world = World::new();
     world.write(CONFIG, "\nlanguage = 1");
-    world.env.push(("PATH", "/nowhere".into()));
+    world.write_script("old/tmux", "echo tmux 3.1c");
+    world.env.push(("PATH", world.path("old").display().to_string()));
     assert!(finds(&world, &["install tmux", "line 2"]).contains("install git"));
 }
 
@@ -168,5 +169,43 @@ fn discords_permissions_intent_and_endpoint_are_checked() {
             && text.contains("give the bot: Create Public Threads\n")
             && !text.contains("Send Messages"),
         "{text}"
+    );
+}
+
+#[test]
+fn hooks_that_the_agent_will_not_run_are_faults() {
+    let world = World::new();
+    for folder in [".claude", ".codex", ".gemini"] {
+        world.write(&format!("{folder}/other"), "");
+    }
+    world.output(&["hook", "install"]);
+    let files = [".claude/settings.json", ".codex/hooks.json", ".gemini/settings.json"];
+    let sound = files.map(|file| world.read(file));
+    let insert = |texts: [&str; 3]| {
+        for ((file, sound), text) in files.iter().zip(&sound).zip(texts) {
+            world.write(file, sound.replacen('{', &format!("{{{text}"), 1));
+        }
+    };
+    insert(["\"disableAllHooks\": false,", "", "// Gemini CLI takes comments.\n"]);
+    finds(&world, &[]);
+    insert(["// mine\n", "/* mine */", "\"a\": [1,],"]);
+    finds(&world, &["claude cannot parse", "codex cannot parse", "gemini cannot parse"]);
+    insert(["\"disableAllHooks\": true,", "", "\"hooksConfig\": { \"enabled\": false },"]);
+    world.write(".codex/config.toml", "[features]\nhooks = false");
+    finds(&world, &["`disableAllHooks`", "`features.hooks`", "`hooksConfig.enabled`"]);
+}
+
+#[test]
+fn a_crontab_line_that_cron_cannot_run_is_a_fault() {
+    let mut world = World::new();
+    world.wrap("crontab", "cat ~/table");
+    world.write_script("own/panetap", "");
+    let own = world.path("own").display().to_string();
+    world.write("table", format!("# 0 1 * * * panetap exec -- a\n0 2 * * * ~/own/panetap exec -- b\nPATH = \"{own}\"\n@daily cd /; panetap exec -- c"));
+    assert!(finds(&world, &[]).contains("ok    crontab"));
+    world.write("table", "MAILTO=me\n0 3 * * * flock /tmp/l panetap exec -- backup");
+    finds(
+        &world,
+        &[&format!("cron cannot find panetap, so line 2 never runs: write {}", binary())],
     );
 }

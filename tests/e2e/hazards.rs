@@ -43,7 +43,7 @@ fn a_paste_into_a_pane_that_has_just_died_is_not_made() {
     let pane = world.tmux.spawn(&["new-session"], "read -p 'Enter a name: '");
     pane.command(&["set-option", "-p", "remain-on-exit", "on"]);
     // Without its banner, a dead pane looks just as it did.
-    pane.command(&["set-option", "-p", "remain-on-exit-format", ""]);
+    pane.command(&["set-option", "-pq", "remain-on-exit-format", ""]);
     let card = chat.card("Enter a name");
     chat.reply(&card, "backup");
     wait_until_held(&world);

@@ -248,9 +248,9 @@ fn each_failure_of_a_host_names_its_fix() {
     wait_for_outage(&world, "its host key has changed");
     assert_eq!(world.read("ssh/known"), format!("test {key}"));
 
-    world.write_script("build-tmux", "echo tmux 3.2a");
+    world.write_script("build-tmux", "echo tmux 3.1c");
     world.write("ssh/known", known);
-    wait_for_outage(&world, "needs tmux 3.3 or newer");
+    wait_for_outage(&world, "needs tmux 3.2 or newer");
     world.write_script("build-tmux", "exec tmux \"$@\"");
     build.ask(&confirm("Back?"));
     world.prompt("Back?");

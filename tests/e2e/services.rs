@@ -170,7 +170,7 @@ fn the_gateway_resumes_and_a_tap_too_old_to_acknowledge_does_nothing() {
     chat.tap(&card, "No");
     assert_eq!(pane.result(), "n");
     let gateway = &chat.state().discord.gateway;
-    assert_eq!((gateway.logins, gateway.resumes), (1, 1));
+    assert_eq!((gateway.logins, gateway.resumes, gateway.resume_connections), (1, 1, 1));
 }
 
 #[test]
@@ -198,9 +198,9 @@ fn a_gateway_that_drops_every_login_trips_the_breaker() {
     wait_until("doctor to name it", || {
         String::from_utf8_lossy(&world.run(&["doctor"]).stdout).contains("keeps dropping the bot")
     });
-    // Only time can show that something no longer happens: serenity tries every five seconds.
+    // Only time can show that something no longer happens. So far, it has tried every five seconds.
     let start = Instant::now();
-    wait_until("two of serenity's attempts to pass", || start.elapsed() > Duration::from_secs(11));
+    wait_until("the time of two attempts to pass", || start.elapsed() > Duration::from_secs(11));
     assert!(logins <= 8, "{logins}");
     assert_eq!(chat.state().discord.gateway.logins, logins);
 }

@@ -276,7 +276,7 @@ fn the_service_is_installed_restarted_and_removed_and_its_jobs_go_on() {
 
     assert!(world.output(&["service", "install"]).contains("Local page: http://"));
     world.tmux =
-        Tmux::new(&world.path(""), &format!("tmux-{}/default", rustix::process::getuid().as_raw()));
+        Tmux::new(&world.path(""), &format!("tmux-{}/panetap", rustix::process::getuid().as_raw()));
     world.output(&["jobs", "run", "ask"]);
     world.prompt("Go on?");
     let first = world.read("service.pid");

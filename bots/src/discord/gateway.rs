@@ -1,141 +1,233 @@
-//! Keeps the gateway connected, without ever nearing the daily limit on logins.
+//! Keeps a session with the gateway: it resumes where it can, and logs in where it must.
 
-use std::num::NonZeroU32;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::time::Duration;
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
-use governor::{Quota, RateLimiter};
-use serenity::all::{
-    ClientBuilder, ConnectionStage, Gateway, GatewayError, GatewayIntents, ShardManager,
-};
+use serde_json::{Value, json};
+use serenity::all::GatewayIntents;
 use serenity::http::{LightMethod, Request, Route};
-use tokio::sync::{Mutex, mpsc};
-use tokio::time::sleep;
+use tokio::sync::mpsc;
+use tokio::time::{Instant, sleep, sleep_until};
 
+use super::Discord;
+use super::inbox::{Inbox, Incoming};
 use super::interactions::Handler;
-use super::rest::{BAD_TOKEN, Rest};
+use super::logins::Logins;
+use super::rest::BAD_TOKEN;
+use super::socket::{End, IDENTIFY, RESUME, Socket};
 use crate::act::Event;
-use crate::connector::{Command, Failure};
+use crate::connector::{Failure, Memory};
+use crate::http::OFFLINE_PAUSE;
+use crate::wake;
 
-/// Discord resets a bot's token at 1,000 logins a day, and serenity tries every five seconds.
-/// A turn at the gate allows at most two, so these figures allow under 500.
-const TURNS_AT_ONCE: NonZeroU32 = NonZeroU32::new(4).unwrap();
-const TIME_A_TURN: Duration = Duration::from_secs(360);
-const TURN: Duration = Duration::from_secs(6);
-const LONGEST_PAUSE: Duration = Duration::from_secs(30);
+/// Discord takes one login in five seconds.
+const LOGINS_APART: Duration = Duration::from_secs(5);
+const CONNECTIONS_APART: Duration = Duration::from_millis(500);
+const LONGEST_PAUSE: Duration = Duration::from_secs(300);
+/// After this many refusals in a row, the pauses grow.
+const REFUSALS: u32 = 3;
+const STORED_LOGINS: &str = "logins";
+
+const BAD_AUTHENTICATION: u16 = 4004;
+/// These close a connection whose session cannot be resumed.
+const SESSION_OVER: [u16; 3] = [4003, 4007, 4009];
+const BAD_SETTINGS: std::ops::RangeInclusive<u16> = 4010..=4014;
+const DISALLOWED_INTENTS: u16 = 4014;
 
 const DROPPED: &str = "the gateway keeps dropping the bot; pausing logins to protect its token";
 pub(super) const NO_CONTENT: &str = "the bot cannot read plain messages in threads: switch on Message Content Intent on the Bot page of the Developer Portal";
 
-pub(super) async fn run(
-    rest: &Rest,
-    commands: &[Command],
-    reads_threads: bool,
-    events: mpsc::Sender<Event>,
-) -> Failure {
-    let plain = GatewayIntents::DIRECT_MESSAGES | GatewayIntents::GUILD_MESSAGES;
-    let wanted = if reads_threads { plain | GatewayIntents::MESSAGE_CONTENT } else { plain };
-    let mut result = connect(rest, commands, wanted, events.clone()).await;
-    if reads_threads && result == Err(Failure::Refused(NO_CONTENT.into())) {
-        tracing::warn!("Discord: {NO_CONTENT}");
-        // Discord takes one login in five seconds.
-        sleep(TURN).await;
-        result = connect(rest, commands, plain, events).await;
-    }
-    match result {
-        Err(failure) => failure,
-        Ok(()) => Failure::Fatal("the gateway client has stopped".into()),
-    }
-}
-
-async fn connect(
-    rest: &Rest,
-    commands: &[Command],
+struct Gateway<'a> {
+    discord: &'a Discord,
+    handler: Arc<Handler>,
+    inbox: mpsc::UnboundedSender<Incoming>,
+    memory: Option<Arc<dyn Memory>>,
     intents: GatewayIntents,
+    session: Option<Session>,
+    logins: Logins,
+    next_login: Instant,
+    /// Whether the present connection has been accepted.
+    is_up: bool,
+    /// How often Discord has turned the bot away since it last accepted it.
+    refusals: u32,
+    /// What has last been logged as the reason why taps do not arrive.
+    failure: Option<Failure>,
+}
+
+struct Session {
+    id: Value,
+    resume_url: String,
+    sequence: Option<u64>,
+}
+
+pub(super) async fn run(
+    discord: &Discord,
     events: mpsc::Sender<Event>,
-) -> Result<(), Failure> {
-    let gateway = find_gateway(rest, &events).await?;
-    let logins = Arc::new(AtomicUsize::new(0));
-    let builder = ClientBuilder::new_with_http(rest.new_http(), intents);
-    let client = builder
-        .event_handler(Handler {
-            events: events.clone(),
-            commands: commands.to_vec(),
-            logins: logins.clone(),
-            own_id: Default::default(),
-        })
-        .await;
-    let mut client = client.map_err(|error| Failure::Fatal(error.to_string()))?;
-    // serenity falls back to the public gateway when its own request for the address fails.
-    *client.ws_url.lock().await = gateway.url;
-
-    let (gate, shards) = (client.ws_url.clone(), client.shard_manager.clone());
-    let result = tokio::select! {
-        result = client.start() => result.map_err(|error| match error {
-            serenity::Error::Gateway(GatewayError::InvalidAuthentication) => Failure::Fatal(BAD_TOKEN.into()),
-            serenity::Error::Gateway(GatewayError::DisallowedGatewayIntents) if intents.message_content() => Failure::Refused(NO_CONTENT.into()),
-            other => Failure::Fatal(format!("the gateway refused the bot: {other}")),
-        }),
-        result = ration_logins(rest, &gate, &shards, &logins, &events) => result,
+    memory: Option<Arc<dyn Memory>>,
+) -> Failure {
+    let handler = Arc::new(Handler::new(discord.rest.new_http(), events, discord.commands.clone()));
+    let (inbox, incoming) = mpsc::unbounded_channel();
+    let mut intents = GatewayIntents::DIRECT_MESSAGES | GatewayIntents::GUILD_MESSAGES;
+    intents.set(GatewayIntents::MESSAGE_CONTENT, discord.reads_threads);
+    let logins = match &memory {
+        Some(memory) => Logins(memory.get(STORED_LOGINS).await.unwrap_or(0)),
+        None => Logins::default(),
     };
-    // Keep the gate shut for good: serenity's own tasks outlive this one.
-    std::mem::forget(gate.lock_owned().await);
-    result
-}
-
-/// serenity locks the gateway's address for each connection, so holding that lock is a gate.
-async fn ration_logins(
-    rest: &Rest,
-    gate: &Mutex<String>,
-    shards: &ShardManager,
-    logins: &AtomicUsize,
-    events: &mpsc::Sender<Event>,
-) -> Result<(), Failure> {
-    let quota = Quota::with_period(TIME_A_TURN).expect("not zero").allow_burst(TURNS_AT_ONCE);
-    let turns = RateLimiter::direct(quota);
-    _ = turns.check();
-    loop {
-        let allowed = logins.load(Ordering::Relaxed) + 1;
-        sleep(TURN).await;
-        let counted = logins.load(Ordering::Relaxed).min(allowed);
-        while is_connected(shards).await && logins.load(Ordering::Relaxed) == counted {
-            sleep(Duration::from_secs(1)).await;
-        }
-        let mut address = gate.lock().await;
-        // Being offline costs no turn.
-        *address = find_gateway(rest, events).await?.url;
-        if turns.check().is_err() {
-            tracing::warn!("Discord: {DROPPED}");
-            while turns.check().is_err() {
-                _ = events.send(Event::Deaf(Failure::Temporary(DROPPED.into()))).await;
-                sleep(TURN).await;
-            }
-        }
+    let messages = Inbox::new(discord, handler.clone(), memory.clone());
+    let gateway = Gateway {
+        discord,
+        handler,
+        inbox,
+        memory,
+        intents,
+        session: None,
+        logins,
+        next_login: Instant::now(),
+        is_up: false,
+        refusals: 0,
+        failure: None,
+    };
+    tokio::select! {
+        failure = gateway.run() => failure,
+        () = messages.read_all(incoming) => Failure::Fatal("the gateway client has stopped".into()),
     }
 }
 
-async fn is_connected(shards: &ShardManager) -> bool {
-    let is_up = |stage| matches!(stage, ConnectionStage::Connected | ConnectionStage::Resuming);
-    shards.runners.lock().await.values().any(|runner| is_up(runner.stage))
-}
-
-/// Through any outage.
-async fn find_gateway(rest: &Rest, events: &mpsc::Sender<Event>) -> Result<Gateway, Failure> {
-    let mut pause = Duration::ZERO;
-    loop {
-        pause = match rest.call(Request::new(Route::Gateway, LightMethod::Get)).await {
-            Ok(value) => return Ok(value),
-            Err(failure @ Failure::Fatal(_)) => return Err(failure),
-            Err(Failure::RetryAfter(delay)) => delay,
-            Err(failure) => {
-                if pause.is_zero() {
-                    tracing::warn!("Discord: taps are not arriving: {failure}");
+impl Gateway<'_> {
+    async fn run(mut self) -> Failure {
+        loop {
+            let start = Instant::now();
+            let end = tokio::select! {
+                end = self.connect() => end,
+                () = wake::next() => Ok(End::Broken("the machine has slept".into())),
+            };
+            let was_up = std::mem::take(&mut self.is_up);
+            match end.and_then(|end| self.take_in(end, was_up)) {
+                Ok(()) => sleep_until(start + CONNECTIONS_APART).await,
+                Err(failure @ Failure::Fatal(_)) => return failure,
+                Err(Failure::RetryAfter(delay)) => sleep(delay).await,
+                Err(failure) => {
+                    if self.failure.replace(failure.clone()).as_ref() != Some(&failure) {
+                        tracing::warn!("Discord: taps are not arriving: {failure}");
+                    }
+                    _ = self.handler.events.send(Event::Deaf(failure)).await;
+                    sleep(OFFLINE_PAUSE).await;
                 }
-                _ = events.send(Event::Deaf(failure)).await;
-                (pause * 2).clamp(Duration::from_secs(1), LONGEST_PAUSE)
             }
-        };
-        sleep(pause).await;
+        }
     }
+
+    /// `Ok` is an end that another connection will most likely mend at once.
+    fn take_in(&mut self, end: End, was_up: bool) -> Result<(), Failure> {
+        match end {
+            End::Broken(_) if was_up => return Ok(()),
+            End::Broken(cause) => return Err(Failure::Temporary(cause)),
+            End::Closed(BAD_AUTHENTICATION) => return Err(Failure::Fatal(BAD_TOKEN.into())),
+            End::Closed(DISALLOWED_INTENTS) if self.intents.message_content() => {
+                tracing::warn!("Discord: {NO_CONTENT}");
+                self.intents.remove(GatewayIntents::MESSAGE_CONTENT);
+                self.session = None;
+            }
+            End::Closed(code) if BAD_SETTINGS.contains(&code) => {
+                return Err(Failure::Fatal(format!(
+                    "the gateway refused the bot, with code {code}"
+                )));
+            }
+            End::Closed(code) if was_up && !SESSION_OVER.contains(&code) => return Ok(()),
+            End::Closed(_) | End::InvalidSession => self.session = None,
+        }
+        self.refusals += u32::from(!was_up);
+        if self.refusals >= REFUSALS {
+            let pause = LOGINS_APART.saturating_mul(2u32.saturating_pow(self.refusals - 1));
+            self.next_login = Instant::now() + pause.min(LONGEST_PAUSE);
+        }
+        Ok(())
+    }
+
+    /// Lasts as long as one connection. `Err` means that none was tried.
+    async fn connect(&mut self) -> Result<End, Failure> {
+        let client = self.discord.rest.client();
+        if let Some(session) = &self.session
+            && let Ok(socket) = Socket::open(client, &session.resume_url).await
+        {
+            return Ok(self.listen(socket).await);
+        }
+        if self.session.is_none() {
+            if self.next_login > Instant::now() + LOGINS_APART || !self.logins.has_one(now()) {
+                return Err(Failure::Temporary(DROPPED.into()));
+            }
+            sleep_until(self.next_login).await;
+        }
+        // The general address takes a resume too, if the session's own is out of reach.
+        let request = Request::new(Route::Gateway, LightMethod::Get);
+        let address: serenity::all::Gateway = self.discord.rest.call(request).await?;
+        Ok(match Socket::open(client, &address.url).await {
+            Ok(socket) => self.listen(socket).await,
+            Err(end) => end,
+        })
+    }
+
+    async fn listen(&mut self, mut socket: Socket) -> End {
+        if let Err(end) = self.introduce(&mut socket).await {
+            return end;
+        }
+        loop {
+            match socket.next_event().await {
+                Ok((name, data)) => self.dispatch(&name, data, socket.sequence).await,
+                Err(end) => return end,
+            }
+        }
+    }
+
+    async fn introduce(&mut self, socket: &mut Socket) -> Result<(), End> {
+        let token = self.discord.rest.token();
+        if let Some(Session { id, sequence, .. }) = &self.session {
+            socket.sequence = *sequence;
+            let resume = json!({ "token": token, "session_id": id, "seq": sequence });
+            return socket.send(RESUME, resume).await;
+        }
+        // Counted first, so that a program which crashes at each login is held back too.
+        self.logins.take(now());
+        if let Some(memory) = &self.memory {
+            memory.set(STORED_LOGINS, self.logins.0).await;
+        }
+        self.next_login = Instant::now() + LOGINS_APART;
+        let properties =
+            json!({ "os": std::env::consts::OS, "browser": "panetap", "device": "panetap" });
+        let login =
+            json!({ "token": token, "intents": self.intents.bits(), "properties": properties });
+        socket.send(IDENTIFY, login).await
+    }
+
+    async fn dispatch(&mut self, name: &str, data: Value, sequence: Option<u64>) {
+        if let Some(session) = &mut self.session {
+            session.sequence = sequence;
+        }
+        if matches!(name, "READY" | "RESUMED") {
+            (self.is_up, self.refusals, self.failure) = (true, 0, None);
+            _ = self.handler.events.send(Event::Hearing).await;
+        }
+        match name {
+            "READY" => {
+                let resume_url = data["resume_gateway_url"].as_str().unwrap_or("").to_owned();
+                self.session =
+                    Some(Session { id: data["session_id"].clone(), resume_url, sequence });
+                self.handler.clone().on_ready(&data).await;
+                _ = self.inbox.send(Incoming::NewSession);
+            }
+            // Each has three seconds to be acknowledged, so none waits for another.
+            "INTERACTION_CREATE" => _ = tokio::spawn(self.handler.clone().on_interaction(data)),
+            "MESSAGE_CREATE" => _ = self.inbox.send(Incoming::Written(data)),
+            "MESSAGE_UPDATE" => _ = self.inbox.send(Incoming::Updated(data)),
+            "MESSAGE_DELETE" | "MESSAGE_DELETE_BULK" => {
+                _ = self.inbox.send(Incoming::Deleted(data))
+            }
+            _ => {}
+        }
+    }
+}
+
+/// In seconds since 1970.
+pub(super) fn now() -> u64 {
+    SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs()
 }

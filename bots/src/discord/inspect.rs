@@ -123,7 +123,7 @@ impl Discord {
         })
     }
 
-    async fn get<T: DeserializeOwned>(&self, route: Route<'_>) -> Result<T, Failure> {
+    pub(super) async fn get<T: DeserializeOwned>(&self, route: Route<'_>) -> Result<T, Failure> {
         self.rest.call(Request::new(route, LightMethod::Get)).await
     }
 }

@@ -1,14 +1,20 @@
 //! Discord, through serenity.
 
 mod gateway;
+mod inbox;
 mod inspect;
 mod interactions;
+mod logins;
+mod message;
 mod render;
 mod rest;
+mod socket;
 
 pub(crate) use render::may_cut;
 
+use std::collections::HashMap;
 use std::num::NonZeroU64;
+use std::sync::Arc;
 use std::time::Duration;
 
 use rest::{ARCHIVED, Rest};
@@ -16,14 +22,14 @@ use secrecy::SecretString;
 use serde_json::{Value, json};
 use serenity::all::{ChannelId, CreateAttachment, MessageFlags, MessageId};
 use serenity::http::{LightMethod, Multipart, MultipartUpload, Request, Route};
-use tokio::sync::{Mutex, OnceCell, mpsc};
+use tokio::sync::{Mutex, mpsc};
 use tokio::time::{Instant, timeout};
 use url::Url;
 
-use crate::act::{Event, Upload};
+use crate::act::{Event, Spot, Upload};
 use crate::card::{Card, Purpose};
 use crate::connector::{
-    Audience, Command, Connector, Failure, Inspection, MessageRef, Pace, Thread,
+    Audience, Command, Connector, Failure, Inspection, Memory, MessageRef, Pace, Thread,
 };
 use crate::fit::{FILE_NAME, Fitted};
 use crate::text::{shorten, visible};
@@ -43,7 +49,8 @@ pub struct Discord {
     rest: Rest,
     commands: Vec<Command>,
     reads_threads: bool,
-    direct_channel: OnceCell<ChannelId>,
+    /// By user.
+    direct_channels: Mutex<HashMap<i64, ChannelId>>,
     board_pause: Mutex<Option<Instant>>,
 }
 
@@ -64,7 +71,7 @@ impl Discord {
             rest: Rest::new(token, api_url)?,
             commands,
             reads_threads: false,
-            direct_channel: OnceCell::new(),
+            direct_channels: Mutex::default(),
             board_pause: Mutex::default(),
         })
     }
@@ -83,13 +90,14 @@ impl Discord {
         }
         let user =
             audience.users.first().ok_or_else(|| Failure::Refused("nobody is paired".into()))?;
-        let open = async || {
-            let body = json!({ "recipient_id": user.to_string() }).to_string();
-            let request =
-                Request::new(Route::UserMeDmChannels, LightMethod::Post).body(Some(body.into()));
-            self.rest.call(request).await.map(|channel: Created<ChannelId>| channel.id)
-        };
-        self.direct_channel.get_or_try_init(open).await.copied()
+        if let Some(channel) = self.direct_channels.lock().await.get(user) {
+            return Ok(*channel);
+        }
+        let body = json!({ "recipient_id": user.to_string() }).to_string();
+        let request = Request::new(Route::UserMeDmChannels, LightMethod::Post);
+        let channel: Created<ChannelId> = self.rest.call(request.body(Some(body.into()))).await?;
+        self.direct_channels.lock().await.insert(*user, channel.id);
+        Ok(channel.id)
     }
 
     /// Edits of an old message have a limit of their own, which the board can meet. Only the board
@@ -141,6 +149,7 @@ impl Discord {
         else {
             return call(plain(card, text)).await;
         };
+        let bytes = file.data.len() as u64;
         let with_file = request.clone().multipart(Some(Multipart {
             payload_json: Some(payload(
                 card,
@@ -150,12 +159,12 @@ impl Discord {
             upload: MultipartUpload::Attachments(vec![file]),
             fields: Vec::new(),
         }));
-        match call(with_file).await {
+        match self.rest.upload::<Created<MessageId>>(with_file, bytes).await {
             Err(Failure::Refused(_)) => {
                 let card = card.unattached();
                 call(plain(&card, render::content(&card, &mentions).text)).await
             }
-            sent => sent,
+            sent => sent.map(|message| message.id),
         }
     }
 }
@@ -228,14 +237,28 @@ impl Connector for Discord {
     }
 
     async fn fetch(&self, upload: Upload) -> Result<Vec<u8>, Failure> {
-        self.rest.download(&upload.source).await
+        self.rest.download(&upload).await
     }
 
     async fn inspect(&self, audience: &Audience) -> Result<Inspection, Failure> {
         self.check(audience).await
     }
 
-    async fn listen(&self, events: mpsc::Sender<Event>) -> Failure {
-        gateway::run(&self.rest, &self.commands, self.reads_threads, events).await
+    async fn is_within(&self, spot: &Spot, audience: &Audience) -> bool {
+        let (Some(home), Some(channel)) = (audience.chat, NonZeroU64::new(spot.chat as u64)) else {
+            return false;
+        };
+        // A thread is a channel of its own.
+        let route = Route::Channel { channel_id: channel.into() };
+        let is_thread_there = |channel: Value| channel["parent_id"] == home.to_string();
+        home == spot.chat || self.get(route).await.is_ok_and(is_thread_there)
+    }
+
+    async fn listen(
+        &self,
+        events: mpsc::Sender<Event>,
+        memory: Option<Arc<dyn Memory>>,
+    ) -> Failure {
+        gateway::run(self, events, memory).await
     }
 }

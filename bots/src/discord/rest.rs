@@ -8,11 +8,11 @@ use serenity::all::{CreateAllowedMentions, Http, HttpBuilder, HttpError};
 use serenity::http::{ErrorResponse, Request};
 use url::Url;
 
-use crate::act::collect;
+use crate::act::{Upload, collect};
 use crate::connector::Failure;
+use crate::http::time_for;
 
 const REQUEST_TIMEOUT: Duration = Duration::from_secs(15);
-const DOWNLOAD_TIMEOUT: Duration = Duration::from_secs(60);
 const UNKNOWN_CHANNEL: isize = 10003;
 const UNKNOWN_MESSAGE: isize = 10008;
 const THREAD_ARCHIVED: isize = 50083;
@@ -35,7 +35,15 @@ impl Rest {
         Ok(Rest { http: build_http(&client, &token, api_url.as_ref()), client, token, api_url })
     }
 
-    /// For the gateway client, which must own its handle.
+    pub fn client(&self) -> &reqwest::Client {
+        &self.client
+    }
+
+    pub fn token(&self) -> &str {
+        self.http.token()
+    }
+
+    /// For the tasks that answer interactions, which must own their handle.
     pub fn new_http(&self) -> Http {
         build_http(&self.client, &self.token, self.api_url.as_ref())
     }
@@ -43,13 +51,22 @@ impl Rest {
     pub async fn call<T: DeserializeOwned>(&self, request: Request<'_>) -> Result<T, Failure> {
         let response = match &self.api_url {
             None => self.http.request(request).await.map_err(failure)?,
-            Some(url) => self.through_proxy(request, url).await?,
+            Some(_) => self.send(request, REQUEST_TIMEOUT).await?,
         };
         response.json().await.map_err(network_failure)
     }
 
-    pub async fn download(&self, url: &str) -> Result<Vec<u8>, Failure> {
-        let response = self.client.get(url).timeout(DOWNLOAD_TIMEOUT).send().await;
+    /// For a request that carries a file of this size.
+    pub async fn upload<T: DeserializeOwned>(
+        &self,
+        request: Request<'_>,
+        bytes: u64,
+    ) -> Result<T, Failure> {
+        self.send(request, time_for(bytes)).await?.json().await.map_err(network_failure)
+    }
+
+    pub async fn download(&self, file: &Upload) -> Result<Vec<u8>, Failure> {
+        let response = self.client.get(&file.source).timeout(time_for(file.size)).send().await;
         collect(
             response
                 .and_then(reqwest::Response::error_for_status)
@@ -59,15 +76,17 @@ impl Rest {
         .await
     }
 
-    /// serenity's rate limiter ignores a proxy, and without the limiter it drops a 429's delay.
-    async fn through_proxy(
+    /// Goes round serenity's rate limiter, which ignores a proxy and has one time limit for all
+    /// requests. Without the limiter, serenity would drop a 429's delay.
+    async fn send(
         &self,
         request: Request<'_>,
-        url: &Url,
+        limit: Duration,
     ) -> Result<reqwest::Response, Failure> {
-        let method = request.method_ref().reqwest_method();
-        let request = request.build(&self.client, self.http.token(), Some(url.as_str()));
-        let response = request.map_err(failure)?.send().await.map_err(network_failure)?;
+        let (method, proxy) = (request.method_ref().reqwest_method(), self.api_url.as_ref());
+        let request = request.build(&self.client, self.token(), proxy.map(Url::as_str));
+        let response =
+            request.map_err(failure)?.timeout(limit).send().await.map_err(network_failure)?;
         if response.status() == 429 {
             let header =
                 response.headers().get("retry-after").and_then(|v| v.to_str().ok()?.parse().ok());

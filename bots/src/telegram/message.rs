@@ -1,18 +1,27 @@
 //! What a person has written or sent.
 
-use teloxide::types::{FileMeta, Message, MessageEntityKind, ThreadId, User};
+use teloxide::types::{FileMeta, Message, MessageEntityKind, MessageKind, ThreadId, User};
 
 use super::parts::join;
 use super::thread;
-use crate::act::{self, Upload};
+use crate::act::{self, Spot, Upload};
 use crate::connector::MessageRef;
 
-/// `None` for a sticker, a join and the like, and for another bot's command.
+/// `None` for a join, a pin and the like, and for another bot's command. A sticker, and a message of
+/// an unknown kind, have no text.
 pub(super) fn read(parts: &[&Message], me: &User) -> Option<act::Message> {
     let (message, files) =
         (parts.first()?, parts.iter().copied().filter_map(upload).collect::<Vec<_>>());
     let whole = join(parts, |part| part.text().or(part.caption()).map(str::to_owned));
-    if whole.is_empty() && files.is_empty() {
+    if !matches!(
+        message.kind,
+        MessageKind::Common(_)
+            | MessageKind::Dice(_)
+            | MessageKind::Invoice(_)
+            | MessageKind::Giveaway(_)
+            | MessageKind::GiveawayWinners(_)
+            | MessageKind::Empty {}
+    ) {
         return None;
     }
     let (text, is_mention) = without_mention(&whole, me);
@@ -34,16 +43,19 @@ pub(super) fn read(parts: &[&Message], me: &User) -> Option<act::Message> {
         marked_up: Some(without_mention(&join(parts, marked_up), me).0),
         further_parts: parts.len() - 1,
         files,
-        chat: message.chat.id.0,
-        thread: topic_of(message).map(|topic| thread(message.chat.id, topic)),
+        spot: spot(message),
         reply_to: reply_to.map(|to| MessageRef::new(to.chat.id, to.id)),
-        is_direct: message.chat.is_private(),
         is_addressed: message.chat.is_private()
             || is_reply_to_bot
             || is_mention
             || command.is_some(),
         sent_at: message.date.timestamp(),
     })
+}
+
+pub(super) fn spot(message: &Message) -> Spot {
+    let thread = topic_of(message).map(|topic| thread(message.chat.id, topic));
+    Spot { chat: message.chat.id.0, thread, is_direct: message.chat.is_private() }
 }
 
 /// The data of the button for which `question` asks a text. No other message of ours has a spoiler.

@@ -5,12 +5,13 @@ mod message;
 mod parts;
 mod poll;
 mod render;
+mod updates;
 
 pub(crate) use render::cuts;
 
 use std::collections::VecDeque;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use secrecy::{ExposeSecret, SecretString};
@@ -26,7 +27,7 @@ use url::Url;
 use crate::act::{Event, Upload, collect};
 use crate::card::{Card, File, Purpose};
 use crate::connector::{
-    Audience, Command, Connector, Failure, Inspection, MessageRef, Pace, Thread,
+    Audience, Command, Connector, Failure, Inspection, Memory, MessageRef, Pace, Thread,
 };
 use crate::fit::FILE_NAME;
 use crate::text::{shorten, visible};
@@ -101,6 +102,12 @@ impl Telegram {
         Ok(Telegram { bot, token, commands, sent_files: Mutex::default() })
     }
 
+    /// teloxide has one time limit for all requests, so a file gets a client of its own.
+    fn bot_for_file(&self, bytes: u64) -> Result<Bot, Failure> {
+        let client = crate::http::client(crate::http::time_for(bytes))?;
+        Ok(Bot::with_client(self.token.expose_secret(), client).set_api_url(self.bot.api_url()))
+    }
+
     /// Sends the file first, if the card needs one: nobody should be able to approve what they
     /// cannot read yet. Gives the card to show.
     async fn with_file(&self, place: Place, card: &Card) -> Result<Card, Failure> {
@@ -126,13 +133,13 @@ impl Telegram {
             return Ok(());
         }
         let content = InputFile::memory(file.bytes.to_vec()).file_name(file.name.clone());
+        let bot = self.bot_for_file(file.bytes.len() as u64)?;
         let sent = if file.is_picture {
-            let mut request = self.bot.send_photo(place.chat, content).disable_notification(true);
+            let mut request = bot.send_photo(place.chat, content).disable_notification(true);
             (request.message_thread_id, request.reply_parameters) = (place.topic, place.reply());
             request.await
         } else {
-            let mut request =
-                self.bot.send_document(place.chat, content).disable_notification(true);
+            let mut request = bot.send_document(place.chat, content).disable_notification(true);
             (request.message_thread_id, request.reply_parameters) = (place.topic, place.reply());
             request.await
         };
@@ -240,7 +247,7 @@ impl Connector for Telegram {
     async fn fetch(&self, upload: Upload) -> Result<Vec<u8>, Failure> {
         let file =
             self.bot.get_file(upload.source.into()).await.map_err(|error| self.failure(error))?;
-        collect(self.bot.download_file_stream(&file.path)).await
+        collect(self.bot_for_file(upload.size)?.download_file_stream(&file.path)).await
     }
 
     async fn inspect(&self, audience: &Audience) -> Result<Inspection, Failure> {
@@ -251,7 +258,7 @@ impl Connector for Telegram {
         self.poll_once().await
     }
 
-    async fn listen(&self, events: mpsc::Sender<Event>) -> Failure {
+    async fn listen(&self, events: mpsc::Sender<Event>, _: Option<Arc<dyn Memory>>) -> Failure {
         poll::run(self, events).await
     }
 }

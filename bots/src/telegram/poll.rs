@@ -4,18 +4,19 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 use teloxide::prelude::*;
-use teloxide::types::{
-    AllowedUpdate, BotCommand, ForceReply, ParseMode, ReplyParameters, UpdateKind, User,
-};
+use teloxide::types::{BotCommand, ForceReply, ParseMode, ReplyParameters, UpdateKind, User};
 use tokio::sync::{mpsc, oneshot};
 
-use super::message::{button_of, read, topic_of};
-use super::{NO_PREVIEW, Telegram, parts, render, thread};
+use super::message::{button_of, read, spot, topic_of};
+use super::{NO_PREVIEW, Telegram, parts, render, updates};
 use crate::act::{Act, Event, Person, Response, report};
 use crate::connector::{Command, Failure};
+use crate::http::OFFLINE_PAUSE;
 use crate::text::{shorten, visible};
+use crate::wake;
 
 const POLL_SECONDS: u32 = 10;
+const FIRST_PAUSE: Duration = Duration::from_millis(500);
 const LONGEST_PAUSE: Duration = Duration::from_secs(30);
 /// How long the next part of an album, and of a long text, may take to follow.
 const ALBUM_PAUSE: Duration = Duration::from_secs(1);
@@ -36,18 +37,23 @@ pub(super) async fn run(telegram: &Telegram, events: mpsc::Sender<Event>) -> Fai
     let mut pause = Duration::ZERO;
     let mut last_failure = None;
     loop {
-        let Err(error) = poller.poll().await else {
+        // A long poll would hide for ten seconds that an outage is over.
+        let is_after_outage = matches!(last_failure, Some(Failure::Temporary(_)));
+        let Err(error) = poller.poll(if is_after_outage { 0 } else { POLL_SECONDS }).await else {
             if last_failure.take().is_some() {
                 tracing::info!("Telegram: connected again");
+                _ = poller.events.send(Event::Hearing).await;
             }
             pause = Duration::ZERO;
             continue;
         };
+        let is_offline = matches!(error, teloxide::RequestError::Network(_));
         let failure = telegram.failure(error);
+        let longest = if is_offline { OFFLINE_PAUSE } else { LONGEST_PAUSE };
         pause = match failure {
             Failure::Fatal(_) => return failure,
             Failure::RetryAfter(delay) => delay,
-            _ => (pause * 2).clamp(Duration::from_secs(1), LONGEST_PAUSE),
+            _ => (pause * 2).clamp(FIRST_PAUSE, longest),
         };
         if last_failure.as_ref() != Some(&failure) {
             tracing::warn!("Telegram: taps are not arriving: {failure}");
@@ -63,14 +69,14 @@ struct Poller<'a> {
     commands: &'a [Command],
     events: mpsc::Sender<Event>,
     /// Never stored: after a quiet week, update ids start again at random.
-    offset: Option<i32>,
+    offset: Option<i64>,
     me: Option<User>,
     /// The latest first.
     joined: VecDeque<Vec<Message>>,
 }
 
 impl Poller<'_> {
-    async fn poll(&mut self) -> ResponseResult<()> {
+    async fn poll(&mut self, seconds: u32) -> ResponseResult<()> {
         if self.me.is_none() {
             let me = self.bot.get_me().await?;
             let start_link =
@@ -84,14 +90,10 @@ impl Poller<'_> {
                 .map(|command| BotCommand::new(command.name, &command.description));
             tokio::spawn(self.bot.set_my_commands(menu).send());
         }
-        let mut request = self.bot.get_updates().timeout(POLL_SECONDS);
-        request.allowed_updates = Some(vec![
-            AllowedUpdate::Message,
-            AllowedUpdate::EditedMessage,
-            AllowedUpdate::CallbackQuery,
-        ]);
-        request.offset = self.offset;
-        let mut updates = request.send_ref().await?;
+        let (mut updates, mut next) = tokio::select! {
+            fetched = updates::fetch(self.bot, self.offset, seconds) => fetched?,
+            () = wake::next() => updates::fetch(self.bot, self.offset, 0).await?,
+        };
         // Parts come one by one. Updates that are not confirmed come again.
         let mut known = 0;
         while let Some(last) =
@@ -100,11 +102,11 @@ impl Poller<'_> {
             let pause = if last.text().is_some() { TEXT_PAUSE } else { ALBUM_PAUSE };
             known = updates.len();
             tokio::time::sleep(pause).await;
-            updates = request.send_ref().await?;
+            (updates, next) = updates::fetch(self.bot, self.offset, 0).await?;
         }
         // The last batch is confirmed by now, and an old offset could hide new updates.
-        self.offset = updates.last().map(|update| update.id.as_offset());
-        let mut waiting: VecDeque<UpdateKind> = updates.into_iter().map(|own| own.kind).collect();
+        self.offset = next;
+        let mut waiting = VecDeque::from(updates);
         while let Some(update) = waiting.pop_front() {
             match update {
                 UpdateKind::CallbackQuery(query) => self.on_tap(query).await,
@@ -130,7 +132,9 @@ impl Poller<'_> {
             all.iter_mut().filter(|part| is_it(part)).for_each(|part| part.clone_from(&edited));
             all.iter().collect()
         });
-        let said = self.me.as_ref().and_then(|me| read(&all, me));
+        // A live location changes all the time, and has no words.
+        let said =
+            self.me.as_ref().and_then(|me| read(&all, me)).filter(|said| !said.text.is_empty());
         let (Some(from), Some(mut said), None) = (&edited.from, said, &edited.sender_chat) else {
             return;
         };
@@ -140,9 +144,8 @@ impl Poller<'_> {
     }
 
     async fn on_tap(&self, query: CallbackQuery) {
-        let thread =
-            query.regular_message().and_then(|card| Some(thread(card.chat.id, topic_of(card)?)));
-        let act = Act::press(query.data.as_deref().unwrap_or(""), None, Vec::new(), None, thread);
+        let spot = query.regular_message().map(spot).unwrap_or_default();
+        let act = Act::press(query.data.as_deref().unwrap_or(""), None, Vec::new(), None, spot);
         let response = report(&self.events, person(&query.from), act).await;
         let bot = self.bot.clone();
         tokio::spawn(async move {
@@ -171,9 +174,9 @@ impl Poller<'_> {
             return;
         };
         let button = self.me.as_ref().and_then(|me| button_of(message.reply_to_message()?, me));
-        let act = match button.filter(|_| said.files.is_empty()) {
+        let act = match button.filter(|_| said.files.is_empty() && !said.text.is_empty()) {
             Some(data) => {
-                Act::press(data, Some(said.text), Vec::new(), Some(said.sent_at), said.thread)
+                Act::press(data, Some(said.text), Vec::new(), Some(said.sent_at), said.spot)
             }
             None => Act::Say(said),
         };
@@ -182,8 +185,8 @@ impl Poller<'_> {
     }
 }
 
-fn message_of(update: &Update) -> Option<&Message> {
-    match &update.kind {
+fn message_of(update: &UpdateKind) -> Option<&Message> {
+    match update {
         UpdateKind::Message(message) => Some(message),
         _ => None,
     }

@@ -44,8 +44,13 @@ pub(crate) fn cuts(card: &Card) -> bool {
 /// Escapes `text` and wraps it in `tag`. Telegram finds mentions, commands and links in plain
 /// text by itself, but not in code.
 pub(super) fn inert(text: &str, tag: &str) -> String {
-    static ACTIVE: Lazy<Regex> =
-        Lazy::new(|| Regex::new(r"\w+://\S+|\B[@/]\w[\w/.-]*").expect("a valid pattern"));
+    static ACTIVE: Lazy<Regex> = Lazy::new(|| {
+        // `README.md` and `install.sh` are domains to it, which belong to strangers.
+        let domain = r"[\w@./-]*[\w-]\.[A-Za-z]{2}(?:[A-Za-z0-9_./-]*[A-Za-z0-9_/])?";
+        let address = r"\b\d{1,3}(?:\.\d{1,3}){3}\b";
+        Regex::new(&format!(r"\w+://\S+|\B[@/]\w[\w/.-]*|{domain}|{address}"))
+            .expect("a valid pattern")
+    });
     let wrap = |text: &str, tag: &str| match text.is_empty() || tag.is_empty() {
         true => encode_text(text).into_owned(),
         false => format!("<{tag}>{}</{tag}>", encode_text(text)),

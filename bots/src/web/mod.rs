@@ -117,7 +117,11 @@ impl Connector for Web {
         Ok(upload.content)
     }
 
-    async fn listen(&self, events: mpsc::Sender<Event>) -> Failure {
+    async fn listen(
+        &self,
+        events: mpsc::Sender<Event>,
+        _: Option<Arc<dyn crate::Memory>>,
+    ) -> Failure {
         let Some(listener) = self.listener.lock().expect("no panic holds it").take() else {
             return Failure::Fatal("the page is already being served".into());
         };

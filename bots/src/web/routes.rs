@@ -15,7 +15,7 @@ use serde_json::{Value, json};
 use tokio::sync::{mpsc, watch};
 
 use super::gate::{Gate, guard};
-use crate::act::{Act, Event, Message, Person, Response, Upload, report};
+use crate::act::{Act, Event, Message, Person, Response, Spot, Upload, report};
 use crate::card::Card;
 use crate::connector::{MAX_FILE_BYTES, MessageRef, Thread};
 
@@ -103,7 +103,7 @@ async fn press(State(page): State<Page>, Json(press): Json<Press>) -> Json<Value
         text: press.text,
         selected: Vec::new(),
         sent_at: None,
-        thread: press.topic.map(Thread),
+        spot: Spot { thread: press.topic.map(Thread), ..Spot::default() },
     };
     respond(&page, act).await
 }
@@ -141,7 +141,7 @@ impl Said {
             id: MessageRef(rand::random::<u64>().to_string()),
             text: self.text,
             files,
-            thread: self.topic.map(Thread),
+            spot: Spot { thread: self.topic.map(Thread), ..Spot::default() },
             is_addressed: true,
             sent_at: SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs() as i64,
             ..Message::default()

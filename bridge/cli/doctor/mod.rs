@@ -1,5 +1,7 @@
 //! `panetap doctor`: a line for each check, and the fix for each fault. It changes nothing.
 
+mod crontab;
+mod hooks;
 mod round_trip;
 
 use std::collections::BTreeMap;
@@ -13,7 +15,6 @@ use futures_util::future::join_all;
 use pane_parser::Screen;
 use tokio::net::UnixStream;
 
-use crate::agents::hook::Agent;
 use crate::agents::install;
 use crate::config::{Bot, Chat, Config};
 use crate::runtime::health::Report;
@@ -43,7 +44,7 @@ pub async fn run(path: Option<&Path>) -> bool {
         Doctor { masker: config.as_ref().map(Config::masker).unwrap_or_default(), is_well: true };
     let has_tmux = tmux::check_installed();
     let can_type = has_tmux.is_ok();
-    doctor.tell("tmux", has_tmux.map(|()| Finding::Fine("3.3 or newer".into())));
+    doctor.tell("tmux", has_tmux.map(|()| Finding::Fine("3.2 or newer".into())));
     if can_type {
         doctor.tell(
             "round trip",
@@ -55,7 +56,10 @@ pub async fn run(path: Option<&Path>) -> bool {
     doctor.tell("git", Ok(check_git()));
     doctor.tell("fonts", check_fonts());
     for agent in install::present() {
-        doctor.tell(&format!("hooks of {}", agent.name()), check_hooks(agent, path));
+        doctor.tell(&format!("hooks of {}", agent.name()), hooks::check(agent, path));
+    }
+    if let Some(finding) = crontab::check() {
+        doctor.tell("crontab", Ok(finding));
     }
     match config.and_then(|config| Ok((config.state_dir()?, config))) {
         Ok((state_dir, config)) => doctor.check_configured(&config, &state_dir).await,
@@ -86,6 +90,12 @@ impl Doctor {
             None => explain_silence(state_dir).await,
         };
         self.tell("bridge", Ok(finding));
+        for name in bridge.iter().flat_map(|report| &report.closed_folders) {
+            let fix = "answer the dialog on the Mac, or allow panetap under Privacy & Security, Files & Folders";
+            let text =
+                format!("the service may not use it, so undo, /get and /new fail there: {fix}");
+            self.tell(&format!("~/{name}"), Ok(Finding::Note(text)));
+        }
 
         let store = store.unwrap_or_default();
         for bot in Chat::ALL.map(|chat| config.bot(chat)) {
@@ -119,6 +129,9 @@ impl Doctor {
                     "this shell reaches it and the running bridge does not yet. That tries again within five minutes, or when you restart it. If a host stays out, give the bridge the same SSH_AUTH_SOCK. It says: {cause}"
                 )),
                 (Ok(panes), ..) => Finding::Fine(format!("panes: {}", panes.len())),
+                (Err(Fault::Absent), ..) if config.spare_socket().as_deref() == Some(name) => {
+                    continue;
+                }
                 (Err(Fault::Absent), ..) => {
                     Finding::Note("no tmux server runs there yet; panetap waits for one".into())
                 }
@@ -249,36 +262,6 @@ pub(super) fn with_fix(failure: bots::Failure) -> anyhow::Error {
         }
         other => other.into(),
     }
-}
-
-fn check_hooks(agent: Agent, config: Option<&Path>) -> Result<Finding> {
-    let fix = format!("run `panetap hook install {}`", agent.name());
-    let commands = install::installed(agent).with_context(|| {
-        format!("mend {}", install::settings_file(agent).unwrap_or_default().display())
-    })?;
-    if commands.iter().all(Option::is_none) {
-        return Ok(Finding::Note(format!(
-            "not installed; for whole commands, rules and undo, {fix}"
-        )));
-    }
-    for command in commands {
-        let words =
-            shell_words::split(&command.with_context(|| format!("some are missing: {fix}"))?)?;
-        if let Some(gone) =
-            words.iter().find(|word| word.starts_with('/') && !Path::new(word).exists())
-        {
-            anyhow::bail!("they name {gone}, which is gone: {fix}");
-        }
-        let theirs = words.iter().skip_while(|word| *word != "--config").nth(1).map(Path::new);
-        if let [Ok(own), Ok(theirs)] = [config, theirs].map(Config::find_state_dir) {
-            let theirs_shown = theirs.display();
-            ensure!(
-                own == theirs,
-                "they report to the bridge of {theirs_shown}: {fix} with this configuration"
-            );
-        }
-    }
-    Ok(Finding::Fine("installed".into()))
 }
 
 fn check_git() -> Finding {

@@ -21,7 +21,7 @@ pub(super) async fn run() -> Result<()> {
     let folder = tempfile::tempdir().context("set TMPDIR to a folder that can be written")?;
     std::fs::write(folder.path().join("config.toml"), CONFIG)?;
     let tmux = |arguments: &[&str]| {
-        Command::new("tmux")
+        Command::new(crate::programs::locate("tmux"))
             .args(["-f", "/dev/null", "-S"])
             .arg(folder.path().join("tmux"))
             .args(arguments)

@@ -99,6 +99,7 @@ WantedBy=default.target
   <key>EnvironmentVariables</key>
   <dict>{env}
   </dict>
+  <key>ProcessType</key><string>Interactive</string>
   <key>RunAtLoad</key><true/>
   <key>KeepAlive</key><dict><key>SuccessfulExit</key><false/></dict>
   <key>ThrottleInterval</key><integer>30</integer>

@@ -4,18 +4,21 @@ mod definition;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail, ensure};
 use definition::{Definition, LABEL};
 use etcetera::BaseStrategy;
+use once_cell::sync::Lazy;
 
 use super::Done;
 use crate::config::{Chat, Config, base_folders};
 use crate::runtime::{control, say};
-use crate::settings_file;
+use crate::{programs, settings_file};
 
 const UNIT: &str = "panetap.service";
+/// launchd kills what has not stopped after 20 seconds.
+const STOP_TIME: Duration = Duration::from_secs(25);
 const START_TIME: Duration = Duration::from_secs(10);
 
 #[derive(clap::Subcommand)]
@@ -38,7 +41,10 @@ pub enum Manager {
     Launchd,
 }
 
-const OWN: Manager = if cfg!(target_os = "macos") { Manager::Launchd } else { Manager::Systemd };
+static OWN: Lazy<Manager> = Lazy::new(|| match programs::locate("launchctl").is_absolute() {
+    true => Manager::Launchd,
+    false => Manager::Systemd,
+});
 
 pub async fn run(verb: Verb, path: Option<&Path>) -> Result<Done> {
     let text = match verb {
@@ -82,16 +88,16 @@ pub async fn install(config: &Config) -> Result<String> {
     };
     _ = tokio::time::timeout(START_TIME, started).await;
     ensure!(status(&state_dir).await?, "the bridge has not started: its log says why");
-    Ok(match OWN {
+    Ok(match *OWN {
         Manager::Systemd => {
             "To keep it running while you are logged out: loginctl enable-linger\n".into()
         }
-        Manager::Launchd => String::new(),
+        Manager::Launchd => "macOS may ask whether panetap can use Documents and Desktop. Allow that if your projects are there.\n".into(),
     })
 }
 
 pub fn check_manager() -> Result<()> {
-    match OWN {
+    match *OWN {
         Manager::Systemd => systemctl(&["show-environment"])
             .context("systemd runs no services for you here, so start `panetap` by hand"),
         Manager::Launchd => Ok(()),
@@ -103,13 +109,13 @@ fn uninstall() -> Result<String> {
     if !file.exists() {
         return Ok("The service is not installed.\n".into());
     }
-    match OWN {
+    match *OWN {
         Manager::Systemd => systemctl(&["disable", "--now", UNIT])?,
         // It fails if the agent is not loaded.
         Manager::Launchd => _ = launchctl(&["bootout", &agent()]),
     }
     std::fs::remove_file(&file)?;
-    if let Manager::Systemd = OWN {
+    if let Manager::Systemd = *OWN {
         systemctl(&["daemon-reload"])?;
     }
     Ok(format!("Stopped, and removed {}. tmux and running jobs go on.\n", file.display()))
@@ -127,7 +133,7 @@ async fn status(state_dir: &Path) -> Result<bool> {
         (true, true) => "The service is running.",
     });
     bridge.and_then(|bridge| bridge.page).inspect(|page| say(&format!("Local page: {page}")));
-    match OWN {
+    match *OWN {
         _ if !is_installed => {}
         Manager::Systemd => say("Log: journalctl --user -u panetap"),
         Manager::Launchd => say(&format!("Log: {}", state_dir.join(definition::LOG).display())),
@@ -166,7 +172,16 @@ impl Manager {
                 .try_for_each(systemctl),
             Manager::Launchd => {
                 _ = launchctl(&["bootout", &agent()]);
-                launchctl(&["bootstrap", &domain(), &file.to_string_lossy()])
+                // `bootout` returns before the old one has gone, and until then this fails.
+                let start = Instant::now();
+                loop {
+                    match launchctl(&["bootstrap", &domain(), &file.to_string_lossy()]) {
+                        Err(_) if start.elapsed() < STOP_TIME => {
+                            std::thread::sleep(STOP_TIME / 100)
+                        }
+                        result => return result,
+                    }
+                }
             }
         }
     }

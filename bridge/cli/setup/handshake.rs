@@ -51,7 +51,7 @@ impl Listener {
                 }
                 if is_right {
                     say(&format!("Paired with {} (user id {}).", visible(&person.name), person.id));
-                    return Ok((person.id, (!message.is_direct).then_some(message.chat)));
+                    return Ok((person.id, (!message.spot.is_direct).then_some(message.spot.chat)));
                 }
             }
         };
@@ -101,7 +101,8 @@ impl Listener {
             return Ok(None);
         }
         let ((sender, events), connector) = (mpsc::channel(16), self.connector.clone());
-        self.line = Some((tokio::spawn(async move { connector.listen(sender).await }), events));
+        self.line =
+            Some((tokio::spawn(async move { connector.listen(sender, None).await }), events));
         let ready = async {
             loop {
                 if let Event::Ready { start_link } = self.next().await? {

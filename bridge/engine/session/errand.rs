@@ -229,7 +229,7 @@ impl Session {
                     _ => {}
                 }
                 errand.pressing = Some((input.clone(), look.clone()));
-                turn.effects.press = Some(Press { look: look.clone(), input });
+                turn.effects.press = Some(Press { look: look.clone(), input, doubt: None });
             }
             Step::Send(_) | Step::Wait => turn.look_again(look, NEXT_LOOK),
             Step::End(fate) => self.end_errand(Some(fate), look, turn),
@@ -240,7 +240,7 @@ impl Session {
     pub fn pressed(&mut self, result: Pressed, look: &Look, turn: &mut Turn) {
         let Some(errand) = &mut self.errand else { return };
         match result {
-            Pressed::Unknown => return self.interrupt(look, turn),
+            Pressed::Unknown | Pressed::Unread => return self.interrupt(look, turn),
             Pressed::Sent => {
                 errand.sent.extend(errand.pressing.take());
                 (errand.since, errand.seen, errand.stale) = (turn.now, None, 0);

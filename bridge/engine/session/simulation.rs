@@ -100,7 +100,7 @@ impl History {
     fn watch(&mut self, drops_key: bool) {
         self.now.steady += STEP;
         self.now.unix = 1000 + self.now.steady.as_secs() as i64;
-        if let Some(Press { look, input }) = self.press.take() {
+        if let Some(Press { look, input, .. }) = self.press.take() {
             let is_fresh = look.capture == self.agent.screen();
             self.agent.has_lost_enter = drops_key && input == Input::Key(Key::Enter);
             if is_fresh && !drops_key {
@@ -133,7 +133,7 @@ impl History {
     }
 
     fn crash(&mut self) {
-        if let Some(Press { look, input }) = self.press.take()
+        if let Some(Press { look, input, .. }) = self.press.take()
             && self.random.random()
             && look.capture == self.agent.screen()
         {

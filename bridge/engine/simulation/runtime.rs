@@ -160,7 +160,7 @@ impl World {
         self.handle(Event::Seen(look))
     }
 
-    fn press(&mut self, Press { look, input }: &Press) {
+    fn press(&mut self, Press { look, input, .. }: &Press) {
         let pane = look.pane.number as usize;
         // A stopped server may have run the command just before, or not at all.
         let is_stopped = self.time < self.tmux_stopped_until;
@@ -242,7 +242,7 @@ impl World {
     fn send(&mut self, chat: usize) -> Option<()> {
         let (now, latency) = (self.time, self.up_to(200));
         let bridge = self.bridge.as_mut()?;
-        let next = bridge.outboxes[chat].next(now);
+        let next = bridge.outboxes[chat].next(crate::engine::Lane::Cards, now);
         bridge.outbox_due[chat] = next.as_ref().map_or_else(|wake| *wake, |_| Some(now + latency));
         let job = next.ok()?;
         let sent = match self.strikes(0.03) {

@@ -6,11 +6,13 @@ use std::time::Duration;
 use bots::{Act, Event, Failure, MAX_FILE_BYTES, Message, MessageRef, Response, Upload};
 use rust_i18n::t;
 use tokio::sync::{mpsc, oneshot};
+use tokio::time::{Instant, sleep_until};
 
 use super::{Link, QUEUED_ACTS};
 use crate::clock;
 use crate::command::{Command, NOTICE_ID, Review, Verb, new_key, tag};
-use crate::engine::{self, Actor, Edit, Refusal, Request, Source};
+use crate::config::Chat;
+use crate::engine::{self, Actor, Edit, Place, Refusal, Request, Source};
 use crate::files::{self, Received};
 use crate::runtime::access::Access;
 use crate::runtime::desk::{Caller, Errand};
@@ -18,6 +20,9 @@ use crate::runtime::desk::{Caller, Errand};
 const CODE_CHECK: Duration = Duration::from_secs(15);
 /// A message that took longer than this to arrive has waited through downtime.
 const MAX_AGE_SECONDS: i64 = 120;
+
+/// A shorter outage is not worth an edit of each card.
+const WARNING_DELAY: Duration = Duration::from_secs(3);
 
 /// How long a card must have been there for text beside it to be meant for it.
 const READING_TIME: Duration = Duration::from_secs(2);
@@ -35,9 +40,16 @@ impl Link {
     ) -> Option<Failure> {
         let (messages, commands) = (self.clone().lane(), self.clone().lane());
         let mut code_check = tokio::time::interval(CODE_CHECK);
+        // When to warn the cards, and whether the service is out of hearing.
+        let (mut warning_at, mut is_deaf) = (None, false);
         loop {
             let event = tokio::select! {
                 event = heard.recv() => event?,
+                () = sleep_until(warning_at.unwrap_or_else(Instant::now)), if warning_at.is_some() => {
+                    self.change_outbox(|outbox| outbox.warn(Some(t!("note.deaf").into())));
+                    warning_at = None;
+                    continue;
+                }
                 _ = code_check.tick() => {
                     access.offer_code();
                     continue;
@@ -51,6 +63,17 @@ impl Link {
                 }
                 Event::Deaf(failure) => {
                     self.inlets.health.note(self.name, failure.to_string(), false);
+                    if !std::mem::replace(&mut is_deaf, true) {
+                        warning_at = Some(Instant::now() + WARNING_DELAY);
+                    }
+                    continue;
+                }
+                Event::Hearing => {
+                    (warning_at, is_deaf) = (None, false);
+                    self.change_outbox(|outbox| {
+                        outbox.warn(None);
+                        outbox.end_outage();
+                    });
                     continue;
                 }
                 // It must not overtake the message itself.
@@ -133,18 +156,19 @@ impl Link {
             return Err(Refusal::notice(t!("refusal.late_reply")));
         }
         match act {
-            Act::Press { id, action, thread, text, .. } if id == NOTICE_ID => {
+            Act::Press { id, action, spot, text, .. } if id == NOTICE_ID => {
                 let mut command = Command::parse(&action)
                     .ok_or_else(|| Refusal::notice(t!("refusal.not_open")))?;
                 if let Command::Review(Review::Note { text: note, .. }) = &mut command {
                     *note =
                         text.filter(|text| !text.trim().is_empty()).ok_or(Refusal::NeedsText)?;
                 }
-                let session = thread
+                let session = spot
+                    .thread
                     .as_ref()
                     .filter(|_| self.name == engine::PAGE)
                     .map(|thread| thread.0.clone());
-                let place = self.place_of(thread).await;
+                let place = self.place_of(&spot, actor.user).await.unwrap_or(Place::Asked(None));
                 let caller = Caller {
                     actor,
                     place,
@@ -190,9 +214,12 @@ impl Link {
         let session = self.session_of(&message).await;
         let for_agent = self.for_agent(&message);
         let source = self.source_of(&message, session.as_deref()).await;
-        let Message { id, text, files, thread, sent_at, reply_to, .. } = message;
+        let Message { id, text, files, spot, sent_at, reply_to, .. } = message;
         let key = tag(&format!("{} {} {sent_at} {text}", self.name, id.0));
-        let (place, message) = (self.place_of(thread).await, Some((source, for_agent.clone())));
+        let place = self.place_of(&spot, actor.user).await;
+        let is_elsewhere = place.is_none();
+        let (place, message) =
+            (place.unwrap_or(Place::Asked(None)), Some((source, for_agent.clone())));
         let mut caller = Caller { actor, place, session, key, files: Vec::new(), message };
         if let Some(session) = &caller.session {
             self.remember(&id, session).await;
@@ -201,7 +228,9 @@ impl Link {
         let command = match (after_slash.and_then(Command::parse), card) {
             (Some(command), _) => command,
             _ if text.is_empty() && files.is_empty() => {
-                return Err(Refusal::notice(t!("refusal.unreadable")));
+                let may_be_withheld = self.name == Chat::Discord.name() && !spot.is_direct;
+                let words = if may_be_withheld { "refusal.unreadable" } else { "refusal.no_text" };
+                return Err(Refusal::notice(t!(words)));
             }
             // To a text prompt, "/tmp" is an answer.
             (None, Some(key)) if files.is_empty() => {
@@ -240,7 +269,8 @@ impl Link {
                 Command::on(caller.session.as_deref().unwrap_or(""), Verb::Say, &for_agent)
             }
         };
-        self.ask_desk(|done| Errand::Chat { caller, command, done }).await
+        self.ask_desk(|done| Errand::Chat { caller, command, done }).await?;
+        if is_elsewhere { Err(Refusal::notice(t!("answered_at_home"))) } else { Ok(()) }
     }
 
     /// Asks what the caller has meant. A reply to that question is another try at the prompt.

@@ -1,6 +1,7 @@
 //! Runs one connector: cards go out through an outbox, and taps come in through the access check.
 
 mod hear;
+mod memory;
 mod threads;
 
 use std::num::NonZeroU32;
@@ -18,11 +19,13 @@ use super::access::{Access, moved_from};
 use super::outlets::Outgoing;
 use crate::clock;
 use crate::config::{Config, Hours};
-use crate::engine::{DoubleTaps, Job, Outbox, PAGE, Place};
+use crate::engine::{DoubleTaps, Job, Lane, Outbox, PAGE, Place};
 use crate::secrets::Masker;
 use crate::store::Store;
 
 const QUEUED_ACTS: usize = 64;
+/// How long the bridge tries to tell its open cards that it no longer listens.
+const LAST_EDITS: Duration = Duration::from_secs(3);
 
 pub struct Service {
     pub name: &'static str,
@@ -32,6 +35,9 @@ pub struct Service {
     pub store: Store,
 }
 
+/// A service that has been started.
+pub struct Running(Arc<Link>);
+
 /// What the two directions share.
 struct Link {
     name: &'static str,
@@ -39,8 +45,11 @@ struct Link {
     store: Store,
     audience: watch::Sender<Audience>,
     outbox: Mutex<Outbox>,
+    /// Wakes the lanes when the outbox has changed.
+    news: watch::Sender<()>,
+    pace: Mutex<Arc<DefaultDirectRateLimiter>>,
     double_taps: Mutex<DoubleTaps>,
-    /// Held during a request. A quick reply can arrive before its card's message is known.
+    /// Held during a request that is no upload. A quick reply can arrive before its card's message is known.
     sending: tokio::sync::Mutex<()>,
     inlets: Inlets,
     masker: Masker,
@@ -56,7 +65,7 @@ impl Service {
         cards: mpsc::UnboundedReceiver<Outgoing>,
         inlets: Inlets,
         config: &Config,
-    ) -> Result<()> {
+    ) -> Result<Running> {
         let Service { name, connector, access, has_threads, store } = self;
         let mut outbox = Outbox::default();
         for (card, message) in store.cards_on(name).await? {
@@ -66,7 +75,10 @@ impl Service {
             outbox.announce(notice, Place::Own, message);
         }
         let (audience, outbox) = (access.audience(), Mutex::new(outbox));
+        let pace = Mutex::new(limiter(connector.pace(&audience.borrow())));
         let link = Arc::new(Link {
+            pace,
+            news: watch::Sender::new(()),
             name,
             connector,
             store,
@@ -80,22 +92,48 @@ impl Service {
             has_threads,
             thread_refused: Mutex::default(),
         });
+        let running = Running(link.clone());
         tokio::spawn(async move {
             let (acts, heard) = mpsc::channel(QUEUED_ACTS);
+            let listening = async {
+                let failure = link.connector.listen(acts, Some(link.clone())).await;
+                link.stop_listening().await;
+                failure
+            };
             // A service that cannot hear taps must not go on showing buttons.
             let failure = tokio::select! {
-                failure = link.connector.listen(acts) => failure,
+                failure = listening => failure,
                 Some(failure) = link.send_all(cards) => failure,
                 Some(failure) = link.clone().hear_all(heard, access) => failure,
             };
             tracing::error!("{} is off: {failure}", link.title());
             link.inlets.health.note(name, failure.to_string(), true);
         });
-        Ok(())
+        Ok(running)
+    }
+}
+
+impl Running {
+    pub async fn stop(self) {
+        self.0.stop_listening().await;
     }
 }
 
 impl Link {
+    /// Says so on the open prompts, as far as that can be done in a moment.
+    async fn stop_listening(&self) {
+        let mut news = self.news.subscribe();
+        self.change_outbox(|outbox| outbox.warn(Some(t!("note.stopped").into())));
+        let edited = news.wait_for(|()| self.outbox().has_updated_prompts());
+        _ = tokio::time::timeout(LAST_EDITS, edited).await;
+    }
+
+    fn change_outbox<T>(&self, change: impl FnOnce(&mut Outbox) -> T) -> T {
+        let result = change(&mut self.outbox());
+        self.news.send_replace(());
+        result
+    }
+
     fn title(&self) -> String {
         t!(format!("service.{}", self.name), locale = "en").into()
     }
@@ -115,21 +153,43 @@ impl Link {
         if last.is_some_and(|last| Some(last) != destination(&audience.borrow())) {
             self.post_all_again().await;
         }
-        let mut pace = self.take_up(&mut audience).await;
-        let mut last_failure = None;
-        loop {
-            if audience.has_changed().ok()? {
-                pace = self.take_up(&mut audience).await;
+        let take_in = async {
+            self.take_up(&mut audience).await;
+            loop {
+                tokio::select! {
+                    card = cards.recv() => {
+                        // All that are there go in together, so that the most urgent is sent first.
+                        let all = std::iter::successors(Some(card?), |_| cards.try_recv().ok());
+                        self.change_outbox(|outbox| all.for_each(|card| card.put_in(outbox)));
+                    }
+                    _ = audience.changed() => self.take_up(&mut audience).await,
+                }
             }
-            let has_nobody = audience.borrow().users.is_empty();
-            let wake = match self.next_job(&mut cards) {
+        };
+        tokio::select! {
+            biased;
+            ended = take_in => ended,
+            failure = self.run_lane(Lane::Cards) => Some(failure),
+            failure = self.run_lane(Lane::LongPrompts) => Some(failure),
+            failure = self.run_lane(Lane::Uploads) => Some(failure),
+        }
+    }
+
+    async fn run_lane(&self, lane: Lane) -> Failure {
+        let (mut news, mut last_failure) = (self.news.subscribe(), None);
+        let next_job = || self.outbox().next(lane, clock::now().steady);
+        loop {
+            news.mark_unchanged();
+            let has_nobody = self.audience.borrow().users.is_empty();
+            let wake = match next_job() {
                 Ok(_) if has_nobody => None,
                 Ok(_) => {
+                    let pace = self.pace.lock().expect("no panic holds it").clone();
                     pace.until_ready().await;
                     // Something more urgent may have come in the meantime.
-                    let Ok(job) = self.next_job(&mut cards) else { continue };
-                    match self.send(job, &pace).await {
-                        Err(failure @ Failure::Fatal(_)) => return Some(failure),
+                    let Ok(job) = next_job() else { continue };
+                    match self.send(job, lane, &pace).await {
+                        Err(failure @ Failure::Fatal(_)) => return failure,
                         Err(failure @ (Failure::Temporary(_) | Failure::Refused(_))) => {
                             if last_failure.replace(failure.clone()) != Some(failure.clone()) {
                                 tracing::warn!("{}: cards are waiting: {failure}", self.title());
@@ -142,21 +202,18 @@ impl Link {
                 Err(wake) => wake,
             };
             let pause = wake.map_or(Duration::MAX, |wake| wake.saturating_sub(clock::now().steady));
-            tokio::select! {
-                card = cards.recv() => card?.put_in(&mut self.outbox()),
-                _ = audience.changed(), if has_nobody => audience.mark_changed(),
-                () = tokio::time::sleep(pause) => {}
-            }
+            _ = tokio::time::timeout(pause, news.changed()).await;
         }
     }
 
-    /// Notes where cards go now, for the next start, and gives the pace there.
-    async fn take_up(&self, audience: &mut watch::Receiver<Audience>) -> DefaultDirectRateLimiter {
+    /// Takes on the pace of the chat that cards go to now, and notes that chat for the next start.
+    async fn take_up(&self, audience: &mut watch::Receiver<Audience>) {
         let audience = audience.borrow_and_update().clone();
+        *self.pace.lock().expect("no panic holds it") = limiter(self.connector.pace(&audience));
+        self.news.send_replace(());
         if let Some(chat) = destination(&audience) {
             _ = self.store.set(&self.chat_setting(), &chat).await;
         }
-        limiter(self.connector.pace(&audience))
     }
 
     /// The store forgets too, or a restart would go back to editing the old chat's messages.
@@ -169,19 +226,17 @@ impl Link {
         format!("{}.last_chat", self.name)
     }
 
-    fn next_job(
+    async fn send(
         &self,
-        cards: &mut mpsc::UnboundedReceiver<Outgoing>,
-    ) -> Result<Job, Option<Duration>> {
-        let mut outbox = self.outbox();
-        while let Ok(card) = cards.try_recv() {
-            card.put_in(&mut outbox);
-        }
-        outbox.next(clock::now().steady)
-    }
-
-    async fn send(&self, job: Job, pace: &DefaultDirectRateLimiter) -> Result<(), Failure> {
-        let _sending = self.sending.lock().await;
+        job: Job,
+        lane: Lane,
+        pace: &DefaultDirectRateLimiter,
+    ) -> Result<(), Failure> {
+        self.outbox().begin(&job, clock::now().steady);
+        let _sending = match lane {
+            Lane::Cards => Some(self.sending.lock().await),
+            _ => None,
+        };
         let is_quiet = self.quiet.is_some_and(|hours| hours.cover(clock::now().unix));
         let audience = Audience { is_quiet, ..self.audience.borrow().clone() };
         self.double_taps().will_show(&job.card, job.message.is_none());
@@ -214,6 +269,7 @@ impl Link {
             }
             _ => {}
         }
+        self.news.send_replace(());
         result.map(drop)
     }
 }
@@ -222,7 +278,8 @@ fn destination(audience: &Audience) -> Option<String> {
     audience.chat.or(audience.users.first().copied()).map(|id| id.to_string())
 }
 
-fn limiter(pace: Pace) -> DefaultDirectRateLimiter {
+fn limiter(pace: Pace) -> Arc<DefaultDirectRateLimiter> {
     let quota = Quota::with_period(pace.interval).unwrap_or(Quota::per_second(NonZeroU32::MAX));
-    RateLimiter::direct(quota.allow_burst(NonZeroU32::new(pace.burst).unwrap_or(NonZeroU32::MIN)))
+    let burst = NonZeroU32::new(pace.burst).unwrap_or(NonZeroU32::MIN);
+    Arc::new(RateLimiter::direct(quota.allow_burst(burst)))
 }

@@ -3,7 +3,7 @@
 
 use std::time::Duration;
 
-use bots::{Audience, Card, Failure, Message, MessageRef, Thread, Topic};
+use bots::{Audience, Card, Failure, Message, MessageRef, Spot, Thread, Topic};
 
 use governor::DefaultDirectRateLimiter as Pace;
 
@@ -25,6 +25,14 @@ impl Link {
         let mut audience = audience.clone();
         let posted = match (place, &card.topic) {
             (Place::Asked(Some(thread)), _) => self.post_in(thread.clone(), &audience, card).await,
+            (Place::Direct { user, thread }, _) => {
+                // What was asked for in private never falls back to the shared chat.
+                (audience.users, audience.chat) = (vec![*user], None);
+                match thread {
+                    Some(thread) => self.post_in(thread.clone(), &audience, card).await,
+                    None => Err(Failure::ThreadGone),
+                }
+            }
             (Place::Own, Some(topic)) if self.has_threads => {
                 audience.reply_to =
                     self.store.last_post(self.name, &topic.key).await.unwrap_or(None);
@@ -127,7 +135,7 @@ impl Link {
         {
             return Some(session);
         }
-        self.session_in(message.thread.as_ref()?).await
+        self.session_in(message.spot.thread.as_ref()?).await
     }
 
     async fn session_in(&self, thread: &Thread) -> Option<String> {
@@ -137,13 +145,19 @@ impl Link {
         }
     }
 
-    /// Where to answer a command. Never in another chat: others may read that.
-    pub(super) async fn place_of(&self, thread: Option<Thread>) -> Place {
-        match thread {
-            Some(thread) if self.name != PAGE && self.session_in(&thread).await.is_some() => {
-                Place::Asked(Some(thread))
-            }
-            _ => Place::Asked(None),
+    /// Where to answer a command. `None` for a chat that is neither the user's own nor the one
+    /// that gets the cards: others may read that.
+    pub(super) async fn place_of(&self, spot: &Spot, user: i64) -> Option<Place> {
+        let (home, thread) = (self.audience.borrow().clone(), spot.thread.clone());
+        if self.name == PAGE {
+            return Some(Place::Asked(None));
+        } else if spot.is_direct {
+            return Some(Place::Direct { user, thread });
         }
+        let is_sessions = match &thread {
+            Some(thread) => self.session_in(thread).await.is_some(),
+            None => false,
+        };
+        (is_sessions || self.connector.is_within(spot, &home).await).then_some(Place::Asked(thread))
     }
 }

@@ -2,12 +2,12 @@
 
 #[cfg(target_os = "linux")]
 mod linux;
-pub(super) mod remote;
+pub(super) mod ps;
+pub(super) mod queue;
 
 use std::collections::HashMap;
+use std::os::fd::OwnedFd;
 
-#[cfg(target_os = "linux")]
-use linux::Processes;
 use pane_parser::Tty;
 use rustix::fs::{Mode, OFlags};
 use rustix::termios::{LocalModes, OutputModes, tcgetattr};
@@ -24,31 +24,54 @@ pub struct Device {
 
 /// Good for one round of panes.
 pub enum Probe {
-    Local(Processes),
+    #[cfg(target_os = "linux")]
+    Proc(linux::Processes),
+    Ps(ps::Listing),
     /// By path.
     Remote(HashMap<String, Tty>),
 }
 
 impl Default for Probe {
     fn default() -> Self {
-        Probe::Local(Processes::default())
+        Probe::local(&[])
+    }
+}
+
+impl Device {
+    fn open(&self) -> Option<OwnedFd> {
+        let flags = OFlags::RDONLY | OFlags::NOCTTY | OFlags::NONBLOCK | OFlags::CLOEXEC;
+        rustix::fs::open(&self.path, flags, Mode::empty()).ok()
     }
 }
 
 impl Probe {
-    pub fn tty(&self, Device { path, leader }: &Device) -> Option<Tty> {
-        let processes = match self {
-            Probe::Local(processes) => processes,
-            Probe::Remote(ttys) => return ttys.get(path).cloned(),
-        };
-        let flags = OFlags::RDONLY | OFlags::NOCTTY | OFlags::NONBLOCK | OFlags::CLOEXEC;
-        let settings = tcgetattr(rustix::fs::open(path, flags, Mode::empty()).ok()?).ok()?;
+    /// It is quickest for these terminals, and works for others too.
+    pub fn local(ttys: &[&str]) -> Self {
+        #[cfg(target_os = "linux")]
+        if linux::has_proc() {
+            return Probe::Proc(Default::default());
+        }
+        Probe::Ps(ps::Listing::of(ttys))
+    }
+
+    pub fn tty(&self, device: &Device) -> Option<Tty> {
+        if let Probe::Remote(ttys) = self {
+            return ttys.get(&device.path).cloned();
+        }
+        let settings = tcgetattr(device.open()?).ok()?;
         let modes = settings.local_modes;
         let mut tty = Tty::default();
         tty.line_mode = Some(modes.contains(LocalModes::ICANON));
         tty.echo = Some(modes.contains(LocalModes::ECHO));
         tty.relayed = Some(!settings.output_modes.contains(OutputModes::OPOST));
-        processes.add_foreground(&mut tty, path, *leader);
+        match self {
+            #[cfg(target_os = "linux")]
+            Probe::Proc(processes) => {
+                processes.add_foreground(&mut tty, &device.path, device.leader)
+            }
+            Probe::Ps(listing) => listing.add_foreground(&mut tty, &device.path),
+            Probe::Remote(_) => {}
+        }
         Some(tty)
     }
 }
@@ -56,7 +79,7 @@ impl Probe {
 /// A shell that runs a script is not a shell at its prompt.
 fn own_name<'a>(name: &str, mut arguments: impl Iterator<Item = &'a str>) -> String {
     let program = arguments.next().and_then(|path| path.rsplit('/').next()).unwrap_or("");
-    if !SHELLS.contains(&program) && !program.starts_with("python") {
+    if !SHELLS.contains(&program) && !program.to_lowercase().starts_with("python") {
         return name.to_owned();
     }
     while let Some(argument) = arguments.next() {
@@ -69,13 +92,4 @@ fn own_name<'a>(name: &str, mut arguments: impl Iterator<Item = &'a str>) -> Str
         }
     }
     name.to_owned()
-}
-
-#[cfg(not(target_os = "linux"))]
-#[derive(Default)]
-pub struct Processes;
-
-#[cfg(not(target_os = "linux"))]
-impl Processes {
-    fn add_foreground(&self, _: &mut Tty, _: &str, _: u32) {}
 }

@@ -158,6 +158,16 @@ impl Delivery {
         }
     }
 
+    /// Whether the input of the last [`Step::Send`] can answer the prompt, once it is sent.
+    pub fn is_about_to_answer(&self) -> bool {
+        Delivery { awaited: self.planned.clone(), ..self.clone() }.may_have_answered()
+    }
+
+    /// Whether its text has been typed, and no key has followed that would send it.
+    pub fn has_typed(&self) -> bool {
+        self.pasted.is_some() && self.awaited != Some(Expect::Closed)
+    }
+
     /// The key that brings back the draft which this delivery has put aside.
     pub fn draft_key(&self) -> Option<Key> {
         self.known.keys.stash.filter(|_| self.stashed)

@@ -58,6 +58,10 @@ pub struct Reading {
     pub waiting: bool,
     /// The keys to offer in that case.
     pub fallback: Fallback,
+    /// With [`State::Unknown`], where the system cannot tell whether a program reads: the question
+    /// that the cursor's line would be if one did. It may as well be output, such as `Status: ok`.
+    /// A [`Delivery`](crate::Delivery) that has typed on that line goes on with it.
+    pub typed_line: Option<Box<Prompt>>,
     /// What spoke for and against a prompt.
     pub evidence: Vec<Evidence>,
 }
@@ -79,7 +83,12 @@ pub fn read(screen: &Screen, facts: &Facts, profiles: &Profiles) -> Reading {
     let settled = state_of_terminal(&scene);
     let is_agent =
         profile.input.text.is_set() && settled.is_none() && facts.line_mode() != Some(true);
-    let state = settled.unwrap_or_else(|| state_of_screen(&scene));
+    let mut state = settled.unwrap_or_else(|| state_of_screen(&scene));
+    let mut typed_line = (state == State::Unknown).then(|| line::read_unsure(&scene)).flatten();
+    if let Some(prompt) = typed_line.take_if(|prompt| line::is_open_question(&scene, prompt)) {
+        scene.supports("the cursor stands after a question, and no other program is at work");
+        state = State::Prompt(prompt);
+    }
     let may_take_text = is_agent && matches!(state, State::Idle | State::Working);
     Reading {
         is_agent,
@@ -90,6 +99,7 @@ pub fn read(screen: &Screen, facts: &Facts, profiles: &Profiles) -> Reading {
         state,
         program: recognised.map(|(profile, _)| profile.name.clone()),
         fallback: profile.fallback,
+        typed_line,
         evidence: scene.into_evidence(),
     }
 }

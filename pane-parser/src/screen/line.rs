@@ -44,6 +44,15 @@ impl<'a> Line<'a> {
         self.col + width(self.text)
     }
 
+    /// The same at its lowest. Some versions of tmux draw a skin tone, and whatever follows a
+    /// joiner as in a family emoji, in the cells of the character before.
+    pub fn least_end(&self) -> usize {
+        let is_tone = |c: &char| ('\u{1f3fb}'..='\u{1f3ff}').contains(c);
+        let joined = self.text.split('\u{200d}').skip(1).filter_map(|rest| rest.chars().next());
+        let merged = joined.chain(self.text.chars().filter(is_tone));
+        self.end().saturating_sub(merged.filter_map(|c| c.width()).sum())
+    }
+
     /// The whole row that this is part of, with its indentation.
     pub fn whole_row(&self) -> &'a str {
         self.screen.row(self.row)

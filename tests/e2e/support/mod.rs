@@ -3,6 +3,7 @@
 pub mod agents;
 pub mod browser;
 pub mod chat;
+mod macos;
 pub mod ssh;
 pub mod tmux;
 pub mod world;

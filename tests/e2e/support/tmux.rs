@@ -23,12 +23,24 @@ impl Tmux {
         Tmux { socket: folder.join(name), folder: folder.to_owned() }
     }
 
-    pub fn try_run(&self, arguments: &[&str]) -> Option<String> {
+    /// Starts a server that stays without a session, with these variables.
+    pub fn start_empty(&self, env: &[(&str, &str)]) {
+        let mut client =
+            self.client(&["start-server", ";", "set-option", "-s", "exit-empty", "off"]);
+        assert!(client.envs(env.iter().copied()).status().unwrap().success());
+    }
+
+    fn client(&self, arguments: &[&str]) -> Command {
         let mut command = Command::new("tmux");
         command.env_clear().envs(std::env::vars().filter(|(name, _)| name == "PATH"));
         command.env("HOME", &self.folder).env("LANG", "C.UTF-8").env("SHELL", "/bin/sh");
         command.args(["-u", "-f", "/dev/null", "-S"]).arg(&self.socket).args(arguments);
-        let output = command.current_dir(&self.folder).output().expect("tmux is installed");
+        command.current_dir(&self.folder);
+        command
+    }
+
+    pub fn try_run(&self, arguments: &[&str]) -> Option<String> {
+        let output = self.client(arguments).output().expect("tmux is installed");
         output
             .status
             .success()
@@ -43,7 +55,14 @@ impl Tmux {
     /// Runs a bash script in a new session, or wherever `command` puts a new pane.
     pub fn spawn(&self, command: &[&str], script: &str) -> Pane {
         let rest = ["-d", "-P", "-F", "#{pane_id}", "bash", "-c", script];
-        Pane { tmux: self.clone(), id: self.run(&[command, &rest].concat()) }
+        // tmux 3.2 ignores the size of a new session.
+        let resize = match command {
+            ["new-session", size @ ..] if size.len() == 4 && size[0] == "-x" => {
+                [&[";", "resize-window"], size, &[";", "set-option", "-wu", "window-size"]].concat()
+            }
+            _ => Vec::new(),
+        };
+        Pane { tmux: self.clone(), id: self.run(&[command, &rest, &resize].concat()) }
     }
 
     pub fn pid(&self) -> u32 {
@@ -55,9 +74,9 @@ impl Pane {
     /// Ends the program that its shell has started.
     pub fn terminate_child(&self) {
         let shell = self.format("#{pane_pid}");
-        let children = std::fs::read_to_string(format!("/proc/{shell}/task/{shell}/children"));
+        let children = Command::new("pgrep").args(["-P", &shell]).output().unwrap().stdout;
         super::world::signal(
-            children.unwrap().trim().parse().unwrap(),
+            String::from_utf8_lossy(&children).trim().parse().unwrap(),
             rustix::process::Signal::TERM,
         );
     }

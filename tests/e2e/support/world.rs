@@ -33,16 +33,23 @@ pub struct World {
 impl World {
     /// Nothing is running yet.
     pub fn new() -> Self {
-        let folder = tempfile::Builder::new().prefix("pt").tempdir().unwrap();
+        // The usual folder of macOS is behind a link, and too long a start for a socket's path.
+        let base =
+            if cfg!(target_os = "macos") { "/private/tmp".into() } else { std::env::temp_dir() };
+        let folder = tempfile::Builder::new().prefix("pt").tempdir_in(base).unwrap();
         let tmux = Tmux::new(folder.path(), "tmux.sock");
-        World {
+        let mut world = World {
             tmux,
             config: String::new(),
             env: Vec::new(),
             wrapper: Vec::new(),
             bridge: None,
             folder,
+        };
+        if std::env::var_os("PANETAP_TEST_LIKE_MACOS").is_some() {
+            assert!(world.make_like_macos());
         }
+        world
     }
 
     /// A running bridge whose owner is allowed on `service`.
@@ -206,6 +213,7 @@ impl World {
             ("tmux", sockets.as_str()),
             ("web", "listen = '127.0.0.1:0'"),
             ("sessions", "grace = '0s'"),
+            ("awake", "enabled = false"),
         ] {
             config.entry(section).or_insert(keys.parse::<toml::Table>().unwrap().into());
         }

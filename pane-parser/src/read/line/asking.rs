@@ -35,7 +35,7 @@ pub(super) fn asking<'a>(scene: &Scene<'a>) -> Option<Asking<'a>> {
     let marked = |row: &usize| scene.screen.row(*row).starts_with("? ");
     let first_row = start_of_line(scene, last_row);
     let has_mark = marked(&first_row);
-    let is_at_end = last_row != y || x >= line.end();
+    let is_at_end = last_row != y || x >= line.least_end();
     if !is_at_end && !has_mark {
         return None;
     }

@@ -7,8 +7,9 @@ mod text;
 
 use asking::{Asking, asking, lines_above, split_typed};
 
+use super::State;
 use super::scene::Scene;
-use crate::facts::Facts;
+use crate::facts::{Facts, Tty};
 use crate::prompt::{Kind, NeedsEnter, Prompt, Widget};
 use crate::screen::Line;
 
@@ -52,6 +53,39 @@ pub(super) fn is_editor_waiting(scene: &Scene) -> bool {
         && scene.visible_cursor().is_some()
         && scene.profile.line.line_editors.matches(command)
         && asking(scene).is_some_and(|a| a.text.ends_with(": ") && a.below.is_empty())
+}
+
+/// In line mode, where nothing tells whether a program reads: what it would be asking if one did.
+pub(super) fn read_unsure(scene: &Scene) -> Option<Box<Prompt>> {
+    let is_unsure = |tty: &&Tty| tty.line_mode == Some(true) && tty.reading.is_none();
+    let tty = Tty { reading: Some(true), ..scene.facts.tty.as_ref().filter(is_unsure)?.clone() };
+    let facts = Facts { tty: Some(tty), ..scene.facts.clone() };
+    let supposed = Scene::new(scene.screen, &facts, scene.profile);
+    match supposed.finish(read(&supposed)?) {
+        State::Prompt(prompt) => Some(prompt),
+        _ => None,
+    }
+}
+
+/// Whether such a line is a question by its looks alone. A script that has started another program
+/// is waiting for that, as after `printf 'Copying: '`.
+pub(super) fn is_open_question(scene: &Scene, prompt: &Prompt) -> bool {
+    let status = &scene.profile.status;
+    let programs = scene.facts.foreground().iter();
+    let others = programs.filter(|name| *name != "script" && !status.shells.matches(name));
+    let ends_open = |asking: Asking| {
+        !asking.on_next_row
+            && (asking.text.ends_with([':', '?', '：'])
+                || asking
+                    .text
+                    .strip_suffix(' ')
+                    .is_some_and(|text| text.ends_with([':', '?', '：', '>', ']', ')'])))
+            && !status.busy.matches(&asking.text)
+    };
+    prompt.typed.as_deref().is_none_or(str::is_empty)
+        && (others.count() == 0 || scene.facts.foreground().len() == 1)
+        && scene.visible_cursor().is_some()
+        && asking(scene).is_some_and(ends_open)
 }
 
 pub(super) fn read(scene: &Scene) -> Option<Prompt> {

@@ -1,10 +1,9 @@
 //! A stand-in for Discord's REST API.
 
 use std::collections::HashMap;
-use std::net::SocketAddr;
 use std::time::{Duration, Instant};
 
-use axum::extract::{Path, Request, State as With};
+use axum::extract::{Path, Query, Request, State as With};
 use axum::http::{HeaderMap, StatusCode};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{any, get};
@@ -13,7 +12,7 @@ use once_cell::sync::Lazy;
 use regex::Regex;
 use serde_json::{Value, json};
 
-use super::{Fault, Message, Shared, State, fields, gateway, list, require, string};
+use super::{Fault, Message, Shared, State, delay, fields, gateway, list, require, string};
 
 pub const TOKEN: &str = "bWFkZS11cC1mb3ItdGhlLXRlc3Q.c3RhbmQ.bm90LWEtcmVhbC10b2tlbi1hdC1hbGw";
 pub const DIRECT_CHANNEL: i64 = 301;
@@ -39,11 +38,14 @@ pub struct Own {
 /// A status, an error code and its message.
 type Reply = Result<Value, (u16, u32, String)>;
 
-pub fn routes(address: SocketAddr) -> Router<Shared> {
-    let url = json!({ "url": format!("ws://{address}/socket") });
+pub fn routes() -> Router<Shared> {
+    let address = async |With(state): With<Shared>| {
+        Json(json!({ "url": format!("{}/socket", state.lock().unwrap().discord.gateway.origin) }))
+    };
     Router::new()
         .route("/socket", get(gateway::accept))
-        .route("/api/v10/gateway", get(async move || Json(url)))
+        .route("/resume", get(gateway::accept))
+        .route("/api/v10/gateway", get(address))
         .route(
             "/files/{index}",
             get(async |With(state): With<Shared>, Path(index): Path<usize>| {
@@ -58,18 +60,20 @@ async fn handle(With(state): With<Shared>, Path(path): Path<String>, request: Re
         .headers()
         .get("authorization")
         .is_some_and(|value| *value == format!("Bot {TOKEN}"));
-    let (fields, file) = fields(request).await;
+    let query = Query::<HashMap<String, i64>>::try_from_uri(request.uri()).unwrap_or_default();
+    let (mut fields, file) = fields(request).await;
+    query.0.into_iter().for_each(|(name, value)| fields[name] = value.into());
     let path: Vec<&str> = path.split('/').collect();
     let kind = match path[..] {
         ["channels", _, "messages"] if fields["nonce"].is_string() => "post",
         ["channels", _, "messages", _] => "edit",
+        ["channels", _, "messages"] if fields["after"].is_i64() => "history",
         ["interactions", ..] => "ack",
         _ => "",
     };
-    let fault = state.lock().unwrap().fault(kind);
-    if fault == Some(Fault::Hang) {
-        std::future::pending::<()>().await;
-    }
+    let upload_fault = file.as_ref().and_then(|_| state.lock().unwrap().fault("upload"));
+    let fault = upload_fault.or_else(|| state.lock().unwrap().fault(kind));
+    delay(fault).await;
     let mut state = state.lock().unwrap();
     let mut headers = HeaderMap::new();
     let reply = match fault {
@@ -139,19 +143,29 @@ fn call(state: &mut State, path: &[&str], fields: Value, file: Option<Vec<u8>>) 
     let (invalid, file) = (|cause| (400, 50035, cause), state.receive(file));
     let thread = path.get(1).and_then(|id| state.thread(id.parse().ok()?)).map(|thread| {
         // A new message brings an archived thread back.
-        thread.is_shut &= path.len() != 3 && fields["archived"] != false;
+        thread.is_shut &=
+            fields["content"].is_null() && fields["archived"] != false || path.len() > 3;
         thread.clone()
     });
     match *path {
         _ if thread.as_ref().is_some_and(|thread| thread.is_deleted) => {
             Err((404, 10003, "Unknown Channel".into()))
         }
+        ["channels", channel, "messages"] if fields["after"].is_i64() => {
+            let written =
+                state.discord.gateway.history.iter().filter(|own| own["channel_id"] == channel);
+            let later =
+                written.filter(|own| string(&own["id"]).parse().ok() > fields["after"].as_i64());
+            let page: Vec<&Value> =
+                later.take(fields["limit"].as_u64().unwrap_or(50) as usize).collect();
+            Ok(page.into_iter().rev().cloned().collect())
+        }
         _ if thread.as_ref().is_some_and(|thread| thread.is_shut) => {
             Err((400, 50083, "Thread is archived".into()))
         }
         ["channels", id] if id == DIRECT_CHANNEL.to_string() => Ok(json!({ "id": id })),
         ["channels", id] => Ok(
-            json!({ "id": id, "guild_id": "200", "permission_overwrites": state.discord.overwrites }),
+            json!({ "id": id, "guild_id": "200", "parent_id": thread.map(|_| "300"), "permission_overwrites": state.discord.overwrites }),
         ),
         ["oauth2", "applications", "@me"] => {
             let flags = if state.discord.gateway.withholds_content { 0 } else { 1 << 19 };
@@ -165,7 +179,7 @@ fn call(state: &mut State, path: &[&str], fields: Value, file: Option<Vec<u8>>) 
         ["guilds", "200", "roles"] => {
             let roles = [("200", "0"), ("201", "309237746688"), ("202", "8")];
             Ok(roles
-                .map(|(id, permissions)| json!({ "id": id, "permissions": permissions }))
+                .map(|(id, permissions)| json!({ "id": id, "permissions": permissions, "tags": { "bot_id": (id == "201").then_some("100") } }))
                 .into())
         }
         ["channels", channel, "threads"] if channel == DIRECT_CHANNEL.to_string() => {

@@ -5,13 +5,14 @@ use std::time::Instant;
 
 use axum::extract::ws::{CloseFrame, Message as Frame, WebSocket};
 use axum::extract::{State as With, WebSocketUpgrade};
+use axum::http::Uri;
 use axum::response::Response;
 use serde_json::{Value, json};
 use serenity::all::Timestamp;
 use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
 
 use super::discord::{DIRECT_CHANNEL, TOKEN};
-use super::{Message, OWNER, Said, Shared, State, unix_time};
+use super::{Message, OWNER, Said, Shared, State, add_extra, unix_time};
 
 const PRIVILEGED_INTENTS: u64 = 1 << 1 | 1 << 8;
 const MESSAGE_CONTENT: u64 = 1 << 15;
@@ -21,6 +22,14 @@ const BOT: i64 = 100;
 pub struct Own {
     pub logins: usize,
     pub resumes: usize,
+    /// How many connections have come to the address that it has named for resuming.
+    pub resume_connections: usize,
+    /// The scheme and the host of its addresses.
+    pub origin: String,
+    /// It no longer knows the session, as after a long absence.
+    pub has_forgotten: bool,
+    /// People's messages, as the REST API gives them.
+    pub history: Vec<Value>,
     /// The Message Content switch is off in the portal.
     pub withholds_content: bool,
     reads_content: bool,
@@ -28,11 +37,13 @@ pub struct Own {
     pub refusal: Option<u16>,
     /// This session's events. A resume replays those that were missed.
     events: Vec<Value>,
-    socket: Option<UnboundedSender<Frame>>,
+    pub(super) socket: Option<UnboundedSender<Frame>>,
     interactions: usize,
 }
 
-pub async fn accept(With(state): With<Shared>, upgrade: WebSocketUpgrade) -> Response {
+pub async fn accept(With(state): With<Shared>, uri: Uri, upgrade: WebSocketUpgrade) -> Response {
+    state.lock().unwrap().discord.gateway.resume_connections +=
+        usize::from(uri.path() == "/resume");
     upgrade.on_upgrade(|socket| serve(socket, state))
 }
 
@@ -56,7 +67,7 @@ fn receive(state: &mut State, payload: &Value, socket: &UnboundedSender<Frame>) 
     match payload["op"].as_u64() {
         Some(1) => _ = socket.send(frame(&json!({ "op": 11 }))),
         Some(2) => {
-            own.logins += 1;
+            (own.logins, own.has_forgotten) = (own.logins + 1, false);
             (own.socket, own.events) = (Some(socket.clone()), Vec::new());
             let wrong_token = (data["token"] != format!("Bot {TOKEN}")).then_some(4004);
             let intents = data["intents"].as_u64().unwrap_or(0);
@@ -70,11 +81,12 @@ fn receive(state: &mut State, payload: &Value, socket: &UnboundedSender<Frame>) 
             let application = json!({ "id": BOT.to_string(), "flags": 0 });
             let ready = json!({
                 "v": 10, "user": user_json(BOT), "guilds": [], "session_id": "s1",
-                "resume_gateway_url": "ws://127.0.0.1:1", "shard": [0, 1], "application": application,
+                "resume_gateway_url": format!("{}/resume", own.origin), "shard": [0, 1], "application": application,
             });
             dispatch(state, "READY", ready);
             state.is_connected = true;
         }
+        Some(6) if own.has_forgotten => _ = socket.send(frame(&json!({ "op": 9, "d": false }))),
         Some(6) => {
             own.resumes += 1;
             for event in
@@ -162,8 +174,11 @@ pub fn command(state: &mut State, name: &str, argument: Option<&str>) {
 }
 
 pub fn say(state: &mut State, said: Said, address: SocketAddr) {
+    // An id holds the milliseconds since the start of 2015.
+    let now =
+        (std::time::UNIX_EPOCH.elapsed().unwrap().as_millis() as i64 - 1_420_070_400_000) << 22;
     let ((id, upload), chat) =
-        (state.record(&said), said.beside.map_or(DIRECT_CHANNEL, |card| card.chat));
+        (state.record(&said, now), said.beside.map_or(DIRECT_CHANNEL, |card| card.chat));
     let mut message =
         message_json(&Message { id, chat, text: said.text.into(), ..Message::default() });
     (message["author"], message["timestamp"]) =
@@ -177,15 +192,19 @@ pub fn say(state: &mut State, said: Said, address: SocketAddr) {
         let url = format!("http://{address}/files/{upload}");
         message["attachments"] = json!([{ "id": "1", "filename": name, "size": content.len(), "url": url, "proxy_url": url }]);
     }
+    add_extra(&mut message, &said);
     if chat != DIRECT_CHANNEL {
-        message["guild_id"] = "200".into();
         let mentions_bot = said.to.is_some() || said.text.contains(&format!("<@{BOT}>"));
         if !mentions_bot && !state.discord.gateway.reads_content {
             (message["content"], message["attachments"]) = ("".into(), json!([]));
         }
     }
-    if said.edits.is_some() {
-        message["edited_timestamp"] = message["timestamp"].clone();
+    match said.edits {
+        Some(_) => message["edited_timestamp"] = message["timestamp"].clone(),
+        None => state.discord.gateway.history.push(message.clone()),
+    }
+    if chat != DIRECT_CHANNEL {
+        message["guild_id"] = "200".into();
     }
     dispatch(
         state,

@@ -5,8 +5,8 @@
 mod discord;
 mod gateway;
 mod person;
+mod proxy;
 mod telegram;
-mod tls;
 
 use std::collections::VecDeque;
 use std::net::SocketAddr;
@@ -73,7 +73,7 @@ pub struct Said<'a> {
     pub beside: Option<&'a Message>,
     /// Its name, and its content.
     pub file: Option<(&'a str, &'a [u8])>,
-    /// Further fields of Telegram's message.
+    /// Further fields of the service's message. A null takes one out.
     pub extra: Option<&'a Value>,
     pub sent_at: i64,
     /// The id of the earlier message that this is an edit of.
@@ -89,6 +89,8 @@ pub enum Fault {
     LostReply,
     /// Never answered.
     Hang,
+    /// Answered after this many seconds.
+    Slow(u64),
     /// Telegram: another poller has taken over.
     Conflict,
     /// Discord: a 429 of an hour that holds for this message alone.
@@ -100,7 +102,7 @@ pub struct State {
     pub messages: Vec<Message>,
     /// Alerts, private follow-ups and replies.
     pub notices: Vec<String>,
-    /// For the next requests of a kind: `post`, `edit`, `poll` or `ack`.
+    /// For the next requests of a kind: `post`, `upload`, `edit`, `poll`, `history` or `ack`.
     pub faults: VecDeque<(&'static str, Fault)>,
     /// Requests that broke a rule of the service. Any fails the test.
     pub violations: Vec<String>,
@@ -110,7 +112,7 @@ pub struct State {
     pub threads: Vec<Thread>,
     /// The bot's last file, byte for byte.
     pub last_file: Vec<u8>,
-    /// People's files, and how many messages they have written.
+    /// People's files, and the id of their last message.
     uploads: Vec<Vec<u8>>,
     said: i64,
     /// When the owner last tapped, and when each set of buttons first had their attention.
@@ -215,16 +217,16 @@ impl State {
         Some(String::from_utf8_lossy(&self.last_file).into_owned())
     }
 
-    /// Gives the message's id, and the index of its file.
-    fn record(&mut self, said: &Said) -> (i64, usize) {
+    /// Gives the message's id, which is at least `least`, and the index of its file.
+    fn record(&mut self, said: &Said, least: i64) -> (i64, usize) {
         self.uploads.extend(said.file.map(|(_, content)| content.to_vec()));
-        self.said += 1;
+        self.said = least.max(self.said + 1);
         (said.edits.unwrap_or(self.last_said()), self.uploads.len().saturating_sub(1))
     }
 
     /// The id of the message that a person has written last.
     pub fn last_said(&self) -> i64 {
-        900_000 + self.said
+        self.said
     }
 
     fn find(&mut self, id: i64) -> Option<&mut Message> {
@@ -241,8 +243,9 @@ impl Chat {
             .unwrap();
         let listener = runtime.block_on(tokio::net::TcpListener::bind("127.0.0.1:0")).unwrap();
         let (address, state) = (listener.local_addr().unwrap(), Shared::default());
+        state.lock().unwrap().discord.gateway.origin = format!("ws://{address}");
         let routes = match service {
-            Service::Discord => discord::routes(address),
+            Service::Discord => discord::routes(),
             Service::Telegram => telegram::routes(),
         };
         runtime.spawn(axum::serve(listener, routes.with_state(state.clone())).into_future());
@@ -277,6 +280,13 @@ impl Chat {
 
     pub fn fail(&self, kind: &'static str, faults: &[Fault]) {
         self.state().faults.extend(faults.iter().map(|fault| (kind, *fault)));
+    }
+
+    /// The connection on which the bot listens stays open, and brings nothing more.
+    pub fn fall_silent(&self) {
+        let state = &mut *self.state();
+        (state.is_connected, state.discord.gateway.socket) = (false, None);
+        state.telegram.silenced += 1;
     }
 
     /// Drops the gateway's connection with this close code.
@@ -329,6 +339,25 @@ async fn fields(request: Request) -> (Value, Option<Vec<u8>>) {
         }
     }
     (fields, file)
+}
+
+/// Carries out the faults that take time.
+async fn delay(fault: Option<Fault>) {
+    match fault {
+        Some(Fault::Hang) => std::future::pending().await,
+        Some(Fault::Slow(seconds)) => tokio::time::sleep(Duration::from_secs(seconds)).await,
+        _ => {}
+    }
+}
+
+fn add_extra(message: &mut Value, said: &Said) {
+    let fields = message.as_object_mut().unwrap();
+    for (name, value) in said.extra.and_then(Value::as_object).into_iter().flatten() {
+        match value {
+            Value::Null => fields.remove(name),
+            _ => fields.insert(name.clone(), value.clone()),
+        };
+    }
 }
 
 fn string(value: &Value) -> String {

@@ -11,7 +11,9 @@ use once_cell::sync::Lazy;
 use regex::Regex;
 use serde_json::{Value, json};
 
-use super::{Fault, Message, Said, Shared, State, fields, list, require, string, unix_time};
+use super::{
+    Fault, Message, Said, Shared, State, add_extra, delay, fields, list, require, string, unix_time,
+};
 
 pub const TOKEN: &str = "123456:made-up-token-for-the-stand-in-000000";
 /// A chat takes about this many messages at once, and then one a second.
@@ -30,6 +32,8 @@ pub struct Own {
     pub updates: Vec<Value>,
     /// The latest of them has been given out.
     pub is_polled: bool,
+    /// How often the poll that was under way has been left without an answer.
+    pub silenced: usize,
     next_update: i64,
     /// When the chat's allowance will be full again.
     rested: Option<Instant>,
@@ -53,14 +57,15 @@ async fn handle(
     let method = method.to_lowercase();
     let kind = match method.as_str() {
         "sendmessage" if is_card(&fields) => "post",
+        "senddocument" | "sendphoto" => "upload",
         "editmessagetext" => "edit",
         "getupdates" => "poll",
         _ => "",
     };
     let fault = state.lock().unwrap().fault(kind);
+    delay(fault).await;
     let reply = match fault {
         _ if bot != format!("bot{TOKEN}") => refuse(401, "Unauthorized"),
-        Some(Fault::Hang) => std::future::pending().await,
         Some(Fault::RateLimit(seconds)) => too_many(seconds),
         Some(Fault::Status(401)) => refuse(401, "Unauthorized"),
         Some(Fault::Status(status)) => refuse(status, "Bad Gateway"),
@@ -100,15 +105,19 @@ fn too_many(seconds: u64) -> Reply {
 
 async fn poll(state: &Shared, fields: &Value) -> Value {
     let end = Instant::now() + Duration::from_secs(fields["timeout"].as_u64().unwrap_or(0));
-    {
+    let silenced = {
         let mut state = state.lock().unwrap();
         state.is_connected = true;
         state
             .telegram
             .updates
             .retain(|update| update["update_id"].as_i64() >= fields["offset"].as_i64());
-    }
+        state.telegram.silenced
+    };
     loop {
+        if state.lock().unwrap().telegram.silenced != silenced {
+            delay(Some(Fault::Hang)).await;
+        }
         let updates: Vec<Value> = {
             let own = &mut state.lock().unwrap().telegram;
             own.is_polled = true;
@@ -269,7 +278,8 @@ fn read(request: Value) -> Result<Message, String> {
 /// The text that is shown, and the mentions, commands and links that Telegram would find in it.
 fn apply_html(html: &str) -> Result<(String, Vec<String>), String> {
     static PIECE: Lazy<Regex> = Lazy::new(|| Regex::new(r"<(/?)([^<>]*)>|[^<]+|<").unwrap());
-    static ACTIVE: Lazy<Regex> = Lazy::new(|| Regex::new(r"\B[@/]\w+|https?://\S+").unwrap());
+    static ACTIVE: Lazy<Regex> =
+        Lazy::new(|| Regex::new(r"\B[@/]\w+|https?://\S+|\w+\.(com|md|py|rs|sh)(?-u:\b)").unwrap());
     let (mut text, mut active, mut open) = (String::new(), Vec::new(), Vec::new());
     for piece in PIECE.captures_iter(html) {
         match piece.get(2).map(|tag| tag.as_str()) {
@@ -330,7 +340,7 @@ pub fn tap(state: &mut State, user: i64, card: &Message, data: &str) {
 }
 
 pub fn say(state: &mut State, said: Said) {
-    let (id, upload) = state.record(&said);
+    let (id, upload) = state.record(&said, 900_001);
     let (chat, thread) = said.beside.map_or((said.user, None), |card| (card.chat, card.thread));
     let mut message = message_json(&Message { id, chat, thread, ..Message::default() });
     (message["from"], message["text"], message["date"]) =
@@ -353,9 +363,7 @@ pub fn say(state: &mut State, said: Said) {
             _ => message["document"] = file,
         }
     }
-    for (name, value) in said.extra.and_then(Value::as_object).into_iter().flatten() {
-        message[name] = value.clone();
-    }
+    add_extra(&mut message, &said);
     if said.edits.is_some() {
         message["edit_date"] = said.sent_at.into();
     }

@@ -4,11 +4,30 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 use bots::{Card, Failure, MessageRef, Purpose, Thread};
+use rust_i18n::t;
 
 /// How many alarms wait out an outage. Past that, the oldest are dropped.
 pub const MAX_NOTICES: usize = 200;
 const FIRST_PAUSE: Duration = Duration::from_millis(500);
 const LONGEST_PAUSE: Duration = Duration::from_secs(30);
+
+/// A card with more bytes than this would keep the next one waiting on a slow link.
+const LARGE: usize = 100_000;
+/// A file is given up after this many tries, or after a failure this long after the first try.
+const UPLOAD_TRIES: u32 = 3;
+const UPLOAD_PATIENCE: Duration = Duration::from_secs(60);
+/// Of the text and the body of such a card. Both fit into one message then.
+const KEPT_BYTES: usize = 600;
+const UPLOAD_PAUSE: Duration = Duration::from_secs(4);
+
+/// Each lane has one request under way at most, so that no upload holds up a prompt.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Lane {
+    Cards,
+    /// Prompts so long that they go as a file.
+    LongPrompts,
+    Uploads,
+}
 
 #[derive(Default)]
 pub struct Outbox {
@@ -18,6 +37,8 @@ pub struct Outbox {
     questions: VecDeque<(String, String)>,
     /// The whole service is down, or has asked for a pause.
     backoff: Backoff,
+    /// What each open prompt says while its buttons do not work.
+    warning: Option<String>,
 }
 
 /// One card on this service.
@@ -36,6 +57,10 @@ struct Copy {
     /// It is a notice whose message a person has deleted.
     is_unwanted: bool,
     reposts: usize,
+    /// When the request that is under way for it began.
+    busy_since: Option<Duration>,
+    /// How many uploads of its file have failed, and how long they have taken together.
+    failed_uploads: (u32, Duration),
     /// When its message got the card's present id.
     shown_at: Option<Duration>,
     backoff: Backoff,
@@ -55,6 +80,8 @@ pub enum Place {
     Own,
     /// Where it was asked for: in this thread, or in the chat itself.
     Asked(Option<Thread>),
+    /// In this user's own chat with the bot.
+    Direct { user: i64, thread: Option<Thread> },
 }
 
 /// An edit of `message`, or a post if there is none.
@@ -81,10 +108,41 @@ impl Copy {
         self.is_unwanted || self.shown.as_ref() == Some(&self.wanted)
     }
 
+    fn lane(&self) -> Lane {
+        let Card { text, body, file, .. } = &self.wanted;
+        let bytes = text.len() + body.len() + file.as_ref().map_or(0, |file| file.bytes.len());
+        match self.is_notice {
+            true if bytes > LARGE || file.is_some() => Lane::Uploads,
+            false if bytes > LARGE => Lane::LongPrompts,
+            _ => Lane::Cards,
+        }
+    }
+
+    /// While the whole service is out of reach, a try does not count.
+    fn fail_upload(&mut self, took: Duration, counts: bool, now: Duration) {
+        (self.shown, self.may_exist, self.backoff.until) = (None, true, now + UPLOAD_PAUSE);
+        let (tries, time) = &mut self.failed_uploads;
+        (*tries, *time) = if counts { (*tries + 1, *time + took) } else { (*tries, *time) };
+        if *tries >= UPLOAD_TRIES || *time >= UPLOAD_PATIENCE {
+            (self.wanted, self.backoff) = (without_upload(self.wanted.clone()), Backoff::default());
+        }
+    }
+
     fn lose_message(&mut self) {
         (self.message, self.shown) = (None, None);
         self.reposts += 1;
     }
+}
+
+/// What is left of a card whose file, or whose whole text, does not get through.
+fn without_upload(mut card: Card) -> Card {
+    card.unattached_note = t!("file.not_uploaded").into();
+    card.notes.extend(card.file.is_none().then(|| card.unattached_note.clone()));
+    for text in [&mut card.text, &mut card.body].into_iter().filter(|text| text.len() > KEPT_BYTES)
+    {
+        text.replace_range(text.floor_char_boundary(KEPT_BYTES).., "…");
+    }
+    card.unattached()
 }
 
 impl Outbox {
@@ -93,7 +151,30 @@ impl Outbox {
         self.copies.push_back(Copy { message, may_exist: true, ..Copy::new(card) });
     }
 
-    pub fn want(&mut self, card: Card) {
+    /// Puts a warning on each open prompt, or takes it off.
+    pub fn warn(&mut self, warning: Option<String>) {
+        let old = std::mem::replace(&mut self.warning, warning);
+        for copy in self.copies.iter_mut().filter(|copy| copy.wanted.open && !copy.is_notice) {
+            copy.wanted.notes.retain(|note| Some(note) != old.as_ref());
+            copy.wanted.notes.extend(self.warning.clone());
+        }
+    }
+
+    /// The network is back, so no card needs to sit out its pause. A rate limit still holds.
+    pub fn end_outage(&mut self) {
+        let backoffs = self.copies.iter_mut().map(|copy| &mut copy.backoff);
+        for backoff in backoffs.chain([&mut self.backoff]).filter(|own| !own.pause.is_zero()) {
+            *backoff = Backoff::default();
+        }
+    }
+
+    /// Whether each prompt that has a message shows what it should.
+    pub fn has_updated_prompts(&self) -> bool {
+        self.copies.iter().all(|copy| copy.is_notice || copy.message.is_none() || copy.is_current())
+    }
+
+    pub fn want(&mut self, mut card: Card) {
+        card.notes.extend(self.warning.clone().filter(|_| card.open));
         match self.copies.iter_mut().find(|copy| copy.wanted.key == card.key) {
             Some(copy) => copy.wanted = card,
             None => self.copies.push_back(Copy::new(card)),
@@ -150,15 +231,18 @@ impl Outbox {
         Some((&copy.wanted.key, copy.shown_at.filter(|_| is_shown)))
     }
 
-    /// The next request, or else the time at which there may be one. Report its result to
-    /// [`Outbox::done`] before asking again.
-    pub fn next(&mut self, now: Duration) -> Result<Job, Option<Duration>> {
+    /// The next request of a lane, or else the time at which there may be one. Tell
+    /// [`Outbox::begin`] when it is made, and [`Outbox::done`] its result.
+    pub fn next(&mut self, lane: Lane, now: Duration) -> Result<Job, Option<Duration>> {
         // A prompt that closed before it could be posted rings no phone.
         self.copies.retain(|copy| {
-            copy.wanted.open || (copy.is_notice || copy.message.is_some()) && !copy.is_current()
+            copy.wanted.open
+                || copy.busy_since.is_some()
+                || (copy.is_notice || copy.message.is_some()) && !copy.is_current()
         });
         let due = |copy: &Copy| copy.backoff.until.max(self.backoff.until);
-        let behind = || self.copies.iter().filter(|copy| !copy.is_current());
+        let is_free = |copy: &&Copy| copy.lane() == lane && copy.busy_since.is_none();
+        let behind = || self.copies.iter().filter(is_free).filter(|copy| !copy.is_current());
         // New prompts first, then those that someone may be looking at, then notices, then outcomes.
         let urgency = |copy: &&Copy| {
             let is_board_edit = copy.wanted.purpose == Purpose::Board && copy.message.is_some();
@@ -179,12 +263,19 @@ impl Outbox {
         })
     }
 
+    pub fn begin(&mut self, job: &Job, now: Duration) {
+        if let Some(copy) = self.copies.iter_mut().find(|copy| copy.wanted.key == job.key) {
+            copy.busy_since = Some(now);
+        }
+    }
+
     /// Gives whether the message now shows its outcome, and needs no more edits.
     pub fn done(&mut self, job: Job, result: &Result<MessageRef, Failure>, now: Duration) -> bool {
         let Some(index) = self.copies.iter().position(|copy| copy.wanted.key == job.key) else {
             return true;
         };
         let copy = &mut self.copies[index];
+        let took = now - copy.busy_since.take().unwrap_or(now);
         match result {
             Ok(message) => {
                 let is_sure =
@@ -196,15 +287,21 @@ impl Outbox {
                 }
                 copy.shown = is_sure.then_some(Card { key: job.key, ..job.card });
                 copy.message = Some(message.clone());
-                (copy.backoff, self.backoff) = Default::default();
+                // The other lane may have met a rate limit meanwhile.
+                (copy.backoff, self.backoff.pause) = Default::default();
                 return copy.shown.as_ref().is_some_and(|card| !card.open);
             }
-            Err(Failure::RetryAfter(delay)) => self.backoff.until = now + *delay,
+            Err(Failure::RetryAfter(delay)) => {
+                self.backoff = Backoff { until: now + *delay, ..Backoff::default() }
+            }
             Err(Failure::Gone) if copy.is_notice && job.message.is_some() => {
                 copy.is_unwanted = true;
                 return !copy.wanted.open;
             }
             Err(Failure::Gone | Failure::Moved(_)) if job.message.is_some() => copy.lose_message(),
+            Err(Failure::Temporary(_)) if copy.lane() != Lane::Cards => {
+                copy.fail_upload(took, self.warning.is_none(), now)
+            }
             Err(Failure::Temporary(_)) => {
                 (copy.shown, copy.may_exist) = (None, true);
                 self.backoff.fail(now);
@@ -219,49 +316,4 @@ impl Outbox {
 }
 
 #[cfg(test)]
-mod tests {
-    use super::*;
-
-    const NOW: Duration = Duration::from_secs(1);
-
-    fn card(key: &str, open: bool) -> Card {
-        Card { key: key.into(), open, ..Card::default() }
-    }
-
-    fn send(outbox: &mut Outbox, result: Result<&str, Failure>) -> String {
-        let job = outbox.next(NOW).expect("a job");
-        let key = job.card.key.clone();
-        outbox.done(job, &result.map(|message| MessageRef(message.into())), NOW);
-        key
-    }
-
-    #[test]
-    fn a_new_prompt_goes_ahead_of_an_outcome() {
-        let mut outbox = Outbox::default();
-        outbox.want(card("old", true));
-        send(&mut outbox, Ok("1"));
-        outbox.want(card("old", false));
-        outbox.want(card("new", true));
-        assert_eq!([send(&mut outbox, Ok("2")), send(&mut outbox, Ok("1"))], ["new", "old"]);
-        assert_eq!(outbox.next(NOW).err(), Some(None));
-    }
-
-    #[test]
-    fn a_refused_card_holds_up_no_other() {
-        let mut outbox = Outbox::default();
-        outbox.want(card("bad", true));
-        outbox.want(card("good", true));
-        send(&mut outbox, Err(Failure::Refused("no".into())));
-        assert_eq!(send(&mut outbox, Ok("1")), "good");
-        assert_eq!(outbox.next(NOW).err(), Some(Some(NOW + FIRST_PAUSE)));
-    }
-
-    #[test]
-    fn a_rate_limit_holds_up_every_card_for_its_delay() {
-        let mut outbox = Outbox::default();
-        outbox.want(card("a", true));
-        outbox.want(card("b", true));
-        send(&mut outbox, Err(Failure::RetryAfter(Duration::from_secs(7))));
-        assert_eq!(outbox.next(NOW).err(), Some(Some(Duration::from_secs(8))));
-    }
-}
+mod tests;

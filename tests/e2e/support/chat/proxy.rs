@@ -1,10 +1,12 @@
-//! Lets the stand-in be `https://discord.com`. Without `api_url`, serenity's own rate limiter is
+//! Proxies in front of a stand-in.
+//!
+//! One lets it be `https://discord.com`. Without `api_url`, serenity's own rate limiter is
 //! on, as it is in production.
 
 use std::net::SocketAddr;
 use std::sync::Arc;
 
-use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
+use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::net::{TcpListener, TcpStream};
 use tokio_rustls::TlsAcceptor;
 use tokio_rustls::rustls::ServerConfig;
@@ -16,6 +18,7 @@ impl Chat {
     /// An HTTPS proxy that ends every tunnel at the stand-in, and the certificate to trust for it.
     #[allow(deprecated, reason = "ring is the provider that the bridge already builds")]
     pub fn impersonate(&self, host: &str) -> (SocketAddr, String) {
+        self.state().discord.gateway.origin = format!("wss://{host}");
         let identity = rcgen::generate_simple_self_signed([host.to_owned()]).unwrap();
         let key = PrivatePkcs8KeyDer::from(identity.signing_key.serialize_der());
         let config = ServerConfig::builder_with_provider(Arc::new(
@@ -34,6 +37,28 @@ impl Chat {
         });
         (proxy, identity.cert.pem())
     }
+
+    /// A SOCKS5 proxy that ends every connection to an IPv4 address at the stand-in.
+    pub fn socks_proxy(&self) -> SocketAddr {
+        let listener = self.runtime.block_on(TcpListener::bind("127.0.0.1:0")).unwrap();
+        let (proxy, stand_in) = (listener.local_addr().unwrap(), self.address);
+        self.runtime.spawn(async move {
+            while let Ok((client, _)) = listener.accept().await {
+                tokio::spawn(socks(client, stand_in));
+            }
+        });
+        proxy
+    }
+}
+
+async fn socks(mut client: TcpStream, stand_in: SocketAddr) -> std::io::Result<()> {
+    let methods = client.read_u16().await? as u8;
+    client.read_exact(&mut vec![0; methods.into()]).await?;
+    client.write_all(&[5, 0]).await?;
+    client.read_exact(&mut [0; 10]).await?;
+    client.write_all(&[5, 0, 0, 1, 0, 0, 0, 0, 0, 0]).await?;
+    let mut server = TcpStream::connect(stand_in).await?;
+    tokio::io::copy_bidirectional(&mut client, &mut server).await.map(drop)
 }
 
 async fn tunnel(

@@ -1,0 +1,17 @@
+//! Notices that the machine has slept. Its connections are dead then, but do not say so.
+
+use std::time::{Duration, SystemTime};
+
+const CHECK: Duration = Duration::from_secs(1);
+const SHORTEST_SLEEP: Duration = Duration::from_secs(10);
+
+/// Returns after the next sleep. Timers stand still during one, and the wall clock does not.
+pub(crate) async fn next() {
+    loop {
+        let before = SystemTime::now();
+        tokio::time::sleep(CHECK).await;
+        if before.elapsed().is_ok_and(|passed| passed > SHORTEST_SLEEP) {
+            return;
+        }
+    }
+}

@@ -1,0 +1,111 @@
+//! Checks that an agent will run panetap's hooks, and that they reach this bridge.
+
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+use jsonc_parser::ParseOptions;
+use serde_json::Value;
+
+use super::Finding;
+use crate::agents::hook::Agent;
+use crate::agents::install;
+use crate::config::Config;
+
+/// An administrator's settings, which win over the user's.
+const CLAUDE_MANAGED: [&str; 2] = [
+    "/etc/claude-code/managed-settings.json",
+    "/Library/Application Support/ClaudeCode/managed-settings.json",
+];
+
+pub(super) fn check(agent: Agent, config: Option<&Path>) -> Result<Finding> {
+    let fix = format!("run `panetap hook install {}`", agent.name());
+    let commands = install::installed(agent).with_context(|| {
+        format!("mend {}", install::settings_file(agent).unwrap_or_default().display())
+    })?;
+    let file = install::settings_file(agent)?;
+    let settings = read_as_agent(agent, &file).with_context(|| {
+        format!(
+            "{} cannot parse {}, and runs no hook from it: mend it",
+            agent.name(),
+            file.display()
+        )
+    })?;
+    if commands.iter().all(Option::is_none) {
+        return Ok(Finding::Note(format!(
+            "not installed; for whole commands, rules and undo, {fix}"
+        )));
+    }
+    for command in commands {
+        let words =
+            shell_words::split(&command.with_context(|| format!("some are missing: {fix}"))?)?;
+        if let Some(gone) =
+            words.iter().find(|word| word.starts_with('/') && !Path::new(word).exists())
+        {
+            anyhow::bail!("they name {gone}, which is gone: {fix}");
+        }
+        let theirs = words.iter().skip_while(|word| *word != "--config").nth(1).map(Path::new);
+        if let [Ok(own), Ok(theirs)] = [config, theirs].map(Config::find_state_dir) {
+            let theirs_shown = theirs.display();
+            ensure!(
+                own == theirs,
+                "they report to the bridge of {theirs_shown}: {fix} with this configuration"
+            );
+        }
+    }
+    if let Some(switch) = switched_off(agent, &file, &settings) {
+        anyhow::bail!("they are installed, and turned off by {switch}: remove that");
+    }
+    Ok(Finding::Fine("installed".into()))
+}
+
+/// panetap's own reader is more lenient than any of the agents.
+fn read_as_agent(agent: Agent, file: &Path) -> Result<Value> {
+    let text = std::fs::read_to_string(file).unwrap_or_default();
+    let text = if agent == Agent::Claude { text.trim_start_matches('\u{feff}') } else { &text };
+    if text.trim().is_empty() {
+        return Ok(Value::Null);
+    } else if agent != Agent::Gemini {
+        return Ok(serde_json::from_str(text)?);
+    }
+    let with_comments = ParseOptions {
+        allow_comments: true,
+        allow_loose_object_property_names: false,
+        allow_trailing_commas: false,
+        allow_missing_commas: false,
+        allow_single_quoted_strings: false,
+        allow_hexadecimal_numbers: false,
+        allow_unary_plus_numbers: false,
+        ..ParseOptions::default()
+    };
+    Ok(jsonc_parser::parse_to_serde_value(text, &with_comments)?)
+}
+
+/// The setting that keeps the agent from running them, and its file.
+fn switched_off(agent: Agent, file: &Path, settings: &Value) -> Option<String> {
+    let named = |key: &str, file: &Path| format!("`{key}` in {}", file.display());
+    match agent {
+        Agent::Claude if settings["disableAllHooks"] == true => {
+            Some(named("disableAllHooks", file))
+        }
+        Agent::Claude => CLAUDE_MANAGED.map(Path::new).into_iter().find_map(|file| {
+            let managed = read_as_agent(agent, file).ok()?;
+            let keys = ["disableAllHooks", "allowManagedHooksOnly"];
+            keys.into_iter().find(|key| managed[key] == true).map(|key| named(key, file))
+        }),
+        Agent::Gemini => {
+            let hooks = &settings["hooksConfig"];
+            let is_listed = hooks["disabled"].to_string().contains(" hook gemini");
+            let key = if is_listed { "hooksConfig.disabled" } else { "hooksConfig.enabled" };
+            (is_listed || hooks["enabled"] == false).then(|| named(key, file))
+        }
+        Agent::Codex => {
+            let file = file.with_file_name("config.toml");
+            let config: toml::Table = std::fs::read_to_string(&file).ok()?.parse().ok()?;
+            let features = config.get("features")?;
+            let is_off =
+                |key: &&str| features.get(key).and_then(toml::Value::as_bool) == Some(false);
+            let key = ["hooks", "codex_hooks"].into_iter().find(is_off)?;
+            Some(named(&format!("features.{key}"), &file))
+        }
+    }
+}

@@ -1,0 +1,32 @@
+//! When the machine should be kept from idle sleep.
+
+use std::collections::HashMap;
+use std::time::Duration;
+
+use super::{Badge, Overview, Waiting};
+
+/// Each open card and each stretch of work counts for a limited time, so that a forgotten one does
+/// not drain a battery.
+pub struct Awake {
+    limit: Duration,
+    /// By the key of the card or the session, on the steady clock.
+    since: HashMap<String, Duration>,
+}
+
+impl Awake {
+    pub fn new(limit: Duration) -> Self {
+        Awake { limit, since: HashMap::new() }
+    }
+
+    pub fn is_needed(&mut self, sessions: &[Overview], cards: &[Waiting], now: Duration) -> bool {
+        let is_at_work = |session: &&Overview| {
+            let is_run = session.look.status.origin == super::Origin::Run;
+            session.is_agent && session.badge == Badge::Running || is_run && session.ask.is_none()
+        };
+        let work = sessions.iter().filter(is_at_work).map(|session| session.look.pane.key());
+        let reasons = cards.iter().filter(|card| !card.is_muted).map(|card| card.key.clone());
+        let start = |key: String| (self.since.get(&key).copied().unwrap_or(now), key);
+        self.since = work.chain(reasons).map(start).map(|(since, key)| (key, since)).collect();
+        self.since.values().any(|since| now < *since + self.limit)
+    }
+}

@@ -1,0 +1,72 @@
+//! The searches with which tmux checks that a pane's rows are still those of a look.
+
+use std::sync::atomic::Ordering;
+
+use super::ESCAPES;
+use super::server::{Server, quote};
+use crate::engine::Look;
+
+/// Whether the server may be one that trims rows as on macOS. One that has once found such a row
+/// whole is not, and gets the stricter checks.
+pub(super) async fn may_trim(server: &Server, look: &Look) -> bool {
+    let plain = ESCAPES.replace_all(&look.capture, "");
+    let mut rows = plain.lines().skip(look.scrollback()).map(str::trim_ascii_end);
+    if !server.keeps_rows_whole.load(Ordering::Relaxed)
+        && let Some(row) = rows.find(|row| row.ends_with(may_be_trimmed))
+    {
+        let search = quote(&format!("#{{?#{{C/r:^{}$}},whole,}}", literal(row)));
+        let found =
+            server.run(&format!("display-message -p -t %{} {search}", look.pane.number)).await;
+        server
+            .keeps_rows_whole
+            .store(found.is_ok_and(|word| word.trim() == "whole"), Ordering::Relaxed);
+    }
+    !server.keeps_rows_whole.load(Ordering::Relaxed)
+}
+
+/// For each guarded row, a search, and the row at which it must first match.
+pub(super) fn row_checks(look: &Look, may_trim: bool) -> Vec<(String, String)> {
+    let plain = ESCAPES.replace_all(&look.capture, "");
+    let rows: Vec<&str> = plain.lines().skip(look.scrollback()).map(str::trim_ascii_end).collect();
+    let first = |test: &dyn Fn(&str) -> bool| {
+        rows.iter().position(|other| test(other)).map_or(0, |index| index + 1).to_string()
+    };
+    let check = |row: &&str| {
+        if !may_trim || !row.ends_with(may_be_trimmed) {
+            return vec![(format!("C/r:^{}$", literal(row)), first(&|other| other == *row))];
+        }
+        // What is left is not UTF-8, which a regular expression may refuse and a wildcard takes.
+        // So these two check that the row's start is there, and that nothing follows its end.
+        let start = row.trim_end_matches(|c| c == ' ' || may_be_trimmed(c));
+        let goes_on = |other: &str| other.find(row).is_some_and(|at| at + row.len() < other.len());
+        vec![
+            (format!("C:{}", literal(start)), first(&|other| other.contains(start))),
+            (format!("C:{}?", literal(row)), first(&goes_on)),
+        ]
+    };
+    let guarded = look.guarded_rows();
+    rows.iter()
+        .take(guarded.end)
+        .skip(guarded.start)
+        .filter(|row| !row.is_empty())
+        .flat_map(check)
+        .collect()
+}
+
+/// tmux trims a row byte by byte before a search, and macOS takes two bytes for spaces that also end
+/// letters such as `à` and `고`, and the space in Claude Code's empty box.
+fn may_be_trimmed(character: char) -> bool {
+    matches!(character.encode_utf8(&mut [0; 4]).as_bytes(), [.., 0x85 | 0xA0])
+}
+
+/// `text` as a POSIX regular expression or a wildcard pattern, within a tmux format.
+fn literal(text: &str) -> String {
+    let escape = |character| match character {
+        '#' | ',' | '}' => format!("[#{character}]"),
+        '\\' | '^' | '$' | '.' | '|' | '?' | '*' | '+' | '(' | ')' | '[' | '{' => {
+            format!("\\{character}")
+        }
+        other => other.to_string(),
+    };
+    text.chars().map(escape).collect()
+}

@@ -1,0 +1,84 @@
+//! What `ps` says about the foreground of terminals, on a host and wherever there is no `/proc`.
+//! It cannot tell whether a program reads.
+
+use std::collections::HashMap;
+use std::process::{Command, Stdio};
+use std::sync::OnceLock;
+
+use pane_parser::Tty;
+
+use super::own_name;
+use crate::programs;
+
+/// What it has said of this machine.
+#[derive(Default)]
+pub struct Listing {
+    /// The terminals that one run of it covers.
+    ttys: Vec<String>,
+    output: OnceLock<String>,
+}
+
+impl Listing {
+    pub fn of(ttys: &[&str]) -> Self {
+        Listing { ttys: ttys.iter().map(|tty| tty.to_string()).collect(), output: OnceLock::new() }
+    }
+
+    pub fn add_foreground(&self, state: &mut Tty, tty: &str) {
+        let list = |ttys: &[&str]| {
+            let mut ps = Command::new(programs::locate("ps"));
+            let output = ps.args(arguments(ttys)).stdin(Stdio::null()).output();
+            String::from_utf8_lossy(&output.map(|own| own.stdout).unwrap_or_default()).into_owned()
+        };
+        let all: Vec<&str> = self.ttys.iter().map(String::as_str).collect();
+        match all.contains(&tty) {
+            true => add_foreground(state, tty, self.output.get_or_init(|| list(&all))),
+            false => add_foreground(state, tty, &list(&[tty])),
+        }
+    }
+}
+
+fn arguments(ttys: &[&str]) -> Vec<String> {
+    let names: Vec<&str> = ttys.iter().map(|tty| tty.trim_start_matches("/dev/")).collect();
+    let columns = ["-o", "tty=", "-o", "stat=", "-o", "pgid=", "-o", "args="].map(str::to_owned);
+    ["-t".to_owned(), names.join(",")].into_iter().chain(columns).collect()
+}
+
+/// For a host. It prints a line for each terminal's settings, and then one for each process.
+pub fn script(ttys: &[&str]) -> String {
+    let (ttys, arguments) = (shell_words::join(ttys), shell_words::join(arguments(ttys)));
+    format!(
+        "set -f; for tty in {ttys}; do echo \"$tty\" $(stty -a < \"$tty\"); done; ps {arguments}"
+    )
+}
+
+/// Of the script's output, by path.
+pub fn parse(output: &str) -> HashMap<String, Tty> {
+    let settings = output.lines().filter_map(|line| line.split_once(' '));
+    let read = |(path, flags): (&str, &str)| {
+        let is_on = |flag| {
+            let word = flags.split(' ').find(|word| word.trim_start_matches('-') == flag);
+            word.map(|word| !word.starts_with('-'))
+        };
+        let mut tty = Tty::default();
+        (tty.line_mode, tty.echo) = (is_on("icanon"), is_on("echo"));
+        tty.relayed = is_on("opost").map(|is_on| !is_on);
+        add_foreground(&mut tty, path, output);
+        (path.to_owned(), tty)
+    };
+    settings.filter(|(path, _)| path.starts_with("/dev/")).map(read).collect()
+}
+
+fn add_foreground(tty: &mut Tty, path: &str, listing: &str) {
+    let own = path.trim_start_matches("/dev/");
+    for line in listing.lines().filter(|line| line.split_whitespace().next() == Some(own)) {
+        let words: Vec<&str> = line.split_whitespace().collect();
+        if let [_, state, group, program, ..] = words[..]
+            && state.contains('+')
+            && !state.starts_with('Z')
+        {
+            let program = program.rsplit('/').next().unwrap_or("").trim_start_matches('-');
+            tty.foreground.push(own_name(program, words[3..].iter().copied()));
+            tty.group = group.parse().ok();
+        }
+    }
+}

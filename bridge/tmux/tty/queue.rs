@@ -1,0 +1,37 @@
+//! Takes an answer back out of a terminal's queue, where nothing has read it. Left there, it would
+//! answer whatever is asked next.
+
+use std::os::fd::OwnedFd;
+use std::time::Duration;
+
+use super::Device;
+
+/// A program that waits for input has taken it long before this.
+const PATIENCE: Duration = Duration::from_millis(400);
+
+pub struct Queue(OwnedFd);
+
+impl Queue {
+    /// Opened before the key is sent, it cannot be the terminal of a later pane.
+    pub fn of(device: &Device) -> Option<Self> {
+        device.open().map(Queue)
+    }
+
+    /// In line mode, only whole lines count.
+    pub fn has_input(&self) -> bool {
+        rustix::io::ioctl_fionread(&self.0).is_ok_and(|bytes| bytes > 0)
+    }
+
+    /// Gives how many bytes it has taken. Unlike a flush, a read tells who has got them.
+    pub async fn take_back(&self) -> usize {
+        tokio::time::sleep(PATIENCE).await;
+        rustix::io::read(&self.0, &mut [0; 4096]).unwrap_or(0)
+    }
+}
+
+/// The same for a host, which prints the number. A shell cannot read without waiting, so the reader
+/// is ended after a moment.
+pub fn script(device: &Device) -> String {
+    let (seconds, tty) = (PATIENCE.as_secs_f32(), shell_words::quote(&device.path));
+    format!("sleep {seconds}; (cat {tty} & sleep 0.1; kill $!) 2>/dev/null | wc -c")
+}
