@@ -10,7 +10,7 @@ use std::os::fd::{AsFd, OwnedFd};
 use anyhow::{Context, Result};
 use rustix::io::{FdFlags, fcntl_setfd};
 use rustix::termios::{
-    self, OptionalActions, SpecialCodeIndex, tcgetattr, tcgetwinsize, tcsetattr, tcsetwinsize,
+    OptionalActions, SpecialCodeIndex, tcgetattr, tcgetwinsize, tcsetattr, tcsetwinsize,
 };
 
 use super::relay::{Relay, write_all};
@@ -42,7 +42,7 @@ impl Terminal {
         tcsetattr(stdin(), OptionalActions::Now, &raw)?;
         rustix::process::setsid()?;
         rustix::process::ioctl_tiocsctty(&self.slave)?;
-        let path = termios::ttyname(&self.slave, Vec::new())?.to_string_lossy().into_owned();
+        let path = nix::unistd::ttyname(&self.slave)?.to_string_lossy().into_owned();
         let master = self.master.try_clone()?;
         let pane = stdin().as_fd().try_clone_to_owned()?;
         let keys = Relay::start(pane, move |keys| write_all(&master, keys).is_ok())?;

@@ -226,7 +226,7 @@ fn closing_quotes(text: &str) -> Vec<usize> {
     // With a quote left open it is prose, or a screen that has prose around a command.
     if open.is_some() {
         let is_odd_in_line = |at: &usize| {
-            let (before, quote) = (text[..*at].as_bytes(), text.as_bytes()[*at]);
+            let (before, quote) = (&text.as_bytes()[..*at], text.as_bytes()[*at]);
             let line = before[before.len().saturating_sub(MAX_VALUE_BYTES)..]
                 .rsplit(|byte| *byte == b'\n')
                 .next()

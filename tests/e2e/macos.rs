@@ -129,6 +129,8 @@ fn exec_returns_and_brings_its_question() {
 #[test]
 fn a_run_neither_hangs_on_empty_input_nor_takes_its_deadline_for_an_answer() {
     let Some((world, chat)) = mac() else { return };
+    // In a server that `exec` starts, the run's supervisor has no `/proc` either.
+    world.tmux.run(&["kill-server"]);
     assert_eq!(world.output(&["exec", "--", "wc", "-c"]).trim(), "0");
     let script = "print('payroll rows'); print(input('Vacuum now? [y/N] '))";
     let mut exec = world.panetap(&["exec", "--", "python3", "-uc", script]);

@@ -27,11 +27,14 @@ mod tests {
 
     #[test]
     fn a_login_every_second_stays_under_the_daily_limit() {
-        let mut logins = Logins::default();
-        assert_eq!(
-            (0..=86_400).filter_map(|now| logins.has_one(now).then(|| logins.take(now))).count(),
-            820
-        );
+        let (mut logins, mut count) = (Logins::default(), 0);
+        for now in 0..=86_400 {
+            if logins.has_one(now) {
+                logins.take(now);
+                count += 1;
+            }
+        }
+        assert_eq!(count, 820);
     }
 
     #[test]

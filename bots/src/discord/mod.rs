@@ -250,7 +250,8 @@ impl Connector for Discord {
         };
         // A thread is a channel of its own.
         let route = Route::Channel { channel_id: channel.into() };
-        let is_thread_there = |channel: Value| channel["parent_id"] == home.to_string();
+        let parent = home.to_string();
+        let is_thread_there = |channel: Value| channel["parent_id"] == parent;
         home == spot.chat || self.get(route).await.is_ok_and(is_thread_there)
     }
 

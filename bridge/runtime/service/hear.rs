@@ -28,7 +28,7 @@ const WARNING_DELAY: Duration = Duration::from_secs(3);
 const READING_TIME: Duration = Duration::from_secs(2);
 
 enum Heard {
-    Act(Actor, Act, oneshot::Sender<Response>),
+    Act(Actor, Box<Act>, oneshot::Sender<Response>),
     Deleted(MessageRef),
 }
 
@@ -113,12 +113,12 @@ impl Link {
                 Act::Press { id, .. } if id == NOTICE_ID => &commands,
                 Act::Say(_) | Act::Edit(_) => &messages,
                 _ => {
-                    self.pass_on(Heard::Act(actor, act, respond)).await;
+                    self.pass_on(Heard::Act(actor, Box::new(act), respond)).await;
                     continue;
                 }
             };
             match lane.try_reserve() {
-                Ok(room) => room.send(Heard::Act(actor, act, respond)),
+                Ok(room) => room.send(Heard::Act(actor, Box::new(act), respond)),
                 Err(_) => _ = respond.send(Response::Notice(t!("refusal.too_fast").into())),
             }
         }
@@ -136,7 +136,7 @@ impl Link {
 
     async fn pass_on(&self, heard: Heard) {
         let (actor, act, respond) = match heard {
-            Heard::Act(actor, act, respond) => (actor, act, respond),
+            Heard::Act(actor, act, respond) => (actor, *act, respond),
             Heard::Deleted(message) => return drop(self.amend(&message, None).await),
         };
         _ = match self.act(actor, act).await {
