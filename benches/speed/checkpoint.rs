@@ -40,7 +40,8 @@ pub fn run() {
         let mut hook = world.panetap(&["hook", "claude"]);
         hook.env("TMUX", format!("{},0,0", world.tmux.socket.display())).env("TMUX_PANE", &pane.id);
         let mut hook = hook.current_dir(world.path("app")).stdin(Stdio::piped()).spawn().unwrap();
-        write!(hook.stdin.take().unwrap(), r#"{{"hook_event_name":"{event}"}}"#).unwrap();
+        write!(hook.stdin.take().unwrap(), r#"{{"hook_event_name":"{event}","tool_name":"Bash"}}"#)
+            .unwrap();
         assert!(hook.wait().unwrap().success());
     };
     let time = |work: &dyn Fn()| {
@@ -66,7 +67,9 @@ pub fn run() {
             )
         }));
         checkpoints.push(time(&|| hook("UserPromptSubmit")));
+        hook("PreToolUse");
         world.write("app/part0/group0/file0.txt", format!("after {round}\n"));
+        hook("PostToolUse");
         hook("Stop");
     }
     let patch = world.panetap(&["diff"]).current_dir(world.path("app")).output().unwrap().stdout;

@@ -199,7 +199,9 @@ impl Config {
     pub fn spare_socket(&self) -> Option<String> {
         let first = self.named_sockets().into_iter().next()?;
         let spare = resolve(&first.with_file_name(SPARE_SOCKET)).to_string_lossy().into_owned();
-        (self.tmux.sockets.is_none() || first.ends_with("default")).then_some(spare)
+        // Any other server's environment can be mended later, but not its lack of a Keychain.
+        let is_default = self.tmux.sockets.is_none() || first.ends_with("default");
+        (is_default || cfg!(target_os = "macos")).then_some(spare)
     }
 
     fn named_sockets(&self) -> Vec<PathBuf> {

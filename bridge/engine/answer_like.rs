@@ -7,6 +7,10 @@ use regex::Regex;
 /// A longer message that only repeats words of the question is an instruction of its own.
 const MOST_WORDS_OF_A_CHOICE: usize = 4;
 
+/// These add nothing to a word of the question, as in "push it anyway".
+const FILLERS: &str =
+    "use the one please go with just it them that this those these all both now anyway away";
+
 /// How agreeing, refusing and choosing start.
 static ANSWER: Lazy<Regex> = Lazy::new(|| {
     let english = r"y|ye[aps]h?|yup|ya|ok(ay)?|kk?|sure|alright|all right|agreed?|approved?|confirm(ed)?|absolutely|definitely|certainly|of course|why not|lgtm|(sounds|looks) (good|great|fine)|(that('?s| is)|it('?s| is)) (fine|ok(ay)?|right|good)|go (ahead|on|for it|with)|proceed|continue|carry on|(just )?do (it|that|so|both)|(ship|send|run|try) it|let'?s (go|do)|n|no|nope|nah|not (now|yet)|don'?t|do not|the (first|second|third|last|former|latter)|option \w";
@@ -38,7 +42,7 @@ pub(super) fn could_answer(text: &str, said: &str) -> bool {
     let names_a_choice = || {
         let (own, offered) = (words(text), words(said));
         let is_offered = |word: &String| {
-            ["use", "the", "one", "please", "go", "with"].contains(&word.as_str())
+            FILLERS.split(' ').any(|filler| filler == word)
                 || offered.iter().any(|other| other.starts_with(word))
         };
         own.len() <= MOST_WORDS_OF_A_CHOICE && own.iter().all(is_offered)
@@ -72,6 +76,7 @@ mod tests {
             "Postgres",
             "use sqlite",
             "continue",
+            "push it anyway",
         ];
         for text in answers {
             assert!(could_answer(text, question), "{text}");

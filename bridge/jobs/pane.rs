@@ -109,14 +109,18 @@ impl Pane {
         let reads_line = tty.line_mode == Some(true) && tty.reading == Some(true);
         // A shell, a REPL or a pager waits for keys that nobody will press.
         let is_idle = reading.state == State::Idle && tty.line_mode == Some(false);
-        let has_filter = tty.foreground.iter().any(|name| FILTERS.contains(&name.as_str()));
-        // Where no reader can be seen, a filter that runs alone is the only one that could get the
-        // end of the input.
-        let is_lone_filter = tty.reading.is_none() && tty.foreground.len() == 1;
+        // A script in front of a filter may be the one that reads, and would take the end of the
+        // input for an empty answer. Where no reader can be seen, the filter must be alone.
+        let readers = match (tty.reading, &tty.foreground[..]) {
+            (None, alone @ [_]) => alone,
+            _ => &tty.readers,
+        };
+        let is_filter = |name: &String| FILTERS.contains(&name.as_str());
+        let has_only_filters = !readers.is_empty() && readers.iter().all(is_filter);
         Some(Sight {
             is_asking: is_prompt || reading.waiting,
             waits_for_input: (reads_line || is_idle) && look.turn.is_none(),
-            is_filter_waiting: (reads_line || is_lone_filter) && has_filter && rows.is_empty(),
+            is_filter_waiting: tty.line_mode == Some(true) && has_only_filters && rows.is_empty(),
             may_lack_question: !is_prompt && facts.cursor.is_some_and(|(column, _)| column == 0),
             is_working: reading.state == State::Working,
             has_viewer: look.status.typed_at != 0,

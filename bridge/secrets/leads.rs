@@ -56,6 +56,12 @@ static PIPED: Lazy<Regex> = Lazy::new(|| {
         r#"\b(?:echo|printf)(?: -n)? ()[^\n|;]+\| *(?:sudo(?: -\w+)* -\w*S|…(?:--(?:password|passphrase)-(?:stdin|fd)|--with-token|passwd --stdin))|\becho ['"]?[\w.-]+:()[^\n|;]+\| *(?:sudo )?chpasswd"#,
     )
 });
+/// A setting that falls back on a value, as in `PASSWORD=${DB_PASSWORD:-value}`.
+static DEFAULT: Lazy<Regex> = Lazy::new(|| {
+    command_shape(
+        r#"(?m)(?:\w=|^[ +-]*\w+: )"?\$\{(?<name>\w+):?[-=](?<value>[^\s}$;&|<>()`'"\\]+)\}"#,
+    )
+});
 /// A question in plain words, up to where its answer stands.
 static QUESTION: Lazy<Regex> = Lazy::new(|| {
     shape(
@@ -86,6 +92,12 @@ pub(super) fn find(text: &str) -> Vec<Secret> {
         .find_iter(text)
         .filter_map(|lead| reader.read(lead.end(), Certainty::Token, Extent::Word));
     found.extend(headers.filter(|secret| is_header_value(&text[secret.range.clone()])));
+    found.extend(DEFAULT.captures_iter(text).filter_map(|setting| {
+        let value = setting.name("value")?;
+        let secret =
+            Reader::new(value.as_str()).read(0, of_name(&setting["name"])?, Extent::Word)?;
+        Some(Secret { range: value.range(), ..secret })
+    }));
     found.extend(QUESTION.captures_iter(text).filter_map(|question| answer(&question, &reader)));
     found
 }
@@ -141,10 +153,10 @@ fn after_name(text: &str, name: regex::Match, reader: &Reader) -> Option<Secret>
     } else if has("spaced") || has("colon") {
         at -= usize::from(text[..at].ends_with(['\'', '"']));
         at -= usize::from(text[..at].ends_with('\\'));
-        extent = if starts_line && certainty == Certainty::Password {
-            Extent::Line
-        } else {
-            Extent::CodeWord
+        extent = match starts_line && certainty == Certainty::Password {
+            true if has("colon") => Extent::Setting,
+            true => Extent::Line,
+            false => Extent::CodeWord,
         };
         // Test runners print `PASS: name`.
         if has("colon") && name.as_str() != "pass" && name.as_str().eq_ignore_ascii_case("pass") {
@@ -171,7 +183,8 @@ fn after_name(text: &str, name: regex::Match, reader: &Reader) -> Option<Secret>
 /// What has been typed at a question that asks for a secret.
 fn answer(question: &Captures, reader: &Reader) -> Option<Secret> {
     let words = question.name("words")?.as_str();
-    (names_secret(words) && !COMPLAINT.is_match(words)).then_some(())?;
+    let asked = ["What is ", "What are "].iter().find_map(|start| words.strip_prefix(start));
+    (names_secret(words) && !COMPLAINT.is_match(asked.unwrap_or(words))).then_some(())?;
     reader.read(question.get(0)?.end(), Certainty::Password, Extent::Line)
 }
 

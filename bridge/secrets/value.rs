@@ -15,6 +15,9 @@ const SYNTAX: [char; 10] = [';', '&', '|', '<', '>', '(', ')', '`', '\'', '"'];
 const NO_SECRETS: &str = "true false yes no on off none null nil undefined required optional auto \
     string str text bytes int bool any secret password token key value default env include empty \
     masked hidden redacted ok";
+/// What programs commonly take a secret from.
+const OBJECTS: &str = "self this os process import settings config conf cfg env args opts options \
+    params request req ctx props data form user var local secrets vars";
 /// What starts like this is an option, or says where the secret is.
 const REFERENCES: [&str; 6] = ["--", "id=", "pass:", "env:", "file:", "arn:"];
 
@@ -34,6 +37,8 @@ pub(super) enum Extent {
     CodeWord,
     /// All words up to the end of the line.
     Line,
+    /// The same after a key and a colon, where a name with underscores is seldom code.
+    Setting,
 }
 
 pub(super) struct Reader<'a> {
@@ -73,7 +78,7 @@ impl<'a> Reader<'a> {
         let enclosed = self.enclosed(at + opening.len(), opening, line);
         let value = match (enclosed, extent) {
             (Some(value), _) => value,
-            (None, Extent::Line) if opening.is_empty() => words(line),
+            (None, Extent::Line | Extent::Setting) if opening.is_empty() => words(line),
             (None, _) => word(line),
         };
         let is_code = || {
@@ -82,8 +87,13 @@ impl<'a> Reader<'a> {
                 && value.chars().all(|c| c.is_alphabetic() || "_.:!".contains(c));
             is_call || is_expression(value, after, extent)
         };
-        (is_value(value, certainty, enclosed.is_some()) && (!opening.is_empty() || !is_code()))
-            .then(|| secret(opening.len(), value, enclosed.is_some()))
+        // No shell expands a variable within single quotes.
+        let literal = value
+            .strip_prefix('$')
+            .filter(|rest| opening == "'" && rest.contains(char::is_lowercase));
+        (is_value(literal.unwrap_or(value), certainty, enclosed.is_some())
+            && (!opening.is_empty() || !is_code()))
+        .then(|| secret(opening.len(), value, enclosed.is_some()))
     }
 
     /// The text up to the closing quote, if none of it can run.
@@ -190,13 +200,23 @@ fn is_expression(value: &str, after: &str, extent: Extent) -> bool {
         return false;
     }
     let is_in_arguments = after.starts_with([',', ')']) || value.ends_with('[');
-    let is_name = name.contains(['.', ':']) || of_name(name).is_some();
+    let (first, last) =
+        (name.split('.').next().unwrap_or(""), name.rsplit('.').next().unwrap_or(""));
+    let is_member = name.contains('.')
+        && (OBJECTS.split(' ').any(|own| own == first) || of_name(last).is_some());
+    let is_joined =
+        name.contains('_') && (extent != Extent::Setting || name.contains(char::is_uppercase));
+    // `hashedPassword` and `passwd` are names in a program, and `mysecretpassword` is a password.
+    let is_name = of_name(name).is_some()
+        && (name.contains(char::is_uppercase) || name.len() <= 6 || name == "passphrase");
     match extent {
-        Extent::Word => is_in_arguments || is_name && name.contains('.'),
+        Extent::Word => is_in_arguments || is_member,
         _ => {
             is_in_arguments
+                || is_member
                 || is_name
-                || name.contains('_')
+                || is_joined
+                || name.contains(':')
                 || !matches!(
                     after.trim_start().chars().next(),
                     None | Some('#' | '│' | '┃' | '"' | '\'')

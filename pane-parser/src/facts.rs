@@ -41,6 +41,9 @@ pub struct Tty {
     /// The names of the foreground processes. A shell or an interpreter that runs a script
     /// goes by `script`, or by the script's own name.
     pub foreground: Vec<String>,
+    /// The names of those that wait for input, where that is known.
+    #[serde(skip)]
+    pub readers: Vec<String>,
     /// Their process group, which tells one run of a program from the next.
     #[serde(skip)]
     pub group: Option<u32>,

@@ -123,6 +123,16 @@ fn a_question_in_the_data_reaches_the_phone_and_other_data_does_not() {
 }
 
 #[test]
+fn a_question_in_front_of_a_filter_gets_no_empty_answer() {
+    let (world, chat) = World::with(Service::Telegram);
+    world.write_script("clean", "printf 'Delete backups? [Y/n] '; read a; touch deleted");
+    let line = ": | panetap exec --name clean -- bash -c './clean 2>&1 | gzip > log.gz'";
+    let _job = crate::support::Stopped(world.shell(line).spawn().unwrap());
+    chat.message(&["clean", "wait"]);
+    assert!(!world.path("deleted").exists());
+}
+
+#[test]
 fn a_full_screen_dialog_is_answered_wherever_its_output_goes() {
     if !has("whiptail", runs(&["whiptail", "--version"])) {
         return;

@@ -17,12 +17,13 @@ use super::rest::BAD_TOKEN;
 use super::socket::{End, IDENTIFY, RESUME, Socket};
 use crate::act::Event;
 use crate::connector::{Failure, Memory};
-use crate::http::OFFLINE_PAUSE;
+use crate::http::{self, OFFLINE_PAUSE};
 use crate::wake;
 
 /// Discord takes one login in five seconds.
 const LOGINS_APART: Duration = Duration::from_secs(5);
 const CONNECTIONS_APART: Duration = Duration::from_millis(500);
+const HANDSHAKE_TIME: Duration = Duration::from_secs(15);
 const LONGEST_PAUSE: Duration = Duration::from_secs(300);
 /// After this many refusals in a row, the pauses grow.
 const REFUSALS: u32 = 3;
@@ -146,7 +147,8 @@ impl Gateway<'_> {
 
     /// Lasts as long as one connection. `Err` means that none was tried.
     async fn connect(&mut self) -> Result<End, Failure> {
-        let client = self.discord.rest.client();
+        // After a change of network, a connection from the pool of the other requests may be dead.
+        let client = &http::client(HANDSHAKE_TIME)?;
         if let Some(session) = &self.session
             && let Ok(socket) = Socket::open(client, &session.resume_url).await
         {

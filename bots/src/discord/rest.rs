@@ -35,10 +35,6 @@ impl Rest {
         Ok(Rest { http: build_http(&client, &token, api_url.as_ref()), client, token, api_url })
     }
 
-    pub fn client(&self) -> &reqwest::Client {
-        &self.client
-    }
-
     pub fn token(&self) -> &str {
         self.http.token()
     }

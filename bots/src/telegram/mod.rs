@@ -30,6 +30,7 @@ use crate::connector::{
     Audience, Command, Connector, Failure, Inspection, Memory, MessageRef, Pace, Thread,
 };
 use crate::fit::FILE_NAME;
+use crate::http::time_for;
 use crate::text::{shorten, visible};
 
 /// Longer than a poll.
@@ -102,9 +103,9 @@ impl Telegram {
         Ok(Telegram { bot, token, commands, sent_files: Mutex::default() })
     }
 
-    /// teloxide has one time limit for all requests, so a file gets a client of its own.
-    fn bot_for_file(&self, bytes: u64) -> Result<Bot, Failure> {
-        let client = crate::http::client(crate::http::time_for(bytes))?;
+    /// The same bot with connections and a time limit of its own. teloxide has one for all requests.
+    fn bot_with_limit(&self, limit: Duration) -> Result<Bot, Failure> {
+        let client = crate::http::client(limit)?;
         Ok(Bot::with_client(self.token.expose_secret(), client).set_api_url(self.bot.api_url()))
     }
 
@@ -133,7 +134,7 @@ impl Telegram {
             return Ok(());
         }
         let content = InputFile::memory(file.bytes.to_vec()).file_name(file.name.clone());
-        let bot = self.bot_for_file(file.bytes.len() as u64)?;
+        let bot = self.bot_with_limit(time_for(file.bytes.len() as u64))?;
         let sent = if file.is_picture {
             let mut request = bot.send_photo(place.chat, content).disable_notification(true);
             (request.message_thread_id, request.reply_parameters) = (place.topic, place.reply());
@@ -247,7 +248,7 @@ impl Connector for Telegram {
     async fn fetch(&self, upload: Upload) -> Result<Vec<u8>, Failure> {
         let file =
             self.bot.get_file(upload.source.into()).await.map_err(|error| self.failure(error))?;
-        collect(self.bot_for_file(upload.size)?.download_file_stream(&file.path)).await
+        collect(self.bot_with_limit(time_for(upload.size))?.download_file_stream(&file.path)).await
     }
 
     async fn inspect(&self, audience: &Audience) -> Result<Inspection, Failure> {
@@ -259,6 +260,10 @@ impl Connector for Telegram {
     }
 
     async fn listen(&self, events: mpsc::Sender<Event>, _: Option<Arc<dyn Memory>>) -> Failure {
-        poll::run(self, events).await
+        // After a change of network, a connection from the pool of the other requests may be dead.
+        match self.bot_with_limit(REQUEST_TIMEOUT) {
+            Ok(polling) => poll::run(self, polling, events).await,
+            Err(failure) => failure,
+        }
     }
 }

@@ -25,9 +25,10 @@ const TEXT_PAUSE: Duration = Duration::from_millis(2500);
 const REMEMBERED_JOINS: usize = 20;
 const MAX_NOTICE: usize = 200;
 
-pub(super) async fn run(telegram: &Telegram, events: mpsc::Sender<Event>) -> Failure {
+pub(super) async fn run(telegram: &Telegram, polling: Bot, events: mpsc::Sender<Event>) -> Failure {
     let mut poller = Poller {
         bot: &telegram.bot,
+        polling,
         commands: &telegram.commands,
         events,
         offset: None,
@@ -66,6 +67,8 @@ pub(super) async fn run(telegram: &Telegram, events: mpsc::Sender<Event>) -> Fai
 
 struct Poller<'a> {
     bot: &'a Bot,
+    /// For the polls alone.
+    polling: Bot,
     commands: &'a [Command],
     events: mpsc::Sender<Event>,
     /// Never stored: after a quiet week, update ids start again at random.
@@ -78,7 +81,7 @@ struct Poller<'a> {
 impl Poller<'_> {
     async fn poll(&mut self, seconds: u32) -> ResponseResult<()> {
         if self.me.is_none() {
-            let me = self.bot.get_me().await?;
+            let me = self.polling.get_me().await?;
             let start_link =
                 me.user.username.as_ref().map(|name| format!("https://t.me/{name}?start="));
             _ = self.events.send(Event::Ready { start_link }).await;
@@ -91,8 +94,8 @@ impl Poller<'_> {
             tokio::spawn(self.bot.set_my_commands(menu).send());
         }
         let (mut updates, mut next) = tokio::select! {
-            fetched = updates::fetch(self.bot, self.offset, seconds) => fetched?,
-            () = wake::next() => updates::fetch(self.bot, self.offset, 0).await?,
+            fetched = updates::fetch(&self.polling, self.offset, seconds) => fetched?,
+            () = wake::next() => updates::fetch(&self.polling, self.offset, 0).await?,
         };
         // Parts come one by one. Updates that are not confirmed come again.
         let mut known = 0;
@@ -102,7 +105,7 @@ impl Poller<'_> {
             let pause = if last.text().is_some() { TEXT_PAUSE } else { ALBUM_PAUSE };
             known = updates.len();
             tokio::time::sleep(pause).await;
-            (updates, next) = updates::fetch(self.bot, self.offset, 0).await?;
+            (updates, next) = updates::fetch(&self.polling, self.offset, 0).await?;
         }
         // The last batch is confirmed by now, and an old offset could hide new updates.
         self.offset = next;

@@ -14,6 +14,8 @@ use crate::turns::{Checkpoint, Terms, ToolRun, Turn, Vault};
 
 /// A dialog is still drawn for a moment after its answer.
 const REDRAW: Duration = Duration::from_millis(300);
+/// The end of a dialog is seen within this time.
+const SLOWEST_LOOK: Duration = Duration::from_millis(1500);
 /// While a dialog waits, checkpoints take at most one part in this many of the time.
 const WAIT_A_CHECKPOINT: u32 = 20;
 /// They also slow down by one part in this many of the time that it has waited.
@@ -31,6 +33,8 @@ pub(super) struct Calls {
     started: Vec<PathBuf>,
     /// Since when a dialog has been open, and when its next checkpoint is due.
     waiting: Option<(Duration, Duration)>,
+    /// The last time at which a dialog was surely still open, so that its call had not begun.
+    asking_at: Option<SystemTime>,
 }
 
 impl Turns {
@@ -65,6 +69,8 @@ impl Turns {
             // The call's own account of its start is only a rough one.
             if calls.is_start_known || !run.files.is_empty() {
                 run.from = SystemTime::UNIX_EPOCH;
+            } else if let Some(asking_at) = calls.asking_at {
+                run.from = run.from.max(asking_at);
             }
             let started = std::mem::take(&mut calls.started);
             if !run.files.is_empty() {
@@ -118,6 +124,7 @@ impl Turns {
                 calls.waiting = None;
                 continue;
             }
+            calls.asking_at = Some(SystemTime::now() - SLOWEST_LOOK);
             let (since, due) = calls.waiting.get_or_insert((now, now));
             if now < *due {
                 continue;

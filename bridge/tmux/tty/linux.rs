@@ -49,8 +49,12 @@ impl Processes {
             .filter(|(_, own)| Some(*own) == group)
             .filter_map(|(pid, _)| Process::read(*pid))
             .collect();
-        let threads: Vec<Option<bool>> =
-            members.iter().flat_map(|process| process.threads_reading(tty)).collect();
+        let mut threads = Vec::new();
+        for process in &members {
+            let own = process.threads_reading(tty);
+            state.readers.extend(own.contains(&Some(true)).then(|| process.own_name()));
+            threads.extend(own);
+        }
         state.reading = match threads.contains(&Some(true)) {
             true => Some(true),
             false => (!threads.is_empty() && !threads.contains(&None)).then_some(false),

@@ -46,7 +46,10 @@ impl World {
             bridge: None,
             folder,
         };
-        if std::env::var_os("PANETAP_TEST_LIKE_MACOS").is_some() {
+        if cfg!(target_os = "macos") {
+            // Otherwise runs would go to the spare server there.
+            world.tmux.start_empty(&[]);
+        } else if std::env::var_os("PANETAP_TEST_LIKE_MACOS").is_some() {
             assert!(world.make_like_macos());
         }
         world
