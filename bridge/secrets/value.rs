@@ -204,8 +204,14 @@ fn is_expression(value: &str, after: &str, extent: Extent) -> bool {
         (name.split('.').next().unwrap_or(""), name.rsplit('.').next().unwrap_or(""));
     let is_member = name.contains('.')
         && (OBJECTS.split(' ').any(|own| own == first) || of_name(last).is_some());
-    let is_joined =
-        name.contains('_') && (extent != Extent::Setting || name.contains(char::is_uppercase));
+    let is_joined = name.contains('_')
+        && match extent {
+            _ if name.contains(char::is_uppercase) => true,
+            Extent::Setting => false,
+            // `new_password` is a variable, and `two_words` may as well be a password in an INI file.
+            Extent::Line => name.matches('_').count() == 1 && of_name(name).is_some(),
+            _ => true,
+        };
     // `hashedPassword` and `passwd` are names in a program, and `mysecretpassword` is a password.
     let is_name = of_name(name).is_some()
         && (name.contains(char::is_uppercase) || name.len() <= 6 || name == "passphrase");
