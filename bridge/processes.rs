@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::ffi::OsString;
+use std::os::fd::RawFd;
 use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
 
@@ -45,6 +46,12 @@ pub fn variable(pid: u32, name: &str) -> Option<OsString> {
         (!value.is_empty()).then(|| std::ffi::OsStr::from_bytes(value).to_owned())
     };
     system::environment(pid).iter().find_map(value)
+}
+
+/// The numbers of the files that this process has open, beside its three standard streams.
+pub fn own_further_files() -> impl Iterator<Item = RawFd> {
+    let entries = std::fs::read_dir("/dev/fd").into_iter().flatten().flatten();
+    entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).filter(|file| *file > 2)
 }
 
 pub use system::details;

@@ -21,12 +21,15 @@ impl Awake {
     pub fn is_needed(&mut self, sessions: &[Overview], cards: &[Waiting], now: Duration) -> bool {
         let is_at_work = |session: &&Overview| {
             let is_run = session.look.status.origin == super::Origin::Run;
-            session.is_agent && session.badge == Badge::Running || is_run && session.ask.is_none()
+            session.is_agent && session.badge == Badge::Running || is_run && session.card.is_none()
         };
         let work = sessions.iter().filter(is_at_work).map(|session| session.look.pane.key());
-        let reasons = cards.iter().filter(|card| !card.is_muted).map(|card| card.key.clone());
-        let start = |key: String| (self.since.get(&key).copied().unwrap_or(now), key);
-        self.since = work.chain(reasons).map(start).map(|(since, key)| (key, since)).collect();
+        let open_cards = cards.iter().filter(|card| !card.is_muted).map(|card| card.key.clone());
+        let with_start = |key: String| {
+            let since = self.since.get(&key).copied().unwrap_or(now);
+            (key, since)
+        };
+        self.since = work.chain(open_cards).map(with_start).collect();
         self.since.values().any(|since| now < *since + self.limit)
     }
 }

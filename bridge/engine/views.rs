@@ -22,9 +22,7 @@ pub struct Overview {
     pub modes: Option<Vec<Mode>>,
     /// Its last reply, if that has not come from the screen. It is masked.
     pub reply: Option<Arc<str>>,
-    /// The key of its open card.
-    pub ask: Option<String>,
-    /// What names that card in a request: its key, its id and its topic.
+    /// Its open card, with only what names that in a request: the key, the id and the topic.
     pub card: Option<Box<Card>>,
 }
 
@@ -134,7 +132,6 @@ impl Engine {
                 let (key, id, topic) = (card.key.clone(), card.id.clone(), card.topic.clone());
                 Box::new(Card { key, id, topic, ..Card::default() })
             }),
-            ask: petition.or(pane.ask.as_ref()).map(|ask| ask.card.key.clone()),
         }
     }
 }

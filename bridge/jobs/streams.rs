@@ -85,8 +85,6 @@ fn is_same_file(one: &Stat, other: &Stat) -> bool {
 
 /// The further files that the caller has left open for its command.
 fn inherited() -> Vec<RawFd> {
-    let entries = std::fs::read_dir("/dev/fd").into_iter().flatten().flatten();
-    let numbers = entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok());
     let is_inherited = |number: &RawFd| {
         fcntl_getfd(own_file(*number)).is_ok_and(|flags| !flags.contains(FdFlags::CLOEXEC))
     };
@@ -95,7 +93,9 @@ fn inherited() -> Vec<RawFd> {
         std::fs::read_to_string(format!("/proc/self/fdinfo/{number}"))
             .is_ok_and(|about| about.contains("\nlock:"))
     };
-    numbers.filter(|number| *number > 2 && is_inherited(number) && !is_lock(number)).collect()
+    crate::processes::own_further_files()
+        .filter(|number| is_inherited(number) && !is_lock(number))
+        .collect()
 }
 
 fn own_file(number: RawFd) -> BorrowedFd<'static> {

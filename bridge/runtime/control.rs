@@ -137,7 +137,7 @@ async fn run_errand(
 
 /// The JSON of `panetap list`.
 pub(super) fn listing(engine: &Engine, masker: &Masker) -> Value {
-    let session = |Overview { look, ask, .. }: Overview| {
+    let session = |Overview { look, card, .. }: Overview| {
         json!({
             "pane": format!("%{}", look.pane.number),
             "host": look.pane.host,
@@ -145,7 +145,7 @@ pub(super) fn listing(engine: &Engine, masker: &Masker) -> Value {
             "name": masker.mask(&look.status.name),
             "folder": masker.mask(&look.status.folder),
             "program": look.program(),
-            "state": if ask.is_some() { "prompt" } else { state_name(&look.reading.state) },
+            "state": if card.is_some() { "prompt" } else { state_name(&look.reading.state) },
         })
     };
     let sessions: Vec<Value> = engine.sessions().into_iter().map(session).collect();

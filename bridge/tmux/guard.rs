@@ -6,7 +6,7 @@ use pane_parser::Input;
 
 use super::Device;
 use super::query::CLOCK;
-use super::rows::{may_trim, row_checks};
+use super::rows::row_checks;
 use super::server::{Fault, Server, quote};
 use super::tty::queue::Queue;
 use crate::engine::{Closing, Look, PaneId, Press, Pressed};
@@ -15,7 +15,7 @@ use crate::engine::{Closing, Look, PaneId, Press, Pressed};
 const VALID_SECONDS: i64 = 5;
 const SENT: &str = "sent";
 
-/// With the pane's terminal, where that is known.
+/// `tty` is the pane's terminal. Without it, an answer that stays unread cannot be taken back.
 pub(super) async fn press(server: &Server, press: &Press, tty: Option<&Device>) -> Pressed {
     let Some((doubt, tty)) = press.doubt.zip(tty) else { return send(server, press).await };
     let queue = Some(tty).filter(|_| server.id.host.is_none()).and_then(Queue::of);
@@ -53,7 +53,7 @@ async fn send(server: &Server, Press { look, input, .. }: &Press) -> Pressed {
     };
     // Copy mode would swallow the key, and take the brackets off a paste.
     let commands = format!("copy-mode -q -t {pane} ; {send} ; display-message -p {SENT}");
-    let condition = condition(look, may_trim(server, look).await);
+    let condition = condition(look, row_checks(server, look).await);
     let script =
         format!("if-shell -F -t {pane} {} {{ {commands} }}\n{clean_up}", quote(&condition));
     match server.run(&script).await {
@@ -105,7 +105,7 @@ fn send_key(pane: &str, key: &str, is_synchronized: bool) -> String {
 }
 
 /// Equalities only: for a pane that has gone, every format is empty.
-fn condition(look: &Look, may_trim: bool) -> String {
+fn condition(look: &Look, row_checks: Vec<(String, String)>) -> String {
     let (id, facts) = (&look.pane, &look.status.facts);
     let (x, y) = facts.cursor.unwrap_or_default();
     let deadline = format!("e|<=:#{{{CLOCK}}},{}", look.clock + VALID_SECONDS);
@@ -126,7 +126,7 @@ fn condition(look: &Look, may_trim: bool) -> String {
         (&deadline, "1".into()),
     ];
     let fixed = fixed.map(|(format, value)| (format.to_owned(), value));
-    let checks = fixed.into_iter().chain(row_checks(look, may_trim));
+    let checks = fixed.into_iter().chain(row_checks);
     let (formats, values): (String, String) =
         checks.map(|(format, value)| (format!("#{{{format}}}/"), format!("{value}/"))).unzip();
     format!("#{{==:{formats},{values}}}")

@@ -8,26 +8,23 @@ use crate::engine::Look;
 
 /// Whether the server may be one that trims rows as on macOS. One that has once found such a row
 /// whole is not, and gets the stricter checks.
-pub(super) async fn may_trim(server: &Server, look: &Look) -> bool {
-    let plain = ESCAPES.replace_all(&look.capture, "");
-    let mut rows = plain.lines().skip(look.scrollback()).map(str::trim_ascii_end);
+async fn may_trim(server: &Server, pane: u32, rows: &[&str]) -> bool {
     if !server.keeps_rows_whole.load(Ordering::Relaxed)
-        && let Some(row) = rows.find(|row| row.ends_with(may_be_trimmed))
+        && let Some(row) = rows.iter().find(|row| row.ends_with(may_be_trimmed))
     {
         let search = quote(&format!("#{{?#{{C/r:^{}$}},whole,}}", literal(row)));
-        let found =
-            server.run(&format!("display-message -p -t %{} {search}", look.pane.number)).await;
-        server
-            .keeps_rows_whole
-            .store(found.is_ok_and(|word| word.trim() == "whole"), Ordering::Relaxed);
+        let found = server.run(&format!("display-message -p -t %{pane} {search}")).await;
+        let is_whole = found.is_ok_and(|word| word.trim() == "whole");
+        server.keeps_rows_whole.store(is_whole, Ordering::Relaxed);
     }
     !server.keeps_rows_whole.load(Ordering::Relaxed)
 }
 
 /// For each guarded row, a search, and the row at which it must first match.
-pub(super) fn row_checks(look: &Look, may_trim: bool) -> Vec<(String, String)> {
+pub(super) async fn row_checks(server: &Server, look: &Look) -> Vec<(String, String)> {
     let plain = ESCAPES.replace_all(&look.capture, "");
     let rows: Vec<&str> = plain.lines().skip(look.scrollback()).map(str::trim_ascii_end).collect();
+    let may_trim = may_trim(server, look.pane.number, &rows).await;
     let first = |test: &dyn Fn(&str) -> bool| {
         rows.iter().position(|other| test(other)).map_or(0, |index| index + 1).to_string()
     };

@@ -42,7 +42,7 @@ const OLDEST_VERSION: (u32, u32) = (3, 2);
 pub struct Server {
     pub id: ServerId,
     ssh: Option<Mutex<Ssh>>,
-    /// See [`super::rows::may_trim`].
+    /// Whether it is known not to trim the ends of rows, as tmux does on macOS.
     pub(super) keeps_rows_whole: AtomicBool,
 }
 

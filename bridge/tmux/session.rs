@@ -57,7 +57,7 @@ impl Server {
         let mut attempts = 0;
         loop {
             let mut client = self.client();
-            // cron's is /bin/sh. Without one, tmux gives later panes the user's own.
+            // cron sets SHELL to /bin/sh. Without it, tmux gives later panes the user's own shell.
             client.env_remove("SHELL");
             client.args(["start-server", ";", "source-file", "-"]).current_dir("/");
             let (output, errors) = exchange(&mut client, script.as_bytes(), START_TIME).await?;
@@ -88,11 +88,7 @@ fn set_option(pane: &str, name: &str, value: &str) -> String {
 
 /// A server would hold the caller's open files for good, such as the lock of a `flock` in front.
 fn keep_files_from_children() {
-    let open = std::fs::read_dir("/dev/fd").into_iter().flatten().flatten();
-    for file in open
-        .filter_map(|entry| entry.file_name().to_str()?.parse::<i32>().ok())
-        .filter(|file| *file > 2)
-    {
+    for file in crate::processes::own_further_files() {
         // SAFETY: this only sets a flag, and fails harmlessly for a file that has been closed.
         unsafe { libc::fcntl(file, libc::F_SETFD, libc::FD_CLOEXEC) };
     }

@@ -3,6 +3,7 @@
 use std::process::Command;
 
 use crate::hooks::{hooked, trust_hooks};
+use crate::support::agents::Agent;
 use crate::support::chat::{Message, STRANGER};
 use crate::support::{Chat, Service, World, binary, wait_until};
 
@@ -116,17 +117,22 @@ fn a_hunk_and_then_the_turn_of_claude_code_are_undone_around_the_users_edit(serv
     assert_eq!(world.output(&["log"]).matches("observed: written").count(), 2);
 }
 
+/// Starts Codex or Gemini CLI with hooks, and gives the card on which it asks to make `marker.txt`.
+pub fn asking_to_touch(world: &World, chat: &Chat, program: &str) -> Option<(Agent, Message)> {
+    let agent = hooked(world, program, &[])?;
+    if program == "codex" {
+        trust_hooks(chat);
+    }
+    world.wait_for_state(&agent.pane, "idle");
+    agent.play("shell");
+    Some((agent, chat.card("touch marker.txt")))
+}
+
 #[test]
 fn codex_and_gemini_have_their_turns_undone_and_are_told() {
     for program in ["codex", "gemini"] {
         let (world, chat) = World::with_threads(Service::Discord, "");
-        let Some(agent) = hooked(&world, program, &[]) else { return };
-        if program == "codex" {
-            trust_hooks(&chat);
-        }
-        world.wait_for_state(&agent.pane, "idle");
-        agent.play("shell");
-        let card = chat.card("touch marker.txt");
+        let Some((agent, card)) = asking_to_touch(&world, &chat, program) else { return };
         chat.tap(&card, card.labels()[0]);
         let reply = chat.card("marker.txt · new");
         undo(&chat, &reply, "Undo turn");

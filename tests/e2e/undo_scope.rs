@@ -3,11 +3,13 @@
 use rustix::process::Signal;
 use serde_json::json;
 
-use crate::hooks::{hooked, trust_hooks};
+use crate::hooks::hooked;
 use crate::support::agents::Agent;
 use crate::support::world::signal;
 use crate::support::{Chat, Service, World, binary, wait_until};
-use crate::turns::{REPOSITORY, in_app, new_session, prepare, sh, start, turn, undo};
+use crate::turns::{
+    REPOSITORY, asking_to_touch, in_app, new_session, prepare, sh, start, turn, undo,
+};
 
 fn claude_in_a_repository(service: Service) -> Option<(World, Chat, Agent)> {
     let (world, chat) = World::with_threads(service, "");
@@ -51,13 +53,7 @@ fn what_the_user_saves_while_claude_code_waits_is_left_alone() {
 fn what_the_user_saves_while_codex_or_gemini_waits_is_left_alone() {
     for program in ["codex", "gemini"] {
         let (world, chat) = World::with_threads(Service::Discord, "");
-        let Some(agent) = hooked(&world, program, &[]) else { return };
-        if program == "codex" {
-            trust_hooks(&chat);
-        }
-        world.wait_for_state(&agent.pane, "idle");
-        agent.play("shell");
-        let card = chat.card("touch marker.txt");
+        let Some((agent, card)) = asking_to_touch(&world, &chat, program) else { return };
         world.write("rig/project/notes", "mine");
         chat.insist(&card, card.labels()[0], "Answered");
         undo(&chat, &chat.message(&["marker.txt · new", "only copy: notes"]), "Undo turn");

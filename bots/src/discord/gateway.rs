@@ -40,6 +40,9 @@ pub(super) const NO_CONTENT: &str = "the bot cannot read plain messages in threa
 
 struct Gateway<'a> {
     discord: &'a Discord,
+    /// The gateway has a client of its own, since after a change of network a pooled connection of
+    /// the other requests may be dead.
+    client: reqwest::Client,
     handler: Arc<Handler>,
     inbox: mpsc::UnboundedSender<Incoming>,
     memory: Option<Arc<dyn Memory>>,
@@ -66,6 +69,10 @@ pub(super) async fn run(
     events: mpsc::Sender<Event>,
     memory: Option<Arc<dyn Memory>>,
 ) -> Failure {
+    let client = match http::client(HANDSHAKE_TIME) {
+        Ok(client) => client,
+        Err(failure) => return failure,
+    };
     let handler = Arc::new(Handler::new(discord.rest.new_http(), events, discord.commands.clone()));
     let (inbox, incoming) = mpsc::unbounded_channel();
     let mut intents = GatewayIntents::DIRECT_MESSAGES | GatewayIntents::GUILD_MESSAGES;
@@ -77,6 +84,7 @@ pub(super) async fn run(
     let messages = Inbox::new(discord, handler.clone(), memory.clone());
     let gateway = Gateway {
         discord,
+        client,
         handler,
         inbox,
         memory,
@@ -147,10 +155,8 @@ impl Gateway<'_> {
 
     /// Lasts as long as one connection. `Err` means that none was tried.
     async fn connect(&mut self) -> Result<End, Failure> {
-        // After a change of network, a connection from the pool of the other requests may be dead.
-        let client = &http::client(HANDSHAKE_TIME)?;
         if let Some(session) = &self.session
-            && let Ok(socket) = Socket::open(client, &session.resume_url).await
+            && let Ok(socket) = Socket::open(&self.client, &session.resume_url).await
         {
             return Ok(self.listen(socket).await);
         }
@@ -163,7 +169,7 @@ impl Gateway<'_> {
         // The general address takes a resume too, if the session's own is out of reach.
         let request = Request::new(Route::Gateway, LightMethod::Get);
         let address: serenity::all::Gateway = self.discord.rest.call(request).await?;
-        Ok(match Socket::open(client, &address.url).await {
+        Ok(match Socket::open(&self.client, &address.url).await {
             Ok(socket) => self.listen(socket).await,
             Err(end) => end,
         })

@@ -19,10 +19,8 @@ const CLAUDE_MANAGED: [&str; 2] = [
 
 pub(super) fn check(agent: Agent, config: Option<&Path>) -> Result<Finding> {
     let fix = format!("run `panetap hook install {}`", agent.name());
-    let commands = install::installed(agent).with_context(|| {
-        format!("mend {}", install::settings_file(agent).unwrap_or_default().display())
-    })?;
     let file = install::settings_file(agent)?;
+    let commands = install::installed(agent).with_context(|| format!("mend {}", file.display()))?;
     let settings = read_as_agent(agent, &file).with_context(|| {
         format!(
             "{} cannot parse {}, and runs no hook from it: mend it",

@@ -13,10 +13,10 @@ const LONGEST_PAUSE: Duration = Duration::from_secs(30);
 
 /// A card with more bytes than this would keep the next one waiting on a slow link.
 const LARGE: usize = 100_000;
-/// A file is given up after this many tries, or after a failure this long after the first try.
+/// A file is given up after this many tries, or once its failed tries have taken this long.
 const UPLOAD_TRIES: u32 = 3;
 const UPLOAD_PATIENCE: Duration = Duration::from_secs(60);
-/// Of the text and the body of such a card. Both fit into one message then.
+/// Such a card keeps this much of its text and of its body, so that both fit into one message.
 const KEPT_BYTES: usize = 600;
 const UPLOAD_PAUSE: Duration = Duration::from_secs(4);
 
@@ -122,7 +122,10 @@ impl Copy {
     fn fail_upload(&mut self, took: Duration, counts: bool, now: Duration) {
         (self.shown, self.may_exist, self.backoff.until) = (None, true, now + UPLOAD_PAUSE);
         let (tries, time) = &mut self.failed_uploads;
-        (*tries, *time) = if counts { (*tries + 1, *time + took) } else { (*tries, *time) };
+        if counts {
+            *tries += 1;
+            *time += took;
+        }
         if *tries >= UPLOAD_TRIES || *time >= UPLOAD_PATIENCE {
             (self.wanted, self.backoff) = (without_upload(self.wanted.clone()), Backoff::default());
         }
@@ -287,7 +290,7 @@ impl Outbox {
                 }
                 copy.shown = is_sure.then_some(Card { key: job.key, ..job.card });
                 copy.message = Some(message.clone());
-                // The other lane may have met a rate limit meanwhile.
+                // Another lane may have met a rate limit meanwhile.
                 (copy.backoff, self.backoff.pause) = Default::default();
                 return copy.shown.as_ref().is_some_and(|card| !card.open);
             }

@@ -106,7 +106,7 @@ fn draw(
     masker: &Masker,
 ) -> Card {
     let is_listed = |session: &&Overview| {
-        session.is_agent || session.ask.is_some() || session.look.status.origin == Origin::Run
+        session.is_agent || session.card.is_some() || session.look.status.origin == Origin::Run
     };
     let mut listed: Vec<&Overview> = sessions.iter().filter(is_listed).collect();
     let count = listed.len();

@@ -125,8 +125,12 @@ impl Desk {
             card.notes.extend(turn.is_cut.then(|| t!("reply.cut").into()));
         }
         card.notes.extend(session.is_agent.then(|| t!("session.how").into()));
-        card.buttons
-            .extend(session.ask.clone().map(|ask| Command::Show(ask).button(t!("button.prompt"))));
+        card.buttons.extend(
+            session
+                .card
+                .as_ref()
+                .map(|open| Command::Show(open.key.clone()).button(t!("button.prompt"))),
+        );
         let for_agent = [
             (Verb::Stop, t!("tool.stop")),
             (Verb::Mode, t!("tool.mode")),

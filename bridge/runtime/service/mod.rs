@@ -49,7 +49,8 @@ struct Link {
     news: watch::Sender<()>,
     pace: Mutex<Arc<DefaultDirectRateLimiter>>,
     double_taps: Mutex<DoubleTaps>,
-    /// Held during a request that is no upload. A quick reply can arrive before its card's message is known.
+    /// This is held during each request that is no upload, because a quick reply can arrive before
+    /// its card's message is known.
     sending: tokio::sync::Mutex<()>,
     inlets: Inlets,
     masker: Masker,
@@ -128,10 +129,9 @@ impl Link {
         _ = tokio::time::timeout(LAST_EDITS, edited).await;
     }
 
-    fn change_outbox<T>(&self, change: impl FnOnce(&mut Outbox) -> T) -> T {
-        let result = change(&mut self.outbox());
+    fn change_outbox(&self, change: impl FnOnce(&mut Outbox)) {
+        change(&mut self.outbox());
         self.news.send_replace(());
-        result
     }
 
     fn title(&self) -> String {

@@ -10,8 +10,7 @@ use pane_parser::Tty;
 use super::own_name;
 use crate::programs;
 
-/// What it has said of this machine.
-#[derive(Default)]
+/// The output of `ps` for some terminals of this machine. It is fetched when it is first needed.
 pub struct Listing {
     /// The terminals that one run of it covers.
     ttys: Vec<String>,
