@@ -100,7 +100,7 @@ fn a_hunk_and_then_the_turn_of_claude_code_are_undone_around_the_users_edit(serv
 
     chat.tap(&reply, "Diff");
     let pager = chat.card("Page 1 of 4");
-    assert!(String::from_utf8_lossy(&chat.state().last_file).contains("-line 03\n+agent three\n"));
+    chat.file_with("-line 03\n+agent three\n");
     chat.tap(&pager, "1");
     chat.tap(&chat.card("Hunk 1 of 2"), "▶");
     let hunk = chat.card("-line 37\n+agent thirty-seven");
@@ -204,8 +204,8 @@ fn a_session_without_hooks_gets_the_diff_against_head() {
         "Hooks bring undo",
         "Page 1 of 54",
     ]);
-    let patch = String::from_utf8(chat.state().last_file.clone()).unwrap();
-    assert!(patch.contains("+‹secret›") && !patch.contains("diary"), "{patch}");
+    let patch = chat.file_with("+‹secret›");
+    assert!(!patch.contains("diary"), "{patch}");
     chat.tap(&pager, "1");
     assert_eq!(chat.card("+‹secret›").labels(), ["◀", "▶", "Files", "Note…"]);
     chat.tell_beside(&prompt, "/undo");

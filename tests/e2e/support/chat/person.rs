@@ -203,6 +203,14 @@ impl Chat {
         wait_for(&format!("a message with {texts:?}"), || self.messages().into_iter().rfind(shows))
     }
 
+    /// Waits for a file that holds `text`. Uploads do not keep their order with other messages.
+    #[track_caller]
+    pub fn file_with(&self, text: &str) -> String {
+        wait_for(&format!("a file with {text:?}"), || {
+            self.messages().into_iter().filter_map(|own| own.file).rfind(|file| file.contains(text))
+        })
+    }
+
     /// Picks a command from the service's menu.
     pub fn command(&self, name: &str, argument: Option<&str>) {
         wait_until("the menu", || self.state().commands.iter().any(|command| command == name));
