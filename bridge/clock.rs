@@ -2,9 +2,8 @@
 
 use std::time::{Instant, SystemTime, UNIX_EPOCH};
 
+use engine::Now;
 use once_cell::sync::Lazy;
-
-use crate::engine::Now;
 
 pub fn now() -> Now {
     static START: Lazy<Instant> = Lazy::new(Instant::now);

@@ -7,14 +7,14 @@ use anyhow::{Context, Result, anyhow, bail};
 use bots::{Card, File, MAX_FILE_BYTES};
 use cap_std::ambient_authority;
 use cap_std::fs::{Dir, OpenOptions, OpenOptionsExt};
+use engine::command::tag;
+use engine::rules::OWN_FOLDER;
+use engine::secrets::Masker;
 use rust_i18n::t;
 use unicode_normalization::UnicodeNormalization;
 
-use crate::command::tag;
 use crate::config::Config;
-use crate::secrets::Masker;
 
-pub const OWN_FOLDER: &str = ".panetap";
 const INBOX: &str = "inbox";
 /// Its end is kept, which says what kind of file it is.
 const NAME_CHARS: usize = 50;

@@ -1,26 +1,22 @@
 //! panetap: answer the prompts in your tmux panes from a phone.
 
 mod agents;
+mod checkpoints;
 mod cli;
 mod clock;
-mod command;
 mod config;
-mod engine;
+mod executor;
 mod files;
 mod jobs;
 mod processes;
 mod programs;
+mod protocol;
 mod repository;
-mod rules;
 mod runtime;
-mod scope;
 mod screenshot;
-mod secrets;
 mod settings_file;
 mod store;
 mod tmux;
-mod turns;
-mod wording;
 
 use std::io::Write;
 use std::process::ExitCode;
@@ -30,7 +26,8 @@ use tracing::level_filters::LevelFilter;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
-rust_i18n::i18n!("bridge/locales", fallback = "en");
+// `t!` looks for a catalogue in this crate, and this one forwards to the engine's.
+rust_i18n::i18n!(fallback = "en", backend = engine::wording::Catalogue);
 
 fn main() -> ExitCode {
     start_log();

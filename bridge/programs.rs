@@ -29,3 +29,8 @@ pub fn find_on(path: &OsStr, name: &str) -> Option<PathBuf> {
     let found = std::env::split_paths(path).map(|folder| folder.join(name)).find(is_program);
     std::path::absolute(found?).ok()
 }
+
+/// The socket of the tmux server of the pane that this process runs in.
+pub fn current_socket() -> Option<String> {
+    Some(std::env::var("TMUX").ok()?.rsplitn(3, ',').nth(2)?.to_owned())
+}

@@ -13,16 +13,16 @@ pub struct Checkout {
     pub branch: String,
 }
 
-pub fn top(folder: &Path) -> Option<&Path> {
+pub fn checkout_root(folder: &Path) -> Option<&Path> {
     folder.ancestors().find(|folder| folder.join(".git").exists())
 }
 
 pub fn checkout(folder: &Path) -> Option<Checkout> {
-    let top = top(folder)?;
+    let checkout_root = checkout_root(folder)?;
     // In a worktree or a submodule, `.git` is a file that names the real folder.
-    let git = match read_to_string(top.join(".git")) {
-        Ok(link) => top.join(link.strip_prefix("gitdir:")?.trim()),
-        Err(_) => top.join(".git"),
+    let git = match read_to_string(checkout_root.join(".git")) {
+        Ok(link) => checkout_root.join(link.strip_prefix("gitdir:")?.trim()),
+        Err(_) => checkout_root.join(".git"),
     };
     let head = read_to_string(git.join("HEAD")).ok()?;
     let branch = head.trim().strip_prefix("ref: refs/heads/").or_else(|| head.get(..SHORT_HASH))?;
@@ -31,7 +31,7 @@ pub fn checkout(folder: &Path) -> Option<Checkout> {
     let repository = match shared {
         Ok(shared) if shared.ends_with(".git") => shared.parent()?.to_owned(),
         Ok(bare) => bare,
-        Err(_) => top.to_owned(),
+        Err(_) => checkout_root.to_owned(),
     };
     Some(Checkout { repository, branch: branch.to_owned() })
 }

@@ -3,7 +3,7 @@
 use futures_util::{Stream, StreamExt};
 use tokio::sync::{mpsc, oneshot};
 
-use crate::connector::{Failure, MAX_FILE_BYTES, MessageRef, Thread};
+use crate::{ChatId, Failure, MAX_FILE_BYTES, MessageRef, Thread, UserId};
 
 /// Something that a connector reports.
 #[derive(Debug)]
@@ -35,7 +35,7 @@ pub enum Event {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Person {
     /// The service's id for them.
-    pub id: i64,
+    pub id: UserId,
     /// The name that they have chosen.
     pub name: String,
 }
@@ -69,7 +69,7 @@ pub enum Act {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Spot {
     /// The chat or channel.
-    pub chat: i64,
+    pub chat: ChatId,
     /// The thread that it may be. The page names a topic's key here.
     pub thread: Option<Thread>,
     /// Whether that chat is the person's own with the bot.

@@ -1,8 +1,8 @@
+//! A message with buttons, in a form that no service owns.
+
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-
-use crate::text::split_at_fences;
 
 /// The most entries that a card can hold on every service. It can have five more buttons than that.
 pub const MAX_ENTRIES: usize = 20;
@@ -142,10 +142,6 @@ pub enum Input {
 }
 
 impl Card {
-    pub(crate) fn chat_buttons(&self) -> impl Iterator<Item = &Button> {
-        self.buttons.iter().filter(|button| button.input != Some(Input::Secret))
-    }
-
     /// The card for when its file cannot be sent. Nobody should be able to approve with a tap what
     /// they cannot read.
     pub fn unattached(&self) -> Card {
@@ -159,10 +155,17 @@ impl Card {
         card.entries.iter_mut().for_each(|entry| entry.toggle = None);
         card
     }
+}
+
+#[cfg(feature = "connectors")]
+impl Card {
+    pub(crate) fn chat_buttons(&self) -> impl Iterator<Item = &Button> {
+        self.buttons.iter().filter(|button| button.input != Some(Input::Secret))
+    }
 
     /// The parts of the text and then the body, each with whether it is code.
     pub(crate) fn blocks(&self) -> Vec<(bool, String)> {
-        let mut blocks = split_at_fences(&self.text);
+        let mut blocks = crate::text::split_at_fences(&self.text);
         blocks.push((true, self.body.clone()));
         blocks.retain(|(_, block)| !block.trim().is_empty());
         blocks

@@ -1,17 +1,19 @@
+//! What every service implements.
+
 use std::sync::Arc;
 use std::time::Duration;
 
 use tokio::sync::mpsc;
 
 use crate::act::{Event, Spot, Upload};
-use crate::card::Card;
-
-/// The largest file that goes either way. Every service takes this much.
-pub const MAX_FILE_BYTES: u64 = 10_000_000;
+use crate::{Capabilities, Card, ChatId, Failure, MessageRef, Thread, UserId};
 
 /// One service on which cards are shown.
 #[async_trait::async_trait]
 pub trait Connector: Send + Sync {
+    /// How the service differs from others.
+    fn capabilities(&self) -> Capabilities;
+
     /// How fast the service takes messages for this audience.
     fn pace(&self, audience: &Audience) -> Pace;
 
@@ -24,7 +26,7 @@ pub trait Connector: Send + Sync {
     /// Starts a thread in the audience's chat. [`Failure::Refused`] means that it has none.
     async fn open_thread(&self, audience: &Audience, title: &str) -> Result<Thread, Failure>;
 
-    /// The content of a file that a person has sent, up to [`MAX_FILE_BYTES`].
+    /// The content of a file that a person has sent, up to [`crate::MAX_FILE_BYTES`].
     async fn fetch(&self, upload: Upload) -> Result<Vec<u8>, Failure>;
 
     /// Checks the token, the bot's settings and its rights in the audience's chat. It posts nothing.
@@ -40,7 +42,7 @@ pub trait Connector: Send + Sync {
 
     /// Whether a spot lies in the audience's chat: in the chat itself, or in one of its threads.
     async fn is_within(&self, spot: &Spot, audience: &Audience) -> bool {
-        audience.chat == Some(spot.chat)
+        audience.chat.as_ref() == Some(&spot.chat)
     }
 
     /// Reports what people do, through any passing outage. Returns only when it cannot go on.
@@ -80,30 +82,15 @@ pub struct Inspection {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Audience {
     /// The chat or channel. Without one, the first user gets direct messages.
-    pub chat: Option<i64>,
+    pub chat: Option<ChatId>,
     /// The users to notify.
-    pub users: Vec<i64>,
+    pub users: Vec<UserId>,
     /// Whether a new message should make no sound.
     pub is_quiet: bool,
     /// The thread of that chat to post in.
     pub thread: Option<Thread>,
     /// The message to post a reply to, if it is still there.
     pub reply_to: Option<MessageRef>,
-}
-
-/// A command for the service's own menu. Its use is reported as the message `/name argument`.
-#[derive(Clone, Debug, PartialEq, serde::Serialize)]
-pub struct Command {
-    /// In lower case.
-    pub name: &'static str,
-    /// At most 100 characters.
-    pub description: String,
-    /// A word for what may follow it, in lower case.
-    pub argument: Option<&'static str>,
-    /// Whether it does nothing without that.
-    pub needs_argument: bool,
-    /// Whether it acts on a topic.
-    pub is_for_topic: bool,
 }
 
 /// A rate limit.
@@ -115,13 +102,12 @@ pub struct Pace {
     pub interval: Duration,
 }
 
-/// Names a message that a connector has posted. Store it; do not look inside.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct MessageRef(pub String);
-
-/// Names a thread. Store it; do not look inside.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Thread(pub String);
+impl Audience {
+    /// The id of the chat, or else of the user who gets direct messages.
+    pub fn destination(&self) -> Option<&str> {
+        self.chat.as_ref().map(|chat| &*chat.0).or(self.users.first().map(|user| &*user.0))
+    }
+}
 
 impl MessageRef {
     pub(crate) fn new(chat: impl std::fmt::Display, message: impl std::fmt::Display) -> Self {
@@ -134,31 +120,4 @@ impl MessageRef {
         let (chat, message) = self.0.split_once('/').ok_or(Failure::Gone)?;
         chat.parse().ok().zip(message.parse().ok()).ok_or(Failure::Gone)
     }
-}
-
-/// Why a request failed. No text here holds a token.
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
-#[non_exhaustive]
-pub enum Failure {
-    /// The service asks for a pause.
-    #[error("rate-limited for {0:?}")]
-    RetryAfter(Duration),
-    /// The network or the service is down. The request may have been carried out all the same.
-    #[error("{0}")]
-    Temporary(String),
-    /// The message has been deleted.
-    #[error("the message no longer exists")]
-    Gone,
-    /// The thread has been deleted, or locked.
-    #[error("the thread no longer takes messages")]
-    ThreadGone,
-    /// The chat has this id now.
-    #[error("the chat has moved to {0}")]
-    Moved(i64),
-    /// The service will refuse this request until someone changes something.
-    #[error("{0}")]
-    Refused(String),
-    /// No request will work. Further ones may get the address banned.
-    #[error("{0}")]
-    Fatal(String),
 }

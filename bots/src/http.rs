@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::connector::Failure;
+use crate::Failure;
 
 /// A burst of taps opens a connection for each. Kept, they would use up the open files.
 const IDLE_CONNECTIONS: usize = 4;

@@ -8,33 +8,41 @@
 
 #![deny(missing_docs)]
 
-mod act;
+mod capabilities;
 mod card;
+mod failure;
+mod ids;
+
+pub use capabilities::{Capabilities, MAX_FILE_BYTES, MenuCommand};
+pub use card::{Button, Card, Entry, File, Input, MAX_ENTRIES, Purpose, Tone, Topic};
+pub use failure::Failure;
+pub use ids::{ChatId, MessageRef, Thread, UserId};
+
+#[cfg(feature = "connectors")]
+mod act;
+#[cfg(feature = "connectors")]
 mod connector;
+#[cfg(feature = "connectors")]
 mod discord;
+#[cfg(feature = "connectors")]
 mod fit;
+#[cfg(feature = "connectors")]
 mod http;
+#[cfg(feature = "connectors")]
 mod telegram;
+#[cfg(feature = "connectors")]
 mod text;
+#[cfg(feature = "connectors")]
 mod wake;
+#[cfg(feature = "connectors")]
 mod web;
 
-pub use act::{Act, Event, Message, Person, Response, Spot, Upload};
-pub use card::{Button, Card, Entry, File, Input, MAX_ENTRIES, Purpose, Tone, Topic};
-pub use connector::{
-    Audience, Command, Connector, Failure, Inspection, MAX_FILE_BYTES, Memory, MessageRef, Pace,
-    Thread,
+#[cfg(feature = "connectors")]
+pub use {
+    act::{Act, Event, Message, Person, Response, Spot, Upload},
+    connector::{Audience, Connector, Inspection, Memory, Pace},
+    discord::Discord,
+    telegram::Telegram,
+    text::visible,
+    web::Web,
 };
-pub use discord::Discord;
-pub use telegram::Telegram;
-pub use text::visible;
-pub use web::Web;
-
-/// Whether the service of this name cuts a part out of the card, to fit it into one message.
-pub fn is_cut_on(service: &str, card: &Card) -> bool {
-    match service {
-        "discord" => discord::may_cut(card),
-        "telegram" => telegram::cuts(card),
-        _ => false,
-    }
-}

@@ -3,12 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use engine::rules::{ToolCall, original_of};
 use serde_json::Value;
 use similar::TextDiff;
 use soft_canonicalize::soft_canonicalize;
-
-use crate::rules::Call;
-use crate::turns::worktree;
 
 const MAX_COMPARED_BYTES: u64 = 1024 * 1024;
 const DIFF_TIME: Duration = Duration::from_millis(300);
@@ -32,7 +30,7 @@ const PERMISSION_FILES: [&str; 12] = [
 ];
 
 /// A tool of Claude Code or Codex, with its input.
-pub fn named(tool: &str, input: &Value, folder: &Path) -> Call {
+pub fn named(tool: &str, input: &Value, folder: &Path) -> ToolCall {
     let mut call = by_tool(tool, input, folder);
     call.widens_rights |= !tool.starts_with("mcp__") && asks_for_rights(input);
     call
@@ -55,11 +53,12 @@ fn asks_for_rights(input: &Value) -> bool {
         || ["bypassPermissions", "acceptEdits", "auto"].iter().any(|mode| input["mode"] == *mode)
 }
 
-fn by_tool(tool: &str, input: &Value, folder: &Path) -> Call {
+fn by_tool(tool: &str, input: &Value, folder: &Path) -> ToolCall {
     let field = |name: &str| input[name].as_str().unwrap_or("");
     let path =
         ["file_path", "notebook_path", "path"].into_iter().find_map(|name| input[name].as_str());
-    let call = Call { tool: tool.to_owned(), detail: fields(input, &[]), ..Call::default() };
+    let call =
+        ToolCall { tool: tool.to_owned(), detail: fields(input, &[]), ..ToolCall::default() };
     match tool {
         "Edit" => {
             let rest = fields(input, &["file_path", "old_string", "new_string"]);
@@ -90,13 +89,13 @@ fn by_tool(tool: &str, input: &Value, folder: &Path) -> Call {
             on_files("Edit", paths, field("command").to_owned(), folder)
         }
         _ if tool == "Bash" || input["command"].is_string() && !tool.starts_with("mcp__") => {
-            Call { tool: call.tool, ..shell(field("command"), input, folder) }
+            ToolCall { tool: call.tool, ..shell(field("command"), input, folder) }
         }
         _ => call,
     }
 }
 
-pub fn shell(command: &str, input: &Value, folder: &Path) -> Call {
+pub fn shell(command: &str, input: &Value, folder: &Path) -> ToolCall {
     let elsewhere =
         ["workdir", "cwd", "dir_path"].into_iter().filter_map(|name| input[name].as_str());
     let is_here = elsewhere
@@ -104,13 +103,13 @@ pub fn shell(command: &str, input: &Value, folder: &Path) -> Call {
         .all(|dir| soft_canonicalize(folder.join(dir)).is_ok_and(|dir| dir.starts_with(folder)));
     let remarks: String =
         fields(input, &["command"]).lines().map(|line| format!("\n# {line}")).collect();
-    Call {
+    ToolCall {
         tool: "Bash".into(),
         command: Some(command.to_owned()),
         is_elsewhere: !is_here,
         widens_rights: asks_for_rights(input),
         detail: format!("{command}{remarks}"),
-        ..Call::default()
+        ..ToolCall::default()
     }
 }
 
@@ -119,15 +118,15 @@ pub fn on_files<'a>(
     names: impl IntoIterator<Item = &'a str>,
     detail: String,
     folder: &Path,
-) -> Call {
+) -> ToolCall {
     let mut aliases: Vec<_> =
         names.into_iter().map(|name| folder.join(&*shellexpand::tilde(name))).collect();
     let paths: Vec<_> =
         aliases.iter().map(soft_canonicalize).collect::<Result<_, _>>().unwrap_or_default();
-    aliases.extend(paths.iter().filter_map(|path| worktree::original_of(path)));
+    aliases.extend(paths.iter().filter_map(|path| original_of(path)));
     let is_permission_file =
         |path: &PathBuf| PERMISSION_FILES.iter().any(|end| path.ends_with(end));
-    Call {
+    ToolCall {
         widens_rights: matches!(tool, "Edit" | "Delete" | "Move")
             && aliases.iter().chain(&paths).any(is_permission_file),
         aliases,
@@ -135,7 +134,7 @@ pub fn on_files<'a>(
         command: paths.is_empty().then(String::new),
         paths,
         detail: detail.trim_end().to_owned(),
-        ..Call::default()
+        ..ToolCall::default()
     }
 }
 

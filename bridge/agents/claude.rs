@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::calls;
-use super::message::{Question, Response};
+use crate::protocol::{AgentQuestion, AgentResponse};
 
 pub const QUESTIONS: &str = "AskUserQuestion";
 pub const PLAN: &str = "ExitPlanMode";
@@ -24,23 +24,23 @@ pub async fn decide(
     tool: &str,
     input: &Value,
     folder: &Path,
-    ask: impl AsyncFn(Question) -> Response,
+    ask: impl AsyncFn(AgentQuestion) -> AgentResponse,
 ) -> Option<Value> {
     let response = match tool {
         QUESTIONS => return fill_form(input, ask).await,
-        PLAN => ask(Question::Plan(input["plan"].as_str().unwrap_or("").to_owned())).await,
-        _ => ask(Question::Permission(calls::named(tool, input, folder))).await,
+        PLAN => ask(AgentQuestion::Plan(input["plan"].as_str().unwrap_or("").to_owned())).await,
+        _ => ask(AgentQuestion::Permission(calls::named(tool, input, folder))).await,
     };
     match response {
         // Left to itself, it returns to whatever mode came before the plan.
-        Response::Allow if tool == PLAN => Some(json!({
+        AgentResponse::Allow if tool == PLAN => Some(json!({
             "behavior": "allow",
             "updatedInput": input,
             "updatedPermissions": [{ "type": "setMode", "mode": "default", "destination": "session" }],
         })),
-        Response::Allow => Some(json!({ "behavior": "allow" })),
-        Response::Deny(reason) => Some(denial(&reason)),
-        Response::Chosen { .. } | Response::Pass => None,
+        AgentResponse::Allow => Some(json!({ "behavior": "allow" })),
+        AgentResponse::Deny(reason) => Some(denial(&reason)),
+        AgentResponse::Chosen { .. } | AgentResponse::Pass => None,
     }
 }
 
@@ -49,20 +49,28 @@ pub fn denial(reason: &str) -> Value {
 }
 
 /// One card for each question, in turn.
-async fn fill_form(input: &Value, ask: impl AsyncFn(Question) -> Response) -> Option<Value> {
+async fn fill_form(
+    input: &Value,
+    ask: impl AsyncFn(AgentQuestion) -> AgentResponse,
+) -> Option<Value> {
     let questions =
         Vec::<FormQuestion>::deserialize(&input["questions"]).ok().filter(|all| !all.is_empty())?;
     let mut filled = input.clone();
     filled["answers"] = json!({});
     for FormQuestion { question, options, is_multi } in questions {
-        filled["answers"][&question] =
-            match ask(Question::Choice { question: question.clone(), options, is_multi }).await {
-                Response::Chosen { labels, text } => {
-                    labels.into_iter().chain(text).collect::<Vec<_>>().join(", ").into()
-                }
-                Response::Deny(reason) => return Some(denial(&reason)),
-                Response::Allow | Response::Pass => return None,
-            };
+        filled["answers"][&question] = match ask(AgentQuestion::Choice {
+            question: question.clone(),
+            options,
+            is_multi,
+        })
+        .await
+        {
+            AgentResponse::Chosen { labels, text } => {
+                labels.into_iter().chain(text).collect::<Vec<_>>().join(", ").into()
+            }
+            AgentResponse::Deny(reason) => return Some(denial(&reason)),
+            AgentResponse::Allow | AgentResponse::Pass => return None,
+        };
     }
     Some(json!({ "behavior": "allow", "updatedInput": filled }))
 }

@@ -4,26 +4,24 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
+use engine::AgentEvent;
 use serde_json::Value;
 use tokio::time::timeout;
 
-use super::message::{Asking, Message, Response, Whence};
-use crate::engine::Heard;
-use crate::runtime::control::Query;
-use crate::runtime::wire::{Refused, Wire};
-use crate::{processes, tmux};
+use crate::processes;
+use crate::protocol::{AgentResponse, AskRequest, Connection, Message, Query, Refused, Sender};
 
 /// A bridge that is stopped or stuck still takes connections.
 const ACKNOWLEDGEMENT: Duration = Duration::from_secs(1);
 /// A turn whose start is not acknowledged cannot be undone, so that is worth a longer wait.
 const START_ACKNOWLEDGEMENT: Duration = Duration::from_secs(5);
 /// For what needs no person.
-const PATIENCE: Duration = Duration::from_secs(15);
+const REPLY_TIMEOUT: Duration = Duration::from_secs(15);
 
 #[derive(Clone)]
 pub struct Bridge {
     pub state_dir: PathBuf,
-    pub whence: Whence,
+    pub sender: Sender,
 }
 
 impl Bridge {
@@ -31,24 +29,25 @@ impl Bridge {
     pub fn new(state_dir: PathBuf, program: &str) -> Self {
         let number =
             std::env::var("TMUX_PANE").ok().and_then(|pane| pane.strip_prefix('%')?.parse().ok());
-        let whence = Whence {
-            pane: tmux::current_socket().map(PathBuf::from).zip(number),
+        let sender = Sender {
+            pane: crate::programs::current_socket().map(PathBuf::from).zip(number),
             folder: std::env::current_dir().unwrap_or_default().to_string_lossy().into_owned(),
             program: program.to_owned(),
-            conversation: crate::command::new_key(),
-            ..Whence::default()
+            conversation: engine::command::new_key(),
+            ..Sender::default()
         };
-        Bridge { state_dir, whence }
+        Bridge { state_dir, sender }
     }
 
     /// Returns once the bridge has acknowledged the message.
-    pub async fn open(&self, message: Message) -> Result<Wire> {
-        let is_start = matches!(message, Message::Report(Heard::Started { .. }));
+    pub async fn open(&self, message: Message) -> Result<Connection> {
+        let is_start = matches!(message, Message::Report(AgentEvent::Started { .. }));
         let opening = async {
-            let mut wire = Wire::connect(&self.state_dir).await?;
-            wire.send(&Query::Agent { whence: self.whence.clone(), message: Box::new(message) })
+            let mut connection = Connection::connect(&self.state_dir).await?;
+            connection
+                .send(&Query::Agent { sender: self.sender.clone(), message: Box::new(message) })
                 .await?;
-            wire.reply::<()>().await.map(|()| wire)
+            connection.reply::<()>().await.map(|()| connection)
         };
         timeout(if is_start { START_ACKNOWLEDGEMENT } else { ACKNOWLEDGEMENT }, opening)
             .await
@@ -56,52 +55,53 @@ impl Bridge {
     }
 
     pub async fn tell(&self, message: Message) -> Result<Value> {
-        timeout(PATIENCE, self.open(message).await?.reply())
+        timeout(REPLY_TIMEOUT, self.open(message).await?.reply())
             .await
             .context("the bridge does not respond")?
     }
 
     /// Waits for the checkpoint. Gives what the agent is to be told with its message.
     pub async fn begin_turn(&self, hook_answers: bool, is_command: bool) -> Option<String> {
-        let news = self.tell(Message::Report(Heard::Started { hook_answers, is_command })).await;
+        let news =
+            self.tell(Message::Report(AgentEvent::Started { hook_answers, is_command })).await;
         let is_missed = news.as_ref().is_err_and(|error| !error.is::<Refused>());
-        if is_missed && (self.whence.pane.is_some() || self.whence.is_shared) {
-            super::missed::leave(&self.state_dir, &self.whence);
+        if is_missed && (self.sender.pane.is_some() || self.sender.is_shared) {
+            super::missed::leave(&self.state_dir, &self.sender);
         }
         news.ok()?.as_str().map(str::to_owned)
     }
 
     /// Waits for as long as a person takes. Dropping this withdraws the question.
-    pub async fn ask(&self, asking: Asking) -> Result<Response> {
-        let limit = if asking.is_for_rules { PATIENCE } else { Duration::MAX };
+    pub async fn ask(&self, asking: AskRequest) -> Result<AgentResponse> {
+        let limit = if asking.is_for_rules { REPLY_TIMEOUT } else { Duration::MAX };
         timeout(limit, response(self.open(Message::Ask(asking)).await?)).await?
     }
 
     /// Like [`Bridge::ask`], but asks again if the bridge goes and is soon back, as in a reload.
-    pub async fn keep_asking(&self, asking: Asking) -> Result<Response> {
+    pub async fn keep_asking(&self, asking: AskRequest) -> Result<AgentResponse> {
         let open = || self.open(Message::Ask(asking.clone()));
-        let mut wire = open().await?;
+        let mut connection = open().await?;
         loop {
-            let lost = match response(wire).await {
+            let lost = match response(connection).await {
                 Err(error) if !error.is::<Refused>() => error,
                 result => return result,
             };
             let reopen = async {
                 loop {
                     tokio::time::sleep(ACKNOWLEDGEMENT).await;
-                    if let Ok(wire) = open().await {
-                        return wire;
+                    if let Ok(connection) = open().await {
+                        return connection;
                     }
                 }
             };
-            wire = timeout(PATIENCE, reopen).await.map_err(|_| lost)?;
+            connection = timeout(REPLY_TIMEOUT, reopen).await.map_err(|_| lost)?;
         }
     }
 }
 
-async fn response(mut wire: Wire) -> Result<Response> {
-    let response = wire.reply().await?;
-    _ = wire.send(&()).await;
+async fn response(mut connection: Connection) -> Result<AgentResponse> {
+    let response = connection.reply().await?;
+    _ = connection.send(&()).await;
     Ok(response)
 }
 

@@ -5,16 +5,16 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result, ensure};
+use engine::rules::ToolCall;
+use engine::{AgentEvent, Channel, TurnResult};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::client::{Bridge, is_under_shared_daemon};
-use super::message::{Asking, Message, Response};
 use super::{calls, claude, tools};
-use crate::engine::{Channel, Heard, Said};
+use crate::checkpoints::{ToolRun, checkout_root_of};
+use crate::protocol::{AgentResponse, AskRequest, Message};
 use crate::repository;
-use crate::rules::Call;
-use crate::turns::{ToolRun, top_of};
 
 const MAX_EVENT_BYTES: u64 = 8 * 1024 * 1024;
 /// The time that an agent may take to start a hook after a tool call.
@@ -90,46 +90,46 @@ pub async fn run(agent: Agent, state_dir: PathBuf) -> Result<Option<Value>> {
     let mut bridge = Bridge::new(state_dir, agent.name());
     let folder =
         soft_canonicalize::soft_canonicalize(event.cwd.as_deref().unwrap_or(Path::new(".")))?;
-    bridge.whence.folder = folder.to_string_lossy().into_owned();
-    bridge.whence.conversation.clone_from(&event.session_id);
-    bridge.whence.is_shared = agent == Agent::Codex && is_under_shared_daemon();
-    let is_in_tmux = bridge.whence.pane.is_some() || bridge.whence.is_shared;
+    bridge.sender.folder = folder.to_string_lossy().into_owned();
+    bridge.sender.conversation.clone_from(&event.session_id);
+    bridge.sender.is_shared = agent == Agent::Codex && is_under_shared_daemon();
+    let is_in_tmux = bridge.sender.pane.is_some() || bridge.sender.is_shared;
     let writing_call = || tools::writing_call(&event.tool_name, &event.tool_input, &folder);
     if event.hook_event_name != "PermissionRequest"
         && agent == Agent::Claude
         && let Some(project) = project_around(&folder)
     {
-        bridge.whence.folder = project.to_string_lossy().into_owned();
+        bridge.sender.folder = project.to_string_lossy().into_owned();
     }
     let call = || calls::named(&event.tool_name, &event.tool_input, &folder);
 
     let heard = match (event.hook_event_name.as_str(), event.tool_name.as_str()) {
         (name @ ("UserPromptSubmit" | "BeforeAgent"), _) => {
-            bridge.whence.request = event.prompt.filter(|_| bridge.whence.is_shared);
+            bridge.sender.request = event.prompt.filter(|_| bridge.sender.is_shared);
             let news = bridge.begin_turn(agent == Agent::Claude, false).await;
             return Ok(news.map(|news| json!({ "hookSpecificOutput": { "hookEventName": name, "additionalContext": news } })));
         }
-        (name @ ("Stop" | "StopFailure" | "AfterAgent"), _) => Heard::Ended(Said {
+        (name @ ("Stop" | "StopFailure" | "AfterAgent"), _) => AgentEvent::Ended(TurnResult {
             text: event.last_assistant_message.unwrap_or_default(),
             is_error: name == "StopFailure",
             has_gone_on: event.stop_hook_active,
-            ..Said::default()
+            ..TurnResult::default()
         }),
         // These two dialogs have more options than a hook can answer, and keys reach them all.
         ("PermissionRequest", claude::QUESTIONS) if is_in_tmux => return Ok(None),
-        ("PermissionRequest", claude::PLAN) if is_in_tmux => Heard::Asks(Call {
+        ("PermissionRequest", claude::PLAN) if is_in_tmux => AgentEvent::Asks(ToolCall {
             detail: event.tool_input["plan"].as_str().unwrap_or("").to_owned(),
             ..call()
         }),
         ("PermissionRequest", tool) if !tool.is_empty() => {
             let ask = async |question| {
-                let asking = Asking {
+                let asking = AskRequest {
                     channel: Channel::Hook,
                     question,
                     takes_reason: true,
                     is_for_rules: agent != Agent::Claude,
                 };
-                bridge.ask(asking).await.unwrap_or(Response::Pass)
+                bridge.ask(asking).await.unwrap_or(AgentResponse::Pass)
             };
             let decision = claude::decide(tool, &event.tool_input, &folder, ask).await;
             return Ok(decision.map(|decision| json!({ "hookSpecificOutput": { "hookEventName": "PermissionRequest", "decision": decision } })));
@@ -151,9 +151,9 @@ pub async fn run(agent: Agent, state_dir: PathBuf) -> Result<Option<Value>> {
             return Ok(None);
         }
         // In tmux, the screen shows that the keyboard has answered.
-        ("PostToolUse", _) if !is_in_tmux => Heard::Ran(call().detail),
+        ("PostToolUse", _) if !is_in_tmux => AgentEvent::Ran(call().detail),
         ("Notification", _) if let Some(call) = gemini_call(&event.details, &folder) => {
-            Heard::Asks(call)
+            AgentEvent::Asks(call)
         }
         _ => return Ok(None),
     };
@@ -166,12 +166,14 @@ pub async fn run(agent: Agent, state_dir: PathBuf) -> Result<Option<Value>> {
 fn project_around(folder: &Path) -> Option<PathBuf> {
     let project = PathBuf::from(std::env::var_os("CLAUDE_PROJECT_DIR")?).canonicalize().ok()?;
     let is_in_worktree = repository::checkout(folder)
-        .is_some_and(|checkout| Some(&*checkout.repository) != repository::top(folder));
-    let has_left = is_in_worktree && repository::top(folder) != repository::top(&project);
-    (folder.starts_with(&project) && !has_left && top_of(&project).is_ok()).then_some(project)
+        .is_some_and(|checkout| Some(&*checkout.repository) != repository::checkout_root(folder));
+    let has_left =
+        is_in_worktree && repository::checkout_root(folder) != repository::checkout_root(&project);
+    (folder.starts_with(&project) && !has_left && checkout_root_of(&project).is_ok())
+        .then_some(project)
 }
 
-fn gemini_call(details: &Value, folder: &Path) -> Option<Call> {
+fn gemini_call(details: &Value, folder: &Path) -> Option<ToolCall> {
     match details["type"].as_str()? {
         "exec" => Some(calls::shell(details["command"].as_str()?, &Value::Null, folder)),
         "edit" => Some(calls::on_files(

@@ -3,14 +3,14 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use engine::Channel;
 use rmcp::handler::server::wrapper::{Json, Parameters};
 use rmcp::service::RequestContext;
 use rmcp::{RoleServer, ServerHandler, ServiceExt, schemars, tool, tool_handler, tool_router};
 use serde::{Deserialize, Serialize};
 
 use super::client::{Bridge, is_under_shared_daemon};
-use super::message::{Asking, Message, Question, Response};
-use crate::engine::Channel;
+use crate::protocol::{AgentQuestion, AgentResponse, AskRequest, Message};
 
 #[derive(Clone)]
 struct Tools(Bridge);
@@ -56,7 +56,7 @@ struct SendFile {
 pub async fn serve(state_dir: PathBuf) -> Result<()> {
     let mut bridge = Bridge::new(state_dir, "mcp");
     // Nothing tells which of a daemon's panes has made a call, so its cards go to no thread.
-    bridge.whence.pane.take_if(|_| is_under_shared_daemon());
+    bridge.sender.pane.take_if(|_| is_under_shared_daemon());
     Tools(bridge).serve(rmcp::transport::stdio()).await?.waiting().await?;
     Ok(())
 }
@@ -75,22 +75,22 @@ impl Tools {
             choice.label = label;
             choice
         };
-        let question = Question::Choice {
+        let question = AgentQuestion::Choice {
             question,
             options: options.into_iter().map(choice).collect(),
             is_multi: multiple,
         };
-        let asking = self.0.keep_asking(Asking {
+        let asking = self.0.keep_asking(AskRequest {
             channel: Channel::Mcp,
             question,
             takes_reason: false,
             is_for_rules: false,
         });
         match context.ct.run_until_cancelled(asking).await.transpose().map_err(explain)? {
-            Some(Response::Chosen { labels, text }) => {
+            Some(AgentResponse::Chosen { labels, text }) => {
                 Ok(Json(Answer { choices: labels, text: text.unwrap_or_default() }))
             }
-            Some(Response::Deny(reason)) => Err(reason),
+            Some(AgentResponse::Deny(reason)) => Err(reason),
             _ => {
                 Err("No answer has come: the question could not be shown, or its card was closed."
                     .into())

@@ -4,27 +4,28 @@ use std::fs;
 use std::os::unix::fs::DirBuilderExt;
 use std::path::Path;
 
-use super::message::Whence;
-use crate::command::tag;
+use engine::command::tag;
+
+use crate::protocol::Sender;
 
 const FOLDER: &str = "missed-turns";
 
 /// Each pane has one note for each folder. Without a state folder, no earlier turn is known either.
-pub fn leave(state_dir: &Path, whence: &Whence) {
+pub fn leave(state_dir: &Path, sender: &Sender) {
     let folder = state_dir.join(FOLDER);
     if fs::DirBuilder::new().mode(0o700).create(&folder).is_err() && !folder.is_dir() {
         return;
     }
     // The request is the user's own text, and is not masked.
-    let note = serde_json::json!(Whence { request: None, ..whence.clone() }).to_string();
-    let file = folder.join(tag(&format!("{:?} {}", whence.pane, whence.folder)));
+    let note = serde_json::json!(Sender { request: None, ..sender.clone() }).to_string();
+    let file = folder.join(tag(&format!("{:?} {}", sender.pane, sender.folder)));
     _ = crate::settings_file::replace(&file, &note, Some(0o600));
 }
 
-pub fn take_all(state_dir: &Path) -> Vec<Whence> {
+pub fn take_all(state_dir: &Path) -> Vec<Sender> {
     let take = |entry: fs::DirEntry| {
-        let whence = serde_json::from_slice(&fs::read(entry.path()).ok()?).ok()?;
-        fs::remove_file(entry.path()).ok().map(|()| whence)
+        let sender = serde_json::from_slice(&fs::read(entry.path()).ok()?).ok()?;
+        fs::remove_file(entry.path()).ok().map(|()| sender)
     };
     fs::read_dir(state_dir.join(FOLDER)).into_iter().flatten().flatten().filter_map(take).collect()
 }

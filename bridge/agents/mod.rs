@@ -8,6 +8,5 @@ pub mod drive;
 pub mod hook;
 pub mod install;
 pub mod mcp;
-pub mod message;
 pub mod missed;
 pub mod tools;

@@ -6,7 +6,7 @@ use serde_json::Value;
 use soft_canonicalize::soft_canonicalize;
 
 use super::calls;
-use crate::rules::Call;
+use engine::rules::ToolCall;
 
 /// The tools of Claude Code, Codex and Gemini CLI that change no file themselves. Some wait for a
 /// person, or for a subagent whose own calls are reported.
@@ -18,7 +18,7 @@ const NOT_WRITING: &str = "Read Glob Grep WebFetch WebSearch TodoWrite TaskCreat
 const MAX_NAMED: usize = 50;
 
 /// `None` for a call that changes no file.
-pub fn writing_call(tool: &str, input: &Value, folder: &Path) -> Option<Call> {
+pub fn writing_call(tool: &str, input: &Value, folder: &Path) -> Option<ToolCall> {
     let is_own = tool.starts_with("mcp__panetap__") || tool.starts_with("mcp_panetap_");
     if is_own || NOT_WRITING.split_whitespace().any(|own| own == tool) {
         return None;
@@ -32,7 +32,7 @@ pub fn writing_call(tool: &str, input: &Value, folder: &Path) -> Option<Call> {
 }
 
 /// The files that a call writes, and each word of its command that may be a file.
-pub fn named_files(call: &Call, folder: &Path) -> Vec<PathBuf> {
+pub fn named_files(call: &ToolCall, folder: &Path) -> Vec<PathBuf> {
     let words = call
         .command
         .iter()

@@ -5,12 +5,12 @@ use std::os::unix::fs::OpenOptionsExt;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
+use engine::secrets::Masker;
+use engine::terminal::Snapshot;
 use serde_json::json;
 
 use super::parse;
 use crate::config::Config;
-use crate::engine::Look;
-use crate::secrets::Masker;
 use crate::tmux::{self, Capture, ESCAPES, Probe, Server};
 
 #[derive(clap::Args)]
@@ -25,15 +25,15 @@ pub struct Args {
 pub async fn run(args: &Args, config: &Config) -> Result<String> {
     tmux::check_installed()?;
     let mut capture = find(&args.pane, config).await?;
-    if capture.pane.is_off || config.exclude().covers(&capture.pane) {
+    if capture.pane.is_left_out(&config.exclude()) {
         bail!("pane {} is dead, or left out by [exclude] or @panetap", args.pane);
     }
     let masker = config.masker();
     capture.text = mask(&capture.text, &masker);
     capture.status.facts.title = capture.status.facts.title.map(|title| masker.mask(&title));
-    let look = capture.read(0, Duration::ZERO, &Probe::default(), &config.profiles()?);
-    let Look { pane, clock, status, capture: text, reading, .. } =
-        look.context("the screen is too large")?;
+    let snapshot = capture.read(0, Duration::ZERO, &Probe::default(), &config.profiles()?);
+    let Snapshot { pane, clock, status, capture: text, reading, .. } =
+        snapshot.context("the screen is too large")?;
     let label = json!({ "facts": status.facts, "read_as": parse::to_json(&reading) });
 
     let name = args.output.clone().unwrap_or_else(|| format!("capture-{}-{}", pane.number, clock));

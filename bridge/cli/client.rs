@@ -7,7 +7,7 @@ use anyhow::Result;
 use serde_json::Value;
 
 use crate::config::Config;
-use crate::runtime::control::{self, Query};
+use crate::protocol::{self, Query};
 use crate::store::Store;
 
 #[derive(clap::Args)]
@@ -34,7 +34,7 @@ pub struct AnswerArgs {
 }
 
 pub async fn list(args: &ListArgs, state_dir: &Path) -> Result<String> {
-    let listing = control::ask(state_dir, &Query::List).await?;
+    let listing = protocol::ask(state_dir, &Query::List).await?;
     if args.json {
         return Ok(format!("{listing}\n"));
     }
@@ -85,7 +85,7 @@ pub async fn list(args: &ListArgs, state_dir: &Path) -> Result<String> {
 pub async fn answer(args: AnswerArgs, state_dir: &Path) -> Result<String> {
     let AnswerArgs { id, choices, text, confirm } = args;
     let outcome =
-        control::ask(state_dir, &Query::Answer { id, choices, text, confirmed: confirm }).await?;
+        protocol::ask(state_dir, &Query::Answer { id, choices, text, confirmed: confirm }).await?;
     Ok(format!("{}\n", bots::visible(words(&outcome))))
 }
 

@@ -6,15 +6,16 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::Result;
+use engine::command::new_key;
 use tempfile::TempDir;
 use tokio::io::AsyncReadExt;
 use tokio::net::UnixListener;
 
 use crate::clock;
-use crate::command::new_key;
 use crate::config::{Config, seconds};
 use crate::jobs::{self, Cause, Folder, Plan, Run, Settings, Signals, streams};
-use crate::runtime::control::{self, Query};
+use crate::protocol::{self, Query};
+use crate::runtime::scheduler::cards;
 
 /// A bridge that is stuck must not hold up the job.
 const BRIDGE_WAIT: Duration = Duration::from_secs(3);
@@ -87,7 +88,7 @@ pub async fn run(args: Args, file: Option<&Path>) -> Result<u8> {
             std::io::stderr(),
             "\npanetap: {}: {}{why}",
             run.name,
-            jobs::outcome(&run, now)
+            cards::outcome(&run, now)
         );
     }
     if end.cause.is_end_of_turn() {
@@ -172,5 +173,5 @@ async fn follow(folder: &Folder, plan: &Plan) -> Result<Run> {
 }
 
 async fn ask_bridge(state_dir: &Path, query: &Query) -> Result<serde_json::Value> {
-    tokio::time::timeout(BRIDGE_WAIT, control::ask(state_dir, query)).await?
+    tokio::time::timeout(BRIDGE_WAIT, protocol::ask(state_dir, query)).await?
 }

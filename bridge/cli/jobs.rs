@@ -1,13 +1,15 @@
 //! `panetap jobs`.
 
 use anyhow::Result;
+use engine::command::Command;
+use engine::wording;
 use jiff::tz::TimeZone;
 
-use crate::command::Command;
+use crate::clock;
 use crate::config::Config;
-use crate::jobs::{self, Run, Summary};
-use crate::runtime::control::{self, Query};
-use crate::{clock, wording};
+use crate::jobs::Run;
+use crate::protocol::{self, Query};
+use crate::runtime::scheduler::{Summary, cards};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -44,14 +46,20 @@ pub async fn run(args: Args, config: &Config) -> Result<String> {
         Some(Verb::Log { name }) => Query::Command(Command::Log(name)),
         Some(Verb::History { name }) => Query::History(name),
     };
-    let (reply, now) = (control::ask(&config.state_dir()?, &query).await?, clock::now().unix);
+    let (reply, now) = (protocol::ask(&config.state_dir()?, &query).await?, clock::now().unix);
     let lines: Vec<String> = match (reply.as_str(), query) {
         (Some(text), _) => return Ok(format!("{}\n", text.trim_end())),
         _ if args.json => return Ok(format!("{reply}\n")),
         (_, Query::History(_)) => {
             let started = |run: &Run| wording::moment(run.started_at, &TimeZone::system());
             let line = |run: &Run| {
-                format!("{}  {}  {}: {}\n", run.id, started(run), run.name, jobs::outcome(run, now))
+                format!(
+                    "{}  {}  {}: {}\n",
+                    run.id,
+                    started(run),
+                    run.name,
+                    cards::outcome(run, now)
+                )
             };
             serde_json::from_value::<Vec<Run>>(reply)?.iter().map(line).collect()
         }

@@ -19,6 +19,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::agents::{drive, mcp};
 use crate::config::Config;
+use crate::executor::block_on;
 use crate::jobs::{Folder, LOST, become_command, pane_process};
 use crate::runtime;
 
@@ -107,7 +108,7 @@ impl Cli {
             Some(Command::Supervise { folder }) => {
                 pane_process::run(Folder::at(folder)).map(|()| Done::Status(0))
             }
-            Some(command) => runtime::block_on(command.run(self.config.as_deref())),
+            Some(command) => block_on(command.run(self.config.as_deref())),
         }
     }
 }

@@ -5,6 +5,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail};
+use engine::wording::state_name;
 use pane_parser::{
     Answer, Delivery, Evidence, Facts, Input, MAX_BYTES, Profiles, Prompt, Reading, Screen, State,
 };
@@ -90,15 +91,6 @@ fn keys_for(prompt: &Prompt, numbers: &[usize]) -> Result<Vec<String>> {
         Input::Paste(text) => format!("paste:{text}"),
     };
     Ok(inputs.map_err(|e| cannot(e.to_string()))?.into_iter().map(name).collect())
-}
-
-pub fn state_name(state: &State) -> &'static str {
-    match state {
-        State::Prompt(_) => "prompt",
-        State::Working => "working",
-        State::Idle => "idle",
-        State::Unknown => "unknown",
-    }
 }
 
 pub fn to_json(reading: &Reading) -> Value {

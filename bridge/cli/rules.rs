@@ -7,8 +7,8 @@ use anyhow::{Result, ensure};
 
 use crate::clock;
 use crate::config::Config;
-use crate::rules::{self, Call, Rule, Setting};
 use crate::store::Store;
+use engine::rules::{self, Rule, Setting, ToolCall};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -76,11 +76,11 @@ pub async fn run(args: Args, config: &Config) -> Result<String> {
                 .into_iter()
                 .chain(grants.into_iter().map(|grant| grant.rule))
                 .collect();
-            let call = Call {
+            let call = ToolCall {
                 tool: "Bash".into(),
                 detail: command.clone(),
                 command: Some(command),
-                ..Call::default()
+                ..ToolCall::default()
             };
             let setting = Setting {
                 folder: &soft_canonicalize::soft_canonicalize(dir)?,

@@ -4,12 +4,13 @@ use std::io::{IsTerminal, Write};
 
 use anyhow::{Context, Result, bail, ensure};
 use bots::{Card, visible};
+use engine::command::Part;
 
+use crate::checkpoints::{CheckpointRepo, Turn, checkout_root_of};
 use crate::config::Config;
-use crate::runtime::control::{self, Query};
-use crate::runtime::turns::{Proposal, cards};
+use crate::protocol::{self, Query};
+use crate::runtime::checkpoints::{Proposal, cards};
 use crate::store::{Store, Which};
-use crate::turns::{Part, Turn, Vault, top_of};
 
 #[derive(clap::Args)]
 pub struct UndoArgs {
@@ -29,7 +30,8 @@ pub async fn diff(config: &Config) -> Result<String> {
     let caveats = cards::caveats(&turn, &config.masker());
     ensure!(turn.fault.is_none(), "{} `git diff` shows what is not committed.", caveats[0]);
     caveats.iter().for_each(|caveat| eprintln!("{}", visible(caveat)));
-    let changes = turn.changes(&Vault::of(&config.state_dir()?, &turn.top), true)?;
+    let changes =
+        turn.changes(&CheckpointRepo::of(&config.state_dir()?, &turn.checkout_root), true)?;
     cards::apart(&changes, &config.masker()).inspect(|apart| eprintln!("{}", visible(apart)));
     let own = changes.into_iter().filter(|change| !change.is_apart);
     let patch: Vec<u8> = own.flat_map(|change| change.text).collect();
@@ -45,7 +47,7 @@ pub async fn undo(args: UndoArgs, config: &Config) -> Result<String> {
     let (turn, state_dir) = (last(config, args.redo).await?, config.state_dir()?);
     let part = if args.all { Part::Everything } else { Part::All };
     let Proposal { card, undo } =
-        serde_json::from_value(control::ask(&state_dir, &Query::Propose(turn.id, part)).await?)?;
+        serde_json::from_value(protocol::ask(&state_dir, &Query::Propose(turn.id, part)).await?)?;
     _ = writeln!(
         std::io::stdout(),
         "{}",
@@ -65,7 +67,7 @@ pub async fn undo(args: UndoArgs, config: &Config) -> Result<String> {
         );
     }
     let (card, is_done): (Card, bool) =
-        serde_json::from_value(control::ask(&state_dir, &Query::Undo(undo)).await?)?;
+        serde_json::from_value(protocol::ask(&state_dir, &Query::Undo(undo)).await?)?;
     let hint = "`panetap undo --redo` takes this back.";
     ensure!(is_done, "{} {hint}", card.question);
     Ok(format!("{} {hint}\n", card.question))
@@ -73,19 +75,24 @@ pub async fn undo(args: UndoArgs, config: &Config) -> Result<String> {
 
 async fn last(config: &Config, is_undo: bool) -> Result<Turn> {
     let folder = std::env::current_dir()?;
-    let (top, store) = (top_of(&folder)?, Store::open_beside(&config.state_dir()?).await?);
+    let (checkout_root, store) =
+        (checkout_root_of(&folder)?, Store::open_beside(&config.state_dir()?).await?);
     // Without a repository, the session's folder may be any of those above.
-    let is_repository = top.join(".git").exists();
-    for top in top.ancestors().take(if is_repository { 1 } else { usize::MAX }) {
+    let is_repository = checkout_root.join(".git").exists();
+    for checkout_root in checkout_root.ancestors().take(if is_repository { 1 } else { usize::MAX })
+    {
         if let Some(store) = &store
-            && let Some(turn) = store.last_turn(Which::Checkout(top), is_undo).await?
+            && let Some(turn) = store.last_turn(Which::Checkout(checkout_root), is_undo).await?
         {
             return Ok(turn);
         }
     }
     let advice = "only hooks (`panetap hook install`) and headless agents report turns";
     None.with_context(|| match is_undo {
-        true => format!("nothing has been undone in {}", top.display()),
-        false => format!("no turn is known to have changed a file in {}: {advice}", top.display()),
+        true => format!("nothing has been undone in {}", checkout_root.display()),
+        false => format!(
+            "no turn is known to have changed a file in {}: {advice}",
+            checkout_root.display()
+        ),
     })
 }

@@ -2,15 +2,15 @@
 
 use std::sync::Arc;
 
-use bots::{Connector, Discord, Failure, Telegram};
+use bots::{ChatId, Connector, Discord, Failure, Telegram, UserId};
+use engine::command;
+use engine::scope::Scope;
 use secrecy::{ExposeSecret, SecretString};
 use serde::Deserialize;
 
 use super::Config;
 use super::permissions::User;
 use super::values::{ApiUrl, Id, Token};
-use crate::command;
-use crate::scope::Scope;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Chat {
@@ -42,8 +42,8 @@ pub(super) struct DiscordKeys {
 pub struct Bot {
     pub service: Chat,
     pub token: Option<SecretString>,
-    pub allow: Vec<(i64, Scope)>,
-    pub chat: Option<i64>,
+    pub allow: Vec<(UserId, Scope)>,
+    pub chat: Option<ChatId>,
     pub threads: bool,
     pub api_url: Option<url::Url>,
 }
@@ -61,6 +61,13 @@ impl Chat {
 
     pub fn title(self) -> String {
         rust_i18n::t!(format!("service.{}", self.name()), locale = "en").into()
+    }
+
+    /// Whether `chat` is the private chat of someone who is not among `users`. On Telegram, a
+    /// person's chat with a bot has their own id, and a group's id is negative.
+    pub fn is_strangers_chat(self, chat: &ChatId, users: &[UserId]) -> bool {
+        let is_private = self == Chat::Telegram && !chat.0.starts_with('-');
+        is_private && !users.is_empty() && users.iter().all(|user| user.0 != chat.0)
     }
 
     pub fn token_variable(self) -> &'static str {
@@ -89,7 +96,7 @@ impl Config {
             service,
             token: token.0.clone(),
             allow: self.scopes(allow),
-            chat: chat.map(|id| id.0),
+            chat: chat.map(|id| ChatId(id.0.to_string())),
             threads: *threads != Some(false),
             api_url: api_url.as_ref().map(|url| url.0.clone()),
         }

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, anyhow, bail};
 use pane_parser::Profiles;
 
 use super::Config;
-use crate::secrets::Masker;
+use engine::secrets::Masker;
 
 const MAX_FILE_BYTES: u64 = 1024 * 1024;
 

@@ -6,9 +6,9 @@ use anyhow::{Result, anyhow, bail};
 use jiff::tz::TimeZone;
 use serde::Deserialize;
 
+use super::schedule::Schedule;
+use super::sessions::Protocol;
 use super::values::{Folder, seconds};
-use crate::agents::drive::Protocol;
-use crate::jobs::Schedule;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]

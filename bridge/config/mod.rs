@@ -5,6 +5,7 @@ mod file;
 mod host;
 mod job;
 mod permissions;
+mod schedule;
 mod sessions;
 mod turns;
 mod values;
@@ -13,6 +14,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 pub use chat::{Bot, Chat};
+use engine::secrets::Masker;
+use engine::terminal::PaneId;
 use etcetera::BaseStrategy;
 use file::parse;
 pub use file::{load_profiles, profile_files, read_text};
@@ -22,15 +25,13 @@ use job::JobKeys;
 use pane_parser::Profiles;
 use permissions::CheckedRule;
 use regex::Regex;
+pub use schedule::MANY;
 use secrecy::ExposeSecret;
 use serde::Deserialize;
-pub use sessions::Agent;
 use sessions::Sessions;
+pub use sessions::{Agent, Protocol};
 pub use values::{ApiUrl, Hours, Token, seconds};
 use values::{Folder, Listen, Pattern, Seconds};
-
-use crate::secrets::Masker;
-use crate::tmux::Entry;
 
 const AWAKE_SECONDS: i64 = 2 * 3600;
 const SPARE_SOCKET: &str = "panetap";
@@ -296,18 +297,18 @@ impl Language {
 impl Exclude {
     /// It goes by the names and paths that the pane's own machine has for it, with or without
     /// that machine's name in front.
-    pub fn covers(&self, pane: &Entry) -> bool {
+    pub fn covers(&self, pane: &PaneId, name: &str, session: &str, folder: &str) -> bool {
         let is_among = |names: &[String], own: &str| {
-            names.iter().any(|name| name == own || *name == pane.id.on_host('/', own))
+            names.iter().any(|name| name == own || *name == pane.on_host('/', own))
         };
         let is_in =
             |own: &str| self.folders.iter().any(|folder| Path::new(own).starts_with(folder));
-        is_among(&self.panes, &pane.name)
-            || is_among(&self.panes, &format!("%{}", pane.id.number))
-            || is_among(&self.sessions, &pane.session)
-            || is_in(&pane.folder)
-            || is_in(&pane.id.on_host(':', &pane.folder))
-            || pane.id.host.is_none() && self.covers_folder(Path::new(&pane.folder))
+        is_among(&self.panes, name)
+            || is_among(&self.panes, &format!("%{}", pane.number))
+            || is_among(&self.sessions, session)
+            || is_in(folder)
+            || is_in(&pane.on_host(':', folder))
+            || pane.host.is_none() && self.covers_folder(Path::new(folder))
     }
 
     pub fn has_folders(&self) -> bool {
@@ -328,7 +329,7 @@ fn own_sockets() -> Vec<PathBuf> {
     let variable = |name| std::env::var(name).ok().filter(|value| !value.is_empty());
     let base = variable("TMUX_TMPDIR").unwrap_or_else(|| "/tmp".into());
     let default = format!("{base}/tmux-{}/default", rustix::process::getuid().as_raw());
-    [default].into_iter().chain(crate::tmux::current_socket()).map(PathBuf::from).collect()
+    [default].into_iter().chain(crate::programs::current_socket()).map(PathBuf::from).collect()
 }
 
 /// Follows links as far as the path exists.

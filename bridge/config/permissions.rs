@@ -2,12 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
+use bots::UserId;
+use engine::rules::{Action, Irreversible, Rule};
+use engine::scope::{Can, Scope};
 use serde::Deserialize;
 
 use super::values::{Folder, Id};
 use super::{Config, resolve};
-use crate::rules::{Action, Irreversible, Rule};
-use crate::scope::{Can, Scope};
 
 /// An id, or a table that limits one.
 #[derive(Deserialize)]
@@ -83,14 +84,17 @@ impl Config {
         Irreversible(self.irreversible.patterns.iter().map(|pattern| pattern.0.clone()).collect())
     }
 
-    pub(super) fn scopes(&self, users: &[User]) -> Vec<(i64, Scope)> {
+    pub(super) fn scopes(&self, users: &[User]) -> Vec<(UserId, Scope)> {
         let real = |folders: &Vec<Folder>| {
             folders.iter().map(|folder| resolve(&self.folder.join(&folder.0))).collect()
         };
         users
             .iter()
             .map(|User(user)| {
-                (user.id.0, Scope { can: user.can, folders: user.folders.as_ref().map(real) })
+                (
+                    UserId(user.id.0.to_string()),
+                    Scope { can: user.can, folders: user.folders.as_ref().map(real) },
+                )
             })
             .collect()
     }

@@ -3,15 +3,21 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::values::{Folder, Pause, Word};
 use super::{Config, resolve};
-use crate::agents::drive::Protocol;
 
 const GRACE: Duration = Duration::from_secs(10);
 /// Offered where they are on PATH, unless the configuration lists its own.
 const KNOWN_AGENTS: [&str; 4] = ["claude", "codex", "gemini", "opencode"];
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Protocol {
+    Claude,
+    Acp,
+}
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]

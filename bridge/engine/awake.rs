@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 use std::time::Duration;
 
-use super::{Badge, Overview, Waiting};
+use crate::terminal::Origin;
+use crate::views::{Badge, SessionView, WaitingAsk};
 
 /// Each open card and each stretch of work counts for a limited time, so that a forgotten one does
 /// not drain a battery.
@@ -18,12 +19,17 @@ impl Awake {
         Awake { limit, since: HashMap::new() }
     }
 
-    pub fn is_needed(&mut self, sessions: &[Overview], cards: &[Waiting], now: Duration) -> bool {
-        let is_at_work = |session: &&Overview| {
-            let is_run = session.look.status.origin == super::Origin::Run;
+    pub fn is_needed(
+        &mut self,
+        sessions: &[SessionView],
+        cards: &[WaitingAsk],
+        now: Duration,
+    ) -> bool {
+        let is_at_work = |session: &&SessionView| {
+            let is_run = session.snapshot.status.origin == Origin::Run;
             session.is_agent && session.badge == Badge::Running || is_run && session.card.is_none()
         };
-        let work = sessions.iter().filter(is_at_work).map(|session| session.look.pane.key());
+        let work = sessions.iter().filter(is_at_work).map(|session| session.snapshot.pane.key());
         let open_cards = cards.iter().filter(|card| !card.is_muted).map(|card| card.key.clone());
         let with_start = |key: String| {
             let since = self.since.get(&key).copied().unwrap_or(now);

@@ -8,10 +8,10 @@ use bots::{Button, Card};
 use pane_parser::{Answer, Input, Prompt};
 use serde::{Deserialize, Serialize};
 
-use super::session::{Edit, Memory, Order, Said, Standing, Wish};
-use super::{Look, PaneId, Record, ServerId};
-use crate::rules::Call;
-use crate::scope::Scope;
+use crate::model::{Actor, AskRecord};
+use crate::rules::ToolCall;
+use crate::session::{DriverCommand, DriverStatus, Edit, SavedSession, SessionCommand, TurnResult};
+use crate::terminal::{PaneId, ServerId, Snapshot};
 
 /// The time by two clocks. The steady one never jumps, but stands still while a laptop sleeps.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -23,10 +23,10 @@ pub struct Now {
 
 pub enum Event {
     /// An ask that was not closed when the bridge last stopped.
-    Restored(Box<Record>),
+    Restored(Box<AskRecord>),
     /// What was known of a session then.
-    Remembered(PaneId, Box<Memory>),
-    Seen(Arc<Look>),
+    Remembered(PaneId, Box<SavedSession>),
+    Seen(Arc<Snapshot>),
     /// These are all of a server's watched panes.
     Listed {
         server: ServerId,
@@ -37,9 +37,9 @@ pub enum Event {
         server: ServerId,
         cause: String,
     },
-    Pressed {
+    KeySent {
         pane: PaneId,
-        result: Pressed,
+        result: SendResult,
     },
     /// Close the card with this key, and post it anew.
     Repost(String),
@@ -49,10 +49,10 @@ pub enum Event {
         request: Request,
     },
     /// From someone who may steer the session with this key.
-    Wish {
+    SessionCommand {
         session: String,
         actor: Actor,
-        wish: Wish,
+        wish: SessionCommand,
     },
     /// The chat message with this [`Source::id`](super::Source) has been edited, or else deleted.
     Amended {
@@ -61,25 +61,25 @@ pub enum Event {
     },
     /// Nobody is at the keyboard, whatever it looks like.
     Away(bool),
-    Petition(Box<Petition>),
+    AgentRequest(Box<AgentRequest>),
     /// The source of this petition no longer waits.
     Withdrawn(u64),
     /// What became of the answer to it.
-    Handed {
+    AnswerSent {
         petition: u64,
-        result: Pressed,
+        result: SendResult,
     },
-    Heard {
+    AgentEvent {
         pane: PaneId,
-        heard: Heard,
+        heard: AgentEvent,
     },
 }
 
 /// A question that an agent has sent, and that takes its answer the same way back.
-pub struct Petition {
+pub struct AgentRequest {
     pub id: u64,
-    /// Of its pane, or [`Look::detached`].
-    pub look: Arc<Look>,
+    /// Of its pane, or [`Snapshot::detached`].
+    pub snapshot: Arc<Snapshot>,
     pub channel: Channel,
     pub prompt: Prompt,
     /// Of a tool call. Any other ask is judged by its words.
@@ -87,9 +87,8 @@ pub struct Petition {
 }
 
 /// How something has come to the bridge.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, sqlx::Type)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-#[sqlx(rename_all = "lowercase")]
 pub enum Channel {
     #[default]
     Screen,
@@ -104,7 +103,7 @@ pub enum Channel {
 
 /// What an agent says of itself, through a hook or its driver.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub enum Heard {
+pub enum AgentEvent {
     Started {
         hook_answers: bool,
         /// With one of the agent's own commands, to which no words can be added.
@@ -112,16 +111,16 @@ pub enum Heard {
         is_command: bool,
     },
     /// The dialog for this is on the screen or about to be, and takes only keys.
-    Asks(Call),
+    Asks(ToolCall),
     /// The call with this detail has been carried out.
     Ran(String),
     /// From the bridge itself, ahead of the end.
     #[serde(skip)]
     Changed(Footer),
-    Ended(Said),
-    Standing(Standing),
+    Ended(TurnResult),
+    DriverStatus(DriverStatus),
     /// What became of the last order.
-    Obeyed(Pressed),
+    Obeyed(SendResult),
     Unlinked,
 }
 
@@ -134,7 +133,7 @@ pub struct Footer {
 
 /// What became of a [`Press`].
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Pressed {
+pub enum SendResult {
     Sent,
     /// Not sent: the screen was no longer the one that it was planned on.
     Stale,
@@ -144,16 +143,6 @@ pub enum Pressed {
     Unread,
     /// tmux did not say.
     Unknown,
-}
-
-/// A person on a service.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Actor {
-    pub service: &'static str,
-    pub user: i64,
-    /// Empty where the service has no accounts.
-    pub name: String,
-    pub scope: Scope,
 }
 
 #[derive(Clone, Debug)]
@@ -172,17 +161,17 @@ pub enum Request {
 #[derive(Default)]
 pub struct Effects {
     /// Store these first, then show their cards.
-    pub records: Vec<Record>,
+    pub records: Vec<AskRecord>,
     /// Store these with them. `None` is a session that has ended.
-    pub memories: Vec<(PaneId, Option<Memory>)>,
+    pub memories: Vec<(PaneId, Option<SavedSession>)>,
     pub notes: Vec<Note>,
     pub press: Option<Press>,
     /// For the sources of petitions, under the same terms as a press. `None` lets one go unanswered.
     pub answers: Vec<(u64, Option<Answer>)>,
     /// For a headless agent, under the same terms.
-    pub order: Option<(PaneId, Order)>,
+    pub order: Option<(PaneId, DriverCommand)>,
     /// Capture each of these panes again, after that long.
-    pub looks: Vec<(PaneId, Duration)>,
+    pub captures: Vec<(PaneId, Duration)>,
     /// Why a request did nothing.
     pub refusal: Option<Refusal>,
 }
@@ -200,9 +189,9 @@ pub enum Readers {
     Only(String),
 }
 
-/// One input for a pane, to be sent only if its screen is still that of `look`.
+/// One input for a pane, to be sent only if its screen is still that of `snapshot`.
 pub struct Press {
-    pub look: Arc<Look>,
+    pub snapshot: Arc<Snapshot>,
     pub input: Input,
     /// Set where it is not known that a program reads.
     pub doubt: Option<Doubt>,

@@ -8,8 +8,11 @@ use pane_parser::{Facts, Profiles, Screen, read};
 use rand::SeedableRng;
 use rand::rngs::StdRng;
 
-use super::{Actor, Engine, Event, Heard, Look, Now, PaneId, Pressed, Record, Request, Status};
-use crate::rules::Call;
+use crate::Engine;
+use crate::event::{AgentEvent, Event, Now, Request, SendResult};
+use crate::model::{Actor, AskRecord};
+use crate::rules::ToolCall;
+use crate::terminal::{PaneId, Snapshot, Status};
 
 pub const DIALOG: &str = "? Deploy?\n❯ Yes\n  No\n\nenter to select";
 const UNREADABLE: &str = "~~ widget ~~\nPress any key to go on";
@@ -21,7 +24,7 @@ pub struct Story {
     pub now: Now,
     pub cards: Vec<Card>,
     pub keys: usize,
-    records: Vec<Record>,
+    records: Vec<AskRecord>,
 }
 
 impl Story {
@@ -41,13 +44,13 @@ impl Story {
     }
 
     /// The pane shows `text`, this many milliseconds after the last event.
-    pub fn see(&mut self, after: u64, text: &str) -> Arc<Look> {
+    pub fn see(&mut self, after: u64, text: &str) -> Arc<Snapshot> {
         self.now.steady += Duration::from_millis(after);
         self.now.unix = self.now.steady.as_secs() as i64;
         let screen = Screen::decode(text.as_bytes()).unwrap();
         let reading = read(&screen, &Facts::default(), Profiles::built_in());
         let (pane, status, Now { steady, unix }) = (PaneId::default(), Status::default(), self.now);
-        let look = Arc::new(Look {
+        let snapshot = Arc::new(Snapshot {
             pane,
             taken: steady,
             clock: unix,
@@ -56,8 +59,8 @@ impl Story {
             reading,
             turn: None,
         });
-        self.handle(Event::Seen(look.clone()));
-        look
+        self.handle(Event::Seen(snapshot.clone()));
+        snapshot
     }
 
     fn settle(&mut self, text: &str) -> Card {
@@ -68,9 +71,12 @@ impl Story {
 
     /// A hook reports that this command is being asked.
     fn report(&mut self, command: &str) {
-        let call =
-            Call { command: Some(command.into()), detail: command.into(), ..Call::default() };
-        self.handle(Event::Heard { pane: PaneId::default(), heard: Heard::Asks(call) });
+        let call = ToolCall {
+            command: Some(command.into()),
+            detail: command.into(),
+            ..ToolCall::default()
+        };
+        self.handle(Event::AgentEvent { pane: PaneId::default(), heard: AgentEvent::Asks(call) });
     }
 
     fn tap(&mut self, card: &Card) {
@@ -80,11 +86,17 @@ impl Story {
     fn press(&mut self, card: &Card, action: &str) {
         let (id, action) = (card.id.clone(), action.to_owned());
         let request = Request::Press { id, action, text: None, selected: Vec::new() };
-        self.handle(Event::Request {
-            actor: Actor { service: "page", ..Actor::default() },
-            request,
-        });
+        self.handle(Event::Request { actor: Actor::default(), request });
     }
+}
+
+#[test]
+fn a_night_without_an_answer_sends_no_key() {
+    let mut story = Story::new();
+    for _ in 0..8 * 60 {
+        story.see(60_000, DIALOG);
+    }
+    assert_eq!((story.keys, story.cards.len()), (0, 1));
 }
 
 #[test]
@@ -201,7 +213,7 @@ fn a_torn_frame_after_the_last_key_does_not_decide_the_outcome() {
         let card = story.settle(DIALOG);
         story.tap(&card);
         story.see(10, DIALOG);
-        story.handle(Event::Pressed { pane: PaneId::default(), result: Pressed::Sent });
+        story.handle(Event::KeySent { pane: PaneId::default(), result: SendResult::Sent });
         for (after, text) in [(20, ""), (20, DIALOG), (20, then), (4000, then)] {
             story.see(after, text);
         }

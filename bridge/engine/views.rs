@@ -5,13 +5,14 @@ use std::sync::Arc;
 use bots::Card;
 use pane_parser::{Mode, Prompt, State};
 
-use super::ask::{Ask, Stage};
-use super::pane::Pane;
-use super::{Engine, Look, ServerId};
+use crate::Engine;
+use crate::ask::{Ask, Stage};
+use crate::session::Pane;
+use crate::terminal::{ServerId, Snapshot};
 
 #[derive(Clone)]
-pub struct Overview {
-    pub look: Arc<Look>,
+pub struct SessionView {
+    pub snapshot: Arc<Snapshot>,
     pub badge: Badge,
     pub is_agent: bool,
     pub is_muted: bool,
@@ -38,7 +39,7 @@ pub enum Badge {
 }
 
 /// An ask in the queue of those that wait.
-pub struct Waiting {
+pub struct WaitingAsk {
     pub key: String,
     pub heading: String,
     pub question: String,
@@ -48,8 +49,8 @@ pub struct Waiting {
 }
 
 /// An ask as `panetap list` shows it.
-pub struct Listing<'a> {
-    pub look: &'a Look,
+pub struct AskListing<'a> {
+    pub snapshot: &'a Snapshot,
     pub card: &'a Card,
     /// `None` for the fallback card.
     pub prompt: Option<&'a Prompt>,
@@ -59,8 +60,8 @@ pub struct Listing<'a> {
 
 impl Engine {
     /// Oldest first.
-    pub fn waiting(&self) -> Vec<Waiting> {
-        let waiting = |ask: &Ask| Waiting {
+    pub fn waiting(&self) -> Vec<WaitingAsk> {
+        let waiting = |ask: &Ask| WaitingAsk {
             key: ask.card.key.clone(),
             heading: ask.card.heading.clone(),
             question: ask.card.question.clone(),
@@ -68,28 +69,28 @@ impl Engine {
             is_muted: self
                 .state
                 .panes
-                .get(&ask.look.pane)
-                .is_some_and(|pane| pane.session.memory.is_muted),
-            folder: ask.look.status.folder.clone(),
+                .get(&ask.snapshot.pane)
+                .is_some_and(|pane| pane.session.saved.is_muted),
+            folder: ask.snapshot.status.folder.clone(),
         };
-        let mut queue: Vec<Waiting> =
-            self.asks().filter(|ask| !ask.subject.is_keypad()).map(waiting).collect();
+        let mut queue: Vec<WaitingAsk> =
+            self.asks().filter(|ask| !ask.question.is_keypad()).map(waiting).collect();
         queue.sort_by_key(|ask| ask.opened_at);
         queue
     }
 
-    pub fn listings(&self) -> impl Iterator<Item = Listing<'_>> {
+    pub fn listings(&self) -> impl Iterator<Item = AskListing<'_>> {
         self.asks().map(Ask::listing)
     }
 
-    pub fn sessions(&self) -> Vec<Overview> {
+    pub fn sessions(&self) -> Vec<SessionView> {
         self.state.panes.values().map(|pane| self.overview(pane)).collect()
     }
 
     /// Whether an answer or a message is on its way.
     pub fn is_delivering(&self) -> bool {
         self.asks().any(|ask| matches!(ask.stage, Stage::Delivering(_)))
-            || self.state.panes.values().any(|pane| pane.session.has_errand())
+            || self.state.panes.values().any(|pane| pane.session.is_typing())
     }
 
     pub fn outages(&self) -> Vec<(ServerId, String)> {
@@ -101,29 +102,29 @@ impl Engine {
         on_screens.chain(self.state.petitions.values().map(|pending| &pending.ask))
     }
 
-    fn overview(&self, pane: &Pane) -> Overview {
-        let (session, look) = (&pane.session, &pane.look);
+    fn overview(&self, pane: &Pane) -> SessionView {
+        let (session, snapshot) = (&pane.session, &pane.snapshot);
         let petition = self
             .state
             .petitions
             .values()
             .map(|pending| &pending.ask)
-            .find(|ask| ask.look.pane == look.pane);
-        let badge = match look.reading.state {
+            .find(|ask| ask.snapshot.pane == snapshot.pane);
+        let badge = match snapshot.reading.state {
             _ if pane.is_unreachable => Badge::Unreachable,
             _ if pane.is_asking() || petition.is_some() => Badge::NeedsInput,
             State::Working if !session.is_linked() => Badge::Running,
             _ if session.is_in_turn() => Badge::Running,
-            _ if session.memory.is_unread => Badge::Unread,
+            _ if session.saved.is_unread => Badge::Unread,
             _ => Badge::Idle,
         };
-        let (mode, modes) = session.modes(look);
-        Overview {
-            look: look.clone(),
+        let (mode, modes) = session.modes(snapshot);
+        SessionView {
+            snapshot: snapshot.clone(),
             badge,
             is_agent: session.is_agent(),
-            is_muted: session.memory.is_muted,
-            has_replied: session.memory.has_replied,
+            is_muted: session.saved.is_muted,
+            has_replied: session.saved.has_replied,
             queued: session.queued(),
             mode,
             modes,

@@ -5,10 +5,10 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
+use engine::terminal::Origin;
 
 use super::{Folder, Plan, Run};
 use crate::clock;
-use crate::engine::Origin;
 use crate::tmux::{self, Fault, Server};
 
 const START_TIME: Duration = Duration::from_secs(30);
@@ -18,7 +18,7 @@ pub async fn launch(folder: &Folder, plan: &Plan) -> Run {
     start(folder, plan).await.unwrap_or_else(|error| give_up(folder, plan, &error))
 }
 
-pub(super) fn give_up(folder: &Folder, plan: &Plan, error: &anyhow::Error) -> Run {
+pub fn give_up(folder: &Folder, plan: &Plan, error: &anyhow::Error) -> Run {
     // Without its plan, a supervisor that starts late does nothing.
     _ = folder.take_plan();
     let run = plan.run(&folder.id, clock::now().unix).not_started(error);

@@ -9,8 +9,9 @@ use once_cell::sync::Lazy;
 use regex::bytes::Regex;
 
 use super::folder::{create_private, replace};
-use crate::secrets::Masker;
+use engine::secrets::Masker;
 
+const SHOWN_LINES: usize = 20;
 const MAX_BYTES: usize = 1024 * 1024;
 /// What is kept of each end when the log is cut.
 const KEPT_BYTES: usize = MAX_BYTES / 4;
@@ -106,6 +107,12 @@ impl Log {
         (self.file, self.size) = (File::options().append(true).open(&self.path)?, new.len());
         Ok(())
     }
+}
+
+pub fn last_lines(text: &str) -> String {
+    let lines: Vec<&str> =
+        text.lines().map(str::trim_end).filter(|line| !line.is_empty()).collect();
+    lines[lines.len().saturating_sub(SHOWN_LINES)..].join("\n")
 }
 
 #[cfg(test)]

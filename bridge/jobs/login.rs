@@ -16,7 +16,7 @@ use rustix::process::{Pid, Signal, kill_process_group, setsid};
 use super::Plan;
 use crate::config::Chat;
 
-const PATIENCE: Duration = Duration::from_secs(10);
+const LOGIN_SHELL_TIMEOUT: Duration = Duration::from_secs(10);
 /// It sets the variables apart from whatever the start-up files print.
 const MARK: &str = "panetap-environment";
 /// These describe the shell that was asked, and not the command.
@@ -61,10 +61,10 @@ fn ask(mut shell: Command) -> Result<Environment> {
     unsafe { shell.pre_exec(|| Ok(setsid().map(drop)?)) };
     let (mut child, start) = (shell.spawn()?, Instant::now());
     while child.try_wait()?.is_none() {
-        if start.elapsed() > PATIENCE {
+        if start.elapsed() > LOGIN_SHELL_TIMEOUT {
             _ = kill_process_group(Pid::from_child(&child), Signal::KILL);
             _ = child.wait();
-            bail!("it has not started within {} seconds", PATIENCE.as_secs());
+            bail!("it has not started within {} seconds", LOGIN_SHELL_TIMEOUT.as_secs());
         }
         std::thread::sleep(Duration::from_millis(10));
     }

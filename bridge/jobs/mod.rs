@@ -4,10 +4,8 @@
 //! supervisor holds the deadline and writes the folder, so a run needs no bridge. The bridge only
 //! starts scheduled runs, and reads the folders.
 
-mod cards;
 mod data;
 mod folder;
-mod keeper;
 mod launch;
 mod log;
 mod login;
@@ -23,14 +21,11 @@ mod stop;
 pub mod streams;
 mod supervisor;
 mod terminal;
-mod timetable;
 mod watch;
 
-pub use cards::{job_card, outcome, overview};
 pub use folder::Folder;
-pub use keeper::{Keeper, Summary};
-pub use launch::{launch, own_binary, session_name, start_pane};
-pub use run::{Cause, End, LOST, Plan, Progress, Run, Settings};
+pub use launch::{give_up, launch, own_binary, session_name, start_pane};
+pub use log::last_lines;
+pub use run::{Cause, End, LOST, Plan, Progress, Run, Settings, Stall};
 pub use signals::Signals;
 pub use spawn::become_command;
-pub use timetable::Schedule;

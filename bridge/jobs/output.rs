@@ -10,9 +10,8 @@ use anyhow::Result;
 use pane_parser::Tty;
 use rust_i18n::t;
 
-use super::cards::last_lines;
 use super::data::{Data, Tail, draws_screen, open_question};
-use super::log::{Log, Plain};
+use super::log::{Log, Plain, last_lines};
 use super::relay::{Relay, write_all};
 use super::streams::{Streams, keeps_bytes};
 use super::terminal::Terminal;

@@ -4,15 +4,15 @@ use std::os::fd::OwnedFd;
 use std::path::Path;
 
 use anyhow::{Context, Result};
+use engine::secrets::Masker;
 use pane_parser::{Profiles, State, Tty};
 
-use super::cards::last_lines;
+use super::log::last_lines;
 use super::pane_process::PaneProcess;
 use super::watch::Sight;
 use super::{Plan, records};
+use crate::executor::block_on;
 use crate::processes::{self, Details};
-use crate::runtime::block_on;
-use crate::secrets::Masker;
 use crate::tmux::{self, Device, Probe, Server};
 use crate::{clock, config};
 
@@ -58,7 +58,8 @@ pub struct Pane {
 
 impl Pane {
     pub async fn own(plan: &Plan, device: Device, masker: Masker) -> Result<Pane> {
-        let server = Server::local(tmux::current_socket().context("this is not a tmux pane")?);
+        let server =
+            Server::local(crate::programs::current_socket().context("this is not a tmux pane")?);
         let id = std::env::var("TMUX_PANE")?;
         server.name_terminal(&id, &device).await?;
         let profiles = config::load_profiles(Path::new(&plan.settings.profiles))
@@ -101,10 +102,10 @@ impl Pane {
     /// `None` if tmux does not respond, or the pane has gone.
     pub async fn look(&self) -> Option<Sight> {
         let capture = tmux::capture(&self.server, &self.id).await.ok()??;
-        let look = capture.read(0, clock::now().steady, &Probe::default(), &self.profiles)?;
-        let (reading, facts) = (&look.reading, &look.status.facts);
+        let snapshot = capture.read(0, clock::now().steady, &Probe::default(), &self.profiles)?;
+        let (reading, facts) = (&snapshot.reading, &snapshot.status.facts);
         let tty = facts.tty.clone().unwrap_or_default();
-        let rows = last_lines(&self.masker.mask(look.screen().text()));
+        let rows = last_lines(&self.masker.mask(snapshot.screen().text()));
         let is_prompt = matches!(reading.state, State::Prompt(_));
         let reads_line = tty.line_mode == Some(true) && tty.reading == Some(true);
         // A shell, a REPL or a pager waits for keys that nobody will press.
@@ -119,12 +120,12 @@ impl Pane {
         let has_only_filters = !readers.is_empty() && readers.iter().all(is_filter);
         Some(Sight {
             is_asking: is_prompt || reading.waiting,
-            waits_for_input: (reads_line || is_idle) && look.turn.is_none(),
+            waits_for_input: (reads_line || is_idle) && snapshot.turn.is_none(),
             is_filter_waiting: tty.line_mode == Some(true) && has_only_filters && rows.is_empty(),
             may_lack_question: !is_prompt && facts.cursor.is_some_and(|(column, _)| column == 0),
             is_working: reading.state == State::Working,
-            has_viewer: look.status.typed_at != 0,
-            turn: look.turn.clone(),
+            has_viewer: snapshot.status.typed_at != 0,
+            turn: snapshot.turn.clone(),
             record_says_ended: None,
             tty,
             rows,

@@ -17,7 +17,7 @@ use tokio::signal::unix::{SignalKind, signal};
 use super::stop::Family;
 use super::terminal::Terminal;
 use super::{Folder, Signals, supervisor};
-use crate::runtime::block_on;
+use crate::executor::block_on;
 
 /// The supervisor's connection to this process.
 pub struct PaneProcess {

@@ -3,12 +3,12 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
+use engine::TurnResult;
 use serde::{Deserialize, Serialize};
 
 use super::spawn::Inherited;
 use super::streams::Role;
 use crate::config::{Chat, Config};
-use crate::engine::Said;
 
 /// The status of a run whose own is not known.
 pub const LOST: u8 = 125;
@@ -119,7 +119,7 @@ pub enum Cause {
 #[derive(Serialize, Deserialize)]
 pub struct Progress {
     pub is_asking: bool,
-    pub said: Option<Said>,
+    pub said: Option<TurnResult>,
 }
 
 impl Settings {

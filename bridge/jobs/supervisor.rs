@@ -23,7 +23,7 @@ use super::terminal::{Terminal, has_lost_pane};
 use super::watch::{Finding, Sight, Watch};
 use super::{Cause, End, Folder, LOST, Plan, Run, Signals};
 use crate::clock;
-use crate::secrets::Masker;
+use engine::secrets::Masker;
 
 const CHECK: Duration = Duration::from_millis(500);
 /// While a dialog is copied from the command's data, each key waits for the next copy.

@@ -138,7 +138,6 @@ impl Watch {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::engine::stories::{DIALOG, Story};
 
     fn findings(
         watch: &mut Watch,
@@ -155,17 +154,11 @@ mod tests {
     }
 
     #[test]
-    fn a_night_without_an_answer_approves_nothing_and_fails_at_the_deadline() {
-        let (mut story, mut watch) = (Story::new(), Watch::new(0, Some(8 * 3600), Some(600)));
+    fn a_night_without_an_answer_fails_at_the_deadline() {
+        let mut watch = Watch::new(0, Some(8 * 3600), Some(600));
         let asking = Sight { is_asking: true, ..Sight::default() };
-        let finding = loop {
-            story.see(60_000, DIALOG);
-            if let Some(finding) = watch.check(story.now.unix, false, &asking) {
-                break finding;
-            }
-        };
-        assert_eq!((story.now.unix, finding), (8 * 3600 + 60, Finding::Over(Cause::Unanswered)));
-        assert_eq!((story.keys, story.cards.len()), (0, 1));
+        let first = findings(&mut watch, 0..9 * 3600, &asking).remove(0);
+        assert_eq!(first, (8 * 3600 + 1, Finding::Over(Cause::Unanswered)));
     }
 
     #[test]

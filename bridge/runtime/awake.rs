@@ -3,10 +3,10 @@
 use std::process::Stdio;
 use std::time::Duration;
 
+use engine::Awake;
 use tokio::process::{Child, Command};
 
-use super::hub::{Call, Line};
-use crate::engine::Awake;
+use super::engine_task::{EngineHandle, EngineQuery};
 use crate::{clock, programs};
 
 const CHECK: Duration = Duration::from_secs(2);
@@ -19,12 +19,12 @@ const HOLDERS: [(&str, &[&str]); 2] = [
     ),
 ];
 
-pub async fn keep(hub: Line, limit: Duration) {
+pub async fn keep(engine: EngineHandle, limit: Duration) {
     let found = HOLDERS.iter().find_map(|(name, words)| Some((programs::find(name)?, *words)));
     let Some((program, arguments)) = found else { return };
     let (mut awake, mut holder) = (Awake::new(limit), None::<Child>);
     loop {
-        let (sessions, cards) = (hub.sessions().await, hub.call(Call::Waiting).await);
+        let (sessions, cards) = (engine.sessions().await, engine.call(EngineQuery::Waiting).await);
         if !awake.is_needed(&sessions, &cards.unwrap_or_default(), clock::now().steady) {
             holder = None;
         } else if holder.is_none() {

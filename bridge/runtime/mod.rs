@@ -1,51 +1,49 @@
 //! Wires the engine to tmux, the store and the services, and carries out its effects.
 
-mod access;
 mod agents;
 mod awake;
+pub mod checkpoints;
+mod commands;
 mod consent;
-pub mod control;
-mod desk;
+mod engine_task;
 pub mod health;
 mod heartbeat;
-mod hub;
-mod outlets;
 pub mod pairing;
+mod publisher;
 mod reload;
-mod service;
-pub mod turns;
-pub mod wire;
+pub mod scheduler;
+mod services;
+mod socket;
 
 use std::collections::BTreeSet;
 use std::io::Write;
 use std::net::{Ipv4Addr, SocketAddr};
 use std::sync::Arc;
 
-use access::Access;
-pub use access::is_strangers_chat;
 use agents::Agents;
 use anyhow::{Context, Result};
 use bots::Web;
-use desk::{Desk, Errand};
+use checkpoints::Checkpointer;
+use commands::{CommandRequest, Desk};
+use engine::model::Actor;
+use engine::{Event, PAGE, Request, command};
+use engine_task::{EngineHandle, EngineTask};
 use futures_util::future::join_all;
 use health::Health;
-use hub::{Hub, Line};
-use outlets::Outlets;
 use pane_parser::Profiles;
+use publisher::CardPublisher;
 use rand::distr::{Alphanumeric, SampleString};
 pub use reload::serve;
 use rust_i18n::t;
-use service::{Running, Service};
+use scheduler::Scheduler;
+use services::{Access, Running, Service};
 use tokio::net::TcpListener;
 use tokio::sync::mpsc;
-use turns::Turns;
 
+use crate::clock;
 use crate::config::{Bot, Chat, Config};
-use crate::engine::{Actor, Event, PAGE, Request};
-use crate::jobs::Keeper;
 use crate::store::Store;
 use crate::tmux::{self, Server, Watcher};
-use crate::{clock, command};
 
 const DEFAULT_PORT: u16 = 7468;
 /// The commands that have a button on the page. The others are typed.
@@ -54,22 +52,18 @@ const QUEUED_EVENTS: usize = 256;
 
 /// The ways in for what people do.
 #[derive(Clone)]
-pub struct Inlets {
-    hub: Line,
-    errands: mpsc::Sender<Errand>,
+pub struct Handles {
+    engine: EngineHandle,
+    errands: mpsc::Sender<CommandRequest>,
     health: Health,
-    turns: Arc<Turns>,
+    turns: Arc<Checkpointer>,
 }
 
-impl Inlets {
-    async fn answer(&self, actor: Actor, request: Request) -> hub::Taken {
+impl Handles {
+    async fn answer(&self, actor: Actor, request: Request) -> engine_task::Taken {
         self.turns.before_answer(&request).await;
-        self.hub.send(Event::Request { actor, request }).await
+        self.engine.send(Event::Request { actor, request }).await
     }
-}
-
-pub fn block_on<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
-    tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(work)
 }
 
 /// Watches and serves. Gives the configuration to go on with, or `None` after a signal to stop.
@@ -84,7 +78,7 @@ async fn run(
     let (events, from_tmux) = mpsc::channel(QUEUED_EVENTS);
     let (calls, from_people) = mpsc::channel(QUEUED_EVENTS);
     let (errands, to_desk) = mpsc::channel(QUEUED_EVENTS);
-    let (line, health) = (Line(calls), Health::default());
+    let (line, health) = (EngineHandle(calls), Health::default());
 
     let made = [
         chat(config.bot(Chat::Telegram), &store, &health).await,
@@ -94,56 +88,62 @@ async fn run(
             page => page.map(Some),
         },
     ];
-    let (mut outlets, mut services) = (Outlets::default(), Vec::new());
+    let (mut publisher, mut services) = (CardPublisher::default(), Vec::new());
     for service in made {
         match service {
             Ok(service) => {
-                services.extend(service.map(|service| (outlets.add(service.name), service)))
+                services.extend(service.map(|service| (publisher.add(service.name), service)))
             }
             Err(error) => tracing::error!("{error:#}"),
         }
     }
 
-    let mut hub = Hub::new(store.clone(), outlets.clone(), &config);
+    let mut engine = EngineTask::new(store.clone(), publisher.clone(), &config);
     let turns = Arc::new(
-        Turns::new(config.clone(), profiles.clone(), store.clone(), line.clone(), outlets.clone())
-            .await?,
+        Checkpointer::new(
+            config.clone(),
+            profiles.clone(),
+            store.clone(),
+            line.clone(),
+            publisher.clone(),
+        )
+        .await?,
     );
-    let inlets = Inlets { hub: line, errands, health, turns: turns.clone() };
-    let keeper =
-        Keeper::new(config.clone(), store.clone(), turns.clone(), clock::now().unix).await?;
+    let handles = Handles { engine: line, errands, health, turns: turns.clone() };
+    let scheduler =
+        Scheduler::new(config.clone(), store.clone(), turns.clone(), clock::now().unix).await?;
     let agents = Agents::new(
         config.clone(),
         profiles.clone(),
         store.clone(),
         turns.clone(),
-        inlets.hub.clone(),
-        outlets.clone(),
+        handles.engine.clone(),
+        publisher.clone(),
     );
     let desk = Desk::new(
         config.clone(),
         store.clone(),
-        keeper,
+        scheduler,
         turns.clone(),
-        outlets.clone(),
-        inlets.hub.clone(),
+        publisher.clone(),
+        handles.engine.clone(),
     )
     .await?;
-    hub.handle(Event::Away(desk.is_away())).await;
-    watch(&config, &profiles, &mut hub, &store, events).await?;
+    engine.handle(Event::Away(desk.is_away())).await;
+    watch(&config, &profiles, &mut engine, &store, events).await?;
     let mut running = Vec::new();
     for (cards, service) in services {
-        running.push(service.start(cards, inlets.clone(), &config).await?);
+        running.push(service.start(cards, handles.clone(), &config).await?);
     }
-    if let Err(error) = control::serve(&config.state_dir()?, inlets.clone(), Arc::new(agents)) {
+    if let Err(error) = socket::serve(&config.state_dir()?, handles.clone(), Arc::new(agents)) {
         tracing::error!(
             "hooks, headless agents, `panetap list`, `answer` and `jobs` are off: {error:#}"
         );
     }
     if let Some(limit) = config.time_awake() {
-        tokio::spawn(awake::keep(inlets.hub.clone(), limit));
+        tokio::spawn(awake::keep(handles.engine.clone(), limit));
     }
-    consent::ask(inlets.health.clone());
+    consent::ask(handles.health.clone());
     let hosts = config.hosts()?.into_iter().map(|host| host.name);
     say(&format!(
         "Watching tmux at {}",
@@ -151,10 +151,10 @@ async fn run(
     ));
 
     tokio::select! {
-        () = hub.run(from_tmux, from_people) => {}
+        () = engine.run(from_tmux, from_people) => {}
         () = desk.run(to_desk) => {}
         () = stop.wait() => {}
-        new = files.next(&config, &inlets, &outlets, &store) => return Ok(Some(new)),
+        new = files.next(&config, &handles, &publisher, &store) => return Ok(Some(new)),
     }
     join_all(running.into_iter().map(Running::stop)).await;
     Ok(None)
@@ -165,12 +165,12 @@ async fn run(
 async fn watch(
     config: &Config,
     profiles: &Arc<Profiles>,
-    hub: &mut Hub,
+    engine: &mut EngineTask,
     store: &Store,
     events: mpsc::Sender<Event>,
 ) -> Result<()> {
     let servers = Server::all(config)?;
-    restore(hub, store, &servers).await?;
+    restore(engine, store, &servers).await?;
     let first_sweeps = servers.into_iter().map(async |server| {
         let id = server.id.clone();
         let mut watcher = Watcher::new(server, config.exclude(), profiles.clone());
@@ -183,27 +183,27 @@ async fn watch(
         (seen, watcher, id)
     });
     for (seen, watcher, id) in join_all(first_sweeps).await {
-        tokio::spawn(watcher.run(hub.add_source(id), events.clone()));
+        tokio::spawn(watcher.run(engine.add_source(id), events.clone()));
         for event in seen {
-            hub.handle(event).await;
+            engine.handle(event).await;
         }
     }
     Ok(())
 }
 
 /// Takes up the asks and sessions from before a restart.
-async fn restore(hub: &mut Hub, store: &Store, watched: &[Server]) -> Result<()> {
+async fn restore(engine: &mut EngineTask, store: &Store, watched: &[Server]) -> Result<()> {
     let mut servers = BTreeSet::new();
     for record in store.unclosed().await? {
         servers.insert(record.pane.server());
-        hub.handle(Event::Restored(Box::new(record))).await;
+        engine.handle(Event::Restored(Box::new(record))).await;
     }
     for (pane, memory) in store.memories().await? {
         servers.insert(pane.server());
-        hub.handle(Event::Remembered(pane, Box::new(memory))).await;
+        engine.handle(Event::Remembered(pane, Box::new(memory))).await;
     }
     for server in servers.into_iter().filter(|server| watched.iter().all(|own| own.id != *server)) {
-        hub.handle(Event::Listed { server, panes: BTreeSet::new() }).await;
+        engine.handle(Event::Listed { server, panes: BTreeSet::new() }).await;
     }
     Ok(())
 }
@@ -216,8 +216,9 @@ async fn chat(bot: Bot, store: &Store, health: &Health) -> Result<Option<Service
         health.note(name, cause.into(), true);
         return Ok(None);
     };
-    let access = Access::load(name, bot.allow, bot.chat, store.clone()).await?;
-    Ok(Some(Service { name, connector, access, has_threads: bot.threads, store: store.clone() }))
+    let has_threads = bot.threads;
+    let access = Access::load(bot, store.clone()).await?;
+    Ok(Some(Service { name, connector, access, has_threads, store: store.clone() }))
 }
 
 async fn page(config: &Config, store: &Store, health: &Health) -> Result<Service> {

@@ -7,20 +7,21 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use bots::{Audience, Card, Failure};
+use engine::command::notice;
 use rust_i18n::t;
 use tokio::signal::unix::{Signal, SignalKind, signal};
 use tokio::time::timeout;
 
-use super::hub::{Call, Line};
-use super::outlets::Outlets;
-use super::{Inlets, block_on, run};
-use crate::command::notice;
+use super::engine_task::{EngineHandle, EngineQuery};
+use super::publisher::CardPublisher;
+use super::{Handles, run};
 use crate::config::{Chat, Config, read_text};
+use crate::executor::block_on;
 use crate::store::Store;
 
 const CHECK: Duration = Duration::from_secs(1);
 /// For an answer that is on its way, and for the check of a token.
-const PATIENCE: Duration = Duration::from_secs(5);
+const RELOAD_WAIT: Duration = Duration::from_secs(5);
 
 pub(super) struct Watch {
     /// The files as they were when they were last loaded, or refused.
@@ -78,8 +79,8 @@ impl Watch {
     pub async fn next(
         &mut self,
         config: &Config,
-        Inlets { hub, health, .. }: &Inlets,
-        outlets: &Outlets,
+        Handles { engine, health, .. }: &Handles,
+        publisher: &CardPublisher,
         store: &Store,
     ) -> Config {
         let mut last = self.known.clone();
@@ -89,7 +90,7 @@ impl Watch {
                 tracing::error!("the old configuration stays in force: {}", bots::visible(&cause));
                 health.set_refused(cause.clone());
                 let card = Card { text: cause, ..notice("", t!("config.refused")) };
-                outlets.announce_to_all(card, store).await;
+                publisher.announce_to_all(card, store).await;
             }
             tokio::time::sleep(CHECK).await;
             // An editor may be halfway through writing it, so it must be the same twice.
@@ -101,7 +102,7 @@ impl Watch {
             match load_after(config, self.has_had_file.then_some(&config.file)).await {
                 Ok(new) => {
                     tracing::info!("the configuration has changed, and is reloaded");
-                    _ = timeout(PATIENCE, until_at_rest(hub)).await;
+                    _ = timeout(RELOAD_WAIT, until_at_rest(engine)).await;
                     self.has_moved_page = new.web.listen != config.web.listen;
                     return new;
                 }
@@ -119,7 +120,7 @@ async fn load_after(old: &Config, file: Option<&Path>) -> Result<Config> {
         if !bot.logs_in_as(&old.bot(bot.service))
             && let Some(connector) = bot.connector().context(bot.service.title())?
             && let Ok(Err(failure @ Failure::Fatal(_))) =
-                timeout(PATIENCE, connector.inspect(&Audience::default())).await
+                timeout(RELOAD_WAIT, connector.inspect(&Audience::default())).await
         {
             return Err(failure).context(bot.service.title());
         }
@@ -127,8 +128,8 @@ async fn load_after(old: &Config, file: Option<&Path>) -> Result<Config> {
     Ok(new)
 }
 
-async fn until_at_rest(hub: &Line) {
-    while hub.call(Call::IsDelivering).await == Some(true) {
+async fn until_at_rest(engine: &EngineHandle) {
+    while engine.call(EngineQuery::IsDelivering).await == Some(true) {
         tokio::time::sleep(CHECK / 20).await;
     }
 }

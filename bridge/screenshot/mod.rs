@@ -11,7 +11,7 @@ use pane_parser::{Cell, Screen};
 use swash::scale::image::{Content, Image};
 use unicode_width::UnicodeWidthChar;
 
-use crate::secrets::Masker;
+use engine::secrets::Masker;
 
 /// More would be too small to read once a chat has scaled it down.
 const MAX_COLUMNS: usize = 240;

@@ -2,14 +2,13 @@
 
 use anyhow::Result;
 use bots::Card;
+use engine::{Channel, wording};
 use futures_util::TryStreamExt;
 use jiff::tz::TimeZone;
 use rust_i18n::t;
 use serde::Serialize;
 
-use super::Store;
-use crate::engine::Channel;
-use crate::wording;
+use super::{Store, from_name};
 
 #[derive(Serialize)]
 pub struct Entry {
@@ -30,7 +29,8 @@ pub struct Entry {
 struct Decided {
     decided_at: i64,
     service: String,
-    user: i64,
+    #[serde(serialize_with = "number_if_possible")]
+    user: String,
     /// The person's, or else the rule.
     name: String,
     answer: String,
@@ -47,7 +47,7 @@ impl Store {
     ) -> Result<Vec<Entry>> {
         let query =
             "SELECT key, opened_at, folder, channel, options, card FROM asks ORDER BY rowid DESC";
-        let mut rows = sqlx::query_as::<_, (String, i64, String, Channel, String, String)>(query)
+        let mut rows = sqlx::query_as::<_, (String, i64, String, String, String, String)>(query)
             .fetch(&self.pool);
         let mut wanted = Vec::new();
         while wanted.len() < limit
@@ -69,7 +69,7 @@ impl Store {
                 opened_at,
                 heading,
                 folder,
-                channel,
+                channel: from_name(&channel)?,
                 question,
                 context: body,
                 options,
@@ -115,5 +115,14 @@ impl Entry {
         lines.extend(self.open.then(|| t!("audit.open").into()));
         lines.extend((!self.open && self.decisions.is_empty()).then(|| self.observed.clone()));
         lines.join("\n  ") + "\n"
+    }
+}
+
+/// The JSON of `panetap log` gives a numeric id as a number, and 0 where there is no user.
+fn number_if_possible<S: serde::Serializer>(id: &str, serializer: S) -> Result<S::Ok, S::Error> {
+    match id.parse() {
+        Ok(number) => serializer.serialize_i64(number),
+        Err(_) if id.is_empty() => serializer.serialize_i64(0),
+        Err(_) => serializer.serialize_str(id),
     }
 }

@@ -1,11 +1,11 @@
 //! What stands where in a chat: notices on their way, threads, and the messages of sessions.
 
 use anyhow::Result;
-use bots::{Card, MessageRef, Thread};
+use bots::{Card, ChatId, MessageRef, Thread};
+use engine::chat::MAX_NOTICES;
 use sqlx::SqliteExecutor;
 
 use super::Store;
-use crate::engine::MAX_NOTICES;
 
 const RETAINED_THREADS: i64 = 2000;
 const RETAINED_POSTS: i64 = 10_000;
@@ -49,7 +49,7 @@ impl Store {
     ) -> Result<()> {
         let query = match message {
             Some(message) => sqlx::query(
-                "INSERT OR REPLACE INTO messages SELECT key, ?3, ?1 FROM asks WHERE key = ?2;
+                "INSERT OR REPLACE INTO messages (ask, service, message) SELECT key, ?3, ?1 FROM asks WHERE key = ?2;
                  UPDATE notices SET message = ?1 WHERE key = ?2 AND service = ?3",
             )
             .bind(&message.0),
@@ -71,13 +71,18 @@ impl Store {
         Ok(())
     }
 
-    pub async fn thread(&self, service: &str, chat: i64, session: &str) -> Result<Option<Thread>> {
+    pub async fn thread(
+        &self,
+        service: &str,
+        chat: Option<&ChatId>,
+        session: &str,
+    ) -> Result<Option<Thread>> {
         let query = sqlx::query_scalar(
             "SELECT thread FROM threads WHERE (service, chat, session) = (?, ?, ?)",
         );
         Ok(query
             .bind(service)
-            .bind(chat)
+            .bind(chat.map_or("", |chat| &chat.0))
             .bind(session)
             .fetch_optional(&self.pool)
             .await?
@@ -87,17 +92,17 @@ impl Store {
     pub async fn save_thread(
         &self,
         service: &str,
-        chat: i64,
+        chat: Option<&ChatId>,
         session: &str,
         thread: &Thread,
     ) -> Result<()> {
         let query = sqlx::query(
-            "INSERT OR REPLACE INTO threads VALUES (?1, ?2, ?3, ?4);
+            "INSERT OR REPLACE INTO threads (service, chat, session, thread) VALUES (?1, ?2, ?3, ?4);
              DELETE FROM threads WHERE rowid <= (SELECT max(rowid) FROM threads) - ?5",
         );
         query
             .bind(service)
-            .bind(chat)
+            .bind(chat.map_or("", |chat| &chat.0))
             .bind(session)
             .bind(&thread.0)
             .bind(RETAINED_THREADS)
@@ -136,7 +141,7 @@ impl Store {
         session: &str,
     ) -> Result<()> {
         let query = sqlx::query(
-            "INSERT OR REPLACE INTO posts VALUES (?1, ?2, ?3);
+            "INSERT OR REPLACE INTO posts (service, message, session) VALUES (?1, ?2, ?3);
              DELETE FROM posts WHERE rowid <= (SELECT max(rowid) FROM posts) - ?4",
         );
         query
@@ -169,7 +174,7 @@ pub(super) async fn insert_notice(
     card: &Card,
 ) -> Result<()> {
     let query = sqlx::query(
-        "INSERT INTO notices VALUES (?1, ?2, ?3, NULL) ON CONFLICT DO UPDATE SET card = ?3;
+        "INSERT INTO notices (key, service, card, message) VALUES (?1, ?2, ?3, NULL) ON CONFLICT DO UPDATE SET card = ?3;
          DELETE FROM notices WHERE rowid IN (
              SELECT rowid FROM notices WHERE service = ?2 AND NOT card ->> 'open'
              ORDER BY rowid DESC LIMIT -1 OFFSET ?4)",

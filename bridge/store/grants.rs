@@ -4,8 +4,8 @@ use anyhow::Result;
 use rust_i18n::t;
 
 use super::Store;
-use crate::command::tag;
-use crate::rules::Rule;
+use engine::command::tag;
+use engine::rules::Rule;
 
 /// Nothing tells the bridge that an agent's session is over for good.
 const SESSION_SECONDS: i64 = 24 * 3600;
@@ -28,7 +28,7 @@ impl Store {
         for rule in rules {
             let query = sqlx::query(
                 "DELETE FROM grants WHERE conversation IS NOT NULL AND granted_at <= ?5;
-                 INSERT OR REPLACE INTO grants VALUES (?1, ?2, ?3, ?4)",
+                 INSERT OR REPLACE INTO grants (id, rule, conversation, granted_at) VALUES (?1, ?2, ?3, ?4)",
             );
             let id = &tag(&format!("{rule} {conversation:?}"))[..ID_CHARS];
             query

@@ -27,7 +27,7 @@ impl Store {
     }
 
     pub async fn save_job(&self, job: &JobState) -> Result<()> {
-        let query = sqlx::query("INSERT OR REPLACE INTO jobs VALUES (?, ?, ?, ?)").bind(&job.name);
+        let query = sqlx::query("INSERT OR REPLACE INTO jobs (name, schedule, is_paused, checked_at) VALUES (?, ?, ?, ?)").bind(&job.name);
         query
             .bind(&job.schedule)
             .bind(job.is_paused)
@@ -42,7 +42,7 @@ impl Store {
         let mut transaction = self.pool.begin().await?;
         for run in runs {
             let query = sqlx::query(
-                "INSERT INTO runs VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET run = ?3;
+                "INSERT INTO runs (id, name, run) VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET run = ?3;
                  DELETE FROM runs WHERE run ->> 'end' IS NOT NULL AND rowid <= (SELECT max(rowid) FROM runs) - ?4",
             );
             let query = query.bind(&run.id).bind(&run.name).bind(serde_json::to_string(run)?);

@@ -15,15 +15,19 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
+use engine::SavedSession;
+use engine::model::AskRecord;
+use engine::terminal::PaneId;
 pub use jobs::JobState;
 pub use pairings::Pairings;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::json;
 use sqlx::sqlite::{
     SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, SqliteRow, SqliteSynchronous,
 };
 use sqlx::{Row, SqlitePool};
 pub use turns::Which;
-
-use crate::engine::{Memory, PaneId, Record};
 
 pub const DATABASE: &str = "panetap.db";
 static MIGRATIONS: sqlx::migrate::Migrator = sqlx::migrate!("bridge/store/migrations");
@@ -87,34 +91,36 @@ impl Store {
     /// All of them, or none. A session without a memory has ended.
     pub async fn save(
         &self,
-        records: &[Record],
-        memories: &BTreeMap<PaneId, Option<Memory>>,
+        records: &[AskRecord],
+        memories: &BTreeMap<PaneId, Option<SavedSession>>,
         now: i64,
     ) -> Result<()> {
         let mut transaction = self.pool.begin().await?;
         for (pane, memory) in memories {
             let query = match memory {
-                Some(memory) => sqlx::query("INSERT OR REPLACE INTO sessions VALUES (?2, ?1)")
-                    .bind(serde_json::to_string(memory)?),
+                Some(memory) => {
+                    sqlx::query("INSERT OR REPLACE INTO sessions (pane, saved) VALUES (?2, ?1)")
+                        .bind(serde_json::to_string(memory)?)
+                }
                 None => sqlx::query("DELETE FROM sessions WHERE pane = ?"),
             };
             query.bind(serde_json::to_string(pane)?).execute(&mut *transaction).await?;
         }
         for record in records {
             sqlx::query(
-                "INSERT INTO asks VALUES (?1, ?2, ?3, ?4, ?5, ?7, ?6, ?8, ?9, ?10)
+                "INSERT INTO asks (key, pane, stage, digest, card, opened_at, updated_at, folder, channel, options) VALUES (?1, ?2, ?3, ?4, ?5, ?7, ?6, ?8, ?9, ?10)
                  ON CONFLICT DO UPDATE SET stage = ?3, digest = ?4, card = ?5, updated_at = ?6,
                      channel = ?9, options = iif(?10 = '[]', options, ?10)",
             )
             .bind(&record.card.key)
             .bind(serde_json::to_string(&record.pane)?)
-            .bind(record.stage)
+            .bind(name_of(record.stage))
             .bind(&record.digest)
             .bind(serde_json::to_string(&record.card)?)
             .bind(now)
             .bind(record.opened_at)
             .bind(&record.folder)
-            .bind(record.channel)
+            .bind(name_of(record.channel))
             .bind(serde_json::to_string(
                 &record.card.entries.iter().map(|entry| &entry.label).collect::<Vec<_>>(),
             )?)
@@ -122,14 +128,14 @@ impl Store {
             .await?;
             let Some(decision) = &record.decision else { continue };
             sqlx::query(
-                "INSERT INTO decisions VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9)
+                "INSERT INTO decisions (id, ask, service, user, name, answer, keys, outcome, decided_at) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9)
                  ON CONFLICT DO UPDATE SET keys = ?7, outcome = ?8",
             )
             .bind(&decision.id)
             .bind(&record.card.key)
-            .bind(decision.actor.service)
-            .bind(decision.actor.user)
-            .bind(&decision.actor.name)
+            .bind(&decision.author.service)
+            .bind(&decision.author.user.0)
+            .bind(&decision.author.name)
             .bind(&decision.answer)
             .bind(decision.keys.join(" "))
             .bind(decision.verdict.as_ref().map(|verdict| verdict.name))
@@ -140,14 +146,14 @@ impl Store {
         Ok(transaction.commit().await?)
     }
 
-    pub async fn unclosed(&self) -> Result<Vec<Record>> {
+    pub async fn unclosed(&self) -> Result<Vec<AskRecord>> {
         let rows = sqlx::query("SELECT * FROM asks WHERE stage != 'closed' ORDER BY rowid");
         let record = |row: &SqliteRow| {
-            Ok(Record {
+            Ok(AskRecord {
                 pane: serde_json::from_str(row.try_get("pane")?)?,
                 folder: row.try_get("folder")?,
-                channel: row.try_get("channel")?,
-                stage: row.try_get("stage")?,
+                channel: from_name(row.try_get("channel")?)?,
+                stage: from_name(row.try_get("stage")?)?,
                 digest: row.try_get("digest")?,
                 card: serde_json::from_str(row.try_get("card")?)?,
                 opened_at: row.try_get("opened_at")?,
@@ -158,9 +164,9 @@ impl Store {
         rows.fetch_all(&self.pool).await?.iter().map(record).collect()
     }
 
-    pub async fn memories(&self) -> Result<Vec<(PaneId, Memory)>> {
+    pub async fn memories(&self) -> Result<Vec<(PaneId, SavedSession)>> {
         let rows: Vec<(String, String)> =
-            sqlx::query_as("SELECT pane, memory FROM sessions").fetch_all(&self.pool).await?;
+            sqlx::query_as("SELECT pane, saved FROM sessions").fetch_all(&self.pool).await?;
         rows.iter()
             .map(|(pane, memory)| Ok((serde_json::from_str(pane)?, serde_json::from_str(memory)?)))
             .collect()
@@ -172,7 +178,7 @@ impl Store {
     }
 
     pub async fn set(&self, name: &str, value: &str) -> Result<()> {
-        let query = sqlx::query("INSERT OR REPLACE INTO settings VALUES (?, ?)");
+        let query = sqlx::query("INSERT OR REPLACE INTO settings (name, value) VALUES (?, ?)");
         query.bind(name).bind(value).execute(&self.pool).await?;
         Ok(())
     }
@@ -189,11 +195,20 @@ impl Store {
         query
             .bind(now - RETENTION_SECONDS)
             .bind(RETAINED_ASKS)
-            .bind(crate::rules::SERVICE)
+            .bind(engine::rules::SERVICE)
             .execute(&self.pool)
             .await?;
         Ok(())
     }
+}
+
+/// An enum's variant is stored under the name that it has in JSON.
+fn name_of(variant: impl Serialize) -> String {
+    json!(variant).as_str().unwrap_or_default().to_owned()
+}
+
+fn from_name<T: DeserializeOwned>(name: &str) -> Result<T> {
+    Ok(serde_json::from_value(name.into())?)
 }
 
 async fn connect(folder: &Path) -> sqlx::Result<SqlitePool> {
@@ -217,11 +232,12 @@ mod tests {
     use bots::Card;
 
     use super::*;
-    use crate::engine::{Channel, Stored};
+    use engine::Channel;
+    use engine::model::StoredStage;
 
-    fn record(key: String, stage: Stored) -> Record {
+    fn record(key: String, stage: StoredStage) -> AskRecord {
         let card = Card { key, ..Card::default() };
-        Record {
+        AskRecord {
             pane: Default::default(),
             folder: String::new(),
             channel: Channel::Screen,
@@ -245,14 +261,18 @@ mod tests {
     async fn old_closed_asks_are_pruned_and_open_ones_never() {
         let folder = tempfile::tempdir().unwrap();
         let store = Store::open(folder.path()).await.unwrap();
-        let old = [record("open".into(), Stored::Open), record("old".into(), Stored::Closed)];
+        let old =
+            [record("open".into(), StoredStage::Open), record("old".into(), StoredStage::Closed)];
         store.save(&old, &BTreeMap::new(), 0).await.unwrap();
-        store.save(&[record("recent".into(), Stored::Closed)], &BTreeMap::new(), 1).await.unwrap();
+        store
+            .save(&[record("recent".into(), StoredStage::Closed)], &BTreeMap::new(), 1)
+            .await
+            .unwrap();
         store.prune(RETENTION_SECONDS + 1).await.unwrap();
         assert_eq!(keys(&store).await, ["open", "recent"]);
 
-        let flood: Vec<Record> =
-            (0..RETAINED_ASKS).map(|n| record(n.to_string(), Stored::Closed)).collect();
+        let flood: Vec<AskRecord> =
+            (0..RETAINED_ASKS).map(|n| record(n.to_string(), StoredStage::Closed)).collect();
         store.save(&flood, &BTreeMap::new(), 2).await.unwrap();
         store.prune(2).await.unwrap();
         let keys = keys(&store).await;

@@ -6,8 +6,8 @@ use anyhow::Result;
 use serde::de::DeserializeOwned;
 
 use super::Store;
-use crate::turns::Turn;
-use crate::turns::worktree::Worktree;
+use crate::checkpoints::Turn;
+use crate::checkpoints::worktree::Worktree;
 
 pub enum Which<'a> {
     Id(&'a str),
@@ -19,12 +19,12 @@ pub enum Which<'a> {
 impl Store {
     pub async fn save_turn(&self, turn: &Turn) -> Result<()> {
         let query = sqlx::query(
-            "INSERT INTO turns VALUES (?1, ?2, ?3, ?4) ON CONFLICT DO UPDATE SET turn = ?4",
+            "INSERT INTO turns (id, session, checkout_root, turn) VALUES (?1, ?2, ?3, ?4) ON CONFLICT DO UPDATE SET turn = ?4",
         );
         query
             .bind(&turn.id)
             .bind(&turn.topic.key)
-            .bind(turn.top.to_string_lossy())
+            .bind(turn.checkout_root.to_string_lossy())
             .bind(serde_json::to_string(turn)?)
             .execute(&self.pool)
             .await?;
@@ -39,10 +39,10 @@ impl Store {
                 sqlx::query_scalar("SELECT turn FROM turns WHERE session = ? ORDER BY rowid DESC")
                     .bind(key)
             }
-            Which::Checkout(top) => {
-                sqlx::query_scalar("SELECT turn FROM turns WHERE top = ? ORDER BY rowid DESC")
-                    .bind(top.to_string_lossy().into_owned())
-            }
+            Which::Checkout(checkout_root) => sqlx::query_scalar(
+                "SELECT turn FROM turns WHERE checkout_root = ? ORDER BY rowid DESC",
+            )
+            .bind(checkout_root.to_string_lossy().into_owned()),
             Which::All => sqlx::query_scalar("SELECT turn FROM turns ORDER BY rowid DESC"),
         };
         decoded(query.fetch_all(&self.pool).await?)
@@ -62,7 +62,7 @@ impl Store {
     }
 
     pub async fn save_worktree(&self, worktree: &Worktree) -> Result<()> {
-        let query = sqlx::query("INSERT OR REPLACE INTO worktrees VALUES (?, ?)");
+        let query = sqlx::query("INSERT OR REPLACE INTO worktrees (path, worktree) VALUES (?, ?)");
         query
             .bind(worktree.path.to_string_lossy())
             .bind(serde_json::to_string(worktree)?)

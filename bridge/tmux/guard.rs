@@ -2,6 +2,8 @@
 //!
 //! The check and the key are one `if-shell -F`, during which tmux reads no output of the pane.
 
+use engine::terminal::{Closing, PaneId, Snapshot};
+use engine::{Press, SendResult};
 use pane_parser::Input;
 
 use super::Device;
@@ -9,65 +11,64 @@ use super::query::CLOCK;
 use super::rows::row_checks;
 use super::server::{Fault, Server, quote};
 use super::tty::queue::Queue;
-use crate::engine::{Closing, Look, PaneId, Press, Pressed};
 
 /// A server that was stopped would otherwise send the key whenever it runs again.
 const VALID_SECONDS: i64 = 5;
 const SENT: &str = "sent";
 
 /// `tty` is the pane's terminal. Without it, an answer that stays unread cannot be taken back.
-pub(super) async fn press(server: &Server, press: &Press, tty: Option<&Device>) -> Pressed {
+pub(super) async fn press(server: &Server, press: &Press, tty: Option<&Device>) -> SendResult {
     let Some((doubt, tty)) = press.doubt.zip(tty) else { return send(server, press).await };
     let queue = Some(tty).filter(|_| server.id.host.is_none()).and_then(Queue::of);
     // What someone has typed ahead is theirs, and shows that nothing reads. Where keys are read one
     // by one, what is unread may be an earlier key of this answer.
     if queue.as_ref().is_some_and(Queue::has_input) {
-        return if doubt.has_typed { Pressed::Unknown } else { Pressed::Unread };
+        return if doubt.has_typed { SendResult::Unknown } else { SendResult::Unread };
     }
     let taken = match (send(server, press).await, queue) {
-        (result, _) if result != Pressed::Sent || !doubt.may_answer => return result,
+        (result, _) if result != SendResult::Sent || !doubt.may_answer => return result,
         (_, Some(queue)) => Some(queue.take_back().await),
         (_, None) if server.id.host.is_some() => server.take_back(tty).await,
         (_, None) => Some(0),
     };
     match taken {
-        Some(0) => Pressed::Sent,
+        Some(0) => SendResult::Sent,
         // With only the Enter left, a program has got the text.
-        Some(bytes) if bytes > 1 || !doubt.has_typed => Pressed::Unread,
-        _ => Pressed::Unknown,
+        Some(bytes) if bytes > 1 || !doubt.has_typed => SendResult::Unread,
+        _ => SendResult::Unknown,
     }
 }
 
-async fn send(server: &Server, Press { look, input, .. }: &Press) -> Pressed {
-    let pane = format!("%{}", look.pane.number);
+async fn send(server: &Server, Press { snapshot, input, .. }: &Press) -> SendResult {
+    let pane = format!("%{}", snapshot.pane.number);
     let (send, clean_up) = match input {
         Input::Key(key) => {
-            (send_key(&pane, &key.to_string(), look.status.synchronized), String::new())
+            (send_key(&pane, &key.to_string(), snapshot.status.synchronized), String::new())
         }
         Input::Paste(text) => {
             if server.load_buffer(&buffer(), text).await.is_err() {
-                return Pressed::Stale;
+                return SendResult::Stale;
             }
             (format!("paste-buffer -p -r -b {} -t {pane}", buffer()), delete_buffer())
         }
     };
     // Copy mode would swallow the key, and take the brackets off a paste.
     let commands = format!("copy-mode -q -t {pane} ; {send} ; display-message -p {SENT}");
-    let condition = condition(look, row_checks(server, look).await);
+    let condition = condition(snapshot, row_checks(server, snapshot).await);
     let script =
         format!("if-shell -F -t {pane} {} {{ {commands} }}\n{clean_up}", quote(&condition));
     match server.run(&script).await {
-        Ok(output) if output.trim() == SENT => Pressed::Sent,
-        Ok(_) | Err(Fault::Absent) => Pressed::Stale,
-        Err(Fault::Unreachable(_)) => Pressed::Unknown,
+        Ok(output) if output.trim() == SENT => SendResult::Sent,
+        Ok(_) | Err(Fault::Absent) => SendResult::Stale,
+        Err(Fault::Unreachable(_)) => SendResult::Unknown,
     }
 }
 
 /// Ends the pane of a fresh look, if it is still that one.
-pub(super) async fn close(server: &Server, look: &Look) {
-    let deadline = look.clock + VALID_SECONDS;
-    let PaneId { server_pid, server_started, number, pid, .. } = &look.pane;
-    let kill_first = match look.way_to_close() {
+pub(super) async fn close(server: &Server, snapshot: &Snapshot) {
+    let deadline = snapshot.clock + VALID_SECONDS;
+    let PaneId { server_pid, server_started, number, pid, .. } = &snapshot.pane;
+    let kill_first = match snapshot.way_to_close() {
         Closing::HangUp => String::new(),
         // The shell is stopped first, or it would go on to its next command.
         Closing::KillFirst { group } => format!(
@@ -105,10 +106,10 @@ fn send_key(pane: &str, key: &str, is_synchronized: bool) -> String {
 }
 
 /// Equalities only: for a pane that has gone, every format is empty.
-fn condition(look: &Look, row_checks: Vec<(String, String)>) -> String {
-    let (id, facts) = (&look.pane, &look.status.facts);
+fn condition(snapshot: &Snapshot, row_checks: Vec<(String, String)>) -> String {
+    let (id, facts) = (&snapshot.pane, &snapshot.status.facts);
     let (x, y) = facts.cursor.unwrap_or_default();
-    let deadline = format!("e|<=:#{{{CLOCK}}},{}", look.clock + VALID_SECONDS);
+    let deadline = format!("e|<=:#{{{CLOCK}}},{}", snapshot.clock + VALID_SECONDS);
     let fixed = [
         ("pid", id.server_pid.to_string()),
         ("start_time", id.server_started.to_string()),
@@ -117,12 +118,12 @@ fn condition(look: &Look, row_checks: Vec<(String, String)>) -> String {
         // A paste into a dead pane crashes tmux 3.3a.
         ("pane_dead", "0".into()),
         ("pane_input_off", "0".into()),
-        ("pane_synchronized", u8::from(look.status.synchronized).to_string()),
+        ("pane_synchronized", u8::from(snapshot.status.synchronized).to_string()),
         ("pane_width", facts.cols.unwrap_or(0).to_string()),
         ("pane_height", facts.rows.unwrap_or(0).to_string()),
         ("cursor_x", x.to_string()),
         ("cursor_y", y.to_string()),
-        ("history_size", look.status.history.to_string()),
+        ("history_size", snapshot.status.history.to_string()),
         (&deadline, "1".into()),
     ];
     let fixed = fixed.map(|(format, value)| (format.to_owned(), value));

@@ -16,11 +16,11 @@ mod tty;
 mod watcher;
 
 use once_cell::sync::Lazy;
-pub use query::{Capture, Entry, capture, list, look};
+pub use query::{Capture, Entry, capture, list, snapshot};
 use regex::Regex;
-pub use server::{Fault, Server, check_installed, current_socket};
+pub use server::{Fault, Server, check_installed};
 pub use tty::{Device, Probe};
-pub use watcher::{Order, Watcher};
+pub use watcher::{TmuxCommand, Watcher};
 
 /// What `capture-pane -e` adds to the text: colours, links and shifts of the character set.
 pub static ESCAPES: Lazy<Regex> = Lazy::new(|| {

@@ -3,11 +3,12 @@
 use std::collections::HashMap;
 use std::time::Duration;
 
+use engine::terminal::{Origin, PaneId, ServerId, Snapshot, Status};
 use pane_parser::{Facts, Profiles, Screen, last_turn, read};
 
 use super::server::{Fault, Server, nonce, quote};
 use super::{Device, Probe};
-use crate::engine::{Look, Origin, PaneId, ServerId, Status};
+use crate::config::Exclude;
 
 /// The server's clock, in seconds since 1970.
 pub(super) const CLOCK: &str = "T;l:%s";
@@ -87,7 +88,7 @@ pub struct Capture {
 
 /// All that one tmux process is asked.
 #[derive(Default)]
-pub(super) struct Query {
+pub(super) struct CaptureQuery {
     pub lists: bool,
     pub lists_folders: bool,
     /// With a time, a pane is captured only if its window has had output in that second or since.
@@ -106,7 +107,7 @@ impl Capture {
         taken: Duration,
         probe: &Probe,
         profiles: &Profiles,
-    ) -> Option<Look> {
+    ) -> Option<Snapshot> {
         let Capture { pane, mut status, tty, clock, text, .. } = self;
         status.facts.tty = probe.tty(&tty);
         status.facts.scrollback = Some(status.history.min(history)).filter(|rows| *rows > 0);
@@ -114,18 +115,21 @@ impl Capture {
         let reading = read(&screen, &status.facts, profiles);
         let turn =
             reading.program.as_ref().and_then(|_| last_turn(&screen, &status.facts, profiles));
-        Some(Look { pane: pane.id, taken, clock, status, capture: text, reading, turn })
+        Some(Snapshot { pane: pane.id, taken, clock, status, capture: text, reading, turn })
     }
 }
 
 /// Every pane, once for each session that it is in.
 pub async fn list(server: &Server) -> Result<Vec<Entry>, Fault> {
-    Ok(Query { lists: true, lists_folders: true, ..Query::default() }.ask(server).await?.0)
+    Ok(CaptureQuery { lists: true, lists_folders: true, ..CaptureQuery::default() }
+        .ask(server)
+        .await?
+        .0)
 }
 
 /// `None` if there is no such pane.
 pub async fn capture(server: &Server, target: &str) -> Result<Option<Capture>, Fault> {
-    Ok(Query { targets: vec![(target.to_owned(), None)], ..Query::default() }
+    Ok(CaptureQuery { targets: vec![(target.to_owned(), None)], ..CaptureQuery::default() }
         .ask(server)
         .await?
         .1
@@ -133,15 +137,22 @@ pub async fn capture(server: &Server, target: &str) -> Result<Option<Capture>, F
 }
 
 /// A fresh look at a pane of this machine, outside the watcher's order of events.
-pub async fn look(pane: &PaneId, profiles: &Profiles) -> Option<Look> {
+pub async fn snapshot(pane: &PaneId, profiles: &Profiles) -> Option<Snapshot> {
     let capture =
         capture(&Server::local(pane.socket.clone()), &format!("%{}", pane.number)).await.ok()??;
     capture
         .read(0, crate::clock::now().steady, &Probe::default(), profiles)
-        .filter(|look| look.pane == *pane)
+        .filter(|snapshot| snapshot.pane == *pane)
 }
 
-impl Query {
+impl Entry {
+    /// Whether the pane's own option or the configuration keeps it from being watched.
+    pub fn is_left_out(&self, exclude: &Exclude) -> bool {
+        self.is_off || exclude.covers(&self.id, &self.name, &self.session, &self.folder)
+    }
+}
+
+impl CaptureQuery {
     pub async fn ask(&self, server: &Server) -> Result<(Vec<Entry>, Vec<Capture>), Fault> {
         // Titles and folders can hold any separator but a random one.
         let mark = nonce();

@@ -2,19 +2,19 @@
 
 use std::time::Duration;
 
+use engine::terminal::Snapshot;
 use pane_parser::{Profiles, State};
 
 use super::Device;
-use super::query::{Capture, Entry, Query};
+use super::query::{Capture, CaptureQuery, Entry};
 use super::server::{Fault, Server};
 use crate::clock;
-use crate::engine::Look;
 
 /// How far back the start of a prompt is looked for.
 const SCROLLBACK_ROWS: usize = 2000;
 
 pub(super) struct Read {
-    pub look: Look,
+    pub snapshot: Snapshot,
     pub entry: Entry,
     pub tty: Device,
     /// There has been more than the capture holds.
@@ -30,7 +30,7 @@ pub(super) async fn capture_all(
         return Ok(Vec::new());
     }
     let targets = numbers.iter().map(|number| (format!("%{number}"), None)).collect();
-    Ok(Query { targets, history, ..Query::default() }.ask(server).await?.1)
+    Ok(CaptureQuery { targets, history, ..CaptureQuery::default() }.ask(server).await?.1)
 }
 
 pub(super) async fn read_whole(
@@ -46,20 +46,20 @@ pub(super) async fn read_whole(
     let mut reads = read(server, watched(captures), 0, taken, profiles).await?;
     let cut: Vec<u32> = reads
         .iter()
-        .filter(|read| may_start_in_history(&read.look))
-        .map(|read| read.look.pane.number)
+        .filter(|read| may_start_in_history(&read.snapshot))
+        .map(|read| read.snapshot.pane.number)
         .collect();
     let (taken, captures) =
         (clock::now().steady, capture_all(server, &cut, SCROLLBACK_ROWS).await?);
     for mut whole in read(server, watched(captures), SCROLLBACK_ROWS, taken, profiles).await? {
-        match &mut whole.look.reading.state {
+        match &mut whole.snapshot.reading.state {
             State::Prompt(prompt) if !prompt.context_hidden => {
                 prompt.context_hidden = prompt.rows.start == 0 && whole.lacks_history
             }
             State::Idle => {}
             _ => continue,
         }
-        if let Some(cut) = reads.iter_mut().find(|cut| cut.look.pane == whole.look.pane) {
+        if let Some(cut) = reads.iter_mut().find(|cut| cut.snapshot.pane == whole.snapshot.pane) {
             *cut = whole;
         }
     }
@@ -79,7 +79,7 @@ async fn read(
         let (entry, tty) = (capture.pane.clone(), capture.tty.clone());
         let lacks_history = capture.has_lost_history || capture.status.history > history;
         Some(Read {
-            look: capture.read(history, taken, &probe, profiles)?,
+            snapshot: capture.read(history, taken, &probe, profiles)?,
             entry,
             tty,
             lacks_history,
@@ -88,13 +88,14 @@ async fn read(
     Ok(captures.into_iter().filter_map(read).collect())
 }
 
-fn may_start_in_history(look: &Look) -> bool {
-    let has_history = look.status.history > 0 && look.status.facts.alternate_screen == Some(false);
+fn may_start_in_history(snapshot: &Snapshot) -> bool {
+    let has_history =
+        snapshot.status.history > 0 && snapshot.status.facts.alternate_screen == Some(false);
     has_history
-        && match &look.reading.state {
+        && match &snapshot.reading.state {
             State::Prompt(prompt) => prompt.context_hidden || prompt.rows.start == 0,
             State::Idle => {
-                look.reading.is_agent && look.turn.as_ref().is_some_and(|turn| turn.is_cut)
+                snapshot.reading.is_agent && snapshot.turn.as_ref().is_some_and(|turn| turn.is_cut)
             }
             _ => false,
         }

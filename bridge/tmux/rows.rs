@@ -2,9 +2,10 @@
 
 use std::sync::atomic::Ordering;
 
+use engine::terminal::Snapshot;
+
 use super::ESCAPES;
 use super::server::{Server, quote};
-use crate::engine::Look;
 
 /// Whether the server may be one that trims rows as on macOS. One that has once found such a row
 /// whole is not, and gets the stricter checks.
@@ -21,10 +22,11 @@ async fn may_trim(server: &Server, pane: u32, rows: &[&str]) -> bool {
 }
 
 /// For each guarded row, a search, and the row at which it must first match.
-pub(super) async fn row_checks(server: &Server, look: &Look) -> Vec<(String, String)> {
-    let plain = ESCAPES.replace_all(&look.capture, "");
-    let rows: Vec<&str> = plain.lines().skip(look.scrollback()).map(str::trim_ascii_end).collect();
-    let may_trim = may_trim(server, look.pane.number, &rows).await;
+pub(super) async fn row_checks(server: &Server, snapshot: &Snapshot) -> Vec<(String, String)> {
+    let plain = ESCAPES.replace_all(&snapshot.capture, "");
+    let rows: Vec<&str> =
+        plain.lines().skip(snapshot.scrollback()).map(str::trim_ascii_end).collect();
+    let may_trim = may_trim(server, snapshot.pane.number, &rows).await;
     let first = |test: &dyn Fn(&str) -> bool| {
         rows.iter().position(|other| test(other)).map_or(0, |index| index + 1).to_string()
     };
@@ -41,7 +43,7 @@ pub(super) async fn row_checks(server: &Server, look: &Look) -> Vec<(String, Str
             (format!("C:{}?", literal(row)), first(&goes_on)),
         ]
     };
-    let guarded = look.guarded_rows();
+    let guarded = snapshot.guarded_rows();
     rows.iter()
         .take(guarded.end)
         .skip(guarded.start)

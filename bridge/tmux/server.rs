@@ -8,6 +8,7 @@ use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, ensure};
+use engine::terminal::ServerId;
 use tokio::io::AsyncWriteExt;
 use tokio::net::UnixStream;
 use tokio::process::Command;
@@ -17,7 +18,6 @@ use super::ssh::Ssh;
 use super::tty::{ps, queue};
 use super::{Device, Probe};
 use crate::config::{Config, Host};
-use crate::engine::ServerId;
 use crate::programs;
 
 pub(super) const TIMEOUT: Duration = Duration::from_secs(5);
@@ -53,11 +53,6 @@ pub enum Fault {
     /// The commands may or may not have run.
     #[error("{0}")]
     Unreachable(String),
-}
-
-/// The server of the pane that this process runs in.
-pub fn current_socket() -> Option<String> {
-    Some(std::env::var("TMUX").ok()?.rsplitn(3, ',').nth(2)?.to_owned())
 }
 
 pub fn check_installed() -> anyhow::Result<()> {

@@ -5,10 +5,11 @@ use std::os::unix::fs::DirBuilderExt;
 use std::path::Path;
 use std::time::Duration;
 
+use engine::terminal::Origin;
+
 use super::Device;
 use super::query::{ORIGIN, RUN_COMMAND, RUN_LEADER, RUN_TTY, STARTED_FOR};
 use super::server::{Fault, OF_A_LOGIN, Server, exchange, fault, quote};
-use crate::engine::Origin;
 
 /// A new server first runs the user's configuration, and its plug-ins.
 const START_TIME: Duration = Duration::from_secs(30);

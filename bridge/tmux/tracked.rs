@@ -3,11 +3,11 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use engine::terminal::Snapshot;
 use pane_parser::{Reading, State};
 use tokio::time::Instant;
 
 use super::{Device, Entry, Probe};
-use crate::engine::Look;
 
 /// After its last output, a pane is checked in every round for this long.
 const LIVELY_SECONDS: i64 = 15;
@@ -21,16 +21,16 @@ pub(super) struct Tracked {
 }
 
 struct Last {
-    look: Arc<Look>,
+    snapshot: Arc<Snapshot>,
     entry: Entry,
     tty: Device,
     taken: Instant,
 }
 
 impl Tracked {
-    pub fn record(&mut self, look: Arc<Look>, entry: Entry, tty: Device) {
+    pub fn record(&mut self, snapshot: Arc<Snapshot>, entry: Entry, tty: Device) {
         (self.last, self.is_stale) =
-            (Some(Last { look, entry, tty, taken: Instant::now() }), false);
+            (Some(Last { snapshot, entry, tty, taken: Instant::now() }), false);
     }
 
     pub fn tty(&self) -> Option<&Device> {
@@ -39,16 +39,16 @@ impl Tracked {
 
     /// The second of its last capture, if it has had output lately.
     pub fn lively_since(&self, now: Instant) -> Option<i64> {
-        let Last { look, entry, taken, .. } = self.last.as_ref()?;
-        (look.clock - entry.activity + ((now - *taken).as_secs() as i64) < LIVELY_SECONDS)
-            .then_some(look.clock)
+        let Last { snapshot, entry, taken, .. } = self.last.as_ref()?;
+        (snapshot.clock - entry.activity + ((now - *taken).as_secs() as i64) < LIVELY_SECONDS)
+            .then_some(snapshot.clock)
     }
 
     /// With `is_checked`, the same round has captured any new output.
     pub fn compare(&mut self, entry: &Entry, is_checked: bool) {
-        self.is_stale |= self.last.as_ref().is_none_or(|Last { look, entry: then, .. }| {
+        self.is_stale |= self.last.as_ref().is_none_or(|Last { snapshot, entry: then, .. }| {
             // The stamp is in whole seconds, so more may have been drawn in the second of the capture.
-            let has_output = entry.activity != then.activity || entry.activity >= look.clock;
+            let has_output = entry.activity != then.activity || entry.activity >= snapshot.clock;
             has_output && !is_checked || (entry.size, entry.typed_at) != (then.size, then.typed_at)
         });
     }
@@ -58,7 +58,7 @@ impl Tracked {
     pub fn tty_to_check(&self, tick: u64) -> Option<&str> {
         let may_change = |reading: &Reading| reading.state != State::Idle || reading.is_covered;
         let Last { tty, taken, .. } =
-            self.last.as_ref().filter(|last| may_change(&last.look.reading))?;
+            self.last.as_ref().filter(|last| may_change(&last.snapshot.reading))?;
         let every = [(10, 1), (60, 4)]
             .into_iter()
             .find(|(age, _)| taken.elapsed() < Duration::from_secs(*age))
@@ -70,6 +70,6 @@ impl Tracked {
         self.is_stale |= self
             .last
             .as_ref()
-            .is_some_and(|Last { look, tty, .. }| probe.tty(tty) != look.status.facts.tty);
+            .is_some_and(|Last { snapshot, tty, .. }| probe.tty(tty) != snapshot.status.facts.tty);
     }
 }

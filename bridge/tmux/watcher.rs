@@ -7,19 +7,20 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::time::Duration;
 
+use engine::terminal::PaneId;
+use engine::{Event, Press, SendResult};
 use pane_parser::{Input, Profiles};
 use tokio::sync::mpsc;
 use tokio::time::{Instant, sleep_until};
 
 use super::guard;
 use super::meter::Meter;
-use super::query::{Capture, Entry, Query};
+use super::query::{Capture, CaptureQuery, Entry};
 use super::read::{Read, capture_all, read_whole};
 use super::server::{Fault, Server};
 use super::tracked::Tracked;
 use crate::clock;
 use crate::config::Exclude;
-use crate::engine::{Event, PaneId, Press, Pressed};
 
 const ROUND: Duration = Duration::from_millis(240);
 /// A sweep costs by the pane, so the pause between two grows with the panes, up to a limit.
@@ -31,9 +32,9 @@ const TTY_CHECK: Duration = Duration::from_secs(1);
 /// A key or a look waits for no more captures than this.
 const BATCH: usize = 50;
 
-pub enum Order {
+pub enum TmuxCommand {
     /// Capture this pane after that long.
-    Look(PaneId, Duration),
+    Capture(PaneId, Duration),
     Press(Press),
     Close(PaneId),
 }
@@ -76,7 +77,7 @@ impl Watcher {
 
     pub async fn run(
         mut self,
-        mut orders: mpsc::UnboundedReceiver<Order>,
+        mut orders: mpsc::UnboundedReceiver<TmuxCommand>,
         events: mpsc::Sender<Event>,
     ) {
         loop {
@@ -113,16 +114,16 @@ impl Watcher {
         self.panes.values().any(|pane| pane.is_stale)
     }
 
-    async fn obey(&mut self, order: Order) -> Vec<Event> {
+    async fn obey(&mut self, order: TmuxCommand) -> Vec<Event> {
         match order {
-            Order::Look(id, after) => {
+            TmuxCommand::Capture(id, after) => {
                 if let Some(pane) = self.panes.get_mut(&id) {
                     let due = Instant::now() + after;
                     pane.asked = Some(pane.asked.map_or(due, |earlier| earlier.min(due)));
                 }
                 Vec::new()
             }
-            Order::Close(pane) => {
+            TmuxCommand::Close(pane) => {
                 // The last look may be old, and a question may have come since.
                 let taken = clock::now().steady;
                 let captures =
@@ -130,19 +131,19 @@ impl Watcher {
                 let is_it = |entry: &Entry| entry.id == pane && self.panes.contains_key(&pane);
                 let reads = read_whole(&self.server, captures, taken, &self.profiles, is_it).await;
                 if let Ok([read]) = reads.as_deref() {
-                    guard::close(&self.server, &read.look).await;
+                    guard::close(&self.server, &read.snapshot).await;
                 }
                 self.sweep_now();
                 Vec::new()
             }
-            Order::Press(press) => {
-                let tty = self.panes.get(&press.look.pane).and_then(Tracked::tty);
+            TmuxCommand::Press(press) => {
+                let tty = self.panes.get(&press.snapshot.pane).and_then(Tracked::tty);
                 let result = guard::press(&self.server, &press, tty).await;
-                if matches!(press.input, Input::Paste(_)) && result != Pressed::Sent {
+                if matches!(press.input, Input::Paste(_)) && result != SendResult::Sent {
                     self.may_hold_text = true;
                     self.sweep_now();
                 }
-                vec![Event::Pressed { pane: press.look.pane.clone(), result }]
+                vec![Event::KeySent { pane: press.snapshot.pane.clone(), result }]
             }
         }
     }
@@ -204,7 +205,12 @@ impl Watcher {
             let targets =
                 lively.iter().map(|(number, since)| (format!("%{number}"), Some(*since))).collect();
             let (query, taken) = (
-                Query { lists, lists_folders: self.exclude.has_folders(), targets, history: 0 },
+                CaptureQuery {
+                    lists,
+                    lists_folders: self.exclude.has_folders(),
+                    targets,
+                    history: 0,
+                },
                 clock::now().steady,
             );
             let (entries, captures) = query.ask(&self.server).await?;
@@ -254,7 +260,7 @@ impl Watcher {
         // A pane that is linked into several sessions is left out if any of them is.
         let left_out: BTreeSet<u32> = entries
             .iter()
-            .filter(|entry| self.is_left_out(entry))
+            .filter(|entry| entry.is_left_out(&self.exclude))
             .map(|entry| entry.id.number)
             .collect();
         let mut known = std::mem::take(&mut self.panes);
@@ -291,19 +297,19 @@ impl Watcher {
         events: &mut Vec<Event>,
     ) -> Result<(), Fault> {
         let is_watched =
-            |entry: &Entry| self.panes.contains_key(&entry.id) && !self.is_left_out(entry);
-        for Read { look, entry, tty, .. } in
+            |entry: &Entry| self.panes.contains_key(&entry.id) && !entry.is_left_out(&self.exclude);
+        for Read { snapshot, entry, tty, .. } in
             read_whole(&self.server, captures, taken, &self.profiles, is_watched).await?
         {
-            let look = Arc::new(look);
-            self.panes.entry(look.pane.clone()).or_default().record(look.clone(), entry, tty);
-            events.push(Event::Seen(look));
+            let snapshot = Arc::new(snapshot);
+            self.panes.entry(snapshot.pane.clone()).or_default().record(
+                snapshot.clone(),
+                entry,
+                tty,
+            );
+            events.push(Event::Seen(snapshot));
         }
         Ok(())
-    }
-
-    fn is_left_out(&self, entry: &Entry) -> bool {
-        entry.is_off || self.exclude.covers(entry)
     }
 
     fn sweep_now(&mut self) {

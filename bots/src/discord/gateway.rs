@@ -16,9 +16,9 @@ use super::logins::Logins;
 use super::rest::BAD_TOKEN;
 use super::socket::{End, IDENTIFY, RESUME, Socket};
 use crate::act::Event;
-use crate::connector::{Failure, Memory};
+use crate::connector::Memory;
 use crate::http::{self, OFFLINE_PAUSE};
-use crate::wake;
+use crate::{Failure, wake};
 
 /// Discord takes one login in five seconds.
 const LOGINS_APART: Duration = Duration::from_secs(5);

@@ -15,7 +15,8 @@ use super::interactions::{Handler, as_markdown};
 use super::message::Message;
 use super::{Discord, gateway};
 use crate::act::{self, Act, Event, report};
-use crate::connector::{Audience, Failure, Memory, MessageRef};
+use crate::connector::{Audience, Memory};
+use crate::{Failure, MessageRef};
 
 const LAST_MESSAGE: &str = "last_message";
 const PAGE: usize = 100;

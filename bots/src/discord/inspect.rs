@@ -8,7 +8,8 @@ use serenity::http::{LightMethod, Request, Route};
 use super::gateway::NO_CONTENT;
 use super::rest::NO_CHANNEL;
 use super::{Created, Discord};
-use crate::connector::{Audience, Failure, Inspection};
+use crate::Failure;
+use crate::connector::{Audience, Inspection};
 
 /// A reply needs the history.
 const FOR_CARDS: Permissions = Permissions::VIEW_CHANNEL

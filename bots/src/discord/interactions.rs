@@ -16,8 +16,8 @@ use tokio::sync::mpsc;
 use super::message::spot;
 use super::render::{MODAL, escape};
 use crate::act::{self, Act, Event, Person, Response, report};
-use crate::connector::{Command, MessageRef};
 use crate::text::{shorten, visible};
+use crate::{MenuCommand, MessageRef};
 
 const MAX_MODAL_TITLE: usize = 45;
 const MAX_NOTICE: usize = 900;
@@ -25,12 +25,12 @@ const MAX_NOTICE: usize = 900;
 pub(super) struct Handler {
     pub http: Http,
     pub events: mpsc::Sender<Event>,
-    commands: Vec<Command>,
+    commands: Vec<MenuCommand>,
     own_id: OnceLock<UserId>,
 }
 
 impl Handler {
-    pub fn new(http: Http, events: mpsc::Sender<Event>, commands: Vec<Command>) -> Self {
+    pub fn new(http: Http, events: mpsc::Sender<Event>, commands: Vec<MenuCommand>) -> Self {
         Handler { http, events, commands, own_id: OnceLock::new() }
     }
 
@@ -139,7 +139,8 @@ impl Handler {
 
     /// Reports an act, and gives the response as Markdown.
     async fn report(&self, user: &User, act: Act) -> Option<String> {
-        let person = Person { id: user.id.get() as i64, name: user.display_name().to_owned() };
+        let person =
+            Person { id: crate::UserId(user.id.to_string()), name: user.display_name().to_owned() };
         report(&self.events, person, act).await.await.ok().map(as_markdown)
     }
 }
@@ -149,7 +150,7 @@ pub(super) fn as_markdown(response: Response) -> String {
     escape(&shorten(&visible(&text), MAX_NOTICE, "…"))
 }
 
-fn slash_command(command: &Command) -> CreateCommand {
+fn slash_command(command: &MenuCommand) -> CreateCommand {
     let option = |name| {
         CreateCommandOption::new(CommandOptionType::String, name, &command.description)
             .required(command.needs_argument)

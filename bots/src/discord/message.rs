@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serenity::all::{ChannelId, GuildId, MessageId, MessageType, Timestamp, UserId};
 
 use crate::act::{self, Person, Spot, Upload};
-use crate::connector::{MessageRef, Thread};
+use crate::{ChatId, MessageRef, Thread};
 
 const FORWARD: u8 = 1;
 
@@ -73,7 +73,7 @@ struct Forwarded {
 }
 
 pub(super) fn spot(channel: ChannelId, is_direct: bool) -> Spot {
-    Spot { chat: channel.get() as i64, thread: Some(Thread(channel.to_string())), is_direct }
+    Spot { chat: ChatId(channel.to_string()), thread: Some(Thread(channel.to_string())), is_direct }
 }
 
 impl Message {
@@ -85,7 +85,7 @@ impl Message {
             MessageType::Regular | MessageType::InlineReply | MessageType::Unknown(_)
         );
         let name = global_name.as_ref().unwrap_or(username).clone();
-        (is_written && !bot).then(|| Person { id: id.get() as i64, name })
+        (is_written && !bot).then(|| Person { id: crate::UserId(id.to_string()), name })
     }
 
     /// The role that it starts with. Without the right to read it, only the mention is known.

@@ -10,10 +10,7 @@ mod render;
 mod rest;
 mod socket;
 
-pub(crate) use render::may_cut;
-
 use std::collections::HashMap;
-use std::num::NonZeroU64;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -28,16 +25,15 @@ use url::Url;
 
 use crate::act::{Event, Spot, Upload};
 use crate::card::{Card, Purpose};
-use crate::connector::{
-    Audience, Command, Connector, Failure, Inspection, Memory, MessageRef, Pace, Thread,
-};
+use crate::connector::{Audience, Connector, Inspection, Memory, Pace};
 use crate::fit::{FILE_NAME, Fitted};
 use crate::text::{shorten, visible};
+use crate::{Capabilities, Failure, MenuCommand, MessageRef, Thread, UserId};
 
 /// Each takes some twenty of the message's 2,000 characters.
 const MAX_MENTIONS: usize = 10;
 
-const BOARD_PATIENCE: Duration = Duration::from_secs(2);
+const BOARD_EDIT_TIMEOUT: Duration = Duration::from_secs(2);
 const BOARD_PAUSE: Duration = Duration::from_secs(30);
 const MAX_THREAD_NAME: usize = 100;
 const PUBLIC_THREAD: u8 = 11;
@@ -47,10 +43,10 @@ const A_WEEK: u32 = 10080;
 /// A Discord bot. It needs no privileged intent, except to read plain messages in threads.
 pub struct Discord {
     rest: Rest,
-    commands: Vec<Command>,
+    commands: Vec<MenuCommand>,
     reads_threads: bool,
     /// By user.
-    direct_channels: Mutex<HashMap<i64, ChannelId>>,
+    direct_channels: Mutex<HashMap<UserId, ChannelId>>,
     board_pause: Mutex<Option<Instant>>,
 }
 
@@ -65,7 +61,7 @@ impl Discord {
     pub fn new(
         token: SecretString,
         api_url: Option<Url>,
-        commands: Vec<Command>,
+        commands: Vec<MenuCommand>,
     ) -> Result<Self, Failure> {
         Ok(Discord {
             rest: Rest::new(token, api_url)?,
@@ -85,8 +81,8 @@ impl Discord {
         if let Some(Thread(thread)) = &audience.thread {
             return thread.parse().map_err(|_| Failure::ThreadGone);
         }
-        if let Some(channel) = audience.chat.and_then(|id| NonZeroU64::new(id as u64)) {
-            return Ok(channel.into());
+        if let Some(chat) = &audience.chat {
+            return chat.0.parse().map_err(|_| Failure::Refused(rest::NO_CHANNEL.into()));
         }
         let user =
             audience.users.first().ok_or_else(|| Failure::Refused("nobody is paired".into()))?;
@@ -96,7 +92,7 @@ impl Discord {
         let body = json!({ "recipient_id": user.to_string() }).to_string();
         let request = Request::new(Route::UserMeDmChannels, LightMethod::Post);
         let channel: Created<ChannelId> = self.rest.call(request.body(Some(body.into()))).await?;
-        self.direct_channels.lock().await.insert(*user, channel.id);
+        self.direct_channels.lock().await.insert(user.clone(), channel.id);
         Ok(channel.id)
     }
 
@@ -108,7 +104,7 @@ impl Discord {
     ) -> Result<(), Failure> {
         let mut paused_until = self.board_pause.lock().await;
         if paused_until.is_none_or(|until| until <= Instant::now()) {
-            let pause = match timeout(BOARD_PATIENCE, edit).await {
+            let pause = match timeout(BOARD_EDIT_TIMEOUT, edit).await {
                 Ok(Err(Failure::RetryAfter(delay))) => delay,
                 Ok(edited) => return edited,
                 Err(_) => BOARD_PAUSE,
@@ -123,10 +119,10 @@ impl Discord {
         &self,
         request: Request<'_>,
         card: &Card,
-        users: &[i64],
+        users: &[UserId],
         mut fields: Value,
     ) -> Result<MessageId, Failure> {
-        let users: Vec<String> = users.iter().take(MAX_MENTIONS).map(i64::to_string).collect();
+        let users: Vec<String> = users.iter().take(MAX_MENTIONS).map(UserId::to_string).collect();
         let mentions: String = users.iter().map(|user| format!("<@{user}> ")).collect();
         fields["flags"] =
             (MessageFlags::SUPPRESS_EMBEDS.bits() | fields["flags"].as_u64().unwrap_or(0)).into();
@@ -171,6 +167,16 @@ impl Discord {
 
 #[async_trait::async_trait]
 impl Connector for Discord {
+    fn capabilities(&self) -> Capabilities {
+        Capabilities {
+            rings: true,
+            keeps_messages: true,
+            may_withhold_text: true,
+            is_too_long: Some(render::may_cut),
+            ..Capabilities::default()
+        }
+    }
+
     fn pace(&self, _: &Audience) -> Pace {
         // Under the global 50 a second. A channel's own limit comes with each reply.
         Pace { burst: 20, interval: Duration::from_millis(40) }
@@ -245,14 +251,13 @@ impl Connector for Discord {
     }
 
     async fn is_within(&self, spot: &Spot, audience: &Audience) -> bool {
-        let (Some(home), Some(channel)) = (audience.chat, NonZeroU64::new(spot.chat as u64)) else {
+        let (Some(home), Ok(channel_id)) = (&audience.chat, spot.chat.0.parse()) else {
             return false;
         };
         // A thread is a channel of its own.
-        let route = Route::Channel { channel_id: channel.into() };
-        let parent = home.to_string();
-        let is_thread_there = |channel: Value| channel["parent_id"] == parent;
-        home == spot.chat || self.get(route).await.is_ok_and(is_thread_there)
+        let is_thread_there = |channel: Value| channel["parent_id"] == home.0;
+        *home == spot.chat
+            || self.get(Route::Channel { channel_id }).await.is_ok_and(is_thread_there)
     }
 
     async fn listen(

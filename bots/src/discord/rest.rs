@@ -8,8 +8,8 @@ use serenity::all::{CreateAllowedMentions, Http, HttpBuilder, HttpError};
 use serenity::http::{ErrorResponse, Request};
 use url::Url;
 
+use crate::Failure;
 use crate::act::{Upload, collect};
-use crate::connector::Failure;
 use crate::http::time_for;
 
 const REQUEST_TIMEOUT: Duration = Duration::from_secs(15);

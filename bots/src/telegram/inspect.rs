@@ -4,7 +4,8 @@ use teloxide::prelude::*;
 use teloxide::types::{ChatAction, ChatMemberKind};
 
 use super::Telegram;
-use crate::connector::{Audience, Failure, Inspection};
+use crate::Failure;
+use crate::connector::{Audience, Inspection};
 
 /// A poll ends the rival's, and the rival's next ends this one.
 const RIVAL_SECONDS: u32 = 4;
@@ -20,7 +21,7 @@ impl Telegram {
         if self.bot.get_webhook_info().await.map_err(failure)?.url.is_some() {
             found.faults.push("the bot has a webhook, which takes its taps: call the Bot API's deleteWebhook, or make another bot".into());
         }
-        let Some(chat) = audience.chat.or(audience.users.first().copied()).map(ChatId) else {
+        let Some(chat) = audience.destination().and_then(|id| id.parse().ok()).map(ChatId) else {
             return Ok(found);
         };
         match self.bot.send_chat_action(chat, ChatAction::Typing).await.map_err(failure) {

@@ -4,8 +4,8 @@ use teloxide::types::{FileMeta, Message, MessageEntityKind, MessageKind, ThreadI
 
 use super::parts::join;
 use super::thread;
+use crate::MessageRef;
 use crate::act::{self, Spot, Upload};
-use crate::connector::MessageRef;
 
 /// `None` for a join, a pin and the like, and for another bot's command. A sticker, and a message of
 /// an unknown kind, have no text.
@@ -55,7 +55,11 @@ pub(super) fn read(parts: &[&Message], me: &User) -> Option<act::Message> {
 
 pub(super) fn spot(message: &Message) -> Spot {
     let thread = topic_of(message).map(|topic| thread(message.chat.id, topic));
-    Spot { chat: message.chat.id.0, thread, is_direct: message.chat.is_private() }
+    Spot {
+        chat: crate::ChatId(message.chat.id.to_string()),
+        thread,
+        is_direct: message.chat.is_private(),
+    }
 }
 
 /// The data of the button for which `question` asks a text. No other message of ours has a spoiler.

@@ -7,8 +7,6 @@ mod poll;
 mod render;
 mod updates;
 
-pub(crate) use render::cuts;
-
 use std::collections::VecDeque;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::{Arc, Mutex};
@@ -26,12 +24,11 @@ use url::Url;
 
 use crate::act::{Event, Upload, collect};
 use crate::card::{Card, File, Purpose};
-use crate::connector::{
-    Audience, Command, Connector, Failure, Inspection, Memory, MessageRef, Pace, Thread,
-};
+use crate::connector::{Audience, Connector, Inspection, Memory, Pace};
 use crate::fit::FILE_NAME;
 use crate::http::time_for;
 use crate::text::{shorten, visible};
+use crate::{Capabilities, Failure, MenuCommand, MessageRef, Thread};
 
 /// Longer than a poll.
 const REQUEST_TIMEOUT: Duration = Duration::from_secs(20);
@@ -51,7 +48,7 @@ const NO_PREVIEW: LinkPreviewOptions = LinkPreviewOptions {
 pub struct Telegram {
     bot: Bot,
     token: SecretString,
-    commands: Vec<Command>,
+    commands: Vec<MenuCommand>,
     /// Digests of the latest attachments. Each is a message of its own, sent only once.
     sent_files: Mutex<VecDeque<u64>>,
 }
@@ -66,7 +63,7 @@ struct Place {
 
 impl Place {
     fn of(audience: &Audience) -> Result<Place, Failure> {
-        let chat = audience.chat.or(audience.users.first().copied());
+        let chat = audience.destination().and_then(|id| id.parse().ok());
         let chat = ChatId(chat.ok_or_else(|| Failure::Refused("nobody is paired".into()))?);
         // In another chat, the same number is another message.
         let number =
@@ -92,7 +89,7 @@ impl Telegram {
     pub fn new(
         token: SecretString,
         api_url: Option<Url>,
-        commands: Vec<Command>,
+        commands: Vec<MenuCommand>,
     ) -> Result<Self, Failure> {
         let client = crate::http::client(REQUEST_TIMEOUT)?;
         let bot = Bot::with_client(token.expose_secret(), client);
@@ -167,7 +164,7 @@ impl Telegram {
         let text = error.to_string().replace(self.token.expose_secret(), "<token>");
         match error {
             RequestError::RetryAfter(seconds) => Failure::RetryAfter(seconds.duration()),
-            RequestError::MigrateToChatId(chat) => Failure::Moved(chat.0),
+            RequestError::MigrateToChatId(chat) => Failure::Moved(crate::ChatId(chat.to_string())),
             RequestError::Api(error) => api_failure(error, text),
             RequestError::InvalidJson { .. } => {
                 Failure::Temporary("the server's reply is not from a Bot API".into())
@@ -201,9 +198,18 @@ fn api_failure(error: ApiError, text: String) -> Failure {
 
 #[async_trait::async_trait]
 impl Connector for Telegram {
+    fn capabilities(&self) -> Capabilities {
+        Capabilities {
+            rings: true,
+            keeps_messages: true,
+            is_too_long: Some(render::cuts),
+            ..Capabilities::default()
+        }
+    }
+
     fn pace(&self, audience: &Audience) -> Pace {
         // About one message a second in a private chat, and twenty a minute in a group.
-        match audience.chat.is_some_and(|chat| chat < 0) {
+        match audience.chat.as_ref().is_some_and(|chat| chat.0.starts_with('-')) {
             true => Pace { burst: 10, interval: Duration::from_millis(3100) },
             false => Pace { burst: 20, interval: Duration::from_secs(1) },
         }

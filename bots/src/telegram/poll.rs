@@ -10,10 +10,9 @@ use tokio::sync::{mpsc, oneshot};
 use super::message::{button_of, read, spot, topic_of};
 use super::{NO_PREVIEW, Telegram, parts, render, updates};
 use crate::act::{Act, Event, Person, Response, report};
-use crate::connector::{Command, Failure};
 use crate::http::OFFLINE_PAUSE;
 use crate::text::{shorten, visible};
-use crate::wake;
+use crate::{Failure, MenuCommand, wake};
 
 const POLL_SECONDS: u32 = 10;
 const FIRST_PAUSE: Duration = Duration::from_millis(500);
@@ -69,7 +68,7 @@ struct Poller<'a> {
     bot: &'a Bot,
     /// For the polls alone.
     polling: Bot,
-    commands: &'a [Command],
+    commands: &'a [MenuCommand],
     events: mpsc::Sender<Event>,
     /// Never stored: after a quiet week, update ids start again at random.
     offset: Option<i64>,
@@ -243,5 +242,5 @@ fn notice(bot: &Bot, chat: ChatId, text: &str) -> <Bot as Requester>::SendMessag
 }
 
 fn person(user: &User) -> Person {
-    Person { id: user.id.0 as i64, name: user.full_name() }
+    Person { id: crate::UserId(user.id.to_string()), name: user.full_name() }
 }

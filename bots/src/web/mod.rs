@@ -15,8 +15,9 @@ use tokio::sync::{mpsc, watch};
 
 use crate::act::{Event, Upload};
 use crate::card::Card;
-use crate::connector::{Audience, Command, Connector, Failure, MessageRef, Pace, Thread};
+use crate::connector::{Audience, Connector, Pace};
 use crate::text::visible;
+use crate::{Capabilities, Failure, MenuCommand, MessageRef, Thread};
 
 const CLOSED_CARDS_KEPT: usize = 60;
 const FILES_KEPT: usize = 3;
@@ -33,6 +34,9 @@ pub struct Web {
 }
 
 impl Web {
+    /// The page has no accounts, so whoever has its address is this user.
+    pub const USER: &str = "0";
+
     /// The names of the page's own words.
     pub const WORDS: &[&str] = &[
         "lang",
@@ -57,7 +61,7 @@ impl Web {
         secret: String,
         hosts: Vec<String>,
         words: BTreeMap<String, String>,
-        commands: Vec<Command>,
+        commands: Vec<MenuCommand>,
     ) -> std::io::Result<Self> {
         Ok(Web {
             address: listener.local_addr()?,
@@ -95,6 +99,15 @@ impl Web {
 
 #[async_trait::async_trait]
 impl Connector for Web {
+    fn capabilities(&self) -> Capabilities {
+        Capabilities {
+            takes_secrets: true,
+            groups_by_topic: true,
+            guards_double_taps: true,
+            ..Capabilities::default()
+        }
+    }
+
     fn pace(&self, _: &Audience) -> Pace {
         Pace { burst: 1000, interval: Duration::from_millis(1) }
     }

@@ -14,10 +14,11 @@ use futures_util::{Stream, stream};
 use serde_json::{Value, json};
 use tokio::sync::{mpsc, watch};
 
+use super::Web;
 use super::gate::{Gate, guard};
 use crate::act::{Act, Event, Message, Person, Response, Spot, Upload, report};
 use crate::card::Card;
-use crate::connector::{MAX_FILE_BYTES, MessageRef, Thread};
+use crate::{MAX_FILE_BYTES, MessageRef, Thread, UserId};
 
 const MAX_REQUEST_BYTES: usize = 64 * 1024;
 
@@ -150,7 +151,13 @@ impl Said {
 }
 
 async fn respond(page: &Page, act: Act) -> Json<Value> {
-    let notice = match report(&page.events, Person { id: 0, name: String::new() }, act).await.await
+    let notice = match report(
+        &page.events,
+        Person { id: UserId(Web::USER.into()), name: String::new() },
+        act,
+    )
+    .await
+    .await
     {
         Ok(Response::Notice(text) | Response::AskText(text)) => Some(text),
         Err(_) => None,

@@ -4,8 +4,7 @@ use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard};
 
 use agent_client_protocol::schema::ProtocolVersion;
-use agent_client_protocol::v1::ConnectionTo;
-use agent_client_protocol::v1::schema as acp;
+use agent_client_protocol::v1::{ConnectionTo, schema as acp};
 use agent_client_protocol::{Client, Lines, on_receive_notification, on_receive_request};
 use anyhow::{Context, Result};
 use futures_util::{SinkExt, TryStreamExt};
@@ -14,8 +13,8 @@ use tokio::sync::watch;
 
 use super::acp_call::{Told, call_of};
 use super::{Agent, Driver, Input, Output, show};
-use crate::agents::message::{Question, Response};
 use crate::jobs::own_binary;
+use crate::protocol::{AgentQuestion, AgentResponse};
 
 /// No mode that approves everything is among them.
 const MODES: [(&str, Mode); 6] = [
@@ -128,7 +127,7 @@ impl Session {
         ];
         let tools =
             acp::McpServerStdio::new("panetap", own_binary()?).args(arguments).env(pane.collect());
-        let request = acp::NewSessionRequest::new(&bridge.whence.folder)
+        let request = acp::NewSessionRequest::new(&bridge.sender.folder)
             .mcp_servers(vec![acp::McpServer::Stdio(tools)]);
         let session = connection.send_request(request).block_task().await?;
 
@@ -238,7 +237,7 @@ impl Shared {
     fn note_run(&self, call: &acp::ToolCallUpdate) {
         use acp::ToolKind::{Edit, Fetch, Read, Search, SwitchMode, Think};
         let (id, runs) = (call.tool_call_id.to_string(), &self.driver.runs);
-        let folder = Path::new(&self.driver.bridge.whence.folder);
+        let folder = Path::new(&self.driver.bridge.sender.folder);
         match call.fields.kind {
             Some(Read | Search | Think | Fetch | SwitchMode) => {}
             Some(Edit) => runs.announce(&id, call_of(call, false, folder).paths),
@@ -300,12 +299,12 @@ impl Shared {
         let call = call_of(
             &told,
             self.known().titles_commands,
-            Path::new(&self.driver.bridge.whence.folder),
+            Path::new(&self.driver.bridge.sender.folder),
         );
         let is_plan = told.fields.kind == Some(acp::ToolKind::SwitchMode);
         let chosen = tokio::select! {
-            response = self.driver.ask(if is_plan { Question::Plan(call.detail) } else { Question::Permission(call) }, false) => {
-                if response == Response::Allow { Some(allow) } else { option(acp::PermissionOptionKind::RejectOnce) }
+            response = self.driver.ask(if is_plan { AgentQuestion::Plan(call.detail) } else { AgentQuestion::Permission(call) }, false) => {
+                if response == AgentResponse::Allow { Some(allow) } else { option(acp::PermissionOptionKind::RejectOnce) }
             }
             _ = turn.changed() => None,
         };

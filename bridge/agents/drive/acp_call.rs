@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use tokio::sync::watch;
 
 use crate::agents::calls;
-use crate::rules::Call;
+use engine::rules::ToolCall;
 
 /// opencode tells a call's arguments just after it has asked about it.
 const LATE_ARGUMENTS: Duration = Duration::from_secs(1);
@@ -71,7 +71,11 @@ fn merged(
     new
 }
 
-pub(super) fn call_of(request: &acp::ToolCallUpdate, titles_commands: bool, folder: &Path) -> Call {
+pub(super) fn call_of(
+    request: &acp::ToolCallUpdate,
+    titles_commands: bool,
+    folder: &Path,
+) -> ToolCall {
     let call = &request.fields;
     let (title, input) =
         (call.title.as_deref().unwrap_or(""), call.raw_input.as_ref().unwrap_or(&Value::Null));
@@ -104,7 +108,7 @@ pub(super) fn call_of(request: &acp::ToolCallUpdate, titles_commands: bool, fold
     let detail = detail.trim().to_owned();
     if let Some(tool) = mcp_name(request) {
         // Its title holds the arguments.
-        return Call { tool, detail, ..Call::default() };
+        return ToolCall { tool, detail, ..ToolCall::default() };
     }
     let tool = match call.kind.unwrap_or_default() {
         acp::ToolKind::Execute => {
@@ -112,25 +116,27 @@ pub(super) fn call_of(request: &acp::ToolCallUpdate, titles_commands: bool, fold
                 Some(command) => calls::shell(command, input, folder),
                 None if titles_commands => {
                     let place = json!({ "dir_path": gemini_folder(&remarks[1..]).unwrap_or("/") });
-                    Call { detail, ..calls::shell(title, &place, folder) }
+                    ToolCall { detail, ..calls::shell(title, &place, folder) }
                 }
-                None => Call { detail, ..calls::shell("", input, folder) },
+                None => ToolCall { detail, ..calls::shell("", input, folder) },
             };
         }
         acp::ToolKind::Read => "Read",
         acp::ToolKind::Edit => "Edit",
         acp::ToolKind::Delete => "Delete",
         acp::ToolKind::Move => "Move",
-        acp::ToolKind::Fetch => return Call { tool: "WebFetch".into(), detail, ..Call::default() },
+        acp::ToolKind::Fetch => {
+            return ToolCall { tool: "WebFetch".into(), detail, ..ToolCall::default() };
+        }
         // A model may write the title, so it must not pass for a tool's name.
         _ => {
             let is_partial = detail == title.trim();
-            return Call {
+            return ToolCall {
                 tool: call.name.clone().unwrap_or_else(|| format!("acp:{title}")),
                 command: is_partial.then(String::new),
                 is_partial,
                 detail,
-                ..Call::default()
+                ..ToolCall::default()
             };
         }
     };
@@ -163,7 +169,7 @@ mod tests {
         serde_json::from_value(fields).unwrap()
     }
 
-    fn call(request: &acp::ToolCallUpdate) -> Call {
+    fn call(request: &acp::ToolCallUpdate) -> ToolCall {
         call_of(request, true, Path::new("/src/app"))
     }
 

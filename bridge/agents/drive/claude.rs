@@ -16,7 +16,7 @@ use tokio::sync::{Mutex, oneshot};
 use super::{Agent, Driver, Input, Output, show};
 use crate::agents::claude::{decide, denial};
 use crate::agents::tools::writing_call;
-use crate::command::new_key;
+use engine::command::new_key;
 
 pub const ARGUMENTS: [&str; 8] = [
     "-p",
@@ -133,7 +133,7 @@ impl Claude {
         if let Some((tool, id)) = block["name"].as_str().zip(block["id"].as_str()) {
             show("*", tool);
             if let Some(call) =
-                writing_call(tool, &block["input"], Path::new(&self.driver.bridge.whence.folder))
+                writing_call(tool, &block["input"], Path::new(&self.driver.bridge.sender.folder))
             {
                 self.driver.runs.announce(id, call.paths);
             }
@@ -146,7 +146,7 @@ impl Claude {
         let response = match (request["subtype"].as_str(), request["tool_name"].as_str()) {
             (Some("can_use_tool"), Some(tool)) => {
                 let (input, folder) =
-                    (&request["input"], Path::new(&self.driver.bridge.whence.folder));
+                    (&request["input"], Path::new(&self.driver.bridge.sender.folder));
                 let decision = decide(tool, input, folder, async |question| {
                     self.driver.ask(question, true).await
                 })

@@ -1,10 +1,10 @@
 //! A driver's lasting connection: how the agent stands goes out, and orders come in.
 
 use anyhow::Result;
+use engine::AgentEvent;
 
 use super::{Agent, Driver, RETRY};
-use crate::agents::message::Message;
-use crate::engine::Heard;
+use crate::protocol::Message;
 
 impl Driver {
     /// Never returns: a bridge that has gone may be back.
@@ -16,19 +16,19 @@ impl Driver {
     }
 
     async fn attach(&self, agent: &impl Agent) -> Result<()> {
-        let (mut wire, mut standing) =
+        let (mut connection, mut standing) =
             (self.bridge.open(Message::Attach).await?, self.standing.subscribe());
         let mut obeyed = None;
         loop {
             // The bridge judges an order by how the agent stands after it, so that goes first.
             let now = standing.borrow_and_update().clone();
-            wire.send(&Heard::Standing(now)).await?;
+            connection.send(&AgentEvent::DriverStatus(now)).await?;
             if let Some(result) = obeyed.take() {
-                wire.send(&Heard::Obeyed(result)).await?;
+                connection.send(&AgentEvent::Obeyed(result)).await?;
             }
             tokio::select! {
                 _ = standing.changed() => {}
-                order = wire.receive() => obeyed = Some(self.obey(agent, order?).await),
+                order = connection.receive() => obeyed = Some(self.obey(agent, order?).await),
             }
         }
     }

@@ -14,6 +14,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
+use engine::command::new_key;
+use engine::terminal::HEADLESS;
+use engine::{AgentEvent, Channel, DriverCommand, DriverStatus, SendResult, Task, TurnResult};
 use pane_parser::Mode;
 use serde::{Deserialize, Serialize};
 use tokio::process::{ChildStdin, ChildStdout, Command};
@@ -21,11 +24,9 @@ use tokio::sync::watch;
 use tokio_util::codec::{FramedRead, FramedWrite, LinesCodec};
 
 use super::client::Bridge;
-use super::message::{Asking, Message, Question, Response};
-use crate::command::new_key;
-use crate::engine::{Channel, HEADLESS, Heard, Order, Pressed, Said, Standing, Task};
+use crate::config::Protocol;
 use crate::jobs::{Folder, Plan, Progress, own_binary};
-use crate::runtime::wire::Refused;
+use crate::protocol::{AgentQuestion, AgentResponse, AskRequest, Message, Refused};
 
 /// The environment variable that holds the [`Drive`]. A command line would show to every user.
 const DRIVE: &str = "PANETAP_DRIVE";
@@ -34,14 +35,7 @@ pub const DRIVEN: &str = "PANETAP_DRIVEN";
 const MAX_LINE_BYTES: usize = 32 * 1024 * 1024;
 const RETRY: Duration = Duration::from_secs(1);
 /// How long an agent may take to stop, to change its mode, or to exit.
-const PATIENCE: Duration = Duration::from_secs(10);
-
-#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Protocol {
-    Claude,
-    Acp,
-}
+const AGENT_TIMEOUT: Duration = Duration::from_secs(10);
 
 #[derive(Serialize, Deserialize)]
 pub struct Drive {
@@ -58,7 +52,7 @@ pub struct Drive {
 struct Driver {
     bridge: Bridge,
     job: Option<(String, Folder)>,
-    standing: watch::Sender<Standing>,
+    standing: watch::Sender<DriverStatus>,
     /// Each open question holds a receiver.
     questions: watch::Sender<()>,
     runs: tool_runs::ToolRuns,
@@ -111,7 +105,10 @@ pub async fn run() -> Result<()> {
 
     let driver = Arc::new(Driver {
         bridge: Bridge::new(state_dir, &name),
-        standing: watch::Sender::new(Standing { is_working: job.is_some(), ..Standing::default() }),
+        standing: watch::Sender::new(DriverStatus {
+            is_working: job.is_some(),
+            ..DriverStatus::default()
+        }),
         job: job.map(|(prompt, folder)| (prompt, Folder::at(folder))),
         questions: watch::Sender::new(()),
         runs: Default::default(),
@@ -121,7 +118,7 @@ pub async fn run() -> Result<()> {
         Protocol::Acp => acp::run(driver, input, output).await,
     };
     // Its input has ended, which tells it to save its session and go.
-    let status = tokio::time::timeout(PATIENCE, child.wait()).await;
+    let status = tokio::time::timeout(AGENT_TIMEOUT, child.wait()).await;
     match (result, status) {
         (Err(error), Ok(Ok(status))) if !status.success() => {
             bail!("{name} has ended with {status}: {error:#}")
@@ -149,7 +146,7 @@ impl Driver {
         }
     }
 
-    async fn obey(&self, agent: &impl Agent, order: Order) -> Pressed {
+    async fn obey(&self, agent: &impl Agent, order: DriverCommand) -> SendResult {
         let stop = async {
             agent.stop().await?;
             Ok(self
@@ -160,16 +157,16 @@ impl Driver {
                 .map(drop)?)
         };
         let result = match order {
-            Order::Do(Task::Message(text)) => {
+            DriverCommand::Do(Task::Message(text)) => {
                 self.begin_turn(agent, &pane_parser::as_message(&text)).await
             }
-            Order::Do(Task::Command(text)) => self.begin_turn(agent, text.trim_end()).await,
-            Order::Do(Task::Mode(mode)) => in_time(agent.set_mode(mode)).await,
-            Order::Stop => in_time(stop).await,
+            DriverCommand::Do(Task::Command(text)) => self.begin_turn(agent, text.trim_end()).await,
+            DriverCommand::Do(Task::Mode(mode)) => in_time(agent.set_mode(mode)).await,
+            DriverCommand::Stop => in_time(stop).await,
         };
         result
             .inspect_err(|error| show("!", &format!("{error:#}")))
-            .map_or(Pressed::Unknown, |()| Pressed::Sent)
+            .map_or(SendResult::Unknown, |()| SendResult::Sent)
     }
 
     async fn begin_turn(&self, agent: &impl Agent, text: &str) -> Result<()> {
@@ -183,31 +180,33 @@ impl Driver {
     /// A turn that was cut short has no text.
     async fn end_turn(&self, text: String, is_error: bool) {
         show(if is_error { "!" } else { "<" }, &text);
-        let said = Said { id: new_key(), text, is_error, has_gone_on: false };
+        let said = TurnResult { id: new_key(), text, is_error, has_gone_on: false };
         self.report_runs(true).await;
-        _ = self.bridge.tell(Message::Report(Heard::Ended(Said::default()))).await;
+        _ = self.bridge.tell(Message::Report(AgentEvent::Ended(TurnResult::default()))).await;
         self.standing
             .send_modify(|standing| (standing.is_working, standing.said) = (false, Some(said)));
         self.tell_supervisor();
     }
 
     /// Waits for a bridge, and asks again after its restart.
-    async fn ask(&self, question: Question, takes_reason: bool) -> Response {
+    async fn ask(&self, question: AgentQuestion, takes_reason: bool) -> AgentResponse {
         show(
             "?",
             match &question {
-                Question::Permission(call) => &call.detail,
-                Question::Plan(text) | Question::Choice { question: text, .. } => text,
+                AgentQuestion::Permission(call) => &call.detail,
+                AgentQuestion::Plan(text) | AgentQuestion::Choice { question: text, .. } => text,
             },
         );
         let asking =
-            Asking { channel: Channel::Protocol, question, takes_reason, is_for_rules: false };
+            AskRequest { channel: Channel::Protocol, question, takes_reason, is_for_rules: false };
         let _open = OpenQuestion::new(self);
         self.report_runs(false).await;
         loop {
             match self.bridge.ask(asking.clone()).await {
                 Ok(response) => return response,
-                Err(error) if error.is::<Refused>() => return Response::Deny(error.to_string()),
+                Err(error) if error.is::<Refused>() => {
+                    return AgentResponse::Deny(error.to_string());
+                }
                 Err(_) => tokio::time::sleep(RETRY).await,
             }
         }
@@ -250,7 +249,7 @@ impl Drop for OpenQuestion<'_> {
 }
 
 async fn in_time(work: impl Future<Output = Result<()>>) -> Result<()> {
-    tokio::time::timeout(PATIENCE, work).await.context("the agent does not respond")?
+    tokio::time::timeout(AGENT_TIMEOUT, work).await.context("the agent does not respond")?
 }
 
 /// For the pane and a job's log. The mark on each row keeps it from looking like a dialog.

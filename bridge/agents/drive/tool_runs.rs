@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::{Mutex, MutexGuard};
 use std::time::{Duration, SystemTime};
 
-use crate::turns::ToolRun;
+use crate::checkpoints::ToolRun;
 
 /// An agent starts a call as it announces it, and the driver may read that a little later.
 const READING_DELAY: Duration = Duration::from_millis(500);

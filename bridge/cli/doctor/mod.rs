@@ -11,17 +11,16 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use bots::{Audience, visible};
+use engine::secrets::Masker;
 use futures_util::future::join_all;
 use pane_parser::Screen;
 use tokio::net::UnixStream;
 
 use crate::agents::install;
 use crate::config::{Bot, Chat, Config};
-use crate::runtime::health::Report;
-use crate::runtime::wire::SOCKET;
-use crate::runtime::{control, is_strangers_chat, say};
+use crate::protocol::{self, HealthReport, SOCKET};
+use crate::runtime::say;
 use crate::screenshot;
-use crate::secrets::Masker;
 use crate::store::{DATABASE, Pairings, Store};
 use crate::tmux::{self, Entry, Fault, Server};
 
@@ -84,7 +83,7 @@ impl Doctor {
                 Err(error) => Finding::Fault(format!("{error:#}")),
             }),
         );
-        let bridge = control::health(state_dir).await;
+        let bridge = protocol::health(state_dir).await;
         let finding = match &bridge {
             Some(report) => check_bridge(report),
             None => explain_silence(state_dir).await,
@@ -109,7 +108,7 @@ impl Doctor {
         self.check_servers(config, bridge.as_ref()).await;
     }
 
-    async fn check_servers(&mut self, config: &Config, bridge: Option<&Report>) {
+    async fn check_servers(&mut self, config: &Config, bridge: Option<&HealthReport>) {
         let (servers, mut known) = (Server::all(config).unwrap_or_default(), BTreeMap::new());
         for (server, listed) in servers.iter().zip(join_all(servers.iter().map(tmux::list)).await) {
             let name = server.id.name();
@@ -183,15 +182,17 @@ async fn open_store(state_dir: &Path) -> Result<Option<Store>> {
     open.await.with_context(|| format!("stop panetap and move {} aside, which forgets pairings and history, or use the version that wrote it", file.display()))
 }
 
-fn check_bridge(bridge: &Report) -> Finding {
+fn check_bridge(bridge: &HealthReport) -> Finding {
     match bridge {
-        Report { version, .. } if version != env!("CARGO_PKG_VERSION") => Finding::Note(format!(
-            "version {version} is still running: restart it, as with `panetap service install`"
-        )),
-        Report { refused: Some(cause), .. } => {
+        HealthReport { version, .. } if version != env!("CARGO_PKG_VERSION") => {
+            Finding::Note(format!(
+                "version {version} is still running: restart it, as with `panetap service install`"
+            ))
+        }
+        HealthReport { refused: Some(cause), .. } => {
             Finding::Fault(format!("it has kept its old configuration: {cause}"))
         }
-        Report { page: Some(page), .. } => {
+        HealthReport { page: Some(page), .. } => {
             Finding::Fine(format!("running; the local page is {page}"))
         }
         _ => Finding::Fault("its page is off: choose another `listen` under [web]".into()),
@@ -213,7 +214,7 @@ async fn explain_silence(state_dir: &Path) -> Finding {
 async fn check_chat(
     bot: &Bot,
     store: Option<&Store>,
-    bridge: Option<&Report>,
+    bridge: Option<&HealthReport>,
 ) -> Result<Vec<Finding>> {
     let Some(connector) = bot.connector()? else {
         return Ok(bot.lacks_token().map(Finding::Fault).into_iter().collect());
@@ -222,9 +223,9 @@ async fn check_chat(
         Some(store) => store.pairings(bot.service.name()).await?,
         None => Pairings::default(),
     };
-    let users =
-        bot.allow.iter().map(|(user, _)| *user).chain(paired.users.iter().copied()).collect();
-    let audience = Audience { users, chat: bot.chat.or(paired.chat), ..Audience::default() };
+    let users = bot.allow.iter().map(|(user, _)| user).chain(&paired.users).cloned().collect();
+    let audience =
+        Audience { users, chat: bot.chat.clone().or(paired.chat), ..Audience::default() };
     let mut found = connector.inspect(&audience).await.map_err(with_fix)?;
     // A running bridge is a poller itself, and knows of any other.
     let deafness = match bridge {
@@ -234,7 +235,7 @@ async fn check_chat(
     };
     found.faults.extend(deafness);
     let stranger =
-        audience.chat.filter(|chat| is_strangers_chat(bot.service.name(), *chat, &audience.users));
+        audience.chat.as_ref().filter(|chat| bot.service.is_strangers_chat(chat, &audience.users));
     found.faults.extend(stranger.map(|chat| {
         format!("`chat` is that of user {chat}, who is not in `allow`: change either")
     }));

@@ -9,13 +9,13 @@ use tokio::process::Command;
 
 use crate::config::Chat;
 use crate::jobs::own_binary;
-use crate::runtime::control::{self, Query};
+use crate::protocol::{self, Query};
 
 const CONFIG: &str =
     "state_dir = 'state'\n[tmux]\nsockets = ['tmux']\n[web]\nlisten = '127.0.0.1:0'\n";
 /// It ends by itself, should the doctor be killed.
 const SCRIPT: &str = r#"(sleep 60; kill $$) & printf 'Is the doctor in? [y/N] '; read -r answer; echo "$answer" > answer; wait"#;
-const PATIENCE: Duration = Duration::from_secs(20);
+const ROUND_TRIP_TIMEOUT: Duration = Duration::from_secs(20);
 
 pub(super) async fn run() -> Result<()> {
     let folder = tempfile::tempdir().context("set TMPDIR to a folder that can be written")?;
@@ -34,7 +34,7 @@ pub(super) async fn run() -> Result<()> {
         "tmux cannot start a server; try `tmux` by hand: {}",
         String::from_utf8_lossy(&started.stderr).trim()
     );
-    let answered = tokio::time::timeout(PATIENCE, answer(folder.path())).await;
+    let answered = tokio::time::timeout(ROUND_TRIP_TIMEOUT, answer(folder.path())).await;
     _ = tmux(&["kill-server"]).await;
     let fix = "this tmux may behave in a way that panetap does not know; try another version, and report it";
     answered.context("no prompt was read").and_then(|result| result).context(fix)
@@ -52,14 +52,14 @@ async fn answer(folder: &Path) -> Result<()> {
     let pause = || tokio::time::sleep(Duration::from_millis(50));
     let id = loop {
         if let Some(id) =
-            control::ask(&state_dir, &Query::List).await.unwrap_or_default()["prompts"][0]["id"]
+            protocol::ask(&state_dir, &Query::List).await.unwrap_or_default()["prompts"][0]["id"]
                 .as_str()
         {
             break id.to_owned();
         }
         pause().await;
     };
-    control::ask(
+    protocol::ask(
         &state_dir,
         &Query::Answer { id, choices: vec!["yes".into()], text: None, confirmed: false },
     )

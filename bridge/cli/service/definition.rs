@@ -7,7 +7,6 @@ use html_escape::encode_text;
 
 use crate::config::Config;
 use crate::jobs::own_binary;
-use crate::tmux;
 
 pub const LABEL: &str = "panetap";
 pub const LOG: &str = "service.log";
@@ -32,7 +31,9 @@ impl Definition {
         let kept = KEPT.split(' ').filter_map(|name| Some((name, std::env::var(name).ok()?)));
         // The server that this was run in is watched too, as it would be by hand.
         let env = kept
-            .chain(tmux::current_socket().map(|socket| ("TMUX", format!("{socket},0,0"))))
+            .chain(
+                crate::programs::current_socket().map(|socket| ("TMUX", format!("{socket},0,0"))),
+            )
             .collect();
         Ok(Definition {
             command,

@@ -13,8 +13,8 @@ use once_cell::sync::Lazy;
 
 use super::Done;
 use crate::config::{Chat, Config, base_folders};
-use crate::runtime::{control, say};
-use crate::{programs, settings_file};
+use crate::runtime::say;
+use crate::{programs, protocol, settings_file};
 
 const UNIT: &str = "panetap.service";
 /// launchd kills what has not stopped after 20 seconds.
@@ -72,7 +72,7 @@ pub async fn install(config: &Config) -> Result<String> {
     }
     let (file, state_dir) = (OWN.file()?, config.state_dir()?);
     ensure!(
-        OWN.is_active() || control::health(&state_dir).await.is_none(),
+        OWN.is_active() || protocol::health(&state_dir).await.is_none(),
         "a panetap that was started by hand is running: stop it first"
     );
     check_manager()?;
@@ -82,7 +82,7 @@ pub async fn install(config: &Config) -> Result<String> {
     OWN.start(&file)?;
     say(&format!("Installed {}.", file.display()));
     let started = async {
-        while control::health(&state_dir).await.is_none() {
+        while protocol::health(&state_dir).await.is_none() {
             tokio::time::sleep(START_TIME / 100).await;
         }
     };
@@ -123,7 +123,7 @@ fn uninstall() -> Result<String> {
 
 /// Gives whether the service is running a bridge.
 async fn status(state_dir: &Path) -> Result<bool> {
-    let (is_installed, bridge) = (OWN.file()?.exists(), control::health(state_dir).await);
+    let (is_installed, bridge) = (OWN.file()?.exists(), protocol::health(state_dir).await);
     let runs = is_installed && OWN.is_active() && bridge.is_some();
     say(match (is_installed, runs) {
         (false, _) => "The service is not installed: run `panetap service install`.",

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use bots::Audience;
+use bots::{Audience, UserId};
 use secrecy::ExposeSecret;
 use toml_edit::{Array, Decor, DocumentMut, Item, RawString, Table, Value, value};
 
@@ -44,13 +44,12 @@ impl Edits {
         }
         if let Some((bot, audience)) = &self.bot {
             let known = old.bot(bot.service).allow;
-            let is_new = |user: &i64| known.iter().all(|(own, _)| own != user);
-            set_bot(
-                section(&mut document, bot.service.name()),
-                bot,
-                audience.users.iter().copied().filter(is_new).collect(),
-                audience.chat,
-            );
+            let is_new = |user: &&UserId| known.iter().all(|(own, _)| own != *user);
+            // The configuration writes the ids of both services as numbers.
+            let new_users = audience.users.iter().filter(is_new).map(|user| user.0.parse());
+            let chat = audience.chat.as_ref().map(|chat| chat.0.parse()).transpose()?;
+            let table = section(&mut document, bot.service.name());
+            set_bot(table, bot, new_users.collect::<Result<_, _>>()?, chat);
         }
         let text = document.to_string();
         toml::from_str::<Config>(&text)

@@ -4,13 +4,15 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
-use bots::{Act, Audience, Button, Card, Connector, Event, Failure, Response, Tone, visible};
+use bots::{
+    Act, Audience, Button, Card, ChatId, Connector, Event, Failure, Response, Tone, UserId, visible,
+};
+use engine::command::{new_key, notice};
 use rust_i18n::t;
 use tokio::sync::mpsc;
 use tokio::task::JoinHandle;
 use tokio::time::timeout;
 
-use crate::command::{new_key, notice};
 use crate::runtime::pairing::Pairing;
 use crate::runtime::say;
 
@@ -30,7 +32,7 @@ impl Listener {
     }
 
     /// Gives the user, and the group that they wrote in.
-    pub async fn pair(&mut self, service: &str) -> Result<(i64, Option<i64>)> {
+    pub async fn pair(&mut self, service: &str) -> Result<(UserId, Option<ChatId>)> {
         let (link, mut pairing) = (self.connect().await?, Pairing::new());
         say(&pairing.instructions(service, link.as_deref()));
         let wait = async {

@@ -7,7 +7,7 @@ use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use bots::{Audience, Connector, Failure, Inspection, visible};
+use bots::{Audience, ChatId, Connector, Failure, Inspection, UserId, visible};
 use dialoguer::{Confirm, Password, Select};
 use file::Edits;
 use handshake::Listener;
@@ -17,9 +17,9 @@ use super::doctor::with_fix;
 use super::{hook, service};
 use crate::agents::install;
 use crate::config::{ApiUrl, Bot, Chat, Config, Token, read_text};
-use crate::runtime::{control, say};
+use crate::runtime::say;
 use crate::store::{Pairings, Store};
-use crate::tmux;
+use crate::{protocol, tmux};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -96,7 +96,7 @@ pub async fn run(args: Args, path: Option<&Path>) -> Result<String> {
     )? {
         say(hook::change(agents, true, path)?.trim_end());
     }
-    if args.service.is_none() && control::health(&config.state_dir()?).await.is_some() {
+    if args.service.is_none() && protocol::health(&config.state_dir()?).await.is_some() {
         return Ok("Done. The running bridge takes this up by itself.\n".into());
     }
     let can_install = args.service.is_some() || service::check_manager().is_ok();
@@ -121,7 +121,7 @@ async fn connect(
     rust_i18n::set_locale(args.language.as_deref().unwrap_or(config.language.code()));
     let mut bot = config.bot(chat);
     // Two pollers would take each other's taps.
-    let is_in_use = bot.token.is_some() && control::health(&config.state_dir()?).await.is_some();
+    let is_in_use = bot.token.is_some() && protocol::health(&config.state_dir()?).await.is_some();
     if let Some(url) = &args.api_url {
         bot.api_url =
             Some(ApiUrl::try_from(url.clone()).map_err(|cause| anyhow!("--api-url: {cause}"))?.0);
@@ -138,15 +138,18 @@ async fn connect(
     }
     ensure!(found.faults.is_empty(), found.faults.join("; "));
 
-    let mut users: Vec<i64> = bot.allow.iter().map(|(user, _)| *user).collect();
+    let mut users: Vec<UserId> = bot.allow.iter().map(|(user, _)| user.clone()).collect();
     let paired = match Store::open_beside(&config.state_dir()?).await? {
         Some(store) => store.pairings(chat.name()).await?,
         None => Pairings::default(),
     };
     let is_set_up = config.file_has_token(chat) && !(users.is_empty() && paired.users.is_empty());
-    users.extend(args.allow.iter().map(|user| user.get()));
-    let mut audience =
-        Audience { users, chat: args.chat.map(i64::from).or(bot.chat), ..Audience::default() };
+    users.extend(args.allow.iter().map(|user| UserId(user.to_string())));
+    let mut audience = Audience {
+        users,
+        chat: args.chat.map(|id| ChatId(id.to_string())).or(bot.chat.clone()),
+        ..Audience::default()
+    };
     let mut listener = Listener::new(connector.clone());
     if audience.users.is_empty() && paired.users.is_empty() {
         ensure!(
@@ -158,9 +161,12 @@ async fn connect(
     }
     let test = async {
         // Those whom the bridge has paired stay out of the file, so that `unpair` still removes them.
-        let users = audience.users.iter().chain(&paired.users).copied().collect();
-        let audience =
-            Audience { users, chat: audience.chat.or(paired.chat), ..Audience::default() };
+        let users = audience.users.iter().chain(&paired.users).cloned().collect();
+        let audience = Audience {
+            users,
+            chat: audience.chat.clone().or(paired.chat.clone()),
+            ..Audience::default()
+        };
         let found = connector.inspect(&audience).await.map_err(with_fix)?;
         found.hints.iter().for_each(|hint| say(&format!("Note: {hint}.")));
         ensure!(found.faults.is_empty(), found.faults.join("; "));

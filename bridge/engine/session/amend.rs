@@ -6,11 +6,13 @@ use std::time::Duration;
 use rust_i18n::t;
 
 use super::Session;
-use super::cards::Fate;
-use super::memory::{Edit, Queued, Task};
+use super::cards::InputStatus;
 use super::queue::check_text;
-use crate::engine::answer_like::could_answer;
-use crate::engine::{Look, Refusal, Turn};
+use super::saved::{Edit, Queued, Task};
+use crate::ask::could_answer;
+use crate::context::Context;
+use crate::event::Refusal;
+use crate::terminal::Snapshot;
 
 impl Queued {
     fn is_from(&self, source: &str) -> bool {
@@ -32,7 +34,7 @@ impl Queued {
 
 impl Session {
     pub fn has_queued(&self, source: &str) -> bool {
-        self.memory.queue.iter().any(|queued| queued.is_from(source))
+        self.saved.queue.iter().any(|queued| queued.is_from(source))
     }
 
     /// Without an edit, the message has been deleted.
@@ -40,13 +42,13 @@ impl Session {
         &mut self,
         source: &str,
         edit: Option<Edit>,
-        look: &Look,
-        turn: &mut Turn,
+        snapshot: &Snapshot,
+        context: &mut Context,
     ) -> Result<(), Refusal> {
-        let Some(index) = self.memory.queue.iter().position(|queued| queued.is_from(source)) else {
+        let Some(index) = self.saved.queue.iter().position(|queued| queued.is_from(source)) else {
             return Ok(());
         };
-        let mut queued = self.memory.queue[index].clone();
+        let mut queued = self.saved.queue[index].clone();
         let edited = edit.as_ref().map(|edit| queued.edited(edit));
         if let Some(Some(task)) = edited.clone() {
             queued.task = task;
@@ -54,18 +56,18 @@ impl Session {
             queued.is_held &=
                 self.last_words.as_ref().is_none_or(|(said, _)| queued.could_answer(said));
             self.hold_if_late(&mut queued);
-            self.memory.queue[index] = queued;
-            turn.look_again(look, Duration::ZERO);
+            self.saved.queue[index] = queued;
+            context.capture_again(snapshot, Duration::ZERO);
         } else {
             // The old words are no longer meant, and the card must not repeat a deleted message.
-            self.memory.queue.remove(index);
-            self.memory.tell(
+            self.saved.queue.remove(index);
+            self.saved.tell(
                 &Queued { task: Task::Message(String::new()), ..queued },
-                Fate::Withdrawn,
-                turn,
+                InputStatus::Withdrawn,
+                context,
             );
         }
-        self.store(look, turn);
+        self.store(snapshot, context);
         match edited {
             Some(None) => Err(Refusal::notice(t!("refusal.unfit_edit"))),
             _ => Ok(()),
@@ -73,28 +75,28 @@ impl Session {
     }
 
     /// The agent has said this after each waiting message was written. Gives whether one is held.
-    pub(super) fn hold_answers(&mut self, said: &str, now: i64) -> bool {
+    pub fn hold_answers(&mut self, said: &str, now: i64) -> bool {
         self.last_words = Some((said.to_owned(), now));
-        let answers = self.memory.queue.iter_mut().filter(|queued| queued.could_answer(said));
+        let answers = self.saved.queue.iter_mut().filter(|queued| queued.could_answer(said));
         answers.map(|queued| queued.is_held = true).count() > 0
     }
 
     /// A message can also cross the agent's reply on its way.
-    pub(super) fn hold_if_late(&self, queued: &mut Queued) {
+    pub fn hold_if_late(&self, queued: &mut Queued) {
         if let Some(((said, at), source)) = self.last_words.as_ref().zip(queued.source.as_ref()) {
             queued.is_held |= source.written_at < *at && queued.could_answer(said);
         }
     }
 
-    pub(super) fn release(&mut self, key: &str) -> Result<(), Refusal> {
-        let held = self.memory.queue.iter_mut().find(|queued| queued.key == key && queued.is_held);
+    pub fn release(&mut self, key: &str) -> Result<(), Refusal> {
+        let held = self.saved.queue.iter_mut().find(|queued| queued.key == key && queued.is_held);
         held.ok_or_else(|| Refusal::notice(t!("refusal.not_queued")))?.is_held = false;
         Ok(())
     }
 
     /// Puts the next task to send first. Later ones do not wait behind a message that is held.
-    pub(super) fn bring_next_forward(&mut self) -> bool {
-        let queue = &mut self.memory.queue;
+    pub fn bring_next_forward(&mut self) -> bool {
+        let queue = &mut self.saved.queue;
         let next = queue.iter().position(|queued| !queued.is_held);
         next.inspect(|index| queue.make_contiguous()[..=*index].rotate_right(1)).is_some()
     }

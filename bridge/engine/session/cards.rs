@@ -4,16 +4,18 @@ use bots::Card;
 use pane_parser::Mode;
 use rust_i18n::t;
 
-use super::memory::{Memory, Queued, Task};
+use super::saved::{Queued, SavedSession, Task};
 use crate::command::{Command, Verb, notice};
-use crate::engine::{Note, Readers, Turn, Verdict};
+use crate::context::Context;
+use crate::event::{Note, Readers};
+use crate::model::Verdict;
 use crate::wording::mode_name;
 
 /// Its writer needs only to know a message again.
 const ECHOED_CHARS: usize = 400;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Fate {
+pub enum InputStatus {
     Busy,
     Asking,
     Draft,
@@ -39,8 +41,8 @@ pub(super) enum Fate {
     NotStopped,
 }
 
-impl Fate {
-    pub(super) fn verdict(self) -> Verdict {
+impl InputStatus {
+    pub fn verdict(self) -> Verdict {
         Verdict { is_done: !self.is_failure(), name: self.parts().0, text: self.words() }
     }
 
@@ -51,66 +53,69 @@ impl Fate {
 
     fn parts(self) -> (&'static str, Option<Mode>) {
         match self {
-            Fate::Busy => ("busy", None),
-            Fate::Asking => ("asking", None),
-            Fate::Draft => ("draft", None),
-            Fate::NoBox => ("no_box", None),
-            Fate::Keypad => ("keypad", None),
-            Fate::UnseenQuestion => ("unseen_question", None),
-            Fate::Submitted => ("submitted", None),
-            Fate::InMode(mode) => ("in_mode", Some(mode)),
-            Fate::OtherMode(mode) => ("other_mode", mode),
-            Fate::Withdrawn => ("withdrawn", None),
-            Fate::Ended => ("ended", None),
-            Fate::Masked => ("masked", None),
-            Fate::StrayText => ("stray_text", None),
-            Fate::NotStored => ("not_stored", None),
-            Fate::Unsubmitted => ("unsubmitted", None),
-            Fate::Unconfirmed => ("unconfirmed", None),
-            Fate::Stopped => ("stopped", None),
-            Fate::NotWorking => ("not_working", None),
-            Fate::NotStopped => ("not_stopped", None),
+            InputStatus::Busy => ("busy", None),
+            InputStatus::Asking => ("asking", None),
+            InputStatus::Draft => ("draft", None),
+            InputStatus::NoBox => ("no_box", None),
+            InputStatus::Keypad => ("keypad", None),
+            InputStatus::UnseenQuestion => ("unseen_question", None),
+            InputStatus::Submitted => ("submitted", None),
+            InputStatus::InMode(mode) => ("in_mode", Some(mode)),
+            InputStatus::OtherMode(mode) => ("other_mode", mode),
+            InputStatus::Withdrawn => ("withdrawn", None),
+            InputStatus::Ended => ("ended", None),
+            InputStatus::Masked => ("masked", None),
+            InputStatus::StrayText => ("stray_text", None),
+            InputStatus::NotStored => ("not_stored", None),
+            InputStatus::Unsubmitted => ("unsubmitted", None),
+            InputStatus::Unconfirmed => ("unconfirmed", None),
+            InputStatus::Stopped => ("stopped", None),
+            InputStatus::NotWorking => ("not_working", None),
+            InputStatus::NotStopped => ("not_stopped", None),
         }
     }
 
     fn is_waiting(self) -> bool {
         matches!(
             self,
-            Fate::Busy
-                | Fate::Asking
-                | Fate::Draft
-                | Fate::NoBox
-                | Fate::Keypad
-                | Fate::UnseenQuestion
+            InputStatus::Busy
+                | InputStatus::Asking
+                | InputStatus::Draft
+                | InputStatus::NoBox
+                | InputStatus::Keypad
+                | InputStatus::UnseenQuestion
         )
     }
 
     fn is_failure(self) -> bool {
         matches!(
             self,
-            Fate::OtherMode(_)
-                | Fate::Ended
-                | Fate::Masked
-                | Fate::StrayText
-                | Fate::NotStored
-                | Fate::Unsubmitted
-                | Fate::Unconfirmed
-                | Fate::NotStopped
+            InputStatus::OtherMode(_)
+                | InputStatus::Ended
+                | InputStatus::Masked
+                | InputStatus::StrayText
+                | InputStatus::NotStored
+                | InputStatus::Unsubmitted
+                | InputStatus::Unconfirmed
+                | InputStatus::NotStopped
         )
     }
 }
 
-impl Memory {
-    pub(super) fn tell(&self, queued: &Queued, fate: Fate, turn: &mut Turn) {
+impl SavedSession {
+    pub fn tell(&self, queued: &Queued, status: InputStatus, context: &mut Context) {
         let text = match &queued.task {
-            Task::Message(text) | Task::Command(text) => turn.masker.mask(text),
-            Task::Mode(_) if matches!(fate, Fate::InMode(_)) => String::new(),
+            Task::Message(text) | Task::Command(text) => context.masker.mask(text),
+            Task::Mode(_) if matches!(status, InputStatus::InMode(_)) => String::new(),
             Task::Mode(mode) => t!("mode.wanted", mode = mode_name(Some(*mode))).into(),
         };
         let cut = text.char_indices().nth(ECHOED_CHARS).map(|(at, _)| format!("{}…", &text[..at]));
-        let mut card =
-            Card { key: queued.key.clone(), text: cut.unwrap_or(text), ..self.card_of(fate, turn) };
-        if fate.is_waiting() {
+        let mut card = Card {
+            key: queued.key.clone(),
+            text: cut.unwrap_or(text),
+            ..self.card_of(status, context)
+        };
+        if status.is_waiting() {
             card.open = true;
             let release = Command::on(&self.topic.key, Verb::Release, &queued.key);
             card.buttons.extend(queued.is_held.then(|| release.button(t!("button.send_now"))));
@@ -119,45 +124,50 @@ impl Memory {
                     .button(t!("button.withdraw")),
             );
         }
-        let to = Readers::Only(queued.service.clone());
+        let to = Readers::Only(queued.author.service.clone());
         // An edit rings no phone, and its writer may have stopped looking.
-        if fate.is_failure() && queued.has_card {
-            turn.effects.notes.push(Note { card: card.clone(), to: to.clone() });
-            card.key = turn.new_id();
+        if status.is_failure() && queued.has_card {
+            context.effects.notes.push(Note { card: card.clone(), to: to.clone() });
+            card.key = context.new_id();
         }
-        turn.effects.notes.push(Note { card, to });
+        context.effects.notes.push(Note { card, to });
     }
 
-    pub(super) fn tell_of_stop(&self, service: &str, fate: Fate, turn: &mut Turn) {
-        let card = self.card_of(fate, turn);
-        turn.effects.notes.push(Note { card, to: Readers::Only(service.to_owned()) });
+    pub fn tell_of_stop(&self, service: &str, status: InputStatus, context: &mut Context) {
+        let card = self.card_of(status, context);
+        context.effects.notes.push(Note { card, to: Readers::Only(service.to_owned()) });
     }
 
-    pub(super) fn tell_end(&self, turn: &mut Turn) {
-        let card = Card { is_silent: true, ..self.card(t!("session.over"), turn) };
-        turn.effects.notes.push(Note { card, to: Readers::Everyone });
+    pub fn tell_end(&self, context: &mut Context) {
+        let card = Card { is_silent: true, ..self.card(t!("session.over"), context) };
+        context.effects.notes.push(Note { card, to: Readers::Everyone });
     }
 
-    pub(super) fn reply_card(&self, text: String, is_error: bool, turn: &mut Turn) -> Card {
-        Card { text, ..self.card(t!(if is_error { "reply.error" } else { "reply.done" }), turn) }
+    pub fn reply_card(&self, text: String, is_error: bool, context: &mut Context) -> Card {
+        Card { text, ..self.card(t!(if is_error { "reply.error" } else { "reply.done" }), context) }
     }
 
-    fn card_of(&self, fate: Fate, turn: &mut Turn) -> Card {
-        let mut card = Card { is_silent: !fate.is_failure(), ..self.card(fate.words(), turn) };
+    fn card_of(&self, status: InputStatus, context: &mut Context) -> Card {
+        let mut card =
+            Card { is_silent: !status.is_failure(), ..self.card(status.words(), context) };
         if matches!(
-            fate,
-            Fate::Draft | Fate::NoBox | Fate::Unsubmitted | Fate::Unconfirmed | Fate::NotStopped
+            status,
+            InputStatus::Draft
+                | InputStatus::NoBox
+                | InputStatus::Unsubmitted
+                | InputStatus::Unconfirmed
+                | InputStatus::NotStopped
         ) {
             card.buttons.push(Command::on(&self.topic.key, Verb::Keys, "").button(t!("tool.keys")));
         }
         card
     }
 
-    pub(super) fn card(&self, question: impl Into<String>, turn: &mut Turn) -> Card {
+    pub fn card(&self, question: impl Into<String>, context: &mut Context) -> Card {
         Card {
             topic: Some(self.topic.clone()),
             heading: self.heading.clone(),
-            ..notice(&turn.new_id(), question)
+            ..notice(&context.new_id(), question)
         }
     }
 }

@@ -3,61 +3,70 @@
 use bots::Card;
 use rust_i18n::t;
 
-use super::cards::Fate;
-use super::memory::{Memory, Task};
-use crate::config::Chat;
-use crate::engine::{Actor, Channel, Decision, Look, PAGE, Record, Turn};
+use super::cards::InputStatus;
+use super::saved::{SavedSession, Task};
+use crate::context::Context;
+use crate::event::Channel;
+use crate::model::{Actor, AskRecord, Author, Decision};
+use crate::terminal::Snapshot;
 use crate::wording::mode_name;
 
 /// What was sent, and what came of it.
-pub(super) struct Ending {
+pub struct Ending {
     pub keys: Vec<String>,
-    pub fate: Fate,
+    pub status: InputStatus,
 }
 
-impl From<Fate> for Ending {
-    fn from(fate: Fate) -> Self {
-        Ending { keys: Vec::new(), fate }
+impl From<InputStatus> for Ending {
+    fn from(status: InputStatus) -> Self {
+        Ending { keys: Vec::new(), status }
     }
 }
 
-impl Memory {
+impl SavedSession {
     /// Takes the first task off the queue.
-    pub(super) fn finish_first(&mut self, ending: Ending, look: &Look, turn: &mut Turn) {
+    pub fn finish_first(&mut self, ending: Ending, snapshot: &Snapshot, context: &mut Context) {
         let Some(queued) = self.queue.pop_front() else { return };
-        self.tell(&queued, ending.fate, turn);
+        self.tell(&queued, ending.status, context);
         let answer = match &queued.task {
-            Task::Message(text) | Task::Command(text) => turn.masker.mask(text),
+            Task::Message(text) | Task::Command(text) => context.masker.mask(text),
             Task::Mode(mode) => t!("mode.wanted", mode = mode_name(Some(*mode))).into(),
         };
-        let service = Chat::ALL
-            .map(Chat::name)
-            .into_iter()
-            .chain([PAGE])
-            .find(|service| *service == queued.service)
-            .unwrap_or_default();
-        let actor = Actor { service, user: queued.user, name: queued.name, ..Actor::default() };
-        self.audit(actor, answer, ending, look, turn);
+        self.audit(queued.author, answer, ending, snapshot, context);
     }
 
-    pub(super) fn finish_stop(&self, actor: Actor, ending: Ending, look: &Look, turn: &mut Turn) {
-        self.tell_of_stop(actor.service, ending.fate, turn);
-        self.audit(actor, "/stop".into(), ending, look, turn);
+    pub fn finish_stop(
+        &self,
+        actor: Actor,
+        ending: Ending,
+        snapshot: &Snapshot,
+        context: &mut Context,
+    ) {
+        self.tell_of_stop(&actor.author.service, ending.status, context);
+        self.audit(actor.author, "/stop".into(), ending, snapshot, context);
     }
 
-    fn audit(&self, actor: Actor, answer: String, ending: Ending, look: &Look, turn: &mut Turn) {
-        let verdict = ending.fate.verdict();
+    fn audit(
+        &self,
+        author: Author,
+        answer: String,
+        ending: Ending,
+        snapshot: &Snapshot,
+        context: &mut Context,
+    ) {
+        let verdict = ending.status.verdict();
         let card =
-            Card { notes: vec![verdict.text.clone()], ..self.card(t!("audit.message"), turn) };
+            Card { notes: vec![verdict.text.clone()], ..self.card(t!("audit.message"), context) };
         let decision = Decision {
             id: card.key.clone(),
-            actor,
+            author,
             answer,
             keys: ending.keys,
             verdict: Some(verdict),
         };
         let channel = if self.command.is_some() { Channel::Screen } else { Channel::Protocol };
-        let record = Record::closed(card, decision, look, channel, turn.now.unix, turn.masker);
-        turn.effects.records.push(record);
+        let record =
+            AskRecord::closed(card, decision, snapshot, channel, context.now.unix, context.masker);
+        context.effects.records.push(record);
     }
 }

@@ -2,12 +2,13 @@
 
 mod amend;
 mod cards;
-mod errand;
+mod driver;
 mod finish;
-mod link;
-mod memory;
+mod pane;
 mod queue;
+mod saved;
 mod turn;
+mod typing;
 
 #[cfg(test)]
 mod simulation;
@@ -15,20 +16,24 @@ mod simulation;
 use std::sync::Arc;
 use std::time::Duration;
 
-use errand::Errand;
-use link::Link;
-pub use link::{Order, Said, Standing};
-pub use memory::{Edit, Memory, Source, Task};
-use memory::{Queued, Work, digest};
+use driver::DriverState;
+pub use driver::{DriverCommand, DriverStatus, TurnResult};
+pub use pane::Pane;
 use pane_parser::{Mode, State};
 use rust_i18n::t;
+pub use saved::{Edit, SavedSession, Source, Task};
+use saved::{Queued, Work, digest};
 use turn::{Rest, reply_of};
+use typing::Typing;
 
-use super::{Actor, Footer, Heard, Look, Origin, Refusal, Turn};
+use crate::context::Context;
+use crate::event::{AgentEvent, Footer, Refusal, SendResult};
+use crate::model::Actor;
+use crate::terminal::{Origin, Snapshot};
 
 /// What a person can want of a session.
 #[derive(Clone, Debug)]
-pub enum Wish {
+pub enum SessionCommand {
     /// `key` names its card. A second task with the same key is the same message, delivered twice.
     Queue {
         key: String,
@@ -45,38 +50,42 @@ pub enum Wish {
     Read,
 }
 
-pub(super) struct Session {
-    pub memory: Memory,
+pub struct Session {
+    pub saved: SavedSession,
     /// As it was last stored.
-    stored: Memory,
+    stored: SavedSession,
     /// Whether there has been a look at it since the bridge's start.
     is_seen: bool,
-    errand: Option<Errand>,
+    typing: Option<Typing>,
     /// Since when the agent has stood at its input box.
     rest: Option<Rest>,
     /// The reply that a hook has reported, until the screen shows that the turn is over.
-    said: Option<Said>,
+    said: Option<TurnResult>,
     footer: Option<Footer>,
     /// The last reply that came from a hook or a driver, masked.
     pub reply: Option<Arc<str>>,
-    link: Option<Link>,
+    link: Option<DriverState>,
     /// The last reply by any way, and the second in which it was reported.
     last_words: Option<(String, i64)>,
 }
 
 impl Session {
-    pub fn new(look: &Look, memory: Option<Memory>, turn: &mut Turn) -> Self {
-        let mut memory = memory.unwrap_or_else(|| {
-            let is_started = look.status.origin == Origin::Agent;
-            Memory { is_agent: is_started, is_followed: is_started, ..Memory::default() }
+    pub fn new(snapshot: &Snapshot, saved: Option<SavedSession>, context: &mut Context) -> Self {
+        let mut saved = saved.unwrap_or_else(|| {
+            let is_started = snapshot.status.origin == Origin::Agent;
+            SavedSession {
+                is_agent: is_started,
+                is_followed: is_started,
+                ..SavedSession::default()
+            }
         });
-        let stored = memory.clone();
-        memory.recover(turn);
+        let stored = saved.clone();
+        saved.recover(context);
         Session {
-            memory,
+            saved,
             stored,
             is_seen: false,
-            errand: None,
+            typing: None,
             rest: None,
             said: None,
             footer: None,
@@ -87,7 +96,7 @@ impl Session {
     }
 
     pub fn is_agent(&self) -> bool {
-        self.memory.is_agent
+        self.saved.is_agent
     }
 
     pub fn is_linked(&self) -> bool {
@@ -95,151 +104,173 @@ impl Session {
     }
 
     pub fn is_in_turn(&self) -> bool {
-        self.link.as_ref().map_or(self.memory.work > Work::Perhaps, |link| link.standing.is_working)
+        self.link.as_ref().map_or(self.saved.work > Work::Perhaps, |link| link.standing.is_working)
     }
 
-    pub fn has_errand(&self) -> bool {
-        self.errand.is_some()
+    pub fn is_typing(&self) -> bool {
+        self.typing.is_some()
     }
 
     pub fn queued(&self) -> usize {
-        self.memory.queue.len()
+        self.saved.queue.len()
     }
 
     /// Its mode, and all that it has, as far as they are known.
-    pub fn modes(&self, look: &Look) -> (Option<Mode>, Option<Vec<Mode>>) {
+    pub fn modes(&self, snapshot: &Snapshot) -> (Option<Mode>, Option<Vec<Mode>>) {
         match &self.link {
             Some(link) => (link.standing.mode, Some(link.standing.modes.clone())),
-            None => (look.mode(), look.reading.input_box.as_ref().map(|input| input.modes.clone())),
+            None => (
+                snapshot.mode(),
+                snapshot.reading.input_box.as_ref().map(|input| input.modes.clone()),
+            ),
         }
     }
 
-    pub fn hear(&mut self, heard: Heard, look: &Look, turn: &mut Turn) {
+    pub fn hear(&mut self, heard: AgentEvent, snapshot: &Snapshot, context: &mut Context) {
         match heard {
-            Heard::Standing(standing) => self.follow_link(standing, look, turn),
-            Heard::Obeyed(result) => self.end_order(result, look, turn),
-            Heard::Unlinked => {
-                self.end_order(super::Pressed::Unknown, look, turn);
+            AgentEvent::DriverStatus(standing) => self.follow_link(standing, snapshot, context),
+            AgentEvent::Obeyed(result) => self.end_order(result, snapshot, context),
+            AgentEvent::Unlinked => {
+                self.end_order(SendResult::Unknown, snapshot, context);
                 self.link = None;
-                self.leave(look, turn);
+                self.leave(snapshot, context);
             }
-            Heard::Changed(footer) => self.footer = Some(footer),
+            AgentEvent::Changed(footer) => self.footer = Some(footer),
             _ if self.is_linked() || !self.is_agent() => {}
-            Heard::Started { .. } => {
-                (self.memory.work, self.said, self.footer) = (Work::Begun, None, None)
+            AgentEvent::Started { .. } => {
+                (self.saved.work, self.said, self.footer) = (Work::Begun, None, None)
             }
-            Heard::Ended(said) => (self.memory.work, self.said) = (Work::Seen, Some(said)),
-            Heard::Asks(_) | Heard::Ran(_) => {}
+            AgentEvent::Ended(said) => (self.saved.work, self.said) = (Work::Seen, Some(said)),
+            AgentEvent::Asks(_) | AgentEvent::Ran(_) => {}
         }
-        self.store(look, turn);
+        self.store(snapshot, context);
     }
 
-    pub fn observe(&mut self, look: &Look, last: &Look, turn: &mut Turn) {
-        let command = &look.status.facts.current_command;
-        let group = look.status.facts.tty.as_ref().and_then(|tty| tty.group);
+    pub fn observe(&mut self, snapshot: &Snapshot, last: &Snapshot, context: &mut Context) {
+        let command = &snapshot.status.facts.current_command;
+        let group = snapshot.status.facts.tty.as_ref().and_then(|tty| tty.group);
         // One agent can follow another unseen, as while the bridge is down. Between two looks that
         // are close, another command in the foreground is more likely a helper of the same agent.
         let is_first_look = !std::mem::replace(&mut self.is_seen, true);
-        if self.memory.group.zip(group).is_some_and(|(old, new)| old != new)
-            && (is_first_look || self.memory.command == *command)
+        if self.saved.group.zip(group).is_some_and(|(old, new)| old != new)
+            && (is_first_look || self.saved.command == *command)
         {
-            self.leave(look, turn);
+            self.leave(snapshot, context);
         }
-        let memory = &mut self.memory;
+        let saved = &mut self.saved;
         if self.link.is_some() {
-            (memory.is_agent, memory.command, memory.group) = (true, None, None);
-        } else if look.reading.is_agent {
+            (saved.is_agent, saved.command, saved.group) = (true, None, None);
+        } else if snapshot.reading.is_agent {
             // What it had said before it was found is no news, nor are the same words at another width.
-            if memory.work == Work::None && (memory.command.is_none() || look.size() != last.size())
+            if saved.work == Work::None
+                && (saved.command.is_none() || snapshot.size() != last.size())
             {
-                memory.last_reply =
-                    reply_of(look).map(|reply| digest(&reply.text)).unwrap_or_default();
+                saved.last_reply =
+                    reply_of(snapshot).map(|reply| digest(&reply.text)).unwrap_or_default();
             }
-            (memory.is_agent, memory.command, memory.group) = (true, command.clone(), group);
-        } else if memory.command.is_some()
-            && (memory.command != *command
-                || look.reading.state == State::Idle && !look.reading.is_covered)
+            (saved.is_agent, saved.command, saved.group) = (true, command.clone(), group);
+        } else if saved.command.is_some()
+            && (saved.command != *command
+                || snapshot.reading.state == State::Idle && !snapshot.reading.is_covered)
         {
             // What was written for this agent is not for the next program in its pane.
-            self.leave(look, turn);
+            self.leave(snapshot, context);
             return;
         }
-        if memory.is_agent {
-            (memory.topic, memory.heading) =
-                (look.topic(turn.masker), turn.masker.mask(&look.heading()));
+        if saved.is_agent {
+            (saved.topic, saved.heading) =
+                (snapshot.topic(context.masker), context.masker.mask(&snapshot.heading()));
         }
-        if look.status.typed_at > last.status.typed_at {
-            (memory.is_unread, memory.own_draft, memory.is_steered) = (false, None, false);
+        if snapshot.status.typed_at > last.status.typed_at {
+            (saved.is_unread, saved.own_draft, saved.is_steered) = (false, None, false);
         }
     }
 
     /// `is_free` is whether nothing else has the pane's keyboard.
-    pub fn go_on(&mut self, look: &Arc<Look>, is_free: bool, has_keypad: bool, turn: &mut Turn) {
+    pub fn go_on(
+        &mut self,
+        snapshot: &Arc<Snapshot>,
+        is_free: bool,
+        has_keypad: bool,
+        context: &mut Context,
+    ) {
         if self.is_linked() {
-            self.give_order(look, turn);
-        } else if self.memory.is_agent {
-            self.run_errand(look, is_free, turn);
-            let has_rested = self.follow_turn(look, is_free, turn);
-            self.serve_queue(look, has_rested, has_keypad, turn);
+            self.give_order(snapshot, context);
+        } else if self.saved.is_agent {
+            self.go_on_typing(snapshot, is_free, context);
+            let has_rested = self.follow_turn(snapshot, is_free, context);
+            self.serve_queue(snapshot, has_rested, has_keypad, context);
         }
-        self.store(look, turn);
+        self.store(snapshot, context);
     }
 
     pub fn take(
         &mut self,
         actor: Actor,
-        wish: Wish,
-        look: &Arc<Look>,
-        turn: &mut Turn,
+        wish: SessionCommand,
+        snapshot: &Arc<Snapshot>,
+        context: &mut Context,
     ) -> Result<(), Refusal> {
         match wish {
-            Wish::Keypad => {}
-            Wish::Read => self.memory.is_unread = false,
-            Wish::Mute(is_muted) => self.memory.is_muted = is_muted,
-            Wish::Withdraw(key) => self.withdraw(&key, turn)?,
-            Wish::Release(key) => self.release(&key)?,
-            _ if !self.memory.is_agent => return Err(Refusal::notice(t!("refusal.no_agent"))),
-            Wish::Queue { key, task, source } => {
-                self.enqueue(Queued::new(key, task, source, &actor), look, turn)?
+            SessionCommand::Keypad => {}
+            SessionCommand::Read => self.saved.is_unread = false,
+            SessionCommand::Mute(is_muted) => self.saved.is_muted = is_muted,
+            SessionCommand::Withdraw(key) => self.withdraw(&key, context)?,
+            SessionCommand::Release(key) => self.release(&key)?,
+            _ if !self.saved.is_agent => return Err(Refusal::notice(t!("refusal.no_agent"))),
+            SessionCommand::Queue { key, task, source } => {
+                self.enqueue(Queued::new(key, task, source, &actor), snapshot, context)?
             }
-            Wish::Stop if self.is_linked() => self.order_stop(actor, look, turn)?,
-            Wish::Stop if self.errand.is_some() => return Err(Refusal::notice(t!("refusal.busy"))),
-            Wish::Stop => self.errand = Some(Errand::stop(actor, look, turn.now)),
+            SessionCommand::Stop if self.is_linked() => {
+                self.order_stop(actor, snapshot, context)?
+            }
+            SessionCommand::Stop if self.typing.is_some() => {
+                return Err(Refusal::notice(t!("refusal.busy")));
+            }
+            SessionCommand::Stop => self.typing = Some(Typing::stop(actor, snapshot, context.now)),
         }
-        self.store(look, turn);
+        self.store(snapshot, context);
         Ok(())
     }
 
     /// A prompt is being answered from afar, so the turn that goes on from it is of interest.
     pub fn expect_reply(&mut self) {
-        if self.memory.is_agent {
-            self.memory.work = self.memory.work.max(Work::Perhaps);
+        if self.saved.is_agent {
+            self.saved.work = self.saved.work.max(Work::Perhaps);
         }
     }
 
-    fn leave(&mut self, look: &Look, turn: &mut Turn) {
-        self.interrupt(look, turn);
+    fn leave(&mut self, snapshot: &Snapshot, context: &mut Context) {
+        self.interrupt(snapshot, context);
         // A message that a service delivers again is not for the next agent either.
-        let (is_muted, recent) = (self.memory.is_muted, self.memory.recent.clone());
-        let kept = Memory { is_muted, recent, ..Memory::default() };
-        std::mem::replace(&mut self.memory, kept).say_goodbye(turn);
+        let (is_muted, recent) = (self.saved.is_muted, self.saved.recent.clone());
+        let kept = SavedSession { is_muted, recent, ..SavedSession::default() };
+        std::mem::replace(&mut self.saved, kept).say_goodbye(context);
         (self.rest, self.said, self.footer, self.reply) = (None, None, None, None);
         self.last_words = None;
     }
 
-    fn store(&mut self, look: &Look, turn: &mut Turn) {
-        if self.memory != self.stored {
-            self.stored.clone_from(&self.memory);
-            turn.effects.memories.push((look.pane.clone(), Some(self.memory.masked(turn.masker))));
+    fn store(&mut self, snapshot: &Snapshot, context: &mut Context) {
+        if self.saved != self.stored {
+            self.stored.clone_from(&self.saved);
+            context
+                .effects
+                .memories
+                .push((snapshot.pane.clone(), Some(self.saved.masked(context.masker))));
         }
     }
 }
 
 /// Asks for another look unless `needed` has passed since `since`.
-fn has_lasted(look: &Look, since: Duration, needed: Duration, turn: &mut Turn) -> bool {
-    let left = needed.saturating_sub(look.taken.saturating_sub(since));
+fn has_lasted(
+    snapshot: &Snapshot,
+    since: Duration,
+    needed: Duration,
+    context: &mut Context,
+) -> bool {
+    let left = needed.saturating_sub(snapshot.taken.saturating_sub(since));
     if !left.is_zero() {
-        turn.look_again(look, left);
+        context.capture_again(snapshot, left);
     }
     left.is_zero()
 }

@@ -7,10 +7,12 @@ use pane_parser::{State, as_message};
 use rust_i18n::t;
 
 use super::Session;
-use super::cards::Fate;
-use super::errand::Errand;
-use super::memory::{Queued, Task, digest};
-use crate::engine::{Look, Refusal, Turn};
+use super::cards::InputStatus;
+use super::saved::{Queued, Task, digest};
+use super::typing::Typing;
+use crate::context::Context;
+use crate::event::Refusal;
+use crate::terminal::Snapshot;
 use crate::wording::mode_name;
 
 const MAX_MESSAGE_CHARS: usize = 16_000;
@@ -19,7 +21,7 @@ const REMEMBERED_KEYS: usize = 50;
 /// A pause between keys that is shorter than this is not the end of someone's typing.
 const TYPING_SECONDS: i64 = 3;
 
-pub(super) fn check_text(task: &Task) -> Result<(), Refusal> {
+pub fn check_text(task: &Task) -> Result<(), Refusal> {
     match task {
         Task::Message(text) | Task::Command(text) if text.chars().count() > MAX_MESSAGE_CHARS => {
             Err(Refusal::notice(t!("refusal.long_message", limit = MAX_MESSAGE_CHARS)))
@@ -32,19 +34,19 @@ pub(super) fn check_text(task: &Task) -> Result<(), Refusal> {
 }
 
 impl Session {
-    pub(super) fn enqueue(
+    pub fn enqueue(
         &mut self,
         mut queued: Queued,
-        look: &Look,
-        turn: &mut Turn,
+        snapshot: &Snapshot,
+        context: &mut Context,
     ) -> Result<(), Refusal> {
         check_text(&queued.task)?;
         self.hold_if_late(&mut queued);
-        let (_, modes) = self.modes(look);
-        let memory = &mut self.memory;
+        let (_, modes) = self.modes(snapshot);
+        let saved = &mut self.saved;
         let refusal = match &queued.task {
-            _ if memory.recent.contains(&queued.key) => return Ok(()),
-            _ if memory.queue.len() >= MAX_QUEUED => {
+            _ if saved.recent.contains(&queued.key) => return Ok(()),
+            _ if saved.queue.len() >= MAX_QUEUED => {
                 Some(t!("refusal.queue_full", limit = MAX_QUEUED))
             }
             Task::Mode(mode) if modes.is_some_and(|modes| !modes.contains(mode)) => {
@@ -55,84 +57,86 @@ impl Session {
         if let Some(refusal) = refusal {
             return Err(Refusal::notice(refusal));
         }
-        memory.recent.push_front(queued.key.clone());
-        memory.recent.truncate(REMEMBERED_KEYS);
-        (memory.is_unread, memory.is_followed) = (false, true);
-        memory.queue.push_back(queued);
-        turn.look_again(look, Duration::ZERO);
+        saved.recent.push_front(queued.key.clone());
+        saved.recent.truncate(REMEMBERED_KEYS);
+        (saved.is_unread, saved.is_followed) = (false, true);
+        saved.queue.push_back(queued);
+        context.capture_again(snapshot, Duration::ZERO);
         Ok(())
     }
 
-    pub(super) fn withdraw(&mut self, key: &str, turn: &mut Turn) -> Result<(), Refusal> {
-        let queue = &mut self.memory.queue;
+    pub fn withdraw(&mut self, key: &str, context: &mut Context) -> Result<(), Refusal> {
+        let queue = &mut self.saved.queue;
         let index = queue.iter().position(|queued| queued.key == key && !queued.has_begun);
         let queued = index
             .and_then(|index| queue.remove(index))
             .ok_or_else(|| Refusal::notice(t!("refusal.not_queued")))?;
-        self.memory.tell(&queued, Fate::Withdrawn, turn);
+        self.saved.tell(&queued, InputStatus::Withdrawn, context);
         Ok(())
     }
 
-    pub(super) fn serve_queue(
+    pub fn serve_queue(
         &mut self,
-        look: &Arc<Look>,
+        snapshot: &Arc<Snapshot>,
         has_rested: bool,
         has_keypad: bool,
-        turn: &mut Turn,
+        context: &mut Context,
     ) {
-        if self.memory.queue.is_empty() {
+        if self.saved.queue.is_empty() {
             return;
         }
-        let input = look.reading.input_box.as_ref();
+        let input = snapshot.reading.input_box.as_ref();
         let draft = input.map(|input| input.text.as_str()).filter(|text| !text.is_empty());
-        let is_own = draft.is_some_and(|text| self.memory.own_draft == Some(digest(text)));
-        if look.untouched_for() < TYPING_SECONDS {
-            turn.look_again(look, Duration::from_secs(1));
+        let is_own = draft.is_some_and(|text| self.saved.own_draft == Some(digest(text)));
+        if snapshot.untouched_for() < TYPING_SECONDS {
+            context.capture_again(snapshot, Duration::from_secs(1));
         } else if has_rested
-            && self.errand.is_none()
+            && self.typing.is_none()
             && (is_own || draft.is_none())
             && self.bring_next_forward()
         {
-            let first = &mut self.memory.queue[0];
+            let first = &mut self.saved.queue[0];
             first.has_begun = !is_own;
-            self.errand = Some(if is_own {
-                Errand::clear(look, turn.now)
+            self.typing = Some(if is_own {
+                Typing::clear(snapshot, context.now)
             } else {
-                Errand::task(first.task.clone(), look, turn.now)
+                Typing::task(first.task.clone(), snapshot, context.now)
             });
-            self.run_errand(look, true, turn);
+            self.go_on_typing(snapshot, true, context);
         }
-        let fate = match &look.reading.state {
-            State::Prompt(_) => Fate::Asking,
-            _ if has_keypad => Fate::Keypad,
-            _ if input.is_none() => Fate::NoBox,
-            State::Idle if draft.is_some() && !is_own && self.errand.is_none() => Fate::Draft,
-            _ => Fate::Busy,
+        let status = match &snapshot.reading.state {
+            State::Prompt(_) => InputStatus::Asking,
+            _ if has_keypad => InputStatus::Keypad,
+            _ if input.is_none() => InputStatus::NoBox,
+            State::Idle if draft.is_some() && !is_own && self.typing.is_none() => {
+                InputStatus::Draft
+            }
+            _ => InputStatus::Busy,
         };
         // Frames without the box come and go, and are not worth an edit.
-        let is_passing = fate == Fate::NoBox && look.reading.is_agent;
+        let is_passing = status == InputStatus::NoBox && snapshot.reading.is_agent;
         self.tell_waiting(
             if is_passing {
-                self.memory
+                self.saved
                     .queue
                     .iter()
                     .find(|queued| !queued.is_held)
                     .and_then(|first| first.shown)
-                    .unwrap_or(fate)
+                    .unwrap_or(status)
             } else {
-                fate
+                status
             },
-            turn,
+            context,
         );
     }
 
-    pub(super) fn tell_waiting(&mut self, fate: Fate, turn: &mut Turn) {
-        for index in 0..self.memory.queue.len() {
-            let queued = &mut self.memory.queue[index];
-            let fate = if queued.is_held { Fate::UnseenQuestion } else { fate };
-            if queued.shown != Some(fate) && !queued.has_begun {
-                (queued.shown, queued.has_card) = (Some(fate), true);
-                self.memory.tell(&self.memory.queue[index], fate, turn);
+    pub fn tell_waiting(&mut self, status: InputStatus, context: &mut Context) {
+        for index in 0..self.saved.queue.len() {
+            let queued = &mut self.saved.queue[index];
+            let status = if queued.is_held { InputStatus::UnseenQuestion } else { status };
+            if queued.shown != Some(status) && !queued.has_begun {
+                (queued.shown, queued.has_card) = (Some(status), true);
+                self.saved.tell(&self.saved.queue[index], status, context);
             }
         }
     }

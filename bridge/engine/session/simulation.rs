@@ -8,8 +8,12 @@ use pane_parser::{Facts, Input, Key, Profiles, Screen, last_turn, read};
 use rand::rngs::StdRng;
 use rand::{Rng, SeedableRng};
 
-use super::{Memory, Task, Wish};
-use crate::engine::{Actor, Engine, Event, Look, Now, PaneId, Press, Pressed, Status};
+use super::SessionCommand;
+use super::saved::{SavedSession, Task};
+use crate::Engine;
+use crate::event::{Event, Now, Press, SendResult};
+use crate::model::Actor;
+use crate::terminal::{PaneId, Snapshot, Status};
 
 const HISTORIES: u64 = 150;
 const STEPS: usize = 400;
@@ -75,7 +79,7 @@ struct History {
     engine: Engine,
     agent: Agent,
     now: Now,
-    stored: Option<Memory>,
+    stored: Option<SavedSession>,
     press: Option<Press>,
     /// What each message's card says.
     fates: BTreeMap<String, String>,
@@ -84,31 +88,31 @@ struct History {
 impl History {
     fn handle(&mut self, event: Event) -> bool {
         let effects = self.engine.handle(event, self.now);
-        effects.memories.into_iter().for_each(|(_, memory)| self.stored = memory);
+        effects.memories.into_iter().for_each(|(_, saved)| self.stored = saved);
         self.fates
             .extend(effects.notes.into_iter().map(|note| (note.card.key, note.card.question)));
         self.press = self.press.take().or(effects.press);
         effects.refusal.is_none()
     }
 
-    fn wish(&mut self, wish: Wish) -> bool {
-        let actor = Actor { service: "page", ..Actor::default() };
-        self.handle(Event::Wish { session: PaneId::default().key(), actor, wish })
+    fn wish(&mut self, wish: SessionCommand) -> bool {
+        let actor = Actor::default();
+        self.handle(Event::SessionCommand { session: PaneId::default().key(), actor, wish })
     }
 
     /// The watcher's turn: the key that is due, as tmux would guard it, and then a look.
     fn watch(&mut self, drops_key: bool) {
         self.now.steady += STEP;
         self.now.unix = 1000 + self.now.steady.as_secs() as i64;
-        if let Some(Press { look, input, .. }) = self.press.take() {
-            let is_fresh = look.capture == self.agent.screen();
+        if let Some(Press { snapshot, input, .. }) = self.press.take() {
+            let is_fresh = snapshot.capture == self.agent.screen();
             self.agent.has_lost_enter = drops_key && input == Input::Key(Key::Enter);
             if is_fresh && !drops_key {
                 self.agent.take(input);
             }
-            self.handle(Event::Pressed {
-                pane: look.pane.clone(),
-                result: if is_fresh { Pressed::Sent } else { Pressed::Stale },
+            self.handle(Event::KeySent {
+                pane: snapshot.pane.clone(),
+                result: if is_fresh { SendResult::Sent } else { SendResult::Stale },
             });
         }
         let (capture, mut facts) = (self.agent.screen(), Facts::default());
@@ -121,7 +125,7 @@ impl History {
         );
         let status = Status { facts, typed_at: self.agent.typed_at, ..Status::default() };
         let (pane, Now { steady: taken, unix: clock }) = (PaneId::default(), self.now);
-        self.handle(Event::Seen(Arc::new(Look {
+        self.handle(Event::Seen(Arc::new(Snapshot {
             pane,
             taken,
             clock,
@@ -133,15 +137,15 @@ impl History {
     }
 
     fn crash(&mut self) {
-        if let Some(Press { look, input, .. }) = self.press.take()
+        if let Some(Press { snapshot, input, .. }) = self.press.take()
             && self.random.random()
-            && look.capture == self.agent.screen()
+            && snapshot.capture == self.agent.screen()
         {
             self.agent.take(input);
         }
         self.engine = engine(self.random.random());
-        if let Some(memory) = self.stored.clone() {
-            self.handle(Event::Remembered(PaneId::default(), Box::new(memory)));
+        if let Some(saved) = self.stored.clone() {
+            self.handle(Event::Remembered(PaneId::default(), Box::new(saved)));
         }
     }
 }
@@ -176,12 +180,12 @@ fn play(seed: u64) -> usize {
                 (agent.text, agent.typed_at) = (String::new(), history.now.unix)
             }
             (60..63, ..) => history.crash(),
-            (63..65, _, Some(key)) => _ = history.wish(Wish::Withdraw(key)),
+            (63..65, _, Some(key)) => _ = history.wish(SessionCommand::Withdraw(key)),
             (65..73, _, old) => {
                 // Some are delivered twice.
                 let key = old.filter(|key| dice == 65 && Some(key) == written.last());
                 let key = key.unwrap_or(format!("message {step:03}"));
-                if history.wish(Wish::Queue {
+                if history.wish(SessionCommand::Queue {
                     key: key.clone(),
                     task: Task::Message(key.clone()),
                     source: None,
@@ -205,13 +209,13 @@ fn play(seed: u64) -> usize {
     let submitted = &history.agent.submitted;
     assert!(submitted.is_sorted_by(|a, b| a < b), "seed {seed}: {submitted:?}");
     for key in &written {
-        let (fate, has_arrived) = (&history.fates[key], submitted.contains(key));
-        let is_true = match fate.as_str() {
+        let (status, has_arrived) = (&history.fates[key], submitted.contains(key));
+        let is_true = match status.as_str() {
             "✅ Delivered." => has_arrived,
-            _ if fate.starts_with("⚠ Not sent") || fate == "Withdrawn." => !has_arrived,
-            _ => fate.starts_with('⚠'),
+            _ if status.starts_with("⚠ Not sent") || status == "Withdrawn." => !has_arrived,
+            _ => status.starts_with('⚠'),
         };
-        assert!(is_true, "seed {seed}: {key} ended as {fate:?}");
+        assert!(is_true, "seed {seed}: {key} ended as {status:?}");
     }
     submitted.len()
 }

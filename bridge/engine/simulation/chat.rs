@@ -6,7 +6,7 @@ use bots::{Card, Failure, MessageRef};
 use rand::Rng;
 use rand::rngs::StdRng;
 
-use crate::engine::Job;
+use crate::chat::SendRequest;
 
 pub struct Chat {
     pub name: &'static str,
@@ -29,7 +29,7 @@ impl Chat {
         Chat { name, has_nonces, down_until: Duration::ZERO, messages: Vec::new() }
     }
 
-    pub fn send(&mut self, job: &Job, now: Duration) -> Result<usize, Failure> {
+    pub fn send(&mut self, job: &SendRequest, now: Duration) -> Result<usize, Failure> {
         if now < self.down_until {
             return Err(Failure::Temporary("down".into()));
         }

@@ -5,8 +5,9 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use bots::Card;
 
 use super::people::{Act, Tap};
-use crate::engine::action::Action;
-use crate::engine::{Decision, Effects, Record};
+use crate::ask::ButtonAction;
+use crate::event::Effects;
+use crate::model::{AskRecord, Decision};
 
 /// How often each thing has happened.
 pub type Tally = BTreeMap<&'static str, u64>;
@@ -82,7 +83,7 @@ impl Judge {
         }
     }
 
-    fn review_tap(&mut self, tap: &Tap, record: &Record) {
+    fn review_tap(&mut self, tap: &Tap, record: &AskRecord) {
         let ticker = (tap.chat, record.card.key.clone());
         let Some(decision) = &record.decision else {
             self.ticked.insert(ticker);
@@ -97,13 +98,13 @@ impl Judge {
             Act::Press { action, label } => {
                 tap.card.id == decision.id
                     && match action.parse() {
-                        Ok(Action::Submit { .. }) => {
+                        Ok(ButtonAction::Submit { .. }) => {
                             self.ticked.contains(&ticker) || answer_of(decision) == ticks(&tap.card)
                         }
-                        Ok(Action::Confirm { .. }) => {
+                        Ok(ButtonAction::Confirm { .. }) => {
                             *label == format!("Confirm: {}", decision.answer)
                         }
-                        Ok(Action::Key(_)) => true,
+                        Ok(ButtonAction::Key(_)) => true,
                         _ => *label == decision.answer && !label.contains("always"),
                     }
             }

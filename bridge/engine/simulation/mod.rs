@@ -19,7 +19,7 @@ use rand::{Rng, SeedableRng};
 use runtime::{Bridge, Disk};
 use terminal::Terminal;
 
-use super::Now;
+use crate::event::Now;
 
 const HISTORIES: u64 = 2000;
 const MOVES: usize = 40;
@@ -124,7 +124,7 @@ impl World {
                 .bridge
                 .iter()
                 .flat_map(|bridge| bridge.engine.listings())
-                .find(|ask| ask.look.pane.number as usize == pane)
+                .find(|ask| ask.snapshot.pane.number as usize == pane)
                 .map(|ask| ask.card.id.clone());
             self.judge.require(
                 id.is_some() == serial.is_some(),

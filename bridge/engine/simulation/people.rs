@@ -5,7 +5,7 @@ use rand::Rng;
 use rand::seq::IndexedRandom;
 
 use super::World;
-use crate::engine::action::Action;
+use crate::ask::ButtonAction;
 
 #[derive(Clone)]
 pub struct Tap {
@@ -23,7 +23,7 @@ pub enum Act {
 }
 
 impl World {
-    pub(super) fn someone_acts(&mut self, chat: usize) {
+    pub fn someone_acts(&mut self, chat: usize) {
         let messages = &self.chats[chat].messages;
         let random = &mut self.random;
         // Mostly one of the newest messages, as it now is.
@@ -42,7 +42,7 @@ impl World {
             .collect();
         let Some((action, label)) = controls.choose(random).cloned() else { return };
         let act = match action.parse() {
-            Ok(Action::Pick(_)) if random.random_bool(0.2) => {
+            Ok(ButtonAction::Pick(_)) if random.random_bool(0.2) => {
                 Act::Reply { label, sent_at: self.now().unix }
             }
             _ => Act::Press { action, label },
@@ -58,7 +58,7 @@ impl World {
     }
 
     /// Taps the live card's way out, or its Submit.
-    pub(super) fn answer_plainly(&mut self, chat: usize, id: &str) {
+    pub fn answer_plainly(&mut self, chat: usize, id: &str) {
         for _ in 0..2 {
             let cards =
                 self.chats[chat].messages.iter().filter_map(|message| message.versions.last());

@@ -12,7 +12,10 @@ use rand::rngs::StdRng;
 use super::World;
 use super::people::{Act, Tap};
 use super::terminal::Frame;
-use crate::engine::{Actor, Engine, Event, Outbox, Press, Pressed, Record, Request, Stored};
+use crate::Engine;
+use crate::chat::{Lane, Outbox};
+use crate::event::{Event, Press, Request, SendResult};
+use crate::model::{Actor, AskRecord, Author, StoredStage};
 
 const CRASH: f64 = 0.004;
 const SWEEP: u64 = 150;
@@ -26,18 +29,18 @@ pub struct Bridge {
     look_due: [Option<Duration>; 2],
     sweep_due: Option<Duration>,
     presses: Vec<(Duration, Press)>,
-    unsaved: Vec<Record>,
+    unsaved: Vec<AskRecord>,
 }
 
 #[derive(Default)]
 pub struct Disk {
     pub full_until: Duration,
-    asks: Vec<Record>,
+    asks: Vec<AskRecord>,
     messages: BTreeMap<(usize, String), MessageRef>,
 }
 
 impl World {
-    pub(super) fn start(&mut self) {
+    pub fn start(&mut self) {
         self.judge.count("restart");
 
         let mut outboxes: [Outbox; 2] = Default::default();
@@ -59,13 +62,15 @@ impl World {
             presses: Vec::new(),
             unsaved: Vec::new(),
         });
-        for record in self.disk.asks.clone().into_iter().filter(|ask| ask.stage != Stored::Closed) {
+        for record in
+            self.disk.asks.clone().into_iter().filter(|ask| ask.stage != StoredStage::Closed)
+        {
             self.handle(Event::Restored(Box::new(record)));
         }
         self.sweep();
     }
 
-    pub(super) fn run_for(&mut self, span: Duration) {
+    pub fn run_for(&mut self, span: Duration) {
         let end = self.time + span;
         loop {
             self.step();
@@ -154,17 +159,17 @@ impl World {
         if self.is_tmux_stopped()? || !is_tracked {
             return None;
         }
-        let look = Arc::new(frame.look(self.now()));
+        let snapshot = Arc::new(frame.look(self.now()));
         self.bridge.as_mut()?.frames[pane] = Some(frame);
         self.judge.seen[pane] = self.terminals[pane].serial();
-        self.handle(Event::Seen(look))
+        self.handle(Event::Seen(snapshot))
     }
 
-    fn press(&mut self, Press { look, input, .. }: &Press) {
-        let pane = look.pane.number as usize;
+    fn press(&mut self, Press { snapshot, input, .. }: &Press) {
+        let pane = snapshot.pane.number as usize;
         // A stopped server may have run the command just before, or not at all.
         let is_stopped = self.time < self.tmux_stopped_until;
-        let passes = self.terminals[pane].frame(self.time).is_that_of(look)
+        let passes = self.terminals[pane].frame(self.time).is_that_of(snapshot)
             && !(is_stopped && self.strikes(0.5));
         if !passes {
             self.judge.count("stale key");
@@ -177,10 +182,10 @@ impl World {
                 self.terminals[pane].take(input, self.time, &mut self.random, self.has_faults);
             self.judge.key_arrived(pane, serial, answer);
         }
-        let result = if passes { Pressed::Sent } else { Pressed::Stale };
-        self.handle(Event::Pressed {
-            pane: look.pane.clone(),
-            result: if is_stopped { Pressed::Unknown } else { result },
+        let result = if passes { SendResult::Sent } else { SendResult::Stale };
+        self.handle(Event::KeySent {
+            pane: snapshot.pane.clone(),
+            result: if is_stopped { SendResult::Unknown } else { result },
         });
     }
 
@@ -194,7 +199,8 @@ impl World {
                 Request::Reply { key, text: label, sent_at }
             }
         };
-        let actor = Actor { service: self.chats[tap.chat].name, user: 1, ..Actor::default() };
+        let author = Author { service: self.chats[tap.chat].name.into(), ..Author::default() };
+        let actor = Actor { author, ..Actor::default() };
         self.judge.tap = Some(tap.clone());
         self.handle(Event::Request { actor, request });
         self.judge.tap.take().map(drop)
@@ -225,15 +231,15 @@ impl World {
             bridge.outboxes.iter_mut().for_each(|outbox| outbox.want(record.card.clone()));
             bridge.outbox_due = [Some(now.steady + latency); 2];
         }
-        for (pane, after) in effects.looks {
+        for (pane, after) in effects.captures {
             let due = &mut bridge.look_due[pane.number as usize];
             *due = due.iter().copied().chain([now.steady + after + latency]).min();
         }
         match effects.press? {
             press if is_stored => bridge.presses.push((now.steady + latency, press)),
-            press => self.handle(Event::Pressed {
-                pane: press.look.pane.clone(),
-                result: Pressed::NotStored,
+            press => self.handle(Event::KeySent {
+                pane: press.snapshot.pane.clone(),
+                result: SendResult::NotStored,
             })?,
         }
         Some(())
@@ -242,7 +248,7 @@ impl World {
     fn send(&mut self, chat: usize) -> Option<()> {
         let (now, latency) = (self.time, self.up_to(200));
         let bridge = self.bridge.as_mut()?;
-        let next = bridge.outboxes[chat].next(crate::engine::Lane::Cards, now);
+        let next = bridge.outboxes[chat].next(Lane::Cards, now);
         bridge.outbox_due[chat] = next.as_ref().map_or_else(|wake| *wake, |_| Some(now + latency));
         let job = next.ok()?;
         let sent = match self.strikes(0.03) {

@@ -12,7 +12,8 @@ use pane_parser::{Facts, Input, Key, Profiles, Reading, Screen, Tty, read};
 use rand::Rng;
 use rand::rngs::StdRng;
 
-use crate::engine::{Look, Now, PaneId, Status};
+use crate::event::Now;
+use crate::terminal::{PaneId, Snapshot, Status};
 
 /// Each prompt has these in an order of its own.
 const LABELS: [&str; 3] = ["Yes", "No", "Yes, always"];
@@ -266,11 +267,12 @@ impl Frame {
     }
 
     /// What the guard in tmux checks.
-    pub fn is_that_of(&self, look: &Look) -> bool {
-        (&self.id, &self.text, self.history) == (&look.pane, &look.capture, look.status.history)
+    pub fn is_that_of(&self, snapshot: &Snapshot) -> bool {
+        (&self.id, &self.text, self.history)
+            == (&snapshot.pane, &snapshot.capture, snapshot.status.history)
     }
 
-    pub fn look(&self, now: Now) -> Look {
+    pub fn look(&self, now: Now) -> Snapshot {
         thread_local! {
             static READ: RefCell<HashMap<String, (Facts, Reading)>> = RefCell::default();
         }
@@ -285,7 +287,7 @@ impl Frame {
             typed_at: self.keystrokes,
             ..Status::default()
         };
-        Look {
+        Snapshot {
             pane: self.id.clone(),
             taken: now.steady,
             clock: now.unix,

@@ -1,10 +1,10 @@
 //! An agent's question as a prompt like those of a screen, and the answer to it as a response.
 
+use engine::rules::Rule;
 use pane_parser::{Answer, Choice, Kind, Meaning, Prompt, Role};
 use rust_i18n::t;
 
-use crate::agents::message::{Asking, Question, Response};
-use crate::rules::Rule;
+use crate::protocol::{AgentQuestion, AgentResponse, AskRequest};
 
 /// How long the rules that a card has shown are to last.
 #[derive(Clone, Copy, PartialEq)]
@@ -21,7 +21,7 @@ const PERMISSION: [(Meaning, Option<Grant>); 4] = [
     (Meaning::Yes, Some(Grant::Folder)),
 ];
 
-pub fn prompt(asking: &Asking, suggested: &[Rule]) -> Prompt {
+pub fn prompt(asking: &AskRequest, suggested: &[Rule]) -> Prompt {
     let mut prompt = Prompt::default();
     let permission = |(meaning, grant): (Meaning, Option<Grant>)| {
         let mut option = choice(&t!(match (meaning, grant) {
@@ -46,7 +46,7 @@ pub fn prompt(asking: &Asking, suggested: &[Rule]) -> Prompt {
         .map(permission)
         .collect();
     match &asking.question {
-        Question::Permission(call) => {
+        AgentQuestion::Permission(call) => {
             let question = match (call.widens_rights, call.paths.is_empty()) {
                 (false, _) => "agent.permission",
                 (true, true) => "agent.leave_sandbox",
@@ -56,10 +56,10 @@ pub fn prompt(asking: &Asking, suggested: &[Rule]) -> Prompt {
             prompt.context.clone_from(&call.detail);
             prompt.context_hidden = call.is_partial;
         }
-        Question::Plan(plan) => {
+        AgentQuestion::Plan(plan) => {
             (prompt.question, prompt.context) = (t!("agent.plan").into(), plan.clone())
         }
-        Question::Choice { question, options, is_multi } => {
+        AgentQuestion::Choice { question, options, is_multi } => {
             (prompt.question, prompt.dismissible) = (question.clone(), true);
             prompt.kind = if options.is_empty() {
                 Kind::Text
@@ -87,14 +87,14 @@ pub fn prompt(asking: &Asking, suggested: &[Rule]) -> Prompt {
     prompt
 }
 
-pub fn response(question: &Question, answer: Answer) -> (Response, Option<Grant>) {
+pub fn response(question: &AgentQuestion, answer: Answer) -> (AgentResponse, Option<Grant>) {
     let Answer::Give { options: chosen, text } = answer else {
-        return (Response::Deny("The user has declined to answer.".into()), None);
+        return (AgentResponse::Deny("The user has declined to answer.".into()), None);
     };
-    if let Question::Choice { options, .. } = question {
+    if let AgentQuestion::Choice { options, .. } = question {
         let labels = options.iter().enumerate().filter(|(index, _)| chosen.contains(index));
         return (
-            Response::Chosen {
+            AgentResponse::Chosen {
                 labels: labels.map(|(_, option)| option.label.clone()).collect(),
                 text: text.filter(|text| !text.is_empty()),
             },
@@ -102,13 +102,14 @@ pub fn response(question: &Question, answer: Answer) -> (Response, Option<Grant>
         );
     }
     match (chosen.first().and_then(|index| PERMISSION.get(*index)), text) {
-        (Some((Meaning::Yes, grant)), _) => (Response::Allow, *grant),
+        (Some((Meaning::Yes, grant)), _) => (AgentResponse::Allow, *grant),
         (_, Some(reason)) => {
-            (Response::Deny(format!("The user has refused this, and says: {reason}")), None)
+            (AgentResponse::Deny(format!("The user has refused this, and says: {reason}")), None)
         }
-        (_, None) => {
-            (Response::Deny("The user has refused this. Do not try it another way.".into()), None)
-        }
+        (_, None) => (
+            AgentResponse::Deny("The user has refused this. Do not try it another way.".into()),
+            None,
+        ),
     }
 }
 

@@ -7,7 +7,7 @@ use std::time::Duration;
 use super::Device;
 
 /// A program that waits for input has taken it long before this.
-const PATIENCE: Duration = Duration::from_millis(400);
+const READ_WAIT: Duration = Duration::from_millis(400);
 
 pub struct Queue(OwnedFd);
 
@@ -24,7 +24,7 @@ impl Queue {
 
     /// Gives how many bytes it has taken. Unlike a flush, a read tells who has got them.
     pub async fn take_back(&self) -> usize {
-        tokio::time::sleep(PATIENCE).await;
+        tokio::time::sleep(READ_WAIT).await;
         rustix::io::read(&self.0, &mut [0; 4096]).unwrap_or(0)
     }
 }
@@ -32,6 +32,6 @@ impl Queue {
 /// The same for a host, which prints the number. A shell cannot read without waiting, so the reader
 /// is ended after a moment.
 pub fn script(device: &Device) -> String {
-    let (seconds, tty) = (PATIENCE.as_secs_f32(), shell_words::quote(&device.path));
+    let (seconds, tty) = (READ_WAIT.as_secs_f32(), shell_words::quote(&device.path));
     format!("sleep {seconds}; (cat {tty} & sleep 0.1; kill $!) 2>/dev/null | wc -c")
 }

@@ -1,0 +1,33 @@
+//! How a service names its users, chats, threads and messages. Only a connector looks inside.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+/// Names a user of one service.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct UserId(pub String);
+
+/// Names a chat or a channel of one service.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct ChatId(pub String);
+
+/// Names a message that a connector has posted. Store it; do not look inside.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct MessageRef(pub String);
+
+/// Names a thread. Store it; do not look inside.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Thread(pub String);
+
+impl fmt::Display for UserId {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+impl fmt::Display for ChatId {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}

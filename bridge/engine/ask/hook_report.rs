@@ -1,0 +1,95 @@
+//! Joins what a hook has reported to the dialog on the screen, where only keys can answer it.
+//!
+//! A wrong join would show one command and approve another, so the screen must bear a report out.
+
+use std::time::Duration;
+
+use super::{Ask, Stage};
+use crate::context::Context;
+use crate::rules::ToolCall;
+
+/// A dialog follows its report within this time, or never.
+const FRESH: Duration = Duration::from_secs(10);
+const MAX_WAITING: usize = 8;
+/// This many characters of a command, in a row on the screen, identify it.
+const TELLING: usize = 24;
+
+pub struct HookReport {
+    pub call: ToolCall,
+    /// The screen shows enough of it to be certain.
+    pub is_sure: bool,
+    /// Another report has fitted the same rows.
+    has_rival: bool,
+}
+
+impl HookReport {
+    /// The dialog has gained `row`, which can settle whether this is its report, either way.
+    pub fn judge_again(&mut self, row: &str, shown: &str) {
+        // A diff's rows start with their line numbers.
+        let row: String = letters(row).into_iter().skip_while(char::is_ascii_digit).collect();
+        let has_row = String::from_iter(letters(&self.call.detail)).contains(&row);
+        self.is_sure = has_row && !self.has_rival && bears_out(&letters(shown), &self.call);
+    }
+}
+
+/// The reports whose dialogs have not been seen yet.
+#[derive(Default)]
+pub struct HookReports(Vec<(Duration, ToolCall)>);
+
+impl HookReports {
+    pub fn add(&mut self, call: ToolCall, now: Duration) {
+        self.0.insert(0, (now, call));
+        self.0.truncate(MAX_WAITING);
+    }
+
+    pub fn clear(&mut self) {
+        self.0.clear();
+    }
+
+    /// `seen` is when the dialog was seen, which can be long before its card. Gives whether the
+    /// ask's report has changed.
+    pub fn join(&mut self, ask: &mut Ask, seen: Duration, context: &Context) -> bool {
+        self.0.retain(|(at, _)| seen < *at + FRESH);
+        if self.0.is_empty() || ask.question.is_keypad() || !matches!(ask.stage, Stage::Open) {
+            return false;
+        }
+        let shown = letters(&ask.question.text());
+        let is_whole = ask.question.prompt().is_some_and(|prompt| !prompt.context_hidden);
+        let borne_out: Vec<usize> =
+            (0..self.0.len()).filter(|index| bears_out(&shown, &self.0[*index].1)).collect();
+        if let Some(report) = &mut ask.report {
+            // The next dialog may have taken its place, and differ only in what is hidden.
+            report.has_rival |=
+                borne_out.iter().any(|index| self.0[*index].1.detail != report.call.detail);
+            return report.has_rival && std::mem::take(&mut report.is_sure);
+        }
+        let (index, is_sure) = match (&borne_out[..], self.0.len()) {
+            ([index], _) => (*index, true),
+            ([], 1) if !is_whole => (0, false),
+            _ => return false,
+        };
+        let (_, call) = self.0.remove(index);
+        ask.is_irreversible |= context.irreversible.is_call(&call);
+        ask.report = Some(HookReport { call, is_sure, has_rival: false });
+        true
+    }
+}
+
+fn bears_out(shown: &[char], call: &ToolCall) -> bool {
+    let has = |piece: &[char]| {
+        !piece.is_empty() && shown.windows(piece.len()).any(|window| window == piece)
+    };
+    if !call.paths.is_empty() {
+        return call
+            .paths
+            .iter()
+            .all(|path| has(&letters(&path.file_name().unwrap_or_default().to_string_lossy())));
+    }
+    let text = letters(call.command.as_ref().unwrap_or(&call.detail));
+    has(&text[..text.len().min(TELLING)]) || has(&text[text.len().saturating_sub(TELLING)..])
+}
+
+/// Wrapping, borders and Markdown change all the rest.
+fn letters(text: &str) -> Vec<char> {
+    text.chars().filter(|c| c.is_alphanumeric()).collect()
+}

@@ -1,0 +1,278 @@
+//! Brings a claimed answer to the pane: look, record the intent, one key, look again.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use pane_parser::{Answer, Delivery, Input, Key, State, Step, Stop};
+
+use super::question::Question;
+use super::{Ask, Stage};
+use crate::context::Context;
+use crate::event::{Doubt, Now, Press, SendResult};
+use crate::model::{Actor, Decision, Outcome, PASTE, name_of};
+use crate::terminal::Snapshot;
+
+const NEXT_CAPTURE: Duration = Duration::from_millis(15);
+const SLOW_CAPTURE: Duration = Duration::from_millis(100);
+/// An agent may ignore keys in a new dialog: Claude Code does for about 150 ms. The rest is
+/// room for a busy machine.
+const WARM_UP: Duration = Duration::from_millis(600);
+/// A delivery that takes longer than this shows on the card.
+const SLOW: Duration = Duration::from_millis(700);
+/// How long a fallback key may take to change the screen.
+const KEY_EFFECT_TIMEOUT: Duration = Duration::from_secs(3);
+/// A longer pause between two steps is a sleep or a stall. The person no longer expects a key.
+const STALL: Duration = Duration::from_secs(10);
+/// How often a guard may find the screen in motion before the delivery gives up.
+const MAX_STALE: usize = 40;
+
+pub enum Payload {
+    Answer(Box<Delivery>),
+    /// A key of the fallback card.
+    Key(Key),
+    /// For the source of a petition.
+    Reply(Answer),
+}
+
+pub struct Sending {
+    pub decision: Decision,
+    pub payload: Payload,
+    is_exploring: bool,
+    claimed: Duration,
+    /// The time of the claim, and then of the last key.
+    pub since: Now,
+    pub is_pressing: bool,
+    stale: usize,
+}
+
+impl Sending {
+    pub fn draft_key(&self) -> Option<Key> {
+        match &self.payload {
+            Payload::Answer(delivery) => delivery.draft_key(),
+            _ => None,
+        }
+    }
+
+    pub fn outcome_if_gone(&self, now: Now) -> Outcome {
+        match self.payload {
+            _ if self.is_pressing => Outcome::Unconfirmed,
+            _ if !self.may_have_answered() => Outcome::Gone,
+            _ if self.has_stalled(now) => Outcome::Unconfirmed,
+            Payload::Key(_) => Outcome::KeyTaken,
+            _ => Outcome::Answered,
+        }
+    }
+
+    /// Pasted text can wrap, and a draft that is put aside frees its rows.
+    fn has_shifted_rows(&self) -> bool {
+        self.draft_key().is_some() || self.decision.keys.iter().any(|key| key == PASTE)
+    }
+
+    fn may_have_answered(&self) -> bool {
+        self.is_pressing
+            || match &self.payload {
+                Payload::Answer(delivery) => delivery.may_have_answered(),
+                _ => !self.decision.keys.is_empty(),
+            }
+    }
+
+    /// See [`Doubt`]. The keypad types ahead, as a keyboard would.
+    fn doubt(&self, snapshot: &Snapshot, is_keypad: bool) -> Option<Doubt> {
+        let tty = snapshot.status.facts.tty.as_ref()?;
+        let (may_answer, has_typed) = match &self.payload {
+            Payload::Answer(delivery) => (delivery.is_about_to_answer(), delivery.has_typed()),
+            _ => (true, false),
+        };
+        let is_in_doubt =
+            tty.reading.is_none() && tty.relayed != Some(true) && !snapshot.reading.is_agent;
+        (is_in_doubt && !is_keypad).then_some(Doubt { may_answer, has_typed })
+    }
+
+    pub fn has_stalled(&self, now: Now) -> bool {
+        now.steady - self.since.steady > STALL
+            || now.unix.abs_diff(self.since.unix) > STALL.as_secs()
+    }
+}
+
+impl Ask {
+    /// The first claim wins: from here on the card takes no other answer.
+    pub fn claim(
+        &mut self,
+        actor: Actor,
+        answer: &str,
+        payload: Payload,
+        is_exploring: bool,
+        context: &mut Context,
+    ) {
+        let answer = context.masker.mask(answer);
+        let decision = Decision {
+            id: self.card.id.clone(),
+            author: actor.author,
+            answer,
+            keys: Vec::new(),
+            verdict: None,
+        };
+        self.stage = Stage::Delivering(Box::new(Sending {
+            decision,
+            payload,
+            is_exploring,
+            claimed: context.now.steady,
+            since: context.now,
+            is_pressing: false,
+            stale: 0,
+        }));
+        self.note = None;
+        self.store(context);
+        context.capture_again(&self.snapshot, Duration::ZERO);
+    }
+
+    pub fn deliver(
+        &mut self,
+        snapshot: &Arc<Snapshot>,
+        seen: Option<&Question>,
+        context: &mut Context,
+    ) {
+        let Stage::Delivering(sending) = &mut self.stage else { return };
+        if sending.is_pressing {
+            return;
+        }
+        if sending.has_stalled(context.now) {
+            return self.interrupt(context);
+        }
+        // A capture from before the tap or the last key says nothing about them.
+        let Some(waited) = snapshot.taken.checked_sub(sending.since.steady) else {
+            return context.capture_again(snapshot, Duration::ZERO);
+        };
+        let is_first_key = sending.decision.keys.is_empty();
+        let is_same_screen = seen.is_some_and(|seen| seen.is_like(&self.question));
+        let step = match &mut sending.payload {
+            Payload::Answer(delivery) => match &snapshot.reading.typed_line {
+                Some(line) if delivery.has_typed() => {
+                    delivery.step(&State::Prompt(line.clone()), waited)
+                }
+                _ => delivery.step(&snapshot.reading.state, waited),
+            },
+            Payload::Key(key) if is_first_key && is_same_screen => Step::Send(Input::Key(*key)),
+            Payload::Key(_) if is_first_key => Step::Stop(Stop::Changed),
+            Payload::Key(_) if !is_same_screen => Step::Done,
+            Payload::Key(_) if waited < KEY_EFFECT_TIMEOUT => Step::Wait,
+            Payload::Key(_) | Payload::Reply(_) => Step::Stop(Stop::NoEffect),
+        };
+        match step {
+            Step::Stop(stop) => self.stop(Outcome::Stopped(stop), context),
+            // Whatever happens on the screen now may be their doing.
+            _ if snapshot.status.typed_at > self.snapshot.status.typed_at => {
+                self.stop(Outcome::Stopped(Stop::Typing), context);
+            }
+            Step::Send(_)
+                if !sending.has_shifted_rows() && snapshot.may_be_twin_of(&self.snapshot) =>
+            {
+                self.stop(Outcome::Stopped(Stop::Changed), context);
+            }
+            Step::Send(_)
+                if snapshot.reading.is_agent && snapshot.taken < self.first_seen + WARM_UP =>
+            {
+                context.capture_again(snapshot, SLOW_CAPTURE);
+            }
+            Step::Done => self.finish(snapshot, context),
+            Step::Wait => {
+                let is_slow = context.now.steady - sending.claimed > SLOW;
+                context.capture_again(
+                    snapshot,
+                    if waited > SLOW { SLOW_CAPTURE } else { NEXT_CAPTURE },
+                );
+                if is_slow && !self.card.buttons.is_empty() {
+                    self.redraw(context);
+                }
+            }
+            Step::Send(input) => {
+                let doubt = sending.doubt(snapshot, self.question.is_keypad());
+                sending.decision.keys.push(name_of(&input));
+                sending.is_pressing = true;
+                self.store(context);
+                context.effects.press = Some(Press { snapshot: snapshot.clone(), input, doubt });
+            }
+        }
+    }
+
+    pub fn pressed(&mut self, result: SendResult, context: &mut Context) {
+        let Stage::Delivering(sending) = &mut self.stage else { return };
+        if !sending.is_pressing {
+            return;
+        }
+        if result == SendResult::Unknown {
+            return self.interrupt(context);
+        }
+        sending.is_pressing = false;
+        if result == SendResult::Sent {
+            if let Payload::Answer(delivery) = &mut sending.payload {
+                delivery.sent();
+            }
+            if sending.has_stalled(context.now) {
+                return self.interrupt(context);
+            }
+            (sending.since, sending.stale) = (context.now, 0);
+            return context.capture_again(&self.snapshot, NEXT_CAPTURE);
+        }
+        if result == SendResult::Unread {
+            context.capture_again(&self.snapshot, NEXT_CAPTURE);
+            return self.close(Outcome::Unread, context);
+        }
+        sending.decision.keys.pop();
+        sending.stale += 1;
+        match result {
+            SendResult::NotStored => self.stop(Outcome::NotStored, context),
+            _ if sending.stale > MAX_STALE => {
+                self.stop(Outcome::Stopped(Stop::Unreachable), context)
+            }
+            _ => context.capture_again(&self.snapshot, NEXT_CAPTURE),
+        }
+    }
+
+    pub fn interrupt(&mut self, context: &mut Context) {
+        self.stop(Outcome::Interrupted, context);
+    }
+
+    /// Sends nothing more. If the prompt is still there, the person gets to try again.
+    fn stop(&mut self, outcome: Outcome, context: &mut Context) {
+        let Stage::Delivering(sending) = &self.stage else { return };
+        context.capture_again(&self.snapshot, NEXT_CAPTURE);
+        if outcome == Outcome::Stopped(Stop::MayNeedEnter) {
+            return self.close(outcome, context);
+        }
+        if self.question.is_keypad() && outcome == Outcome::Stopped(Stop::NoEffect) {
+            return self.pause(outcome, context);
+        }
+        if sending.may_have_answered() || outcome == Outcome::Stopped(Stop::NoEffect) {
+            return self.close(Outcome::Unconfirmed, context);
+        }
+        if let (Payload::Answer(delivery), Outcome::Stopped(Stop::UnseenTick)) =
+            (&sending.payload, outcome)
+        {
+            self.extend(delivery.prompt());
+        }
+        self.pause(outcome, context);
+    }
+
+    fn finish(&mut self, snapshot: &Snapshot, context: &mut Context) {
+        let Stage::Delivering(sending) = &self.stage else { return };
+        context.capture_again(snapshot, NEXT_CAPTURE);
+        match &sending.payload {
+            Payload::Key(_) => self.pause(Outcome::KeyTaken, context),
+            Payload::Answer(delivery) if sending.is_exploring => {
+                self.extend(delivery.prompt());
+                self.pause(Outcome::Explored, context);
+            }
+            _ => self.close(Outcome::Answered, context),
+        }
+    }
+
+    fn pause(&mut self, outcome: Outcome, context: &mut Context) {
+        let paused = Stage::Paused {
+            since: context.now.steady,
+            after_own_key: outcome == Outcome::KeyTaken,
+        };
+        self.note = Some(self.settle(outcome, paused));
+        self.redraw(context);
+    }
+}

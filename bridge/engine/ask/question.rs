@@ -1,0 +1,89 @@
+//! What an ask is about, and whether two looks show the same.
+
+use std::collections::BTreeSet;
+
+use pane_parser::{Fallback, Prompt, Role, without_animation};
+
+use super::layout;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Question {
+    Prompt(Box<Prompt>),
+    /// Something waits, but cannot be read. Without `keys`, a person has asked for the keypad.
+    Screen {
+        picture: String,
+        keys: Option<Fallback>,
+    },
+}
+
+impl Question {
+    pub fn is_like(&self, other: &Question) -> bool {
+        match (self, other) {
+            (Question::Screen { picture: a, .. }, Question::Screen { picture: b, .. }) => {
+                self.is_keypad() == other.is_keypad()
+                    && without_animation(a) == without_animation(b)
+            }
+            _ => self == other,
+        }
+    }
+
+    pub fn prompt(&self) -> Option<&Prompt> {
+        match self {
+            Question::Prompt(prompt) => Some(prompt),
+            Question::Screen { .. } => None,
+        }
+    }
+
+    /// What it asks, without its options. The keypad asks nothing.
+    pub fn text(&self) -> String {
+        match self {
+            Question::Prompt(prompt) => format!("{}\n{}", prompt.context, prompt.question),
+            Question::Screen { keys: None, .. } => String::new(),
+            Question::Screen { picture, .. } => picture.clone(),
+        }
+    }
+
+    pub fn is_keypad(&self) -> bool {
+        matches!(self, Question::Screen { keys: None, .. })
+    }
+
+    /// This subject as it now stands, if `fresh` still shows it.
+    pub fn refreshed(&self, fresh: &Question) -> Option<Question> {
+        let (Question::Prompt(shown), Question::Prompt(fresh)) = (self, fresh) else {
+            return self.is_like(fresh).then(|| self.clone());
+        };
+        let mut shown = shown.clone();
+        if shown.context_hidden && layout::is_same_text(&shown.context, &fresh.context) {
+            shown.context.clone_from(&fresh.context);
+        }
+        Some(Question::Prompt(Box::new(shown.refreshed(fresh)?)))
+    }
+
+    /// Whether text has been typed into it since `earlier`, or has come into view or left it.
+    pub fn reads_otherwise(&self, earlier: &Question) -> bool {
+        self.prompt().zip(earlier.prompt()).is_some_and(|(now, then)| {
+            now.typed.as_deref().unwrap_or("") != then.typed.as_deref().unwrap_or("")
+                || layout::is_same_text(&then.context, &now.context)
+                || layout::is_filled_in(&then.context, &now.context)
+        })
+    }
+
+    /// Whether it is the dialog of `earlier`, with rows that were not drawn then.
+    pub fn fills_in(&self, earlier: &Question) -> bool {
+        self.prompt().zip(earlier.prompt()).is_some_and(|(now, then)| {
+            (&now.question, &now.options) == (&then.question, &then.options)
+                && layout::is_filled_in(&then.context, &now.context)
+        })
+    }
+
+    /// The last row of its text, if `earlier` was laid out without it.
+    pub fn row_gained_since(&self, earlier: &Question) -> Option<&str> {
+        layout::gained_row(&earlier.prompt()?.context, &self.prompt()?.context)
+    }
+
+    pub fn ticks(&self) -> BTreeSet<usize> {
+        let options = self.prompt().into_iter().flat_map(|prompt| prompt.options.iter());
+        let ticked = options.enumerate().filter(|(_, o)| o.checked == Some(true));
+        ticked.filter(|(_, option)| option.role == Role::Plain).map(|(index, _)| index).collect()
+    }
+}

@@ -1,0 +1,340 @@
+//! What a tap, a typed reply or a command does to an open ask.
+
+use bots::MAX_ENTRIES;
+use pane_parser::{
+    Answer, Choice, Delivery, Key, Kind, MAX_TEXT_CHARS, Meaning, Prompt, Role, Unfit,
+};
+use rust_i18n::t;
+
+use super::answer_like::reads_as_answer;
+use super::button_action::ButtonAction;
+use super::keys::Payload;
+use super::question::Question;
+use super::{Ask, Stage, card, reply};
+use crate::context::Context;
+use crate::event::{Channel, Refusal, Request};
+use crate::model::{Actor, Author, Outcome};
+use crate::scope::Can;
+
+/// The one service that keeps a password on this machine.
+pub const PAGE: &str = "page";
+
+type Taken = Result<(), Refusal>;
+
+impl Ask {
+    pub fn take(&mut self, actor: Actor, request: Request, context: &mut Context) -> Taken {
+        let request = match request {
+            Request::Remark { seen, text, sent_at, .. } => self.as_reply(seen, text, sent_at)?,
+            request => request,
+        };
+        match self.stage {
+            Stage::Delivering(_) => return Err(Refusal::notice(t!("refusal.claimed"))),
+            _ if self.is_unreachable => return Err(Refusal::notice(t!("refusal.unreachable"))),
+            Stage::Paused { .. } | Stage::Closed => {
+                return Err(Refusal::notice(t!("refusal.not_open")));
+            }
+            Stage::Open => {}
+        }
+        // The keypad steers a pane, and answers nothing.
+        let needed = if self.question.is_keypad() { Can::All } else { Can::Answer };
+        actor
+            .scope
+            .require(needed, Some(&self.snapshot.status.folder))
+            .map_err(|why| Refusal::notice(why.to_string()))?;
+        // While it asks for the second tap, the card is shorter than the one that was tapped.
+        let was_cut = self.form.is_cut && self.form.pending.is_some();
+        self.form.is_cut = was_cut
+            || actor.capabilities.is_too_long.is_some_and(|is_too_long| is_too_long(&self.card));
+        let Question::Prompt(prompt) = self.question.clone() else {
+            return self.take_key(actor, request, context);
+        };
+        if card::asks_for_secret(&prompt)
+            && !actor.capabilities.takes_secrets
+            && !is_dismissal(&request)
+        {
+            return Err(Refusal::notice(t!("refusal.secret")));
+        }
+        match request {
+            Request::Press { action, text, selected, .. } => {
+                let action = action.parse().map_err(|()| unfit(Unfit::NoSuchOption))?;
+                self.press(&prompt, actor, action, text, &selected, context)
+            }
+            Request::Reply { text, sent_at, .. } => {
+                if self.renewed_at.is_some_and(|renewed| sent_at < renewed) {
+                    return Err(Refusal::notice(t!("refusal.late_reply")));
+                }
+                let answer = reply::understand(&text, &prompt).ok_or_else(|| unclear(&prompt))?;
+                self.give(&prompt, actor, answer, false, context)?;
+                // Nobody looks at the card after typing a reply.
+                self.form
+                    .pending
+                    .as_ref()
+                    .map_or(Ok(()), |_| Err(Refusal::notice(t!("refusal.confirm"))))
+            }
+            Request::Command { choices, text, confirmed, .. } => {
+                let answer = reply::from_arguments(&choices, text, &prompt);
+                let answer = answer.ok_or_else(|| unfit(Unfit::NoSuchOption))?;
+                if !confirmed && self.needs_second_tap(&prompt, &answer) {
+                    return Err(Refusal::notice(t!("refusal.confirm_flag")));
+                }
+                self.give(&prompt, actor, answer, true, context)
+            }
+            Request::Remark { .. } => Err(Refusal::NotAnAnswer),
+        }
+    }
+
+    /// Text that reads as an answer is for this card or is asked about. If it were queued as a
+    /// message, it could answer a later question.
+    fn as_reply(
+        &self,
+        seen: Option<String>,
+        text: String,
+        sent_at: i64,
+    ) -> Result<Request, Refusal> {
+        let prompt = self.question.prompt();
+        let names_option = prompt.is_some_and(|prompt| {
+            prompt.kind != Kind::Text && reply::understand(&text, prompt).is_some()
+        });
+        let takes_any_text = prompt.is_some_and(|prompt| prompt.kind == Kind::Text);
+        match seen.filter(|key| *key == self.card.key) {
+            _ if self.question.is_keypad() => Err(Refusal::NotAnAnswer),
+            _ if prompt.is_some_and(card::asks_for_secret) => {
+                Err(Refusal::notice(t!("refusal.secret")))
+            }
+            Some(key) if names_option => Ok(Request::Reply { key, text, sent_at }),
+            _ if names_option || takes_any_text || reads_as_answer(&text) => {
+                Err(Refusal::Unclear(t!("refusal.is_it_the_answer").into()))
+            }
+            _ => Err(Refusal::NotAnAnswer),
+        }
+    }
+
+    fn press(
+        &mut self,
+        prompt: &Prompt,
+        actor: Actor,
+        action: ButtonAction,
+        text: Option<String>,
+        selected: &[usize],
+        context: &mut Context,
+    ) -> Taken {
+        let needs_text = || text.clone().map(Some).ok_or(Refusal::NeedsText);
+        let answer = match action {
+            ButtonAction::Pick(index) => Answer::pick(index),
+            ButtonAction::PickWithText(index) => {
+                Answer::Give { options: vec![index], text: needs_text()? }
+            }
+            ButtonAction::Write => Answer::Give { options: Vec::new(), text: needs_text()? },
+            ButtonAction::Keep => Answer::Give { options: Vec::new(), text: Some(String::new()) },
+            ButtonAction::Dismiss => Answer::Dismiss,
+            ButtonAction::Explore => Answer::Explore,
+            ButtonAction::Submit { revision } => {
+                Answer::Give { options: self.ticks_at(revision, &actor)?, text: None }
+            }
+            ButtonAction::SubmitWithText { revision } => {
+                let mut options = self.ticks_at(revision, &actor)?;
+                options.extend(prompt.options.iter().position(|option| option.role == Role::Text));
+                Answer::Give { options, text: needs_text()? }
+            }
+            ButtonAction::Confirm { revision } => {
+                let pending = self.form.pending.clone().filter(|_| revision == self.form.revision);
+                return self.give(prompt, actor, pending.ok_or_else(changed)?, true, context);
+            }
+            _ => return self.edit_form(prompt, actor, action, selected, context),
+        };
+        self.give(prompt, actor, answer, false, context)
+    }
+
+    /// Submit sends the ticks that the person saw, with any that they have changed themselves
+    /// while the card was catching up.
+    fn ticks_at(&self, revision: usize, actor: &Actor) -> Result<Vec<usize>, Refusal> {
+        let are_own =
+            |(editor, since): &(Author, usize)| editor.is(&actor.author) && revision >= *since;
+        let is_known =
+            revision == self.form.revision || self.form.editor.as_ref().is_some_and(are_own);
+        is_known.then(|| self.form.ticks.iter().copied().collect()).ok_or_else(changed)
+    }
+
+    fn edit_form(
+        &mut self,
+        prompt: &Prompt,
+        actor: Actor,
+        action: ButtonAction,
+        selected: &[usize],
+        context: &mut Context,
+    ) -> Taken {
+        let form = &mut self.form;
+        let can_tick =
+            |index: &usize| prompt.options.get(*index).is_some_and(|o| card::has_toggle(prompt, o));
+        let mut since = form
+            .editor
+            .as_ref()
+            .filter(|(editor, _)| editor.is(&actor.author))
+            .map_or(form.revision, |e| e.1);
+        match action {
+            ButtonAction::Back => form.pending = None,
+            ButtonAction::Page(page) if page * MAX_ENTRIES < prompt.options.len() => {
+                form.page = page
+            }
+            ButtonAction::Tick(index) if can_tick(&index) => _ = form.ticks.insert(index),
+            ButtonAction::Untick(index) if can_tick(&index) => _ = form.ticks.remove(&index),
+            ButtonAction::Select(page) if prompt.kind == Kind::Multi => {
+                form.ticks.retain(|index| index / MAX_ENTRIES != page);
+                form.ticks.extend(
+                    selected.iter().filter_map(|number| number.checked_sub(1)).filter(can_tick),
+                );
+                if prompt.options.len() <= MAX_ENTRIES {
+                    since = 0;
+                }
+            }
+            _ => return Err(unfit(Unfit::NoSuchOption)),
+        }
+        if !matches!(action, ButtonAction::Back | ButtonAction::Page(_)) {
+            form.revision += 1;
+            (form.editor, form.pending) = (Some((actor.author, since)), None);
+        }
+        self.redraw(context);
+        Ok(())
+    }
+
+    fn give(
+        &mut self,
+        prompt: &Prompt,
+        actor: Actor,
+        answer: Answer,
+        is_confirmed: bool,
+        context: &mut Context,
+    ) -> Taken {
+        let payload = match (Delivery::new(prompt, answer.clone()), self.channel) {
+            (Ok(delivery), Channel::Screen) => Payload::Answer(Box::new(delivery)),
+            // Only a screen limits the length of a text.
+            (Ok(_) | Err(Unfit::TextTooLong), channel) if channel != Channel::Screen => {
+                Payload::Reply(answer.clone())
+            }
+            (result, _) => return result.map(drop).map_err(unfit),
+        };
+        if chosen(prompt, &answer).any(|option| option.lasting) && actor.scope.can < Can::All {
+            return Err(Refusal::notice(t!("refusal.scope")));
+        }
+        if !is_confirmed && self.needs_second_tap(prompt, &answer) {
+            self.hold_for_second_tap(answer, context);
+            return Ok(());
+        }
+        self.form.pending = None;
+        self.claim(
+            actor,
+            &card::summary(prompt, &answer),
+            payload,
+            answer == Answer::Explore,
+            context,
+        );
+        Ok(())
+    }
+
+    fn hold_for_second_tap(&mut self, answer: Answer, context: &mut Context) {
+        // A double tap, or one that is delivered twice, is not the second tap.
+        if self.form.pending.as_ref() != Some(&answer) {
+            self.form.pending = Some(answer);
+            self.form.revision += 1;
+            self.redraw(context);
+        }
+    }
+
+    /// A grant that outlasts this prompt, or anything but a refusal of what cannot be seen whole or
+    /// taken back.
+    fn needs_second_tap(&self, prompt: &Prompt, answer: &Answer) -> bool {
+        let refuses = chosen(prompt, answer)
+            .any(|option| option.meaning == Some(Meaning::No) && option.checked.is_none());
+        let goes_on =
+            matches!(answer, Answer::Give { .. }) && !refuses && !card::asks_for_secret(prompt);
+        chosen(prompt, answer).any(|option| option.lasting)
+            || goes_on && (self.has_hidden_part() || self.form.is_cut || self.is_irreversible)
+    }
+
+    /// The fallback card takes one of its own keys, and never a typed word.
+    fn take_key(&mut self, actor: Actor, request: Request, context: &mut Context) -> Taken {
+        let Question::Screen { keys, .. } = self.question else { return Err(changed()) };
+        let keypad = card::keypad(keys);
+        let is_dismissal = keys.is_none() && is_dismissal(&request);
+        let (index, is_confirmed) = match request {
+            _ if is_dismissal => {
+                self.close(Outcome::PutAway, context);
+                return Ok(());
+            }
+            Request::Reply { .. } | Request::Remark { .. } => {
+                return Err(Refusal::Unclear(t!("refusal.keys_only").into()));
+            }
+            Request::Press { action, .. } => match (action.parse(), &self.form.pending) {
+                (Ok(ButtonAction::Key(index)), _) => (Some(index), false),
+                (Ok(ButtonAction::Confirm { revision }), Some(Answer::Give { options, .. }))
+                    if revision == self.form.revision =>
+                {
+                    (options.first().copied(), true)
+                }
+                (Ok(ButtonAction::Back), _) => {
+                    self.form.pending = None;
+                    self.redraw(context);
+                    return Ok(());
+                }
+                _ => (None, false),
+            },
+            Request::Command { confirmed: false, .. } if self.is_irreversible => {
+                return Err(Refusal::notice(t!("refusal.confirm_flag")));
+            }
+            Request::Command { choices, text, .. } => (
+                match (choices.as_slice(), text) {
+                    ([name], None) if keys.is_some() && name.eq_ignore_ascii_case("approve") => {
+                        Some(0)
+                    }
+                    ([name], None) if keys.is_some() && name.eq_ignore_ascii_case("deny") => {
+                        Some(1)
+                    }
+                    ([name], None) => keypad.iter().position(|(_, key)| key.to_string() == *name),
+                    _ => None,
+                },
+                true,
+            ),
+        };
+        let index = index
+            .filter(|index| *index < keypad.len())
+            .ok_or_else(|| Refusal::notice(t!("refusal.keys_only")))?;
+        let key = keypad[index].1;
+        let may_approve = matches!(key, Key::Enter | Key::Space | Key::Char(_))
+            && keys.is_some_and(|keys| keys.deny != key);
+        if (self.is_irreversible || self.form.is_cut) && may_approve && !is_confirmed {
+            self.hold_for_second_tap(Answer::pick(index), context);
+        } else {
+            self.form.pending = None;
+            self.claim(actor, &key.to_string(), Payload::Key(key), false, context);
+        }
+        Ok(())
+    }
+}
+
+fn chosen<'a>(prompt: &'a Prompt, answer: &'a Answer) -> impl Iterator<Item = &'a Choice> {
+    let options = if let Answer::Give { options, .. } = answer { &options[..] } else { &[] };
+    options.iter().filter_map(|index| prompt.options.get(*index))
+}
+
+fn is_dismissal(request: &Request) -> bool {
+    matches!(request, Request::Press { action, .. } if action.parse() == Ok(ButtonAction::Dismiss))
+}
+
+fn changed() -> Refusal {
+    Refusal::notice(t!("refusal.changed"))
+}
+
+fn unclear(prompt: &Prompt) -> Refusal {
+    let key = if prompt.kind == Kind::Multi { "refusal.unclear_multi" } else { "refusal.unclear" };
+    Refusal::Unclear(t!(key, count = prompt.options.len()).into())
+}
+
+fn unfit(unfit: Unfit) -> Refusal {
+    Refusal::notice(match unfit {
+        Unfit::NeedsOneOption => t!("refusal.needs_one"),
+        Unfit::NeedsText => t!("refusal.needs_text"),
+        Unfit::TakesNoText => t!("refusal.takes_no_text"),
+        Unfit::TextTooLong => t!("refusal.too_long", limit = MAX_TEXT_CHARS),
+        _ => t!("refusal.no_such_option"),
+    })
+}

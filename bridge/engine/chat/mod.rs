@@ -1,0 +1,6 @@
+//! The decisions that are made for each chat service: what to send next, and which taps to ignore.
+
+mod double_tap;
+mod outbox;
+pub use double_tap::DoubleTaps;
+pub use outbox::{Lane, MAX_NOTICES, Outbox, Place, SendRequest};

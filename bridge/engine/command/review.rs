@@ -1,0 +1,82 @@
+//! The buttons of a diff and of an undo.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+/// A turn goes by its id, and a pager by its card's key.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Review {
+    Open(String),
+    Page {
+        pager: String,
+        page: usize,
+    },
+    Note {
+        pager: String,
+        page: usize,
+        text: String,
+    },
+    /// Shows the preview.
+    Undo {
+        turn: String,
+        part: Part,
+    },
+    /// Only the preview has it, as a choice: it cannot be typed.
+    Confirm(Undo),
+}
+
+/// What a preview has shown. It is good only while the files are as they were then.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Undo {
+    pub turn: String,
+    pub part: Part,
+    pub seal: String,
+}
+
+/// By their places in the turn's list of changes, and in a change's list of hunks.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Part {
+    /// All that the agent has changed.
+    All,
+    /// That, and what is listed apart.
+    Everything,
+    File(usize),
+    Hunk(usize, usize),
+}
+
+impl Review {
+    pub(super) fn parse(name: &str, of: String, argument: &str) -> Option<Review> {
+        let (first, rest) = argument.split_once(' ').unwrap_or((argument, ""));
+        Some(match (name, first.parse().ok(), rest.parse().ok()) {
+            ("revertall", ..) => Review::Undo { turn: of, part: Part::Everything },
+            ("review", ..) => Review::Open(of),
+            ("page", Some(page), _) => Review::Page { pager: of, page },
+            ("note", Some(page), _) => Review::Note { pager: of, page, text: rest.to_owned() },
+            ("revert", Some(file), Some(hunk)) => {
+                Review::Undo { turn: of, part: Part::Hunk(file, hunk) }
+            }
+            ("revert", file, _) => {
+                Review::Undo { turn: of, part: file.map_or(Part::All, Part::File) }
+            }
+            _ => return None,
+        })
+    }
+}
+
+impl fmt::Display for Review {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Review::Open(turn) => write!(f, "review>{turn}"),
+            Review::Page { pager, page } => write!(f, "page>{pager} {page}"),
+            Review::Note { pager, page, .. } => write!(f, "note>{pager} {page}"),
+            Review::Undo { turn, part: Part::All } => write!(f, "revert>{turn}"),
+            Review::Undo { turn, part: Part::Everything } => write!(f, "revertall>{turn}"),
+            Review::Undo { turn, part: Part::File(file) } => write!(f, "revert>{turn} {file}"),
+            Review::Undo { turn, part: Part::Hunk(file, hunk) } => {
+                write!(f, "revert>{turn} {file} {hunk}")
+            }
+            Review::Confirm(_) => write!(f, "confirm"),
+        }
+    }
+}

@@ -1,0 +1,146 @@
+//! Rules decide about tool calls that a hook or a protocol has reported. This does no I/O.
+
+mod forms;
+mod irreversible;
+mod paths;
+mod pattern;
+mod rule;
+mod shell;
+
+use std::path::{Path, PathBuf};
+
+pub use irreversible::Irreversible;
+pub use paths::{OWN_FOLDER, WORKTREES, original_of};
+use rule::Target;
+pub use rule::{Action, Rule};
+use serde::{Deserialize, Serialize};
+
+/// Stands in the audit trail where a person's decision has their service.
+pub const SERVICE: &str = "rule";
+/// More rules than this are too many to check on a button.
+const MAX_SUGGESTED: usize = 5;
+
+/// What an agent wants to do.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ToolCall {
+    pub tool: String,
+    /// For a shell. Empty where the agent has not said what it will run or touch.
+    pub command: Option<String>,
+    /// The files that it touches, from the root and with links followed.
+    pub paths: Vec<PathBuf>,
+    /// Other names of those files. They count against a call, and never for it.
+    pub aliases: Vec<PathBuf>,
+    /// All of it, for a person to read.
+    pub detail: String,
+    /// The command is for a folder outside the session's, of which a rule knows nothing.
+    pub is_elsewhere: bool,
+    /// The agent has not said what its arguments are.
+    pub is_partial: bool,
+    /// It leaves the agent's sandbox, or changes what the agent may do.
+    pub widens_rights: bool,
+}
+
+/// Where a call is made.
+#[derive(Clone, Copy)]
+pub struct Setting<'a> {
+    pub folder: &'a Path,
+    pub job: Option<&'a str>,
+    pub conversation: &'a str,
+}
+
+/// What the rules say to a call, and why.
+pub struct Ruling<'a> {
+    pub action: Action,
+    /// Each command or file of the call, with the strictest rule for it.
+    pub parts: Vec<(String, Option<&'a Rule>)>,
+    /// What keeps any rule from allowing it.
+    pub obstacle: Option<Obstacle>,
+    /// The rules that would allow it, if some could.
+    pub suggested: Vec<Rule>,
+}
+
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum Obstacle {
+    #[error("it is irreversible")]
+    Irreversible,
+    #[error("it widens the agent's own rights")]
+    WidensRights,
+    #[error("{0} is never allowed by a rule")]
+    NotUnderstood(&'static str),
+}
+
+pub fn decide<'a>(
+    call: &ToolCall,
+    setting: Setting,
+    rules: &'a [Rule],
+    irreversible: &Irreversible,
+) -> Ruling<'a> {
+    let script = call.command.as_deref().map(shell::parse);
+    let targets: Vec<Target> = match &script {
+        Some(script) => script.commands.iter().map(Target::Command).collect(),
+        None => call.paths.iter().map(|path| Target::Path(path)).collect(),
+    };
+    let targets = if targets.is_empty() { vec![Target::Whole] } else { targets };
+    let applying: Vec<&Rule> = rules.iter().filter(|rule| rule.applies(call, setting)).collect();
+    let covers_alias = |rule: &Rule| {
+        rule.action != Action::Allow
+            && call.aliases.iter().any(|alias| rule.covers(&Target::Path(alias), setting))
+    };
+    let strictest = |target: &Target| {
+        applying
+            .iter()
+            .copied()
+            .filter(|rule| {
+                rule.covers(target, setting)
+                    || rule.covers_original(target, setting)
+                    || covers_alias(rule)
+            })
+            .min_by_key(|rule| rule.action)
+    };
+    let found: Vec<Option<&Rule>> = targets.iter().map(strictest).collect();
+    let obstacle = match irreversible.is_call(call) {
+        true => Some(Obstacle::Irreversible),
+        false if call.widens_rights => Some(Obstacle::WidensRights),
+        false if call.is_elsewhere => Some(Obstacle::NotUnderstood("a command for another folder")),
+        false => script.as_ref().and_then(|script| script.unclear).map(Obstacle::NotUnderstood),
+    };
+    let verdict = found
+        .iter()
+        .map(|rule| rule.map_or(Action::Ask, |rule| rule.action))
+        .min()
+        .unwrap_or(Action::Ask);
+    let action = if obstacle.is_some() { verdict.min(Action::Ask) } else { verdict };
+
+    let is_open =
+        obstacle.is_none() && found.iter().flatten().all(|rule| rule.action == Action::Allow);
+    let lacking = targets.iter().zip(&found).filter(|(_, rule)| is_open && rule.is_none());
+    let mut suggested: Vec<Rule> =
+        lacking.map(|(target, _)| Rule::allowing(&call.tool, target, setting.folder)).collect();
+    suggested.dedup();
+    if suggested.len() > MAX_SUGGESTED {
+        suggested.clear();
+    }
+    let names = targets.iter().map(|target| match target {
+        Target::Command(command) => command.written.clone(),
+        Target::Path(path) => path.display().to_string(),
+        Target::Whole => call.tool.clone(),
+    });
+    Ruling { action, parts: names.zip(found).collect(), obstacle, suggested }
+}
+
+impl Ruling<'_> {
+    /// The rules that have made the decision.
+    pub fn reasons(&self) -> String {
+        let deciding = self
+            .parts
+            .iter()
+            .filter_map(|(_, rule)| rule.filter(|rule| rule.action == self.action));
+        let mut reasons: Vec<String> = deciding.map(Rule::to_string).collect();
+        reasons.dedup();
+        reasons.join(", ")
+    }
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,42 @@
+//! How a pane can be ended without answering anything.
+//!
+//! A terminal that hangs up gives each reader an empty line, and a script takes that for its
+//! default answer.
+
+use pane_parser::State;
+
+use super::snapshot::{Origin, Snapshot};
+
+/// What these programs run belongs to another user or machine, where no signal of ours reaches.
+const OUT_OF_REACH: [&str; 9] =
+    ["ssh", "mosh-client", "docker", "podman", "kubectl", "sudo", "doas", "su", "telnet"];
+
+#[derive(Debug, PartialEq)]
+pub enum Closing {
+    /// Nothing there takes a hang-up for an answer.
+    HangUp,
+    /// The pane's first process and this foreground group must be dead first.
+    KillFirst { group: u32 },
+    /// A question is open in a program that cannot be killed from here.
+    Refused,
+}
+
+impl Snapshot {
+    pub fn way_to_close(&self) -> Closing {
+        let (reading, tty) = (&self.reading, self.status.facts.tty.clone().unwrap_or_default());
+        let is_asking = matches!(reading.state, State::Prompt(_)) || reading.waiting;
+        // A script can be waiting behind the pager or the editor that it has started.
+        let is_idle = reading.state == State::Idle && !reading.is_covered;
+        if self.status.origin == Origin::Run || reading.is_agent || is_idle {
+            return Closing::HangUp;
+        }
+        // Among the foreground's names, `script` stands for any script and not for that program.
+        let is_out_of_reach = self.status.facts.current_command.as_deref() == Some("script")
+            || tty.foreground.iter().any(|name| OUT_OF_REACH.contains(&name.as_str()));
+        match tty.group.filter(|_| !is_out_of_reach) {
+            Some(group) => Closing::KillFirst { group },
+            None if is_asking => Closing::Refused,
+            None => Closing::HangUp,
+        }
+    }
+}

@@ -1,0 +1,170 @@
+//! Who is writing to a checkout. A turn holds its lease, and so does an agent that is only seen
+//! to work.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use bots::Card;
+use engine::terminal::Origin;
+use engine::{Badge, SessionView};
+use rust_i18n::t;
+use tokio::task::spawn_blocking;
+
+use super::Checkpointer;
+use crate::checkpoints::worktree::{Worktree, overlap};
+use crate::checkpoints::{checkout_root_of, repository_of};
+use crate::clock;
+use crate::jobs::{Folder, Plan, session_name};
+
+/// A headless job is given this long to begin its turn.
+const RESERVED: Duration = Duration::from_secs(10);
+
+#[derive(Default)]
+pub(super) struct Leases {
+    /// Until when, on the steady clock.
+    reserved: BTreeMap<PathBuf, Duration>,
+    /// Pairs of sessions.
+    warned: BTreeSet<[String; 2]>,
+}
+
+impl Checkpointer {
+    /// Moves the plan to a new worktree if a turn holds its checkout, and then gives a line that says
+    /// so. With `will_write`, its own turn is about to begin.
+    pub async fn place(
+        &self,
+        plan: &mut Plan,
+        folder: &Folder,
+        will_write: bool,
+    ) -> Result<Option<String>> {
+        let dir = Path::new(&plan.dir).canonicalize()?;
+        let Some(checkout_root) = repository_of(&dir) else {
+            return Ok(None);
+        };
+        let (now, sessions) = (clock::now().steady, self.engine.sessions().await);
+        let is_reserved =
+            self.state().leases.reserved.get(&checkout_root).is_some_and(|until| now < *until);
+        if !is_reserved && self.holders(&checkout_root, &sessions).is_empty() {
+            self.state()
+                .leases
+                .reserved
+                .extend(will_write.then_some((checkout_root, now + RESERVED)));
+            return Ok(None);
+        }
+        let (session, to_copy) = (session_name(plan, folder), self.config.worktrees.copy.0.clone());
+        let made = spawn_blocking(move || Worktree::make(&checkout_root, &dir, &session, &to_copy))
+            .await?;
+        let (worktree, dir) = made.with_context(|| t!("worktree.failed").into_owned())?;
+        self.store.save_worktree(&worktree).await?;
+        self.state().upkeep.has_new_worktree = true;
+        plan.dir = dir.into();
+        Ok(Some(self.masker.mask(&t!(
+            "worktree.made",
+            path = worktree.path.display(),
+            branch = worktree.branch
+        ))))
+    }
+
+    /// Their headings, by session. A submodule or a nested repository counts with the one around it.
+    pub(super) fn holders(
+        &self,
+        checkout_root: &Path,
+        sessions: &[SessionView],
+    ) -> BTreeMap<String, String> {
+        let state = self.state();
+        let in_turn = state.current.values().filter(|turn| {
+            turn.is_open
+                && overlap(&turn.checkout_root, checkout_root)
+                && checkout_root_of(&turn.checkout_root).is_ok()
+        });
+        let in_turn = in_turn.map(|turn| (turn.topic.key.clone(), turn.heading.clone()));
+        let at_work = sessions.iter().filter(|session| {
+            is_busy(session) && checkout_of(session).is_some_and(|own| overlap(&own, checkout_root))
+        });
+        at_work
+            .map(|session| {
+                (session.snapshot.pane.key(), self.masker.mask(&session.snapshot.heading()))
+            })
+            .chain(in_turn)
+            .collect()
+    }
+
+    /// Marks the turns that overlap, and warns once of each pair of agents that share a checkout.
+    pub(super) async fn note_concurrent_sessions(&self, sessions: &[SessionView]) {
+        let mut checkout_roots: BTreeSet<PathBuf> =
+            sessions.iter().filter(|session| is_busy(session)).filter_map(checkout_of).collect();
+        checkout_roots.extend(
+            self.state()
+                .current
+                .values()
+                .filter(|turn| turn.is_open)
+                .map(|turn| turn.checkout_root.clone()),
+        );
+        let (mut marked, mut warnings) = (Vec::new(), Vec::new());
+        for checkout_root in &checkout_roots {
+            let holders = self.holders(checkout_root, sessions);
+            let is_there = |session: &&SessionView| {
+                session.is_agent
+                    && session.snapshot.status.origin != Origin::Run
+                    && checkout_of(session).as_ref() == Some(checkout_root)
+            };
+            let present: Vec<&SessionView> = sessions.iter().filter(is_there).collect();
+            let mut state = self.state();
+            for turn in state
+                .current
+                .values_mut()
+                .filter(|turn| turn.is_open && turn.checkout_root == *checkout_root)
+            {
+                let (known, own) = (turn.concurrent_sessions.len(), turn.topic.key.clone());
+                turn.concurrent_sessions.extend(
+                    holders
+                        .iter()
+                        .filter(|(key, _)| **key != own)
+                        .map(|(_, heading)| heading.clone()),
+                );
+                marked.extend((turn.concurrent_sessions.len() > known).then(|| turn.clone()));
+            }
+            for (index, later) in present.iter().enumerate() {
+                let is_new = |earlier: &&&SessionView| {
+                    state
+                        .leases
+                        .warned
+                        .insert([earlier.snapshot.pane.key(), later.snapshot.pane.key()])
+                };
+                let others: Vec<String> = present[..index]
+                    .iter()
+                    .filter(is_new)
+                    .map(|other| other.snapshot.heading())
+                    .collect();
+                warnings.extend((!others.is_empty()).then(|| self.warning(later, &others)));
+            }
+            if state
+                .current
+                .values()
+                .any(|turn| turn.is_open && turn.checkout_root == *checkout_root)
+            {
+                state.leases.reserved.remove(checkout_root);
+            }
+        }
+        for turn in marked {
+            self.save(&turn).await;
+        }
+        for card in warnings {
+            self.announce(card).await;
+        }
+    }
+
+    fn warning(&self, session: &SessionView, others: &[String]) -> Card {
+        let notes = others.iter().map(|other| self.masker.mask(other)).collect();
+        Card { notes, ..session.snapshot.notice(t!("worktree.shared"), &self.masker) }
+    }
+}
+
+pub(super) fn is_busy(session: &SessionView) -> bool {
+    session.is_agent && matches!(session.badge, Badge::Running | Badge::NeedsInput)
+}
+
+fn checkout_of(session: &SessionView) -> Option<PathBuf> {
+    checkout_root_of(session.snapshot.local_folder()?).ok()
+}

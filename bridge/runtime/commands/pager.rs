@@ -1,0 +1,166 @@
+//! A diff as pages that fit a phone: the list of files, and then each hunk.
+
+use std::ops::Range;
+
+use bots::{Button, Card, Entry, Input, MAX_ENTRIES};
+use engine::command::{Command, Part, Review};
+use engine::secrets::Masker;
+use rust_i18n::t;
+
+use crate::checkpoints::{Change, Turn};
+use crate::runtime::checkpoints::cards;
+
+const PAGE_ROWS: usize = 30;
+/// With the card's other lines, this fits one message on Discord.
+const PAGE_CHARS: usize = 1300;
+const ROW_CHARS: usize = 240;
+
+pub(super) struct Pager {
+    /// What every page has.
+    pub card: Card,
+    /// `None` for the diff against HEAD, which cannot be undone.
+    turn: Option<Turn>,
+    files: Vec<File>,
+    /// They follow the pages of the list.
+    pages: Vec<Page>,
+}
+
+struct File {
+    path: String,
+    name: String,
+    counts: String,
+    is_edit: bool,
+    hunks: usize,
+    first_page: usize,
+}
+
+#[derive(Default)]
+struct Page {
+    file: usize,
+    /// Its index, and its lines in the file.
+    hunk: Option<(usize, Range<usize>)>,
+    rows: Vec<String>,
+    is_cut: bool,
+}
+
+impl Pager {
+    pub fn new(card: Card, turn: Option<Turn>, changes: &[Change], masker: &Masker) -> Self {
+        let mut pager = Pager { card, turn, files: Vec::new(), pages: Vec::new() };
+        for (file, change) in changes.iter().enumerate() {
+            let (hunks, text) =
+                (change.hunks(), cards::patch(std::slice::from_ref(change), masker));
+            pager.files.push(File {
+                path: change.path().to_owned(),
+                name: masker.mask(&cards::name(change)),
+                counts: cards::counts(change),
+                is_edit: change.is_edit(),
+                hunks: hunks.len(),
+                first_page: pager.pages.len(),
+            });
+            pager.pages.extend(hunks.is_empty().then(|| Page { file, ..Page::default() }));
+            let rows: Vec<&str> = text.lines().collect();
+            for (index, hunk) in hunks.into_iter().enumerate() {
+                let lines = if hunk.new.is_empty() { hunk.old } else { hunk.new };
+                pager.add_hunk(file, (index, lines), rows.get(hunk.rows).unwrap_or_default());
+            }
+        }
+        pager
+    }
+
+    pub fn draw(&self, number: usize) -> Option<Card> {
+        let (mut card, count) = (self.card.clone(), self.lists() + self.pages.len());
+        let turn_to = |page: usize, label: &str| {
+            let button =
+                Command::Review(Review::Page { pager: self.card.key.clone(), page }).button(label);
+            // Two buttons may lead to one page, and Discord refuses equal actions.
+            Button { action: format!("{} {label}", button.action), ..button }
+        };
+        let mut own = Vec::new();
+        if number < self.lists() {
+            for (index, file) in
+                self.files.iter().enumerate().skip(number * MAX_ENTRIES).take(MAX_ENTRIES)
+            {
+                let number = index + 1;
+                card.entries.push(Entry {
+                    number,
+                    label: file.name.clone(),
+                    description: Some(file.counts.clone()),
+                    ..Entry::default()
+                });
+                card.buttons.push(Button {
+                    entry: Some(number),
+                    ..turn_to(self.lists() + file.first_page, &number.to_string())
+                });
+            }
+            own.extend(self.turn.iter().map(|turn| cards::undo_button(turn, Part::All)));
+        } else {
+            let page = self.pages.get(number - self.lists())?;
+            let file = &self.files[page.file];
+            (card.question, card.body) =
+                (format!("{} · {}", file.name, file.counts), page.rows.join("\n"));
+            let place = page.hunk.as_ref().map(|(index, lines)| {
+                t!(
+                    "diff.hunk",
+                    number = index + 1,
+                    count = file.hunks,
+                    first = lines.start + 1,
+                    last = lines.end
+                )
+            });
+            card.notes = place
+                .into_iter()
+                .chain(page.is_cut.then(|| t!("diff.cut")))
+                .map(String::from)
+                .collect();
+            let note = Command::Review(Review::Note {
+                pager: card.key.clone(),
+                page: number,
+                text: String::new(),
+            });
+            own.extend([
+                turn_to(page.file / MAX_ENTRIES, &t!("button.files")),
+                Button { input: Some(Input::Text), ..note.button(t!("button.note")) },
+            ]);
+            let hunk = page
+                .hunk
+                .as_ref()
+                .filter(|_| file.is_edit)
+                .map(|(index, _)| Part::Hunk(page.file, *index));
+            let parts = hunk.into_iter().chain([Part::File(page.file)]);
+            own.extend(
+                parts.filter_map(|part| Some(cards::undo_button(self.turn.as_ref()?, part))),
+            );
+        }
+        card.notes.push(t!("diff.page", number = number + 1, count = count).into());
+        card.buttons.extend(number.checked_sub(1).map(|page| turn_to(page, "◀")));
+        card.buttons.extend((number + 1 < count).then(|| turn_to(number + 1, "▶")));
+        card.buttons.extend(own);
+        Some(card)
+    }
+
+    /// The file that a page shows, and the lines of its hunk.
+    pub fn place(&self, number: usize) -> Option<(&str, Option<Range<usize>>)> {
+        let page = self.pages.get(number.checked_sub(self.lists())?)?;
+        Some((&self.files[page.file].path, page.hunk.clone().map(|(_, lines)| lines)))
+    }
+
+    fn lists(&self) -> usize {
+        self.files.len().div_ceil(MAX_ENTRIES)
+    }
+
+    fn add_hunk(&mut self, file: usize, hunk: (usize, Range<usize>), rows: &[&str]) {
+        let new_page = || Page { file, hunk: Some(hunk.clone()), ..Page::default() };
+        let (mut page, mut chars) = (new_page(), 0);
+        for row in rows {
+            let cut = row.char_indices().nth(ROW_CHARS).map(|(at, _)| format!("{}…", &row[..at]));
+            let length = row.chars().take(ROW_CHARS).count() + 1;
+            if page.rows.len() == PAGE_ROWS || chars + length > PAGE_CHARS {
+                self.pages.push(std::mem::replace(&mut page, new_page()));
+                chars = 0;
+            }
+            (chars, page.is_cut) = (chars + length, page.is_cut || cut.is_some());
+            page.rows.push(cut.unwrap_or_else(|| (*row).to_owned()));
+        }
+        self.pages.push(page);
+    }
+}

@@ -1,0 +1,159 @@
+//! `/new`: picks an agent and a folder under the configured roots, and starts it in tmux.
+
+use std::cmp::Reverse;
+use std::os::unix::fs::DirBuilderExt;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Result, bail};
+use bots::{Card, MAX_ENTRIES};
+use engine::command::{Command, new_key, notice};
+use engine::model::Verdict;
+use engine::scope::Can;
+use engine::terminal::{Origin, Snapshot};
+use engine::{Note, Readers, SessionView};
+use rust_i18n::t;
+
+use super::{Caller, Desk, Reply, SWEEPS};
+use crate::agents::drive::Drive;
+use crate::config::Agent;
+use crate::jobs::{Folder, Plan, start_pane};
+
+impl Desk {
+    pub(super) async fn start(&mut self, place: &str, caller: &Caller) -> Result<Reply> {
+        let scope = &caller.actor.scope;
+        if scope.can < Can::All {
+            bail!(t!("refusal.scope").into_owned());
+        }
+        let (agents, roots) = (self.config.agents(), self.config.roots());
+        if roots.is_empty() || agents.is_empty() {
+            bail!(t!(if roots.is_empty() { "new.no_roots" } else { "new.no_agents" }).into_owned());
+        }
+        let (first, rest) = place.split_once(char::is_whitespace).unwrap_or((place, ""));
+        let named = agents.iter().find(|agent| agent.name().eq_ignore_ascii_case(first));
+        let folder = if named.is_some() { rest.trim() } else { place };
+        let mut folders =
+            if folder.is_empty() { recent_folders(&roots) } else { folders_named(folder, &roots) };
+        folders
+            .retain(|folder| scope.covers(folder) && !self.config.exclude().covers_folder(folder));
+        if folders.is_empty() {
+            bail!(t!("new.no_folder", folder = folder).into_owned());
+        }
+        let Some(agent) = named.or(agents.first().filter(|_| agents.len() == 1)) else {
+            let choice = |agent: &Agent| {
+                (agent.name().to_owned(), Command::New(format!("{} {folder}", agent.name())))
+            };
+            return Ok(self.offer(
+                notice("", t!("new.agent")),
+                agents.iter().take(MAX_ENTRIES).map(choice).collect(),
+                caller,
+            ));
+        };
+        if let ([only], false) = (&folders[..], folder.is_empty()) {
+            return self.launch(agent, only, caller).await;
+        }
+        let choice = |folder: &PathBuf| {
+            let above_root =
+                roots.iter().find(|root| folder.starts_with(root)).and_then(|root| root.parent());
+            let label = folder.strip_prefix(above_root.unwrap_or(Path::new(""))).unwrap_or(folder);
+            (
+                label.display().to_string(),
+                Command::New(format!("{} {}", agent.name(), folder.display())),
+            )
+        };
+        let mut card = notice("", t!("new.folder", agent = agent.name()));
+        card.notes.push(t!("new.other_folder", agent = agent.name()).into());
+        Ok(self.offer(card, folders.iter().take(MAX_ENTRIES).map(choice).collect(), caller))
+    }
+
+    async fn launch(&self, agent: &Agent, dir: &Path, caller: &Caller) -> Result<Reply> {
+        let name = dir.file_name().map_or(agent.name().into(), |name| name.to_string_lossy());
+        let mut plan =
+            Plan::for_shell(name.into_owned(), agent.command(), dir.to_owned(), &self.config);
+        if let Some(protocol) = agent.protocol {
+            let (command, name) = (agent.command().to_owned(), agent.name().to_owned());
+            Drive { protocol, command, state_dir: self.config.state_dir()?, name, job: None }
+                .take_over(&mut plan)?;
+        }
+        let folder = Folder::at(self.config.state_dir()?.join("starts").join(new_key()));
+        std::fs::DirBuilder::new().recursive(true).mode(0o700).create(folder.path())?;
+        let starting = async {
+            let moved = self.turns.place(&mut plan, &folder, false).await?;
+            let name = start_pane(&folder, &plan, Origin::Agent).await?;
+            anyhow::Ok((self.wait_for(&name).await, name, moved))
+        };
+        let found = starting.await;
+        // A plan that nobody has taken holds the environment.
+        _ = std::fs::remove_dir_all(folder.path());
+        let (session, name, moved) = found?;
+        let command = format!("/new {}", agent.name());
+        let Some(SessionView { snapshot, .. }) = session else {
+            let text = t!("new.failed", agent = agent.name()).into_owned();
+            let verdict = Verdict { is_done: false, name: "failed", text: text.clone() };
+            let snapshot = Snapshot::detached(agent.name(), &dir.to_string_lossy(), &name);
+            self.record(&command, verdict, &snapshot, caller).await;
+            bail!(text);
+        };
+        // An agent that is slow to start would give its thread the name of a shell.
+        let mut snapshot = Arc::unwrap_or_clone(snapshot);
+        snapshot.reading.program.get_or_insert_with(|| agent.name().to_owned());
+        let text = t!("new.started", agent = agent.name()).into_owned();
+        let verdict = Verdict { is_done: true, name: "started", text: text.clone() };
+        self.record(&command, verdict, &snapshot, caller).await;
+        let attach = ["tmux", "-S", &snapshot.pane.socket, "attach", "-t", &name];
+        let card = Card {
+            text: t!(if agent.protocol.is_some() { "new.how_headless" } else { "new.how" }).into(),
+            body: self.masker.mask(&shell_words::join(attach)),
+            notes: moved.into_iter().chain([t!("session.how").into()]).collect(),
+            is_silent: false,
+            ..snapshot.notice(text, &self.masker)
+        };
+        self.publisher
+            .announce(
+                &Note { card, to: Readers::Only(caller.actor.author.service.clone()) },
+                &self.store,
+            )
+            .await;
+        Ok(Reply::default())
+    }
+
+    /// Until the agent has taken over the pane, a thread would get the wrong name.
+    async fn wait_for(&self, name: &str) -> Option<SessionView> {
+        let is_it = |session: &SessionView| {
+            session.snapshot.status.name.rsplit_once(':').is_some_and(|(own, _)| own == name)
+        };
+        let is_up = |session: &SessionView| {
+            is_it(session) && (session.snapshot.reading.is_agent || session.modes.is_some())
+        };
+        self.engine.sessions_once(SWEEPS, |all| all.iter().any(is_up)).await.into_iter().find(is_it)
+    }
+}
+
+/// The roots and the folders in them, the last changed first.
+fn recent_folders(roots: &[PathBuf]) -> Vec<PathBuf> {
+    let entries = roots.iter().flat_map(std::fs::read_dir).flatten().flatten();
+    let shown = entries.filter(|entry| !entry.file_name().to_string_lossy().starts_with('.'));
+    let mut folders = within(shown.map(|entry| entry.path()).chain(roots.iter().cloned()), roots);
+    let changed = |path: &Path| path.metadata().and_then(|data| data.modified()).ok();
+    folders
+        .sort_by_cached_key(|folder| Reverse(changed(&folder.join(".git")).max(changed(folder))));
+    folders
+}
+
+/// From a root, as its button names it, or as a whole path.
+fn folders_named(name: &str, roots: &[PathBuf]) -> Vec<PathBuf> {
+    let name = shellexpand::tilde(name);
+    let starts = roots.iter().flat_map(|root| root.ancestors().take(2));
+    within(starts.map(|start| start.join(&*name)), roots)
+}
+
+/// Those that are still under a root once `..` and links have been followed.
+fn within(paths: impl Iterator<Item = PathBuf>, roots: &[PathBuf]) -> Vec<PathBuf> {
+    let real = paths.filter_map(|path| path.canonicalize().ok());
+    let mut folders: Vec<PathBuf> = real
+        .filter(|path| path.is_dir() && roots.iter().any(|root| path.starts_with(root)))
+        .collect();
+    folders.sort();
+    folders.dedup();
+    folders
+}

@@ -1,0 +1,31 @@
+//! What a connector keeps in the store, and where it looks for messages that it has missed.
+
+use bots::{Audience, Memory};
+
+use super::ServiceTask;
+
+/// Each costs a request after each login.
+const LATEST_THREADS: i64 = 50;
+
+#[async_trait::async_trait]
+impl Memory for ServiceTask {
+    async fn get(&self, name: &str) -> Option<u64> {
+        self.store.setting(&format!("{}.{name}", self.name)).await.ok()??.parse().ok()
+    }
+
+    async fn set(&self, name: &str, value: u64) {
+        _ = self.store.set(&format!("{}.{name}", self.name), &value.to_string()).await;
+    }
+
+    async fn audiences(&self) -> Vec<Audience> {
+        let home = self.audience.borrow().clone();
+        let threads =
+            self.store.latest_threads(self.name, LATEST_THREADS).await.unwrap_or_default();
+        let threads = threads.into_iter().map(|own| Audience { thread: Some(own), ..home.clone() });
+        let direct = home
+            .users
+            .iter()
+            .map(|user| Audience { users: vec![user.clone()], ..Audience::default() });
+        home.chat.as_ref().map(|_| home.clone()).into_iter().chain(direct).chain(threads).collect()
+    }
+}

@@ -1,0 +1,284 @@
+//! Runs one connector: cards go out through an outbox, and taps come in through the access check.
+
+mod access;
+mod hear;
+mod memory;
+mod threads;
+
+use std::num::NonZeroU32;
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+pub use access::Access;
+use access::moved_from;
+use anyhow::Result;
+use bots::{Audience, Connector, Failure, Pace};
+use engine::PAGE;
+use engine::chat::{DoubleTaps, Lane, Outbox, Place, SendRequest};
+use engine::secrets::Masker;
+use governor::{DefaultDirectRateLimiter, Quota, RateLimiter};
+use rust_i18n::t;
+use tokio::sync::{mpsc, watch};
+
+use super::Handles;
+use super::publisher::Outgoing;
+use crate::clock;
+use crate::config::{Config, Hours};
+use crate::store::Store;
+
+const QUEUED_ACTS: usize = 64;
+/// How long the bridge tries to tell its open cards that it no longer listens.
+const LAST_EDITS: Duration = Duration::from_secs(3);
+
+pub struct Service {
+    pub name: &'static str,
+    pub connector: Arc<dyn Connector>,
+    pub access: Access,
+    pub has_threads: bool,
+    pub store: Store,
+}
+
+/// A service that has been started.
+pub struct Running(Arc<ServiceTask>);
+
+/// What the two directions share.
+struct ServiceTask {
+    name: &'static str,
+    connector: Arc<dyn Connector>,
+    store: Store,
+    audience: watch::Sender<Audience>,
+    outbox: Mutex<Outbox>,
+    /// Wakes the lanes when the outbox has changed.
+    news: watch::Sender<()>,
+    pace: Mutex<Arc<DefaultDirectRateLimiter>>,
+    double_taps: Mutex<DoubleTaps>,
+    /// This is held during each request that is no upload, because a quick reply can arrive before
+    /// its card's message is known.
+    sending: tokio::sync::Mutex<()>,
+    handles: Handles,
+    masker: Masker,
+    quiet: Option<Hours>,
+    has_threads: bool,
+    /// When the chat last refused to start a thread, on the steady clock.
+    thread_refused: Mutex<Option<Duration>>,
+}
+
+impl Service {
+    pub async fn start(
+        self,
+        cards: mpsc::UnboundedReceiver<Outgoing>,
+        handles: Handles,
+        config: &Config,
+    ) -> Result<Running> {
+        let Service { name, connector, access, has_threads, store } = self;
+        let mut outbox = Outbox::default();
+        for (card, message) in store.cards_on(name).await? {
+            outbox.restore(card, message);
+        }
+        for (notice, message) in store.notices(name).await? {
+            outbox.announce(notice, Place::Own, message);
+        }
+        let (audience, outbox) = (access.audience(), Mutex::new(outbox));
+        let pace = Mutex::new(limiter(connector.pace(&audience.borrow())));
+        let task = Arc::new(ServiceTask {
+            pace,
+            news: watch::Sender::new(()),
+            name,
+            connector,
+            store,
+            audience,
+            outbox,
+            double_taps: Mutex::default(),
+            sending: Default::default(),
+            handles,
+            masker: config.masker(),
+            quiet: config.remind.quiet,
+            has_threads,
+            thread_refused: Mutex::default(),
+        });
+        let running = Running(task.clone());
+        tokio::spawn(async move {
+            let (acts, heard) = mpsc::channel(QUEUED_ACTS);
+            let listening = async {
+                let failure = task.connector.listen(acts, Some(task.clone())).await;
+                task.stop_listening().await;
+                failure
+            };
+            // A service that cannot hear taps must not go on showing buttons.
+            let failure = tokio::select! {
+                failure = listening => failure,
+                Some(failure) = task.send_all(cards) => failure,
+                Some(failure) = task.clone().hear_all(heard, access) => failure,
+            };
+            tracing::error!("{} is off: {failure}", task.title());
+            task.handles.health.note(name, failure.to_string(), true);
+        });
+        Ok(running)
+    }
+}
+
+impl Running {
+    pub async fn stop(self) {
+        self.0.stop_listening().await;
+    }
+}
+
+impl ServiceTask {
+    /// Says so on the open prompts, as far as that can be done in a moment.
+    async fn stop_listening(&self) {
+        let mut news = self.news.subscribe();
+        self.change_outbox(|outbox| outbox.warn(Some(t!("note.stopped").into())));
+        let edited = news.wait_for(|()| self.outbox().has_updated_prompts());
+        _ = tokio::time::timeout(LAST_EDITS, edited).await;
+    }
+
+    fn change_outbox(&self, change: impl FnOnce(&mut Outbox)) {
+        change(&mut self.outbox());
+        self.news.send_replace(());
+    }
+
+    fn title(&self) -> String {
+        t!(format!("service.{}", self.name), locale = "en").into()
+    }
+
+    fn outbox(&self) -> std::sync::MutexGuard<'_, Outbox> {
+        self.outbox.lock().expect("no panic holds it")
+    }
+
+    fn double_taps(&self) -> std::sync::MutexGuard<'_, DoubleTaps> {
+        self.double_taps.lock().expect("no panic holds it")
+    }
+
+    /// Returns only when no request can work any more.
+    async fn send_all(&self, mut cards: mpsc::UnboundedReceiver<Outgoing>) -> Option<Failure> {
+        let mut audience = self.audience.subscribe();
+        let last = self.store.setting(&self.chat_setting()).await.unwrap_or_default();
+        if last.is_some_and(|last| Some(&*last) != audience.borrow().destination()) {
+            self.post_all_again().await;
+        }
+        let take_in = async {
+            self.take_up(&mut audience).await;
+            loop {
+                tokio::select! {
+                    card = cards.recv() => {
+                        // All that are there go in together, so that the most urgent is sent first.
+                        let all = std::iter::successors(Some(card?), |_| cards.try_recv().ok());
+                        self.change_outbox(|outbox| all.for_each(|card| card.put_in(outbox)));
+                    }
+                    _ = audience.changed() => self.take_up(&mut audience).await,
+                }
+            }
+        };
+        tokio::select! {
+            biased;
+            ended = take_in => ended,
+            failure = self.run_lane(Lane::Cards) => Some(failure),
+            failure = self.run_lane(Lane::LongPrompts) => Some(failure),
+            failure = self.run_lane(Lane::Uploads) => Some(failure),
+        }
+    }
+
+    async fn run_lane(&self, lane: Lane) -> Failure {
+        let (mut news, mut last_failure) = (self.news.subscribe(), None);
+        let next_job = || self.outbox().next(lane, clock::now().steady);
+        loop {
+            news.mark_unchanged();
+            let has_nobody = self.audience.borrow().users.is_empty();
+            let wake = match next_job() {
+                Ok(_) if has_nobody => None,
+                Ok(_) => {
+                    let pace = self.pace.lock().expect("no panic holds it").clone();
+                    pace.until_ready().await;
+                    // Something more urgent may have come in the meantime.
+                    let Ok(request) = next_job() else { continue };
+                    match self.send(request, lane, &pace).await {
+                        Err(failure @ Failure::Fatal(_)) => return failure,
+                        Err(failure @ (Failure::Temporary(_) | Failure::Refused(_))) => {
+                            if last_failure.replace(failure.clone()) != Some(failure.clone()) {
+                                tracing::warn!("{}: cards are waiting: {failure}", self.title());
+                            }
+                        }
+                        _ => last_failure = None,
+                    }
+                    continue;
+                }
+                Err(wake) => wake,
+            };
+            let pause = wake.map_or(Duration::MAX, |wake| wake.saturating_sub(clock::now().steady));
+            _ = tokio::time::timeout(pause, news.changed()).await;
+        }
+    }
+
+    /// Takes on the pace of the chat that cards go to now, and notes that chat for the next start.
+    async fn take_up(&self, audience: &mut watch::Receiver<Audience>) {
+        let audience = audience.borrow_and_update().clone();
+        *self.pace.lock().expect("no panic holds it") = limiter(self.connector.pace(&audience));
+        self.news.send_replace(());
+        if let Some(chat) = audience.destination() {
+            _ = self.store.set(&self.chat_setting(), chat).await;
+        }
+    }
+
+    /// The store forgets too, or a restart would go back to editing the old chat's messages.
+    async fn post_all_again(&self) {
+        self.outbox().post_all_again();
+        _ = self.store.forget_messages(self.name).await;
+    }
+
+    fn chat_setting(&self) -> String {
+        format!("{}.last_chat", self.name)
+    }
+
+    async fn send(
+        &self,
+        request: SendRequest,
+        lane: Lane,
+        pace: &DefaultDirectRateLimiter,
+    ) -> Result<(), Failure> {
+        self.outbox().begin(&request, clock::now().steady);
+        let _sending = match lane {
+            Lane::Cards => Some(self.sending.lock().await),
+            _ => None,
+        };
+        let is_quiet = self.quiet.is_some_and(|hours| hours.cover(clock::now().unix));
+        let audience = Audience { is_quiet, ..self.audience.borrow().clone() };
+        self.double_taps().will_show(&request.card, request.message.is_none());
+        let result = match &request.message {
+            Some(message) => {
+                self.connector.edit(message, &request.card).await.map(|()| message.clone())
+            }
+            None => self.post(&audience, &request, pace).await,
+        };
+        self.double_taps().has_shown(clock::now().steady);
+        let key = request.key.clone();
+        let is_finished = self.outbox().done(request, &result, clock::now().steady);
+        // If these cannot be stored, the cost is a second message after a restart.
+        match &result {
+            // The page's messages end with the process.
+            Ok(message) if self.name != PAGE => {
+                _ = self
+                    .store
+                    .save_message(self.name, &key, Some(message).filter(|_| !is_finished))
+                    .await
+            }
+            Err(_) if is_finished => _ = self.store.save_message(self.name, &key, None).await,
+            Err(Failure::Moved(new)) => {
+                if let Some(old) = audience.chat.as_ref().filter(|old| *old != new) {
+                    tracing::warn!("{}: chat {old} has moved to {new}", self.title());
+                    _ = self.store.set(&moved_from(self.name, old), &new.to_string()).await;
+                    self.audience.send_modify(|audience| audience.chat = Some(new.clone()));
+                    self.post_all_again().await;
+                }
+            }
+            _ => {}
+        }
+        self.news.send_replace(());
+        result.map(drop)
+    }
+}
+
+fn limiter(pace: Pace) -> Arc<DefaultDirectRateLimiter> {
+    let quota = Quota::with_period(pace.interval).unwrap_or(Quota::per_second(NonZeroU32::MAX));
+    let burst = NonZeroU32::new(pace.burst).unwrap_or(NonZeroU32::MIN);
+    Arc::new(RateLimiter::direct(quota.allow_burst(burst)))
+}

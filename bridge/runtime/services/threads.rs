@@ -1,0 +1,163 @@
+//! Posts each card where it belongs: in its session's thread, or else as a reply to that
+//! session's last message. No trouble with a thread holds up a card.
+
+use std::time::Duration;
+
+use bots::{Audience, Card, Failure, Message, MessageRef, Spot, Thread, Topic, UserId};
+use engine::PAGE;
+use engine::chat::{Place, SendRequest};
+use governor::DefaultDirectRateLimiter as Pace;
+
+use super::ServiceTask;
+use crate::clock;
+
+const TRY_AGAIN: Duration = Duration::from_secs(600);
+/// A card waits this long for its thread, at most.
+const THREAD_WAIT: Duration = Duration::from_secs(5);
+
+impl ServiceTask {
+    pub(super) async fn post(
+        &self,
+        audience: &Audience,
+        SendRequest { card, place, .. }: &SendRequest,
+        pace: &Pace,
+    ) -> Result<MessageRef, Failure> {
+        let mut audience = audience.clone();
+        let posted = match (place, &card.topic) {
+            (Place::Asked(Some(thread)), _) => self.post_in(thread.clone(), &audience, card).await,
+            (Place::Direct { user, thread }, _) => {
+                // What was asked for in private never falls back to the shared chat.
+                (audience.users, audience.chat) = (vec![user.clone()], None);
+                match thread {
+                    Some(thread) => self.post_in(thread.clone(), &audience, card).await,
+                    None => Err(Failure::ThreadGone),
+                }
+            }
+            (Place::Own, Some(topic)) if self.has_threads => {
+                audience.reply_to =
+                    self.store.last_post(self.name, &topic.key).await.unwrap_or(None);
+                self.post_for(topic, &audience, card, pace).await
+            }
+            _ => Err(Failure::ThreadGone),
+        };
+        let message = match posted {
+            Err(Failure::ThreadGone | Failure::Refused(_)) => {
+                self.connector.post(&audience, card).await
+            }
+            posted => posted,
+        }?;
+        if let Some(topic) = &card.topic {
+            self.remember(&message, &topic.key).await;
+        }
+        Ok(message)
+    }
+
+    async fn post_for(
+        &self,
+        topic: &Topic,
+        audience: &Audience,
+        card: &Card,
+        pace: &Pace,
+    ) -> Result<MessageRef, Failure> {
+        let chat = audience.chat.as_ref();
+        if let Ok(Some(thread)) = self.store.thread(self.name, chat, &topic.key).await {
+            match self.post_in(thread, audience, card).await {
+                Err(Failure::ThreadGone) => {}
+                posted => return posted,
+            }
+        }
+        let thread = self.open_thread(audience, topic, pace).await?;
+        // Nothing that is written in a thread that is not stored could be told to be for this session.
+        self.store
+            .save_thread(self.name, chat, &topic.key, &thread)
+            .await
+            .map_err(|_| self.rest_threads())?;
+        self.post_in(thread, audience, card).await
+    }
+
+    async fn post_in(
+        &self,
+        thread: Thread,
+        audience: &Audience,
+        card: &Card,
+    ) -> Result<MessageRef, Failure> {
+        self.connector
+            .post(&Audience { thread: Some(thread), reply_to: None, ..audience.clone() }, card)
+            .await
+    }
+
+    async fn open_thread(
+        &self,
+        audience: &Audience,
+        topic: &Topic,
+        pace: &Pace,
+    ) -> Result<Thread, Failure> {
+        let refused = *self.thread_refused.lock().expect("no panic holds it");
+        if refused.is_some_and(|at| clock::now().steady < at + TRY_AGAIN) {
+            return Err(Failure::ThreadGone);
+        }
+        pace.until_ready().await;
+        match tokio::time::timeout(THREAD_WAIT, self.connector.open_thread(audience, &topic.title))
+            .await
+        {
+            Ok(Err(Failure::Temporary(_))) => Err(Failure::ThreadGone),
+            Ok(Err(Failure::Refused(cause))) => {
+                if refused.is_none() {
+                    tracing::info!(
+                        "{}: this chat gives no threads, so sessions use replies: {cause}",
+                        self.title()
+                    );
+                }
+                Err(self.rest_threads())
+            }
+            Ok(Err(Failure::RetryAfter(delay))) if delay > THREAD_WAIT => Err(self.rest_threads()),
+            Ok(opened) => opened,
+            Err(_) => Err(self.rest_threads()),
+        }
+    }
+
+    fn rest_threads(&self) -> Failure {
+        *self.thread_refused.lock().expect("no panic holds it") = Some(clock::now().steady);
+        Failure::ThreadGone
+    }
+
+    /// A reply to this message is for that session.
+    pub(super) async fn remember(&self, message: &MessageRef, session: &str) {
+        if self.name != PAGE {
+            _ = self.store.save_post(self.name, message, session).await;
+        }
+    }
+
+    /// The key of the session that a message was written to.
+    pub(super) async fn session_of(&self, message: &Message) -> Option<String> {
+        if let Some(to) = &message.reply_to
+            && let Ok(Some(session)) = self.store.session_of(self.name, to).await
+        {
+            return Some(session);
+        }
+        self.session_in(message.spot.thread.as_ref()?).await
+    }
+
+    async fn session_in(&self, thread: &Thread) -> Option<String> {
+        match self.name {
+            PAGE => Some(thread.0.clone()),
+            _ => self.store.session_in(self.name, thread).await.ok()?,
+        }
+    }
+
+    /// Where to answer a command. `None` for a chat that is neither the user's own nor the one
+    /// that gets the cards: others may read that.
+    pub(super) async fn place_of(&self, spot: &Spot, user: &UserId) -> Option<Place> {
+        let (home, thread) = (self.audience.borrow().clone(), spot.thread.clone());
+        if self.name == PAGE {
+            return Some(Place::Asked(None));
+        } else if spot.is_direct {
+            return Some(Place::Direct { user: user.clone(), thread });
+        }
+        let is_sessions = match &thread {
+            Some(thread) => self.session_in(thread).await.is_some(),
+            None => false,
+        };
+        (is_sessions || self.connector.is_within(spot, &home).await).then_some(Place::Asked(thread))
+    }
+}
