@@ -7,9 +7,9 @@ use anyhow::{Context, Result, anyhow, bail};
 use bots::{Card, File, MAX_FILE_BYTES};
 use cap_std::ambient_authority;
 use cap_std::fs::{Dir, OpenOptions, OpenOptionsExt};
-use engine::command::tag;
 use engine::rules::OWN_FOLDER;
 use engine::secrets::Masker;
+use engine::tag;
 use rust_i18n::t;
 use unicode_normalization::UnicodeNormalization;
 

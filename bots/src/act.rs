@@ -8,6 +8,7 @@ use crate::{ChatId, Failure, MAX_FILE_BYTES, MessageRef, Thread, UserId};
 /// Something that a connector reports.
 #[derive(Debug)]
 #[non_exhaustive]
+#[allow(clippy::large_enum_variant, reason = "nearly every event is the large one")]
 pub enum Event {
     /// The service has accepted the bot.
     Ready {

@@ -2,11 +2,11 @@
 
 use std::path::Path;
 
+use engine::model::{AgentQuestion, AgentResponse};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::calls;
-use crate::protocol::{AgentQuestion, AgentResponse};
 
 pub const QUESTIONS: &str = "AskUserQuestion";
 pub const PLAN: &str = "ExitPlanMode";

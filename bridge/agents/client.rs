@@ -4,12 +4,13 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use engine::AgentEvent;
+use engine::model::{AgentInfo, AgentResponse, AskRequest};
+use engine::new_key;
 use serde_json::Value;
 use tokio::time::timeout;
 
 use crate::processes;
-use crate::protocol::{AgentResponse, AskRequest, Connection, Message, Query, Refused, Sender};
+use crate::protocol::{AgentMessage, Connection, Query, Refused, Report, Sender};
 
 /// A bridge that is stopped or stuck still takes connections.
 const ACKNOWLEDGEMENT: Duration = Duration::from_secs(1);
@@ -33,15 +34,15 @@ impl Bridge {
             pane: crate::programs::current_socket().map(PathBuf::from).zip(number),
             folder: std::env::current_dir().unwrap_or_default().to_string_lossy().into_owned(),
             program: program.to_owned(),
-            conversation: engine::command::new_key(),
+            conversation: new_key(),
             ..Sender::default()
         };
         Bridge { state_dir, sender }
     }
 
     /// Returns once the bridge has acknowledged the message.
-    pub async fn open(&self, message: Message) -> Result<Connection> {
-        let is_start = matches!(message, Message::Report(AgentEvent::Started { .. }));
+    pub async fn open(&self, message: AgentMessage) -> Result<Connection> {
+        let is_start = matches!(message, AgentMessage::Report(Report::TurnStarted { .. }));
         let opening = async {
             let mut connection = Connection::connect(&self.state_dir).await?;
             connection
@@ -54,16 +55,22 @@ impl Bridge {
             .context("the bridge does not respond")?
     }
 
-    pub async fn tell(&self, message: Message) -> Result<Value> {
+    pub async fn tell(&self, message: AgentMessage) -> Result<Value> {
         timeout(REPLY_TIMEOUT, self.open(message).await?.reply())
             .await
             .context("the bridge does not respond")?
     }
 
     /// Waits for the checkpoint. Gives what the agent is to be told with its message.
-    pub async fn begin_turn(&self, hook_answers: bool, is_command: bool) -> Option<String> {
-        let news =
-            self.tell(Message::Report(AgentEvent::Started { hook_answers, is_command })).await;
+    pub async fn begin_turn(
+        &self,
+        hook_answers: bool,
+        is_command: bool,
+        info: Option<AgentInfo>,
+    ) -> Option<String> {
+        let news = self
+            .tell(AgentMessage::Report(Report::TurnStarted { hook_answers, is_command, info }))
+            .await;
         let is_missed = news.as_ref().is_err_and(|error| !error.is::<Refused>());
         if is_missed && (self.sender.pane.is_some() || self.sender.is_shared) {
             super::missed::leave(&self.state_dir, &self.sender);
@@ -74,12 +81,12 @@ impl Bridge {
     /// Waits for as long as a person takes. Dropping this withdraws the question.
     pub async fn ask(&self, asking: AskRequest) -> Result<AgentResponse> {
         let limit = if asking.is_for_rules { REPLY_TIMEOUT } else { Duration::MAX };
-        timeout(limit, response(self.open(Message::Ask(asking)).await?)).await?
+        timeout(limit, response(self.open(AgentMessage::Ask(asking)).await?)).await?
     }
 
     /// Like [`Bridge::ask`], but asks again if the bridge goes and is soon back, as in a reload.
     pub async fn keep_asking(&self, asking: AskRequest) -> Result<AgentResponse> {
-        let open = || self.open(Message::Ask(asking.clone()));
+        let open = || self.open(AgentMessage::Ask(asking.clone()));
         let mut connection = open().await?;
         loop {
             let lost = match response(connection).await {

@@ -5,15 +5,15 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result, ensure};
+use engine::model::{AgentInfo, AgentResponse, AskRequest, Channel, TurnResult};
 use engine::rules::ToolCall;
-use engine::{AgentEvent, Channel, TurnResult};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::client::{Bridge, is_under_shared_daemon};
 use super::{calls, claude, tools};
 use crate::checkpoints::{ToolRun, checkout_root_of};
-use crate::protocol::{AgentResponse, AskRequest, Message};
+use crate::protocol::{AgentMessage, Report};
 use crate::repository;
 
 const MAX_EVENT_BYTES: u64 = 8 * 1024 * 1024;
@@ -29,9 +29,10 @@ pub enum Agent {
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Event {
+struct HookEvent {
     hook_event_name: String,
     session_id: String,
+    transcript_path: Option<PathBuf>,
     cwd: Option<PathBuf>,
     tool_name: String,
     tool_input: Value,
@@ -81,7 +82,8 @@ pub async fn run(agent: Agent, state_dir: PathBuf) -> Result<Option<Value>> {
     let mut input = Vec::new();
     let size = std::io::stdin().take(MAX_EVENT_BYTES + 1).read_to_end(&mut input)?;
     ensure!(size as u64 <= MAX_EVENT_BYTES, "the event is larger than the limit of 8 MB");
-    let event: Event = serde_json::from_slice(&input).context("the event is not a hook's JSON")?;
+    let event: HookEvent =
+        serde_json::from_slice(&input).context("the event is not a hook's JSON")?;
     // A driver hears all of this through its protocol.
     if std::env::var_os(super::drive::DRIVEN).is_some() {
         return Ok(None);
@@ -103,13 +105,15 @@ pub async fn run(agent: Agent, state_dir: PathBuf) -> Result<Option<Value>> {
     }
     let call = || calls::named(&event.tool_name, &event.tool_input, &folder);
 
-    let heard = match (event.hook_event_name.as_str(), event.tool_name.as_str()) {
+    let report = match (event.hook_event_name.as_str(), event.tool_name.as_str()) {
         (name @ ("UserPromptSubmit" | "BeforeAgent"), _) => {
             bridge.sender.request = event.prompt.filter(|_| bridge.sender.is_shared);
-            let news = bridge.begin_turn(agent == Agent::Claude, false).await;
+            let info =
+                AgentInfo { conversation: event.session_id, transcript: event.transcript_path };
+            let news = bridge.begin_turn(agent == Agent::Claude, false, Some(info)).await;
             return Ok(news.map(|news| json!({ "hookSpecificOutput": { "hookEventName": name, "additionalContext": news } })));
         }
-        (name @ ("Stop" | "StopFailure" | "AfterAgent"), _) => AgentEvent::Ended(TurnResult {
+        (name @ ("Stop" | "StopFailure" | "AfterAgent"), _) => Report::TurnEnded(TurnResult {
             text: event.last_assistant_message.unwrap_or_default(),
             is_error: name == "StopFailure",
             has_gone_on: event.stop_hook_active,
@@ -117,7 +121,7 @@ pub async fn run(agent: Agent, state_dir: PathBuf) -> Result<Option<Value>> {
         }),
         // These two dialogs have more options than a hook can answer, and keys reach them all.
         ("PermissionRequest", claude::QUESTIONS) if is_in_tmux => return Ok(None),
-        ("PermissionRequest", claude::PLAN) if is_in_tmux => AgentEvent::Asks(ToolCall {
+        ("PermissionRequest", claude::PLAN) if is_in_tmux => Report::DialogShown(ToolCall {
             detail: event.tool_input["plan"].as_str().unwrap_or("").to_owned(),
             ..call()
         }),
@@ -136,7 +140,7 @@ pub async fn run(agent: Agent, state_dir: PathBuf) -> Result<Option<Value>> {
         }
         ("PreToolUse" | "BeforeTool", _) if is_in_tmux && let Some(call) = writing_call() => {
             let named = tools::named_files(&call, &folder);
-            _ = bridge.tell(Message::CallStarts { written: call.paths, named }).await;
+            _ = bridge.tell(AgentMessage::CallStarts { written: call.paths, named }).await;
             return Ok(None);
         }
         ("PostToolUse" | "PostToolUseFailure" | "AfterTool", _)
@@ -146,18 +150,18 @@ pub async fn run(agent: Agent, state_dir: PathBuf) -> Result<Option<Value>> {
             let from =
                 took.and_then(|took| called_at.checked_sub(took)).unwrap_or(SystemTime::UNIX_EPOCH);
             _ = bridge
-                .tell(Message::CallEnds(ToolRun { files: call.paths, from, to: called_at }))
+                .tell(AgentMessage::CallEnds(ToolRun { files: call.paths, from, to: called_at }))
                 .await;
             return Ok(None);
         }
         // In tmux, the screen shows that the keyboard has answered.
-        ("PostToolUse", _) if !is_in_tmux => AgentEvent::Ran(call().detail),
+        ("PostToolUse", _) if !is_in_tmux => Report::CallRan(call().detail),
         ("Notification", _) if let Some(call) = gemini_call(&event.details, &folder) => {
-            AgentEvent::Asks(call)
+            Report::DialogShown(call)
         }
         _ => return Ok(None),
     };
-    _ = bridge.tell(Message::Report(heard)).await;
+    _ = bridge.tell(AgentMessage::Report(report)).await;
     Ok(None)
 }
 

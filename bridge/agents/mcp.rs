@@ -3,14 +3,14 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use engine::Channel;
+use engine::model::{AgentQuestion, AgentResponse, AskRequest, Channel};
 use rmcp::handler::server::wrapper::{Json, Parameters};
 use rmcp::service::RequestContext;
 use rmcp::{RoleServer, ServerHandler, ServiceExt, schemars, tool, tool_handler, tool_router};
 use serde::{Deserialize, Serialize};
 
 use super::client::{Bridge, is_under_shared_daemon};
-use crate::protocol::{AgentQuestion, AgentResponse, AskRequest, Message};
+use crate::protocol::AgentMessage;
 
 #[derive(Clone)]
 struct Tools(Bridge);
@@ -110,7 +110,7 @@ impl Tools {
         &self,
         Parameters(Notify { message }): Parameters<Notify>,
     ) -> Result<String, String> {
-        self.send(Message::Notify(message)).await
+        self.send(AgentMessage::Notify(message)).await
     }
 
     /// Send the user a file from the working folder. Secrets in text are masked.
@@ -125,10 +125,10 @@ impl Tools {
         &self,
         Parameters(SendFile { path, caption }): Parameters<SendFile>,
     ) -> Result<String, String> {
-        self.send(Message::File { path, caption }).await
+        self.send(AgentMessage::File { path, caption }).await
     }
 
-    async fn send(&self, message: Message) -> Result<String, String> {
+    async fn send(&self, message: AgentMessage) -> Result<String, String> {
         self.0.tell(message).await.map(|_| "It is on its way.".to_owned()).map_err(explain)
     }
 }

@@ -4,7 +4,7 @@ use std::fs;
 use std::os::unix::fs::DirBuilderExt;
 use std::path::Path;
 
-use engine::command::tag;
+use engine::tag;
 
 use crate::protocol::Sender;
 

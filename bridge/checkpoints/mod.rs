@@ -24,6 +24,7 @@ use anyhow::{Context, Result};
 pub use attribution::{Attribution, ToolRun};
 use bots::Topic;
 pub use checkpoint::{Checkpoint, MAX_FILE_BYTES, Terms};
+use engine::SessionId;
 pub use head::Head;
 pub use patch::{Change, against_head};
 pub use repo::CheckpointRepo;
@@ -76,6 +77,10 @@ pub struct Turn {
 }
 
 impl Turn {
+    pub fn session(&self) -> SessionId {
+        SessionId(self.topic.key.clone())
+    }
+
     /// Gives the turn its end, and works out what its checkpoints cannot show.
     pub fn close(&mut self, end: Checkpoint, repo: &CheckpointRepo) -> Result<Vec<Change>> {
         let mut attribution =

@@ -8,10 +8,10 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::Result;
+use engine::tag;
 
 use super::git::{Git, joined, line};
 use super::patch::{self, Change, Version};
-use engine::command::tag;
 
 const FOLDER: &str = "checkpoints";
 /// Bytes go in and come out as they are, whatever the checkout's `.gitattributes` say.

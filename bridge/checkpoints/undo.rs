@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail};
-use engine::command::{Part, tag};
+use engine::command::Part;
+use engine::tag;
 use rust_i18n::t;
 use unicode_normalization::UnicodeNormalization;
 

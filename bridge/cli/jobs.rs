@@ -1,14 +1,13 @@
 //! `panetap jobs`.
 
 use anyhow::Result;
-use engine::command::Command;
 use engine::wording;
 use jiff::tz::TimeZone;
 
 use crate::clock;
 use crate::config::Config;
 use crate::jobs::Run;
-use crate::protocol::{self, Query};
+use crate::protocol::{self, JobsQuery, Query};
 use crate::runtime::scheduler::{Summary, cards};
 
 #[derive(clap::Args)]
@@ -37,20 +36,20 @@ enum Verb {
 }
 
 pub async fn run(args: Args, config: &Config) -> Result<String> {
-    let query = match args.verb {
-        None => Query::Command(Command::Jobs),
-        Some(Verb::Run { name }) => Query::Command(Command::Run { job: name, after: None }),
-        Some(Verb::Pause { name }) => Query::Command(Command::Pause(name)),
-        Some(Verb::Resume { name }) => Query::Command(Command::Resume(name)),
-        Some(Verb::Stop { name }) => Query::Command(Command::Stop(name)),
-        Some(Verb::Log { name }) => Query::Command(Command::Log(name)),
-        Some(Verb::History { name }) => Query::History(name),
-    };
+    let query = Query::Jobs(match args.verb {
+        None => JobsQuery::List,
+        Some(Verb::Run { name }) => JobsQuery::Run(name),
+        Some(Verb::Pause { name }) => JobsQuery::Pause(name),
+        Some(Verb::Resume { name }) => JobsQuery::Resume(name),
+        Some(Verb::Stop { name }) => JobsQuery::Stop(name),
+        Some(Verb::Log { name }) => JobsQuery::Log(name),
+        Some(Verb::History { name }) => JobsQuery::History(name),
+    });
     let (reply, now) = (protocol::ask(&config.state_dir()?, &query).await?, clock::now().unix);
     let lines: Vec<String> = match (reply.as_str(), query) {
         (Some(text), _) => return Ok(format!("{}\n", text.trim_end())),
         _ if args.json => return Ok(format!("{reply}\n")),
-        (_, Query::History(_)) => {
+        (_, Query::Jobs(JobsQuery::History(_))) => {
             let started = |run: &Run| wording::moment(run.started_at, &TimeZone::system());
             let line = |run: &Run| {
                 format!(

@@ -9,7 +9,7 @@ use engine::command::Part;
 use crate::checkpoints::{CheckpointRepo, Turn, checkout_root_of};
 use crate::config::Config;
 use crate::protocol::{self, Query};
-use crate::runtime::checkpoints::{Proposal, cards};
+use crate::runtime::checkpoints::cards;
 use crate::store::{Store, Which};
 
 #[derive(clap::Args)]
@@ -27,12 +27,12 @@ pub struct UndoArgs {
 
 pub async fn diff(config: &Config) -> Result<String> {
     let turn = last(config, false).await?;
-    let caveats = cards::caveats(&turn, &config.masker());
+    let caveats = cards::caveats(&turn);
     ensure!(turn.fault.is_none(), "{} `git diff` shows what is not committed.", caveats[0]);
     caveats.iter().for_each(|caveat| eprintln!("{}", visible(caveat)));
     let changes =
         turn.changes(&CheckpointRepo::of(&config.state_dir()?, &turn.checkout_root), true)?;
-    cards::apart(&changes, &config.masker()).inspect(|apart| eprintln!("{}", visible(apart)));
+    cards::apart(&changes).inspect(|apart| eprintln!("{}", visible(apart)));
     let own = changes.into_iter().filter(|change| !change.is_apart);
     let patch: Vec<u8> = own.flat_map(|change| change.text).collect();
     // A pipe gets the bytes themselves, which `git apply` needs.
@@ -46,7 +46,7 @@ pub async fn diff(config: &Config) -> Result<String> {
 pub async fn undo(args: UndoArgs, config: &Config) -> Result<String> {
     let (turn, state_dir) = (last(config, args.redo).await?, config.state_dir()?);
     let part = if args.all { Part::Everything } else { Part::All };
-    let Proposal { card, undo } =
+    let (card, undo): (Card, _) =
         serde_json::from_value(protocol::ask(&state_dir, &Query::Propose(turn.id, part)).await?)?;
     _ = writeln!(
         std::io::stdout(),

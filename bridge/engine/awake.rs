@@ -29,7 +29,7 @@ impl Awake {
             let is_run = session.snapshot.status.origin == Origin::Run;
             session.is_agent && session.badge == Badge::Running || is_run && session.card.is_none()
         };
-        let work = sessions.iter().filter(is_at_work).map(|session| session.snapshot.pane.key());
+        let work = sessions.iter().filter(is_at_work).map(|session| session.info.id.0.clone());
         let open_cards = cards.iter().filter(|card| !card.is_muted).map(|card| card.key.clone());
         let with_start = |key: String| {
             let since = self.since.get(&key).copied().unwrap_or(now);

@@ -1,10 +1,12 @@
 //! What one allowed user may do.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
 use rust_i18n::t;
 use serde::Deserialize;
+
+use crate::location::Location;
+use crate::refusal::Refusal;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Scope {
@@ -24,16 +26,20 @@ pub enum Can {
 }
 
 impl Scope {
-    pub fn covers(&self, folder: impl AsRef<Path>) -> bool {
-        self.folders
-            .as_ref()
-            .is_none_or(|own| own.iter().any(|own| folder.as_ref().starts_with(own)))
+    /// A scope that names folders covers nothing on a host.
+    pub fn covers(&self, location: &Location) -> bool {
+        let is_within =
+            |own: &PathBuf| location.local_path().is_some_and(|path| path.starts_with(own));
+        self.folders.as_ref().is_none_or(|folders| folders.iter().any(is_within))
     }
 
-    /// Without a folder, it is for something that touches every folder.
-    pub fn require(&self, needed: Can, folder: Option<&str>) -> Result<()> {
-        let is_within = folder.map_or(self.folders.is_none(), |folder| self.covers(folder));
-        ensure!(self.can >= needed && is_within, t!("refusal.scope").into_owned());
-        Ok(())
+    /// Leave the location out for an action that touches every folder.
+    pub fn require(&self, needed: Can, location: Option<&Location>) -> Result<(), Refusal> {
+        let is_within = location.map_or(self.folders.is_none(), |location| self.covers(location));
+        if self.can >= needed && is_within {
+            Ok(())
+        } else {
+            Err(Refusal::notice(t!("refusal.scope")))
+        }
     }
 }

@@ -1,33 +1,42 @@
-//! What the board, the commands and the listings see of the engine.
+//! What the board, the commands and the listings can read of the engine.
 
 use std::sync::Arc;
 
 use bots::Card;
 use pane_parser::{Mode, Prompt, State};
 
-use crate::Engine;
 use crate::ask::{Ask, Stage};
-use crate::session::Pane;
+use crate::ids::SessionId;
+use crate::location::Location;
+use crate::model::{AgentInfo, SessionInfo};
+use crate::secrets::Masked;
+use crate::session::{Pane, Session};
+use crate::state::Engine;
 use crate::terminal::{ServerId, Snapshot};
 
+/// A session that has a pane, as it stands.
 #[derive(Clone)]
 pub struct SessionView {
+    pub info: SessionInfo,
     pub snapshot: Arc<Snapshot>,
     pub badge: Badge,
     pub is_agent: bool,
+    pub agent: Option<AgentInfo>,
+    /// Whether the start of a turn has been published, and its end has not.
+    pub has_open_turn: bool,
     pub is_muted: bool,
     pub has_replied: bool,
     pub queued: usize,
     pub mode: Option<Mode>,
-    /// All that it has, if that is known.
+    /// All the modes that the agent has, if that is known.
     pub modes: Option<Vec<Mode>>,
-    /// Its last reply, if that has not come from the screen. It is masked.
+    /// The last reply, if that has come from a hook or a driver.
     pub reply: Option<Arc<str>>,
-    /// Its open card, with only what names that in a request: the key, the id and the topic.
+    /// The open card, with only what names it in an answer: the key, the id and the topic.
     pub card: Option<Box<Card>>,
 }
 
-/// The most urgent first.
+/// A session's state in a word. The most urgent comes first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Badge {
@@ -38,101 +47,123 @@ pub enum Badge {
     Idle,
 }
 
-/// An ask in the queue of those that wait.
+/// An ask in the list of those that wait.
 pub struct WaitingAsk {
     pub key: String,
     pub heading: String,
     pub question: String,
     pub opened_at: i64,
     pub is_muted: bool,
-    pub folder: String,
+    pub location: Location,
 }
 
 /// An ask as `panetap list` shows it.
 pub struct AskListing<'a> {
-    pub snapshot: &'a Snapshot,
-    pub card: &'a Card,
-    /// `None` for the fallback card.
+    pub session: &'a SessionInfo,
+    pub card: Masked<Card>,
+    /// This is `None` for the fallback card.
     pub prompt: Option<&'a Prompt>,
     /// Whether it takes an answer just now.
     pub is_open: bool,
 }
 
+impl SessionView {
+    /// Whether its agent works or asks, and so may be changing files.
+    pub fn is_busy(&self) -> bool {
+        self.is_agent && matches!(self.badge, Badge::Running | Badge::NeedsInput)
+    }
+}
+
 impl Engine {
-    /// Oldest first.
+    /// The sessions that have panes, in the order of those panes.
+    pub fn sessions(&self) -> Vec<SessionView> {
+        let mut views: Vec<SessionView> =
+            self.state.sessions.values().filter_map(|session| view(session)).collect();
+        views.sort_by(|one, other| one.snapshot.pane.cmp(&other.snapshot.pane));
+        views
+    }
+
+    pub fn session(&self, id: &SessionId) -> Option<SessionView> {
+        view(self.state.sessions.get(id)?)
+    }
+
+    /// The asks of all sessions, oldest first. A keypad asks nothing, and is left out.
     pub fn waiting(&self) -> Vec<WaitingAsk> {
-        let waiting = |ask: &Ask| WaitingAsk {
+        let waiting = |(session, ask): (&Session, &Ask)| WaitingAsk {
             key: ask.card.key.clone(),
             heading: ask.card.heading.clone(),
             question: ask.card.question.clone(),
             opened_at: ask.opened_at,
-            is_muted: self
-                .state
-                .panes
-                .get(&ask.snapshot.pane)
-                .is_some_and(|pane| pane.session.saved.is_muted),
-            folder: ask.snapshot.status.folder.clone(),
+            is_muted: session.is_muted(),
+            location: session.info.location.clone(),
         };
-        let mut queue: Vec<WaitingAsk> =
-            self.asks().filter(|ask| !ask.question.is_keypad()).map(waiting).collect();
-        queue.sort_by_key(|ask| ask.opened_at);
-        queue
+        self.asks().into_iter().filter(|(_, ask)| !ask.question.is_keypad()).map(waiting).collect()
     }
 
     pub fn listings(&self) -> impl Iterator<Item = AskListing<'_>> {
-        self.asks().map(Ask::listing)
-    }
-
-    pub fn sessions(&self) -> Vec<SessionView> {
-        self.state.panes.values().map(|pane| self.overview(pane)).collect()
+        self.asks().into_iter().filter_map(|(session, ask)| {
+            let (card, prompt) = (ask.masked_card()?, ask.question.prompt());
+            Some(AskListing { session: &session.info, card, prompt, is_open: ask.is_open() })
+        })
     }
 
     /// Whether an answer or a message is on its way.
     pub fn is_delivering(&self) -> bool {
-        self.asks().any(|ask| matches!(ask.stage, Stage::Delivering(_)))
-            || self.state.panes.values().any(|pane| pane.session.is_typing())
+        self.state.sessions.values().any(|session| {
+            session.asks().any(|ask| matches!(ask.stage, Stage::Delivering(_)))
+                || session.pane.as_ref().is_some_and(|pane| pane.agent.is_typing())
+        })
     }
 
+    /// The unreachable tmux servers, each with the cause.
     pub fn outages(&self) -> Vec<(ServerId, String)> {
         self.state.outages.clone().into_iter().collect()
     }
 
-    fn asks(&self) -> impl Iterator<Item = &Ask> {
-        let on_screens = self.state.panes.values().filter_map(|pane| pane.ask.as_ref());
-        on_screens.chain(self.state.petitions.values().map(|pending| &pending.ask))
+    pub fn is_away(&self) -> bool {
+        self.state.is_away
     }
 
-    fn overview(&self, pane: &Pane) -> SessionView {
-        let (session, snapshot) = (&pane.session, &pane.snapshot);
-        let petition = self
-            .state
-            .petitions
-            .values()
-            .map(|pending| &pending.ask)
-            .find(|ask| ask.snapshot.pane == snapshot.pane);
-        let badge = match snapshot.reading.state {
-            _ if pane.is_unreachable => Badge::Unreachable,
-            _ if pane.is_asking() || petition.is_some() => Badge::NeedsInput,
-            State::Working if !session.is_linked() => Badge::Running,
-            _ if session.is_in_turn() => Badge::Running,
-            _ if session.saved.is_unread => Badge::Unread,
-            _ => Badge::Idle,
-        };
-        let (mode, modes) = session.modes(snapshot);
-        SessionView {
-            snapshot: snapshot.clone(),
-            badge,
-            is_agent: session.is_agent(),
-            is_muted: session.saved.is_muted,
-            has_replied: session.saved.has_replied,
-            queued: session.queued(),
-            mode,
-            modes,
-            reply: session.reply.clone(),
-            card: petition.or(pane.ask.as_ref()).map(|Ask { card, .. }| {
-                let (key, id, topic) = (card.key.clone(), card.id.clone(), card.topic.clone());
-                Box::new(Card { key, id, topic, ..Card::default() })
-            }),
-        }
+    fn asks(&self) -> Vec<(&Session, &Ask)> {
+        let sessions = self.state.sessions.values();
+        let mut asks: Vec<_> =
+            sessions.flat_map(|session| session.asks().map(|ask| (&**session, ask))).collect();
+        asks.sort_by_key(|(session, ask)| (ask.opened_at, &session.info.pane));
+        asks
     }
+}
+
+fn view(session: &Session) -> Option<SessionView> {
+    let pane = session.pane.as_ref()?;
+    let Pane { agent, snapshot, .. } = pane;
+    let badge = match snapshot.reading.state {
+        _ if pane.is_unreachable => Badge::Unreachable,
+        _ if pane.is_asking() || !session.requests.is_empty() => Badge::NeedsInput,
+        State::Working if !agent.has_driver() => Badge::Running,
+        _ if agent.is_in_turn() => Badge::Running,
+        _ if agent.saved.is_unread => Badge::Unread,
+        _ => Badge::Idle,
+    };
+    let (mode, modes) = agent.modes(snapshot);
+    let card = session.asks().next().map(|Ask { card, .. }| Card {
+        key: card.key.clone(),
+        id: card.id.clone(),
+        topic: card.topic.clone(),
+        ..Card::default()
+    });
+    Some(SessionView {
+        info: session.info.clone(),
+        snapshot: snapshot.clone(),
+        badge,
+        is_agent: agent.is_agent(),
+        agent: agent.saved.agent.clone(),
+        has_open_turn: agent.has_open_turn(),
+        is_muted: agent.saved.is_muted,
+        has_replied: agent.saved.has_replied,
+        queued: agent.queued(),
+        mode,
+        modes,
+        reply: agent.reply.clone(),
+        card: card.map(Box::new),
+    })
 }

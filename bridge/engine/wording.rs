@@ -97,6 +97,14 @@ mod tests {
     }
 
     #[test]
+    fn the_masker_leaves_our_own_words_alone() {
+        for (key, language) in keys().into_iter().flat_map(|key| [(key, "en"), (key, "ko")]) {
+            let text = crate::_RUST_I18N_BACKEND.translate(language, key).unwrap();
+            assert_eq!(crate::secrets::Masker::default().mask(&text), text, "{key}");
+        }
+    }
+
+    #[test]
     fn every_key_in_the_source_is_in_the_catalogue() {
         let used = Regex::new(r#"\bt!\(\s*(?:if [^"]*)?"([\w.]+)"(?:\s*\} else \{\s*"([\w.]+)")?"#)
             .unwrap();

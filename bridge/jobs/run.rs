@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use engine::TurnResult;
+use engine::model::TurnResult;
 use serde::{Deserialize, Serialize};
 
 use super::spawn::Inherited;

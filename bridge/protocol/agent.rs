@@ -2,9 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
+use engine::model::{AgentEvent, AgentInfo, AskRequest, DriverStatus, SendResult, TurnResult};
 use engine::rules::ToolCall;
 use engine::terminal::Snapshot;
-use engine::{AgentEvent, Channel};
 use serde::{Deserialize, Serialize};
 
 use crate::checkpoints::ToolRun;
@@ -19,10 +19,8 @@ pub struct Sender {
     /// The agent's own id for its session.
     pub conversation: String,
     /// It runs under a daemon that serves several panes, so `pane` may be any of them.
-    #[serde(default)]
     pub is_shared: bool,
     /// The message that starts a turn. A shared daemon's pane is found by it.
-    #[serde(default)]
     pub request: Option<String>,
 }
 
@@ -41,62 +39,76 @@ impl Sender {
     }
 }
 
+/// What a hook, a driver or an MCP server wants of the bridge. Each message is acknowledged at
+/// once, and then gets one reply.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Message {
-    /// Gets an acknowledgement, and then a [`AgentResponse`], which it acknowledges in turn.
+pub enum AgentMessage {
+    /// The reply is an `AgentResponse`, which the sender acknowledges in turn.
     Ask(AskRequest),
-    Report(AgentEvent),
+    Report(Report),
     /// A tool call that can change files is about to run, or to ask.
     CallStarts {
         written: Vec<PathBuf>,
         named: Vec<PathBuf>,
     },
     CallEnds(ToolRun),
-    /// From a driver, which hears of calls without holding its agent up.
+    /// A driver hears of calls without holding its agent up, and reports them afterwards.
     CallsHaveRun(Vec<ToolRun>),
     Notify(String),
     File {
         path: String,
         caption: String,
     },
-    /// From here on, each line to the bridge is a [`AgentEvent`], and each from it an order.
+    /// From here on, each line to the bridge is a [`DriverReport`], and each line from it is a
+    /// `DriverCommand`.
     Attach,
 }
 
+/// News of an agent's turn.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct AskRequest {
-    pub channel: Channel,
-    pub question: AgentQuestion,
-    /// A refusal can carry a reason.
-    pub takes_reason: bool,
-    /// The agent draws its dialog only once it has the response, so no person is waited for.
-    pub is_for_rules: bool,
+#[serde(rename_all = "snake_case")]
+pub enum Report {
+    TurnStarted {
+        /// Whether the agent's permission requests can be answered through a hook.
+        hook_answers: bool,
+        /// The turn begins with one of the agent's own commands, to which no words can be added.
+        is_command: bool,
+        info: Option<AgentInfo>,
+    },
+    /// The dialog for this call is on the screen or about to be, and it takes only keys.
+    DialogShown(ToolCall),
+    /// The tool call with this detail has been carried out.
+    CallRan(String),
+    TurnEnded(TurnResult),
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum AgentQuestion {
-    Permission(ToolCall),
-    Plan(String),
-    /// Without options, it asks for text.
-    Choice {
-        question: String,
-        options: Vec<pane_parser::Choice>,
-        is_multi: bool,
-    },
+pub enum DriverReport {
+    Status(DriverStatus),
+    /// This is what became of the last command.
+    Done(SendResult),
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum AgentResponse {
-    Allow,
-    /// With the words for the agent.
-    Deny(String),
-    Chosen {
-        labels: Vec<String>,
-        text: Option<String>,
-    },
-    /// No answer comes this way.
-    Pass,
+impl From<Report> for AgentEvent {
+    fn from(report: Report) -> Self {
+        match report {
+            Report::TurnStarted { hook_answers, info, .. } => {
+                AgentEvent::TurnStarted { hook_answers, info }
+            }
+            Report::DialogShown(call) => AgentEvent::DialogShown(call),
+            Report::CallRan(detail) => AgentEvent::CallRan(detail),
+            Report::TurnEnded(result) => AgentEvent::TurnEnded(result),
+        }
+    }
+}
+
+impl From<DriverReport> for AgentEvent {
+    fn from(report: DriverReport) -> Self {
+        match report {
+            DriverReport::Status(status) => AgentEvent::DriverStatus(status),
+            DriverReport::Done(result) => AgentEvent::DriverReplied(result),
+        }
+    }
 }

@@ -1,4 +1,4 @@
-//! A connection to the control socket: a line of JSON for each message.
+//! A connection to the control socket: a line of JSON for each message, with a version.
 
 use std::path::Path;
 
@@ -6,11 +6,16 @@ use anyhow::{Context, Result};
 use futures_util::{SinkExt, StreamExt};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
 use tokio::net::UnixStream;
 use tokio_util::codec::{Framed, LinesCodec};
 
 pub const SOCKET: &str = "control.sock";
-/// Of a line to the bridge.
+/// A driver outlasts the bridge, so an upgrade can bring two versions together. Raise this whenever
+/// the JSON of a message changes. Nothing translates between versions.
+pub(super) const VERSION: u32 = 1;
+const OTHER_VERSION: &str = "the running bridge and this process are different versions of panetap: restart the bridge (as with `panetap service install`), and then any agent that was started before the upgrade";
+/// The limit for a line to the bridge.
 const MAX_BYTES: usize = 2 * 1024 * 1024;
 
 pub struct Connection {
@@ -18,7 +23,7 @@ pub struct Connection {
     most_sent: usize,
 }
 
-/// Trying again would not help.
+/// The other side has refused the request, and trying again would not help.
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
 pub struct Refused(String);
@@ -40,7 +45,8 @@ impl Connection {
     }
 
     pub async fn send(&mut self, message: &impl Serialize) -> Result<()> {
-        let line = serde_json::to_string(message)?;
+        let line =
+            json!({ "version": VERSION, "body": serde_json::to_value(message)? }).to_string();
         anyhow::ensure!(
             line.len() <= self.most_sent,
             Refused("the request is longer than the limit of 2 MB".into())
@@ -49,7 +55,14 @@ impl Connection {
     }
 
     pub async fn receive<T: DeserializeOwned>(&mut self) -> Result<T> {
-        Ok(serde_json::from_str(&self.lines.next().await.context("the connection has ended")??)?)
+        let line = self.lines.next().await.context("the connection has ended")??;
+        let mut line: Value = serde_json::from_str(&line)?;
+        if line["version"] != VERSION {
+            // Every version reads a bare error, also one whose lines have no version.
+            _ = self.lines.send(json!({ "Err": OTHER_VERSION }).to_string()).await;
+            return Err(Refused(OTHER_VERSION.into()).into());
+        }
+        Ok(serde_json::from_value(line["body"].take())?)
     }
 
     pub async fn send_reply(&mut self, reply: Result<impl Serialize>) -> Result<()> {
@@ -57,8 +70,10 @@ impl Connection {
     }
 
     pub async fn reply<T: DeserializeOwned>(&mut self) -> Result<T> {
-        let reply: Result<T, String> =
-            self.receive().await.context("the bridge stopped before it replied")?;
-        Ok(reply.map_err(Refused)?)
+        match self.receive::<Result<T, String>>().await {
+            Ok(reply) => Ok(reply.map_err(Refused)?),
+            Err(error) if error.is::<Refused>() => Err(error),
+            Err(error) => Err(error.context("the bridge stopped before it replied")),
+        }
     }
 }

@@ -1,46 +1,67 @@
-//! What crosses the control socket.
+//! What crosses the control socket, between the bridge and the other processes of panetap.
 
 mod agent;
 mod connection;
 mod health;
+mod listing;
+#[cfg(test)]
+mod tests;
 
 use std::ffi::OsString;
 use std::path::Path;
+use std::time::Duration;
 
-pub use agent::{AgentQuestion, AgentResponse, AskRequest, Message, Sender};
+pub use agent::{AgentMessage, DriverReport, Report, Sender};
 use anyhow::Result;
 pub use connection::{Connection, Refused, SOCKET};
-use engine::command::{Command, Part, Undo};
+use engine::command::{Part, Undo};
 pub use health::HealthReport;
+pub use listing::Listing;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use tokio::time::timeout;
 
 use crate::jobs::Run;
 
+const HEALTH_TIMEOUT: Duration = Duration::from_secs(3);
+
+/// The first line of a connection.
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Query {
     List,
     Health,
-    Command(Command),
-    History(Option<String>),
+    Jobs(JobsQuery),
     Answer {
         id: String,
         choices: Vec<String>,
         text: Option<String>,
         confirmed: bool,
     },
-    /// The settings in force for a run in this folder.
+    /// Asks for the settings that are in force for a run in this folder.
     Settings(OsString),
-    /// A run whose end the bridge cannot read from the state folder.
+    /// Reports a run whose end the bridge cannot read from the state folder.
     Ended(Run),
-    /// The preview for the turn with this id.
+    /// Asks for the preview of an undo of the turn with this id.
     Propose(String, Part),
     Undo(Undo),
     Agent {
         sender: Sender,
-        message: Box<Message>,
+        message: Box<AgentMessage>,
     },
+}
+
+/// The subcommands of `panetap jobs`. Each names a job, and some also take a run's id.
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum JobsQuery {
+    List,
+    Run(String),
+    Pause(String),
+    Resume(String),
+    Stop(String),
+    Log(String),
+    History(Option<String>),
 }
 
 pub async fn ask(state_dir: &Path, query: &Query) -> Result<Value> {
@@ -49,10 +70,14 @@ pub async fn ask(state_dir: &Path, query: &Query) -> Result<Value> {
     connection.reply().await
 }
 
-/// `None` unless a bridge is running, and responds.
+/// Gives `None` unless a bridge is running and responds. A bridge of another version counts as
+/// running, and its report says so.
 pub async fn health(state_dir: &Path) -> Option<HealthReport> {
-    let reply =
-        tokio::time::timeout(std::time::Duration::from_secs(3), ask(state_dir, &Query::Health))
-            .await;
-    serde_json::from_value(reply.ok()?.ok()?).ok()
+    match timeout(HEALTH_TIMEOUT, ask(state_dir, &Query::Health)).await.ok()? {
+        Ok(report) => serde_json::from_value(report).ok(),
+        Err(error) if error.is::<Refused>() => {
+            Some(HealthReport { version: "(unknown)".into(), ..HealthReport::default() })
+        }
+        Err(_) => None,
+    }
 }

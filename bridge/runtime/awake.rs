@@ -6,7 +6,7 @@ use std::time::Duration;
 use engine::Awake;
 use tokio::process::{Child, Command};
 
-use super::engine_task::{EngineHandle, EngineQuery};
+use super::Handles;
 use crate::{clock, programs};
 
 const CHECK: Duration = Duration::from_secs(2);
@@ -19,14 +19,17 @@ const HOLDERS: [(&str, &[&str]); 2] = [
     ),
 ];
 
-pub async fn keep(engine: EngineHandle, limit: Duration) {
+pub async fn run(Handles { config, engine, .. }: Handles) {
     let found = HOLDERS.iter().find_map(|(name, words)| Some((programs::find(name)?, *words)));
-    let Some((program, arguments)) = found else { return };
-    let (mut awake, mut holder) = (Awake::new(limit), None::<Child>);
+    let Some(((program, arguments), limit)) = found.zip(config.time_awake()) else { return };
+    let mut state = engine.follow(|engine| (engine.sessions(), engine.waiting())).await;
+    let mut awake = Awake::new(limit);
+    let mut holder: Option<Child> = None;
     loop {
-        let (sessions, cards) = (engine.sessions().await, engine.call(EngineQuery::Waiting).await);
-        if !awake.is_needed(&sessions, &cards.unwrap_or_default(), clock::now().steady) {
+        let (sessions, asks) = state.current().await;
+        if !awake.is_needed(sessions, asks, clock::now().steady) {
             holder = None;
+            state.changed().await;
         } else if holder.is_none() {
             let mut command = Command::new(&program);
             command

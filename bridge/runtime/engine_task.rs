@@ -1,265 +1,210 @@
-//! The one task that owns the engine. It stores each transition, and only then acts on it.
+//! The one task that owns the engine. It feeds the dispatcher, and does the I/O that this asks for.
 
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 use std::time::Duration;
 
-use engine::model::{AskRecord, Verdict};
-use engine::secrets::Masker;
-use engine::terminal::{PaneId, ServerId};
-use engine::{
-    AgentEvent, AgentRequest, DriverCommand, Effects, Engine, Event, Refusal, SavedSession,
-    SendResult, SessionView, WaitingAsk,
+use engine::model::{
+    AgentResponse, AskRecord, Changes, ChosenCommand, DriverCommand, SendResult, Verdict,
 };
-use pane_parser::Answer;
+use engine::terminal::ServerId;
+use engine::{
+    Dispatcher, Engine, Event, Instruction, Io, Now, Policy, RequestId, SessionId, Update,
+};
 use rand::SeedableRng;
 use rand::rngs::StdRng;
-use serde_json::Value;
 use tokio::sync::{mpsc, oneshot};
 
+use super::engine_handle::{Accepted, EngineQuery};
 use super::publisher::CardPublisher;
-use super::socket;
 use crate::clock;
 use crate::config::Config;
 use crate::store::Store;
 use crate::tmux::TmuxCommand;
 
-const ASK_AGAIN: Duration = Duration::from_millis(100);
 const HOUSEKEEPING: Duration = Duration::from_secs(60);
 
-/// A refusal, or else the outcome to wait for, if the event was an answer.
-pub type Taken = Result<oneshot::Receiver<Verdict>, Refusal>;
-
-/// What the rest of the runtime wants from the engine.
-pub enum EngineQuery {
-    Event(Event, oneshot::Sender<Taken>),
-    List(oneshot::Sender<Value>),
-    Waiting(oneshot::Sender<Vec<WaitingAsk>>),
-    Sessions(oneshot::Sender<Vec<SessionView>>),
-    Outages(oneshot::Sender<Vec<(ServerId, String)>>),
-    IsDelivering(oneshot::Sender<bool>),
-    Close(PaneId),
-    /// With the way back for its answer.
-    AgentRequest(Box<AgentRequest>, oneshot::Sender<Option<Answer>>),
-    Driver(PaneId, mpsc::UnboundedSender<DriverCommand>),
-}
-
-/// The way to the hub.
-#[derive(Clone)]
-pub struct EngineHandle(pub mpsc::Sender<EngineQuery>);
-
-impl EngineHandle {
-    /// `None` while the bridge is stopping.
-    pub async fn call<T>(&self, call: impl FnOnce(oneshot::Sender<T>) -> EngineQuery) -> Option<T> {
-        let (sender, reply) = oneshot::channel();
-        self.0.send(call(sender)).await.ok()?;
-        reply.await.ok()
-    }
-
-    pub async fn sessions(&self) -> Vec<SessionView> {
-        self.call(EngineQuery::Sessions).await.unwrap_or_default()
-    }
-
-    /// The sessions as soon as they pass `test`, or else as they are after that long.
-    pub async fn sessions_once(
-        &self,
-        patience: Duration,
-        test: impl Fn(&[SessionView]) -> bool,
-    ) -> Vec<SessionView> {
-        let end = clock::now().steady + patience;
-        loop {
-            let sessions = self.sessions().await;
-            if test(&sessions) || clock::now().steady >= end {
-                return sessions;
-            }
-            tokio::time::sleep(ASK_AGAIN).await;
-        }
-    }
-
-    pub async fn send(&self, event: Event) -> Taken {
-        let taken = self.call(|taken| EngineQuery::Event(event, taken)).await;
-        taken.unwrap_or_else(|| Err(Refusal::notice(rust_i18n::t!("refusal.unreachable"))))
-    }
-}
-
 pub struct EngineTask {
-    engine: Engine,
-    masker: Arc<Masker>,
+    dispatcher: Dispatcher,
+    io: RealIo,
+}
+
+struct RealIo {
     store: Store,
-    sources: BTreeMap<ServerId, mpsc::UnboundedSender<TmuxCommand>>,
-    petitioners: HashMap<u64, oneshot::Sender<Option<Answer>>>,
-    drivers: BTreeMap<PaneId, mpsc::UnboundedSender<DriverCommand>>,
+    is_store_failing: bool,
     publisher: CardPublisher,
-    /// Who waits for the outcome of each decision.
-    waiting: HashMap<String, oneshot::Sender<Verdict>>,
-    /// The last state of each ask and session that the store has refused.
-    unsaved: Vec<AskRecord>,
-    unsaved_memories: BTreeMap<PaneId, Option<SavedSession>>,
+    watchers: BTreeMap<ServerId, mpsc::UnboundedSender<TmuxCommand>>,
+    requesters: BTreeMap<RequestId, oneshot::Sender<AgentResponse>>,
+    drivers: BTreeMap<SessionId, mpsc::UnboundedSender<DriverCommand>>,
+    listeners: Vec<mpsc::UnboundedSender<Update>>,
+    /// Who waits for the outcome of each decision, by its id.
+    verdicts: HashMap<String, oneshot::Sender<Verdict>>,
+    /// Where the outcome goes if the current event makes a decision.
+    next_verdict: Option<oneshot::Sender<Verdict>>,
+    /// The command that the current event has chosen.
+    chosen: Option<ChosenCommand>,
+    wake_at: Option<Duration>,
 }
 
 impl EngineTask {
     pub fn new(store: Store, publisher: CardPublisher, config: &Config) -> Self {
-        let masker = Arc::new(config.masker());
-        EngineTask {
-            engine: Engine::new(masker.clone(), config.grace(), StdRng::from_os_rng())
-                .marking(config.irreversible()),
-            masker,
+        let policy = Policy {
+            grace: config.grace(),
+            masker: Arc::new(config.masker()),
+            rules: config.rules(),
+            irreversible: config.irreversible(),
+        };
+        let io = RealIo {
             store,
-            sources: BTreeMap::new(),
-            petitioners: HashMap::new(),
-            drivers: BTreeMap::new(),
+            is_store_failing: false,
             publisher,
-            waiting: HashMap::new(),
-            unsaved: Vec::new(),
-            unsaved_memories: BTreeMap::new(),
-        }
+            watchers: BTreeMap::new(),
+            requesters: BTreeMap::new(),
+            drivers: BTreeMap::new(),
+            listeners: Vec::new(),
+            verdicts: HashMap::new(),
+            next_verdict: None,
+            chosen: None,
+            wake_at: None,
+        };
+        EngineTask { dispatcher: Dispatcher::new(Engine::new(policy, StdRng::from_os_rng())), io }
     }
 
-    pub fn add_source(&mut self, server: ServerId) -> mpsc::UnboundedReceiver<TmuxCommand> {
-        let (sender, orders) = mpsc::unbounded_channel();
-        self.sources.insert(server, sender);
-        orders
+    /// Gives the commands for the watcher of this server.
+    pub fn add_watcher(&mut self, server: ServerId) -> mpsc::UnboundedReceiver<TmuxCommand> {
+        let (sender, commands) = mpsc::unbounded_channel();
+        self.io.watchers.insert(server, sender);
+        commands
     }
 
     pub async fn run(
         mut self,
-        mut events: mpsc::Receiver<Event>,
-        mut calls: mpsc::Receiver<EngineQuery>,
+        mut from_tmux: mpsc::Receiver<Event>,
+        mut queries: mpsc::Receiver<EngineQuery>,
     ) {
         let mut housekeeping = tokio::time::interval(HOUSEKEEPING);
         loop {
+            let wait = self.io.wake_at.map(|at| at.saturating_sub(clock::now().steady));
             tokio::select! {
-                Some(event) = events.recv() => self.handle(event).await,
-                Some(call) = calls.recv() => self.answer(call).await,
+                Some(event) = from_tmux.recv() => self.handle(event).await,
+                Some(query) = queries.recv() => self.serve(query).await,
+                () = tokio::time::sleep(wait.unwrap_or_default()), if wait.is_some() => {
+                    self.io.wake_at = None;
+                    self.handle(Event::Timeout).await;
+                }
                 _ = housekeeping.tick() => {
-                    if let Err(error) = self.store.prune(clock::now().unix).await {
+                    if let Err(error) = self.io.store.prune(clock::now().unix).await {
                         tracing::warn!("cannot prune old asks: {error:#}");
                     }
-                    self.save(&[], Vec::new()).await;
+                    self.dispatcher.save(&mut self.io).await;
                 }
             }
         }
     }
 
+    /// Handles an event that no person is waiting on, so nobody needs to hear of a refusal.
     pub async fn handle(&mut self, event: Event) {
-        let effects = self.engine.handle(event, clock::now());
-        self.carry_out(effects).await;
+        _ = self.dispatcher.dispatch(event, &mut self.io).await;
     }
 
-    async fn answer(&mut self, call: EngineQuery) {
-        match call {
-            EngineQuery::List(listed) => {
-                _ = listed.send(socket::listing(&self.engine, &self.masker))
-            }
-            EngineQuery::Waiting(listed) => _ = listed.send(self.engine.waiting()),
-            EngineQuery::Sessions(listed) => _ = listed.send(self.engine.sessions()),
-            EngineQuery::Outages(listed) => _ = listed.send(self.engine.outages()),
-            EngineQuery::IsDelivering(said) => _ = said.send(self.engine.is_delivering()),
-            EngineQuery::Close(pane) => self.order(&pane.clone(), TmuxCommand::Close(pane)),
-            EngineQuery::AgentRequest(petition, answer) => {
-                self.petitioners.insert(petition.id, answer);
-                self.handle(Event::AgentRequest(petition)).await;
-            }
-            EngineQuery::Driver(pane, orders) => {
-                self.drivers.retain(|_, orders| !orders.is_closed());
-                self.drivers.insert(pane, orders);
-            }
-            EngineQuery::Event(event, taken) => {
-                let mut effects = self.engine.handle(event, clock::now());
+    async fn serve(&mut self, query: EngineQuery) {
+        let io = &mut self.io;
+        match query {
+            EngineQuery::Dispatch(event, reply) => {
                 let (sender, verdict) = oneshot::channel();
-                if let Some(decision) =
-                    effects.records.iter().find_map(|record| record.decision.as_ref())
-                {
-                    self.waiting.insert(decision.id.clone(), sender);
-                }
-                let refusal = effects.refusal.take();
-                // Stored first: the caller may go on to tell a person that it is done.
-                self.carry_out(effects).await;
-                _ = taken.send(refusal.map_or(Ok(verdict), Err));
+                io.next_verdict = matches!(event, Event::Answer { .. }).then_some(sender);
+                let result = self.dispatcher.dispatch(event, io).await;
+                io.next_verdict = None;
+                let command = io.chosen.take();
+                _ = reply.send(result.map(|()| Accepted { verdict, command }));
+            }
+            EngineQuery::Read(read) => read(self.dispatcher.engine()),
+            EngineQuery::Listen(listener) => io.listeners.push(listener),
+            EngineQuery::ClosePane(pane) => {
+                io.tell_watcher(pane.server(), TmuxCommand::Close(pane))
+            }
+            EngineQuery::AddRequester(id, requester) => {
+                io.requesters.retain(|_, requester| !requester.is_closed());
+                io.requesters.insert(id, requester);
+            }
+            EngineQuery::AddDriver(session, driver) => {
+                io.drivers.retain(|_, driver| !driver.is_closed());
+                io.drivers.insert(session, driver);
             }
         }
     }
+}
 
-    async fn carry_out(&mut self, effects: Effects) {
-        let has_news = !effects.records.is_empty() || !effects.memories.is_empty();
-        let has_deed =
-            effects.press.is_some() || effects.order.is_some() || !effects.answers.is_empty();
-        let is_stored =
-            (has_news || has_deed) && self.save(&effects.records, effects.memories).await;
-        for note in &effects.notes {
-            self.publisher.announce(note, &self.store).await;
-        }
-        for record in effects.records {
-            self.publisher.show(&record);
-            let AskRecord { card, decision, .. } = record;
-            if let Some((id, verdict)) =
-                decision.and_then(|decision| Some((decision.id, decision.verdict?)))
-            {
-                tracing::debug!("{}: {}", card.heading, verdict.name);
-                if let Some(waiting) = self.waiting.remove(&id) {
-                    _ = waiting.send(verdict);
-                }
-            }
-        }
-        for (pane, after) in effects.captures {
-            self.order(&pane.clone(), TmuxCommand::Capture(pane, after));
-        }
-        for (petition, answer) in effects.answers {
-            if answer.is_some() && !is_stored {
-                Box::pin(
-                    self.handle(Event::AnswerSent { petition, result: SendResult::NotStored }),
-                )
-                .await;
-            } else if let Some(petitioner) = self.petitioners.remove(&petition) {
-                _ = petitioner.send(answer);
-            }
-        }
-        if let Some((pane, order)) = effects.order {
-            let is_sent = is_stored
-                && self.drivers.get(&pane).is_some_and(|driver| driver.send(order).is_ok());
-            if !is_sent {
-                let heard = AgentEvent::Obeyed(if is_stored {
-                    SendResult::Unknown
-                } else {
-                    SendResult::NotStored
-                });
-                Box::pin(self.handle(Event::AgentEvent { pane, heard })).await;
-            }
-        }
-        if let Some(press) = effects.press {
-            let pane = press.snapshot.pane.clone();
-            if is_stored {
-                self.order(&pane, TmuxCommand::Press(press));
-            } else {
-                // After a crash, nothing would show that this key had been sent.
-                Box::pin(self.handle(Event::KeySent { pane, result: SendResult::NotStored })).await;
-            }
-        }
+impl Io for RealIo {
+    fn now(&self) -> Now {
+        clock::now()
     }
 
-    async fn save(
-        &mut self,
-        records: &[AskRecord],
-        memories: Vec<(PaneId, Option<SavedSession>)>,
-    ) -> bool {
-        let had_failed = !self.unsaved.is_empty() || !self.unsaved_memories.is_empty();
-        self.unsaved.retain(|old| records.iter().all(|new| new.card.key != old.card.key));
-        self.unsaved.extend_from_slice(records);
-        self.unsaved_memories.extend(memories);
-        let saved = self.store.save(&self.unsaved, &self.unsaved_memories, clock::now().unix).await;
-        match &saved {
-            Ok(()) => (self.unsaved, self.unsaved_memories) = Default::default(),
-            Err(_) if had_failed => {}
-            Err(error) => {
-                tracing::error!("no key is sent until the state folder can be written: {error}")
-            }
+    async fn store(&mut self, changes: &Changes) -> bool {
+        let saved = self
+            .store
+            .save(changes, |readers| self.publisher.keepers(readers), clock::now().unix)
+            .await;
+        if let Err(error) = &saved
+            && !self.is_store_failing
+        {
+            tracing::error!("no key is sent until the state folder can be written: {error}");
         }
+        self.is_store_failing = saved.is_err();
         saved.is_ok()
     }
 
-    fn order(&self, pane: &PaneId, order: TmuxCommand) {
-        if let Some(source) = self.sources.get(&pane.server()) {
-            _ = source.send(order);
+    async fn perform(&mut self, instruction: Instruction) -> Option<Event> {
+        let if_lost = instruction.result(SendResult::Unknown);
+        match instruction {
+            Instruction::ShowAsk(record) => {
+                self.publisher.show_ask(&record);
+                self.pass_verdict_on(&record);
+            }
+            Instruction::ShowNote(note) => self.publisher.show_note(&note.card, &note.to),
+            Instruction::Capture(pane, after) => {
+                self.tell_watcher(pane.server(), TmuxCommand::Capture(pane, after))
+            }
+            Instruction::Press(press) => {
+                self.tell_watcher(press.snapshot.pane.server(), TmuxCommand::Press(press))
+            }
+            Instruction::Respond(request, response) => {
+                // A requester that has gone sends `Event::Withdrawn`.
+                _ = self.requesters.remove(&request)?.send(response);
+            }
+            Instruction::Drive(session, command) => {
+                let is_sent =
+                    self.drivers.get(&session).is_some_and(|driver| driver.send(command).is_ok());
+                return if_lost.filter(|_| !is_sent);
+            }
+            Instruction::Run(chosen) => {
+                let key = self.chosen.insert(*chosen).key.clone();
+                return Some(Event::CommandSent { key, result: SendResult::Sent });
+            }
+            Instruction::Publish(update) => {
+                self.listeners.retain(|listener| listener.send(update.clone()).is_ok())
+            }
+            Instruction::WakeAt(time) => self.wake_at = Some(time),
+        }
+        None
+    }
+}
+
+impl RealIo {
+    fn pass_verdict_on(&mut self, record: &AskRecord) {
+        let Some(decision) = &record.decision else { return };
+        self.verdicts.extend(self.next_verdict.take().map(|waiter| (decision.id.clone(), waiter)));
+        if let Some(verdict) = &decision.verdict {
+            tracing::debug!("{}: {}", record.card.heading, verdict.name);
+            if let Some(waiter) = self.verdicts.remove(&decision.id) {
+                _ = waiter.send(verdict.clone());
+            }
+        }
+    }
+
+    fn tell_watcher(&self, server: ServerId, command: TmuxCommand) {
+        if let Some(watcher) = self.watchers.get(&server) {
+            _ = watcher.send(command);
         }
     }
 }

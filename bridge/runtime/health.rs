@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, Mutex};
 
+use engine::secrets::Masker;
 use engine::terminal::ServerId;
 use rust_i18n::t;
 
@@ -15,9 +16,10 @@ const RECENT_SECONDS: i64 = 60;
 pub struct Health(Arc<Mutex<HealthReport>>);
 
 impl Health {
-    pub fn report(&self, outages: Vec<(ServerId, String)>) -> HealthReport {
+    pub fn report(&self, outages: Vec<(ServerId, String)>, masker: &Masker) -> HealthReport {
         let outages = outages.into_iter().filter(|(_, cause)| *cause != t!("host.connecting"));
-        let outages = outages.map(|(server, cause)| (server.name().into(), cause)).collect();
+        let outages =
+            outages.map(|(server, cause)| (server.name().into(), masker.mask(&cause))).collect();
         HealthReport { version: env!("CARGO_PKG_VERSION").into(), outages, ..self.lock().clone() }
     }
 

@@ -1,72 +1,66 @@
-//! Wires the engine to tmux, the store and the services, and carries out its effects.
+//! The tasks of a running bridge. They do the I/O, and leave the decisions to the engine.
 
 mod agents;
 mod awake;
+mod board;
 pub mod checkpoints;
 mod commands;
 mod consent;
+mod engine_handle;
 mod engine_task;
-pub mod health;
+mod health;
 mod heartbeat;
 pub mod pairing;
 mod publisher;
 mod reload;
+mod reminders;
 pub mod scheduler;
 mod services;
 mod socket;
+mod watchers;
 
-use std::collections::BTreeSet;
 use std::io::Write;
-use std::net::{Ipv4Addr, SocketAddr};
 use std::sync::Arc;
 
 use agents::Agents;
-use anyhow::{Context, Result};
-use bots::Web;
+use anyhow::Result;
+use board::Board;
 use checkpoints::Checkpointer;
-use commands::{CommandRequest, Desk};
-use engine::model::Actor;
-use engine::{Event, PAGE, Request, command};
-use engine_task::{EngineHandle, EngineTask};
+use commands::Commands;
+use engine::Event;
+use engine::secrets::Masker;
+use engine_handle::EngineHandle;
+use engine_task::EngineTask;
 use futures_util::future::join_all;
 use health::Health;
 use pane_parser::Profiles;
 use publisher::CardPublisher;
-use rand::distr::{Alphanumeric, SampleString};
 pub use reload::serve;
-use rust_i18n::t;
 use scheduler::Scheduler;
-use services::{Access, Running, Service};
-use tokio::net::TcpListener;
+use services::{Running, Service};
+use socket::ControlSocket;
 use tokio::sync::mpsc;
+use tokio::task::JoinSet;
 
-use crate::clock;
-use crate::config::{Bot, Chat, Config};
+use crate::config::{Chat, Config};
 use crate::store::Store;
-use crate::tmux::{self, Server, Watcher};
+use crate::tmux;
 
-const DEFAULT_PORT: u16 = 7468;
-/// The commands that have a button on the page. The others are typed.
-const PAGE_TOOLS: [&str; 8] = ["session", "stop", "mode", "diff", "screen", "keys", "jobs", "help"];
 const QUEUED_EVENTS: usize = 256;
 
-/// The ways in for what people do.
+/// What the tasks share. Each of these is a handle, and cheap to clone.
 #[derive(Clone)]
 pub struct Handles {
+    config: Arc<Config>,
+    masker: Arc<Masker>,
+    profiles: Arc<Profiles>,
+    store: Store,
     engine: EngineHandle,
-    errands: mpsc::Sender<CommandRequest>,
+    publisher: CardPublisher,
     health: Health,
-    turns: Arc<Checkpointer>,
 }
 
-impl Handles {
-    async fn answer(&self, actor: Actor, request: Request) -> engine_task::Taken {
-        self.turns.before_answer(&request).await;
-        self.engine.send(Event::Request { actor, request }).await
-    }
-}
-
-/// Watches and serves. Gives the configuration to go on with, or `None` after a signal to stop.
+/// Watches and serves. It gives the configuration to go on with, or `None` after a signal to stop.
 async fn run(
     config: Arc<Config>,
     files: &mut reload::Watch,
@@ -75,74 +69,63 @@ async fn run(
     tmux::check_installed()?;
     let profiles = Arc::new(config.profiles()?);
     let store = Store::open(&config.state_dir()?).await?;
-    let (events, from_tmux) = mpsc::channel(QUEUED_EVENTS);
-    let (calls, from_people) = mpsc::channel(QUEUED_EVENTS);
-    let (errands, to_desk) = mpsc::channel(QUEUED_EVENTS);
-    let (line, health) = (EngineHandle(calls), Health::default());
-
-    let made = [
-        chat(config.bot(Chat::Telegram), &store, &health).await,
-        chat(config.bot(Chat::Discord), &store, &health).await,
-        match page(&config, &store, &health).await {
-            Err(error) if files.has_moved_page => return Err(error),
-            page => page.map(Some),
-        },
-    ];
-    let (mut publisher, mut services) = (CardPublisher::default(), Vec::new());
-    for service in made {
-        match service {
-            Ok(service) => {
-                services.extend(service.map(|service| (publisher.add(service.name), service)))
-            }
-            Err(error) => tracing::error!("{error:#}"),
-        }
+    let health = Health::default();
+    let mut publisher = CardPublisher::new(config.masker(), store.clone());
+    let mut services = Vec::new();
+    for service in make_services(&config, &store, &health, files.has_moved_page).await? {
+        services.push((publisher.add(service.name, service.connector.capabilities()), service));
     }
 
-    let mut engine = EngineTask::new(store.clone(), publisher.clone(), &config);
-    let turns = Arc::new(
-        Checkpointer::new(
-            config.clone(),
-            profiles.clone(),
-            store.clone(),
-            line.clone(),
-            publisher.clone(),
-        )
-        .await?,
-    );
-    let handles = Handles { engine: line, errands, health, turns: turns.clone() };
-    let scheduler =
-        Scheduler::new(config.clone(), store.clone(), turns.clone(), clock::now().unix).await?;
-    let agents = Agents::new(
-        config.clone(),
-        profiles.clone(),
-        store.clone(),
-        turns.clone(),
-        handles.engine.clone(),
-        publisher.clone(),
-    );
-    let desk = Desk::new(
-        config.clone(),
-        store.clone(),
-        scheduler,
-        turns.clone(),
-        publisher.clone(),
-        handles.engine.clone(),
-    )
-    .await?;
-    engine.handle(Event::Away(desk.is_away())).await;
-    watch(&config, &profiles, &mut engine, &store, events).await?;
+    let (events, from_tmux) = mpsc::channel(QUEUED_EVENTS);
+    let (queries, from_tasks) = mpsc::channel(QUEUED_EVENTS);
+    let mut engine_task = EngineTask::new(store.clone(), publisher.clone(), &config);
+    let masker = Arc::new(config.masker());
+    let handles = Handles {
+        config,
+        masker,
+        profiles,
+        store,
+        engine: EngineHandle(queries),
+        publisher,
+        health,
+    };
+    let Handles { config, store, .. } = &handles;
+
+    let checkpointer = Arc::new(Checkpointer::new(handles.clone()).await?);
+    let scheduler = Arc::new(Scheduler::new(handles.clone(), checkpointer.clone()).await?);
+    let board = Arc::new(Board::load(handles.clone()).await?);
+    let commands = Arc::new(Commands::new(
+        handles.clone(),
+        checkpointer.clone(),
+        scheduler.clone(),
+        board.clone(),
+    ));
+    engine_task.handle(Event::Away(commands.was_away().await?)).await;
+    watchers::start(config, &handles.profiles, &mut engine_task, store, events).await?;
     let mut running = Vec::new();
     for (cards, service) in services {
-        running.push(service.start(cards, handles.clone(), &config).await?);
+        running.push(service.start(cards, handles.clone(), commands.clone()).await?);
     }
-    if let Err(error) = socket::serve(&config.state_dir()?, handles.clone(), Arc::new(agents)) {
+    let socket = ControlSocket {
+        agents: Agents::new(handles.clone(), checkpointer.clone()),
+        handles: handles.clone(),
+        commands: commands.clone(),
+        checkpointer: checkpointer.clone(),
+        scheduler: scheduler.clone(),
+    };
+    if let Err(error) = socket.serve() {
         tracing::error!(
             "hooks, headless agents, `panetap list`, `answer` and `jobs` are off: {error:#}"
         );
     }
-    if let Some(limit) = config.time_awake() {
-        tokio::spawn(awake::keep(handles.engine.clone(), limit));
-    }
+    let mut tasks = JoinSet::new();
+    tasks.spawn(checkpointer.run());
+    tasks.spawn(scheduler.run());
+    tasks.spawn(board.run());
+    tasks.spawn(commands.close_idle_diffs());
+    tasks.spawn(reminders::run(handles.clone()));
+    tasks.spawn(heartbeat::run(handles.clone()));
+    tasks.spawn(awake::run(handles.clone()));
     consent::ask(handles.health.clone());
     let hosts = config.hosts()?.into_iter().map(|host| host.name);
     say(&format!(
@@ -151,111 +134,34 @@ async fn run(
     ));
 
     tokio::select! {
-        () = engine.run(from_tmux, from_people) => {}
-        () = desk.run(to_desk) => {}
+        () = engine_task.run(from_tmux, from_tasks) => {}
+        // This ends only if a task panics. A bridge without its scheduler must not seem alive.
+        _ = tasks.join_all() => {}
         () = stop.wait() => {}
-        new = files.next(&config, &handles, &publisher, &store) => return Ok(Some(new)),
+        new = files.next(&handles) => return Ok(Some(new)),
     }
     join_all(running.into_iter().map(Running::stop)).await;
     Ok(None)
 }
 
-/// Old cards are matched with this machine's panes before any tap on them can arrive. Nothing
-/// waits for a host.
-async fn watch(
+/// A service that cannot start is left out. Only a page that a reload has moved fails that reload.
+async fn make_services(
     config: &Config,
-    profiles: &Arc<Profiles>,
-    engine: &mut EngineTask,
     store: &Store,
-    events: mpsc::Sender<Event>,
-) -> Result<()> {
-    let servers = Server::all(config)?;
-    restore(engine, store, &servers).await?;
-    let first_sweeps = servers.into_iter().map(async |server| {
-        let id = server.id.clone();
-        let mut watcher = Watcher::new(server, config.exclude(), profiles.clone());
-        let seen = match id.host {
-            Some(_) => {
-                vec![Event::Unreachable { server: id.clone(), cause: t!("host.connecting").into() }]
-            }
-            None => watcher.catch_up().await,
-        };
-        (seen, watcher, id)
-    });
-    for (seen, watcher, id) in join_all(first_sweeps).await {
-        tokio::spawn(watcher.run(engine.add_source(id), events.clone()));
-        for event in seen {
-            engine.handle(event).await;
-        }
+    health: &Health,
+    has_moved_page: bool,
+) -> Result<Vec<Service>> {
+    let mut made = Vec::new();
+    for chat in Chat::ALL {
+        made.push(services::chat(config.bot(chat), store, health).await);
     }
-    Ok(())
-}
-
-/// Takes up the asks and sessions from before a restart.
-async fn restore(engine: &mut EngineTask, store: &Store, watched: &[Server]) -> Result<()> {
-    let mut servers = BTreeSet::new();
-    for record in store.unclosed().await? {
-        servers.insert(record.pane.server());
-        engine.handle(Event::Restored(Box::new(record))).await;
+    match services::page(config, store, health).await {
+        Err(error) if has_moved_page => return Err(error),
+        page => made.push(page.map(Some)),
     }
-    for (pane, memory) in store.memories().await? {
-        servers.insert(pane.server());
-        engine.handle(Event::Remembered(pane, Box::new(memory))).await;
-    }
-    for server in servers.into_iter().filter(|server| watched.iter().all(|own| own.id != *server)) {
-        engine.handle(Event::Listed { server, panes: BTreeSet::new() }).await;
-    }
-    Ok(())
-}
-
-async fn chat(bot: Bot, store: &Store, health: &Health) -> Result<Option<Service>> {
-    let name = bot.service.name();
-    let Some(connector) = bot.connector().context(name)? else {
-        bot.lacks_token().inspect(|warning| tracing::warn!("{warning}"));
-        let cause = "the running bridge has no token: set `token` in the configuration, since a service lacks your shell's variables";
-        health.note(name, cause.into(), true);
-        return Ok(None);
-    };
-    let has_threads = bot.threads;
-    let access = Access::load(bot, store.clone()).await?;
-    Ok(Some(Service { name, connector, access, has_threads, store: store.clone() }))
-}
-
-async fn page(config: &Config, store: &Store, health: &Health) -> Result<Service> {
-    let wanted =
-        config.web.listen.map_or((Ipv4Addr::LOCALHOST, DEFAULT_PORT).into(), |listen| listen.0);
-    // A port that the system has picked is asked for again, so that a tab or a tunnel goes on working.
-    let last = store.setting("page.port").await?.and_then(|port| port.parse().ok()).unwrap_or(0);
-    let any = [last, 0].map(|port| SocketAddr::new(wanted.ip(), port));
-    let addresses = match config.web.listen {
-        Some(_) if wanted.port() == 0 => any.to_vec(),
-        Some(_) => vec![wanted],
-        None => [&[wanted], &any[..]].concat(),
-    };
-    let listener = TcpListener::bind(&addresses[..]).await;
-    let listener =
-        listener.context("the local page is off: choose another `listen` under [web]")?;
-    store.set("page.port", &listener.local_addr()?.port().to_string()).await?;
-    // Kept, so that a phone's bookmark outlives a restart.
-    let secret = store.setting("page.secret").await?;
-    let secret = secret.unwrap_or_else(|| Alphanumeric.sample_string(&mut rand::rng(), 24));
-    store.set("page.secret", &secret).await?;
-    let own =
-        Web::WORDS.iter().map(|&name| (name.to_owned(), t!(format!("page.{name}")).into_owned()));
-    let tools = PAGE_TOOLS
-        .map(|name| format!("tool.{name}"))
-        .map(|key| (key.clone(), t!(&key).into_owned()));
-    let words = own.chain(tools).collect();
-    let web = Web::new(listener, secret, config.web.hosts.clone(), words, command::listed())?;
-    say(&format!("Local page: {}", web.url()));
-    health.set_page(web.url());
-    Ok(Service {
-        name: PAGE,
-        connector: Arc::new(web),
-        access: Access::for_page(store.clone()),
-        has_threads: false,
-        store: store.clone(),
-    })
+    let started =
+        |service: Result<_>| service.inspect_err(|error| tracing::error!("{error:#}")).ok()?;
+    Ok(made.into_iter().filter_map(started).collect())
 }
 
 /// Prints for the person at the terminal. A closed pipe or a full disk must not stop the bridge.

@@ -1,74 +1,122 @@
-//! The way to each service's outbox.
+//! The way of every card to the outboxes of the services. Each card is masked on its way.
 
-use bots::Card;
-use engine::chat::{Outbox, Place};
-use engine::model::AskRecord;
-use engine::{Note, PAGE, Readers};
+use std::sync::Arc;
+
+use bots::{Capabilities, Card};
+use engine::chat::Outgoing;
+use engine::model::{AskRecord, Place, Readers};
+use engine::secrets::{Masked, Masker};
 use tokio::sync::mpsc;
+use tokio::task::spawn_blocking;
 
 use crate::store::Store;
 
-pub enum Outgoing {
-    Ask(Card),
-    Notice(Card, Place),
+#[derive(Clone)]
+pub struct CardPublisher {
+    outlets: Vec<Outlet>,
+    masker: Arc<Masker>,
+    store: Store,
 }
 
-#[derive(Clone, Default)]
-pub struct CardPublisher(Vec<(&'static str, mpsc::UnboundedSender<Outgoing>)>);
-
-impl Outgoing {
-    pub fn put_in(self, outbox: &mut Outbox) {
-        match self {
-            Outgoing::Ask(card) => outbox.want(card),
-            Outgoing::Notice(card, place) => outbox.announce(card, place, None),
-        }
-    }
+/// The way to one service's outbox.
+#[derive(Clone)]
+struct Outlet {
+    service: &'static str,
+    capabilities: Capabilities,
+    cards: mpsc::UnboundedSender<Outgoing>,
 }
 
 impl CardPublisher {
-    pub fn add(&mut self, service: &'static str) -> mpsc::UnboundedReceiver<Outgoing> {
-        let (sender, receiver) = mpsc::unbounded_channel();
-        self.0.push((service, sender));
+    pub fn new(masker: Masker, store: Store) -> Self {
+        CardPublisher { outlets: Vec::new(), masker: Arc::new(masker), store }
+    }
+
+    pub fn add(
+        &mut self,
+        service: &'static str,
+        capabilities: Capabilities,
+    ) -> mpsc::UnboundedReceiver<Outgoing> {
+        let (cards, receiver) = mpsc::unbounded_channel();
+        self.outlets.push(Outlet { service, capabilities, cards });
         receiver
     }
 
-    pub fn chats(&self) -> Vec<&'static str> {
-        self.0.iter().map(|(service, _)| *service).filter(|service| *service != PAGE).collect()
+    /// The names of the services that pass `test`.
+    pub fn services(&self, test: impl Fn(Capabilities) -> bool) -> Vec<&'static str> {
+        self.outlets
+            .iter()
+            .filter(|outlet| test(outlet.capabilities))
+            .map(|outlet| outlet.service)
+            .collect()
     }
 
-    pub fn has_lost_every_chat(&self) -> bool {
-        let mut chats = self.0.iter().filter(|(service, _)| *service != PAGE).peekable();
-        chats.peek().is_some() && chats.all(|(_, outlet)| outlet.is_closed())
+    /// Whether there were services that can ring a phone, and all of them have stopped.
+    pub fn has_lost_every_phone(&self) -> bool {
+        let mut ringing = self.outlets.iter().filter(|outlet| outlet.capabilities.rings).peekable();
+        ringing.peek().is_some() && ringing.all(|outlet| outlet.cards.is_closed())
     }
 
-    /// The present state of an ask. The page disturbs nobody, so it gets a held one too.
-    pub fn show(&self, record: &AskRecord) {
-        let publisher = self.0.iter().filter(|(service, _)| *service == PAGE || !record.is_held);
-        publisher.for_each(|(_, outlet)| _ = outlet.send(Outgoing::Ask(record.card.clone())));
+    /// Masking a large file takes long, so that is done away from the other tasks.
+    pub async fn mask(&self, card: Card) -> Masked<Card> {
+        if card.file.is_none() {
+            return Masked::new(card, &self.masker);
+        }
+        let masker = self.masker.clone();
+        spawn_blocking(move || Masked::new(card, &masker)).await.expect("masking does not panic")
     }
 
-    pub fn tell(&self, service: &str, notice: &Card, place: &Place) {
-        let publisher = self.0.iter().filter(|(own, _)| *own == service);
-        publisher.for_each(|(_, outlet)| {
-            _ = outlet.send(Outgoing::Notice(notice.clone(), place.clone()))
-        });
-    }
-
-    /// Like [`CardPublisher::tell`], for what must outlast an outage and, unless it has a file, a restart.
-    pub async fn announce(&self, Note { card, to }: &Note, store: &Store) {
-        for service in self.chats() {
-            if *to == Readers::Everyone || *to == Readers::Only(service.to_owned()) {
-                // It is sent all the same, and only a restart could lose it.
-                if card.file.is_none() {
-                    _ = store.save_notice(service, card).await;
-                }
-                self.tell(service, card, &Place::Own);
+    pub fn show_ask(&self, record: &Masked<AskRecord>) {
+        for outlet in &self.outlets {
+            if let Some(outgoing) = Outgoing::of_ask(record, outlet.service, outlet.capabilities) {
+                _ = outlet.cards.send(outgoing);
             }
         }
-        self.tell(PAGE, card, &Place::Own);
     }
 
-    pub async fn announce_to_all(&self, card: Card, store: &Store) {
-        self.announce(&Note { card, to: Readers::Everyone }, store).await;
+    /// The services among these readers for which a note must be stored until it has been posted.
+    pub fn keepers(&self, readers: &Readers) -> Vec<&'static str> {
+        self.outlets_of(readers)
+            .filter(|outlet| outlet.capabilities.keeps_messages)
+            .map(|outlet| outlet.service)
+            .collect()
+    }
+
+    /// Sends a note that the caller has stored.
+    pub fn show_note(&self, card: &Masked<Card>, readers: &Readers) {
+        for outlet in self.outlets_of(readers) {
+            _ = outlet.cards.send(Outgoing::Notice(card.clone(), Place::Own));
+        }
+    }
+
+    /// Sends a card that must outlast an outage and, unless it has a file, a restart.
+    pub async fn announce(&self, card: Card, readers: Readers) {
+        let card = self.mask(card).await;
+        for service in self.keepers(&readers).into_iter().filter(|_| card.file.is_none()) {
+            // If this fails, the card is sent all the same, and only a restart could lose it.
+            _ = self.store.save_notice(service, &card, &Place::Own).await;
+        }
+        self.show_note(&card, &readers);
+    }
+
+    /// Sends a card to one service, or edits it there. A restart loses it.
+    pub async fn tell(&self, service: &str, card: Card, place: &Place) {
+        if let Some(outlet) = self.outlet(service) {
+            _ = outlet.cards.send(Outgoing::Notice(self.mask(card).await, place.clone()));
+        }
+    }
+
+    /// Stores the state that a card is to be brought to after a restart.
+    pub async fn keep(&self, service: &str, card: Card, place: &Place) {
+        if self.outlet(service).is_some_and(|outlet| outlet.capabilities.keeps_messages) {
+            _ = self.store.save_notice(service, &self.mask(card).await, place).await;
+        }
+    }
+
+    fn outlets_of(&self, readers: &Readers) -> impl Iterator<Item = &Outlet> {
+        self.outlets.iter().filter(|outlet| readers.include(outlet.service, outlet.capabilities))
+    }
+
+    fn outlet(&self, service: &str) -> Option<&Outlet> {
+        self.outlets.iter().find(|outlet| outlet.service == service)
     }
 }

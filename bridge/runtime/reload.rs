@@ -7,17 +7,15 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use bots::{Audience, Card, Failure};
-use engine::command::notice;
+use engine::model::Readers;
+use engine::{Engine, notice};
 use rust_i18n::t;
 use tokio::signal::unix::{Signal, SignalKind, signal};
 use tokio::time::timeout;
 
-use super::engine_task::{EngineHandle, EngineQuery};
-use super::publisher::CardPublisher;
 use super::{Handles, run};
 use crate::config::{Chat, Config, read_text};
 use crate::executor::block_on;
-use crate::store::Store;
 
 const CHECK: Duration = Duration::from_secs(1);
 /// For an answer that is on its way, and for the check of a token.
@@ -30,7 +28,8 @@ pub(super) struct Watch {
     has_had_file: bool,
     /// Why the last start has failed.
     fault: Option<anyhow::Error>,
-    /// By the last change. A page that cannot follow is then a fault of that change.
+    /// Whether the last reload changed `[web] listen`. If the new address cannot be bound, the
+    /// reload is refused.
     pub has_moved_page: bool,
 }
 
@@ -76,13 +75,8 @@ pub fn serve(config: Config) -> Result<()> {
 
 impl Watch {
     /// Waits for a sound new configuration, and tells people of each that is not.
-    pub async fn next(
-        &mut self,
-        config: &Config,
-        Handles { engine, health, .. }: &Handles,
-        publisher: &CardPublisher,
-        store: &Store,
-    ) -> Config {
+    pub async fn next(&mut self, handles: &Handles) -> Config {
+        let Handles { config, engine, health, publisher, .. } = handles;
         let mut last = self.known.clone();
         loop {
             if let Some(error) = self.fault.take() {
@@ -90,7 +84,7 @@ impl Watch {
                 tracing::error!("the old configuration stays in force: {}", bots::visible(&cause));
                 health.set_refused(cause.clone());
                 let card = Card { text: cause, ..notice("", t!("config.refused")) };
-                publisher.announce_to_all(card, store).await;
+                publisher.announce(card, Readers::Everyone).await;
             }
             tokio::time::sleep(CHECK).await;
             // An editor may be halfway through writing it, so it must be the same twice.
@@ -102,7 +96,11 @@ impl Watch {
             match load_after(config, self.has_had_file.then_some(&config.file)).await {
                 Ok(new) => {
                     tracing::info!("the configuration has changed, and is reloaded");
-                    _ = timeout(RELOAD_WAIT, until_at_rest(engine)).await;
+                    engine
+                        .wait_for(RELOAD_WAIT, Engine::is_delivering, |is_delivering| {
+                            !is_delivering
+                        })
+                        .await;
                     self.has_moved_page = new.web.listen != config.web.listen;
                     return new;
                 }
@@ -126,12 +124,6 @@ async fn load_after(old: &Config, file: Option<&Path>) -> Result<Config> {
         }
     }
     Ok(new)
-}
-
-async fn until_at_rest(engine: &EngineHandle) {
-    while engine.call(EngineQuery::IsDelivering).await == Some(true) {
-        tokio::time::sleep(CHECK / 20).await;
-    }
 }
 
 /// The configuration, and then the profiles.

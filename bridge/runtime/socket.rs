@@ -1,142 +1,121 @@
-//! The owner-only socket behind the commands, the hooks, MCP and headless agents.
+//! The bridge's end of the control socket, which only its owner can use.
 
 use std::os::unix::fs::PermissionsExt;
-use std::path::Path;
 use std::sync::Arc;
+use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use bots::UserId;
 use engine::model::{Actor, Author};
-use engine::secrets::Masker;
-use engine::wording::state_name;
-use engine::{AskListing, Engine, Request, SessionView};
+use engine::{AnswerAttempt, Engine};
 use serde_json::{Value, json};
 use tokio::net::{UnixListener, UnixStream};
-use tokio::sync::oneshot;
+use tokio::time::sleep;
 
 use super::Handles;
 use super::agents::Agents;
-use super::commands::CommandRequest;
-use super::engine_task::EngineQuery;
-use crate::protocol::{Connection, Query, SOCKET};
+use super::checkpoints::{Checkpointer, Proposal};
+use super::commands::Commands;
+use super::scheduler::Scheduler;
+use crate::jobs::Settings;
+use crate::protocol::{Connection, JobsQuery, Listing, Query, Refused, SOCKET};
 
-/// The caller holds the folder's lock, so a socket that is already there is a dead one.
-pub fn serve(state_dir: &Path, handles: Handles, agents: Arc<Agents>) -> Result<()> {
-    let path = state_dir.join(SOCKET);
-    _ = std::fs::remove_file(&path);
-    let listener = UnixListener::bind(&path)
-        .with_context(|| format!("cannot listen on {} (`state_dir`)", path.display()))?;
-    std::fs::set_permissions(&path, PermissionsExt::from_mode(0o600))?;
-    tokio::spawn(async move {
-        loop {
-            match listener.accept().await {
-                Ok((stream, _)) => {
-                    _ = tokio::spawn(attend(stream, handles.clone(), agents.clone()))
+const LISTED_RUNS: usize = 50;
+/// The name of the command line in the audit trail.
+const SERVICE: &str = "command";
+
+pub struct ControlSocket {
+    pub handles: Handles,
+    pub agents: Agents,
+    pub commands: Arc<Commands>,
+    pub checkpointer: Arc<Checkpointer>,
+    pub scheduler: Arc<Scheduler>,
+}
+
+impl ControlSocket {
+    /// The caller holds the folder's lock, so a socket that is already there is a dead one.
+    pub fn serve(self) -> Result<()> {
+        let path = self.handles.config.state_dir()?.join(SOCKET);
+        _ = std::fs::remove_file(&path);
+        let listener = UnixListener::bind(&path)
+            .with_context(|| format!("cannot listen on {} (`state_dir`)", path.display()))?;
+        std::fs::set_permissions(&path, PermissionsExt::from_mode(0o600))?;
+        let socket = Arc::new(self);
+        tokio::spawn(async move {
+            loop {
+                match listener.accept().await {
+                    Ok((stream, _)) => _ = tokio::spawn(socket.clone().attend(stream)),
+                    // The process has most likely run out of file handles.
+                    Err(_) => sleep(Duration::from_secs(1)).await,
                 }
-                // Out of file handles, most likely.
-                Err(_) => tokio::time::sleep(std::time::Duration::from_secs(1)).await,
             }
-        }
-    });
-    Ok(())
-}
+        });
+        Ok(())
+    }
 
-async fn attend(stream: UnixStream, handles: Handles, agents: Arc<Agents>) -> Result<()> {
-    // The socket had wider permissions for a moment after it was made.
-    let user = stream.peer_cred()?.uid();
-    ensure!(user == rustix::process::geteuid().as_raw(), "another user");
-    let (mut connection, turns) = (Connection::accepted(stream), &handles.turns);
-    let author =
-        Author { service: "command".into(), user: UserId(user.to_string()), ..Author::default() };
-    let actor = Actor { author, ..Actor::default() };
-    let reply = match connection.receive().await {
-        Ok(Query::List) => Ok(handles.engine.call(EngineQuery::List).await.unwrap_or_default()),
-        Ok(Query::Health) => {
-            let outages = handles.engine.call(EngineQuery::Outages).await.unwrap_or_default();
-            Ok(json!(handles.health.report(outages)))
-        }
-        Ok(Query::Answer { id, choices, text, confirmed }) => {
-            answer(&handles, actor, Request::Command { id, choices, text, confirmed }).await
-        }
-        Ok(Query::Command(command)) => {
-            run_errand(&handles, |done| CommandRequest::Local { command, done }).await
-        }
-        Ok(Query::History(name)) => {
-            run_errand(&handles, |done| CommandRequest::History { name, done }).await
-        }
-        Ok(Query::Settings(dir)) => {
-            run_errand(&handles, |done| CommandRequest::Settings { dir, done }).await
-        }
-        Ok(Query::Ended(run)) => {
-            run_errand(&handles, |done| CommandRequest::Ended { run, done }).await
-        }
-        Ok(Query::Propose(turn, part)) => {
-            async { Ok(json!(turns.propose_latest(&turn, part, &actor).await?)) }.await
-        }
-        Ok(Query::Undo(undo)) => turns.undo(&undo, &actor).await.map(|done| json!(done)),
-        Ok(Query::Agent { sender, message }) => {
-            return agents.attend(connection, sender, *message).await;
-        }
-        Err(_) => Err(anyhow!("the request is malformed, or longer than 2 MB")),
-    };
-    connection.send_reply(reply).await
-}
+    async fn attend(self: Arc<Self>, stream: UnixStream) -> Result<()> {
+        // The socket had wider permissions for a moment after it was made.
+        let user = stream.peer_cred()?.uid();
+        ensure!(user == rustix::process::geteuid().as_raw(), "another user");
+        let mut connection = Connection::accepted(stream);
+        let author =
+            Author { service: SERVICE.into(), user: UserId(user.to_string()), ..Author::default() };
+        let reply = match connection.receive().await {
+            Ok(Query::Agent { sender, message }) => {
+                return self.agents.attend(connection, sender, *message).await;
+            }
+            Ok(query) => self.reply_to(query, Actor { author, ..Actor::default() }).await,
+            // A peer of another version has been told so already.
+            Err(error) if error.is::<Refused>() => return Ok(()),
+            Err(_) => Err(anyhow!("the request is malformed, or longer than 2 MB")),
+        };
+        let masked = |error| anyhow!(self.handles.masker.mask(&format!("{error:#}")));
+        connection.send_reply(reply.map_err(masked)).await
+    }
 
-async fn answer(handles: &Handles, actor: Actor, request: Request) -> Result<Value> {
-    let verdict = handles.answer(actor, request).await?.await?;
-    ensure!(verdict.is_done, verdict.text);
-    Ok(verdict.text.into())
-}
-
-async fn run_errand(
-    handles: &Handles,
-    errand: impl FnOnce(oneshot::Sender<Result<Value>>) -> CommandRequest,
-) -> Result<Value> {
-    let (done, result) = oneshot::channel();
-    _ = handles.errands.send(errand(done)).await;
-    result.await?
-}
-
-/// The JSON of `panetap list`.
-pub(super) fn listing(engine: &Engine, masker: &Masker) -> Value {
-    let session = |SessionView { snapshot, card, .. }: SessionView| {
-        json!({
-            "pane": format!("%{}", snapshot.pane.number),
-            "host": snapshot.pane.host,
-            "socket": snapshot.pane.socket,
-            "name": masker.mask(&snapshot.status.name),
-            "folder": masker.mask(&snapshot.status.folder),
-            "program": snapshot.program(),
-            "state": if card.is_some() { "prompt" } else { state_name(&snapshot.reading.state) },
+    async fn reply_to(&self, query: Query, actor: Actor) -> Result<Value> {
+        let Handles { config, engine, health, masker, publisher, .. } = &self.handles;
+        Ok(match query {
+            Query::List => {
+                let masker = masker.clone();
+                json!(engine.read(move |engine| Listing::of(engine, &masker)).await)
+            }
+            Query::Health => json!(health.report(engine.read(Engine::outages).await, masker)),
+            Query::Answer { id, choices, text, confirmed } => {
+                let attempt = AnswerAttempt::Command { id, choices, text, confirmed };
+                let verdict = self.commands.answer(actor, attempt).await?.verdict.await?;
+                ensure!(verdict.is_done, verdict.text);
+                verdict.text.into()
+            }
+            Query::Jobs(query) => self.reply_for_jobs(query).await?,
+            Query::Settings(dir) => json!(Settings::of(config, dir.as_ref())),
+            Query::Ended(run) => json!(self.scheduler.hear_of(run).await),
+            Query::Propose(turn, part) => {
+                let Proposal { card, undo } =
+                    self.checkpointer.propose_latest(&turn, part, &actor).await?;
+                json!((publisher.mask(card).await, undo))
+            }
+            Query::Undo(undo) => {
+                let (card, is_done) = self.checkpointer.undo(&undo, &actor).await?;
+                json!((publisher.mask(card).await, is_done))
+            }
+            Query::Agent { .. } => bail!("an agent's message has a connection of its own"),
         })
-    };
-    let sessions: Vec<Value> = engine.sessions().into_iter().map(session).collect();
-    let prompts: Vec<Value> =
-        engine.listings().filter(|ask| ask.is_open).map(|ask| prompt(&ask, masker)).collect();
-    let outages = engine.outages().into_iter();
-    let outages: Vec<Value> = outages.map(|(server, cause)| json!({ "host": server.host, "socket": server.socket, "cause": cause })).collect();
-    json!({ "sessions": sessions, "prompts": prompts, "unreachable": outages })
-}
+    }
 
-fn prompt(AskListing { snapshot, card, prompt, .. }: &AskListing, masker: &Masker) -> Value {
-    let options = prompt.iter().flat_map(|prompt| &prompt.options).map(|option| {
-        let description = option.description.as_ref().map(|text| masker.mask(text));
-        json!({ "label": masker.mask(&option.label), "description": description, "checked": option.checked })
-    });
-    let keys = card.buttons.iter().take(2).filter(|_| prompt.is_none());
-    let keys =
-        keys.map(|button| json!({ "label": button.label, "description": null, "checked": null }));
-    json!({
-        "id": card.id,
-        "pane": (!snapshot.is_detached()).then(|| format!("%{}", snapshot.pane.number)),
-        "host": snapshot.pane.host,
-        "socket": (!snapshot.is_detached()).then_some(&snapshot.pane.socket),
-        "heading": card.heading,
-        "kind": prompt.map_or(json!("fallback"), |prompt| json!(prompt.kind)),
-        "question": card.question,
-        "context": card.body,
-        "options": options.chain(keys).collect::<Vec<_>>(),
-        "complete": prompt.is_some_and(|prompt| prompt.is_complete()),
-        "notes": card.notes,
-    })
+    /// The reply is a line of text, or the JSON of a listing.
+    async fn reply_for_jobs(&self, query: JobsQuery) -> Result<Value> {
+        let scheduler = &self.scheduler;
+        Ok(match query {
+            JobsQuery::List => json!(scheduler.summaries().await?),
+            JobsQuery::Run(job) => json!(scheduler.run_now(&job, None).await?),
+            JobsQuery::Pause(job) => json!(scheduler.set_paused(&job, true).await?),
+            JobsQuery::Resume(job) => json!(scheduler.set_paused(&job, false).await?),
+            JobsQuery::Stop(run) => json!(scheduler.stop(&run).await?),
+            JobsQuery::Log(run) => json!(scheduler.log(&run).await?.1),
+            JobsQuery::History(name) => {
+                json!(scheduler.history(name.as_deref(), LISTED_RUNS).await?)
+            }
+        })
+    }
 }

@@ -2,7 +2,8 @@
 
 use anyhow::Result;
 use bots::Card;
-use engine::{Channel, wording};
+use engine::model::Channel;
+use engine::{Location, wording};
 use futures_util::TryStreamExt;
 use jiff::tz::TimeZone;
 use rust_i18n::t;
@@ -11,7 +12,7 @@ use serde::Serialize;
 use super::{Store, from_name};
 
 #[derive(Serialize)]
-pub struct Entry {
+pub struct TrailEntry {
     opened_at: i64,
     heading: String,
     folder: String,
@@ -39,21 +40,22 @@ struct Decided {
 }
 
 impl Store {
-    /// The latest `limit` in the folders that are wanted, oldest first.
+    /// The latest `limit` entries in the wanted folders, oldest first. A card of choices is left
+    /// out, because the command that it runs makes an entry of its own.
     pub async fn trail(
         &self,
         limit: usize,
-        is_wanted: impl Fn(&str) -> bool,
-    ) -> Result<Vec<Entry>> {
-        let query =
-            "SELECT key, opened_at, folder, channel, options, card FROM asks ORDER BY rowid DESC";
+        is_wanted: impl Fn(&Location) -> bool,
+    ) -> Result<Vec<TrailEntry>> {
+        let query = "SELECT key, opened_at, folder, channel, options, card FROM asks
+             WHERE offer IS NULL ORDER BY rowid DESC";
         let mut rows = sqlx::query_as::<_, (String, i64, String, String, String, String)>(query)
             .fetch(&self.pool);
         let mut wanted = Vec::new();
         while wanted.len() < limit
             && let Some(row) = rows.try_next().await?
         {
-            wanted.extend(is_wanted(&row.2).then_some(row));
+            wanted.extend(is_wanted(&Location::parse(&row.2)).then_some(row));
         }
         drop(rows);
 
@@ -65,7 +67,7 @@ impl Store {
             );
             let (decisions, options) =
                 (query.bind(key).fetch_all(&self.pool).await?, serde_json::from_str(&options)?);
-            trail.push(Entry {
+            trail.push(TrailEntry {
                 opened_at,
                 heading,
                 folder,
@@ -82,7 +84,7 @@ impl Store {
     }
 }
 
-impl Entry {
+impl TrailEntry {
     /// With at most `chars` of its command or diff.
     pub fn describe(&self, chars: usize) -> String {
         let (time, channel) =

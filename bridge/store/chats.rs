@@ -2,7 +2,10 @@
 
 use anyhow::Result;
 use bots::{Card, ChatId, MessageRef, Thread};
+use engine::SessionId;
 use engine::chat::MAX_NOTICES;
+use engine::model::Place;
+use engine::secrets::Masked;
 use sqlx::SqliteExecutor;
 
 use super::Store;
@@ -11,33 +14,30 @@ const RETAINED_THREADS: i64 = 2000;
 const RETAINED_POSTS: i64 = 10_000;
 
 impl Store {
-    pub async fn save_notice(&self, service: &str, card: &Card) -> Result<()> {
-        insert_notice(&self.pool, service, card).await
-    }
-
-    pub async fn notices(&self, service: &str) -> Result<Vec<(Card, Option<MessageRef>)>> {
-        self.cards("SELECT card, message FROM notices WHERE service = ? ORDER BY rowid", service)
-            .await
-    }
-
-    /// The open asks, and the closed ones whose messages have not caught up.
-    pub async fn cards_on(&self, service: &str) -> Result<Vec<(Card, Option<MessageRef>)>> {
-        let query = "SELECT card, message FROM asks
-                     LEFT JOIN messages ON ask = key AND service = ?
-                     WHERE stage != 'closed' OR message IS NOT NULL ORDER BY asks.rowid";
-        self.cards(query, service).await
-    }
-
-    async fn cards(
+    pub async fn save_notice(
         &self,
-        query: &'static str,
         service: &str,
-    ) -> Result<Vec<(Card, Option<MessageRef>)>> {
-        let rows: Vec<(String, Option<String>)> =
-            sqlx::query_as(query).bind(service).fetch_all(&self.pool).await?;
-        rows.into_iter()
-            .map(|(card, message)| Ok((serde_json::from_str(&card)?, message.map(MessageRef))))
-            .collect()
+        card: &Masked<Card>,
+        place: &Place,
+    ) -> Result<()> {
+        insert_notice(&self.pool, service, card, place).await
+    }
+
+    /// The notices that this service has still to be sent, or that will be edited.
+    pub async fn notices(&self, service: &str) -> Result<Vec<(Card, Place, Option<MessageRef>)>> {
+        let query = sqlx::query_as(
+            "SELECT card, place, message FROM notices WHERE service = ? ORDER BY rowid",
+        );
+        let rows: Vec<(String, String, Option<String>)> =
+            query.bind(service).fetch_all(&self.pool).await?;
+        let decode = |(card, place, message): (String, String, Option<String>)| {
+            Ok((
+                serde_json::from_str(&card)?,
+                serde_json::from_str(&place)?,
+                message.map(MessageRef),
+            ))
+        };
+        rows.into_iter().map(decode).collect()
     }
 
     /// Without a message, the card needs no more edits there.
@@ -75,7 +75,7 @@ impl Store {
         &self,
         service: &str,
         chat: Option<&ChatId>,
-        session: &str,
+        session: &SessionId,
     ) -> Result<Option<Thread>> {
         let query = sqlx::query_scalar(
             "SELECT thread FROM threads WHERE (service, chat, session) = (?, ?, ?)",
@@ -83,7 +83,7 @@ impl Store {
         Ok(query
             .bind(service)
             .bind(chat.map_or("", |chat| &chat.0))
-            .bind(session)
+            .bind(&session.0)
             .fetch_optional(&self.pool)
             .await?
             .map(Thread))
@@ -93,7 +93,7 @@ impl Store {
         &self,
         service: &str,
         chat: Option<&ChatId>,
-        session: &str,
+        session: &SessionId,
         thread: &Thread,
     ) -> Result<()> {
         let query = sqlx::query(
@@ -103,7 +103,7 @@ impl Store {
         query
             .bind(service)
             .bind(chat.map_or("", |chat| &chat.0))
-            .bind(session)
+            .bind(&session.0)
             .bind(&thread.0)
             .bind(RETAINED_THREADS)
             .execute(&self.pool)
@@ -128,17 +128,17 @@ impl Store {
             .collect())
     }
 
-    pub async fn session_in(&self, service: &str, thread: &Thread) -> Result<Option<String>> {
+    pub async fn session_in(&self, service: &str, thread: &Thread) -> Result<Option<SessionId>> {
         let query =
             sqlx::query_scalar("SELECT session FROM threads WHERE service = ? AND thread = ?");
-        Ok(query.bind(service).bind(&thread.0).fetch_optional(&self.pool).await?)
+        Ok(query.bind(service).bind(&thread.0).fetch_optional(&self.pool).await?.map(SessionId))
     }
 
     pub async fn save_post(
         &self,
         service: &str,
         message: &MessageRef,
-        session: &str,
+        session: &SessionId,
     ) -> Result<()> {
         let query = sqlx::query(
             "INSERT OR REPLACE INTO posts (service, message, session) VALUES (?1, ?2, ?3);
@@ -147,39 +147,49 @@ impl Store {
         query
             .bind(service)
             .bind(&message.0)
-            .bind(session)
+            .bind(&session.0)
             .bind(RETAINED_POSTS)
             .execute(&self.pool)
             .await?;
         Ok(())
     }
 
-    pub async fn session_of(&self, service: &str, message: &MessageRef) -> Result<Option<String>> {
+    pub async fn session_of(
+        &self,
+        service: &str,
+        message: &MessageRef,
+    ) -> Result<Option<SessionId>> {
         let query =
             sqlx::query_scalar("SELECT session FROM posts WHERE service = ? AND message = ?");
-        Ok(query.bind(service).bind(&message.0).fetch_optional(&self.pool).await?)
+        Ok(query.bind(service).bind(&message.0).fetch_optional(&self.pool).await?.map(SessionId))
     }
 
-    pub async fn last_post(&self, service: &str, session: &str) -> Result<Option<MessageRef>> {
+    pub async fn last_post(
+        &self,
+        service: &str,
+        session: &SessionId,
+    ) -> Result<Option<MessageRef>> {
         let query = sqlx::query_scalar(
             "SELECT message FROM posts WHERE service = ? AND session = ? ORDER BY rowid DESC LIMIT 1",
         );
-        Ok(query.bind(service).bind(session).fetch_optional(&self.pool).await?.map(MessageRef))
+        Ok(query.bind(service).bind(&session.0).fetch_optional(&self.pool).await?.map(MessageRef))
     }
 }
 
 pub(super) async fn insert_notice(
     to: impl SqliteExecutor<'_>,
     service: &str,
-    card: &Card,
+    card: &Masked<Card>,
+    place: &Place,
 ) -> Result<()> {
     let query = sqlx::query(
-        "INSERT INTO notices (key, service, card, message) VALUES (?1, ?2, ?3, NULL) ON CONFLICT DO UPDATE SET card = ?3;
+        "INSERT INTO notices (key, service, card, place) VALUES (?1, ?2, ?3, ?5)
+         ON CONFLICT DO UPDATE SET card = ?3;
          DELETE FROM notices WHERE rowid IN (
              SELECT rowid FROM notices WHERE service = ?2 AND NOT card ->> 'open'
              ORDER BY rowid DESC LIMIT -1 OFFSET ?4)",
     );
     let query = query.bind(&card.key).bind(service).bind(serde_json::to_string(card)?);
-    query.bind(MAX_NOTICES as i64).execute(to).await?;
+    query.bind(MAX_NOTICES as i64).bind(serde_json::to_string(place)?).execute(to).await?;
     Ok(())
 }

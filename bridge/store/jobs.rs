@@ -2,6 +2,8 @@
 
 use anyhow::Result;
 use bots::Card;
+use engine::model::Place;
+use engine::secrets::Masked;
 use serde::de::DeserializeOwned;
 
 use super::Store;
@@ -38,7 +40,12 @@ impl Store {
     }
 
     /// With their alarms for these services, or not at all: a crash neither loses nor repeats one.
-    pub async fn save_runs(&self, runs: &[Run], alarms: &[Card], services: &[&str]) -> Result<()> {
+    pub async fn save_runs(
+        &self,
+        runs: &[Run],
+        alarms: &[Masked<Card>],
+        services: &[&str],
+    ) -> Result<()> {
         let mut transaction = self.pool.begin().await?;
         for run in runs {
             let query = sqlx::query(
@@ -50,7 +57,7 @@ impl Store {
         }
         for service in services {
             for alarm in alarms {
-                insert_notice(&mut *transaction, service, alarm).await?;
+                insert_notice(&mut *transaction, service, alarm, &Place::Own).await?;
             }
         }
         Ok(transaction.commit().await?)

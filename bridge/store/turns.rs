@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use anyhow::Result;
+use engine::SessionId;
 use serde::de::DeserializeOwned;
 
 use super::Store;
@@ -11,7 +12,7 @@ use crate::checkpoints::worktree::Worktree;
 
 pub enum Which<'a> {
     Id(&'a str),
-    Session(&'a str),
+    Session(&'a SessionId),
     Checkout(&'a Path),
     All,
 }
@@ -35,9 +36,9 @@ impl Store {
     pub async fn turns(&self, which: Which<'_>) -> Result<Vec<Turn>> {
         let query = match which {
             Which::Id(id) => sqlx::query_scalar("SELECT turn FROM turns WHERE id = ?").bind(id),
-            Which::Session(key) => {
+            Which::Session(session) => {
                 sqlx::query_scalar("SELECT turn FROM turns WHERE session = ? ORDER BY rowid DESC")
-                    .bind(key)
+                    .bind(&session.0)
             }
             Which::Checkout(checkout_root) => sqlx::query_scalar(
                 "SELECT turn FROM turns WHERE checkout_root = ? ORDER BY rowid DESC",

@@ -2,8 +2,9 @@
 //!
 //! The check and the key are one `if-shell -F`, during which tmux reads no output of the pane.
 
+use engine::Press;
+use engine::model::SendResult;
 use engine::terminal::{Closing, PaneId, Snapshot};
-use engine::{Press, SendResult};
 use pane_parser::Input;
 
 use super::Device;

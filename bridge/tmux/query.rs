@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::time::Duration;
 
+use engine::Location;
 use engine::terminal::{Origin, PaneId, ServerId, Snapshot, Status};
 use pane_parser::{Facts, Profiles, Screen, last_turn, read};
 
@@ -271,7 +272,7 @@ fn parse_capture(pane: Entry, fields: &Fields, screen: &str) -> Option<Capture> 
     facts.current_command = Some(either(RUN_COMMAND, "pane_current_command"));
     let status = Status {
         name: pane.id.on_host('/', &pane.name),
-        folder: pane.id.on_host(':', &pane.folder),
+        location: Location { host: pane.id.host.clone(), path: pane.folder.clone().into() },
         facts,
         history: number(fields, "history_size")?,
         bell: flag("window_bell_flag"),

@@ -7,8 +7,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::time::Duration;
 
+use engine::model::SendResult;
 use engine::terminal::PaneId;
-use engine::{Event, Press, SendResult};
+use engine::{Event, Press};
 use pane_parser::{Input, Profiles};
 use tokio::sync::mpsc;
 use tokio::time::{Instant, sleep_until};
@@ -143,7 +144,11 @@ impl Watcher {
                     self.may_hold_text = true;
                     self.sweep_now();
                 }
-                vec![Event::KeySent { pane: press.snapshot.pane.clone(), result }]
+                vec![Event::KeySent {
+                    pane: press.snapshot.pane.clone(),
+                    typist: press.typist,
+                    result,
+                }]
             }
         }
     }

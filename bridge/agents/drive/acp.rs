@@ -7,6 +7,7 @@ use agent_client_protocol::schema::ProtocolVersion;
 use agent_client_protocol::v1::{ConnectionTo, schema as acp};
 use agent_client_protocol::{Client, Lines, on_receive_notification, on_receive_request};
 use anyhow::{Context, Result};
+use engine::model::{AgentQuestion, AgentResponse};
 use futures_util::{SinkExt, TryStreamExt};
 use pane_parser::Mode;
 use tokio::sync::watch;
@@ -14,7 +15,6 @@ use tokio::sync::watch;
 use super::acp_call::{Told, call_of};
 use super::{Agent, Driver, Input, Output, show};
 use crate::jobs::own_binary;
-use crate::protocol::{AgentQuestion, AgentResponse};
 
 /// No mode that approves everything is among them.
 const MODES: [(&str, Mode); 6] = [

@@ -6,6 +6,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Result, anyhow, bail, ensure};
+use engine::new_key;
 use futures_util::future::{AbortHandle, abortable};
 use futures_util::stream::FuturesUnordered;
 use futures_util::{SinkExt, StreamExt};
@@ -16,7 +17,6 @@ use tokio::sync::{Mutex, oneshot};
 use super::{Agent, Driver, Input, Output, show};
 use crate::agents::claude::{decide, denial};
 use crate::agents::tools::writing_call;
-use engine::command::new_key;
 
 pub const ARGUMENTS: [&str; 8] = [
     "-p",

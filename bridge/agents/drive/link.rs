@@ -1,10 +1,9 @@
 //! A driver's lasting connection: how the agent stands goes out, and orders come in.
 
 use anyhow::Result;
-use engine::AgentEvent;
 
 use super::{Agent, Driver, RETRY};
-use crate::protocol::Message;
+use crate::protocol::{AgentMessage, DriverReport};
 
 impl Driver {
     /// Never returns: a bridge that has gone may be back.
@@ -17,14 +16,14 @@ impl Driver {
 
     async fn attach(&self, agent: &impl Agent) -> Result<()> {
         let (mut connection, mut standing) =
-            (self.bridge.open(Message::Attach).await?, self.standing.subscribe());
+            (self.bridge.open(AgentMessage::Attach).await?, self.standing.subscribe());
         let mut obeyed = None;
         loop {
             // The bridge judges an order by how the agent stands after it, so that goes first.
             let now = standing.borrow_and_update().clone();
-            connection.send(&AgentEvent::DriverStatus(now)).await?;
+            connection.send(&DriverReport::Status(now)).await?;
             if let Some(result) = obeyed.take() {
-                connection.send(&AgentEvent::Obeyed(result)).await?;
+                connection.send(&DriverReport::Done(result)).await?;
             }
             tokio::select! {
                 _ = standing.changed() => {}

@@ -14,9 +14,12 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
-use engine::command::new_key;
+use engine::model::{
+    AgentQuestion, AgentResponse, AskRequest, Channel, DriverCommand, DriverStatus, SendResult,
+    Task, TurnResult,
+};
+use engine::new_key;
 use engine::terminal::HEADLESS;
-use engine::{AgentEvent, Channel, DriverCommand, DriverStatus, SendResult, Task, TurnResult};
 use pane_parser::Mode;
 use serde::{Deserialize, Serialize};
 use tokio::process::{ChildStdin, ChildStdout, Command};
@@ -26,7 +29,7 @@ use tokio_util::codec::{FramedRead, FramedWrite, LinesCodec};
 use super::client::Bridge;
 use crate::config::Protocol;
 use crate::jobs::{Folder, Plan, Progress, own_binary};
-use crate::protocol::{AgentQuestion, AgentResponse, AskRequest, Message, Refused};
+use crate::protocol::{AgentMessage, Refused, Report};
 
 /// The environment variable that holds the [`Drive`]. A command line would show to every user.
 const DRIVE: &str = "PANETAP_DRIVE";
@@ -171,7 +174,7 @@ impl Driver {
 
     async fn begin_turn(&self, agent: &impl Agent, text: &str) -> Result<()> {
         self.standing.send_modify(|standing| standing.is_working = true);
-        let news = self.bridge.begin_turn(false, text.starts_with('/')).await;
+        let news = self.bridge.begin_turn(false, text.starts_with('/'), None).await;
         let text = news.map_or(text.to_owned(), |news| format!("{news}\n\n{text}"));
         show(">", &text);
         agent.say(text).await
@@ -182,7 +185,7 @@ impl Driver {
         show(if is_error { "!" } else { "<" }, &text);
         let said = TurnResult { id: new_key(), text, is_error, has_gone_on: false };
         self.report_runs(true).await;
-        _ = self.bridge.tell(Message::Report(AgentEvent::Ended(TurnResult::default()))).await;
+        _ = self.bridge.tell(AgentMessage::Report(Report::TurnEnded(TurnResult::default()))).await;
         self.standing
             .send_modify(|standing| (standing.is_working, standing.said) = (false, Some(said)));
         self.tell_supervisor();
@@ -216,7 +219,7 @@ impl Driver {
     async fn report_runs(&self, has_turn_ended: bool) {
         let runs = self.runs.take(has_turn_ended);
         if !runs.is_empty() {
-            _ = self.bridge.tell(Message::CallsHaveRun(runs)).await;
+            _ = self.bridge.tell(AgentMessage::CallsHaveRun(runs)).await;
         }
     }
 

@@ -21,7 +21,7 @@ use crate::config::{Bot, Chat, Config};
 use crate::protocol::{self, HealthReport, SOCKET};
 use crate::runtime::say;
 use crate::screenshot;
-use crate::store::{DATABASE, Pairings, Store};
+use crate::store::{DATABASE, OlderFormat, Pairings, Store};
 use crate::tmux::{self, Entry, Fault, Server};
 
 enum Finding {
@@ -179,7 +179,13 @@ async fn open_store(state_dir: &Path) -> Result<Option<Store>> {
         store.check().await.map(|()| Some(store))
     };
     let file = state_dir.join(DATABASE);
-    open.await.with_context(|| format!("stop panetap and move {} aside, which forgets pairings and history, or use the version that wrote it", file.display()))
+    match open.await {
+        Err(error) if !error.is::<OlderFormat>() => Err(error.context(format!(
+            "stop panetap and move {} aside, which forgets pairings and history, or use the version that wrote it",
+            file.display()
+        ))),
+        opened => opened,
+    }
 }
 
 fn check_bridge(bridge: &HealthReport) -> Finding {

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, bail, ensure};
 use bots::{
     Act, Audience, Button, Card, ChatId, Connector, Event, Failure, Response, Tone, UserId, visible,
 };
-use engine::command::{new_key, notice};
+use engine::{new_key, notice};
 use rust_i18n::t;
 use tokio::sync::mpsc;
 use tokio::task::JoinHandle;

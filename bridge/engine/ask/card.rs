@@ -1,13 +1,14 @@
-//! Draws an ask as a card. Every piece of screen text passes the masker here.
+//! Draws an ask as a card.
 
 use bots::{Button, Card, Entry, Input, MAX_ENTRIES, Tone};
 use pane_parser::{Answer, Choice, Fallback, Key, Kind, Meaning, Prompt, Role};
 use rust_i18n::t;
 
-use super::button_action::ButtonAction;
+use super::ButtonAction;
 use super::question::Question;
 use super::{Ask, Form, Stage};
-use crate::secrets::{Masker, names_secret};
+use crate::model::SessionInfo;
+use crate::secrets::names_secret;
 
 const KEYPAD: [(&str, Key); 15] = [
     ("←", Key::Left),
@@ -27,13 +28,13 @@ const KEYPAD: [(&str, Key); 15] = [
     ("Ctrl-D", Key::Control('d')),
 ];
 
-pub fn draw(ask: &Ask, masker: &Masker) -> Card {
+pub fn draw(ask: &Ask) -> Card {
     let mut card = Card {
         key: ask.card.key.clone(),
         id: ask.card.id.clone(),
-        topic: (!ask.snapshot.is_detached()).then(|| ask.snapshot.topic(masker)),
+        topic: ask.session.as_ref().and_then(SessionInfo::topic),
         is_silent: ask.card.is_silent,
-        heading: ask.snapshot.heading(),
+        heading: ask.session.as_ref().map(SessionInfo::heading).unwrap_or_default(),
         attached_note: t!("note.attached").into(),
         unattached_note: t!("note.unattached").into(),
         notes: ask.note.iter().cloned().collect(),
@@ -46,6 +47,13 @@ pub fn draw(ask: &Ask, masker: &Masker) -> Card {
     card.notes.extend(widens_rights.then(|| t!("note.widens_rights").into()));
     match &ask.question {
         Question::Prompt(prompt) => draw_prompt(&mut card, prompt, &ask.form),
+        Question::Choices(own) => {
+            card = Card {
+                id: card.id,
+                notes: [&own.notes[..], &card.notes[..]].concat(),
+                ..*own.clone()
+            }
+        }
         Question::Screen { picture, keys } => draw_screen(&mut card, picture, *keys),
     }
     if let Some(pending) = &ask.form.pending {
@@ -66,12 +74,6 @@ pub fn draw(ask: &Ask, masker: &Masker) -> Card {
     if let Some(status) = status {
         remove_controls(&mut card);
         card.notes = ask.note.iter().cloned().chain([status.into()]).collect();
-    }
-    let labels = card.entries.iter_mut().flat_map(|e| [Some(&mut e.label), e.description.as_mut()]);
-    let buttons = card.buttons.iter_mut().map(|button| &mut button.label);
-    let lines = [&mut card.heading, &mut card.question, &mut card.body];
-    for text in labels.flatten().chain(buttons).chain(lines).chain(&mut card.notes) {
-        *text = masker.mask(text);
     }
     card
 }
@@ -244,7 +246,7 @@ fn draw_confirmation(card: &mut Card, ask: &Ask, pending: &Answer) {
     ];
 }
 
-fn button(label: impl Into<String>, action: ButtonAction) -> Button {
+pub fn button(label: impl Into<String>, action: ButtonAction) -> Button {
     Button { label: label.into(), action: action.to_string(), ..Button::default() }
 }
 

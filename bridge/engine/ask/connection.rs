@@ -1,75 +1,100 @@
-//! An ask that came through a hook, a protocol or MCP, and whose answer goes back the same way.
+//! An ask that came through a hook, a driver or MCP, and whose answer goes back the same way.
 //!
-//! A hook's dialog is also on the screen. Nothing reports an answer at the keyboard, so the screen
-//! is watched for that, and for the effect of our own.
+//! A hook's dialog is also on the screen. Nothing reports an answer at the keyboard, so the engine
+//! watches the screen for that, and for the effect of its own answer.
 
-use std::sync::Arc;
 use std::time::Duration;
 
 use pane_parser::State;
 
-use super::keys::Payload;
 use super::question::Question;
-use super::{Ask, Stage};
+use super::ruling::Advice;
+use super::{AnswerRoute, Ask, Stage, agent_question};
 use crate::context::Context;
-use crate::event::{AgentRequest, Channel, SendResult};
-use crate::model::Outcome;
+use crate::effects::Response;
+use crate::ids::RequestId;
+use crate::model::{AgentRequest, Channel, Outcome, SendResult};
+use crate::rules::Rule;
 use crate::terminal::Snapshot;
 
-/// Until then, the screen may still show the dialog before this one.
-const DRAWN: Duration = Duration::from_millis(100);
-/// An agent that stands at its input box for this long is not going to ask.
+/// For this long after a request, the screen may still show the dialog before it.
+const DRAW_TIME: Duration = Duration::from_millis(100);
+/// An agent that stands at its input box for this long is not going to draw the dialog.
 const NEVER_DRAWN: Duration = Duration::from_secs(2);
+/// A dialog that is still there this long after the response has not taken it.
 const DIALOG_CLOSE_TIMEOUT: Duration = Duration::from_secs(5);
 const NEXT_CAPTURE: Duration = Duration::from_millis(30);
-/// tmux gives the time of the last key in whole seconds.
+/// A key this recent may have answered first. tmux gives the time of a key in whole seconds.
 const RACE_SECONDS: i64 = 1;
-/// Stands in the record where a screen's answer has its keys.
-pub const REPLY: &str = "reply";
 
+/// An agent's request that waits for a person.
 pub struct OpenRequest {
-    id: u64,
+    pub id: RequestId,
     pub ask: Ask,
+    request: AgentRequest,
+    suggested: Vec<Rule>,
     arrived: Duration,
     /// The screen as it last showed the dialog.
     dialog: Option<State>,
+    /// Whether someone had just used the keyboard at the last snapshot.
+    was_touched: bool,
 }
 
 impl OpenRequest {
-    /// `shown` is a card that the screen has already raised for the same dialog.
+    /// `screen_ask` is an ask that the screen has already raised for the same dialog. The request
+    /// takes over its card.
     pub fn new(
-        petition: AgentRequest,
-        shown: Option<Ask>,
+        request: AgentRequest,
+        advice: Advice,
+        snapshot: Option<&Snapshot>,
+        screen_ask: Option<Ask>,
         is_muted: bool,
         context: &mut Context,
     ) -> Self {
-        let AgentRequest { id, snapshot, channel, prompt, is_irreversible } = petition;
-        context.capture_again(&snapshot, DRAWN);
-        let mut ask = Ask::open(Question::Prompt(Box::new(prompt)), snapshot, is_muted, context);
-        (ask.channel, ask.is_irreversible) =
-            (channel, is_irreversible.unwrap_or(ask.is_irreversible));
-        // Nobody can answer the others at the keyboard.
-        ask.held.take_if(|_| channel != Channel::Hook);
-        if let Some(shown) = shown {
-            (ask.card.key, ask.held) = (shown.card.key, shown.held);
+        let channel = request.ask.channel;
+        let question =
+            Question::Prompt(Box::new(agent_question::prompt(&request.ask, &advice.suggested)));
+        let mut ask = Ask::new(
+            Some(request.session.clone()),
+            question,
+            AnswerRoute::Connection(channel),
+            context,
+        );
+        ask.card.is_silent = is_muted;
+        ask.is_irreversible = advice.is_irreversible.unwrap_or(ask.is_irreversible);
+        // Only a hook's dialog can be answered at the keyboard.
+        if channel == Channel::Hook
+            && snapshot.is_some_and(|snapshot| context.is_someone_at(snapshot))
+        {
+            ask.held = Some(context.now.steady);
+        }
+        if let Some(screen_ask) = screen_ask {
+            ask.card.key = screen_ask.card.key;
+            ask.held = screen_ask.held;
+            ask.stored = screen_ask.stored;
             ask.renew(context);
         }
         ask.redraw(context);
-        OpenRequest { id, ask, arrived: context.now.steady, dialog: None }
+        ask.capture_again(DRAW_TIME, context);
+        OpenRequest {
+            id: request.id,
+            ask,
+            request,
+            suggested: advice.suggested,
+            arrived: context.now.steady,
+            dialog: None,
+            was_touched: false,
+        }
     }
 
-    pub fn is_hook_in(&self, snapshot: &Snapshot) -> bool {
-        self.ask.channel == Channel::Hook && self.ask.snapshot.pane == snapshot.pane
+    pub fn is_hook(&self) -> bool {
+        self.request.ask.channel == Channel::Hook
     }
 
-    pub fn is_closed(&self) -> bool {
-        matches!(self.ask.stage, Stage::Closed)
-    }
-
-    /// For a hook in the pane of a known agent.
-    pub fn see(&mut self, snapshot: &Arc<Snapshot>, context: &mut Context) {
-        let Some(age) = snapshot.taken.checked_sub(self.arrived + DRAWN) else {
-            return context.capture_again(snapshot, DRAWN);
+    /// Follows a hook's dialog on the screen of a known agent.
+    pub fn see(&mut self, snapshot: &Snapshot, context: &mut Context) {
+        let Some(age) = snapshot.taken.checked_sub(self.arrived + DRAW_TIME) else {
+            return context.capture_again(snapshot, DRAW_TIME);
         };
         let state = &snapshot.reading.state;
         let is_asking = matches!(state, State::Prompt(_)) || snapshot.reading.waiting;
@@ -77,16 +102,15 @@ impl OpenRequest {
             Some(_) => matches!(state, State::Idle | State::Working),
             None => *state == State::Idle && age > NEVER_DRAWN,
         };
-        self.ask.snapshot = snapshot.clone();
+        self.was_touched = snapshot.untouched_for() <= RACE_SECONDS;
         match &self.ask.stage {
             Stage::Delivering(sending)
                 if sending.is_pressing || snapshot.taken < sending.since.steady =>
             {
                 context.capture_again(snapshot, NEXT_CAPTURE)
             }
-            Stage::Delivering(sending) if !sending.decision.keys.is_empty() => {
-                let is_other = matches!((&self.dialog, state), (Some(State::Prompt(old)), State::Prompt(new)) if old.refreshed(new).is_none());
-                if is_gone || is_other {
+            Stage::Delivering(sending) if self.is_handed_over() => {
+                if is_gone || self.shows_other_dialog(state) {
                     self.move_on(context);
                 } else if snapshot.taken > sending.since.steady + DIALOG_CLOSE_TIMEOUT {
                     self.close(Outcome::Unconfirmed, context);
@@ -104,7 +128,7 @@ impl OpenRequest {
                 if is_asking {
                     self.dialog = Some(state.clone());
                 } else if self.dialog.is_none() && age <= NEVER_DRAWN {
-                    context.capture_again(snapshot, DRAWN * 2);
+                    context.capture_again(snapshot, DRAW_TIME * 2);
                 }
                 self.ask.check_hold(snapshot, context);
                 self.ask.store(context);
@@ -113,108 +137,112 @@ impl OpenRequest {
         }
     }
 
+    fn shows_other_dialog(&self, state: &State) -> bool {
+        match (&self.dialog, state) {
+            (Some(State::Prompt(old)), State::Prompt(new)) => old.refreshed(new).is_none(),
+            _ => false,
+        }
+    }
+
     /// Goes on without the screen.
     pub fn lose_sight(&mut self, context: &mut Context) {
-        (self.dialog, self.ask.held) = (None, None);
-        if self.is_handed() {
+        self.dialog = None;
+        self.ask.held = None;
+        if self.is_handed_over() {
             return self.close(Outcome::Handed, context);
         }
         self.ask.store(context);
         self.hand_over(context);
     }
 
-    /// Sends a claimed answer, once.
+    /// Sends the response for a claimed answer, if that has not been done yet.
     pub fn hand_over(&mut self, context: &mut Context) {
         self.give_up_if_stalled(context);
-        let Stage::Delivering(sending) = &mut self.ask.stage else { return };
-        let (Payload::Reply(answer), []) = (&sending.payload, &sending.decision.keys[..]) else {
-            return;
-        };
-        context.effects.answers.push((self.id, Some(answer.clone())));
-        sending.decision.keys.push(REPLY.into());
-        sending.is_pressing = true;
-        self.ask.store(context);
+        if let Some(answer) = self.ask.take_whole_answer(context) {
+            let (response, grant) =
+                agent_question::response(&self.request, &self.suggested, answer);
+            context.effects.changes.grants.extend(grant);
+            context.effects.responses.push(Response {
+                request: self.id,
+                response,
+                needs_store: true,
+            });
+        }
     }
 
-    pub fn handed(&mut self, result: SendResult, context: &mut Context) {
+    pub fn answer_sent(&mut self, result: SendResult, context: &mut Context) {
         let Stage::Delivering(sending) = &mut self.ask.stage else { return };
-        (sending.is_pressing, sending.since) = (false, context.now);
+        sending.is_pressing = false;
+        sending.since = context.now;
         match result {
             SendResult::Sent if self.dialog.is_some() => {
-                context.capture_again(&self.ask.snapshot, NEXT_CAPTURE)
+                self.ask.capture_again(NEXT_CAPTURE, context)
             }
-            SendResult::Sent if self.ask.channel == Channel::Hook => {
-                self.close(Outcome::Handed, context)
-            }
+            // Without the screen, nothing shows whether the keyboard was first.
+            SendResult::Sent if self.is_hook() => self.close(Outcome::Handed, context),
             SendResult::Sent => self.close(Outcome::Answered, context),
-            SendResult::NotStored => {
-                sending.decision.keys.clear();
-                self.ask.note = Some(self.ask.settle(Outcome::NotStored, Stage::Open));
-                self.ask.renew(context);
-                self.ask.redraw(context);
-            }
+            SendResult::NotStored => self.ask.reopen_unsent(context),
             SendResult::Stale | SendResult::Unknown | SendResult::Unread => {
                 self.close(Outcome::Unconfirmed, context)
             }
         }
     }
 
-    /// The agent has gone on to something else.
+    /// Closes the ask because the agent has gone on to something else.
     pub fn move_on(&mut self, context: &mut Context) {
         let outcome = match &self.ask.stage {
             Stage::Delivering(sending) if sending.decision.keys.is_empty() => Outcome::MovedOn,
-            Stage::Delivering(_)
-                if self.dialog.is_none() || self.ask.snapshot.untouched_for() <= RACE_SECONDS =>
-            {
-                Outcome::Handed
-            }
+            Stage::Delivering(_) if self.dialog.is_none() || self.was_touched => Outcome::Handed,
             Stage::Delivering(_) => Outcome::Answered,
             _ => Outcome::MovedOn,
         };
         self.close(outcome, context);
     }
 
-    /// A hook's word that its agent has gone on. Another call's may come while this dialog stays.
+    /// A hook has reported progress. It may be about another tool call, so the ask closes only if
+    /// the call matches and no dialog is visible.
     pub fn hear_of_progress(&mut self, ran: Option<&str>, context: &mut Context) {
-        let is_this = ran.is_none_or(|detail| {
-            self.ask.question.prompt().is_some_and(|prompt| prompt.context == detail)
-        });
-        if is_this && self.dialog.is_none() {
+        let is_this_call =
+            |detail| self.ask.question.prompt().is_some_and(|prompt| prompt.context == detail);
+        if ran.is_none_or(is_this_call) && self.dialog.is_none() {
             self.move_on(context);
         }
     }
 
-    /// A source also goes once it has its answer.
+    /// The sender has closed its connection, which it also does once it has its response.
     pub fn withdraw(&mut self, context: &mut Context) {
-        if !self.is_handed() {
+        if !self.is_handed_over() {
             self.close(Outcome::Withdrawn, context);
         }
     }
 
+    /// The agent's pane has gone.
     pub fn vanish(&mut self, context: &mut Context) {
         match &self.ask.stage {
             Stage::Delivering(sending) if sending.is_pressing => self.dialog = None,
-            _ => {
-                self.close(if self.is_handed() { Outcome::Handed } else { Outcome::Gone }, context)
-            }
+            _ if self.is_handed_over() => self.close(Outcome::Handed, context),
+            _ => self.close(Outcome::Gone, context),
         }
     }
 
-    fn is_handed(&self) -> bool {
-        matches!(&self.ask.stage, Stage::Delivering(sending) if !sending.is_pressing && !sending.decision.keys.is_empty())
+    fn is_handed_over(&self) -> bool {
+        let Stage::Delivering(sending) = &self.ask.stage else { return false };
+        !sending.is_pressing && !sending.decision.keys.is_empty()
     }
 
     fn give_up_if_stalled(&mut self, context: &mut Context) {
-        if matches!(&self.ask.stage, Stage::Delivering(sending) if sending.decision.keys.is_empty() && sending.has_stalled(context.now))
+        if let Stage::Delivering(sending) = &self.ask.stage
+            && sending.decision.keys.is_empty()
+            && sending.has_stalled(context.now)
         {
             self.close(Outcome::Interrupted, context);
         }
     }
 
-    /// If its dialog is still there, the screen raises a card for it.
+    /// If the dialog is still there afterwards, the screen raises a card for it.
     fn close(&mut self, outcome: Outcome, context: &mut Context) {
         self.ask.close(outcome, context);
-        context.effects.answers.push((self.id, None));
-        context.capture_again(&self.ask.snapshot, Duration::ZERO);
+        context.pass(self.id);
+        self.ask.capture_again(Duration::ZERO, context);
     }
 }

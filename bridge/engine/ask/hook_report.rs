@@ -4,6 +4,7 @@
 
 use std::time::Duration;
 
+use super::question::Question;
 use super::{Ask, Stage};
 use crate::context::Context;
 use crate::rules::ToolCall;
@@ -69,9 +70,28 @@ impl HookReports {
             _ => return false,
         };
         let (_, call) = self.0.remove(index);
-        ask.is_irreversible |= context.irreversible.is_call(&call);
+        ask.is_irreversible |= context.policy.irreversible.is_call(&call);
         ask.report = Some(HookReport { call, is_sure, has_rival: false });
         true
+    }
+}
+
+impl Question {
+    /// Whether this is the dialog of that very call: it shows the whole command, or the same files.
+    pub fn is_dialog_of(&self, call: &ToolCall) -> bool {
+        let text = self.text();
+        let Some(command) = call.command.as_deref().filter(|_| call.paths.is_empty()) else {
+            return bears_out(&letters(&text), call);
+        };
+        let rows: Vec<Vec<char>> = text.lines().map(letters).collect();
+        let command = letters(command);
+        (0..rows.len()).any(|first| {
+            let mut rest = Some(&command[..]);
+            rows[first..].iter().any(|row| {
+                rest = rest.and_then(|rest| rest.strip_prefix(&row[..]));
+                rest.is_some_and(<[char]>::is_empty)
+            })
+        })
     }
 }
 

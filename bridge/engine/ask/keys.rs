@@ -3,14 +3,16 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use pane_parser::{Answer, Delivery, Input, Key, State, Step, Stop};
+use pane_parser::{Input, Key, State, Step, Stop};
 
 use super::question::Question;
-use super::{Ask, Stage};
+use super::{AnswerRoute, Ask, Payload, Sending, Stage};
 use crate::context::Context;
-use crate::event::{Doubt, Now, Press, SendResult};
-use crate::model::{Actor, Decision, Outcome, PASTE, name_of};
+use crate::effects::{Doubt, Press};
+use crate::event::Typist;
+use crate::model::{Outcome, PASTE, SendResult, name_of};
 use crate::terminal::Snapshot;
+use crate::time::Now;
 
 const NEXT_CAPTURE: Duration = Duration::from_millis(15);
 const SLOW_CAPTURE: Duration = Duration::from_millis(100);
@@ -21,34 +23,13 @@ const WARM_UP: Duration = Duration::from_millis(600);
 const SLOW: Duration = Duration::from_millis(700);
 /// How long a fallback key may take to change the screen.
 const KEY_EFFECT_TIMEOUT: Duration = Duration::from_secs(3);
-/// A longer pause between two steps is a sleep or a stall. The person no longer expects a key.
-const STALL: Duration = Duration::from_secs(10);
 /// How often a guard may find the screen in motion before the delivery gives up.
 const MAX_STALE: usize = 40;
-
-pub enum Payload {
-    Answer(Box<Delivery>),
-    /// A key of the fallback card.
-    Key(Key),
-    /// For the source of a petition.
-    Reply(Answer),
-}
-
-pub struct Sending {
-    pub decision: Decision,
-    pub payload: Payload,
-    is_exploring: bool,
-    claimed: Duration,
-    /// The time of the claim, and then of the last key.
-    pub since: Now,
-    pub is_pressing: bool,
-    stale: usize,
-}
 
 impl Sending {
     pub fn draft_key(&self) -> Option<Key> {
         match &self.payload {
-            Payload::Answer(delivery) => delivery.draft_key(),
+            Payload::Keys { delivery, .. } => delivery.draft_key(),
             _ => None,
         }
     }
@@ -71,7 +52,7 @@ impl Sending {
     fn may_have_answered(&self) -> bool {
         self.is_pressing
             || match &self.payload {
-                Payload::Answer(delivery) => delivery.may_have_answered(),
+                Payload::Keys { delivery, .. } => delivery.may_have_answered(),
                 _ => !self.decision.keys.is_empty(),
             }
     }
@@ -80,52 +61,16 @@ impl Sending {
     fn doubt(&self, snapshot: &Snapshot, is_keypad: bool) -> Option<Doubt> {
         let tty = snapshot.status.facts.tty.as_ref()?;
         let (may_answer, has_typed) = match &self.payload {
-            Payload::Answer(delivery) => (delivery.is_about_to_answer(), delivery.has_typed()),
+            Payload::Keys { delivery, .. } => (delivery.is_about_to_answer(), delivery.has_typed()),
             _ => (true, false),
         };
         let is_in_doubt =
             tty.reading.is_none() && tty.relayed != Some(true) && !snapshot.reading.is_agent;
         (is_in_doubt && !is_keypad).then_some(Doubt { may_answer, has_typed })
     }
-
-    pub fn has_stalled(&self, now: Now) -> bool {
-        now.steady - self.since.steady > STALL
-            || now.unix.abs_diff(self.since.unix) > STALL.as_secs()
-    }
 }
 
 impl Ask {
-    /// The first claim wins: from here on the card takes no other answer.
-    pub fn claim(
-        &mut self,
-        actor: Actor,
-        answer: &str,
-        payload: Payload,
-        is_exploring: bool,
-        context: &mut Context,
-    ) {
-        let answer = context.masker.mask(answer);
-        let decision = Decision {
-            id: self.card.id.clone(),
-            author: actor.author,
-            answer,
-            keys: Vec::new(),
-            verdict: None,
-        };
-        self.stage = Stage::Delivering(Box::new(Sending {
-            decision,
-            payload,
-            is_exploring,
-            claimed: context.now.steady,
-            since: context.now,
-            is_pressing: false,
-            stale: 0,
-        }));
-        self.note = None;
-        self.store(context);
-        context.capture_again(&self.snapshot, Duration::ZERO);
-    }
-
     pub fn deliver(
         &mut self,
         snapshot: &Arc<Snapshot>,
@@ -133,6 +78,7 @@ impl Ask {
         context: &mut Context,
     ) {
         let Stage::Delivering(sending) = &mut self.stage else { return };
+        let AnswerRoute::Keys { shown, first_seen } = &self.route else { return };
         if sending.is_pressing {
             return;
         }
@@ -146,7 +92,7 @@ impl Ask {
         let is_first_key = sending.decision.keys.is_empty();
         let is_same_screen = seen.is_some_and(|seen| seen.is_like(&self.question));
         let step = match &mut sending.payload {
-            Payload::Answer(delivery) => match &snapshot.reading.typed_line {
+            Payload::Keys { delivery, .. } => match &snapshot.reading.typed_line {
                 Some(line) if delivery.has_typed() => {
                     delivery.step(&State::Prompt(line.clone()), waited)
                 }
@@ -156,21 +102,19 @@ impl Ask {
             Payload::Key(_) if is_first_key => Step::Stop(Stop::Changed),
             Payload::Key(_) if !is_same_screen => Step::Done,
             Payload::Key(_) if waited < KEY_EFFECT_TIMEOUT => Step::Wait,
-            Payload::Key(_) | Payload::Reply(_) => Step::Stop(Stop::NoEffect),
+            Payload::Key(_) | Payload::Whole(_) => Step::Stop(Stop::NoEffect),
         };
         match step {
             Step::Stop(stop) => self.stop(Outcome::Stopped(stop), context),
             // Whatever happens on the screen now may be their doing.
-            _ if snapshot.status.typed_at > self.snapshot.status.typed_at => {
+            _ if snapshot.status.typed_at > shown.status.typed_at => {
                 self.stop(Outcome::Stopped(Stop::Typing), context);
             }
-            Step::Send(_)
-                if !sending.has_shifted_rows() && snapshot.may_be_twin_of(&self.snapshot) =>
-            {
+            Step::Send(_) if !sending.has_shifted_rows() && snapshot.may_be_twin_of(shown) => {
                 self.stop(Outcome::Stopped(Stop::Changed), context);
             }
             Step::Send(_)
-                if snapshot.reading.is_agent && snapshot.taken < self.first_seen + WARM_UP =>
+                if snapshot.reading.is_agent && snapshot.taken < *first_seen + WARM_UP =>
             {
                 context.capture_again(snapshot, SLOW_CAPTURE);
             }
@@ -190,12 +134,17 @@ impl Ask {
                 sending.decision.keys.push(name_of(&input));
                 sending.is_pressing = true;
                 self.store(context);
-                context.effects.press = Some(Press { snapshot: snapshot.clone(), input, doubt });
+                context.effects.press = Some(Press {
+                    snapshot: snapshot.clone(),
+                    input,
+                    typist: Typist::Answer,
+                    doubt,
+                });
             }
         }
     }
 
-    pub fn pressed(&mut self, result: SendResult, context: &mut Context) {
+    pub fn key_sent(&mut self, result: SendResult, context: &mut Context) {
         let Stage::Delivering(sending) = &mut self.stage else { return };
         if !sending.is_pressing {
             return;
@@ -205,17 +154,17 @@ impl Ask {
         }
         sending.is_pressing = false;
         if result == SendResult::Sent {
-            if let Payload::Answer(delivery) = &mut sending.payload {
+            if let Payload::Keys { delivery, .. } = &mut sending.payload {
                 delivery.sent();
             }
             if sending.has_stalled(context.now) {
                 return self.interrupt(context);
             }
             (sending.since, sending.stale) = (context.now, 0);
-            return context.capture_again(&self.snapshot, NEXT_CAPTURE);
+            return self.capture_again(NEXT_CAPTURE, context);
         }
         if result == SendResult::Unread {
-            context.capture_again(&self.snapshot, NEXT_CAPTURE);
+            self.capture_again(NEXT_CAPTURE, context);
             return self.close(Outcome::Unread, context);
         }
         sending.decision.keys.pop();
@@ -225,7 +174,7 @@ impl Ask {
             _ if sending.stale > MAX_STALE => {
                 self.stop(Outcome::Stopped(Stop::Unreachable), context)
             }
-            _ => context.capture_again(&self.snapshot, NEXT_CAPTURE),
+            _ => self.capture_again(NEXT_CAPTURE, context),
         }
     }
 
@@ -236,7 +185,7 @@ impl Ask {
     /// Sends nothing more. If the prompt is still there, the person gets to try again.
     fn stop(&mut self, outcome: Outcome, context: &mut Context) {
         let Stage::Delivering(sending) = &self.stage else { return };
-        context.capture_again(&self.snapshot, NEXT_CAPTURE);
+        self.capture_again(NEXT_CAPTURE, context);
         if outcome == Outcome::Stopped(Stop::MayNeedEnter) {
             return self.close(outcome, context);
         }
@@ -246,7 +195,7 @@ impl Ask {
         if sending.may_have_answered() || outcome == Outcome::Stopped(Stop::NoEffect) {
             return self.close(Outcome::Unconfirmed, context);
         }
-        if let (Payload::Answer(delivery), Outcome::Stopped(Stop::UnseenTick)) =
+        if let (Payload::Keys { delivery, .. }, Outcome::Stopped(Stop::UnseenTick)) =
             (&sending.payload, outcome)
         {
             self.extend(delivery.prompt());
@@ -259,7 +208,7 @@ impl Ask {
         context.capture_again(snapshot, NEXT_CAPTURE);
         match &sending.payload {
             Payload::Key(_) => self.pause(Outcome::KeyTaken, context),
-            Payload::Answer(delivery) if sending.is_exploring => {
+            Payload::Keys { delivery, is_exploring: true } => {
                 self.extend(delivery.prompt());
                 self.pause(Outcome::Explored, context);
             }

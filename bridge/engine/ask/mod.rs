@@ -1,14 +1,22 @@
-//! Something that waits for a person, from its first card to its outcome.
+//! An ask is something that waits for a person, from its first card to its outcome.
+//!
+//! Every ask takes its answer in the same way (`tap.rs`), and then sends it along its route:
+//! as keys (`keys.rs`), over a connection (`connection.rs`), or as a command (`command.rs`).
 
+mod agent_question;
 mod answer_like;
 mod button_action;
 mod card;
+mod command;
 mod connection;
 mod hook_report;
 mod keys;
 mod layout;
 mod question;
+mod record;
 mod reply;
+mod ruling;
+mod screen;
 mod tap;
 
 use std::collections::BTreeSet;
@@ -17,50 +25,60 @@ use std::time::Duration;
 
 pub use answer_like::could_answer;
 use bots::Card;
-#[cfg(test)]
 pub use button_action::ButtonAction;
-pub use connection::{OpenRequest, REPLY};
+pub use command::Offers;
+pub use connection::OpenRequest;
 use hook_report::HookReport;
 pub use hook_report::HookReports;
-use keys::Sending;
-use pane_parser::{Answer, Prompt, without_animation};
+use pane_parser::{Answer, Delivery, Key};
 pub use question::Question;
-use rand::Rng;
-use rand::distr::{Alphanumeric, SampleString};
-use sha2::{Digest, Sha256};
-pub use tap::PAGE;
+pub use record::close_record;
+pub use ruling::{Advice, Ruled};
 
 use crate::context::Context;
-use crate::event::Channel;
-use crate::model::{AskRecord, Author, Decision, Outcome, StoredStage, Verdict};
+use crate::model::{AskRecord, Author, Channel, Decision, Offer, Outcome, REPLY, SessionInfo};
+use crate::secrets::Masked;
 use crate::terminal::Snapshot;
-use crate::views::AskListing;
+use crate::time::Now;
 
-const ID_LENGTH: usize = 12;
+/// A longer pause between two steps is a sleep or a stall, after which the person no longer
+/// expects their answer to be sent.
+const STALL: Duration = Duration::from_secs(10);
 
 pub struct Ask {
-    /// The card as it was last shown. Its id is good for one answer.
+    /// The card as it was last drawn, before masking. Its id is good for one answer.
     pub card: Card,
+    /// This is `None` for a card of choices, which belongs to whoever has asked for it.
+    pub session: Option<SessionInfo>,
     pub question: Question,
-    /// The last look that showed the subject.
-    pub snapshot: Arc<Snapshot>,
+    pub route: AnswerRoute,
     pub stage: Stage,
     pub form: Form,
     pub opened_at: i64,
-    pub first_seen: Duration,
     /// When the card last got a new id. A reply that was typed earlier was meant for the old one.
-    pub renewed_at: Option<i64>,
-    /// Why the last attempt failed.
-    pub note: Option<String>,
+    renewed_at: Option<i64>,
+    /// Why the last attempt has failed.
+    note: Option<String>,
     pub is_unreachable: bool,
-    /// Since when the chats have been kept waiting for it.
-    pub held: Option<Duration>,
-    pub channel: Channel,
+    /// Since when the card has been kept from phones, because someone is at the keyboard.
+    held: Option<Duration>,
     /// What a hook has said of a prompt that is answered by keys.
-    pub report: Option<HookReport>,
-    pub is_irreversible: bool,
-    decision: Option<Decision>,
-    stored: Option<AskRecord>,
+    report: Option<HookReport>,
+    is_irreversible: bool,
+    /// The outcome and the decision that the next record is to carry.
+    ending: Option<(Outcome, Option<Decision>)>,
+    /// The last record, with its card as that was before masking.
+    stored: Option<(Masked<AskRecord>, Card)>,
+}
+
+/// How an answer gets to whatever has asked.
+pub enum AnswerRoute {
+    /// It is typed into a pane. `shown` is the last snapshot that showed the question.
+    Keys { shown: Arc<Snapshot>, first_seen: Duration },
+    /// It goes back to a hook, a driver or an MCP server. The ask ends with that connection.
+    Connection(Channel),
+    /// It is a command that the bridge runs. The ask outlasts a restart.
+    Command(Box<Offer>),
 }
 
 pub enum Stage {
@@ -72,6 +90,28 @@ pub enum Stage {
         after_own_key: bool,
     },
     Closed,
+}
+
+/// An answer that has claimed its ask, and is on its way.
+pub struct Sending {
+    decision: Decision,
+    payload: Payload,
+    claimed: Duration,
+    /// The time of the claim, and then of the last input.
+    since: Now,
+    /// An input has been given out, and its result is not back yet.
+    is_pressing: bool,
+    /// How often in a row tmux has found the screen changed.
+    stale: usize,
+}
+
+enum Payload {
+    /// An answer to a prompt on a screen, which knows its next key.
+    Keys { delivery: Box<Delivery>, is_exploring: bool },
+    /// One key of the fallback card.
+    Key(Key),
+    /// An answer that is handed over whole.
+    Whole(Answer),
 }
 
 /// What people have done on the card short of answering.
@@ -89,132 +129,63 @@ pub struct Form {
     pub editor: Option<(Author, usize)>,
 }
 
+impl Sending {
+    fn has_stalled(&self, now: Now) -> bool {
+        now.steady - self.since.steady > STALL
+            || now.unix.abs_diff(self.since.unix) > STALL.as_secs()
+    }
+}
+
 impl Ask {
-    /// It shows once it is redrawn.
-    pub fn open(
+    /// Nobody sees the ask until it is redrawn.
+    fn new(
+        session: Option<SessionInfo>,
         question: Question,
-        snapshot: Arc<Snapshot>,
-        is_muted: bool,
+        route: AnswerRoute,
         context: &mut Context,
     ) -> Ask {
-        let mut ask = Ask::new(question, snapshot, context);
-        ask.card.is_silent = is_muted || ask.question.is_keypad();
-        let is_held = context.is_someone_at(&ask.snapshot) && !ask.question.is_keypad();
-        ask.held = is_held.then_some(context.now.steady);
-        ask
-    }
-
-    /// Lets the chats have a held card once the person at the keyboard has had time to answer.
-    pub fn check_hold(&mut self, snapshot: &Snapshot, context: &mut Context) {
-        let Some(since) = self.held else { return };
-        let untouched = Duration::from_secs(snapshot.untouched_for().max(0) as u64);
-        match context.grace.saturating_sub(untouched.min(snapshot.taken.saturating_sub(since))) {
-            Duration::ZERO => self.held = None,
-            left => context.capture_again(snapshot, left),
-        }
-    }
-
-    /// Takes up the card from before a restart, if it shows this subject.
-    pub fn resume(
-        question: Question,
-        snapshot: Arc<Snapshot>,
-        old: &AskRecord,
-        context: &mut Context,
-    ) -> Option<Ask> {
-        let mut ask = Ask::new(question, snapshot, context);
-        (ask.card.key, ask.card.id) = (old.card.key.clone(), old.card.id.clone());
-        ask.card.is_silent = old.card.is_silent;
-        (ask.opened_at, ask.renewed_at) = (old.opened_at, Some(context.now.unix));
-        // Revisions that were shown but never stored must not come round again with other ticks.
-        ask.form.revision = context.random.random_range(1 << 20..1 << 30);
-        let card = card::draw(&ask, context.masker);
-        if (&card.question, &card.body) != (&old.card.question, &old.card.body) {
-            return None;
-        }
-        // Nobody was watching, so only a wholly unchanged screen keeps the old buttons good.
-        if old.stage != StoredStage::Open || card != old.card || digest(&ask.snapshot) != old.digest
-        {
-            ask.renew(context);
-        }
-        ask.redraw(context);
-        Some(ask)
-    }
-
-    fn new(question: Question, snapshot: Arc<Snapshot>, context: &mut Context) -> Ask {
         Ask {
-            channel: Channel::Screen,
-            report: None,
-            is_irreversible: context.irreversible.is_in(&question.text()),
+            is_irreversible: context.policy.irreversible.is_in(&question.text()),
             card: Card { key: context.new_id(), id: context.new_id(), ..Card::default() },
             form: Form { ticks: question.ticks(), ..Form::default() },
-            first_seen: snapshot.taken,
+            session,
             question,
-            snapshot,
+            route,
             stage: Stage::Open,
             opened_at: context.now.unix,
             renewed_at: None,
             note: None,
             is_unreachable: false,
             held: None,
-            decision: None,
+            report: None,
+            ending: None,
             stored: None,
         }
     }
 
-    pub fn repost(&mut self, context: &mut Context) {
-        self.close(Outcome::Reposted, context);
-        (self.card.key, self.stage, self.held) = (context.new_id(), Stage::Open, None);
-        self.renew(context);
-        self.redraw(context);
+    pub fn is_open(&self) -> bool {
+        matches!(self.stage, Stage::Open)
     }
 
-    pub fn listing(&self) -> AskListing<'_> {
-        AskListing {
-            snapshot: &self.snapshot,
-            card: &self.card,
-            prompt: self.question.prompt(),
-            is_open: matches!(self.stage, Stage::Open),
-        }
+    pub fn is_closed(&self) -> bool {
+        matches!(self.stage, Stage::Closed)
     }
 
     /// Whether a person may be approving more than they can read.
-    pub fn has_hidden_part(&self) -> bool {
+    fn has_hidden_part(&self) -> bool {
         self.question.prompt().is_some_and(|prompt| prompt.context_hidden)
             && !self.report.as_ref().is_some_and(|report| report.is_sure)
     }
 
-    /// Follows the highlight, ticks and typed text on the screen.
-    pub fn follow(&mut self, question: Question, snapshot: Arc<Snapshot>, context: &Context) {
-        self.is_irreversible |= context.irreversible.is_in(&question.text());
-        if let Some((report, row)) =
-            self.report.as_mut().zip(question.row_gained_since(&self.question))
-        {
-            report.judge_again(row, &question.text());
-        }
-        // The ticks on the card are the person's own once they have touched one.
-        if self.form.editor.is_none() && self.form.ticks != question.ticks() {
-            self.form.ticks = question.ticks();
-            self.form.revision += 1;
-        }
-        (self.question, self.snapshot) = (question, snapshot);
-    }
-
-    /// Shows the list with more options. Each earlier tick stays with its option.
-    pub fn extend(&mut self, whole: Prompt) {
-        let shown = self.question.prompt().map_or(&[][..], |prompt| &prompt.options);
-        let whole_subject = Question::Prompt(Box::new(whole.clone()));
-        let mut ticks = whole_subject.ticks();
-        for (index, option) in whole.options.iter().enumerate() {
-            let same = |old: &pane_parser::Choice| {
-                (&old.label, old.number) == (&option.label, option.number)
-            };
-            match shown.iter().position(same) {
-                Some(old) if self.form.ticks.contains(&old) => _ = ticks.insert(index),
-                Some(_) => _ = ticks.remove(&index),
-                None => {}
-            }
-        }
-        (self.form.ticks, self.question) = (ticks, whole_subject);
+    /// Closes the card, and opens the same ask on a new one.
+    pub fn repost(&mut self, context: &mut Context) {
+        self.close(Outcome::Reposted, context);
+        self.card.key = context.new_id();
+        self.stage = Stage::Open;
+        self.held = None;
+        self.stored = None;
+        self.renew(context);
+        self.redraw(context);
     }
 
     /// Voids every button that has been drawn so far.
@@ -225,92 +196,84 @@ impl Ask {
     }
 
     pub fn redraw(&mut self, context: &mut Context) {
-        self.card = card::draw(self, context.masker);
+        self.card = card::draw(self);
         self.store(context);
     }
 
-    pub fn store(&mut self, context: &mut Context) {
-        let (stage, decision) = match &self.stage {
-            Stage::Open => (StoredStage::Open, self.decision.take()),
-            Stage::Paused { after_own_key: true, .. } => {
-                (StoredStage::Pressed, self.decision.take())
-            }
-            Stage::Paused { .. } => (StoredStage::Paused, self.decision.take()),
-            Stage::Delivering(sending) => (StoredStage::Delivering, Some(sending.decision.clone())),
-            Stage::Closed => (StoredStage::Closed, self.decision.take()),
-        };
-        let is_held = self.held.is_some();
-        let is_new = self
-            .stored
-            .as_ref()
-            .is_none_or(|old| (old.stage, old.is_held, &old.card) != (stage, is_held, &self.card));
-        if is_new || decision.is_some() {
-            let (pane, card) = (self.snapshot.pane.clone(), self.card.clone());
-            let record = AskRecord {
-                pane,
-                folder: context.masker.mask(&self.snapshot.status.folder),
-                channel: self.channel,
-                stage,
-                digest: digest(&self.snapshot),
-                card,
-                opened_at: self.opened_at,
-                decision,
-                is_held,
-            };
-            context.effects.records.push(self.stored.insert(record).clone());
-        }
+    /// The first claim wins: from here on the card takes no other answer.
+    fn claim(&mut self, author: Author, answer: &str, payload: Payload, context: &mut Context) {
+        // The answer is masked by itself, before the card quotes it within a sentence.
+        let answer = context.policy.masker.mask(answer);
+        self.stage = Stage::Delivering(Box::new(Sending {
+            decision: Decision { id: self.card.id.clone(), author, answer, ..Decision::default() },
+            payload,
+            claimed: context.now.steady,
+            since: context.now,
+            is_pressing: false,
+            stale: 0,
+        }));
+        self.note = None;
+        self.store(context);
+        self.capture_again(Duration::ZERO, context);
     }
 
-    /// Moves to `next`. If an answer was on its way, this is its outcome. Gives the words for it.
-    pub fn settle(&mut self, outcome: Outcome, next: Stage) -> String {
+    /// Gives a claimed answer that goes in one piece, and only the first time that this is called.
+    fn take_whole_answer(&mut self, context: &mut Context) -> Option<Answer> {
+        let Stage::Delivering(sending) = &mut self.stage else { return None };
+        let Payload::Whole(answer) = &sending.payload else { return None };
+        if !sending.decision.keys.is_empty() {
+            return None;
+        }
+        let answer = answer.clone();
+        sending.decision.keys.push(REPLY.into());
+        sending.is_pressing = true;
+        self.store(context);
+        Some(answer)
+    }
+
+    /// The whole answer was held back because it could not be stored, so the person may try again.
+    fn reopen_unsent(&mut self, context: &mut Context) {
+        if let Stage::Delivering(sending) = &mut self.stage {
+            sending.decision.keys.clear();
+        }
+        self.note = Some(self.settle(Outcome::NotStored, Stage::Open));
+        self.renew(context);
+        self.redraw(context);
+    }
+
+    /// Moves to the next stage, and gives the words for the outcome. If an answer was on its way,
+    /// the outcome is that answer's.
+    fn settle(&mut self, outcome: Outcome, next: Stage) -> String {
         let decision = match std::mem::replace(&mut self.stage, next) {
             Stage::Delivering(sending) => Some(sending.decision),
             _ => None,
         };
-        let text = outcome.words(decision.as_ref());
-        let is_done = matches!(
+        let verdict = outcome.verdict(decision.as_ref());
+        let words = verdict.text.clone();
+        self.ending = Some((
             outcome,
-            Outcome::Answered | Outcome::Handed | Outcome::KeyTaken | Outcome::Explored
-        );
-        let verdict = Some(Verdict { is_done, name: outcome.name(), text: text.clone() });
-        self.decision = decision.map(|decision| Decision { verdict, ..decision });
-        text
+            decision.map(|decision| Decision { verdict: Some(verdict), ..decision }),
+        ));
+        words
     }
 
-    pub fn close(&mut self, outcome: Outcome, context: &mut Context) {
-        // The screen has moved on because of that key, and the card must go on saying so.
+    pub fn close(&mut self, mut outcome: Outcome, context: &mut Context) {
+        if outcome == Outcome::MovedOn && self.question.is_keypad() {
+            outcome = Outcome::PutAway;
+        }
         let was_pressed = matches!(self.stage, Stage::Paused { after_own_key: true, .. });
-        let outcome = if outcome == Outcome::MovedOn && self.question.is_keypad() {
-            Outcome::PutAway
-        } else {
-            outcome
-        };
-        let words = self.settle(outcome, Stage::Closed);
-        card::close(&mut self.card, self.note.take().filter(|_| was_pressed).unwrap_or(words));
+        let mut words = self.settle(outcome, Stage::Closed);
+        // The screen has moved on because of our key, and the card must go on saying so.
+        if let Some(note) = self.note.take().filter(|_| was_pressed) {
+            words = note;
+            self.ending = None;
+        }
+        card::close(&mut self.card, words);
         self.store(context);
     }
-}
 
-impl Context<'_> {
-    pub fn new_id(&mut self) -> String {
-        Alphanumeric.sample_string(self.random, ID_LENGTH)
+    fn capture_again(&self, after: Duration, context: &mut Context) {
+        let pane = self.session.as_ref().and_then(|session| session.pane.clone());
+        context.effects.captures.extend(pane.map(|pane| (pane, after)));
     }
-
-    pub fn close_record(&mut self, mut record: AskRecord, outcome: Outcome) {
-        let own_outcome =
-            record.card.notes.first().filter(|_| record.stage == StoredStage::Pressed);
-        let words = own_outcome.cloned().unwrap_or_else(|| outcome.words(None));
-        card::close(&mut record.card, words);
-        self.effects.records.push(AskRecord {
-            stage: StoredStage::Closed,
-            decision: None,
-            ..record
-        });
-    }
-}
-
-fn digest(snapshot: &Snapshot) -> String {
-    let hasher = Sha256::new().chain_update(without_animation(snapshot.screen().text()).as_bytes());
-    let place = format!("{} {}", snapshot.status.history, snapshot.status.typed_at);
-    format!("{:x}", hasher.chain_update(place).finalize())
 }

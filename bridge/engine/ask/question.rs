@@ -2,18 +2,19 @@
 
 use std::collections::BTreeSet;
 
+use bots::Card;
 use pane_parser::{Fallback, Prompt, Role, without_animation};
 
 use super::layout;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Question {
+    /// A prompt that was read from a screen, or that was built from an agent's request.
     Prompt(Box<Prompt>),
+    /// A card of choices, as its command has drawn it.
+    Choices(Box<Card>),
     /// Something waits, but cannot be read. Without `keys`, a person has asked for the keypad.
-    Screen {
-        picture: String,
-        keys: Option<Fallback>,
-    },
+    Screen { picture: String, keys: Option<Fallback> },
 }
 
 impl Question {
@@ -30,7 +31,7 @@ impl Question {
     pub fn prompt(&self) -> Option<&Prompt> {
         match self {
             Question::Prompt(prompt) => Some(prompt),
-            Question::Screen { .. } => None,
+            _ => None,
         }
     }
 
@@ -38,7 +39,7 @@ impl Question {
     pub fn text(&self) -> String {
         match self {
             Question::Prompt(prompt) => format!("{}\n{}", prompt.context, prompt.question),
-            Question::Screen { keys: None, .. } => String::new(),
+            Question::Choices(_) | Question::Screen { keys: None, .. } => String::new(),
             Question::Screen { picture, .. } => picture.clone(),
         }
     }

@@ -6,26 +6,25 @@ use pane_parser::{
 };
 use rust_i18n::t;
 
+use super::ButtonAction;
 use super::answer_like::reads_as_answer;
-use super::button_action::ButtonAction;
-use super::keys::Payload;
 use super::question::Question;
-use super::{Ask, Stage, card, reply};
+use super::{AnswerRoute, Ask, Payload, Stage, card, reply};
 use crate::context::Context;
-use crate::event::{Channel, Refusal, Request};
+use crate::event::AnswerAttempt;
 use crate::model::{Actor, Author, Outcome};
+use crate::refusal::Refusal;
 use crate::scope::Can;
-
-/// The one service that keeps a password on this machine.
-pub const PAGE: &str = "page";
 
 type Taken = Result<(), Refusal>;
 
 impl Ask {
-    pub fn take(&mut self, actor: Actor, request: Request, context: &mut Context) -> Taken {
-        let request = match request {
-            Request::Remark { seen, text, sent_at, .. } => self.as_reply(seen, text, sent_at)?,
-            request => request,
+    pub fn take(&mut self, actor: Actor, attempt: AnswerAttempt, context: &mut Context) -> Taken {
+        let attempt = match attempt {
+            AnswerAttempt::Remark { seen, text, sent_at, .. } => {
+                self.as_reply(seen, text, sent_at)?
+            }
+            attempt => attempt,
         };
         match self.stage {
             Stage::Delivering(_) => return Err(Refusal::notice(t!("refusal.claimed"))),
@@ -35,31 +34,36 @@ impl Ask {
             }
             Stage::Open => {}
         }
+        if let AnswerRoute::Command(offer) = &self.route {
+            // The command checks its caller's rights when it runs. Using up another person's card
+            // takes every right.
+            if !offer.author.is(&actor.author) {
+                actor.scope.require(Can::All, None)?;
+            }
+            return self.take_choice(actor, attempt, context);
+        }
         // The keypad steers a pane, and answers nothing.
         let needed = if self.question.is_keypad() { Can::All } else { Can::Answer };
-        actor
-            .scope
-            .require(needed, Some(&self.snapshot.status.folder))
-            .map_err(|why| Refusal::notice(why.to_string()))?;
+        actor.scope.require(needed, self.session.as_ref().map(|session| &session.location))?;
         // While it asks for the second tap, the card is shorter than the one that was tapped.
         let was_cut = self.form.is_cut && self.form.pending.is_some();
-        self.form.is_cut = was_cut
-            || actor.capabilities.is_too_long.is_some_and(|is_too_long| is_too_long(&self.card));
+        let is_too_long = actor.capabilities.is_too_long.zip(self.masked_card());
+        self.form.is_cut = was_cut || is_too_long.is_some_and(|(test, card)| test(&card));
         let Question::Prompt(prompt) = self.question.clone() else {
-            return self.take_key(actor, request, context);
+            return self.take_key(actor, attempt, context);
         };
         if card::asks_for_secret(&prompt)
             && !actor.capabilities.takes_secrets
-            && !is_dismissal(&request)
+            && !is_dismissal(&attempt)
         {
             return Err(Refusal::notice(t!("refusal.secret")));
         }
-        match request {
-            Request::Press { action, text, selected, .. } => {
+        match attempt {
+            AnswerAttempt::Press { action, text, selected, .. } => {
                 let action = action.parse().map_err(|()| unfit(Unfit::NoSuchOption))?;
                 self.press(&prompt, actor, action, text, &selected, context)
             }
-            Request::Reply { text, sent_at, .. } => {
+            AnswerAttempt::Reply { text, sent_at, .. } => {
                 if self.renewed_at.is_some_and(|renewed| sent_at < renewed) {
                     return Err(Refusal::notice(t!("refusal.late_reply")));
                 }
@@ -71,7 +75,7 @@ impl Ask {
                     .as_ref()
                     .map_or(Ok(()), |_| Err(Refusal::notice(t!("refusal.confirm"))))
             }
-            Request::Command { choices, text, confirmed, .. } => {
+            AnswerAttempt::Command { choices, text, confirmed, .. } => {
                 let answer = reply::from_arguments(&choices, text, &prompt);
                 let answer = answer.ok_or_else(|| unfit(Unfit::NoSuchOption))?;
                 if !confirmed && self.needs_second_tap(&prompt, &answer) {
@@ -79,7 +83,7 @@ impl Ask {
                 }
                 self.give(&prompt, actor, answer, true, context)
             }
-            Request::Remark { .. } => Err(Refusal::NotAnAnswer),
+            AnswerAttempt::Remark { .. } => Err(Refusal::NotAnAnswer),
         }
     }
 
@@ -90,7 +94,7 @@ impl Ask {
         seen: Option<String>,
         text: String,
         sent_at: i64,
-    ) -> Result<Request, Refusal> {
+    ) -> Result<AnswerAttempt, Refusal> {
         let prompt = self.question.prompt();
         let names_option = prompt.is_some_and(|prompt| {
             prompt.kind != Kind::Text && reply::understand(&text, prompt).is_some()
@@ -101,7 +105,7 @@ impl Ask {
             _ if prompt.is_some_and(card::asks_for_secret) => {
                 Err(Refusal::notice(t!("refusal.secret")))
             }
-            Some(key) if names_option => Ok(Request::Reply { key, text, sent_at }),
+            Some(key) if names_option => Ok(AnswerAttempt::Reply { key, text, sent_at }),
             _ if names_option || takes_any_text || reads_as_answer(&text) => {
                 Err(Refusal::Unclear(t!("refusal.is_it_the_answer").into()))
             }
@@ -205,13 +209,15 @@ impl Ask {
         is_confirmed: bool,
         context: &mut Context,
     ) -> Taken {
-        let payload = match (Delivery::new(prompt, answer.clone()), self.channel) {
-            (Ok(delivery), Channel::Screen) => Payload::Answer(Box::new(delivery)),
+        let is_typed = matches!(self.route, AnswerRoute::Keys { .. });
+        let payload = match Delivery::new(prompt, answer.clone()) {
+            Ok(delivery) if is_typed => Payload::Keys {
+                delivery: Box::new(delivery),
+                is_exploring: answer == Answer::Explore,
+            },
             // Only a screen limits the length of a text.
-            (Ok(_) | Err(Unfit::TextTooLong), channel) if channel != Channel::Screen => {
-                Payload::Reply(answer.clone())
-            }
-            (result, _) => return result.map(drop).map_err(unfit),
+            Ok(_) | Err(Unfit::TextTooLong) if !is_typed => Payload::Whole(answer.clone()),
+            result => return result.map(drop).map_err(unfit),
         };
         if chosen(prompt, &answer).any(|option| option.lasting) && actor.scope.can < Can::All {
             return Err(Refusal::notice(t!("refusal.scope")));
@@ -221,13 +227,7 @@ impl Ask {
             return Ok(());
         }
         self.form.pending = None;
-        self.claim(
-            actor,
-            &card::summary(prompt, &answer),
-            payload,
-            answer == Answer::Explore,
-            context,
-        );
+        self.claim(actor.author, &card::summary(prompt, &answer), payload, context);
         Ok(())
     }
 
@@ -251,20 +251,38 @@ impl Ask {
             || goes_on && (self.has_hidden_part() || self.form.is_cut || self.is_irreversible)
     }
 
+    /// A card of choices takes one of its own buttons, with no second tap.
+    fn take_choice(
+        &mut self,
+        actor: Actor,
+        attempt: AnswerAttempt,
+        context: &mut Context,
+    ) -> Taken {
+        let AnswerAttempt::Press { action, .. } = attempt else { return Err(changed()) };
+        let button = self.card.buttons.iter().find(|button| button.action == action);
+        let label = button.ok_or_else(|| unfit(Unfit::NoSuchOption))?.label.clone();
+        let answer = match action.parse() {
+            Ok(ButtonAction::Pick(index)) => Answer::pick(index),
+            _ => Answer::Dismiss,
+        };
+        self.claim(actor.author, &label, Payload::Whole(answer), context);
+        Ok(())
+    }
+
     /// The fallback card takes one of its own keys, and never a typed word.
-    fn take_key(&mut self, actor: Actor, request: Request, context: &mut Context) -> Taken {
+    fn take_key(&mut self, actor: Actor, attempt: AnswerAttempt, context: &mut Context) -> Taken {
         let Question::Screen { keys, .. } = self.question else { return Err(changed()) };
         let keypad = card::keypad(keys);
-        let is_dismissal = keys.is_none() && is_dismissal(&request);
-        let (index, is_confirmed) = match request {
+        let is_dismissal = keys.is_none() && is_dismissal(&attempt);
+        let (index, is_confirmed) = match attempt {
             _ if is_dismissal => {
                 self.close(Outcome::PutAway, context);
                 return Ok(());
             }
-            Request::Reply { .. } | Request::Remark { .. } => {
+            AnswerAttempt::Reply { .. } | AnswerAttempt::Remark { .. } => {
                 return Err(Refusal::Unclear(t!("refusal.keys_only").into()));
             }
-            Request::Press { action, .. } => match (action.parse(), &self.form.pending) {
+            AnswerAttempt::Press { action, .. } => match (action.parse(), &self.form.pending) {
                 (Ok(ButtonAction::Key(index)), _) => (Some(index), false),
                 (Ok(ButtonAction::Confirm { revision }), Some(Answer::Give { options, .. }))
                     if revision == self.form.revision =>
@@ -278,10 +296,10 @@ impl Ask {
                 }
                 _ => (None, false),
             },
-            Request::Command { confirmed: false, .. } if self.is_irreversible => {
+            AnswerAttempt::Command { confirmed: false, .. } if self.is_irreversible => {
                 return Err(Refusal::notice(t!("refusal.confirm_flag")));
             }
-            Request::Command { choices, text, .. } => (
+            AnswerAttempt::Command { choices, text, .. } => (
                 match (choices.as_slice(), text) {
                     ([name], None) if keys.is_some() && name.eq_ignore_ascii_case("approve") => {
                         Some(0)
@@ -305,7 +323,7 @@ impl Ask {
             self.hold_for_second_tap(Answer::pick(index), context);
         } else {
             self.form.pending = None;
-            self.claim(actor, &key.to_string(), Payload::Key(key), false, context);
+            self.claim(actor.author, &key.to_string(), Payload::Key(key), context);
         }
         Ok(())
     }
@@ -316,8 +334,8 @@ fn chosen<'a>(prompt: &'a Prompt, answer: &'a Answer) -> impl Iterator<Item = &'
     options.iter().filter_map(|index| prompt.options.get(*index))
 }
 
-fn is_dismissal(request: &Request) -> bool {
-    matches!(request, Request::Press { action, .. } if action.parse() == Ok(ButtonAction::Dismiss))
+fn is_dismissal(attempt: &AnswerAttempt) -> bool {
+    matches!(attempt, AnswerAttempt::Press { action, .. } if action.parse() == Ok(ButtonAction::Dismiss))
 }
 
 fn changed() -> Refusal {

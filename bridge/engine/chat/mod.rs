@@ -2,5 +2,7 @@
 
 mod double_tap;
 mod outbox;
+mod route;
 pub use double_tap::DoubleTaps;
-pub use outbox::{Lane, MAX_NOTICES, Outbox, Place, SendRequest};
+pub use outbox::{Lane, MAX_NOTICES, Outbox, SendRequest};
+pub use route::Outgoing;

@@ -1,47 +1,16 @@
 //! What a person can ask of the bridge beside an answer: typed after a slash, or from a button.
 
+mod menu;
 mod review;
 
 use std::fmt;
 
-use bots::{Button, Card, Purpose, Topic};
+use bots::Button;
+pub use menu::{help, listed};
 pub use review::{Part, Review, Undo};
-use rust_i18n::t;
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
 
-/// The id of every card whose buttons are commands. No ask has so short an id.
-pub const NOTICE_ID: &str = "do";
-
-/// The commands of every service's menu, and of `/help`. An argument in brackets may be left out.
-const LISTED: [&str; 26] = [
-    "board",
-    "new [where]",
-    "session [session]",
-    "say text",
-    "stop [name]",
-    "mode [mode]",
-    "clear [session]",
-    "compact [text]",
-    "agent command",
-    "diff [session]",
-    "undo [session]",
-    "screen [session]",
-    "keys [session]",
-    "get path",
-    "mute [session]",
-    "unmute [session]",
-    "close [session]",
-    "away [state]",
-    "pending",
-    "jobs",
-    "run name",
-    "pause name",
-    "resume name",
-    "log [job]",
-    "rules",
-    "help",
-];
+use crate::ids::SessionId;
 
 /// A job goes by its name or its [`tag`], and a run also by its id.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -52,17 +21,14 @@ pub enum Command {
     /// An agent's name and a folder, as far as they are known.
     New(String),
     Away(bool),
-    /// A button names its session by key. In a typed command, the argument may start with a name.
+    /// Acts on a session.
     Session {
-        key: Option<String>,
+        to: Addressee,
         verb: Verb,
         argument: String,
     },
-    /// The choice with this index, of a card that takes one.
-    Take {
-        offer: String,
-        index: usize,
-    },
+    /// Closes the session at once. Only the card that asks has this, so it cannot be typed.
+    Close(SessionId),
     Pending,
     /// Post the card with this key again.
     Show(String),
@@ -81,6 +47,18 @@ pub enum Command {
     Rules,
     Revoke(String),
     Review(Review),
+}
+
+/// Which session a command is for.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Addressee {
+    /// A button or a thread has named the session.
+    Known(SessionId),
+    /// The command was typed, and its argument may start with the name of a session.
+    Typed,
+    /// A plain message was written to no session, so its first word is no name.
+    Unnamed,
 }
 
 /// What can be done with a session.
@@ -102,18 +80,19 @@ pub enum Verb {
     Mute,
     Unmute,
     Close,
-    /// These four are for buttons alone.
+    /// These three are for buttons alone.
     Read,
     Withdraw,
     Release,
-    /// Only the card that asks has it, as a choice: it cannot be typed.
-    #[serde(skip_deserializing)]
-    CloseNow,
 }
 
 impl Command {
-    pub fn on(session: &str, verb: Verb, argument: &str) -> Command {
-        Command::Session { key: Some(session.to_owned()), verb, argument: argument.to_owned() }
+    pub fn on(session: &SessionId, verb: Verb, argument: &str) -> Command {
+        Command::Session {
+            to: Addressee::Known(session.clone()),
+            verb,
+            argument: argument.to_owned(),
+        }
     }
 
     /// `text` is what follows the slash, or a button's action.
@@ -125,7 +104,8 @@ impl Command {
             name.split_once('>').map_or((name, None), |(name, of)| (name, Some(of.to_owned())));
         let (name, argument) = (name.to_lowercase(), rest.trim().to_owned());
         if let Ok(verb) = serde_json::from_value(name.as_str().into()) {
-            return Some(Command::Session { key: of, verb, argument });
+            let to = of.map(SessionId).map_or(Addressee::Typed, Addressee::Known);
+            return Some(Command::Session { to, verb, argument });
         }
         Some(match name.as_str() {
             "help" | "start" => Command::Help,
@@ -136,7 +116,6 @@ impl Command {
                 "off" | "끄기" => false,
                 _ => return Some(Command::Help),
             }),
-            "take" => Command::Take { offer: of?, index: argument.parse().ok()? },
             "pending" => Command::Pending,
             "show" => Command::Show(argument),
             // A tap in Telegram's menu sends the command at once, without a name.
@@ -154,6 +133,19 @@ impl Command {
         })
     }
 
+    /// Whether it can take long, because it waits for a program or reads many files. Such a command
+    /// runs beside the others, and every other command keeps its place in the order.
+    pub fn is_slow(&self) -> bool {
+        match self {
+            Command::New(_) | Command::Close(_) | Command::Run { .. } => true,
+            Command::Session { verb, .. } => {
+                matches!(verb, Verb::Diff | Verb::Undo | Verb::Screen | Verb::Get)
+            }
+            Command::Review(review) => !matches!(review, Review::Page { .. } | Review::Note { .. }),
+            _ => false,
+        }
+    }
+
     pub fn button(&self, label: impl Into<String>) -> Button {
         Button { label: label.into(), action: self.to_string(), ..Button::default() }
     }
@@ -166,11 +158,11 @@ impl fmt::Display for Command {
             Command::Board => write!(f, "board"),
             Command::New(place) => write!(f, "new {place}"),
             Command::Away(is_away) => write!(f, "away {}", if *is_away { "on" } else { "off" }),
-            Command::Session { key: None, verb, argument } => write!(f, "{verb} {argument}"),
-            Command::Session { key: Some(key), verb, argument } => {
-                write!(f, "{verb}>{key} {argument}")
+            Command::Session { to: Addressee::Known(id), verb, argument } => {
+                write!(f, "{verb}>{id} {argument}")
             }
-            Command::Take { offer, index } => write!(f, "take>{offer} {index}"),
+            Command::Session { verb, argument, .. } => write!(f, "{verb} {argument}"),
+            Command::Close(_) => write!(f, "confirm"),
             Command::Review(review) => review.fmt(f),
             Command::Audit => write!(f, "log"),
             Command::Rules => write!(f, "rules"),
@@ -189,67 +181,26 @@ impl fmt::Display for Command {
     }
 }
 
+impl Verb {
+    pub fn needs_argument(self) -> bool {
+        matches!(self, Verb::Say | Verb::Agent | Verb::Get)
+    }
+
+    pub fn takes_argument(self) -> bool {
+        self.needs_argument() || matches!(self, Verb::Mode | Verb::Compact)
+    }
+
+    /// Whether it does nothing for a pane without an agent.
+    pub fn needs_agent(self) -> bool {
+        use Verb::*;
+        !matches!(self, Session | Screen | Keys | Get | Diff | Undo | Mute | Unmute | Close)
+    }
+}
+
 impl fmt::Display for Verb {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         self.serialize(f)
     }
-}
-
-/// The commands as the services list them.
-pub fn listed() -> Vec<bots::MenuCommand> {
-    let describe = |usage: &'static str| {
-        let (name, argument) =
-            usage.split_once(' ').map_or((usage, None), |(name, argument)| (name, Some(argument)));
-        bots::MenuCommand {
-            name,
-            description: t!(format!("command.{name}")).into(),
-            argument: argument.map(|argument| argument.trim_matches(['[', ']'])),
-            needs_argument: argument.is_some_and(|argument| !argument.starts_with('[')),
-            is_for_topic: matches!(Command::parse(name), Some(Command::Session { .. })),
-        }
-    };
-    LISTED.map(describe).into()
-}
-
-pub fn help() -> Card {
-    let line =
-        |(usage, command): (&str, bots::MenuCommand)| format!("/{usage} — {}", command.description);
-    let lines: Vec<String> = LISTED.into_iter().zip(listed()).map(line).collect();
-    Card {
-        text: lines.join("\n"),
-        notes: vec![t!("help.sessions").into()],
-        ..notice("", t!("help.title"))
-    }
-}
-
-/// Stands for a name of any length in a button's 64 bytes.
-pub fn tag(name: &str) -> String {
-    format!("{:x}", Sha256::digest(name))[..20].to_owned()
-}
-
-/// A key that no other card has.
-pub fn new_key() -> String {
-    format!("{:016x}", rand::random::<u64>())
-}
-
-/// A card that is posted once and asks nothing. `event` names what it reports, so that it is not
-/// posted twice; without one, it is always new.
-pub fn notice(event: &str, question: impl Into<String>) -> Card {
-    Card {
-        key: if event.is_empty() { new_key() } else { tag(event) },
-        id: NOTICE_ID.into(),
-        purpose: Purpose::Note,
-        heading: "panetap".into(),
-        question: question.into(),
-        attached_note: t!("note.attached").into(),
-        unattached_note: t!("note.unattached").into(),
-        ..Card::default()
-    }
-}
-
-/// A notice that belongs to a session. It was asked for, or can wait, so it makes no sound.
-pub fn session_notice(topic: Topic, heading: String, question: impl Into<String>) -> Card {
-    Card { topic: Some(topic), heading, is_silent: true, ..notice("", question) }
 }
 
 #[cfg(test)]
@@ -272,6 +223,6 @@ mod tests {
 
     #[test]
     fn closing_without_the_question_cannot_be_typed() {
-        assert_eq!(Command::parse(&Command::on("key", Verb::CloseNow, "").to_string()), None);
+        assert_eq!(Command::parse(&Command::Close(SessionId("key".into())).to_string()), None);
     }
 }

@@ -357,7 +357,6 @@ away.off:
   ko: "돌아오셨군요. 패널에서 입력 중이면 카드를 잠시 기다렸다 보냅니다."
 
 offer.cancel: { en: "Cancel", ko: "취소" }
-offer.expired: { en: "No longer open.", ko: "더 이상 열려 있지 않습니다." }
 
 session.which: { en: "/%{name}: which session?", ko: "/%{name}: 어느 세션인가요?" }
 session.which_agent: { en: "Which agent is this message for?", ko: "어느 에이전트에게 보낼까요?" }
@@ -422,52 +421,52 @@ reply.cut:
   en: "Its start is no longer on the screen."
   ko: "앞부분은 더 이상 화면에 없습니다."
 
-fate.busy:
+input.busy:
   en: "⏳ Queued until the agent is at rest."
   ko: "⏳ 에이전트가 쉴 때까지 대기합니다."
-fate.unseen_question:
+input.unseen_question:
   en: "✋ Not sent yet. The agent has asked something since you wrote this, and would take it for your answer."
   ko: "✋ 아직 보내지 않았습니다. 이 메시지를 쓴 뒤에 에이전트가 질문을 했고, 이것을 답으로 받아들일 수 있습니다."
 reply.holds_message:
   en: "A message that you wrote earlier could be taken for the answer. It waits for your tap on its own card."
   ko: "앞서 쓴 메시지가 답으로 받아들여질 수 있어, 그 카드에서 누를 때까지 보내지 않습니다."
-fate.asking:
+input.asking:
   en: "⏳ Queued: the agent is asking something. To answer it, use its card."
   ko: "⏳ 대기 중: 에이전트가 질문하고 있습니다. 답하려면 그 카드를 쓰세요."
-fate.draft:
+input.draft:
   en: "⏳ Queued: there is a draft in the input box, and it is left alone."
   ko: "⏳ 대기 중: 입력란에 쓰다 만 글이 있어 건드리지 않습니다."
-fate.keypad:
+input.keypad:
   en: "⏳ Queued until the keypad is put away."
   ko: "⏳ 키패드를 닫을 때까지 대기합니다."
-fate.no_box:
+input.no_box:
   en: "⏳ Queued until the agent shows its input box."
   ko: "⏳ 에이전트의 입력란이 보일 때까지 대기합니다."
-fate.submitted: { en: "✅ Delivered.", ko: "✅ 전달했습니다." }
-fate.in_mode: { en: "✅ The mode is now: %{mode}", ko: "✅ 현재 모드: %{mode}" }
-fate.other_mode:
+input.submitted: { en: "✅ Delivered.", ko: "✅ 전달했습니다." }
+input.in_mode: { en: "✅ The mode is now: %{mode}", ko: "✅ 현재 모드: %{mode}" }
+input.other_mode:
   en: "⚠ That mode was not reached. The screen shows: %{mode}"
   ko: "⚠ 그 모드로 바꾸지 못했습니다. 화면에 보이는 모드: %{mode}"
-fate.withdrawn: { en: "Withdrawn.", ko: "보내기를 취소했습니다." }
-fate.ended: { en: "⚠ Not sent: the agent has ended.", ko: "⚠ 보내지 않음: 에이전트가 끝났습니다." }
-fate.masked:
+input.withdrawn: { en: "Withdrawn.", ko: "보내기를 취소했습니다." }
+input.ended: { en: "⚠ Not sent: the agent has ended.", ko: "⚠ 보내지 않음: 에이전트가 끝났습니다." }
+input.masked:
   en: "⚠ Not sent: it held a secret, which is not stored across a restart. Send it again."
   ko: "⚠ 보내지 않음: 비밀 값이 들어 있어 재시작 전에 저장하지 않았습니다. 다시 보내세요."
-fate.stray_text:
+input.stray_text:
   en: "⚠ Not sent: this agent takes that command only without text."
   ko: "⚠ 보내지 않음: 이 에이전트는 그 명령 뒤에 글을 받지 않습니다."
-fate.not_stored:
+input.not_stored:
   en: "⚠ Not sent: it could not be stored. Is the disk full?"
   ko: "⚠ 보내지 않음: 저장하지 못했습니다. 디스크가 가득 찼나요?"
-fate.unsubmitted:
+input.unsubmitted:
   en: "⚠ Pasted, but not seen to be submitted. It may still be in the input box."
   ko: "⚠ 붙여 넣었지만 제출된 것을 확인하지 못했습니다. 아직 입력란에 있을 수 있습니다."
-fate.unconfirmed:
+input.unconfirmed:
   en: "⚠ Unconfirmed: it may or may not have arrived, and it will not be sent again."
   ko: "⚠ 확인되지 않음: 전달되었는지 알 수 없으며, 다시 보내지 않습니다."
-fate.stopped: { en: "✅ The turn is stopped.", ko: "✅ 턴을 중지했습니다." }
-fate.not_working: { en: "The agent is not working. Nothing was sent.", ko: "에이전트가 작업 중이 아닙니다. 아무것도 보내지 않았습니다." }
-fate.not_stopped: { en: "⚠ The turn was not seen to stop.", ko: "⚠ 턴이 중지된 것을 확인하지 못했습니다." }
+input.stopped: { en: "✅ The turn is stopped.", ko: "✅ 턴을 중지했습니다." }
+input.not_working: { en: "The agent is not working. Nothing was sent.", ko: "에이전트가 작업 중이 아닙니다. 아무것도 보내지 않았습니다." }
+input.not_stopped: { en: "⚠ The turn was not seen to stop.", ko: "⚠ 턴이 중지된 것을 확인하지 못했습니다." }
 
 keypad.title: { en: "Keypad", ko: "키패드" }
 outcome.put_away: { en: "The keypad is put away.", ko: "키패드를 닫았습니다." }
@@ -567,6 +566,15 @@ outcome.handed:
 outcome.withdrawn:
   en: "Closed: the agent no longer waits for this. No answer was sent from here."
   ko: "닫힘: 에이전트가 더 이상 기다리지 않습니다. 여기서는 답을 보내지 않았습니다."
+outcome.chosen: { en: "→ %{answer}", ko: "→ %{answer}" }
+outcome.expired: { en: "No longer open.", ko: "더 이상 열려 있지 않습니다." }
+outcome.message_withdrawn: { en: "Withdrawn.", ko: "보내기를 취소했습니다." }
+outcome.forgotten:
+  en: "Closed: panetap has restarted, and does not store text that holds a secret. Nothing was sent, so send it again."
+  ko: "닫힘: panetap이 다시 시작되었고, 비밀 값이 든 글은 저장하지 않습니다. 아무것도 보내지 않았으니 다시 보내 주세요."
+outcome.perhaps_run:
+  en: "⚠ Unconfirmed: panetap stopped just as this was chosen. Check whether it was done."
+  ko: "⚠ 확인되지 않음: 선택하는 순간에 panetap이 멈췄습니다. 실행되었는지 확인해 주세요."
 outcome.restarted:
   en: "Closed: panetap has restarted. If the agent still waits, a new card follows."
   ko: "닫힘: panetap이 다시 시작되었습니다. 에이전트가 아직 기다리면 새 카드가 옵니다."

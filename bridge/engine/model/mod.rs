@@ -1,8 +1,30 @@
-//! The plain data that the rest of the engine works on, and that the bridge stores.
+//! The plain data that the rest of the engine works on. Most of it is also stored or sent.
 
 mod actor;
+mod agent;
+mod audit;
+mod changes;
+mod input_status;
+mod message;
+mod note;
+mod offer;
 mod outcome;
 mod record;
+mod saved_session;
+mod session_info;
+
 pub use actor::{Actor, Author};
+pub use agent::{
+    AgentEvent, AgentInfo, AgentQuestion, AgentRequest, AgentResponse, AskRequest, Channel,
+    DriverCommand, DriverStatus, Footer, SendResult, TurnResult,
+};
+pub use audit::{AuditEntry, Decision, PASTE, REPLY, Verdict, name_of};
+pub use changes::{Changes, Grant};
+pub use input_status::InputStatus;
+pub use message::{ChatMessage, Edit, MessageSource, Place, Task};
+pub use note::{Note, Readers};
+pub use offer::{Choices, ChosenCommand, Offer};
 pub use outcome::Outcome;
-pub use record::{AskRecord, Decision, PASTE, StoredStage, Verdict, name_of};
+pub use record::{AskRecord, StoredStage};
+pub use saved_session::{QueuedInput, SavedSession, TurnState};
+pub use session_info::SessionInfo;

@@ -3,7 +3,7 @@
 use pane_parser::Stop;
 use rust_i18n::t;
 
-use super::record::Decision;
+use super::audit::{Decision, Verdict};
 use crate::wording;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -29,6 +29,16 @@ pub enum Outcome {
     /// No program was reading, so the answer has been taken back.
     Unread,
     Stopped(Stop),
+    /// A choice of a card has been taken.
+    Chosen,
+    /// Nobody has taken a choice in time.
+    Expired,
+    /// The chat message that a card of choices asks about has been deleted.
+    MessageWithdrawn,
+    /// The commands of a card of choices held a secret, so they did not outlast a restart.
+    Forgotten,
+    /// The bridge stopped between a choice and its command.
+    PerhapsRun,
     NotStored,
     Interrupted,
 }
@@ -42,6 +52,11 @@ impl Outcome {
             Outcome::KeyTaken => "key_taken",
             Outcome::Explored => "explored",
             Outcome::MovedOn => "moved_on",
+            Outcome::Chosen => "chosen",
+            Outcome::Expired => "expired",
+            Outcome::MessageWithdrawn => "message_withdrawn",
+            Outcome::Forgotten => "forgotten",
+            Outcome::PerhapsRun => "perhaps_run",
             Outcome::Gone => "gone",
             Outcome::Reposted => "reposted",
             Outcome::Restarted => "restarted",
@@ -58,6 +73,16 @@ impl Outcome {
             Outcome::Stopped(Stop::Unreachable) => "out_of_reach",
             Outcome::Stopped(_) => "changed",
         }
+    }
+
+    /// Whether the answer has had the effect that it was given for.
+    pub fn is_done(self) -> bool {
+        use Outcome::*;
+        matches!(self, Answered | Handed | KeyTaken | Explored | Chosen)
+    }
+
+    pub fn verdict(self, decision: Option<&Decision>) -> Verdict {
+        Verdict { is_done: self.is_done(), name: self.name(), text: self.words(decision) }
     }
 
     pub fn words(self, decision: Option<&Decision>) -> String {

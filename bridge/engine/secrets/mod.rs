@@ -4,11 +4,13 @@
 //! A mask must never hide anything that would run.
 
 mod leads;
+mod masked;
 mod names;
 mod value;
 
 use std::ops::Range;
 
+pub use masked::{Maskable, Masked};
 pub use names::names_secret;
 use once_cell::sync::Lazy;
 use regex::Regex;

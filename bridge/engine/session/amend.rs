@@ -5,16 +5,15 @@ use std::time::Duration;
 
 use rust_i18n::t;
 
-use super::Session;
-use super::cards::InputStatus;
+use super::agent::Agent;
 use super::queue::check_text;
-use super::saved::{Edit, Queued, Task};
 use crate::ask::could_answer;
 use crate::context::Context;
-use crate::event::Refusal;
+use crate::model::{Edit, InputStatus, QueuedInput, Task};
+use crate::refusal::Refusal;
 use crate::terminal::Snapshot;
 
-impl Queued {
+impl QueuedInput {
     fn is_from(&self, source: &str) -> bool {
         !self.has_begun && self.source.as_ref().is_some_and(|own| own.id == source)
     }
@@ -32,7 +31,7 @@ impl Queued {
     }
 }
 
-impl Session {
+impl Agent {
     pub fn has_queued(&self, source: &str) -> bool {
         self.saved.queue.iter().any(|queued| queued.is_from(source))
     }
@@ -62,7 +61,7 @@ impl Session {
             // The old words are no longer meant, and the card must not repeat a deleted message.
             self.saved.queue.remove(index);
             self.saved.tell(
-                &Queued { task: Task::Message(String::new()), ..queued },
+                &QueuedInput { task: Task::Message(String::new()), ..queued },
                 InputStatus::Withdrawn,
                 context,
             );
@@ -82,7 +81,7 @@ impl Session {
     }
 
     /// A message can also cross the agent's reply on its way.
-    pub fn hold_if_late(&self, queued: &mut Queued) {
+    pub fn hold_if_late(&self, queued: &mut QueuedInput) {
         if let Some(((said, at), source)) = self.last_words.as_ref().zip(queued.source.as_ref()) {
             queued.is_held |= source.written_at < *at && queued.could_answer(said);
         }

@@ -1,128 +1,105 @@
 //! A headless agent: its driver says how it stands, and takes orders in place of keys.
 
-use pane_parser::Mode;
 use rust_i18n::t;
-use serde::{Deserialize, Serialize};
 
-use super::Session;
-use super::cards::InputStatus;
-use super::saved::Task;
+use super::agent::Agent;
+use super::turn_reply::Presence;
 use crate::context::Context;
-use crate::event::{Refusal, SendResult};
-use crate::model::Actor;
+use crate::effects::TurnEnd;
+use crate::model::{Author, DriverCommand, DriverStatus, InputStatus, SendResult, Task};
+use crate::refusal::Refusal;
 use crate::terminal::Snapshot;
-
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct DriverStatus {
-    pub is_working: bool,
-    pub mode: Option<Mode>,
-    pub modes: Vec<Mode>,
-    /// The end of its last turn. It is repeated, so that a bridge that was down still gets it.
-    pub said: Option<TurnResult>,
-}
-
-/// An agent's reply, in its own words.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct TurnResult {
-    /// Tells it from the same words in another turn.
-    pub id: String,
-    pub text: String,
-    pub is_error: bool,
-    /// The turn had ended once, and another hook has made it go on.
-    #[serde(default)]
-    pub has_gone_on: bool,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub enum DriverCommand {
-    Do(Task),
-    Stop,
-}
 
 #[derive(Default)]
 pub struct DriverState {
-    pub standing: DriverStatus,
-    ordered: Option<Ordered>,
+    pub status: DriverStatus,
+    awaited: Option<Awaited>,
 }
 
-enum Ordered {
+enum Awaited {
     FirstTask,
-    Stop(Actor),
+    Stop(Author),
 }
 
-impl Session {
-    pub fn follow_link(
+impl Agent {
+    pub fn follow_driver(
         &mut self,
-        standing: DriverStatus,
+        status: DriverStatus,
         snapshot: &Snapshot,
         context: &mut Context,
     ) {
-        let saved = &mut self.saved;
-        (saved.is_agent, saved.topic, saved.heading) =
-            (true, snapshot.topic(context.masker), context.masker.mask(&snapshot.heading()));
-        if let Some(said) = standing.said.as_ref().filter(|said| said.id != self.saved.last_reply) {
+        self.saved.is_agent = true;
+        self.saved.name_after(snapshot);
+        if let Some(said) = status.said.as_ref().filter(|said| said.id != self.saved.last_reply) {
             self.saved.last_reply.clone_from(&said.id);
-            self.report_said(said, snapshot, (false, false), context);
+            self.report_said(said, snapshot, Presence::default(), context);
+            self.start_turn(context);
+            self.end_turn(TurnEnd::Reported, context);
         }
         // After a restart, one that was reported before is still wanted for the session's card.
         if self.reply.is_none() {
-            self.reply = standing.said.as_ref().map(|said| context.masker.mask(&said.text).into());
+            self.reply = status.said.as_ref().map(|said| said.text.as_str().into());
         }
-        self.link.get_or_insert_default().standing = standing;
+        self.driver.get_or_insert_default().status = status;
     }
 
-    pub fn give_order(&mut self, snapshot: &Snapshot, context: &mut Context) {
-        let is_ready = |link: &DriverState| link.ordered.is_none() && !link.standing.is_working;
-        if self.link.as_ref().is_some_and(is_ready)
+    pub fn command_driver(&mut self, context: &mut Context) {
+        let is_ready = |driver: &DriverState| driver.awaited.is_none() && !driver.status.is_working;
+        if self.driver.as_ref().is_some_and(is_ready)
             && self.bring_next_forward()
-            && let Some(link) = &mut self.link
+            && let Some(driver) = &mut self.driver
         {
             let first = &mut self.saved.queue[0];
-            (first.has_begun, link.ordered) = (true, Some(Ordered::FirstTask));
-            context.effects.order =
-                Some((snapshot.pane.clone(), DriverCommand::Do(first.task.clone())));
+            (first.has_begun, driver.awaited) = (true, Some(Awaited::FirstTask));
+            context.effects.driver_command =
+                Some((self.session.clone(), DriverCommand::Do(first.task.clone())));
         }
         self.tell_waiting(InputStatus::Busy, context);
     }
 
-    pub fn order_stop(
+    pub fn stop_driver(
         &mut self,
-        actor: Actor,
+        author: Author,
         snapshot: &Snapshot,
         context: &mut Context,
     ) -> Result<(), Refusal> {
-        let link = self
-            .link
+        let driver = self
+            .driver
             .as_mut()
-            .filter(|link| link.ordered.is_none())
+            .filter(|driver| driver.awaited.is_none())
             .ok_or_else(|| Refusal::notice(t!("refusal.busy")))?;
-        if link.standing.is_working {
-            link.ordered = Some(Ordered::Stop(actor));
-            context.effects.order = Some((snapshot.pane.clone(), DriverCommand::Stop));
+        if driver.status.is_working {
+            driver.awaited = Some(Awaited::Stop(author));
+            context.effects.driver_command = Some((self.session.clone(), DriverCommand::Stop));
         } else {
-            self.saved.finish_stop(actor, InputStatus::NotWorking.into(), snapshot, context);
+            self.saved.finish_stop(author, InputStatus::NotWorking.into(), snapshot, context);
         }
         Ok(())
     }
 
-    pub fn end_order(&mut self, result: SendResult, snapshot: &Snapshot, context: &mut Context) {
-        let Some(link) = &mut self.link else { return };
-        match link.ordered.take() {
-            Some(Ordered::Stop(actor)) => {
+    pub fn driver_replied(
+        &mut self,
+        result: SendResult,
+        snapshot: &Snapshot,
+        context: &mut Context,
+    ) {
+        let Some(driver) = &mut self.driver else { return };
+        match driver.awaited.take() {
+            Some(Awaited::Stop(author)) => {
                 let status = if result == SendResult::Sent {
                     InputStatus::Stopped
                 } else {
                     InputStatus::NotStopped
                 };
-                self.saved.finish_stop(actor, status.into(), snapshot, context);
+                self.saved.finish_stop(author, status.into(), snapshot, context);
             }
-            Some(Ordered::FirstTask) => {
+            Some(Awaited::FirstTask) => {
                 let status = match (self.saved.queue.front().map(|queued| &queued.task), result) {
                     (_, SendResult::NotStored) => InputStatus::NotStored,
-                    (Some(&Task::Mode(mode)), _) if link.standing.mode == Some(mode) => {
+                    (Some(&Task::Mode(mode)), _) if driver.status.mode == Some(mode) => {
                         InputStatus::InMode(mode)
                     }
-                    (Some(Task::Mode(_)), _) => InputStatus::OtherMode(link.standing.mode),
+                    (Some(Task::Mode(_)), _) => InputStatus::OtherMode(driver.status.mode),
                     (_, SendResult::Sent) => InputStatus::Submitted,
                     _ => InputStatus::Unconfirmed,
                 };

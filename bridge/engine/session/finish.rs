@@ -1,13 +1,9 @@
 //! The end of a task or a stop: its sender is told, and the audit trail gets an entry.
 
-use bots::Card;
 use rust_i18n::t;
 
-use super::cards::InputStatus;
-use super::saved::{SavedSession, Task};
 use crate::context::Context;
-use crate::event::Channel;
-use crate::model::{Actor, AskRecord, Author, Decision};
+use crate::model::{AuditEntry, Author, Channel, Decision, InputStatus, SavedSession, Task};
 use crate::terminal::Snapshot;
 use crate::wording::mode_name;
 
@@ -25,25 +21,30 @@ impl From<InputStatus> for Ending {
 
 impl SavedSession {
     /// Takes the first task off the queue.
-    pub fn finish_first(&mut self, ending: Ending, snapshot: &Snapshot, context: &mut Context) {
+    pub(crate) fn finish_first(
+        &mut self,
+        ending: Ending,
+        snapshot: &Snapshot,
+        context: &mut Context,
+    ) {
         let Some(queued) = self.queue.pop_front() else { return };
         self.tell(&queued, ending.status, context);
         let answer = match &queued.task {
-            Task::Message(text) | Task::Command(text) => context.masker.mask(text),
+            Task::Message(text) | Task::Command(text) => text.clone(),
             Task::Mode(mode) => t!("mode.wanted", mode = mode_name(Some(*mode))).into(),
         };
         self.audit(queued.author, answer, ending, snapshot, context);
     }
 
-    pub fn finish_stop(
+    pub(crate) fn finish_stop(
         &self,
-        actor: Actor,
+        author: Author,
         ending: Ending,
         snapshot: &Snapshot,
         context: &mut Context,
     ) {
-        self.tell_of_stop(&actor.author.service, ending.status, context);
-        self.audit(actor.author, "/stop".into(), ending, snapshot, context);
+        self.tell_of_stop(&author.service, ending.status, context);
+        self.audit(author, "/stop".into(), ending, snapshot, context);
     }
 
     fn audit(
@@ -54,19 +55,10 @@ impl SavedSession {
         snapshot: &Snapshot,
         context: &mut Context,
     ) {
-        let verdict = ending.status.verdict();
-        let card =
-            Card { notes: vec![verdict.text.clone()], ..self.card(t!("audit.message"), context) };
-        let decision = Decision {
-            id: card.key.clone(),
-            author,
-            answer,
-            keys: ending.keys,
-            verdict: Some(verdict),
-        };
+        let verdict = Some(ending.status.verdict());
+        let decision =
+            Decision { id: context.new_id(), author, answer, keys: ending.keys, verdict };
         let channel = if self.command.is_some() { Channel::Screen } else { Channel::Protocol };
-        let record =
-            AskRecord::closed(card, decision, snapshot, channel, context.now.unix, context.masker);
-        context.effects.records.push(record);
+        context.audit(AuditEntry::new(&snapshot.session(), channel, t!("audit.message"), decision));
     }
 }

@@ -1,5 +1,8 @@
-//! The agent in a pane: the messages that wait for it, and the ends of its turns.
+//! A session is one program in one tmux pane, or an agent outside tmux. It owns its asks.
+//!
+//! Its `Pane` follows the screen, and the pane's `Agent` keeps the queue of messages and the turn.
 
+mod agent;
 mod amend;
 mod cards;
 mod driver;
@@ -7,270 +10,181 @@ mod finish;
 mod pane;
 mod queue;
 mod saved;
+mod screen_ask;
 mod turn;
+mod turn_reply;
 mod typing;
-
-#[cfg(test)]
-mod simulation;
 
 use std::sync::Arc;
 use std::time::Duration;
 
-use driver::DriverState;
-pub use driver::{DriverCommand, DriverStatus, TurnResult};
 pub use pane::Pane;
-use pane_parser::{Mode, State};
-use rust_i18n::t;
-pub use saved::{Edit, SavedSession, Source, Task};
-use saved::{Queued, Work, digest};
-use turn::{Rest, reply_of};
-use typing::Typing;
+use pane::Requests;
 
+use crate::ask::{Advice, Ask, OpenRequest};
 use crate::context::Context;
-use crate::event::{AgentEvent, Footer, Refusal, SendResult};
-use crate::model::Actor;
-use crate::terminal::{Origin, Snapshot};
+use crate::event::AnswerAttempt;
+use crate::model::{
+    Actor, AgentEvent, AgentQuestion, AgentRequest, AskRecord, Channel, SavedSession, SessionInfo,
+};
+use crate::refusal::Refusal;
+use crate::terminal::Snapshot;
 
-/// What a person can want of a session.
-#[derive(Clone, Debug)]
-pub enum SessionCommand {
-    /// `key` names its card. A second task with the same key is the same message, delivered twice.
-    Queue {
-        key: String,
-        task: Task,
-        source: Option<Source>,
-    },
-    Withdraw(String),
-    /// Lets a message go that waits for a tap.
-    Release(String),
-    Stop,
-    Keypad,
-    Mute(bool),
-    /// They have seen its last reply.
-    Read,
-}
+const MAX_OPEN_REQUESTS: usize = 20;
 
 pub struct Session {
-    pub saved: SavedSession,
-    /// As it was last stored.
-    stored: SavedSession,
-    /// Whether there has been a look at it since the bridge's start.
-    is_seen: bool,
-    typing: Option<Typing>,
-    /// Since when the agent has stood at its input box.
-    rest: Option<Rest>,
-    /// The reply that a hook has reported, until the screen shows that the turn is over.
-    said: Option<TurnResult>,
-    footer: Option<Footer>,
-    /// The last reply that came from a hook or a driver, masked.
-    pub reply: Option<Arc<str>>,
-    link: Option<DriverState>,
-    /// The last reply by any way, and the second in which it was reported.
-    last_words: Option<(String, i64)>,
+    pub info: SessionInfo,
+    /// This is `None` outside tmux, and once the pane has gone. Such a session lasts as long as
+    /// it has a request open.
+    pub pane: Option<Pane>,
+    /// The agent's requests that wait for a person, oldest first.
+    pub requests: Vec<OpenRequest>,
 }
 
 impl Session {
-    pub fn new(snapshot: &Snapshot, saved: Option<SavedSession>, context: &mut Context) -> Self {
-        let mut saved = saved.unwrap_or_else(|| {
-            let is_started = snapshot.status.origin == Origin::Agent;
-            SavedSession {
-                is_agent: is_started,
-                is_followed: is_started,
-                ..SavedSession::default()
-            }
-        });
-        let stored = saved.clone();
-        saved.recover(context);
-        Session {
-            saved,
-            stored,
-            is_seen: false,
-            typing: None,
-            rest: None,
-            said: None,
-            footer: None,
-            reply: None,
-            link: None,
-            last_words: None,
-        }
+    pub fn new(info: SessionInfo) -> Self {
+        Session { info, pane: None, requests: Vec::new() }
     }
 
-    pub fn is_agent(&self) -> bool {
-        self.saved.is_agent
+    /// The asks of its requests, and then that of its screen.
+    pub fn asks(&self) -> impl Iterator<Item = &Ask> {
+        let on_screen = self.pane.iter().flat_map(|pane| &pane.ask);
+        self.requests.iter().map(|request| &request.ask).chain(on_screen)
     }
 
-    pub fn is_linked(&self) -> bool {
-        self.link.is_some()
-    }
-
-    pub fn is_in_turn(&self) -> bool {
-        self.link.as_ref().map_or(self.saved.work > Work::Perhaps, |link| link.standing.is_working)
-    }
-
-    pub fn is_typing(&self) -> bool {
-        self.typing.is_some()
-    }
-
-    pub fn queued(&self) -> usize {
-        self.saved.queue.len()
-    }
-
-    /// Its mode, and all that it has, as far as they are known.
-    pub fn modes(&self, snapshot: &Snapshot) -> (Option<Mode>, Option<Vec<Mode>>) {
-        match &self.link {
-            Some(link) => (link.standing.mode, Some(link.standing.modes.clone())),
-            None => (
-                snapshot.mode(),
-                snapshot.reading.input_box.as_ref().map(|input| input.modes.clone()),
-            ),
-        }
-    }
-
-    pub fn hear(&mut self, heard: AgentEvent, snapshot: &Snapshot, context: &mut Context) {
-        match heard {
-            AgentEvent::DriverStatus(standing) => self.follow_link(standing, snapshot, context),
-            AgentEvent::Obeyed(result) => self.end_order(result, snapshot, context),
-            AgentEvent::Unlinked => {
-                self.end_order(SendResult::Unknown, snapshot, context);
-                self.link = None;
-                self.leave(snapshot, context);
-            }
-            AgentEvent::Changed(footer) => self.footer = Some(footer),
-            _ if self.is_linked() || !self.is_agent() => {}
-            AgentEvent::Started { .. } => {
-                (self.saved.work, self.said, self.footer) = (Work::Begun, None, None)
-            }
-            AgentEvent::Ended(said) => (self.saved.work, self.said) = (Work::Seen, Some(said)),
-            AgentEvent::Asks(_) | AgentEvent::Ran(_) => {}
-        }
-        self.store(snapshot, context);
-    }
-
-    pub fn observe(&mut self, snapshot: &Snapshot, last: &Snapshot, context: &mut Context) {
-        let command = &snapshot.status.facts.current_command;
-        let group = snapshot.status.facts.tty.as_ref().and_then(|tty| tty.group);
-        // One agent can follow another unseen, as while the bridge is down. Between two looks that
-        // are close, another command in the foreground is more likely a helper of the same agent.
-        let is_first_look = !std::mem::replace(&mut self.is_seen, true);
-        if self.saved.group.zip(group).is_some_and(|(old, new)| old != new)
-            && (is_first_look || self.saved.command == *command)
-        {
-            self.leave(snapshot, context);
-        }
-        let saved = &mut self.saved;
-        if self.link.is_some() {
-            (saved.is_agent, saved.command, saved.group) = (true, None, None);
-        } else if snapshot.reading.is_agent {
-            // What it had said before it was found is no news, nor are the same words at another width.
-            if saved.work == Work::None
-                && (saved.command.is_none() || snapshot.size() != last.size())
-            {
-                saved.last_reply =
-                    reply_of(snapshot).map(|reply| digest(&reply.text)).unwrap_or_default();
-            }
-            (saved.is_agent, saved.command, saved.group) = (true, command.clone(), group);
-        } else if saved.command.is_some()
-            && (saved.command != *command
-                || snapshot.reading.state == State::Idle && !snapshot.reading.is_covered)
-        {
-            // What was written for this agent is not for the next program in its pane.
-            self.leave(snapshot, context);
-            return;
-        }
-        if saved.is_agent {
-            (saved.topic, saved.heading) =
-                (snapshot.topic(context.masker), context.masker.mask(&snapshot.heading()));
-        }
-        if snapshot.status.typed_at > last.status.typed_at {
-            (saved.is_unread, saved.own_draft, saved.is_steered) = (false, None, false);
-        }
-    }
-
-    /// `is_free` is whether nothing else has the pane's keyboard.
-    pub fn go_on(
+    /// `saved` and `record` are what a restart has left of this session and of its screen's ask.
+    pub fn see(
         &mut self,
-        snapshot: &Arc<Snapshot>,
-        is_free: bool,
-        has_keypad: bool,
+        snapshot: Arc<Snapshot>,
+        saved: Option<SavedSession>,
+        record: Option<AskRecord>,
         context: &mut Context,
     ) {
-        if self.is_linked() {
-            self.give_order(snapshot, context);
-        } else if self.saved.is_agent {
-            self.go_on_typing(snapshot, is_free, context);
-            let has_rested = self.follow_turn(snapshot, is_free, context);
-            self.serve_queue(snapshot, has_rested, has_keypad, context);
+        self.info = snapshot.session();
+        let pane = self.pane.get_or_insert_with(|| Pane::new(snapshot.clone(), saved, context));
+        for request in self.requests.iter_mut().filter(|request| request.is_hook()) {
+            if pane.agent.is_agent() {
+                request.see(&snapshot, context);
+            } else {
+                request.lose_sight(context);
+            }
         }
-        self.store(snapshot, context);
+        self.requests.retain(|request| !request.ask.is_closed());
+        let has_hook = self.requests.iter().any(OpenRequest::is_hook);
+        pane.see(
+            snapshot,
+            record,
+            Requests { has_any: !self.requests.is_empty(), has_hook },
+            context,
+        );
     }
 
-    pub fn take(
+    /// Puts a request that no rule has decided before a person.
+    pub fn ask(&mut self, request: AgentRequest, advice: Advice, context: &mut Context) {
+        if request.ask.is_for_rules {
+            if let AgentQuestion::Permission(call) = request.ask.question {
+                self.hear(AgentEvent::DialogShown(call), context);
+            }
+            return context.pass(request.id);
+        }
+        let is_hook = request.ask.channel == Channel::Hook;
+        // Hooks also run under a driver, which sends the same request itself.
+        let is_repeated = is_hook && self.pane.as_ref().is_some_and(|pane| pane.agent.has_driver());
+        if is_repeated || self.requests.len() >= MAX_OPEN_REQUESTS {
+            return context.pass(request.id);
+        }
+        let mut screen_ask = None;
+        if is_hook {
+            // An agent shows one dialog at a time.
+            self.hooks().for_each(|older| older.move_on(context));
+            screen_ask = self
+                .pane
+                .as_mut()
+                .and_then(|pane| pane.yield_to_hook(&request.ask.question, context.now));
+        }
+        let snapshot = self.pane.as_ref().map(|pane| &*pane.snapshot);
+        let request =
+            OpenRequest::new(request, advice, snapshot, screen_ask, self.is_muted(), context);
+        self.requests.push(request);
+    }
+
+    pub fn answer(
         &mut self,
         actor: Actor,
-        wish: SessionCommand,
-        snapshot: &Arc<Snapshot>,
+        attempt: AnswerAttempt,
         context: &mut Context,
     ) -> Result<(), Refusal> {
-        match wish {
-            SessionCommand::Keypad => {}
-            SessionCommand::Read => self.saved.is_unread = false,
-            SessionCommand::Mute(is_muted) => self.saved.is_muted = is_muted,
-            SessionCommand::Withdraw(key) => self.withdraw(&key, context)?,
-            SessionCommand::Release(key) => self.release(&key)?,
-            _ if !self.saved.is_agent => return Err(Refusal::notice(t!("refusal.no_agent"))),
-            SessionCommand::Queue { key, task, source } => {
-                self.enqueue(Queued::new(key, task, source, &actor), snapshot, context)?
-            }
-            SessionCommand::Stop if self.is_linked() => {
-                self.order_stop(actor, snapshot, context)?
-            }
-            SessionCommand::Stop if self.typing.is_some() => {
-                return Err(Refusal::notice(t!("refusal.busy")));
-            }
-            SessionCommand::Stop => self.typing = Some(Typing::stop(actor, snapshot, context.now)),
+        let Some(request) =
+            self.requests.iter_mut().find(|request| attempt.is_for(&request.ask.card))
+        else {
+            return self.pane.as_mut().map_or(Ok(()), |pane| pane.answer(actor, attempt, context));
+        };
+        request.ask.take(actor, attempt, context)?;
+        // A hook's answer waits for the next snapshot, because the keyboard may have been first.
+        let is_watched =
+            request.is_hook() && self.pane.as_ref().is_some_and(|pane| !pane.is_unreachable);
+        if !is_watched {
+            request.hand_over(context);
         }
-        self.store(snapshot, context);
         Ok(())
     }
 
-    /// A prompt is being answered from afar, so the turn that goes on from it is of interest.
-    pub fn expect_reply(&mut self) {
-        if self.saved.is_agent {
-            self.saved.work = self.saved.work.max(Work::Perhaps);
+    pub fn hear(&mut self, event: AgentEvent, context: &mut Context) {
+        for request in self.hooks() {
+            match &event {
+                AgentEvent::DialogShown(_) => request.move_on(context),
+                AgentEvent::CallRan(detail) => request.hear_of_progress(Some(detail), context),
+                AgentEvent::TurnGoesOn => {}
+                _ => request.hear_of_progress(None, context),
+            }
+        }
+        if let Some(pane) = &mut self.pane {
+            pane.hear(event, context);
         }
     }
 
-    fn leave(&mut self, snapshot: &Snapshot, context: &mut Context) {
-        self.interrupt(snapshot, context);
-        // A message that a service delivers again is not for the next agent either.
-        let (is_muted, recent) = (self.saved.is_muted, self.saved.recent.clone());
-        let kept = SavedSession { is_muted, recent, ..SavedSession::default() };
-        std::mem::replace(&mut self.saved, kept).say_goodbye(context);
-        (self.rest, self.said, self.footer, self.reply) = (None, None, None, None);
-        self.last_words = None;
-    }
-
-    fn store(&mut self, snapshot: &Snapshot, context: &mut Context) {
-        if self.saved != self.stored {
-            self.stored.clone_from(&self.saved);
-            context
-                .effects
-                .memories
-                .push((snapshot.pane.clone(), Some(self.saved.masked(context.masker))));
+    pub fn repost(&mut self, key: &str, context: &mut Context) {
+        let on_screen = self.pane.iter_mut().flat_map(|pane| &mut pane.ask);
+        let mut asks = self.requests.iter_mut().map(|request| &mut request.ask).chain(on_screen);
+        if let Some(ask) = asks.find(|ask| ask.card.key == key && ask.is_open()) {
+            ask.repost(context);
         }
     }
-}
 
-/// Asks for another look unless `needed` has passed since `since`.
-fn has_lasted(
-    snapshot: &Snapshot,
-    since: Duration,
-    needed: Duration,
-    context: &mut Context,
-) -> bool {
-    let left = needed.saturating_sub(snapshot.taken.saturating_sub(since));
-    if !left.is_zero() {
-        context.capture_again(snapshot, left);
+    /// Asks for a snapshot if a card or a reply may be held back for someone at the keyboard.
+    pub fn review_holds(&self, context: &mut Context) {
+        if let Some(pane) =
+            self.pane.as_ref().filter(|pane| pane.ask.is_some() || pane.agent.is_agent())
+        {
+            context.capture_again(&pane.snapshot, Duration::ZERO);
+        }
     }
-    left.is_zero()
+
+    /// Its tmux server does not respond.
+    pub fn lose_contact(&mut self, context: &mut Context) {
+        self.pane.iter_mut().for_each(|pane| pane.lose_contact(context));
+        self.requests.iter_mut().for_each(|request| request.lose_sight(context));
+    }
+
+    /// Its pane has gone.
+    pub fn vanish(&mut self, context: &mut Context) {
+        if let Some(pane) = self.pane.take() {
+            pane.vanish(context);
+        }
+        self.requests.iter_mut().for_each(|request| request.vanish(context));
+    }
+
+    /// Gives whether nothing is left of the session afterwards.
+    pub fn drop_closed_requests(&mut self) -> bool {
+        self.requests.retain(|request| !request.ask.is_closed());
+        self.pane.is_none() && self.requests.is_empty()
+    }
+
+    pub fn is_muted(&self) -> bool {
+        self.pane.as_ref().is_some_and(|pane| pane.agent.saved.is_muted)
+    }
+
+    fn hooks(&mut self) -> impl Iterator<Item = &mut OpenRequest> {
+        self.requests.iter_mut().filter(|request| request.is_hook())
+    }
 }

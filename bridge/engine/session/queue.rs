@@ -6,12 +6,12 @@ use std::time::Duration;
 use pane_parser::{State, as_message};
 use rust_i18n::t;
 
-use super::Session;
-use super::cards::InputStatus;
-use super::saved::{Queued, Task, digest};
+use super::agent::Agent;
+use super::saved::digest;
 use super::typing::Typing;
 use crate::context::Context;
-use crate::event::Refusal;
+use crate::model::{InputStatus, QueuedInput, Task};
+use crate::refusal::Refusal;
 use crate::terminal::Snapshot;
 use crate::wording::mode_name;
 
@@ -33,10 +33,10 @@ pub fn check_text(task: &Task) -> Result<(), Refusal> {
     }
 }
 
-impl Session {
+impl Agent {
     pub fn enqueue(
         &mut self,
-        mut queued: Queued,
+        mut queued: QueuedInput,
         snapshot: &Snapshot,
         context: &mut Context,
     ) -> Result<(), Refusal> {

@@ -1,33 +1,100 @@
-//! Knows from the screen when a turn has ended, and reports the agent's reply.
+//! The one place that decides when a turn starts and ends. Everything else listens for that.
 
 use std::time::Duration;
 
-use bots::Card;
 use pane_parser::State;
-use rust_i18n::t;
 
-use super::driver::TurnResult;
-use super::saved::{Work, digest};
-use super::{Session, has_lasted};
-use crate::ask::PAGE;
+use super::agent::Agent;
+use super::saved::digest;
+use super::turn_reply::{Presence, reply_of};
 use crate::context::Context;
-use crate::event::{Note, Readers};
-use crate::terminal::{Origin, Snapshot};
+use crate::effects::{SessionEvent, TurnEnd};
+use crate::model::{TurnResult, TurnState};
+use crate::terminal::Snapshot;
 
 /// The input box also shows for a moment between the steps of a turn.
 const AT_REST: Duration = Duration::from_millis(1000);
 /// An agent may take this long to show that it has begun.
 const SLOW_START: Duration = Duration::from_millis(2500);
+/// A hook that has reported the start of a turn gets this long to report its end. No hook reports
+/// the end of a turn that was interrupted.
+const HOOK_DELAY: Duration = Duration::from_secs(3);
 
+/// A turn whose start has been published.
+#[derive(Default)]
+pub struct OpenTurn {
+    expects_hook: bool,
+    /// Since when there has been no sign of it, where the screen tells nothing.
+    silent_since: Option<Duration>,
+}
+
+/// A stretch of time in which the agent stands at its input box.
 pub struct Rest {
     since: Duration,
-    /// What the agent had said, and the time of the last key, at its start.
+    /// What the agent had said, and the time of the last key, at the start of that stretch.
     said: Option<pane_parser::Turn>,
     typed_at: i64,
 }
 
-impl Session {
-    /// Gives whether the agent is at rest, with nothing left to report.
+impl Agent {
+    /// Whether the agent is known to be working on a request.
+    pub fn is_in_turn(&self) -> bool {
+        match &self.driver {
+            Some(driver) => driver.status.is_working,
+            None => self.saved.turn > TurnState::Perhaps,
+        }
+    }
+
+    pub fn has_open_turn(&self) -> bool {
+        self.open_turn.is_some()
+    }
+
+    /// A driver speaks for a headless agent, and an unknown program's screen cannot be read.
+    pub fn is_followed_on_screen(&self) -> bool {
+        self.is_agent() && !self.has_driver()
+    }
+
+    pub fn start_turn(&mut self, context: &mut Context) -> &mut OpenTurn {
+        if self.open_turn.is_none() {
+            context.publish(&self.session, SessionEvent::TurnStarted);
+        }
+        self.open_turn.get_or_insert_default()
+    }
+
+    pub fn end_turn(&mut self, how: TurnEnd, context: &mut Context) {
+        if self.open_turn.take().is_some() {
+            context.publish(&self.session, SessionEvent::TurnEnded(how));
+        }
+    }
+
+    pub fn hear_of_turn_start(&mut self, context: &mut Context) {
+        if self.is_followed_on_screen() {
+            self.saved.turn = TurnState::Begun;
+            self.said = None;
+            self.footer = None;
+        }
+        self.hear_of_open_turn(context);
+    }
+
+    /// Whatever rest came before this sign of work no longer counts towards the end of the turn.
+    pub fn hear_of_open_turn(&mut self, context: &mut Context) {
+        self.rest = None;
+        *self.start_turn(context) = OpenTurn { expects_hook: true, silent_since: None };
+    }
+
+    /// The turn of an agent on a screen lasts until that screen agrees, since another hook can
+    /// make it go on. A driver's turn lasts until its next status.
+    pub fn hear_of_turn_end(&mut self, said: TurnResult, context: &mut Context) {
+        if self.is_followed_on_screen() {
+            self.saved.turn = TurnState::Seen;
+            self.said = Some(said);
+        } else if !self.has_driver() {
+            self.end_turn(TurnEnd::Reported, context);
+        }
+    }
+
+    /// Ends the turn once the screen shows the agent at rest. It gives whether the agent is at
+    /// rest with nothing left to report.
     pub fn follow_turn(
         &mut self,
         snapshot: &Snapshot,
@@ -37,103 +104,90 @@ impl Session {
         let saved = &mut self.saved;
         if snapshot.reading.state == State::Working {
             let has_request = snapshot.turn.as_ref().is_some_and(|said| said.is_whole)
-                || saved.work == Work::Begun;
-            saved.work = saved.work.max(if has_request { Work::Seen } else { Work::Perhaps });
+                || saved.turn == TurnState::Begun;
+            saved.turn =
+                saved.turn.max(if has_request { TurnState::Seen } else { TurnState::Perhaps });
             saved.is_unread = false;
         }
-        if !is_free
-            || self.typing.is_some()
-            || snapshot.reading.state != State::Idle
-            || snapshot.reading.input_box.is_none()
-        {
+        let is_at_input_box =
+            snapshot.reading.state == State::Idle && snapshot.reading.input_box.is_some();
+        if !is_free || self.typing.is_some() || !is_at_input_box {
             self.rest = None;
             return false;
         }
-        // A quick turn can pass between two looks.
-        if saved.work == Work::None
-            && reply_of(snapshot)
+        // A quick turn can pass between two snapshots.
+        let has_new_reply = || {
+            reply_of(snapshot)
                 .is_some_and(|reply| reply.is_whole && digest(&reply.text) != saved.last_reply)
-        {
-            saved.work = Work::Perhaps;
+        };
+        if saved.turn == TurnState::None && (self.open_turn.is_some() || has_new_reply()) {
+            saved.turn = TurnState::Perhaps;
         }
-        self.rest.take_if(|rest| rest.said != snapshot.turn && saved.work != Work::None);
+        self.rest.take_if(|rest| rest.said != snapshot.turn && saved.turn != TurnState::None);
         let rest = self.rest.get_or_insert_with(|| Rest {
             since: snapshot.taken,
             said: snapshot.turn.clone(),
             typed_at: snapshot.status.typed_at,
         });
-        if saved.work == Work::None {
+        if saved.turn == TurnState::None {
             return !saved.queue.is_empty() && has_lasted(snapshot, rest.since, AT_REST, context);
         }
-        let is_watched = context.is_someone_at(snapshot) && !saved.is_steered;
-        let is_seen = is_watched && snapshot.status.typed_at > rest.typed_at;
-        let needed = if saved.work == Work::Seen { AT_REST } else { SLOW_START };
-        let needed = if is_watched && !is_seen { needed.max(context.grace) } else { needed };
+        let is_watching = context.is_someone_at(snapshot) && !saved.is_steered;
+        let has_seen_reply = is_watching && snapshot.status.typed_at > rest.typed_at;
+        let awaits_hook =
+            self.said.is_none() && self.open_turn.as_ref().is_some_and(|turn| turn.expects_hook);
+        let mut needed = match saved.turn {
+            _ if awaits_hook => HOOK_DELAY,
+            TurnState::Seen => AT_REST,
+            _ => SLOW_START,
+        };
+        if is_watching && !has_seen_reply {
+            needed = needed.max(context.grace);
+        }
         if !has_lasted(snapshot, rest.since, needed, context) {
             return false;
         }
-        self.report(snapshot, (is_watched, is_seen), context);
+        let how = if self.said.is_some() { TurnEnd::Reported } else { TurnEnd::Observed };
+        if self.report(snapshot, Presence { is_watching, has_seen_reply }, context) {
+            // A turn that was never seen working is published when its reply shows it.
+            self.start_turn(context);
+        }
+        self.end_turn(how, context);
         true
     }
 
-    fn report(&mut self, snapshot: &Snapshot, presence: (bool, bool), context: &mut Context) {
-        let saved = &mut self.saved;
-        let is_sure = std::mem::take(&mut saved.work) != Work::Perhaps;
-        let shown = reply_of(snapshot);
-        let is_new = shown.is_some_and(|reply| {
-            std::mem::replace(&mut saved.last_reply, digest(&reply.text)) != saved.last_reply
-        });
-        if let Some(said) = self.said.take() {
-            self.report_said(&said, snapshot, presence, context);
-        } else if let Some(reply) = shown.filter(|reply| is_sure || is_new && !reply.is_cut) {
-            let mut card =
-                saved.reply_card(snapshot.reply(context.masker), reply.is_error, context);
-            card.notes.extend(reply.is_cut.then(|| t!("reply.cut").into()));
-            self.reply = None;
-            self.send_reply(card, snapshot, presence, context);
-        }
-    }
-
-    pub fn report_said(
+    /// Ends a turn that neither a screen nor a driver's status shows, once its signs have stopped.
+    pub fn follow_unseen_turn(
         &mut self,
-        said: &TurnResult,
         snapshot: &Snapshot,
-        presence: (bool, bool),
+        has_request: bool,
         context: &mut Context,
     ) {
-        if !said.text.trim().is_empty() || self.footer.is_some() {
-            let card =
-                self.saved.reply_card(context.masker.mask(&said.text), said.is_error, context);
-            let card = self.footer.take().unwrap_or_default().put_on(card);
-            self.reply = Some(card.text.as_str().into());
-            self.send_reply(card, snapshot, presence, context);
-        }
-    }
-
-    /// Someone may be at the keyboard, and may have used it since the reply came.
-    fn send_reply(
-        &mut self,
-        mut card: Card,
-        snapshot: &Snapshot,
-        (is_watched, is_seen): (bool, bool),
-        context: &mut Context,
-    ) {
-        if self.hold_answers(&card.text, context.now.unix) {
-            card.notes.push(t!("reply.holds_message").into());
-        }
-        if snapshot.status.origin != Origin::Run {
-            (self.saved.is_unread, self.saved.has_replied) = (!is_seen, true);
-            let to = if is_seen || self.saved.is_muted {
-                Readers::Only(PAGE.into())
-            } else {
-                Readers::Everyone
-            };
-            context.effects.notes.push(Note { card: Card { is_silent: is_watched, ..card }, to });
+        let is_busy = has_request || self.is_in_turn();
+        let Some(turn) = &mut self.open_turn else { return };
+        if is_busy {
+            turn.silent_since = None;
+        } else if has_lasted(
+            snapshot,
+            *turn.silent_since.get_or_insert(snapshot.taken),
+            HOOK_DELAY,
+            context,
+        ) {
+            self.end_turn(TurnEnd::Observed, context);
         }
     }
 }
 
-/// Whoever has cut a turn short knows that, so it has no reply.
-pub fn reply_of(snapshot: &Snapshot) -> Option<&pane_parser::Turn> {
-    snapshot.turn.as_ref().filter(|reply| !reply.text.is_empty() && !reply.is_interrupted)
+/// Gives whether `needed` has passed since `since`. If it has not, this asks for a snapshot then.
+fn has_lasted(
+    snapshot: &Snapshot,
+    since: Duration,
+    needed: Duration,
+    context: &mut Context,
+) -> bool {
+    let left = needed.saturating_sub(snapshot.taken.saturating_sub(since));
+    if !left.is_zero() {
+        context.capture_again(snapshot, left);
+    }
+    left.is_zero()
 }

@@ -5,14 +5,15 @@ use std::time::Duration;
 
 use pane_parser::{Input, InputBox, Key, Mode, State, as_message};
 
-use super::Session;
-use super::cards::InputStatus;
+use super::agent::Agent;
 use super::finish::Ending;
-use super::saved::{Task, Work, digest};
+use super::saved::digest;
 use crate::context::Context;
-use crate::event::{Now, Press, SendResult};
-use crate::model::{Actor, name_of};
+use crate::effects::{Press, TurnEnd};
+use crate::event::Typist;
+use crate::model::{Author, InputStatus, SendResult, Task, TurnState, name_of};
 use crate::terminal::Snapshot;
+use crate::time::Now;
 
 const NEXT_CAPTURE: Duration = Duration::from_millis(60);
 /// An Enter right behind a paste is taken for part of it.
@@ -45,7 +46,7 @@ enum Aim {
     Task(Task),
     /// Takes our own text out of the box.
     Clear,
-    Stop(Actor),
+    Stop(Author),
 }
 
 enum Step {
@@ -65,8 +66,8 @@ impl Typing {
         Typing::new(Aim::Clear, snapshot, now)
     }
 
-    pub fn stop(actor: Actor, snapshot: &Arc<Snapshot>, now: Now) -> Self {
-        Typing::new(Aim::Stop(actor), snapshot, now)
+    pub fn stop(author: Author, snapshot: &Arc<Snapshot>, now: Now) -> Self {
+        Typing::new(Aim::Stop(author), snapshot, now)
     }
 
     fn new(aim: Aim, snapshot: &Arc<Snapshot>, now: Now) -> Self {
@@ -215,11 +216,7 @@ fn ready(snapshot: &Snapshot) -> Option<&InputBox> {
         .filter(|input| input.text.is_empty() && snapshot.reading.state == State::Idle)
 }
 
-impl Session {
-    pub fn is_pressing(&self) -> bool {
-        self.typing.as_ref().is_some_and(|typing| typing.pressing.is_some())
-    }
-
+impl Agent {
     pub fn go_on_typing(&mut self, snapshot: &Arc<Snapshot>, is_free: bool, context: &mut Context) {
         let Some(typing) = self.typing.as_mut().filter(|typing| typing.pressing.is_none()) else {
             return;
@@ -234,8 +231,12 @@ impl Session {
                     _ => {}
                 }
                 typing.pressing = Some((input.clone(), snapshot.clone()));
-                context.effects.press =
-                    Some(Press { snapshot: snapshot.clone(), input, doubt: None });
+                context.effects.press = Some(Press {
+                    snapshot: snapshot.clone(),
+                    input,
+                    typist: Typist::Message,
+                    doubt: None,
+                });
             }
             Step::Send(_) | Step::Wait => context.capture_again(snapshot, NEXT_CAPTURE),
             Step::End(status) => self.end_typing(Some(status), snapshot, context),
@@ -243,8 +244,10 @@ impl Session {
         }
     }
 
-    pub fn pressed(&mut self, result: SendResult, snapshot: &Snapshot, context: &mut Context) {
-        let Some(typing) = &mut self.typing else { return };
+    pub fn key_sent(&mut self, result: SendResult, snapshot: &Snapshot, context: &mut Context) {
+        let Some(typing) = self.typing.as_mut().filter(|typing| typing.pressing.is_some()) else {
+            return;
+        };
         match result {
             SendResult::Unknown | SendResult::Unread => return self.interrupt(snapshot, context),
             SendResult::Sent => {
@@ -295,9 +298,12 @@ impl Session {
         match (typing.aim, status) {
             (Aim::Task(task), Some(status)) => {
                 if status == InputStatus::Submitted {
-                    let work =
-                        if matches!(task, Task::Message(_)) { Work::Begun } else { Work::Perhaps };
-                    (saved.work, saved.own_draft, saved.is_steered) = (work, None, true);
+                    let work = if matches!(task, Task::Message(_)) {
+                        TurnState::Begun
+                    } else {
+                        TurnState::Perhaps
+                    };
+                    (saved.turn, saved.own_draft, saved.is_steered) = (work, None, true);
                 }
                 saved.finish_first(Ending { keys, status }, snapshot, context);
             }
@@ -305,9 +311,9 @@ impl Session {
                 saved.queue.iter_mut().for_each(|queued| queued.has_begun = false)
             }
             (Aim::Clear, _) => saved.own_draft = None,
-            (Aim::Stop(actor), status) => {
+            (Aim::Stop(author), status) => {
                 if status == Some(InputStatus::Stopped) {
-                    saved.work = Work::None;
+                    saved.turn = TurnState::None;
                     // Claude Code puts a request that it has not yet answered back into the box.
                     let text = |snapshot: &Snapshot| {
                         snapshot.reading.input_box.as_ref().map(|input| input.text.clone())
@@ -319,7 +325,10 @@ impl Session {
                         .map(|text| digest(&text));
                 }
                 let status = status.unwrap_or(InputStatus::NotStopped);
-                saved.finish_stop(actor, Ending { keys, status }, snapshot, context);
+                saved.finish_stop(author, Ending { keys, status }, snapshot, context);
+                if status == InputStatus::Stopped {
+                    self.end_turn(TurnEnd::Stopped, context);
+                }
             }
         }
     }

@@ -1,98 +1,91 @@
-//! Drives the real engine, outbox and parser through seeded random histories, on a simulated clock.
+//! Drives the real engine, dispatcher, outbox and parser through seeded random histories, on a
+//! simulated clock.
 //!
-//! `PANETAP_HISTORIES` sets how many, and `PANETAP_SEED` the first seed.
+//! `PANETAP_HISTORIES` sets how many, and `PANETAP_SEED` the first seed. A single history is
+//! also printed. An even seed plays two
+//! programs that show dialogs. An odd seed plays three agents, with messages and cards of choices.
 
+mod agent;
+mod bridge;
 mod chat;
+mod connections;
+mod coverage;
+mod dialogs;
+mod disk;
+mod ending;
 mod judge;
 mod people;
-mod runtime;
-mod terminal;
+mod steering;
+mod tmux;
+mod trace;
 
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use chat::Chat;
+use agent::ModelAgent;
+use bridge::Bridge;
+use chat::ModelChat;
+use dialogs::DialogProgram;
+use disk::Disk;
 use judge::{Judge, Tally};
 use people::Tap;
 use rand::rngs::StdRng;
 use rand::{Rng, SeedableRng};
-use runtime::{Bridge, Disk};
-use terminal::Terminal;
 
-use crate::event::Now;
+use crate::dispatch::Dispatcher;
 
 const HISTORIES: u64 = 2000;
 const MOVES: usize = 40;
+
+// Whatever can ask has a number, which is also that of its pane. The two programs are 0 and 1.
+const HOOKED: usize = 2;
+const HEADLESS: usize = 3;
+/// This one runs outside tmux, and asks through MCP.
+const OUTSIDE: usize = 4;
+const ASKERS: usize = 5;
 
 struct World {
     random: StdRng,
     time: Duration,
     /// How far the wall clock is from the steady one.
     skew: i64,
-    terminals: [Terminal; 2],
-    chats: [Chat; 2],
-    /// `None` between a crash and the restart.
+    has_agents: bool,
+    programs: [DialogProgram; 2],
+    agents: [ModelAgent; 3],
+    chats: [ModelChat; 2],
+    /// Both are `None` between a crash and the restart.
     bridge: Option<Bridge>,
+    dispatcher: Option<Dispatcher>,
     disk: Disk,
-    /// On their way from a phone, each with its time of arrival.
+    /// The taps that are on their way from a phone, each with its time of arrival.
     taps: VecDeque<(Duration, Tap)>,
     tmux_stopped_until: Duration,
     has_faults: bool,
+    /// Counts the requests, messages and offers, to give each its own name.
+    counter: u64,
+    is_traced: bool,
     judge: Judge,
 }
 
 impl World {
-    fn new(seed: u64) -> Self {
+    fn new(seed: u64, is_traced: bool) -> Self {
         World {
             random: StdRng::seed_from_u64(seed),
             time: Duration::ZERO,
             skew: 1_000_000,
-            terminals: [Terminal::new(0), Terminal::new(1)],
-            chats: [Chat::new("discord", true), Chat::new("telegram", false)],
+            has_agents: seed % 2 == 1,
+            programs: [0, 1].map(DialogProgram::new),
+            agents: [HOOKED, HEADLESS, OUTSIDE].map(ModelAgent::new),
+            chats: [ModelChat::new("discord", true), ModelChat::new("telegram", false)],
             bridge: None,
+            dispatcher: None,
             disk: Disk::default(),
             taps: VecDeque::new(),
             tmux_stopped_until: Duration::ZERO,
             has_faults: true,
+            counter: 0,
+            is_traced,
             judge: Judge::new(seed),
-        }
-    }
-
-    fn now(&self) -> Now {
-        Now { steady: self.time, unix: self.skew + self.time.as_secs() as i64 }
-    }
-
-    /// A fault that strikes with this probability, while faults are on.
-    fn strikes(&mut self, probability: f64) -> bool {
-        self.has_faults && self.random.random_bool(probability)
-    }
-
-    fn up_to(&mut self, milliseconds: u64) -> Duration {
-        Duration::from_millis(self.random.random_range(0..=milliseconds))
-    }
-
-    /// Mostly short pauses, so that the next thing often lands in the middle of a delivery.
-    fn pause(&mut self) -> Duration {
-        let longest = [20, 100, 100, 500, 500, 3000][self.random.random_range(0..6)];
-        self.up_to(longest)
-    }
-
-    fn something_happens(&mut self) {
-        let (pane, until) = (self.random.random_range(0..2), self.time + self.up_to(7000));
-        let (terminal, random) = (&mut self.terminals[pane], &mut self.random);
-        match random.random_range(0..100) {
-            0..20 => terminal.ask_if_idle(self.time, random),
-            20..26 => terminal.withdraw(self.time, random),
-            26..36 => terminal.use_keyboard(self.time, random),
-            36..39 => terminal.tear(self.time, random),
-            39 => terminal.respawn(self.time),
-            40 => self.tmux_stopped_until = until,
-            41 => self.disk.full_until = until,
-            42..44 => self.chats[pane].down_until = until,
-            44 => self.chats[pane].delete_one(random),
-            45 => self.skew += [-3600, 3600][pane],
-            46..48 => self.bridge = None,
-            _ => self.someone_acts(pane),
         }
     }
 
@@ -105,44 +98,74 @@ impl World {
             let pause = self.pause();
             self.run_for(pause);
         }
-        self.has_faults = false;
-        if self.bridge.is_none() {
-            self.start();
-        }
-        // Long enough for every outage to end, and for the longest pause after one.
-        self.run_for(Duration::from_secs(100));
-        self.check_that_no_prompt_is_lost();
+        self.check_the_end();
         self.judge.tally
     }
 
-    /// Each open prompt has one live card on each service, and a tap on it gets through.
-    fn check_that_no_prompt_is_lost(&mut self) {
-        for pane in 0..2 {
-            let serial = self.terminals[pane].serial();
-
-            let id = self
-                .bridge
-                .iter()
-                .flat_map(|bridge| bridge.engine.listings())
-                .find(|ask| ask.snapshot.pane.number as usize == pane)
-                .map(|ask| ask.card.id.clone());
-            self.judge.require(
-                id.is_some() == serial.is_some(),
-                "a prompt has no ask, or an ask no prompt",
-            );
-            for chat in &self.chats {
-                self.judge.require(
-                    chat.shows_only(pane, id.as_deref()),
-                    "the live cards are not one for each prompt",
-                );
-            }
-            if let Some((serial, id)) = serial.zip(id) {
-                self.answer_plainly(pane, &id);
-                self.run_for(Duration::from_secs(10));
-                self.judge
-                    .require(self.judge.was_answered(serial), "a tap on a live card was lost");
-            }
+    fn something_happens(&mut self) {
+        let which = self.random.random_range(0..2);
+        let until = self.time + self.up_to(7000);
+        match self.random.random_range(0..100) {
+            0 => self.tmux_stopped_until = until,
+            1 => self.disk.full_until = until,
+            2..4 => self.chats[which].down_until = until,
+            4 => self.chats[which].delete_one(&mut self.random),
+            5 => self.skew += [-3600, 3600][which],
+            6..8 => self.crash(),
+            8..11 => self.someone_uses_a_command(),
+            11..51 if self.has_agents => self.an_agent_acts(),
+            51..68 if self.has_agents => self.someone_steers(),
+            11..51 => self.a_program_acts(which),
+            _ => self.someone_answers(which),
         }
+    }
+
+    fn a_program_acts(&mut self, which: usize) {
+        let (program, random) = (&mut self.programs[which], &mut self.random);
+        match random.random_range(0..40) {
+            0..20 => program.ask_if_idle(self.time, random),
+            20..26 => program.withdraw(self.time, random),
+            26..36 => program.use_keyboard(self.time, random),
+            36..39 => program.tear(self.time, random),
+            _ => program.respawn(self.time),
+        }
+    }
+
+    /// The numbers of the two panes of this history.
+    fn panes(&self) -> [usize; 2] {
+        if self.has_agents { [HOOKED, HEADLESS] } else { [0, 1] }
+    }
+
+    fn agent(&mut self, asker: usize) -> &mut ModelAgent {
+        &mut self.agents[asker - HOOKED]
+    }
+
+    /// Names what this asker is asking now. No other asking has the same number.
+    fn serial(&self, asker: usize) -> Option<usize> {
+        match asker.checked_sub(HOOKED) {
+            Some(index) => self.agents[index].call.as_ref().map(|call| call.serial),
+            None => self.programs[asker].serial(),
+        }
+    }
+
+    fn next_number(&mut self) -> u64 {
+        self.counter += 1;
+        self.counter
+    }
+
+    /// Whether a fault with this probability strikes now. None does at the end of a history.
+    fn strikes(&mut self, probability: f64) -> bool {
+        self.has_faults && self.random.random_bool(probability)
+    }
+
+    fn up_to(&mut self, milliseconds: u64) -> Duration {
+        Duration::from_millis(self.random.random_range(0..=milliseconds))
+    }
+
+    /// Most pauses are short, so that the next thing often lands in the middle of a delivery.
+    fn pause(&mut self) -> Duration {
+        let longest = [20, 100, 100, 500, 500, 3000][self.random.random_range(0..6)];
+        self.up_to(longest)
     }
 }
 
@@ -150,30 +173,17 @@ impl World {
 fn no_history_sends_a_wrong_key_or_loses_a_prompt() {
     let setting =
         |name, default| std::env::var(name).map_or(default, |value| value.parse().unwrap());
-    let (first, count) = (setting("PANETAP_SEED", 0), setting("PANETAP_HISTORIES", HISTORIES));
+    let first = setting("PANETAP_SEED", 0);
+    let count = setting("PANETAP_HISTORIES", HISTORIES);
     let mut tally = Tally::new();
     for seed in first..first + count {
-        for (what, times) in World::new(seed).play() {
+        for (what, times) in World::new(seed, count == 1).play() {
             *tally.entry(what).or_default() += times;
         }
     }
     println!("{count} histories: {tally:?}");
     // Histories in which nothing happens would prove nothing.
-    let expected = [
-        "key",
-        "dropped key",
-        "stale key",
-        "refusal",
-        "restart",
-        "answered",
-        "key_taken",
-        "changed",
-        "unconfirmed",
-        "typing",
-        "not_stored",
-        "interrupted",
-    ];
-    for what in expected.iter().filter(|_| count >= HISTORIES) {
-        assert!(tally.get(what).is_some_and(|times| *times >= 10), "too few of {what}: {tally:?}");
+    for what in coverage::EXPECTED.split_whitespace().filter(|_| count >= HISTORIES) {
+        assert!(tally.get(what).is_some_and(|times| *times >= 5), "too few of {what}: {tally:?}");
     }
 }

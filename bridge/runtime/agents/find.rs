@@ -1,11 +1,11 @@
-//! Finds the pane that a hook, a driver or an MCP server speaks for.
+//! Finds the session that a hook, a driver or an MCP server speaks for.
 
 use std::path::Path;
-use std::sync::Arc;
 use std::time::Duration;
 
-use engine::SessionView;
+use engine::model::SessionInfo;
 use engine::terminal::Snapshot;
+use engine::{Engine, SessionView};
 use pane_parser::State;
 
 use super::Agents;
@@ -19,36 +19,46 @@ const TELLING_CHARS: usize = 40;
 const TITLED_ID_CHARS: usize = 29;
 
 impl Agents {
-    /// `None` for whatever is left out. A new pane may take `patience` to be found.
-    pub(super) async fn find(&self, sender: &Sender, patience: Duration) -> Option<Arc<Snapshot>> {
-        if self.config.exclude().covers_folder(Path::new(&sender.folder)) {
+    /// `None` for whatever is left out. A new pane may take `limit` to be found.
+    pub(super) async fn find(&self, sender: &Sender, limit: Duration) -> Option<SessionInfo> {
+        if self.handles.config.exclude().covers_folder(Path::new(&sender.folder)) {
             return None;
         }
-        let outside_tmux =
-            || Arc::new(Snapshot::detached(&sender.program, &sender.folder, &sender.conversation));
+        let outside_tmux = || {
+            SessionInfo::outside_tmux(
+                &sender.program,
+                Path::new(&sender.folder),
+                &sender.conversation,
+            )
+        };
         if sender.is_shared {
             // A daemon that was started in tmux may be speaking for a pane that is left out.
             return self
-                .find_by_evidence(sender, patience)
+                .find_by_evidence(sender, limit)
                 .await
                 .or_else(|| sender.pane.is_none().then(outside_tmux));
         }
         let Some((socket, _)) = &sender.pane else { return Some(outside_tmux()) };
         let socket = socket.canonicalize().ok()?.to_str()?.to_owned();
-        let patience =
-            if self.config.sockets().contains(&socket) { patience } else { Duration::ZERO };
+        let limit =
+            if self.handles.config.sockets().contains(&socket) { limit } else { Duration::ZERO };
         let is_it = |session: &SessionView| sender.may_be_in(&session.snapshot);
-        let sessions = self.engine.sessions_once(patience, |all| all.iter().any(is_it)).await;
-        sessions.into_iter().find(is_it).map(|session| session.snapshot)
+        let sessions = self
+            .handles
+            .engine
+            .wait_for(limit, Engine::sessions, |all| all.iter().any(is_it))
+            .await;
+        sessions.into_iter().find(is_it).map(|session| session.info)
     }
 
     /// A conversation belongs to the pane that has started to work on its message. If that is not
     /// certain, its reports go to no pane, and the screens serve alone.
-    async fn find_by_evidence(&self, sender: &Sender, patience: Duration) -> Option<Arc<Snapshot>> {
-        let end = clock::now().steady + patience;
+    async fn find_by_evidence(&self, sender: &Sender, limit: Duration) -> Option<SessionInfo> {
+        let end = clock::now().steady + limit;
         loop {
-            let (mut sessions, known) = (self.engine.sessions().await, self.turns.conversations());
-            let conversation_of = |session: &SessionView| known.get(&session.snapshot.pane.key());
+            let (mut sessions, known) =
+                (self.handles.engine.sessions().await, self.checkpointer.conversations());
+            let conversation_of = |session: &SessionView| known.get(&session.info.id);
             let has_it = |session: &SessionView| {
                 conversation_of(session).is_some_and(|(own, _)| *own == sender.conversation)
             };
@@ -58,7 +68,7 @@ impl Agents {
                 sessions.sort_by_key(|session| {
                     conversation_of(session).is_some_and(|(_, is_open)| *is_open)
                 });
-                return sessions.pop().map(|session| session.snapshot);
+                return sessions.pop().map(|session| session.info);
             };
             let is_in_other_turn = |session: &SessionView| {
                 !has_it(session) && conversation_of(session).is_some_and(|(_, is_open)| *is_open)
@@ -68,7 +78,7 @@ impl Agents {
             });
             let mut ranked = Vec::new();
             for session in sessions {
-                let snapshot = tmux::snapshot(&session.snapshot.pane, &self.profiles).await;
+                let snapshot = tmux::snapshot(&session.snapshot.pane, &self.handles.profiles).await;
                 ranked.extend(
                     snapshot
                         .and_then(|snapshot| rank(&snapshot, sender, request, has_it(&session)))
@@ -82,9 +92,9 @@ impl Agents {
                 .map(|(_, session)| session)
                 .collect();
             if found.len() == 1 {
-                return found.pop().map(|session| session.snapshot);
+                return found.pop().map(|session| session.info);
             } else if !found.is_empty() {
-                self.turns.note_unknown_turn(&found, Path::new(&sender.folder)).await;
+                self.checkpointer.note_unknown_turn(&found, Path::new(&sender.folder)).await;
                 return None;
             } else if clock::now().steady >= end {
                 return None;
@@ -111,7 +121,7 @@ fn rank(
     let shows_it = !end.is_empty()
         && is_unanswered
         && drawn(snapshot.screen().text()).windows(end.len()).any(|own| own == end);
-    let is_in_folder = snapshot.local_folder() == Some(Path::new(&sender.folder));
+    let is_in_folder = snapshot.status.location.local_path() == Some(Path::new(&sender.folder));
     let is_working = snapshot.reading.state == State::Working;
     (is_titled || is_working && (shows_it || has_had_it)).then_some([
         is_titled,

@@ -2,7 +2,6 @@
 
 mod ask;
 mod find;
-mod prompts;
 
 use std::num::NonZeroU32;
 use std::path::{Path, PathBuf};
@@ -12,93 +11,59 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use bots::Card;
-use engine::command::notice;
-use engine::rules::{Irreversible, Rule};
-use engine::secrets::Masker;
-use engine::terminal::Snapshot;
-use engine::{AgentEvent, Event};
+use engine::SessionId;
+use engine::model::{AgentEvent, AgentQuestion, AgentResponse, AskRequest, Readers, SessionInfo};
 use governor::{DefaultDirectRateLimiter, Quota, RateLimiter};
-use pane_parser::Profiles;
 use rust_i18n::t;
 use tokio::sync::mpsc;
 
+use super::Handles;
 use super::checkpoints::Checkpointer;
-use super::engine_task::{EngineHandle, EngineQuery};
-use super::publisher::CardPublisher;
-use crate::config::Config;
+use super::engine_handle::EngineQuery;
 use crate::files;
-use crate::protocol::{AgentQuestion, AgentResponse, AskRequest, Connection, Message, Sender};
-use crate::store::Store;
+use crate::protocol::{AgentMessage, Connection, DriverReport, Report, Sender};
 
 /// A new pane may speak before a sweep has found it.
-const FOUND: Duration = Duration::from_secs(2);
+const NEW_PANE_WAIT: Duration = Duration::from_secs(2);
 const NOTES_AT_ONCE: NonZeroU32 = NonZeroU32::new(20).unwrap();
 const NOTES_A_MINUTE: NonZeroU32 = NonZeroU32::new(10).unwrap();
 
 pub struct Agents {
-    config: Arc<Config>,
-    masker: Masker,
-    profiles: Arc<Profiles>,
-    rules: Vec<Rule>,
-    irreversible: Irreversible,
-    store: Store,
-    turns: Arc<Checkpointer>,
-    engine: EngineHandle,
-    publisher: CardPublisher,
-    petitions: AtomicU64,
+    handles: Handles,
+    checkpointer: Arc<Checkpointer>,
+    next_request: AtomicU64,
     notes: DefaultDirectRateLimiter,
 }
 
 impl Agents {
-    pub fn new(
-        config: Arc<Config>,
-        profiles: Arc<Profiles>,
-        store: Store,
-        turns: Arc<Checkpointer>,
-        engine: EngineHandle,
-        publisher: CardPublisher,
-    ) -> Self {
-        Agents {
-            turns,
-            profiles,
-            masker: config.masker(),
-            rules: config.rules(),
-            irreversible: config.irreversible(),
-            config,
-            store,
-            engine,
-            publisher,
-            petitions: AtomicU64::default(),
-            notes: RateLimiter::direct(
-                Quota::per_minute(NOTES_A_MINUTE).allow_burst(NOTES_AT_ONCE),
-            ),
-        }
+    pub fn new(handles: Handles, checkpointer: Arc<Checkpointer>) -> Self {
+        let notes =
+            RateLimiter::direct(Quota::per_minute(NOTES_A_MINUTE).allow_burst(NOTES_AT_ONCE));
+        Agents { handles, checkpointer, next_request: AtomicU64::default(), notes }
     }
 
     pub async fn attend(
         &self,
         mut connection: Connection,
         sender: Sender,
-        message: Message,
+        message: AgentMessage,
     ) -> Result<()> {
         // A report still counts after its sender has stopped waiting. Only the checkpoint of a start
         // would be too late, and its sender has left a note of that.
         let is_awaited = connection.send_reply(Ok(())).await.is_ok();
         let counts_late = match &message {
-            Message::Report(heard) => !matches!(heard, AgentEvent::Started { .. }),
-            Message::Ask(asking) => asking.is_for_rules,
-            other => matches!(other, Message::CallEnds(_) | Message::CallsHaveRun(_)),
+            AgentMessage::Report(report) => !matches!(report, Report::TurnStarted { .. }),
+            AgentMessage::Ask(ask) => ask.is_for_rules,
+            other => matches!(other, AgentMessage::CallEnds(_) | AgentMessage::CallsHaveRun(_)),
         };
         ensure!(is_awaited || counts_late, "the sender has gone");
         // The end of a turn is no reason to hold an agent up, should its pane be left out.
-        let patience = if matches!(message, Message::Report(AgentEvent::Ended(_))) {
-            Duration::ZERO
-        } else {
-            FOUND
-        };
-        let Some(snapshot) = self.find(&sender, patience).await else {
+        let is_end = matches!(message, AgentMessage::Report(Report::TurnEnded(_)));
+        let Some(session) =
+            self.find(&sender, if is_end { Duration::ZERO } else { NEW_PANE_WAIT }).await
+        else {
             return match message {
-                Message::Ask(_) => connection.send_reply(Ok(AgentResponse::Pass)).await,
+                AgentMessage::Ask(_) => connection.send_reply(Ok(AgentResponse::Pass)).await,
                 _ => {
                     connection
                         .send_reply(
@@ -108,127 +73,102 @@ impl Agents {
                 }
             };
         };
+        let folder = Path::new(&sender.folder);
         match message {
-            Message::Ask(AskRequest { question: AgentQuestion::Permission(call), .. })
+            AgentMessage::Ask(AskRequest { question: AgentQuestion::Permission(call), .. })
                 if !is_awaited =>
             {
-                self.report(&snapshot, AgentEvent::Asks(call)).await;
-                Ok(())
+                self.handles.engine.report(&session.id, AgentEvent::DialogShown(call)).await
             }
-            Message::CallStarts { written, named } => {
-                if !snapshot.is_detached() {
-                    self.turns
-                        .call_starts(
-                            &snapshot,
-                            Path::new(&sender.folder),
-                            &sender.conversation,
-                            written,
-                            &named,
-                        )
-                        .await;
-                }
-                connection.send_reply(Ok(())).await
+            AgentMessage::Ask(ask) => return self.ask(connection, sender, session, ask).await,
+            AgentMessage::Attach => return self.attach(connection, &session.id).await,
+            AgentMessage::Report(report) => {
+                return connection
+                    .send_reply(Ok(self.follow_turn(&session, &sender, report).await))
+                    .await;
             }
-            Message::CallEnds(run) => {
-                self.turns.call_ends(&snapshot, run).await;
-                connection.send_reply(Ok(())).await
+            AgentMessage::Notify(text) => {
+                return connection.send_reply(self.notify(&session, text, None).await).await;
             }
-            Message::CallsHaveRun(runs) => {
-                self.turns.calls_have_run(&snapshot, runs);
-                connection.send_reply(Ok(())).await
+            AgentMessage::File { path, caption } => {
+                let sent = self.notify(&session, caption, Some((folder.to_owned(), path))).await;
+                return connection.send_reply(sent).await;
             }
-            Message::Ask(asking) => self.ask(connection, &sender, snapshot, asking).await,
-            Message::Attach => self.attach(connection, &snapshot).await,
-            Message::Report(heard) => {
-                connection.send_reply(Ok(self.follow(&snapshot, &sender, heard).await)).await
-            }
-            Message::Notify(text) => {
-                connection.send_reply(self.pass_on(&snapshot, &text, None).await).await
-            }
-            Message::File { path, caption } => {
-                connection
-                    .send_reply(
-                        self.pass_on(&snapshot, &caption, Some((sender.folder.into(), path))).await,
-                    )
+            AgentMessage::CallStarts { .. } if session.pane.is_none() => {}
+            AgentMessage::CallStarts { written, named } => {
+                self.checkpointer
+                    .call_starts(&session, folder, &sender.conversation, written, &named)
                     .await
             }
+            AgentMessage::CallEnds(run) => self.checkpointer.call_ends(&session, run).await,
+            AgentMessage::CallsHaveRun(runs) => self.checkpointer.calls_have_run(&session, runs),
         }
+        connection.send_reply(Ok(())).await
     }
 
-    /// The agent waits meanwhile. Gives what it is to be told with its message.
-    async fn follow(
+    /// Passes a report to the engine, and has the agent wait for the checkpoint at either end of a
+    /// turn. It gives what the agent is to be told with its message.
+    async fn follow_turn(
         &self,
-        snapshot: &Snapshot,
+        session: &SessionInfo,
         sender: &Sender,
-        heard: AgentEvent,
+        report: Report,
     ) -> Option<String> {
-        // Outside tmux, nothing would show that a turn has been interrupted.
-        match heard {
-            AgentEvent::Started { is_command, .. } if !snapshot.is_detached() => {
-                self.report(snapshot, heard).await;
-                self.turns.begin(snapshot, Path::new(&sender.folder), &sender.conversation).await;
-                return if is_command { None } else { self.turns.take_news(snapshot).await };
+        let engine = &self.handles.engine;
+        let folder = Path::new(&sender.folder);
+        // Outside tmux there are no checkpoints, since nothing would show that a turn was interrupted.
+        match report {
+            Report::TurnStarted { is_command, .. } if session.pane.is_some() => {
+                engine.report(&session.id, report.into()).await;
+                self.checkpointer.begin(session, folder, &sender.conversation).await;
+                return if is_command { None } else { self.checkpointer.take_news(session).await };
             }
-            AgentEvent::Ended(ref said) if !snapshot.is_detached() => {
-                self.turns.end(snapshot, Path::new(&sender.folder), said.has_gone_on).await
+            Report::TurnEnded(ref result) if session.pane.is_some() => {
+                self.checkpointer.end(session, folder, result.has_gone_on).await
             }
             _ => {}
         }
-        self.report(snapshot, heard).await;
+        engine.report(&session.id, report.into()).await;
         None
     }
 
-    async fn report(&self, snapshot: &Snapshot, heard: AgentEvent) {
-        _ = self.engine.send(Event::AgentEvent { pane: snapshot.pane.clone(), heard }).await;
-    }
-
-    async fn attach(&self, mut connection: Connection, snapshot: &Snapshot) -> Result<()> {
-        let (sender, mut orders) = mpsc::unbounded_channel();
-        self.engine
-            .0
-            .send(EngineQuery::Driver(snapshot.pane.clone(), sender))
-            .await
-            .ok()
-            .context("stopping")?;
+    /// Carries commands to a driver, and its reports to the engine, until the driver has gone.
+    async fn attach(&self, mut connection: Connection, session: &SessionId) -> Result<()> {
+        let engine = &self.handles.engine;
+        let (driver, mut commands) = mpsc::unbounded_channel();
+        engine.tell(EngineQuery::AddDriver(session.clone(), driver)).await;
         loop {
             tokio::select! {
-                Some(order) = orders.recv() => drop(connection.send(&order).await),
-                heard = connection.receive() => match heard {
-                    Ok(heard) => self.report(snapshot, heard).await,
+                Some(command) = commands.recv() => drop(connection.send(&command).await),
+                report = connection.receive::<DriverReport>() => match report {
+                    Ok(report) => engine.report(session, report.into()).await,
                     Err(_) => break,
                 },
             }
         }
-        self.report(snapshot, AgentEvent::Unlinked).await;
+        engine.report(session, AgentEvent::DriverGone).await;
         Ok(())
     }
 
-    /// `file` is a folder, and a name within it.
-    async fn pass_on(
+    /// Sends people an agent's message. `file` is a folder, and a name within it.
+    async fn notify(
         &self,
-        snapshot: &Snapshot,
-        text: &str,
+        session: &SessionInfo,
+        text: String,
         file: Option<(PathBuf, String)>,
     ) -> Result<()> {
+        let Handles { config, engine, publisher, .. } = &self.handles;
         ensure!(file.is_some() || !text.trim().is_empty(), "the message is empty");
         ensure!(
             self.notes.check().is_ok(),
             "too many messages: the limit is {NOTES_AT_ONCE} at once, and then {NOTES_A_MINUTE} a minute"
         );
-        let sessions = self.engine.sessions().await;
-        let mut card = Card {
-            topic: (!snapshot.is_detached()).then(|| snapshot.topic(&self.masker)),
-            heading: self.masker.mask(&snapshot.heading()),
-            text: self.masker.mask(text),
-            is_silent: sessions
-                .iter()
-                .any(|session| session.is_muted && session.snapshot.pane == snapshot.pane),
-            ..notice("", t!("agent.says"))
-        };
+        let is_silent = engine.session(&session.id).await.is_some_and(|view| view.is_muted);
+        let mut card = Card { text, is_silent, ..session.notice(t!("agent.says")) };
         if let Some((folder, name)) = file {
-            files::attach(&mut card, folder, name, &self.config).await?;
+            files::attach(&mut card, folder, name, config).await?;
         }
-        self.publisher.announce_to_all(card, &self.store).await;
+        publisher.announce(card, Readers::Everyone).await;
         Ok(())
     }
 }

@@ -3,8 +3,9 @@
 use std::collections::BTreeSet;
 
 use bots::{Button, Card};
-use engine::Footer;
-use engine::command::{Command, Part, Review, session_notice};
+use engine::command::{Command, Part, Review};
+use engine::model::Footer;
+use engine::notice;
 use engine::secrets::Masker;
 use engine::wording::moment;
 use jiff::tz::TimeZone;
@@ -15,22 +16,27 @@ use crate::checkpoints::{Change, MAX_FILE_BYTES, Turn};
 const LISTED_FILES: usize = 8;
 
 pub fn about(turn: &Turn, question: impl Into<String>) -> Card {
-    session_notice(turn.topic.clone(), turn.heading.clone(), question)
+    Card {
+        topic: Some(turn.topic.clone()),
+        heading: turn.heading.clone(),
+        is_silent: true,
+        ..notice("", question)
+    }
 }
 
-pub(super) fn footer(turn: &Turn, changes: &[Change], masker: &Masker) -> Footer {
+pub(super) fn footer(turn: &Turn, changes: &[Change]) -> Footer {
     let mut footer = Footer::default();
     let (own, others) = changes.split_at(changes.partition_point(|change| !change.is_apart));
     if !changes.is_empty() {
         footer.buttons.push(Command::Review(Review::Open(turn.id.clone())).button(t!("tool.diff")));
     }
     if !own.is_empty() {
-        footer.notes = summary(own, masker);
+        footer.notes = summary(own);
         footer.buttons.push(undo_button(turn, Part::All));
     }
-    footer.notes.extend(apart(others, masker));
+    footer.notes.extend(apart(others));
     footer.buttons.extend((!others.is_empty()).then(|| undo_button(turn, Part::Everything)));
-    footer.notes.extend(caveats(turn, masker));
+    footer.notes.extend(caveats(turn));
     footer
 }
 
@@ -46,11 +52,11 @@ pub fn undo_button(turn: &Turn, part: Part) -> Button {
 }
 
 /// The totals, and then a line for each of the first few files.
-pub fn summary(changes: &[Change], masker: &Masker) -> Vec<String> {
+pub fn summary(changes: &[Change]) -> Vec<String> {
     let listed = changes
         .iter()
         .take(LISTED_FILES)
-        .map(|change| masker.mask(&format!("{} · {}", name(change), counts(change))));
+        .map(|change| format!("{} · {}", name(change), counts(change)));
     let more = changes
         .len()
         .checked_sub(LISTED_FILES + 1)
@@ -59,17 +65,17 @@ pub fn summary(changes: &[Change], masker: &Masker) -> Vec<String> {
 }
 
 /// Names the changes that an undo leaves alone unless they are chosen.
-pub fn apart(changes: &[Change], masker: &Masker) -> Option<String> {
+pub fn apart(changes: &[Change]) -> Option<String> {
     let paths =
         changes.iter().filter(|change| change.is_apart).map(|change| change.path().to_owned());
-    listed(&paths.collect(), masker).map(|paths| t!("turn.apart", paths = paths).into())
+    listed(&paths.collect()).map(|paths| t!("turn.apart", paths = paths).into())
 }
 
-fn listed(names: &BTreeSet<String>, masker: &Masker) -> Option<String> {
+fn listed(names: &BTreeSet<String>) -> Option<String> {
     let more = (names.len() > LISTED_FILES).then_some("…");
     let listed: Vec<&str> =
         names.iter().take(LISTED_FILES).map(String::as_str).chain(more).collect();
-    (!listed.is_empty()).then(|| masker.mask(&listed.join(", ")))
+    (!listed.is_empty()).then(|| listed.join(", "))
 }
 
 pub fn totals(changes: &[Change]) -> String {
@@ -102,14 +108,13 @@ pub fn counts(change: &Change) -> String {
 }
 
 /// What its checkpoints lack, and what they may hold beside its own work.
-pub fn caveats(turn: &Turn, masker: &Masker) -> Vec<String> {
-    let some = |names| listed(names, masker);
+pub fn caveats(turn: &Turn) -> Vec<String> {
     let caveats = [
         turn.fault.as_ref().map(|cause| t!("turn.not_undoable", cause = cause)),
-        some(&turn.left_out)
+        listed(&turn.left_out)
             .map(|paths| t!("turn.left_out", paths = paths, limit = MAX_FILE_BYTES / 1_000_000)),
-        some(&turn.vanished).map(|paths| t!("turn.vanished", paths = paths)),
-        some(&turn.concurrent_sessions).map(|others| t!("turn.company", others = others)),
+        listed(&turn.vanished).map(|paths| t!("turn.vanished", paths = paths)),
+        listed(&turn.concurrent_sessions).map(|others| t!("turn.company", others = others)),
         turn.is_cut_short.then(|| t!("turn.cut_short")),
     ];
     caveats.into_iter().flatten().map(String::from).collect()

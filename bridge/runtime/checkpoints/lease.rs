@@ -8,7 +8,7 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use bots::Card;
 use engine::terminal::Origin;
-use engine::{Badge, SessionView};
+use engine::{SessionId, SessionView};
 use rust_i18n::t;
 use tokio::task::spawn_blocking;
 
@@ -25,19 +25,37 @@ const RESERVED: Duration = Duration::from_secs(10);
 pub(super) struct Leases {
     /// Until when, on the steady clock.
     reserved: BTreeMap<PathBuf, Duration>,
-    /// Pairs of sessions.
-    warned: BTreeSet<[String; 2]>,
+    /// The worktrees whose sessions are still being started.
+    pub new_worktrees: BTreeSet<PathBuf>,
+    /// The pairs of sessions that have been warned of each other.
+    warned: BTreeSet<[SessionId; 2]>,
+}
+
+/// Keeps a new worktree from being cleaned up. Drop it once its session has a pane.
+pub struct Reservation<'a> {
+    checkpointer: &'a Checkpointer,
+    path: PathBuf,
+    /// A line that tells the person of the worktree.
+    pub note: String,
+}
+
+impl Drop for Reservation<'_> {
+    fn drop(&mut self) {
+        let mut state = self.checkpointer.state();
+        state.leases.new_worktrees.remove(&self.path);
+        state.upkeep.has_new_worktree = true;
+    }
 }
 
 impl Checkpointer {
-    /// Moves the plan to a new worktree if a turn holds its checkout, and then gives a line that says
-    /// so. With `will_write`, its own turn is about to begin.
+    /// Moves the plan to a new worktree if a turn holds its checkout.
+    /// With `will_write`, its own turn is about to begin.
     pub async fn place(
         &self,
         plan: &mut Plan,
         folder: &Folder,
         will_write: bool,
-    ) -> Result<Option<String>> {
+    ) -> Result<Option<Reservation<'_>>> {
         let dir = Path::new(&plan.dir).canonicalize()?;
         let Some(checkout_root) = repository_of(&dir) else {
             return Ok(None);
@@ -56,14 +74,13 @@ impl Checkpointer {
         let made = spawn_blocking(move || Worktree::make(&checkout_root, &dir, &session, &to_copy))
             .await?;
         let (worktree, dir) = made.with_context(|| t!("worktree.failed").into_owned())?;
+        self.state().leases.new_worktrees.insert(worktree.path.clone());
+        let note =
+            t!("worktree.made", path = worktree.path.display(), branch = worktree.branch).into();
+        let reservation = Reservation { checkpointer: self, path: worktree.path.clone(), note };
         self.store.save_worktree(&worktree).await?;
-        self.state().upkeep.has_new_worktree = true;
         plan.dir = dir.into();
-        Ok(Some(self.masker.mask(&t!(
-            "worktree.made",
-            path = worktree.path.display(),
-            branch = worktree.branch
-        ))))
+        Ok(Some(reservation))
     }
 
     /// Their headings, by session. A submodule or a nested repository counts with the one around it.
@@ -71,21 +88,20 @@ impl Checkpointer {
         &self,
         checkout_root: &Path,
         sessions: &[SessionView],
-    ) -> BTreeMap<String, String> {
+    ) -> BTreeMap<SessionId, String> {
         let state = self.state();
         let in_turn = state.current.values().filter(|turn| {
             turn.is_open
                 && overlap(&turn.checkout_root, checkout_root)
                 && checkout_root_of(&turn.checkout_root).is_ok()
         });
-        let in_turn = in_turn.map(|turn| (turn.topic.key.clone(), turn.heading.clone()));
+        let in_turn = in_turn.map(|turn| (turn.session(), turn.heading.clone()));
         let at_work = sessions.iter().filter(|session| {
-            is_busy(session) && checkout_of(session).is_some_and(|own| overlap(&own, checkout_root))
+            session.is_busy()
+                && checkout_of(session).is_some_and(|own| overlap(&own, checkout_root))
         });
         at_work
-            .map(|session| {
-                (session.snapshot.pane.key(), self.masker.mask(&session.snapshot.heading()))
-            })
+            .map(|session| (session.info.id.clone(), self.masker.mask(&session.info.heading())))
             .chain(in_turn)
             .collect()
     }
@@ -93,7 +109,7 @@ impl Checkpointer {
     /// Marks the turns that overlap, and warns once of each pair of agents that share a checkout.
     pub(super) async fn note_concurrent_sessions(&self, sessions: &[SessionView]) {
         let mut checkout_roots: BTreeSet<PathBuf> =
-            sessions.iter().filter(|session| is_busy(session)).filter_map(checkout_of).collect();
+            sessions.iter().filter(|session| session.is_busy()).filter_map(checkout_of).collect();
         checkout_roots.extend(
             self.state()
                 .current
@@ -116,7 +132,7 @@ impl Checkpointer {
                 .values_mut()
                 .filter(|turn| turn.is_open && turn.checkout_root == *checkout_root)
             {
-                let (known, own) = (turn.concurrent_sessions.len(), turn.topic.key.clone());
+                let (known, own) = (turn.concurrent_sessions.len(), turn.session());
                 turn.concurrent_sessions.extend(
                     holders
                         .iter()
@@ -127,15 +143,12 @@ impl Checkpointer {
             }
             for (index, later) in present.iter().enumerate() {
                 let is_new = |earlier: &&&SessionView| {
-                    state
-                        .leases
-                        .warned
-                        .insert([earlier.snapshot.pane.key(), later.snapshot.pane.key()])
+                    state.leases.warned.insert([earlier.info.id.clone(), later.info.id.clone()])
                 };
                 let others: Vec<String> = present[..index]
                     .iter()
                     .filter(is_new)
-                    .map(|other| other.snapshot.heading())
+                    .map(|other| other.info.heading())
                     .collect();
                 warnings.extend((!others.is_empty()).then(|| self.warning(later, &others)));
             }
@@ -156,15 +169,11 @@ impl Checkpointer {
     }
 
     fn warning(&self, session: &SessionView, others: &[String]) -> Card {
-        let notes = others.iter().map(|other| self.masker.mask(other)).collect();
-        Card { notes, ..session.snapshot.notice(t!("worktree.shared"), &self.masker) }
+        let notes = others.to_vec();
+        Card { notes, ..session.info.notice(t!("worktree.shared")) }
     }
 }
 
-pub(super) fn is_busy(session: &SessionView) -> bool {
-    session.is_agent && matches!(session.badge, Badge::Running | Badge::NeedsInput)
-}
-
 fn checkout_of(session: &SessionView) -> Option<PathBuf> {
-    checkout_root_of(session.snapshot.local_folder()?).ok()
+    checkout_root_of(session.info.location.local_path()?).ok()
 }

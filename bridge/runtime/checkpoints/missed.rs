@@ -6,7 +6,6 @@ use engine::SessionView;
 use rust_i18n::t;
 
 use super::Checkpointer;
-use super::lease::is_busy;
 use crate::agents::missed;
 use crate::checkpoints::Turn;
 
@@ -32,15 +31,18 @@ impl Checkpointer {
         }
         for session in sessions {
             let turn = Turn {
-                is_open: is_busy(session),
-                ..self.without_checkpoint(Some(&session.snapshot), folder, fault())
+                is_open: session.is_busy(),
+                ..self.without_checkpoint(Some(&session.info), folder, fault())
             };
-            let before = self.state().current.insert(turn.topic.key.clone(), turn.clone());
+            let before = self.state().current.insert(turn.session(), turn.clone());
             // The end of the turn before it was missed too.
             if let Some(before) = before.filter(|before| before.is_open) {
                 self.close(Turn { is_cut_short: true, ..before }).await;
             }
             self.save(&turn).await;
+            if turn.is_open {
+                self.expect_end(&session.info.id).await;
+            }
         }
     }
 }

@@ -3,29 +3,30 @@
 
 pub mod cards;
 mod lease;
+mod listen;
 mod missed;
 mod steps;
 mod undo;
 mod upkeep;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow};
 use bots::Card;
-use engine::command::new_key;
-use engine::secrets::Masker;
-use engine::terminal::{Origin, Snapshot};
-use engine::{AgentEvent, Event, Footer};
+use engine::model::{AgentEvent, Footer, Readers, SessionInfo};
+use engine::secrets::{Masked, Masker};
+use engine::{SessionId, new_key};
 use pane_parser::Profiles;
 use rust_i18n::t;
 use tokio::sync::OwnedMutexGuard;
 use tokio::task::spawn_blocking;
 pub use undo::Proposal;
 
-use super::engine_task::EngineHandle;
+use super::Handles;
+use super::engine_handle::EngineHandle;
 use super::publisher::CardPublisher;
 use crate::checkpoints::{
     Attribution, Change, CheckpointRepo, Head, Terms, Turn, checkout_root_of,
@@ -40,38 +41,34 @@ const CHECKPOINT_WAIT: Duration = Duration::from_secs(5);
 pub struct Checkpointer {
     config: Arc<Config>,
     state_dir: PathBuf,
-    masker: Masker,
+    masker: Arc<Masker>,
     profiles: Arc<Profiles>,
     store: Store,
     engine: EngineHandle,
     publisher: CardPublisher,
-    state: Mutex<State>,
+    state: Mutex<CheckpointState>,
 }
 
 #[derive(Default)]
-struct State {
+struct CheckpointState {
     /// By session. One that is closed stays, since a later end may be reported for it.
-    current: BTreeMap<String, Turn>,
+    current: BTreeMap<SessionId, Turn>,
     /// One thing at a time works on a checkout's vault.
     locks: BTreeMap<PathBuf, Arc<tokio::sync::Mutex<()>>>,
     /// By session, for the turn in `current`.
-    calls: BTreeMap<String, steps::Calls>,
+    calls: BTreeMap<SessionId, steps::Calls>,
+    /// The sessions whose agents are waiting for the first checkpoint of a turn.
+    starting: BTreeSet<SessionId>,
     leases: lease::Leases,
     upkeep: upkeep::Due,
 }
 
 impl Checkpointer {
-    pub async fn new(
-        config: Arc<Config>,
-        profiles: Arc<Profiles>,
-        store: Store,
-        engine: EngineHandle,
-        publisher: CardPublisher,
-    ) -> Result<Self> {
-        let (state_dir, masker) = (config.state_dir()?, config.masker());
-        let turns = Checkpointer {
+    pub async fn new(handles: Handles) -> Result<Self> {
+        let Handles { config, masker, profiles, store, engine, publisher, .. } = handles;
+        let checkpointer = Checkpointer {
+            state_dir: config.state_dir()?,
             config,
-            state_dir,
             masker,
             profiles,
             store,
@@ -79,24 +76,27 @@ impl Checkpointer {
             publisher,
             state: Mutex::default(),
         };
-        for turn in turns.store.turns(Which::All).await?.into_iter().filter(|turn| turn.is_open) {
-            match turn.is_undo {
-                true => turns.recover(turn).await,
-                false => _ = turns.state().current.insert(turn.topic.key.clone(), turn),
+        for turn in
+            checkpointer.store.turns(Which::All).await?.into_iter().filter(|turn| turn.is_open)
+        {
+            if turn.is_undo {
+                checkpointer.recover(turn).await;
+            } else {
+                checkpointer.state().current.insert(turn.session(), turn);
             }
         }
-        Ok(turns)
+        Ok(checkpointer)
     }
 
-    pub async fn begin(&self, snapshot: &Snapshot, folder: &Path, conversation: &str) {
+    pub async fn begin(&self, info: &SessionInfo, folder: &Path, conversation: &str) {
         self.note_missed().await;
         // It has this fault until its checkpoint is there, so that a crash leaves it marked.
         let turn = Turn {
             is_open: true,
             conversation: conversation.to_owned(),
-            ..self.without_checkpoint(Some(snapshot), folder, t!("turn.no_checkpoint").into())
+            ..self.without_checkpoint(Some(info), folder, t!("turn.no_checkpoint").into())
         };
-        let session = turn.topic.key.clone();
+        let session = turn.session();
         let before = {
             let state = &mut *self.state();
             // A message that is sent in the middle of a turn is part of it.
@@ -104,6 +104,7 @@ impl Checkpointer {
                 return;
             }
             state.calls.remove(&session);
+            state.starting.insert(session.clone());
             state.current.insert(session.clone(), turn.clone())
         };
         self.state().upkeep.finished.extend(before.map(|turn| turn.id));
@@ -131,22 +132,20 @@ impl Checkpointer {
             self.state().upkeep.new_bytes += turn.start.new_bytes;
             self.save(&turn).await;
         }
+        self.state().starting.remove(&session);
+        self.expect_end(&session).await;
         self.note_concurrent_sessions(&self.engine.sessions().await).await;
     }
 
     /// A turn that cannot be undone is stored too, so that `/undo` does not go on to the one before.
-    fn without_checkpoint(
-        &self,
-        snapshot: Option<&Snapshot>,
-        folder: &Path,
-        fault: String,
-    ) -> Turn {
+    fn without_checkpoint(&self, info: Option<&SessionInfo>, folder: &Path, fault: String) -> Turn {
         Turn {
             id: new_key(),
-            topic: snapshot.map(|snapshot| snapshot.topic(&self.masker)).unwrap_or_default(),
-            heading: snapshot
-                .map(|snapshot| self.masker.mask(&snapshot.heading()))
+            // A turn is stored, so its names are masked here.
+            topic: Masked::new(info.and_then(SessionInfo::topic), &self.masker)
+                .into_inner()
                 .unwrap_or_default(),
+            heading: self.masker.mask(&info.map(SessionInfo::heading).unwrap_or_default()),
             folder: folder.to_owned(),
             checkout_root: checkout_root_of(folder).unwrap_or(folder.to_owned()),
             started_at: clock::now().unix,
@@ -156,36 +155,30 @@ impl Checkpointer {
     }
 
     /// The sessions whose last turn is known, each with its conversation and whether it is open.
-    pub fn conversations(&self) -> BTreeMap<String, (String, bool)> {
-        let describe = |(session, turn): (&String, &Turn)| {
+    pub fn conversations(&self) -> BTreeMap<SessionId, (String, bool)> {
+        let describe = |(session, turn): (&SessionId, &Turn)| {
             (session.clone(), (turn.conversation.clone(), turn.is_open))
         };
         self.state().current.iter().map(describe).collect()
     }
 
-    pub async fn end(&self, snapshot: &Snapshot, folder: &Path, has_gone_on: bool) {
+    pub async fn end(&self, info: &SessionInfo, folder: &Path, has_gone_on: bool) {
         self.note_missed().await;
         let turn = {
-            let (current, session) = (&mut self.state().current, snapshot.pane.key());
+            let (current, session) = (&mut self.state().current, info.id.clone());
             let is_due = |turn: &Turn| turn.is_open || turn.is_cut_short || has_gone_on;
             let unreported =
-                || self.without_checkpoint(Some(snapshot), folder, t!("turn.unreported").into());
+                || self.without_checkpoint(Some(info), folder, t!("turn.unreported").into());
             let turn = current.remove(&session).filter(is_due).unwrap_or_else(unreported);
             let turn = Turn { is_open: false, is_cut_short: false, ..turn };
             current.insert(session, turn.clone());
             turn
         };
         let (turn, changes) = self.close(turn).await;
-        if snapshot.status.origin == Origin::Run {
+        if info.job.is_some() {
             self.report_apart(&turn, &changes).await;
         } else if let Some(footer) = self.footer(&turn, &changes) {
-            _ = self
-                .engine
-                .send(Event::AgentEvent {
-                    pane: snapshot.pane.clone(),
-                    heard: AgentEvent::Changed(footer),
-                })
-                .await;
+            self.engine.report(&info.id, AgentEvent::FilesChanged(footer)).await;
         }
     }
 
@@ -263,7 +256,7 @@ impl Checkpointer {
 
     fn footer(&self, turn: &Turn, changes: &[Change]) -> Option<Footer> {
         let has_news = turn.has_changes || turn.fault.is_some() && self.config.checkpoints.enabled;
-        has_news.then(|| cards::footer(turn, changes, &self.masker))
+        has_news.then(|| cards::footer(turn, changes))
     }
 
     /// For a turn whose end no reply announces.
@@ -274,7 +267,7 @@ impl Checkpointer {
     }
 
     async fn announce(&self, card: Card) {
-        self.publisher.announce_to_all(card, &self.store).await;
+        self.publisher.announce(card, Readers::Everyone).await;
     }
 
     async fn save(&self, turn: &Turn) {
@@ -292,7 +285,7 @@ impl Checkpointer {
         self.masker.mask(&format!("{error:#}"))
     }
 
-    fn state(&self) -> std::sync::MutexGuard<'_, State> {
+    fn state(&self) -> std::sync::MutexGuard<'_, CheckpointState> {
         self.state.lock().expect("no panic holds it")
     }
 }

@@ -4,8 +4,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
+use engine::model::SessionInfo;
 use engine::terminal::Snapshot;
-use engine::{Request, SessionView};
+use engine::{AnswerAttempt, SessionId, SessionView};
 use pane_parser::State;
 
 use super::Checkpointer;
@@ -42,18 +43,20 @@ impl Checkpointer {
     /// it may touch.
     pub async fn call_starts(
         &self,
-        snapshot: &Snapshot,
+        info: &SessionInfo,
         folder: &Path,
         conversation: &str,
         written: Vec<PathBuf>,
         named: &[PathBuf],
     ) {
-        let session = snapshot.pane.key();
+        let session = info.id.clone();
         // A turn goes on after its end if a hook blocks that, or a subagent still works.
         let is_known =
             self.state().current.get_mut(&session).map(|turn| turn.is_open = true).is_some();
-        if !is_known {
-            self.begin(snapshot, folder, conversation).await;
+        if is_known {
+            self.expect_end(&session).await;
+        } else {
+            self.begin(info, folder, conversation).await;
         }
         let is_taken = self.step(&session, named, None).await;
         let mut state = self.state();
@@ -63,8 +66,8 @@ impl Checkpointer {
     }
 
     /// A hook says that a call has ended, and the agent waits meanwhile.
-    pub async fn call_ends(&self, snapshot: &Snapshot, mut run: ToolRun) {
-        let session = snapshot.pane.key();
+    pub async fn call_ends(&self, info: &SessionInfo, mut run: ToolRun) {
+        let session = info.id.clone();
         if let Some(calls) = self.state().calls.get_mut(&session) {
             // The call's own account of its start is only a rough one.
             if calls.is_start_known || !run.files.is_empty() {
@@ -77,34 +80,33 @@ impl Checkpointer {
                 run.files.extend(started);
             }
         }
-        self.calls_have_run(snapshot, vec![run]);
+        self.calls_have_run(info, vec![run]);
         self.step(&session, &[], None).await;
     }
 
     /// They count at the next checkpoint.
-    pub fn calls_have_run(&self, snapshot: &Snapshot, runs: Vec<ToolRun>) {
+    pub fn calls_have_run(&self, info: &SessionInfo, runs: Vec<ToolRun>) {
         let mut state = self.state();
-        let turn = state.current.get_mut(&snapshot.pane.key());
+        let turn = state.current.get_mut(&info.id);
         if let Some(attribution) = turn.and_then(|turn| turn.attribution.as_mut()) {
             attribution.runs.extend(runs);
         }
     }
 
     /// A call now waits for a person, who may answer at the keyboard at any time.
-    pub fn call_waits(&self, snapshot: &Snapshot) {
-        self.state().calls.entry(snapshot.pane.key()).or_default().is_start_known = false;
+    pub fn call_waits(&self, info: &SessionInfo) {
+        self.state().calls.entry(info.id.clone()).or_default().is_start_known = false;
     }
 
     /// What has changed while a card waited is not the work of the call that it is about.
-    pub async fn before_answer(&self, request: &Request) {
+    pub async fn before_answer(&self, request: &AnswerAttempt) {
         if !self.state().current.values().any(|turn| turn.is_open && turn.fault.is_none()) {
             return;
         }
         let sessions = self.engine.sessions().await;
         let is_asked =
             |session: &&SessionView| session.card.as_ref().is_some_and(|card| request.is_for(card));
-        if let Some(session) =
-            sessions.iter().find(is_asked).map(|session| session.snapshot.pane.key())
+        if let Some(session) = sessions.iter().find(is_asked).map(|session| session.info.id.clone())
         {
             let is_taken = self.step(&session, &[], None).await;
             self.state().calls.entry(session).or_default().is_start_known = is_taken;
@@ -116,7 +118,7 @@ impl Checkpointer {
         let (state, now) = (&mut *self.state(), clock::now().steady);
         state.calls.retain(|session, _| state.current.contains_key(session));
         for session in sessions {
-            let key = session.snapshot.pane.key();
+            let key = session.info.id.clone();
             if !state.current.get(&key).is_some_and(|turn| turn.is_open) {
                 continue;
             }
@@ -149,7 +151,12 @@ impl Checkpointer {
 
     /// Takes a checkpoint of an open turn, and gives whether it has. With `dialog`, it counts only
     /// if that dialog is still open afterwards.
-    async fn step(&self, session: &str, named: &[PathBuf], dialog: Option<&Snapshot>) -> bool {
+    async fn step(
+        &self,
+        session: &SessionId,
+        named: &[PathBuf],
+        dialog: Option<&Snapshot>,
+    ) -> bool {
         let stepping = self.state().calls.entry(session.to_owned()).or_default().stepping.clone();
         let _stepping = stepping.lock().await;
         let open = self

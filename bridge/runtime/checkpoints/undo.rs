@@ -1,16 +1,12 @@
 //! An undo, from its preview to its record. The chats and the command line share this.
 
-use std::collections::BTreeMap;
-
 use anyhow::{Result, bail, ensure};
 use bots::Card;
-use engine::Channel;
-use engine::command::{Part, Undo, new_key};
-use engine::model::{Actor, AskRecord, Decision, Verdict};
+use engine::command::{Part, Undo};
+use engine::model::{Actor, AuditEntry, Channel, Decision, SessionInfo, Verdict};
 use engine::scope::Can;
-use engine::terminal::Snapshot;
+use engine::{Location, new_key};
 use rust_i18n::t;
-use serde::{Deserialize, Serialize};
 
 use super::{Checkpointer, cards};
 use crate::checkpoints::{Change, CheckpointRepo, Conflict, Head, Turn, UndoPlan};
@@ -19,7 +15,6 @@ use crate::store::Which;
 
 const TOLD_FILES: usize = 30;
 
-#[derive(Serialize, Deserialize)]
 pub struct Proposal {
     pub card: Card,
     /// `None` if the card shows a conflict.
@@ -55,8 +50,8 @@ impl Checkpointer {
                 }
             };
         let apart = if part == Part::All { apart } else { Vec::new() };
-        notes.extend(cards::apart(&apart, &self.masker));
-        notes.extend(cards::caveats(turn, &self.masker));
+        notes.extend(cards::apart(&apart));
+        notes.extend(cards::caveats(turn));
         if changes.is_empty() {
             ensure!(!notes.is_empty(), t!("undo.nothing").into_owned());
             let buttons = (!apart.is_empty()).then(|| cards::undo_button(turn, Part::Everything));
@@ -77,7 +72,7 @@ impl Checkpointer {
         };
         let card = Card {
             body: cards::patch(&changes, &self.masker),
-            notes: [cards::summary(&changes, &self.masker), notes].concat(),
+            notes: [cards::summary(&changes), notes].concat(),
             ..cards::about(turn, t!(question, time = cards::time_of(turn)))
         };
         Ok(Proposal { card, undo: Some(Undo { turn: turn.id.clone(), part, seal: plan.seal() }) })
@@ -136,17 +131,15 @@ impl Checkpointer {
             },
         };
         (card.notes, card.buttons) =
-            (cards::summary(&changes, &self.masker), vec![cards::undo_button(&record, Part::All)]);
+            (cards::summary(&changes), vec![cards::undo_button(&record, Part::All)]);
         self.audit(&record, &card, actor, written.is_ok()).await;
         Ok((card, written.is_ok()))
     }
 
     /// What the session's agent has not been told yet. It counts as told from here on.
-    pub async fn take_news(&self, snapshot: &Snapshot) -> Option<String> {
+    pub async fn take_news(&self, info: &SessionInfo) -> Option<String> {
         let mut news = Vec::new();
-        for mut turn in
-            self.store.turns(Which::Session(&snapshot.pane.key())).await.ok()?.into_iter().rev()
-        {
+        for mut turn in self.store.turns(Which::Session(&info.id)).await.ok()?.into_iter().rev() {
             if let Some(words) = turn.note_for_agent.take_if(|_| !turn.is_open) {
                 news.push(words);
                 self.save(&turn).await;
@@ -175,7 +168,7 @@ impl Checkpointer {
         part: Part,
         actor: &Actor,
     ) -> Result<Result<Planned, Vec<Conflict>>> {
-        actor.scope.require(Can::All, Some(&turn.checkout_root.to_string_lossy()))?;
+        actor.scope.require(Can::All, Some(&Location::local(&turn.checkout_root)))?;
         if let Some(holder) =
             self.holders(&turn.checkout_root, &self.engine.sessions().await).into_values().next()
         {
@@ -223,7 +216,7 @@ impl Checkpointer {
         let verdict = Verdict {
             is_done,
             name: if is_done { "written" } else { "unfinished" },
-            text: String::new(),
+            text: card.notes.join(" "),
         };
         let decision = Decision {
             id: undo.id.clone(),
@@ -232,22 +225,16 @@ impl Checkpointer {
             keys: Vec::new(),
             verdict: Some(verdict),
         };
-        let card = Card {
-            key: new_key(),
-            body: card.notes.join("\n"),
-            buttons: Vec::new(),
-            ..card.clone()
-        };
-        let snapshot = Snapshot::detached("", &undo.checkout_root.to_string_lossy(), &undo.id);
-        let record = AskRecord::closed(
-            card,
+        let entry = AuditEntry {
+            pane: None,
+            heading: undo.heading.clone(),
+            folder: undo.checkout_root.display().to_string(),
+            channel: Channel::Checkpoint,
+            question: card.question.clone(),
+            context: card.notes.join("\n"),
             decision,
-            &snapshot,
-            Channel::Checkpoint,
-            undo.started_at,
-            &self.masker,
-        );
-        _ = self.store.save(&[record], &BTreeMap::new(), undo.started_at).await;
+        };
+        self.engine.audit(entry).await;
     }
 }
 

@@ -1,4 +1,4 @@
-//! What goes by the clock: turns that nobody has ended, old checkpoints, and spent worktrees.
+//! What goes by the clock: old checkpoints and spent worktrees.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
@@ -7,14 +7,11 @@ use std::time::Duration;
 
 use anyhow::Result;
 use bots::Card;
-use engine::command::notice;
-use engine::terminal::PaneId;
-use engine::{Badge, SessionView};
+use engine::notice;
 use rust_i18n::t;
 use tokio::task::spawn_blocking;
 
 use super::Checkpointer;
-use super::lease::is_busy;
 use crate::checkpoints::{CheckpointRepo, Turn};
 use crate::clock;
 use crate::store::Which;
@@ -23,8 +20,6 @@ use crate::tmux::{self, Fault, Server};
 /// Of each checkout, undos included.
 const KEPT_TURNS: usize = 20;
 const KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 3600);
-/// No hook reports an interrupted turn's end. Its agent is at rest for this long instead.
-const AT_REST: Duration = Duration::from_secs(2);
 const CLEAN_UP: Duration = Duration::from_secs(600);
 /// After a worktree's launch. A quick job is over before any tick has seen its pane.
 const FIRST_CLEAN_UP: Duration = Duration::from_secs(3);
@@ -37,25 +32,15 @@ pub(super) struct Due {
     /// The turns that cannot be taken up again, and so need no checkpoints but their first and last.
     pub finished: Vec<String>,
     pub has_new_worktree: bool,
-    /// Since when the agent of each open turn has been at rest, by turn.
-    resting: BTreeMap<String, Duration>,
-    panes: BTreeSet<PaneId>,
+    pub has_ended_session: bool,
+    /// This is held during a clean-up of worktrees, so that two never run at once.
+    cleaning: Arc<tokio::sync::Mutex<()>>,
     next_clean_up: Duration,
 }
 
 impl Checkpointer {
-    /// Never runs while a session is being started, so a new worktree is in use by then.
-    pub async fn tick(self: &Arc<Self>, sessions: &[SessionView]) {
-        self.note_missed().await;
-        self.follow_dialogs(sessions);
-        self.note_concurrent_sessions(sessions).await;
-        for turn in self.abandoned(sessions) {
-            let turns = self.clone();
-            tokio::spawn(async move {
-                let (turn, changes) = turns.close(turn).await;
-                turns.report_apart(&turn, &changes).await;
-            });
-        }
+    /// Starts whatever upkeep is due. None of it holds up a turn.
+    pub(super) fn start_upkeep(self: &Arc<Self>) {
         let (prunes, measures, cleans_up) = {
             let (due, now) = (&mut self.state().upkeep, clock::now().steady);
             if std::mem::take(&mut due.has_new_worktree) {
@@ -65,8 +50,7 @@ impl Checkpointer {
             if is_time {
                 due.next_clean_up = now + CLEAN_UP;
             }
-            let panes = sessions.iter().map(|session| session.snapshot.pane.clone()).collect();
-            let has_ended = !std::mem::replace(&mut due.panes, panes).is_subset(&due.panes);
+            let has_ended = std::mem::take(&mut due.has_ended_session);
             let prunes = std::mem::take(&mut due.has_new_turn) || is_time;
             // Measuring reads the size of every stored file.
             let measures =
@@ -83,35 +67,14 @@ impl Checkpointer {
                     .inspect_err(|error| tracing::warn!("cannot prune old turns: {error:#}"))
             });
         }
-        if cleans_up && let Err(error) = self.clean_up().await {
-            tracing::warn!("cannot clear up worktrees: {error:#}");
+        if cleans_up {
+            let checkpointer = self.clone();
+            tokio::spawn(async move {
+                if let Err(error) = checkpointer.clean_up().await {
+                    tracing::warn!("cannot clear up worktrees: {error:#}");
+                }
+            });
         }
-    }
-
-    /// The open turns whose agents are at rest or gone. They count as closed from here on.
-    fn abandoned(&self, sessions: &[SessionView]) -> Vec<Turn> {
-        let (state, now) = (&mut *self.state(), clock::now().steady);
-        let session_of = |turn: &Turn| {
-            sessions.iter().find(|session| session.snapshot.pane.key() == turn.topic.key)
-        };
-        let (mut resting, mut abandoned) = (BTreeMap::new(), Vec::new());
-        for turn in state.current.values_mut().filter(|turn| turn.is_open) {
-            if session_of(turn)
-                .is_some_and(|session| is_busy(session) || session.badge == Badge::Unreachable)
-            {
-                continue;
-            }
-            let since = *resting
-                .entry(turn.id.clone())
-                .or_insert(*state.upkeep.resting.get(&turn.id).unwrap_or(&now));
-            if now - since >= AT_REST {
-                (turn.is_open, turn.is_cut_short) = (false, true);
-                abandoned.push(turn.clone());
-            }
-        }
-        state.upkeep.resting = resting;
-        state.current.retain(|_, turn| turn.is_open || session_of(turn).is_some());
-        abandoned
     }
 
     async fn prune(&self, measures: bool) -> Result<()> {
@@ -120,7 +83,7 @@ impl Checkpointer {
             (BTreeMap::new(), BTreeSet::new(), BTreeMap::<_, Vec<String>>::new());
         for turn in self.store.turns(Which::All).await? {
             // A session's latest stays, to show that it has hooks.
-            let is_latest = sessions.insert(turn.topic.key.clone());
+            let is_latest = sessions.insert(turn.session());
             let is_empty = !turn.has_changes && turn.fault.is_none();
             let count = counts.entry((turn.checkout_root.clone(), is_empty)).or_insert(0);
             *count += 1;
@@ -179,7 +142,11 @@ impl Checkpointer {
     }
 
     async fn clean_up(&self) -> Result<()> {
-        let worktrees = self.store.worktrees().await?;
+        let cleaning = self.state().upkeep.cleaning.clone();
+        let _cleaning = cleaning.lock().await;
+        let mut worktrees = self.store.worktrees().await?;
+        // This comes before the panes are listed. A worktree that is not reserved now has its pane by then.
+        worktrees.retain(|worktree| !self.state().leases.new_worktrees.contains(&worktree.path));
         let mut panes = Vec::new();
         // Also the panes that are left out.
         for socket in self.config.sockets().into_iter().filter(|_| !worktrees.is_empty()) {
@@ -200,7 +167,7 @@ impl Checkpointer {
                 self.store.forget_worktree(&worktree.path).await?;
             } else if !std::mem::replace(&mut worktree.is_left, true) {
                 self.store.save_worktree(&worktree).await?;
-                let body = self.masker.mask(&worktree.path.to_string_lossy());
+                let body = worktree.path.display().to_string();
                 self.announce(Card {
                     body,
                     is_silent: true,

@@ -1,30 +1,30 @@
 //! What each command does with its session.
 
 use std::fmt::Write;
-use std::path::Path;
 
 use anyhow::{Result, anyhow};
 use bots::{Card, File};
 use engine::command::{Command, Verb};
-use engine::model::Verdict;
+use engine::model::{ChatMessage, MessageSource, Task, Verdict};
 use engine::scope::Can;
 use engine::terminal::Closing;
 use engine::wording::mode_name;
-use engine::{Event, Refusal, SessionCommand, SessionView, Source, Task};
+use engine::{Engine, Event, Refusal, SessionCommand, SessionId, SessionView};
 use pane_parser::Mode;
 use rust_i18n::t;
 use tokio::task::spawn_blocking;
 
-use super::{Caller, Desk, Reply, SWEEPS, board};
-use crate::runtime::engine_task::EngineQuery;
+use super::{Caller, Commands, PANE_CHANGE_WAIT, Reply};
+use crate::runtime::board;
+use crate::runtime::engine_handle::EngineQuery;
 use crate::{files, screenshot};
 
 const MODES: [(&str, Mode); 4] =
     [("ask", Mode::Ask), ("edits", Mode::Edits), ("plan", Mode::Plan), ("auto", Mode::Auto)];
 
-impl Desk {
+impl Commands {
     pub(super) async fn control(
-        &mut self,
+        &self,
         session: &SessionView,
         verb: Verb,
         argument: &str,
@@ -35,88 +35,97 @@ impl Desk {
         } else {
             Can::All
         };
-        caller.actor.scope.require(needed, Some(&session.snapshot.status.folder))?;
+        caller.actor.scope.require(needed, Some(&session.info.location))?;
         let needs_files =
             matches!(verb, Verb::Get | Verb::Diff | Verb::Undo) || !caller.files.is_empty();
         anyhow::ensure!(
-            !needs_files || session.snapshot.local_folder().is_some(),
+            !needs_files || session.info.location.local_path().is_some(),
             t!("host.no_files").into_owned()
         );
-        let key = session.snapshot.pane.key();
+        let id = &session.info.id;
         let queue = |task| SessionCommand::Queue {
             key: caller.key.clone(),
             source: source_of(&task, argument, caller),
             task,
         };
-        let (wish, reply) = match verb {
+        let (command, reply) = match verb {
             Verb::Screen => return self.screen(session).await.map(Reply::card),
             Verb::Get => return self.get(session, argument).await.map(Reply::card),
             Verb::Diff => return self.diff(session, caller).await,
             Verb::Undo => return self.undo_last(session, caller).await,
             Verb::Close => {
                 let notes = vec![board::status(session, None), t!("session.close_note").into()];
-                let card = Card { notes, ..self.card_of(session, t!("session.close")) };
-                return Ok(self.offer(
+                let card = Card { notes, ..session.info.notice(t!("session.close")) };
+                return Ok(Reply::choices(
                     card,
-                    vec![(t!("button.close").into(), Command::on(&key, Verb::CloseNow, ""))],
-                    caller,
+                    [(t!("button.close").into(), Command::Close(id.clone()))],
                 ));
             }
-            Verb::CloseNow => return self.close(session, caller).await,
             Verb::Session => (SessionCommand::Read, Reply::card(self.session_card(session))),
-            Verb::Read => (SessionCommand::Read, Reply::default()),
-            Verb::Keys => (SessionCommand::Keypad, Reply::default()),
+            Verb::Read => (SessionCommand::Read, Reply::Nothing),
+            Verb::Keys => (SessionCommand::Keypad, Reply::Nothing),
             Verb::Mute => (SessionCommand::Mute(true), Reply::line(t!("session.muted"))),
             Verb::Unmute => (SessionCommand::Mute(false), Reply::line(t!("session.unmuted"))),
-            Verb::Withdraw => (SessionCommand::Withdraw(argument.to_owned()), Reply::default()),
-            Verb::Release => (SessionCommand::Release(argument.to_owned()), Reply::default()),
+            Verb::Withdraw => (SessionCommand::Withdraw(argument.to_owned()), Reply::Nothing),
+            Verb::Release => (SessionCommand::Release(argument.to_owned()), Reply::Nothing),
             Verb::Stop
                 if !session.is_agent
-                    && let Some(run) = self.scheduler.run_in(&session.snapshot.pane) =>
+                    && let Some(run) = self.scheduler.run_in(&session.snapshot.pane).await =>
             {
-                return self.scheduler.stop(run).map(|()| Reply::line(t!("jobs.stopping")));
+                return self.scheduler.stop(&run).await.map(Reply::Line);
             }
             _ if !session.is_agent => return Err(Refusal::notice(t!("refusal.no_agent")).into()),
-            Verb::Stop => (SessionCommand::Stop, Reply::default()),
+            Verb::Stop => (SessionCommand::Stop, Reply::Nothing),
             Verb::Say => {
-                (queue(Task::Message(with_files(session, argument, caller)?)), Reply::default())
+                (queue(Task::Message(with_files(session, argument, caller)?)), Reply::Nothing)
             }
             Verb::Clear | Verb::Compact => {
-                (queue(Task::Command(format!("/{verb} {argument}"))), Reply::default())
+                (queue(Task::Command(format!("/{verb} {argument}"))), Reply::Nothing)
             }
             Verb::Agent => (
                 queue(Task::Command(format!("/{}", argument.trim_start_matches('/')))),
-                Reply::default(),
+                Reply::Nothing,
             ),
-            Verb::Mode if argument.is_empty() => return Ok(self.offer_modes(session, caller)),
-            Verb::Mode => (queue(Task::Mode(mode_named(argument)?)), Reply::default()),
+            Verb::Mode if argument.is_empty() => return Ok(offer_modes(session)),
+            Verb::Mode => (queue(Task::Mode(mode_named(argument)?)), Reply::Nothing),
         };
-        self.engine
-            .send(Event::SessionCommand { session: key, actor: caller.actor.clone(), wish })
+        self.handles
+            .engine
+            .send(Event::Steer {
+                session: id.clone(),
+                author: caller.actor.author.clone(),
+                command,
+            })
             .await?;
         Ok(reply)
     }
 
-    async fn close(&self, session: &SessionView, caller: &Caller) -> Result<Reply> {
-        let pane = &session.snapshot.pane;
-        let may_close = session.snapshot.way_to_close() != Closing::Refused;
+    /// Closes a session whose closing has been confirmed.
+    pub(super) async fn close(&self, id: &SessionId, caller: &Caller) -> Result<Reply> {
+        let Some(SessionView { info, snapshot, .. }) = self.handles.engine.session(id).await else {
+            return Err(self.why_missing().await);
+        };
+        caller.actor.scope.require(Can::All, Some(&info.location))?;
+        let may_close = snapshot.way_to_close() != Closing::Refused;
         anyhow::ensure!(may_close, t!("session.close_would_answer").into_owned());
-        match self.scheduler.run_in(pane) {
+        match self.scheduler.run_in(&snapshot.pane).await {
             // A run that a person has stopped raises no alarm.
-            Some(run) => self.scheduler.stop(run)?,
-            None => _ = self.engine.0.send(EngineQuery::Close(pane.clone())).await,
+            Some(run) => _ = self.scheduler.stop(&run).await?,
+            None => self.handles.engine.tell(EngineQuery::ClosePane(snapshot.pane.clone())).await,
         }
-        let is_gone = |all: &[SessionView]| all.iter().all(|other| other.snapshot.pane != *pane);
-        let is_done = is_gone(&self.engine.sessions_once(SWEEPS, is_gone).await);
+        let is_gone = |all: &Vec<SessionView>| all.iter().all(|other| other.info.id != *id);
+        let is_done = is_gone(
+            &self.handles.engine.wait_for(PANE_CHANGE_WAIT, Engine::sessions, is_gone).await,
+        );
         let name = if is_done { "closed" } else { "not_closed" };
         let text: String = t!(format!("session.{name}")).into();
-        let verdict = Verdict { is_done, name, text: text.clone() };
-        self.record("/close", verdict, &session.snapshot, caller).await;
-        Ok(Reply::line(text))
+        self.audit("/close".into(), Verdict { is_done, name, text: text.clone() }, &info, caller)
+            .await;
+        Ok(Reply::Line(text))
     }
 
     fn session_card(&self, session: &SessionView) -> Card {
-        let mut card = self.card_of(session, board::status(session, None));
+        let mut card = session.info.notice(board::status(session, None));
         card.text = session.reply.as_deref().unwrap_or("").to_owned();
         // Before its first turn, all that stands above an agent's input box is its banner.
         if let Some(turn) = session
@@ -125,7 +134,7 @@ impl Desk {
             .as_ref()
             .filter(|turn| card.text.is_empty() && (session.has_replied || !turn.is_cut))
         {
-            card.text = session.snapshot.reply(&self.masker);
+            card.text = session.snapshot.reply(&self.handles.masker);
             card.notes.extend(turn.is_cut.then(|| t!("reply.cut").into()));
         }
         card.notes.extend(session.is_agent.then(|| t!("session.how").into()));
@@ -152,34 +161,18 @@ impl Desk {
             (Verb::Close, t!("button.close")),
         ];
         for (verb, label) in for_agent.into_iter().filter(|_| session.is_agent).chain(for_all) {
-            card.buttons.push(Command::on(&session.snapshot.pane.key(), verb, "").button(label));
+            card.buttons.push(Command::on(&session.info.id, verb, "").button(label));
         }
         card
     }
 
-    fn offer_modes(&mut self, session: &SessionView, caller: &Caller) -> Reply {
-        let key = session.snapshot.pane.key();
-        let is_other = |mode: &Mode| {
-            Some(*mode) != session.mode
-                && session.modes.as_ref().is_none_or(|modes| modes.contains(mode))
-        };
-        let choices = MODES.into_iter().filter(|(_, mode)| is_other(mode));
-        let choices = choices
-            .map(|(name, mode)| (mode_name(Some(mode)), Command::on(&key, Verb::Mode, name)));
-        self.offer(
-            self.card_of(session, t!("mode.now", mode = mode_name(session.mode))),
-            choices.collect(),
-            caller,
-        )
-    }
-
     async fn screen(&self, session: &SessionView) -> Result<Card> {
-        let (snapshot, masker) = (session.snapshot.clone(), self.masker.clone());
+        let (snapshot, masker) = (session.snapshot.clone(), self.handles.masker.clone());
         let picture = spawn_blocking(move || {
             screenshot::draw(&snapshot.screen(), snapshot.status.facts.cols?, &masker)
         })
         .await?;
-        let mut card = self.card_of(session, t!("screen.title"));
+        let mut card = session.info.notice(t!("screen.title"));
         match picture {
             Some(picture) => {
                 card.notes.extend(picture.is_cut.then(|| t!("screen.cut").into()));
@@ -189,8 +182,7 @@ impl Desk {
                 );
             }
             None => {
-                card.body =
-                    self.masker.mask(&engine::terminal::picture::draw(&session.snapshot.screen()));
+                card.body = engine::terminal::picture::draw(&session.snapshot.screen());
                 card.notes.push(t!("screen.no_fonts").into());
             }
         }
@@ -198,21 +190,32 @@ impl Desk {
     }
 
     async fn get(&self, session: &SessionView, path: &str) -> Result<Card> {
-        let mut card = self.card_of(session, "");
+        let mut card = session.info.notice("");
         files::attach(
             &mut card,
-            session.snapshot.status.folder.clone().into(),
+            session.info.location.path.clone(),
             path.to_owned(),
-            &self.config,
+            &self.handles.config,
         )
         .await?;
         Ok(card)
     }
 }
 
+fn offer_modes(session: &SessionView) -> Reply {
+    let is_other = |mode: &Mode| {
+        Some(*mode) != session.mode
+            && session.modes.as_ref().is_none_or(|modes| modes.contains(mode))
+    };
+    let choice =
+        |(name, mode)| (mode_name(Some(mode)), Command::on(&session.info.id, Verb::Mode, name));
+    let card = session.info.notice(t!("mode.now", mode = mode_name(session.mode)));
+    Reply::choices(card, MODES.into_iter().filter(|(_, mode)| is_other(mode)).map(choice))
+}
+
 /// Notes how `task` was made of the caller's message, so that an edit can make it again.
-fn source_of(task: &Task, argument: &str, caller: &Caller) -> Option<Source> {
-    let (mut source, written) = caller.message.clone()?;
+fn source_of(task: &Task, argument: &str, caller: &Caller) -> Option<MessageSource> {
+    let ChatMessage { mut source, text: written } = caller.message.clone()?;
     if let Task::Message(text) = task {
         source.command = written.strip_suffix(argument).map(str::to_owned);
         text.strip_prefix(argument).unwrap_or("").clone_into(&mut source.attachments);
@@ -224,11 +227,8 @@ fn source_of(task: &Task, argument: &str, caller: &Caller) -> Option<Source> {
 fn with_files(session: &SessionView, text: &str, caller: &Caller) -> Result<String> {
     let mut message = text.to_owned();
     for (index, file) in caller.files.iter().enumerate() {
-        let path = files::save(
-            Path::new(&session.snapshot.status.folder),
-            &format!("{} {index}", caller.key),
-            file,
-        )?;
+        let path =
+            files::save(&session.info.location.path, &format!("{} {index}", caller.key), file)?;
         // An agent would take a bare path for an attachment, and show something else in its box.
         write!(message, "\n`{}`", path.display())?;
     }

@@ -20,12 +20,12 @@ pub(super) struct Pager {
     pub card: Card,
     /// `None` for the diff against HEAD, which cannot be undone.
     turn: Option<Turn>,
-    files: Vec<File>,
+    files: Vec<ChangedFile>,
     /// They follow the pages of the list.
-    pages: Vec<Page>,
+    pages: Vec<HunkPage>,
 }
 
-struct File {
+struct ChangedFile {
     path: String,
     name: String,
     counts: String,
@@ -35,7 +35,7 @@ struct File {
 }
 
 #[derive(Default)]
-struct Page {
+struct HunkPage {
     file: usize,
     /// Its index, and its lines in the file.
     hunk: Option<(usize, Range<usize>)>,
@@ -49,15 +49,15 @@ impl Pager {
         for (file, change) in changes.iter().enumerate() {
             let (hunks, text) =
                 (change.hunks(), cards::patch(std::slice::from_ref(change), masker));
-            pager.files.push(File {
+            pager.files.push(ChangedFile {
                 path: change.path().to_owned(),
-                name: masker.mask(&cards::name(change)),
+                name: cards::name(change),
                 counts: cards::counts(change),
                 is_edit: change.is_edit(),
                 hunks: hunks.len(),
                 first_page: pager.pages.len(),
             });
-            pager.pages.extend(hunks.is_empty().then(|| Page { file, ..Page::default() }));
+            pager.pages.extend(hunks.is_empty().then(|| HunkPage { file, ..HunkPage::default() }));
             let rows: Vec<&str> = text.lines().collect();
             for (index, hunk) in hunks.into_iter().enumerate() {
                 let lines = if hunk.new.is_empty() { hunk.old } else { hunk.new };
@@ -149,7 +149,7 @@ impl Pager {
     }
 
     fn add_hunk(&mut self, file: usize, hunk: (usize, Range<usize>), rows: &[&str]) {
-        let new_page = || Page { file, hunk: Some(hunk.clone()), ..Page::default() };
+        let new_page = || HunkPage { file, hunk: Some(hunk.clone()), ..HunkPage::default() };
         let (mut page, mut chars) = (new_page(), 0);
         for row in rows {
             let cut = row.char_indices().nth(ROW_CHARS).map(|(at, _)| format!("{}…", &row[..at]));

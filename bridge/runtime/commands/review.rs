@@ -1,74 +1,60 @@
 //! `/diff` and `/undo`, and the buttons of their cards.
 
-use std::collections::VecDeque;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};
 use bots::{Card, File, MAX_FILE_BYTES};
-use engine::SessionView;
-use engine::chat::Place;
-use engine::command::{Command, Part, Review, Verb, new_key};
+use engine::command::{Command, Part, Review, Verb};
+use engine::model::Place;
 use engine::scope::Can;
+use engine::{Location, SessionView, new_key};
 use rust_i18n::t;
 use tokio::task::spawn_blocking;
 
 use super::pager::Pager;
-use super::{Caller, Desk, Reply};
+use super::{Caller, Commands, Reply};
 use crate::checkpoints::{Change, Turn, against_head, repository_of};
+use crate::files;
 use crate::runtime::checkpoints::cards;
 use crate::store::Which;
-use crate::{clock, files};
 
-const OPEN_SECONDS: i64 = 3600;
-const MAX_OPEN: usize = 5;
-
-/// The diffs that can be paged through, oldest first.
-#[derive(Default)]
-pub struct Reviews(VecDeque<Open>);
-
-struct Open {
-    pager: Pager,
-    checkout_root: PathBuf,
-    service: String,
-    used_at: i64,
-}
-
-impl Desk {
-    pub(super) async fn review(&mut self, review: Review, caller: &Caller) -> Result<Reply> {
+impl Commands {
+    pub(super) async fn review(&self, review: Review, caller: &Caller) -> Result<Reply> {
         match review {
-            Review::Open(turn) => self.open_turn(self.turns.by_id(&turn).await?, caller).await,
+            Review::Open(turn) => {
+                self.open_turn(self.checkpointer.by_id(&turn).await?, caller).await
+            }
             Review::Page { pager, page } => {
-                let open = self.pager(&pager, caller)?;
-                let (card, service) =
-                    (open.pager.draw(page).with_context(not_open)?, open.service.clone());
-                self.publisher.tell(&service, &card, &Place::Own);
-                Ok(Reply::default())
+                let diff = self.open_diff(&pager, caller)?;
+                let card = diff.pager.draw(page).with_context(not_open)?;
+                self.handles.publisher.tell(&diff.service, card, &Place::Own).await;
+                Ok(Reply::Nothing)
             }
             Review::Note { pager, page, text } => self.send_note(&pager, page, &text, caller).await,
             Review::Undo { turn, part } => {
-                self.offer_undo(&self.turns.by_id(&turn).await?, part, caller).await
+                self.offer_undo(&self.checkpointer.by_id(&turn).await?, part, caller).await
             }
             Review::Confirm(undo) => {
-                Ok(Reply::card(self.turns.undo(&undo, &caller.actor).await?.0))
+                Ok(Reply::card(self.checkpointer.undo(&undo, &caller.actor).await?.0))
             }
         }
     }
 
-    pub(super) async fn diff(&mut self, session: &SessionView, caller: &Caller) -> Result<Reply> {
+    pub(super) async fn diff(&self, session: &SessionView, caller: &Caller) -> Result<Reply> {
         let why = match self.last_turn(session).await {
             Ok(turn) if turn.fault.is_none() => return self.open_turn(turn, caller).await,
-            Ok(turn) => cards::caveats(&turn, &self.masker).remove(0),
+            Ok(turn) => cards::caveats(&turn).remove(0),
             Err(why) => why.to_string(),
         };
-        let checkout_root = repository_of(Path::new(&session.snapshot.status.folder));
+        let checkout_root = repository_of(&session.info.location.path);
         let Some(checkout_root) = checkout_root else {
             bail!("{} {why}", t!("diff.no_repository"))
         };
-        caller.actor.scope.require(Can::View, Some(&checkout_root.to_string_lossy()))?;
+        caller.actor.scope.require(Can::View, Some(&Location::local(&checkout_root)))?;
         let own = checkout_root.clone();
         let changes = spawn_blocking(move || against_head(&own)).await??;
         self.open(
-            Card { notes: vec![why], ..self.card_of(session, t!("diff.head")) },
+            Card { notes: vec![why], ..session.info.notice(t!("diff.head")) },
             checkout_root,
             None,
             changes,
@@ -77,63 +63,46 @@ impl Desk {
         .await
     }
 
-    pub(super) async fn undo_last(
-        &mut self,
-        session: &SessionView,
-        caller: &Caller,
-    ) -> Result<Reply> {
+    pub(super) async fn undo_last(&self, session: &SessionView, caller: &Caller) -> Result<Reply> {
         self.offer_undo(&self.last_turn(session).await?, Part::All, caller).await
     }
 
-    pub(super) fn expire_reviews(&mut self, now: i64) {
-        let excess = self.reviews.0.len().saturating_sub(MAX_OPEN);
-        for (index, open) in std::mem::take(&mut self.reviews.0).into_iter().enumerate() {
-            if index < excess || (now - open.used_at).abs() > OPEN_SECONDS {
-                self.publisher.tell(
-                    &open.service,
-                    &Card { open: false, notes: vec![t!("diff.closed").into()], ..open.pager.card },
-                    &Place::Own,
-                );
-            } else {
-                self.reviews.0.push_back(open);
-            }
-        }
-    }
-
     async fn last_turn(&self, session: &SessionView) -> Result<Turn> {
-        self.turns.note_missed().await;
-        let key = session.snapshot.pane.key();
-        match self.store.last_turn(Which::Session(&key), false).await? {
+        self.checkpointer.note_missed().await;
+        let id = &session.info.id;
+        match self.handles.store.last_turn(Which::Session(id), false).await? {
             Some(turn) => Ok(turn),
-            None if self.store.turns(Which::Session(&key)).await?.is_empty() => {
+            None if self.handles.store.turns(Which::Session(id)).await?.is_empty() => {
                 bail!(t!("diff.needs_hooks").into_owned())
             }
             None => bail!(t!("diff.no_turn").into_owned()),
         }
     }
 
-    async fn open_turn(&mut self, turn: Turn, caller: &Caller) -> Result<Reply> {
-        caller.actor.scope.require(Can::View, Some(&turn.checkout_root.to_string_lossy()))?;
+    async fn open_turn(&self, turn: Turn, caller: &Caller) -> Result<Reply> {
+        caller.actor.scope.require(Can::View, Some(&Location::local(&turn.checkout_root)))?;
         let own = turn.clone();
-        let mut changes =
-            self.turns.with_repo(&turn.checkout_root, move |repo| own.changes(repo, true)).await?;
+        let mut changes = self
+            .checkpointer
+            .with_repo(&turn.checkout_root, move |repo| own.changes(repo, true))
+            .await?;
         turn.hide_ignored_text(&mut changes);
         let card = Card {
-            notes: cards::caveats(&turn, &self.masker),
+            notes: cards::caveats(&turn),
             ..cards::about(&turn, t!("diff.turn", time = cards::time_of(&turn)))
         };
         self.open(card, turn.checkout_root.clone(), Some(turn), changes, caller).await
     }
 
     async fn open(
-        &mut self,
+        &self,
         mut card: Card,
         checkout_root: PathBuf,
         turn: Option<Turn>,
         mut changes: Vec<Change>,
         caller: &Caller,
     ) -> Result<Reply> {
-        let is_private = self.config.privacy()?;
+        let is_private = self.handles.config.privacy()?;
         // They stay in the list: a button names a file by its place there.
         let private = changes.iter_mut().filter(|change| {
             [&change.old, &change.new]
@@ -146,7 +115,7 @@ impl Desk {
         if changes.is_empty() {
             return Ok(Reply::card(card));
         }
-        let masker = self.masker.clone();
+        let masker = self.handles.masker.clone();
         // On a card of its own: Discord would be sent the file again with each page.
         let mut attached = Card { key: new_key(), notes: Vec::new(), ..card.clone() };
         let build = move || {
@@ -167,50 +136,29 @@ impl Desk {
                 },
             ),
         }
-        self.publisher.tell(&caller.actor.author.service, &attached, &caller.place);
+        self.handles.publisher.tell(&caller.actor.author.service, attached, &caller.place).await;
         let card = pager.draw(0).with_context(not_open)?;
-        self.reviews.0.push_back(Open {
-            pager,
-            checkout_root,
-            service: caller.actor.author.service.clone(),
-            used_at: clock::now().unix,
-        });
+        self.keep_diff(pager, checkout_root, caller).await;
         Ok(Reply::card(card))
     }
 
-    fn pager(&mut self, key: &str, caller: &Caller) -> Result<&Open> {
-        let open = self
-            .reviews
-            .0
-            .iter_mut()
-            .find(|open| open.pager.card.key == key)
-            .with_context(|| t!("diff.closed").into_owned())?;
-        caller.actor.scope.require(Can::View, Some(&open.checkout_root.to_string_lossy()))?;
-        open.used_at = clock::now().unix;
-        Ok(open)
-    }
-
     async fn send_note(
-        &mut self,
+        &self,
         pager: &str,
         page: usize,
         text: &str,
         caller: &Caller,
     ) -> Result<Reply> {
-        let sessions = self.engine.sessions().await;
-        let open = self.pager(pager, caller)?;
+        let sessions = self.handles.engine.sessions().await;
+        let open = self.open_diff(pager, caller)?;
         let is_own = |session: &&SessionView| {
-            open.pager
-                .card
-                .topic
-                .as_ref()
-                .is_some_and(|topic| topic.key == session.snapshot.pane.key())
+            open.pager.card.topic.as_ref().is_some_and(|topic| topic.key == session.info.id.0)
         };
         let session =
             sessions.iter().find(is_own).with_context(|| t!("session.ended").into_owned())?;
         let (path, lines) = open.pager.place(page).with_context(not_open)?;
         let path = open.checkout_root.join(path);
-        let path = path.strip_prefix(&session.snapshot.status.folder).unwrap_or(&path).display();
+        let path = path.strip_prefix(&session.info.location.path).unwrap_or(&path).display();
         let about = match lines {
             Some(lines) => {
                 t!("diff.note_on_lines", path = path, first = lines.start + 1, last = lines.end)
@@ -220,14 +168,11 @@ impl Desk {
         Box::pin(self.control(session, Verb::Say, &format!("{about} {text}"), caller)).await
     }
 
-    async fn offer_undo(&mut self, turn: &Turn, part: Part, caller: &Caller) -> Result<Reply> {
-        let proposal = self.turns.propose(turn, part, &caller.actor).await?;
+    async fn offer_undo(&self, turn: &Turn, part: Part, caller: &Caller) -> Result<Reply> {
+        let proposal = self.checkpointer.propose(turn, part, &caller.actor).await?;
         let Some(undo) = proposal.undo else { return Ok(Reply::card(proposal.card)) };
-        Ok(self.offer(
-            proposal.card,
-            vec![(t!("button.confirm_undo").into(), Command::Review(Review::Confirm(undo)))],
-            caller,
-        ))
+        let confirm = (t!("button.confirm_undo").into(), Command::Review(Review::Confirm(undo)));
+        Ok(Reply::choices(proposal.card, [confirm]))
     }
 }
 

@@ -3,29 +3,28 @@
 use std::cmp::Reverse;
 use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use anyhow::{Result, bail};
 use bots::{Card, MAX_ENTRIES};
-use engine::command::{Command, new_key, notice};
-use engine::model::Verdict;
+use engine::command::Command;
+use engine::model::{Readers, SessionInfo, Verdict};
 use engine::scope::Can;
-use engine::terminal::{Origin, Snapshot};
-use engine::{Note, Readers, SessionView};
+use engine::terminal::Origin;
+use engine::{Engine, Location, SessionView, new_key, notice};
 use rust_i18n::t;
 
-use super::{Caller, Desk, Reply, SWEEPS};
+use super::{Caller, Commands, PANE_CHANGE_WAIT, Reply};
 use crate::agents::drive::Drive;
 use crate::config::Agent;
 use crate::jobs::{Folder, Plan, start_pane};
 
-impl Desk {
-    pub(super) async fn start(&mut self, place: &str, caller: &Caller) -> Result<Reply> {
+impl Commands {
+    pub(super) async fn start(&self, place: &str, caller: &Caller) -> Result<Reply> {
         let scope = &caller.actor.scope;
         if scope.can < Can::All {
             bail!(t!("refusal.scope").into_owned());
         }
-        let (agents, roots) = (self.config.agents(), self.config.roots());
+        let (agents, roots) = (self.handles.config.agents(), self.handles.config.roots());
         if roots.is_empty() || agents.is_empty() {
             bail!(t!(if roots.is_empty() { "new.no_roots" } else { "new.no_agents" }).into_owned());
         }
@@ -34,8 +33,10 @@ impl Desk {
         let folder = if named.is_some() { rest.trim() } else { place };
         let mut folders =
             if folder.is_empty() { recent_folders(&roots) } else { folders_named(folder, &roots) };
-        folders
-            .retain(|folder| scope.covers(folder) && !self.config.exclude().covers_folder(folder));
+        folders.retain(|folder| {
+            scope.covers(&Location::local(folder))
+                && !self.handles.config.exclude().covers_folder(folder)
+        });
         if folders.is_empty() {
             bail!(t!("new.no_folder", folder = folder).into_owned());
         }
@@ -43,10 +44,9 @@ impl Desk {
             let choice = |agent: &Agent| {
                 (agent.name().to_owned(), Command::New(format!("{} {folder}", agent.name())))
             };
-            return Ok(self.offer(
+            return Ok(Reply::choices(
                 notice("", t!("new.agent")),
-                agents.iter().take(MAX_ENTRIES).map(choice).collect(),
-                caller,
+                agents.iter().take(MAX_ENTRIES).map(choice),
             ));
         };
         if let ([only], false) = (&folders[..], folder.is_empty()) {
@@ -63,23 +63,34 @@ impl Desk {
         };
         let mut card = notice("", t!("new.folder", agent = agent.name()));
         card.notes.push(t!("new.other_folder", agent = agent.name()).into());
-        Ok(self.offer(card, folders.iter().take(MAX_ENTRIES).map(choice).collect(), caller))
+        Ok(Reply::choices(card, folders.iter().take(MAX_ENTRIES).map(choice)))
     }
 
     async fn launch(&self, agent: &Agent, dir: &Path, caller: &Caller) -> Result<Reply> {
         let name = dir.file_name().map_or(agent.name().into(), |name| name.to_string_lossy());
-        let mut plan =
-            Plan::for_shell(name.into_owned(), agent.command(), dir.to_owned(), &self.config);
+        let mut plan = Plan::for_shell(
+            name.into_owned(),
+            agent.command(),
+            dir.to_owned(),
+            &self.handles.config,
+        );
         if let Some(protocol) = agent.protocol {
             let (command, name) = (agent.command().to_owned(), agent.name().to_owned());
-            Drive { protocol, command, state_dir: self.config.state_dir()?, name, job: None }
-                .take_over(&mut plan)?;
+            Drive {
+                protocol,
+                command,
+                state_dir: self.handles.config.state_dir()?,
+                name,
+                job: None,
+            }
+            .take_over(&mut plan)?;
         }
-        let folder = Folder::at(self.config.state_dir()?.join("starts").join(new_key()));
+        let folder = Folder::at(self.handles.config.state_dir()?.join("starts").join(new_key()));
         std::fs::DirBuilder::new().recursive(true).mode(0o700).create(folder.path())?;
         let starting = async {
-            let moved = self.turns.place(&mut plan, &folder, false).await?;
+            let reservation = self.checkpointer.place(&mut plan, &folder, false).await?;
             let name = start_pane(&folder, &plan, Origin::Agent).await?;
+            let moved = reservation.map(|reservation| reservation.note.clone());
             anyhow::Ok((self.wait_for(&name).await, name, moved))
         };
         let found = starting.await;
@@ -87,34 +98,36 @@ impl Desk {
         _ = std::fs::remove_dir_all(folder.path());
         let (session, name, moved) = found?;
         let command = format!("/new {}", agent.name());
-        let Some(SessionView { snapshot, .. }) = session else {
+        let Some(SessionView { mut info, snapshot, .. }) = session else {
             let text = t!("new.failed", agent = agent.name()).into_owned();
             let verdict = Verdict { is_done: false, name: "failed", text: text.clone() };
-            let snapshot = Snapshot::detached(agent.name(), &dir.to_string_lossy(), &name);
-            self.record(&command, verdict, &snapshot, caller).await;
+            let info = SessionInfo {
+                program: agent.name().into(),
+                location: Location::local(dir),
+                ..SessionInfo::default()
+            };
+            self.audit(command, verdict, &info, caller).await;
             bail!(text);
         };
         // An agent that is slow to start would give its thread the name of a shell.
-        let mut snapshot = Arc::unwrap_or_clone(snapshot);
-        snapshot.reading.program.get_or_insert_with(|| agent.name().to_owned());
+        if snapshot.reading.program.is_none() {
+            agent.name().clone_into(&mut info.program);
+        }
         let text = t!("new.started", agent = agent.name()).into_owned();
         let verdict = Verdict { is_done: true, name: "started", text: text.clone() };
-        self.record(&command, verdict, &snapshot, caller).await;
-        let attach = ["tmux", "-S", &snapshot.pane.socket, "attach", "-t", &name];
+        self.audit(command, verdict, &info, caller).await;
         let card = Card {
             text: t!(if agent.protocol.is_some() { "new.how_headless" } else { "new.how" }).into(),
-            body: self.masker.mask(&shell_words::join(attach)),
+            body: shell_words::join(["tmux", "-S", &snapshot.pane.socket, "attach", "-t", &name]),
             notes: moved.into_iter().chain([t!("session.how").into()]).collect(),
             is_silent: false,
-            ..snapshot.notice(text, &self.masker)
+            ..info.notice(text)
         };
-        self.publisher
-            .announce(
-                &Note { card, to: Readers::Only(caller.actor.author.service.clone()) },
-                &self.store,
-            )
+        self.handles
+            .publisher
+            .announce(card, Readers::Only(caller.actor.author.service.clone()))
             .await;
-        Ok(Reply::default())
+        Ok(Reply::Nothing)
     }
 
     /// Until the agent has taken over the pane, a thread would get the wrong name.
@@ -125,7 +138,12 @@ impl Desk {
         let is_up = |session: &SessionView| {
             is_it(session) && (session.snapshot.reading.is_agent || session.modes.is_some())
         };
-        self.engine.sessions_once(SWEEPS, |all| all.iter().any(is_up)).await.into_iter().find(is_it)
+        self.handles
+            .engine
+            .wait_for(PANE_CHANGE_WAIT, Engine::sessions, |all| all.iter().any(is_up))
+            .await
+            .into_iter()
+            .find(is_it)
     }
 }
 

@@ -1,8 +1,9 @@
 //! Alarms, and the cards of `/jobs`.
 
 use bots::{Card, Entry, MAX_ENTRIES};
-use engine::command::{Command, notice, tag};
+use engine::command::Command;
 use engine::wording::{moment, span};
+use engine::{notice, tag};
 use jiff::tz::TimeZone;
 use rust_i18n::t;
 

@@ -6,12 +6,12 @@ use std::time::Duration;
 
 use anyhow::Result;
 use bots::{Act, Audience, ChatId, Person, UserId};
-use engine::PAGE;
 use engine::scope::Scope;
 use governor::{DefaultKeyedRateLimiter, Quota, RateLimiter};
 use rust_i18n::t;
 use tokio::sync::watch;
 
+use super::setup::PAGE;
 use crate::config::Bot;
 use crate::runtime::pairing::Pairing;
 use crate::runtime::say;

@@ -1,13 +1,13 @@
-//! What people do on a service, on its way to the engine or the desk.
+//! What people do on a service, on its way to the engine or to a command.
 
 use std::sync::Arc;
 use std::time::Duration;
 
-use bots::{Act, Event, Failure, MAX_FILE_BYTES, Message, MessageRef, Response, Upload};
-use engine::chat::Place;
-use engine::command::{Command, NOTICE_ID, Review, Verb, new_key, tag};
-use engine::model::{Actor, Author};
-use engine::{Edit, PAGE, Refusal, Request, Source};
+use bots::{Act, Event, Failure, Message, MessageRef, Response, Spot};
+use engine::command::{Command, Review};
+use engine::model::{Actor, Author, ChatMessage, Place};
+use engine::secrets::Masked;
+use engine::{AnswerAttempt, NOTICE_ID, Refusal, SessionId, new_key};
 use rust_i18n::t;
 use tokio::sync::{mpsc, oneshot};
 use tokio::time::{Instant, sleep_until};
@@ -15,9 +15,7 @@ use tokio::time::{Instant, sleep_until};
 use super::access::Access;
 use super::{QUEUED_ACTS, ServiceTask};
 use crate::clock;
-use crate::config::Chat;
-use crate::files::{self, Received};
-use crate::runtime::commands::{Caller, CommandRequest};
+use crate::runtime::commands::Caller;
 
 const CODE_CHECK: Duration = Duration::from_secs(15);
 /// A message that took longer than this to arrive has waited through downtime.
@@ -26,10 +24,15 @@ const MAX_AGE_SECONDS: i64 = 120;
 /// A shorter outage is not worth an edit of each card.
 const WARNING_DELAY: Duration = Duration::from_secs(3);
 
-/// How long a card must have been there for text beside it to be meant for it.
-const READING_TIME: Duration = Duration::from_secs(2);
+/// A command that a person has given.
+pub(super) struct CommandRequest {
+    pub command: Command,
+    pub caller: Caller,
+    /// It was given in a chat that others may read, so its reply goes to the usual one.
+    pub is_elsewhere: bool,
+}
 
-enum Heard {
+enum Incoming {
     Act(Actor, Box<Act>, oneshot::Sender<Response>),
     Deleted(MessageRef),
 }
@@ -40,7 +43,7 @@ impl ServiceTask {
         mut heard: mpsc::Receiver<Event>,
         mut access: Access,
     ) -> Option<Failure> {
-        let (messages, commands) = (self.clone().lane(), self.clone().lane());
+        let (messages, commands) = (self.clone().queue(), self.clone().queue());
         let mut code_check = tokio::time::interval(CODE_CHECK);
         // When to warn the cards, and whether the service is out of hearing.
         let (mut warning_at, mut is_deaf) = (None, false);
@@ -80,7 +83,7 @@ impl ServiceTask {
                 }
                 // It must not overtake the message itself.
                 Event::Deleted(message) => {
-                    _ = messages.try_send(Heard::Deleted(message));
+                    _ = messages.try_send(Incoming::Deleted(message));
                     continue;
                 }
                 Event::Act { person, act, respond } => (person, act, respond),
@@ -97,16 +100,18 @@ impl ServiceTask {
                 Ok(scope) => {
                     let author =
                         Author { service: self.name.into(), user: person.id, name: person.name };
-                    Actor { author, scope, capabilities: self.connector.capabilities() }
+                    Actor { author, scope, capabilities: self.capabilities }
                 }
                 Err(notice) => {
-                    _ = notice.map(|notice| respond.send(Response::Notice(notice)));
+                    if let Some(notice) = notice {
+                        self.tell(respond, notice);
+                    }
                     continue;
                 }
             };
-            // The page has a guard of its own, which also sees a card move.
+            // A service with a guard of its own also sees when a card moves.
             if let Act::Press { id, action, text: None, .. } = &act
-                && self.name != PAGE
+                && !self.capabilities.guards_double_taps
                 && self.double_taps().is_too_soon(
                     &actor.author.user,
                     id,
@@ -114,51 +119,77 @@ impl ServiceTask {
                     clock::now().steady,
                 )
             {
-                _ = respond.send(Response::Notice(t!("refusal.too_soon").into()));
+                self.tell(respond, t!("refusal.too_soon"));
                 continue;
             }
             // Each kind keeps its order. A download or a command must not hold up an answer.
-            let lane = match &act {
+            let queue = match &act {
                 Act::Press { id, .. } if id == NOTICE_ID => &commands,
                 Act::Say(_) | Act::Edit(_) => &messages,
                 _ => {
-                    self.pass_on(Heard::Act(actor, Box::new(act), respond)).await;
+                    self.pass_on(Incoming::Act(actor, Box::new(act), respond)).await;
                     continue;
                 }
             };
-            match lane.try_reserve() {
-                Ok(room) => room.send(Heard::Act(actor, Box::new(act), respond)),
-                Err(_) => _ = respond.send(Response::Notice(t!("refusal.too_fast").into())),
+            match queue.try_reserve() {
+                Ok(room) => room.send(Incoming::Act(actor, Box::new(act), respond)),
+                Err(_) => self.tell(respond, t!("refusal.too_fast")),
             }
         }
     }
 
-    fn lane(self: Arc<Self>) -> mpsc::Sender<Heard> {
-        let (lane, mut waiting) = mpsc::channel(QUEUED_ACTS);
+    fn queue(self: Arc<Self>) -> mpsc::Sender<Incoming> {
+        let (queue, mut waiting) = mpsc::channel(QUEUED_ACTS);
         tokio::spawn(async move {
             while let Some(heard) = waiting.recv().await {
                 self.pass_on(heard).await;
             }
         });
-        lane
+        queue
     }
 
-    async fn pass_on(&self, heard: Heard) {
+    async fn pass_on(self: &Arc<Self>, heard: Incoming) {
         let (actor, act, respond) = match heard {
-            Heard::Act(actor, act, respond) => (actor, *act, respond),
-            Heard::Deleted(message) => return drop(self.amend(&message, None).await),
+            Incoming::Act(actor, act, respond) => (actor, *act, respond),
+            Incoming::Deleted(message) => return drop(self.amend(&message, None).await),
         };
-        _ = match self.act(actor, act).await {
-            Ok(()) => return,
+        match self.act(actor, act).await {
+            Ok(None) => {}
+            Ok(Some(request)) if !request.command.is_slow() => self.run(request, respond).await,
+            Ok(Some(request)) => match self.slow_commands.clone().try_acquire_owned() {
+                Ok(room) => {
+                    let task = self.clone();
+                    tokio::spawn(async move {
+                        task.run(request, respond).await;
+                        drop(room);
+                    });
+                }
+                Err(_) => self.tell(respond, t!("refusal.too_fast")),
+            },
             Err(refusal @ Refusal::NeedsText) => {
-                respond.send(Response::AskText(refusal.to_string()))
+                _ = respond.send(Response::AskText(refusal.to_string()))
             }
-            Err(refusal) => respond.send(Response::Notice(refusal.to_string())),
-        };
+            Err(refusal) => self.tell(respond, refusal.to_string()),
+        }
     }
 
-    /// `Err` is anything to tell the person.
-    async fn act(&self, actor: Actor, act: Act) -> Result<(), Refusal> {
+    async fn run(&self, request: CommandRequest, respond: oneshot::Sender<Response>) {
+        let line = self.commands.run(request.command, &request.caller).await;
+        if let Some(line) =
+            line.or_else(|| request.is_elsewhere.then(|| t!("answered_at_home").into()))
+        {
+            self.tell(respond, line);
+        }
+    }
+
+    /// Every notice to a person goes through here, because an error can quote anything.
+    fn tell(&self, respond: oneshot::Sender<Response>, line: impl Into<String>) {
+        _ = respond
+            .send(Response::Notice(Masked::new(line.into(), &self.handles.masker).into_inner()));
+    }
+
+    /// Passes an answer to the engine at once, and gives a command back to be run.
+    async fn act(&self, actor: Actor, act: Act) -> Result<Option<CommandRequest>, Refusal> {
         if let Act::Say(Message { sent_at, .. }) | Act::Press { sent_at: Some(sent_at), .. } = act
             && clock::now().unix - sent_at > MAX_AGE_SECONDS
         {
@@ -172,200 +203,39 @@ impl ServiceTask {
                     *note =
                         text.filter(|text| !text.trim().is_empty()).ok_or(Refusal::NeedsText)?;
                 }
-                let session = spot
-                    .thread
-                    .as_ref()
-                    .filter(|_| self.name == PAGE)
-                    .map(|thread| thread.0.clone());
-                let place =
-                    self.place_of(&spot, &actor.author.user).await.unwrap_or(Place::Asked(None));
-                let caller = Caller {
-                    actor,
-                    place,
-                    session,
-                    key: new_key(),
-                    files: Vec::new(),
-                    message: None,
-                };
-                self.ask_desk(|done| CommandRequest::Chat { caller, command, done }).await
+                Ok(Some(self.tapped(command, None, actor, &spot).await))
             }
-            Act::Press { id, action, text, selected, .. } => {
-                self.answer(actor, Request::Press { id, action, text, selected }).await
+            Act::Press { id, action, text, selected, spot, .. } => {
+                let attempt = AnswerAttempt::Press { id, action, text, selected };
+                match self.commands.answer(actor.clone(), attempt).await?.command {
+                    Some(chosen) => {
+                        Ok(Some(self.tapped(chosen.command, chosen.message, actor, &spot).await))
+                    }
+                    None => Ok(None),
+                }
             }
             Act::Say(message) => self.read(actor, message).await,
-            Act::Edit(message) => {
-                let edit =
-                    Edit { text: self.for_agent(&message), further_parts: message.further_parts };
-                self.amend(&message.id, Some(edit)).await
-            }
-            _ => Ok(()),
+            Act::Edit(message) => self.amend(&message.id, Some(&message)).await.map(|()| None),
+            _ => Ok(None),
         }
     }
 
-    async fn amend(&self, message: &MessageRef, edit: Option<Edit>) -> Result<(), Refusal> {
-        let source = self.source_id(message);
-        self.ask_desk(|done| CommandRequest::Amended { source, edit, done }).await
-    }
-
-    fn source_id(&self, message: &MessageRef) -> String {
-        format!("{} {}", self.name, message.0)
-    }
-
-    /// Marks around a secret would keep it from being masked, and a command takes none.
-    fn for_agent(&self, Message { text, marked_up, .. }: &Message) -> String {
-        let is_plain = !self.masker.find(text).is_empty()
-            || text.strip_prefix('/').and_then(Command::parse).is_some();
-        marked_up.as_ref().filter(|_| !is_plain).unwrap_or(text).clone()
-    }
-
-    /// A message is a command, or else an answer to a card, or else for an agent.
-    async fn read(&self, actor: Actor, message: Message) -> Result<(), Refusal> {
-        let card = self.key_of(message.reply_to.as_ref()).await;
-        let session = self.session_of(&message).await;
-        let for_agent = self.for_agent(&message);
-        let source = self.source_of(&message, session.as_deref()).await;
-        let Message { id, text, files, spot, sent_at, reply_to, .. } = message;
-        let key = tag(&format!("{} {} {sent_at} {text}", self.name, id.0));
-        let place = self.place_of(&spot, &actor.author.user).await;
-        let is_elsewhere = place.is_none();
-        let (place, message) =
-            (place.unwrap_or(Place::Asked(None)), Some((source, for_agent.clone())));
-        let mut caller = Caller { actor, place, session, key, files: Vec::new(), message };
-        if let Some(session) = &caller.session {
-            self.remember(&id, session).await;
-        }
-        let after_slash = text.strip_prefix('/').filter(|_| files.is_empty());
-        let command = match (after_slash.and_then(Command::parse), card) {
-            (Some(command), _) => command,
-            _ if text.is_empty() && files.is_empty() => {
-                let may_be_withheld = self.name == Chat::Discord.name() && !spot.is_direct;
-                let words = if may_be_withheld { "refusal.unreadable" } else { "refusal.no_text" };
-                return Err(Refusal::notice(t!(words)));
-            }
-            // To a text prompt, "/tmp" is an answer.
-            (None, Some(key)) if files.is_empty() => {
-                let request = Request::Reply { key: key.clone(), text, sent_at };
-                return match self.answer(caller.actor.clone(), request).await {
-                    Err(Refusal::Unclear(why)) => {
-                        self.ask_back(caller, Some(key), for_agent, why).await
-                    }
-                    answered => answered,
-                };
-            }
-            (None, _) if let Some(name) = after_slash.and_then(command_name) => {
-                return Err(Refusal::notice(t!("help.unknown", name = name)));
-            }
-            (None, _) if caller.session.is_none() && !files.is_empty() => {
-                return Err(Refusal::notice(t!("file.no_session")));
-            }
-            (None, _) => {
-                if let Some(session) = caller.session.clone().filter(|_| files.is_empty()) {
-                    let (open, is_read) = self.open_prompt(&session, sent_at);
-                    // A reply to another message is not meant for the card.
-                    let seen = open.clone().filter(|_| is_read && reply_to.is_none());
-                    let remark = Request::Remark { session, seen, text, sent_at };
-                    match self.answer(caller.actor.clone(), remark).await {
-                        Err(Refusal::NotAnAnswer) => {}
-                        Err(Refusal::Unclear(why)) => {
-                            return self.ask_back(caller, open, for_agent, why).await;
-                        }
-                        answered => return answered,
-                    }
-                }
-                for upload in files {
-                    caller.files.push(self.download(upload).await?);
-                }
-                // Without a session, its first word must not be taken for a name.
-                Command::on(caller.session.as_deref().unwrap_or(""), Verb::Say, &for_agent)
-            }
+    async fn tapped(
+        &self,
+        command: Command,
+        message: Option<ChatMessage>,
+        actor: Actor,
+        spot: &Spot,
+    ) -> CommandRequest {
+        let view = spot.thread.as_ref().filter(|_| self.capabilities.groups_by_topic);
+        let caller = Caller {
+            place: self.place_of(spot, &actor.author.user).await.unwrap_or(Place::Asked(None)),
+            session: view.map(|thread| SessionId(thread.0.clone())),
+            actor,
+            key: new_key(),
+            files: Vec::new(),
+            message,
         };
-        self.ask_desk(|done| CommandRequest::Chat { caller, command, done }).await?;
-        if is_elsewhere { Err(Refusal::notice(t!("answered_at_home"))) } else { Ok(()) }
+        CommandRequest { command, caller, is_elsewhere: false }
     }
-
-    /// Asks what the caller has meant. A reply to that question is another try at the prompt.
-    async fn ask_back(
-        &self,
-        caller: Caller,
-        prompt: Option<String>,
-        text: String,
-        why: String,
-    ) -> Result<(), Refusal> {
-        if let Some(prompt) = prompt {
-            self.outbox().ask_back(caller.key.clone(), prompt);
-        }
-        self.ask_desk(|done| CommandRequest::Unclear { caller, text, why, done }).await
-    }
-
-    /// The key of the session's open card, and whether it could be read before `sent_at`.
-    fn open_prompt(&self, session: &str, sent_at: i64) -> (Option<String>, bool) {
-        let (outbox, now) = (self.outbox(), clock::now());
-        let Some((key, shown_at)) = outbox.prompt_of(session) else { return (None, false) };
-        let on_its_way = Duration::from_secs((now.unix - sent_at).max(0) as u64);
-        (
-            Some(key.to_owned()),
-            shown_at.is_some_and(|at| at + READING_TIME + on_its_way <= now.steady),
-        )
-    }
-
-    async fn source_of(&self, message: &Message, session: Option<&str>) -> Source {
-        // Who replies to an older message of the session may not have read what came after it.
-        let mut written_at = message.sent_at;
-        if let Some((to, session)) = message.reply_to.as_ref().zip(session)
-            && self
-                .store
-                .last_post(self.name, session)
-                .await
-                .is_ok_and(|last| last.is_some_and(|last| last != *to))
-        {
-            written_at = 0;
-        }
-        Source {
-            id: self.source_id(&message.id),
-            written_at,
-            further_parts: message.further_parts,
-            ..Source::default()
-        }
-    }
-
-    async fn download(&self, upload: Upload) -> Result<Received, Refusal> {
-        if upload.size > MAX_FILE_BYTES {
-            return Err(Refusal::notice(files::too_large()));
-        }
-        let name = upload.name.clone();
-        let content = self.connector.fetch(upload).await;
-        Ok(Received {
-            name,
-            content: content
-                .map_err(|cause| Refusal::notice(t!("file.not_fetched", cause = cause)))?,
-        })
-    }
-
-    async fn answer(&self, actor: Actor, request: Request) -> Result<(), Refusal> {
-        self.handles.answer(actor, request).await.map(drop)
-    }
-
-    async fn ask_desk(
-        &self,
-        errand: impl FnOnce(oneshot::Sender<Option<String>>) -> CommandRequest,
-    ) -> Result<(), Refusal> {
-        let (done, line) = oneshot::channel();
-        _ = self.handles.errands.send(errand(done)).await;
-        line.await.ok().flatten().map_or(Ok(()), |line| Err(Refusal::notice(line)))
-    }
-
-    async fn key_of(&self, message: Option<&MessageRef>) -> Option<String> {
-        let message = message?;
-        let known = || self.outbox().key_of(message).map(str::to_owned);
-        if known().is_none() {
-            drop(self.sending.lock().await);
-        }
-        known()
-    }
-}
-
-/// The first word, if it looks like a command and not like a path.
-fn command_name(after_slash: &str) -> Option<&str> {
-    let word = after_slash.split(|c: char| c.is_whitespace() || c == '@').next()?;
-    (!word.is_empty() && !word.contains(['/', '.'])).then_some(word)
 }

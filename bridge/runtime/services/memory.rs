@@ -10,17 +10,17 @@ const LATEST_THREADS: i64 = 50;
 #[async_trait::async_trait]
 impl Memory for ServiceTask {
     async fn get(&self, name: &str) -> Option<u64> {
-        self.store.setting(&format!("{}.{name}", self.name)).await.ok()??.parse().ok()
+        self.handles.store.setting(&format!("{}.{name}", self.name)).await.ok()??.parse().ok()
     }
 
     async fn set(&self, name: &str, value: u64) {
-        _ = self.store.set(&format!("{}.{name}", self.name), &value.to_string()).await;
+        _ = self.handles.store.set(&format!("{}.{name}", self.name), &value.to_string()).await;
     }
 
     async fn audiences(&self) -> Vec<Audience> {
         let home = self.audience.borrow().clone();
         let threads =
-            self.store.latest_threads(self.name, LATEST_THREADS).await.unwrap_or_default();
+            self.handles.store.latest_threads(self.name, LATEST_THREADS).await.unwrap_or_default();
         let threads = threads.into_iter().map(|own| Audience { thread: Some(own), ..home.clone() });
         let direct = home
             .users

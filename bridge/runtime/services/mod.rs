@@ -3,6 +3,8 @@
 mod access;
 mod hear;
 mod memory;
+mod message;
+mod setup;
 mod threads;
 
 use std::num::NonZeroU32;
@@ -12,20 +14,19 @@ use std::time::Duration;
 pub use access::Access;
 use access::moved_from;
 use anyhow::Result;
-use bots::{Audience, Connector, Failure, Pace};
-use engine::PAGE;
-use engine::chat::{DoubleTaps, Lane, Outbox, Place, SendRequest};
-use engine::secrets::Masker;
+use bots::{Audience, Capabilities, Connector, Failure, Pace};
+use engine::chat::{DoubleTaps, Lane, Outbox, Outgoing, SendRequest};
+use engine::secrets::Masked;
 use governor::{DefaultDirectRateLimiter, Quota, RateLimiter};
 use rust_i18n::t;
+pub use setup::{chat, page};
 use tokio::sync::{mpsc, watch};
 
 use super::Handles;
-use super::publisher::Outgoing;
+use super::commands::Commands;
 use crate::clock;
-use crate::config::{Config, Hours};
-use crate::store::Store;
 
+const MAX_SLOW_COMMANDS: usize = 16;
 const QUEUED_ACTS: usize = 64;
 /// How long the bridge tries to tell its open cards that it no longer listens.
 const LAST_EDITS: Duration = Duration::from_secs(3);
@@ -35,7 +36,6 @@ pub struct Service {
     pub connector: Arc<dyn Connector>,
     pub access: Access,
     pub has_threads: bool,
-    pub store: Store,
 }
 
 /// A service that has been started.
@@ -45,7 +45,7 @@ pub struct Running(Arc<ServiceTask>);
 struct ServiceTask {
     name: &'static str,
     connector: Arc<dyn Connector>,
-    store: Store,
+    capabilities: Capabilities,
     audience: watch::Sender<Audience>,
     outbox: Mutex<Outbox>,
     /// Wakes the lanes when the outbox has changed.
@@ -56,8 +56,9 @@ struct ServiceTask {
     /// its card's message is known.
     sending: tokio::sync::Mutex<()>,
     handles: Handles,
-    masker: Masker,
-    quiet: Option<Hours>,
+    commands: Arc<Commands>,
+    /// Each slow command that is running holds a permit.
+    slow_commands: Arc<tokio::sync::Semaphore>,
     has_threads: bool,
     /// When the chat last refused to start a thread, on the steady clock.
     thread_refused: Mutex<Option<Duration>>,
@@ -68,15 +69,19 @@ impl Service {
         self,
         cards: mpsc::UnboundedReceiver<Outgoing>,
         handles: Handles,
-        config: &Config,
+        commands: Arc<Commands>,
     ) -> Result<Running> {
-        let Service { name, connector, access, has_threads, store } = self;
+        let Service { name, connector, access, has_threads } = self;
+        let Handles { store, masker, .. } = &handles;
+        let capabilities = connector.capabilities();
         let mut outbox = Outbox::default();
-        for (card, message) in store.cards_on(name).await? {
-            outbox.restore(card, message);
+        for (record, message) in store.asks_on(name).await? {
+            if let Some(card) = Outgoing::of_ask(&Masked::new(record, masker), name, capabilities) {
+                card.restore_in(&mut outbox, message);
+            }
         }
-        for (notice, message) in store.notices(name).await? {
-            outbox.announce(notice, Place::Own, message);
+        for (notice, place, message) in store.notices(name).await? {
+            outbox.announce(Masked::new(notice, masker), place, message);
         }
         let (audience, outbox) = (access.audience(), Mutex::new(outbox));
         let pace = Mutex::new(limiter(connector.pace(&audience.borrow())));
@@ -85,14 +90,14 @@ impl Service {
             news: watch::Sender::new(()),
             name,
             connector,
-            store,
+            capabilities,
             audience,
             outbox,
             double_taps: Mutex::default(),
             sending: Default::default(),
             handles,
-            masker: config.masker(),
-            quiet: config.remind.quiet,
+            commands,
+            slow_commands: Arc::new(tokio::sync::Semaphore::new(MAX_SLOW_COMMANDS)),
             has_threads,
             thread_refused: Mutex::default(),
         });
@@ -152,7 +157,7 @@ impl ServiceTask {
     /// Returns only when no request can work any more.
     async fn send_all(&self, mut cards: mpsc::UnboundedReceiver<Outgoing>) -> Option<Failure> {
         let mut audience = self.audience.subscribe();
-        let last = self.store.setting(&self.chat_setting()).await.unwrap_or_default();
+        let last = self.handles.store.setting(&self.chat_setting()).await.unwrap_or_default();
         if last.is_some_and(|last| Some(&*last) != audience.borrow().destination()) {
             self.post_all_again().await;
         }
@@ -215,14 +220,14 @@ impl ServiceTask {
         *self.pace.lock().expect("no panic holds it") = limiter(self.connector.pace(&audience));
         self.news.send_replace(());
         if let Some(chat) = audience.destination() {
-            _ = self.store.set(&self.chat_setting(), chat).await;
+            _ = self.handles.store.set(&self.chat_setting(), chat).await;
         }
     }
 
     /// The store forgets too, or a restart would go back to editing the old chat's messages.
     async fn post_all_again(&self) {
         self.outbox().post_all_again();
-        _ = self.store.forget_messages(self.name).await;
+        _ = self.handles.store.forget_messages(self.name).await;
     }
 
     fn chat_setting(&self) -> String {
@@ -240,7 +245,8 @@ impl ServiceTask {
             Lane::Cards => Some(self.sending.lock().await),
             _ => None,
         };
-        let is_quiet = self.quiet.is_some_and(|hours| hours.cover(clock::now().unix));
+        let is_quiet =
+            self.handles.config.remind.quiet.is_some_and(|hours| hours.cover(clock::now().unix));
         let audience = Audience { is_quiet, ..self.audience.borrow().clone() };
         self.double_taps().will_show(&request.card, request.message.is_none());
         let result = match &request.message {
@@ -254,18 +260,20 @@ impl ServiceTask {
         let is_finished = self.outbox().done(request, &result, clock::now().steady);
         // If these cannot be stored, the cost is a second message after a restart.
         match &result {
-            // The page's messages end with the process.
-            Ok(message) if self.name != PAGE => {
+            Ok(message) if self.capabilities.keeps_messages => {
                 _ = self
+                    .handles
                     .store
                     .save_message(self.name, &key, Some(message).filter(|_| !is_finished))
                     .await
             }
-            Err(_) if is_finished => _ = self.store.save_message(self.name, &key, None).await,
+            Err(_) if is_finished => {
+                _ = self.handles.store.save_message(self.name, &key, None).await
+            }
             Err(Failure::Moved(new)) => {
                 if let Some(old) = audience.chat.as_ref().filter(|old| *old != new) {
                     tracing::warn!("{}: chat {old} has moved to {new}", self.title());
-                    _ = self.store.set(&moved_from(self.name, old), &new.to_string()).await;
+                    _ = self.handles.store.set(&moved_from(self.name, old), &new.to_string()).await;
                     self.audience.send_modify(|audience| audience.chat = Some(new.clone()));
                     self.post_all_again().await;
                 }

@@ -4,8 +4,9 @@
 use std::time::Duration;
 
 use bots::{Audience, Card, Failure, Message, MessageRef, Spot, Thread, Topic, UserId};
-use engine::PAGE;
-use engine::chat::{Place, SendRequest};
+use engine::SessionId;
+use engine::chat::SendRequest;
+use engine::model::Place;
 use governor::DefaultDirectRateLimiter as Pace;
 
 use super::ServiceTask;
@@ -34,8 +35,12 @@ impl ServiceTask {
                 }
             }
             (Place::Own, Some(topic)) if self.has_threads => {
-                audience.reply_to =
-                    self.store.last_post(self.name, &topic.key).await.unwrap_or(None);
+                audience.reply_to = self
+                    .handles
+                    .store
+                    .last_post(self.name, &session_of(topic))
+                    .await
+                    .unwrap_or(None);
                 self.post_for(topic, &audience, card, pace).await
             }
             _ => Err(Failure::ThreadGone),
@@ -47,7 +52,7 @@ impl ServiceTask {
             posted => posted,
         }?;
         if let Some(topic) = &card.topic {
-            self.remember(&message, &topic.key).await;
+            self.remember(&message, &session_of(topic)).await;
         }
         Ok(message)
     }
@@ -60,7 +65,9 @@ impl ServiceTask {
         pace: &Pace,
     ) -> Result<MessageRef, Failure> {
         let chat = audience.chat.as_ref();
-        if let Ok(Some(thread)) = self.store.thread(self.name, chat, &topic.key).await {
+        if let Ok(Some(thread)) =
+            self.handles.store.thread(self.name, chat, &session_of(topic)).await
+        {
             match self.post_in(thread, audience, card).await {
                 Err(Failure::ThreadGone) => {}
                 posted => return posted,
@@ -68,8 +75,9 @@ impl ServiceTask {
         }
         let thread = self.open_thread(audience, topic, pace).await?;
         // Nothing that is written in a thread that is not stored could be told to be for this session.
-        self.store
-            .save_thread(self.name, chat, &topic.key, &thread)
+        self.handles
+            .store
+            .save_thread(self.name, chat, &session_of(topic), &thread)
             .await
             .map_err(|_| self.rest_threads())?;
         self.post_in(thread, audience, card).await
@@ -122,34 +130,34 @@ impl ServiceTask {
     }
 
     /// A reply to this message is for that session.
-    pub(super) async fn remember(&self, message: &MessageRef, session: &str) {
-        if self.name != PAGE {
-            _ = self.store.save_post(self.name, message, session).await;
+    pub(super) async fn remember(&self, message: &MessageRef, session: &SessionId) {
+        if self.capabilities.keeps_messages {
+            _ = self.handles.store.save_post(self.name, message, session).await;
         }
     }
 
     /// The key of the session that a message was written to.
-    pub(super) async fn session_of(&self, message: &Message) -> Option<String> {
+    pub(super) async fn session_of(&self, message: &Message) -> Option<SessionId> {
         if let Some(to) = &message.reply_to
-            && let Ok(Some(session)) = self.store.session_of(self.name, to).await
+            && let Ok(Some(session)) = self.handles.store.session_of(self.name, to).await
         {
             return Some(session);
         }
         self.session_in(message.spot.thread.as_ref()?).await
     }
 
-    async fn session_in(&self, thread: &Thread) -> Option<String> {
-        match self.name {
-            PAGE => Some(thread.0.clone()),
-            _ => self.store.session_in(self.name, thread).await.ok()?,
+    async fn session_in(&self, thread: &Thread) -> Option<SessionId> {
+        if self.capabilities.groups_by_topic {
+            return Some(SessionId(thread.0.clone()));
         }
+        self.handles.store.session_in(self.name, thread).await.ok()?
     }
 
     /// Where to answer a command. `None` for a chat that is neither the user's own nor the one
     /// that gets the cards: others may read that.
     pub(super) async fn place_of(&self, spot: &Spot, user: &UserId) -> Option<Place> {
         let (home, thread) = (self.audience.borrow().clone(), spot.thread.clone());
-        if self.name == PAGE {
+        if self.capabilities.groups_by_topic {
             return Some(Place::Asked(None));
         } else if spot.is_direct {
             return Some(Place::Direct { user: user.clone(), thread });
@@ -160,4 +168,8 @@ impl ServiceTask {
         };
         (is_sessions || self.connector.is_within(spot, &home).await).then_some(Place::Asked(thread))
     }
+}
+
+fn session_of(topic: &Topic) -> SessionId {
+    SessionId(topic.key.clone())
 }

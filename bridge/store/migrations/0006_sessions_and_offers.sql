@@ -41,6 +41,8 @@ UPDATE sessions SET memory = json_set(memory, '$.queue', json((
             'user', CAST(coalesce(value ->> 'user', 0) AS TEXT),
             'name', coalesce(value ->> 'name', ''))))
     FROM (SELECT value FROM json_each(sessions.memory, '$.queue') ORDER BY key))));
+UPDATE sessions SET memory = json_set(
+    json_remove(memory, '$.work'), '$.turn', coalesce(memory ->> 'work', 'none'));
 ALTER TABLE sessions RENAME COLUMN memory TO saved;
 
 -- An ask or an audit entry that belongs to no pane has JSON's null in place of an invented one.

@@ -3,8 +3,12 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use bots::{Card, Failure, MessageRef, Purpose, Thread, UserId};
+use bots::{Card, Failure, MessageRef, Purpose};
 use rust_i18n::t;
+
+use crate::ids::SessionId;
+use crate::model::Place;
+use crate::secrets::Masked;
 
 /// How many alarms wait out an outage. Past that, the oldest are dropped.
 pub const MAX_NOTICES: usize = 200;
@@ -70,18 +74,6 @@ struct TrackedCard {
 struct Backoff {
     until: Duration,
     pause: Duration,
-}
-
-/// Where a card is posted.
-#[derive(Clone, Debug, Default)]
-pub enum Place {
-    /// In its session's thread.
-    #[default]
-    Own,
-    /// Where it was asked for: in this thread, or in the chat itself.
-    Asked(Option<Thread>),
-    /// In this user's own chat with the bot.
-    Direct { user: UserId, thread: Option<Thread> },
 }
 
 /// An edit of `message`, or a post if there is none.
@@ -150,7 +142,8 @@ fn without_upload(mut card: Card) -> Card {
 
 impl Outbox {
     /// Takes up a card from before a restart. Its last edit may or may not have been made.
-    pub fn restore(&mut self, card: Card, message: Option<MessageRef>) {
+    pub fn restore(&mut self, card: Masked<Card>, message: Option<MessageRef>) {
+        let card = card.into_inner();
         self.cards.push_back(TrackedCard { message, may_exist: true, ..TrackedCard::new(card) });
     }
 
@@ -180,7 +173,8 @@ impl Outbox {
             .all(|tracked| tracked.is_notice || tracked.message.is_none() || tracked.is_current())
     }
 
-    pub fn want(&mut self, mut card: Card) {
+    pub fn want(&mut self, card: Masked<Card>) {
+        let mut card = card.into_inner();
         card.notes.extend(self.warning.clone().filter(|_| card.open));
         match self.cards.iter_mut().find(|tracked| tracked.wanted.key == card.key) {
             Some(tracked) => tracked.wanted = card,
@@ -189,7 +183,8 @@ impl Outbox {
     }
 
     /// `message` shows an earlier state of it, from before a restart.
-    pub fn announce(&mut self, card: Card, place: Place, message: Option<MessageRef>) {
+    pub fn announce(&mut self, card: Masked<Card>, place: Place, message: Option<MessageRef>) {
+        let card = card.into_inner();
         match self.cards.iter_mut().find(|tracked| tracked.wanted.key == card.key) {
             Some(tracked) => tracked.wanted = card,
             None => self.cards.push_back(TrackedCard {
@@ -232,12 +227,12 @@ impl Outbox {
     }
 
     /// The key of a session's open prompt, and since when its message has shown it as it is.
-    pub fn prompt_of(&self, session: &str) -> Option<(&str, Option<Duration>)> {
+    pub fn prompt_of(&self, session: &SessionId) -> Option<(&str, Option<Duration>)> {
         let is_its = |tracked: &&TrackedCard| {
             let topic = tracked.wanted.topic.as_ref();
             tracked.wanted.open
                 && !tracked.is_notice
-                && topic.is_some_and(|topic| topic.key == session)
+                && topic.is_some_and(|topic| topic.key == session.0)
         };
         let tracked = self.cards.iter().find(is_its)?;
         let is_shown = tracked.shown.as_ref().is_some_and(|shown| shown.id == tracked.wanted.id);

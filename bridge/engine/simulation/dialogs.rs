@@ -4,19 +4,22 @@
 //! follows a key. A prompt is not withdrawn in the moments after a key to it was dropped: that
 //! looks exactly like an answer.
 
-use std::cell::RefCell;
-use std::collections::HashMap;
 use std::time::Duration;
 
-use pane_parser::{Facts, Input, Key, Profiles, Reading, Screen, Tty, read};
+use pane_parser::{Input, Key};
 use rand::Rng;
 use rand::rngs::StdRng;
+use rust_i18n::t;
 
-use crate::event::Now;
-use crate::terminal::{PaneId, Snapshot, Status};
+use super::ASKERS;
+use super::tmux::Frame;
+use crate::terminal::PaneId;
 
+/// A screen does not change by itself for this long after a dropped key.
+pub const PINNED: Duration = Duration::from_secs(11);
 /// Each prompt has these in an order of its own.
-const LABELS: [&str; 3] = ["Yes", "No", "Yes, always"];
+const LABELS: [&str; 3] = ["Yes", "No", LASTING];
+pub const LASTING: &str = "Yes, always";
 const PARTS: [&str; 3] = ["Auth", "Search", "Export"];
 
 #[derive(Clone, Copy, PartialEq)]
@@ -41,24 +44,16 @@ struct Dialog {
     drawn_at: Duration,
 }
 
-pub struct Terminal {
+pub struct DialogProgram {
     id: PaneId,
     dialog: Option<Dialog>,
     asked: usize,
     history: usize,
     keystrokes: i64,
+    last_key_at: Duration,
     /// Only half of the frame shows until then.
     torn_until: Duration,
     pinned_until: Duration,
-}
-
-/// What a capture holds, and what a guard compares.
-#[derive(Clone, PartialEq)]
-pub struct Frame {
-    id: PaneId,
-    text: String,
-    history: usize,
-    keystrokes: i64,
 }
 
 impl Dialog {
@@ -120,7 +115,7 @@ impl Dialog {
                 );
             }
             (_, Key::Enter) => return Some(self.label(self.highlight).into()),
-            (_, Key::Escape) => return Some("Cancel (Esc)".into()),
+            (_, Key::Escape) => return Some(t!("button.cancel").into()),
             (_, Key::Down) => self.highlight = (self.highlight + 1) % 3,
             (_, Key::Up) => self.highlight = (self.highlight + 2) % 3,
             _ => {}
@@ -129,16 +124,17 @@ impl Dialog {
     }
 }
 
-impl Terminal {
+impl DialogProgram {
     pub fn new(number: u32) -> Self {
         let id = PaneId { number, ..PaneId::default() };
         let never = Duration::ZERO;
-        Terminal {
+        DialogProgram {
             id,
             dialog: None,
             asked: number as usize,
             history: 0,
             keystrokes: 0,
+            last_key_at: never,
             torn_until: never,
             pinned_until: never,
         }
@@ -165,7 +161,7 @@ impl Terminal {
     }
 
     fn ask(&mut self, widget: Widget, topic: usize, drawn_at: Duration) {
-        self.asked += 2;
+        self.asked += ASKERS;
         let ticks = [topic == 1, topic > 0, false];
         self.dialog = Some(Dialog {
             serial: self.asked,
@@ -206,6 +202,7 @@ impl Terminal {
 
     pub fn use_keyboard(&mut self, now: Duration, random: &mut StdRng) {
         self.keystrokes += 1;
+        self.last_key_at = now;
         let key = [Key::Enter, Key::Enter, Key::Down, Key::Space, Key::Char('y')]
             [random.random_range(0..5)];
         if self.dialog.as_mut().and_then(|dialog| dialog.press(key)).is_some() {
@@ -221,7 +218,7 @@ impl Terminal {
     }
 
     pub fn drop_key(&mut self, now: Duration) {
-        self.pinned_until = now + Duration::from_secs(11);
+        self.pinned_until = now + PINNED;
     }
 
     /// A key from the bridge. Gives the answer, if it ends the dialog.
@@ -257,58 +254,18 @@ impl Terminal {
                 Some(text) => text,
                 None => "$ ".to_owned(),
             };
-        Frame { id: self.id.clone(), text, history: self.history, keystrokes: self.keystrokes }
-    }
-}
-
-impl Frame {
-    pub fn id(&self) -> &PaneId {
-        &self.id
-    }
-
-    /// What the guard in tmux checks.
-    pub fn is_that_of(&self, snapshot: &Snapshot) -> bool {
-        (&self.id, &self.text, self.history)
-            == (&snapshot.pane, &snapshot.capture, snapshot.status.history)
-    }
-
-    pub fn look(&self, now: Now) -> Snapshot {
-        thread_local! {
-            static READ: RefCell<HashMap<String, (Facts, Reading)>> = RefCell::default();
-        }
-        let (facts, reading) = READ.with_borrow_mut(|read| {
-            read.entry(self.text.clone()).or_insert_with(|| self.read()).clone()
-        });
-        let name = format!("pane {}", self.id.number);
-        let status = Status {
-            name,
-            facts,
+        Frame {
+            id: self.id.clone(),
+            text,
+            command: None,
             history: self.history,
             typed_at: self.keystrokes,
-            ..Status::default()
-        };
-        Snapshot {
-            pane: self.id.clone(),
-            taken: now.steady,
-            clock: now.unix,
-            status,
-            capture: self.text.clone(),
-            reading,
-            turn: None,
         }
     }
 
-    fn read(&self) -> (Facts, Reading) {
-        let mut facts = Facts::default();
-        (facts.cols, facts.rows) = (Some(40), Some(24));
-        if self.text.starts_with("Drop") {
-            let mut tty = Tty::default();
-            (tty.line_mode, tty.echo, tty.reading) = (Some(true), Some(true), Some(true));
-            (facts.tty, facts.cursor, facts.cursor_visible) =
-                (Some(tty), Some((self.text.len(), 0)), Some(true));
-        }
-        let screen = Screen::decode(self.text.as_bytes()).unwrap();
-        let reading = read(&screen, &facts, Profiles::built_in());
-        (facts, reading)
+    /// The model counts keys where tmux gives their time, so that no two keys look like one. This
+    /// is the clock by which that count gives the right time since the last key.
+    pub fn clock(&self, now: Duration) -> i64 {
+        self.keystrokes + (now - self.last_key_at).as_secs() as i64
     }
 }

@@ -1,0 +1,155 @@
+//! Store, then act: nothing is sent that a crash could leave without a trace.
+//!
+//! The bridge and the simulator both run this code. They differ only in their [`Io`].
+
+use std::collections::VecDeque;
+use std::time::Duration;
+
+use crate::effects::{Effects, Press, Update};
+use crate::event::Event;
+use crate::ids::{RequestId, SessionId};
+use crate::model::{
+    AgentEvent, AgentResponse, AskRecord, Changes, ChosenCommand, DriverCommand, Note, SendResult,
+};
+use crate::refusal::Refusal;
+use crate::secrets::Masked;
+use crate::state::Engine;
+use crate::terminal::PaneId;
+use crate::time::Now;
+
+/// The world outside the engine.
+pub trait Io {
+    fn now(&self) -> Now;
+
+    /// Writes all of the changes or none of them, and gives whether it has written them.
+    fn store(&mut self, changes: &Changes) -> impl Future<Output = bool>;
+
+    /// Starts to carry out an instruction. If its result is known at once, it gives that event.
+    fn perform(&mut self, instruction: Instruction) -> impl Future<Output = Option<Event>>;
+}
+
+/// One thing for the world outside the engine to do.
+pub enum Instruction {
+    /// Bring the card of an ask to this state.
+    ShowAsk(Box<Masked<AskRecord>>),
+    ShowNote(Box<Note>),
+    /// Capture this pane after that long, and send [`Event::Seen`].
+    Capture(PaneId, Duration),
+    /// Send this input, and then [`Event::KeySent`].
+    Press(Press),
+    /// Hand this response over. Unless it is a pass, send [`Event::AnswerSent`] afterwards.
+    Respond(RequestId, AgentResponse),
+    /// Give this command to the session's driver, which replies with an [`Event::Agent`].
+    Drive(SessionId, DriverCommand),
+    /// Run the command that a tap has chosen.
+    Run(Box<ChosenCommand>),
+    Publish(Update),
+    /// Send [`Event::Timeout`] at this time on the steady clock, in place of any earlier one.
+    WakeAt(Duration),
+}
+
+pub struct Dispatcher {
+    engine: Engine,
+    /// What the store has refused so far. It is tried again with the next changes.
+    unsaved: Changes,
+}
+
+impl Dispatcher {
+    pub fn new(engine: Engine) -> Self {
+        Dispatcher { engine, unsaved: Changes::default() }
+    }
+
+    pub fn engine(&self) -> &Engine {
+        &self.engine
+    }
+
+    /// Handles an event, and then each event that follows from it at once.
+    pub async fn dispatch(&mut self, event: Event, io: &mut impl Io) -> Result<(), Refusal> {
+        let mut effects = self.engine.handle(event, io.now());
+        let refusal = effects.refusal.take();
+        let mut results = self.carry_out(effects, io).await;
+        while let Some(result) = results.pop_front() {
+            let effects = self.engine.handle(result, io.now());
+            results.extend(self.carry_out(effects, io).await);
+        }
+        refusal.map_or(Ok(()), Err)
+    }
+
+    /// Tries to write whatever is not stored yet, and gives whether everything is stored now.
+    pub async fn save(&mut self, io: &mut impl Io) -> bool {
+        let is_stored = self.unsaved.is_empty() || io.store(&self.unsaved).await;
+        if is_stored {
+            self.unsaved = Changes::default();
+        }
+        // A grant that was not stored belongs to an answer that is not sent either.
+        self.unsaved.grants.clear();
+        // A note is shown all the same, and storing it later would show it again after a restart.
+        self.unsaved.notes.clear();
+        is_stored
+    }
+
+    async fn carry_out(&mut self, effects: Effects, io: &mut impl Io) -> VecDeque<Event> {
+        let mut actions = Vec::new();
+        actions.extend(effects.responses.into_iter().map(|response| {
+            (Instruction::Respond(response.request, response.response), response.needs_store)
+        }));
+        let driver_command =
+            effects.driver_command.map(|(session, command)| Instruction::Drive(session, command));
+        let command = effects.command.map(|chosen| Instruction::Run(Box::new(chosen)));
+        let press = effects.press.map(Instruction::Press);
+        actions.extend(
+            [driver_command, command, press].into_iter().flatten().map(|action| (action, true)),
+        );
+
+        let asks = effects.changes.asks.clone();
+        let notes = effects.changes.notes.clone();
+        let has_work = !effects.changes.is_empty() || !actions.is_empty();
+        self.unsaved.merge(effects.changes);
+        let is_stored = has_work && self.save(io).await;
+
+        // People are told what has happened even if the disk is full.
+        let notes = notes.into_iter().map(|note| Instruction::ShowNote(Box::new(note)));
+        let harmless = notes
+            .chain(asks.into_iter().map(|record| Instruction::ShowAsk(Box::new(record))))
+            .chain(effects.updates.into_iter().map(Instruction::Publish))
+            .chain(
+                effects.captures.into_iter().map(|(pane, after)| Instruction::Capture(pane, after)),
+            )
+            .chain(effects.wake_at.map(Instruction::WakeAt));
+        let mut results = VecDeque::new();
+        for instruction in harmless {
+            results.extend(io.perform(instruction).await);
+        }
+        for (action, needs_store) in actions {
+            if is_stored || !needs_store {
+                results.extend(io.perform(action).await);
+            } else {
+                // After a crash, nothing would show that this had been sent.
+                results.extend(action.result(SendResult::NotStored));
+            }
+        }
+        results
+    }
+}
+
+impl Instruction {
+    /// The event that tells the engine what became of this instruction, if it waits for one.
+    pub fn result(&self, result: SendResult) -> Option<Event> {
+        match self {
+            Instruction::Press(Press { snapshot, typist, .. }) => {
+                Some(Event::KeySent { pane: snapshot.pane.clone(), typist: *typist, result })
+            }
+            Instruction::Respond(request, _) => {
+                Some(Event::AnswerSent { request: *request, result })
+            }
+            Instruction::Drive(session, _) => Some(Event::Agent {
+                session: session.clone(),
+                event: AgentEvent::DriverReplied(result),
+            }),
+            Instruction::Run(chosen) => {
+                Some(Event::CommandSent { key: chosen.key.clone(), result })
+            }
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,243 @@
+//! The agent in a pane: the messages that wait for it, and the ends of its turns.
+
+use std::sync::Arc;
+
+use pane_parser::{Mode, State};
+use rust_i18n::t;
+
+use super::driver::DriverState;
+use super::saved::digest;
+use super::turn::{OpenTurn, Rest};
+use super::turn_reply::reply_of;
+use super::typing::Typing;
+use crate::context::Context;
+use crate::effects::TurnEnd;
+use crate::event::SessionCommand;
+use crate::ids::SessionId;
+use crate::model::{
+    AgentEvent, Author, Footer, QueuedInput, SavedSession, SendResult, TurnResult, TurnState,
+};
+use crate::refusal::Refusal;
+use crate::terminal::{Origin, Snapshot};
+
+pub struct Agent {
+    pub(super) session: SessionId,
+    pub saved: SavedSession,
+    /// As it was last stored.
+    stored: SavedSession,
+    /// Whether there has been a look at it since the bridge's start.
+    is_seen: bool,
+    pub(super) typing: Option<Typing>,
+    /// Since when the agent has stood at its input box.
+    pub(super) rest: Option<Rest>,
+    /// The reply that a hook has reported, until the screen shows that the turn is over.
+    pub(super) said: Option<TurnResult>,
+    pub(super) open_turn: Option<OpenTurn>,
+    pub(super) footer: Option<Footer>,
+    /// The last reply that came from a hook or a driver.
+    pub reply: Option<Arc<str>>,
+    pub(super) driver: Option<DriverState>,
+    /// The last reply by any way, and the second in which it was reported.
+    pub(super) last_words: Option<(String, i64)>,
+}
+
+/// What else is going on in the agent's pane.
+#[derive(Clone, Copy)]
+pub struct PaneUse {
+    /// Nothing else is using the pane's keyboard.
+    pub is_free: bool,
+    pub has_keypad: bool,
+    /// A request of the agent waits for a person.
+    pub has_request: bool,
+}
+
+impl Agent {
+    pub fn new(snapshot: &Snapshot, saved: Option<SavedSession>, context: &mut Context) -> Self {
+        let mut saved = saved.unwrap_or_else(|| {
+            let is_started = snapshot.status.origin == Origin::Agent;
+            SavedSession {
+                is_agent: is_started,
+                is_followed: is_started,
+                ..SavedSession::default()
+            }
+        });
+        let stored = saved.clone();
+        saved.recover(context);
+        Agent {
+            session: snapshot.pane.session_id(),
+            saved,
+            stored,
+            is_seen: false,
+            typing: None,
+            rest: None,
+            said: None,
+            open_turn: None,
+            footer: None,
+            reply: None,
+            driver: None,
+            last_words: None,
+        }
+    }
+
+    pub fn is_agent(&self) -> bool {
+        self.saved.is_agent
+    }
+
+    pub fn has_driver(&self) -> bool {
+        self.driver.is_some()
+    }
+
+    pub fn is_typing(&self) -> bool {
+        self.typing.is_some()
+    }
+
+    pub fn queued(&self) -> usize {
+        self.saved.queue.len()
+    }
+
+    /// Its mode, and all that it has, as far as they are known.
+    pub fn modes(&self, snapshot: &Snapshot) -> (Option<Mode>, Option<Vec<Mode>>) {
+        match &self.driver {
+            Some(driver) => (driver.status.mode, Some(driver.status.modes.clone())),
+            None => (
+                snapshot.mode(),
+                snapshot.reading.input_box.as_ref().map(|input| input.modes.clone()),
+            ),
+        }
+    }
+
+    pub fn hear(&mut self, event: AgentEvent, snapshot: &Snapshot, context: &mut Context) {
+        match event {
+            AgentEvent::TurnStarted { info, .. } => {
+                self.saved.agent = info.or(self.saved.agent.take());
+                self.hear_of_turn_start(context);
+            }
+            AgentEvent::TurnGoesOn => self.hear_of_open_turn(context),
+            AgentEvent::FilesChanged(footer) => self.footer = Some(footer),
+            AgentEvent::TurnEnded(said) => self.hear_of_turn_end(said, context),
+            AgentEvent::DriverStatus(status) => self.follow_driver(status, snapshot, context),
+            AgentEvent::DriverReplied(result) => self.driver_replied(result, snapshot, context),
+            AgentEvent::DriverGone => {
+                self.driver_replied(SendResult::Unknown, snapshot, context);
+                self.driver = None;
+                self.leave(snapshot, context);
+            }
+            AgentEvent::DialogShown(_) | AgentEvent::CallRan(_) => {}
+        }
+        self.store(snapshot, context);
+    }
+
+    /// Notes which program is in the pane. `last` is the snapshot before this one.
+    pub fn observe(&mut self, snapshot: &Snapshot, last: &Snapshot, context: &mut Context) {
+        let command = &snapshot.status.facts.current_command;
+        let group = snapshot.status.facts.tty.as_ref().and_then(|tty| tty.group);
+        // One agent can follow another unseen, as while the bridge is down. Between two looks that
+        // are close, another command in the foreground is more likely a helper of the same agent.
+        let is_first_look = !std::mem::replace(&mut self.is_seen, true);
+        if self.saved.group.zip(group).is_some_and(|(old, new)| old != new)
+            && (is_first_look || self.saved.command == *command)
+        {
+            self.leave(snapshot, context);
+        }
+        let saved = &mut self.saved;
+        if self.driver.is_some() {
+            (saved.is_agent, saved.command, saved.group) = (true, None, None);
+        } else if snapshot.reading.is_agent {
+            // What it had said before it was found is no news, nor are the same words at another width.
+            if saved.turn == TurnState::None
+                && (saved.command.is_none() || snapshot.size() != last.size())
+            {
+                saved.last_reply =
+                    reply_of(snapshot).map(|reply| digest(&reply.text)).unwrap_or_default();
+            }
+            (saved.is_agent, saved.command, saved.group) = (true, command.clone(), group);
+        } else if saved.command.is_some()
+            && (saved.command != *command
+                || snapshot.reading.state == State::Idle && !snapshot.reading.is_covered)
+        {
+            // What was written for this agent is not for the next program in its pane.
+            self.leave(snapshot, context);
+            return;
+        }
+        if saved.is_agent {
+            saved.name_after(snapshot);
+        }
+        if snapshot.status.typed_at > last.status.typed_at {
+            (saved.is_unread, saved.own_draft, saved.is_steered) = (false, None, false);
+        }
+    }
+
+    /// Takes the next step with the queue and the turn.
+    pub fn go_on(&mut self, snapshot: &Arc<Snapshot>, pane: PaneUse, context: &mut Context) {
+        if self.has_driver() {
+            self.command_driver(context);
+        }
+        if self.is_followed_on_screen() {
+            self.go_on_typing(snapshot, pane.is_free, context);
+            let has_rested = self.follow_turn(snapshot, pane.is_free, context);
+            self.serve_queue(snapshot, has_rested, pane.has_keypad, context);
+        } else {
+            self.follow_unseen_turn(snapshot, pane.has_request, context);
+        }
+        self.store(snapshot, context);
+    }
+
+    pub fn steer(
+        &mut self,
+        author: Author,
+        command: SessionCommand,
+        snapshot: &Arc<Snapshot>,
+        context: &mut Context,
+    ) -> Result<(), Refusal> {
+        match command {
+            SessionCommand::Keypad => {}
+            SessionCommand::Read => self.saved.is_unread = false,
+            SessionCommand::Mute(is_muted) => self.saved.is_muted = is_muted,
+            SessionCommand::Withdraw(key) => self.withdraw(&key, context)?,
+            SessionCommand::Release(key) => self.release(&key)?,
+            _ if !self.saved.is_agent => return Err(Refusal::notice(t!("refusal.no_agent"))),
+            SessionCommand::Queue { key, task, source } => {
+                self.enqueue(QueuedInput::new(key, task, source, author), snapshot, context)?
+            }
+            SessionCommand::Stop if self.has_driver() => {
+                self.stop_driver(author, snapshot, context)?
+            }
+            SessionCommand::Stop if self.typing.is_some() => {
+                return Err(Refusal::notice(t!("refusal.busy")));
+            }
+            SessionCommand::Stop => self.typing = Some(Typing::stop(author, snapshot, context.now)),
+        }
+        self.store(snapshot, context);
+        Ok(())
+    }
+
+    /// A prompt is being answered from afar, so the turn that goes on from it is of interest.
+    pub fn expect_reply(&mut self) {
+        if self.saved.is_agent {
+            self.saved.turn = self.saved.turn.max(TurnState::Perhaps);
+        }
+    }
+
+    fn leave(&mut self, snapshot: &Snapshot, context: &mut Context) {
+        self.interrupt(snapshot, context);
+        self.end_turn(TurnEnd::Exited, context);
+        // A message that a service delivers again is not for the next agent either.
+        let (is_muted, recent) = (self.saved.is_muted, self.saved.recent.clone());
+        let kept = SavedSession { is_muted, recent, ..SavedSession::default() };
+        std::mem::replace(&mut self.saved, kept).say_goodbye(context);
+        (self.rest, self.said, self.footer, self.reply) = (None, None, None, None);
+        self.last_words = None;
+    }
+
+    /// Every change of the agent ends with this, which publishes a new turn and stores the rest.
+    pub(super) fn store(&mut self, snapshot: &Snapshot, context: &mut Context) {
+        if self.is_in_turn() {
+            self.start_turn(context);
+        }
+        if self.saved != self.stored {
+            self.stored.clone_from(&self.saved);
+            let saved = context.masked(self.saved.clone());
+            context.effects.changes.sessions.insert(snapshot.pane.clone(), Some(saved));
+        }
+    }
+}

@@ -1,0 +1,65 @@
+//! Names every kind of event, so that the test can insist that each one has happened.
+
+use crate::event::{AnswerAttempt, Event, SessionCommand};
+use crate::model::AgentEvent;
+
+/// First the events, then the outcomes, and then the faults and races.
+pub const EXPECTED: &str = "
+    AskRestored SessionRestored Seen Listed Unreachable KeySent Press Reply Remark Command
+    Queue Withdraw Release Stop Keypad Mute Read Offer CommandSent Repost Amended Away
+    AgentRequest Withdrawn AnswerSent TurnStarted TurnGoesOn DialogShown CallRan FilesChanged
+    TurnEnded DriverStatus DriverReplied DriverGone Audit Timeout
+
+    answered handed key_taken changed unconfirmed typing not_stored interrupted moved_on withdrawn
+    gone restarted reposted chosen expired forgotten message_withdrawn unread
+
+    key dropped_key stale_key refusal restart held_card rule_allowed rule_denied grant
+    keyboard_first phone_first message_delivered choice_after_restart upload";
+
+/// No arm is a wildcard, so a new kind of event does not compile until it is simulated.
+pub fn name_of(event: &Event) -> &'static str {
+    match event {
+        Event::AskRestored(_) => "AskRestored",
+        Event::SessionRestored(..) => "SessionRestored",
+        Event::Seen(_) => "Seen",
+        Event::Listed { .. } => "Listed",
+        Event::Unreachable { .. } => "Unreachable",
+        Event::KeySent { .. } => "KeySent",
+        Event::Answer { attempt, .. } => match attempt {
+            AnswerAttempt::Press { .. } => "Press",
+            AnswerAttempt::Reply { .. } => "Reply",
+            AnswerAttempt::Remark { .. } => "Remark",
+            AnswerAttempt::Command { .. } => "Command",
+        },
+        Event::Steer { command, .. } => match command {
+            SessionCommand::Queue { .. } => "Queue",
+            SessionCommand::Withdraw(_) => "Withdraw",
+            SessionCommand::Release(_) => "Release",
+            SessionCommand::Stop => "Stop",
+            SessionCommand::Keypad => "Keypad",
+            SessionCommand::Mute(_) => "Mute",
+            SessionCommand::Read => "Read",
+        },
+        Event::Offer { .. } => "Offer",
+        Event::CommandSent { .. } => "CommandSent",
+        Event::Repost(_) => "Repost",
+        Event::Amended { .. } => "Amended",
+        Event::Away(_) => "Away",
+        Event::AgentRequest(_) => "AgentRequest",
+        Event::Withdrawn(_) => "Withdrawn",
+        Event::AnswerSent { .. } => "AnswerSent",
+        Event::Agent { event, .. } => match event {
+            AgentEvent::TurnStarted { .. } => "TurnStarted",
+            AgentEvent::TurnGoesOn => "TurnGoesOn",
+            AgentEvent::DialogShown(_) => "DialogShown",
+            AgentEvent::CallRan(_) => "CallRan",
+            AgentEvent::FilesChanged(_) => "FilesChanged",
+            AgentEvent::TurnEnded(_) => "TurnEnded",
+            AgentEvent::DriverStatus(_) => "DriverStatus",
+            AgentEvent::DriverReplied(_) => "DriverReplied",
+            AgentEvent::DriverGone => "DriverGone",
+        },
+        Event::Audit(_) => "Audit",
+        Event::Timeout => "Timeout",
+    }
+}

@@ -1,0 +1,265 @@
+//! The engine's state, and the way of each event to the session or the ask that it concerns.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::time::Duration;
+
+use rand::rngs::StdRng;
+use rust_i18n::t;
+
+use crate::ask::{Advice, Offers, OpenRequest, Ruled, close_record};
+use crate::context::{Context, Policy};
+use crate::effects::{Effects, SessionEvent, Update};
+use crate::event::{AnswerAttempt, Event};
+use crate::ids::{RequestId, SessionId};
+use crate::model::{
+    Actor, AskRecord, Channel, Edit, Outcome, SavedSession, SendResult, SessionInfo, StoredStage,
+};
+use crate::refusal::Refusal;
+use crate::session::{Pane, Session};
+use crate::terminal::{PaneId, ServerId};
+use crate::time::Now;
+
+/// Owns every session and every ask.
+pub struct Engine {
+    pub(crate) state: EngineState,
+    policy: Policy,
+    random: StdRng,
+}
+
+#[derive(Default)]
+pub struct EngineState {
+    pub sessions: BTreeMap<SessionId, Box<Session>>,
+    offers: Offers,
+    ruled: Ruled,
+    /// The asks and the sessions from before a restart wait here until their panes are seen.
+    restored_asks: BTreeMap<PaneId, AskRecord>,
+    restored_sessions: BTreeMap<PaneId, SavedSession>,
+    /// The cause for each server that is unreachable.
+    pub outages: BTreeMap<ServerId, String>,
+    pub is_away: bool,
+}
+
+impl Engine {
+    pub fn new(policy: Policy, random: StdRng) -> Self {
+        Engine { state: EngineState::default(), policy, random }
+    }
+
+    /// Only the dispatcher calls this, so that no caller can act on effects before they are stored.
+    pub(crate) fn handle(&mut self, event: Event, now: Now) -> Effects {
+        let Engine { state, policy, random } = self;
+        let grace = if state.is_away { Duration::ZERO } else { policy.grace };
+        let mut context = Context { now, grace, policy, random, effects: Effects::default() };
+        state.offers.expire(&mut context);
+        context.effects.refusal = state.handle(event, &mut context).err();
+        state.drop_ended_sessions(&mut context);
+        context.effects.wake_at = state.offers.next_expiry(now);
+        context.effects
+    }
+}
+
+impl EngineState {
+    fn handle(&mut self, event: Event, context: &mut Context) -> Result<(), Refusal> {
+        match event {
+            Event::AskRestored(record) => self.restore(*record, context),
+            Event::SessionRestored(pane, saved) => _ = self.restored_sessions.insert(pane, *saved),
+            Event::Seen(snapshot) => {
+                let saved = self.restored_sessions.remove(&snapshot.pane);
+                let record = self.restored_asks.remove(&snapshot.pane);
+                self.start(snapshot.session(), context).see(snapshot, saved, record, context);
+            }
+            Event::Listed { server, panes } => self.drop_gone(&server, &panes, context),
+            Event::Unreachable { server, cause } => self.lose_server(server, cause, context),
+            Event::KeySent { pane, typist, result } => {
+                self.pane(&pane.session_id(), context)?.key_sent(typist, result, context)
+            }
+            Event::Answer { actor, attempt } => self.answer(actor, attempt, context)?,
+            Event::Steer { session, author, command } => {
+                self.pane(&session, context)?.steer(author, command, context)?
+            }
+            Event::Offer { choices, author, place, message } => {
+                self.offers.open(*choices, author, place, message, context)
+            }
+            Event::CommandSent { key, result } => self.offers.command_sent(&key, result, context),
+            Event::Repost(key) => {
+                let has_it = |session: &Session| session.asks().any(|ask| ask.card.key == key);
+                self.find(has_it, context).ok_or_else(not_open)?.repost(&key, context);
+            }
+            Event::Amended { source, edit } => self.amend(&source, edit, context)?,
+            Event::Away(is_away) => {
+                self.is_away = is_away;
+                context.effects.updates.push(Update::Away);
+                self.sessions.values().for_each(|session| session.review_holds(context));
+            }
+            Event::AgentRequest(request) => {
+                if let Some((request, advice)) = self.ruled.apply_rules(*request, context) {
+                    self.start(request.session.clone(), context).ask(request, advice, context);
+                }
+            }
+            Event::Withdrawn(id) => match self.request(id, context) {
+                Some(request) => request.withdraw(context),
+                None => _ = self.ruled.answer_sent(id, SendResult::Unknown, context),
+            },
+            Event::AnswerSent { request: id, result } => {
+                if let Some(request) = self.request(id, context) {
+                    request.answer_sent(result, context);
+                } else if let Some(request) = self.ruled.answer_sent(id, result, context) {
+                    self.start(request.session.clone(), context).ask(
+                        request,
+                        Advice::default(),
+                        context,
+                    );
+                }
+            }
+            Event::Agent { session, event } => {
+                self.session(&session, context)?.hear(event, context)
+            }
+            Event::Audit(entry) => context.audit(*entry),
+            Event::Timeout => {}
+        }
+        Ok(())
+    }
+
+    fn restore(&mut self, record: AskRecord, context: &mut Context) {
+        match (&record.pane, record.stage, record.channel) {
+            _ if record.offer.is_some() => self.offers.restore(record, context),
+            // Its answer may or may not have arrived, so it is never sent again.
+            (_, StoredStage::Delivering, _) => close_record(record, Outcome::Unconfirmed, context),
+            (Some(pane), _, Channel::Screen) => {
+                if let Some(older) = self.restored_asks.insert(pane.clone(), record) {
+                    close_record(older, Outcome::MovedOn, context);
+                }
+            }
+            // Its connection has ended. An agent that still waits asks again.
+            _ => close_record(record, Outcome::Restarted, context),
+        }
+    }
+
+    fn answer(
+        &mut self,
+        actor: Actor,
+        attempt: AnswerAttempt,
+        context: &mut Context,
+    ) -> Result<(), Refusal> {
+        if self.offers.has(&attempt) {
+            return self.offers.answer(actor, attempt, context);
+        }
+        let is_restored = self.restored_asks.values().any(|record| attempt.is_for(&record.card));
+        match self.find(|session| session.asks().any(|ask| attempt.is_for(&ask.card)), context) {
+            Some(session) => session.answer(actor, attempt, context),
+            None if matches!(attempt, AnswerAttempt::Remark { .. }) => Err(Refusal::NotAnAnswer),
+            None if is_restored => Err(Refusal::notice(t!("refusal.unreachable"))),
+            None => Err(not_open()),
+        }
+    }
+
+    /// A message waits either on a card that asks whom it is for, or in a session's queue.
+    fn amend(
+        &mut self,
+        source: &str,
+        edit: Option<Edit>,
+        context: &mut Context,
+    ) -> Result<(), Refusal> {
+        if let Some(amended) = self.offers.amend(source, edit.as_ref(), context) {
+            return amended;
+        }
+        let has_it = |session: &Session| {
+            session.pane.as_ref().is_some_and(|pane| pane.agent.has_queued(source))
+        };
+        let pane = self.find(has_it, context).and_then(|session| session.pane.as_mut());
+        let pane = pane.ok_or_else(|| Refusal::notice(t!("refusal.late_edit")))?;
+        pane.agent.amend(source, edit, &pane.snapshot, context)
+    }
+
+    fn drop_gone(&mut self, server: &ServerId, present: &BTreeSet<PaneId>, context: &mut Context) {
+        if self.outages.remove(server).is_some() {
+            context.effects.updates.push(Update::Outages);
+        }
+        let is_gone = |pane: &PaneId| pane.is_on(server) && !present.contains(pane);
+        for session in self
+            .sessions
+            .values_mut()
+            .filter(|session| session.info.pane.as_ref().is_some_and(is_gone))
+        {
+            context.publish(&session.info.id, SessionEvent::Changed);
+            session.vanish(context);
+        }
+        for (_, record) in self.restored_asks.extract_if(.., |pane, _| is_gone(pane)) {
+            close_record(record, Outcome::Gone, context);
+        }
+        for (pane, saved) in self.restored_sessions.extract_if(.., |pane, _| is_gone(pane)) {
+            saved.end(&pane, context);
+        }
+    }
+
+    fn lose_server(&mut self, server: ServerId, cause: String, context: &mut Context) {
+        let is_on_it = |pane: &PaneId| pane.is_on(&server);
+        for session in self
+            .sessions
+            .values_mut()
+            .filter(|session| session.info.pane.as_ref().is_some_and(is_on_it))
+        {
+            context.publish(&session.info.id, SessionEvent::Changed);
+            session.lose_contact(context);
+        }
+        if self.outages.insert(server, cause.clone()) != Some(cause) {
+            context.effects.updates.push(Update::Outages);
+        }
+    }
+
+    /// Only a session that the event has touched can have ended, so no other is looked at.
+    fn drop_ended_sessions(&mut self, context: &mut Context) {
+        for update in context.effects.updates.clone() {
+            if let Update::Session(id, SessionEvent::Changed) = update
+                && self.sessions.get_mut(&id).is_some_and(|session| session.drop_closed_requests())
+            {
+                self.sessions.remove(&id);
+                context.publish(&id, SessionEvent::Ended);
+            }
+        }
+    }
+
+    // Each of the following lends a session out to be changed, and so publishes it as changed.
+
+    /// Gives the session, and starts it if it is new.
+    fn start(&mut self, info: SessionInfo, context: &mut Context) -> &mut Session {
+        if !self.sessions.contains_key(&info.id) {
+            context.publish(&info.id, SessionEvent::Started);
+        }
+        context.publish(&info.id, SessionEvent::Changed);
+        self.sessions.entry(info.id.clone()).or_insert_with(|| Box::new(Session::new(info)))
+    }
+
+    fn session(&mut self, id: &SessionId, context: &mut Context) -> Result<&mut Session, Refusal> {
+        let session = self.sessions.get_mut(id).ok_or_else(has_ended)?;
+        context.publish(id, SessionEvent::Changed);
+        Ok(session)
+    }
+
+    fn pane(&mut self, id: &SessionId, context: &mut Context) -> Result<&mut Pane, Refusal> {
+        self.session(id, context)?.pane.as_mut().ok_or_else(has_ended)
+    }
+
+    fn find(
+        &mut self,
+        test: impl Fn(&Session) -> bool,
+        context: &mut Context,
+    ) -> Option<&mut Session> {
+        let session = self.sessions.values_mut().find(|session| test(session))?;
+        context.publish(&session.info.id, SessionEvent::Changed);
+        Some(session)
+    }
+
+    fn request(&mut self, id: RequestId, context: &mut Context) -> Option<&mut OpenRequest> {
+        let session =
+            self.find(|session| session.requests.iter().any(|request| request.id == id), context)?;
+        session.requests.iter_mut().find(|request| request.id == id)
+    }
+}
+
+fn not_open() -> Refusal {
+    Refusal::notice(t!("refusal.not_open"))
+}
+
+fn has_ended() -> Refusal {
+    Refusal::notice(t!("session.ended"))
+}

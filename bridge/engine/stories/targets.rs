@@ -1,0 +1,68 @@
+//! Which session a typed command or a message is for.
+
+use std::sync::Arc;
+
+use super::{Story, input_box};
+use crate::command::{Addressee, Verb};
+use crate::event::Event;
+use crate::location::Location;
+use crate::scope::Scope;
+use crate::target::{Target, find_target};
+use crate::views::SessionView;
+
+/// An agent and a shell in `/srv/app`, and an agent in `/srv/docs`.
+fn sessions() -> Vec<SessionView> {
+    let mut story = Story::new();
+    let panes = [
+        ("/srv/app", input_box(false)),
+        ("/srv/app", "$ ".into()),
+        ("/srv/docs", input_box(false)),
+    ];
+    for ((folder, text), number) in panes.into_iter().zip(0..) {
+        let mut snapshot = story.snapshot(&text);
+        snapshot.pane.number = number;
+        snapshot.status.name = format!("work:{number}.0");
+        snapshot.status.location = Location::local(folder);
+        story.send(Event::Seen(Arc::new(snapshot)));
+    }
+    story.dispatcher.unwrap().engine().sessions()
+}
+
+/// The numbers of the panes, a question mark if the caller must choose, and the argument.
+fn target(to: Addressee, verb: Verb, argument: &str, scope: &Scope) -> String {
+    let number = |session: &SessionView| session.snapshot.pane.number.to_string();
+    match find_target(&sessions(), &to, verb, argument, None, scope) {
+        Ok(Target::Sure(session, rest)) => format!("{} {rest}", number(session)),
+        Ok(Target::Unsure(all, rest)) => {
+            format!("{}? {rest}", all.into_iter().map(number).collect::<String>())
+        }
+        Ok(Target::Missing) | Err(_) => "none".into(),
+    }
+}
+
+#[test]
+fn a_name_picks_its_session_and_any_doubt_is_asked_about() {
+    let cases = [
+        (Verb::Say, "App run the tests", "0 run the tests"),
+        (Verb::Say, "%2 hello", "2 hello"),
+        (Verb::Say, "ap run the tests", "02? ap run the tests"),
+        (Verb::Say, "%9 hello", "none"),
+        (Verb::Say, "work hello", "02? hello"),
+        (Verb::Screen, "app", "01? "),
+        (Verb::Stop, "app", "0 "),
+        (Verb::Stop, "ap", "none"),
+    ];
+    for (verb, argument, expected) in cases {
+        assert_eq!(
+            target(Addressee::Typed, verb, argument, &Scope::default()),
+            expected,
+            "{argument}"
+        );
+    }
+}
+
+#[test]
+fn a_plain_message_is_asked_about_even_with_one_agent_in_scope() {
+    let scope = Scope { folders: Some(vec!["/srv/docs".into()]), ..Scope::default() };
+    assert_eq!(target(Addressee::Unnamed, Verb::Say, "docs are old", &scope), "2? docs are old");
+}

@@ -1,0 +1,71 @@
+//! When the engine says that a turn has ended.
+
+use std::collections::BTreeSet;
+
+use super::{Story, input_box};
+use crate::effects::{SessionEvent, TurnEnd};
+use crate::event::Event;
+use crate::model::{AgentEvent, TurnResult};
+use crate::terminal::ServerId;
+
+fn started() -> Story {
+    let mut story = Story::new();
+    story.see(0, &input_box(false));
+    story.wait(60_000);
+    story.hear(AgentEvent::TurnStarted { hook_answers: true, info: None });
+    story
+}
+
+impl Story {
+    fn turn_ends(&self) -> Vec<TurnEnd> {
+        let how = |event: &SessionEvent| {
+            if let SessionEvent::TurnEnded(how) = event { Some(*how) } else { None }
+        };
+        self.events.iter().filter_map(how).collect()
+    }
+}
+
+#[test]
+fn a_reported_end_counts_once_the_screen_agrees() {
+    let mut story = started();
+    story.hear(AgentEvent::TurnEnded(TurnResult::default()));
+    story.see(5000, &input_box(true));
+    story.see(10, &input_box(false));
+    assert_eq!(story.turn_ends(), []);
+    story.see(1000, &input_box(false));
+    assert_eq!(story.turn_ends(), [TurnEnd::Reported]);
+}
+
+#[test]
+fn an_interrupted_turn_ends_after_a_rest_that_began_within_it() {
+    let mut story = started();
+    story.see(10, &input_box(false));
+    story.see(2900, &input_box(false));
+    assert_eq!(story.turn_ends(), []);
+    story.see(100, &input_box(false));
+    assert_eq!(story.turn_ends(), [TurnEnd::Observed]);
+}
+
+#[test]
+fn a_turn_outlasts_an_outage_and_ends_with_its_pane() {
+    let mut story = started();
+    story.send(Event::Unreachable { server: ServerId::default(), cause: String::new() });
+    story.wait(60_000);
+    story.send(Event::Listed { server: ServerId::default(), panes: BTreeSet::new() });
+    use crate::SessionEvent::*;
+    assert_eq!(story.events, [Started, TurnStarted, TurnEnded(TurnEnd::Exited), Ended]);
+}
+
+#[test]
+fn the_turn_of_an_unknown_program_ends_when_its_hooks_fall_silent() {
+    let mut story = Story::new();
+    story.see(0, "$ ");
+    for _ in 0..3 {
+        story.hear(AgentEvent::TurnGoesOn);
+        story.see(10, "$ ");
+        story.see(2000, "$ ");
+    }
+    assert_eq!(story.turn_ends(), []);
+    story.see(1000, "$ ");
+    assert_eq!(story.turn_ends(), [TurnEnd::Observed]);
+}

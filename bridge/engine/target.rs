@@ -1,0 +1,86 @@
+//! Finds the session that a command is for, and says when that is not certain.
+
+use once_cell::sync::Lazy;
+use regex::Regex;
+use rust_i18n::t;
+
+use crate::command::{Addressee, Verb};
+use crate::ids::SessionId;
+use crate::model::SessionInfo;
+use crate::refusal::Refusal;
+use crate::scope::Scope;
+use crate::views::SessionView;
+
+/// Each variant also has the command's argument, without a session's name in front of it.
+pub enum Target<'a> {
+    Sure(&'a SessionView, &'a str),
+    /// The caller must choose among these sessions.
+    Unsure(Vec<&'a SessionView>, &'a str),
+    /// The session that a button or a thread has named is not among those given.
+    Missing,
+}
+
+/// `thread` is the session in whose thread the command was written.
+pub fn find_target<'a>(
+    sessions: &'a [SessionView],
+    to: &Addressee,
+    verb: Verb,
+    argument: &'a str,
+    thread: Option<&SessionId>,
+    scope: &Scope,
+) -> Result<Target<'a>, Refusal> {
+    let known = match to {
+        Addressee::Known(id) => Some(id),
+        Addressee::Typed => thread.filter(|_| verb.takes_argument() || argument.is_empty()),
+        Addressee::Unnamed => None,
+    };
+    if let Some(id) = known {
+        let session = sessions.iter().find(|session| session.info.id == *id);
+        return Ok(session.map_or(Target::Missing, |session| Target::Sure(session, argument)));
+    }
+
+    let is_unnamed = *to == Addressee::Unnamed;
+    let visible = sessions.iter().filter(|session| scope.covers(&session.info.location));
+    let split = argument.split_once(char::is_whitespace).filter(|_| verb.takes_argument());
+    let (name, rest) = split.unwrap_or((argument, ""));
+    let may_be_name = !is_unnamed && (!verb.needs_argument() || !rest.is_empty());
+    let named: Vec<&SessionView> =
+        visible.clone().filter(|session| may_be_name && is_named(session, name)).collect();
+    // A first word that names no session may be a mistyped name, so nothing is taken for granted.
+    let is_doubtful = is_unnamed || named.is_empty() && verb == Verb::Say;
+    let (mut found, argument) = if !named.is_empty() {
+        (named, rest.trim())
+    } else if may_be_name && looks_like_a_pane(name) {
+        return Err(Refusal::notice(t!("session.unknown", name = name)));
+    } else if verb.takes_argument() || argument.is_empty() {
+        (visible.collect(), argument)
+    } else {
+        return Err(Refusal::notice(t!("session.unknown", name = argument)));
+    };
+    // An agent and a shell often share a folder, or a tmux session.
+    found.retain(|session| session.is_agent || !verb.needs_agent());
+    match found[..] {
+        [] => Err(Refusal::notice(t!(if is_unnamed {
+            "refusal.not_a_reply"
+        } else {
+            "session.none"
+        }))),
+        [session] if !is_doubtful => Ok(Target::Sure(session, argument)),
+        _ => Ok(Target::Unsure(found, argument)),
+    }
+}
+
+/// A session goes by its pane, as in `%3` or `work:1.0`, by its tmux session, or by its folder.
+fn is_named(session: &SessionView, name: &str) -> bool {
+    let SessionInfo { pane_name, location, .. } = &session.info;
+    let tmux_session = pane_name.rsplit_once(':').map_or("", |(own, _)| own);
+    let is_it = |own: &str| !own.is_empty() && own.to_lowercase() == name.to_lowercase();
+    name == format!("%{}", session.snapshot.pane.number)
+        || [pane_name, tmux_session, location.folder_name()].into_iter().any(is_it)
+}
+
+fn looks_like_a_pane(name: &str) -> bool {
+    static PANE: Lazy<Regex> =
+        Lazy::new(|| Regex::new(r"^(%\d+|[\w./-]+:\d+\.\d+)$").expect("a valid pattern"));
+    PANE.is_match(name)
+}

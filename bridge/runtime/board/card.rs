@@ -1,0 +1,107 @@
+//! Draws the board.
+
+use std::path::PathBuf;
+
+use bots::{Button, Card, Entry, MAX_ENTRIES, Purpose};
+use engine::command::{Command, Verb};
+use engine::terminal::{Origin, ServerId};
+use engine::{SessionView, notice, wording};
+use rust_i18n::t;
+
+use super::BoardState;
+use crate::repository;
+
+/// Lists agents, runs, and whatever else is asking. A plain shell is not worth a line. `is_home` is
+/// for a service that shows the board as its home, which has room for every session.
+pub fn draw(state: &BoardState, is_home: bool) -> Card {
+    let BoardState { sessions, outages, is_away } = state;
+    let outage = |(server, cause): &(ServerId, String)| {
+        t!("host.unreachable", name = server.name(), cause = cause).into()
+    };
+    let is_listed = |session: &&SessionView| {
+        session.is_agent || session.card.is_some() || session.snapshot.status.origin == Origin::Run
+    };
+    let mut listed: Vec<&SessionView> = sessions.iter().filter(is_listed).collect();
+    let count = listed.len();
+    let title = t!(if count == 0 { "board.empty" } else { "board.title" }, count = count);
+    let mut card = Card {
+        purpose: Purpose::Board,
+        notes: outages.iter().map(outage).collect(),
+        open: true,
+        is_silent: true,
+        ..notice("", title)
+    };
+    if !is_home && count > MAX_ENTRIES {
+        listed.sort_by_key(|session| session.badge);
+        listed.truncate(MAX_ENTRIES);
+        card.notes.push(t!("board.more", count = count - MAX_ENTRIES).into());
+    }
+    // Not by badge: a button must not move from under a finger.
+    let mut rows: Vec<(PathBuf, Option<String>, &SessionView)> = listed
+        .into_iter()
+        .map(|session| {
+            let location = &session.info.location;
+            location
+                .local_path()
+                .and_then(repository::checkout)
+                .map_or((location.to_string().into(), None, session), |at| {
+                    (at.repository, Some(at.branch), session)
+                })
+        })
+        .collect();
+    rows.sort_by_key(|(repository, _, session)| {
+        (repository.clone(), session.snapshot.pane.clone())
+    });
+    for (index, (repository, branch, session)) in rows.iter().enumerate() {
+        let is_first = index == 0 || rows[index - 1].0 != *repository;
+        let is_namesake = |(other, ..): &(PathBuf, _, _)| {
+            other != repository && other.file_name() == repository.file_name()
+        };
+        let name = repository
+            .file_name()
+            .filter(|_| {
+                is_first && session.snapshot.pane.host.is_none() && !rows.iter().any(is_namesake)
+            })
+            .unwrap_or(repository.as_os_str());
+        let group = is_first.then(|| name.to_string_lossy().into_owned());
+        let entry = Entry { group, ..entry(session, index + 1, branch.clone()) };
+        let open =
+            Command::on(&session.info.id, if is_home { Verb::Read } else { Verb::Session }, "");
+        card.buttons
+            .push(Button { entry: Some(entry.number), ..open.button(entry.number.to_string()) });
+        card.entries.push(entry);
+    }
+    card.buttons.push(Command::New(String::new()).button(t!("button.new")));
+    card.buttons.push(Command::Away(!is_away).button(t!(if *is_away {
+        "button.here"
+    } else {
+        "button.away"
+    })));
+    card
+}
+
+/// A session's line in a list of sessions.
+pub fn entry(session: &SessionView, number: usize, detail: Option<String>) -> Entry {
+    Entry {
+        number,
+        label: format!("{} · {}", session.info.program, session.info.pane_name),
+        description: Some(status(session, detail)),
+        topic: session.info.topic(),
+        ..Entry::default()
+    }
+}
+
+/// The badge, then `detail`, and whatever else is out of the ordinary.
+pub fn status(session: &SessionView, detail: Option<String>) -> String {
+    let mode = session.mode.filter(|mode| *mode != pane_parser::Mode::Ask);
+    let parts = [
+        Some(
+            t!(format!("badge.{}", serde_json::json!(session.badge).as_str().unwrap_or(""))).into(),
+        ),
+        detail,
+        mode.map(|mode| t!("mode.now", mode = wording::mode_name(Some(mode))).into()),
+        (session.queued > 0).then(|| t!("board.queued", count = session.queued).into()),
+        session.is_muted.then(|| t!("board.muted").into()),
+    ];
+    parts.into_iter().flatten().collect::<Vec<String>>().join(" · ")
+}
