@@ -1,4 +1,4 @@
-//! Tells the agent's changes from those that others make during its turn.
+//! This module tells the agent's changes from those that others make during its turn.
 //!
 //! A turn has a checkpoint around each tool call and each wait for a person. What has changed
 //! between two of them is the agent's only if a tool call was running then. All else is added to
@@ -24,7 +24,7 @@ const ARCHIVES: [&str; 13] =
 /// The time in which a tool call that can change files was running.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct ToolRun {
-    /// The files that it writes. A shell command names none, and may write any.
+    /// The files that the call writes. A shell command names none, and may write any.
     pub files: Vec<PathBuf>,
     pub from: SystemTime,
     pub to: SystemTime,
@@ -42,7 +42,7 @@ pub struct Attribution {
     pub runs: Vec<ToolRun>,
     /// The files that calls have named. They are saved even if they are ignored.
     pub watched: BTreeSet<String>,
-    /// Those of them that are ignored. Their text reaches no chat.
+    /// The watched files that are ignored. Their text reaches no chat.
     pub ignored_files: BTreeSet<String>,
     /// The ignored files that calls have changed, and that were not saved first.
     pub(super) unsaved: BTreeSet<String>,
@@ -72,7 +72,8 @@ impl ToolRun {
     }
 }
 
-/// When the file or its metadata last changed, and how much later that may really have been.
+/// Gives the time at which the file or its metadata last changed, and how much later that may
+/// really have been.
 fn changed_at(path: &Path) -> Option<(SystemTime, Duration)> {
     let data = path.symlink_metadata().ok()?;
     let since_1970 = Duration::new(data.ctime().try_into().ok()?, data.ctime_nsec() as u32);
@@ -95,7 +96,7 @@ impl Attribution {
         Attribution { base, ..Attribution::default() }
     }
 
-    /// A call is about to use these files. The next checkpoint must come before it runs.
+    /// Notes that a call is about to use these files. The next checkpoint must come before it runs.
     pub fn watch(&mut self, checkout_root: &Path, files: &[PathBuf]) {
         let within =
             files.iter().filter_map(|file| file.strip_prefix(checkout_root).ok()?.to_str());
@@ -105,7 +106,8 @@ impl Attribution {
 
     /// Takes in what has changed between the last checkpoint and `now`.
     pub fn advance(&mut self, now: Checkpoint, repo: &CheckpointRepo) -> Result<()> {
-        let (checkout_root, runs) = (repo.checkout_root(), std::mem::take(&mut self.runs));
+        let checkout_root = repo.checkout_root();
+        let runs = std::mem::take(&mut self.runs);
         let since = self.last.begun_at;
         let is_agents =
             |path: &str| runs.iter().any(|run| run.has_changed(checkout_root, path, since));
@@ -139,16 +141,11 @@ impl Attribution {
         let unsaved =
             rewritten.chain(in_ignored_folders).filter(|path| !self.last.watched.contains(*path));
         self.unsaved.extend(unsaved.cloned().collect::<Vec<_>>());
-        self.touched_by_others.extend(
-            now.read
-                .iter()
-                .filter(|path| {
-                    changed_at(&checkout_root.join(path))
-                        .is_some_and(|(time, _)| Some(time) >= since)
-                        && !is_agents(path)
-                })
-                .cloned(),
-        );
+        let is_touched = |path: &str| {
+            changed_at(&checkout_root.join(path)).is_some_and(|(time, _)| Some(time) >= since)
+        };
+        let by_others = now.read.iter().filter(|path| is_touched(path) && !is_agents(path));
+        self.touched_by_others.extend(by_others.cloned());
         self.ignored_files.extend(now.watched_ignored.iter().cloned());
         self.written.extend(named);
         self.last = now;
@@ -192,7 +189,7 @@ impl Attribution {
         Ok(())
     }
 
-    /// The trees that must stay in the vault.
+    /// Gives the trees that must stay in the checkpoint repository.
     pub fn trees(&self) -> [&str; 3] {
         [&self.start, &self.base, &self.last.tree]
     }

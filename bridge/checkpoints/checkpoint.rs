@@ -1,4 +1,5 @@
-//! Takes a checkpoint. The vault's index knows each file's times, so only what has changed is read.
+//! This module takes a checkpoint. The index of the checkpoint repository knows each file's times,
+//! so only what has changed is read.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::fs::{File, Metadata};
@@ -18,7 +19,7 @@ use super::listing::{self, side_by_side};
 pub const MAX_FILE_BYTES: u64 = 5_000_000;
 const MAX_FILES: usize = 200_000;
 const MAX_NEW_BYTES: u64 = 1_000_000_000;
-/// No checkpoint takes this much of the disk's last room, or a tenth of a small disk.
+/// The disk space that checkpoints leave free. On a small disk, they leave a tenth of it.
 const KEPT_FREE_BYTES: u64 = 200_000_000;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -26,20 +27,21 @@ const KEPT_FREE_BYTES: u64 = 200_000_000;
 pub struct Checkpoint {
     pub tree: String,
     pub(super) begun_at: Option<SystemTime>,
-    /// Its moment in the vault's notes of permissions.
+    /// The length of the notes of permissions when this checkpoint was taken.
     pub(super) modes_at: Option<u64>,
     ignored: BTreeSet<String>,
     /// The files that are too large or cannot be read, each with its [`stamp`].
     skipped: BTreeMap<String, String>,
-    /// The same for each ignored file that is not within an ignored folder.
+    /// The stamp of each ignored file that is not within an ignored folder.
     ignored_stamps: BTreeMap<String, String>,
-    /// The files that it was told to save even if they are ignored, and those that were ignored.
+    /// The files that the checkpoint was told to save even if they are ignored.
     pub(super) watched: BTreeSet<String>,
+    /// The watched files that were saved although they are ignored.
     pub(super) watched_ignored: BTreeSet<String>,
-    /// The files that it has read, because their times had changed.
+    /// The files that the checkpoint has read, because their times had changed.
     #[serde(skip)]
     pub(super) read: BTreeSet<String>,
-    /// Their size.
+    /// The total size of the files in `read`.
     #[serde(skip)]
     pub new_bytes: u64,
 }
@@ -47,7 +49,7 @@ pub struct Checkpoint {
 /// What a checkpoint may and must save.
 pub struct Terms<'a> {
     pub is_private: &'a dyn Fn(&Path) -> bool,
-    /// These are saved even if they are ignored.
+    /// These files are saved even if they are ignored.
     pub watched: &'a BTreeSet<String>,
     /// The most bytes that all checkpoints together may take.
     pub budget: u64,
@@ -57,7 +59,7 @@ pub struct Terms<'a> {
 #[derive(Default)]
 struct Found<'a> {
     checkpoint: Checkpoint,
-    /// Those in the index that are untouched, and that no listing has named yet.
+    /// The paths in the index that are untouched, and that no listing has named yet.
     unlisted: HashSet<&'a str>,
     to_read: BTreeSet<String>,
     bytes: u64,
@@ -85,7 +87,7 @@ impl Checkpoint {
         self.ignored_stamps.iter().filter(has_changed).map(|(path, _)| path)
     }
 
-    /// All that it has left out, and that is no longer there.
+    /// Gives the paths that this checkpoint has left out, and that no longer exist.
     pub(super) fn vanished(&self, later: &Checkpoint, checkout_root: &Path) -> BTreeSet<String> {
         let omitted = self.ignored.difference(&later.ignored).chain(self.skipped.keys());
         omitted
@@ -96,7 +98,7 @@ impl Checkpoint {
             .collect()
     }
 
-    /// All that a turn needs of it once it has ended for good.
+    /// Drops all that a turn does not need once it has ended for good.
     pub fn keep_only_tree(&mut self) {
         *self = Checkpoint {
             tree: self.tree.clone(),
@@ -108,7 +110,7 @@ impl Checkpoint {
 }
 
 impl CheckpointRepo {
-    /// One that fails gives back the room that it has taken.
+    /// Takes a checkpoint. One that fails frees the disk space that it has taken.
     pub fn checkpoint(&self, terms: &Terms) -> Result<Checkpoint> {
         let mut has_written = false;
         self.take_checkpoint(terms, &mut has_written).inspect_err(|_| {
@@ -167,7 +169,12 @@ impl CheckpointRepo {
         let files: Vec<String> = terms.watched.iter().filter(may_be_saved).cloned().collect();
         found.checkpoint.watched.clone_from(terms.watched);
         found.checkpoint.watched_ignored.extend(files.iter().cloned());
-        self.sort_out("", listing::Listing { files, ignored: Vec::new() }, terms.is_private, found)
+        self.sort_out(
+            "",
+            listing::FileListing { files, ignored: Vec::new() },
+            terms.is_private,
+            found,
+        )
     }
 
     /// A full disk would stop the database, and with it every answer.
@@ -180,7 +187,7 @@ impl CheckpointRepo {
         Ok(())
     }
 
-    fn list(&self, folder: &Path) -> Result<listing::Listing> {
+    fn list(&self, folder: &Path) -> Result<listing::FileListing> {
         if folder.join(".git").exists() {
             return listing::list(&Git::at(folder));
         }
@@ -188,7 +195,7 @@ impl CheckpointRepo {
         listing::list(&git.in_work_tree(folder))
     }
 
-    /// Whether the repository at `prefix` names this folder, and leaves out the files in it.
+    /// Gives whether the repository at `prefix` names this folder, and leaves out the files in it.
     fn is_nested(&self, prefix: &str, name: &str) -> Result<bool> {
         let path = self.checkout_root().join(name);
         Ok(path.join(".git").exists()
@@ -198,11 +205,12 @@ impl CheckpointRepo {
                     .any(|own| *own == name[prefix.len()..]))
     }
 
-    /// `prefix` leads to the repository that has made the listing.
+    /// Adds each entry of the listing to `found`, as a file to read, to skip or to ignore. `prefix`
+    /// leads to the repository that has made the listing.
     fn sort_out(
         &self,
         prefix: &str,
-        listing: listing::Listing,
+        listing: listing::FileListing,
         is_private: &dyn Fn(&Path) -> bool,
         found: &mut Found,
     ) -> Result<()> {
@@ -260,7 +268,7 @@ impl CheckpointRepo {
     }
 }
 
-/// `None` also for what lies behind a link: that is another file.
+/// Gives `None` for a missing file, and for a path that leads through a link to another file.
 pub(super) fn own_metadata(checkout_root: &Path, name: &str) -> Option<Metadata> {
     let is_behind_link = Path::new(name)
         .ancestors()
@@ -273,7 +281,7 @@ pub(super) fn can_be_saved(path: &Path, data: &Metadata) -> bool {
     data.is_symlink() || data.is_file() && data.len() <= MAX_FILE_BYTES && File::open(path).is_ok()
 }
 
-/// Changes whenever the file does.
+/// Gives a text that changes whenever the file does.
 pub(super) fn stamp(data: &Metadata) -> String {
     format!("{} {} {} {}.{}", data.ino(), data.mode(), data.len(), data.mtime(), data.mtime_nsec())
 }

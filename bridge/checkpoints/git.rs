@@ -1,4 +1,4 @@
-//! Runs git.
+//! This module runs git.
 
 use std::ffi::{OsStr, OsString};
 use std::io::Read;
@@ -8,7 +8,8 @@ use anyhow::{Context, Result, ensure};
 use rust_i18n::t;
 
 const MAX_OUTPUT_BYTES: u64 = 32_000_000;
-/// An agent can write a repository's settings, and these would run its commands.
+/// Overrides for a repository's settings. An agent can write those, and could make git run its
+/// commands through them.
 const SETTINGS: [&str; 4] = [
     "core.fsmonitor=false",
     "core.hooksPath=/dev/null",
@@ -59,7 +60,7 @@ impl Git {
         Ok(output)
     }
 
-    /// Gives its status, its output and its errors.
+    /// Gives git's exit status, output and errors. A status other than 0 is no error here.
     pub fn attempt(
         &self,
         arguments: &[&str],
@@ -69,7 +70,7 @@ impl Git {
             .into_iter()
             .flat_map(|setting| ["-c", setting])
             .chain(arguments.iter().copied());
-        // Variables such as `GIT_INDEX_FILE` would point it at the user's own.
+        // Variables such as `GIT_INDEX_FILE` would point git at the user's own files.
         let inherited =
             std::env::vars_os().filter(|(name, _)| !name.as_encoded_bytes().starts_with(b"GIT_"));
         let env =
@@ -91,7 +92,7 @@ pub(super) fn line(output: Vec<u8>) -> String {
     String::from_utf8_lossy(&output).trim_end().to_owned()
 }
 
-/// The records of git's `-z`. A name that is not UTF-8 comes out as one that no file has.
+/// Splits the output of git's `-z`. A name that is not UTF-8 comes out as one that no file has.
 pub(super) fn records(output: &[u8]) -> Vec<String> {
     String::from_utf8_lossy(output).split_terminator('\0').map(str::to_owned).collect()
 }

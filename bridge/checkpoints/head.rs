@@ -1,4 +1,5 @@
-//! The branch that a turn has started on. Its files must not be written over another branch's.
+//! This module records the branch that a turn has started on, so that an undo never writes that
+//! branch's files over another's.
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -11,18 +12,18 @@ use super::git::Git;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Head {
-    /// `None` where a commit is checked out without a branch.
+    /// The branch's name, or `None` where a commit is checked out without a branch.
     branch: Option<String>,
-    /// Empty before the first commit.
+    /// The id of the commit that is checked out. It is empty before the first commit.
     commit: String,
-    /// All that there were.
+    /// The names of all local branches at that time.
     branches: BTreeSet<String>,
-    /// The commits at their tips.
+    /// The commits at the tips of those branches.
     tips: BTreeSet<String>,
 }
 
 impl Head {
-    /// `None` outside a repository.
+    /// Gives `None` outside a repository.
     pub fn of(checkout_root: &Path) -> Option<Head> {
         let git = Some(Git::at(checkout_root)).filter(|_| checkout_root.join(".git").exists())?;
         let branches = git
@@ -56,7 +57,8 @@ impl Head {
         let git = Git::at(checkout_root);
         let goes_on = self.commit.is_empty()
             || git.run(&["merge-base", "--is-ancestor", &self.commit, "HEAD"]).is_ok();
-        // A branch that was made from another, or from a remote one, has commits from before the turn.
+        // A branch that was made from another, or from a remote one, has commits from before the
+        // turn.
         let earlier: Vec<&str> =
             self.tips.iter().map(String::as_str).chain(["--remotes"]).collect();
         let count = |more: &[&str]| {

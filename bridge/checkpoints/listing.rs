@@ -1,4 +1,4 @@
-//! Which of a checkout's files count, by its own repository's rules. This only reads.
+//! This module lists a checkout's files by the ignore rules of its own repository. It only reads.
 
 use std::path::Path;
 
@@ -7,21 +7,22 @@ use anyhow::Result;
 use super::git::{Git, records};
 
 #[derive(Default)]
-pub(super) struct Listing {
-    /// Tracked or not ignored. Some may be gone, and a nested repository is one entry.
+pub(super) struct FileListing {
+    /// The files that are tracked or not ignored. Some may be gone, and a nested repository is one
+    /// entry.
     pub files: Vec<String>,
-    /// A folder that is ignored as a whole is one entry.
+    /// The ignored paths. A folder that is ignored as a whole is one entry.
     pub ignored: Vec<String>,
 }
 
-pub(super) fn list(git: &Git) -> Result<Listing> {
+pub(super) fn list(git: &Git) -> Result<FileListing> {
     let (files, ignored) = side_by_side(
         || git.run(&["ls-files", "-z", "--cached", "--others", "--exclude-standard"]),
         || ignored(git),
     );
     let mut files = records(&files?);
     files.iter_mut().for_each(drop_slash);
-    Ok(Listing { files, ignored: ignored? })
+    Ok(FileListing { files, ignored: ignored? })
 }
 
 pub(super) fn ignored(git: &Git) -> Result<Vec<String>> {
@@ -33,7 +34,8 @@ pub(super) fn ignored(git: &Git) -> Result<Vec<String>> {
         "--exclude-standard",
         "--directory",
     ])?);
-    // A folder that only happens to hold nothing else is listed too, ahead of what is in it.
+    // A folder that only happens to hold nothing but ignored files is listed too, ahead of what is
+    // in it.
     let is_ignored = |(index, path): &(usize, &String)| {
         !path.ends_with('/') || all.get(index + 1).is_none_or(|next| !next.starts_with(*path))
     };
@@ -43,7 +45,7 @@ pub(super) fn ignored(git: &Git) -> Result<Vec<String>> {
     Ok(ignored)
 }
 
-/// Git does not look into the folder of one that is not checked out.
+/// Gives the submodules' paths. Git does not look into the folder of one that is not checked out.
 pub(super) fn submodules(git: &Git) -> Result<Vec<String>> {
     let path = |entry: &String| Some(entry.strip_prefix("160000 ")?.split_once('\t')?.1.to_owned());
     Ok(records(&git.run(&["ls-files", "-z", "--stage"])?).iter().filter_map(path).collect())
@@ -58,7 +60,8 @@ pub(super) fn side_by_side<A: Send, B>(
     other: impl FnOnce() -> B,
 ) -> (A, B) {
     std::thread::scope(|scope| {
-        let (one, other) = (scope.spawn(one), other());
+        let one = scope.spawn(one);
+        let other = other();
         (one.join().expect("it does not panic"), other)
     })
 }

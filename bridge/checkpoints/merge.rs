@@ -1,4 +1,4 @@
-//! Takes one file back, and keeps what has been done to it since.
+//! This module undoes a change to one file, and keeps what has been done to it since.
 
 use anyhow::Result;
 use rust_i18n::t;
@@ -6,11 +6,11 @@ use rust_i18n::t;
 use super::CheckpointRepo;
 use super::patch::{Hunk, Version};
 
-/// The lines that clash, where there are any to show.
+/// The lines that conflict, where there are any to show.
 pub(super) struct Clash(pub String);
 
 impl CheckpointRepo {
-    /// The file as it is `now`, without the step from `wanted` to `base`. Paths play no part.
+    /// Gives the file as it is `now`, without the step from `wanted` to `base`. Paths play no part.
     pub(super) fn merge(
         &self,
         base: Option<&Version>,
@@ -35,7 +35,7 @@ impl CheckpointRepo {
         Ok(blob.map(|blob| Some(Version { mode, blob, path: now.path.clone() })))
     }
 
-    /// `new` with one hunk as it was in `old`.
+    /// Gives `new` with one hunk as it was in `old`.
     pub(super) fn without_hunk(
         &self,
         old: &Version,
@@ -81,17 +81,13 @@ impl CheckpointRepo {
             is_within = shows && !line.starts_with(">>>>>>> ");
             shows
         };
-        Ok(Err(Clash(
-            String::from_utf8_lossy(&merged)
-                .lines()
-                .filter(clashing)
-                .collect::<Vec<_>>()
-                .join("\n"),
-        )))
+        let merged = String::from_utf8_lossy(&merged);
+        let lines: Vec<&str> = merged.lines().filter(clashing).collect();
+        Ok(Err(Clash(lines.join("\n"))))
     }
 }
 
-/// `None` if each side has made a change of its own.
+/// Merges whole values. Gives `None` if each side has made a change of its own.
 fn one_sided<T: PartialEq>(base: T, now: T, wanted: T) -> Option<T> {
     if now == base { Some(wanted) } else { (wanted == base || wanted == now).then_some(now) }
 }

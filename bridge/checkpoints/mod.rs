@@ -1,4 +1,4 @@
-//! What a turn has changed in a checkout, and how to take it back. All of this blocks.
+//! This module finds what a turn has changed in a checkout, and undoes it. All of its calls block.
 
 mod attribution;
 mod checkpoint;
@@ -35,39 +35,40 @@ pub use undo::{Conflict, UndoPlan};
 /// The coarsest timestamp resolution of the file systems that we support.
 const COARSEST_CLOCK: Duration = Duration::from_secs(2);
 
-/// An agent's turn, or an undo: that is stored like a turn, so that it can be undone in its turn.
+/// The record of an agent's turn or of an undo. An undo is stored like a turn, so that it can be
+/// undone too.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Turn {
     pub id: String,
-    /// The session's, masked.
+    /// The session's topic, with secrets masked.
     pub topic: Topic,
     pub heading: String,
     pub folder: PathBuf,
-    /// The checkout's top folder, at which all paths start.
+    /// The checkout's root folder, at which all paths start.
     pub checkout_root: PathBuf,
     pub started_at: i64,
     pub is_open: bool,
-    /// Its end was not reported.
+    /// True if the end of the turn was not reported.
     pub is_cut_short: bool,
     pub start: Checkpoint,
-    /// Which of its changes are the agent's. Without it all are, as in an undo.
+    /// Which changes are the agent's. If this is `None`, all of them are, as in an undo.
     pub attribution: Option<Attribution>,
     pub head: Option<Head>,
     /// The agent's own id for its conversation.
     pub conversation: String,
     /// The files whose permissions the agent has changed, with their modes before and after.
     pub changed_modes: BTreeMap<String, (u32, u32)>,
-    /// The ignored files that it holds. Their text reaches no chat.
+    /// The ignored files that the turn's checkpoints hold. Their text reaches no chat.
     pub ignored_files: BTreeSet<String>,
-    /// The tree at its end.
+    /// The git tree at the end of the turn.
     pub end: String,
-    /// Why it cannot be undone.
+    /// The reason why the turn cannot be undone.
     pub fault: Option<String>,
     pub has_changes: bool,
-    /// What it has changed, but only one of its checkpoints holds, or neither.
+    /// The changed paths that only one of the turn's checkpoints holds, or neither.
     pub left_out: BTreeSet<String>,
-    /// What no checkpoint held, and was gone at its end.
+    /// The paths that no checkpoint held, and that were gone at the end of the turn.
     pub vanished: BTreeSet<String>,
     /// The headings of the sessions that worked in the checkout at the same time.
     pub concurrent_sessions: BTreeSet<String>,
@@ -116,7 +117,7 @@ impl Turn {
         Ok(changes)
     }
 
-    /// The changes that an undo must not take at face value.
+    /// Gives the paths that only seem to be new or deleted, and that an undo must leave alone.
     fn hidden(&self, changes: Vec<Change>, end: &Checkpoint) -> Vec<String> {
         let saved: HashSet<&str> =
             changes.iter().filter_map(|change| Some(change.old.as_ref()?.blob.as_str())).collect();
@@ -141,11 +142,12 @@ impl Turn {
         let (Some(data), Some(start)) = (data, self.start.begun_at) else { return false };
         let is_unwritten = data.modified().is_ok_and(|time| time + COARSEST_CLOCK < start);
         let is_older = data.created().map_or(is_unwritten, |time| time < start);
-        // A copy can keep its time of writing, and an edit its time of birth.
+        // A copy can keep its modification time, and an edited file keeps its creation time.
         is_older && change.old.is_none() || is_unwritten && (is_older || !self.vanished.is_empty())
     }
 
-    /// The agent's changes, and then the others. With `has_text`, each has its part of the patch.
+    /// Gives the agent's changes, and then the others. With `has_text`, each has its part of the
+    /// patch.
     pub fn changes(&self, repo: &CheckpointRepo, has_text: bool) -> Result<Vec<Change>> {
         let [start, base, end] = self.trees();
         let mut changes = self.between(base, end, repo, has_text)?;
@@ -172,7 +174,7 @@ impl Turn {
         Ok(changes)
     }
 
-    /// The trees at its start, without the agent's changes, and at its end.
+    /// Gives three trees: the start of the turn, its end without the agent's changes, and its end.
     pub fn trees(&self) -> [&str; 3] {
         let base = self.attribution.as_ref().map_or(&self.start.tree, |own| &own.base);
         [&self.start.tree, base, &self.end]
@@ -190,7 +192,7 @@ impl Turn {
     }
 }
 
-/// The folder whose files a session in `folder` is taken to work on.
+/// Gives the folder whose files a session in `folder` is taken to work on.
 pub fn checkout_root_of(folder: &Path) -> Result<PathBuf> {
     let home = std::env::home_dir()
         .and_then(|home| home.canonicalize().ok())
@@ -203,7 +205,7 @@ pub fn checkout_root_of(folder: &Path) -> Result<PathBuf> {
         .with_context(|| t!("turn.home").into_owned())
 }
 
-/// The same, if it is the top of a git checkout.
+/// Gives the result of [`checkout_root_of`], if that is the root of a git checkout.
 pub fn repository_of(folder: &Path) -> Option<PathBuf> {
     checkout_root_of(folder).ok().filter(|checkout_root| {
         crate::repository::checkout_root(checkout_root) == Some(checkout_root)

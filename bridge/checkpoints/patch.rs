@@ -1,4 +1,4 @@
-//! Reads git's account of a difference.
+//! This module parses git's diffs.
 
 use std::ops::Range;
 use std::path::Path;
@@ -10,7 +10,8 @@ use regex::bytes::Regex;
 use super::MAX_FILE_BYTES;
 use super::git::Git;
 
-/// A record for each file, then its line counts, and with `-p` the patch.
+/// These flags make git print a record for each file, then its line counts, and with `-p` the
+/// patch.
 pub(super) const FORMAT: [&str; 4] = ["-z", "--raw", "--numstat", "--no-abbrev"];
 const ABSENT: &str = "000000";
 pub(super) const EXECUTABLE: &str = "100755";
@@ -28,19 +29,20 @@ pub struct Version {
 pub struct Change {
     pub old: Option<Version>,
     pub new: Option<Version>,
-    /// How many were added, and how many removed. A binary file has none.
+    /// How many lines were added, and how many removed. A binary file has none.
     pub lines: Option<(usize, usize)>,
-    /// Its part of the patch.
+    /// This file's part of the patch.
     pub text: Vec<u8>,
-    /// No tool call of the agent is known to have made it, or it may be the only copy of something.
+    /// True if no tool call of the agent is known to have made the change, or if the file may be
+    /// the only copy of something.
     pub is_apart: bool,
 }
 
 pub struct Hunk {
-    /// Lines, counted from 0.
+    /// The hunk's lines in the old file, counted from 0, as are those in `new`.
     pub old: Range<usize>,
     pub new: Range<usize>,
-    /// Its place among the lines of the change's text.
+    /// The hunk's place among the lines of the change's text.
     pub rows: Range<usize>,
 }
 
@@ -55,7 +57,7 @@ impl Change {
         self.new.as_ref().or(self.old.as_ref()).map_or("", |version| &version.path)
     }
 
-    /// It is new, deleted or renamed.
+    /// Gives whether the file is new, deleted or renamed.
     pub(super) fn is_at_new_path(&self) -> bool {
         self.old.as_ref().map(|old| &old.path) != self.new.as_ref().map(|new| &new.path)
     }
@@ -64,7 +66,7 @@ impl Change {
         self.old.as_ref().zip(self.new.as_ref()).is_some_and(|(old, new)| old.mode != new.mode)
     }
 
-    /// Whether a hunk of it can be undone by itself.
+    /// Gives whether a hunk of this change can be undone by itself.
     pub fn is_edit(&self) -> bool {
         [&self.old, &self.new].iter().all(|version| version.as_ref().is_some_and(Version::is_file))
     }
@@ -80,8 +82,8 @@ impl Change {
                     str::from_utf8(header.get(index)?.as_bytes()).ok()?.parse::<usize>().ok()
                 };
                 let range = |index| {
-                    let (first, count) =
-                        (number(index).unwrap_or(0), number(index + 1).unwrap_or(1));
+                    let first = number(index).unwrap_or(0);
+                    let count = number(index + 1).unwrap_or(1);
                     // An empty range names the line before it.
                     let start = if count == 0 { first } else { first.saturating_sub(1) };
                     start..start + count
@@ -134,10 +136,13 @@ pub(super) fn parse(output: &[u8]) -> Result<Vec<Change>> {
         }
     }
     // A file that has become a link has two parts, under the same header.
-    let (mut parts, mut header, mut part) = (changes.iter_mut(), &b""[..], None);
+    let mut parts = changes.iter_mut();
+    let mut header = &b""[..];
+    let mut part = None;
     for line in rest.strip_prefix(b"\0").unwrap_or(rest).split_inclusive(|byte| *byte == b'\n') {
         if line.starts_with(b"diff --git ") && line != header {
-            (header, part) = (line, parts.next());
+            header = line;
+            part = parts.next();
         }
         part.iter_mut().for_each(|change| change.text.extend(line));
     }
@@ -151,13 +156,12 @@ fn take(rest: &mut &[u8]) -> String {
     record
 }
 
-/// All that is not committed, new files included. It works on a copy of the index.
+/// Gives all uncommitted changes, new files included. It works on a copy of the index.
 pub fn against_head(checkout_root: &Path) -> Result<Vec<Change>> {
-    let (git, scratch) = (Git::at(checkout_root), tempfile::tempdir()?);
-    let (own, copy) = (
-        checkout_root.join(git.line(&["rev-parse", "--git-path", "index"])?),
-        scratch.path().join("index"),
-    );
+    let git = Git::at(checkout_root);
+    let scratch = tempfile::tempdir()?;
+    let own = checkout_root.join(git.line(&["rev-parse", "--git-path", "index"])?);
+    let copy = scratch.path().join("index");
     if let Ok(written) = own.metadata().and_then(|data| data.modified()) {
         std::fs::copy(own, &copy)?;
         // Git trusts the times of only those files that are older than the index.

@@ -1,4 +1,5 @@
-//! Git knows only whether a file is executable, so the vault notes each file's permissions itself.
+//! Git knows only whether a file is executable, so the checkpoint repository notes each file's
+//! permissions itself.
 
 use std::collections::{BTreeSet, HashMap};
 use std::fs::File;
@@ -10,7 +11,8 @@ use anyhow::Result;
 
 use super::CheckpointRepo;
 
-/// A line for each time that a file or its folder was read: its path and its mode, as JSON.
+/// The file of notes. Each time that a file is read, the file and each folder above it get a line
+/// of JSON with their path and mode.
 const FILE: &str = "modes";
 
 pub(super) type Modes = HashMap<PathBuf, u32>;
@@ -32,13 +34,14 @@ impl CheckpointRepo {
         Ok(notes.metadata()?.len())
     }
 
-    /// At a moment that [`CheckpointRepo::note_permissions`] has given, or else as last seen.
+    /// Gives the modes at a moment that [`CheckpointRepo::note_permissions`] has given, or else as
+    /// last seen.
     pub(super) fn modes(&self, moment: Option<u64>) -> Modes {
         let notes = std::fs::read(self.path.join(FILE)).unwrap_or_default();
         parse(&notes[..moment.map_or(notes.len(), |length| notes.len().min(length as usize))])
     }
 
-    /// Each file whose mode has changed between two moments, with its mode at both.
+    /// Gives each file whose mode has changed between two moments, with its mode at both.
     pub(super) fn changed_modes(&self, from: u64, to: u64) -> HashMap<PathBuf, (u32, u32)> {
         let notes = if from < to {
             std::fs::read(self.path.join(FILE)).unwrap_or_default()
@@ -53,12 +56,8 @@ impl CheckpointRepo {
         let paths: BTreeSet<Vec<u8>> =
             between.split(|byte| *byte == b'\n').filter_map(path_of).collect();
         let lines = notes[..from as usize].split_inclusive(|byte| *byte == b'\n');
-        let earlier = parse(
-            &lines
-                .filter(|line| path_of(line).is_some_and(|path| paths.contains(&path)))
-                .collect::<Vec<_>>()
-                .concat(),
-        );
+        let lines = lines.filter(|line| path_of(line).is_some_and(|path| paths.contains(&path)));
+        let earlier = parse(&lines.collect::<Vec<_>>().concat());
         let both = parse(between)
             .into_iter()
             .filter_map(|(path, new)| Some((*earlier.get(&path)?, new)).map(|modes| (path, modes)));

@@ -1,5 +1,5 @@
-//! A checkout's own store of checkpoints: a git folder under the state folder, with the checkout
-//! as its work tree.
+//! Each checkout has its own checkpoint repository. That is a git folder under the state folder,
+//! with the checkout as its work tree.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -47,7 +47,7 @@ impl CheckpointRepo {
             Git::at(&self.path).run(&["init", "--bare", "--template=", "--shared=0600", "."])?;
             fs::write(attributes, ATTRIBUTES)?;
         }
-        // Only a crash leaves this behind: one thing at a time works on a vault.
+        // Only a crash leaves this lock behind, since one task at a time uses the repository.
         _ = fs::remove_file(self.path.join("index.lock"));
         Ok(())
     }
@@ -55,12 +55,12 @@ impl CheckpointRepo {
     /// Keeps these trees for as long as their turn is kept.
     pub fn keep(&self, turn: &str, trees: &[&str]) -> Result<()> {
         let trees: BTreeSet<&&str> = trees.iter().collect();
-        let orders: String =
+        let commands: String =
             trees.iter().map(|tree| format!("update refs/turns/{turn}/{tree} {tree}\n")).collect();
-        self.git.feed(&["update-ref", "--stdin"], orders.into()).map(drop)
+        self.git.feed(&["update-ref", "--stdin"], commands.into()).map(drop)
     }
 
-    /// Lets go of all of a turn's trees but these.
+    /// Releases all of a turn's trees except those in `kept`.
     pub fn forget(&self, turn: &str, kept: &[&str]) -> Result<()> {
         let git = self.without_checkout();
         let refs = git.line(&[
@@ -72,15 +72,15 @@ impl CheckpointRepo {
             .lines()
             .filter_map(|line| line.split_once(' '))
             .filter(|(tree, _)| !kept.contains(tree));
-        let orders: String = unwanted.map(|(_, name)| format!("delete {name}\n")).collect();
-        if orders.is_empty() {
+        let commands: String = unwanted.map(|(_, name)| format!("delete {name}\n")).collect();
+        if commands.is_empty() {
             Ok(())
         } else {
-            git.feed(&["update-ref", "--stdin"], orders.into()).map(drop)
+            git.feed(&["update-ref", "--stdin"], commands.into()).map(drop)
         }
     }
 
-    /// The room that all vaults take on the disk, in bytes.
+    /// Gives the disk space that all checkpoint repositories take, in bytes.
     pub fn room_of_all(state_dir: &Path) -> u64 {
         room_of(&state_dir.join(FOLDER))
     }
@@ -89,12 +89,12 @@ impl CheckpointRepo {
         Ok(fs::remove_dir_all(&self.path)?)
     }
 
-    /// Frees the room of all that no turn needs.
+    /// Deletes all objects that no turn needs.
     pub fn prune(&self) -> Result<()> {
         self.without_checkout().run(&["prune", "--expire=now"]).map(drop)
     }
 
-    /// Removes the vaults that no checkpoint has been taken in for that long.
+    /// Removes the checkpoint repositories in which no checkpoint has been taken for `age`.
     pub fn remove_unused(state_dir: &Path, age: Duration) {
         for repo in fs::read_dir(state_dir.join(FOLDER)).into_iter().flatten().flatten() {
             let used = repo.metadata().and_then(|data| data.modified());
@@ -133,7 +133,7 @@ impl CheckpointRepo {
         self.git.feed(&["hash-object", "-w", "--no-filters", "--stdin"], content).map(line)
     }
 
-    /// Git with an empty index of its own, which lasts as long as the folder.
+    /// Gives a `Git` with an empty index of its own, which lasts as long as the returned folder.
     pub(super) fn scratch(&self) -> Result<(Git, tempfile::TempDir)> {
         let folder = tempfile::tempdir_in(&self.path)?;
         Ok((self.git.with("GIT_INDEX_FILE", folder.path().join("index")), folder))
@@ -146,7 +146,7 @@ impl CheckpointRepo {
         git.line(&["write-tree"])
     }
 
-    /// The tree with these files put in, or taken out.
+    /// Gives the tree with these files put in, or taken out.
     pub(super) fn with_files(
         &self,
         tree: &str,
@@ -169,7 +169,7 @@ impl CheckpointRepo {
         git.line(&["write-tree"])
     }
 
-    /// The checkout may have been deleted since.
+    /// Gives a `Git` that needs no checkout, since the checkout may have been deleted.
     fn without_checkout(&self) -> Git {
         Git::at(&self.path).with("GIT_DIR", &self.path)
     }

@@ -1,5 +1,5 @@
-//! Plans an undo: each file as it is, and as it is to be. Both go into the vault, and nothing is
-//! written to the checkout.
+//! This module plans an undo. It saves each file in the checkpoint repository, both as it is and as
+//! it is to be, and writes nothing to the checkout.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -17,19 +17,19 @@ use super::patch::{Change, Version};
 use super::{CheckpointRepo, Turn};
 
 pub struct UndoPlan {
-    /// Trees of just the files that it writes or deletes.
+    /// `before` and `after` are trees of just the files that the undo writes or deletes.
     pub before: String,
     pub after: String,
-    pub(super) steps: Vec<Step>,
-    /// That of the checkpoint which it goes back to.
+    pub(super) steps: Vec<UndoStep>,
+    /// The `modes_at` of the checkpoint that the undo goes back to.
     pub(super) modes_at: Option<u64>,
     pub(super) changed_modes: BTreeMap<String, (u32, u32)>,
 }
 
-pub(super) struct Step {
+pub(super) struct UndoStep {
     pub path: String,
     pub wanted: Option<Version>,
-    /// Of the file that was saved, if there was one.
+    /// The stamp of the file when the plan was made, if the file existed.
     pub stamp: Option<String>,
 }
 
@@ -40,10 +40,10 @@ pub struct Conflict {
 }
 
 /// Each path's file, with its stamp.
-type Present = BTreeMap<String, (Version, String)>;
+type PresentFiles = BTreeMap<String, (Version, String)>;
 
 impl UndoPlan {
-    /// The same only for a plan that writes the same over the same.
+    /// Gives a hash that two plans share only if they replace the same content by the same content.
     pub fn seal(&self) -> String {
         seal(&self.before, &self.after)
     }
@@ -73,11 +73,12 @@ impl CheckpointRepo {
         let present = self.save_present(paths)?;
         let now = |path: &str| present.get(path).map(|(version, _)| version);
 
-        let (mut wanted, mut conflicts) = (BTreeMap::new(), Vec::new());
+        let mut wanted = BTreeMap::new();
+        let mut conflicts = Vec::new();
         for change in &changes {
-            let (from, to) =
-                (change.path(), change.old.as_ref().map_or(change.path(), |old| &old.path));
-            // A rename that has been taken back already.
+            let from = change.path();
+            let to = change.old.as_ref().map_or(change.path(), |old| &old.path);
+            // If the file is not at its new path, the rename may have been undone already.
             let from = if now(from).is_none() { to } else { from };
             let merged = self.merge(change.new.as_ref(), now(from), change.old.as_ref())?;
             match merged
@@ -104,11 +105,9 @@ impl CheckpointRepo {
             return Ok(Err(conflicts));
         }
 
-        let (before, after) = (
-            self.tree_of(wanted.keys().filter_map(|path| now(path)))?,
-            self.tree_of(wanted.values().flatten())?,
-        );
-        let step = |(path, wanted): (&str, _)| Step {
+        let before = self.tree_of(wanted.keys().filter_map(|path| now(path)))?;
+        let after = self.tree_of(wanted.values().flatten())?;
+        let step = |(path, wanted): (&str, _)| UndoStep {
             path: path.to_owned(),
             wanted,
             stamp: present.get(path).map(|(_, stamp)| stamp.clone()),
@@ -146,8 +145,8 @@ impl CheckpointRepo {
         Ok(vec![change])
     }
 
-    /// Whether they are ignored by now or not.
-    fn save_present<'a>(&self, paths: impl Iterator<Item = &'a str>) -> Result<Present> {
+    /// Saves the files at these paths as they are, even those that have become ignored.
+    fn save_present<'a>(&self, paths: impl Iterator<Item = &'a str>) -> Result<PresentFiles> {
         let mut stamps = BTreeMap::new();
         for path in paths {
             match own_metadata(self.checkout_root(), path).filter(|data| !data.is_dir()) {
@@ -193,7 +192,8 @@ impl CheckpointRepo {
         });
     }
 
-    /// Whether something that stays stands where a file, or one of its folders, must go.
+    /// Gives whether something that the undo keeps stands where a file, or one of its folders, must
+    /// go.
     fn is_blocked(&self, path: &Path, is_deleted: &dyn Fn(&Path) -> bool) -> bool {
         let is_folder = |path: &Path| {
             own_metadata(self.checkout_root(), &path.to_string_lossy()).map(|data| data.is_dir())

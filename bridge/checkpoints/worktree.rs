@@ -1,4 +1,4 @@
-//! A checkout of its own for a session, while another turn holds the first.
+//! A session gets a git worktree of its own while another turn holds its checkout.
 
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
@@ -13,29 +13,30 @@ use super::git::Git;
 use super::listing;
 use crate::files;
 
-/// Copy-on-write where the file system has it.
-const COPY: [&str; 2] =
+/// The flags for `cp`. They ask for copy-on-write where the file system has it.
+const COPY_FLAGS: [&str; 2] =
     if cfg!(target_os = "macos") { ["-Rp", "-c"] } else { ["-a", "--reflink=auto"] };
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Worktree {
     pub path: PathBuf,
     pub branch: String,
-    /// The checkout that it was made from.
+    /// The checkout that the worktree was made from.
     pub origin: PathBuf,
-    /// The tmux session that it was made for.
+    /// The tmux session that the worktree was made for.
     pub session: String,
-    /// The ignored files that it was given.
+    /// The ignored files that were copied into the worktree.
     copied: Vec<String>,
-    /// When that was done, since 1970.
+    /// The time at which those files had been copied, since 1970.
     copied_at: Duration,
-    /// Its session is over, and the user has been told that it stays.
+    /// True if the session is over, and the user has been told that the worktree stays.
     #[serde(default)]
     pub is_left: bool,
 }
 
 impl Worktree {
-    /// At the origin's HEAD. Gives it with its counterpart of `folder`, or leaves nothing behind.
+    /// Makes a worktree at the origin's HEAD, and gives it with its counterpart of `folder`. A
+    /// failure leaves nothing behind.
     pub fn make(
         origin: &Path,
         folder: &Path,
@@ -49,8 +50,9 @@ impl Worktree {
         };
         let copied = listing::ignored(&git)?.into_iter().filter(is_wanted).collect();
         let path = origin.join(files::make_own_folder(origin, WORKTREES)?).join(session);
-        let (branch, origin, session) =
-            (format!("panetap/{session}"), origin.to_owned(), session.to_owned());
+        let branch = format!("panetap/{session}");
+        let origin = origin.to_owned();
+        let session = session.to_owned();
         let worktree = Worktree {
             path,
             branch,
@@ -71,7 +73,7 @@ impl Worktree {
         }
     }
 
-    /// Gives whether it is gone. It stays if anything in it is not also in its origin.
+    /// Gives whether the worktree is gone. It stays if anything in it is not also in its origin.
     pub fn remove_if_spent(&self) -> Result<bool> {
         if !self.path.exists() {
             return Ok(true);
@@ -115,7 +117,7 @@ impl Worktree {
             let (from, to) = (self.origin.join(name), self.path.join(name));
             std::fs::create_dir_all(to.parent().context("no folder")?)?;
             let copied = std::process::Command::new("cp")
-                .args(COPY)
+                .args(COPY_FLAGS)
                 .args([from, to])
                 .output()
                 .context("cannot run cp")?;
@@ -130,7 +132,8 @@ impl Worktree {
     }
 }
 
-/// Whether a turn in one of these can change files that the other's checkpoints hold.
+/// Gives whether a turn in one of these checkouts can change files that the other's checkpoints
+/// hold.
 pub fn overlap(one: &Path, other: &Path) -> bool {
     let holds = |outer: &Path, inner: &Path| {
         inner.strip_prefix(outer).is_ok_and(|within| within.iter().all(|name| name != OWN_FOLDER))
@@ -138,7 +141,8 @@ pub fn overlap(one: &Path, other: &Path) -> bool {
     holds(one, other) || holds(other, one)
 }
 
-/// With all that is in it. No program can set a file's time of change back.
+/// Gives whether the path and all that is in it are unchanged since that time. It goes by the
+/// ctime, which no program can set back.
 fn is_untouched(path: &Path, since: Duration) -> bool {
     let Ok(data) = path.symlink_metadata() else { return false };
     let all_within = || {

@@ -1,4 +1,5 @@
-//! Carries out a plan. Each file is replaced in one step, so a crash leaves it old or new.
+//! This module carries out an undo. Each file is replaced in one step, so a crash leaves it old or
+//! new.
 
 use std::ffi::OsStr;
 use std::io::Write;
@@ -15,18 +16,18 @@ use rust_i18n::t;
 use super::checkpoint::{own_metadata, stamp};
 use super::patch::{EXECUTABLE, LINK, Version};
 use super::permissions::Modes;
-use super::undo::{Step, seal};
+use super::undo::{UndoStep, seal};
 use super::{CheckpointRepo, Turn, UndoPlan};
 
 const OTHERS_READ: u32 = 0o044;
 
 impl CheckpointRepo {
-    /// Folders that end up empty go too, but for the session's own.
+    /// Writes the plan, and removes the folders that end up empty, except the session's own.
     pub fn write(&self, plan: &UndoPlan, session_folder: &Path) -> Result<()> {
         let checkout_root = Dir::open_ambient_dir(self.checkout_root(), ambient_authority())?;
         let modes = self.modes(plan.modes_at);
         // A deleted file may make way for a folder.
-        let (deletions, writes): (Vec<&Step>, _) =
+        let (deletions, writes): (Vec<&UndoStep>, _) =
             plan.steps.iter().partition(|step| step.wanted.is_none());
         for step in deletions {
             self.check(step)?;
@@ -40,7 +41,8 @@ impl CheckpointRepo {
         for (step, wanted) in
             writes.into_iter().filter_map(|step| Some((step, step.wanted.as_ref()?)))
         {
-            let (path, unfinished) = (Path::new(&step.path), unfinished(&step.path, &plan.seal()));
+            let path = Path::new(&step.path);
+            let unfinished = unfinished(&step.path, &plan.seal());
             let written = self
                 .prepare(
                     &checkout_root,
@@ -61,7 +63,7 @@ impl CheckpointRepo {
         Ok(())
     }
 
-    /// After a crash in the middle of this undo.
+    /// Removes the unfinished files that a crash in the middle of this undo has left.
     pub fn clear_up(&self, undo: &Turn) -> Result<()> {
         let checkout_root = Dir::open_ambient_dir(self.checkout_root(), ambient_authority())?;
         for change in undo.changes(self, false)? {
@@ -86,14 +88,10 @@ impl CheckpointRepo {
             return Ok(checkout_root.symlink_contents(OsStr::from_bytes(&content), unfinished)?);
         }
         let is_executable = wanted.mode == EXECUTABLE;
-        let mut file = checkout_root.open_with(
-            unfinished,
-            OpenOptions::new().write(true).create_new(true).mode(if is_executable {
-                0o777
-            } else {
-                0o666
-            }),
-        )?;
+        let default_mode = if is_executable { 0o777 } else { 0o666 };
+        let mut options = OpenOptions::new();
+        options.write(true).create_new(true).mode(default_mode);
+        let mut file = checkout_root.open_with(unfinished, &options)?;
         let present = checkout_root.symlink_metadata(&wanted.path).ok().filter(|old| old.is_file());
         let present = present.map(|old| old.permissions().mode() & 0o777);
         let earlier = modes.get(Path::new(&wanted.path)).copied();
@@ -117,20 +115,21 @@ impl CheckpointRepo {
         Ok(file.sync_data()?)
     }
 
-    /// An editor may save a file while the others are being written.
-    fn check(&self, step: &Step) -> Result<()> {
+    /// Fails if the file has changed since the plan was made. An editor may save it while the
+    /// others are being written.
+    fn check(&self, step: &UndoStep) -> Result<()> {
         let now = own_metadata(self.checkout_root(), &step.path).filter(|data| !data.is_dir());
         ensure!(now.as_ref().map(stamp) == step.stamp, t!("undo.just_changed").into_owned());
         Ok(())
     }
 }
 
-/// Where a file is while it is being written.
+/// Gives the path that a file has while it is being written.
 fn unfinished(path: &str, seal: &str) -> PathBuf {
     Path::new(path).with_file_name(format!(".panetap-{seal}"))
 }
 
-/// Those above `file` that are missing.
+/// Creates the missing folders above `file`.
 fn make_folders(checkout_root: &Dir, file: &Path, modes: &Modes) -> std::io::Result<()> {
     let above =
         file.parent().filter(|folder| *folder != Path::new("") && !checkout_root.is_dir(folder));
@@ -138,7 +137,7 @@ fn make_folders(checkout_root: &Dir, file: &Path, modes: &Modes) -> std::io::Res
     make_folders(checkout_root, folder, modes)?;
     let earlier = modes.get(folder).map(|mode| mode | 0o700);
     checkout_root.create_dir_with(folder, DirBuilder::new().mode(earlier.unwrap_or(0o777)))?;
-    // The umask has no say over a folder that comes back.
+    // A restored folder gets its earlier mode, whatever the umask is.
     earlier
         .map_or(Ok(()), |mode| checkout_root.set_permissions(folder, Permissions::from_mode(mode)))
 }

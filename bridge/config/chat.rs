@@ -1,4 +1,4 @@
-//! `[telegram]` and `[discord]`.
+//! This module reads `[telegram]` and `[discord]`.
 
 use std::sync::Arc;
 
@@ -51,7 +51,7 @@ pub struct Bot {
 impl Chat {
     pub const ALL: [Chat; 2] = [Chat::Telegram, Chat::Discord];
 
-    /// Of its section, and in the store.
+    /// Gives the name that the service has as a section of the configuration, and in the store.
     pub fn name(self) -> &'static str {
         match self {
             Chat::Telegram => "telegram",
@@ -63,7 +63,7 @@ impl Chat {
         rust_i18n::t!(format!("service.{}", self.name()), locale = "en").into()
     }
 
-    /// Whether `chat` is the private chat of someone who is not among `users`. On Telegram, a
+    /// Gives whether `chat` is the private chat of someone who is not among `users`. On Telegram, a
     /// person's chat with a bot has their own id, and a group's id is negative.
     pub fn is_strangers_chat(self, chat: &ChatId, users: &[UserId]) -> bool {
         let is_private = self == Chat::Telegram && !chat.0.starts_with('-');
@@ -80,8 +80,8 @@ impl Chat {
 
 impl Config {
     pub fn bot(&self, service: Chat) -> Bot {
-        let (TelegramKeys { token, allow, chat, threads, api_url }, discord) =
-            (&self.telegram, &self.discord);
+        let TelegramKeys { token, allow, chat, threads, api_url } = &self.telegram;
+        let discord = &self.discord;
         let (token, allow, chat, threads, api_url) = match service {
             Chat::Telegram => (token, allow, chat, threads, api_url),
             Chat::Discord => (
@@ -102,7 +102,7 @@ impl Config {
         }
     }
 
-    /// And not only in the environment.
+    /// Gives whether the token is in the file, and not only in the environment.
     pub fn file_has_token(&self, chat: Chat) -> bool {
         let keys =
             super::read_text(&self.file).ok().and_then(|text| text.parse::<toml::Table>().ok());
@@ -113,17 +113,17 @@ impl Config {
 }
 
 impl Bot {
-    /// `None` without a token. It makes no request yet.
+    /// Gives `None` without a token. It makes no request yet.
     pub fn connector(&self) -> Result<Option<Arc<dyn Connector>>, Failure> {
         let Some(token) = self.token.clone() else { return Ok(None) };
-        let (url, commands) = (self.api_url.clone(), command::listed());
+        let url = self.api_url.clone();
+        let commands = command::listed();
         Ok(Some(match self.service {
             Chat::Telegram => Arc::new(Telegram::new(token, url, commands)?),
             // Direct messages have no threads. A pairing may yet name a channel.
             Chat::Discord => {
-                Arc::new(Discord::new(token, url, commands)?.reading_threads(
-                    self.threads && (self.chat.is_some() || self.allow.is_empty()),
-                ))
+                let reads_threads = self.threads && (self.chat.is_some() || self.allow.is_empty());
+                Arc::new(Discord::new(token, url, commands)?.reading_threads(reads_threads))
             }
         }))
     }
@@ -134,7 +134,7 @@ impl Bot {
         own == others && self.api_url == other.api_url
     }
 
-    /// Why it is off, if it looks as if it were meant to be on.
+    /// Gives the reason why the service is off, if it looks as if it were meant to be on.
     pub fn lacks_token(&self) -> Option<String> {
         let is_meant = self.token.is_none() && (!self.allow.is_empty() || self.chat.is_some());
         is_meant.then(|| {

@@ -1,17 +1,17 @@
-//! Reads the files that people write, and names the line and the cause of a fault.
+//! This module reads the files that people write, and names the line and the cause of a fault.
 
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail};
+use engine::secrets::Masker;
 use pane_parser::Profiles;
 
 use super::Config;
-use engine::secrets::Masker;
 
 const MAX_FILE_BYTES: u64 = 1024 * 1024;
 
-/// The built-in profiles, and those in `folder`.
+/// Loads the built-in profiles, and those in `folder`.
 pub fn load_profiles(folder: &Path) -> Result<Profiles> {
     let add = |profiles: Profiles, file: &PathBuf| {
         let id = file.file_stem().unwrap_or_default().to_string_lossy();

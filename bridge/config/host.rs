@@ -1,4 +1,4 @@
-//! `[[host]]`: another machine, reached through OpenSSH.
+//! Each `[[host]]` names another machine, which is reached through OpenSSH.
 
 use anyhow::{Result, ensure};
 use serde::Deserialize;
@@ -15,13 +15,13 @@ pub(super) struct HostKeys {
     tmux: Option<String>,
 }
 
-/// Its paths are its own, and may start with `~/`.
+/// A checked `[[host]]`. Its paths are those of that machine, and may start with `~/`.
 #[derive(Clone)]
 pub struct Host {
     pub name: String,
     /// What one would type after `ssh`.
     pub destination: String,
-    /// Empty for the default one.
+    /// The tmux server's socket, or an empty string for the default server.
     pub socket: String,
     pub tmux: String,
 }

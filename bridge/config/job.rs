@@ -1,4 +1,4 @@
-//! `[[job]]`. A fault names the job, which says more than a line would.
+//! This module reads `[[job]]`. An error names the job, which says more than a line number would.
 
 use std::path::{Path, PathBuf};
 
@@ -8,7 +8,7 @@ use serde::Deserialize;
 
 use super::schedule::Schedule;
 use super::sessions::Protocol;
-use super::values::{Folder, seconds};
+use super::values::{ConfigPath, seconds};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -34,15 +34,15 @@ pub struct Job {
     pub pattern: String,
     pub schedule: Schedule,
     pub command: String,
-    /// For a headless agent: how the command is spoken to, and what it is told.
+    /// The protocol and the prompt, if the command is a headless agent.
     pub headless: Option<(Protocol, String)>,
     pub dir: PathBuf,
-    /// In seconds.
+    /// How long a run may take, in seconds. `stall` is in seconds too.
     pub deadline: Option<i64>,
     pub stall: Option<i64>,
     pub catch_up: bool,
     pub report_success: bool,
-    /// It gets a worktree while a turn holds its checkout.
+    /// True if the job gets a worktree while a turn holds its checkout.
     pub may_move: bool,
 }
 
@@ -52,10 +52,8 @@ impl JobKeys {
         if self.name.trim().is_empty() || self.command.trim().is_empty() {
             bail!("`name` and `command` must not be empty");
         }
-        let headless = match (
-            self.protocol,
-            self.prompt.as_ref().filter(|prompt| !prompt.trim().is_empty()),
-        ) {
+        let prompt = self.prompt.as_ref().filter(|prompt| !prompt.trim().is_empty());
+        let headless = match (self.protocol, prompt) {
             (Some(protocol), Some(prompt)) => Some((protocol, prompt.clone())),
             (None, None) => None,
             _ => bail!("a headless agent needs both `protocol` and `prompt`"),
@@ -72,7 +70,7 @@ impl JobKeys {
                 self.schedule
             )
         })?;
-        let dir = Folder::try_from(self.dir.clone().unwrap_or_else(|| "~".into()));
+        let dir = ConfigPath::try_from(self.dir.clone().unwrap_or_else(|| "~".into()));
         let dir = base.join(dir.map_err(|cause| anyhow!("`dir`: {cause}"))?.0);
         if !dir.is_dir() {
             bail!("the folder {} (`dir`) does not exist", dir.display());

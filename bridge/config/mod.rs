@@ -1,4 +1,4 @@
-//! The configuration file, and the profiles beside it.
+//! This module reads the configuration file, and the profiles beside it.
 
 mod chat;
 mod file;
@@ -31,7 +31,7 @@ use serde::Deserialize;
 use sessions::Sessions;
 pub use sessions::{Agent, Protocol};
 pub use values::{ApiUrl, Hours, Token, seconds};
-use values::{Folder, Listen, Pattern, Seconds};
+use values::{ConfigPath, Listen, Pattern, Seconds};
 
 const AWAKE_SECONDS: i64 = 2 * 3600;
 const SPARE_SOCKET: &str = "panetap";
@@ -40,7 +40,7 @@ const FIRST_REMINDER_SECONDS: i64 = 600;
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Config {
-    state_dir: Option<Folder>,
+    state_dir: Option<ConfigPath>,
     pub language: Language,
     tmux: Tmux,
     host: Vec<host::HostKeys>,
@@ -59,7 +59,7 @@ pub struct Config {
     pub remind: Remind,
     pub heartbeat: Heartbeat,
     awake: Awake,
-    /// Where it is, or would be.
+    /// The path of the configuration file, which need not exist.
     #[serde(skip)]
     pub file: PathBuf,
     /// The file's folder. Relative paths start there.
@@ -78,7 +78,7 @@ pub enum Language {
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 struct Tmux {
-    sockets: Option<Vec<Folder>>,
+    sockets: Option<Vec<ConfigPath>>,
 }
 
 #[derive(Default, Deserialize)]
@@ -93,7 +93,7 @@ pub struct Web {
 struct ExcludeKeys {
     panes: Vec<String>,
     sessions: Vec<String>,
-    folders: Vec<Folder>,
+    folders: Vec<ConfigPath>,
 }
 
 #[derive(Default, Deserialize)]
@@ -133,7 +133,7 @@ pub struct Exclude {
 }
 
 impl Config {
-    /// The file at `path`, which must exist, or else the default one, which need not.
+    /// Loads the file at `path`, which must exist, or else the default one, which need not.
     pub fn load(path: Option<&Path>) -> Result<Self> {
         let file = Config::locate(path)?;
         if path.is_some() || file.exists() {
@@ -149,24 +149,26 @@ impl Config {
 
     pub fn locate(path: Option<&Path>) -> Result<PathBuf> {
         Ok(match path {
-            Some(path) => Folder::expand(&path.to_string_lossy()).0,
+            Some(path) => ConfigPath::expand(&path.to_string_lossy()).0,
             None => base_folders()?.config_dir().join("panetap/config.toml"),
         })
     }
 
-    /// Just the way to the bridge, which keeps its old settings while the file has a fault.
+    /// Gives the state folder even if the file has a fault elsewhere. The bridge keeps its old
+    /// settings in that case, and must still be found.
     pub fn find_state_dir(path: Option<&Path>) -> Result<PathBuf> {
         Config::sound_parts(path)?.state_dir()
     }
 
-    /// The state folder, the language and the tmux servers, as far as the file has them right.
+    /// Loads the state folder, the language and the tmux servers, as far as the file has them
+    /// right.
     pub fn sound_parts(path: Option<&Path>) -> Result<Self> {
         let file = std::path::absolute(Config::locate(path)?)?;
         let config = parse(&file).unwrap_or_else(|_| file::salvage(&file));
         Ok(Config { folder: file.parent().unwrap_or(Path::new("/")).to_owned(), file, ..config })
     }
 
-    /// With what the environment adds.
+    /// Records the file's path, and takes any missing token from the environment.
     fn placed_at(mut self, file: &Path) -> Result<Self> {
         self.telegram.token.or_from(Chat::Telegram.token_variable())?;
         self.discord.token.or_from(Chat::Discord.token_variable())?;
@@ -178,7 +180,7 @@ impl Config {
     pub fn check(&self) -> Result<()> {
         self.jobs()?;
         for Host { name, .. } in self.hosts()? {
-            let is_in_home = |folder: &Folder| folder.0.starts_with(format!("{name}:~"));
+            let is_in_home = |folder: &ConfigPath| folder.0.starts_with(format!("{name}:~"));
             ensure!(
                 !self.exclude.folders.iter().any(is_in_home),
                 "[exclude]: a host's `~` is not known: write the whole path, as in \"{name}:/home/me/private\""
@@ -195,8 +197,9 @@ impl Config {
         Ok(base.state_dir().unwrap_or_else(|| base.data_dir()).join("panetap"))
     }
 
-    /// Where runs go while the user's default server is not running. If a job started that server,
-    /// every later pane would have the job's poor environment, and on macOS no Keychain.
+    /// Gives the socket that runs use while the user's default server is not running. If a job
+    /// started that server, every later pane would have the job's poor environment, and on macOS no
+    /// Keychain.
     pub fn spare_socket(&self) -> Option<String> {
         let first = self.named_sockets().into_iter().next()?;
         let spare = resolve(&first.with_file_name(SPARE_SOCKET)).to_string_lossy().into_owned();
@@ -212,7 +215,8 @@ impl Config {
         }
     }
 
-    /// Each server once, however it is spelled: a second watcher would send a second card.
+    /// Gives each server's socket once, however it is spelled: a second watcher would send a second
+    /// card.
     pub fn sockets(&self) -> Vec<String> {
         let paths = self.named_sockets();
         let mut sockets: Vec<String> =
@@ -240,7 +244,7 @@ impl Config {
         (self.remind.enabled != Some(false)).then_some(after)
     }
 
-    /// How long one card, or one stretch of work, holds off idle sleep.
+    /// Gives how long one card, or one stretch of work, holds off idle sleep.
     pub fn time_awake(&self) -> Option<std::time::Duration> {
         let seconds = self.awake.limit.map_or(AWAKE_SECONDS, |limit| limit.0) as u64;
         (self.awake.enabled != Some(false)).then(|| std::time::Duration::from_secs(seconds))
@@ -248,8 +252,9 @@ impl Config {
 
     pub fn exclude(&self) -> Exclude {
         let ExcludeKeys { panes, sessions, folders } = &self.exclude;
-        // Also as written: a host does not share this machine's links, and its name may be in front.
-        let spellings = |Folder(written): &Folder| {
+        // A folder also counts as it is written: a host does not share this machine's links, and
+        // its name may be in front.
+        let spellings = |ConfigPath(written): &ConfigPath| {
             let full = self.folder.join(written);
             [resolve(&full), full, written.clone()]
         };
@@ -257,7 +262,7 @@ impl Config {
         Exclude { panes: panes.clone(), sessions: sessions.clone(), folders }
     }
 
-    /// Tells the files that must not leave the machine.
+    /// Gives a function that says whether a file must not leave the machine.
     pub fn privacy(&self) -> Result<impl Fn(&Path) -> bool + Send + use<>> {
         let mut folders = self.exclude().folders;
         folders.push(resolve(&self.state_dir()?));
@@ -268,7 +273,7 @@ impl Config {
         let tokens = [&self.telegram.token, &self.discord.token]
             .into_iter()
             .filter_map(|token| token.0.as_ref());
-        // A short one is no real token, and would mask ordinary words.
+        // A short value is no real token, and would mask ordinary words.
         let tokens = tokens.map(ExposeSecret::expose_secret).filter(|token| token.len() >= 12);
         let tokens = tokens.filter_map(|token| Regex::new(&regex::escape(token)).ok());
         Masker::new(
@@ -295,8 +300,8 @@ impl Language {
 }
 
 impl Exclude {
-    /// It goes by the names and paths that the pane's own machine has for it, with or without
-    /// that machine's name in front.
+    /// Gives whether the pane is excluded. It goes by the names and paths that the pane's own
+    /// machine has for it, with or without that machine's name in front.
     pub fn covers(&self, pane: &PaneId, name: &str, session: &str, folder: &str) -> bool {
         let is_among = |names: &[String], own: &str| {
             names.iter().any(|name| name == own || *name == pane.on_host('/', own))
@@ -324,7 +329,7 @@ pub fn base_folders() -> Result<impl BaseStrategy> {
     etcetera::choose_base_strategy().context("there is no home folder: set HOME")
 }
 
-/// The default server, and the one that panetap was started in.
+/// Gives the sockets of the default server, and of the one that panetap was started in.
 fn own_sockets() -> Vec<PathBuf> {
     let variable = |name| std::env::var(name).ok().filter(|value| !value.is_empty());
     let base = variable("TMUX_TMPDIR").unwrap_or_else(|| "/tmp".into());

@@ -1,4 +1,4 @@
-//! Who and what may decide: the entries of `allow`, and `[[rule]]`.
+//! The entries of `allow` say who may decide, and each `[[rule]]` decides without a person.
 
 use std::path::{Path, PathBuf};
 
@@ -7,10 +7,10 @@ use engine::rules::{Action, Irreversible, Rule};
 use engine::scope::{Can, Scope};
 use serde::Deserialize;
 
-use super::values::{Folder, Id};
+use super::values::{ConfigPath, Id};
 use super::{Config, resolve};
 
-/// An id, or a table that limits one.
+/// An entry of `allow`: a user's id, or a table with the id and limits on what the user may do.
 #[derive(Deserialize)]
 #[serde(try_from = "toml::Value")]
 pub(super) struct User(UserKeys);
@@ -21,7 +21,7 @@ struct UserKeys {
     id: Id,
     #[serde(default)]
     can: Can,
-    folders: Option<Vec<Folder>>,
+    folders: Option<Vec<ConfigPath>>,
 }
 
 #[derive(Deserialize)]
@@ -51,7 +51,7 @@ impl TryFrom<Rule> for CheckedRule {
         }
         rule.dir = rule
             .dir
-            .map(|dir| Folder::try_from(dir.to_string_lossy().into_owned()))
+            .map(|dir| ConfigPath::try_from(dir.to_string_lossy().into_owned()))
             .transpose()?
             .map(|dir| dir.0);
         if rule.path.as_ref().is_some_and(|path| path.starts_with('$')) {
@@ -73,7 +73,7 @@ impl Config {
         for CheckedRule(rule) in &self.rule {
             let written = Rule { dir: rule.dir.as_ref().map(real), ..rule.clone() };
             let followed = Rule { path: rule.path.as_deref().map(real_pattern), ..written.clone() };
-            // A repository can bring a link, so one must never widen what is allowed.
+            // A repository can bring a link, so a link must never widen what is allowed.
             let is_needed = rule.action != Action::Allow && followed != written;
             rules.extend([written].into_iter().chain(is_needed.then_some(followed)));
         }
@@ -85,7 +85,7 @@ impl Config {
     }
 
     pub(super) fn scopes(&self, users: &[User]) -> Vec<(UserId, Scope)> {
-        let real = |folders: &Vec<Folder>| {
+        let real = |folders: &Vec<ConfigPath>| {
             folders.iter().map(|folder| resolve(&self.folder.join(&folder.0))).collect()
         };
         users

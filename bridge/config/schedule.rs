@@ -1,4 +1,4 @@
-//! When a job is due, and what it has missed. It does no I/O.
+//! This module works out when a job is due, and what it has missed. It does no I/O.
 
 use croner::Cron;
 use croner::parser::{CronParser, FixedTimeRule};
@@ -7,7 +7,7 @@ use jiff::tz::TimeZone;
 
 /// A run that would start later than this has been missed.
 const LATENESS_SECONDS: i64 = 60;
-/// Counting stops here.
+/// The count of missed runs stops at this number.
 pub const MANY: usize = 1000;
 
 pub struct Schedule {
@@ -36,7 +36,7 @@ impl Schedule {
         schedule.next(0).map(|_| schedule).ok_or_else(|| "no date matches it".into())
     }
 
-    /// Stands for the pattern and the zone, to tell when either has been changed.
+    /// Gives a text that stands for the pattern and the zone, to tell when either has been changed.
     pub fn signature(&self) -> String {
         format!("{} {}", self.cron.as_str(), self.zone.iana_name().unwrap_or(""))
     }
@@ -46,7 +46,8 @@ impl Schedule {
         Some(self.cron.find_next_occurrence(&start, false).ok()?.timestamp().as_second())
     }
 
-    /// What has come due after `checked`, up to `now`. However much that is, it is at most one run.
+    /// Gives what has come due after `checked`, up to `now`. However much that is, it is at most
+    /// one run.
     pub fn due(&self, checked: i64, now: i64) -> Due {
         let too_late = now - LATENESS_SECONDS;
         let missed = std::iter::successors(self.next(checked), |time| self.next(*time));
@@ -68,7 +69,7 @@ mod tests {
         Schedule::new(pattern, TimeZone::get(zone).unwrap()).unwrap()
     }
 
-    /// The local times at which a bridge that checks every 20 seconds starts the job.
+    /// Gives the local times at which a bridge that checks every 20 seconds starts the job.
     fn starts(schedule: &Schedule, from: &str, hours: i64) -> Vec<String> {
         let checks = (at(from)..at(from) + hours * 3600).step_by(20);
         let started = checks.filter(|now| {

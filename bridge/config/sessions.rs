@@ -1,15 +1,15 @@
-//! `[sessions]` and `[[agent]]`: what `/new` may start, and where.
+//! `[sessions]` and `[[agent]]` say what `/new` may start, and where.
 
 use std::path::PathBuf;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::values::{Folder, Pause, Word};
+use super::values::{ConfigPath, Pause, Word};
 use super::{Config, resolve};
 
-const GRACE: Duration = Duration::from_secs(10);
-/// Offered where they are on PATH, unless the configuration lists its own.
+const DEFAULT_GRACE: Duration = Duration::from_secs(10);
+/// These agents are offered where they are on PATH, unless the configuration lists its own.
 const KNOWN_AGENTS: [&str; 4] = ["claude", "codex", "gemini", "opencode"];
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -22,7 +22,7 @@ pub enum Protocol {
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(super) struct Sessions {
-    roots: Vec<Folder>,
+    roots: Vec<ConfigPath>,
     grace: Option<Pause>,
 }
 
@@ -46,7 +46,7 @@ impl Agent {
 
 impl Config {
     pub fn grace(&self) -> Duration {
-        self.sessions.grace.map_or(GRACE, |grace| grace.0)
+        self.sessions.grace.map_or(DEFAULT_GRACE, |grace| grace.0)
     }
 
     pub fn roots(&self) -> Vec<PathBuf> {

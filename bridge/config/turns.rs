@@ -1,4 +1,4 @@
-//! `[checkpoints]` and `[worktrees]`.
+//! This module reads `[checkpoints]` and `[worktrees]`.
 
 use std::num::NonZeroU32;
 
@@ -30,7 +30,7 @@ impl Default for Checkpoints {
 }
 
 impl Checkpoints {
-    /// The most bytes that the checkpoints of all checkouts may take.
+    /// Gives the most bytes that the checkpoints of all checkouts may take.
     pub fn budget(&self) -> u64 {
         u64::from(self.max_megabytes.get()) * 1_000_000
     }
@@ -50,7 +50,7 @@ impl TryFrom<Vec<String>> for Names {
     type Error = globset::Error;
 
     fn try_from(names: Vec<String>) -> Result<Self, Self::Error> {
-        // As they would stand in a `.gitignore`.
+        // A name may be written as it would be in a `.gitignore`.
         let globs = names
             .iter()
             .map(|name| Glob::new(name.trim().trim_start_matches("./").trim_matches('/')));

@@ -1,4 +1,5 @@
-//! Values as people write them. Each is checked while it is read, so that an error has a line.
+//! These types hold values as people write them. Each is checked while it is read, so that an error
+//! has a line.
 
 use std::net::SocketAddr;
 use std::path::PathBuf;
@@ -15,9 +16,9 @@ use url::Url;
 /// A path, which may start with `~`.
 #[derive(Deserialize)]
 #[serde(try_from = "String")]
-pub struct Folder(pub PathBuf);
+pub struct ConfigPath(pub PathBuf);
 
-/// A user, chat or channel, in quotes or not.
+/// The id of a user, chat or channel, in quotes or not.
 #[derive(Clone, Copy, Deserialize)]
 #[serde(try_from = "toml::Value")]
 pub struct Id(pub i64);
@@ -38,13 +39,13 @@ pub struct Listen(pub SocketAddr);
 #[serde(try_from = "String")]
 pub struct Pattern(pub Regex);
 
-impl Folder {
+impl ConfigPath {
     pub fn expand(text: &str) -> Self {
-        Folder(shellexpand::tilde(text).as_ref().into())
+        ConfigPath(shellexpand::tilde(text).as_ref().into())
     }
 }
 
-impl TryFrom<String> for Folder {
+impl TryFrom<String> for ConfigPath {
     type Error = &'static str;
 
     fn try_from(text: String) -> Result<Self, Self::Error> {
@@ -53,7 +54,7 @@ impl TryFrom<String> for Folder {
             path if path.starts_with('$') => {
                 Err("variables are not expanded: start the path with ~ or /")
             }
-            path => Ok(Folder::expand(path)),
+            path => Ok(ConfigPath::expand(path)),
         }
     }
 }
@@ -185,7 +186,7 @@ impl TryFrom<String> for Hours {
     }
 }
 
-/// A duration that may be nothing, as in `0s`.
+/// A duration that may be zero, as in `0s`.
 #[derive(Clone, Copy, Deserialize)]
 #[serde(try_from = "toml::Value")]
 pub struct Pause(pub Duration);

@@ -1,5 +1,5 @@
-//! A command's standard output when it is data. It never reaches a log or a chat, except for the
-//! words of a question that the command has printed there.
+//! This module follows a command's standard output when that is data. Data never reaches a log or a
+//! chat, except for the words of a question that the command has printed there.
 
 use std::fs::File;
 use std::io;
@@ -11,15 +11,15 @@ use once_cell::sync::Lazy;
 use regex::Regex;
 use rustix::fs::{FileType, fstat};
 
-/// How much of its end is looked at. A full-screen dialog fits in this.
+/// How much of the end of the data is examined. A full-screen dialog fits in this.
 const TAIL_BYTES: usize = 64 * 1024;
 /// A program sends one of these before it draws a dialog.
 const SCREEN_MARKS: [&str; 4] = ["\x1b[?1049h", "\x1b[?25l", "\x1b[H", "\x1b[2J"];
 
 pub enum Data {
-    /// The command writes to it directly, so that it can also seek in it.
+    /// The command writes to the file directly, so that it can also seek in it.
     File { file: File, size: u64, shown: u64 },
-    /// A pipe or a device. A relay passes it on, and keeps its end here.
+    /// The output is a pipe or a device. A relay passes the data on, and keeps its tail here.
     Stream(Tail),
 }
 
@@ -36,7 +36,7 @@ impl Tail {
 }
 
 impl Data {
-    /// `None` unless the output is a file or a disk.
+    /// Gives `None` unless the output is a file or a disk.
     pub fn file(output: &OwnedFd) -> io::Result<Option<Data>> {
         let stat = fstat(output)?;
         let size = stat.st_size as u64;
@@ -48,14 +48,14 @@ impl Data {
         })
     }
 
-    /// Whether a file has grown since the last call.
+    /// Gives whether a file has grown since the last call.
     pub fn take_growth(&mut self) -> bool {
         let Data::File { file, size, .. } = self else { return false };
         let now = file.metadata().map_or(*size, |data| data.len());
         std::mem::replace(size, now) != now
     }
 
-    /// What has come since the last call, unless it is binary.
+    /// Gives the data that has come since the last call, unless it is binary.
     pub fn take_text(&mut self) -> Option<String> {
         let bytes = match self {
             Data::Stream(tail) => std::mem::take(&mut *tail.0.lock().expect("no panic holds it")),
@@ -73,8 +73,8 @@ impl Data {
     }
 }
 
-/// The last line, if it is plainly a question. Where nothing tells that the command waits, data that
-/// has paused in mid-line must not pass for one.
+/// Gives the last line, if it is plainly a question. Where nothing tells that the command waits,
+/// data that has paused in mid-line must not pass for one.
 pub fn open_question(text: &str) -> Option<&str> {
     static QUESTION: Lazy<Regex> = Lazy::new(|| {
         Regex::new(r"(?i)^[^\t]{3,200}(\?|[\[(]y(es)?/no?[\])][?:]?) $").expect("a valid pattern")
@@ -86,7 +86,7 @@ pub fn draws_screen(text: &str) -> bool {
     SCREEN_MARKS.iter().any(|mark| text.contains(mark))
 }
 
-/// The caller's shell has opened it only for writing.
+/// Opens the file again, since the caller's shell has opened it only for writing.
 fn open_to_read(file: &File) -> io::Result<File> {
     #[cfg(target_vendor = "apple")]
     if let Ok(path) = rustix::fs::getpath(file) {

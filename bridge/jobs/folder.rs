@@ -1,4 +1,4 @@
-//! The folder through which a run's supervisor, its caller and the bridge share it.
+//! A run's supervisor, its caller and the bridge share its state through the run's folder.
 
 use std::collections::HashSet;
 use std::fs::{self, DirBuilder, File};
@@ -14,11 +14,12 @@ use rustix::process::{Pid, Signal, kill_process};
 
 use super::{Plan, Progress, Run};
 
-/// How many runs keep their folder, and so their log. A few are kept beyond the first figure.
+/// How many of the latest runs keep their folder, and so their log.
 const KEPT_FOLDERS: usize = 200;
+/// Within this many runs, a job's latest run and its latest unraised alarm are kept too.
 const MOST_FOLDERS: usize = 1000;
 
-const CALLER: &str = "caller";
+const CALLER_SOCKET: &str = "caller";
 
 pub struct Folder {
     pub id: String,
@@ -34,7 +35,7 @@ impl Folder {
         Folder::at(state_dir.join("runs").join(id))
     }
 
-    /// Oldest first.
+    /// Gives the folders of all runs, oldest first.
     pub fn all(state_dir: &Path) -> Vec<Folder> {
         let entries = fs::read_dir(state_dir.join("runs")).into_iter().flatten().flatten();
         let mut folders: Vec<Folder> = entries.map(|entry| Folder::at(entry.path())).collect();
@@ -42,7 +43,7 @@ impl Folder {
         folders
     }
 
-    /// Makes room for it too, since no bridge may be running to do that.
+    /// Creates a run's folder. It also prunes old ones, since no bridge may be running to do that.
     pub fn create(state_dir: &Path, now: Timestamp) -> Result<Self> {
         prune(state_dir, now.as_second());
         // Ids sort by age, within a second too.
@@ -64,16 +65,16 @@ impl Folder {
         self.path.join("log")
     }
 
-    /// The socket on which `panetap exec` waits for the supervisor.
+    /// Opens the socket on which `panetap exec` waits for the supervisor.
     pub fn listen(&self) -> Result<UnixListener> {
-        self.within(|| UnixListener::bind(CALLER))
+        self.within(|| UnixListener::bind(CALLER_SOCKET))
     }
 
     pub fn connect(&self) -> Result<UnixStream> {
-        self.within(|| UnixStream::connect(CALLER))
+        self.within(|| UnixStream::connect(CALLER_SOCKET))
     }
 
-    /// The whole path of a socket may be longer than its address can be.
+    /// Runs `open` inside the folder, since a socket's whole path may be too long for its address.
     fn within<T>(&self, open: impl FnOnce() -> std::io::Result<T>) -> Result<T> {
         std::env::set_current_dir(&self.path)?;
         let socket = open();
@@ -92,7 +93,7 @@ impl Folder {
         Ok(serde_json::from_slice(&plan)?)
     }
 
-    /// On a full disk, the log makes room for this.
+    /// Saves the run's state. If that fails, as on a full disk, it empties the log and tries again.
     pub fn write(&self, run: &Run) -> Result<()> {
         let write = || replace(&self.path.join("run.json"), &serde_json::to_vec(run)?);
         write().or_else(|_| {
@@ -109,14 +110,14 @@ impl Folder {
         serde_json::from_slice(&fs::read(self.path.join("progress")).ok()?).ok()
     }
 
-    /// Its reply has not been masked, so it must not stay.
+    /// Reads the progress file and deletes it, since the reply in it has not been masked.
     pub fn take_progress(&self) -> Option<Progress> {
         let progress = self.progress();
         _ = fs::remove_file(self.path.join("progress"));
         progress
     }
 
-    /// `None` until the supervisor has started.
+    /// Gives `None` until the supervisor has started.
     pub fn read(&self, now: i64) -> Option<Run> {
         let read =
             || serde_json::from_slice::<Run>(&fs::read(self.path.join("run.json")).ok()?).ok();
@@ -124,11 +125,12 @@ impl Folder {
         if run.end.is_some() || self.is_alive() {
             return Some(run);
         }
-        // It may have ended between those two looks.
+        // The run may have ended between the first read and the test of the lock.
         Some(read()?.lost(now))
     }
 
-    /// The supervisor holds this for as long as it lives. Unlike a pid, a lock is never reused.
+    /// The supervisor holds this lock for as long as it lives. Unlike a pid, a lock is never
+    /// reused.
     pub fn lock(&self) -> Result<File> {
         let file = create_private(&self.path.join("lock"))?;
         file.lock()?;
@@ -145,7 +147,7 @@ impl Folder {
         }
     }
 
-    /// The bridge has stored its end, and raised any alarm.
+    /// Records that the bridge has stored the run's end, and raised any alarm.
     pub fn mark_reported(&self) {
         _ = create_private(&self.path.join("reported"));
     }
@@ -163,9 +165,10 @@ impl Folder {
     }
 }
 
-/// Keeps the latest runs, each name's latest, and each name's latest alarm that is still to be raised.
+/// Keeps the latest runs, and for each name its latest run and its latest unraised alarm.
 fn prune(state_dir: &Path, now: i64) {
-    let (mut names, mut alarms) = (HashSet::new(), HashSet::new());
+    let mut names = HashSet::new();
+    let mut alarms = HashSet::new();
     let folders = Some(Folder::all(state_dir)).filter(|folders| folders.len() >= KEPT_FOLDERS);
     for (folder, age) in folders.into_iter().flatten().rev().zip(1..) {
         let is_needed = folder.read(now).is_some_and(|run| {
@@ -183,7 +186,7 @@ pub(super) fn create_private(path: &Path) -> std::io::Result<File> {
     File::options().write(true).create(true).truncate(true).mode(0o600).open(path)
 }
 
-/// A reader sees the old content or the new, never a part.
+/// Replaces the file in one step. A reader sees the old content or the new, never a part.
 pub(super) fn replace(path: &Path, content: &[u8]) -> Result<()> {
     let next = path.with_extension("next");
     let written = create_private(&next).and_then(|mut file| file.write_all(content));

@@ -1,4 +1,4 @@
-//! Starts a run's supervisor in a new tmux session.
+//! This module starts a run's supervisor in a new tmux session.
 
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -11,7 +11,7 @@ use super::{Folder, Plan, Run};
 use crate::clock;
 use crate::tmux::{self, Fault, Server};
 
-const START_TIME: Duration = Duration::from_secs(30);
+const START_TIMEOUT: Duration = Duration::from_secs(30);
 
 /// A run that cannot be started ends as such, so that it raises an alarm like any other.
 pub async fn launch(folder: &Folder, plan: &Plan) -> Run {
@@ -32,7 +32,7 @@ async fn start(folder: &Folder, plan: &Plan) -> Result<Run> {
     loop {
         match folder.read(clock::now().unix) {
             Some(run) => return Ok(run),
-            None if clock::now().steady - start > START_TIME => {
+            None if clock::now().steady - start > START_TIMEOUT => {
                 bail!("the run did not start in its tmux pane")
             }
             None => tokio::time::sleep(Duration::from_millis(10)).await,
@@ -40,8 +40,8 @@ async fn start(folder: &Folder, plan: &Plan) -> Result<Run> {
     }
 }
 
-/// Gives the name of the new tmux session. The plan goes by a file: a command line shows to
-/// every user.
+/// Gives the name of the new tmux session. The plan is passed in a file, since every user can see a
+/// command line.
 pub async fn start_pane(folder: &Folder, plan: &Plan, origin: Origin) -> Result<String> {
     tmux::check_installed()?;
     folder.write_plan(plan)?;
@@ -65,7 +65,7 @@ pub fn session_name(plan: &Plan, folder: &Folder) -> String {
 }
 
 pub fn own_binary() -> Result<OsString> {
-    // Linux adds this once an upgrade has replaced the file.
+    // Linux adds " (deleted)" once an upgrade has replaced the file.
     let file =
         PathBuf::from(std::env::current_exe()?.to_string_lossy().trim_end_matches(" (deleted)"));
     // A package manager's link outlasts the folder of each version.

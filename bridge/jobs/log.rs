@@ -1,35 +1,36 @@
-//! A run's output as plain text, and its log: masked, and capped by keeping the start and the end.
+//! This module turns a run's output into plain text, and writes it to the log. The log is masked,
+//! and one that grows too long keeps only its start and its end.
 
 use std::fs::{self, File};
 use std::io::Write;
 use std::path::PathBuf;
 
 use anstream::adapter::StripBytes;
+use engine::secrets::Masker;
 use once_cell::sync::Lazy;
 use regex::bytes::Regex;
 
 use super::folder::{create_private, replace};
-use engine::secrets::Masker;
 
 const SHOWN_LINES: usize = 20;
 const MAX_BYTES: usize = 1024 * 1024;
 /// What is kept of each end when the log is cut.
 const KEPT_BYTES: usize = MAX_BYTES / 4;
-const CUT: &[u8] = "\n[… cut: a log holds at most 1 MB …]\n".as_bytes();
-/// A line is held back until it is whole, so that a secret in it can be seen. Not a longer one.
-const MAX_HELD: usize = 16 * 1024;
+const CUT_MARK: &[u8] = "\n[… cut: a log holds at most 1 MB …]\n".as_bytes();
+/// The longest unfinished line that is held back. A secret can only be seen in a whole line.
+const MAX_HELD_BYTES: usize = 16 * 1024;
 
 static CURSOR_MOVE: Lazy<Regex> =
     Lazy::new(|| Regex::new(r"\x1b\[([0-9]*C|([2-9]|[0-9]{2,})G)").expect("a valid pattern"));
 
 /// Takes escape sequences and a terminal's line ends out of a stream.
 #[derive(Default)]
-pub struct Plain {
+pub struct PlainText {
     strip: StripBytes,
     after_return: bool,
 }
 
-impl Plain {
+impl PlainText {
     pub fn next(&mut self, bytes: &[u8]) -> Vec<u8> {
         let mut text = Vec::with_capacity(bytes.len());
         let mut stripped = Vec::with_capacity(bytes.len());
@@ -75,7 +76,7 @@ impl Log {
         let is_in_key = held.matches("PRIVATE KEY-----").count() % 2 == 1;
         let whole_lines = self.held.iter().rposition(|byte| *byte == b'\n').filter(|_| !is_in_key);
         match whole_lines.map_or(0, |last| last + 1) {
-            length if self.held.len() - length <= MAX_HELD => self.append(length),
+            length if self.held.len() - length <= MAX_HELD_BYTES => self.append(length),
             _ => self.flush(),
         }
     }
@@ -84,7 +85,7 @@ impl Log {
         self.append(self.held.len());
     }
 
-    /// A full disk costs the log, and never the run.
+    /// Logs the first `length` held bytes. Errors are ignored, so that a full disk fails no run.
     fn append(&mut self, length: usize) {
         let text = self.masker.mask(&String::from_utf8_lossy(&self.held[..length]));
         self.held.drain(..length);
@@ -101,10 +102,12 @@ impl Log {
         let start = &old[..old.floor_char_boundary(KEPT_BYTES)];
         let end = &old[old.ceil_char_boundary(old.len().saturating_sub(KEPT_BYTES))..];
         // The mark of an earlier cut must not leave a piece of itself behind.
-        let new = [start.trim_end_matches(['\n', '[', '…', ' ']).as_bytes(), CUT, end.as_bytes()]
-            .concat();
+        let new =
+            [start.trim_end_matches(['\n', '[', '…', ' ']).as_bytes(), CUT_MARK, end.as_bytes()]
+                .concat();
         replace(&self.path, &new)?;
-        (self.file, self.size) = (File::options().append(true).open(&self.path)?, new.len());
+        self.file = File::options().append(true).open(&self.path)?;
+        self.size = new.len();
         Ok(())
     }
 }
@@ -122,7 +125,7 @@ mod tests {
     fn logged(chunks: impl IntoIterator<Item = Vec<u8>>) -> String {
         let folder = tempfile::tempdir().unwrap();
         let mut log = Log::create(folder.path().join("log"), Masker::default()).unwrap();
-        let mut plain = Plain::default();
+        let mut plain = PlainText::default();
         chunks.into_iter().for_each(|chunk| log.write(&plain.next(&chunk)));
         log.flush();
         fs::read_to_string(folder.path().join("log")).unwrap()

@@ -1,5 +1,5 @@
-//! The environment that the user's login shell would give a command. A service reads no start-up
-//! files, so it lacks what they export, such as an agent's API key.
+//! This module finds the environment that the user's login shell would give a command. A service
+//! reads no start-up files, so it lacks what they export, such as an agent's API key.
 
 use std::collections::BTreeMap;
 use std::env::{join_paths, split_paths};
@@ -17,14 +17,15 @@ use super::Plan;
 use crate::config::Chat;
 
 const LOGIN_SHELL_TIMEOUT: Duration = Duration::from_secs(10);
-/// It sets the variables apart from whatever the start-up files print.
+/// This mark sets the variables apart from whatever the start-up files print.
 const MARK: &str = "panetap-environment";
-/// These describe the shell that was asked, and not the command.
+/// These variables describe the shell that was asked, and not the command.
 const SHELLS_OWN: [&str; 5] = ["_", "SHLVL", "PWD", "OLDPWD", "PS1"];
 
 type Environment = BTreeMap<OsString, OsString>;
 
-/// The plan's own, if that names no shell or the shell fails. The pane then says why.
+/// Gives the command's environment. That is the plan's own if the plan uses no login shell, or if
+/// the shell fails. After a failure, the pane says why.
 pub fn environment(plan: &Plan, terminal: &[(&str, OsString)]) -> Environment {
     let own: Environment = plan.env.iter().cloned().collect();
     let Some(shell) = own.get(OsStr::new("SHELL")).filter(|_| plan.uses_login_shell) else {
@@ -59,7 +60,8 @@ fn ask(mut shell: Command) -> Result<Environment> {
     shell.stdin(Stdio::null()).stdout(output.try_clone()?).stderr(Stdio::null());
     // SAFETY: this is one system call. Without a terminal, the shell cannot take over the pane's.
     unsafe { shell.pre_exec(|| Ok(setsid().map(drop)?)) };
-    let (mut child, start) = (shell.spawn()?, Instant::now());
+    let mut child = shell.spawn()?;
+    let start = Instant::now();
     while child.try_wait()?.is_none() {
         if start.elapsed() > LOGIN_SHELL_TIMEOUT {
             _ = kill_process_group(Pid::from_child(&child), Signal::KILL);

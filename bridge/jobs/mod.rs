@@ -1,4 +1,4 @@
-//! Commands that run with nobody watching.
+//! This module runs commands that nobody is watching.
 //!
 //! Each run is a folder under the state folder, and a supervisor in a tmux pane of its own. The
 //! supervisor holds the deadline and writes the folder, so a run needs no bridge. The bridge only

@@ -1,4 +1,5 @@
-//! Takes a command's output to the pane, to the run's log and to the caller of `panetap exec`.
+//! This module takes a command's output to the pane, to the run's log and to the caller of `panetap
+//! exec`.
 
 use std::io::{self, ErrorKind, stdout};
 use std::os::fd::{AsFd, OwnedFd};
@@ -11,7 +12,7 @@ use pane_parser::Tty;
 use rust_i18n::t;
 
 use super::data::{Data, Tail, draws_screen, open_question};
-use super::log::{Log, Plain, last_lines};
+use super::log::{Log, PlainText, last_lines};
 use super::relay::{Relay, write_all};
 use super::streams::{Streams, keeps_bytes};
 use super::terminal::Terminal;
@@ -23,7 +24,7 @@ pub struct Output {
     /// Each pipe that the command writes to, with the caller's file that it leads to.
     pipes: Vec<(Relay, OwnedFd)>,
     data: Option<Data>,
-    /// The command draws a dialog into its data, and the pane gets a copy.
+    /// True while the command draws a dialog into its data, and the pane gets a copy.
     pub is_copying_dialog: bool,
     loss: Loss,
 }
@@ -37,7 +38,7 @@ impl Loss {
         _ = self.0.set(cause.to_string());
     }
 
-    /// Whoever reads a log or the errors may leave early.
+    /// A broken pipe is no loss here, since the reader of a log or of the errors may leave early.
     fn note_unless_reader_left(&self, error: &io::Error) {
         if error.kind() != ErrorKind::BrokenPipe {
             self.note(error);
@@ -54,7 +55,8 @@ impl Output {
         log: Log,
         mut before_drawing: impl FnMut() + Send + 'static,
     ) -> Result<Output> {
-        let (log, loss) = (Arc::new(Mutex::new(log)), Loss::default());
+        let log = Arc::new(Mutex::new(log));
+        let loss = Loss::default();
         let mut record = recorder(log.clone(), streams.log.take(), loss.clone());
         let screen = Relay::start(terminal.master.try_clone()?, move |bytes| {
             before_drawing();
@@ -86,7 +88,8 @@ impl Output {
         if self.data.is_some() {
             return Ok(());
         }
-        let (tail, loss) = (Tail::default(), self.loss.clone());
+        let tail = Tail::default();
+        let loss = self.loss.clone();
         self.data = Some(Data::Stream(tail.clone()));
         // Once the reader has gone, the command gets the same broken pipe as without panetap.
         self.add_pipe(file, move |caller, bytes| {
@@ -95,9 +98,10 @@ impl Output {
         })
     }
 
-    /// Questions come this way too, so the terminal gets a copy.
+    /// Relays the standard error. Programs print questions there too, so the terminal gets a copy.
     fn take_errors(&mut self, file: &mut OwnedFd) -> Result<()> {
-        let (slave, loss) = (self.slave.try_clone()?, self.loss.clone());
+        let slave = self.slave.try_clone()?;
+        let loss = self.loss.clone();
         self.add_pipe(file, move |caller, bytes| {
             _ = write_all(&slave, bytes);
             _ = write_all(caller, bytes).inspect_err(|error| loss.note_unless_reader_left(error));
@@ -117,7 +121,8 @@ impl Output {
         Ok(())
     }
 
-    /// Whether there has been output since the last call. If not, a last unfinished line is logged.
+    /// Gives whether there has been output since the last call. If not, a last unfinished line is
+    /// logged.
     pub fn take_activity(&mut self) -> bool {
         let mut is_active = self.screen.take_activity();
         if !is_active {
@@ -128,7 +133,8 @@ impl Output {
     }
 
     /// A command that waits for its terminal may have put its question into its data, where nobody
-    /// would see it. `may_lack_question` says that the pane shows none. Gives whether it has now.
+    /// would see it. `may_lack_question` says that the pane shows none. Gives whether a question
+    /// has been copied to the pane.
     pub fn show_question(&mut self, tty: &Tty, may_lack_question: bool) -> bool {
         let Some(data) = &mut self.data else { return false };
         let takes_keys = tty.line_mode == Some(false);
@@ -142,7 +148,7 @@ impl Output {
                 self.is_copying_dialog = takes_keys && draws_screen(&text);
                 let ending = &text[text.trim_end().len()..];
                 let question = || last_lines(&text) + ending;
-                // ssh and sudo take keys all the time, and ask nothing by that.
+                // ssh and sudo read keys all the time, so their reading is no sign of a question.
                 let asks = tty.reading == Some(true) && tty.relayed != Some(true);
                 if self.is_copying_dialog { Some(text.clone()) } else { asks.then(question) }
             })
@@ -167,7 +173,8 @@ impl Output {
         self.loss.0.get().map(String::as_str)
     }
 
-    /// What the command has left running in the background keeps the way to the caller's files.
+    /// Hands each open pipe to a `cat`, so that processes which the command has left in the
+    /// background can still write to the caller's files.
     pub fn hand_over(self) {
         for (relay, caller) in self.pipes {
             if let Some(source) = relay.into_open_source() {
@@ -182,12 +189,13 @@ impl Output {
     }
 }
 
-/// Writes what the terminal shows, as plain text, to the run's log and to the caller's.
+/// Gives a function that writes what the terminal shows, as plain text, to the run's log and to the
+/// caller's.
 fn recorder(log: Arc<Mutex<Log>>, mut caller: Option<OwnedFd>, loss: Loss) -> impl FnMut(&[u8]) {
     let is_kept = caller.as_ref().is_some_and(|file| keeps_bytes(file.as_fd()));
-    let mut plain = Plain::default();
+    let mut plain = PlainText::default();
     move |bytes| {
-        // Text has no NUL, and a log drops it.
+        // A NUL shows that the output is binary, and the log would drop that byte.
         if is_kept && bytes.contains(&0) {
             loss.note(t!("run.binary_log"));
         }

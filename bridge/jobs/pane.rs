@@ -1,4 +1,4 @@
-//! A run's own pane, as its supervisor sees it and describes it to tmux.
+//! The supervisor reads the run's pane, and tells tmux what is running in it.
 
 use std::os::fd::OwnedFd;
 use std::path::Path;
@@ -9,14 +9,14 @@ use pane_parser::{Profiles, State, Tty};
 
 use super::log::last_lines;
 use super::pane_process::PaneProcess;
-use super::watch::Sight;
+use super::watch::PaneSnapshot;
 use super::{Plan, records};
 use crate::executor::block_on;
 use crate::processes::{self, Details};
 use crate::tmux::{self, Device, Probe, Server};
 use crate::{clock, config};
 
-/// These read their standard input as data, and never ask anything.
+/// These programs read their standard input as data, and never ask anything.
 const FILTERS: [&str; 28] = [
     "cat",
     "tee",
@@ -48,7 +48,7 @@ const FILTERS: [&str; 28] = [
     "logger",
 ];
 
-pub struct Pane {
+pub struct RunPane {
     server: Server,
     id: String,
     device: Device,
@@ -56,15 +56,15 @@ pub struct Pane {
     pub masker: Masker,
 }
 
-impl Pane {
-    pub async fn own(plan: &Plan, device: Device, masker: Masker) -> Result<Pane> {
+impl RunPane {
+    pub async fn own(plan: &Plan, device: Device, masker: Masker) -> Result<RunPane> {
         let server =
             Server::local(crate::programs::current_socket().context("this is not a tmux pane")?);
         let id = std::env::var("TMUX_PANE")?;
         server.name_terminal(&id, &device).await?;
         let profiles = config::load_profiles(Path::new(&plan.settings.profiles))
             .unwrap_or_else(|_| Profiles::built_in().clone());
-        Ok(Pane { server, id, device, profiles, masker })
+        Ok(RunPane { server, id, device, profiles, masker })
     }
 
     /// Gives a function that makes the pane show the foreground's program and folder as its own.
@@ -75,7 +75,8 @@ impl Pane {
         master: OwnedFd,
         mut first_process: PaneProcess,
     ) -> Result<impl FnMut() + Send + use<>> {
-        let (server, id) = (Server::local(self.server.id.socket.clone()), self.id.clone());
+        let server = Server::local(self.server.id.socket.clone());
+        let id = self.id.clone();
         let mut shown =
             Details { arguments: plan.command.clone(), folder: plan.dir.clone().into() };
         first_process.move_to(&shown.folder);
@@ -99,11 +100,12 @@ impl Pane {
         Probe::default().tty(&self.device).unwrap_or_default()
     }
 
-    /// `None` if tmux does not respond, or the pane has gone.
-    pub async fn look(&self) -> Option<Sight> {
+    /// Takes a snapshot. Gives `None` if tmux does not respond, or the pane has gone.
+    pub async fn snapshot(&self) -> Option<PaneSnapshot> {
         let capture = tmux::capture(&self.server, &self.id).await.ok()??;
         let snapshot = capture.read(0, clock::now().steady, &Probe::default(), &self.profiles)?;
-        let (reading, facts) = (&snapshot.reading, &snapshot.status.facts);
+        let reading = &snapshot.reading;
+        let facts = &snapshot.status.facts;
         let tty = facts.tty.clone().unwrap_or_default();
         let rows = last_lines(&self.masker.mask(snapshot.screen().text()));
         let is_prompt = matches!(reading.state, State::Prompt(_));
@@ -118,7 +120,7 @@ impl Pane {
         };
         let is_filter = |name: &String| FILTERS.contains(&name.as_str());
         let has_only_filters = !readers.is_empty() && readers.iter().all(is_filter);
-        Some(Sight {
+        Some(PaneSnapshot {
             is_asking: is_prompt || reading.waiting,
             waits_for_input: (reads_line || is_idle) && snapshot.turn.is_none(),
             is_filter_waiting: tty.line_mode == Some(true) && has_only_filters && rows.is_empty(),
@@ -133,8 +135,9 @@ impl Pane {
     }
 
     /// Adds what the agent's own files say about the turn that the pane shows.
-    pub fn consult_records(sight: &mut Sight, started_at: i64) {
-        let turn = sight.turn.as_ref().filter(|_| !sight.is_working && !sight.is_asking);
-        sight.record_says_ended = turn.and_then(|turn| records::has_ended(&turn.text, started_at));
+    pub fn consult_records(snapshot: &mut PaneSnapshot, started_at: i64) {
+        let turn = snapshot.turn.as_ref().filter(|_| !snapshot.is_working && !snapshot.is_asking);
+        snapshot.record_says_ended =
+            turn.and_then(|turn| records::has_ended(&turn.text, started_at));
     }
 }

@@ -1,5 +1,5 @@
-//! What an agent's own files say about its turn. They are only read, and are no promise of their
-//! makers: whatever is missing or unknown says nothing.
+//! This module reads what an agent's own files say about its turn. It never writes them. Their
+//! formats are not guaranteed, so whatever is missing or unknown counts as no evidence.
 
 use std::fs::{self, File};
 use std::io::{Read, Seek, SeekFrom};
@@ -16,7 +16,7 @@ const TAIL_BYTES: u64 = 1024 * 1024;
 /// This many letters at the end of a reply tell it from another conversation's.
 const COMPARED_LETTERS: usize = 40;
 
-/// Whether the turn whose last words are `reply` has ended, for the agent below this process.
+/// Gives whether the turn whose last words are `reply` has ended, for the agent below this process.
 pub fn has_ended(reply: &str, started_at: i64) -> Option<bool> {
     let since = SystemTime::UNIX_EPOCH + Duration::from_secs(started_at.max(0) as u64);
     let pids = processes::descendants(std::process::id());
@@ -70,13 +70,13 @@ fn is_same_reply(stored: &str, shown: &str) -> bool {
     !end.is_empty() && letters(shown).windows(end.len()).any(|own| own == end)
 }
 
-/// The folder that `variable` names for this process, or else `folder` in its home.
+/// Gives the folder that `variable` names for this process, or else `folder` in its home.
 fn home(pid: u32, variable: &str, folder: &str) -> Option<PathBuf> {
     let in_home = || Some(Path::new(&processes::variable(pid, "HOME")?).join(folder));
     processes::variable(pid, variable).map(PathBuf::from).or_else(in_home)
 }
 
-/// The files under `folder` that match, and have been written to since then.
+/// Gives the files under `folder` that match `pattern`, and were written at `since` or later.
 fn changed_files(folder: &Path, pattern: &str, since: SystemTime) -> Vec<PathBuf> {
     let mut found = vec![folder.to_owned()];
     for part in pattern.split('/') {

@@ -1,5 +1,5 @@
-//! Passes on what a file gives, on a thread of its own: a reader that is slow holds up the command,
-//! as it would without panetap, but never the deadline.
+//! A relay passes on what it reads from a file, on a thread of its own. A reader that is slow holds
+//! up the command, as it would without panetap, but never the deadline.
 
 use std::io::{self, PipeWriter};
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
@@ -12,11 +12,12 @@ use nix::sys::select::{FdSet, select};
 use nix::sys::time::{TimeVal, TimeValLike};
 use rustix::io::Errno;
 
-/// No pipe or terminal holds more. What comes after that is from a process in the background.
+/// The most that is read after a request to finish. No pipe or terminal holds more, so anything
+/// further is from a process in the background.
 const MAX_BUFFERED: usize = 1024 * 1024;
 
 pub struct Relay {
-    /// Closing it asks the thread to finish.
+    /// Closing this pipe asks the thread to finish.
     stop: Option<PipeWriter>,
     has_read: Arc<AtomicBool>,
     is_writing: Arc<AtomicBool>,
@@ -30,11 +31,13 @@ impl Relay {
         mut pass_on: impl FnMut(&[u8]) -> bool + Send + 'static,
     ) -> io::Result<Relay> {
         let (stopped, stop) = io::pipe()?;
-        let (has_read, is_writing) = (Arc::<AtomicBool>::default(), Arc::<AtomicBool>::default());
+        let has_read = Arc::<AtomicBool>::default();
+        let is_writing = Arc::<AtomicBool>::default();
         let flags = (has_read.clone(), is_writing.clone());
         let thread = std::thread::spawn(move || {
             let (has_read, is_writing) = flags;
-            let (mut buffer, mut since_stop) = (vec![0; 64 * 1024], 0);
+            let mut buffer = vec![0; 64 * 1024];
+            let mut since_stop = 0;
             loop {
                 let [is_ready, is_stopped] =
                     wait_for_input([source.as_fd(), stopped.as_fd()], None);
@@ -61,18 +64,18 @@ impl Relay {
         Ok(Relay { stop: Some(stop), has_read, is_writing, thread })
     }
 
-    /// Whether anything has come since the last call, or waits for a slow reader.
+    /// Gives whether anything has come since the last call, or waits for a slow reader.
     pub fn take_activity(&self) -> bool {
         self.has_read.swap(false, Ordering::Relaxed) || self.is_writing.load(Ordering::Relaxed)
     }
 
-    /// Asks it to end once it has passed on what is waiting. Gives whether it has ended.
+    /// Asks the relay to end once it has passed on what is waiting. Gives whether it has ended.
     pub fn finish(&mut self) -> bool {
         self.stop = None;
         self.thread.is_finished()
     }
 
-    /// The source, if the relay has ended while some process could still write to it.
+    /// Gives the source, if the relay has ended while some process could still write to it.
     pub fn into_open_source(self) -> Option<OwnedFd> {
         self.thread.is_finished().then(|| self.thread.join().ok())??
     }
@@ -90,7 +93,7 @@ pub fn wait_for_input<const N: usize>(
     files.map(|file| has_waited && ready.contains(file))
 }
 
-/// Also waits for a file that its owner has made non-blocking.
+/// Writes all the bytes, and waits even if the file's owner has made it non-blocking.
 pub fn write_all(file: impl AsFd, mut bytes: &[u8]) -> io::Result<()> {
     while !bytes.is_empty() {
         match rustix::io::write(&file, bytes) {

@@ -1,4 +1,4 @@
-//! What to run, and what became of it.
+//! These types describe what to run, and how the run went.
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -10,7 +10,7 @@ use super::spawn::Inherited;
 use super::streams::Role;
 use crate::config::{Chat, Config};
 
-/// The status of a run whose own is not known.
+/// The exit status that a run gets when its real status is not known.
 pub const LOST: u8 = 125;
 
 /// What to run. It holds the caller's environment, and is deleted as soon as it has been read.
@@ -20,10 +20,10 @@ pub struct Plan {
     pub command: Vec<OsString>,
     pub dir: OsString,
     pub env: Vec<(OsString, OsString)>,
-    /// Whether it also gets what the start-up files of the shell in `SHELL` export.
+    /// Whether the command also gets what the start-up files of the shell in `SHELL` export.
     #[serde(default)]
     pub uses_login_shell: bool,
-    /// In seconds, as are all times here.
+    /// How long the run may take, in seconds. All times in this file are in seconds.
     pub deadline: Option<i64>,
     pub stall: Option<i64>,
     pub report_success: bool,
@@ -36,14 +36,15 @@ pub struct Plan {
 /// What a run needs of the configuration. The supervisor reads no file that may have a typo.
 #[derive(Serialize, Deserialize)]
 pub struct Settings {
-    /// That of the tmux server which gets the run.
+    /// The socket of the tmux server which gets the run.
     pub socket: Option<String>,
-    /// The one that gets it instead while that server is not running.
+    /// The socket of the server that gets the run while the first is not running.
     pub spare_socket: Option<String>,
-    /// The run's output must reach no chat.
+    /// True if the run's output must reach no chat.
     pub is_private: bool,
-    /// The user's own patterns to mask, and the folder of their profiles.
+    /// The user's own patterns for text that must be masked.
     pub secrets: Vec<String>,
+    /// The folder of the user's own profiles.
     pub profiles: OsString,
     pub language: String,
 }
@@ -56,9 +57,9 @@ pub struct Run {
     pub name: String,
     pub started_at: i64,
     pub report_success: bool,
-    /// Its output is not for a chat.
+    /// True if the run's output must reach no chat.
     pub is_private: bool,
-    /// That of its pane's first process, which passes signals on to the supervisor.
+    /// The id of the pane's first process, which passes signals on to the supervisor.
     pub pid: i32,
     /// The time of the last output before the latest stall.
     pub stalled_at: Option<i64>,
@@ -72,12 +73,12 @@ pub struct Run {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Stall {
-    /// It has written nothing for as long as its `stall` allows.
+    /// The command has written nothing for as long as its `stall` allows.
     #[default]
     Silent,
-    /// It waits for its terminal, and shows no question that a card could ask.
+    /// The command waits for its terminal, and shows no question that a card could ask.
     WaitsForInput,
-    /// Its agent looks idle, but nothing shows that the turn has ended.
+    /// The agent looks idle, but nothing shows that the turn has ended.
     UncertainTurn,
 }
 
@@ -95,23 +96,23 @@ pub enum Cause {
     Failed,
     /// An agent's turn has ended.
     Replied,
-    /// It ended in a usage limit or an API error.
+    /// The agent's turn ended in a usage limit or an API error.
     AgentError,
-    /// It ended in a refusal or an interruption.
+    /// The agent's turn ended in a refusal or an interruption.
     AgentInterrupted,
     /// The agent left before its turn was over.
     AgentExited,
     Deadline,
-    /// The deadline came while it waited for an answer.
+    /// The deadline came while the run waited for an answer.
     Unanswered,
-    /// A person stopped it.
+    /// A person stopped the run.
     Stopped,
-    /// Its pane or its tmux server was killed.
+    /// The run's pane or its tmux server was killed.
     PaneClosed,
     /// The command succeeded, but its caller has not got all of its output.
     OutputLost,
     NotStarted,
-    /// Its supervisor was killed, or the machine went down.
+    /// The supervisor was killed, or the machine went down.
     Lost,
 }
 
@@ -123,7 +124,7 @@ pub struct Progress {
 }
 
 impl Settings {
-    /// For a run in `dir`.
+    /// Gives the settings for a run in `dir`.
     pub fn of(config: &Config, dir: &Path) -> Self {
         Settings {
             socket: config.sockets().into_iter().next(),
@@ -137,7 +138,7 @@ impl Settings {
 }
 
 impl Plan {
-    /// With this process's environment, and no time limits.
+    /// Makes a plan with this process's environment, and no time limits.
     pub fn new(name: String, command: Vec<OsString>, dir: PathBuf, settings: Settings) -> Self {
         Plan {
             name,
@@ -154,13 +155,14 @@ impl Plan {
         }
     }
 
-    /// A command line from the configuration.
+    /// Makes a plan for a shell command line from the configuration.
     pub fn for_shell(name: String, line: &str, dir: PathBuf, config: &Config) -> Self {
         let settings = Settings::of(config, &dir);
         let mut plan =
             Plan::new(name, ["/bin/sh", "-c", line].map(Into::into).into(), dir, settings);
         plan.uses_login_shell = true;
-        // With a bot's token, it could read the cards, and take the taps that are meant for it.
+        // With a bot's token, the command could read the cards, and take the taps that are meant
+        // for it.
         plan.env.retain(|(name, _)| Chat::ALL.iter().all(|chat| name != chat.token_variable()));
         plan
     }
@@ -198,14 +200,14 @@ impl Run {
         Run { output: format!("{error:#}"), end, ..self }
     }
 
-    /// Why it did not start, if it did not.
+    /// Gives the error of a run that did not start.
     pub fn start_error(&self) -> Option<anyhow::Error> {
         self.end
             .filter(|end| end.cause == Cause::NotStarted)
             .map(|_| anyhow::anyhow!(self.output.clone()))
     }
 
-    /// Its supervisor is gone. Unless it had ended, nobody knows how it did.
+    /// Marks a run whose supervisor is gone as lost, unless it had already ended.
     pub fn lost(self, now: i64) -> Run {
         Run { end: self.end.or(Some(End { at: now, status: LOST, cause: Cause::Lost })), ..self }
     }

@@ -1,4 +1,4 @@
-//! The signals that are passed on to a run's command.
+//! This module catches the signals that are passed on to a run's command.
 
 use std::task::Poll;
 
@@ -11,7 +11,7 @@ const PASSED_ON: [Signal; 6] =
 pub struct Signals(Vec<(Signal, unix::Signal)>);
 
 impl Signals {
-    /// From here on, they no longer end this process.
+    /// Installs the handlers, after which these signals no longer end this process.
     pub fn catch() -> std::io::Result<Self> {
         let catch =
             |signal: Signal| Ok((signal, unix::signal(SignalKind::from_raw(signal.as_raw()))?));

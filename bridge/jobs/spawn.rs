@@ -1,4 +1,5 @@
-//! Starts a run's command as its caller would have, but in the foreground of its terminal.
+//! A run's command starts as its caller would have started it, but in the foreground of its
+//! terminal.
 
 use std::io::{Error, ErrorKind};
 use std::os::fd::OwnedFd;
@@ -11,7 +12,7 @@ use rustix::fs::Mode;
 use rustix::process::{self, Pid, Resource, Rlimit};
 use serde::{Deserialize, Serialize};
 
-use super::stop::Family;
+use super::stop::ProcessTree;
 use super::streams::Streams;
 use super::terminal::Terminal;
 use super::{Folder, Plan, login};
@@ -37,14 +38,14 @@ pub struct Inherited {
 
 impl Inherited {
     pub fn own() -> Self {
-        // The only way to read it is to set it.
+        // The only way to read the umask is to set it.
         let umask = process::umask(Mode::RWXG | Mode::RWXO);
         process::umask(umask);
         let limits = LIMITS.map(|resource| process::getrlimit(resource).current);
         Inherited { umask: umask.bits(), nice: process::getpriority_process(None).ok(), limits }
     }
 
-    /// As far as the system allows.
+    /// Applies these settings to this process, as far as the system allows.
     fn apply(&self) {
         process::umask(Mode::from_bits_truncate(self.umask));
         _ = self.nice.map(|nice| process::setpriority_process(None, nice));
@@ -54,7 +55,7 @@ impl Inherited {
     }
 }
 
-pub fn spawn(plan: &Plan, terminal: &Terminal, streams: Streams) -> std::io::Result<Family> {
+pub fn spawn(plan: &Plan, terminal: &Terminal, streams: Streams) -> std::io::Result<ProcessTree> {
     if !Path::new(&plan.dir).is_dir() {
         return Err(Error::new(
             ErrorKind::NotADirectory,
@@ -63,28 +64,30 @@ pub fn spawn(plan: &Plan, terminal: &Terminal, streams: Streams) -> std::io::Res
     }
     // What the login shell leaves behind is not the run's, so it is not adopted.
     let mut command = command(plan);
-    Family::adopt_orphans();
+    ProcessTree::adopt_orphans();
     let unset = PAGERS.into_iter().filter(|name| plan.env.iter().all(|(own, _)| own != name));
     command.process_group(0).envs(unset.map(|name| (name, "cat")));
     let or_terminal = |file: Option<OwnedFd>| file.map_or_else(|| terminal.slave.try_clone(), Ok);
     command.stdin(or_terminal(streams.input)?);
     command.stdout(or_terminal(streams.data)?);
     command.stderr(or_terminal(streams.errors)?);
-    let (inherited, slave) = (plan.inherited, terminal.slave.try_clone()?);
+    let inherited = plan.inherited;
+    let slave = terminal.slave.try_clone()?;
     // SAFETY: between fork and exec, this only makes system calls. It allocates and locks nothing.
     unsafe {
         command.pre_exec(move || {
-            // Before the first instruction of the command: a read from the background fails, and a
+            // This must happen before the command starts: a read from the background fails, and a
             // script takes that for an empty answer.
             take_terminal(&slave)?;
             libc::signal(libc::SIGTTIN, libc::SIG_DFL);
             libc::signal(libc::SIGTTOU, libc::SIG_DFL);
-            // No shell is there to continue it after a Ctrl-Z.
+            // No shell is there to continue the command after a Ctrl-Z.
             libc::signal(libc::SIGTSTP, libc::SIG_IGN);
             // The tmux server's limit may forbid the number of a file that the caller has open.
             let files = process::getrlimit(Resource::Nofile);
             _ = process::setrlimit(Resource::Nofile, Rlimit { current: files.maximum, ..files });
-            // Without its supervisor it would have no deadline, and the next run would overlap it.
+            // Without its supervisor the command would have no deadline, and the next run would
+            // overlap it.
             #[cfg(target_os = "linux")]
             process::set_parent_process_death_signal(Some(process::Signal::KILL))?;
             Ok(())
@@ -92,14 +95,15 @@ pub fn spawn(plan: &Plan, terminal: &Terminal, streams: Streams) -> std::io::Res
     }
     let mapping = |(child_fd, parent_fd)| FdMapping { parent_fd, child_fd };
     command.fd_mappings(streams.others.into_iter().map(mapping).collect()).map_err(Error::other)?;
-    // SAFETY: as above. It comes last, since a limit on open files could forbid a file's number.
+    // SAFETY: this too only makes system calls. It comes last, since a limit on open files could
+    // forbid a file's number.
     unsafe {
         command.pre_exec(move || {
             inherited.apply();
             Ok(())
         });
     }
-    Ok(Family { leader: Pid::from_child(&command.spawn()?), status: None })
+    Ok(ProcessTree { leader: Pid::from_child(&command.spawn()?), status: None })
 }
 
 /// Turns this process into the plan's command, with no supervisor. Returns only if it cannot.

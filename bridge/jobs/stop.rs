@@ -1,24 +1,23 @@
-//! Reaches every process that a run has started.
+//! This module signals and ends every process that a run has started.
 
 use std::time::Duration;
 
 use rustix::process::{
     Pid, Signal, WaitOptions, WaitStatus, kill_process, kill_process_group, wait,
 };
-
 use tokio::time::{Instant, sleep};
 
 /// The time between one signal and the next.
 const TIME_TO_EXIT: Duration = Duration::from_secs(5);
 
 /// The command, in a process group of its own, and all that descends from it.
-pub struct Family {
+pub struct ProcessTree {
     pub leader: Pid,
-    /// As a shell would give it, once the leader has ended.
+    /// The leader's exit status as a shell would give it, once the leader has ended.
     pub status: Option<u8>,
 }
 
-impl Family {
+impl ProcessTree {
     /// Makes orphans this process's children, so that none gets away.
     pub fn adopt_orphans() {
         #[cfg(target_os = "linux")]
@@ -27,7 +26,7 @@ impl Family {
         }
     }
 
-    /// Collects those that have ended. Gives whether any is left.
+    /// Collects the children that have ended. Gives whether any is left.
     pub fn reap(&mut self) -> bool {
         loop {
             match wait(WaitOptions::NOHANG) {
@@ -43,7 +42,7 @@ impl Family {
         _ = kill_process_group(self.leader, signal);
     }
 
-    /// Sends each signal in turn, for as long as any of them lives.
+    /// Sends each signal in turn, for as long as any of the processes lives.
     pub async fn end(&mut self, signals: &[Signal]) {
         for signal in signals {
             self.signal_all(*signal);
@@ -54,7 +53,8 @@ impl Family {
         }
     }
 
-    /// Freezes them first. Otherwise one could take the death of another for an answer and go on.
+    /// Stops all processes before it signals them. Otherwise one could take the death of another
+    /// for an answer and go on.
     fn signal_all(&self, signal: Signal) {
         for signal in [Signal::STOP, Signal::STOP, signal, Signal::CONT] {
             self.signal_group(signal);

@@ -1,4 +1,5 @@
-//! The open files of `panetap exec`: what each is for, and how they reach the run's supervisor.
+//! This module decides what each open file of `panetap exec` is for, and passes the files to the
+//! run's supervisor.
 //!
 //! They are handed over a Unix socket, so the command reads and writes the caller's own files.
 
@@ -22,17 +23,17 @@ use super::relay::wait_for_input;
 const EMPTY_PIPE_WAIT: Duration = Duration::from_secs(1);
 const MAX_STREAMS: usize = 64;
 
-/// What one of the caller's files is for. Whatever has none uses the run's terminal.
+/// What one of the caller's files is for. A standard stream without a role uses the run's terminal.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Role {
     Input,
-    /// It gets the command's standard output, byte for byte.
+    /// The file gets the command's standard output, byte for byte.
     Data,
-    /// It gets the command's standard error, byte for byte.
+    /// The file gets the command's standard error, byte for byte.
     Errors,
-    /// It gets what the terminal shows, as plain text.
+    /// The file gets what the terminal shows, as plain text.
     Log,
-    /// The command gets it under this number, as for `3> file` or `<(command)`.
+    /// The command gets the file under this number, as for `3> file` or `<(command)`.
     Other(RawFd),
 }
 
@@ -46,7 +47,7 @@ pub struct Streams {
     pub others: Vec<(RawFd, OwnedFd)>,
 }
 
-/// Decides from this process's open files. With `wants_terminal`, the output is never data.
+/// Gives the roles of this process's open files. With `wants_terminal`, the output is never data.
 pub fn roles(wants_terminal: bool) -> Result<Vec<Role>> {
     let (output, errors) = (std::io::stdout(), std::io::stderr());
     let mut roles = if wants_terminal || is_same_file(&fstat(&output)?, &fstat(&errors)?) {
@@ -62,7 +63,7 @@ pub fn roles(wants_terminal: bool) -> Result<Vec<Role>> {
     Ok(roles)
 }
 
-/// A terminal only shows what it gets, and `/dev/null` drops it.
+/// Gives false for a terminal, which only shows bytes, and for `/dev/null`, which drops them.
 pub(super) fn keeps_bytes(file: BorrowedFd) -> bool {
     let null = fstat(file).ok().zip(rustix::fs::stat("/dev/null").ok());
     !file.is_terminal() && !null.is_some_and(|(own, null)| is_same_file(&own, &null))
@@ -83,7 +84,7 @@ fn is_same_file(one: &Stat, other: &Stat) -> bool {
     (one.st_dev, one.st_ino) == (other.st_dev, other.st_ino)
 }
 
-/// The further files that the caller has left open for its command.
+/// Gives the further files that the caller has left open for its command.
 fn inherited() -> Vec<RawFd> {
     let is_inherited = |number: &RawFd| {
         fcntl_getfd(own_file(*number)).is_ok_and(|flags| !flags.contains(FdFlags::CLOEXEC))

@@ -1,10 +1,11 @@
-//! Starts a run's command, follows it, and ends it in time.
+//! The supervisor starts a run's command, follows it, and ends it in time.
 
 use std::io::ErrorKind;
 use std::os::unix::net::UnixStream;
 use std::time::Duration;
 
 use anyhow::Result;
+use engine::secrets::Masker;
 use regex::Regex;
 use rust_i18n::t;
 use rustix::process::Signal;
@@ -13,36 +14,36 @@ use tokio::time::{Instant, sleep, sleep_until};
 
 use super::log::Log;
 use super::output::Output;
-use super::pane::Pane;
+use super::pane::RunPane;
 use super::pane_process::PaneProcess;
 use super::relay::{Relay, write_all};
 use super::spawn::{spawn, take_terminal};
-use super::stop::Family;
+use super::stop::ProcessTree;
 use super::streams::{self, Streams};
 use super::terminal::{Terminal, has_lost_pane};
-use super::watch::{Finding, Sight, Watch};
+use super::watch::{PaneSnapshot, RunMonitor, Verdict};
 use super::{Cause, End, Folder, LOST, Plan, Run, Signals};
 use crate::clock;
-use engine::secrets::Masker;
 
-const CHECK: Duration = Duration::from_millis(500);
-/// While a dialog is copied from the command's data, each key waits for the next copy.
-const DIALOG_CHECK: Duration = Duration::from_millis(50);
+const CHECK_INTERVAL: Duration = Duration::from_millis(500);
+/// The shorter interval while a dialog is copied from the command's data. The effect of a key shows
+/// only with the next copy.
+const DIALOG_CHECK_INTERVAL: Duration = Duration::from_millis(50);
 /// How long the alarm of a failed run waits for a caller that is slow to read.
-const LAST_OUTPUT: Duration = Duration::from_secs(2);
-const PAST_DEADLINE: u8 = 124;
+const LAST_OUTPUT_TIMEOUT: Duration = Duration::from_secs(2);
+const PAST_DEADLINE_STATUS: u8 = 124;
 
 struct Supervisor {
     folder: Folder,
     run: Run,
-    watch: Watch,
+    monitor: RunMonitor,
     signals: Signals,
     terminal: Terminal,
-    pane: Pane,
+    pane: RunPane,
     output: Output,
     _keys: Relay,
-    /// What the pane showed at the last look that worked.
-    sight: Sight,
+    /// What the pane showed in the last snapshot that could be taken.
+    snapshot: PaneSnapshot,
 }
 
 pub async fn supervise(
@@ -68,9 +69,9 @@ pub async fn supervise(
     };
     let errors = streams.errors.as_ref().unwrap_or(&supervisor.terminal.slave).try_clone()?;
     let (status, cause) = match spawn(&plan, &supervisor.terminal, streams) {
-        Ok(family) => {
+        Ok(processes) => {
             drop(errors);
-            supervisor.follow(family).await?
+            supervisor.follow(processes).await?
         }
         Err(error) => {
             let words = format!("panetap: cannot run {}: {error}\n", plan.command[0].display());
@@ -85,7 +86,7 @@ pub async fn supervise(
 }
 
 impl Supervisor {
-    /// Also gives the files for the command, and the connection to `panetap exec`.
+    /// Gives the supervisor, the files for the command, and the connection to `panetap exec`.
     async fn start(
         folder: Folder,
         run: Run,
@@ -97,7 +98,7 @@ impl Supervisor {
         let (device, _keys) = terminal.adopt()?;
         take_terminal(&terminal.slave)?;
         let patterns = plan.settings.secrets.iter().filter_map(|pattern| Regex::new(pattern).ok());
-        let pane = Pane::own(plan, device, Masker::new(patterns.collect())).await?;
+        let pane = RunPane::own(plan, device, Masker::new(patterns.collect())).await?;
         let log = Log::create(folder.log(), pane.masker.clone())?;
         let caller = (!plan.streams.is_empty()).then(|| folder.connect()).transpose()?;
         let received = caller.as_ref().map(|caller| streams::receive(caller, &plan.streams));
@@ -105,25 +106,25 @@ impl Supervisor {
         let follower = pane.follower(plan, terminal.master.try_clone()?, first_process).await?;
         let output = Output::start(&terminal, &mut streams, log, follower)?;
         folder.write(&run)?;
-        let watch = Watch::new(run.started_at, plan.deadline, plan.stall);
-        let sight = Sight::default();
+        let monitor = RunMonitor::new(run.started_at, plan.deadline, plan.stall);
+        let snapshot = PaneSnapshot::default();
         let supervisor =
-            Supervisor { folder, run, watch, signals, terminal, pane, output, _keys, sight };
+            Supervisor { folder, run, monitor, signals, terminal, pane, output, _keys, snapshot };
         Ok((supervisor, streams, caller))
     }
 
     /// Gives the run's status and why it has ended.
-    async fn follow(&mut self, mut family: Family) -> Result<(u8, Cause)> {
+    async fn follow(&mut self, mut processes: ProcessTree) -> Result<(u8, Cause)> {
         let mut children = signal(SignalKind::child())?;
-        let mut next_check = Instant::now() + CHECK;
+        let mut next_check = Instant::now() + CHECK_INTERVAL;
         let mut had_written = true;
         loop {
-            family.reap();
-            if let Some(status) = family.status {
+            processes.reap();
+            if let Some(status) = processes.status {
                 // The supervisor's end hangs up on the foreground. What the command has left
                 // running in the background lives on, as under cron.
                 _ = take_terminal(&self.terminal.slave);
-                return Ok((status, self.watch.cause_of_exit(status)));
+                return Ok((status, self.monitor.cause_of_exit(status)));
             }
             let signal = tokio::select! {
                 _ = children.recv() => continue,
@@ -136,21 +137,25 @@ impl Supervisor {
                 Some(signal) => {
                     let is_fatal = ![Signal::USR1, Signal::USR2].contains(&signal);
                     if is_fatal && self.may_be_asking().await {
-                        family.end(&[Signal::KILL]).await;
+                        processes.end(&[Signal::KILL]).await;
                         return Ok((128 + signal.as_raw() as u8, Cause::Failed));
                     }
-                    family.signal_group(signal);
+                    processes.signal_group(signal);
                     continue;
                 }
                 None => {
                     let cause = self.check(&mut had_written).await;
-                    let pause = if self.output.is_copying_dialog { DIALOG_CHECK } else { CHECK };
+                    let pause = if self.output.is_copying_dialog {
+                        DIALOG_CHECK_INTERVAL
+                    } else {
+                        CHECK_INTERVAL
+                    };
                     next_check = Instant::now() + pause;
                     let Some(cause) = cause else { continue };
                     cause
                 }
             };
-            self.stop(&mut family, cause).await;
+            self.stop(&mut processes, cause).await;
             return Ok((status_of(cause), cause));
         }
     }
@@ -162,30 +167,32 @@ impl Supervisor {
         let has_written = self.output.take_activity();
         let may_have_changed = std::mem::replace(had_written, has_written)
             || has_written
-            || self.sight.has_viewer
-            || self.sight.tty != self.pane.tty();
-        if may_have_changed || self.watch.is_due(now) {
-            // A look that fails shows nothing, and is tried again.
-            let sight = self.pane.look().await;
-            *had_written |= sight.is_none();
-            self.sight = sight
-                .unwrap_or_else(|| Sight { rows: self.sight.rows.clone(), ..Sight::default() });
+            || self.snapshot.has_viewer
+            || self.snapshot.tty != self.pane.tty();
+        if may_have_changed || self.monitor.is_due(now) {
+            // A snapshot that fails keeps only the earlier rows, and is tried again.
+            let snapshot = self.pane.snapshot().await;
+            *had_written |= snapshot.is_none();
+            self.snapshot = snapshot.unwrap_or_else(|| PaneSnapshot {
+                rows: self.snapshot.rows.clone(),
+                ..PaneSnapshot::default()
+            });
         }
         let is_quiet = !has_written && !*had_written;
-        let may_lack_question = is_quiet && self.sight.may_lack_question;
-        if !self.output.show_question(&self.sight.tty, may_lack_question)
-            && self.sight.is_filter_waiting
+        let may_lack_question = is_quiet && self.snapshot.may_lack_question;
+        if !self.output.show_question(&self.snapshot.tty, may_lack_question)
+            && self.snapshot.is_filter_waiting
             && is_quiet
         {
             _ = self.terminal.end_input();
         }
-        Pane::consult_records(&mut self.sight, self.run.started_at);
-        let mut seen = self.sight.clone();
+        RunPane::consult_records(&mut self.snapshot, self.run.started_at);
+        let mut seen = self.snapshot.clone();
         seen.is_asking |= self.folder.progress().is_some_and(|progress| progress.is_asking);
-        match self.watch.check(now, has_written, &seen)? {
-            Finding::Over(cause) => Some(cause),
-            Finding::Stalled(stall) => {
-                self.run.stalled_at = Some(self.watch.active_at());
+        match self.monitor.check(now, has_written, &seen)? {
+            Verdict::Over(cause) => Some(cause),
+            Verdict::Stalled(stall) => {
+                self.run.stalled_at = Some(self.monitor.active_at());
                 self.run.stall = stall;
                 _ = self.folder.write(&Run { output: seen.rows, ..self.run.clone() });
                 None
@@ -195,31 +202,30 @@ impl Supervisor {
 
     /// Ends every process. A script that traps a signal comes back from `read` with an empty
     /// answer, which may mean yes, so one that may be asking gets no chance to go on.
-    async fn stop(&mut self, family: &mut Family, cause: Cause) {
-        let reply = self.sight.turn.clone().filter(|_| cause.is_end_of_turn());
+    async fn stop(&mut self, processes: &mut ProcessTree, cause: Cause) {
+        let reply = self.snapshot.turn.clone().filter(|_| cause.is_end_of_turn());
         let may_be_asking = self.may_be_asking().await;
-        self.run.output = reply.map_or(self.sight.rows.clone(), |turn| {
-            format!(
-                "{}{}",
-                if turn.is_cut { "[…]\n" } else { "" },
-                self.pane.masker.mask(&turn.text)
-            )
+        self.run.output = reply.map_or(self.snapshot.rows.clone(), |turn| {
+            let cut_mark = if turn.is_cut { "[…]\n" } else { "" };
+            format!("{cut_mark}{}", self.pane.masker.mask(&turn.text))
         });
         let signals =
             if may_be_asking { &[Signal::KILL][..] } else { &[Signal::TERM, Signal::KILL] };
-        family.end(signals).await;
+        processes.end(signals).await;
     }
 
     async fn may_be_asking(&mut self) -> bool {
-        let Some(sight) = self.pane.look().await else {
-            return self.sight.is_asking || self.pane.tty().reading != Some(false);
+        let Some(snapshot) = self.pane.snapshot().await else {
+            return self.snapshot.is_asking || self.pane.tty().reading != Some(false);
         };
-        self.sight = sight;
-        // Where that cannot be seen, a script that runs no other program is most likely reading.
-        let (tty, is_agent) = (&self.sight.tty, self.sight.turn.is_some());
+        self.snapshot = snapshot;
+        // Where the system does not show whether the terminal is being read, a script that runs no
+        // other program is most likely reading.
+        let tty = &self.snapshot.tty;
+        let is_agent = self.snapshot.turn.is_some();
         let is_script = |name: &String| name == "script";
         let reads = tty.reading.unwrap_or_else(|| tty.foreground.iter().all(is_script));
-        self.sight.is_asking || reads && !is_agent
+        self.snapshot.is_asking || reads && !is_agent
     }
 
     async fn finish(mut self, mut status: u8, mut cause: Cause) -> Run {
@@ -234,15 +240,17 @@ impl Supervisor {
             self.run.output = self.pane.masker.mask(&said.text);
         }
         // A success is not one until all of its output has arrived.
-        let is_passed_on = self.pass_on_output((status != 0).then_some(LAST_OUTPUT)).await;
+        let is_passed_on = self.pass_on_output((status != 0).then_some(LAST_OUTPUT_TIMEOUT)).await;
         let unread = (!is_passed_on).then(|| t!("run.unread").into_owned());
         if let Some(loss) = self.output.loss().map(str::to_owned).or(unread).filter(|_| status == 0)
         {
-            (status, cause) = (LOST, Cause::OutputLost);
+            status = LOST;
+            cause = Cause::OutputLost;
             self.run.output = loss;
         }
         if self.run.output.is_empty() {
-            self.run.output = self.pane.look().await.map(|sight| sight.rows).unwrap_or_default();
+            self.run.output =
+                self.pane.snapshot().await.map(|snapshot| snapshot.rows).unwrap_or_default();
         }
         self.run.end = Some(End { at: clock::now().unix, status, cause });
         _ = self.folder.write(&self.run);
@@ -253,15 +261,14 @@ impl Supervisor {
         self.run
     }
 
-    /// Waits for a slow reader, but not past `limit`, the deadline, a stop or a signal.
+    /// Waits for a slow reader, but not past `limit`, the deadline, a stop or a signal. Gives
+    /// whether all output has been passed on.
     async fn pass_on_output(&mut self, limit: Option<Duration>) -> bool {
         let start = Instant::now();
         while !self.output.finish() {
-            let must_end = self.watch.is_due(clock::now().unix) || self.folder.is_asked_to_stop();
-            if limit
-                .or(must_end.then_some(LAST_OUTPUT))
-                .is_some_and(|limit| start.elapsed() > limit)
-            {
+            let must_end = self.monitor.is_due(clock::now().unix) || self.folder.is_asked_to_stop();
+            let timeout = limit.or(must_end.then_some(LAST_OUTPUT_TIMEOUT));
+            if timeout.is_some_and(|timeout| start.elapsed() > timeout) {
                 return false;
             }
             tokio::select! {
@@ -279,6 +286,6 @@ fn status_of(cause: Cause) -> u8 {
         Cause::AgentError | Cause::AgentInterrupted => 1,
         Cause::Stopped => 128 + Signal::TERM.as_raw() as u8,
         Cause::PaneClosed => 128 + Signal::HUP.as_raw() as u8,
-        _ => PAST_DEADLINE,
+        _ => PAST_DEADLINE_STATUS,
     }
 }

@@ -1,4 +1,4 @@
-//! The terminal of a run's command.
+//! This module opens the terminal of a run's command.
 //!
 //! When a pane is killed, its terminal hangs up and every read of it returns an empty line, which a
 //! script takes for its default answer. So the command gets a terminal of its own. The supervisor
@@ -24,7 +24,7 @@ pub struct Terminal {
 }
 
 impl Terminal {
-    /// Opens one with the size and the settings of the pane's.
+    /// Opens a terminal with the size and the settings of the pane's.
     pub fn open() -> Result<Terminal> {
         let pair = nix::pty::openpty(None, None).context("cannot open a terminal")?;
         let terminal = Terminal { master: pair.master, slave: pair.slave };
@@ -35,7 +35,8 @@ impl Terminal {
         Ok(terminal)
     }
 
-    /// Makes it this process's controlling terminal, and starts to copy the pane's keys to it.
+    /// Makes the terminal this process's controlling terminal, and starts to copy the pane's keys
+    /// to it.
     pub fn adopt(&self) -> Result<(Device, Relay)> {
         let mut raw = tcgetattr(stdin())?;
         raw.make_raw();
@@ -59,7 +60,7 @@ impl Terminal {
     }
 }
 
-/// Whether the pane's own terminal has hung up.
+/// Gives whether the pane's own terminal has hung up.
 pub fn has_lost_pane() -> bool {
     tcgetattr(stdin()).is_err()
 }

@@ -1,4 +1,4 @@
-//! Turns and undos on real folders, with the real git.
+//! These tests run turns and undos on real folders, with the real git.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -67,7 +67,8 @@ impl Checkout {
                 .unwrap()
         };
         let start = checkpoint(&BTreeSet::new());
-        let (mut attribution, head) = (Attribution::new(&start), Head::of(&self.checkout_root));
+        let mut attribution = Attribution::new(&start);
+        let head = Head::of(&self.checkout_root);
         for (is_agents, script) in steps {
             let named =
                 script.split_once("# names ").map(|(_, name)| self.checkout_root.join(name));
@@ -119,7 +120,7 @@ impl Checkout {
     }
 }
 
-/// With all that is in `.git`, so that any write to it shows.
+/// Adds every file, with all that is in `.git`, so that any write to it shows.
 fn add_files(folder: &Path, files: &mut Files) {
     for path in fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
         let data = path.symlink_metadata().unwrap();
@@ -360,12 +361,14 @@ fn the_diff_against_head_has_new_files_and_leaves_the_repository_as_it_was() {
     }
 }
 
-/// One change to a few paths that get in each other's way. It may well fail.
+/// Gives a random command for one of a few paths that get in each other's way. The command may well
+/// fail.
 fn random_edit(random: &mut StdRng) -> String {
     let mut path =
         || format!("'{}'", ["a", "b", "a/c", "a/c/d", "한 글", "b/e"].choose(random).unwrap());
     let (path, other) = (path(), path());
-    let (number, line) = (random.random_range(0..1000), random.random_range(1..30));
+    let number = random.random_range(0..1000);
+    let line = random.random_range(1..30);
     let make_room = format!("mkdir -p \"$(dirname {path})\" && rm -rf {path}");
     let edits = [
         format!("{make_room} && seq {number} {} > {path}", number + 30),
@@ -391,7 +394,8 @@ fn undo_then_redo_gives_back_the_same_bytes() {
         let before = checkout.files();
         let turn = checkout.turn(&work);
         checkout.sh(&later);
-        let (files, changes) = (checkout.files(), turn.changes(&checkout.repo, true).unwrap());
+        let files = checkout.files();
+        let changes = turn.changes(&checkout.repo, true).unwrap();
         let part = match changes
             .iter()
             .position(|change| change.is_edit() && !change.hunks().is_empty())
@@ -408,8 +412,8 @@ fn undo_then_redo_gives_back_the_same_bytes() {
         }
         if let Ok(undo) = undo {
             let has_written = usize::from(checkout.files() != files);
-            (undone, merged) =
-                (undone + has_written, merged + has_written * usize::from(!later.is_empty()));
+            undone += has_written;
+            merged += has_written * usize::from(!later.is_empty());
             checkout.undo(&undo, Part::All).unwrap();
         }
         assert_eq!(checkout.files(), files, "seed {seed}");

@@ -1,4 +1,4 @@
-//! Turns in a checkout that the user works in too, and what an undo must spare.
+//! These tests cover turns in a checkout that the user works in too, and what an undo must spare.
 
 use engine::command::Part;
 
