@@ -1,4 +1,4 @@
-//! When the machine should be kept from idle sleep.
+//! Decides when the machine should be kept from idle sleep.
 
 use std::collections::HashMap;
 use std::time::Duration;
@@ -6,11 +6,11 @@ use std::time::Duration;
 use crate::terminal::Origin;
 use crate::views::{Badge, SessionView, WaitingAsk};
 
-/// Each open card and each stretch of work counts for a limited time, so that a forgotten one does
-/// not drain a battery.
+/// Tracks the reasons to stay awake. Each open card and each stretch of work counts for a limited
+/// time, so that a forgotten one does not drain a battery.
 pub struct Awake {
     limit: Duration,
-    /// By the key of the card or the session, on the steady clock.
+    /// When each card or session began to count, on the steady clock, by its key.
     since: HashMap<String, Duration>,
 }
 

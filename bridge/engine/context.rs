@@ -1,4 +1,4 @@
-//! What the handling of one event works with.
+//! The context holds what the engine needs while it handles one event.
 
 use std::sync::Arc;
 use std::time::Duration;

@@ -1,4 +1,4 @@
-//! Store, then act: nothing is sent that a crash could leave without a trace.
+//! The dispatcher stores effects before it acts on them, so a crash leaves nothing sent unrecorded.
 //!
 //! The bridge and the simulator both run this code. They differ only in their [`Io`].
 
@@ -50,7 +50,7 @@ pub enum Instruction {
 
 pub struct Dispatcher {
     engine: Engine,
-    /// What the store has refused so far. It is tried again with the next changes.
+    /// The changes that the store has refused so far. They are tried again with the next changes.
     unsaved: Changes,
 }
 

@@ -1,4 +1,4 @@
-//! What comes out of the engine.
+//! Effects are what the engine gives back for an event.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -31,7 +31,8 @@ pub struct Effects {
 pub struct Response {
     pub request: RequestId,
     pub response: AgentResponse,
-    /// This is `false` for a response that is safe to give without a trace, such as a rule's denial.
+    /// This is `false` for a response that is safe to give without a trace, such as a rule's
+    /// denial.
     pub needs_store: bool,
 }
 

@@ -1,4 +1,4 @@
-//! What goes into the engine.
+//! Events are the only input of the engine.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -87,7 +87,7 @@ pub enum Event {
     Timeout,
 }
 
-/// What a key is sent for. Its result goes back to the same part of the engine.
+/// The purpose of a key. The key's result goes back to the part of the engine that sent it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Typist {
     Answer,
@@ -111,10 +111,11 @@ pub enum AnswerAttempt {
     Command { id: String, choices: Vec<String>, text: Option<String>, confirmed: bool },
 }
 
-/// What a person can want of a session.
+/// The commands that a person can give to a session.
 #[derive(Clone, Debug)]
 pub enum SessionCommand {
-    /// `key` names the task's card. A second task with that key is the same message, delivered twice.
+    /// `key` names the task's card. A second task with that key is the same message, delivered
+    /// twice.
     Queue {
         key: String,
         task: Task,

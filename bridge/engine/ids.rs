@@ -1,4 +1,4 @@
-//! The names by which sessions, cards and requests are known.
+//! These ids name sessions, cards and requests.
 
 use std::fmt;
 

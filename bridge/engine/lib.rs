@@ -1,4 +1,4 @@
-//! Every decision of panetap, without any I/O.
+//! This crate makes every decision of panetap, without any I/O.
 //!
 //! An [`Event`] goes into the [`Engine`], which changes its state and gives effects. The
 //! [`Dispatcher`] stores those effects and only then acts on them, through an [`Io`] that the

@@ -1,4 +1,4 @@
-//! A folder on this machine or on a host.
+//! A location is a folder on this machine or on a host.
 
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -28,7 +28,7 @@ impl Location {
         self.host.is_none().then_some(&self.path)
     }
 
-    /// The last part of the path.
+    /// Gives the last part of the path.
     pub fn folder_name(&self) -> &str {
         self.path.file_name().and_then(|name| name.to_str()).unwrap_or("")
     }

@@ -1,4 +1,4 @@
-//! Cards that tell people something and ask nothing.
+//! Notices are cards that tell people something and ask nothing.
 
 use bots::{Card, Purpose};
 use rust_i18n::t;
@@ -8,8 +8,8 @@ use crate::ids::{new_key, tag};
 /// The id of every card whose buttons are commands. No ask has so short an id.
 pub const NOTICE_ID: &str = "do";
 
-/// A card that is posted once and asks nothing. `event` names what it reports, so that it is not
-/// posted twice; without one, it is always new.
+/// Makes a card that is posted once and asks nothing. `event` names what it reports, so that it is
+/// not posted twice. If `event` is empty, the card is always new.
 pub fn notice(event: &str, question: impl Into<String>) -> Card {
     Card {
         key: if event.is_empty() { new_key() } else { tag(event) },

@@ -1,4 +1,4 @@
-//! Why the engine has done nothing. A refusal is for the person who acted, and is no fault.
+//! A refusal says why the engine has done nothing. It is for the person who acted, and is no fault.
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum Refusal {

@@ -1,7 +1,8 @@
-//! When to remind people of the prompts that are still open. Time passing does nothing else.
+//! Decides when to remind people of the prompts that are still open. The passing of time does
+//! nothing else to a prompt.
 
 const DAY: i64 = 24 * 3600;
-const GROWTH: i64 = 3;
+const WAIT_FACTOR: i64 = 3;
 
 pub struct Reminders {
     /// The wait before the first reminder, in seconds.
@@ -26,11 +27,16 @@ impl Reminders {
         is_due
     }
 
-    /// How many reminders a prompt of this age has earned: each wait is thrice the last, up to a day.
+    /// Gives how many reminders are due for a prompt of this age. Each wait is three times the
+    /// last, up to a day.
     fn count(&self, age: i64) -> i64 {
-        let (mut count, mut left, mut wait) = (0, age, self.first);
+        let mut count = 0;
+        let mut left = age;
+        let mut wait = self.first;
         while wait < DAY && left >= wait {
-            (count, left, wait) = (count + 1, left - wait, wait * GROWTH);
+            count += 1;
+            left -= wait;
+            wait *= WAIT_FACTOR;
         }
         count + left.max(0) / DAY.max(self.first)
     }

@@ -1,4 +1,4 @@
-//! What one allowed user may do.
+//! A scope says what one allowed user may do.
 
 use std::path::PathBuf;
 
@@ -11,11 +11,11 @@ use crate::refusal::Refusal;
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Scope {
     pub can: Can,
-    /// `None` is every folder.
+    /// The folders that the user may act in. `None` means every folder.
     pub folders: Option<Vec<PathBuf>>,
 }
 
-/// Each includes those before it.
+/// A level of rights. Each level includes those before it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, PartialOrd, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Can {

@@ -1,4 +1,4 @@
-//! The engine's state, and the way of each event to the session or the ask that it concerns.
+//! Holds the engine's state, and routes each event to the session or the ask that it concerns.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
@@ -34,7 +34,7 @@ pub struct EngineState {
     /// The asks and the sessions from before a restart wait here until their panes are seen.
     restored_asks: BTreeMap<PaneId, AskRecord>,
     restored_sessions: BTreeMap<PaneId, SavedSession>,
-    /// The cause for each server that is unreachable.
+    /// The cause of the outage of each unreachable server.
     pub outages: BTreeMap<ServerId, String>,
     pub is_away: bool,
 }
@@ -103,15 +103,12 @@ impl EngineState {
                 if let Some(request) = self.request(id, context) {
                     request.answer_sent(result, context);
                 } else if let Some(request) = self.ruled.answer_sent(id, result, context) {
-                    self.start(request.session.clone(), context).ask(
-                        request,
-                        Advice::default(),
-                        context,
-                    );
+                    let session = self.start(request.session.clone(), context);
+                    session.ask(request, Advice::default(), context);
                 }
             }
             Event::Agent { session, event } => {
-                self.session(&session, context)?.hear(event, context)
+                self.session(&session, context)?.handle_event(event, context)
             }
             Event::Audit(entry) => context.audit(*entry),
             Event::Timeout => {}
@@ -175,11 +172,8 @@ impl EngineState {
             context.effects.updates.push(Update::Outages);
         }
         let is_gone = |pane: &PaneId| pane.is_on(server) && !present.contains(pane);
-        for session in self
-            .sessions
-            .values_mut()
-            .filter(|session| session.info.pane.as_ref().is_some_and(is_gone))
-        {
+        let sessions = self.sessions.values_mut();
+        for session in sessions.filter(|session| session.info.pane.as_ref().is_some_and(is_gone)) {
             context.publish(&session.info.id, SessionEvent::Changed);
             session.vanish(context);
         }
@@ -193,11 +187,8 @@ impl EngineState {
 
     fn lose_server(&mut self, server: ServerId, cause: String, context: &mut Context) {
         let is_on_it = |pane: &PaneId| pane.is_on(&server);
-        for session in self
-            .sessions
-            .values_mut()
-            .filter(|session| session.info.pane.as_ref().is_some_and(is_on_it))
-        {
+        let sessions = self.sessions.values_mut();
+        for session in sessions.filter(|session| session.info.pane.as_ref().is_some_and(is_on_it)) {
             context.publish(&session.info.id, SessionEvent::Changed);
             session.lose_contact(context);
         }
@@ -218,7 +209,7 @@ impl EngineState {
         }
     }
 
-    // Each of the following lends a session out to be changed, and so publishes it as changed.
+    // Each method below lends a session out to be changed, and so publishes it as changed.
 
     /// Gives the session, and starts it if it is new.
     fn start(&mut self, info: SessionInfo, context: &mut Context) -> &mut Session {

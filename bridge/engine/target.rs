@@ -11,7 +11,8 @@ use crate::refusal::Refusal;
 use crate::scope::Scope;
 use crate::views::SessionView;
 
-/// Each variant also has the command's argument, without a session's name in front of it.
+/// The result of the search. `Sure` and `Unsure` also hold the command's argument, without a
+/// session's name in front of it.
 pub enum Target<'a> {
     Sure(&'a SessionView, &'a str),
     /// The caller must choose among these sessions.
@@ -60,11 +61,8 @@ pub fn find_target<'a>(
     // An agent and a shell often share a folder, or a tmux session.
     found.retain(|session| session.is_agent || !verb.needs_agent());
     match found[..] {
-        [] => Err(Refusal::notice(t!(if is_unnamed {
-            "refusal.not_a_reply"
-        } else {
-            "session.none"
-        }))),
+        [] if is_unnamed => Err(Refusal::notice(t!("refusal.not_a_reply"))),
+        [] => Err(Refusal::notice(t!("session.none"))),
         [session] if !is_doubtful => Ok(Target::Sure(session, argument)),
         _ => Ok(Target::Unsure(found, argument)),
     }

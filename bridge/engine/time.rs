@@ -1,4 +1,4 @@
-//! The time, as the engine is told it.
+//! The engine reads no clock, and is told the time with each event.
 
 use std::time::Duration;
 
@@ -6,6 +6,6 @@ use std::time::Duration;
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Now {
     pub steady: Duration,
-    /// Seconds since 1970.
+    /// The wall-clock time, in seconds since 1970.
     pub unix: i64,
 }

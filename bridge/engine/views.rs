@@ -1,4 +1,4 @@
-//! What the board, the commands and the listings can read of the engine.
+//! Views are what the board, the commands and the listings can read of the engine.
 
 use std::sync::Arc;
 
@@ -14,7 +14,7 @@ use crate::session::{Pane, Session};
 use crate::state::Engine;
 use crate::terminal::{ServerId, Snapshot};
 
-/// A session that has a pane, as it stands.
+/// The current state of a session that has a pane.
 #[derive(Clone)]
 pub struct SessionView {
     pub info: SessionInfo,
@@ -63,19 +63,19 @@ pub struct AskListing<'a> {
     pub card: Masked<Card>,
     /// This is `None` for the fallback card.
     pub prompt: Option<&'a Prompt>,
-    /// Whether it takes an answer just now.
+    /// Whether the ask takes an answer at this moment.
     pub is_open: bool,
 }
 
 impl SessionView {
-    /// Whether its agent works or asks, and so may be changing files.
+    /// Gives whether the session's agent works or asks, and so may be changing files.
     pub fn is_busy(&self) -> bool {
         self.is_agent && matches!(self.badge, Badge::Running | Badge::NeedsInput)
     }
 }
 
 impl Engine {
-    /// The sessions that have panes, in the order of those panes.
+    /// Gives the sessions that have panes, in the order of those panes.
     pub fn sessions(&self) -> Vec<SessionView> {
         let mut views: Vec<SessionView> =
             self.state.sessions.values().filter_map(|session| view(session)).collect();
@@ -87,7 +87,7 @@ impl Engine {
         view(self.state.sessions.get(id)?)
     }
 
-    /// The asks of all sessions, oldest first. A keypad asks nothing, and is left out.
+    /// Gives the asks of all sessions, oldest first. A keypad asks nothing, and is left out.
     pub fn waiting(&self) -> Vec<WaitingAsk> {
         let waiting = |(session, ask): (&Session, &Ask)| WaitingAsk {
             key: ask.card.key.clone(),
@@ -102,12 +102,13 @@ impl Engine {
 
     pub fn listings(&self) -> impl Iterator<Item = AskListing<'_>> {
         self.asks().into_iter().filter_map(|(session, ask)| {
-            let (card, prompt) = (ask.masked_card()?, ask.question.prompt());
+            let card = ask.masked_card()?;
+            let prompt = ask.question.prompt();
             Some(AskListing { session: &session.info, card, prompt, is_open: ask.is_open() })
         })
     }
 
-    /// Whether an answer or a message is on its way.
+    /// Gives whether an answer or a message is on its way.
     pub fn is_delivering(&self) -> bool {
         self.state.sessions.values().any(|session| {
             session.asks().any(|ask| matches!(ask.stage, Stage::Delivering(_)))
@@ -115,7 +116,7 @@ impl Engine {
         })
     }
 
-    /// The unreachable tmux servers, each with the cause.
+    /// Gives the unreachable tmux servers, each with the cause.
     pub fn outages(&self) -> Vec<(ServerId, String)> {
         self.state.outages.clone().into_iter().collect()
     }

@@ -1,4 +1,4 @@
-//! Times, modes and people as a card shows them.
+//! Puts times, modes and people into the words that a card shows.
 
 use std::borrow::Cow;
 
@@ -24,13 +24,13 @@ impl Backend for Catalogue {
     }
 }
 
-/// As in `2027-01-05 03:00 KST`.
+/// Formats a time, as in `2027-01-05 03:00 KST`.
 pub fn moment(time: i64, zone: &TimeZone) -> String {
     let time = Timestamp::from_second(time).unwrap_or_default();
     time.to_zoned_datetime(zone.clone()).strftime("%Y-%m-%d %H:%M %Z").to_string()
 }
 
-/// As in `40s`, `12m` or `1h30m`.
+/// Formats a duration, as in `40s`, `12m` or `1h30m`.
 pub fn span(seconds: i64) -> String {
     match (seconds / 3600, seconds / 60 % 60) {
         (..=0, ..=0) => t!("span.seconds", seconds = seconds.max(0)),
@@ -54,7 +54,7 @@ pub fn state_name(state: &State) -> &'static str {
     }
 }
 
-/// A person on a service. The page and the command line have no names.
+/// Names a person and their service. People on the page and the command line have no names.
 pub fn who(name: &str, service: &str) -> String {
     let service = t!(format!("service.{service}"));
     if name.is_empty() { service.into() } else { format!("{name} ({service})") }

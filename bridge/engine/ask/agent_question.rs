@@ -1,4 +1,4 @@
-//! An agent's question as a prompt like those of a screen, and the answer to it as a response.
+//! Turns an agent's question into a prompt like those of a screen, and its answer into a response.
 
 use pane_parser::{Answer, Choice, Kind, Meaning, Prompt, Role};
 use rust_i18n::t;
@@ -44,11 +44,11 @@ impl Permission {
     }
 }
 
-pub fn prompt(asking: &AskRequest, suggested: &[Rule]) -> Prompt {
+pub fn prompt(request: &AskRequest, suggested: &[Rule]) -> Prompt {
     let mut prompt = Prompt::default();
-    let option = |permission: &Permission| permission.option(asking.takes_reason, suggested);
+    let option = |permission: &Permission| permission.option(request.takes_reason, suggested);
     prompt.options = Permission::all(suggested).iter().map(option).collect();
-    match &asking.question {
+    match &request.question {
         AgentQuestion::Permission(call) => {
             let question = match (call.widens_rights, call.paths.is_empty()) {
                 (false, _) => "agent.permission",
@@ -60,10 +60,12 @@ pub fn prompt(asking: &AskRequest, suggested: &[Rule]) -> Prompt {
             prompt.context_hidden = call.is_partial;
         }
         AgentQuestion::Plan(plan) => {
-            (prompt.question, prompt.context) = (t!("agent.plan").into(), plan.clone())
+            prompt.question = t!("agent.plan").into();
+            prompt.context = plan.clone();
         }
         AgentQuestion::Choice { question, options, is_multi } => {
-            (prompt.question, prompt.dismissible) = (question.clone(), true);
+            prompt.question = question.clone();
+            prompt.dismissible = true;
             prompt.kind = if options.is_empty() {
                 Kind::Text
             } else if *is_multi {
@@ -71,7 +73,7 @@ pub fn prompt(asking: &AskRequest, suggested: &[Rule]) -> Prompt {
             } else {
                 Kind::Single
             };
-            // Only an option's words are the agent's to give.
+            // The agent may set only an option's label and description.
             let plain = |given: &Choice| {
                 let mut option = choice(&given.label);
                 option.description = given.description.clone().filter(|text| !text.is_empty());

@@ -1,5 +1,5 @@
-//! Whether a message could be taken for an answer. Unlike [`super::reply`], this errs towards yes:
-//! the worst that follows is a tap.
+//! Decides whether a message could be taken for an answer. Unlike [`super::reply`], this errs
+//! towards yes, because the worst that follows is an extra tap.
 
 use once_cell::sync::Lazy;
 use regex::Regex;
@@ -11,7 +11,7 @@ const MOST_WORDS_OF_A_CHOICE: usize = 4;
 const FILLERS: &str =
     "use the one please go with just it them that this those these all both now anyway away";
 
-/// How agreeing, refusing and choosing start.
+/// Matches the start of a message that agrees, refuses or chooses.
 static ANSWER: Lazy<Regex> = Lazy::new(|| {
     let english = r"y|ye[aps]h?|yup|ya|ok(ay)?|kk?|sure|alright|all right|agreed?|approved?|confirm(ed)?|absolutely|definitely|certainly|of course|why not|lgtm|(sounds|looks) (good|great|fine)|(that('?s| is)|it('?s| is)) (fine|ok(ay)?|right|good)|go (ahead|on|for it|with)|proceed|continue|carry on|(just )?do (it|that|so|both)|(ship|send|run|try) it|let'?s (go|do)|n|no|nope|nah|not (now|yet)|don'?t|do not|the (first|second|third|last|former|latter)|option \w";
     // These also start many an instruction, so they count only by themselves.
@@ -23,7 +23,7 @@ static ANSWER: Lazy<Regex> = Lazy::new(|| {
     Regex::new(&pattern).expect("a valid pattern")
 });
 
-/// How an agent asks for a decision.
+/// Matches the words with which an agent asks for a decision.
 static QUESTION: Lazy<Regex> = Lazy::new(|| {
     let pattern = r"(?i)\?(\s|\z|[*_`)\x22'])|？|\by(es)?/no?\b|\b(let me know|tell me|shall I|should I|(want|like) me to|would you like|if you (want|like|prefer|agree|approve)|if you'?d|confirm|say (the word|so|yes)|reply|your (call|go-ahead|approval|ok|decision)|(choose|pick|select) (one|an|which))\b|까요|나요|주세요|주시면|원하시";
     Regex::new(pattern).expect("a valid pattern")
@@ -33,21 +33,21 @@ pub fn reads_as_answer(text: &str) -> bool {
     ANSWER.is_match(&text.replace('’', "'"))
 }
 
-/// Whether an agent that has said `said` could take `text` for the answer to it.
-pub fn could_answer(text: &str, said: &str) -> bool {
+/// Gives whether an agent could take `text` for the answer to `agent_reply`.
+pub fn could_answer(text: &str, agent_reply: &str) -> bool {
     let words = |text: &str| -> Vec<String> {
         let words = text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
         words.map(str::to_lowercase).collect()
     };
     let names_a_choice = || {
-        let (own, offered) = (words(text), words(said));
+        let (own, offered) = (words(text), words(agent_reply));
         let is_offered = |word: &String| {
             FILLERS.split(' ').any(|filler| filler == word)
                 || offered.iter().any(|other| other.starts_with(word))
         };
         own.len() <= MOST_WORDS_OF_A_CHOICE && own.iter().all(is_offered)
     };
-    QUESTION.is_match(said) && (reads_as_answer(text) || names_a_choice())
+    QUESTION.is_match(agent_reply) && (reads_as_answer(text) || names_a_choice())
 }
 
 #[cfg(test)]

@@ -1,18 +1,19 @@
-//! What a button does, and its short form in the button's data.
+//! A button's action says what the button does, and has a short form for the button's data.
 
 use std::fmt;
 use std::str::FromStr;
 
-/// Options go by index. A revision is that of the card on which the button was drawn.
+/// The action of an ask's button. An option goes by its index. A revision is that of the card on
+/// which the button was drawn.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum ButtonAction {
     Pick(usize),
-    /// The option, with the text that comes with the press.
+    /// Picks the option, with the text that comes with the press.
     PickWithText(usize),
     /// Ticks say on or off, never "toggle", so that a repeated tap changes nothing.
     Tick(usize),
     Untick(usize),
-    /// The whole selection of this page.
+    /// Sets the whole selection of this page.
     Select(usize),
     Submit {
         revision: usize,
@@ -27,10 +28,11 @@ pub enum ButtonAction {
     Page(usize),
     Explore,
     Dismiss,
-    /// For a text prompt: the text that comes with the press, or Enter alone.
+    /// Answers a text prompt with the text that comes with the press.
     Write,
+    /// Answers a text prompt with Enter alone.
     Keep,
-    /// An index into the fallback card's keys.
+    /// Presses the key with this index among the fallback card's keys.
     Key(usize),
 }
 

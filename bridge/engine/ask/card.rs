@@ -81,7 +81,8 @@ pub fn draw(ask: &Ask) -> Card {
 pub fn close(card: &mut Card, outcome: String) {
     remove_controls(card);
     card.entries.clear();
-    (card.notes, card.open) = (vec![outcome], false);
+    card.notes = vec![outcome];
+    card.open = false;
 }
 
 fn remove_controls(card: &mut Card) {
@@ -107,7 +108,7 @@ fn draw_screen(card: &mut Card, picture: &str, keys: Option<Fallback>) {
         .extend(keys.is_none().then(|| button(t!("button.put_away"), ButtonAction::Dismiss)));
 }
 
-/// Approve and Deny, if something waits, and then the plain keys.
+/// Gives the fallback card's keys: Approve and Deny if something waits, and then the plain keys.
 pub fn keypad(keys: Option<Fallback>) -> Vec<(String, Key)> {
     let named = |keys: Fallback| {
         [(t!("button.approve").into(), keys.approve), (t!("button.deny").into(), keys.deny)]
@@ -250,7 +251,7 @@ pub fn button(label: impl Into<String>, action: ButtonAction) -> Button {
     Button { label: label.into(), action: action.to_string(), ..Button::default() }
 }
 
-/// A careless script asks for a password with the echo on.
+/// The question's words count too, because a careless script asks for a password with the echo on.
 pub fn asks_for_secret(prompt: &Prompt) -> bool {
     prompt.kind == Kind::Secret || prompt.kind == Kind::Text && names_secret(&prompt.question)
 }
@@ -259,7 +260,7 @@ pub fn has_toggle(prompt: &Prompt, option: &Choice) -> bool {
     prompt.kind == Kind::Multi && option.checked.is_some() && option.role == Role::Plain
 }
 
-/// An answer in words. A password is never among them.
+/// Puts an answer into words, which never include a password.
 pub fn summary(prompt: &Prompt, answer: &Answer) -> String {
     let (options, text) = match answer {
         Answer::Give { .. } if asks_for_secret(prompt) => return t!("answer.password").into(),

@@ -1,4 +1,4 @@
-//! Cards of choices: asks whose answer is a command that the bridge runs, at most once.
+//! A card of choices is an ask whose answer is a command that the bridge runs, at most once.
 
 use std::time::Duration;
 
@@ -151,7 +151,8 @@ impl Offers {
         Some(edit.map_or(Ok(()), |_| Err(Refusal::notice(t!("refusal.unfit_edit")))))
     }
 
-    /// A clock that has been set back also ends a card, which could otherwise stand for long.
+    /// Closes the cards that are too old. A clock that has been set back also closes a card, which
+    /// could otherwise stay open for a long time.
     pub fn expire(&mut self, context: &mut Context) {
         let now = context.now.unix;
         for mut ask in
@@ -161,7 +162,7 @@ impl Offers {
         }
     }
 
-    /// When to look for expired cards again, on the steady clock.
+    /// Gives when to look for expired cards again, on the steady clock.
     pub fn next_expiry(&self, now: Now) -> Option<Duration> {
         let left = self.0.iter().map(|ask| ask.opened_at + OPEN_SECONDS + 1 - now.unix).min()?;
         Some(now.steady + Duration::from_secs(left.clamp(0, CLOCK_CHECK_SECONDS) as u64))

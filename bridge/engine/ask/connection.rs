@@ -1,4 +1,4 @@
-//! An ask that came through a hook, a driver or MCP, and whose answer goes back the same way.
+//! A request comes through a hook, a driver or MCP, and its answer goes back the same way.
 //!
 //! A hook's dialog is also on the screen. Nothing reports an answer at the keyboard, so the engine
 //! watches the screen for that, and for the effect of its own answer.
@@ -20,8 +20,8 @@ use crate::terminal::Snapshot;
 /// For this long after a request, the screen may still show the dialog before it.
 const DRAW_TIME: Duration = Duration::from_millis(100);
 /// An agent that stands at its input box for this long is not going to draw the dialog.
-const NEVER_DRAWN: Duration = Duration::from_secs(2);
-/// A dialog that is still there this long after the response has not taken it.
+const DRAW_TIMEOUT: Duration = Duration::from_secs(2);
+/// A dialog that is still there this long after the response has not taken that response.
 const DIALOG_CLOSE_TIMEOUT: Duration = Duration::from_secs(5);
 const NEXT_CAPTURE: Duration = Duration::from_millis(30);
 /// A key this recent may have answered first. tmux gives the time of a key in whole seconds.
@@ -100,7 +100,7 @@ impl OpenRequest {
         let is_asking = matches!(state, State::Prompt(_)) || snapshot.reading.waiting;
         let is_gone = match self.dialog {
             Some(_) => matches!(state, State::Idle | State::Working),
-            None => *state == State::Idle && age > NEVER_DRAWN,
+            None => *state == State::Idle && age > DRAW_TIMEOUT,
         };
         self.was_touched = snapshot.untouched_for() <= RACE_SECONDS;
         match &self.ask.stage {
@@ -127,7 +127,7 @@ impl OpenRequest {
             _ => {
                 if is_asking {
                     self.dialog = Some(state.clone());
-                } else if self.dialog.is_none() && age <= NEVER_DRAWN {
+                } else if self.dialog.is_none() && age <= DRAW_TIMEOUT {
                     context.capture_again(snapshot, DRAW_TIME * 2);
                 }
                 self.ask.check_hold(snapshot, context);
@@ -144,8 +144,8 @@ impl OpenRequest {
         }
     }
 
-    /// Goes on without the screen.
-    pub fn lose_sight(&mut self, context: &mut Context) {
+    /// Goes on without watching the screen.
+    pub fn stop_watching(&mut self, context: &mut Context) {
         self.dialog = None;
         self.ask.held = None;
         if self.is_handed_over() {
@@ -201,7 +201,7 @@ impl OpenRequest {
 
     /// A hook has reported progress. It may be about another tool call, so the ask closes only if
     /// the call matches and no dialog is visible.
-    pub fn hear_of_progress(&mut self, ran: Option<&str>, context: &mut Context) {
+    pub fn note_progress(&mut self, ran: Option<&str>, context: &mut Context) {
         let is_this_call =
             |detail| self.ask.question.prompt().is_some_and(|prompt| prompt.context == detail);
         if ran.is_none_or(is_this_call) && self.dialog.is_none() {
@@ -216,7 +216,7 @@ impl OpenRequest {
         }
     }
 
-    /// The agent's pane has gone.
+    /// Handles the end of the agent's pane.
     pub fn vanish(&mut self, context: &mut Context) {
         match &self.ask.stage {
             Stage::Delivering(sending) if sending.is_pressing => self.dialog = None,

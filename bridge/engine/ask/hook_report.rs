@@ -1,6 +1,6 @@
 //! Joins what a hook has reported to the dialog on the screen, where only keys can answer it.
 //!
-//! A wrong join would show one command and approve another, so the screen must bear a report out.
+//! A wrong join would show one command and approve another, so the screen must confirm a report.
 
 use std::time::Duration;
 
@@ -10,14 +10,14 @@ use crate::context::Context;
 use crate::rules::ToolCall;
 
 /// A dialog follows its report within this time, or never.
-const FRESH: Duration = Duration::from_secs(10);
+const REPORT_LIFETIME: Duration = Duration::from_secs(10);
 const MAX_WAITING: usize = 8;
 /// This many characters of a command, in a row on the screen, identify it.
-const TELLING: usize = 24;
+const IDENTIFYING_CHARS: usize = 24;
 
 pub struct HookReport {
     pub call: ToolCall,
-    /// The screen shows enough of it to be certain.
+    /// The screen shows enough of the call to be certain that this is its dialog.
     pub is_sure: bool,
     /// Another report has fitted the same rows.
     has_rival: bool,
@@ -29,7 +29,7 @@ impl HookReport {
         // A diff's rows start with their line numbers.
         let row: String = letters(row).into_iter().skip_while(char::is_ascii_digit).collect();
         let has_row = String::from_iter(letters(&self.call.detail)).contains(&row);
-        self.is_sure = has_row && !self.has_rival && bears_out(&letters(shown), &self.call);
+        self.is_sure = has_row && !self.has_rival && confirms(&letters(shown), &self.call);
     }
 }
 
@@ -47,24 +47,24 @@ impl HookReports {
         self.0.clear();
     }
 
-    /// `seen` is when the dialog was seen, which can be long before its card. Gives whether the
-    /// ask's report has changed.
+    /// Attaches the fitting report to the ask, and gives whether the ask's report has changed.
+    /// `seen` is when the dialog was seen, which can be long before its card.
     pub fn join(&mut self, ask: &mut Ask, seen: Duration, context: &Context) -> bool {
-        self.0.retain(|(at, _)| seen < *at + FRESH);
+        self.0.retain(|(at, _)| seen < *at + REPORT_LIFETIME);
         if self.0.is_empty() || ask.question.is_keypad() || !matches!(ask.stage, Stage::Open) {
             return false;
         }
         let shown = letters(&ask.question.text());
         let is_whole = ask.question.prompt().is_some_and(|prompt| !prompt.context_hidden);
-        let borne_out: Vec<usize> =
-            (0..self.0.len()).filter(|index| bears_out(&shown, &self.0[*index].1)).collect();
+        let confirmed: Vec<usize> =
+            (0..self.0.len()).filter(|index| confirms(&shown, &self.0[*index].1)).collect();
         if let Some(report) = &mut ask.report {
             // The next dialog may have taken its place, and differ only in what is hidden.
             report.has_rival |=
-                borne_out.iter().any(|index| self.0[*index].1.detail != report.call.detail);
+                confirmed.iter().any(|index| self.0[*index].1.detail != report.call.detail);
             return report.has_rival && std::mem::take(&mut report.is_sure);
         }
-        let (index, is_sure) = match (&borne_out[..], self.0.len()) {
+        let (index, is_sure) = match (&confirmed[..], self.0.len()) {
             ([index], _) => (*index, true),
             ([], 1) if !is_whole => (0, false),
             _ => return false,
@@ -77,11 +77,12 @@ impl HookReports {
 }
 
 impl Question {
-    /// Whether this is the dialog of that very call: it shows the whole command, or the same files.
+    /// Gives whether this is the dialog of that very call: it shows the whole command, or the same
+    /// files.
     pub fn is_dialog_of(&self, call: &ToolCall) -> bool {
         let text = self.text();
         let Some(command) = call.command.as_deref().filter(|_| call.paths.is_empty()) else {
-            return bears_out(&letters(&text), call);
+            return confirms(&letters(&text), call);
         };
         let rows: Vec<Vec<char>> = text.lines().map(letters).collect();
         let command = letters(command);
@@ -95,7 +96,7 @@ impl Question {
     }
 }
 
-fn bears_out(shown: &[char], call: &ToolCall) -> bool {
+fn confirms(shown: &[char], call: &ToolCall) -> bool {
     let has = |piece: &[char]| {
         !piece.is_empty() && shown.windows(piece.len()).any(|window| window == piece)
     };
@@ -106,10 +107,11 @@ fn bears_out(shown: &[char], call: &ToolCall) -> bool {
             .all(|path| has(&letters(&path.file_name().unwrap_or_default().to_string_lossy())));
     }
     let text = letters(call.command.as_ref().unwrap_or(&call.detail));
-    has(&text[..text.len().min(TELLING)]) || has(&text[text.len().saturating_sub(TELLING)..])
+    has(&text[..text.len().min(IDENTIFYING_CHARS)])
+        || has(&text[text.len().saturating_sub(IDENTIFYING_CHARS)..])
 }
 
-/// Wrapping, borders and Markdown change all the rest.
+/// Keeps only letters and digits, because wrapping, borders and Markdown change all the rest.
 fn letters(text: &str) -> Vec<char> {
     text.chars().filter(|c| c.is_alphanumeric()).collect()
 }

@@ -1,4 +1,5 @@
-//! Brings a claimed answer to the pane: look, record the intent, one key, look again.
+//! Types a claimed answer into the pane. Each step takes a snapshot, stores the intent and sends
+//! one key.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -20,7 +21,7 @@ const SLOW_CAPTURE: Duration = Duration::from_millis(100);
 /// room for a busy machine.
 const WARM_UP: Duration = Duration::from_millis(600);
 /// A delivery that takes longer than this shows on the card.
-const SLOW: Duration = Duration::from_millis(700);
+const SLOW_DELIVERY: Duration = Duration::from_millis(700);
 /// How long a fallback key may take to change the screen.
 const KEY_EFFECT_TIMEOUT: Duration = Duration::from_secs(3);
 /// How often a guard may find the screen in motion before the delivery gives up.
@@ -57,7 +58,8 @@ impl Sending {
             }
     }
 
-    /// See [`Doubt`]. The keypad types ahead, as a keyboard would.
+    /// Gives the [`Doubt`] for the next key. The keypad has none: it types ahead, as a keyboard
+    /// would.
     fn doubt(&self, snapshot: &Snapshot, is_keypad: bool) -> Option<Doubt> {
         let tty = snapshot.status.facts.tty.as_ref()?;
         let (may_answer, has_typed) = match &self.payload {
@@ -106,7 +108,7 @@ impl Ask {
         };
         match step {
             Step::Stop(stop) => self.stop(Outcome::Stopped(stop), context),
-            // Whatever happens on the screen now may be their doing.
+            // Someone has typed, so any change of the screen may be their doing.
             _ if snapshot.status.typed_at > shown.status.typed_at => {
                 self.stop(Outcome::Stopped(Stop::Typing), context);
             }
@@ -120,11 +122,9 @@ impl Ask {
             }
             Step::Done => self.finish(snapshot, context),
             Step::Wait => {
-                let is_slow = context.now.steady - sending.claimed > SLOW;
-                context.capture_again(
-                    snapshot,
-                    if waited > SLOW { SLOW_CAPTURE } else { NEXT_CAPTURE },
-                );
+                let is_slow = context.now.steady - sending.claimed > SLOW_DELIVERY;
+                let after = if waited > SLOW_DELIVERY { SLOW_CAPTURE } else { NEXT_CAPTURE };
+                context.capture_again(snapshot, after);
                 if is_slow && !self.card.buttons.is_empty() {
                     self.redraw(context);
                 }
@@ -160,7 +160,8 @@ impl Ask {
             if sending.has_stalled(context.now) {
                 return self.interrupt(context);
             }
-            (sending.since, sending.stale) = (context.now, 0);
+            sending.since = context.now;
+            sending.stale = 0;
             return self.capture_again(NEXT_CAPTURE, context);
         }
         if result == SendResult::Unread {

@@ -3,12 +3,12 @@
 //! Gemini CLI lays one out up to three times. A tall text has rows behind a count, and lacks its
 //! last row until the last layout. In a short pane, the first layout has no text at all.
 
-/// Whether `later` is the text of `earlier`, laid out anew.
+/// Gives whether `later` is the text of `earlier`, laid out anew.
 pub fn is_same_text(earlier: &str, later: &str) -> bool {
     is_folded_anew(&rows(earlier), &rows(later)) || gained_row(earlier, later).is_some()
 }
 
-/// The row that a new layout has added at the end of the folded text.
+/// Gives the row that a new layout has added at the end of the folded text.
 pub fn gained_row<'a>(earlier: &str, later: &'a str) -> Option<&'a str> {
     let (earlier, mut later) = (rows(earlier), rows(later));
     // The dialog's own words follow the text.
@@ -17,7 +17,7 @@ pub fn gained_row<'a>(earlier: &str, later: &'a str) -> Option<&'a str> {
     is_folded_anew(&earlier, &later).then_some(gained)
 }
 
-/// Whether `later` has all the rows of `earlier`, in their order, and more.
+/// Gives whether `later` has all the rows of `earlier`, in their order, and more.
 pub fn is_filled_in(earlier: &str, later: &str) -> bool {
     let mut rest = later.lines();
     earlier.lines().count() < later.lines().count()
@@ -28,7 +28,7 @@ fn rows(text: &str) -> Vec<&str> {
     text.lines().collect()
 }
 
-/// Whether rows have only moved behind a count of hidden rows, or out from behind it.
+/// Gives whether rows have only moved behind a count of hidden rows, or out from behind it.
 fn is_folded_anew(one: &[&str], other: &[&str]) -> bool {
     let (fewer, more) = if one.len() > other.len() { (other, one) } else { (one, other) };
     let moved = more.len() - fewer.len();

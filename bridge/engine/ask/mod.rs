@@ -43,7 +43,7 @@ use crate::time::Now;
 
 /// A longer pause between two steps is a sleep or a stall, after which the person no longer
 /// expects their answer to be sent.
-const STALL: Duration = Duration::from_secs(10);
+const STALL_TIMEOUT: Duration = Duration::from_secs(10);
 
 pub struct Ask {
     /// The card as it was last drawn, before masking. Its id is good for one answer.
@@ -62,7 +62,7 @@ pub struct Ask {
     pub is_unreachable: bool,
     /// Since when the card has been kept from phones, because someone is at the keyboard.
     held: Option<Duration>,
-    /// What a hook has said of a prompt that is answered by keys.
+    /// The hook's report about a prompt that is answered by keys.
     report: Option<HookReport>,
     is_irreversible: bool,
     /// The outcome and the decision that the next record is to carry.
@@ -73,11 +73,12 @@ pub struct Ask {
 
 /// How an answer gets to whatever has asked.
 pub enum AnswerRoute {
-    /// It is typed into a pane. `shown` is the last snapshot that showed the question.
+    /// The answer is typed into a pane. `shown` is the last snapshot that showed the question.
     Keys { shown: Arc<Snapshot>, first_seen: Duration },
-    /// It goes back to a hook, a driver or an MCP server. The ask ends with that connection.
+    /// The answer goes back to a hook, a driver or an MCP server. The ask ends with that
+    /// connection.
     Connection(Channel),
-    /// It is a command that the bridge runs. The ask outlasts a restart.
+    /// The answer is a command that the bridge runs. The ask outlasts a restart.
     Command(Box<Offer>),
 }
 
@@ -121,18 +122,18 @@ pub struct Form {
     pub ticks: BTreeSet<usize>,
     /// The answer that waits for its second tap.
     pub pending: Option<Answer>,
-    /// The message of someone who has tapped does not hold all of the card.
+    /// The card is too long to be shown whole on the service of someone who has tapped.
     pub is_cut: bool,
     /// Counts changes of the ticks and of the pending answer.
     pub revision: usize,
-    /// Who has made every change since this revision.
+    /// The person who has made every change since the revision that is given with them.
     pub editor: Option<(Author, usize)>,
 }
 
 impl Sending {
     fn has_stalled(&self, now: Now) -> bool {
-        now.steady - self.since.steady > STALL
-            || now.unix.abs_diff(self.since.unix) > STALL.as_secs()
+        now.steady - self.since.steady > STALL_TIMEOUT
+            || now.unix.abs_diff(self.since.unix) > STALL_TIMEOUT.as_secs()
     }
 }
 
@@ -171,7 +172,7 @@ impl Ask {
         matches!(self.stage, Stage::Closed)
     }
 
-    /// Whether a person may be approving more than they can read.
+    /// Gives whether a person may be approving more than they can read.
     fn has_hidden_part(&self) -> bool {
         self.question.prompt().is_some_and(|prompt| prompt.context_hidden)
             && !self.report.as_ref().is_some_and(|report| report.is_sure)

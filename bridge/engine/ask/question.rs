@@ -1,4 +1,5 @@
-//! What an ask is about, and whether two looks show the same.
+//! A question is what an ask is about. This file also decides whether two snapshots show the same
+//! one.
 
 use std::collections::BTreeSet;
 
@@ -35,7 +36,7 @@ impl Question {
         }
     }
 
-    /// What it asks, without its options. The keypad asks nothing.
+    /// Gives the text of the question, without its options. The keypad has none.
     pub fn text(&self) -> String {
         match self {
             Question::Prompt(prompt) => format!("{}\n{}", prompt.context, prompt.question),
@@ -48,7 +49,7 @@ impl Question {
         matches!(self, Question::Screen { keys: None, .. })
     }
 
-    /// This subject as it now stands, if `fresh` still shows it.
+    /// Gives the current state of this question, if `fresh` still shows it.
     pub fn refreshed(&self, fresh: &Question) -> Option<Question> {
         let (Question::Prompt(shown), Question::Prompt(fresh)) = (self, fresh) else {
             return self.is_like(fresh).then(|| self.clone());
@@ -60,7 +61,8 @@ impl Question {
         Some(Question::Prompt(Box::new(shown.refreshed(fresh)?)))
     }
 
-    /// Whether text has been typed into it since `earlier`, or has come into view or left it.
+    /// Gives whether text has been typed into the prompt since `earlier`, or has come into view or
+    /// left it.
     pub fn reads_otherwise(&self, earlier: &Question) -> bool {
         self.prompt().zip(earlier.prompt()).is_some_and(|(now, then)| {
             now.typed.as_deref().unwrap_or("") != then.typed.as_deref().unwrap_or("")
@@ -69,7 +71,7 @@ impl Question {
         })
     }
 
-    /// Whether it is the dialog of `earlier`, with rows that were not drawn then.
+    /// Gives whether this is the dialog of `earlier`, with rows that were not drawn then.
     pub fn fills_in(&self, earlier: &Question) -> bool {
         self.prompt().zip(earlier.prompt()).is_some_and(|(now, then)| {
             (&now.question, &now.options) == (&then.question, &then.options)
@@ -77,7 +79,7 @@ impl Question {
         })
     }
 
-    /// The last row of its text, if `earlier` was laid out without it.
+    /// Gives the last row of the prompt's text, if `earlier` was laid out without it.
     pub fn row_gained_since(&self, earlier: &Question) -> Option<&str> {
         layout::gained_row(&earlier.prompt()?.context, &self.prompt()?.context)
     }

@@ -12,12 +12,12 @@ use crate::secrets::Masked;
 use crate::terminal::Snapshot;
 
 impl Ask {
-    /// The card as people see it.
+    /// Gives the card as people see it.
     pub fn masked_card(&self) -> Option<Masked<Card>> {
         self.stored.as_ref().map(|(record, _)| record.part(|record| &record.card))
     }
 
-    /// Does nothing if the last record still holds.
+    /// Stores the ask's state, unless the last record still holds.
     pub fn store(&mut self, context: &mut Context) {
         let (outcome, mut decision) = self.ending.take().unzip();
         let stage = match &self.stage {
@@ -84,7 +84,7 @@ pub fn close_record(mut record: AskRecord, outcome: Outcome, context: &mut Conte
     context.effects.changes.asks.push(record);
 }
 
-/// A hash of the screen, its place in the output and the time of the last key.
+/// Gives a hash of the screen, its place in the output and the time of the last key.
 pub fn screen_digest(snapshot: &Snapshot) -> String {
     let hasher = Sha256::new().chain_update(without_animation(snapshot.screen().text()).as_bytes());
     let place = format!("{} {}", snapshot.status.history, snapshot.status.typed_at);

@@ -7,13 +7,14 @@ use regex::Regex;
 const YES: [&str; 10] = ["y", "yes", "ok", "okay", "approve", "allow", "네", "예", "응", "승인"];
 const NO: [&str; 9] = ["n", "no", "nope", "deny", "reject", "아니요", "아니오", "아니", "거부"];
 
-/// "No, use the other file". A bare space is not enough: "no problem" is not a refusal.
+/// Matches a word and a text, as in "No, use the other file". A bare space is not enough between
+/// them, because "no problem" is not a refusal.
 static WITH_TEXT: Lazy<Regex> = Lazy::new(|| {
     let pattern = r"(?si)^(\w+)(?:\s*[,:;.!–—]\s*|\s+-\s+|\s+(because\b))(.+)$";
     Regex::new(pattern).expect("a valid pattern")
 });
 
-/// A reply to a card.
+/// Reads a typed reply to a card as an answer.
 pub fn understand(text: &str, prompt: &Prompt) -> Option<Answer> {
     if prompt.kind == Kind::Text {
         return Some(Answer::Give { options: Vec::new(), text: Some(text.to_owned()) });
@@ -39,7 +40,7 @@ pub fn understand(text: &str, prompt: &Prompt) -> Option<Answer> {
     with_text(text, prompt)
 }
 
-/// The arguments of `panetap answer`.
+/// Reads the arguments of `panetap answer` as an answer.
 pub fn from_arguments(choices: &[String], text: Option<String>, prompt: &Prompt) -> Option<Answer> {
     if prompt.kind == Kind::Text {
         let text = text.or_else(|| Some(choices.join(" ")).filter(|_| !choices.is_empty()));
@@ -56,7 +57,7 @@ pub fn from_arguments(choices: &[String], text: Option<String>, prompt: &Prompt)
     }
 }
 
-/// The one option that `name` can mean: by its label, its number, or a word for yes or no.
+/// Gives the one option that `name` can mean: by its label, its number, or a word for yes or no.
 fn option_named(name: &str, prompt: &Prompt) -> Option<usize> {
     let by_label = matching(prompt, |option| plain(&option.label) == plain(name));
     let count = prompt.options.len();
@@ -76,8 +77,8 @@ fn option_named(name: &str, prompt: &Prompt) -> Option<usize> {
     only(matching(prompt, |option| option.meaning == Some(meaning) && !option.lasting))
 }
 
-/// A refusal with its reason, or the number of a text row with its text. "Yes, but…" is neither:
-/// it would approve what its writer wants changed.
+/// Reads a refusal with its reason, or the number of a text row with its text. "Yes, but…" is
+/// neither, because it would approve what its writer wants changed.
 fn with_text(text: &str, prompt: &Prompt) -> Option<Answer> {
     let parts = WITH_TEXT.captures(text)?;
     let takes_text = |option: &Choice| matches!(option.role, Role::Text | Role::TakesNote);
@@ -107,7 +108,7 @@ fn is_one_of(word: &str, words: &[&str]) -> bool {
     words.contains(&plain(word).as_str())
 }
 
-/// Phones add capitals, full stops and curly apostrophes.
+/// Removes the capitals, full stops and curly apostrophes that phones add.
 fn plain(text: &str) -> String {
     text.trim().trim_end_matches(['.', '!']).to_lowercase().replace('’', "'")
 }

@@ -1,4 +1,4 @@
-//! The first step of every agent's request: the rules may answer it without a person.
+//! Every request of an agent goes to the rules first, which may answer it without a person.
 
 use std::collections::BTreeMap;
 
@@ -83,7 +83,8 @@ impl Ruled {
         None
     }
 
-    /// Completes the audit entry. If the response was held back, this gives the request for a person.
+    /// Completes the audit entry. If the response was held back, this gives the request for a
+    /// person.
     pub fn answer_sent(
         &mut self,
         id: RequestId,

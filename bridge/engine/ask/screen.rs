@@ -1,4 +1,4 @@
-//! An ask whose question stands on a screen: how it opens, and how it follows that screen.
+//! Opens an ask for a question on a screen, and keeps it up to date with that screen.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -60,7 +60,7 @@ impl Ask {
         Some(ask)
     }
 
-    /// The last snapshot that showed the question, if the answer is typed.
+    /// Gives the last snapshot that showed the question, if the answer is typed.
     pub fn shown(&self) -> Option<&Arc<Snapshot>> {
         match &self.route {
             AnswerRoute::Keys { shown, .. } => Some(shown),

@@ -1,4 +1,4 @@
-//! What a tap, a typed reply or a command does to an open ask.
+//! Applies a tap, a typed reply or a command to an open ask.
 
 use bots::MAX_ENTRIES;
 use pane_parser::{
@@ -87,8 +87,8 @@ impl Ask {
         }
     }
 
-    /// Text that reads as an answer is for this card or is asked about. If it were queued as a
-    /// message, it could answer a later question.
+    /// Text that reads as an answer either answers this card, or its writer is asked what it means.
+    /// If it were queued as a message, it could answer a later question.
     fn as_reply(
         &self,
         seen: Option<String>,
@@ -195,7 +195,8 @@ impl Ask {
         }
         if !matches!(action, ButtonAction::Back | ButtonAction::Page(_)) {
             form.revision += 1;
-            (form.editor, form.pending) = (Some((actor.author, since)), None);
+            form.editor = Some((actor.author, since));
+            form.pending = None;
         }
         self.redraw(context);
         Ok(())
@@ -240,8 +241,8 @@ impl Ask {
         }
     }
 
-    /// A grant that outlasts this prompt, or anything but a refusal of what cannot be seen whole or
-    /// taken back.
+    /// A second tap is needed for a grant that outlasts this prompt. If the action cannot be seen
+    /// whole or taken back, every answer but a refusal needs one too.
     fn needs_second_tap(&self, prompt: &Prompt, answer: &Answer) -> bool {
         let refuses = chosen(prompt, answer)
             .any(|option| option.meaning == Some(Meaning::No) && option.checked.is_none());
@@ -299,8 +300,8 @@ impl Ask {
             AnswerAttempt::Command { confirmed: false, .. } if self.is_irreversible => {
                 return Err(Refusal::notice(t!("refusal.confirm_flag")));
             }
-            AnswerAttempt::Command { choices, text, .. } => (
-                match (choices.as_slice(), text) {
+            AnswerAttempt::Command { choices, text, .. } => {
+                let index = match (choices.as_slice(), text) {
                     ([name], None) if keys.is_some() && name.eq_ignore_ascii_case("approve") => {
                         Some(0)
                     }
@@ -309,9 +310,9 @@ impl Ask {
                     }
                     ([name], None) => keypad.iter().position(|(_, key)| key.to_string() == *name),
                     _ => None,
-                },
-                true,
-            ),
+                };
+                (index, true)
+            }
         };
         let index = index
             .filter(|index| *index < keypad.len())

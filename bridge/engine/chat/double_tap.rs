@@ -5,13 +5,13 @@ use std::time::Duration;
 
 use bots::{Card, UserId};
 
-/// Nobody has read a card within this time.
-const UNREAD: Duration = Duration::from_millis(500);
+/// Nobody can read a card in less than this time.
+const MIN_READING_TIME: Duration = Duration::from_millis(500);
 /// A tap that is this long after the last one is a new decision.
 const TAPS_APART: Duration = Duration::from_secs(3);
 const REMEMBERED_BUTTONS: usize = 200;
 
-/// For one chat service.
+/// Detects the double taps on one chat service.
 #[derive(Default)]
 pub struct DoubleTaps {
     /// The id and the label of each button, for each open card by its key.
@@ -25,18 +25,20 @@ pub struct DoubleTaps {
 struct FreshButton {
     id: String,
     action: String,
-    /// `None` while the request that shows it is on its way.
+    /// When the button appeared. This is `None` while the request that shows it is on its way.
     shown_at: Option<Duration>,
 }
 
 impl DoubleTaps {
-    /// A request to show this card is about to be made.
+    /// Notes that a request to show this card is about to be made.
     pub fn will_show(&mut self, card: &Card, is_new_message: bool) {
         let old = self.buttons.remove(&card.key).filter(|_| !is_new_message).unwrap_or_default();
         let name = |button: &bots::Button| (card.id.clone(), button.label.clone());
         for button in card.buttons.iter().filter(|button| !old.contains(&name(button))) {
-            let (id, action) = (card.id.clone(), button.action.clone());
-            // A tap does not say which message it is from, and an older one may have the same button.
+            let id = card.id.clone();
+            let action = button.action.clone();
+            // A tap does not say which message it is from, and an older one may have the same
+            // button.
             let is_on_older_card = |(own_id, own_action, key): &(String, String, String)| {
                 (own_id, own_action) == (&id, &action) && *key != card.key
             };
@@ -51,9 +53,10 @@ impl DoubleTaps {
         }
     }
 
-    /// That request has ended.
+    /// Notes that the request announced by `will_show` has ended.
     pub fn has_shown(&mut self, now: Duration) {
-        self.fresh.retain_mut(|button| now < *button.shown_at.get_or_insert(now) + UNREAD);
+        self.fresh
+            .retain_mut(|button| now < *button.shown_at.get_or_insert(now) + MIN_READING_TIME);
     }
 
     /// Notes a tap, and gives whether it must do nothing.
@@ -61,7 +64,7 @@ impl DoubleTaps {
         let last = self.last_taps.get(user).copied().filter(|last| now < *last + TAPS_APART);
         let has_come_since = |button: &FreshButton, last: Duration| {
             (button.id.as_str(), button.action.as_str()) == (id, action)
-                && button.shown_at.is_none_or(|at| last <= at && now < at + UNREAD)
+                && button.shown_at.is_none_or(|at| last <= at && now < at + MIN_READING_TIME)
         };
         let is_too_soon =
             last.is_some_and(|last| self.fresh.iter().any(|button| has_come_since(button, last)));

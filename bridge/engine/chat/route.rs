@@ -1,4 +1,4 @@
-//! Which service shows which card, and how that card gets into the service's outbox.
+//! Decides which service shows which card, and puts that card into the service's outbox.
 
 use bots::{Capabilities, Card, MessageRef};
 
@@ -16,7 +16,7 @@ pub enum Outgoing {
 }
 
 impl Outgoing {
-    /// What the service of this name is to show of an ask, if anything.
+    /// Gives what the service of this name is to show of an ask, if anything.
     pub fn of_ask(
         record: &Masked<AskRecord>,
         service: &str,

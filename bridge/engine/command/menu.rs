@@ -1,4 +1,4 @@
-//! The commands as a service's menu and `/help` list them.
+//! Lists the commands for a service's menu and for `/help`.
 
 use bots::Card;
 use rust_i18n::t;
@@ -36,7 +36,7 @@ const LISTED: [&str; 26] = [
     "help",
 ];
 
-/// The commands as the services list them.
+/// Gives the commands as the services list them.
 pub fn listed() -> Vec<bots::MenuCommand> {
     let describe = |usage: &'static str| {
         let (name, argument) =

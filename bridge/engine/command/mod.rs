@@ -1,4 +1,5 @@
-//! What a person can ask of the bridge beside an answer: typed after a slash, or from a button.
+//! A command is what a person can ask of the bridge beside an answer. It is typed after a slash, or
+//! comes from a button.
 
 mod menu;
 mod review;
@@ -12,13 +13,13 @@ use serde::{Deserialize, Serialize};
 
 use crate::ids::SessionId;
 
-/// A job goes by its name or its [`tag`], and a run also by its id.
+/// A command for the bridge. A job goes by its name or its [`tag`], and a run also by its id.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Command {
     Help,
     Board,
-    /// An agent's name and a folder, as far as they are known.
+    /// Starts an agent. The text holds its name and a folder, as far as they are known.
     New(String),
     Away(bool),
     /// Acts on a session.
@@ -30,11 +31,11 @@ pub enum Command {
     /// Closes the session at once. Only the card that asks has this, so it cannot be typed.
     Close(SessionId),
     Pending,
-    /// Post the card with this key again.
+    /// Posts the card with this key again.
     Show(String),
     Jobs,
     Job(String),
-    /// A button names the last run that it knew of, so that it works once.
+    /// Runs a job. A button names the last run that it knew of, so that it works only once.
     Run {
         job: String,
         after: Option<String>,
@@ -102,7 +103,8 @@ impl Command {
         let name = name.split('@').next()?;
         let (name, of) =
             name.split_once('>').map_or((name, None), |(name, of)| (name, Some(of.to_owned())));
-        let (name, argument) = (name.to_lowercase(), rest.trim().to_owned());
+        let name = name.to_lowercase();
+        let argument = rest.trim().to_owned();
         if let Ok(verb) = serde_json::from_value(name.as_str().into()) {
             let to = of.map(SessionId).map_or(Addressee::Typed, Addressee::Known);
             return Some(Command::Session { to, verb, argument });
@@ -133,8 +135,8 @@ impl Command {
         })
     }
 
-    /// Whether it can take long, because it waits for a program or reads many files. Such a command
-    /// runs beside the others, and every other command keeps its place in the order.
+    /// Gives whether the command can take long, because it waits for a program or reads many files.
+    /// Such a command runs beside the others, and every other command keeps its place in the order.
     pub fn is_slow(&self) -> bool {
         match self {
             Command::New(_) | Command::Close(_) | Command::Run { .. } => true,
@@ -210,11 +212,8 @@ mod tests {
     #[test]
     fn every_listed_command_is_understood_and_survives_a_button() {
         for listed in listed() {
-            let typed = format!(
-                "{}@some_bot {}",
-                listed.name,
-                if listed.needs_argument { "a b" } else { "" }
-            );
+            let argument = if listed.needs_argument { "a b" } else { "" };
+            let typed = format!("{}@some_bot {argument}", listed.name);
             let command = Command::parse(&typed).expect(listed.name);
             assert_eq!(Command::parse(&command.to_string()), Some(command));
             assert!(!listed.description.starts_with("command."), "{} has no words", listed.name);

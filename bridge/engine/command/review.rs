@@ -1,10 +1,10 @@
-//! The buttons of a diff and of an undo.
+//! These commands come from the buttons of a diff and of an undo.
 
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-/// A turn goes by its id, and a pager by its card's key.
+/// A command about a turn's changes. A turn goes by its id, and a pager by its card's key.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Review {
     Open(String),
@@ -17,16 +17,16 @@ pub enum Review {
         page: usize,
         text: String,
     },
-    /// Shows the preview.
+    /// Shows the preview of an undo.
     Undo {
         turn: String,
         part: Part,
     },
-    /// Only the preview has it, as a choice: it cannot be typed.
+    /// Carries out an undo. It is a choice on the preview, and cannot be typed.
     Confirm(Undo),
 }
 
-/// What a preview has shown. It is good only while the files are as they were then.
+/// The undo that a preview has shown. It is valid only while the files are as they were then.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Undo {
     pub turn: String,
@@ -34,12 +34,13 @@ pub struct Undo {
     pub seal: String,
 }
 
-/// By their places in the turn's list of changes, and in a change's list of hunks.
+/// The changes to undo. A file is an index into the turn's changes, and a hunk is an index into
+/// that file's hunks.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Part {
     /// All that the agent has changed.
     All,
-    /// That, and what is listed apart.
+    /// All that the agent has changed, and also the changes that are listed separately.
     Everything,
     File(usize),
     Hunk(usize, usize),

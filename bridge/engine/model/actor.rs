@@ -1,4 +1,4 @@
-//! Who has done something.
+//! These types say who has done something.
 
 use bots::{Capabilities, UserId};
 use serde::{Deserialize, Serialize};

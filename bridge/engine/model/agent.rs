@@ -1,4 +1,4 @@
-//! What an agent's hooks, its MCP server or its driver say to the engine, and what they get back.
+//! An agent's hooks, its MCP server and its driver exchange these types with the engine.
 
 use std::path::PathBuf;
 
@@ -29,8 +29,8 @@ pub struct AgentRequest {
     pub folder: PathBuf,
     pub conversation: String,
     pub ask: AskRequest,
-    /// The rules that cards have made. `panetap rules revoke` changes them behind the engine's
-    /// back, so each request brings the current ones.
+    /// The rules that cards have made. `panetap rules revoke` changes them without telling the
+    /// engine, so each request brings the current ones.
     pub granted: Vec<Rule>,
 }
 
@@ -51,7 +51,7 @@ pub struct AskRequest {
 pub enum AgentQuestion {
     Permission(ToolCall),
     Plan(String),
-    /// Without options, it asks for text.
+    /// A question with options to choose from. Without options, it asks for text.
     Choice {
         question: String,
         options: Vec<Choice>,
@@ -82,13 +82,13 @@ pub enum Channel {
     Hook,
     Protocol,
     Mcp,
-    /// An undo.
+    /// The action is an undo.
     Checkpoint,
-    /// A command such as `/new` or `/close`.
+    /// The action is a command such as `/new` or `/close`.
     Command,
 }
 
-/// News of an agent that does not come from its screen.
+/// An event about an agent that does not come from its screen.
 #[derive(Clone, Debug)]
 pub enum AgentEvent {
     /// `hook_answers` says that its permission requests can be answered through a hook.

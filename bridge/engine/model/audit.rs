@@ -1,4 +1,4 @@
-//! Who has decided what, and what came of it.
+//! The audit trail records who has decided what, and what came of it.
 
 use pane_parser::Input;
 
@@ -45,7 +45,7 @@ pub struct AuditEntry {
     pub folder: String,
     pub channel: Channel,
     pub question: String,
-    /// The command or the list of files that it was about.
+    /// The command or the list of files that the decision was about.
     pub context: String,
     pub decision: Decision,
 }

@@ -1,4 +1,4 @@
-//! What must be written to the store.
+//! The engine collects here what must be written to the store.
 
 use std::collections::BTreeMap;
 
@@ -10,7 +10,7 @@ use crate::rules::Rule;
 use crate::secrets::Masked;
 use crate::terminal::PaneId;
 
-/// The store keeps no more entries than this either.
+/// The most audit entries that wait to be stored. The store keeps no more than this either.
 const MAX_UNSAVED_ENTRIES: usize = 2000;
 
 /// Changes that the store writes in one transaction.

@@ -1,4 +1,4 @@
-//! How a message, a change of mode or a stop is getting on.
+//! An input's status says how far a message, a change of mode or a stop has got.
 
 use pane_parser::Mode;
 use rust_i18n::t;
@@ -13,11 +13,12 @@ pub enum InputStatus {
     Draft,
     NoBox,
     Keypad,
-    /// The agent has asked something since it was written, and it could be taken for the answer.
+    /// The agent has asked something since the message was written, and could take the message for
+    /// the answer.
     UnseenQuestion,
     Submitted,
     InMode(Mode),
-    /// It did not get to the mode that was wanted.
+    /// The agent did not get to the mode that was wanted.
     OtherMode(Option<Mode>),
     Withdrawn,
     Ended,
@@ -25,7 +26,7 @@ pub enum InputStatus {
     /// The agent's command takes no text.
     StrayText,
     NotStored,
-    /// Its text was pasted, and may still be in the input box.
+    /// The message was pasted, and may still be in the input box.
     Unsubmitted,
     Unconfirmed,
     Stopped,

@@ -1,17 +1,18 @@
-//! What a person writes to a session, and where in a chat they have written it.
+//! These types hold what a person writes to a session, and where in a chat they have written it.
 
 use bots::{Thread, UserId};
 use pane_parser::Mode;
 use serde::{Deserialize, Serialize};
 
-/// What can wait for an agent to be at rest.
+/// An input that can wait in the queue until an agent is at rest.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Task {
     Message(String),
-    /// One of the agent's own, with its slash.
+    /// One of the agent's own commands, with its slash.
     Command(String),
-    /// On its way it passes through other modes, and its key approves an edit that is being asked.
+    /// A change of mode. It must wait because it passes through other modes, and because its key
+    /// would approve an edit that the agent is asking about.
     Mode(Mode),
 }
 
@@ -25,15 +26,16 @@ pub struct ChatMessage {
 /// The chat message that a task has come from.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct MessageSource {
-    /// The service's name, and its own name for the message.
+    /// The service's name, followed by that service's id for the message.
     pub id: String,
-    /// Its writer had seen what the agent had said before this second.
+    /// The second in which the message was written. Its writer had seen what the agent had said
+    /// before then.
     pub written_at: i64,
     pub further_parts: usize,
     /// The words in front of the task's text, such as `/say app `. Without them, an edit cannot be
     /// turned into a new text.
     pub command: Option<String>,
-    /// What has been added behind the task's text: the paths of its files.
+    /// The paths of the message's files, which have been added behind the task's text.
     pub attachments: String,
 }
 
@@ -48,11 +50,11 @@ pub struct Edit {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Place {
-    /// In its session's thread.
+    /// The card goes to its session's thread.
     #[default]
     Own,
-    /// Where it was asked for: in this thread, or in the chat itself.
+    /// The card goes where it was asked for: to this thread, or to the chat itself.
     Asked(Option<Thread>),
-    /// In this user's own chat with the bot.
+    /// The card goes to this user's own chat with the bot.
     Direct { user: UserId, thread: Option<Thread> },
 }

@@ -1,4 +1,4 @@
-//! The plain data that the rest of the engine works on. Most of it is also stored or sent.
+//! This is the plain data that the rest of the engine works on. Most of it is also stored or sent.
 
 mod actor;
 mod agent;

@@ -1,4 +1,4 @@
-//! What the engine tells people other than asks.
+//! Notes are what the engine tells people other than asks.
 
 use bots::Card;
 

@@ -1,4 +1,4 @@
-//! A card of choices, each of which stands for a command of the bridge.
+//! An offer is a card of choices, each of which stands for a command of the bridge.
 
 use bots::Card;
 use serde::{Deserialize, Serialize};

@@ -1,4 +1,4 @@
-//! How an ask can end, and the words for it.
+//! An outcome says how an ask has ended, and has the words for it.
 
 use pane_parser::Stop;
 use rust_i18n::t;
@@ -75,7 +75,7 @@ impl Outcome {
         }
     }
 
-    /// Whether the answer has had the effect that it was given for.
+    /// Gives whether the answer has had the effect that it was given for.
     pub fn is_done(self) -> bool {
         use Outcome::*;
         matches!(self, Answered | Handed | KeyTaken | Explored | Chosen)

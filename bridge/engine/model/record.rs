@@ -1,4 +1,4 @@
-//! What is stored of an ask.
+//! A record is what is stored of an ask.
 
 use bots::Card;
 use serde::{Deserialize, Serialize};
@@ -17,7 +17,7 @@ pub struct AskRecord {
     pub folder: String,
     pub channel: Channel,
     pub stage: StoredStage,
-    /// A hash of the whole screen, by which it is recognised after a restart.
+    /// A hash of the whole screen, by which that screen is recognised after a restart.
     pub digest: String,
     pub card: Card,
     pub opened_at: i64,

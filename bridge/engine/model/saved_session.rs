@@ -1,4 +1,4 @@
-//! All of a session that outlasts a restart.
+//! A saved session is the part of a session that outlasts a restart.
 
 use std::collections::VecDeque;
 
@@ -19,19 +19,20 @@ pub struct SavedSession {
     pub is_agent: bool,
     /// The pane's command when the agent was last recognised.
     pub command: Option<String>,
-    /// Its process group then.
+    /// The pane's process group when the agent was last recognised.
     pub group: Option<u32>,
     pub agent: Option<AgentInfo>,
     pub is_muted: bool,
     pub is_unread: bool,
     pub has_replied: bool,
-    /// Someone has started it or written to it from afar, and will want to know of its end.
+    /// Someone has started the session or written to it remotely, and will want to know of its end.
     pub is_followed: bool,
-    /// Its last message came from afar, and nobody has used its keyboard since.
+    /// The last message came from a remote user, and nobody has used the pane's keyboard since.
     pub is_steered: bool,
     pub turn: TurnState,
-    /// Digests of the last reply, and of text in the input box that is there by our doing.
+    /// The digest of the last reply, or its id if it came from a driver.
     pub last_reply: String,
+    /// The digest of the text that panetap has caused to be in the input box.
     pub own_draft: Option<String>,
     pub queue: VecDeque<QueuedInput>,
     /// The keys of the latest tasks.
@@ -44,11 +45,12 @@ pub struct SavedSession {
 pub enum TurnState {
     #[default]
     None,
-    /// An agent also works while it starts, and has dialogs of its own.
+    /// A turn may have begun. This is not certain, because an agent also works while it starts, and
+    /// has dialogs of its own.
     Perhaps,
     /// A message has been submitted.
     Begun,
-    /// It has been seen working on a request.
+    /// The agent has been seen working on a request.
     Seen,
 }
 
@@ -57,16 +59,16 @@ pub struct QueuedInput {
     pub key: String,
     pub task: Task,
     pub author: Author,
-    /// A key of it may have been sent.
+    /// A key of this task may have been sent.
     pub has_begun: bool,
-    /// Its text has been masked, and is no longer what was written.
+    /// The task's text has been masked, and is no longer what was written.
     pub is_masked: bool,
-    /// It has had to wait, and a card says so.
+    /// The task has had to wait, and a card says so.
     #[serde(default)]
     pub has_card: bool,
     #[serde(default)]
     pub source: Option<MessageSource>,
-    /// It could answer a question that its writer had not seen, and waits for a tap.
+    /// The message could answer a question that its writer had not seen, so it waits for a tap.
     #[serde(default)]
     pub is_held: bool,
     #[serde(skip)]

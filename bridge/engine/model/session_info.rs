@@ -1,4 +1,4 @@
-//! Which session something belongs to, and how people know it.
+//! A session's description says which session something belongs to, and how people know it.
 
 use std::path::Path;
 
@@ -47,18 +47,19 @@ impl SessionInfo {
         }
     }
 
-    /// The line that says where a card comes from.
+    /// Gives the line that says where a card comes from.
     pub fn heading(&self) -> String {
         joined([&self.program, &self.pane_name, &self.location.to_string()])
     }
 
-    /// The session's thread in a chat. Without a pane it takes no messages, so it has no thread.
+    /// Gives the session's thread in a chat. A session without a pane takes no messages, so it has
+    /// no thread.
     pub fn topic(&self) -> Option<Topic> {
         let title = joined([self.location.folder_name(), &self.program, &self.pane_name]);
         self.pane.as_ref().map(|_| Topic { key: self.id.0.clone(), title })
     }
 
-    /// A silent notice about this session.
+    /// Makes a silent notice about this session.
     pub fn notice(&self, question: impl Into<String>) -> Card {
         Card {
             topic: self.topic(),

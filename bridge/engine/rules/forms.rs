@@ -1,4 +1,4 @@
-//! The other ways to read a command. They count against it, and never for it.
+//! Finds the other ways to read a command. They count against the command, and never for it.
 
 use std::collections::BTreeSet;
 
@@ -13,14 +13,15 @@ const SHELLS: [&str; 5] = ["sh", "bash", "dash", "zsh", "ksh"];
 const SKIPPED_WORDS: usize = 8;
 const MAX_DEPTH: usize = 3;
 
-/// Without quotes and the program's folder, without a `sudo` or the like in front, and without the
-/// options around a subcommand, as in `git -C app push -u origin`. The same for the commands that
-/// it hands on. `depth` counts those that have handed on this one.
+/// Gives the command without quotes and the program's folder, without a `sudo` or the like in
+/// front, and without the options around a subcommand, as in `git -C app push -u origin`. It does
+/// the same for the commands that this one runs. `depth` counts the commands around this one.
 pub(super) fn of(words: &[String], depth: usize) -> BTreeSet<String> {
     let is_wrapped = words.first().is_some_and(|first| WRAPPERS.contains(&name(first)));
     let commands = (0..if is_wrapped { SKIPPED_WORDS } else { 1 })
         .filter_map(|start| words.get(start..)?.split_first());
-    let (mut forms, mut inner) = (BTreeSet::new(), None);
+    let mut forms = BTreeSet::new();
+    let mut inner = None;
     for (program, arguments) in commands {
         let program = name(program);
         let join = |rest: &[String]| [&[program.to_owned()], rest].concat().join(" ");
@@ -44,9 +45,9 @@ fn name(program: &str) -> &str {
     program.rsplit('/').next().unwrap_or(program)
 }
 
-/// The words, and then with ever fewer of the options that they start with.
+/// Gives the words, and then the words with ever fewer of the options that they start with.
 fn without_options(words: &[String]) -> impl Iterator<Item = &[String]> {
-    // An option, or what may be the value of one.
+    // A word that may be the value of an option counts as an option too.
     let is_option = |at: &usize| {
         words[at.saturating_sub(1)..=*at].iter().any(|word| word.starts_with('-'))
             || words[*at].starts_with('+')
@@ -55,11 +56,11 @@ fn without_options(words: &[String]) -> impl Iterator<Item = &[String]> {
     (0..=options).map(|skipped| &words[skipped..])
 }
 
-/// The command line that `sh -c`, `eval`, `xargs` or `find -exec` is given.
+/// Gives the command line that `sh -c`, `eval`, `xargs` or `find -exec` is given.
 fn handed_on(program: &str, arguments: &[String]) -> Option<String> {
     match program {
         "eval" => Some(arguments.join(" ")),
-        // It adds the arguments that a pattern such as `rm *` waits for.
+        // `xargs` adds the arguments that a pattern such as `rm *` needs in order to match.
         "xargs" => {
             let is_program =
                 |word: &String| word.starts_with(|c: char| c.is_alphabetic() || c == '/');

@@ -17,19 +17,19 @@ const SQL_CLIENTS: [&str; 4] = ["psql", "mysql", "mariadb", "clickhouse"];
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct List {
+struct BuiltInList {
     commands: Vec<CommandPattern>,
     statements: Vec<String>,
     disk: String,
     quoting: Vec<CommandPattern>,
 }
 
-static LIST: Lazy<List> =
+static LIST: Lazy<BuiltInList> =
     Lazy::new(|| toml::from_str(include_str!("irreversible.toml")).expect("a valid list"));
 static STATEMENT: Lazy<Regex> =
     Lazy::new(|| expression(&format!("(?:{})", LIST.statements.join(")|(?:"))));
 static DISK: Lazy<Regex> = Lazy::new(|| expression(&LIST.disk));
-/// In small letters it is also a word of prose, so this counts only where SQL is likely.
+/// In small letters "truncate" is also a word of prose, so this counts only where SQL is likely.
 static TRUNCATE: Lazy<Regex> = Lazy::new(|| {
     expression(r#"(?im)[:;'"\n]\s*truncate\s+["`]?\w[\w."`]*\s*(?:cascade|restart|[;,'"]|$)"#)
 });
@@ -39,10 +39,10 @@ static TRUNCATE: Lazy<Regex> = Lazy::new(|| {
 pub struct Irreversible(pub Vec<Regex>);
 
 impl Irreversible {
-    /// For text from a screen, which cannot be parsed: a line break may be a wrap, even within a
-    /// word, and prose stands around the command.
+    /// Gives whether text from a screen holds an irreversible action. Such text cannot be parsed: a
+    /// line break may be a wrap, even within a word, and prose stands around the command.
     pub fn is_in(&self, text: &str) -> bool {
-        // As `printf` and JSON write them, they would run into the next word.
+        // The escapes that `printf` and JSON write would run into the next word.
         let spaced = text.replace(r"\n", "\n").replace(r"\t", " ").replace(['│', '┃'], " ");
         let unwrapped: String = spaced.lines().map(str::trim).collect();
         self.is_own(text)
@@ -64,7 +64,7 @@ impl Irreversible {
 
     fn is_line(&self, line: &str, depth: usize) -> bool {
         let script = shell::parse(line);
-        let reads_commands = |command: &shell::Command| {
+        let reads_commands = |command: &shell::SimpleCommand| {
             !is_quoting(&command.words)
                 && command
                     .words
@@ -83,7 +83,7 @@ impl Irreversible {
                     || (script.unclear.is_some() || is_piped) && has_loose_command(&unescaped))
     }
 
-    fn is_command(&self, command: &shell::Command, depth: usize) -> bool {
+    fn is_command(&self, command: &shell::SimpleCommand, depth: usize) -> bool {
         let words = &command.words;
         if command.forms().iter().chain([&command.written]).any(|form| self.is_own(form)) {
             return true;
@@ -106,7 +106,7 @@ impl Irreversible {
 }
 
 fn is_listed(command: &[impl AsRef<str>]) -> bool {
-    // Nearly no word is such a program, and one search shows that.
+    // Few words name a listed program, and one search rules out the rest.
     static PROGRAM: Lazy<Regex> = Lazy::new(|| {
         let names = LIST.commands.iter().flat_map(|pattern| &pattern.programs);
         let names: Vec<String> =

@@ -11,11 +11,11 @@ use std::path::{Path, PathBuf};
 
 pub use irreversible::Irreversible;
 pub use paths::{OWN_FOLDER, WORKTREES, original_of};
-use rule::Target;
+use rule::CallPart;
 pub use rule::{Action, Rule};
 use serde::{Deserialize, Serialize};
 
-/// Stands in the audit trail where a person's decision has their service.
+/// The name that the audit trail shows for a rule, in place of a person's service.
 pub const SERVICE: &str = "rule";
 /// More rules than this are too many to check on a button.
 const MAX_SUGGESTED: usize = 5;
@@ -25,19 +25,20 @@ const MAX_SUGGESTED: usize = 5;
 #[serde(default)]
 pub struct ToolCall {
     pub tool: String,
-    /// For a shell. Empty where the agent has not said what it will run or touch.
+    /// The command line of a shell call. It is empty where the agent has not said what it will run
+    /// or touch.
     pub command: Option<String>,
-    /// The files that it touches, from the root and with links followed.
+    /// The files that the call touches, as absolute paths with links followed.
     pub paths: Vec<PathBuf>,
     /// Other names of those files. They count against a call, and never for it.
     pub aliases: Vec<PathBuf>,
-    /// All of it, for a person to read.
+    /// The whole call, for a person to read.
     pub detail: String,
     /// The command is for a folder outside the session's, of which a rule knows nothing.
     pub is_elsewhere: bool,
-    /// The agent has not said what its arguments are.
+    /// The agent has not said what the call's arguments are.
     pub is_partial: bool,
-    /// It leaves the agent's sandbox, or changes what the agent may do.
+    /// The call leaves the agent's sandbox, or changes what the agent may do.
     pub widens_rights: bool,
 }
 
@@ -54,9 +55,9 @@ pub struct Ruling<'a> {
     pub action: Action,
     /// Each command or file of the call, with the strictest rule for it.
     pub parts: Vec<(String, Option<&'a Rule>)>,
-    /// What keeps any rule from allowing it.
+    /// The reason why no rule can allow the call.
     pub obstacle: Option<Obstacle>,
-    /// The rules that would allow it, if some could.
+    /// The rules that would allow the call, if some could.
     pub suggested: Vec<Rule>,
 }
 
@@ -77,17 +78,17 @@ pub fn decide<'a>(
     irreversible: &Irreversible,
 ) -> Ruling<'a> {
     let script = call.command.as_deref().map(shell::parse);
-    let targets: Vec<Target> = match &script {
-        Some(script) => script.commands.iter().map(Target::Command).collect(),
-        None => call.paths.iter().map(|path| Target::Path(path)).collect(),
+    let targets: Vec<CallPart> = match &script {
+        Some(script) => script.commands.iter().map(CallPart::Command).collect(),
+        None => call.paths.iter().map(|path| CallPart::Path(path)).collect(),
     };
-    let targets = if targets.is_empty() { vec![Target::Whole] } else { targets };
+    let targets = if targets.is_empty() { vec![CallPart::Whole] } else { targets };
     let applying: Vec<&Rule> = rules.iter().filter(|rule| rule.applies(call, setting)).collect();
     let covers_alias = |rule: &Rule| {
         rule.action != Action::Allow
-            && call.aliases.iter().any(|alias| rule.covers(&Target::Path(alias), setting))
+            && call.aliases.iter().any(|alias| rule.covers(&CallPart::Path(alias), setting))
     };
-    let strictest = |target: &Target| {
+    let strictest = |target: &CallPart| {
         applying
             .iter()
             .copied()
@@ -122,15 +123,15 @@ pub fn decide<'a>(
         suggested.clear();
     }
     let names = targets.iter().map(|target| match target {
-        Target::Command(command) => command.written.clone(),
-        Target::Path(path) => path.display().to_string(),
-        Target::Whole => call.tool.clone(),
+        CallPart::Command(command) => command.written.clone(),
+        CallPart::Path(path) => path.display().to_string(),
+        CallPart::Whole => call.tool.clone(),
     });
     Ruling { action, parts: names.zip(found).collect(), obstacle, suggested }
 }
 
 impl Ruling<'_> {
-    /// The rules that have made the decision.
+    /// Gives the rules that have made the decision, as text.
     pub fn reasons(&self) -> String {
         let deciding = self
             .parts

@@ -1,4 +1,4 @@
-//! A pattern for the words of one command. `irreversible.toml` explains the notation.
+//! A command pattern matches the words of one command. `irreversible.toml` explains the notation.
 
 use serde::Deserialize;
 
@@ -6,9 +6,9 @@ use serde::Deserialize;
 #[serde(from = "String")]
 pub(super) struct CommandPattern {
     pub programs: Vec<String>,
-    /// `None` stands for `...`.
+    /// The alternatives for each word. `None` stands for `...`.
     words: Vec<Option<Vec<String>>>,
-    /// Each with whether it must be there.
+    /// The names of each option, with whether that option must be present or absent.
     options: Vec<(bool, Vec<String>)>,
 }
 

@@ -1,4 +1,4 @@
-//! One rule, and what it matches.
+//! Defines a rule, and what it matches.
 
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -8,10 +8,10 @@ use regex::Regex;
 use serde::{Deserialize, Serialize};
 
 use super::paths::{original_of, worktree_around};
-use super::shell::Command;
+use super::shell::SimpleCommand;
 use super::{Setting, ToolCall};
 
-/// The strictest first.
+/// The decision of a rule. The strictest comes first.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Action {
@@ -21,7 +21,7 @@ pub enum Action {
     Allow,
 }
 
-/// It matches where all of its conditions do.
+/// A rule matches a call if all of its conditions do.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Rule {
@@ -31,21 +31,21 @@ pub struct Rule {
     pub path: Option<String>,
     pub dir: Option<PathBuf>,
     pub job: Option<String>,
-    /// Only a card makes such a rule.
+    /// The conversation that the rule is limited to. Only a card makes such a rule.
     #[serde(skip)]
     pub conversation: Option<String>,
 }
 
 /// One of the things that a call does.
-pub(super) enum Target<'a> {
-    Command(&'a Command),
+pub(super) enum CallPart<'a> {
+    Command(&'a SimpleCommand),
     Path(&'a Path),
     Whole,
 }
 
 impl Rule {
-    /// The narrowest rule that is of use.
-    pub(super) fn allowing(tool: &str, target: &Target, folder: &Path) -> Rule {
+    /// Makes the narrowest useful rule that allows this part of a call.
+    pub(super) fn allowing(tool: &str, target: &CallPart, folder: &Path) -> Rule {
         let exact = |text: &str| text.replace('\\', r"\\").replace('*', r"\*");
         let mut rule = Rule {
             action: Action::Allow,
@@ -54,8 +54,8 @@ impl Rule {
             ..Rule::default()
         };
         match target {
-            Target::Command(command) => rule.command = Some(exact(&command.written)),
-            Target::Path(path) if !is_plainly_in(path, folder) => {
+            CallPart::Command(command) => rule.command = Some(exact(&command.written)),
+            CallPart::Path(path) if !is_plainly_in(path, folder) => {
                 rule.path = Some(globset::escape(&path.to_string_lossy()).replace('\\', r"\\"))
             }
             _ => {}
@@ -80,15 +80,15 @@ impl Rule {
     }
 
     /// A rule that allows is read narrowly, and any other widely.
-    pub(super) fn covers(&self, target: &Target, setting: Setting) -> bool {
+    pub(super) fn covers(&self, target: &CallPart, setting: Setting) -> bool {
         let allows = self.action == Action::Allow;
         match (target, &self.command, &self.path) {
-            (Target::Command(command), Some(pattern), None) => {
+            (CallPart::Command(command), Some(pattern), None) => {
                 let Some(pattern) = expression(pattern) else { return false };
                 pattern.is_match(&command.written)
                     || !allows && command.forms().iter().any(|form| pattern.is_match(form))
             }
-            (Target::Path(path), None, Some(pattern)) => {
+            (CallPart::Path(path), None, Some(pattern)) => {
                 let base = self.dir.as_deref().unwrap_or(setting.folder);
                 match path.strip_prefix(base) {
                     _ if pattern.starts_with('/') => is_path(pattern, path),
@@ -103,7 +103,7 @@ impl Rule {
                     }
                 }
             }
-            (Target::Path(path), None, None) => {
+            (CallPart::Path(path), None, None) => {
                 !allows || self.dir.as_ref().is_none_or(|dir| is_plainly_in(path, dir))
             }
             // With `dir` alone, a rule allows files, and no shell or other tool.
@@ -113,21 +113,21 @@ impl Rule {
     }
 
     /// For a session in a worktree, each of its files stands for the one that it is a copy of.
-    pub(super) fn covers_original(&self, target: &Target, setting: Setting) -> bool {
-        let Target::Path(path) = target else { return false };
+    pub(super) fn covers_original(&self, target: &CallPart, setting: Setting) -> bool {
+        let CallPart::Path(path) = target else { return false };
         let originals = original_of(path).zip(original_of(setting.folder));
         worktree_around(path) == worktree_around(setting.folder)
             && originals.is_some_and(|(path, folder)| {
-                self.covers(&Target::Path(&path), Setting { folder: &folder, ..setting })
+                self.covers(&CallPart::Path(&path), Setting { folder: &folder, ..setting })
             })
     }
 
-    /// Whether it allows every call of a tool, whatever the call's arguments are.
+    /// Gives whether the rule allows every call of a tool, whatever the call's arguments are.
     pub fn allows_any_arguments(&self) -> bool {
         self.action == Action::Allow && self.command.is_none() && self.path.is_none()
     }
 
-    /// Why a rule from the configuration cannot be meant.
+    /// Gives the reason why a rule from the configuration must be a mistake, if there is one.
     pub fn fault(&self) -> Option<String> {
         let patterns = [&self.tool, &self.command, &self.path, &self.job];
         match (&self.command, &self.path) {
@@ -165,7 +165,7 @@ impl Rule {
     }
 }
 
-/// As a table of the configuration.
+/// A rule is shown as a table of the configuration.
 impl fmt::Display for Rule {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let table = toml::Value::try_from(self).map_err(|_| fmt::Error)?;
@@ -176,7 +176,7 @@ impl fmt::Display for Rule {
     }
 }
 
-/// Hidden files hold git's hooks and the agents' own permissions.
+/// Hidden files do not count, because they hold git's hooks and the agents' own permissions.
 fn is_plainly_in(path: &Path, folder: &Path) -> bool {
     path.strip_prefix(folder)
         .is_ok_and(|within| within.iter().all(|name| !name.to_string_lossy().starts_with('.')))

@@ -1,4 +1,4 @@
-//! The simple commands of a command line, by tree-sitter's grammar for bash.
+//! Splits a command line into its simple commands, by tree-sitter's grammar for bash.
 //!
 //! Only plain syntax is understood. The grammar and a shell can disagree about the rest.
 
@@ -11,7 +11,7 @@ use super::forms;
 
 const MAX_BYTES: usize = 64 * 1024;
 const MAX_COMMANDS: usize = 100;
-const PLAIN: [&str; 22] = [
+const PLAIN_NODE_KINDS: [&str; 22] = [
     "program",
     "list",
     "pipeline",
@@ -38,15 +38,15 @@ const PLAIN: [&str; 22] = [
 
 #[derive(Default)]
 pub struct Script {
-    /// All that were found, even if something else is not understood.
-    pub commands: Vec<Command>,
+    /// All the commands that were found, even if something else is not understood.
+    pub commands: Vec<SimpleCommand>,
     pub unclear: Option<&'static str>,
 }
 
-pub struct Command {
-    /// Its words as they stand, with one space between them.
+pub struct SimpleCommand {
+    /// The command's words as they stand, with one space between them.
     pub written: String,
-    /// The same without their quotes.
+    /// The same words without their quotes.
     pub words: Vec<String>,
     forms: OnceCell<BTreeSet<String>>,
 }
@@ -58,21 +58,21 @@ pub fn parse(line: &str) -> Script {
         return Script { commands: Vec::new(), unclear: Some("a command of over 64 KB") };
     };
     let mut script = Script::default();
-    let (mut nodes, mut accounted) = (vec![tree.root_node()], 0);
+    let mut nodes = vec![tree.root_node()];
+    let mut accounted = 0;
     while let Some(node) = nodes.pop() {
         script.unclear = script.unclear.or(unclear(node, line));
         if node.child_count() == 0 {
             // The grammar passes over some characters, such as an escaped space or line break.
             let skipped = line.get(accounted..node.start_byte()).unwrap_or("");
-            script.unclear = script
-                .unclear
-                .or((!skipped.trim_matches([' ', '\t', '\n']).is_empty()).then_some("an escape"));
+            let has_escape = !skipped.trim_matches([' ', '\t', '\n']).is_empty();
+            script.unclear = script.unclear.or(has_escape.then_some("an escape"));
             accounted = node.end_byte();
         }
         if node.kind() == "command" && script.commands.len() == MAX_COMMANDS {
             return Script { unclear: Some("a list of over 100 commands"), ..script };
         } else if node.kind() == "command" {
-            script.commands.push(Command::read(node, line));
+            script.commands.push(SimpleCommand::read(node, line));
         }
         let children: Vec<Node> = node.children(&mut node.walk()).collect();
         nodes.extend(children.into_iter().rev());
@@ -115,13 +115,13 @@ fn unclear(node: Node, line: &str) -> Option<&'static str> {
         "command_substitution" if text.starts_with('`') && text.contains(['\\', '\'', '"']) => {
             "an escape"
         }
-        kind if PLAIN.contains(&kind) || kind == "\"" || kind == "`" => return None,
+        kind if PLAIN_NODE_KINDS.contains(&kind) || kind == "\"" || kind == "`" => return None,
         _ => "syntax beyond lists, pipelines and substitutions",
     })
 }
 
-impl Command {
-    fn read(node: Node, line: &str) -> Command {
+impl SimpleCommand {
+    fn read(node: Node, line: &str) -> SimpleCommand {
         let is_word = |part: &Node| {
             part.kind() != "variable_assignment" && !part.kind().ends_with("_redirect")
         };
@@ -133,10 +133,10 @@ impl Command {
         let written = parts.join(" ");
         let words = shell_words::split(&written)
             .unwrap_or_else(|_| parts.iter().map(|part| part.to_string()).collect());
-        Command { written, words, forms: OnceCell::new() }
+        SimpleCommand { written, words, forms: OnceCell::new() }
     }
 
-    /// All that it may be taken to run: see [`forms::of`].
+    /// Gives all that the command may be taken to run: see [`forms::of`].
     pub fn forms(&self) -> &BTreeSet<String> {
         self.forms.get_or_init(|| forms::of(&self.words, 0))
     }

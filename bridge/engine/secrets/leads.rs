@@ -1,16 +1,16 @@
-//! What leads up to a secret in a file, on a command line or on a screen.
+//! Finds secrets by their leads: the text in front of them in a file, a command line or a screen.
 
 use once_cell::sync::Lazy;
 use regex::{Captures, Regex};
 
 use super::names::{Certainty, HINTS, names_secret, of_name};
-use super::value::{Extent, Reader};
+use super::value::{Extent, ValueReader};
 use super::{Secret, looks_random, shape};
 
 /// How much of a line is looked at in front of a name.
 const MAX_BEFORE: usize = 200;
 
-/// Each ends where a password starts. `…` stands for more of the same command.
+/// Each of these patterns ends where a password starts. `…` stands for more of the same command.
 const PASSWORD_LEADS: [&str; 19] = [
     r"\b(?:mysql\w*|mariadb[\w-]*|7z[az]?|rar|unrar)\b… -p",
     r"\bsshpass(?: -\w)* -p ?",
@@ -27,15 +27,15 @@ const PASSWORD_LEADS: [&str; 19] = [
     r"(?i-u:\bidentified(?: with \w+)? by(?: password)?) ",
     r"\bmachine \S+\s+login \S+\s+password ",
     r"(?m)^[ +-]*(?:requirepass|masterauth|rootpw|bindpw) ",
-    // A line of `.pgpass`.
+    // This matches a line of `.pgpass`.
     r"(?m)^[ +-]?[\w.*-]+:(?:[0-9]{4,5}|\*):[\w*-]+:[\w*-]+:",
     r"\b(?:sqlplus|expdp|impdp)(?: -\w+)* \w+/",
     r"\bvault login (?:-\S+ )*",
     r"\b(?:rabbitmqctl (?:add_user|change_password)) \S+ ",
 ];
-/// The same, where the password must be in quotes.
+/// This pattern ends where a password starts that must be in quotes.
 const QUOTED_LEAD: &str = r#"(?i-u:\b(?:(?:with|encrypted|login|set|superuser|createdb|(?:user|role) [!-~]+) password|password for [!-~]+ =)) ['\\]|\bPASSWORD(?: |\()['\\]"#;
-/// Each ends where the value of a header starts.
+/// This pattern ends where the value of a header starts.
 const HEADER_LEAD: &str = r#"(?i-u:\bbearer|\bauthorization['"]? *[:=] *['"]?(?:basic|token|bot|apikey|digest)?|\bcookie: *(?:[\w.-]+=[!-:<-~]*; )*?[\w.-]*(?:sess|sid|auth|token|jwt)[\w.-]*=)[ ]*"#;
 
 static PASSWORD: Lazy<Vec<Regex>> = Lazy::new(|| PASSWORD_LEADS.map(command_shape).into());
@@ -43,26 +43,26 @@ static ANY_PASSWORD: Lazy<Regex> = Lazy::new(|| command_shape(&PASSWORD_LEADS.jo
 static QUOTED: Lazy<Regex> = Lazy::new(|| shape(QUOTED_LEAD));
 static HEADER: Lazy<Regex> = Lazy::new(|| shape(HEADER_LEAD));
 static NAME: Lazy<Regex> = Lazy::new(|| shape(&format!(r"(?i-u:[\w.-]*(?:{HINTS})[\w.-]*)")));
-/// What stands between a name and its value. The groups tell the notations apart.
+/// Matches what stands between a name and its value. The groups tell the notations apart.
 static SEPARATOR: Lazy<Regex> = Lazy::new(|| {
     let quote = r#"\\?['"]"#;
     shape(&format!(
         r#"^(?:{quote}?(?:,?\s+[ +-]*{quote}?value{quote}? ?[:=] ?)|(?<markup>>)|{quote}, ?(?<argument>{quote})|(?:{quote}\]?)?(?:(?<tight>=)[^=> \t]|(?:: &?\w+)?[ \t]+(?<spaced>=>|=|:=|\?=)[ \t]*|(?<colon>:)(?:[ \t]+|{quote}))|(?<space> +))"#
     ).replace(&format!("{quote}?"), &format!("(?:{quote})?")))
 });
-/// A password that is piped to a program which asks for one.
+/// Matches a password that is piped to a program which asks for one.
 static PIPED: Lazy<Regex> = Lazy::new(|| {
     command_shape(
         r#"\b(?:echo|printf)(?: -n)? ()[^\n|;]+\| *(?:sudo(?: -\w+)* -\w*S|…(?:--(?:password|passphrase)-(?:stdin|fd)|--with-token|passwd --stdin))|\becho ['"]?[\w.-]+:()[^\n|;]+\| *(?:sudo )?chpasswd"#,
     )
 });
-/// A setting that falls back on a value, as in `PASSWORD=${DB_PASSWORD:-value}`.
+/// Matches a setting that falls back on a value, as in `PASSWORD=${DB_PASSWORD:-value}`.
 static DEFAULT: Lazy<Regex> = Lazy::new(|| {
     command_shape(
         r#"(?m)(?:\w=|^[ +-]*\w+: )"?\$\{(?<name>\w+):?[-=](?<value>[^\s}$;&|<>()`'"\\]+)\}"#,
     )
 });
-/// A question in plain words, up to where its answer stands.
+/// Matches a question in plain words, up to where its answer stands.
 static QUESTION: Lazy<Regex> = Lazy::new(|| {
     shape(
         r"(?m)^[ │┃]*(?:[?✔√◇◆>*-] +)?(?<words>(?:\[\w+\] )?[A-Z가-힣][^\n;&|=`$]{1,100}?)(?:[:?](?: +[›»·])? +| +[›»·…] +|:?\n│ +)",
@@ -75,7 +75,7 @@ static COMPLAINT: Lazy<Regex> = Lazy::new(|| {
 });
 
 pub(super) fn find(text: &str) -> Vec<Secret> {
-    let reader = Reader::new(text);
+    let reader = ValueReader::new(text);
     let password = |at| reader.read(at, Certainty::Password, Extent::Word);
     let mut found: Vec<Secret> =
         NAME.find_iter(text).filter_map(|name| after_name(text, name, &reader)).collect();
@@ -95,29 +95,26 @@ pub(super) fn find(text: &str) -> Vec<Secret> {
     found.extend(DEFAULT.captures_iter(text).filter_map(|setting| {
         let value = setting.name("value")?;
         let secret =
-            Reader::new(value.as_str()).read(0, of_name(&setting["name"])?, Extent::Word)?;
+            ValueReader::new(value.as_str()).read(0, of_name(&setting["name"])?, Extent::Word)?;
         Some(Secret { range: value.range(), ..secret })
     }));
     found.extend(QUESTION.captures_iter(text).filter_map(|question| answer(&question, &reader)));
     found
 }
 
-/// `Bearer` is also a word of prose.
+/// The value must look like a token, because `Bearer` is also a word of prose.
 fn is_header_value(value: &str) -> bool {
     value.len() >= 16 && value.is_ascii()
         || value.len() >= 8 && value.contains(|c: char| c.is_ascii_digit() || c == '=')
         || looks_random(value)
 }
 
-/// The value that a file, a program or a command line gives to this name.
-fn after_name(text: &str, name: regex::Match, reader: &Reader) -> Option<Secret> {
+/// Finds the value that a file, a program or a command line gives to this name.
+fn after_name(text: &str, name: regex::Match, reader: &ValueReader) -> Option<Secret> {
     let separator = SEPARATOR.captures(&text[name.end()..])?;
     let mut certainty = of_name(name.as_str())?;
-    let before = text
-        [text.ceil_char_boundary(name.start().saturating_sub(MAX_BEFORE))..name.start()]
-        .rsplit('\n')
-        .next()
-        .unwrap_or("");
+    let from = text.ceil_char_boundary(name.start().saturating_sub(MAX_BEFORE));
+    let before = text[from..name.start()].rsplit('\n').next().unwrap_or("");
     let has = |group| separator.name(group).is_some();
     let mut at = name.end() + separator.get(0)?.end();
     // `${TOKEN:-x}` only names a variable, and a shell runs the value of an alias.
@@ -180,8 +177,8 @@ fn after_name(text: &str, name: regex::Match, reader: &Reader) -> Option<Secret>
     reader.read(at, certainty, extent)
 }
 
-/// What has been typed at a question that asks for a secret.
-fn answer(question: &Captures, reader: &Reader) -> Option<Secret> {
+/// Finds what has been typed at a question that asks for a secret.
+fn answer(question: &Captures, reader: &ValueReader) -> Option<Secret> {
     let words = question.name("words")?.as_str();
     let asked = ["What is ", "What are "].iter().find_map(|start| words.strip_prefix(start));
     (names_secret(words) && !COMPLAINT.is_match(asked.unwrap_or(words))).then_some(())?;

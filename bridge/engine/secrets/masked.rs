@@ -1,4 +1,4 @@
-//! The one door through which text leaves the bridge or is stored.
+//! All text is masked here before it leaves the bridge or is stored.
 //!
 //! The outbox, the store and the replies to a person take only [`Masked`] values, and
 //! [`Masked::new`] is the only way to make one. Code that shortens or rewraps text also masks it
@@ -29,7 +29,8 @@ impl<T: Maskable> Masked<T> {
 }
 
 impl<T> Masked<T> {
-    /// Copies one field. The closure can only lend a part of the value, so it brings in no new text.
+    /// Copies one field. The closure can only lend a part of the value, so it brings in no new
+    /// text.
     pub fn part<U: Clone>(&self, field: impl FnOnce(&T) -> &U) -> Masked<U> {
         Masked(field(&self.0).clone())
     }

@@ -16,13 +16,14 @@ use once_cell::sync::Lazy;
 use regex::Regex;
 
 const MASK: &str = "‹secret›";
-/// What a screen as text has around a highlight.
+/// The marks that a screen drawn as text has around a highlight.
 pub const HIGHLIGHT: [char; 2] = ['⟦', '⟧'];
 /// A row that a terminal has wrapped is at least this long, and nearly as long as any other.
 const SHORTEST_WRAP: usize = 30;
-const RAGGED: usize = 12;
+const WRAP_TOLERANCE: usize = 12;
 
-/// Where a pattern has groups, only the first that took part is masked.
+/// The patterns of well-known secrets. Where one has groups, only the first that took part is
+/// masked.
 const SHAPES: [&str; 14] = [
     r"\b(?:sk|rk|pk)[-_][A-Za-z0-9_-]*(?:[A-Za-z0-9]{24}|[A-Z][A-Za-z0-9]{15})[A-Za-z0-9_-]*",
     r"\bsk-ant-[A-Za-z0-9_-]{16,}",
@@ -31,15 +32,15 @@ const SHAPES: [&str; 14] = [
     r"\b(?:AKIA|ASIA)[A-Z0-9]{16}\b",
     r"\beyJ[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_-]{8,}",
     r"\bSG\.[A-Za-z0-9_-]{16,}\.[A-Za-z0-9_-]{16,}",
-    // Telegram and Discord bots, and webhooks.
+    // These match the tokens of Telegram and Discord bots, and webhooks.
     r"[0-9]{5,}:[A-Za-z0-9_-]{30,}",
     r"\b[A-Za-z0-9_-]{23,28}\.[A-Za-z0-9_-]{6,7}\.[A-Za-z0-9_-]{27,}",
     r"(?:hooks\.slack\.com/services|/api/webhooks)/([A-Za-z0-9/_-]{24,})",
-    // Passwords in addresses. Neither takes in a space or a substitution.
+    // These match passwords in addresses. None takes in a space or a substitution.
     r#"://[^\s:/@]*:(?:([^\s/`;|&<>()'"]+)|([0-9]*[A-Za-z+][^\s@`;|&<>()'"]*))@"#,
     r"://([A-Za-z0-9_-]{20,})@",
     r"\b[\w.-]+:([^\s:/`;|&<>()'\x22]+)@(?:tcp|unix)\(",
-    // The hash of a password.
+    // This matches the hash of a password.
     r"\$(?:2[aby]|[156y]|apr1|argon2id?)\$[A-Za-z0-9./$=,+]{20,}",
 ];
 
@@ -48,19 +49,19 @@ static KNOWN: Lazy<Vec<Regex>> = Lazy::new(|| SHAPES.map(shape).into());
 static ANY_KNOWN: Lazy<Regex> = Lazy::new(|| shape(&SHAPES.join("|")));
 /// A terminal breaks a long token over rows, and a dialog indents each.
 static WRAP: Lazy<Regex> = Lazy::new(|| pattern(r"[ │┃]*\n[ │┃]*"));
-/// What more likely goes on with a token than starts the next command.
+/// Matches a word that more likely continues a token than starts the next command.
 static TAIL: Lazy<Regex> =
     Lazy::new(|| pattern(r"^(?:[0-9a-f]{8,}|[^/]{24,}|.*[A-Z].*[0-9].*|.*[0-9].*[A-Z].*)$"));
 static KEY_EDGE: Lazy<Regex> =
     Lazy::new(|| pattern(r"(?:BEGIN|END) [A-Z ]*PRIVATE KEY|PuTTY-User-Key"));
-/// A row of a key: alone on its row, or too long to be anything else.
+/// Matches a row of a key, which is alone on its row or too long to be anything else.
 static BASE64: Lazy<Regex> = Lazy::new(|| {
     pattern(
         r"(?m)^[ │┃+-]*(?:[0-9]+ [ +-]*)?([A-Za-z0-9+/]{8,}={0,2})[ │┃\r]*$|([A-Za-z0-9+/]{56,}={0,2})",
     )
 });
 
-/// With ASCII boundaries: Korean puts no space after a word.
+/// Compiles a pattern with ASCII word boundaries, because Korean puts no space after a word.
 fn shape(text: &str) -> Regex {
     pattern(&text.replace(r"\b", r"(?-u:\b)"))
 }
@@ -71,7 +72,7 @@ fn pattern(text: &str) -> Regex {
 
 struct Secret {
     range: Range<usize>,
-    /// It stands between quotes, so its end is certain also on another row.
+    /// The secret stands between quotes, so its end is certain also on another row.
     is_enclosed: bool,
 }
 
@@ -109,7 +110,7 @@ impl Masker {
         self.mask(&ROW.replace_all(patch, mask_row))
     }
 
-    /// The secrets in `text`, in order and apart. None holds a line break.
+    /// Gives the secrets in `text`, in order and without overlaps. None holds a line break.
     pub fn find(&self, text: &str) -> Vec<Range<usize>> {
         let mut found: Vec<Range<usize>> =
             self.matches(text).flat_map(|secret| lines(text, secret.range)).collect();
@@ -120,8 +121,7 @@ impl Masker {
             found.extend(self.under_highlights(text));
         }
         if KEY_EDGE.is_match(text) {
-            // Either end of a key may be off the screen, so every run that is not a path goes.
-
+            // Either end of a key may be off the screen, so every run that is not a path is masked.
             let runs = BASE64.captures_iter(text).filter_map(|run| run.get(1).or(run.get(2)));
             found.extend(runs.filter(|run| is_key(run.as_str())).map(|run| run.range()));
         }
@@ -147,7 +147,8 @@ impl Masker {
         shaped.chain(leads::find(text)).filter(|secret| !secret.range.is_empty())
     }
 
-    /// The secrets that show only without the marks, as when a pager has found a part of one.
+    /// Finds the secrets that show only without the highlight marks, as when a pager has found a
+    /// part of one.
     fn under_highlights(&self, text: &str) -> Vec<Range<usize>> {
         let kept = text.char_indices().filter(|(_, character)| !HIGHLIGHT.contains(character));
         let places: Vec<usize> = kept.flat_map(|(at, own)| at..at + own.len_utf8()).collect();
@@ -156,26 +157,24 @@ impl Masker {
         secrets.map(|secret| places[secret.start]..places[secret.end - 1] + 1).collect()
     }
 
-    /// The pieces of secrets that show only once the rows are joined.
+    /// Finds the pieces of secrets that show only once the rows are joined.
     fn wrapped(&self, text: &str) -> Vec<Range<usize>> {
-        // Each row's range in the joined text, and its start in `text`.
+        // This holds each row's range in the joined text, and its start in `text`.
         let mut rows: Vec<(Range<usize>, usize)> = Vec::new();
         let columns =
             |row: &str| row.chars().map(|c| 1 + usize::from(c >= '\u{2e80}')).sum::<usize>();
         let widest = text.lines().map(columns).max().unwrap_or(0).min(200);
         let mut joined = String::new();
         let mut start = 0;
-        for gap in WRAP
-            .find_iter(text)
-            .map(|gap| gap.range())
-            .chain(std::iter::once(text.len()..text.len()))
-        {
+        let gaps = WRAP.find_iter(text).map(|gap| gap.range());
+        for gap in gaps.chain(std::iter::once(text.len()..text.len())) {
             rows.push((joined.len()..joined.len() + gap.start - start, start));
             joined.push_str(&text[start..gap.start]);
             let row = text[..gap.start].rsplit('\n').next().unwrap_or("");
             let ends_word =
                 row.ends_with('\\') || row.ends_with("Bearer") || row.ends_with("Basic");
-            if ends_word || columns(row) < SHORTEST_WRAP.max(widest.saturating_sub(RAGGED)) {
+            if ends_word || columns(row) < SHORTEST_WRAP.max(widest.saturating_sub(WRAP_TOLERANCE))
+            {
                 joined.push('\n');
             }
             start = gap.end;
@@ -202,12 +201,12 @@ fn looks_random(word: &str) -> bool {
     word.len() >= 8 && !word.contains(' ') && TAIL.is_match(word)
 }
 
-/// Whether a run of letters looks random, and not like a path.
+/// Gives whether a run of letters looks random, and not like a path.
 fn is_key(run: &str) -> bool {
     run.bytes().filter(u8::is_ascii_uppercase).count() * 8 > run.len()
 }
 
-/// A user's pattern may span rows, and the rows must stay rows.
+/// Splits a secret at line breaks. A user's pattern may span rows, and the rows must stay rows.
 fn lines(text: &str, secret: Range<usize>) -> impl Iterator<Item = Range<usize>> {
     let mut start = secret.start;
     let ranges = text[secret].split('\n').map(move |line| {

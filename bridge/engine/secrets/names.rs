@@ -1,4 +1,4 @@
-//! Which names of variables, keys and options, and which questions, stand for a secret.
+//! Decides which names of variables, keys and options, and which questions, stand for a secret.
 
 use once_cell::sync::Lazy;
 use regex::Regex;
@@ -15,11 +15,11 @@ const OTHER_SECRETS: &str = "secret token apikey accesskey secretkey privatekey 
 /// These also name much that is no secret.
 const DOUBTFUL: &str =
     "key keys auth cred creds credential credentials pin salt pepper sig signature";
-/// Before `key`, these make it a secret.
+/// These words make a following `key` a secret.
 const SECRET_KEYS: &str = "secret api access private encryption enc encrypt decryption signing master \
     app application auth license licence account client session crypto crypt hmac jwt shared admin \
     deploy service role subscription consumer cipher aes unseal recovery activation";
-/// Before `key` or `token`, these make it none.
+/// These words show that a following `key` or `token` is no secret.
 const OPEN_KINDS: &str = "public pub publishable primary foreign sort cache partition host hash row \
     object idempotency page next continuation cancellation max min eos bos pad first last";
 /// After the secret's word, these name something about it.
@@ -31,11 +31,11 @@ const ABOUT: &str = "file path dir url uri name id type length len size min max 
 /// How sure a name makes it that its value is a secret.
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
 pub(super) enum Certainty {
-    /// Only if the value looks random.
+    /// The value is a secret only if it looks random.
     Doubtful,
-    /// Unless the value looks like code. It is one word.
+    /// The value is a secret of one word, unless it looks like code.
     Token,
-    /// The same, but it may be short or have spaces.
+    /// The value is a secret unless it looks like code, and it may be short or have spaces.
     Password,
 }
 
@@ -46,7 +46,8 @@ pub(super) fn of_name(name: &str) -> Option<Certainty> {
         return None;
     }
     let kind_at = |index: usize| {
-        let (word, before) = (&*words[index], index.checked_sub(1).map_or("", |at| &*words[at]));
+        let word = &*words[index];
+        let before = index.checked_sub(1).map_or("", |at| &*words[at]);
         let ends_in = |endings: &[&str]| endings.iter().any(|ending| word.ends_with(ending));
         match word {
             "key" | "token" if is_among(before, OPEN_KINDS) => None,
@@ -74,7 +75,7 @@ pub(super) fn of_name(name: &str) -> Option<Certainty> {
     }
 }
 
-/// Whether a question asks for a secret, by its words or by a variable's name.
+/// Gives whether a question asks for a secret, by its words or by a variable's name.
 pub fn names_secret(question: &str) -> bool {
     static ASIDES: Lazy<Regex> = Lazy::new(|| pattern(r"\[[^\]]*\]|\([^)]*\)"));
     static SECRET: Lazy<Regex> = Lazy::new(|| {
@@ -97,8 +98,9 @@ pub fn names_secret(question: &str) -> bool {
         .split(|c: char| !(c.is_ascii_alphanumeric() || c == '_'))
         .rfind(|word| !word.is_empty());
     let is_variable = |name: &str| {
-        let is_loud = !name.contains(|c: char| c.is_ascii_lowercase());
-        name.contains('_') && of_name(name).is_some_and(|own| own > Certainty::Doubtful || is_loud)
+        let is_upper_case = !name.contains(|c: char| c.is_ascii_lowercase());
+        name.contains('_')
+            && of_name(name).is_some_and(|own| own > Certainty::Doubtful || is_upper_case)
     };
     let is_named =
         SECRET.is_match(words.trim()) || SECRET.is_match(question) || last.is_some_and(is_variable);
@@ -109,7 +111,7 @@ fn is_among(word: &str, list: &str) -> bool {
     list.split_whitespace().any(|own| own == word)
 }
 
-/// The words of `DB_PASS2`, `db-pass` or `dbPass`, in small letters.
+/// Gives the words of `DB_PASS2`, `db-pass` or `dbPass`, in small letters.
 fn split(name: &str) -> Vec<String> {
     static WORD: Lazy<Regex> = Lazy::new(|| pattern("[A-Z]?[a-z]+|[A-Z]+[a-z]*"));
     WORD.find_iter(name).map(|word| word.as_str().to_ascii_lowercase()).collect()

@@ -1,6 +1,6 @@
 use super::*;
 
-/// Made up, and put together here so that no scanner takes it for a leak.
+/// Makes up a token. It is put together here so that no scanner takes it for a leak.
 fn random(length: usize) -> String {
     "aB3xK9mQ7zT2".chars().cycle().take(length).collect()
 }

@@ -15,20 +15,21 @@ const SYNTAX: [char; 10] = [';', '&', '|', '<', '>', '(', ')', '`', '\'', '"'];
 const NO_SECRETS: &str = "true false yes no on off none null nil undefined required optional auto \
     string str text bytes int bool any secret password token key value default env include empty \
     masked hidden redacted ok";
-/// What programs commonly take a secret from.
+/// The objects that programs commonly take a secret from.
 const OBJECTS: &str = "self this os process import settings config conf cfg env args opts options \
     params request req ctx props data form user var local secrets vars";
-/// What starts like this is an option, or says where the secret is.
+/// A value that starts like this is an option, or says where the secret is.
 const REFERENCES: [&str; 6] = ["--", "id=", "pass:", "env:", "file:", "arn:"];
 
-/// Whether a second shell, or a variable's later use, could run what stands in quotes.
+/// Matches text in which a second shell, or a variable's later use, could run what stands in
+/// quotes.
 static RUNS_TEXT: Lazy<Regex> = Lazy::new(|| {
     pattern(
         r#"(?m)\b(eval|alias|ssh|su|watch|trap|xargs|parallel|system)\b|\b(ba|z|da|k)?sh\b( -\w*c\b| *$| *[;&|<)])|(^|[;&|(`]|\b(sudo|exec|env|then|do)) *"?\$\{?\w+\}?"?( +[^= ]| *$|[;&|)`])"#,
     )
 });
 
-/// What may follow a lead.
+/// How far the value after a lead may reach.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Extent {
     /// One word of a shell, as after `NAME=` or an option.
@@ -37,22 +38,23 @@ pub(super) enum Extent {
     CodeWord,
     /// All words up to the end of the line.
     Line,
-    /// The same after a key and a colon, where a name with underscores is seldom code.
+    /// All words up to the end of the line after a key and a colon, where a name with underscores
+    /// is seldom code.
     Setting,
 }
 
-pub(super) struct Reader<'a> {
+pub(super) struct ValueReader<'a> {
     text: &'a str,
     closing_quotes: OnceCell<Vec<usize>>,
     may_run_quoted_text: OnceCell<bool>,
 }
 
-impl<'a> Reader<'a> {
+impl<'a> ValueReader<'a> {
     pub fn new(text: &'a str) -> Self {
-        Reader { text, closing_quotes: OnceCell::new(), may_run_quoted_text: OnceCell::new() }
+        ValueReader { text, closing_quotes: OnceCell::new(), may_run_quoted_text: OnceCell::new() }
     }
 
-    /// The secret that starts at `at`.
+    /// Reads the secret that starts at `at`.
     pub fn read(&self, at: usize, certainty: Certainty, extent: Extent) -> Option<Secret> {
         let rest = &self.text[at..self.text.floor_char_boundary(at + MAX_VALUE_BYTES)];
         let line = rest.split(['\n', '\r']).next().unwrap_or("");
@@ -96,7 +98,7 @@ impl<'a> Reader<'a> {
         .then(|| secret(opening.len(), value, enclosed.is_some()))
     }
 
-    /// The text up to the closing quote, if none of it can run.
+    /// Gives the text up to the closing quote, if none of it can run.
     fn enclosed(&self, at: usize, quote: &str, line: &'a str) -> Option<&'a str> {
         let is_closing = |(end, _): &(usize, &str)| quote != "\"" || !line[..*end].ends_with('\\');
         let value =
@@ -119,7 +121,7 @@ impl<'a> Reader<'a> {
     }
 }
 
-/// Up to the first space or piece of shell syntax.
+/// Gives the text up to the first space or piece of shell syntax.
 fn word(line: &str) -> &str {
     let end = line
         .find(|c: char| c.is_whitespace() || SYNTAX.contains(&c) || "│┃".contains(c))
@@ -132,7 +134,7 @@ fn word(line: &str) -> &str {
         .unwrap_or(word.trim_end_matches([',', '\\']))
 }
 
-/// The whole line, if it is nothing but words.
+/// Gives the whole line if it is nothing but words, and otherwise its first word.
 fn words(line: &str) -> &str {
     let all = line.split(" #").next().unwrap_or(line).trim_end_matches([' ', '│', '┃']);
     if all.contains(SYNTAX) || all.contains(['$', '=', '{', ',']) || all.contains("  ") {
@@ -167,7 +169,7 @@ fn is_value(value: &str, certainty: Certainty, is_enclosed: bool) -> bool {
         && !REFERENCES.iter().any(|start| value.starts_with(start))
 }
 
-/// Whether letters and digits take turns in it as they do in no name.
+/// Gives whether letters and digits alternate in the value more often than they do in a name.
 fn is_mixed(value: &str) -> bool {
     let turns = value.as_bytes().windows(2).filter(|pair| {
         pair.iter().all(u8::is_ascii_alphanumeric)
@@ -188,7 +190,8 @@ fn is_assignment(word: &str) -> bool {
     word.trim_end_matches('=').contains('=')
 }
 
-/// Whether an unquoted value is a piece of a program, such as `self.password` or `str | None`.
+/// Gives whether an unquoted value is a piece of a program, such as `self.password` or
+/// `str | None`.
 fn is_expression(value: &str, after: &str, extent: Extent) -> bool {
     let name = value
         .split('[')
@@ -208,7 +211,8 @@ fn is_expression(value: &str, after: &str, extent: Extent) -> bool {
         && match extent {
             _ if name.contains(char::is_uppercase) => true,
             Extent::Setting => false,
-            // `new_password` is a variable, and `two_words` may as well be a password in an INI file.
+            // `new_password` is a variable, and `two_words` may as well be a password in an INI
+            // file.
             Extent::Line => name.matches('_').count() == 1 && of_name(name).is_some(),
             _ => true,
         };
@@ -231,10 +235,11 @@ fn is_expression(value: &str, after: &str, extent: Extent) -> bool {
     }
 }
 
-/// The places of the quotes that end a string, if the text is valid for a shell. In
+/// Gives the places of the quotes that end a string, if the text is valid for a shell. In
 /// `echo 'TOKEN=';reboot;''`, what looks quoted is a command.
 fn closing_quotes(text: &str) -> Vec<usize> {
-    let (mut open, mut closing) = (None, Vec::new());
+    let mut open = None;
+    let mut closing = Vec::new();
     let mut bytes = text.bytes().enumerate();
     while let Some((at, byte)) = bytes.next() {
         let starts_word = at == 0 || text.as_bytes()[at - 1].is_ascii_whitespace();
@@ -249,19 +254,19 @@ fn closing_quotes(text: &str) -> Vec<usize> {
             _ => {}
         }
     }
-    // With a quote left open it is prose, or a screen that has prose around a command.
+    // With a quote left open, the text is prose, or a screen that has prose around a command.
     if open.is_some() {
         let is_odd_in_line = |at: &usize| {
-            let (before, quote) = (&text.as_bytes()[..*at], text.as_bytes()[*at]);
+            let before = &text.as_bytes()[..*at];
+            let quote = text.as_bytes()[*at];
             let line = before[before.len().saturating_sub(MAX_VALUE_BYTES)..]
                 .rsplit(|byte| *byte == b'\n')
                 .next()
                 .unwrap_or(before);
             let is_apostrophe = |around: &&[u8]| matches!(around, [a, own, b] if *own == quote && a.is_ascii_alphabetic() && b.is_ascii_alphabetic());
-            (line.iter().filter(|byte| **byte == quote).count()
-                - line.windows(3).filter(is_apostrophe).count())
-                % 2
-                == 1
+            let quotes = line.iter().filter(|byte| **byte == quote).count();
+            let apostrophes = line.windows(3).filter(is_apostrophe).count();
+            (quotes - apostrophes) % 2 == 1
         };
         return text.match_indices(['\'', '"']).map(|(at, _)| at).filter(is_odd_in_line).collect();
     }

@@ -1,4 +1,4 @@
-//! The agent in a pane: the messages that wait for it, and the ends of its turns.
+//! An `Agent` holds the messages that wait for the agent in a pane, and follows its turns.
 
 use std::sync::Arc;
 
@@ -23,21 +23,21 @@ use crate::terminal::{Origin, Snapshot};
 pub struct Agent {
     pub(super) session: SessionId,
     pub saved: SavedSession,
-    /// As it was last stored.
+    /// The saved session as it was last stored.
     stored: SavedSession,
-    /// Whether there has been a look at it since the bridge's start.
+    /// Whether the pane has been captured since the bridge started.
     is_seen: bool,
     pub(super) typing: Option<Typing>,
     /// Since when the agent has stood at its input box.
     pub(super) rest: Option<Rest>,
     /// The reply that a hook has reported, until the screen shows that the turn is over.
-    pub(super) said: Option<TurnResult>,
+    pub(super) hook_result: Option<TurnResult>,
     pub(super) open_turn: Option<OpenTurn>,
     pub(super) footer: Option<Footer>,
     /// The last reply that came from a hook or a driver.
     pub reply: Option<Arc<str>>,
     pub(super) driver: Option<DriverState>,
-    /// The last reply by any way, and the second in which it was reported.
+    /// The last reply from any source, and the second in which it was reported.
     pub(super) last_words: Option<(String, i64)>,
 }
 
@@ -70,7 +70,7 @@ impl Agent {
             is_seen: false,
             typing: None,
             rest: None,
-            said: None,
+            hook_result: None,
             open_turn: None,
             footer: None,
             reply: None,
@@ -95,7 +95,7 @@ impl Agent {
         self.saved.queue.len()
     }
 
-    /// Its mode, and all that it has, as far as they are known.
+    /// Gives the agent's current mode and all of its modes, as far as they are known.
     pub fn modes(&self, snapshot: &Snapshot) -> (Option<Mode>, Option<Vec<Mode>>) {
         match &self.driver {
             Some(driver) => (driver.status.mode, Some(driver.status.modes.clone())),
@@ -106,15 +106,15 @@ impl Agent {
         }
     }
 
-    pub fn hear(&mut self, event: AgentEvent, snapshot: &Snapshot, context: &mut Context) {
+    pub fn handle_event(&mut self, event: AgentEvent, snapshot: &Snapshot, context: &mut Context) {
         match event {
             AgentEvent::TurnStarted { info, .. } => {
                 self.saved.agent = info.or(self.saved.agent.take());
-                self.hear_of_turn_start(context);
+                self.note_turn_start(context);
             }
-            AgentEvent::TurnGoesOn => self.hear_of_open_turn(context),
+            AgentEvent::TurnGoesOn => self.note_open_turn(context),
             AgentEvent::FilesChanged(footer) => self.footer = Some(footer),
-            AgentEvent::TurnEnded(said) => self.hear_of_turn_end(said, context),
+            AgentEvent::TurnEnded(result) => self.note_turn_end(result, context),
             AgentEvent::DriverStatus(status) => self.follow_driver(status, snapshot, context),
             AgentEvent::DriverReplied(result) => self.driver_replied(result, snapshot, context),
             AgentEvent::DriverGone => {
@@ -131,26 +131,32 @@ impl Agent {
     pub fn observe(&mut self, snapshot: &Snapshot, last: &Snapshot, context: &mut Context) {
         let command = &snapshot.status.facts.current_command;
         let group = snapshot.status.facts.tty.as_ref().and_then(|tty| tty.group);
-        // One agent can follow another unseen, as while the bridge is down. Between two looks that
-        // are close, another command in the foreground is more likely a helper of the same agent.
-        let is_first_look = !std::mem::replace(&mut self.is_seen, true);
+        // One agent can replace another unseen, as while the bridge is down. Between two snapshots
+        // that are close, another command in the foreground is more likely a helper of the same
+        // agent.
+        let is_first_snapshot = !std::mem::replace(&mut self.is_seen, true);
         if self.saved.group.zip(group).is_some_and(|(old, new)| old != new)
-            && (is_first_look || self.saved.command == *command)
+            && (is_first_snapshot || self.saved.command == *command)
         {
             self.leave(snapshot, context);
         }
         let saved = &mut self.saved;
         if self.driver.is_some() {
-            (saved.is_agent, saved.command, saved.group) = (true, None, None);
+            saved.is_agent = true;
+            saved.command = None;
+            saved.group = None;
         } else if snapshot.reading.is_agent {
-            // What it had said before it was found is no news, nor are the same words at another width.
+            // A reply from before the agent was found is not new, and neither are the same words at
+            // another width.
             if saved.turn == TurnState::None
                 && (saved.command.is_none() || snapshot.size() != last.size())
             {
                 saved.last_reply =
                     reply_of(snapshot).map(|reply| digest(&reply.text)).unwrap_or_default();
             }
-            (saved.is_agent, saved.command, saved.group) = (true, command.clone(), group);
+            saved.is_agent = true;
+            saved.command = command.clone();
+            saved.group = group;
         } else if saved.command.is_some()
             && (saved.command != *command
                 || snapshot.reading.state == State::Idle && !snapshot.reading.is_covered)
@@ -163,7 +169,9 @@ impl Agent {
             saved.name_after(snapshot);
         }
         if snapshot.status.typed_at > last.status.typed_at {
-            (saved.is_unread, saved.own_draft, saved.is_steered) = (false, None, false);
+            saved.is_unread = false;
+            saved.own_draft = None;
+            saved.is_steered = false;
         }
     }
 
@@ -211,7 +219,7 @@ impl Agent {
         Ok(())
     }
 
-    /// A prompt is being answered from afar, so the turn that goes on from it is of interest.
+    /// Notes that a prompt is being answered remotely, so the turn that follows is to be reported.
     pub fn expect_reply(&mut self) {
         if self.saved.is_agent {
             self.saved.turn = self.saved.turn.max(TurnState::Perhaps);
@@ -222,10 +230,14 @@ impl Agent {
         self.interrupt(snapshot, context);
         self.end_turn(TurnEnd::Exited, context);
         // A message that a service delivers again is not for the next agent either.
-        let (is_muted, recent) = (self.saved.is_muted, self.saved.recent.clone());
+        let is_muted = self.saved.is_muted;
+        let recent = self.saved.recent.clone();
         let kept = SavedSession { is_muted, recent, ..SavedSession::default() };
-        std::mem::replace(&mut self.saved, kept).say_goodbye(context);
-        (self.rest, self.said, self.footer, self.reply) = (None, None, None, None);
+        std::mem::replace(&mut self.saved, kept).announce_end(context);
+        self.rest = None;
+        self.hook_result = None;
+        self.footer = None;
+        self.reply = None;
         self.last_words = None;
     }
 

@@ -1,5 +1,5 @@
-//! What can still happen to a message while it waits: an edit, a deletion, or a question from the
-//! agent that its writer has not seen.
+//! A waiting message can be edited or deleted. It is held if the agent asks a question that its
+//! writer has not seen.
 
 use std::time::Duration;
 
@@ -18,11 +18,12 @@ impl QueuedInput {
         !self.has_begun && self.source.as_ref().is_some_and(|own| own.id == source)
     }
 
-    fn could_answer(&self, said: &str) -> bool {
-        matches!(&self.task, Task::Message(text) if !self.has_begun && could_answer(text, said))
+    fn could_answer(&self, agent_reply: &str) -> bool {
+        matches!(&self.task, Task::Message(text) if !self.has_begun && could_answer(text, agent_reply))
     }
 
-    /// `None` if the edit does not say what the whole message is to be.
+    /// Gives the task after the edit, or `None` if the edit does not say what the whole message is
+    /// to be.
     fn edited(&self, edit: &Edit) -> Option<Task> {
         let source = self.source.as_ref().filter(|own| own.further_parts == edit.further_parts)?;
         let text = edit.text.strip_prefix(source.command.as_ref()?)?;
@@ -36,7 +37,7 @@ impl Agent {
         self.saved.queue.iter().any(|queued| queued.is_from(source))
     }
 
-    /// Without an edit, the message has been deleted.
+    /// Applies an edit to a waiting message. Without an edit, the message has been deleted.
     pub fn amend(
         &mut self,
         source: &str,
@@ -52,19 +53,18 @@ impl Agent {
         if let Some(Some(task)) = edited.clone() {
             queued.task = task;
             queued.shown = None;
-            queued.is_held &=
-                self.last_words.as_ref().is_none_or(|(said, _)| queued.could_answer(said));
+            queued.is_held &= self
+                .last_words
+                .as_ref()
+                .is_none_or(|(agent_reply, _)| queued.could_answer(agent_reply));
             self.hold_if_late(&mut queued);
             self.saved.queue[index] = queued;
             context.capture_again(snapshot, Duration::ZERO);
         } else {
             // The old words are no longer meant, and the card must not repeat a deleted message.
             self.saved.queue.remove(index);
-            self.saved.tell(
-                &QueuedInput { task: Task::Message(String::new()), ..queued },
-                InputStatus::Withdrawn,
-                context,
-            );
+            let without_text = QueuedInput { task: Task::Message(String::new()), ..queued };
+            self.saved.tell(&without_text, InputStatus::Withdrawn, context);
         }
         self.store(snapshot, context);
         match edited {
@@ -73,17 +73,20 @@ impl Agent {
         }
     }
 
-    /// The agent has said this after each waiting message was written. Gives whether one is held.
-    pub fn hold_answers(&mut self, said: &str, now: i64) -> bool {
-        self.last_words = Some((said.to_owned(), now));
-        let answers = self.saved.queue.iter_mut().filter(|queued| queued.could_answer(said));
+    /// Holds each waiting message that could answer this reply, which came after they were written.
+    /// Gives whether any is held.
+    pub fn hold_answers(&mut self, agent_reply: &str, now: i64) -> bool {
+        self.last_words = Some((agent_reply.to_owned(), now));
+        let answers = self.saved.queue.iter_mut().filter(|queued| queued.could_answer(agent_reply));
         answers.map(|queued| queued.is_held = true).count() > 0
     }
 
-    /// A message can also cross the agent's reply on its way.
+    /// Holds a message that was written before the agent's last reply and could answer it.
     pub fn hold_if_late(&self, queued: &mut QueuedInput) {
-        if let Some(((said, at), source)) = self.last_words.as_ref().zip(queued.source.as_ref()) {
-            queued.is_held |= source.written_at < *at && queued.could_answer(said);
+        if let Some(((agent_reply, at), source)) =
+            self.last_words.as_ref().zip(queued.source.as_ref())
+        {
+            queued.is_held |= source.written_at < *at && queued.could_answer(agent_reply);
         }
     }
 
@@ -93,7 +96,8 @@ impl Agent {
         Ok(())
     }
 
-    /// Puts the next task to send first. Later ones do not wait behind a message that is held.
+    /// Moves the next task to send to the front, and gives whether there is one. Later tasks do not
+    /// wait behind a message that is held.
     pub fn bring_next_forward(&mut self) -> bool {
         let queue = &mut self.saved.queue;
         let next = queue.iter().position(|queued| !queued.is_held);

@@ -1,4 +1,4 @@
-//! What a session says: how a task is getting on, and the agent's reply.
+//! Makes the cards of a session: the status of a task, and the agent's reply.
 
 use bots::Card;
 use rust_i18n::t;

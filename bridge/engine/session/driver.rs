@@ -1,4 +1,4 @@
-//! A headless agent: its driver says how it stands, and takes orders in place of keys.
+//! A headless agent has a driver, which reports its status and takes commands in place of keys.
 
 use rust_i18n::t;
 
@@ -30,15 +30,17 @@ impl Agent {
     ) {
         self.saved.is_agent = true;
         self.saved.name_after(snapshot);
-        if let Some(said) = status.said.as_ref().filter(|said| said.id != self.saved.last_reply) {
-            self.saved.last_reply.clone_from(&said.id);
-            self.report_said(said, snapshot, Presence::default(), context);
+        if let Some(result) =
+            status.said.as_ref().filter(|result| result.id != self.saved.last_reply)
+        {
+            self.saved.last_reply.clone_from(&result.id);
+            self.report_result(result, snapshot, Presence::default(), context);
             self.start_turn(context);
             self.end_turn(TurnEnd::Reported, context);
         }
-        // After a restart, one that was reported before is still wanted for the session's card.
+        // After a restart, a reply that was reported before is still wanted for the session's card.
         if self.reply.is_none() {
-            self.reply = status.said.as_ref().map(|said| said.text.as_str().into());
+            self.reply = status.said.as_ref().map(|result| result.text.as_str().into());
         }
         self.driver.get_or_insert_default().status = status;
     }
@@ -50,7 +52,8 @@ impl Agent {
             && let Some(driver) = &mut self.driver
         {
             let first = &mut self.saved.queue[0];
-            (first.has_begun, driver.awaited) = (true, Some(Awaited::FirstTask));
+            first.has_begun = true;
+            driver.awaited = Some(Awaited::FirstTask);
             context.effects.driver_command =
                 Some((self.session.clone(), DriverCommand::Do(first.task.clone())));
         }

@@ -1,4 +1,4 @@
-//! The end of a task or a stop: its sender is told, and the audit trail gets an entry.
+//! When a task or a stop ends, its sender is told and the audit trail gets an entry.
 
 use rust_i18n::t;
 
@@ -7,7 +7,7 @@ use crate::model::{AuditEntry, Author, Channel, Decision, InputStatus, SavedSess
 use crate::terminal::Snapshot;
 use crate::wording::mode_name;
 
-/// What was sent, and what came of it.
+/// The keys that were sent, and what came of them.
 pub struct Ending {
     pub keys: Vec<String>,
     pub status: InputStatus,

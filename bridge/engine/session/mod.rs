@@ -46,7 +46,7 @@ impl Session {
         Session { info, pane: None, requests: Vec::new() }
     }
 
-    /// The asks of its requests, and then that of its screen.
+    /// Gives the asks of the session's requests, and then that of its screen.
     pub fn asks(&self) -> impl Iterator<Item = &Ask> {
         let on_screen = self.pane.iter().flat_map(|pane| &pane.ask);
         self.requests.iter().map(|request| &request.ask).chain(on_screen)
@@ -66,24 +66,20 @@ impl Session {
             if pane.agent.is_agent() {
                 request.see(&snapshot, context);
             } else {
-                request.lose_sight(context);
+                request.stop_watching(context);
             }
         }
         self.requests.retain(|request| !request.ask.is_closed());
         let has_hook = self.requests.iter().any(OpenRequest::is_hook);
-        pane.see(
-            snapshot,
-            record,
-            Requests { has_any: !self.requests.is_empty(), has_hook },
-            context,
-        );
+        let requests = Requests { has_any: !self.requests.is_empty(), has_hook };
+        pane.see(snapshot, record, requests, context);
     }
 
     /// Puts a request that no rule has decided before a person.
     pub fn ask(&mut self, request: AgentRequest, advice: Advice, context: &mut Context) {
         if request.ask.is_for_rules {
             if let AgentQuestion::Permission(call) = request.ask.question {
-                self.hear(AgentEvent::DialogShown(call), context);
+                self.handle_event(AgentEvent::DialogShown(call), context);
             }
             return context.pass(request.id);
         }
@@ -129,17 +125,17 @@ impl Session {
         Ok(())
     }
 
-    pub fn hear(&mut self, event: AgentEvent, context: &mut Context) {
+    pub fn handle_event(&mut self, event: AgentEvent, context: &mut Context) {
         for request in self.hooks() {
             match &event {
                 AgentEvent::DialogShown(_) => request.move_on(context),
-                AgentEvent::CallRan(detail) => request.hear_of_progress(Some(detail), context),
+                AgentEvent::CallRan(detail) => request.note_progress(Some(detail), context),
                 AgentEvent::TurnGoesOn => {}
-                _ => request.hear_of_progress(None, context),
+                _ => request.note_progress(None, context),
             }
         }
         if let Some(pane) = &mut self.pane {
-            pane.hear(event, context);
+            pane.handle_event(event, context);
         }
     }
 
@@ -160,13 +156,13 @@ impl Session {
         }
     }
 
-    /// Its tmux server does not respond.
+    /// Handles a tmux server that does not respond.
     pub fn lose_contact(&mut self, context: &mut Context) {
         self.pane.iter_mut().for_each(|pane| pane.lose_contact(context));
-        self.requests.iter_mut().for_each(|request| request.lose_sight(context));
+        self.requests.iter_mut().for_each(|request| request.stop_watching(context));
     }
 
-    /// Its pane has gone.
+    /// Handles the end of the session's pane.
     pub fn vanish(&mut self, context: &mut Context) {
         if let Some(pane) = self.pane.take() {
             pane.vanish(context);

@@ -1,4 +1,5 @@
-//! A session's pane over time. It passes each snapshot and each event on to its ask and its agent.
+//! A `Pane` follows a session's pane over time. It passes each snapshot and each event on to its
+//! ask and its agent.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -7,7 +8,7 @@ use pane_parser::{Input, Key, State};
 use rust_i18n::t;
 
 use super::agent::{Agent, PaneUse};
-use super::screen_ask::CAPTURE_AGAIN;
+use super::screen_ask::NEXT_CAPTURE;
 use crate::ask::{Ask, HookReports, Question, Stage, close_record};
 use crate::context::Context;
 use crate::effects::{Press, TurnEnd};
@@ -17,7 +18,7 @@ use crate::refusal::Refusal;
 use crate::terminal::{Snapshot, picture};
 
 /// How long the keypad stays out after its last key.
-pub const KEYPAD: Duration = Duration::from_secs(120);
+pub const KEYPAD_TIMEOUT: Duration = Duration::from_secs(120);
 
 pub struct Pane {
     pub snapshot: Arc<Snapshot>,
@@ -26,8 +27,9 @@ pub struct Pane {
     pub is_unreachable: bool,
     /// Until when the keypad is wanted.
     pub(super) keypad: Option<Duration>,
-    /// What the last look shows, and since when.
+    /// The question that the last snapshot shows.
     pub(super) question: Option<Question>,
+    /// Since when the screen has shown that question.
     pub(super) since: Duration,
     pub(super) resized: Option<Duration>,
     /// The bell has rung, and nothing readable has been seen since.
@@ -44,7 +46,7 @@ pub struct Pane {
 #[derive(Clone, Copy)]
 pub struct Requests {
     pub has_any: bool,
-    /// One of them is a hook's, whose dialog is on this screen.
+    /// One of the requests is a hook's, whose dialog is on this screen.
     pub has_hook: bool,
 }
 
@@ -102,11 +104,8 @@ impl Pane {
         let has_keypad = self.keypad.is_some();
         let has_draft = self.draft_key.or(self.restoring).is_some();
         let is_free = self.ask.is_none() && !requests.has_hook && !has_keypad && !has_draft;
-        self.agent.go_on(
-            &self.snapshot,
-            PaneUse { is_free, has_keypad, has_request: requests.has_any },
-            context,
-        );
+        let pane_use = PaneUse { is_free, has_keypad, has_request: requests.has_any };
+        self.agent.go_on(&self.snapshot, pane_use, context);
         if let Some(until) = self.keypad {
             context.capture_again(&self.snapshot, until.saturating_sub(self.snapshot.taken));
         }
@@ -126,7 +125,7 @@ impl Pane {
                 return Err(Refusal::notice(t!("refusal.asking")));
             }
             (SessionCommand::Keypad, Some(ask)) if ask.is_open() => ask.repost(context),
-            (SessionCommand::Keypad, _) => self.keypad = Some(context.now.steady + KEYPAD),
+            (SessionCommand::Keypad, _) => self.keypad = Some(context.now.steady + KEYPAD_TIMEOUT),
             _ => self.keypad = None,
         }
         context.capture_again(&self.snapshot, Duration::ZERO);
@@ -151,7 +150,7 @@ impl Pane {
         self.ask.as_ref().is_some_and(|ask| !ask.question.is_keypad())
     }
 
-    pub fn hear(&mut self, event: AgentEvent, context: &mut Context) {
+    pub fn handle_event(&mut self, event: AgentEvent, context: &mut Context) {
         match &event {
             AgentEvent::DialogShown(call) => self.reports.add(call.clone(), context.now.steady),
             AgentEvent::TurnStarted { hook_answers, .. } => {
@@ -160,7 +159,7 @@ impl Pane {
             }
             _ => {}
         }
-        self.agent.hear(event, &self.snapshot, context);
+        self.agent.handle_event(event, &self.snapshot, context);
         context.capture_again(&self.snapshot, Duration::ZERO);
     }
 
@@ -173,13 +172,14 @@ impl Pane {
             Typist::Message => self.agent.key_sent(result, &self.snapshot, context),
             Typist::Draft => {
                 self.draft_key = self.restoring.take().filter(|_| result == SendResult::Stale);
-                context.capture_again(&self.snapshot, CAPTURE_AGAIN);
+                context.capture_again(&self.snapshot, NEXT_CAPTURE);
             }
         }
     }
 
     pub fn lose_contact(&mut self, context: &mut Context) {
-        (self.draft_key, self.is_unreachable) = (None, true);
+        self.draft_key = None;
+        self.is_unreachable = true;
         self.agent.interrupt(&self.snapshot, context);
         if let Some(ask) = &mut self.ask {
             ask.is_unreachable = true;
@@ -212,7 +212,7 @@ impl Pane {
             self.resized = Some(snapshot.taken);
         }
         if snapshot.status.typed_at > self.snapshot.status.typed_at {
-            // The key would put aside whatever they are typing now.
+            // Someone has typed, and the draft key would put their new text aside.
             self.draft_key = None;
         }
         self.keypad.take_if(|until| {
@@ -232,7 +232,8 @@ impl Pane {
         {
             self.since = snapshot.taken;
         }
-        (self.question, self.snapshot) = (question, snapshot);
+        self.question = question;
+        self.snapshot = snapshot;
     }
 
     fn restore_draft(&mut self, context: &mut Context) {

@@ -59,7 +59,8 @@ impl Agent {
         }
         saved.recent.push_front(queued.key.clone());
         saved.recent.truncate(REMEMBERED_KEYS);
-        (saved.is_unread, saved.is_followed) = (false, true);
+        saved.is_unread = false;
+        saved.is_followed = true;
         saved.queue.push_back(queued);
         context.capture_again(snapshot, Duration::ZERO);
         Ok(())
@@ -113,21 +114,11 @@ impl Agent {
             }
             _ => InputStatus::Busy,
         };
-        // Frames without the box come and go, and are not worth an edit.
+        // Frames without the input box come and go, and are not worth an edit of the card.
         let is_passing = status == InputStatus::NoBox && snapshot.reading.is_agent;
-        self.tell_waiting(
-            if is_passing {
-                self.saved
-                    .queue
-                    .iter()
-                    .find(|queued| !queued.is_held)
-                    .and_then(|first| first.shown)
-                    .unwrap_or(status)
-            } else {
-                status
-            },
-            context,
-        );
+        let next = self.saved.queue.iter().find(|queued| !queued.is_held);
+        let shown = next.and_then(|next| next.shown);
+        self.tell_waiting(if is_passing { shown.unwrap_or(status) } else { status }, context);
     }
 
     pub fn tell_waiting(&mut self, status: InputStatus, context: &mut Context) {
@@ -135,7 +126,8 @@ impl Agent {
             let queued = &mut self.saved.queue[index];
             let status = if queued.is_held { InputStatus::UnseenQuestion } else { status };
             if queued.shown != Some(status) && !queued.has_begun {
-                (queued.shown, queued.has_card) = (Some(status), true);
+                queued.shown = Some(status);
+                queued.has_card = true;
                 self.saved.tell(&self.saved.queue[index], status, context);
             }
         }

@@ -1,4 +1,4 @@
-//! What becomes of the queue of a session after a restart, and at its end.
+//! Deals with the queue of a session after a restart, and at the session's end.
 
 use crate::context::Context;
 use crate::ids::tag;
@@ -6,7 +6,7 @@ use crate::model::{InputStatus, QueuedInput, SavedSession};
 use crate::terminal::PaneId;
 
 impl SavedSession {
-    /// After a restart, drops what could be sent twice or sent wrong.
+    /// Drops the tasks that could be sent twice or sent wrong after a restart.
     pub(crate) fn recover(&mut self, context: &mut Context) {
         for queued in std::mem::take(&mut self.queue) {
             match queued {
@@ -21,21 +21,19 @@ impl SavedSession {
         }
     }
 
-    /// Its pane has gone.
+    /// Ends the session, because its pane has gone.
     pub(crate) fn end(self, pane: &PaneId, context: &mut Context) {
         if self != SavedSession::default() {
             context.effects.changes.sessions.insert(pane.clone(), None);
         }
-        self.say_goodbye(context);
+        self.announce_end(context);
     }
 
-    pub(crate) fn say_goodbye(self, context: &mut Context) {
+    pub(crate) fn announce_end(self, context: &mut Context) {
         for queued in &self.queue {
-            self.tell(
-                queued,
-                if queued.has_begun { InputStatus::Unconfirmed } else { InputStatus::Ended },
-                context,
-            );
+            let status =
+                if queued.has_begun { InputStatus::Unconfirmed } else { InputStatus::Ended };
+            self.tell(queued, status, context);
         }
         if self.is_followed {
             self.tell_end(context);
@@ -43,7 +41,7 @@ impl SavedSession {
     }
 }
 
-/// The same however a terminal has wrapped the text.
+/// Gives a digest that is the same however a terminal has wrapped the text.
 pub fn digest(text: &str) -> String {
     tag(&pane_parser::as_drawn(text))
 }

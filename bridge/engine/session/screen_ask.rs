@@ -1,10 +1,10 @@
-//! When a pane's screen has settled into an ask, and when that ask is over.
+//! Decides when a pane's screen has settled into an ask, and when that ask is over.
 
 use std::time::Duration;
 
 use pane_parser::State;
 
-use super::pane::{KEYPAD, Pane};
+use super::pane::{KEYPAD_TIMEOUT, Pane};
 use crate::ask::{Ask, Question, Stage};
 use crate::context::Context;
 use crate::model::{AgentQuestion, Outcome};
@@ -12,24 +12,26 @@ use crate::terminal::picture;
 use crate::time::Now;
 
 /// Two equal captures this far apart are not a frame that is half drawn.
-const SETTLED: Duration = Duration::from_millis(50);
+const SETTLE_TIME: Duration = Duration::from_millis(50);
 /// How long a screen is read again before it gets the fallback card.
-const RETRIES: Duration = Duration::from_millis(2000);
+const FALLBACK_DELAY: Duration = Duration::from_millis(2000);
 /// How long the screen after a keypad key must stand still.
-const AFTER_KEY: Duration = Duration::from_millis(300);
+const SETTLE_TIME_AFTER_KEY: Duration = Duration::from_millis(300);
 /// How long a card outlives its prompt while the screen is blank, torn or being resized.
-const REDRAW: Duration = Duration::from_millis(1000);
-/// How long an agent may fill its dialog in on the same card. Later, someone may have read it.
+const REDRAW_TIMEOUT: Duration = Duration::from_millis(1000);
+/// How long an agent may fill its dialog in on the same card. Later, someone may have read the
+/// card.
 const LAYOUT_SECONDS: u64 = 2;
 const LONGEST_PAUSE: Duration = Duration::from_secs(10);
-pub const CAPTURE_AGAIN: Duration = Duration::from_millis(100);
-/// After this many asks in a row that vanished at once, each new one must last longer to get a card.
-const FLOOD: usize = 5;
+pub const NEXT_CAPTURE: Duration = Duration::from_millis(100);
+/// After this many asks in a row that vanished at once, each new one must last longer to get a
+/// card.
+const MAX_FLEETING_ASKS: usize = 5;
 const FLEETING_SECONDS: i64 = 5;
 /// A fallback screen that differs in more rows than this asks something else.
-const CHANGED_ROWS: usize = 2;
+const MAX_CHANGED_ROWS: usize = 2;
 /// A hook's own card is better, and a rule may leave nothing to ask, so the screen waits for it.
-const HOOK_START: Duration = Duration::from_millis(700);
+const HOOK_START_DELAY: Duration = Duration::from_millis(700);
 const SLOW_HOOK_SECONDS: i64 = 3;
 
 impl Pane {
@@ -46,7 +48,7 @@ impl Pane {
                 self.draft_key = self.draft_key.or(sending.draft_key());
                 ask.deliver(&self.snapshot, self.question.as_ref(), context);
                 self.fleeting_asks = 0;
-                self.keypad = self.keypad.map(|_| self.snapshot.taken + KEYPAD);
+                self.keypad = self.keypad.map(|_| self.snapshot.taken + KEYPAD_TIMEOUT);
                 self.agent.expect_reply();
             }
             Stage::Closed => {}
@@ -72,10 +74,14 @@ impl Pane {
 
     pub(super) fn open_when_settled(&mut self, context: &mut Context) {
         let Some(question) = &self.question else { return };
-        let usual = if question.prompt().is_some() { SETTLED } else { RETRIES };
-        let flood = self.fleeting_asks.saturating_sub(FLOOD - 1).min(FLOOD) as u32;
-        let needed =
-            usual.max(RETRIES * flood).max(if self.hook_answers { HOOK_START } else { SETTLED });
+        let usual = if question.prompt().is_some() { SETTLE_TIME } else { FALLBACK_DELAY };
+        let flood =
+            self.fleeting_asks.saturating_sub(MAX_FLEETING_ASKS - 1).min(MAX_FLEETING_ASKS) as u32;
+        let needed = usual.max(FALLBACK_DELAY * flood).max(if self.hook_answers {
+            HOOK_START_DELAY
+        } else {
+            SETTLE_TIME
+        });
         // Someone has asked for the keypad, and its card is how they learn of a restless screen.
         if question.is_keypad() || self.has_stood_for(needed, context) {
             let mut ask = Ask::on_screen(
@@ -91,11 +97,12 @@ impl Pane {
         }
     }
 
-    /// If it has not, this asks for another look.
+    /// Gives whether the question has been unchanged for `needed`. If it has not, this asks for
+    /// another snapshot.
     fn has_stood_for(&self, needed: Duration, context: &mut Context) -> bool {
         let left = needed.saturating_sub(self.snapshot.taken - self.since);
         if !left.is_zero() {
-            context.capture_again(&self.snapshot, left.min(CAPTURE_AGAIN * 2));
+            context.capture_again(&self.snapshot, left.min(NEXT_CAPTURE * 2));
         }
         left.is_zero()
     }
@@ -116,7 +123,7 @@ impl Pane {
                 // Its next picture may differ, and a finger may be on its way to this one.
                 _ => ask.redraw(context),
             }
-            context.capture_again(&self.snapshot, SETTLED);
+            context.capture_again(&self.snapshot, SETTLE_TIME);
         } else {
             self.close_unanswered(ask, context);
         }
@@ -131,21 +138,28 @@ impl Pane {
     ) {
         let successor = match (&ask.question, &self.question) {
             (old, Some(new)) if old.is_keypad() => {
-                new.is_keypad().then(|| (new.clone(), AFTER_KEY))
+                new.is_keypad().then(|| (new.clone(), SETTLE_TIME_AFTER_KEY))
             }
             (
                 Question::Screen { picture: old, .. },
                 Some(new @ Question::Screen { picture, .. }),
             ) => {
-                let goes_on = after_own_key || picture::changed_rows(old, picture) <= CHANGED_ROWS;
-                goes_on.then(|| (new.clone(), if after_own_key { AFTER_KEY } else { RETRIES }))
+                let goes_on =
+                    after_own_key || picture::changed_rows(old, picture) <= MAX_CHANGED_ROWS;
+                goes_on.then(|| {
+                    (
+                        new.clone(),
+                        if after_own_key { SETTLE_TIME_AFTER_KEY } else { FALLBACK_DELAY },
+                    )
+                })
             }
-            _ => self.still_showing(ask, context.now).map(|question| (question, SETTLED)),
+            _ => self.still_showing(ask, context.now).map(|question| (question, SETTLE_TIME)),
         };
         let paused = self.snapshot.taken.saturating_sub(since);
         match successor {
             Some((question, needed)) if self.has_stood_for(needed, context) => {
-                // What is back after a gap could be a second asking, so old buttons stay void.
+                // A prompt that is back after a gap could be a second one, so old buttons stay
+                // void.
                 ask.stage = Stage::Open;
                 ask.renew(context);
                 ask.follow(question, self.snapshot.clone(), context);
@@ -153,14 +167,14 @@ impl Pane {
             }
             Some(_) if paused < LONGEST_PAUSE => {}
             Some(_) if ask.question.is_keypad() => ask.close(Outcome::Restless, context),
-            None if paused < REDRAW && self.may_be_redrawing() => {
-                context.capture_again(&self.snapshot, CAPTURE_AGAIN)
+            None if paused < REDRAW_TIMEOUT && self.may_be_redrawing() => {
+                context.capture_again(&self.snapshot, NEXT_CAPTURE)
             }
             _ => self.close_unanswered(ask, context),
         }
     }
 
-    /// The ask's subject as it now stands, if it is still on the screen.
+    /// Gives the current state of the ask's question, if it is still on the screen.
     fn still_showing(&self, ask: &Ask, now: Now) -> Option<Question> {
         let fresh = self.question.as_ref()?;
         let is_being_laid_out = self.snapshot.reading.is_agent
@@ -174,7 +188,7 @@ impl Pane {
     }
 
     fn may_be_redrawing(&self) -> bool {
-        let was_resized = self.resized.is_some_and(|at| self.snapshot.taken - at < REDRAW);
+        let was_resized = self.resized.is_some_and(|at| self.snapshot.taken - at < REDRAW_TIMEOUT);
         let reading = &self.snapshot.reading;
         was_resized
             || self.keypad.is_some()

@@ -1,4 +1,5 @@
-//! The one place that decides when a turn starts and ends. Everything else listens for that.
+//! This is the one place that decides when a turn starts and ends. Everything else listens for
+//! that.
 
 use std::time::Duration;
 
@@ -13,9 +14,9 @@ use crate::model::{TurnResult, TurnState};
 use crate::terminal::Snapshot;
 
 /// The input box also shows for a moment between the steps of a turn.
-const AT_REST: Duration = Duration::from_millis(1000);
+const REST_TIME: Duration = Duration::from_millis(1000);
 /// An agent may take this long to show that it has begun.
-const SLOW_START: Duration = Duration::from_millis(2500);
+const START_DELAY: Duration = Duration::from_millis(2500);
 /// A hook that has reported the start of a turn gets this long to report its end. No hook reports
 /// the end of a turn that was interrupted.
 const HOOK_DELAY: Duration = Duration::from_secs(3);
@@ -24,7 +25,7 @@ const HOOK_DELAY: Duration = Duration::from_secs(3);
 #[derive(Default)]
 pub struct OpenTurn {
     expects_hook: bool,
-    /// Since when there has been no sign of it, where the screen tells nothing.
+    /// Since when there has been no sign of the turn, where the screen tells nothing.
     silent_since: Option<Duration>,
 }
 
@@ -32,12 +33,12 @@ pub struct OpenTurn {
 pub struct Rest {
     since: Duration,
     /// What the agent had said, and the time of the last key, at the start of that stretch.
-    said: Option<pane_parser::Turn>,
+    reply: Option<pane_parser::Turn>,
     typed_at: i64,
 }
 
 impl Agent {
-    /// Whether the agent is known to be working on a request.
+    /// Gives whether the agent is known to be working on a request.
     pub fn is_in_turn(&self) -> bool {
         match &self.driver {
             Some(driver) => driver.status.is_working,
@@ -67,27 +68,27 @@ impl Agent {
         }
     }
 
-    pub fn hear_of_turn_start(&mut self, context: &mut Context) {
+    pub fn note_turn_start(&mut self, context: &mut Context) {
         if self.is_followed_on_screen() {
             self.saved.turn = TurnState::Begun;
-            self.said = None;
+            self.hook_result = None;
             self.footer = None;
         }
-        self.hear_of_open_turn(context);
+        self.note_open_turn(context);
     }
 
     /// Whatever rest came before this sign of work no longer counts towards the end of the turn.
-    pub fn hear_of_open_turn(&mut self, context: &mut Context) {
+    pub fn note_open_turn(&mut self, context: &mut Context) {
         self.rest = None;
         *self.start_turn(context) = OpenTurn { expects_hook: true, silent_since: None };
     }
 
     /// The turn of an agent on a screen lasts until that screen agrees, since another hook can
     /// make it go on. A driver's turn lasts until its next status.
-    pub fn hear_of_turn_end(&mut self, said: TurnResult, context: &mut Context) {
+    pub fn note_turn_end(&mut self, result: TurnResult, context: &mut Context) {
         if self.is_followed_on_screen() {
             self.saved.turn = TurnState::Seen;
-            self.said = Some(said);
+            self.hook_result = Some(result);
         } else if !self.has_driver() {
             self.end_turn(TurnEnd::Reported, context);
         }
@@ -103,7 +104,7 @@ impl Agent {
     ) -> bool {
         let saved = &mut self.saved;
         if snapshot.reading.state == State::Working {
-            let has_request = snapshot.turn.as_ref().is_some_and(|said| said.is_whole)
+            let has_request = snapshot.turn.as_ref().is_some_and(|reply| reply.is_whole)
                 || saved.turn == TurnState::Begun;
             saved.turn =
                 saved.turn.max(if has_request { TurnState::Seen } else { TurnState::Perhaps });
@@ -123,23 +124,23 @@ impl Agent {
         if saved.turn == TurnState::None && (self.open_turn.is_some() || has_new_reply()) {
             saved.turn = TurnState::Perhaps;
         }
-        self.rest.take_if(|rest| rest.said != snapshot.turn && saved.turn != TurnState::None);
+        self.rest.take_if(|rest| rest.reply != snapshot.turn && saved.turn != TurnState::None);
         let rest = self.rest.get_or_insert_with(|| Rest {
             since: snapshot.taken,
-            said: snapshot.turn.clone(),
+            reply: snapshot.turn.clone(),
             typed_at: snapshot.status.typed_at,
         });
         if saved.turn == TurnState::None {
-            return !saved.queue.is_empty() && has_lasted(snapshot, rest.since, AT_REST, context);
+            return !saved.queue.is_empty() && has_lasted(snapshot, rest.since, REST_TIME, context);
         }
         let is_watching = context.is_someone_at(snapshot) && !saved.is_steered;
         let has_seen_reply = is_watching && snapshot.status.typed_at > rest.typed_at;
-        let awaits_hook =
-            self.said.is_none() && self.open_turn.as_ref().is_some_and(|turn| turn.expects_hook);
+        let awaits_hook = self.hook_result.is_none()
+            && self.open_turn.as_ref().is_some_and(|turn| turn.expects_hook);
         let mut needed = match saved.turn {
             _ if awaits_hook => HOOK_DELAY,
-            TurnState::Seen => AT_REST,
-            _ => SLOW_START,
+            TurnState::Seen => REST_TIME,
+            _ => START_DELAY,
         };
         if is_watching && !has_seen_reply {
             needed = needed.max(context.grace);
@@ -147,7 +148,7 @@ impl Agent {
         if !has_lasted(snapshot, rest.since, needed, context) {
             return false;
         }
-        let how = if self.said.is_some() { TurnEnd::Reported } else { TurnEnd::Observed };
+        let how = if self.hook_result.is_some() { TurnEnd::Reported } else { TurnEnd::Observed };
         if self.report(snapshot, Presence { is_watching, has_seen_reply }, context) {
             // A turn that was never seen working is published when its reply shows it.
             self.start_turn(context);
@@ -167,12 +168,10 @@ impl Agent {
         let Some(turn) = &mut self.open_turn else { return };
         if is_busy {
             turn.silent_since = None;
-        } else if has_lasted(
-            snapshot,
-            *turn.silent_since.get_or_insert(snapshot.taken),
-            HOOK_DELAY,
-            context,
-        ) {
+            return;
+        }
+        let silent_since = *turn.silent_since.get_or_insert(snapshot.taken);
+        if has_lasted(snapshot, silent_since, HOOK_DELAY, context) {
             self.end_turn(TurnEnd::Observed, context);
         }
     }

@@ -12,9 +12,9 @@ use crate::terminal::{Origin, Snapshot};
 /// Whether someone is at the agent's keyboard.
 #[derive(Clone, Copy, Default)]
 pub struct Presence {
-    /// They have used it lately, and the turn was not begun from a phone.
+    /// Someone has used the keyboard lately, and the turn was not begun from a phone.
     pub is_watching: bool,
-    /// They have also used it since the reply came.
+    /// Someone has also used the keyboard since the reply came.
     pub has_seen_reply: bool,
 }
 
@@ -33,8 +33,8 @@ impl Agent {
         let is_new = shown.is_some_and(|reply| {
             std::mem::replace(&mut saved.last_reply, digest(&reply.text)) != saved.last_reply
         });
-        if let Some(said) = self.said.take() {
-            self.report_said(&said, snapshot, presence, context);
+        if let Some(result) = self.hook_result.take() {
+            self.report_result(&result, snapshot, presence, context);
         } else if let Some(reply) = shown.filter(|reply| is_sure || is_new && !reply.is_cut) {
             let mut card =
                 saved.reply_card(snapshot.reply(&context.policy.masker), reply.is_error, context);
@@ -47,15 +47,15 @@ impl Agent {
         true
     }
 
-    pub fn report_said(
+    pub fn report_result(
         &mut self,
-        said: &TurnResult,
+        result: &TurnResult,
         snapshot: &Snapshot,
         presence: Presence,
         context: &mut Context,
     ) {
-        if !said.text.trim().is_empty() || self.footer.is_some() {
-            let card = self.saved.reply_card(said.text.clone(), said.is_error, context);
+        if !result.text.trim().is_empty() || self.footer.is_some() {
+            let card = self.saved.reply_card(result.text.clone(), result.is_error, context);
             let card = self.footer.take().unwrap_or_default().put_on(card);
             self.reply = Some(card.text.as_str().into());
             self.send_reply(card, snapshot, presence, context);
@@ -73,7 +73,8 @@ impl Agent {
             card.notes.push(t!("reply.holds_message").into());
         }
         if snapshot.status.origin != Origin::Run {
-            (self.saved.is_unread, self.saved.has_replied) = (!presence.has_seen_reply, true);
+            self.saved.is_unread = !presence.has_seen_reply;
+            self.saved.has_replied = true;
             let to = if presence.has_seen_reply || self.saved.is_muted {
                 Readers::Nobody
             } else {
@@ -84,7 +85,8 @@ impl Agent {
     }
 }
 
-/// Whoever has cut a turn short knows that, so it has no reply.
+/// Gives the reply on the screen. An interrupted turn has none, because whoever has interrupted it
+/// knows that.
 pub fn reply_of(snapshot: &Snapshot) -> Option<&pane_parser::Turn> {
     snapshot.turn.as_ref().filter(|reply| !reply.text.is_empty() && !reply.is_interrupted)
 }

@@ -1,4 +1,4 @@
-//! How a pane can be ended without answering anything.
+//! Decides how a pane can be ended without answering anything.
 //!
 //! A terminal that hangs up gives each reader an empty line, and a script takes that for its
 //! default answer.
@@ -13,7 +13,7 @@ const OUT_OF_REACH: [&str; 9] =
 
 #[derive(Debug, PartialEq)]
 pub enum Closing {
-    /// Nothing there takes a hang-up for an answer.
+    /// The pane can simply be closed, because nothing there takes a hang-up for an answer.
     HangUp,
     /// The pane's first process and this foreground group must be dead first.
     KillFirst { group: u32 },
@@ -23,7 +23,8 @@ pub enum Closing {
 
 impl Snapshot {
     pub fn way_to_close(&self) -> Closing {
-        let (reading, tty) = (&self.reading, self.status.facts.tty.clone().unwrap_or_default());
+        let reading = &self.reading;
+        let tty = self.status.facts.tty.clone().unwrap_or_default();
         let is_asking = matches!(reading.state, State::Prompt(_)) || reading.waiting;
         // A script can be waiting behind the pager or the editor that it has started.
         let is_idle = reading.state == State::Idle && !reading.is_covered;

@@ -1,4 +1,4 @@
-//! Which pane, on which tmux server.
+//! These ids name a pane and its tmux server.
 
 use serde::{Deserialize, Serialize};
 
@@ -7,7 +7,7 @@ use crate::ids::{SessionId, tag};
 /// One run of one program in one pane. tmux reuses each part of this, but not the whole.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct PaneId {
-    /// `None` is this machine.
+    /// The name of the host, or `None` for this machine.
     pub host: Option<String>,
     pub socket: String,
     pub server_pid: u32,
@@ -20,9 +20,9 @@ pub struct PaneId {
 /// A tmux server.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct ServerId {
-    /// `None` is this machine.
+    /// The name of the host, or `None` for this machine.
     pub host: Option<String>,
-    /// On a host, an empty one is the user's default.
+    /// The server's socket. On a host, an empty string means the user's default socket.
     pub socket: String,
 }
 
@@ -33,7 +33,7 @@ impl ServerId {
 }
 
 impl PaneId {
-    /// A name or path as people see it: behind that of its host, if it has one.
+    /// Gives a name or a path as people see it: behind the name of the pane's host, if it has one.
     pub fn on_host(&self, separator: char, text: &str) -> String {
         self.host.as_ref().map_or(text.to_owned(), |host| format!("{host}{separator}{text}"))
     }
@@ -46,7 +46,8 @@ impl PaneId {
         self.host == server.host && self.socket == server.socket
     }
 
-    /// The id of the pane's session. Threads and buttons hold it, so its formula must not change.
+    /// Gives the id of the pane's session. Threads and buttons hold it, so its formula must not
+    /// change.
     pub fn session_id(&self) -> SessionId {
         let PaneId { host, socket, server_pid, server_started, number, pid } = self;
         let host = host.as_deref().unwrap_or("");

@@ -1,4 +1,4 @@
-//! A screen as plain text, for the fallback card.
+//! Draws a screen as plain text, for the fallback card.
 
 use std::collections::BTreeMap;
 
@@ -34,7 +34,7 @@ pub fn draw(screen: &Screen) -> String {
     rows.join("\n").trim_matches('\n').to_owned()
 }
 
-/// A row's text, split where its backdrop changes.
+/// Gives a row's text, split where its background changes.
 fn runs(screen: &Screen, row: usize) -> Vec<(Option<String>, String)> {
     let backdrop = |cell: &Cell| (cell.style.inverse, cell.style.background);
     let cells: Vec<Cell> = screen.cells(row).collect();

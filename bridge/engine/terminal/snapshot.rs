@@ -1,4 +1,4 @@
-//! One capture of a pane, with what the parser has read in it.
+//! A snapshot is one capture of a pane, with what the parser has read in it.
 
 use std::ops::Range;
 use std::time::Duration;
@@ -11,13 +11,14 @@ use crate::secrets::Masker;
 
 /// Starts the title of a headless agent's pane. The agent's name follows.
 pub const HEADLESS: &str = "panetap: ";
+
 /// One capture of a pane, and its reading.
 #[derive(Clone, Debug)]
 pub struct Snapshot {
     pub pane: PaneId,
     /// When the capture was asked for, on the steady clock.
     pub taken: Duration,
-    /// The server's own time then, in seconds since 1970.
+    /// The server's own time at the capture, in seconds since 1970.
     pub clock: i64,
     pub status: Status,
     pub capture: String,
@@ -29,7 +30,7 @@ pub struct Snapshot {
 /// All that is known of a pane beside its text.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Status {
-    /// As in `work:1.0`, or on a host `build/work:1.0`.
+    /// The pane's name, such as `work:1.0`, or `build/work:1.0` on a host.
     pub name: String,
     pub location: Location,
     pub facts: Facts,
@@ -40,7 +41,7 @@ pub struct Status {
     /// When someone last pressed a key in this pane, in seconds since 1970.
     pub typed_at: i64,
     pub origin: Origin,
-    /// The name of the job or the folder that panetap has started it for.
+    /// The name of the job or the folder that panetap has started the pane for.
     pub started_for: String,
 }
 
@@ -49,19 +50,21 @@ pub struct Status {
 pub enum Origin {
     #[default]
     User,
-    /// `/new`.
+    /// `/new` has started the pane.
     Agent,
-    /// A job or `exec`, which reports its own end.
+    /// A job or `exec` has started the pane, and reports its end itself.
     Run,
 }
 
 impl Snapshot {
-    /// Decoded anew each time: kept for every pane, it would be most of the bridge's data.
+    /// Decodes the screen anew each time. Decoded screens of all panes would take up most of the
+    /// bridge's memory.
     pub fn screen(&self) -> Screen {
         Screen::decode(self.capture.as_bytes()).expect("it has been decoded before")
     }
 
-    /// The rows of the visible pane that a key depends on. Around an input box, all may be moving.
+    /// Gives the rows of the visible pane that a key depends on. Everything around an input box may
+    /// be moving.
     pub fn guarded_rows(&self) -> Range<usize> {
         let rows = self
             .reading
@@ -80,7 +83,7 @@ impl Snapshot {
             .unwrap_or("")
     }
 
-    /// The agent's last reply, in paragraphs that a phone can wrap.
+    /// Gives the agent's last reply, in paragraphs that a phone can wrap.
     pub fn reply(&self, masker: &Masker) -> String {
         let Some(mut reply) = self.turn.clone() else { return String::new() };
         // The masker knows a wrapped secret by its rows, so they are joined only afterwards.
@@ -92,7 +95,7 @@ impl Snapshot {
         self.reading.input_box.as_ref()?.mode
     }
 
-    /// How long ago someone last pressed a key here, in seconds.
+    /// Gives how long ago someone last pressed a key in the pane, in seconds.
     pub fn untouched_for(&self) -> i64 {
         if self.status.typed_at == 0 { i64::MAX } else { self.clock - self.status.typed_at }
     }
@@ -112,7 +115,7 @@ impl Snapshot {
         (self.status.facts.cols, self.status.facts.rows)
     }
 
-    /// Whether the same words may be a second asking: someone has used the keyboard since
+    /// Gives whether the same words may be a second prompt: someone has used the keyboard since
     /// `earlier`, or the prompt stands at another place in the pane's output.
     pub fn may_be_twin_of(&self, earlier: &Snapshot) -> bool {
         let place = |snapshot: &Snapshot| snapshot.status.history + snapshot.prompt_row();

@@ -10,17 +10,18 @@ use crate::ids::SessionId;
 use crate::model::Place;
 use crate::secrets::Masked;
 
-/// How many alarms wait out an outage. Past that, the oldest are dropped.
+/// The most notices that wait during an outage. Past that, the oldest are dropped.
 pub const MAX_NOTICES: usize = 200;
 const FIRST_PAUSE: Duration = Duration::from_millis(500);
 const LONGEST_PAUSE: Duration = Duration::from_secs(30);
 
 /// A card with more bytes than this would keep the next one waiting on a slow link.
-const LARGE: usize = 100_000;
+const LARGE_CARD_BYTES: usize = 100_000;
 /// A file is given up after this many tries, or once its failed tries have taken this long.
 const UPLOAD_TRIES: u32 = 3;
 const MAX_UPLOAD_TIME: Duration = Duration::from_secs(60);
-/// Such a card keeps this much of its text and of its body, so that both fit into one message.
+/// A card whose upload is given up keeps this much of its text and of its body, so that both fit
+/// into one message.
 const KEPT_BYTES: usize = 600;
 const UPLOAD_PAUSE: Duration = Duration::from_secs(4);
 
@@ -28,20 +29,20 @@ const UPLOAD_PAUSE: Duration = Duration::from_secs(4);
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Lane {
     Cards,
-    /// Prompts so long that they go as a file.
+    /// The lane for prompts that are so long that they go as a file.
     LongPrompts,
     Uploads,
 }
 
 #[derive(Default)]
 pub struct Outbox {
-    /// Oldest first.
+    /// The cards that are open or still need a request, oldest first.
     cards: VecDeque<TrackedCard>,
     /// The keys of the notices that ask what a reply has meant, each with that of its prompt.
     questions: VecDeque<(String, String)>,
-    /// The whole service is down, or has asked for a pause.
+    /// The pause for all cards, while the whole service is down or has asked for one.
     backoff: Backoff,
-    /// What each open prompt says while its buttons do not work.
+    /// The warning that each open prompt shows while its buttons do not work.
     warning: Option<String>,
 }
 
@@ -53,19 +54,19 @@ struct TrackedCard {
     message: Option<MessageRef>,
     /// What the message is known to show.
     shown: Option<Card>,
-    /// A post may have got through unseen. A service that knows it again gives back the message
-    /// as it was then.
+    /// A post may have got through unconfirmed. A service that recognises the repeated post gives
+    /// back the message as it was then.
     may_exist: bool,
-    /// It asks nothing. It is posted even if it is closed, and only once.
+    /// The card asks nothing. It is posted even if it is closed, and only once.
     is_notice: bool,
-    /// It is a notice whose message a person has deleted.
+    /// The card is a notice whose message a person has deleted.
     is_unwanted: bool,
     reposts: usize,
-    /// When the request that is under way for it began.
+    /// When the request that is under way for this card began.
     busy_since: Option<Duration>,
-    /// How many uploads of its file have failed, and how long they have taken together.
+    /// How many uploads of the card's file have failed, and how long they have taken together.
     failed_uploads: (u32, Duration),
-    /// When its message got the card's present id.
+    /// When the message first showed the card's present id.
     shown_at: Option<Duration>,
     backoff: Backoff,
 }
@@ -104,32 +105,36 @@ impl TrackedCard {
         let Card { text, body, file, .. } = &self.wanted;
         let bytes = text.len() + body.len() + file.as_ref().map_or(0, |file| file.bytes.len());
         match self.is_notice {
-            true if bytes > LARGE || file.is_some() => Lane::Uploads,
-            false if bytes > LARGE => Lane::LongPrompts,
+            true if bytes > LARGE_CARD_BYTES || file.is_some() => Lane::Uploads,
+            false if bytes > LARGE_CARD_BYTES => Lane::LongPrompts,
             _ => Lane::Cards,
         }
     }
 
     /// While the whole service is out of reach, a try does not count.
     fn fail_upload(&mut self, took: Duration, counts: bool, now: Duration) {
-        (self.shown, self.may_exist, self.backoff.until) = (None, true, now + UPLOAD_PAUSE);
+        self.shown = None;
+        self.may_exist = true;
+        self.backoff.until = now + UPLOAD_PAUSE;
         let (tries, time) = &mut self.failed_uploads;
         if counts {
             *tries += 1;
             *time += took;
         }
         if *tries >= UPLOAD_TRIES || *time >= MAX_UPLOAD_TIME {
-            (self.wanted, self.backoff) = (without_upload(self.wanted.clone()), Backoff::default());
+            self.wanted = without_upload(self.wanted.clone());
+            self.backoff = Backoff::default();
         }
     }
 
     fn lose_message(&mut self) {
-        (self.message, self.shown) = (None, None);
+        self.message = None;
+        self.shown = None;
         self.reposts += 1;
     }
 }
 
-/// What is left of a card whose file, or whose whole text, does not get through.
+/// Gives what is left of a card whose file, or whose whole text, does not get through.
 fn without_upload(mut card: Card) -> Card {
     card.unattached_note = t!("file.not_uploaded").into();
     card.notes.extend(card.file.is_none().then(|| card.unattached_note.clone()));
@@ -166,7 +171,7 @@ impl Outbox {
         }
     }
 
-    /// Whether each prompt that has a message shows what it should.
+    /// Gives whether each prompt that has a message shows what it should.
     pub fn has_updated_prompts(&self) -> bool {
         self.cards
             .iter()
@@ -182,7 +187,7 @@ impl Outbox {
         }
     }
 
-    /// `message` shows an earlier state of it, from before a restart.
+    /// Adds or updates a notice. `message` shows an earlier state of it, from before a restart.
     pub fn announce(&mut self, card: Masked<Card>, place: Place, message: Option<MessageRef>) {
         let card = card.into_inner();
         match self.cards.iter_mut().find(|tracked| tracked.wanted.key == card.key) {
@@ -205,18 +210,18 @@ impl Outbox {
         }
     }
 
-    /// Cards go to another chat now, and their messages are left behind.
+    /// Posts the cards anew, because they go to another chat and their messages are left behind.
     pub fn post_all_again(&mut self) {
         self.cards.iter_mut().for_each(TrackedCard::lose_message);
     }
 
-    /// A reply to that notice will be a reply to this prompt.
+    /// Makes a reply to `notice` count as a reply to `prompt`.
     pub fn ask_back(&mut self, notice: String, prompt: String) {
         self.questions.push_front((notice, prompt));
         self.questions.truncate(MAX_NOTICES);
     }
 
-    /// The key of the open prompt that a message shows, or asks back about.
+    /// Gives the key of the open prompt that a message shows, or asks back about.
     pub fn key_of(&self, message: &MessageRef) -> Option<&str> {
         let tracked =
             self.cards.iter().find(|tracked| tracked.message.as_ref() == Some(message))?;
@@ -226,7 +231,7 @@ impl Outbox {
         (tracked.wanted.open && !tracked.is_notice).then_some(key)
     }
 
-    /// The key of a session's open prompt, and since when its message has shown it as it is.
+    /// Gives the key of a session's open prompt, and since when its message has shown it as it is.
     pub fn prompt_of(&self, session: &SessionId) -> Option<(&str, Option<Duration>)> {
         let is_its = |tracked: &&TrackedCard| {
             let topic = tracked.wanted.topic.as_ref();
@@ -239,7 +244,7 @@ impl Outbox {
         Some((&tracked.wanted.key, tracked.shown_at.filter(|_| is_shown)))
     }
 
-    /// The next request of a lane, or else the time at which there may be one. Tell
+    /// Gives the next request of a lane, or else the time at which there may be one. Tell
     /// [`Outbox::begin`] when it is made, and [`Outbox::done`] its result.
     pub fn next(&mut self, lane: Lane, now: Duration) -> Result<SendRequest, Option<Duration>> {
         // A prompt that closed before it could be posted rings no phone.
@@ -252,7 +257,8 @@ impl Outbox {
         let is_free =
             |tracked: &&TrackedCard| tracked.lane() == lane && tracked.busy_since.is_none();
         let behind = || self.cards.iter().filter(is_free).filter(|tracked| !tracked.is_current());
-        // New prompts first, then those that someone may be looking at, then notices, then outcomes.
+        // New prompts go first, then those that someone may be looking at, then notices, and then
+        // outcomes.
         let urgency = |tracked: &&TrackedCard| {
             let is_board_edit =
                 tracked.wanted.purpose == Purpose::Board && tracked.message.is_some();
@@ -306,8 +312,9 @@ impl Outbox {
                 }
                 tracked.shown = is_sure.then_some(Card { key: request.key, ..request.card });
                 tracked.message = Some(message.clone());
-                // Another lane may have met a rate limit meanwhile.
-                (tracked.backoff, self.backoff.pause) = Default::default();
+                tracked.backoff = Backoff::default();
+                // `until` stays, because another lane may have met a rate limit meanwhile.
+                self.backoff.pause = Duration::ZERO;
                 return tracked.shown.as_ref().is_some_and(|card| !card.open);
             }
             Err(Failure::RetryAfter(delay)) => {
@@ -324,7 +331,8 @@ impl Outbox {
                 tracked.fail_upload(took, self.warning.is_none(), now)
             }
             Err(Failure::Temporary(_)) => {
-                (tracked.shown, tracked.may_exist) = (None, true);
+                tracked.shown = None;
+                tracked.may_exist = true;
                 self.backoff.fail(now);
                 // If this card is what the service chokes on, the others still get their turn.
                 tracked.backoff.fail(self.backoff.until);

@@ -11,9 +11,9 @@ fn masked(card: Card) -> Masked<Card> {
 }
 
 fn send(outbox: &mut Outbox, result: Result<&str, Failure>) -> String {
-    let job = outbox.next(Lane::Cards, NOW).expect("a job");
-    let key = job.card.key.clone();
-    outbox.done(job, &result.map(|message| MessageRef(message.into())), NOW);
+    let request = outbox.next(Lane::Cards, NOW).expect("a request");
+    let key = request.card.key.clone();
+    outbox.done(request, &result.map(|message| MessageRef(message.into())), NOW);
     key
 }
 
@@ -51,26 +51,26 @@ fn a_rate_limit_holds_up_every_card_for_its_delay() {
 fn a_prompt_that_closes_during_its_post_still_loses_its_buttons() {
     let mut outbox = Outbox::default();
     outbox.want(masked(card("a", true)));
-    let job = outbox.next(Lane::Cards, NOW).unwrap();
-    outbox.begin(&job, NOW);
+    let request = outbox.next(Lane::Cards, NOW).unwrap();
+    outbox.begin(&request, NOW);
     outbox.want(masked(card("a", false)));
     assert!(outbox.next(Lane::Uploads, NOW).is_err());
-    outbox.done(job, &Ok(MessageRef("1".into())), NOW);
+    outbox.done(request, &Ok(MessageRef("1".into())), NOW);
     assert!(!outbox.next(Lane::Cards, NOW).unwrap().card.open);
 }
 
 #[test]
 fn a_long_prompt_waits_for_no_file_and_loses_its_approval_if_it_cannot_be_sent() {
     let mut outbox = Outbox::default();
-    let long = |key| Card { body: "한".repeat(LARGE), ..card(key, true) };
+    let long = |key| Card { body: "한".repeat(LARGE_CARD_BYTES), ..card(key, true) };
     outbox.announce(masked(long("file")), Place::Own, None);
     let upload = outbox.next(Lane::Uploads, NOW).unwrap();
     outbox.begin(&upload, NOW);
     outbox.want(masked(Card { buttons: vec![bots::Button::default()], ..long("prompt") }));
     for round in 0..UPLOAD_TRIES {
         let now = NOW + UPLOAD_PAUSE * round;
-        let job = outbox.next(Lane::LongPrompts, now).unwrap();
-        outbox.done(job, &Err(Failure::Temporary("slow".into())), now);
+        let request = outbox.next(Lane::LongPrompts, now).unwrap();
+        outbox.done(request, &Err(Failure::Temporary("slow".into())), now);
     }
     let short = outbox.next(Lane::Cards, NOW).unwrap().card;
     assert!(short.buttons.is_empty() && short.notes == [t!("file.not_uploaded")]);
