@@ -1,4 +1,4 @@
-//! What people do, as a connector reports it.
+//! This module describes what people do, as a connector reports it.
 
 use futures_util::{Stream, StreamExt};
 use tokio::sync::{mpsc, oneshot};
@@ -23,11 +23,11 @@ pub enum Event {
     Deleted(MessageRef),
     /// A person did something. Nobody has checked yet whether they may.
     Act {
-        /// Who.
+        /// The person who acted.
         person: Person,
-        /// What.
+        /// The thing that they did.
         act: Act,
-        /// What to tell them. Drop it to say nothing.
+        /// The channel for the response to them. Drop it to say nothing.
         respond: oneshot::Sender<Response>,
     },
 }
@@ -45,33 +45,33 @@ pub struct Person {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Act {
-    /// Pressed a button, or changed a menu.
+    /// The person pressed a button, or changed a menu.
     Press {
         /// The card's id when the button was drawn.
         id: String,
         /// The button's action.
         action: String,
-        /// What they wrote with it.
+        /// The text that the person wrote with the press.
         text: Option<String>,
         /// The numbers of the entries that a menu now has selected.
         selected: Vec<usize>,
-        /// When the service got the text, if that came as a message of its own.
+        /// The time when the service got the text, if that came as a message of its own.
         sent_at: Option<i64>,
-        /// Where the card is.
+        /// The place where the card is.
         spot: Spot,
     },
-    /// Wrote a message.
+    /// The person wrote a message.
     Say(Message),
-    /// Changed the words of an earlier message. Its `sent_at` is the time of the change.
+    /// The person changed the text of an earlier message. Its `sent_at` is the time of the change.
     Edit(Message),
 }
 
-/// Where a person has acted.
+/// The place where a person has acted.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Spot {
     /// The chat or channel.
     pub chat: ChatId,
-    /// The thread that it may be. The page names a topic's key here.
+    /// The thread, if the person may have acted in one. The page puts a topic's key here.
     pub thread: Option<Thread>,
     /// Whether that chat is the person's own with the bot.
     pub is_direct: bool,
@@ -81,41 +81,41 @@ pub struct Spot {
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Message {
-    /// The message itself. A service that delivers it twice names it the same.
+    /// The message's id. A service that delivers a message twice gives it the same id.
     pub id: MessageRef,
-    /// Its words. A sticker has none, and Discord leaves them out if the bot may not read them.
+    /// The message's text. A sticker has none, and Discord omits it if the bot may not read it.
     pub text: String,
-    /// The same with its backticks and the like, where the service has turned them into styles.
+    /// The text with its backticks and other marks, where the service has turned them into styles.
     pub marked_up: Option<String>,
-    /// How many further messages of the service it has been joined with: the rest of a long text,
-    /// or of an album.
+    /// The number of further messages that have been joined to this one. They are the rest of a
+    /// long text, or of an album.
     pub further_parts: usize,
     /// Its photos and documents.
     pub files: Vec<Upload>,
-    /// Where it was written.
+    /// The place where the message was written.
     pub spot: Spot,
     /// The message that it replies to.
     pub reply_to: Option<MessageRef>,
-    /// Whether it is for the bot wherever it stands: a direct message, a mention or a command.
+    /// Whether the message is for the bot in any chat: a direct message, a mention or a command.
     pub is_addressed: bool,
-    /// When the service got it, in seconds since 1970.
+    /// The time when the service got the message, in seconds since 1970.
     pub sent_at: i64,
 }
 
 /// A file that a person has sent. [`Connector::fetch`](crate::Connector::fetch) gets its content.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Upload {
-    /// As its sender has named it. It may hold anything.
+    /// The file's name as its sender gave it. The name is not checked, and may hold anything.
     pub name: String,
-    /// In bytes, as the service says.
+    /// The size in bytes that the service reports.
     pub size: u64,
-    /// Its id or address there.
+    /// The file's id or address at the service.
     pub(crate) source: String,
     /// The content, where it came with the message.
     pub(crate) content: Vec<u8>,
 }
 
-/// What to tell the person who acted.
+/// A response to the person who acted.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Response {
@@ -126,7 +126,7 @@ pub enum Response {
 }
 
 impl Act {
-    /// A press, from the data that [`Card::tap_data`] made.
+    /// Makes a press from the data that [`Card::tap_data`] made.
     pub(crate) fn press(
         data: &str,
         text: Option<String>,
@@ -155,7 +155,8 @@ pub(crate) async fn report(
 pub(crate) async fn collect<B: AsRef<[u8]>>(
     chunks: impl Stream<Item = reqwest::Result<B>>,
 ) -> Result<Vec<u8>, Failure> {
-    let (mut chunks, mut content) = (std::pin::pin!(chunks), Vec::new());
+    let mut chunks = std::pin::pin!(chunks);
+    let mut content = Vec::new();
     while let Some(chunk) = chunks.next().await {
         let chunk = chunk.map_err(|error| Failure::Temporary(error.without_url().to_string()))?;
         content.extend_from_slice(chunk.as_ref());

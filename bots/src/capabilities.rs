@@ -1,8 +1,8 @@
-//! What a service can do, so that no caller has to know it by its name.
+//! This module describes what a service can do, so that no caller has to know it by name.
 
 use crate::Card;
 
-/// The largest file that goes either way. Every service takes this much.
+/// The size of the largest file that can be sent or received. Every service takes this much.
 pub const MAX_FILE_BYTES: u64 = 10_000_000;
 
 /// The ways in which services differ. The default describes a service with none of these.
@@ -28,13 +28,13 @@ pub struct Capabilities {
 /// A command for the service's own menu. Its use is reported as the message `/name argument`.
 #[derive(Clone, Debug, PartialEq, serde::Serialize)]
 pub struct MenuCommand {
-    /// In lower case.
+    /// The command's name, in lower case.
     pub name: &'static str,
-    /// At most 100 characters.
+    /// The description in the menu, of at most 100 characters.
     pub description: String,
-    /// A word for what may follow it, in lower case.
+    /// A lower-case word for the argument that may follow the command.
     pub argument: Option<&'static str>,
-    /// Whether it does nothing without that.
+    /// Whether the command does nothing without an argument.
     pub needs_argument: bool,
     /// Whether it acts on a topic.
     pub is_for_topic: bool,

@@ -1,33 +1,35 @@
-//! A message with buttons, in a form that no service owns.
+//! This module defines the card: a message with buttons, in a form that suits every service.
 
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-/// The most entries that a card can hold on every service. It can have five more buttons than that.
+/// The most entries that a card can hold on every service. A card can have five more buttons than
+/// that.
 pub const MAX_ENTRIES: usize = 20;
 
 /// One message with buttons. All of its text is plain: connectors escape it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Card {
-    /// Stays the same through all edits of the message. At most 25 characters.
+    /// The key that stays the same through all edits of the message. It has at most 25 characters.
     pub key: String,
-    /// Comes back with each tap. With an action, at most 60 bytes; neither holds a colon.
+    /// The id that comes back with each tap. The id and an action together take at most 60 bytes,
+    /// and neither holds a colon.
     pub id: String,
-    /// What it is for.
+    /// The purpose of the card.
     pub purpose: Purpose,
     /// The conversation that it belongs to.
     pub topic: Option<Topic>,
     /// Whether posting it should make no sound.
     pub is_silent: bool,
-    /// Where the question comes from.
+    /// The heading, which says where the question comes from.
     pub heading: String,
     /// The question.
     pub question: String,
     /// A command, diff or screen, shown in a fixed-width font.
     pub body: String,
-    /// Prose. What stands between lines of three backticks is shown like the body.
+    /// The card's prose. Text between lines of three backticks is shown like the body.
     pub text: String,
     /// A picture or a document. It is sent with the post, and not with an edit.
     pub file: Option<File>,
@@ -47,26 +49,26 @@ pub struct Card {
     pub open: bool,
 }
 
-/// What a card is for.
+/// The purpose of a card.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Purpose {
-    /// It asks.
+    /// The card asks a question.
     #[default]
     Prompt,
-    /// It tells.
+    /// The card gives information.
     Note,
-    /// It lists the topics, and is the page's home.
+    /// The card lists the topics, and is the page's home.
     Board,
 }
 
 /// A conversation. A chat may give it a thread.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Topic {
-    /// Never changes.
+    /// The topic's key, which never changes.
     pub key: String,
-    /// What a person calls it.
+    /// The name that people see.
     pub title: String,
 }
 
@@ -88,7 +90,7 @@ pub struct File {
 pub struct Entry {
     /// The number by which a typed reply names it.
     pub number: usize,
-    /// Its words.
+    /// The option's text.
     pub label: String,
     /// Its explanation.
     pub description: Option<String>,
@@ -106,15 +108,15 @@ pub struct Entry {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Button {
-    /// Its words.
+    /// The text on the button.
     pub label: String,
-    /// Comes back when it is pressed.
+    /// The action that is reported when the button is pressed.
     pub action: String,
     /// Its colour.
     pub tone: Tone,
     /// The number of the entry that it chooses. Other buttons are drawn after those.
     pub entry: Option<usize>,
-    /// What the person must write before the press counts.
+    /// The kind of text that the person must write before the press counts.
     pub input: Option<Input>,
 }
 
@@ -142,8 +144,8 @@ pub enum Input {
 }
 
 impl Card {
-    /// The card for when its file cannot be sent. Nobody should be able to approve with a tap what
-    /// they cannot read.
+    /// Returns the card to show when its file cannot be sent. Nobody should be able to approve with
+    /// a tap what they cannot read.
     pub fn unattached(&self) -> Card {
         let mut card =
             Card { attached_note: self.unattached_note.clone(), select: None, ..self.clone() };
@@ -163,7 +165,7 @@ impl Card {
         self.buttons.iter().filter(|button| button.input != Some(Input::Secret))
     }
 
-    /// The parts of the text and then the body, each with whether it is code.
+    /// Returns the parts of the text and then the body, each with whether it is code.
     pub(crate) fn blocks(&self) -> Vec<(bool, String)> {
         let mut blocks = crate::text::split_at_fences(&self.text);
         blocks.push((true, self.body.clone()));
@@ -171,15 +173,17 @@ impl Card {
         blocks
     }
 
-    /// What a service sends back when `action` is taken on this card.
+    /// Returns the data that a service sends back when `action` is taken on this card.
     pub(crate) fn tap_data(&self, action: &str) -> String {
         format!("{}:{action}", self.id)
     }
 
-    /// This card with each piece of outside text changed. The flag marks the long ones.
+    /// Returns this card with `change` applied to each piece of outside text. The flag is true for
+    /// the long pieces, which are the body and the prose.
     pub(crate) fn map_text(&self, change: impl Fn(&str, bool) -> String) -> Card {
         let mut card = self.clone();
-        (card.body, card.text) = (change(&card.body, true), change(&card.text, true));
+        card.body = change(&card.body, true);
+        card.text = change(&card.text, true);
         let entries = card.entries.iter_mut();
         let labels = entries.flat_map(|entry| {
             [Some(&mut entry.label), entry.description.as_mut(), entry.group.as_mut()]

@@ -1,4 +1,4 @@
-//! What every service implements.
+//! This module defines the trait that every service implements.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -11,10 +11,10 @@ use crate::{Capabilities, Card, ChatId, Failure, MessageRef, Thread, UserId};
 /// One service on which cards are shown.
 #[async_trait::async_trait]
 pub trait Connector: Send + Sync {
-    /// How the service differs from others.
+    /// Returns the ways in which the service differs from others.
     fn capabilities(&self) -> Capabilities;
 
-    /// How fast the service takes messages for this audience.
+    /// Returns how fast the service takes messages for this audience.
     fn pace(&self, audience: &Audience) -> Pace;
 
     /// Sends a card as a new message, which makes a phone ring.
@@ -23,13 +23,15 @@ pub trait Connector: Send + Sync {
     /// Replaces a message's content, silently.
     async fn edit(&self, message: &MessageRef, card: &Card) -> Result<(), Failure>;
 
-    /// Starts a thread in the audience's chat. [`Failure::Refused`] means that it has none.
+    /// Starts a thread in the audience's chat. [`Failure::Refused`] means that the chat has no
+    /// threads.
     async fn open_thread(&self, audience: &Audience, title: &str) -> Result<Thread, Failure>;
 
-    /// The content of a file that a person has sent, up to [`crate::MAX_FILE_BYTES`].
+    /// Returns the content of a file that a person has sent, up to [`crate::MAX_FILE_BYTES`].
     async fn fetch(&self, upload: Upload) -> Result<Vec<u8>, Failure>;
 
-    /// Checks the token, the bot's settings and its rights in the audience's chat. It posts nothing.
+    /// Checks the token, the bot's settings and its rights in the audience's chat. The check posts
+    /// nothing.
     async fn inspect(&self, _audience: &Audience) -> Result<Inspection, Failure> {
         Ok(Inspection::default())
     }
@@ -40,31 +42,31 @@ pub trait Connector: Send + Sync {
         Ok(())
     }
 
-    /// Whether a spot lies in the audience's chat: in the chat itself, or in one of its threads.
+    /// Returns whether a spot lies in the audience's chat, or in one of that chat's threads.
     async fn is_within(&self, spot: &Spot, audience: &Audience) -> bool {
         audience.chat.as_ref() == Some(&spot.chat)
     }
 
-    /// Reports what people do, through any passing outage. Returns only when it cannot go on.
-    /// Without a memory, it does not look for what was written while it was away.
+    /// Reports what people do, through any passing outage. It returns only when it cannot go on.
+    /// Without a [`Memory`], it does not fetch what was written while it was away.
     async fn listen(&self, events: mpsc::Sender<Event>, memory: Option<Arc<dyn Memory>>)
     -> Failure;
 }
 
-/// What a listening connector needs to know beyond one run of the program.
+/// The storage for what a listening connector needs to know after a restart.
 #[async_trait::async_trait]
 pub trait Memory: Send + Sync {
-    /// A number that has been stored under this name.
+    /// Returns the number that has been stored under this name.
     async fn get(&self, name: &str) -> Option<u64>;
 
     /// Stores a number, as far as that is possible.
     async fn set(&self, name: &str, value: u64);
 
-    /// The chats and threads in which people may have written to the bot.
+    /// Returns the chats and threads in which people may have written to the bot.
     async fn audiences(&self) -> Vec<Audience>;
 }
 
-/// What a service says of a bot whose token it has accepted.
+/// The result of checking a bot whose token the service has accepted.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Inspection {
@@ -72,13 +74,13 @@ pub struct Inspection {
     pub name: String,
     /// The address at which a person adds it to a server of theirs.
     pub invite_link: Option<String>,
-    /// What keeps cards or taps from arriving, each with its fix.
+    /// The problems that keep cards or taps from arriving, each with its fix.
     pub faults: Vec<String>,
-    /// What only takes a feature away, each with its fix.
+    /// The problems that only take a feature away, each with its fix.
     pub hints: Vec<String>,
 }
 
-/// Who gets the cards.
+/// The recipients of a card.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Audience {
     /// The chat or channel. Without one, the first user gets direct messages.
@@ -96,14 +98,14 @@ pub struct Audience {
 /// A rate limit.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Pace {
-    /// How many requests can go out at once.
+    /// The number of requests that can go out at once.
     pub burst: u32,
     /// The time after which there is room for one more.
     pub interval: Duration,
 }
 
 impl Audience {
-    /// The id of the chat, or else of the user who gets direct messages.
+    /// Returns the id of the chat, or else of the user who gets direct messages.
     pub fn destination(&self) -> Option<&str> {
         self.chat.as_ref().map(|chat| &*chat.0).or(self.users.first().map(|user| &*user.0))
     }

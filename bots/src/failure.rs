@@ -1,10 +1,10 @@
-//! Why a request to a service has failed.
+//! This module defines the ways in which a request to a service can fail.
 
 use std::time::Duration;
 
 use crate::ChatId;
 
-/// Why a request failed. No text here holds a token.
+/// The reason why a request failed. No text here holds a token.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Failure {
@@ -20,7 +20,7 @@ pub enum Failure {
     /// The thread has been deleted, or locked.
     #[error("the thread no longer takes messages")]
     ThreadGone,
-    /// The chat has this id now.
+    /// The chat has moved to this id.
     #[error("the chat has moved to {0}")]
     Moved(ChatId),
     /// The service will refuse this request until someone changes something.

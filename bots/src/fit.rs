@@ -1,4 +1,4 @@
-//! Fits a card into one chat message. What is cut is attached.
+//! This module fits a card into one chat message. If text is cut, the whole text is attached.
 
 use std::fmt::Write;
 
@@ -7,7 +7,8 @@ use crate::text::{length, shorten, visible};
 
 /// The name of the attached file.
 pub(crate) const FILE_NAME: &str = "full-text.txt";
-/// Under Discord's 10 MiB, the lower of the two services' limits.
+/// The limit of an attachment's length. It keeps the file under Discord's 10 MiB, the lower of the
+/// two services' limits.
 const MAX_ATTACHMENT: usize = 3_000_000;
 
 pub(crate) struct Fitted {
@@ -16,7 +17,8 @@ pub(crate) struct Fitted {
     pub attachment: Option<String>,
 }
 
-/// `render` adds the service's markup, so that text is cut before it is escaped.
+/// Cuts a card until it fits in `limit`. `render` adds the service's markup, so that text is cut
+/// before it is escaped.
 pub(crate) fn fit(card: &Card, limit: usize, render: impl Fn(&Card) -> String) -> Fitted {
     let card = card.map_text(|text, _| visible(text));
     let mut text = render(&card);

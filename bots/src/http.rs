@@ -1,10 +1,12 @@
-//! The HTTP client of a chat service. It takes its proxy and certificates from the environment.
+//! This module builds the HTTP client of a chat service. The client takes its proxy and
+//! certificates from the environment.
 
 use std::time::Duration;
 
 use crate::Failure;
 
-/// A burst of taps opens a connection for each. Kept, they would use up the open files.
+/// The most idle connections that are kept. A burst of taps opens a connection for each, and
+/// keeping them all would use up the open files.
 const IDLE_CONNECTIONS: usize = 4;
 /// A change of network ends no connection: it only falls silent. These probes find that out in
 /// four seconds.
@@ -12,7 +14,7 @@ const FIRST_PROBE: Duration = Duration::from_secs(2);
 const NEXT_PROBE: Duration = Duration::from_secs(1);
 const PROBES: u32 = 2;
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
-/// A poor mobile link, of a quarter of a megabit.
+/// The speed of a poor mobile connection, which is a quarter of a megabit a second.
 const SLOWEST_BYTES_A_SECOND: u64 = 32_000;
 const TIME_BESIDE_A_FILE: Duration = Duration::from_secs(20);
 /// While the network is down, another try costs the service nothing.
@@ -34,7 +36,7 @@ pub(crate) fn client(timeout: Duration) -> Result<reqwest::Client, Failure> {
     builder.build().map_err(|error| Failure::Fatal(error.to_string()))
 }
 
-/// How long a request that carries a file of this size may take.
+/// Returns how long a request that carries a file of this size may take.
 pub(crate) fn time_for(bytes: u64) -> Duration {
     TIME_BESIDE_A_FILE + Duration::from_secs(bytes / SLOWEST_BYTES_A_SECOND)
 }

@@ -1,22 +1,23 @@
-//! How a service names its users, chats, threads and messages. Only a connector looks inside.
+//! This module defines the ids of a service's users, chats, threads and messages. Only a connector
+//! looks inside them.
 
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-/// Names a user of one service.
+/// The id of a user of one service.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct UserId(pub String);
 
-/// Names a chat or a channel of one service.
+/// The id of a chat or a channel of one service.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct ChatId(pub String);
 
-/// Names a message that a connector has posted. Store it; do not look inside.
+/// The id of a message that a connector has posted. Store it; do not look inside.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct MessageRef(pub String);
 
-/// Names a thread. Store it; do not look inside.
+/// The id of a thread. Store it; do not look inside.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Thread(pub String);
 

@@ -1,4 +1,5 @@
-//! Shows cards with buttons on Discord, Telegram and a local page, and reports what people do.
+//! This crate shows cards with buttons on Discord, Telegram and a local page, and reports what
+//! people do.
 //!
 //! A [`Card`] says what to show. A [`Connector`] fits it to its service, and sends back an
 //! [`Event`] for each tap or message. Connectors decide nothing: who may answer, and what a

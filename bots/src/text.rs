@@ -1,4 +1,4 @@
-//! Keeps text honest on its way to a person's eyes.
+//! This module prepares text for display, so that hidden or cut characters cannot mislead.
 
 use once_cell::sync::Lazy;
 use regex::{Captures, Regex};
@@ -19,7 +19,7 @@ pub fn visible(text: &str) -> String {
     INVISIBLE.replace_all(text, spell).into_owned()
 }
 
-/// Length in UTF-16 units, which is never less than what either service counts.
+/// Returns the length in UTF-16 units, which is never less than what either service counts.
 pub(crate) fn length(text: &str) -> usize {
     text.encode_utf16().count()
 }
@@ -35,14 +35,14 @@ pub(crate) fn shorten(text: &str, limit: usize, gap: &str) -> String {
     format!("{}{gap}{}", &text[..head], &text[text.len() - tail..])
 }
 
-/// How many bytes of `graphemes` fit in `room`.
+/// Returns how many bytes of `graphemes` fit in `room`.
 fn fitting<'a>(graphemes: impl Iterator<Item = &'a str>, mut room: usize) -> usize {
     let fits =
         |grapheme: &&str| room.checked_sub(length(grapheme)).map(|left| room = left).is_some();
     graphemes.take_while(fits).map(str::len).sum()
 }
 
-/// Labels within `limit`, each with its entry's number if it would look like another.
+/// Shortens labels to `limit`. A label gets its entry's number if it would look like another.
 pub(crate) fn labels<'a>(
     full: impl Iterator<Item = (&'a str, Option<usize>)>,
     limit: usize,
@@ -58,10 +58,11 @@ pub(crate) fn labels<'a>(
     full.iter().zip(&short).map(distinct).collect()
 }
 
-/// The prose and the code of a Markdown text, each part with whether it is code.
+/// Splits a Markdown text into prose and code, and gives each part with whether it is code.
 pub(crate) fn split_at_fences(text: &str) -> Vec<(bool, String)> {
-    let (mut parts, mut lines) = (Vec::new(), Vec::new());
-    // The length of the fence that opened the present block.
+    let mut parts = Vec::new();
+    let mut lines = Vec::new();
+    // This holds the length of the fence that opened the present block.
     let mut opened = None;
     for line in text.lines() {
         let info = line.trim().trim_start_matches('`');
@@ -127,7 +128,8 @@ mod tests {
 
     #[test]
     fn labels_that_differ_only_in_the_cut_part_get_their_numbers() {
-        let (a, b) = ("deploy to eu-west at noon", "deploy to us-east at noon");
+        let a = "deploy to eu-west at noon";
+        let b = "deploy to us-east at noon";
         let short = labels([(a, Some(1)), (b, Some(2)), ("No", Some(3))].into_iter(), 14);
         assert_eq!(short, ["1. dep…at noon", "2. dep…at noon", "No"]);
     }

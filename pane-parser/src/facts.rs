@@ -1,15 +1,17 @@
+//! This module holds what is known about a pane apart from its screen.
+
 use serde::{Deserialize, Serialize};
 
-/// What tmux and the system report about a pane. Every fact is optional.
+/// The facts that tmux and the system report about a pane. Every fact is optional.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 #[non_exhaustive]
 pub struct Facts {
-    /// Width of the pane, in cells.
+    /// The width of the pane, in cells.
     pub cols: Option<usize>,
-    /// Height of the pane.
+    /// The height of the pane, in rows.
     pub rows: Option<usize>,
-    /// Column and row of the cursor in the visible pane, from 0.
+    /// The column and row of the cursor in the visible pane, from 0.
     pub cursor: Option<(usize, usize)>,
     /// Whether the cursor is shown.
     pub cursor_visible: Option<bool>,
@@ -21,7 +23,7 @@ pub struct Facts {
     pub current_command: Option<String>,
     /// The state of the pane's terminal device.
     pub tty: Option<Tty>,
-    /// How many rows of history the capture has above the visible pane.
+    /// The number of rows of history that the capture has above the visible pane.
     pub scrollback: Option<usize>,
 }
 
@@ -41,10 +43,10 @@ pub struct Tty {
     /// The names of the foreground processes. A shell or an interpreter that runs a script
     /// goes by `script`, or by the script's own name.
     pub foreground: Vec<String>,
-    /// The names of those that wait for input, where that is known.
+    /// The names of the foreground processes that wait for input, where that is known.
     #[serde(skip)]
     pub readers: Vec<String>,
-    /// Their process group, which tells one run of a program from the next.
+    /// The foreground process group, which tells one run of a program from the next.
     #[serde(skip)]
     pub group: Option<u32>,
 }
@@ -66,7 +68,8 @@ impl Facts {
         self.tty.as_ref().map_or(&[], |tty| &tty.foreground)
     }
 
-    /// The surest sign of a question on a line: something is blocked until Enter is pressed.
+    /// Returns whether a process is blocked until Enter is pressed. That is the surest sign of a
+    /// question on a line.
     pub(crate) fn waits_for_line(&self) -> bool {
         self.line_mode() == Some(true) && self.reading() == Some(true)
     }

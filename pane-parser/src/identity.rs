@@ -1,4 +1,5 @@
-//! Whether two readings show the same prompt. Highlight, ticks and typed text play no part.
+//! This module decides whether two readings show the same prompt. The highlight, ticks and typed
+//! text play no part.
 
 use std::borrow::Cow;
 
@@ -7,11 +8,12 @@ use regex::Regex;
 
 use crate::prompt::{Choice, NeedsEnter, Prompt, Role, Scroll, Widget};
 
-/// Its word boundaries are ASCII, which keeps the regex engine on its fast path.
+/// The pattern of a running timer. Its word boundaries are ASCII, which keeps the regex engine on
+/// its fast path.
 const TIMER: &str =
     r"(?:[(\[]|, |[·•] |(?-u:\b)in )(?:[0-9]+[hm] ?)*[0-9.]+(?: ?s(?:ec(?:ond)?s?)?(?-u:\b)|초)";
 
-/// A question may count down the time that is left to answer it.
+/// Removes timers, since a question may count down the time that is left to answer it.
 fn without_timers(question: &str) -> Cow<'_, str> {
     static TIMERS: Lazy<Regex> = Lazy::new(|| Regex::new(TIMER).expect("a valid pattern"));
     TIMERS.replace_all(question, "")
@@ -27,14 +29,14 @@ pub fn without_animation(text: &str) -> Cow<'_, str> {
     ANIMATION.replace_all(text, "")
 }
 
-/// The characters that survive a change of line breaks.
+/// Returns the characters other than white space, which survive a change of line breaks.
 pub(crate) fn squeezed(text: &str) -> impl DoubleEndedIterator<Item = char> {
     text.chars().filter(|c| !c.is_whitespace())
 }
 
 impl Prompt {
-    /// This prompt with the highlight, ticks and typed text of `fresh`, or `None` if `fresh` is
-    /// another prompt. Every option keeps its index, and none is added.
+    /// Returns this prompt with the highlight, ticks and typed text of `fresh`, or `None` if
+    /// `fresh` is another prompt. Every option keeps its index, and none is added.
     ///
     /// A list that scrolls is known by its question, its context and the rows seen so far.
     pub fn refreshed(&self, fresh: &Prompt) -> Option<Prompt> {
@@ -43,17 +45,18 @@ impl Prompt {
         if merged.options.len() > known {
             merged.options.truncate(known);
             merged.highlighted = merged.highlighted.filter(|index| *index < known);
-            (merged.scroll.above, merged.scroll.below) = (true, true);
+            merged.scroll.above = true;
+            merged.scroll.below = true;
         }
         Some(merged)
     }
 
-    /// Whether the pane has been resized since this prompt was read.
+    /// Returns whether the pane has been resized since this prompt was read.
     pub fn was_read_at_other_width(&self, width: usize) -> bool {
         self.width != width
     }
 
-    /// Like [`Prompt::refreshed`], but rows that have scrolled into view are appended.
+    /// Works like [`Prompt::refreshed`], but appends the rows that have scrolled into view.
     pub(crate) fn merged(&self, fresh: &Prompt, leeway: Leeway) -> Option<Prompt> {
         // White space can change what a command does, so it counts unless the text was rewrapped.
         let rewrapped = self.width != fresh.width;
@@ -127,7 +130,7 @@ impl Prompt {
         Some(merged)
     }
 
-    /// The place in this prompt's list of each row that `fresh` shows.
+    /// Returns the place in this prompt's list of each row that `fresh` shows.
     fn places_of(&self, fresh: &Prompt, windowed: bool, leeway: Leeway) -> Option<Vec<isize>> {
         if !windowed {
             return Some(self.options.iter().map(|known| known.place).collect());
@@ -158,7 +161,8 @@ impl Prompt {
         Some(places)
     }
 
-    /// Whether `fresh` is this line with `text` typed at its end, whatever that now looks like.
+    /// Returns whether `fresh` is this line with `text` typed at its end, however the longer line
+    /// has been read.
     fn line_grew_by(&self, fresh: &Prompt, text: &str) -> bool {
         match (&self.widget, &fresh.widget) {
             (Widget::Line { text: before, .. }, Widget::Line { text: after, .. }) => {
@@ -170,7 +174,7 @@ impl Prompt {
         }
     }
 
-    /// Whether option `index` is an open text field, whose text has replaced its label.
+    /// Returns whether option `index` is an open text field, whose text has replaced its label.
     pub(crate) fn is_editing(&self, index: usize) -> bool {
         self.typed.is_some() && self.highlighted == Some(index)
     }

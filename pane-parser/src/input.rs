@@ -1,4 +1,5 @@
-//! An agent's own input box: what it holds, which mode it shows, and how it takes a message.
+//! This module reads an agent's own input box: what it holds, which mode it shows, and how it takes
+//! a message.
 
 use std::ops::Range;
 
@@ -18,20 +19,20 @@ const KNOWN_TAIL: usize = 20;
 /// The padding between a box's edge and its text.
 const PADDING: usize = 2;
 
-/// How much an agent may do without asking.
+/// A mode, which sets how much an agent may do without asking.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Mode {
-    /// It asks before it acts.
+    /// The agent asks before it acts.
     Ask,
-    /// It edits files without asking.
+    /// The agent edits files without asking.
     Edits,
-    /// It only plans.
+    /// The agent only plans.
     Plan,
-    /// It decides for itself.
+    /// The agent decides for itself.
     Auto,
-    /// One that is none of these.
+    /// The agent is in a mode that is none of the others.
     Other,
 }
 
@@ -39,7 +40,7 @@ pub enum Mode {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct InputBox {
-    /// What has been typed in it. A placeholder does not count.
+    /// The text that has been typed in the box. A placeholder does not count.
     pub text: String,
     /// The rows of the capture that hold that text.
     pub rows: Range<usize>,
@@ -53,7 +54,8 @@ pub struct InputBox {
     pub stop_keys: Vec<Key>,
     /// The key that empties the box. In an empty box, it may end the agent.
     pub clear_key: Option<Key>,
-    /// Of the first row. After a command, an agent may draw a hint at its arguments.
+    /// The text of the first row up to the cursor. After a command, an agent may draw a hint at its
+    /// arguments, which this leaves out.
     up_to_cursor: String,
     is_folded: bool,
     runs_command_from_menu: bool,
@@ -61,7 +63,7 @@ pub struct InputBox {
 }
 
 impl InputBox {
-    /// Whether the box holds `text` and nothing else, as far as it shows what it holds.
+    /// Returns whether the box holds `text` and nothing else, as far as it shows what it holds.
     pub fn holds(&self, text: &str) -> bool {
         let [shown, up_to_cursor, text] = [&self.text, &self.up_to_cursor, text].map(as_drawn);
         self.is_folded
@@ -70,14 +72,14 @@ impl InputBox {
             || shown.chars().count() >= KNOWN_TAIL && text.ends_with(&shown)
     }
 
-    /// What to paste so that the agent runs one of its own commands, such as `/clear`.
+    /// Returns the text to paste so that the agent runs one of its own commands, such as `/clear`.
     pub fn command(&self, command: &str) -> String {
         let line = without_controls(command).replace(['\n', '\t'], " ");
         // The space closes the menu, in which Enter would take the nearest match.
         format!("{}{}", line.trim(), if self.runs_command_from_menu { "" } else { " " })
     }
 
-    /// Whether the text after this command would make the agent take it for a message.
+    /// Returns whether the text after this command would make the agent take it for a message.
     pub fn has_stray_text(&self, command: &str) -> bool {
         let name = command.trim().split_once(char::is_whitespace).map(|(name, _)| name);
         self.bare_commands.iter().any(|bare| Some(bare.as_str()) == name)
@@ -86,7 +88,8 @@ impl InputBox {
     pub(crate) fn read(screen: &Screen, facts: &Facts, rules: &InputRules) -> Option<InputBox> {
         let all = screen.text();
         let found = rules.text.captures(all)?;
-        let (whole, text) = (found.get(0)?, found.name("text")?);
+        let whole = found.get(0)?;
+        let text = found.name("text")?;
         let place = |at: usize| {
             (width(all[..at].rsplit('\n').next().unwrap_or("")), all[..at].matches('\n').count())
         };
@@ -99,7 +102,7 @@ impl InputBox {
 
         let cursor =
             facts.cursor.map(|(x, y)| (x, y.saturating_add(facts.scrollback.unwrap_or(0))));
-        // With the cursor elsewhere, so is the keyboard.
+        // If the cursor is outside the box, typed keys go elsewhere too.
         if cursor.is_some_and(|(_, row)| !rows.contains(&row)) {
             return None;
         }
@@ -130,8 +133,8 @@ impl InputBox {
     }
 }
 
-/// The same for a text and for its picture in a terminal, which wraps it, and may compose or drop
-/// the characters that only change their neighbours.
+/// Returns a form that is the same for a text and for what a terminal shows of it. A terminal wraps
+/// text, and may compose or drop the characters that only change their neighbours.
 pub fn as_drawn(text: &str) -> String {
     let is_skin_tone = |c: &char| ('\u{1F3FB}'..='\u{1F3FF}').contains(c);
     squeezed(text)
@@ -140,7 +143,7 @@ pub fn as_drawn(text: &str) -> String {
         .collect()
 }
 
-/// What to paste so that an agent takes `text` as a message, and as nothing else.
+/// Returns the text to paste so that an agent takes `text` as a message, and as nothing else.
 pub fn as_message(text: &str) -> String {
     static LEADING: Lazy<Regex> = Lazy::new(|| {
         let pattern = r"^[\s\p{Default_Ignorable_Code_Point}]*(?:(!)|/|(?i:exit|quit|:w?q!?)\s*$)";
@@ -157,7 +160,8 @@ pub fn as_message(text: &str) -> String {
     format!("{guard}{text}{}", if is_unfinished { " " } else { "" })
 }
 
-/// An escape sequence could end the paste early. The joiners stay: emoji and some scripts need them.
+/// Removes control characters, since an escape sequence could end the paste early. The joiners
+/// stay, because emoji and some scripts need them.
 fn without_controls(text: &str) -> String {
     static CONTROLS: Lazy<Regex> =
         Lazy::new(|| Regex::new(r"[\p{Cc}\p{Cf}--\n\t\u{200C}\u{200D}]").expect("a valid pattern"));

@@ -1,4 +1,4 @@
-//! Reads the prompt on a captured terminal screen, and plans the keys that answer it.
+//! This crate reads the prompt on a captured terminal screen, and plans the keys that answer it.
 //!
 //! The crate does no I/O. Give it the output of `tmux capture-pane -p -e` and whatever [`Facts`]
 //! you have about the pane:

@@ -1,24 +1,26 @@
+//! This module defines a prompt and its options.
+
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
 use crate::profile::Keys;
 
-/// What sort of answer a prompt takes.
+/// The sort of answer that a prompt takes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Kind {
-    /// One of the options.
+    /// The prompt takes one of the options.
     #[default]
     Single,
-    /// Any number of the options.
+    /// The prompt takes any number of the options.
     Multi,
-    /// Yes or no.
+    /// The prompt takes yes or no.
     Confirm,
-    /// A line of text.
+    /// The prompt takes a line of text.
     Text,
-    /// A line of text that is not shown.
+    /// The prompt takes a line of text that is not shown.
     Secret,
 }
 
@@ -26,7 +28,7 @@ pub enum Kind {
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Prompt {
-    /// What sort of answer it takes. Moving the focus does not change this.
+    /// The sort of answer that the prompt takes. Moving the focus does not change this.
     pub kind: Kind,
     /// The question, or the heading where there is none.
     pub question: String,
@@ -36,7 +38,7 @@ pub struct Prompt {
     pub options: Vec<Choice>,
     /// The index of the option that has the focus.
     pub highlighted: Option<usize>,
-    /// What the focused text field holds; `None` when no field has the focus.
+    /// The text in the focused text field, or `None` when no field has the focus.
     pub typed: Option<String>,
     /// Whether part of the context is off screen.
     pub context_hidden: bool,
@@ -48,19 +50,19 @@ pub struct Prompt {
     pub(crate) scroll: Scroll,
     /// Whether the Submit row has the focus; `None` if no such row has been seen.
     pub(crate) submit_focused: Option<bool>,
-    /// Keys go to an unsent message below the dialog, until that is put aside.
+    /// Whether keys go to an unsent message below the dialog, until that is put aside.
     pub(crate) over_draft: bool,
     pub(crate) width: usize,
     pub(crate) keys: Keys,
 }
 
-/// How a prompt takes keys.
+/// The kind of control that a prompt is, which decides how it takes keys.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) enum Widget {
-    /// Rows, with Up and Down.
+    /// A list of rows, in which Up and Down move the focus.
     #[default]
     List,
-    /// Buttons side by side, with Left and Right.
+    /// A row of buttons, in which Left and Right move the focus.
     Buttons,
     /// A text field in a dialog.
     Field,
@@ -78,7 +80,8 @@ pub(crate) enum Widget {
 pub(crate) enum NeedsEnter {
     Yes,
     No,
-    /// Raw mode hides it: type the answer, and look whether the program goes on reading.
+    /// Raw mode hides whether Enter is needed. The answer is typed, and gets an Enter if the
+    /// program goes on reading.
     IfStillAsking,
     /// A program that has taken one key and works in silence looks like one that waits for Enter.
     Unknown,
@@ -86,10 +89,10 @@ pub(crate) enum NeedsEnter {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Scroll {
-    /// There may be unseen rows above.
+    /// Whether there may be unseen rows above.
     pub above: bool,
     pub below: bool,
-    /// The screen shows only some of the rows, even if all have been seen by now.
+    /// Whether the screen shows only some of the rows, even if all have been seen.
     pub windowed: bool,
 }
 
@@ -104,7 +107,7 @@ pub struct Choice {
     pub description: Option<String>,
     /// Whether it is ticked; `None` if it has no tick box.
     pub checked: Option<bool>,
-    /// What choosing it involves.
+    /// The option's role, which says what choosing it involves.
     pub role: Role,
     /// Whether its wording says yes or no.
     pub meaning: Option<Meaning>,
@@ -112,7 +115,7 @@ pub struct Choice {
     pub lasting: bool,
     /// The number drawn before it.
     pub number: Option<usize>,
-    /// What to type for it, on a line prompt.
+    /// The text to type for the option, on a line prompt.
     #[serde(skip)]
     pub(crate) word: Option<String>,
     /// Its position from the top of the list, relative to the other options.
@@ -120,46 +123,47 @@ pub struct Choice {
     pub(crate) place: isize,
 }
 
-/// What choosing an option involves.
+/// The role of an option, which says what choosing it involves.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Role {
-    /// Nothing more.
+    /// Choosing the option involves nothing more.
     #[default]
     Plain,
-    /// A note may go with it.
+    /// A note may go with the option.
     TakesNote,
-    /// It is a text field, and needs text.
+    /// The option is a text field, and needs text.
     Text,
-    /// It ticks all the other rows.
+    /// The option ticks all the other rows.
     TicksAll,
-    /// It cannot be chosen.
+    /// The option cannot be chosen.
     Disabled,
 }
 
-/// What an option's wording says.
+/// The meaning of an option's wording.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Meaning {
-    /// It approves.
+    /// The option approves.
     Yes,
-    /// It refuses.
+    /// The option refuses.
     No,
 }
 
 impl Prompt {
-    /// Whether the list may have options that have not been seen.
+    /// Returns whether the list may have options that have not been seen.
     pub fn has_more_options(&self) -> bool {
         self.scroll.above || self.scroll.below
     }
 
-    /// Whether all of the context and all of the options are known.
+    /// Returns whether all of the context and all of the options are known.
     pub fn is_complete(&self) -> bool {
         !self.context_hidden && !self.has_more_options()
     }
 
-    /// [`Kind::Text`] while a text field within a list has the focus, and otherwise the kind.
+    /// Returns [`Kind::Text`] while a text field within a list has the focus, and otherwise the
+    /// prompt's kind.
     pub fn focused_kind(&self) -> Kind {
         match self.widget {
             Widget::List if self.typed.is_some() => Kind::Text,

@@ -1,4 +1,4 @@
-//! What an agent has said since it was last asked something.
+//! This module reads what an agent has said since it was last asked something.
 
 use crate::facts::Facts;
 use crate::profile::Profiles;
@@ -17,7 +17,7 @@ const GAP: &str = "\n\n\n\n\n";
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Turn {
-    /// Its last message, or its error. Empty if it has said nothing yet.
+    /// The agent's last message, or its error. The text is empty if it has said nothing yet.
     pub text: String,
     /// Whether that is an API error or a usage limit.
     pub is_error: bool,
@@ -32,10 +32,12 @@ pub struct Turn {
     pub has_ended: Option<bool>,
 }
 
-/// `None` unless a known agent's input box is on the screen. The agent may still be working.
+/// Reads the agent's last turn. Returns `None` unless a known agent's input box is on the screen.
+/// The agent may still be working.
 pub fn last_turn(screen: &Screen, facts: &Facts, profiles: &Profiles) -> Option<Turn> {
     let (profile, _) = profiles.recognise(screen, facts)?;
-    let (marks, text) = (&profile.turn, screen.text());
+    let marks = &profile.turn;
+    let text = screen.text();
     let mut rows: Vec<&str> =
         text[..profile.status.input_box.find(text)?.start()].lines().map(str::trim_end).collect();
     let is_hint = |row: &str| row.len() - row.trim_start().len() > HINT_COLUMN;
@@ -69,7 +71,7 @@ pub fn last_turn(screen: &Screen, facts: &Facts, profiles: &Profiles) -> Option<
     })
 }
 
-/// The first row has lost its indentation already if it followed a mark.
+/// Removes the rows' common indentation. The first row has lost its own if it followed a mark.
 fn unindent(rows: Vec<&str>, follows_mark: bool) -> String {
     let indent = |row: &str| row.len() - row.trim_start_matches(' ').len();
     let full = rows.iter().skip(follows_mark.into()).filter(|row| !row.is_empty());

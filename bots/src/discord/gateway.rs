@@ -1,4 +1,4 @@
-//! Keeps a session with the gateway: it resumes where it can, and logs in where it must.
+//! This module keeps a session with the gateway. It resumes where it can, and otherwise logs in.
 
 use std::sync::Arc;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
@@ -14,7 +14,7 @@ use super::inbox::{Inbox, Incoming};
 use super::interactions::Handler;
 use super::logins::Logins;
 use super::rest::BAD_TOKEN;
-use super::socket::{End, IDENTIFY, RESUME, Socket};
+use super::socket::{Disconnect, IDENTIFY, RESUME, Socket};
 use crate::act::Event;
 use crate::connector::Memory;
 use crate::http::{self, OFFLINE_PAUSE};
@@ -23,19 +23,20 @@ use crate::{Failure, wake};
 /// Discord takes one login in five seconds.
 const LOGINS_APART: Duration = Duration::from_secs(5);
 const CONNECTIONS_APART: Duration = Duration::from_millis(500);
-const HANDSHAKE_TIME: Duration = Duration::from_secs(15);
+const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(15);
 const LONGEST_PAUSE: Duration = Duration::from_secs(300);
 /// After this many refusals in a row, the pauses grow.
-const REFUSALS: u32 = 3;
+const REFUSALS_BEFORE_BACKOFF: u32 = 3;
 const STORED_LOGINS: &str = "logins";
 
 const BAD_AUTHENTICATION: u16 = 4004;
-/// These close a connection whose session cannot be resumed.
+/// These codes close a connection whose session cannot be resumed.
 const SESSION_OVER: [u16; 3] = [4003, 4007, 4009];
 const BAD_SETTINGS: std::ops::RangeInclusive<u16> = 4010..=4014;
 const DISALLOWED_INTENTS: u16 = 4014;
 
-const DROPPED: &str = "the gateway keeps dropping the bot; pausing logins to protect its token";
+const LOGINS_PAUSED: &str =
+    "the gateway keeps dropping the bot; pausing logins to protect its token";
 pub(super) const NO_CONTENT: &str = "the bot cannot read plain messages in threads: switch on Message Content Intent on the Bot page of the Developer Portal";
 
 struct Gateway<'a> {
@@ -47,18 +48,18 @@ struct Gateway<'a> {
     inbox: mpsc::UnboundedSender<Incoming>,
     memory: Option<Arc<dyn Memory>>,
     intents: GatewayIntents,
-    session: Option<Session>,
+    session: Option<GatewaySession>,
     logins: Logins,
     next_login: Instant,
     /// Whether the present connection has been accepted.
     is_up: bool,
-    /// How often Discord has turned the bot away since it last accepted it.
+    /// The number of times that Discord has refused the bot since it last accepted it.
     refusals: u32,
-    /// What has last been logged as the reason why taps do not arrive.
+    /// The failure that was last logged as the reason why taps do not arrive.
     failure: Option<Failure>,
 }
 
-struct Session {
+struct GatewaySession {
     id: Value,
     resume_url: String,
     sequence: Option<u64>,
@@ -69,7 +70,7 @@ pub(super) async fn run(
     events: mpsc::Sender<Event>,
     memory: Option<Arc<dyn Memory>>,
 ) -> Failure {
-    let client = match http::client(HANDSHAKE_TIME) {
+    let client = match http::client(HANDSHAKE_TIMEOUT) {
         Ok(client) => client,
         Err(failure) => return failure,
     };
@@ -108,10 +109,10 @@ impl Gateway<'_> {
             let start = Instant::now();
             let end = tokio::select! {
                 end = self.connect() => end,
-                () = wake::next() => Ok(End::Broken("the machine has slept".into())),
+                () = wake::next() => Ok(Disconnect::Broken("the machine has slept".into())),
             };
             let was_up = std::mem::take(&mut self.is_up);
-            match end.and_then(|end| self.take_in(end, was_up)) {
+            match end.and_then(|end| self.handle_end(end, was_up)) {
                 Ok(()) => sleep_until(start + CONNECTIONS_APART).await,
                 Err(failure @ Failure::Fatal(_)) => return failure,
                 Err(Failure::RetryAfter(delay)) => sleep(delay).await,
@@ -126,35 +127,35 @@ impl Gateway<'_> {
         }
     }
 
-    /// `Ok` is an end that another connection will most likely mend at once.
-    fn take_in(&mut self, end: End, was_up: bool) -> Result<(), Failure> {
+    /// Handles the end of a connection. `Ok` means that a new one will most likely work at once.
+    fn handle_end(&mut self, end: Disconnect, was_up: bool) -> Result<(), Failure> {
         match end {
-            End::Broken(_) if was_up => return Ok(()),
-            End::Broken(cause) => return Err(Failure::Temporary(cause)),
-            End::Closed(BAD_AUTHENTICATION) => return Err(Failure::Fatal(BAD_TOKEN.into())),
-            End::Closed(DISALLOWED_INTENTS) if self.intents.message_content() => {
+            Disconnect::Broken(_) if was_up => return Ok(()),
+            Disconnect::Broken(cause) => return Err(Failure::Temporary(cause)),
+            Disconnect::Closed(BAD_AUTHENTICATION) => return Err(Failure::Fatal(BAD_TOKEN.into())),
+            Disconnect::Closed(DISALLOWED_INTENTS) if self.intents.message_content() => {
                 tracing::warn!("Discord: {NO_CONTENT}");
                 self.intents.remove(GatewayIntents::MESSAGE_CONTENT);
                 self.session = None;
             }
-            End::Closed(code) if BAD_SETTINGS.contains(&code) => {
+            Disconnect::Closed(code) if BAD_SETTINGS.contains(&code) => {
                 return Err(Failure::Fatal(format!(
                     "the gateway refused the bot, with code {code}"
                 )));
             }
-            End::Closed(code) if was_up && !SESSION_OVER.contains(&code) => return Ok(()),
-            End::Closed(_) | End::InvalidSession => self.session = None,
+            Disconnect::Closed(code) if was_up && !SESSION_OVER.contains(&code) => return Ok(()),
+            Disconnect::Closed(_) | Disconnect::InvalidSession => self.session = None,
         }
         self.refusals += u32::from(!was_up);
-        if self.refusals >= REFUSALS {
+        if self.refusals >= REFUSALS_BEFORE_BACKOFF {
             let pause = LOGINS_APART.saturating_mul(2u32.saturating_pow(self.refusals - 1));
             self.next_login = Instant::now() + pause.min(LONGEST_PAUSE);
         }
         Ok(())
     }
 
-    /// Lasts as long as one connection. `Err` means that none was tried.
-    async fn connect(&mut self) -> Result<End, Failure> {
+    /// Runs one connection until it ends. `Err` means that no connection was tried.
+    async fn connect(&mut self) -> Result<Disconnect, Failure> {
         if let Some(session) = &self.session
             && let Ok(socket) = Socket::open(&self.client, &session.resume_url).await
         {
@@ -162,7 +163,7 @@ impl Gateway<'_> {
         }
         if self.session.is_none() {
             if self.next_login > Instant::now() + LOGINS_APART || !self.logins.has_one(now()) {
-                return Err(Failure::Temporary(DROPPED.into()));
+                return Err(Failure::Temporary(LOGINS_PAUSED.into()));
             }
             sleep_until(self.next_login).await;
         }
@@ -175,7 +176,7 @@ impl Gateway<'_> {
         })
     }
 
-    async fn listen(&mut self, mut socket: Socket) -> End {
+    async fn listen(&mut self, mut socket: Socket) -> Disconnect {
         if let Err(end) = self.introduce(&mut socket).await {
             return end;
         }
@@ -187,14 +188,14 @@ impl Gateway<'_> {
         }
     }
 
-    async fn introduce(&mut self, socket: &mut Socket) -> Result<(), End> {
+    async fn introduce(&mut self, socket: &mut Socket) -> Result<(), Disconnect> {
         let token = self.discord.rest.token();
-        if let Some(Session { id, sequence, .. }) = &self.session {
+        if let Some(GatewaySession { id, sequence, .. }) = &self.session {
             socket.sequence = *sequence;
             let resume = json!({ "token": token, "session_id": id, "seq": sequence });
             return socket.send(RESUME, resume).await;
         }
-        // Counted first, so that a program which crashes at each login is held back too.
+        // The login is counted first, so that a program which crashes at each login is limited too.
         self.logins.take(now());
         if let Some(memory) = &self.memory {
             memory.set(STORED_LOGINS, self.logins.0).await;
@@ -212,18 +213,20 @@ impl Gateway<'_> {
             session.sequence = sequence;
         }
         if matches!(name, "READY" | "RESUMED") {
-            (self.is_up, self.refusals, self.failure) = (true, 0, None);
+            self.is_up = true;
+            self.refusals = 0;
+            self.failure = None;
             _ = self.handler.events.send(Event::Hearing).await;
         }
         match name {
             "READY" => {
                 let resume_url = data["resume_gateway_url"].as_str().unwrap_or("").to_owned();
                 self.session =
-                    Some(Session { id: data["session_id"].clone(), resume_url, sequence });
+                    Some(GatewaySession { id: data["session_id"].clone(), resume_url, sequence });
                 self.handler.clone().on_ready(&data).await;
                 _ = self.inbox.send(Incoming::NewSession);
             }
-            // Each has three seconds to be acknowledged, so none waits for another.
+            // An interaction must be acknowledged within three seconds, so none waits for another.
             "INTERACTION_CREATE" => _ = tokio::spawn(self.handler.clone().on_interaction(data)),
             "MESSAGE_CREATE" => _ = self.inbox.send(Incoming::Written(data)),
             "MESSAGE_UPDATE" => _ = self.inbox.send(Incoming::Updated(data)),
@@ -235,7 +238,7 @@ impl Gateway<'_> {
     }
 }
 
-/// In seconds since 1970.
+/// Returns the current time, in seconds since 1970.
 pub(super) fn now() -> u64 {
     SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs()
 }

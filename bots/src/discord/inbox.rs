@@ -1,4 +1,5 @@
-//! Reports people's messages in their order, with those that were written while the bot was away.
+//! This module reports people's messages in order, including those that were written while the bot
+//! was away.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
@@ -19,16 +20,16 @@ use crate::connector::{Audience, Memory};
 use crate::{Failure, MessageRef};
 
 const LAST_MESSAGE: &str = "last_message";
-const PAGE: usize = 100;
+const PAGE_SIZE: usize = 100;
 const MOST_PAGES: usize = 20;
-const TRY_AGAIN: Duration = Duration::from_secs(5);
+const RETRY_PAUSE: Duration = Duration::from_secs(5);
 /// An id holds the milliseconds since the start of 2015, above 22 other bits.
 const EPOCH_SECONDS: u64 = 1_420_070_400;
 const TIME_SHIFT: u32 = 22;
 
-/// Each but the first has the data of the gateway's event.
+/// An event for the inbox. Each variant but the first holds the data of the gateway's event.
 pub(super) enum Incoming {
-    /// Unlike a resumed session, it does not bring what has been missed.
+    /// A new session has begun. Unlike a resumed one, it does not replay the missed events.
     NewSession,
     Written(Value),
     Updated(Value),
@@ -41,12 +42,12 @@ pub(super) struct Inbox<'a> {
     memory: Option<Arc<dyn Memory>>,
     /// The id of the newest message that has been seen.
     last: u64,
-    /// Where the history has still to be fetched, each with the last message before the gap.
+    /// The chats whose history has still to be fetched, each with the last message before the gap.
     gaps: Vec<(Audience, u64)>,
     next_try: Instant,
-    /// The gateway and the history may both bring these.
+    /// The handled messages that both the gateway and the history may deliver.
     seen: HashSet<MessageId>,
-    /// For each role that has been mentioned, whether it is the bot's.
+    /// Whether each role that has been mentioned is the bot's, by the role's id.
     roles: HashMap<String, bool>,
 }
 
@@ -108,7 +109,8 @@ impl<'a> Inbox<'a> {
     }
 
     async fn close_gaps(&mut self) {
-        let (mut missed, mut pause) = (BTreeMap::new(), TRY_AGAIN);
+        let mut missed = BTreeMap::new();
+        let mut pause = RETRY_PAUSE;
         for (audience, after) in std::mem::take(&mut self.gaps) {
             let is_direct = audience.chat.is_none() && audience.thread.is_none();
             match self.history(&audience, after).await {
@@ -134,11 +136,11 @@ impl<'a> Inbox<'a> {
         let channel_id = self.discord.channel(audience).await?;
         let mut all = Vec::new();
         for _ in 0..MOST_PAGES {
-            let query = vec![("after", after.to_string()), ("limit", PAGE.to_string())];
+            let query = vec![("after", after.to_string()), ("limit", PAGE_SIZE.to_string())];
             let request = Request::new(Route::ChannelMessages { channel_id }, LightMethod::Get);
             let page: Vec<Value> = self.discord.rest.call(request.params(Some(query))).await?;
             all.extend(page.iter().flat_map(Message::deserialize));
-            if page.len() < PAGE {
+            if page.len() < PAGE_SIZE {
                 break;
             }
             after = all.iter().map(|message| message.id.get()).fold(after, u64::max);
@@ -146,7 +148,8 @@ impl<'a> Inbox<'a> {
         Ok(all)
     }
 
-    /// This comes before the message is reported, so that no restart reports it twice.
+    /// Stores the newest message's id. This is done before the message is reported, so that no
+    /// restart reports it twice.
     async fn advance(&mut self, id: u64) {
         self.last = self.last.max(id);
         if let Some(memory) = &self.memory {
@@ -182,7 +185,9 @@ impl<'a> Inbox<'a> {
         is_direct: bool,
         act: impl FnOnce(act::Message) -> Act,
     ) -> Option<()> {
-        let (person, channel, id) = (message.writer()?, message.channel_id, message.id);
+        let person = message.writer()?;
+        let channel = message.channel_id;
+        let id = message.id;
         let names_own_role = match message.first_role() {
             Some(role) => self.is_own_role(role, channel).await.unwrap_or(false),
             None => false,
@@ -203,7 +208,8 @@ impl<'a> Inbox<'a> {
         Some(())
     }
 
-    /// An invite with permissions makes a role of the bot's name, which the picker offers too.
+    /// Returns whether `role` is the bot's. An invite with permissions makes a role with the bot's
+    /// name, which Discord's picker for mentions offers too.
     async fn is_own_role(&mut self, role: &str, channel_id: ChannelId) -> Option<bool> {
         if !self.roles.contains_key(role) {
             let channel: Value = self.discord.get(Route::Channel { channel_id }).await.ok()?;

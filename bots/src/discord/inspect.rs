@@ -1,4 +1,4 @@
-//! Checks a bot's set-up.
+//! This module checks a Discord bot's set-up.
 
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
@@ -11,7 +11,7 @@ use super::{Created, Discord};
 use crate::Failure;
 use crate::connector::{Audience, Inspection};
 
-/// A reply needs the history.
+/// The permissions that cards need. Posting a reply needs the right to read the history.
 const FOR_CARDS: Permissions = Permissions::VIEW_CHANNEL
     .union(Permissions::SEND_MESSAGES)
     .union(Permissions::ATTACH_FILES)
@@ -70,10 +70,8 @@ impl Discord {
         }
         let content = ApplicationFlags::GATEWAY_MESSAGE_CONTENT
             | ApplicationFlags::GATEWAY_MESSAGE_CONTENT_LIMITED;
-        found.hints.extend(
-            (!application.flags.is_some_and(|flags| flags.intersects(content)))
-                .then(|| NO_CONTENT.into()),
-        );
+        let reads_content = application.flags.is_some_and(|flags| flags.intersects(content));
+        found.hints.extend((!reads_content).then(|| NO_CONTENT.into()));
         if audience.chat.is_none() {
             return Ok(found);
         }
@@ -100,7 +98,8 @@ impl Discord {
         Ok(found)
     }
 
-    /// The roles' permissions, and then the channel's overwrites: for everyone, for roles, for the bot.
+    /// Returns the bot's permissions in a channel. It starts from those of the bot's roles, and
+    /// applies the channel's overwrites for everyone, for the roles and for the bot, in that order.
     async fn rights_in(&self, channel_id: ChannelId) -> Result<Permissions, Failure> {
         let channel: Channel = self.get(Route::Channel { channel_id }).await?;
         let Some(guild_id) = channel.guild_id else { return Ok(Permissions::all()) };

@@ -1,4 +1,4 @@
-//! Answers taps, modals and slash commands, and reports them.
+//! This module answers taps, modals and slash commands, and reports them.
 
 use std::sync::{Arc, OnceLock};
 
@@ -40,7 +40,8 @@ impl Handler {
 
     pub async fn on_ready(self: Arc<Self>, ready: &Value) {
         _ = self.events.send(Event::Ready { start_link: None }).await;
-        let (user, application) = (&ready["user"]["id"], &ready["application"]["id"]);
+        let user = &ready["user"]["id"];
+        let application = &ready["application"]["id"];
         if self.own_id.set(UserId::deserialize(user).unwrap_or_default()).is_err() {
             return;
         }
@@ -83,10 +84,8 @@ impl Handler {
             _ => Vec::new(),
         };
         let spot = spot(tap.channel_id, tap.guild_id.is_none());
-        if let Some(text) = self
-            .report(&tap.user, Act::press(&tap.data.custom_id, None, selected, None, spot))
-            .await
-        {
+        let act = Act::press(&tap.data.custom_id, None, selected, None, spot);
+        if let Some(text) = self.report(&tap.user, act).await {
             tap.create_followup(&self.http, private(text)).await?;
         }
         Ok(())
@@ -99,19 +98,9 @@ impl Handler {
             ActionRowComponent::InputText(input) => input.value.clone(),
             _ => None,
         });
-        if let Some(text) = self
-            .report(
-                &modal.user,
-                Act::press(
-                    &modal.data.custom_id,
-                    text,
-                    Vec::new(),
-                    None,
-                    spot(modal.channel_id, modal.guild_id.is_none()),
-                ),
-            )
-            .await
-        {
+        let spot = spot(modal.channel_id, modal.guild_id.is_none());
+        let act = Act::press(&modal.data.custom_id, text, Vec::new(), None, spot);
+        if let Some(text) = self.report(&modal.user, act).await {
             modal.create_followup(&self.http, private(text)).await?;
         }
         Ok(())
@@ -126,7 +115,7 @@ impl Handler {
             text: format!("/{} {name}", command.data.name),
             spot: spot(command.channel_id, command.guild_id.is_none()),
             is_addressed: true,
-            // It has just been acknowledged, so it is under three seconds old.
+            // The command has just been acknowledged, so it is under three seconds old.
             sent_at: serenity::all::Timestamp::now().unix_timestamp(),
             ..act::Message::default()
         });
@@ -163,7 +152,7 @@ fn private(text: String) -> CreateInteractionResponseFollowup {
     CreateInteractionResponseFollowup::new().content(text).ephemeral(true)
 }
 
-/// A modal with one field, named after the button that opens it.
+/// Builds a modal with one field, named after the button that opens it.
 fn modal(tap: &ComponentInteraction, data: &str) -> CreateInteractionResponse {
     let mut components = tap.message.components.iter().flat_map(|row| &row.components);
     let label = components.find_map(|component| match component {

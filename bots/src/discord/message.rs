@@ -1,7 +1,6 @@
-//! A person's message, as far as it matters here.
+//! This module reads the parts of a person's message that the connector needs.
 //!
-//! This goes round serenity's own type, which refuses a whole message for one part that it does
-//! not know.
+//! It avoids serenity's own type, which refuses a whole message for one part that it does not know.
 
 use serde::Deserialize;
 use serenity::all::{ChannelId, GuildId, MessageId, MessageType, Timestamp, UserId};
@@ -15,7 +14,7 @@ const FORWARD: u8 = 1;
 pub(super) struct Message {
     pub id: MessageId,
     pub channel_id: ChannelId,
-    /// The gateway gives it, and the history does not.
+    /// The server's id. The gateway gives it, and the history does not.
     pub guild_id: Option<GuildId>,
     #[serde(rename = "type")]
     kind: MessageType,
@@ -77,7 +76,8 @@ pub(super) fn spot(channel: ChannelId, is_direct: bool) -> Spot {
 }
 
 impl Message {
-    /// `None` for a bot, and for what Discord writes in a person's name, such as a pin.
+    /// Returns the author, or `None` for a bot and for what Discord writes in a person's name, such
+    /// as a pin.
     pub fn writer(&self) -> Option<Person> {
         let Author { id, username, global_name, bot } = &self.author;
         let is_written = matches!(
@@ -88,7 +88,8 @@ impl Message {
         (is_written && !bot).then(|| Person { id: crate::UserId(id.to_string()), name })
     }
 
-    /// The role that it starts with. Without the right to read it, only the mention is known.
+    /// Returns the role whose mention starts the message. If the bot may not read the text, this is
+    /// the first role that is mentioned anywhere.
     pub fn first_role(&self) -> Option<&str> {
         match self.own.content.as_str() {
             "" => self.mention_roles.first().map(String::as_str),
@@ -96,7 +97,8 @@ impl Message {
         }
     }
 
-    /// With `names_own_role`, its first role is the one that Discord has made for the bot.
+    /// Converts the message to the form that all services share. `names_own_role` says that its
+    /// first role is the one that Discord has made for the bot.
     pub fn read(&self, own_id: UserId, is_direct: bool, names_own_role: bool) -> act::Message {
         let text = &self.own.content;
         let is_mention = names_own_role

@@ -1,4 +1,4 @@
-//! Discord, through serenity.
+//! This module is the connector for Discord, built on serenity.
 
 mod gateway;
 mod inbox;
@@ -30,14 +30,14 @@ use crate::fit::{FILE_NAME, Fitted};
 use crate::text::{shorten, visible};
 use crate::{Capabilities, Failure, MenuCommand, MessageRef, Thread, UserId};
 
-/// Each takes some twenty of the message's 2,000 characters.
+/// The most users that a message mentions. Each takes some twenty of its 2,000 characters.
 const MAX_MENTIONS: usize = 10;
 
 const BOARD_EDIT_TIMEOUT: Duration = Duration::from_secs(2);
 const BOARD_PAUSE: Duration = Duration::from_secs(30);
 const MAX_THREAD_NAME: usize = 100;
 const PUBLIC_THREAD: u8 = 11;
-/// The longest that Discord lists an idle thread, in minutes.
+/// The longest time that Discord lists an idle thread, in minutes.
 const A_WEEK: u32 = 10080;
 
 /// A Discord bot. It needs no privileged intent, except to read plain messages in threads.
@@ -45,19 +45,20 @@ pub struct Discord {
     rest: Rest,
     commands: Vec<MenuCommand>,
     reads_threads: bool,
-    /// By user.
+    /// The channel for each user's direct messages.
     direct_channels: Mutex<HashMap<UserId, ChannelId>>,
     board_pause: Mutex<Option<Instant>>,
 }
 
-/// The part of a reply that matters here.
+/// A reply from Discord of which only the id is needed.
 #[derive(serde::Deserialize)]
 struct Created<T> {
     id: T,
 }
 
 impl Discord {
-    /// With `api_url`, every request goes to that proxy, and the gateway is the one that it names.
+    /// Creates the connector. With `api_url`, every request goes to that proxy, and the gateway is
+    /// the one that the proxy names.
     pub fn new(
         token: SecretString,
         api_url: Option<Url>,
@@ -130,8 +131,9 @@ impl Discord {
         fields["allowed_mentions"] = json!({ "parse": [], "users": users });
         let payload = |card: &Card, text: String, attachments: Value| {
             let mut fields = fields.clone();
-            (fields["content"], fields["components"], fields["attachments"]) =
-                (text.into(), json!(render::components(card)), attachments);
+            fields["content"] = text.into();
+            fields["components"] = json!(render::components(card));
+            fields["attachments"] = attachments;
             fields.to_string()
         };
         let call = async |request| {
@@ -146,12 +148,9 @@ impl Discord {
             return call(plain(card, text)).await;
         };
         let bytes = file.data.len() as u64;
+        let attachments = json!([{ "id": 0, "filename": file.filename }]);
         let with_file = request.clone().multipart(Some(Multipart {
-            payload_json: Some(payload(
-                card,
-                text,
-                json!([{ "id": 0, "filename": file.filename }]),
-            )),
+            payload_json: Some(payload(card, text, attachments)),
             upload: MultipartUpload::Attachments(vec![file]),
             fields: Vec::new(),
         }));
@@ -178,7 +177,8 @@ impl Connector for Discord {
     }
 
     fn pace(&self, _: &Audience) -> Pace {
-        // Under the global 50 a second. A channel's own limit comes with each reply.
+        // This pace is under the global limit of 50 a second. A channel's own limit comes with each
+        // reply.
         Pace { burst: 20, interval: Duration::from_millis(40) }
     }
 

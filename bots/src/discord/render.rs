@@ -1,4 +1,4 @@
-//! A card as Discord's Markdown and components.
+//! This module renders a card as Discord's Markdown and components.
 
 use serenity::all::{
     ButtonStyle, CreateActionRow, CreateButton, CreateSelectMenu, CreateSelectMenuKind,
@@ -14,7 +14,7 @@ const MAX_LABEL: usize = 80;
 const MAX_MENU_TEXT: usize = 100;
 const BUTTONS_A_ROW: usize = 5;
 const MAX_ROWS: usize = 5;
-/// Starts the data of a button that opens a modal.
+/// The prefix of the data of a button that opens a modal.
 pub(super) const MODAL: &str = "+";
 
 pub(super) fn content(card: &Card, mentions: &str) -> Fitted {
@@ -40,7 +40,8 @@ pub(super) fn content(card: &Card, mentions: &str) -> Fitted {
         }));
         lines.extend(card.entries.iter().map(|entry| {
             let about = entry.description.as_ref().map(|text| format!(" — {}", escape(text)));
-            let (tick, label) = (tick_mark(entry.ticked), escape(&entry.label));
+            let tick = tick_mark(entry.ticked);
+            let label = escape(&entry.label);
             let group = entry
                 .group
                 .as_ref()
@@ -53,12 +54,14 @@ pub(super) fn content(card: &Card, mentions: &str) -> Fitted {
     })
 }
 
-/// A post also mentions the allowed users, and this leaves room for five.
+/// Returns whether the card may be too long for one message. A post also mentions the allowed
+/// users, so this leaves room for five mentions.
 pub(crate) fn may_cut(card: &Card) -> bool {
     content(card, &"<@00000000000000000000> ".repeat(5)).attachment.is_some()
 }
 
-/// For text within a line: a line break could start a heading, a list or a quote.
+/// Escapes text for use within a line. A line break becomes a space, since it could start a
+/// heading, a list or a quote.
 pub(super) fn escape(text: &str) -> String {
     let mut escaped = String::new();
     for character in text.chars() {

@@ -1,4 +1,4 @@
-//! Discord's REST API.
+//! This module sends requests to Discord's REST API.
 
 use std::time::Duration;
 
@@ -39,7 +39,7 @@ impl Rest {
         self.http.token()
     }
 
-    /// For the tasks that answer interactions, which must own their handle.
+    /// Returns a new handle for the tasks that answer interactions, which must own theirs.
     pub fn new_http(&self) -> Http {
         build_http(&self.client, &self.token, self.api_url.as_ref())
     }
@@ -52,7 +52,7 @@ impl Rest {
         response.json().await.map_err(network_failure)
     }
 
-    /// For a request that carries a file of this size.
+    /// Sends a request that carries a file of `bytes` bytes, with a timeout that suits that size.
     pub async fn upload<T: DeserializeOwned>(
         &self,
         request: Request<'_>,
@@ -63,23 +63,20 @@ impl Rest {
 
     pub async fn download(&self, file: &Upload) -> Result<Vec<u8>, Failure> {
         let response = self.client.get(&file.source).timeout(time_for(file.size)).send().await;
-        collect(
-            response
-                .and_then(reqwest::Response::error_for_status)
-                .map_err(network_failure)?
-                .bytes_stream(),
-        )
-        .await
+        let response =
+            response.and_then(reqwest::Response::error_for_status).map_err(network_failure)?;
+        collect(response.bytes_stream()).await
     }
 
-    /// Goes round serenity's rate limiter, which ignores a proxy and has one time limit for all
-    /// requests. Without the limiter, serenity would drop a 429's delay.
+    /// Sends a request without serenity's rate limiter, which ignores a proxy and has one timeout
+    /// for all requests. With its limiter switched off, serenity would drop a 429's delay.
     async fn send(
         &self,
         request: Request<'_>,
         limit: Duration,
     ) -> Result<reqwest::Response, Failure> {
-        let (method, proxy) = (request.method_ref().reqwest_method(), self.api_url.as_ref());
+        let method = request.method_ref().reqwest_method();
+        let proxy = self.api_url.as_ref();
         let request = request.build(&self.client, self.token(), proxy.map(Url::as_str));
         let response =
             request.map_err(failure)?.timeout(limit).send().await.map_err(network_failure)?;

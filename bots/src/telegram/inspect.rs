@@ -1,4 +1,4 @@
-//! Checks a bot's set-up.
+//! This module checks a Telegram bot's set-up.
 
 use teloxide::prelude::*;
 use teloxide::types::{ChatAction, ChatMemberKind};
@@ -7,7 +7,8 @@ use super::Telegram;
 use crate::Failure;
 use crate::connector::{Audience, Inspection};
 
-/// A poll ends the rival's, and the rival's next ends this one.
+/// The length of the poll that detects another program with the same token. Our poll ends that
+/// program's, and its next poll ends ours.
 const RIVAL_SECONDS: u32 = 4;
 
 impl Telegram {
@@ -39,7 +40,7 @@ impl Telegram {
         Ok(found)
     }
 
-    /// Without an offset, a poll confirms no update.
+    /// Polls once without an offset, which confirms no update.
     pub(super) async fn poll_once(&self) -> Result<(), Failure> {
         self.bot
             .get_updates()

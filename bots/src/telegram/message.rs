@@ -1,4 +1,4 @@
-//! What a person has written or sent.
+//! This module reads what a person has written or sent.
 
 use teloxide::types::{FileMeta, Message, MessageEntityKind, MessageKind, ThreadId, User};
 
@@ -7,11 +7,11 @@ use super::thread;
 use crate::MessageRef;
 use crate::act::{self, Spot, Upload};
 
-/// `None` for a join, a pin and the like, and for another bot's command. A sticker, and a message of
-/// an unknown kind, have no text.
+/// Reads one message from its parts. Returns `None` for a join, a pin and the like, and for another
+/// bot's command. A sticker, and a message of an unknown kind, have no text.
 pub(super) fn read(parts: &[&Message], me: &User) -> Option<act::Message> {
-    let (message, files) =
-        (parts.first()?, parts.iter().copied().filter_map(upload).collect::<Vec<_>>());
+    let message = parts.first()?;
+    let files: Vec<_> = parts.iter().copied().filter_map(upload).collect();
     let whole = join(parts, |part| part.text().or(part.caption()).map(str::to_owned));
     if !matches!(
         message.kind,
@@ -62,21 +62,23 @@ pub(super) fn spot(message: &Message) -> Spot {
     }
 }
 
-/// The data of the button for which `question` asks a text. No other message of ours has a spoiler.
+/// Returns the data of the button for which `question` asks a text. No other message of ours has a
+/// spoiler.
 pub(super) fn button_of<'a>(question: &'a Message, me: &User) -> Option<&'a str> {
     let is_own = question.from.as_ref()?.id == me.id;
     let has_spoiler = question.entities()?.iter().any(|own| own.kind == MessageEntityKind::Spoiler);
     question.text()?.lines().last().filter(|_| is_own && has_spoiler)
 }
 
-/// Gives whether the text began with the bot's name.
+/// Returns the text without a leading mention of the bot, and whether it had one.
 fn without_mention(text: &str, me: &User) -> (String, bool) {
     let (first, rest) = text.split_once(char::is_whitespace).unwrap_or((text, ""));
     let is_mention = me.mention().is_some_and(|own| own.eq_ignore_ascii_case(first));
     (if is_mention { rest } else { text }.to_owned(), is_mention)
 }
 
-/// Telegram's apps take the marks out of `__init__` and `a || b || c`, and send styles instead.
+/// Returns the text with its marks put back. Telegram's apps take the marks out of `__init__` and
+/// `a || b || c`, and send styles instead.
 fn marked_up(message: &Message) -> Option<String> {
     let text = message.text().or(message.caption())?;
     let mut marks = Vec::new();
@@ -100,7 +102,8 @@ fn marked_up(message: &Message) -> Option<String> {
         marks.extend([(entity.start(), order, open), (entity.end(), -order, close)]);
     }
     marks.sort();
-    let (mut marked, mut done) = (String::new(), 0);
+    let mut marked = String::new();
+    let mut done = 0;
     for (at, _, mark) in marks {
         marked.extend([text.get(done..at)?, &mark]);
         done = at;
@@ -127,7 +130,7 @@ fn upload(message: &Message) -> Option<Upload> {
         .or_else(|| message.voice().map(|voice| named(&voice.file, Some("voice.ogg"))))
 }
 
-/// Outside a forum, the same field names a chain of replies.
+/// Returns the message's forum topic. Outside a forum, the same field names a chain of replies.
 pub(super) fn topic_of(message: &Message) -> Option<ThreadId> {
     message.thread_id.filter(|_| message.is_topic_message)
 }

@@ -1,4 +1,4 @@
-//! Telegram, through teloxide.
+//! This module is the connector for Telegram, built on teloxide.
 
 mod inspect;
 mod message;
@@ -30,7 +30,7 @@ use crate::http::time_for;
 use crate::text::{shorten, visible};
 use crate::{Capabilities, Failure, MenuCommand, MessageRef, Thread};
 
-/// Longer than a poll.
+/// The timeout of a request, which must be longer than a poll.
 const REQUEST_TIMEOUT: Duration = Duration::from_secs(20);
 const REMEMBERED_FILES: usize = 64;
 const MAX_TOPIC_NAME: usize = 128;
@@ -53,22 +53,22 @@ pub struct Telegram {
     sent_files: Mutex<VecDeque<u64>>,
 }
 
-/// Where a message goes.
+/// The chat, the topic and the reply target of a message to be sent.
 #[derive(Clone, Copy)]
-struct Place {
+struct Destination {
     chat: ChatId,
     topic: Option<ThreadId>,
     reply_to: Option<MessageId>,
 }
 
-impl Place {
-    fn of(audience: &Audience) -> Result<Place, Failure> {
+impl Destination {
+    fn of(audience: &Audience) -> Result<Destination, Failure> {
         let chat = audience.destination().and_then(|id| id.parse().ok());
         let chat = ChatId(chat.ok_or_else(|| Failure::Refused("nobody is paired".into()))?);
         // In another chat, the same number is another message.
         let number =
             |name: &str| name.strip_prefix(&format!("{chat}/"))?.parse().ok().map(MessageId);
-        Ok(Place {
+        Ok(Destination {
             chat,
             topic: audience.thread.as_ref().and_then(|thread| number(&thread.0)).map(ThreadId),
             reply_to: audience.reply_to.as_ref().and_then(|message| number(&message.0)),
@@ -85,7 +85,8 @@ fn thread(chat: ChatId, topic: ThreadId) -> Thread {
 }
 
 impl Telegram {
-    /// With `api_url`, every request goes to that Bot API server and none to Telegram's own.
+    /// Creates the connector. With `api_url`, every request goes to that Bot API server and none to
+    /// Telegram's own.
     pub fn new(
         token: SecretString,
         api_url: Option<Url>,
@@ -100,7 +101,8 @@ impl Telegram {
         Ok(Telegram { bot, token, commands, sent_files: Mutex::default() })
     }
 
-    /// The same bot with connections and a time limit of its own. teloxide has one for all requests.
+    /// Returns the same bot with connections and a timeout of its own. teloxide has one timeout for
+    /// all requests.
     fn bot_with_limit(&self, limit: Duration) -> Result<Bot, Failure> {
         let client = crate::http::client(limit)?;
         Ok(Bot::with_client(self.token.expose_secret(), client).set_api_url(self.bot.api_url()))
@@ -108,7 +110,7 @@ impl Telegram {
 
     /// Sends the file first, if the card needs one: nobody should be able to approve what they
     /// cannot read yet. Gives the card to show.
-    async fn with_file(&self, place: Place, card: &Card) -> Result<Card, Failure> {
+    async fn with_file(&self, place: Destination, card: &Card) -> Result<Card, Failure> {
         let whole_text = |text: String| File {
             name: FILE_NAME.into(),
             is_picture: false,
@@ -125,7 +127,7 @@ impl Telegram {
         }
     }
 
-    async fn attach(&self, place: Place, key: &str, file: &File) -> Result<(), Failure> {
+    async fn attach(&self, place: Destination, key: &str, file: &File) -> Result<(), Failure> {
         let digest = BuildHasherDefault::<DefaultHasher>::default().hash_one((key, &file.bytes));
         if self.sent_files.lock().expect("no panic holds it").contains(&digest) {
             return Ok(());
@@ -134,11 +136,13 @@ impl Telegram {
         let bot = self.bot_with_limit(time_for(file.bytes.len() as u64))?;
         let sent = if file.is_picture {
             let mut request = bot.send_photo(place.chat, content).disable_notification(true);
-            (request.message_thread_id, request.reply_parameters) = (place.topic, place.reply());
+            request.message_thread_id = place.topic;
+            request.reply_parameters = place.reply();
             request.await
         } else {
             let mut request = bot.send_document(place.chat, content).disable_notification(true);
-            (request.message_thread_id, request.reply_parameters) = (place.topic, place.reply());
+            request.message_thread_id = place.topic;
+            request.reply_parameters = place.reply();
             request.await
         };
         sent.map_err(|error| self.failure(error))?;
@@ -148,13 +152,19 @@ impl Telegram {
         Ok(())
     }
 
-    async fn send(&self, place: Place, card: &Card, is_quiet: bool) -> Result<MessageRef, Failure> {
+    async fn send(
+        &self,
+        place: Destination,
+        card: &Card,
+        is_quiet: bool,
+    ) -> Result<MessageRef, Failure> {
         let card = &self.with_file(place, card).await?;
         let request =
             self.bot.send_message(place.chat, render::text(card).text).parse_mode(ParseMode::Html);
         let mut request =
             request.link_preview_options(NO_PREVIEW).reply_markup(render::keyboard(card));
-        (request.message_thread_id, request.reply_parameters) = (place.topic, place.reply());
+        request.message_thread_id = place.topic;
+        request.reply_parameters = place.reply();
         let sent = request.disable_notification(is_quiet || card.is_silent).await;
         Ok(MessageRef::new(place.chat, sent.map_err(|error| self.failure(error))?.id))
     }
@@ -208,7 +218,8 @@ impl Connector for Telegram {
     }
 
     fn pace(&self, audience: &Audience) -> Pace {
-        // About one message a second in a private chat, and twenty a minute in a group.
+        // Telegram takes about one message a second in a private chat, and twenty a minute in a
+        // group.
         match audience.chat.as_ref().is_some_and(|chat| chat.0.starts_with('-')) {
             true => Pace { burst: 10, interval: Duration::from_millis(3100) },
             false => Pace { burst: 20, interval: Duration::from_secs(1) },
@@ -216,7 +227,7 @@ impl Connector for Telegram {
     }
 
     async fn post(&self, audience: &Audience, card: &Card) -> Result<MessageRef, Failure> {
-        let place = Place::of(audience)?;
+        let place = Destination::of(audience)?;
         match (self.send(place, card, audience.is_quiet).await, place.topic) {
             (Err(Failure::Refused(cause)), Some(topic)) if cause.contains("TOPIC_CLOSED") => {
                 self.bot
@@ -232,7 +243,7 @@ impl Connector for Telegram {
     async fn edit(&self, message: &MessageRef, card: &Card) -> Result<(), Failure> {
         let (chat, id) = message.parts()?;
         // A reply lands in the topic of the message that it replies to.
-        let place = Place { chat: ChatId(chat), topic: None, reply_to: Some(MessageId(id)) };
+        let place = Destination { chat: ChatId(chat), topic: None, reply_to: Some(MessageId(id)) };
         let is_asking = card.open && card.purpose == Purpose::Prompt;
         let card = if is_asking { &self.with_file(place, card).await? } else { card };
         let fitted = render::text(card);
@@ -245,7 +256,7 @@ impl Connector for Telegram {
     }
 
     async fn open_thread(&self, audience: &Audience, title: &str) -> Result<Thread, Failure> {
-        let chat = Place::of(audience)?.chat;
+        let chat = Destination::of(audience)?.chat;
         let topic =
             self.bot.create_forum_topic(chat, shorten(&visible(title), MAX_TOPIC_NAME, "…")).await;
         Ok(thread(chat, topic.map_err(|error| self.failure(error))?.thread_id))

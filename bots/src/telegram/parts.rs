@@ -1,5 +1,5 @@
-//! Telegram delivers an album, and a text that its app has split, as several messages. This tells
-//! which of them are one.
+//! Telegram delivers an album, and a text that its app has split, as several messages. This module
+//! tells which of them belong together.
 
 use teloxide::types::Message;
 
@@ -7,23 +7,23 @@ use super::message::topic_of;
 use crate::text::length;
 
 /// The longest text of one message.
-const LIMIT: usize = 4096;
+const MAX_TEXT_LENGTH: usize = 4096;
 /// Some apps look for a good place to split as far back as half of the limit.
 const SHORTEST_PART: usize = 2000;
 const MOST_SECONDS_APART: i64 = 5;
 
-/// Whether another part may still be on its way.
+/// Returns whether another part may still be on its way.
 pub(super) fn may_go_on(message: &Message) -> bool {
     message.media_group_id().is_some() || is_long(message)
 }
 
-/// Whether the two are by one person in one place.
+/// Returns whether two messages are from the same person, in the same chat and topic.
 pub(super) fn share_writer(one: &Message, other: &Message) -> bool {
     let writer = |message: &Message| message.from.as_ref().map(|user| user.id);
     (one.chat.id, topic_of(one), writer(one)) == (other.chat.id, topic_of(other), writer(other))
 }
 
-/// `next` is the next message of the same writer.
+/// Returns whether `next`, the next message of the same writer, continues `last`.
 pub(super) fn goes_on(last: &Message, next: &Message) -> bool {
     match last.media_group_id() {
         Some(album) => next.media_group_id() == Some(album),
@@ -42,7 +42,8 @@ pub(super) fn join(parts: &[&Message], text_of: impl Fn(&Message) -> Option<Stri
     let mut separator = "";
     for (part, text) in parts.iter().filter_map(|part| Some((part, text_of(part)?))) {
         joined.extend([separator, &text]);
-        separator = if part.text().is_some_and(|text| length(text) >= LIMIT) { "" } else { "\n" };
+        separator =
+            if part.text().is_some_and(|text| length(text) >= MAX_TEXT_LENGTH) { "" } else { "\n" };
     }
     joined
 }

@@ -1,4 +1,5 @@
-//! Long polling. teloxide's dispatcher would delete a webhook unasked, and panic when offline.
+//! This module gets updates by long polling. teloxide's dispatcher would delete a webhook unasked,
+//! and panic when offline.
 
 use std::collections::VecDeque;
 use std::time::Duration;
@@ -17,10 +18,10 @@ use crate::{Failure, MenuCommand, wake};
 const POLL_SECONDS: u32 = 10;
 const FIRST_PAUSE: Duration = Duration::from_millis(500);
 const LONGEST_PAUSE: Duration = Duration::from_secs(30);
-/// How long the next part of an album, and of a long text, may take to follow.
+/// These pauses are how long the next part of an album, and of a long text, may take to follow.
 const ALBUM_PAUSE: Duration = Duration::from_secs(1);
 const TEXT_PAUSE: Duration = Duration::from_millis(2500);
-/// How many messages of several parts are remembered, for an edit of one part.
+/// The number of multi-part messages that are remembered, in case one part is edited.
 const REMEMBERED_JOINS: usize = 20;
 const MAX_NOTICE: usize = 200;
 
@@ -66,14 +67,15 @@ pub(super) async fn run(telegram: &Telegram, polling: Bot, events: mpsc::Sender<
 
 struct Poller<'a> {
     bot: &'a Bot,
-    /// For the polls alone.
+    /// The bot that is used only for polls, with connections of its own.
     polling: Bot,
     commands: &'a [MenuCommand],
     events: mpsc::Sender<Event>,
-    /// Never stored: after a quiet week, update ids start again at random.
+    /// The id of the next update. It is never stored, because update ids start again at random
+    /// after a quiet week.
     offset: Option<i64>,
     me: Option<User>,
-    /// The latest first.
+    /// The parts of recent multi-part messages, with the latest message first.
     joined: VecDeque<Vec<Message>>,
 }
 
@@ -167,7 +169,7 @@ impl Poller<'_> {
         });
     }
 
-    /// One message, or its parts.
+    /// Reports one message, which may have come in several parts.
     async fn on_message(&self, parts: &[&Message]) {
         let Some(&message) = parts.first() else { return };
         // Anonymous admins and channels all share one sender id.
@@ -194,7 +196,7 @@ fn message_of(update: &UpdateKind) -> Option<&Message> {
     }
 }
 
-/// Takes the messages that go on with `first` out of those that wait.
+/// Returns `first` and the messages that continue it, which are taken out of `waiting`.
 fn take_parts(first: Message, waiting: &mut VecDeque<UpdateKind>) -> Vec<Message> {
     let mut all = vec![first];
     loop {
@@ -211,7 +213,8 @@ fn take_parts(first: Message, waiting: &mut VecDeque<UpdateKind>) -> Vec<Message
     }
 }
 
-/// The question ends with its button's data, which a reply brings back, even after a restart.
+/// Asks for the text that a button needs. The question ends with the button's data, which a reply
+/// brings back, even after a restart.
 async fn ask_text(bot: &Bot, query: &CallbackQuery, text: &str) {
     let (Some(card), Some(data)) = (&query.message, &query.data) else {
         return;

@@ -1,4 +1,4 @@
-//! A card as Telegram's HTML and inline keyboard.
+//! This module renders a card as Telegram's HTML and inline keyboard.
 
 use html_escape::encode_text;
 use once_cell::sync::Lazy;
@@ -25,7 +25,8 @@ pub(super) fn text(card: &Card) -> Fitted {
         }));
         let entries = card.entries.iter().map(|entry| {
             let about = entry.description.as_ref().map(|text| format!(" — {}", inert(text, "i")));
-            let (tick, label) = (tick_mark(entry.ticked), inert(&entry.label, ""));
+            let tick = tick_mark(entry.ticked);
+            let label = inert(&entry.label, "");
             let group =
                 entry.group.as_ref().map(|group| inert(group, "b") + "\n").unwrap_or_default();
             format!("{group}{}. {tick}{label}{}", entry.number, about.unwrap_or_default())
@@ -45,7 +46,7 @@ pub(crate) fn cuts(card: &Card) -> bool {
 /// text by itself, but not in code.
 pub(super) fn inert(text: &str, tag: &str) -> String {
     static ACTIVE: Lazy<Regex> = Lazy::new(|| {
-        // `README.md` and `install.sh` are domains to it, which belong to strangers.
+        // Telegram takes `README.md` and `install.sh` for domains, which belong to strangers.
         let domain = r"[\w@./-]*[\w-]\.[A-Za-z]{2}(?:[A-Za-z0-9_./-]*[A-Za-z0-9_/])?";
         let address = r"\b\d{1,3}(?:\.\d{1,3}){3}\b";
         Regex::new(&format!(r"\w+://\S+|\B[@/]\w[\w/.-]*|{domain}|{address}"))

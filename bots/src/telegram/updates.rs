@@ -1,7 +1,7 @@
-//! Fetches updates as plain JSON, and brings them into a form that teloxide knows.
+//! This module fetches updates as plain JSON, and brings them into a form that teloxide knows.
 //!
-//! This goes round teloxide's own request, which drops a whole message for one part that is newer
-//! than the library.
+//! It avoids teloxide's own request, which drops a whole message for one part that is newer than
+//! the library.
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -10,7 +10,8 @@ use teloxide::requests::{JsonRequest, Payload};
 use teloxide::types::{MessageEntity, UpdateKind};
 
 const KINDS: [&str; 3] = ["message", "edited_message", "callback_query"];
-/// Who has written a message, where, when and what. Every version of the API has these.
+/// The fields that say who has written a message, where, when and what. Every version of the API
+/// has them.
 const ENVELOPE: [&str; 11] = [
     "message_id",
     "message_thread_id",
@@ -38,7 +39,8 @@ impl Payload for GetUpdates {
     const NAME: &'static str = "GetUpdates";
 }
 
-/// The updates from `offset` on, and the offset that confirms them. It waits that many seconds.
+/// Returns the updates from `offset` on, and the offset that confirms them. It waits up to
+/// `timeout` seconds for an update.
 pub(super) async fn fetch(
     bot: &Bot,
     offset: Option<i64>,
@@ -47,10 +49,10 @@ pub(super) async fn fetch(
     let request = GetUpdates { offset, timeout, allowed_updates: KINDS };
     let updates = JsonRequest::new(bot.clone(), request).await?;
     let next = updates.last().and_then(|update| update["update_id"].as_i64()).map(|id| id + 1);
-    Ok((updates.into_iter().map(understand).collect(), next))
+    Ok((updates.into_iter().map(parse_update).collect(), next))
 }
 
-fn understand(mut update: Value) -> UpdateKind {
+fn parse_update(mut update: Value) -> UpdateKind {
     for place in ["/message", "/edited_message", "/callback_query/message"] {
         update.pointer_mut(place).into_iter().for_each(simplify);
     }
@@ -85,7 +87,7 @@ fn simplify(message: &mut Value) {
     }
 }
 
-/// A block of a formatted message. `None` if any part of it is not text.
+/// Returns the text of a block of a formatted message, or `None` if any part of it is not text.
 fn block(part: &Value) -> Option<String> {
     let field = |name| Some(&part[name]).filter(|value| !value.is_null());
     let body = match part["type"].as_str() {
@@ -111,7 +113,7 @@ fn block(part: &Value) -> Option<String> {
     Some(lines.into_iter().chain(below).flatten().collect::<Vec<_>>().join("\n"))
 }
 
-/// Text with styles, which can nest.
+/// Converts styled text, whose styles can nest, to a string.
 fn inline(text: &Value) -> Option<String> {
     match text {
         Value::String(plain) => Some(plain.clone()),

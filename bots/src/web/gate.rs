@@ -1,4 +1,4 @@
-//! Decides which requests reach the page. Any site that the user visits can send some.
+//! This module decides which requests reach the page. Any site that the user visits can send some.
 
 use std::num::NonZeroU32;
 use std::sync::{Arc, Mutex};
@@ -23,7 +23,7 @@ pub(super) struct Gate {
     hosts: Vec<String>,
     guesses: DefaultDirectRateLimiter,
     locked_until: Mutex<Option<Instant>>,
-    /// A cookie. It only lifts the lockout.
+    /// The cookie of a browser that has had the page. It only lifts the lockout.
     pass: String,
 }
 

@@ -1,4 +1,4 @@
-//! A page on this machine that shows the same cards, and needs no account.
+//! This module serves a page on this machine that shows the same cards, and needs no account.
 
 mod gate;
 mod routes;
@@ -27,9 +27,9 @@ pub struct Web {
     listener: Mutex<Option<TcpListener>>,
     address: SocketAddr,
     gate: Arc<Gate>,
-    /// The words and the commands.
+    /// The page's words and commands, which never change.
     fixed: Arc<Value>,
-    /// Oldest first.
+    /// The cards on the page, with the oldest first.
     cards: watch::Sender<Vec<Card>>,
 }
 
@@ -54,8 +54,9 @@ impl Web {
         "file_gone",
     ];
 
-    /// A page at `/SECRET/`. `hosts` are the names, beside the loopback ones, by which a tunnel
-    /// reaches it. `words` has an entry for each of [`Web::WORDS`], and a label for each command.
+    /// Creates a page at `/SECRET/`. `hosts` are the names, beside the loopback ones, by which a
+    /// tunnel reaches it. `words` has an entry for each of [`Web::WORDS`], and a label for each
+    /// command.
     pub fn new(
         listener: TcpListener,
         secret: String,
@@ -72,7 +73,7 @@ impl Web {
         })
     }
 
-    /// The page's address. Whoever has it can answer.
+    /// Returns the page's address. Whoever has it can answer.
     pub fn url(&self) -> String {
         format!("http://{}/{}/", self.address, self.gate.secret())
     }

@@ -1,3 +1,5 @@
+//! This module serves the page's files and cards, and takes its taps, messages and uploads.
+
 use std::convert::Infallible;
 use std::sync::Arc;
 use std::time::SystemTime;
@@ -38,7 +40,7 @@ struct Press {
 }
 
 #[derive(serde::Deserialize)]
-struct Said {
+struct MessageRequest {
     topic: Option<String>,
     #[serde(default)]
     text: String,
@@ -76,7 +78,7 @@ pub(super) fn router(page: Page, gate: Arc<Gate>) -> Router {
         .with_state(page)
 }
 
-/// All cards, now and after each change.
+/// Streams all cards, at once and again after each change.
 async fn events(
     State(mut page): State<Page>,
 ) -> Sse<impl Stream<Item = Result<sse::Event, Infallible>>> {
@@ -90,7 +92,7 @@ async fn events(
     Sse::new(updates).keep_alive(KeepAlive::default())
 }
 
-/// A card with its text split as the chats split it.
+/// Returns a card as JSON, with its text split as the chats split it.
 fn to_draw(card: &Card) -> Value {
     let mut json = json!(Card { text: String::new(), body: String::new(), ..card.clone() });
     json["blocks"] = json!(card.blocks());
@@ -109,18 +111,23 @@ async fn press(State(page): State<Page>, Json(press): Json<Press>) -> Json<Value
     respond(&page, act).await
 }
 
-async fn say(State(page): State<Page>, Json(said): Json<Said>) -> Json<Value> {
-    respond(&page, said.with(Vec::new())).await
+async fn say(State(page): State<Page>, Json(request): Json<MessageRequest>) -> Json<Value> {
+    respond(&page, request.with(Vec::new())).await
 }
 
-async fn upload(State(page): State<Page>, Query(said): Query<Said>, content: Bytes) -> Json<Value> {
-    let name = said.name.clone().unwrap_or_default();
+async fn upload(
+    State(page): State<Page>,
+    Query(request): Query<MessageRequest>,
+    content: Bytes,
+) -> Json<Value> {
+    let name = request.name.clone().unwrap_or_default();
     let file =
         Upload { name, size: content.len() as u64, source: String::new(), content: content.into() };
-    respond(&page, said.with(vec![file])).await
+    respond(&page, request.with(vec![file])).await
 }
 
-/// Only a picture is ever shown in place: any other file could be a page with a script.
+/// Serves a card's file. Only a picture is ever shown in place: any other file could be a page with
+/// a script.
 async fn file(
     State(page): State<Page>,
     Path((_, key)): Path<(String, String)>,
@@ -136,7 +143,7 @@ async fn file(
     Ok(([(CONTENT_TYPE, kind), (CONTENT_DISPOSITION, how)], file.bytes.to_vec()))
 }
 
-impl Said {
+impl MessageRequest {
     fn with(self, files: Vec<Upload>) -> Act {
         Act::Say(Message {
             id: MessageRef(rand::random::<u64>().to_string()),
@@ -151,14 +158,9 @@ impl Said {
 }
 
 async fn respond(page: &Page, act: Act) -> Json<Value> {
-    let notice = match report(
-        &page.events,
-        Person { id: UserId(Web::USER.into()), name: String::new() },
-        act,
-    )
-    .await
-    .await
-    {
+    let person = Person { id: UserId(Web::USER.into()), name: String::new() };
+    let response = report(&page.events, person, act).await;
+    let notice = match response.await {
         Ok(Response::Notice(text) | Response::AskText(text)) => Some(text),
         Err(_) => None,
     };

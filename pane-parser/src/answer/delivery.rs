@@ -1,8 +1,8 @@
-//! Checks that each key had its effect before the next one is planned.
-
-use unicode_normalization::UnicodeNormalization;
+//! This module checks that each key had its effect before the next one is planned.
 
 use std::time::Duration;
+
+use unicode_normalization::UnicodeNormalization;
 
 use super::plan::{Expect, Walk};
 use super::{Answer, Input, Key, Unfit};
@@ -10,28 +10,28 @@ use crate::identity::{Leeway, squeezed};
 use crate::prompt::{Kind, NeedsEnter, Prompt, Widget};
 use crate::read::State;
 
-/// How long a program may take to show the effect of a key.
-const PATIENCE: Duration = Duration::from_millis(3000);
+/// The time that a program may take to show the effect of a key.
+const KEY_EFFECT_TIMEOUT: Duration = Duration::from_millis(3000);
 /// An arrow key that has done nothing for this long has met the end of the list. A program
 /// that has only stalled must not pass for that, since rows would stay unseen.
 const END_OF_LIST: Duration = Duration::from_millis(2000);
-/// How long a typed answer must stand before it gets an Enter that it may not need. An Enter
-/// right behind a paste is also taken for part of the paste by some agents.
+/// The time that a typed answer must stand before it gets an Enter that it may not need. Some
+/// agents also take an Enter right behind a paste for part of the paste.
 const BEFORE_ENTER: Duration = Duration::from_millis(300);
-/// How long a program gets to go on from a single letter, where an Enter would not be safe.
+/// The time that a program gets to go on from a single letter, where an Enter would not be safe.
 const WITHOUT_ENTER: Duration = Duration::from_millis(1500);
 /// Claude Code drops keys for this long after one in its input box.
 const AFTER_STASH: Duration = Duration::from_millis(900);
 /// An unreadable frame must last this long to count as the prompt being gone.
-const REDRAW: Duration = Duration::from_millis(250);
+const REDRAW_TIME: Duration = Duration::from_millis(250);
 const MAX_KEYS: usize = 1000;
 
-/// What to do next.
+/// The next thing for the caller to do.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Step {
     /// Send this if the screen is still the one that was read, then call [`Delivery::sent`].
     Send(Input),
-    /// Look again shortly.
+    /// Read the screen again shortly.
     Wait,
     /// The prompt has taken the answer, or the walk is over.
     Done,
@@ -39,7 +39,7 @@ pub enum Step {
     Stop(Stop),
 }
 
-/// Why a delivery stopped.
+/// The reason why a delivery stopped.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs)]
@@ -58,13 +58,13 @@ pub enum Stop {
     Unreachable,
 }
 
-/// Gives one answer to one prompt. It never repeats a key that had no effect.
+/// A delivery gives one answer to one prompt. It never repeats a key that had no effect.
 #[derive(Clone, Debug)]
 pub struct Delivery {
     /// The prompt as last seen, with every row seen so far.
     pub(super) known: Prompt,
     pub(super) answer: Answer,
-    /// How many options, and what typed text, the person was shown.
+    /// These two fields are the number of options and the typed text that the person was shown.
     pub(super) shown_options: usize,
     pub(super) shown_text: String,
     pub(super) walk: Walk,
@@ -113,8 +113,8 @@ impl Delivery {
         let Some(seen) = seen else {
             return self.without_prompt(state, waited);
         };
-        // Keys that reach a program after a gap could reach a twin of the prompt. After the last
-        // key none follow, and the gap may have been a torn frame.
+        // Keys that are sent after the prompt has vanished and come back could reach an identical
+        // new prompt. After the last key none follow, and the gap may have been a half-drawn frame.
         let has_more_keys = self.awaited != Some(Expect::Closed);
         if self.gone_since.take().is_some() && self.may_have_answered() && has_more_keys {
             return Step::Stop(Stop::NoEffect);
@@ -122,7 +122,7 @@ impl Delivery {
         if let Some(expect) = self.awaited.clone() {
             match self.has_happened(&expect, &seen, waited) {
                 Ok(true) => self.awaited = None,
-                Ok(false) if waited < PATIENCE => return Step::Wait,
+                Ok(false) if waited < KEY_EFFECT_TIMEOUT => return Step::Wait,
                 Ok(false) => return Step::Stop(Stop::NoEffect),
                 Err(stop) => return Step::Stop(stop),
             }
@@ -147,7 +147,7 @@ impl Delivery {
         }
     }
 
-    /// Whether the last key that was sent can have answered the prompt.
+    /// Returns whether the last key that was sent can have answered the prompt.
     pub fn may_have_answered(&self) -> bool {
         match (&self.awaited, &self.known.widget) {
             (Some(Expect::Closed), _) => true,
@@ -158,22 +158,23 @@ impl Delivery {
         }
     }
 
-    /// Whether the input of the last [`Step::Send`] can answer the prompt, once it is sent.
+    /// Returns whether the input of the last [`Step::Send`] can answer the prompt, once it is sent.
     pub fn is_about_to_answer(&self) -> bool {
         Delivery { awaited: self.planned.clone(), ..self.clone() }.may_have_answered()
     }
 
-    /// Whether its text has been typed, and no key has followed that would send it.
+    /// Returns whether the answer's text has been typed, and no key has followed that would send
+    /// it.
     pub fn has_typed(&self) -> bool {
         self.pasted.is_some() && self.awaited != Some(Expect::Closed)
     }
 
-    /// The key that brings back the draft which this delivery has put aside.
+    /// Returns the key that brings back the draft which this delivery has put aside.
     pub fn draft_key(&self) -> Option<Key> {
         self.known.keys.stash.filter(|_| self.stashed)
     }
 
-    /// The prompt with every option seen so far, in the order of the list.
+    /// Returns the prompt with every option seen so far, in the order of the list.
     pub fn prompt(&self) -> Prompt {
         let mut prompt = self.known.clone();
         let focus = prompt.highlighted.map(|index| prompt.options[index].place);
@@ -199,8 +200,8 @@ impl Delivery {
         let is_unreadable = *state == State::Unknown;
         let is_moving_draft =
             self.awaited == Some(Expect::DraftStashed) && !matches!(state, State::Prompt(_));
-        if is_unreadable && gone_for < REDRAW && self.keys_sent > 0
-            || is_moving_draft && waited < PATIENCE
+        if is_unreadable && gone_for < REDRAW_TIME && self.keys_sent > 0
+            || is_moving_draft && waited < KEY_EFFECT_TIMEOUT
         {
             Step::Wait
         } else if is_unreadable && self.is_unsure_of_enter(&self.known) {
@@ -213,7 +214,8 @@ impl Delivery {
         }
     }
 
-    /// Whether a single letter has been typed, and nothing tells if that was the whole answer.
+    /// Returns whether a single letter has been typed, and nothing tells if that was the whole
+    /// answer.
     fn is_unsure_of_enter(&self, seen: &Prompt) -> bool {
         matches!(self.awaited, Some(Expect::Typed(_)))
             && self.may_have_answered()
@@ -272,14 +274,14 @@ impl Delivery {
         })
     }
 
-    /// Whether a field holds `text` and nothing else. A narrow one may show only its end.
+    /// Returns whether a field holds `text` and nothing else. A narrow field may show only the end.
     pub(super) fn shows(&self, typed: &str, text: &str) -> bool {
         let typed: String = squeezed(self.without_label(typed)).nfc().collect();
         let text: String = squeezed(text).nfc().collect();
         typed == text || typed.chars().count() >= 20 && text.ends_with(&typed)
     }
 
-    /// A note is typed after its option's label: "No, ".
+    /// Strips the option's label from a note, which is typed after that label, as in "No, ".
     pub(super) fn without_label<'t>(&self, typed: &'t str) -> &'t str {
         let label = self.known.highlighted.map(|index| self.known.options[index].label.as_str());
         let note = label.and_then(|label| typed.strip_prefix(label)?.strip_prefix(','));

@@ -1,3 +1,5 @@
+//! This module defines the keys and pastes that can be sent to a pane.
+
 use std::fmt;
 use std::str::FromStr;
 
@@ -50,7 +52,7 @@ impl fmt::Display for Key {
 impl FromStr for Key {
     type Err = String;
 
-    // Strict, because tmux types a name that it does not know as text.
+    // Parsing is strict, because tmux types a name that it does not know as text.
     fn from_str(name: &str) -> Result<Self, String> {
         match *name.as_bytes() {
             [byte] if byte.is_ascii_graphic() => Ok(Key::Char(byte.into())),

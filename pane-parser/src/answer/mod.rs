@@ -1,4 +1,4 @@
-//! From a prompt and an answer to keys, one at a time.
+//! This module turns a prompt and an answer into keys, one at a time.
 
 mod delivery;
 mod key;
@@ -14,25 +14,25 @@ use crate::prompt::{Kind, Prompt, Role};
 /// be checked on the screen.
 pub const MAX_TEXT_CHARS: usize = 750;
 
-/// What a person wants to tell a prompt. It never holds keys.
+/// The answer that a person wants to give to a prompt. It never holds keys.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Answer {
-    /// These options, by index, and no others. The text is for a text prompt, for the text row
-    /// among the options, or a note on the one option.
+    /// Choose these options, by index, and no others. The text is for a text prompt, for the text
+    /// row among the options, or a note on the one option.
     Give {
         /// Indices into [`Prompt::options`].
         options: Vec<usize>,
-        /// Line breaks become spaces, and other control characters are removed.
+        /// The text to enter. Line breaks become spaces, and other control characters are removed.
         text: Option<String>,
     },
     /// Cancel the prompt.
     Dismiss,
-    /// No answer yet: walk the list to see the rest of its options.
+    /// Give no answer yet, but walk the list to see the rest of its options.
     Explore,
 }
 
-/// Why an answer does not fit a prompt.
+/// The reason why an answer does not fit a prompt.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs)]
@@ -50,12 +50,12 @@ pub enum Unfit {
 }
 
 impl Answer {
-    /// One option, by index.
+    /// Returns the answer that chooses one option, by index.
     pub fn pick(option: usize) -> Self {
         Answer::Give { options: vec![option], text: None }
     }
 
-    /// The answer as it will be given, or why it cannot be.
+    /// Returns the answer as it will be given, or the reason why it cannot be.
     fn fitted_to(self, prompt: &Prompt) -> Result<Self, Unfit> {
         let (mut options, text) = match self {
             Answer::Give { options, text } => (options, text.as_deref().map(on_one_line)),
@@ -85,7 +85,8 @@ impl Answer {
     }
 }
 
-/// A line break would be an Enter, and an escape sequence could end the paste early.
+/// Puts text on one line without control characters. A line break would be an Enter, and an escape
+/// sequence could end the paste early.
 fn on_one_line(text: &str) -> String {
     let spaced =
         text.trim_matches(['\r', '\n']).replace("\r\n", " ").replace(['\n', '\r', '\t'], " ");

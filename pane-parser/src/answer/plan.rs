@@ -1,10 +1,10 @@
-//! Chooses the one key that brings the prompt, as it is now, nearer to the answer.
+//! This module chooses the one key that brings the prompt, as it stands, nearer to the answer.
 
 use super::{Answer, Delivery, Input, Key, Stop};
 use crate::profile::Digit;
 use crate::prompt::{Kind, NeedsEnter, Prompt, Role, Widget};
 
-/// What the screen must show once a key has been taken.
+/// The effect that the screen must show once a key has been taken.
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Expect {
     /// The focus is nearer to this position.
@@ -46,14 +46,16 @@ fn press(key: Key, expect: Expect) -> Next {
     Ok(Some((Input::Key(key), expect)))
 }
 
-/// In an agent's field, Enter after `\` starts a new line, and after `@word` it completes a path.
-fn defused(text: &str) -> String {
+/// Appends a space where Enter would not send the text. In an agent's field, Enter after `\` starts
+/// a new line, and after `@word` it completes a path.
+fn safe_for_enter(text: &str) -> String {
     let ends_in_mention = text.rsplit(' ').next().is_some_and(|word| word.starts_with('@'));
     format!("{text}{}", if text.ends_with('\\') || ends_in_mention { " " } else { "" })
 }
 
 impl Prompt {
-    /// An option's position. Positions go in twos, so that the Submit row fits between options.
+    /// Returns an option's position. Positions go in twos, so that the Submit row fits between
+    /// options.
     pub(super) fn position(&self, index: usize) -> isize {
         self.options[index].place * 2
     }
@@ -148,19 +150,17 @@ impl Delivery {
         };
         match text.parse() {
             Ok(key @ Key::Char(_)) if !prompt.options.is_empty() => press(key, expect),
-            _ => Ok(Some((
-                Input::Paste(if enter.is_some() || is_secret {
-                    text.to_owned()
-                } else {
-                    defused(text)
-                }),
-                expect,
-            ))),
+            _ => {
+                let is_verbatim = enter.is_some() || is_secret;
+                let paste = if is_verbatim { text.to_owned() } else { safe_for_enter(text) };
+                Ok(Some((Input::Paste(paste), expect)))
+            }
         }
     }
 
     fn pick(&self, index: usize, text: Option<&str>) -> Next {
-        let (prompt, keys) = (&self.known, self.known.keys);
+        let prompt = &self.known;
+        let keys = prompt.keys;
         let option = &prompt.options[index];
         let is_plain = text.is_none() && option.checked.is_none() && prompt.kind != Kind::Multi;
         if let Some(digit) = self.digit(index).filter(|_| is_plain && keys.digit == Digit::Submits)
@@ -179,33 +179,34 @@ impl Delivery {
         }
     }
 
-    /// With the option highlighted: opens its field, then pastes. Text goes nowhere else.
+    /// Opens the field of the highlighted option, and then pastes. Text goes nowhere else.
     fn enter_text(&self, index: usize, text: &str) -> Next {
         let keys = self.known.keys;
         if self.known.typed.is_some() {
-            return Ok(Some((Input::Paste(defused(text)), Expect::Typed(text.to_owned()))));
+            return Ok(Some((Input::Paste(safe_for_enter(text)), Expect::Typed(text.to_owned()))));
         }
         let is_note = self.known.options[index].role == Role::TakesNote;
         let opener = if is_note { keys.open_note } else { keys.open_text };
         press(opener.ok_or(Stop::Unreachable)?, Expect::FieldOpen)
     }
 
-    fn tick(&mut self, wish: &[usize], text: Option<&str>) -> Next {
+    fn tick(&mut self, chosen: &[usize], text: Option<&str>) -> Next {
         // A tick that is out of sight would be sent too.
         if let Some(next) = self.walk()? {
             return Ok(Some(next));
         }
-        let (prompt, keys) = (&self.known, self.known.keys);
+        let prompt = &self.known;
+        let keys = prompt.keys;
         let is_ticked =
             |option: &crate::Choice| option.checked == Some(true) && option.role != Role::TicksAll;
         if prompt.options[self.shown_options..].iter().any(is_ticked) {
             return Err(Stop::UnseenTick);
         }
-        let wishes_all = wish.iter().any(|index| prompt.options[*index].role == Role::TicksAll);
+        let wants_all = chosen.iter().any(|index| prompt.options[*index].role == Role::TicksAll);
         let differs = |index: &usize| {
             let option = &prompt.options[*index];
-            let wished = wish.contains(index) || wishes_all && option.role == Role::Plain;
-            option.role == Role::Plain && option.checked == Some(!wished)
+            let is_wanted = chosen.contains(index) || wants_all && option.role == Role::Plain;
+            option.role == Role::Plain && option.checked == Some(!is_wanted)
         };
         if let Some(index) = (0..prompt.options.len()).find(differs) {
             return match self.digit(index).filter(|_| keys.digit_multi == Digit::Toggles) {
@@ -236,9 +237,10 @@ impl Delivery {
         }
     }
 
-    /// Down to the bottom, then up to the top, until no row can be unseen.
+    /// Walks down to the bottom of the list and then up to the top, until no row can be unseen.
     fn walk(&mut self) -> Next {
-        let (scroll, walk) = (self.known.scroll, &mut self.walk);
+        let scroll = self.known.scroll;
+        let walk = &mut self.walk;
         if !self.known.has_more_options() {
             return Ok(None);
         }
@@ -250,7 +252,8 @@ impl Delivery {
             walk.path.push(focus);
         }
         if has_come_round || !down && (!scroll.above || walk.met_top) {
-            (self.known.scroll.above, self.known.scroll.below) = (false, false);
+            self.known.scroll.above = false;
+            self.known.scroll.below = false;
             return Ok(None);
         }
         press(if down { Key::Down } else { Key::Up }, Expect::Walked { down })
@@ -267,7 +270,7 @@ impl Delivery {
         press(key, Expect::Moved { target })
     }
 
-    /// The option's digit, unless a text field would take it as text.
+    /// Returns the option's digit, unless a text field would take it as text.
     fn digit(&self, index: usize) -> Option<Key> {
         let number = self.known.options[index].number.filter(|_| self.known.typed.is_none())?;
         char::from_digit(u32::try_from(number).ok()?, 10).map(Key::Char)

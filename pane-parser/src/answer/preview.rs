@@ -1,11 +1,11 @@
-//! The keys of a whole delivery, on the assumption that each has its expected effect.
+//! This module lists the keys of a whole delivery, assuming that each has its expected effect.
 
 use super::plan::Expect;
 use super::{Delivery, Input, Step, Stop};
 use crate::prompt::{Prompt, Role};
 
 impl Delivery {
-    /// The inputs that would give the answer if the program took each as expected.
+    /// Returns the inputs that would give the answer if the program took each as expected.
     ///
     /// This is for showing. A live delivery may leave out a last Enter that proves needless, and
     /// walks to the end of a list that scrolls.
@@ -14,7 +14,8 @@ impl Delivery {
         if is_multi && self.known.has_more_options() && self.known.submit_focused.is_none() {
             return Err(Stop::Unreachable);
         }
-        (self.known.scroll.above, self.known.scroll.below) = (false, false);
+        self.known.scroll.above = false;
+        self.known.scroll.below = false;
         let mut inputs = Vec::new();
         loop {
             match self.next_key() {
@@ -45,7 +46,10 @@ fn apply(prompt: &mut Prompt, expect: Expect) {
                 prompt.options[index].checked = prompt.options[index].checked.map(|_| true);
             }
         }
-        Expect::DraftStashed => (prompt.over_draft, prompt.highlighted) = (false, Some(0)),
+        Expect::DraftStashed => {
+            prompt.over_draft = false;
+            prompt.highlighted = Some(0);
+        }
         Expect::Walked { .. } | Expect::Closed => {}
     }
 }

@@ -1,4 +1,4 @@
-//! What each program looks like and how it takes keys, as data.
+//! This module loads profiles: data on what each program looks like and how it takes keys.
 
 mod pattern;
 mod schema;
@@ -38,7 +38,7 @@ const RECOGNISED_BYTES: usize = 4096;
 pub struct ProfileError {
     /// The line of the fault, from 1.
     pub line: usize,
-    /// What is wrong there.
+    /// A description of the fault.
     pub cause: String,
 }
 
@@ -51,7 +51,7 @@ pub struct Profiles {
 }
 
 impl Profiles {
-    /// The profiles that come with this crate.
+    /// Returns the profiles that come with this crate.
     pub fn built_in() -> &'static Profiles {
         static PROFILES: Lazy<Profiles> = Lazy::new(|| {
             let parse = |(id, text): (&str, &str)| (id.to_owned(), text.parse().expect("TOML"));
@@ -60,15 +60,15 @@ impl Profiles {
         &PROFILES
     }
 
-    /// These profiles and one more, given as TOML. If `id` is already taken, the new keys are
-    /// laid over that profile's.
+    /// Returns these profiles and one more, given as TOML. If `id` is already taken, the new keys
+    /// are laid over that profile's.
     pub fn with(&self, id: &str, text: &str) -> Result<Profiles, ProfileError> {
         let line_at = |offset: usize| text.get(..offset).unwrap_or("").matches('\n').count() + 1;
         let locate = |error: toml::de::Error| ProfileError {
             line: line_at(error.span().map_or(0, |span| span.start)),
             cause: error.message().into(),
         };
-        // Read on its own first: once merged, a fault has no line.
+        // The profile is read on its own first, because a fault has no line once it is merged.
         let own: Profile = toml::from_str(text).map_err(locate)?;
         let table: Table = text.parse().map_err(locate)?;
         if let Some(offset) = oversized_pattern(DeTable::parse(text).map_err(locate)?.get_ref()) {
@@ -79,7 +79,7 @@ impl Profiles {
         match sources.iter_mut().find(|(known, _)| known == id) {
             Some((_, known)) => lay_over(known, &table),
             None if own.recognise.command.is_set() || own.recognise.screen.is_set() => {
-                // Ahead of the built-in profiles, so that it wins a tie.
+                // The new profile goes ahead of the built-in ones, so that it wins a tie.
                 sources.insert(1, (id.to_owned(), table));
             }
             None => {
@@ -105,7 +105,8 @@ impl Profiles {
         &self.resolved[0]
     }
 
-    /// The profile of the program in the pane, if any, and whether its process is surely there.
+    /// Returns the profile of the program in the pane, if any, and whether its process is surely
+    /// there.
     pub(crate) fn recognise(&self, screen: &Screen, facts: &Facts) -> Option<(&Profile, bool)> {
         let programs = &self.resolved[1..];
         let command = facts.current_command.as_deref().unwrap_or("");
@@ -120,7 +121,8 @@ impl Profiles {
     }
 }
 
-/// The offset of a pattern that parses but cannot be compiled, and so would silently match nothing.
+/// Returns the offset of a pattern that parses but cannot be compiled, and so would silently match
+/// nothing.
 fn oversized_pattern(table: &DeTable) -> Option<usize> {
     table.values().find_map(|value| match value.get_ref() {
         DeValue::Table(inner) => oversized_pattern(inner),
@@ -129,10 +131,10 @@ fn oversized_pattern(table: &DeTable) -> Option<usize> {
     })
 }
 
-fn lay_over(base: &mut Table, top: &Table) {
-    for (key, value) in top {
+fn lay_over(base: &mut Table, overrides: &Table) {
+    for (key, value) in overrides {
         match (base.get_mut(key), value) {
-            (Some(Value::Table(base)), Value::Table(top)) => lay_over(base, top),
+            (Some(Value::Table(base)), Value::Table(inner)) => lay_over(base, inner),
             _ => _ = base.insert(key.clone(), value.clone()),
         }
     }

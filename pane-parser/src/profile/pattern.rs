@@ -1,3 +1,5 @@
+//! This module holds the regular expressions of profiles.
+
 use once_cell::sync::OnceCell;
 use regex::{Regex, RegexBuilder};
 use serde::Deserialize;
@@ -63,8 +65,8 @@ impl Pattern {
     }
 }
 
-/// With a Unicode `\b`, the regex crate leaves its fast engine at the first character that is not
-/// ASCII, and nearly every screen has one.
+/// Makes each `\b` an ASCII boundary. With a Unicode one, the regex crate leaves its fast engine at
+/// the first character that is not ASCII, and nearly every screen has one.
 fn with_ascii_boundaries(source: &str) -> String {
     let mut out = String::new();
     let mut characters = source.chars().peekable();

@@ -1,4 +1,4 @@
-//! The keys of a profile. `profiles/general.toml` explains each of them.
+//! This module defines the keys of a profile. `profiles/general.toml` explains each of them.
 
 use std::collections::BTreeMap;
 
@@ -146,7 +146,7 @@ pub(crate) struct Keys {
     pub stash: Option<Key>,
 }
 
-/// What pressing an option's number does.
+/// The effect of pressing an option's number.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Digit {
@@ -162,9 +162,9 @@ pub(crate) enum Digit {
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Fallback {
-    /// Enter, unless the program's profile knows better.
+    /// The key for Approve. It is Enter, unless the program's profile names another.
     pub approve: Key,
-    /// Escape, unless the program's profile knows better.
+    /// The key for Deny. It is Escape, unless the program's profile names another.
     pub deny: Key,
 }
 

@@ -1,4 +1,4 @@
-//! Options side by side on one row.
+//! This module reads options that stand side by side on one row.
 
 use super::item::{Item, POINTERS};
 use super::region::Region;
@@ -12,15 +12,11 @@ const MAX_BUTTONS: usize = 6;
 const MAX_LABEL_BYTES: usize = 40;
 
 pub(super) fn read(scene: &Scene, region: &Region) -> Option<Prompt> {
-    // The last line with anything on it but key hints, which may also follow the buttons.
+    // The buttons are on the last line that has more than key hints. Hints may also follow them.
     let starts_with_hint = |line: &Line| {
+        let footer = &scene.profile.dialog.footer;
         line.segments().next().is_some_and(|first| {
-            scene
-                .profile
-                .dialog
-                .footer
-                .find(line.text)
-                .is_some_and(|hint| hint.start() < first.text.len())
+            footer.find(line.text).is_some_and(|hint| hint.start() < first.text.len())
         })
     };
     let at = region.lines.iter().rposition(|line| !line.is_blank() && !starts_with_hint(line))?;
@@ -60,7 +56,7 @@ pub(super) fn with_buttons(prompt: Prompt, labels: &[Line], highlighted: Option<
     }
 }
 
-/// `● Yes / ○ No`
+/// Reads a toggle such as `● Yes / ○ No`.
 fn toggle(row: Line) -> Option<(Vec<Line>, Option<usize>)> {
     let slash = row.text.find(" / ")?;
     let sides = [row.take(slash), row.skip(slash + 3)].map(Item::parse);
@@ -68,7 +64,7 @@ fn toggle(row: Line) -> Option<(Vec<Line>, Option<usize>)> {
     (left != right).then(|| (sides.map(|side| side.label).into(), Some(usize::from(right))))
 }
 
-/// Labels with gaps between them, and a background or a pointer on one.
+/// Reads labels with gaps between them, of which one has a background or a pointer.
 fn spaced<'a>(region: &Region, at: usize, row: Line<'a>) -> Option<(Vec<Line<'a>>, Option<usize>)> {
     let segments: Vec<Line> = row.segments().take(MAX_BUTTONS + 1).collect();
     let is_button = |segment: &Line| {

@@ -1,4 +1,4 @@
-//! A dialog without options: one text field, or a page that only waits for Enter.
+//! This module reads a dialog without options: one text field, or a page that only waits for Enter.
 
 use super::head::{self, join};
 use super::item::{Item, POINTERS};
@@ -8,12 +8,12 @@ use super::tail::Tail;
 use crate::prompt::{Choice, Kind, Prompt, Widget};
 use crate::screen::Line;
 
-/// How a program shows where text will go.
+/// The way in which a program shows where text will go.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Caret {
-    /// Only as an inverse cell or a block.
+    /// The program only draws an inverse cell or a block.
     Drawn,
-    /// That, or with the terminal's cursor.
+    /// The program draws a caret, or uses the terminal's cursor.
     AtCursor,
 }
 
@@ -21,7 +21,7 @@ pub(super) fn read(scene: &Scene, region: &Region) -> Option<Prompt> {
     review(scene, region).or_else(|| text_field(scene, region))
 }
 
-/// The text in the field that `lines` make up, or `None` if it has no caret.
+/// Returns the text in the field that `lines` make up, or `None` if it has no caret.
 pub(super) fn typed(scene: &Scene, lines: &[Line], caret: Caret) -> Option<String> {
     let cursor = scene.cursor.filter(|_| caret == Caret::AtCursor);
     let caret_in = |line: &Line| {

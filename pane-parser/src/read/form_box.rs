@@ -1,4 +1,4 @@
-//! A box with `<Buttons>` along its bottom, as whiptail and dialog draw it.
+//! This module reads a box with `<Buttons>` along its bottom, as whiptail and dialog draw it.
 
 use super::buttons::with_buttons;
 use super::item::{Item, Shape};
@@ -50,7 +50,7 @@ pub(super) fn has_buttons(scene: &Scene) -> bool {
     Region::find(scene).is_some_and(|region| button_row(scene, &region).is_some())
 }
 
-/// The index of the line at which the buttons start, and their labels.
+/// Returns the index of the line at which the buttons start, and their labels.
 fn button_row<'a>(scene: &Scene, region: &Region<'a>) -> Option<(usize, Vec<Line<'a>>)> {
     if !matches!(region.frame, Frame::Box { .. }) {
         return None;
@@ -79,7 +79,7 @@ fn button_row<'a>(scene: &Scene, region: &Region<'a>) -> Option<(usize, Vec<Line
     Some((start, labels))
 }
 
-/// Without an inner box or a scrollbar.
+/// Returns the line without the edges of an inner box, and without a scrollbar.
 fn content(line: Line) -> Line {
     if line.after("┌└").is_some() || line.is_rule() {
         return line.take(0);
@@ -98,7 +98,7 @@ fn has_scrollbar(line: Line) -> bool {
                 || line.text.contains('%') && !line.text.contains("100%"))
 }
 
-/// A row of underscores, or an inner box, with the cursor in it.
+/// Reads a text field: a row of underscores, or an inner box, with the cursor in it.
 fn entry(scene: &Scene, region: &Region, tail: &Tail, page: Style) -> Option<Prompt> {
     let (_, row) = scene.visible_cursor()?;
     let at = region.lines.iter().position(|line| line.row == row)?;
@@ -118,7 +118,7 @@ fn entry(scene: &Scene, region: &Region, tail: &Tail, page: Style) -> Option<Pro
     })
 }
 
-/// The last block of lines, if one of them is highlighted.
+/// Reads the last block of lines as a menu, if one of them is highlighted.
 fn menu(scene: &Scene, region: &Region, tail: &Tail, page: Style) -> Option<Prompt> {
     let end = region.lines.iter().rposition(|line| !line.is_blank())? + 1;
     let last = region.lines[end - 1];

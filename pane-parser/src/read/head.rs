@@ -1,4 +1,4 @@
-//! The question and the context: what stands above the options.
+//! This module reads the question and the context, which stand above the options.
 
 use once_cell::sync::Lazy;
 use regex::Regex;
@@ -9,7 +9,7 @@ use super::tail::Tail;
 use crate::prompt::Prompt;
 use crate::screen::Line;
 
-/// How far the context reaches up where nothing marks the top of the dialog.
+/// The number of rows that the context reaches up where nothing marks the top of the dialog.
 const UNMARKED_ROWS: usize = 40;
 
 /// Key hints and marks after a question. Some go away at the first key press.
@@ -17,7 +17,7 @@ static TRAILER: Lazy<Regex> = Lazy::new(|| {
     Regex::new(r"(?i)\s*([(\[]|› - )(use (the )?arrow|press <|hit <).*|\s+[›…]$").expect("valid")
 });
 
-/// A prompt without options yet, from the lines before index `end` and the `tail` below them.
+/// Returns a prompt without options, from the lines before index `end` and the `tail` below them.
 pub(super) fn read(scene: &Scene, region: &Region, end: usize, tail: &Tail) -> Prompt {
     let dialog = &scene.profile.dialog;
     let (start, has_top) = top(scene, region, end);
@@ -62,14 +62,15 @@ pub(super) fn read(scene: &Scene, region: &Region, end: usize, tail: &Tail) -> P
     }
 }
 
-/// The index of the dialog's first line, and whether its real start is on the screen.
+/// Returns the index of the dialog's first line, and whether its real start is on the screen.
 pub(super) fn top(scene: &Scene, region: &Region, end: usize) -> (usize, bool) {
     match region.frame {
         Frame::Box { has_top } => return (0, has_top),
         Frame::Bar { .. } => return (0, true),
         Frame::Open => {}
     }
-    let (dialog, lines) = (&scene.profile.dialog, &region.lines[..end]);
+    let dialog = &scene.profile.dialog;
+    let lines = &region.lines[..end];
     let is_divider = |index: usize| {
         let above = lines[..index].iter().rfind(|line| !line.is_blank());
         above.is_some_and(|line| dialog.inner_rule.matches(line.whole_row()))
@@ -91,7 +92,7 @@ pub(super) fn top(scene: &Scene, region: &Region, end: usize) -> (usize, bool) {
     (end.saturating_sub(reach), !dialog.needs_top)
 }
 
-/// Whether a dialog that never grows past a set height has filled it.
+/// Returns whether a dialog that never grows past a set height has filled it.
 fn is_at_height_limit(scene: &Scene, region: &Region, start: usize, end: usize) -> bool {
     let spare = region.lines[start..end].iter().rev().take_while(|line| line.is_blank()).count();
     let is_permission =
@@ -118,7 +119,7 @@ fn may_be_clipped(region: &Region, lines: &[Line]) -> bool {
         && rest.iter().filter(|line| !line.is_blank() && line.col > heading.col).any(fills_row)
 }
 
-/// Whether a diff shows fewer changed lines than its heading counts, as in `(+9 -1)`.
+/// Returns whether a diff shows fewer changed lines than its heading counts, as in `(+9 -1)`.
 fn is_diff_folded(lines: &[Line]) -> bool {
     let count = |line: &Line| {
         let (added, removed) =
@@ -135,7 +136,7 @@ fn is_diff_folded(lines: &[Line]) -> bool {
         .is_some_and(|count| lines.iter().filter(is_change).count() < count)
 }
 
-/// The lines of a form's tab bar. It comes first, or under the heading of a box.
+/// Returns the lines of a form's tab bar. The bar comes first, or under the heading of a box.
 fn tab_bar(scene: &Scene, region: &Region, lines: &[Line]) -> Option<std::ops::Range<usize>> {
     let tabs = &scene.profile.dialog.tabs;
     let paragraph =
@@ -207,7 +208,7 @@ pub(super) fn join(scene: &Scene, lines: &[Line]) -> String {
     text
 }
 
-/// Without the gutter or the sides of an inner box.
+/// Returns the line without the gutter or the sides of an inner box.
 fn unframed(line: Line) -> Line {
     match line.after("│") {
         Some(inner) => inner.before("│").unwrap_or(inner),
@@ -215,7 +216,7 @@ fn unframed(line: Line) -> Line {
     }
 }
 
-/// The heading, if any, and the tabs without the ticks that come and go as answers are given.
+/// Returns the heading, if any, and the tabs without the ticks that change as answers are given.
 fn tab_names(heading: &[Line], tabs: &[Line]) -> String {
     let is_name = |word: &&str| !word.chars().all(|c| "←→│☐☒□■✓✔≡".contains(c));
     let names: Vec<&str> = tabs.iter().flat_map(|l| l.text.split(' ')).filter(is_name).collect();

@@ -1,10 +1,11 @@
-//! Which of several options is highlighted by its style alone.
+//! This module finds the option that is highlighted by its style alone.
 
 use crate::screen::{Line, Style};
 
-/// The one line with a background that none of the others has. `page` is the style around them.
+/// Returns the one line with a background that none of the others has. `page` is the style around
+/// the lines.
 pub(super) fn by_backdrop(lines: &[Line], page: Style) -> Option<usize> {
-    // Each backdrop, and the line that has it if only one does.
+    // This holds each backdrop, and the line that has it if only one does.
     let mut owners: Vec<(Style, Option<usize>)> = Vec::new();
     for (index, line) in lines.iter().enumerate() {
         for (_, style) in line.styles().filter(|(_, style)| style.backdrop() != page.backdrop()) {
@@ -24,7 +25,7 @@ pub(super) fn by_backdrop(lines: &[Line], page: Style) -> Option<usize> {
     only(owned().map(|(_, index)| index)).or_else(|| only(coloured.map(|(_, index)| index)))
 }
 
-/// The one label that is not dim, or that alone is underlined.
+/// Returns the one label that is not dim, or that alone is underlined.
 pub(super) fn by_weight(labels: &[Line]) -> Option<usize> {
     let alone = |test: fn(Style) -> bool| {
         only(labels.iter().enumerate().filter(|(_, l)| test(l.style())).map(|(index, _)| index))
@@ -32,7 +33,7 @@ pub(super) fn by_weight(labels: &[Line]) -> Option<usize> {
     alone(|style| !style.dim).or_else(|| alone(|style| style.underline))
 }
 
-/// The index, if all that are given are the same one.
+/// Returns the index, if all that are given are the same one.
 pub(super) fn only(mut indices: impl Iterator<Item = usize>) -> Option<usize> {
     let first = indices.next()?;
     indices.all(|index| index == first).then_some(first)

@@ -1,4 +1,5 @@
-//! Widgets of prompt libraries that show their focus by an underline or a colour alone.
+//! This module reads the widgets of prompt libraries that show their focus by an underline or a
+//! colour alone.
 
 use super::buttons::with_buttons;
 use super::region::Region;
@@ -22,7 +23,7 @@ fn underlined(labels: &[Line]) -> Option<usize> {
     highlight::only((0..labels.len()).filter(|index| labels[*index].style().underline))
 }
 
-/// `? Use it? › no / yes`
+/// Reads a switch such as `? Use it? › no / yes`.
 fn switch(scene: &Scene, region: &Region) -> Option<Prompt> {
     let line = region.lines.last()?;
     let asked = line.after("?")?;
@@ -40,7 +41,7 @@ fn switch(scene: &Scene, region: &Region) -> Option<Prompt> {
     Some(with_buttons(prompt, &labels, Some(highlighted)))
 }
 
-/// Every row has a tick or an empty box. A dim tick is not set.
+/// Reads a list in which every row has a tick or an empty box. A dim tick is not set.
 fn coloured_ticks(scene: &Scene, region: &Region) -> Option<Prompt> {
     let start = region.lines.iter().rposition(|line| line.after(TICKS).is_none())? + 1;
     region.lines[start - 1].after("?")?;

@@ -1,4 +1,4 @@
-//! The marks at the start of a list's row: pointer, number and tick box.
+//! This module reads the marks at the start of a list's row: pointer, number and tick box.
 
 use crate::screen::Line;
 
@@ -6,9 +6,9 @@ pub(super) const POINTERS: &str = "❯›>▶▸►→»➜➤";
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Shape {
-    /// Any number can be on.
+    /// A tick box, of which any number can be on.
     Box,
-    /// One is on, and it is set apart from the highlight.
+    /// A radio button. One is on, and it need not be the highlighted one.
     Radio,
     /// A bullet, which some programs use as a tick and others as the highlight.
     Dot,
@@ -59,7 +59,7 @@ pub(super) struct Item<'a> {
 }
 
 impl<'a> Item<'a> {
-    /// A line with no marks at all.
+    /// Returns the item for a line with no marks at all.
     pub fn plain(line: Line<'a>) -> Self {
         Item {
             line,
@@ -80,12 +80,15 @@ impl<'a> Item<'a> {
             item.pointer = rest.col > line.col + 1 || tick(rest).is_some();
             item.body = if item.pointer { rest } else { line };
         } else if let Some(rest) = line.after("↑↓").filter(|rest| rest.col > line.col + 1) {
-            (item.arrow, item.body) = (line.first(), rest);
+            item.arrow = line.first();
+            item.body = rest;
         }
         item.label = item.body;
         item.take_tick();
         if let Some((number, end, rest)) = number(item.label) {
-            (item.number, item.body, item.label) = (Some((number, end)), rest, rest);
+            item.number = Some((number, end));
+            item.body = rest;
+            item.label = rest;
             if item.tick.is_none() {
                 item.take_tick();
             }
@@ -93,7 +96,8 @@ impl<'a> Item<'a> {
         item
     }
 
-    /// The text field that the row has turned into: an input mark of its own, and a caret.
+    /// Returns the text field that the row has turned into, if it has its own input mark and a
+    /// caret.
     pub fn field(&self) -> Option<Line<'a>> {
         let text = self.label.after(">").filter(|_| self.pointer && !self.label.style().inverse)?;
         self.label.drawn_caret().map(|_| text)
@@ -101,7 +105,8 @@ impl<'a> Item<'a> {
 
     fn take_tick(&mut self) {
         if let Some((tick, rest)) = tick(self.label) {
-            (self.tick, self.label) = (Some(tick), rest);
+            self.tick = Some(tick);
+            self.label = rest;
         }
     }
 }

@@ -1,4 +1,5 @@
-//! A vertical list with one row in focus: the usual dialog of agents and prompt libraries.
+//! This module reads a vertical list with one row in focus, which is the usual dialog of agents and
+//! prompt libraries.
 
 use super::field::{self, Caret};
 use super::item::{POINTERS, Shape};
@@ -28,7 +29,7 @@ pub(super) fn read(scene: &Scene, region: &Region) -> Option<Prompt> {
     from(numbered::find(scene, region)).or_else(|| from(unnumbered::find(scene, region)))
 }
 
-/// A dialog without a pointer, above an input box that still holds an unsent message.
+/// Reads a dialog without a pointer, above an input box that still holds an unsent message.
 pub(super) fn read_over_draft(scene: &Scene) -> Option<Prompt> {
     let draft = &scene.profile.dialog.draft;
     let hint = scene.bottom(40).find(|line| draft.matches(line.whole_row()))?;
@@ -110,7 +111,8 @@ fn assemble(scene: &Scene, region: &Region, rows: &Rows, tail: &Tail) -> Option<
         pattern.matches(&tail.footer) || pattern.matches(&prompt.question)
     };
     if says(&wording.no_digits_when) {
-        (prompt.keys.digit, prompt.keys.digit_multi) = (Digit::Moves, Digit::Moves);
+        prompt.keys.digit = Digit::Moves;
+        prompt.keys.digit_multi = Digit::Moves;
     }
     if says(&wording.note_when) && !prompt.options.iter().any(|option| option.role == Role::Text) {
         let noted = prompt.options.iter_mut().filter(|option| wording.note.matches(&option.label));
@@ -136,7 +138,7 @@ fn check_footerless(
         return scene.reject("the cursor is further down");
     }
     let pointer = rows.rows.iter().find(|row| row.item.pointer).map(|row| row.item);
-    // By convention, the way out comes last.
+    // By convention, the option that refuses comes last.
     let ends_in_refusal = prompt.options.last().is_some_and(|last| wording.no.matches(&last.label));
     if scene.profile.dialog.needs_footer {
         let is_parked = |row| scene.cursor.is_none_or(|(_, y)| y == row);
@@ -195,7 +197,7 @@ fn focus(scene: &Scene, region: &Region, rows: &Rows) -> Option<usize> {
     Some(index)
 }
 
-/// What has been typed, if the highlighted row is an open text field or has one for a note.
+/// Returns what has been typed, if the highlighted row is an open text field or has one for a note.
 fn typed(scene: &Scene, rows: &Rows, index: usize, tail: &Tail) -> Option<String> {
     let wording = &scene.profile.options;
     if wording.note_open.matches(&tail.footer) {
@@ -224,7 +226,8 @@ fn typed(scene: &Scene, rows: &Rows, index: usize, tail: &Tail) -> Option<String
     }
     if scene.profile.dialog.parks_cursor && scene.cursor.is_none() && scene.screen.is_styled() {
         // The label of a highlighted row takes the pointer's colour; a field's text does not.
-        let (pointer, label) = (row.item.line.style(), row.item.label.style());
+        let pointer = row.item.line.style();
+        let label = row.item.label.style();
         if row.item.pointer && !pointer.foreground.is_grey() && label.foreground == Colour::Default
         {
             return Some(if is_text_row { "" } else { row.item.label.text }.to_owned());

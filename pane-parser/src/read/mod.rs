@@ -1,5 +1,5 @@
-//! From a screen to a reading. Each reader knows one structure, and takes its wording from the
-//! program's profile.
+//! This module turns a screen into a reading. Each reader knows one structure, and takes its
+//! wording from the program's profile.
 
 mod buttons;
 mod field;
@@ -27,42 +27,45 @@ use crate::profile::{Fallback, Profiles};
 use crate::prompt::Prompt;
 use crate::screen::{Line, Screen};
 
-/// What a pane is doing.
+/// The state of a pane.
 #[derive(Clone, Debug, PartialEq)]
 pub enum State {
-    /// It asks this.
+    /// The pane shows this prompt.
     Prompt(Box<Prompt>),
     /// A program is busy.
     Working,
-    /// It is at a shell, an editor or an agent's input box.
+    /// The pane is at a shell, an editor or an agent's input box.
     Idle,
     /// The screen cannot be read with confidence.
     Unknown,
 }
 
-/// What [`read`] found.
+/// The result of [`read`].
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Reading {
-    /// What the pane is doing.
+    /// The state of the pane.
     pub state: State,
     /// The name of the recognised program.
     pub program: Option<String>,
     /// Whether that is an agent which takes messages, and no shell has taken over from it.
     pub is_agent: bool,
-    /// With [`State::Idle`]: the pane's command has started an editor or a pager, and will be back.
+    /// Whether the pane's command has started an editor or a pager, and will be back. This goes
+    /// with [`State::Idle`].
     pub is_covered: bool,
     /// The agent's input box, if a paste would go there.
     pub input_box: Option<InputBox>,
-    /// With [`State::Unknown`]: something signals that the pane waits for a person all the same.
+    /// Whether something signals that the pane waits for a person, although its state is
+    /// [`State::Unknown`].
     pub waiting: bool,
-    /// The keys to offer in that case.
+    /// The keys to offer when `waiting` is true.
     pub fallback: Fallback,
-    /// With [`State::Unknown`], where the system cannot tell whether a program reads: the question
-    /// that the cursor's line would be if one did. It may as well be output, such as `Status: ok`.
-    /// A [`Delivery`](crate::Delivery) that has typed on that line goes on with it.
+    /// The question that the cursor's line would be if a program were reading. It is set with
+    /// [`State::Unknown`], where the system cannot tell whether one is. The line may as well be
+    /// output, such as `Status: ok`. A [`Delivery`](crate::Delivery) that has typed on that line
+    /// goes on with it.
     pub typed_line: Option<Box<Prompt>>,
-    /// What spoke for and against a prompt.
+    /// The reasons for and against a prompt.
     pub evidence: Vec<Evidence>,
 }
 
@@ -104,9 +107,10 @@ pub fn read(screen: &Screen, facts: &Facts, profiles: &Profiles) -> Reading {
     }
 }
 
-/// Settles the matter where the system shows that nothing on the screen can be asking.
+/// Returns the state where the system shows that nothing on the screen can be asking.
 fn state_of_terminal(scene: &Scene) -> Option<State> {
-    let (facts, status) = (scene.facts, &scene.profile.status);
+    let facts = scene.facts;
+    let status = &scene.profile.status;
     if has_viewer(scene, facts.foreground()) || has_viewer(scene, facts.current_command.as_slice())
     {
         scene.against("an editor, pager or monitor is in the foreground");
@@ -186,7 +190,8 @@ fn read_dialog(scene: &Scene) -> Option<Prompt> {
 }
 
 fn is_waiting(scene: &Scene, is_running: bool) -> bool {
-    let (facts, profile) = (scene.facts, scene.profile);
+    let facts = scene.facts;
+    let profile = scene.profile;
     let has_footer = || scene.bottom(4).any(|line| profile.dialog.footer.matches(line.text));
     let signal = if profile.status.waiting_title.matches(facts.title.as_deref().unwrap_or("")) {
         "the pane's title asks for action"
@@ -211,7 +216,8 @@ fn is_waiting(scene: &Scene, is_running: bool) -> bool {
     true
 }
 
-/// Test runners list their shortcuts in the same words, one a row, while they watch for changes.
+/// Returns whether the last row asks for a key. Test runners list their shortcuts in the same
+/// words, one a row, while they watch for changes, and such a list does not count.
 fn asks_for_key(scene: &Scene) -> bool {
     let mut rows = scene.bottom(2);
     rows.next().is_some_and(|last| {

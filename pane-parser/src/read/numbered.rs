@@ -1,4 +1,4 @@
-//! Finds the rows of a numbered list.
+//! This module finds the rows of a numbered list.
 
 use super::item::{Item, POINTERS};
 use super::region::Region;
@@ -9,7 +9,7 @@ use crate::screen::Line;
 /// The most lines that one option takes with its description.
 const MAX_LINES_A_ROW: usize = 24;
 
-/// The lowest numbered list of the region.
+/// Returns the lowest numbered list of the region.
 pub(super) fn find<'a>(scene: &Scene, region: &Region<'a>) -> Option<Rows<'a>> {
     let lines = &region.lines;
     let mut numbered = (0..lines.len())
@@ -23,7 +23,8 @@ pub(super) fn find<'a>(scene: &Scene, region: &Region<'a>) -> Option<Rows<'a>> {
         if lines[at..last].iter().any(Line::is_blank) {
             break;
         } else if other + 2 < column {
-            (last, column) = (at, other);
+            last = at;
+            column = other;
         }
     }
     let starts = starts_up_from(lines, last)?;
@@ -65,7 +66,7 @@ pub(super) fn find<'a>(scene: &Scene, region: &Region<'a>) -> Option<Rows<'a>> {
     Some(rows)
 }
 
-/// The indices of the lines that count down from the one at `last`, in screen order.
+/// Returns the indices of the lines that count down from the one at `last`, in screen order.
 fn starts_up_from(lines: &[Line], last: usize) -> Option<Vec<usize>> {
     let (mut number, column) = Item::parse(lines[last]).number?;
     let mut starts = vec![last];

@@ -1,4 +1,5 @@
-//! A picker that is drawn over the rest of the screen, with only its background for a frame.
+//! This module reads a picker that is drawn over the rest of the screen, with only its background
+//! for a frame.
 
 use super::highlight;
 use super::scene::Scene;
@@ -18,7 +19,8 @@ pub(super) fn read(scene: &Scene) -> Option<Prompt> {
     let page = title.skip(mark.start()).style();
     let on_page =
         |row| scene.screen.cells(row).filter(|cell| cell.style.background == page.background);
-    let (left, right) = (on_page(title.row).next()?.column, on_page(title.row).last()?.column);
+    let left = on_page(title.row).next()?.column;
+    let right = on_page(title.row).last()?.column;
     let lines: Vec<Line> = (title.row..scene.lines.len())
         .take_while(|row| on_page(*row).next().is_some_and(|cell| cell.column == left))
         .map(|row| scene.lines[row].split_at_col(left).1.split_at_col(right).0)

@@ -1,9 +1,9 @@
-//! Finds the part of the screen that can hold a live dialog, and takes its frame off.
+//! This module finds the part of the screen that can hold a live dialog, and takes its frame off.
 
 use super::scene::Scene;
 use crate::screen::Line;
 
-/// Spinners and status rows that may follow a dialog's box.
+/// The most rows of spinners and status that may follow a dialog's box.
 const ROWS_UNDER_A_BOX: usize = 4;
 const SIDES: &str = "│┃║├╟";
 const RIGHT_SIDES: &str = "│┃║┤╢";
@@ -11,9 +11,9 @@ const SCROLLBAR: &str = "█▄▀▐░▒";
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Frame {
-    /// The whole screen.
+    /// There is no frame, and the region is the whole screen.
     Open,
-    /// Edges all round. The top edge may have scrolled off.
+    /// The frame has edges all round. The top edge may have scrolled off.
     Box { has_top: bool },
     /// A bar down the left side, which a corner may close.
     Bar { closed: bool },
@@ -53,12 +53,13 @@ impl<'a> Region<'a> {
         Region { lines: scene.lines[..rows].to_vec(), frame: Frame::Open, right: scene.width }
     }
 
-    /// Whether the frame shows that the dialog has been drawn to its end.
+    /// Returns whether the frame shows that the dialog has been drawn to its end.
     pub fn is_closed(&self) -> bool {
         matches!(self.frame, Frame::Box { .. } | Frame::Bar { closed: true })
     }
 
-    /// Whether `next` is on its own row only because its first word did not fit after `line`.
+    /// Returns whether `next` is on its own row only because its first word did not fit after
+    /// `line`.
     pub fn wraps(&self, line: &Line, next: &Line, padding: usize) -> bool {
         let word = next.take(next.text.find(' ').unwrap_or(next.text.len()));
         !line.is_blank()
@@ -87,15 +88,13 @@ impl<'a> Region<'a> {
                 line.after("╭┌╔")?;
                 lines.push(title_of(*line));
                 // Some agents put the command in a box of its own, right on top of the question.
-                if above
-                    .next_if(|l| {
-                        l.col == bottom.col
-                            && l.end() == right
-                            && l.is_rule()
-                            && l.after("╰└").is_some()
-                    })
-                    .is_none()
-                {
+                let is_bottom_edge = |l: &&Line| {
+                    l.col == bottom.col
+                        && l.end() == right
+                        && l.is_rule()
+                        && l.after("╰└").is_some()
+                };
+                if above.next_if(is_bottom_edge).is_none() {
                     has_top = true;
                     break;
                 }
@@ -140,14 +139,14 @@ impl<'a> Region<'a> {
     }
 }
 
-/// The words set into the top edge of a box.
+/// Returns the words that are set into the top edge of a box.
 fn title_of(edge: Line) -> Line {
     let is_edge = |c: char| ('─'..='╿').contains(&c) || c == ' ';
     let title = edge.skip(edge.text.len() - edge.text.trim_start_matches(is_edge).len());
     title.take(title.text.trim_end_matches(is_edge).len())
 }
 
-/// Where a panel's background ends. A sidebar may share its rows beyond that.
+/// Returns the column where a panel's background ends. A sidebar may share its rows beyond that.
 fn panel_edge(scene: &Scene, top: &Line) -> usize {
     let background = top.style().background;
     let mut beyond = scene.screen.cells(top.row).filter(|cell| cell.column > top.col);

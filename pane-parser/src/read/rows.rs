@@ -1,4 +1,4 @@
-//! Splits the lines of a list's rows into labels and descriptions.
+//! This module splits the lines of a list's rows into labels and descriptions.
 
 use super::head::join;
 use super::item::Item;
@@ -9,7 +9,7 @@ use crate::screen::Line;
 
 pub(super) struct Row<'a> {
     pub item: Item<'a>,
-    /// The lines under it: more of the label, then the description.
+    /// The lines under the item: more of the label, then the description.
     pub more: Vec<Line<'a>>,
     pub disabled: bool,
 }
@@ -26,7 +26,7 @@ pub(super) struct Rows<'a> {
     pub start: usize,
     pub end: usize,
     pub submit_focused: Option<bool>,
-    /// The finder has kept only lines that continue a label.
+    /// Whether the finder has kept only lines that continue a label.
     pub all_is_label: bool,
 }
 
@@ -35,7 +35,7 @@ impl<'a> Rows<'a> {
         Rows { rows: Vec::new(), start, end: start, submit_focused: None, all_is_label: false }
     }
 
-    /// Whether the rows have tick boxes. One label may start with `[x]` by chance.
+    /// Returns whether the rows have tick boxes. One label may start with `[x]` by chance.
     pub fn are_ticked(&self) -> bool {
         let ticked = self.rows.iter().filter(|row| row.item.tick.is_some()).count();
         let plain = self.rows.iter().filter(|row| row.item.tick.is_none() && !row.disabled).count();
@@ -73,7 +73,8 @@ impl<'a> Rows<'a> {
         self.rows.iter().map(choice).collect()
     }
 
-    /// The column at which descriptions stand beside their labels, if most rows agree on one.
+    /// Returns the column at which descriptions stand beside their labels, if most rows agree on
+    /// one.
     fn second_column(&self) -> Option<usize> {
         let starts = |row: &Row<'a>| row.item.label.segments().skip(1).map(|segment| segment.col);
         let mut cols: Vec<usize> = self.rows.iter().flat_map(starts).collect();
@@ -83,7 +84,7 @@ impl<'a> Rows<'a> {
         shared.map(|same| same[0])
     }
 
-    /// The column of a panel beside the list, which has a heading of its own beside the list's.
+    /// Returns the column of a panel beside the list, which has its own heading beside the list's.
     fn side_panel(&self, region: &Region) -> Option<usize> {
         let heading = region.lines[..self.start].iter().rfind(|line| !line.is_blank())?;
         let col = heading.segments().nth(1)?.col;
@@ -98,7 +99,7 @@ impl<'a> Rows<'a> {
         first: Line<'l>,
         more: &[Line<'l>],
     ) -> (Vec<Line<'l>>, Vec<Line<'l>>) {
-        // A dim hint after a label that is not dim.
+        // A dim hint in brackets, after a label that is not dim, starts the description.
         let hint = first
             .styles()
             .find(|(at, style)| style.dim && first.text[*at..].trim_start().starts_with('('));
@@ -130,7 +131,8 @@ fn split_columns<'a>(
     more: &[Line<'a>],
     col: usize,
 ) -> (Vec<Line<'a>>, Vec<Line<'a>>) {
-    let (mut label, mut description) = (Vec::new(), Vec::new());
+    let mut label = Vec::new();
+    let mut description = Vec::new();
     for line in [&[first], more].concat() {
         let has_gap = line.segments().any(|segment| segment.col >= col);
         let (left, right) = if has_gap { line.split_at_col(col) } else { (line, line.take(0)) };
@@ -141,7 +143,7 @@ fn split_columns<'a>(
     (label, description)
 }
 
-/// Pickers put a tick after the value that is in force.
+/// Removes the tick that pickers put after the value that is in force.
 fn without_current_mark(label: Line) -> Line {
     label
         .before("✔✓")

@@ -1,3 +1,5 @@
+//! This module holds the input that all readers share, and collects their evidence.
+
 use std::cell::RefCell;
 
 use super::{Evidence, State};
@@ -11,10 +13,10 @@ pub(super) struct Scene<'a> {
     pub screen: &'a Screen,
     pub facts: &'a Facts,
     pub profile: &'a Profile,
-    /// One line a row, down to the last that is not blank.
+    /// The line of each row, down to the last that is not blank.
     pub lines: Vec<Line<'a>>,
     pub width: usize,
-    /// Column and row within the capture.
+    /// The cursor's column and row within the capture.
     pub cursor: Option<(usize, usize)>,
     evidence: RefCell<Vec<Evidence>>,
 }
@@ -32,7 +34,7 @@ impl<'a> Scene<'a> {
         Scene { screen, facts, profile, lines, width, cursor, evidence: RefCell::default() }
     }
 
-    /// The last `count` lines that are not blank, from the bottom up.
+    /// Returns the last `count` lines that are not blank, from the bottom up.
     pub fn bottom(&self, count: usize) -> impl Iterator<Item = &Line<'a>> {
         self.lines.iter().rev().filter(|line| !line.is_blank()).take(count)
     }
@@ -74,7 +76,8 @@ impl<'a> Scene<'a> {
         self.evidence.into_inner()
     }
 
-    /// Adds what is the same for every structure.
+    /// Completes a prompt with what every structure needs: the options' places and meanings, and
+    /// the screen's width.
     pub fn finish(&self, mut prompt: Prompt) -> State {
         let wording = &self.profile.options;
         let first_place = prompt.options.first().and_then(|first| first.number).unwrap_or(0);

@@ -1,25 +1,26 @@
-//! What stands below the options. This is where a live dialog differs from a picture of one.
+//! This module reads what stands below the options, where a live dialog differs from a picture of
+//! one.
 
 use super::item::POINTERS;
 use super::region::Region;
 use super::scene::Scene;
 use crate::screen::Line;
 
-/// Descriptions and settings that may stand between the options and the footer.
+/// The most lines below the options, where descriptions and settings may precede the footer.
 const MAX_LINES: usize = 16;
 
 #[derive(Default)]
 pub(super) struct Tail<'a> {
     /// The lines that are not blank.
     pub lines: Vec<Line<'a>>,
-    /// The key hints, joined. Empty if there are none.
+    /// The key hints, joined. The text is empty if there are none.
     pub footer: String,
     /// The row after the last option.
     pub end_row: usize,
 }
 
 impl<'a> Tail<'a> {
-    /// Reads the lines from index `start` on; `None` if something there has the keyboard instead.
+    /// Reads the lines from index `start` on. Returns `None` if something there has the keyboard.
     pub fn read(scene: &Scene, region: &Region<'a>, start: usize) -> Option<Self> {
         let lines: Vec<Line> = region.lines[start..]
             .iter()
@@ -41,13 +42,9 @@ impl<'a> Tail<'a> {
                     && (region.wraps(hint, line, 8) || ends_hint(scene, hint, line))
             });
             let starts_split_hint = || {
+                let footer = &scene.profile.dialog.footer;
                 next.is_some_and(|next| {
-                    !scene.is_hint(next)
-                        && scene
-                            .profile
-                            .dialog
-                            .footer
-                            .matches(&format!("{} {}", line.text, next.text))
+                    !scene.is_hint(next) && footer.matches(&format!("{} {}", line.text, next.text))
                 })
             };
             if !region.is_closed()
@@ -89,7 +86,7 @@ fn is_status(scene: &Scene, line: &Line) -> bool {
     !is_frame && !has_cursor && (line.col > 0 || scene.profile.status.busy.matches(line.text))
 }
 
-/// Whether the words of `line` finish a hint that starts on the row above, whatever the width.
+/// Returns whether the words of `line` finish a hint that starts on the row above, at any width.
 fn ends_hint(scene: &Scene, above: &Line, line: &Line) -> bool {
     let joined = format!("{} {}", above.text, line.text);
     let hint = scene.profile.dialog.footer.find_last(&joined);

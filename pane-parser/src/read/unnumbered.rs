@@ -1,4 +1,4 @@
-//! Finds the rows of a list that has only a pointer or tick boxes to show for it.
+//! This module finds the rows of a list that is marked only by a pointer or by tick boxes.
 
 use super::item::Item;
 use super::region::Region;
@@ -6,7 +6,7 @@ use super::rows::{Row, Rows};
 use super::scene::Scene;
 use crate::screen::Line;
 
-/// How far from the bottom the pointer can be.
+/// The furthest that the pointer can be from the bottom, in lines.
 const MAX_LINES: usize = 200;
 
 pub(super) fn find<'a>(scene: &Scene, region: &Region<'a>) -> Option<Rows<'a>> {
@@ -40,7 +40,7 @@ pub(super) fn find<'a>(scene: &Scene, region: &Region<'a>) -> Option<Rows<'a>> {
         (fits && !line.is_blank() && !line.is_rule() && !is_scroll_mark(line) && !is_footer)
             .then_some(item)
     };
-    // The rest of a row that the terminal or the program has broken.
+    // A remainder is the rest of a row that the terminal or the program has broken.
     let is_remainder = |at: usize| {
         let line = &lines[at];
         at > 0
@@ -103,7 +103,8 @@ pub(super) fn find<'a>(scene: &Scene, region: &Region<'a>) -> Option<Rows<'a>> {
     Some(rows)
 }
 
-/// A list whose entries are set apart by blank rows, each a label over details in another colour.
+/// Reads a list whose entries are set apart by blank rows. Each entry is a label over details in
+/// another colour.
 fn in_paragraphs<'a>(lines: &[Line<'a>], anchor: usize, model: &Item<'a>) -> Option<Rows<'a>> {
     let ink = lines.get(anchor + 1).filter(|_| model.tick.is_none())?.style().ink();
     let col = model.body.col;
@@ -145,20 +146,20 @@ fn is_gap(line: &Line) -> bool {
     line.is_blank() || line.is_rule()
 }
 
-/// Whether a blank row lies between `line` and the list, and `line` is not the question.
+/// Returns whether a blank row lies between `line` and the list, and `line` is not the question.
 fn is_set_apart(lines: &[Line], line: &Line, rows: &Rows) -> bool {
     let is_above = line.row < lines[rows.start].row;
     let between = if is_above { rows.start - 1 } else { rows.end };
     lines[between].is_blank() && !(is_above && line.text.ends_with(['?', ':', '.']))
 }
 
-/// A short rule between two groups of options.
+/// Returns whether the line is a short rule between two groups of options.
 fn is_separator(line: &Line, region: &Region) -> bool {
     let is_dashes = line.text.len() >= 5 && line.text.bytes().all(|byte| byte == b'-');
     (line.is_rule() || is_dashes) && line.end() + 8 < region.right
 }
 
-/// A row that cannot be chosen, with a dash where the pointer or the tick box would be.
+/// Reads a row that cannot be chosen, which has a dash where the pointer or the tick box would be.
 fn disabled<'a>(line: Line<'a>, model: &Item) -> Option<Item<'a>> {
     let label = line.after("-").filter(|label| label.text.ends_with(')'))?;
     (label.col.abs_diff(model.label.col) <= 1).then(|| Item { line, ..Item::plain(label) })
@@ -169,7 +170,7 @@ fn is_disabled(item: &Item) -> bool {
         || item.label.text.ends_with(" (disabled)")
 }
 
-/// Whether a line at the labels' column is the rest of the label above it.
+/// Returns whether a line at the labels' column is the rest of the label above it.
 fn continues(region: &Region, row: &Row, next: &Item) -> bool {
     let last = row.more.last().unwrap_or(&row.item.label);
     let starts_upper = |line: &Line| line.first().is_some_and(char::is_uppercase);

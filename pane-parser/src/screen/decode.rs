@@ -1,3 +1,5 @@
+//! This module decodes the text and the escape sequences of a capture.
+
 use vte::{Params, Parser, Perform};
 
 use super::{MAX_ROWS, Screen, Style, TooLarge, width};
@@ -93,7 +95,8 @@ impl Perform for Decoder {
     }
 }
 
-/// The DEC line-drawing set, which programs use for boxes when they have no UTF-8 locale.
+/// Maps a letter to the DEC line-drawing set, which programs use for boxes when they have no UTF-8
+/// locale.
 fn line_drawing(letter: char) -> char {
     match letter {
         'j' => '┘',

@@ -1,8 +1,10 @@
+//! This module measures and slices the rows of a screen.
+
 use unicode_width::UnicodeWidthChar;
 
 use super::{Screen, Style};
 
-/// Width in cells, character by character as tmux counts it.
+/// Returns the width in cells, character by character as tmux counts it.
 pub(crate) fn width(text: &str) -> usize {
     if text.is_ascii() {
         return text.len();
@@ -39,13 +41,13 @@ impl<'a> Line<'a> {
         self.text.chars().next()
     }
 
-    /// The column after the last character.
+    /// Returns the column after the last character.
     pub fn end(&self) -> usize {
         self.col + width(self.text)
     }
 
-    /// The same at its lowest. Some versions of tmux draw a skin tone, and whatever follows a
-    /// joiner as in a family emoji, in the cells of the character before.
+    /// Returns the lowest column at which the line may end. Some versions of tmux draw a skin tone,
+    /// and whatever follows a joiner as in a family emoji, in the cells of the character before.
     pub fn least_end(&self) -> usize {
         let is_tone = |c: &char| ('\u{1f3fb}'..='\u{1f3ff}').contains(c);
         let joined = self.text.split('\u{200d}').skip(1).filter_map(|rest| rest.chars().next());
@@ -53,36 +55,36 @@ impl<'a> Line<'a> {
         self.end().saturating_sub(merged.filter_map(|c| c.width()).sum())
     }
 
-    /// The whole row that this is part of, with its indentation.
+    /// Returns the whole row that this line is part of, with its indentation.
     pub fn whole_row(&self) -> &'a str {
         self.screen.row(self.row)
     }
 
-    /// What follows the first `bytes` bytes.
+    /// Returns what follows the first `bytes` bytes.
     pub fn skip(self, bytes: usize) -> Self {
         let text = self.text[bytes..].trim_start_matches(' ');
         let skipped = &self.text[..self.text.len() - text.len()];
         Line { offset: self.offset + skipped.len(), col: self.col + width(skipped), text, ..self }
     }
 
-    /// The first `bytes` bytes.
+    /// Returns the first `bytes` bytes.
     pub fn take(self, bytes: usize) -> Self {
         Line { text: self.text[..bytes].trim_end_matches(' '), ..self }
     }
 
-    /// What follows the first character, if that is one of `marks`.
+    /// Returns what follows the first character, if that is one of `marks`.
     pub fn after(self, marks: &str) -> Option<Self> {
         let mark = self.first().filter(|c| marks.chars().any(|mark| mark == *c))?;
         Some(self.skip(mark.len_utf8()))
     }
 
-    /// What precedes the last character, if that is one of `marks`.
+    /// Returns what precedes the last character, if that is one of `marks`.
     pub fn before(self, marks: &str) -> Option<Self> {
         let mark = self.text.chars().next_back().filter(|c| marks.contains(*c))?;
         Some(self.take(self.text.len() - mark.len_utf8()))
     }
 
-    /// The byte at which column `col` starts, or the length if the line ends before it.
+    /// Returns the byte at which column `col` starts, or the length if the line ends before it.
     pub fn byte_at(&self, col: usize) -> usize {
         let mut at = self.col;
         for (byte, character) in self.text.char_indices() {
@@ -95,13 +97,13 @@ impl<'a> Line<'a> {
         self.text.len()
     }
 
-    /// The parts left of column `col`, and from it on.
+    /// Returns the part left of column `col`, and the part from that column on.
     pub fn split_at_col(self, col: usize) -> (Self, Self) {
         let byte = self.byte_at(col);
         (self.take(byte), self.skip(byte))
     }
 
-    /// The stretches that two or more spaces set apart.
+    /// Returns the stretches that two or more spaces set apart.
     pub fn segments(self) -> impl Iterator<Item = Line<'a>> {
         let mut rest = self;
         std::iter::from_fn(move || {
@@ -112,28 +114,29 @@ impl<'a> Line<'a> {
         })
     }
 
-    /// The style of the first character.
+    /// Returns the style of the first character.
     pub fn style(&self) -> Style {
         self.screen.style_at(self.offset)
     }
 
-    /// The style of the last character.
+    /// Returns the style of the last character.
     pub fn last_style(&self) -> Style {
         self.screen.style_at(self.offset + self.text.len().saturating_sub(1))
     }
 
-    /// The style at the end of the row. tmux keeps that of a last blank cell, but not the cell.
+    /// Returns the style at the end of the row. tmux keeps the style of a last blank cell, but not
+    /// the cell.
     pub fn style_after(&self) -> Style {
         self.screen.style_at(self.screen.span(self.row).end)
     }
 
-    /// Each style in the line, with the byte from which it holds.
+    /// Returns each style in the line, with the byte from which it holds.
     pub fn styles(&self) -> impl Iterator<Item = (usize, Style)> + use<'a> {
         self.styles_within(self.text.len())
     }
 
-    /// The byte at which a program has drawn its own cursor as an inverse cell. That cell may be
-    /// a space just past the text.
+    /// Returns the byte at which a program has drawn its own cursor as an inverse cell. That cell
+    /// may be a space just past the text.
     pub fn drawn_caret(&self) -> Option<usize> {
         let to_row_end = self.screen.span(self.row).end - self.offset;
         let reach = to_row_end.min(self.text.len() + 1) + 1;
@@ -149,7 +152,7 @@ impl<'a> Line<'a> {
             .take_while(move |(byte, _)| *byte < bytes)
     }
 
-    /// Whether this is a horizontal rule, or the top or bottom edge of a box.
+    /// Returns whether this line is a horizontal rule, or the top or bottom edge of a box.
     pub fn is_rule(&self) -> bool {
         let is_edge = |c| c == '─' || ('─'..='▔').contains(&c) && "━═╌┄▔▁╭╮╰╯┌┐└┘├┤┬┴".contains(c);
         self.text.len() >= 9 && self.text.chars().all(is_edge)

@@ -1,4 +1,4 @@
-//! A capture as rows of styled cells. Nothing here knows what a prompt is.
+//! This module holds a capture as rows of styled cells. Nothing here knows what a prompt is.
 
 mod decode;
 mod line;
@@ -39,7 +39,7 @@ pub struct Cell {
     pub character: char,
     /// The column in which it starts, from 0.
     pub column: usize,
-    /// How it is drawn.
+    /// The style in which the character is drawn.
     pub style: Style,
 }
 
@@ -52,22 +52,22 @@ impl Screen {
         decode::decode(capture)
     }
 
-    /// The number of rows.
+    /// Returns the number of rows.
     pub fn height(&self) -> usize {
         self.rows.len()
     }
 
-    /// The text of the screen, without the blank space at its end.
+    /// Returns the text of the screen, without the blank space at its end.
     pub fn text(&self) -> &str {
         self.text.trim_end_matches([' ', '\n'])
     }
 
-    /// The text of one row, without trailing spaces. A row past the end is empty.
+    /// Returns the text of one row, without trailing spaces. A row past the end is empty.
     pub fn row(&self, row: usize) -> &str {
         self.text[self.span(row)].trim_end_matches(' ')
     }
 
-    /// The cells of one row.
+    /// Returns the cells of one row.
     pub fn cells(&self, row: usize) -> impl Iterator<Item = Cell> {
         let span = self.span(row);
         let mut next_column = 0;
@@ -92,7 +92,7 @@ impl Screen {
         self.runs[self.run_at(offset)].1
     }
 
-    /// Whether the capture has any colour or attribute at all.
+    /// Returns whether the capture has any colour or attribute at all.
     pub(crate) fn is_styled(&self) -> bool {
         self.runs.len() > 1
     }

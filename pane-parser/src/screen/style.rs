@@ -1,14 +1,16 @@
+//! This module defines the styles of cells, and reads them from SGR escape sequences.
+
 use vte::{Params, ParamsIter};
 
 /// The colour of a character or of its background.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Colour {
-    /// The terminal's own.
+    /// The terminal's default colour.
     #[default]
     Default,
     /// One of the 256 palette colours.
     Palette(u8),
-    /// Red, green and blue.
+    /// A colour given as red, green and blue.
     Rgb(u8, u8, u8),
 }
 
@@ -22,7 +24,7 @@ impl Colour {
     }
 }
 
-/// How a cell is drawn.
+/// The colours and attributes with which a cell is drawn.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Style {
@@ -30,25 +32,25 @@ pub struct Style {
     pub foreground: Colour,
     /// The colour behind it.
     pub background: Colour,
-    /// SGR 1.
+    /// Whether the cell is bold (SGR 1).
     pub bold: bool,
-    /// SGR 2.
+    /// Whether the cell is dim (SGR 2).
     pub dim: bool,
-    /// SGR 4.
+    /// Whether the cell is underlined (SGR 4).
     pub underline: bool,
-    /// SGR 7.
+    /// Whether the cell's two colours are swapped (SGR 7).
     pub inverse: bool,
-    /// SGR 8. The text of such a cell is still in the capture.
+    /// Whether the cell is concealed (SGR 8). The text of such a cell is still in the capture.
     pub concealed: bool,
 }
 
 impl Style {
-    /// What a person sees behind the character.
+    /// Returns what a person sees behind the character.
     pub(crate) fn backdrop(self) -> (Colour, bool) {
         (self.background, self.inverse)
     }
 
-    /// What a person sees of the character itself, apart from its weight.
+    /// Returns what a person sees of the character itself, apart from its weight.
     pub(crate) fn ink(self) -> (Colour, bool) {
         (self.foreground, self.dim)
     }
@@ -63,7 +65,10 @@ impl Style {
                 4 => self.underline = param.get(1) != Some(&0),
                 7 => self.inverse = true,
                 8 => self.concealed = true,
-                22 => (self.bold, self.dim) = (false, false),
+                22 => {
+                    self.bold = false;
+                    self.dim = false;
+                }
                 24 => self.underline = false,
                 27 => self.inverse = false,
                 28 => self.concealed = false,

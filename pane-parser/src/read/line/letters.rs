@@ -1,44 +1,48 @@
-//! A line that names its answers: `[y/N]`, `[y,n,q,a]`, `(Y)es/(N)o`, "type yes".
+//! This module reads a line that names its answers: `[y/N]`, `[y,n,q,a]`, `(Y)es/(N)o`, "type yes".
 
 use once_cell::sync::Lazy;
 use regex::Regex;
 
-use super::{Asking, split_typed};
+use super::{CursorLine, split_typed};
 use crate::prompt::{Choice, Kind, Prompt};
 use crate::read::scene::Scene;
 
-/// What to type for each answer, and its label.
+/// The text to type for each answer, and its label.
 type Answers = Vec<(String, String)>;
 
-/// What may follow the answers: a default, punctuation, and a few typed characters.
+/// The pattern of what may follow the answers: a default, punctuation, and a few typed characters.
 const END: &str = r"(?:\s*[\[(][^\])]{0,20}[\])])?\s*[?:>›»…]*\s*(?:[‣›·] (?:true|false))?(?<typed>[\w?/]{0,3})\s*$";
 
 fn pattern(answers: &str) -> Regex {
     Regex::new(&format!("(?<answers>{answers}){END}")).expect("a valid pattern")
 }
 
-/// `[y/N]`, `(yes/no/[fingerprint])`, `[y,n,q,?]`, `(y or n)`, `y/n`
+/// This matches lists such as `[y/N]`, `(yes/no/[fingerprint])`, `[y,n,q,?]`, `(y or n)` and `y/n`.
 static LISTED: Lazy<Regex> = Lazy::new(|| {
     let word = r"(?:\[?[A-Za-z0-9예네아니요오]{1,12}\]?|[?/])";
     pattern(&format!(
         r"[\[(] ?{word}(?:(?: ?[/,|] ?| or ){word})+ ?[\])]|(?-u:\b)(?i:y(?:es)?/no?)"
     ))
 });
-/// `(Y)es/(N)o/(D)on't ask again`, `[y]es, [n]o, [A]ll`
+/// This matches marked letters, as in `(Y)es/(N)o/(D)on't ask again` and `[y]es, [n]o, [A]ll`.
 static MARKED: Lazy<Regex> = Lazy::new(|| {
     let answer = r"[a-z]*[\[(][A-Za-z][\])][A-Za-z']*(?: [A-Za-z']+)*";
     pattern(&format!(r"{answer}(?:(?:/|, ?(?:or )?| or | +){answer})+\)?"))
 });
-/// `(yNxh)`, `[Ynesfdaq?]`
+/// This matches runs of letters that end in a key for help, such as `(yNxh)` and `[Ynesfdaq?]`.
 static RUN_TOGETHER: Lazy<Regex> = Lazy::new(|| pattern(r"[\[(][A-Za-z]{2,11}[hH?][\])]"));
-/// `[yn]`, `[Ynq]`, `[nyae]`
+/// This matches runs of letters that start with yes and no, such as `[yn]`, `[Ynq]` and `[nyae]`.
 static YES_NO_FIRST: Lazy<Regex> =
     Lazy::new(|| pattern(r"[\[(](?:[Yy][Nn]|ny[adeq])[adeq]{0,3}[\])]"));
 
-pub(super) fn read(scene: &Scene, asking: &Asking, above: &[(usize, String)]) -> Option<Prompt> {
-    let mut prompt = named(scene, asking).or_else(|| unnamed(scene, asking, above))?;
+pub(super) fn read(
+    scene: &Scene,
+    cursor_line: &CursorLine,
+    above: &[(usize, String)],
+) -> Option<Prompt> {
+    let mut prompt = named(scene, cursor_line).or_else(|| unnamed(scene, cursor_line, above))?;
     // A library that hides the cursor takes one key, and shows its default where that would go.
-    if asking.has_mark && scene.facts.cursor_visible == Some(false) {
+    if cursor_line.has_mark && scene.facts.cursor_visible == Some(false) {
         prompt
             .typed
             .iter_mut()
@@ -47,7 +51,7 @@ pub(super) fn read(scene: &Scene, asking: &Asking, above: &[(usize, String)]) ->
     }
     let is_answered = prompt.typed.as_deref() != Some("");
     // Enter moves the cursor on, so only the system can tell that such a line still waits.
-    if asking.on_next_row && (is_answered || !scene.facts.waits_for_line()) {
+    if cursor_line.on_next_row && (is_answered || !scene.facts.waits_for_line()) {
         return scene.reject("the cursor has left the question");
     }
     if is_answered && scene.cursor.is_none() {
@@ -57,8 +61,8 @@ pub(super) fn read(scene: &Scene, asking: &Asking, above: &[(usize, String)]) ->
     Some(prompt)
 }
 
-fn named(scene: &Scene, asking: &Asking) -> Option<Prompt> {
-    let text = asking.text.as_str();
+fn named(scene: &Scene, cursor_line: &CursorLine) -> Option<Prompt> {
+    let text = cursor_line.text.as_str();
     let with = |regex: &Regex, split: fn(&str) -> Option<Answers>| {
         let found = regex.captures(text)?;
         let answers = found.name("answers")?;
@@ -68,7 +72,8 @@ fn named(scene: &Scene, asking: &Asking) -> Option<Prompt> {
         .or_else(|| with(&MARKED, marked))
         .or_else(|| with(&YES_NO_FIRST, each_letter))
         .or_else(|| {
-            with(&RUN_TOGETHER, run_together).filter(|_| asking.has_mark || text.contains("?]"))
+            with(&RUN_TOGETHER, run_together)
+                .filter(|_| cursor_line.has_mark || text.contains("?]"))
         })?;
     let question = text[..start].trim_start_matches("? ").trim_end_matches(['(', '[', ' ']).trim();
     let is_one_of =
@@ -103,10 +108,10 @@ fn named(scene: &Scene, asking: &Asking) -> Option<Prompt> {
     })
 }
 
-/// A yes-or-no question whose answers are known from its wording.
-fn unnamed(scene: &Scene, asking: &Asking, above: &[(usize, String)]) -> Option<Prompt> {
+/// Reads a yes-or-no question whose answers are known from its wording.
+fn unnamed(scene: &Scene, cursor_line: &CursorLine, above: &[(usize, String)]) -> Option<Prompt> {
     let wording = &scene.profile.line;
-    let (question, typed) = split_typed(scene, asking);
+    let (question, typed) = split_typed(scene, cursor_line);
     if wording.yes_no.matches(question) {
         // A default that is spelt out may have to be typed so.
         let default = question.trim_end_matches([':', ']', ')']).to_lowercase();

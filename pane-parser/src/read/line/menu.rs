@@ -1,13 +1,13 @@
-//! A printed menu whose answer is a typed number, as bash's `select` has it.
+//! This module reads a printed menu whose answer is a typed number, as with bash's `select`.
 
 use once_cell::sync::Lazy;
 use regex::Regex;
 
-use super::{Asking, split_typed};
+use super::{CursorLine, split_typed};
 use crate::prompt::{Choice, Prompt};
 use crate::read::scene::Scene;
 
-/// `1) `, `1. `, `1: `, `1 - `, `(1) ` or `[1] `, at the start of a line or of a column.
+/// This matches `1) `, `1. `, `1: `, `1 - `, `(1) ` or `[1] `, at the start of a line or a column.
 static NUMBER: Lazy<Regex> = Lazy::new(|| {
     Regex::new(r"(?:^\s*|\s{2,})(?:[\[(]([0-9]{1,3})[\])]|([0-9]{1,3})(?:[).:]| -))\s+")
         .expect("valid")
@@ -15,20 +15,20 @@ static NUMBER: Lazy<Regex> = Lazy::new(|| {
 
 pub(super) fn read(
     scene: &Scene,
-    asking: &Asking,
+    cursor_line: &CursorLine,
     above: &mut Vec<(usize, String)>,
 ) -> Option<Prompt> {
-    let (asked, typed) = split_typed(scene, asking);
-    if asking.on_next_row && !scene.facts.waits_for_line()
+    let (asked, typed) = split_typed(scene, cursor_line);
+    if cursor_line.on_next_row && !scene.facts.waits_for_line()
         || !typed.bytes().all(|b| b.is_ascii_digit())
     {
         return None;
     }
     let mut prompt =
         Prompt { question: asked.to_owned(), typed: Some(typed.to_owned()), ..Prompt::default() };
-    if asking.has_mark && !asking.below.is_empty() {
+    if cursor_line.has_mark && !cursor_line.below.is_empty() {
         let lines =
-            asking.below.iter().map(|line| entries(line.text.trim_start_matches(['❯', '>'])));
+            cursor_line.below.iter().map(|line| entries(line.text.trim_start_matches(['❯', '>'])));
         prompt.options = in_order(lines.map_while(|entries| entries).flatten().collect())?;
         // Nothing marks the end of such a list, but the cursor goes back up once it is drawn.
         scene.visible_cursor()?;
@@ -66,7 +66,7 @@ pub(super) fn read(
     Some(prompt)
 }
 
-/// The numbered entries that make up a whole line.
+/// Returns the numbered entries that make up a whole line.
 fn entries(line: &str) -> Option<Vec<Choice>> {
     let marks: Vec<_> = NUMBER.captures_iter(line).collect();
     marks.first().filter(|first| first.get_match().start() == 0)?;

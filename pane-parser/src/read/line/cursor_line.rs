@@ -1,27 +1,27 @@
-//! Finds the cursor's line, the output above it, and what has been typed on it.
+//! This module finds the cursor's line, the output above it, and what has been typed on it.
 
 use crate::read::scene::Scene;
 use crate::screen::{Cell, Colour, Line, width};
 
-/// What prompt libraries draw between a question and its answer.
+/// The marks that prompt libraries draw between a question and its answer.
 const SEPARATORS: &str = "›‣…»";
 
 /// The line that the cursor is on.
-pub(super) struct Asking<'a> {
+pub(super) struct CursorLine<'a> {
     /// Its text up to the cursor, joined over the rows that it wraps to.
     pub text: String,
     pub first_row: usize,
     pub last_row: usize,
-    /// The cursor has gone on to the start of the next row.
+    /// Whether the cursor has gone on to the start of the next row.
     pub on_next_row: bool,
-    /// A prompt library's `? ` mark starts it.
+    /// Whether a prompt library's `? ` mark starts the line.
     pub has_mark: bool,
-    /// The answer goes on a row of its own, after a bare `>`.
+    /// Whether the answer goes on a row of its own, after a bare `>`.
     pub has_input_row: bool,
     pub below: Vec<Line<'a>>,
 }
 
-pub(super) fn asking<'a>(scene: &Scene<'a>) -> Option<Asking<'a>> {
+pub(super) fn cursor_line<'a>(scene: &Scene<'a>) -> Option<CursorLine<'a>> {
     let last = scene.lines.last()?;
     let (x, y) = scene.cursor.unwrap_or((last.end() + 1, last.row));
     let on_next_row = x == 0 && y == last.row + 1;
@@ -46,24 +46,34 @@ pub(super) fn asking<'a>(scene: &Scene<'a>) -> Option<Asking<'a>> {
     let below =
         scene.lines[last_row + 1..].iter().filter(|line| !line.is_blank()).copied().collect();
     let on_next_row = on_next_row && line.end() + 1 < scene.width;
-    let asking =
-        Asking { text, first_row, last_row, on_next_row, has_mark, has_input_row: false, below };
-    Some(match question_above(scene, &asking) {
-        Some((first_row, text)) => Asking { text, first_row, has_input_row: true, ..asking },
-        None => asking,
+    let cursor_line = CursorLine {
+        text,
+        first_row,
+        last_row,
+        on_next_row,
+        has_mark,
+        has_input_row: false,
+        below,
+    };
+    Some(match question_above(scene, &cursor_line) {
+        Some((first_row, text)) => {
+            CursorLine { text, first_row, has_input_row: true, ..cursor_line }
+        }
+        None => cursor_line,
     })
 }
 
-/// Whether a line is awaited by something other than a shell, for which `>` means "go on".
+/// Returns whether a line is awaited by something other than a shell, for which `>` means "go on".
 pub(super) fn is_fed_by_script(scene: &Scene) -> bool {
     let is_shell = |name: &String| scene.profile.status.shells.matches(name);
     scene.facts.waits_for_line() && !scene.facts.foreground().iter().all(is_shell)
 }
 
-/// The question that a bare `>` takes the answer to: its first row, and the two as one line.
-fn question_above(scene: &Scene, asking: &Asking) -> Option<(usize, String)> {
-    let typed = asking.text.strip_prefix("> ").filter(|_| !asking.on_next_row)?;
-    let line = scene.lines[..asking.first_row].iter().rev().take(2).find(|l| !l.is_blank())?;
+/// Finds the question whose answer is typed after a bare `>`. Returns the question's first row, and
+/// the question and the answer as one line.
+fn question_above(scene: &Scene, cursor_line: &CursorLine) -> Option<(usize, String)> {
+    let typed = cursor_line.text.strip_prefix("> ").filter(|_| !cursor_line.on_next_row)?;
+    let line = scene.lines[..cursor_line.first_row].iter().rev().take(2).find(|l| !l.is_blank())?;
     let first_row = start_of_line(scene, line.row);
     let question = joined(scene, first_row, line.row);
     let is_open = question.ends_with("]:")
@@ -74,13 +84,14 @@ fn question_above(scene: &Scene, asking: &Asking) -> Option<(usize, String)> {
         .then(|| (first_row, format!("{question} {typed}")))
 }
 
-/// Whether the terminal has wrapped this row. A space in its last cell is not captured.
+/// Returns whether the terminal has wrapped this row. A space in its last cell is not captured.
 fn is_wrapped(scene: &Scene, row: usize) -> bool {
     let line = &scene.lines[row];
     scene.facts.cols.is_some_and(|cols| line.end() + 1 >= cols) && !line.is_rule()
 }
 
-/// Two lines of context that are shown as one can mislead, above all behind a comment.
+/// Applies a stricter test than `is_wrapped`. Two lines of context that are shown as one can
+/// mislead, above all behind a comment.
 fn is_surely_wrapped(scene: &Scene, row: usize) -> bool {
     let line = &scene.lines[row];
     let is_full =
@@ -88,7 +99,8 @@ fn is_surely_wrapped(scene: &Scene, row: usize) -> bool {
     is_wrapped(scene, row) && is_full && !line.text.contains('#')
 }
 
-/// A wide character that does not fit leaves the last cell of the row above empty.
+/// Returns whether the row starts with a wide character. One that does not fit leaves the last cell
+/// of the row above empty.
 fn starts_wide(scene: &Scene, row: usize) -> bool {
     scene.screen.row(row).chars().next().is_some_and(|c| width(c.encode_utf8(&mut [0; 4])) > 1)
 }
@@ -112,8 +124,8 @@ fn joined(scene: &Scene, first_row: usize, last_row: usize) -> String {
     text
 }
 
-/// The output before the question, back to the command that started it: each line's first row,
-/// and its text.
+/// Returns the output before the question, back to the command that started it. Each line comes as
+/// its first row and its text.
 pub(super) fn lines_above(scene: &Scene, mut end: usize) -> Vec<(usize, String)> {
     let mut lines = Vec::new();
     while end > 0 {
@@ -140,10 +152,10 @@ pub(super) fn lines_above(scene: &Scene, mut end: usize) -> Vec<(usize, String)>
 }
 
 /// Splits a line into its question, and what has been typed after that.
-pub(super) fn split_typed<'t>(scene: &Scene, asking: &'t Asking) -> (&'t str, &'t str) {
-    let text = asking.text.trim();
-    if asking.has_mark {
-        return split_marked(scene, asking);
+pub(super) fn split_typed<'t>(scene: &Scene, cursor_line: &'t CursorLine) -> (&'t str, &'t str) {
+    let text = cursor_line.text.trim();
+    if cursor_line.has_mark {
+        return split_marked(scene, cursor_line);
     }
     if text.ends_with([':', '?', '>', '：']) {
         return (text, "");
@@ -163,21 +175,22 @@ pub(super) fn split_typed<'t>(scene: &Scene, asking: &'t Asking) -> (&'t str, &'
 }
 
 /// Libraries colour their `?` mark or make the question bold. A printed line seldom has either.
-pub(super) fn is_styled(scene: &Scene, asking: &Asking) -> bool {
-    let line = scene.lines[asking.first_row];
+pub(super) fn is_styled(scene: &Scene, cursor_line: &CursorLine) -> bool {
+    let line = scene.lines[cursor_line.first_row];
     line.skip(1).style().bold || line.style().ink() != Default::default()
 }
 
-/// After the `? ` mark the question has one style, a default or a hint is dim, and the rest is typed.
-fn split_marked<'t>(scene: &Scene, asking: &'t Asking) -> (&'t str, &'t str) {
-    let text = asking.text[1..].trim();
-    let rows = asking.first_row..=asking.last_row;
+/// Splits a line that starts with `? `. After that mark the question has one style, a default or a
+/// hint is dim, and the rest is typed.
+fn split_marked<'t>(scene: &Scene, cursor_line: &'t CursorLine) -> (&'t str, &'t str) {
+    let text = cursor_line.text[1..].trim();
+    let rows = cursor_line.first_row..=cursor_line.last_row;
     let cells: Vec<_> = rows
         .flat_map(|row| scene.screen.cells(row))
         .filter(|cell| cell.character != ' ')
         .skip(1)
         .collect();
-    let Some(first) = cells.first().filter(|_| is_styled(scene, asking)) else {
+    let Some(first) = cells.first().filter(|_| is_styled(scene, cursor_line)) else {
         return (text, "");
     };
     let asked = cells.iter().take_while(|cell| cell.style == first.style).count();
