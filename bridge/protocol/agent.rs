@@ -1,4 +1,4 @@
-//! What an agent's side says to the bridge, and what it gets back.
+//! The messages that hooks, drivers and MCP servers send to the bridge.
 
 use std::path::{Path, PathBuf};
 
@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::checkpoints::ToolRun;
 
-/// Who is speaking.
+/// The hook, driver or MCP server that a message comes from.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Sender {
     /// A tmux server's socket, and the number of a pane.
@@ -18,14 +18,14 @@ pub struct Sender {
     pub program: String,
     /// The agent's own id for its session.
     pub conversation: String,
-    /// It runs under a daemon that serves several panes, so `pane` may be any of them.
+    /// The sender runs under a daemon that serves several panes, so `pane` may be any of them.
     pub is_shared: bool,
     /// The message that starts a turn. A shared daemon's pane is found by it.
     pub request: Option<String>,
 }
 
 impl Sender {
-    /// Whether the speaker's own account of itself fits this pane.
+    /// Returns true if what the sender says about itself fits this pane.
     pub fn may_be_in(&self, snapshot: &Snapshot) -> bool {
         let is_named = |(socket, number): &(PathBuf, u32)| {
             snapshot.pane.number == *number
@@ -39,7 +39,7 @@ impl Sender {
     }
 }
 
-/// What a hook, a driver or an MCP server wants of the bridge. Each message is acknowledged at
+/// A message from a hook, a driver or an MCP server to the bridge. Each message is acknowledged at
 /// once, and then gets one reply.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -53,7 +53,7 @@ pub enum AgentMessage {
         named: Vec<PathBuf>,
     },
     CallEnds(ToolRun),
-    /// A driver hears of calls without holding its agent up, and reports them afterwards.
+    /// A driver learns of calls without holding its agent up, and reports them afterwards.
     CallsHaveRun(Vec<ToolRun>),
     Notify(String),
     File {
@@ -65,7 +65,7 @@ pub enum AgentMessage {
     Attach,
 }
 
-/// News of an agent's turn.
+/// A report about an agent's turn.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Report {

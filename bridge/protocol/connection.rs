@@ -15,12 +15,12 @@ pub const SOCKET: &str = "control.sock";
 /// the JSON of a message changes. Nothing translates between versions.
 pub(super) const VERSION: u32 = 1;
 const OTHER_VERSION: &str = "the running bridge and this process are different versions of panetap: restart the bridge (as with `panetap service install`), and then any agent that was started before the upgrade";
-/// The limit for a line to the bridge.
+/// The greatest length of a line that is sent to the bridge.
 const MAX_BYTES: usize = 2 * 1024 * 1024;
 
 pub struct Connection {
     lines: Framed<UnixStream, LinesCodec>,
-    most_sent: usize,
+    max_sent_bytes: usize,
 }
 
 /// The other side has refused the request, and trying again would not help.
@@ -34,13 +34,13 @@ impl Connection {
         let stream = stream.with_context(|| {
             format!("no panetap is running on {}: start `panetap` first", state_dir.display())
         })?;
-        Ok(Connection { lines: Framed::new(stream, LinesCodec::new()), most_sent: MAX_BYTES })
+        Ok(Connection { lines: Framed::new(stream, LinesCodec::new()), max_sent_bytes: MAX_BYTES })
     }
 
     pub fn accepted(stream: UnixStream) -> Self {
         Connection {
             lines: Framed::new(stream, LinesCodec::new_with_max_length(MAX_BYTES)),
-            most_sent: usize::MAX,
+            max_sent_bytes: usize::MAX,
         }
     }
 
@@ -48,7 +48,7 @@ impl Connection {
         let line =
             json!({ "version": VERSION, "body": serde_json::to_value(message)? }).to_string();
         anyhow::ensure!(
-            line.len() <= self.most_sent,
+            line.len() <= self.max_sent_bytes,
             Refused("the request is longer than the limit of 2 MB".into())
         );
         Ok(self.lines.send(line).await?)
@@ -58,7 +58,7 @@ impl Connection {
         let line = self.lines.next().await.context("the connection has ended")??;
         let mut line: Value = serde_json::from_str(&line)?;
         if line["version"] != VERSION {
-            // Every version reads a bare error, also one whose lines have no version.
+            // Every version can read a bare error, even a version whose lines have no number.
             _ = self.lines.send(json!({ "Err": OTHER_VERSION }).to_string()).await;
             return Err(Refused(OTHER_VERSION.into()).into());
         }

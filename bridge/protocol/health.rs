@@ -1,4 +1,4 @@
-//! What a running bridge reports about itself.
+//! The report of a running bridge about itself.
 
 use std::collections::BTreeMap;
 
@@ -11,13 +11,13 @@ use crate::clock;
 pub struct HealthReport {
     pub version: String,
     pub page: Option<String>,
-    /// Why the file as it stands is not in force.
+    /// The reason why the configuration file, as it stands, is not in force.
     pub refused: Option<String>,
-    /// Why each unreachable server is, by its name.
+    /// The reason why each unreachable server cannot be reached, by the server's name.
     pub outages: BTreeMap<String, String>,
-    /// The folders in the home that the system does not let the bridge into, or not yet.
+    /// The folders in the home folder that the system does not let the bridge into, or not yet.
     pub closed_folders: Vec<String>,
-    /// By service, each with the time until which it counts.
+    /// The last failure of each service, with the Unix time until which it counts.
     pub troubles: BTreeMap<String, (String, i64)>,
 }
 

@@ -1,4 +1,4 @@
-//! What crosses the control socket, between the bridge and the other processes of panetap.
+//! The messages on the control socket, between the bridge and the other processes of panetap.
 
 mod agent;
 mod connection;

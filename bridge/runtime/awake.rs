@@ -1,4 +1,4 @@
-//! Holds off idle sleep, for as long as the engine wants that.
+//! Keeps the machine from idle sleep for as long as the engine wants that.
 
 use std::process::Stdio;
 use std::time::Duration;
@@ -9,9 +9,10 @@ use tokio::process::{Child, Command};
 use super::Handles;
 use crate::{clock, programs};
 
-const CHECK: Duration = Duration::from_secs(2);
-/// Each holds until its `cat` ends, which that does when the bridge lets go of its input or dies.
-const HOLDERS: [(&str, &[&str]); 2] = [
+const CHECK_INTERVAL: Duration = Duration::from_secs(2);
+/// The programs that can prevent sleep. Each does so until its `cat` ends, which happens when the
+/// bridge closes its input or dies.
+const SLEEP_INHIBITORS: [(&str, &[&str]); 2] = [
     ("caffeinate", &["-i", "cat"]),
     (
         "systemd-inhibit",
@@ -20,25 +21,26 @@ const HOLDERS: [(&str, &[&str]); 2] = [
 ];
 
 pub async fn run(Handles { config, engine, .. }: Handles) {
-    let found = HOLDERS.iter().find_map(|(name, words)| Some((programs::find(name)?, *words)));
+    let found =
+        SLEEP_INHIBITORS.iter().find_map(|(name, words)| Some((programs::find(name)?, *words)));
     let Some(((program, arguments), limit)) = found.zip(config.time_awake()) else { return };
     let mut state = engine.follow(|engine| (engine.sessions(), engine.waiting())).await;
     let mut awake = Awake::new(limit);
-    let mut holder: Option<Child> = None;
+    let mut inhibitor: Option<Child> = None;
     loop {
         let (sessions, asks) = state.current().await;
         if !awake.is_needed(sessions, asks, clock::now().steady) {
-            holder = None;
+            inhibitor = None;
             state.changed().await;
-        } else if holder.is_none() {
+        } else if inhibitor.is_none() {
             let mut command = Command::new(&program);
             command
                 .args(arguments)
                 .stdin(Stdio::piped())
                 .stdout(Stdio::null())
                 .stderr(Stdio::null());
-            holder = command.spawn().ok();
+            inhibitor = command.spawn().ok();
         }
-        tokio::time::sleep(CHECK).await;
+        tokio::time::sleep(CHECK_INTERVAL).await;
     }
 }

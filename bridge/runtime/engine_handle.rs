@@ -1,4 +1,4 @@
-//! How the other tasks reach the engine, and how they hear from it.
+//! The handle through which other tasks send events to the engine and get its updates.
 
 use std::time::Duration;
 
@@ -8,18 +8,18 @@ use engine::{Engine, Event, Refusal, RequestId, SessionId, SessionView, Update};
 use rust_i18n::t;
 use tokio::sync::{mpsc, oneshot};
 
-/// What the engine's task can be asked to do.
+/// A request to the engine task.
 pub enum EngineQuery {
     Dispatch(Event, oneshot::Sender<Result<Accepted, Refusal>>),
     Read(Box<dyn FnOnce(&Engine) + Send>),
     Listen(mpsc::UnboundedSender<Update>),
     ClosePane(PaneId),
-    /// The response to this request is to go back this way.
+    /// Registers the channel that gets the response to this request.
     AddRequester(RequestId, oneshot::Sender<AgentResponse>),
     AddDriver(SessionId, mpsc::UnboundedSender<DriverCommand>),
 }
 
-/// What follows from an event that the engine has not refused.
+/// The results of an event that the engine has not refused.
 pub struct Accepted {
     /// If the event was an answer, this gets its outcome.
     pub verdict: oneshot::Receiver<Verdict>,
@@ -42,7 +42,7 @@ pub struct Followed<T> {
 }
 
 impl EngineHandle {
-    /// Returns once the event's effects are stored, so the caller may tell a person that it is done.
+    /// Returns once the event's effects are stored, so the caller may tell a person it is done.
     pub async fn send(&self, event: Event) -> Result<Accepted, Refusal> {
         let (sender, reply) = oneshot::channel();
         self.tell(EngineQuery::Dispatch(event, sender)).await;
@@ -117,7 +117,7 @@ impl EngineHandle {
 }
 
 impl Listener {
-    /// Waits for an update, and gives all that have come.
+    /// Waits for an update, and gives all the updates that have arrived.
     pub async fn next(&mut self) -> Vec<Update> {
         let mut updates = Vec::new();
         if self.0.recv_many(&mut updates, usize::MAX).await == 0 {

@@ -1,11 +1,12 @@
-//! The one task that owns the engine. It feeds the dispatcher, and does the I/O that this asks for.
+//! The one task that owns the engine. It feeds the dispatcher, and does the I/O that the dispatcher
+//! asks for.
 
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 use std::time::Duration;
 
 use engine::model::{
-    AgentResponse, AskRecord, Changes, ChosenCommand, DriverCommand, SendResult, Verdict,
+    AgentResponse, AskRecord, Changes, ChosenCommand, DriverCommand, Readers, SendResult, Verdict,
 };
 use engine::terminal::ServerId;
 use engine::{
@@ -22,7 +23,7 @@ use crate::config::Config;
 use crate::store::Store;
 use crate::tmux::TmuxCommand;
 
-const HOUSEKEEPING: Duration = Duration::from_secs(60);
+const HOUSEKEEPING_INTERVAL: Duration = Duration::from_secs(60);
 
 pub struct EngineTask {
     dispatcher: Dispatcher,
@@ -37,9 +38,9 @@ struct RealIo {
     requesters: BTreeMap<RequestId, oneshot::Sender<AgentResponse>>,
     drivers: BTreeMap<SessionId, mpsc::UnboundedSender<DriverCommand>>,
     listeners: Vec<mpsc::UnboundedSender<Update>>,
-    /// Who waits for the outcome of each decision, by its id.
+    /// The channel that waits for the outcome of each decision, by the decision's id.
     verdicts: HashMap<String, oneshot::Sender<Verdict>>,
-    /// Where the outcome goes if the current event makes a decision.
+    /// The channel that gets the outcome if the current event makes a decision.
     next_verdict: Option<oneshot::Sender<Verdict>>,
     /// The command that the current event has chosen.
     chosen: Option<ChosenCommand>,
@@ -70,7 +71,7 @@ impl EngineTask {
         EngineTask { dispatcher: Dispatcher::new(Engine::new(policy, StdRng::from_os_rng())), io }
     }
 
-    /// Gives the commands for the watcher of this server.
+    /// Registers a watcher for this server, and gives the channel on which it gets its commands.
     pub fn add_watcher(&mut self, server: ServerId) -> mpsc::UnboundedReceiver<TmuxCommand> {
         let (sender, commands) = mpsc::unbounded_channel();
         self.io.watchers.insert(server, sender);
@@ -82,7 +83,7 @@ impl EngineTask {
         mut from_tmux: mpsc::Receiver<Event>,
         mut queries: mpsc::Receiver<EngineQuery>,
     ) {
-        let mut housekeeping = tokio::time::interval(HOUSEKEEPING);
+        let mut housekeeping = tokio::time::interval(HOUSEKEEPING_INTERVAL);
         loop {
             let wait = self.io.wake_at.map(|at| at.saturating_sub(clock::now().steady));
             tokio::select! {
@@ -102,7 +103,7 @@ impl EngineTask {
         }
     }
 
-    /// Handles an event that no person is waiting on, so nobody needs to hear of a refusal.
+    /// Handles an event that no person is waiting on, so a refusal is dropped.
     pub async fn handle(&mut self, event: Event) {
         _ = self.dispatcher.dispatch(event, &mut self.io).await;
     }
@@ -141,10 +142,8 @@ impl Io for RealIo {
     }
 
     async fn store(&mut self, changes: &Changes) -> bool {
-        let saved = self
-            .store
-            .save(changes, |readers| self.publisher.keepers(readers), clock::now().unix)
-            .await;
+        let services = |readers: &Readers| self.publisher.storing_services(readers);
+        let saved = self.store.save(changes, services, clock::now().unix).await;
         if let Err(error) = &saved
             && !self.is_store_failing
         {

@@ -1,4 +1,4 @@
-//! What only the running bridge knows about itself, for `doctor` and `service status`.
+//! Facts that only the running bridge knows about itself, for `doctor` and `service status`.
 
 use std::sync::{Arc, Mutex};
 
@@ -9,7 +9,7 @@ use rust_i18n::t;
 use crate::clock;
 use crate::protocol::HealthReport;
 
-/// A failure that goes on is reported again within this time.
+/// How long a temporary failure counts. One that goes on is reported again within this time.
 const RECENT_SECONDS: i64 = 60;
 
 #[derive(Clone, Default)]
@@ -35,8 +35,8 @@ impl Health {
         self.lock().refused = Some(cause);
     }
 
-    pub fn note(&self, service: &str, cause: String, is_for_good: bool) {
-        let until = if is_for_good { i64::MAX } else { clock::now().unix + RECENT_SECONDS };
+    pub fn note(&self, service: &str, cause: String, is_permanent: bool) {
+        let until = if is_permanent { i64::MAX } else { clock::now().unix + RECENT_SECONDS };
         self.lock().troubles.insert(service.to_owned(), (cause, until));
     }
 

@@ -4,13 +4,14 @@ use std::time::Duration;
 
 use super::Handles;
 
-const DEFAULT_SECONDS: i64 = 300;
+const DEFAULT_INTERVAL_SECONDS: i64 = 300;
 const REQUEST_TIMEOUT: Duration = Duration::from_secs(10);
 
 pub async fn run(Handles { config, engine, publisher, .. }: Handles) {
     let Some(url) = &config.heartbeat.url else { return };
-    let every =
-        Duration::from_secs(config.heartbeat.every.map_or(DEFAULT_SECONDS, |every| every.0) as u64);
+    let every = Duration::from_secs(
+        config.heartbeat.every.map_or(DEFAULT_INTERVAL_SECONDS, |every| every.0) as u64,
+    );
     let client = match reqwest::Client::builder().timeout(REQUEST_TIMEOUT).build() {
         Ok(client) => client,
         Err(error) => return tracing::error!("the heartbeat is off: {error}"),

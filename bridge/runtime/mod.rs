@@ -60,11 +60,12 @@ pub struct Handles {
     health: Health,
 }
 
-/// Watches and serves. It gives the configuration to go on with, or `None` after a signal to stop.
+/// Runs the bridge with one configuration. It gives the next configuration after a reload, or
+/// `None` after a signal to stop.
 async fn run(
     config: Arc<Config>,
     files: &mut reload::Watch,
-    stop: &mut reload::Stop,
+    stop: &mut reload::StopSignals,
 ) -> Result<Option<Config>> {
     tmux::check_installed()?;
     let profiles = Arc::new(config.profiles()?);
@@ -128,10 +129,8 @@ async fn run(
     tasks.spawn(awake::run(handles.clone()));
     consent::ask(handles.health.clone());
     let hosts = config.hosts()?.into_iter().map(|host| host.name);
-    say(&format!(
-        "Watching tmux at {}",
-        config.sockets().into_iter().chain(hosts).collect::<Vec<_>>().join(", ")
-    ));
+    let servers: Vec<_> = config.sockets().into_iter().chain(hosts).collect();
+    say(&format!("Watching tmux at {}", servers.join(", ")));
 
     tokio::select! {
         () = engine_task.run(from_tmux, from_tasks) => {}
@@ -144,7 +143,8 @@ async fn run(
     Ok(None)
 }
 
-/// A service that cannot start is left out. Only a page that a reload has moved fails that reload.
+/// Makes the services, and leaves out any that cannot start. The exception is a page whose address
+/// a reload has changed: its failure makes that reload fail.
 async fn make_services(
     config: &Config,
     store: &Store,

@@ -6,11 +6,11 @@ use rand::seq::IndexedRandom;
 
 use crate::clock;
 
-/// Without the letters and digits that look alike.
+/// The characters of a code. Letters and digits that look alike are left out.
 const LETTERS: &[u8] = b"ABCDEFGHJKMNPQRSTUVWXYZ23456789";
-const LENGTH: usize = 10;
-const SECONDS: i64 = 600;
-const GUESSES: usize = 5;
+const CODE_LENGTH: usize = 10;
+const LIFETIME_SECONDS: i64 = 600;
+const MAX_GUESSES: usize = 5;
 
 pub struct Pairing {
     code: String,
@@ -22,8 +22,8 @@ impl Pairing {
     pub fn new() -> Self {
         let letter = |_| LETTERS.choose(&mut rand::rng()).map_or('A', |letter| char::from(*letter));
         Pairing {
-            code: (0..LENGTH).map(letter).collect(),
-            expires: clock::now().unix + SECONDS,
+            code: (0..CODE_LENGTH).map(letter).collect(),
+            expires: clock::now().unix + LIFETIME_SECONDS,
             guesses: 0,
         }
     }
@@ -34,7 +34,7 @@ impl Pairing {
             self.code
         );
         let Some(link) = start_link.map(|link| format!("{link}{}", self.code)) else { return line };
-        // Light on dark, as most terminals are.
+        // The QR code is drawn light on dark, because most terminals have a dark background.
         let draw = |qr: QrCode| {
             qr.render().dark_color(Dense1x2::Light).light_color(Dense1x2::Dark).build()
         };
@@ -42,14 +42,15 @@ impl Pairing {
     }
 
     pub fn is_spent(&self) -> bool {
-        clock::now().unix >= self.expires || self.guesses >= GUESSES
+        clock::now().unix >= self.expires || self.guesses >= MAX_GUESSES
     }
 
-    /// By its last word, so that `/start CODE` and a mention both work. A message is one guess.
+    /// Checks the message's last word, so that `/start CODE` and a mention both work. A message
+    /// counts as at most one guess.
     pub fn accepts(&mut self, message: &str) -> bool {
         let guess = message.split_whitespace().next_back().unwrap_or("");
         let is_right = !self.is_spent() && guess.eq_ignore_ascii_case(&self.code);
-        self.guesses += usize::from(!is_right && guess.len() == LENGTH);
+        self.guesses += usize::from(!is_right && guess.len() == CODE_LENGTH);
         is_right
     }
 }

@@ -1,4 +1,4 @@
-//! The way of every card to the outboxes of the services. Each card is masked on its way.
+//! Carries every card to the outboxes of the services, and masks it on the way.
 
 use std::sync::Arc;
 
@@ -13,14 +13,14 @@ use crate::store::Store;
 
 #[derive(Clone)]
 pub struct CardPublisher {
-    outlets: Vec<Outlet>,
+    channels: Vec<ServiceChannel>,
     masker: Arc<Masker>,
     store: Store,
 }
 
-/// The way to one service's outbox.
+/// The channel to one service's outbox.
 #[derive(Clone)]
-struct Outlet {
+struct ServiceChannel {
     service: &'static str,
     capabilities: Capabilities,
     cards: mpsc::UnboundedSender<Outgoing>,
@@ -28,7 +28,7 @@ struct Outlet {
 
 impl CardPublisher {
     pub fn new(masker: Masker, store: Store) -> Self {
-        CardPublisher { outlets: Vec::new(), masker: Arc::new(masker), store }
+        CardPublisher { channels: Vec::new(), masker: Arc::new(masker), store }
     }
 
     pub fn add(
@@ -37,23 +37,24 @@ impl CardPublisher {
         capabilities: Capabilities,
     ) -> mpsc::UnboundedReceiver<Outgoing> {
         let (cards, receiver) = mpsc::unbounded_channel();
-        self.outlets.push(Outlet { service, capabilities, cards });
+        self.channels.push(ServiceChannel { service, capabilities, cards });
         receiver
     }
 
     /// The names of the services that pass `test`.
     pub fn services(&self, test: impl Fn(Capabilities) -> bool) -> Vec<&'static str> {
-        self.outlets
+        self.channels
             .iter()
-            .filter(|outlet| test(outlet.capabilities))
-            .map(|outlet| outlet.service)
+            .filter(|channel| test(channel.capabilities))
+            .map(|channel| channel.service)
             .collect()
     }
 
-    /// Whether there were services that can ring a phone, and all of them have stopped.
+    /// Returns true if there were services that can ring a phone, and all of them have stopped.
     pub fn has_lost_every_phone(&self) -> bool {
-        let mut ringing = self.outlets.iter().filter(|outlet| outlet.capabilities.rings).peekable();
-        ringing.peek().is_some() && ringing.all(|outlet| outlet.cards.is_closed())
+        let mut ringing =
+            self.channels.iter().filter(|channel| channel.capabilities.rings).peekable();
+        ringing.peek().is_some() && ringing.all(|channel| channel.cards.is_closed())
     }
 
     /// Masking a large file takes long, so that is done away from the other tasks.
@@ -66,32 +67,33 @@ impl CardPublisher {
     }
 
     pub fn show_ask(&self, record: &Masked<AskRecord>) {
-        for outlet in &self.outlets {
-            if let Some(outgoing) = Outgoing::of_ask(record, outlet.service, outlet.capabilities) {
-                _ = outlet.cards.send(outgoing);
+        for channel in &self.channels {
+            if let Some(outgoing) = Outgoing::of_ask(record, channel.service, channel.capabilities)
+            {
+                _ = channel.cards.send(outgoing);
             }
         }
     }
 
     /// The services among these readers for which a note must be stored until it has been posted.
-    pub fn keepers(&self, readers: &Readers) -> Vec<&'static str> {
-        self.outlets_of(readers)
-            .filter(|outlet| outlet.capabilities.keeps_messages)
-            .map(|outlet| outlet.service)
+    pub fn storing_services(&self, readers: &Readers) -> Vec<&'static str> {
+        self.channels_of(readers)
+            .filter(|channel| channel.capabilities.keeps_messages)
+            .map(|channel| channel.service)
             .collect()
     }
 
     /// Sends a note that the caller has stored.
     pub fn show_note(&self, card: &Masked<Card>, readers: &Readers) {
-        for outlet in self.outlets_of(readers) {
-            _ = outlet.cards.send(Outgoing::Notice(card.clone(), Place::Own));
+        for channel in self.channels_of(readers) {
+            _ = channel.cards.send(Outgoing::Notice(card.clone(), Place::Own));
         }
     }
 
     /// Sends a card that must outlast an outage and, unless it has a file, a restart.
     pub async fn announce(&self, card: Card, readers: Readers) {
         let card = self.mask(card).await;
-        for service in self.keepers(&readers).into_iter().filter(|_| card.file.is_none()) {
+        for service in self.storing_services(&readers).into_iter().filter(|_| card.file.is_none()) {
             // If this fails, the card is sent all the same, and only a restart could lose it.
             _ = self.store.save_notice(service, &card, &Place::Own).await;
         }
@@ -100,23 +102,25 @@ impl CardPublisher {
 
     /// Sends a card to one service, or edits it there. A restart loses it.
     pub async fn tell(&self, service: &str, card: Card, place: &Place) {
-        if let Some(outlet) = self.outlet(service) {
-            _ = outlet.cards.send(Outgoing::Notice(self.mask(card).await, place.clone()));
+        if let Some(channel) = self.channel(service) {
+            _ = channel.cards.send(Outgoing::Notice(self.mask(card).await, place.clone()));
         }
     }
 
-    /// Stores the state that a card is to be brought to after a restart.
+    /// Stores the state that a card must be edited to after a restart.
     pub async fn keep(&self, service: &str, card: Card, place: &Place) {
-        if self.outlet(service).is_some_and(|outlet| outlet.capabilities.keeps_messages) {
+        if self.channel(service).is_some_and(|channel| channel.capabilities.keeps_messages) {
             _ = self.store.save_notice(service, &self.mask(card).await, place).await;
         }
     }
 
-    fn outlets_of(&self, readers: &Readers) -> impl Iterator<Item = &Outlet> {
-        self.outlets.iter().filter(|outlet| readers.include(outlet.service, outlet.capabilities))
+    fn channels_of(&self, readers: &Readers) -> impl Iterator<Item = &ServiceChannel> {
+        self.channels
+            .iter()
+            .filter(|channel| readers.include(channel.service, channel.capabilities))
     }
 
-    fn outlet(&self, service: &str) -> Option<&Outlet> {
-        self.outlets.iter().find(|outlet| outlet.service == service)
+    fn channel(&self, service: &str) -> Option<&ServiceChannel> {
+        self.channels.iter().find(|channel| channel.service == service)
     }
 }

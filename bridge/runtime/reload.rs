@@ -1,5 +1,5 @@
-//! Runs the bridge, and starts it afresh when its configuration has changed. Whatever outlasts a
-//! restart outlasts that.
+//! Runs the bridge, and starts it afresh when its configuration has changed. Whatever survives a
+//! restart also survives such a reload.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -17,26 +17,28 @@ use super::{Handles, run};
 use crate::config::{Chat, Config, read_text};
 use crate::executor::block_on;
 
-const CHECK: Duration = Duration::from_secs(1);
-/// For an answer that is on its way, and for the check of a token.
-const RELOAD_WAIT: Duration = Duration::from_secs(5);
+const CHECK_INTERVAL: Duration = Duration::from_secs(1);
+/// How long a reload waits for an answer that is being delivered, and for the check of a token.
+const RELOAD_TIMEOUT: Duration = Duration::from_secs(5);
 
+/// Watches the configuration file and the profiles for changes.
 pub(super) struct Watch {
-    /// The files as they were when they were last loaded, or refused.
+    /// The contents of the files when they were last loaded or refused.
     known: Vec<Option<String>>,
-    /// Without a file, the defaults are in force; but one that has gone is not taken for that.
+    /// Whether the file has ever existed. The defaults apply if it has not, but a file that has
+    /// disappeared is an error.
     has_had_file: bool,
-    /// Why the last start has failed.
+    /// The reason why the last reload failed.
     fault: Option<anyhow::Error>,
     /// Whether the last reload changed `[web] listen`. If the new address cannot be bound, the
     /// reload is refused.
     pub has_moved_page: bool,
 }
 
-/// It outlasts each run, so that a signal between two is not lost.
-pub(super) struct Stop([Signal; 2]);
+/// The signals that stop the bridge. They outlast each run, so none is lost between two runs.
+pub(super) struct StopSignals([Signal; 2]);
 
-impl Stop {
+impl StopSignals {
     pub async fn wait(&mut self) {
         let [terminate, interrupt] = &mut self.0;
         tokio::select! {
@@ -46,7 +48,7 @@ impl Stop {
     }
 }
 
-/// Until a signal asks it to stop.
+/// Runs the bridge until a signal asks it to stop.
 pub fn serve(config: Config) -> Result<()> {
     keep_heap_small();
     config.check()?;
@@ -57,16 +59,19 @@ pub fn serve(config: Config) -> Result<()> {
         has_moved_page: false,
     };
     let mut stop = block_on(async {
-        Ok(Stop([signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?]))
+        Ok(StopSignals([signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?]))
     })?;
-    let (mut config, mut before) = (Arc::new(config), None);
+    let mut config = Arc::new(config);
+    let mut before = None;
     loop {
         rust_i18n::set_locale(config.language.code());
         // Each run has a runtime of its own, which takes its tasks and connections with it.
         match (block_on(run(config.clone(), &mut watch, &mut stop)), before.take()) {
             (Ok(Some(new)), _) => before = Some(std::mem::replace(&mut config, Arc::new(new))),
             (Err(error), Some(old)) => {
-                (config, watch.fault, watch.has_moved_page) = (old, Some(error), false)
+                config = old;
+                watch.fault = Some(error);
+                watch.has_moved_page = false;
             }
             (end, _) => return end.map(drop),
         }
@@ -74,7 +79,7 @@ pub fn serve(config: Config) -> Result<()> {
 }
 
 impl Watch {
-    /// Waits for a sound new configuration, and tells people of each that is not.
+    /// Waits for a valid new configuration, and tells people about each invalid one.
     pub async fn next(&mut self, handles: &Handles) -> Config {
         let Handles { config, engine, health, publisher, .. } = handles;
         let mut last = self.known.clone();
@@ -86,8 +91,8 @@ impl Watch {
                 let card = Card { text: cause, ..notice("", t!("config.refused")) };
                 publisher.announce(card, Readers::Everyone).await;
             }
-            tokio::time::sleep(CHECK).await;
-            // An editor may be halfway through writing it, so it must be the same twice.
+            tokio::time::sleep(CHECK_INTERVAL).await;
+            // An editor may be halfway through writing a file, so two readings must agree.
             if std::mem::replace(&mut last, contents(config)) != last || last == self.known {
                 continue;
             }
@@ -96,11 +101,8 @@ impl Watch {
             match load_after(config, self.has_had_file.then_some(&config.file)).await {
                 Ok(new) => {
                     tracing::info!("the configuration has changed, and is reloaded");
-                    engine
-                        .wait_for(RELOAD_WAIT, Engine::is_delivering, |is_delivering| {
-                            !is_delivering
-                        })
-                        .await;
+                    let is_idle = |is_delivering: &bool| !is_delivering;
+                    engine.wait_for(RELOAD_TIMEOUT, Engine::is_delivering, is_idle).await;
                     self.has_moved_page = new.web.listen != config.web.listen;
                     return new;
                 }
@@ -113,12 +115,12 @@ impl Watch {
 async fn load_after(old: &Config, file: Option<&Path>) -> Result<Config> {
     let new = Config::load(file)?;
     new.check()?;
-    // With a wrong token in force, nothing could tell the phone of it.
+    // A wrong token is refused here, because once in force it would cut off the phone.
     for bot in Chat::ALL.map(|chat| new.bot(chat)) {
         if !bot.logs_in_as(&old.bot(bot.service))
             && let Some(connector) = bot.connector().context(bot.service.title())?
             && let Ok(Err(failure @ Failure::Fatal(_))) =
-                timeout(RELOAD_WAIT, connector.inspect(&Audience::default())).await
+                timeout(RELOAD_TIMEOUT, connector.inspect(&Audience::default())).await
         {
             return Err(failure).context(bot.service.title());
         }
@@ -126,7 +128,7 @@ async fn load_after(old: &Config, file: Option<&Path>) -> Result<Config> {
     Ok(new)
 }
 
-/// The configuration, and then the profiles.
+/// Reads the configuration file, and then each profile.
 fn contents(config: &Config) -> Vec<Option<String>> {
     let files = [config.file.clone()]
         .into_iter()
@@ -138,8 +140,8 @@ fn contents(config: &Config) -> Vec<Option<String>> {
         .collect()
 }
 
-/// By default, glibc keeps a heap for each thread, and blocks as large as the largest that it has
-/// freed, such as a picture's.
+/// Limits the memory that glibc holds on to. By default it keeps a heap for each thread, and keeps
+/// freed blocks up to the size of the largest that it has freed, such as a picture's.
 fn keep_heap_small() {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     for (setting, value) in [(libc::M_ARENA_MAX, 1), (libc::M_MMAP_THRESHOLD, 128 * 1024)] {

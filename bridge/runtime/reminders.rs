@@ -11,7 +11,7 @@ use rust_i18n::t;
 use super::Handles;
 use crate::clock;
 
-const CHECK: Duration = Duration::from_secs(1);
+const CHECK_INTERVAL: Duration = Duration::from_secs(1);
 
 pub async fn run(Handles { config, engine, publisher, .. }: Handles) {
     let Some(first) = config.first_reminder() else { return };
@@ -33,11 +33,11 @@ pub async fn run(Handles { config, engine, publisher, .. }: Handles) {
                 publisher.tell(service, reminder.clone(), &Place::Own).await;
             }
         }
-        tokio::time::sleep(CHECK).await;
+        tokio::time::sleep(CHECK_INTERVAL).await;
     }
 }
 
-/// Lists the open prompts, oldest first. A button brings a prompt's card down to the end of the chat.
+/// Lists the open prompts, oldest first. A button reposts a prompt's card at the end of the chat.
 pub fn waiting_card(waiting: &[WaitingAsk], title: &str, now: i64) -> Card {
     let mut card = notice("", t!(title, count = waiting.len()));
     for (prompt, number) in waiting.iter().zip(1..) {

@@ -33,7 +33,8 @@ pub struct ControlSocket {
 }
 
 impl ControlSocket {
-    /// The caller holds the folder's lock, so a socket that is already there is a dead one.
+    /// Starts to listen. The caller holds the state folder's lock, so a socket that is already
+    /// there belongs to a dead bridge.
     pub fn serve(self) -> Result<()> {
         let path = self.handles.config.state_dir()?.join(SOCKET);
         _ = std::fs::remove_file(&path);
@@ -44,7 +45,7 @@ impl ControlSocket {
         tokio::spawn(async move {
             loop {
                 match listener.accept().await {
-                    Ok((stream, _)) => _ = tokio::spawn(socket.clone().attend(stream)),
+                    Ok((stream, _)) => _ = tokio::spawn(socket.clone().handle_connection(stream)),
                     // The process has most likely run out of file handles.
                     Err(_) => sleep(Duration::from_secs(1)).await,
                 }
@@ -53,7 +54,7 @@ impl ControlSocket {
         Ok(())
     }
 
-    async fn attend(self: Arc<Self>, stream: UnixStream) -> Result<()> {
+    async fn handle_connection(self: Arc<Self>, stream: UnixStream) -> Result<()> {
         // The socket had wider permissions for a moment after it was made.
         let user = stream.peer_cred()?.uid();
         ensure!(user == rustix::process::geteuid().as_raw(), "another user");
@@ -62,7 +63,7 @@ impl ControlSocket {
             Author { service: SERVICE.into(), user: UserId(user.to_string()), ..Author::default() };
         let reply = match connection.receive().await {
             Ok(Query::Agent { sender, message }) => {
-                return self.agents.attend(connection, sender, *message).await;
+                return self.agents.handle_connection(connection, sender, *message).await;
             }
             Ok(query) => self.reply_to(query, Actor { author, ..Actor::default() }).await,
             // A peer of another version has been told so already.
@@ -89,7 +90,7 @@ impl ControlSocket {
             }
             Query::Jobs(query) => self.reply_for_jobs(query).await?,
             Query::Settings(dir) => json!(Settings::of(config, dir.as_ref())),
-            Query::Ended(run) => json!(self.scheduler.hear_of(run).await),
+            Query::Ended(run) => json!(self.scheduler.add_reported_run(run).await),
             Query::Propose(turn, part) => {
                 let Proposal { card, undo } =
                     self.checkpointer.propose_latest(&turn, part, &actor).await?;

@@ -1,4 +1,4 @@
-//! Takes up the state from before a restart, and starts a watcher for each tmux server.
+//! Restores the state from before a restart, and starts a watcher for each tmux server.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -16,8 +16,8 @@ use crate::config::Config;
 use crate::store::Store;
 use crate::tmux::{Server, Watcher};
 
-/// Old cards are matched with this machine's panes before any tap on them can arrive. Nothing
-/// waits for a host.
+/// Starts the watchers. Old cards are matched with this machine's panes before any tap on them can
+/// arrive. The start does not wait for a remote host.
 pub async fn start(
     config: &Config,
     profiles: &Arc<Profiles>,
@@ -47,7 +47,7 @@ pub async fn start(
     Ok(())
 }
 
-/// Takes up the asks and sessions from before a restart.
+/// Restores the asks and sessions from before a restart.
 async fn restore(engine: &mut EngineTask, store: &Store, watched: &[Server]) -> Result<()> {
     let mut servers = BTreeSet::new();
     for record in store.unclosed().await? {

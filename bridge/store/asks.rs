@@ -1,4 +1,4 @@
-//! What the engine stores: asks with their decisions, audit entries, and sessions.
+//! Stores the engine's state: asks with their decisions, audit entries, and sessions.
 
 use anyhow::Result;
 use bots::{Card, MessageRef};
@@ -12,17 +12,17 @@ use super::grants::insert_grant;
 use super::{Store, from_name, name_of};
 
 /// Closed asks and their decisions are kept this long, and only this many of them. The decisions of
-/// rules and the cards of choices count apart, so that they push out no answer of a person.
+/// rules and the cards of choices are counted separately, so they push out no person's answer.
 const RETENTION_SECONDS: i64 = 30 * 24 * 3600;
 const RETAINED_ASKS: i64 = 2000;
 
 impl Store {
-    /// Writes all of the changes, or none of them. `keepers` names the services for which a note
-    /// is stored.
+    /// Writes all of the changes, or none of them. `storing_services` names the services for which
+    /// a note is stored.
     pub async fn save(
         &self,
         changes: &Changes,
-        keepers: impl Fn(&Readers) -> Vec<&'static str>,
+        storing_services: impl Fn(&Readers) -> Vec<&'static str>,
         now: i64,
     ) -> Result<()> {
         let mut transaction = self.pool.begin().await?;
@@ -43,7 +43,7 @@ impl Store {
             insert_ask(&mut transaction, &row_of(entry, now), now).await?;
         }
         for note in &changes.notes {
-            for service in keepers(&note.to) {
+            for service in storing_services(&note.to) {
                 insert_notice(&mut *transaction, service, &note.card, &Place::Own).await?;
             }
         }
@@ -58,7 +58,7 @@ impl Store {
         rows.fetch_all(&self.pool).await?.iter().map(record_in).collect()
     }
 
-    /// The open asks, and the closed ones whose messages on this service have not caught up.
+    /// Gives the open asks, and the closed ones whose messages on this service still need an edit.
     pub async fn asks_on(&self, service: &str) -> Result<Vec<(AskRecord, Option<MessageRef>)>> {
         let query = sqlx::query(
             "SELECT asks.*, message FROM asks LEFT JOIN messages ON ask = key AND service = ?

@@ -22,7 +22,7 @@ pub struct TrailEntry {
     options: Vec<String>,
     open: bool,
     decisions: Vec<Decided>,
-    /// The card's last words on it.
+    /// The last notes on the card, which say what became of the ask.
     observed: String,
 }
 
@@ -32,7 +32,7 @@ struct Decided {
     service: String,
     #[serde(serialize_with = "number_if_possible")]
     user: String,
-    /// The person's, or else the rule.
+    /// The name of the person or of the rule that decided.
     name: String,
     answer: String,
     sent: String,
@@ -40,8 +40,8 @@ struct Decided {
 }
 
 impl Store {
-    /// The latest `limit` entries in the wanted folders, oldest first. A card of choices is left
-    /// out, because the command that it runs makes an entry of its own.
+    /// Gives the latest `limit` entries in the wanted folders, oldest first. A card of choices is
+    /// left out, because the command that it runs makes an entry of its own.
     pub async fn trail(
         &self,
         limit: usize,
@@ -65,8 +65,8 @@ impl Store {
             let query = sqlx::query_as(
                 "SELECT *, keys AS sent FROM decisions WHERE ask = ? ORDER BY rowid",
             );
-            let (decisions, options) =
-                (query.bind(key).fetch_all(&self.pool).await?, serde_json::from_str(&options)?);
+            let decisions = query.bind(key).fetch_all(&self.pool).await?;
+            let options = serde_json::from_str(&options)?;
             trail.push(TrailEntry {
                 opened_at,
                 heading,
@@ -85,10 +85,10 @@ impl Store {
 }
 
 impl TrailEntry {
-    /// With at most `chars` of its command or diff.
+    /// Describes the entry, with at most `chars` characters of its command or diff.
     pub fn describe(&self, chars: usize) -> String {
-        let (time, channel) =
-            (wording::moment(self.opened_at, &TimeZone::system()), serde_json::json!(self.channel));
+        let time = wording::moment(self.opened_at, &TimeZone::system());
+        let channel = serde_json::json!(self.channel);
         let mut lines = vec![
             format!("{time} · {} · {}", self.heading, channel.as_str().unwrap_or("")),
             self.question.clone(),
@@ -103,16 +103,10 @@ impl TrailEntry {
         for Decided { service, name, answer, sent, outcome, .. } in &self.decisions {
             let who = wording::who(name, service);
             let sent = if sent.is_empty() { "–" } else { sent };
-            lines.push(
-                t!(
-                    "audit.decision",
-                    answer = answer,
-                    who = who,
-                    sent = sent,
-                    outcome = outcome.as_deref().unwrap_or("–")
-                )
-                .into(),
-            );
+            let outcome = outcome.as_deref().unwrap_or("–");
+            let line =
+                t!("audit.decision", answer = answer, who = who, sent = sent, outcome = outcome);
+            lines.push(line.into());
         }
         lines.extend(self.open.then(|| t!("audit.open").into()));
         lines.extend((!self.open && self.decisions.is_empty()).then(|| self.observed.clone()));

@@ -1,4 +1,4 @@
-//! What stands where in a chat: notices on their way, threads, and the messages of sessions.
+//! Stores the state of the chats: notices on their way, threads, and the messages of sessions.
 
 use anyhow::Result;
 use bots::{Card, ChatId, MessageRef, Thread};
@@ -23,7 +23,7 @@ impl Store {
         insert_notice(&self.pool, service, card, place).await
     }
 
-    /// The notices that this service has still to be sent, or that will be edited.
+    /// Gives the notices that must still be sent to this service, or that will be edited there.
     pub async fn notices(&self, service: &str) -> Result<Vec<(Card, Place, Option<MessageRef>)>> {
         let query = sqlx::query_as(
             "SELECT card, place, message FROM notices WHERE service = ? ORDER BY rowid",
@@ -40,7 +40,8 @@ impl Store {
         rows.into_iter().map(decode).collect()
     }
 
-    /// Without a message, the card needs no more edits there.
+    /// Stores which message shows a card on this service. `None` means that the card needs no more
+    /// edits there.
     pub async fn save_message(
         &self,
         service: &str,
@@ -111,7 +112,7 @@ impl Store {
         Ok(())
     }
 
-    /// The threads of the sessions that have had a message last.
+    /// Gives the threads of the `count` sessions that have most recently had a message.
     pub async fn latest_threads(&self, service: &str, count: i64) -> Result<Vec<Thread>> {
         let query = sqlx::query_scalar(
             "SELECT thread FROM threads WHERE service = ?1 AND session IN (

@@ -1,4 +1,4 @@
-//! The rules that cards have made.
+//! Stores the rules that people have granted on cards.
 
 use anyhow::Result;
 use engine::model::Grant;
@@ -8,7 +8,8 @@ use rust_i18n::t;
 
 use super::Store;
 
-/// Nothing tells the bridge that an agent's session is over for good.
+/// How long a rule for one session lasts. It needs a limit, because nothing tells the bridge that
+/// an agent's session is over for good.
 const SESSION_SECONDS: i64 = 24 * 3600;
 const ID_CHARS: usize = 10;
 
@@ -25,7 +26,7 @@ impl StoredRule {
 }
 
 impl Store {
-    /// Those in force, oldest first.
+    /// Gives the granted rules that are in force, oldest first.
     pub async fn grants(&self, now: i64) -> Result<Vec<StoredRule>> {
         let query = sqlx::query_as(
             "SELECT id, rule, conversation FROM grants WHERE conversation IS NULL OR granted_at > ? ORDER BY rowid",
@@ -39,14 +40,11 @@ impl Store {
             .collect()
     }
 
-    /// Gives whether there was one.
+    /// Removes the grant with this id, and gives whether there was one.
     pub async fn revoke(&self, id: &str) -> Result<bool> {
-        Ok(sqlx::query("DELETE FROM grants WHERE id = ?")
-            .bind(id)
-            .execute(&self.pool)
-            .await?
-            .rows_affected()
-            > 0)
+        let query = sqlx::query("DELETE FROM grants WHERE id = ?");
+        let result = query.bind(id).execute(&self.pool).await?;
+        Ok(result.rows_affected() > 0)
     }
 }
 

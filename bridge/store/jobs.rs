@@ -1,4 +1,4 @@
-//! Jobs, and the history of their runs.
+//! Stores jobs, and the history of their runs.
 
 use anyhow::Result;
 use bots::Card;
@@ -29,8 +29,11 @@ impl Store {
     }
 
     pub async fn save_job(&self, job: &JobState) -> Result<()> {
-        let query = sqlx::query("INSERT OR REPLACE INTO jobs (name, schedule, is_paused, checked_at) VALUES (?, ?, ?, ?)").bind(&job.name);
+        let query = sqlx::query(
+            "INSERT OR REPLACE INTO jobs (name, schedule, is_paused, checked_at) VALUES (?, ?, ?, ?)",
+        );
         query
+            .bind(&job.name)
             .bind(&job.schedule)
             .bind(job.is_paused)
             .bind(job.checked_at)
@@ -39,7 +42,8 @@ impl Store {
         Ok(())
     }
 
-    /// With their alarms for these services, or not at all: a crash neither loses nor repeats one.
+    /// Saves the runs and their alarms for these services in one transaction, so that a crash
+    /// neither loses nor repeats an alarm.
     pub async fn save_runs(
         &self,
         runs: &[Run],
@@ -63,16 +67,11 @@ impl Store {
         Ok(transaction.commit().await?)
     }
 
-    /// Latest first: all of them, or those with this id or name.
+    /// Gives all the runs, or those with this id or name, latest first.
     pub async fn runs(&self, target: Option<&str>, limit: usize) -> Result<Vec<Run>> {
         let query = "SELECT run FROM runs WHERE ?1 IS NULL OR ?1 IN (id, name) ORDER BY rowid DESC LIMIT ?2";
-        from_json(
-            sqlx::query_scalar(query)
-                .bind(target)
-                .bind(i64::try_from(limit).unwrap_or(-1))
-                .fetch_all(&self.pool)
-                .await?,
-        )
+        let limit = i64::try_from(limit).unwrap_or(-1);
+        from_json(sqlx::query_scalar(query).bind(target).bind(limit).fetch_all(&self.pool).await?)
     }
 
     /// The latest run of each name.

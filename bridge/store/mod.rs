@@ -26,6 +26,7 @@ pub use turns::Which;
 
 pub const DATABASE: &str = "panetap.db";
 static MIGRATIONS: sqlx::migrate::Migrator = sqlx::migrate!("bridge/store/migrations");
+
 #[derive(Debug, thiserror::Error)]
 #[error(
     "the state folder is in an older format: restart the bridge, as with `panetap service install`"
@@ -35,7 +36,7 @@ pub struct OlderFormat;
 #[derive(Clone)]
 pub struct Store {
     pool: SqlitePool,
-    /// Two bridges would each send their own key.
+    /// The lock on the state folder. Without it, two bridges could each send a key for one answer.
     _lock: Option<Arc<File>>,
 }
 
@@ -82,7 +83,7 @@ impl Store {
             .await?)
     }
 
-    /// Whether it is sound, and from no later version.
+    /// Checks that the database is intact, and that no later version has written it.
     pub async fn check(&self) -> Result<()> {
         let verdict: String =
             sqlx::query_scalar("PRAGMA quick_check(1)").fetch_one(&self.pool).await?;

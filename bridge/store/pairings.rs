@@ -1,4 +1,5 @@
-//! Who has been paired by a code, and in which group. An empty id in either column means none.
+//! Stores who has been paired by a code, and in which group. An empty id in either column means
+//! that there is none.
 
 use anyhow::Result;
 use bots::{ChatId, UserId};

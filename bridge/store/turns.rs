@@ -1,4 +1,4 @@
-//! Turns and worktrees.
+//! Stores turns and worktrees.
 
 use std::path::Path;
 
@@ -32,7 +32,7 @@ impl Store {
         Ok(())
     }
 
-    /// Latest first.
+    /// Gives the selected turns, latest first.
     pub async fn turns(&self, which: Which<'_>) -> Result<Vec<Turn>> {
         let query = match which {
             Which::Id(id) => sqlx::query_scalar("SELECT turn FROM turns WHERE id = ?").bind(id),
@@ -49,7 +49,8 @@ impl Store {
         decoded(query.fetch_all(&self.pool).await?)
     }
 
-    /// The latest that has ended and may have changed something: an undo, or else an agent's.
+    /// Gives the latest turn that has ended and may have changed something. `is_undo` chooses
+    /// between undos and agents' turns.
     pub async fn last_turn(&self, which: Which<'_>, is_undo: bool) -> Result<Option<Turn>> {
         let counts = |turn: &Turn| {
             !turn.is_open && turn.is_undo == is_undo && (turn.has_changes || turn.fault.is_some())

@@ -69,14 +69,16 @@ impl Agents {
             Some(response) => response,
             None => tokio::select! {
                 biased;
-                _ = connection.receive::<IgnoredAny>() => return Ok(engine.send(Event::Withdrawn(id)).await.map(drop)?),
+                _ = connection.receive::<IgnoredAny>() => {
+                    return Ok(engine.send(Event::Withdrawn(id)).await.map(drop)?);
+                }
                 response = later_response => response?,
             },
         };
         if response == AgentResponse::Pass {
             return connection.send_reply(Ok(response)).await;
         }
-        let result = hand_over(&mut connection, response).await;
+        let result = send_response(&mut connection, response).await;
         Ok(engine.send(Event::AnswerSent { request: id, result }).await.map(drop)?)
     }
 }
@@ -93,7 +95,7 @@ fn check(question: &AgentQuestion) -> Result<()> {
     Ok(())
 }
 
-async fn hand_over(connection: &mut Connection, response: AgentResponse) -> SendResult {
+async fn send_response(connection: &mut Connection, response: AgentResponse) -> SendResult {
     let exchange = async {
         connection.send_reply(Ok(response)).await?;
         connection.receive::<()>().await

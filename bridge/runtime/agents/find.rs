@@ -12,14 +12,15 @@ use super::Agents;
 use crate::protocol::Sender;
 use crate::{clock, tmux};
 
-const CAPTURE_AGAIN: Duration = Duration::from_millis(100);
-/// So many characters at the end of a message tell it from others on a screen.
-const TELLING_CHARS: usize = 40;
-/// Codex can be set to put so many characters of its conversation's id into the pane's title.
+const CAPTURE_INTERVAL: Duration = Duration::from_millis(100);
+/// This many characters at the end of a message tell it from the others on a screen.
+const MESSAGE_TAIL_CHARS: usize = 40;
+/// Codex can be set to put this many characters of its conversation's id into the pane's title.
 const TITLED_ID_CHARS: usize = 29;
 
 impl Agents {
-    /// `None` for whatever is left out. A new pane may take `limit` to be found.
+    /// Finds the sender's session, and waits up to `limit` for a new pane to be seen. Gives `None`
+    /// for a pane or folder that is excluded or not watched.
     pub(super) async fn find(&self, sender: &Sender, limit: Duration) -> Option<SessionInfo> {
         if self.handles.config.exclude().covers_folder(Path::new(&sender.folder)) {
             return None;
@@ -32,7 +33,7 @@ impl Agents {
             )
         };
         if sender.is_shared {
-            // A daemon that was started in tmux may be speaking for a pane that is left out.
+            // A daemon that was started in tmux may be speaking for an excluded pane.
             return self
                 .find_by_evidence(sender, limit)
                 .await
@@ -52,12 +53,12 @@ impl Agents {
     }
 
     /// A conversation belongs to the pane that has started to work on its message. If that is not
-    /// certain, its reports go to no pane, and the screens serve alone.
+    /// certain, its reports go to no pane, and the bridge relies on the screens alone.
     async fn find_by_evidence(&self, sender: &Sender, limit: Duration) -> Option<SessionInfo> {
         let end = clock::now().steady + limit;
         loop {
-            let (mut sessions, known) =
-                (self.handles.engine.sessions().await, self.checkpointer.conversations());
+            let mut sessions = self.handles.engine.sessions().await;
+            let known = self.checkpointer.conversations();
             let conversation_of = |session: &SessionView| known.get(&session.info.id);
             let has_it = |session: &SessionView| {
                 conversation_of(session).is_some_and(|(own, _)| *own == sender.conversation)
@@ -99,12 +100,12 @@ impl Agents {
             } else if clock::now().steady >= end {
                 return None;
             }
-            tokio::time::sleep(CAPTURE_AGAIN).await;
+            tokio::time::sleep(CAPTURE_INTERVAL).await;
         }
     }
 }
 
-/// How well a fresh look fits the start of a turn, with the strongest evidence first.
+/// Ranks how well a fresh snapshot fits the start of a turn, with the strongest evidence first.
 fn rank(
     snapshot: &Snapshot,
     sender: &Sender,
@@ -115,7 +116,7 @@ fn rank(
     let is_titled = sender.conversation.get(..TITLED_ID_CHARS).is_some_and(|id| title.contains(id));
     let drawn = |text: &str| text.chars().filter(|c| !c.is_whitespace()).collect::<Vec<char>>();
     let request = drawn(request);
-    let end = &request[request.len().saturating_sub(TELLING_CHARS)..];
+    let end = &request[request.len().saturating_sub(MESSAGE_TAIL_CHARS)..];
     // The request is the last thing above the row that says that the agent is working.
     let is_unanswered = snapshot.turn.as_ref().is_some_and(|turn| turn.text.lines().count() <= 3);
     let shows_it = !end.is_empty()
@@ -123,10 +124,6 @@ fn rank(
         && drawn(snapshot.screen().text()).windows(end.len()).any(|own| own == end);
     let is_in_folder = snapshot.status.location.local_path() == Some(Path::new(&sender.folder));
     let is_working = snapshot.reading.state == State::Working;
-    (is_titled || is_working && (shows_it || has_had_it)).then_some([
-        is_titled,
-        shows_it,
-        has_had_it,
-        is_in_folder,
-    ])
+    let evidence = [is_titled, shows_it, has_had_it, is_in_folder];
+    (is_titled || is_working && (shows_it || has_had_it)).then_some(evidence)
 }

@@ -23,10 +23,10 @@ use super::engine_handle::EngineQuery;
 use crate::files;
 use crate::protocol::{AgentMessage, Connection, DriverReport, Report, Sender};
 
-/// A new pane may speak before a sweep has found it.
+/// How long to wait for a new pane, whose agent may report before a sweep has found it.
 const NEW_PANE_WAIT: Duration = Duration::from_secs(2);
 const NOTES_AT_ONCE: NonZeroU32 = NonZeroU32::new(20).unwrap();
-const NOTES_A_MINUTE: NonZeroU32 = NonZeroU32::new(10).unwrap();
+const NOTES_PER_MINUTE: NonZeroU32 = NonZeroU32::new(10).unwrap();
 
 pub struct Agents {
     handles: Handles,
@@ -38,18 +38,18 @@ pub struct Agents {
 impl Agents {
     pub fn new(handles: Handles, checkpointer: Arc<Checkpointer>) -> Self {
         let notes =
-            RateLimiter::direct(Quota::per_minute(NOTES_A_MINUTE).allow_burst(NOTES_AT_ONCE));
+            RateLimiter::direct(Quota::per_minute(NOTES_PER_MINUTE).allow_burst(NOTES_AT_ONCE));
         Agents { handles, checkpointer, next_request: AtomicU64::default(), notes }
     }
 
-    pub async fn attend(
+    pub async fn handle_connection(
         &self,
         mut connection: Connection,
         sender: Sender,
         message: AgentMessage,
     ) -> Result<()> {
-        // A report still counts after its sender has stopped waiting. Only the checkpoint of a start
-        // would be too late, and its sender has left a note of that.
+        // A report still counts after its sender has stopped waiting. Only the checkpoint for the
+        // start of a turn would be too late, and the sender has left a note of that.
         let is_awaited = connection.send_reply(Ok(())).await.is_ok();
         let counts_late = match &message {
             AgentMessage::Report(report) => !matches!(report, Report::TurnStarted { .. }),
@@ -57,19 +57,15 @@ impl Agents {
             other => matches!(other, AgentMessage::CallEnds(_) | AgentMessage::CallsHaveRun(_)),
         };
         ensure!(is_awaited || counts_late, "the sender has gone");
-        // The end of a turn is no reason to hold an agent up, should its pane be left out.
+        // The end of a turn does not wait for its pane, since that would delay an excluded agent.
         let is_end = matches!(message, AgentMessage::Report(Report::TurnEnded(_)));
-        let Some(session) =
-            self.find(&sender, if is_end { Duration::ZERO } else { NEW_PANE_WAIT }).await
-        else {
+        let limit = if is_end { Duration::ZERO } else { NEW_PANE_WAIT };
+        let Some(session) = self.find(&sender, limit).await else {
             return match message {
                 AgentMessage::Ask(_) => connection.send_reply(Ok(AgentResponse::Pass)).await,
                 _ => {
-                    connection
-                        .send_reply(
-                            None::<()>.context("panetap does not watch this pane or folder"),
-                        )
-                        .await
+                    let refusal = None::<()>.context("panetap does not watch this pane or folder");
+                    connection.send_reply(refusal).await
                 }
             };
         };
@@ -83,9 +79,8 @@ impl Agents {
             AgentMessage::Ask(ask) => return self.ask(connection, sender, session, ask).await,
             AgentMessage::Attach => return self.attach(connection, &session.id).await,
             AgentMessage::Report(report) => {
-                return connection
-                    .send_reply(Ok(self.follow_turn(&session, &sender, report).await))
-                    .await;
+                let note = self.follow_turn(&session, &sender, report).await;
+                return connection.send_reply(Ok(note)).await;
             }
             AgentMessage::Notify(text) => {
                 return connection.send_reply(self.notify(&session, text, None).await).await;
@@ -107,7 +102,7 @@ impl Agents {
     }
 
     /// Passes a report to the engine, and has the agent wait for the checkpoint at either end of a
-    /// turn. It gives what the agent is to be told with its message.
+    /// turn. It gives any note that must be added to the message that starts the turn.
     async fn follow_turn(
         &self,
         session: &SessionInfo,
@@ -116,12 +111,16 @@ impl Agents {
     ) -> Option<String> {
         let engine = &self.handles.engine;
         let folder = Path::new(&sender.folder);
-        // Outside tmux there are no checkpoints, since nothing would show that a turn was interrupted.
+        // Outside tmux there are no checkpoints, since nothing would show an interrupted turn.
         match report {
             Report::TurnStarted { is_command, .. } if session.pane.is_some() => {
                 engine.report(&session.id, report.into()).await;
                 self.checkpointer.begin(session, folder, &sender.conversation).await;
-                return if is_command { None } else { self.checkpointer.take_news(session).await };
+                return if is_command {
+                    None
+                } else {
+                    self.checkpointer.take_agent_notes(session).await
+                };
             }
             Report::TurnEnded(ref result) if session.pane.is_some() => {
                 self.checkpointer.end(session, folder, result.has_gone_on).await
@@ -161,7 +160,7 @@ impl Agents {
         ensure!(file.is_some() || !text.trim().is_empty(), "the message is empty");
         ensure!(
             self.notes.check().is_ok(),
-            "too many messages: the limit is {NOTES_AT_ONCE} at once, and then {NOTES_A_MINUTE} a minute"
+            "too many messages: the limit is {NOTES_AT_ONCE} at once, and then {NOTES_PER_MINUTE} a minute"
         );
         let is_silent = engine.session(&session.id).await.is_some_and(|view| view.is_muted);
         let mut card = Card { text, is_silent, ..session.notice(t!("agent.says")) };

@@ -11,8 +11,8 @@ use rust_i18n::t;
 use super::BoardState;
 use crate::repository;
 
-/// Lists agents, runs, and whatever else is asking. A plain shell is not worth a line. `is_home` is
-/// for a service that shows the board as its home, which has room for every session.
+/// Lists agents, runs, and any other pane that has a prompt. A plain shell is not worth a line.
+/// `is_home` is for a service that shows the board as its home, which has room for every session.
 pub fn draw(state: &BoardState, is_home: bool) -> Card {
     let BoardState { sessions, outages, is_away } = state;
     let outage = |(server, cause): &(ServerId, String)| {
@@ -36,17 +36,15 @@ pub fn draw(state: &BoardState, is_home: bool) -> Card {
         listed.truncate(MAX_ENTRIES);
         card.notes.push(t!("board.more", count = count - MAX_ENTRIES).into());
     }
-    // Not by badge: a button must not move from under a finger.
+    // The rows are not sorted by badge, because a button must not move from under a finger.
     let mut rows: Vec<(PathBuf, Option<String>, &SessionView)> = listed
         .into_iter()
         .map(|session| {
             let location = &session.info.location;
-            location
-                .local_path()
-                .and_then(repository::checkout)
-                .map_or((location.to_string().into(), None, session), |at| {
-                    (at.repository, Some(at.branch), session)
-                })
+            match location.local_path().and_then(repository::checkout) {
+                Some(checkout) => (checkout.repository, Some(checkout.branch), session),
+                None => (location.to_string().into(), None, session),
+            }
         })
         .collect();
     rows.sort_by_key(|(repository, _, session)| {
@@ -72,11 +70,8 @@ pub fn draw(state: &BoardState, is_home: bool) -> Card {
         card.entries.push(entry);
     }
     card.buttons.push(Command::New(String::new()).button(t!("button.new")));
-    card.buttons.push(Command::Away(!is_away).button(t!(if *is_away {
-        "button.here"
-    } else {
-        "button.away"
-    })));
+    let away_label = t!(if *is_away { "button.here" } else { "button.away" });
+    card.buttons.push(Command::Away(!is_away).button(away_label));
     card
 }
 
@@ -91,13 +86,12 @@ pub fn entry(session: &SessionView, number: usize, detail: Option<String>) -> En
     }
 }
 
-/// The badge, then `detail`, and whatever else is out of the ordinary.
+/// Describes a session by its badge, then `detail`, then anything that is out of the ordinary.
 pub fn status(session: &SessionView, detail: Option<String>) -> String {
     let mode = session.mode.filter(|mode| *mode != pane_parser::Mode::Ask);
+    let badge = serde_json::json!(session.badge);
     let parts = [
-        Some(
-            t!(format!("badge.{}", serde_json::json!(session.badge).as_str().unwrap_or(""))).into(),
-        ),
+        Some(t!(format!("badge.{}", badge.as_str().unwrap_or(""))).into()),
         detail,
         mode.map(|mode| t!("mode.now", mode = wording::mode_name(Some(mode))).into()),
         (session.queued > 0).then(|| t!("board.queued", count = session.queued).into()),

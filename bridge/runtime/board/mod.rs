@@ -18,11 +18,12 @@ use tokio::time::{sleep, timeout};
 use super::Handles;
 use crate::clock;
 
-/// Edits count against a chat's rate limit, which prompts need more.
-const BETWEEN_EDITS: Duration = Duration::from_secs(5);
-const BETWEEN_REDRAWS: Duration = Duration::from_secs(1);
-/// The engine does not know when a checkout changes its branch, so the board looks this often.
-const BRANCH_CHECK: Duration = Duration::from_secs(5);
+/// The least time between two edits of a board. Edits count against a chat's rate limit, which
+/// prompts need more.
+const EDIT_INTERVAL: Duration = Duration::from_secs(5);
+const REDRAW_INTERVAL: Duration = Duration::from_secs(1);
+/// The engine does not know when a checkout changes its branch, so the board checks this often.
+const BRANCH_CHECK_INTERVAL: Duration = Duration::from_secs(5);
 
 pub struct Board {
     handles: Handles,
@@ -36,7 +37,7 @@ struct Posted {
     next_edit: Duration,
 }
 
-/// What the board shows of the engine.
+/// The part of the engine's state that the board shows.
 pub struct BoardState {
     sessions: Vec<SessionView>,
     outages: Vec<(ServerId, String)>,
@@ -54,7 +55,7 @@ impl BoardState {
 }
 
 impl Board {
-    /// Takes up the boards that were posted before a restart.
+    /// Restores the boards that were posted before a restart.
     pub async fn load(handles: Handles) -> Result<Self> {
         let mut posted = BTreeMap::new();
         let mut add = |service: &str, card, is_home| {
@@ -77,9 +78,9 @@ impl Board {
         let mut state = self.handles.engine.follow(BoardState::of).await;
         loop {
             let is_current = self.update(state.current().await).await;
-            sleep(BETWEEN_REDRAWS).await;
+            sleep(REDRAW_INTERVAL).await;
             if is_current {
-                _ = timeout(BRANCH_CHECK, state.changed()).await;
+                _ = timeout(BRANCH_CHECK_INTERVAL, state.changed()).await;
             }
         }
     }
@@ -95,7 +96,7 @@ impl Board {
         let new = Posted {
             card: card.clone(),
             is_home: false,
-            next_edit: clock::now().steady + BETWEEN_EDITS,
+            next_edit: clock::now().steady + EDIT_INTERVAL,
         };
         if let Some(old) = posted.insert(service.to_owned(), new) {
             let moved = Card { key: old.card.key, ..notice("", t!("outcome.reposted")) };
@@ -119,7 +120,7 @@ impl Board {
             if card != posted.card {
                 self.handles.publisher.tell(service, card.clone(), &Place::Own).await;
                 posted.card = card;
-                posted.next_edit = if posted.is_home { now } else { now + BETWEEN_EDITS };
+                posted.next_edit = if posted.is_home { now } else { now + EDIT_INTERVAL };
             }
         }
         is_current

@@ -1,4 +1,4 @@
-//! A turn's changes in words.
+//! Describes a turn's changes on cards.
 
 use std::collections::BTreeSet;
 
@@ -51,7 +51,7 @@ pub fn undo_button(turn: &Turn, part: Part) -> Button {
     Command::Review(Review::Undo { turn: turn.id.clone(), part }).button(label)
 }
 
-/// The totals, and then a line for each of the first few files.
+/// Gives the totals, and then a line for each of the first few files.
 pub fn summary(changes: &[Change]) -> Vec<String> {
     let listed = changes
         .iter()
@@ -107,7 +107,7 @@ pub fn counts(change: &Change) -> String {
         .join(", ")
 }
 
-/// What its checkpoints lack, and what they may hold beside its own work.
+/// Lists what the turn's checkpoints lack, and what they may hold besides the turn's own work.
 pub fn caveats(turn: &Turn) -> Vec<String> {
     let caveats = [
         turn.fault.as_ref().map(|cause| t!("turn.not_undoable", cause = cause)),

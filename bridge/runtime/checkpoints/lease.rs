@@ -1,5 +1,5 @@
-//! Who is writing to a checkout. A turn holds its lease, and so does an agent that is only seen
-//! to work.
+//! Tracks who is writing to each checkout. An open turn holds its checkout's lease, and so does an
+//! agent that is only seen to be working.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -14,16 +14,16 @@ use tokio::task::spawn_blocking;
 
 use super::Checkpointer;
 use crate::checkpoints::worktree::{Worktree, overlap};
-use crate::checkpoints::{checkout_root_of, repository_of};
+use crate::checkpoints::{Turn, checkout_root_of, repository_of};
 use crate::clock;
 use crate::jobs::{Folder, Plan, session_name};
 
 /// A headless job is given this long to begin its turn.
-const RESERVED: Duration = Duration::from_secs(10);
+const RESERVATION_TIME: Duration = Duration::from_secs(10);
 
 #[derive(Default)]
 pub(super) struct Leases {
-    /// Until when, on the steady clock.
+    /// The end of each checkout's reservation for a job, on the steady clock.
     reserved: BTreeMap<PathBuf, Duration>,
     /// The worktrees whose sessions are still being started.
     pub new_worktrees: BTreeSet<PathBuf>,
@@ -48,8 +48,8 @@ impl Drop for Reservation<'_> {
 }
 
 impl Checkpointer {
-    /// Moves the plan to a new worktree if a turn holds its checkout.
-    /// With `will_write`, its own turn is about to begin.
+    /// Moves the plan to a new worktree if a turn holds its checkout. `will_write` means that the
+    /// plan's own turn is about to begin, so a free checkout is reserved for it.
     pub async fn place(
         &self,
         plan: &mut Plan,
@@ -60,17 +60,17 @@ impl Checkpointer {
         let Some(checkout_root) = repository_of(&dir) else {
             return Ok(None);
         };
-        let (now, sessions) = (clock::now().steady, self.engine.sessions().await);
+        let now = clock::now().steady;
+        let sessions = self.engine.sessions().await;
         let is_reserved =
             self.state().leases.reserved.get(&checkout_root).is_some_and(|until| now < *until);
         if !is_reserved && self.holders(&checkout_root, &sessions).is_empty() {
-            self.state()
-                .leases
-                .reserved
-                .extend(will_write.then_some((checkout_root, now + RESERVED)));
+            let reservation = will_write.then_some((checkout_root, now + RESERVATION_TIME));
+            self.state().leases.reserved.extend(reservation);
             return Ok(None);
         }
-        let (session, to_copy) = (session_name(plan, folder), self.config.worktrees.copy.0.clone());
+        let session = session_name(plan, folder);
+        let to_copy = self.config.worktrees.copy.0.clone();
         let made = spawn_blocking(move || Worktree::make(&checkout_root, &dir, &session, &to_copy))
             .await?;
         let (worktree, dir) = made.with_context(|| t!("worktree.failed").into_owned())?;
@@ -83,7 +83,8 @@ impl Checkpointer {
         Ok(Some(reservation))
     }
 
-    /// Their headings, by session. A submodule or a nested repository counts with the one around it.
+    /// Gives the heading of each session that holds this checkout's lease. A submodule or a nested
+    /// repository counts as part of the checkout around it.
     pub(super) fn holders(
         &self,
         checkout_root: &Path,
@@ -117,7 +118,8 @@ impl Checkpointer {
                 .filter(|turn| turn.is_open)
                 .map(|turn| turn.checkout_root.clone()),
         );
-        let (mut marked, mut warnings) = (Vec::new(), Vec::new());
+        let mut marked = Vec::new();
+        let mut warnings = Vec::new();
         for checkout_root in &checkout_roots {
             let holders = self.holders(checkout_root, sessions);
             let is_there = |session: &&SessionView| {
@@ -127,12 +129,10 @@ impl Checkpointer {
             };
             let present: Vec<&SessionView> = sessions.iter().filter(is_there).collect();
             let mut state = self.state();
-            for turn in state
-                .current
-                .values_mut()
-                .filter(|turn| turn.is_open && turn.checkout_root == *checkout_root)
-            {
-                let (known, own) = (turn.concurrent_sessions.len(), turn.session());
+            let is_open_here = |turn: &Turn| turn.is_open && turn.checkout_root == *checkout_root;
+            for turn in state.current.values_mut().filter(|turn| is_open_here(turn)) {
+                let known = turn.concurrent_sessions.len();
+                let own = turn.session();
                 turn.concurrent_sessions.extend(
                     holders
                         .iter()
@@ -152,11 +152,7 @@ impl Checkpointer {
                     .collect();
                 warnings.extend((!others.is_empty()).then(|| self.warning(later, &others)));
             }
-            if state
-                .current
-                .values()
-                .any(|turn| turn.is_open && turn.checkout_root == *checkout_root)
-            {
+            if state.current.values().any(is_open_here) {
                 state.leases.reserved.remove(checkout_root);
             }
         }

@@ -9,7 +9,7 @@ use tokio::time::MissedTickBehavior;
 
 use super::Checkpointer;
 
-const TICK: Duration = Duration::from_secs(1);
+const TICK_INTERVAL: Duration = Duration::from_secs(1);
 
 impl Checkpointer {
     pub async fn run(self: Arc<Self>) {
@@ -19,11 +19,11 @@ impl Checkpointer {
         for session in from_before {
             self.expect_end(&session).await;
         }
-        let mut ticks = tokio::time::interval(TICK);
+        let mut ticks = tokio::time::interval(TICK_INTERVAL);
         ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
         loop {
             tokio::select! {
-                updates = listener.next() => updates.into_iter().for_each(|update| self.hear(update)),
+                updates = listener.next() => updates.into_iter().for_each(|update| self.handle_update(update)),
                 _ = ticks.tick() => {
                     self.note_missed().await;
                     let sessions = sessions.current().await;
@@ -35,7 +35,7 @@ impl Checkpointer {
         }
     }
 
-    fn hear(self: &Arc<Self>, update: Update) {
+    fn handle_update(self: &Arc<Self>, update: Update) {
         if let Update::Session(
             session,
             event @ (SessionEvent::TurnEnded(_) | SessionEvent::Ended),

@@ -1,4 +1,5 @@
-//! Turns whose start did not reach the bridge in time. They have no checkpoint, and say so.
+//! Records the turns whose start did not reach the bridge in time. They have no checkpoint, and
+//! their cards say so.
 
 use std::path::Path;
 
@@ -10,7 +11,7 @@ use crate::agents::missed;
 use crate::checkpoints::Turn;
 
 impl Checkpointer {
-    /// Takes up the notes that hooks and drivers have left.
+    /// Reads the notes about missed turns that hooks and drivers have left.
     pub async fn note_missed(&self) {
         for sender in missed::take_all(&self.state_dir) {
             let folder = Path::new(&sender.folder);
@@ -23,7 +24,7 @@ impl Checkpointer {
         }
     }
 
-    /// One of these sessions, or one that has ended, has had a turn in this folder.
+    /// Records that one of these sessions, or one that has ended, has had a turn in this folder.
     pub async fn note_unknown_turn(&self, sessions: &[SessionView], folder: &Path) {
         let fault = || t!("turn.unreported").into_owned();
         if sessions.is_empty() {

@@ -1,6 +1,7 @@
 //! Follows the turns that hooks and drivers report, with a checkpoint at each end and around
 //! each tool call.
 
+mod begin_end;
 pub mod cards;
 mod lease;
 mod listen;
@@ -16,9 +17,9 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow};
 use bots::Card;
-use engine::model::{AgentEvent, Footer, Readers, SessionInfo};
-use engine::secrets::{Masked, Masker};
-use engine::{SessionId, new_key};
+use engine::SessionId;
+use engine::model::Readers;
+use engine::secrets::Masker;
 use pane_parser::Profiles;
 use rust_i18n::t;
 use tokio::sync::OwnedMutexGuard;
@@ -28,15 +29,12 @@ pub use undo::Proposal;
 use super::Handles;
 use super::engine_handle::EngineHandle;
 use super::publisher::CardPublisher;
-use crate::checkpoints::{
-    Attribution, Change, CheckpointRepo, Head, Terms, Turn, checkout_root_of,
-};
-use crate::clock;
+use crate::checkpoints::{CheckpointRepo, Terms, Turn};
 use crate::config::Config;
 use crate::store::{Store, Which};
 
 /// How long an agent waits for a checkpoint.
-const CHECKPOINT_WAIT: Duration = Duration::from_secs(5);
+const CHECKPOINT_TIMEOUT: Duration = Duration::from_secs(5);
 
 pub struct Checkpointer {
     config: Arc<Config>,
@@ -51,16 +49,16 @@ pub struct Checkpointer {
 
 #[derive(Default)]
 struct CheckpointState {
-    /// By session. One that is closed stays, since a later end may be reported for it.
+    /// Each session's latest turn. A closed one stays, since a later end may be reported for it.
     current: BTreeMap<SessionId, Turn>,
-    /// One thing at a time works on a checkout's vault.
+    /// The locks that let only one task at a time work on a checkout's checkpoint repository.
     locks: BTreeMap<PathBuf, Arc<tokio::sync::Mutex<()>>>,
-    /// By session, for the turn in `current`.
+    /// The tool calls of each session's turn in `current`.
     calls: BTreeMap<SessionId, steps::Calls>,
     /// The sessions whose agents are waiting for the first checkpoint of a turn.
     starting: BTreeSet<SessionId>,
     leases: lease::Leases,
-    upkeep: upkeep::Due,
+    upkeep: upkeep::UpkeepState,
 }
 
 impl Checkpointer {
@@ -76,9 +74,8 @@ impl Checkpointer {
             publisher,
             state: Mutex::default(),
         };
-        for turn in
-            checkpointer.store.turns(Which::All).await?.into_iter().filter(|turn| turn.is_open)
-        {
+        let turns = checkpointer.store.turns(Which::All).await?;
+        for turn in turns.into_iter().filter(|turn| turn.is_open) {
             if turn.is_undo {
                 checkpointer.recover(turn).await;
             } else {
@@ -88,73 +85,7 @@ impl Checkpointer {
         Ok(checkpointer)
     }
 
-    pub async fn begin(&self, info: &SessionInfo, folder: &Path, conversation: &str) {
-        self.note_missed().await;
-        // It has this fault until its checkpoint is there, so that a crash leaves it marked.
-        let turn = Turn {
-            is_open: true,
-            conversation: conversation.to_owned(),
-            ..self.without_checkpoint(Some(info), folder, t!("turn.no_checkpoint").into())
-        };
-        let session = turn.session();
-        let before = {
-            let state = &mut *self.state();
-            // A message that is sent in the middle of a turn is part of it.
-            if state.current.get(&session).is_some_and(|turn| turn.is_open) {
-                return;
-            }
-            state.calls.remove(&session);
-            state.starting.insert(session.clone());
-            state.current.insert(session.clone(), turn.clone())
-        };
-        self.state().upkeep.finished.extend(before.map(|turn| turn.id));
-        self.save(&turn).await;
-        let (id, checkout_root) = (turn.id.clone(), turn.checkout_root.clone());
-        let take = move |repo: &CheckpointRepo, terms: &Terms| {
-            let start = repo.checkpoint(terms)?;
-            repo.keep(&id, &[&start.tree])?;
-            Ok((start, Head::of(&checkout_root)))
-        };
-        let start = match checkout_root_of(folder) {
-            Ok(_) => self.in_time(&turn, take).await,
-            Err(home) => Err(home),
-        };
-        let begun =
-            self.state().current.get_mut(&session).filter(|own| own.id == turn.id).map(|turn| {
-                turn.fault = start.as_ref().err().map(|error| self.words(error));
-                if let Ok((start, head)) = start {
-                    turn.attribution = Some(Attribution::new(&start));
-                    (turn.start, turn.head) = (start, head);
-                }
-                turn.clone()
-            });
-        if let Some(turn) = begun {
-            self.state().upkeep.new_bytes += turn.start.new_bytes;
-            self.save(&turn).await;
-        }
-        self.state().starting.remove(&session);
-        self.expect_end(&session).await;
-        self.note_concurrent_sessions(&self.engine.sessions().await).await;
-    }
-
-    /// A turn that cannot be undone is stored too, so that `/undo` does not go on to the one before.
-    fn without_checkpoint(&self, info: Option<&SessionInfo>, folder: &Path, fault: String) -> Turn {
-        Turn {
-            id: new_key(),
-            // A turn is stored, so its names are masked here.
-            topic: Masked::new(info.and_then(SessionInfo::topic), &self.masker)
-                .into_inner()
-                .unwrap_or_default(),
-            heading: self.masker.mask(&info.map(SessionInfo::heading).unwrap_or_default()),
-            folder: folder.to_owned(),
-            checkout_root: checkout_root_of(folder).unwrap_or(folder.to_owned()),
-            started_at: clock::now().unix,
-            fault: Some(fault),
-            ..Turn::default()
-        }
-    }
-
-    /// The sessions whose last turn is known, each with its conversation and whether it is open.
+    /// Gives the conversation of each session's last known turn, and whether that turn is open.
     pub fn conversations(&self) -> BTreeMap<SessionId, (String, bool)> {
         let describe = |(session, turn): (&SessionId, &Turn)| {
             (session.clone(), (turn.conversation.clone(), turn.is_open))
@@ -162,66 +93,16 @@ impl Checkpointer {
         self.state().current.iter().map(describe).collect()
     }
 
-    pub async fn end(&self, info: &SessionInfo, folder: &Path, has_gone_on: bool) {
-        self.note_missed().await;
-        let turn = {
-            let (current, session) = (&mut self.state().current, info.id.clone());
-            let is_due = |turn: &Turn| turn.is_open || turn.is_cut_short || has_gone_on;
-            let unreported =
-                || self.without_checkpoint(Some(info), folder, t!("turn.unreported").into());
-            let turn = current.remove(&session).filter(is_due).unwrap_or_else(unreported);
-            let turn = Turn { is_open: false, is_cut_short: false, ..turn };
-            current.insert(session, turn.clone());
-            turn
-        };
-        let (turn, changes) = self.close(turn).await;
-        if info.job.is_some() {
-            self.report_apart(&turn, &changes).await;
-        } else if let Some(footer) = self.footer(&turn, &changes) {
-            self.engine.report(&info.id, AgentEvent::FilesChanged(footer)).await;
-        }
-    }
-
-    async fn close(&self, mut turn: Turn) -> (Turn, Vec<Change>) {
-        turn.is_open = false;
-        let mut changes = Vec::new();
-        if turn.fault.is_none() {
-            match self.compare(turn.clone()).await {
-                Ok(closed) => (changes, turn) = closed,
-                Err(error) => turn.fault = Some(self.words(&error)),
-            }
-        }
-        let mut stored = turn.clone();
-        stored.start.keep_only_tree();
-        stored.attribution.take_if(|_| stored.fault.is_some());
-        self.save(&stored).await;
-        self.state().upkeep.has_new_turn = true;
-        (turn, changes)
-    }
-
-    async fn compare(&self, turn: Turn) -> Result<(Vec<Change>, Turn)> {
-        let mut closed = turn.clone();
-        let close = move |repo: &CheckpointRepo, terms: &Terms| {
-            let end = repo.checkpoint(terms)?;
-            let new_bytes = end.new_bytes;
-            let changes = closed.close(end, repo)?;
-            repo.keep(&closed.id, &closed.trees())?;
-            Ok((changes, closed, new_bytes))
-        };
-        let (changes, closed, new_bytes) = self.in_time(&turn, close).await?;
-        self.state().upkeep.new_bytes += new_bytes;
-        Ok((changes, closed))
-    }
-
-    /// Has the vault to itself for `work`, which takes a checkpoint while an agent waits. Work that
-    /// runs over goes on in the background, so that the next checkpoint is quick.
-    async fn in_time<T: Send + 'static>(
+    /// Locks the checkpoint repository for `work`, which takes a checkpoint while an agent waits.
+    /// Work that times out goes on in the background, so that the next checkpoint is quick.
+    async fn with_repo_in_time<T: Send + 'static>(
         &self,
         turn: &Turn,
         work: impl FnOnce(&CheckpointRepo, &Terms) -> Result<T> + Send + 'static,
     ) -> Result<T> {
         anyhow::ensure!(self.config.checkpoints.enabled, t!("turn.off").into_owned());
-        let (is_private, budget) = (self.config.privacy()?, self.config.checkpoints.budget());
+        let is_private = self.config.privacy()?;
+        let budget = self.config.checkpoints.budget();
         let watched = turn.attribution.as_ref().map(|own| own.watched.clone()).unwrap_or_default();
         let working = async {
             let lock = self.lock(&turn.checkout_root).await;
@@ -231,9 +112,9 @@ impl Checkpointer {
             };
             self.with_repo(&turn.checkout_root, work).await
         };
-        let done = tokio::time::timeout(CHECKPOINT_WAIT, working).await;
+        let done = tokio::time::timeout(CHECKPOINT_TIMEOUT, working).await;
         done.map_err(|_| {
-            anyhow!(t!("turn.too_slow", limit = CHECKPOINT_WAIT.as_secs()).into_owned())
+            anyhow!(t!("turn.too_slow", limit = CHECKPOINT_TIMEOUT.as_secs()).into_owned())
         })?
     }
 
@@ -254,18 +135,6 @@ impl Checkpointer {
             .with_context(|| t!("turn.forgotten").into_owned())
     }
 
-    fn footer(&self, turn: &Turn, changes: &[Change]) -> Option<Footer> {
-        let has_news = turn.has_changes || turn.fault.is_some() && self.config.checkpoints.enabled;
-        has_news.then(|| cards::footer(turn, changes))
-    }
-
-    /// For a turn whose end no reply announces.
-    async fn report_apart(&self, turn: &Turn, changes: &[Change]) {
-        if let Some(footer) = self.footer(turn, changes).filter(|_| turn.has_changes) {
-            self.announce(footer.put_on(cards::about(turn, t!("turn.changed")))).await;
-        }
-    }
-
     async fn announce(&self, card: Card) {
         self.publisher.announce(card, Readers::Everyone).await;
     }
@@ -281,7 +150,7 @@ impl Checkpointer {
         lock.lock_owned().await
     }
 
-    fn words(&self, error: &anyhow::Error) -> String {
+    fn masked_error(&self, error: &anyhow::Error) -> String {
         self.masker.mask(&format!("{error:#}"))
     }
 

@@ -14,33 +14,34 @@ use crate::checkpoints::{Checkpoint, CheckpointRepo, Terms, ToolRun, Turn};
 use crate::{clock, tmux};
 
 /// A dialog is still drawn for a moment after its answer.
-const REDRAW: Duration = Duration::from_millis(300);
+const REDRAW_TIME: Duration = Duration::from_millis(300);
 /// The end of a dialog is seen within this time.
 const SLOWEST_CAPTURE: Duration = Duration::from_millis(1500);
-/// While a dialog waits, checkpoints take at most one part in this many of the time.
-const WAIT_A_CHECKPOINT: u32 = 20;
-/// They also slow down by one part in this many of the time that it has waited.
-const WAIT_A_PAUSE: u32 = 60;
+/// While a dialog waits, the pause between checkpoints is at least this many times their cost.
+const PAUSE_COST_FACTOR: u32 = 20;
+/// The pause also grows with the time that the dialog has waited, divided by this number.
+const PAUSE_WAIT_DIVISOR: u32 = 60;
 const LONGEST_PAUSE: Duration = Duration::from_secs(30);
 
-/// What is known of a session's tool calls.
+/// The state of a session's tool calls.
 #[derive(Default)]
 pub(super) struct Calls {
-    /// Held for a whole step, which starts from the result of the last.
+    /// This lock is held for a whole step, because each step starts from the result of the last.
     stepping: Arc<tokio::sync::Mutex<()>>,
     /// The last checkpoint was taken just before a call began to run.
     is_start_known: bool,
     /// The files of the calls that have started since one last ended. They may run side by side.
     started: Vec<PathBuf>,
-    /// Since when a dialog has been open, and when its next checkpoint is due.
+    /// The time at which the current dialog opened, and the time at which its next checkpoint is
+    /// due.
     waiting: Option<(Duration, Duration)>,
     /// The last time at which a dialog was surely still open, so that its call had not begun.
     asking_at: Option<SystemTime>,
 }
 
 impl Checkpointer {
-    /// The agent waits meanwhile. `written` are the files that the call writes, and `named` all that
-    /// it may touch.
+    /// Takes a checkpoint before a tool call, while the agent waits. `written` are the files that
+    /// the call writes, and `named` are all that it may touch.
     pub async fn call_starts(
         &self,
         info: &SessionInfo,
@@ -65,7 +66,7 @@ impl Checkpointer {
         calls.started.extend(written);
     }
 
-    /// A hook says that a call has ended, and the agent waits meanwhile.
+    /// Takes a checkpoint after a hook has reported the end of a call, while the agent waits.
     pub async fn call_ends(&self, info: &SessionInfo, mut run: ToolRun) {
         let session = info.id.clone();
         if let Some(calls) = self.state().calls.get_mut(&session) {
@@ -84,7 +85,7 @@ impl Checkpointer {
         self.step(&session, &[], None).await;
     }
 
-    /// They count at the next checkpoint.
+    /// Records calls that have run. They are taken into account at the next checkpoint.
     pub fn calls_have_run(&self, info: &SessionInfo, runs: Vec<ToolRun>) {
         let mut state = self.state();
         let turn = state.current.get_mut(&info.id);
@@ -93,12 +94,13 @@ impl Checkpointer {
         }
     }
 
-    /// A call now waits for a person, who may answer at the keyboard at any time.
+    /// Notes that a call waits for a person, who may answer at the keyboard at any time.
     pub fn call_waits(&self, info: &SessionInfo) {
         self.state().calls.entry(info.id.clone()).or_default().is_start_known = false;
     }
 
-    /// What has changed while a card waited is not the work of the call that it is about.
+    /// Takes a checkpoint before an answer, because what changed while the card waited is not the
+    /// work of the call that it asks about.
     pub async fn before_answer(&self, request: &AnswerAttempt) {
         if !self.state().current.values().any(|turn| turn.is_open && turn.fault.is_none()) {
             return;
@@ -115,7 +117,8 @@ impl Checkpointer {
 
     /// Nothing announces an answer at the keyboard, so a dialog gets checkpoints while it waits.
     pub(super) fn follow_dialogs(self: &Arc<Self>, sessions: &[SessionView]) {
-        let (state, now) = (&mut *self.state(), clock::now().steady);
+        let state = &mut *self.state();
+        let now = clock::now().steady;
         state.calls.retain(|session, _| state.current.contains_key(session));
         for session in sessions {
             let key = session.info.id.clone();
@@ -133,13 +136,15 @@ impl Checkpointer {
                 continue;
             }
             *due = now + LONGEST_PAUSE;
-            let (turns, snapshot, waited) = (self.clone(), session.snapshot.clone(), now - *since);
+            let checkpointer = self.clone();
+            let snapshot = session.snapshot.clone();
+            let waited = now - *since;
             tokio::spawn(async move {
-                turns.step(&key, &[], Some(&snapshot)).await;
-                let cost = (clock::now().steady - now).saturating_sub(REDRAW);
+                checkpointer.step(&key, &[], Some(&snapshot)).await;
+                let cost = (clock::now().steady - now).saturating_sub(REDRAW_TIME);
                 let pause =
-                    (waited / WAIT_A_PAUSE).min(LONGEST_PAUSE).max(cost * WAIT_A_CHECKPOINT);
-                let mut state = turns.state();
+                    (waited / PAUSE_WAIT_DIVISOR).min(LONGEST_PAUSE).max(cost * PAUSE_COST_FACTOR);
+                let mut state = checkpointer.state();
                 if let Some((_, due)) =
                     state.calls.get_mut(&key).and_then(|calls| calls.waiting.as_mut())
                 {
@@ -149,8 +154,8 @@ impl Checkpointer {
         }
     }
 
-    /// Takes a checkpoint of an open turn, and gives whether it has. With `dialog`, it counts only
-    /// if that dialog is still open afterwards.
+    /// Takes a checkpoint of an open turn, and gives whether that worked. With `dialog`, the
+    /// checkpoint counts only if files have changed and that dialog is still open afterwards.
     async fn step(
         &self,
         session: &SessionId,
@@ -168,7 +173,8 @@ impl Checkpointer {
         let Some(mut turn) = open else { return false };
         let Some(attribution) = &mut turn.attribution else { return false };
         attribution.watch(&turn.checkout_root, named);
-        let (mut next, id) = (attribution.clone(), turn.id.clone());
+        let mut next = attribution.clone();
+        let id = turn.id.clone();
         let counted_runs = next.runs.len();
         let advance = move |repo: &CheckpointRepo, terms: &Terms| {
             let now: Checkpoint = repo.checkpoint(terms)?;
@@ -179,7 +185,9 @@ impl Checkpointer {
             }
             Ok((next, has_changed))
         };
-        let Ok((mut next, has_changed)) = self.in_time(&turn, advance).await else { return false };
+        let Ok((mut next, has_changed)) = self.with_repo_in_time(&turn, advance).await else {
+            return false;
+        };
         if let Some(dialog) = dialog
             && !(has_changed && self.is_still_open(dialog).await)
         {
@@ -206,7 +214,7 @@ impl Checkpointer {
     }
 
     async fn is_still_open(&self, dialog: &Snapshot) -> bool {
-        tokio::time::sleep(REDRAW).await;
+        tokio::time::sleep(REDRAW_TIME).await;
         let now = tmux::snapshot(&dialog.pane, &self.profiles).await;
         match (&dialog.reading.state, now.as_ref().map(|snapshot| &snapshot.reading.state)) {
             (State::Prompt(then), Some(State::Prompt(now))) => {

@@ -1,4 +1,4 @@
-//! An undo, from its preview to its record. The chats and the command line share this.
+//! Previews, carries out and records an undo, for both the chats and the command line.
 
 use anyhow::{Result, bail, ensure};
 use bots::Card;
@@ -13,16 +13,16 @@ use crate::checkpoints::{Change, CheckpointRepo, Conflict, Head, Turn, UndoPlan}
 use crate::clock;
 use crate::store::Which;
 
-const TOLD_FILES: usize = 30;
+const FILES_IN_AGENT_NOTE: usize = 30;
 
 pub struct Proposal {
     pub card: Card,
-    /// `None` if the card shows a conflict.
+    /// The undo to confirm, or `None` if the card shows a conflict or nothing to undo.
     pub undo: Option<Undo>,
 }
 
 struct Planned {
-    /// What the plan writes.
+    /// The changes that the plan writes.
     changes: Vec<Change>,
     plan: UndoPlan,
     notes: Vec<String>,
@@ -31,7 +31,8 @@ struct Planned {
 }
 
 impl Checkpointer {
-    /// For the command line, which has read from the store that this turn is its checkout's last.
+    /// Previews an undo for the command line, which has read from the store that this turn is its
+    /// checkout's last. A missed turn may have come since, and is then used in its place.
     pub async fn propose_latest(&self, id: &str, part: Part, actor: &Actor) -> Result<Proposal> {
         self.note_missed().await;
         let turn = self.by_id(id).await?;
@@ -78,7 +79,7 @@ impl Checkpointer {
         Ok(Proposal { card, undo: Some(Undo { turn: turn.id.clone(), part, seal: plan.seal() }) })
     }
 
-    /// Gives the card that says how it went, and whether all was written.
+    /// Carries out an undo. Gives the card that reports it, and whether every file was written.
     pub async fn undo(&self, undo: &Undo, actor: &Actor) -> Result<(Card, bool)> {
         let turn = self.by_id(&undo.turn).await?;
         let _lock = self.lock(&turn.checkout_root).await;
@@ -95,7 +96,7 @@ impl Checkpointer {
             is_undo: true,
             has_changes: true,
             end: plan.after.clone(),
-            note_for_agent: Some(words_for_agent(&turn, undo.part, &plan)),
+            note_for_agent: Some(note_for_agent(&turn, undo.part, &plan)),
             topic: turn.topic.clone(),
             heading: turn.heading.clone(),
             folder: turn.folder.clone(),
@@ -105,13 +106,13 @@ impl Checkpointer {
         };
         record.start.tree.clone_from(&plan.before);
 
-        // All that it overwrites is safe before the first write.
+        // Everything that the undo overwrites is saved before the first write.
         let kept = record.clone();
         let keep = move |repo: &CheckpointRepo| {
             repo.keep(&kept.id, &kept.trees()).map(|()| Head::of(&kept.checkout_root))
         };
         record.head = self.with_repo(&turn.checkout_root, keep).await?;
-        // A later tool call must not take this turn up again.
+        // A later tool call must not reopen this turn.
         self.state().current.retain(|_, own| own.id != turn.id);
         self.store.save_turn(&record).await?;
         let folder = turn.folder.clone();
@@ -127,28 +128,28 @@ impl Checkpointer {
             }
             Err(error) => Card {
                 is_silent: false,
-                ..cards::about(&record, t!("undo.failed", cause = self.words(error)))
+                ..cards::about(&record, t!("undo.failed", cause = self.masked_error(error)))
             },
         };
-        (card.notes, card.buttons) =
-            (cards::summary(&changes), vec![cards::undo_button(&record, Part::All)]);
+        card.notes = cards::summary(&changes);
+        card.buttons = vec![cards::undo_button(&record, Part::All)];
         self.audit(&record, &card, actor, written.is_ok()).await;
         Ok((card, written.is_ok()))
     }
 
-    /// What the session's agent has not been told yet. It counts as told from here on.
-    pub async fn take_news(&self, info: &SessionInfo) -> Option<String> {
-        let mut news = Vec::new();
+    /// Gives the notes about undos that the session's agent has not had yet, and clears them.
+    pub async fn take_agent_notes(&self, info: &SessionInfo) -> Option<String> {
+        let mut notes = Vec::new();
         for mut turn in self.store.turns(Which::Session(&info.id)).await.ok()?.into_iter().rev() {
-            if let Some(words) = turn.note_for_agent.take_if(|_| !turn.is_open) {
-                news.push(words);
+            if let Some(note) = turn.note_for_agent.take_if(|_| !turn.is_open) {
+                notes.push(note);
                 self.save(&turn).await;
             }
         }
-        (!news.is_empty()).then(|| news.join("\n"))
+        (!notes.is_empty()).then(|| notes.join("\n"))
     }
 
-    /// For an undo that a crash has cut off.
+    /// Reports an undo that a crash has interrupted, and cleans up after it.
     pub(super) async fn recover(&self, mut undo: Turn) {
         undo.is_open = false;
         let card = Card {
@@ -177,7 +178,8 @@ impl Checkpointer {
         if let Some(cause) = &turn.fault {
             bail!(t!("turn.not_undoable", cause = cause).into_owned());
         }
-        let (checkout_root, turn) = (&turn.checkout_root, turn.clone());
+        let checkout_root = &turn.checkout_root;
+        let turn = turn.clone();
         let plan = move |repo: &CheckpointRepo| {
             let branch =
                 turn.head.as_ref().map(|head| head.compare(&turn.checkout_root)).transpose()?;
@@ -194,14 +196,9 @@ impl Checkpointer {
 
     fn conflict_card(&self, turn: &Turn, conflicts: &[Conflict]) -> Card {
         let show = |Conflict { path, lines }: &Conflict| {
-            format!(
-                "{path}\n{}\n",
-                if lines.is_empty() || turn.ignored_files.contains(path) {
-                    t!("undo.whole_file")
-                } else {
-                    lines.into()
-                }
-            )
+            let is_whole_file = lines.is_empty() || turn.ignored_files.contains(path);
+            let detail = if is_whole_file { t!("undo.whole_file") } else { lines.into() };
+            format!("{path}\n{detail}\n")
         };
         let body =
             self.masker.mask_patch(&conflicts.iter().map(show).collect::<Vec<_>>().join("\n"));
@@ -238,17 +235,17 @@ impl Checkpointer {
     }
 }
 
-fn words_for_agent(turn: &Turn, part: Part, plan: &UndoPlan) -> String {
-    let deed = match part {
+fn note_for_agent(turn: &Turn, part: Part, plan: &UndoPlan) -> String {
+    let action = match part {
         _ if turn.is_undo => "taken back an earlier undo of your changes",
         Part::Hunk(..) => "undone one hunk of your changes",
         _ => "undone your changes",
     };
     let paths = plan.paths();
-    let more = if paths.len() > TOLD_FILES { " and more" } else { "" };
-    let paths = serde_json::json!(paths[..paths.len().min(TOLD_FILES)]);
+    let more = if paths.len() > FILES_IN_AGENT_NOTE { " and more" } else { "" };
+    let paths = serde_json::json!(paths[..paths.len().min(FILES_IN_AGENT_NOTE)]);
     format!(
-        "[panetap] The user has {deed} to {paths}{more} in {}. Read those files again before you rely on them.",
+        "[panetap] The user has {action} to {paths}{more} in {}. Read those files again before you rely on them.",
         turn.checkout_root.display()
     )
 }

@@ -1,4 +1,4 @@
-//! What goes by the clock: old checkpoints and spent worktrees.
+//! Removes old checkpoints and worktrees that are no longer needed.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
@@ -17,19 +17,20 @@ use crate::clock;
 use crate::store::Which;
 use crate::tmux::{self, Fault, Server};
 
-/// Of each checkout, undos included.
+/// How many turns are kept for each checkout, undos included.
 const KEPT_TURNS: usize = 20;
 const KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 3600);
-const CLEAN_UP: Duration = Duration::from_secs(600);
-/// After a worktree's launch. A quick job is over before any tick has seen its pane.
-const FIRST_CLEAN_UP: Duration = Duration::from_secs(3);
+const CLEAN_UP_INTERVAL: Duration = Duration::from_secs(600);
+/// The time from a worktree's launch to the next clean-up. A quick job is over before any tick has
+/// seen its pane, so the end of its session would not start one.
+const FIRST_CLEAN_UP_DELAY: Duration = Duration::from_secs(3);
 
 #[derive(Default)]
-pub(super) struct Due {
+pub(super) struct UpkeepState {
     pub has_new_turn: bool,
-    /// How much the checkpoints have read since their room was last measured.
+    /// How many bytes the checkpoints have read since their disk use was last measured.
     pub new_bytes: u64,
-    /// The turns that cannot be taken up again, and so need no checkpoints but their first and last.
+    /// The turns that cannot be reopened, and so need only their first and last checkpoints.
     pub finished: Vec<String>,
     pub has_new_worktree: bool,
     pub has_ended_session: bool,
@@ -42,13 +43,14 @@ impl Checkpointer {
     /// Starts whatever upkeep is due. None of it holds up a turn.
     pub(super) fn start_upkeep(self: &Arc<Self>) {
         let (prunes, measures, cleans_up) = {
-            let (due, now) = (&mut self.state().upkeep, clock::now().steady);
+            let due = &mut self.state().upkeep;
+            let now = clock::now().steady;
             if std::mem::take(&mut due.has_new_worktree) {
-                due.next_clean_up = now + FIRST_CLEAN_UP;
+                due.next_clean_up = now + FIRST_CLEAN_UP_DELAY;
             }
             let is_time = now >= due.next_clean_up;
             if is_time {
-                due.next_clean_up = now + CLEAN_UP;
+                due.next_clean_up = now + CLEAN_UP_INTERVAL;
             }
             let has_ended = std::mem::take(&mut due.has_ended_session);
             let prunes = std::mem::take(&mut due.has_new_turn) || is_time;
@@ -59,12 +61,10 @@ impl Checkpointer {
             (prunes, measures, has_ended || is_time)
         };
         if prunes {
-            let turns = self.clone();
+            let checkpointer = self.clone();
             tokio::spawn(async move {
-                turns
-                    .prune(measures)
-                    .await
-                    .inspect_err(|error| tracing::warn!("cannot prune old turns: {error:#}"))
+                let pruned = checkpointer.prune(measures).await;
+                pruned.inspect_err(|error| tracing::warn!("cannot prune old turns: {error:#}"))
             });
         }
         if cleans_up {
@@ -79,10 +79,11 @@ impl Checkpointer {
 
     async fn prune(&self, measures: bool) -> Result<()> {
         let finished = std::mem::take(&mut self.state().upkeep.finished);
-        let (mut counts, mut sessions, mut dropped) =
-            (BTreeMap::new(), BTreeSet::new(), BTreeMap::<_, Vec<String>>::new());
+        let mut counts = BTreeMap::new();
+        let mut sessions = BTreeSet::new();
+        let mut dropped = BTreeMap::<_, Vec<String>>::new();
         for turn in self.store.turns(Which::All).await? {
-            // A session's latest stays, to show that it has hooks.
+            // A session's latest turn stays even if it is empty, to show that it has hooks.
             let is_latest = sessions.insert(turn.session());
             let is_empty = !turn.has_changes && turn.fault.is_none();
             let count = counts.entry((turn.checkout_root.clone(), is_empty)).or_insert(0);
@@ -103,7 +104,7 @@ impl Checkpointer {
         }
         for (checkout_root, ids) in dropped {
             let _lock = self.lock(&checkout_root).await;
-            // A turn without a checkpoint may have no vault.
+            // A turn without a checkpoint may have no checkpoint repository.
             _ = self
                 .with_repo(&checkout_root, move |repo| {
                     ids.iter().try_for_each(|id| repo.forget(id, &[])).and_then(|()| repo.prune())
@@ -115,7 +116,8 @@ impl Checkpointer {
         if measures { self.keep_to_budget().await } else { Ok(()) }
     }
 
-    /// Drops the oldest turns of any checkout until the rest fit. A vault goes with its last turn.
+    /// Drops the oldest turns of any checkout until the rest fit the budget. A checkpoint
+    /// repository is removed with its last turn.
     async fn keep_to_budget(&self) -> Result<()> {
         loop {
             let state_dir = self.state_dir.clone();
@@ -145,10 +147,11 @@ impl Checkpointer {
         let cleaning = self.state().upkeep.cleaning.clone();
         let _cleaning = cleaning.lock().await;
         let mut worktrees = self.store.worktrees().await?;
-        // This comes before the panes are listed. A worktree that is not reserved now has its pane by then.
+        // Reservations are read before the panes are listed, so that a worktree that is not
+        // reserved here has its pane in that list.
         worktrees.retain(|worktree| !self.state().leases.new_worktrees.contains(&worktree.path));
         let mut panes = Vec::new();
-        // Also the panes that are left out.
+        // The list includes excluded panes, since they may be using a worktree too.
         for socket in self.config.sockets().into_iter().filter(|_| !worktrees.is_empty()) {
             match tmux::list(&Server::local(socket)).await {
                 Err(Fault::Absent) => {}

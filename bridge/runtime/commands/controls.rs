@@ -1,4 +1,4 @@
-//! What each command does with its session.
+//! Carries out the commands that act on one session.
 
 use std::fmt::Write;
 
@@ -89,14 +89,8 @@ impl Commands {
             Verb::Mode if argument.is_empty() => return Ok(offer_modes(session)),
             Verb::Mode => (queue(Task::Mode(mode_named(argument)?)), Reply::Nothing),
         };
-        self.handles
-            .engine
-            .send(Event::Steer {
-                session: id.clone(),
-                author: caller.actor.author.clone(),
-                command,
-            })
-            .await?;
+        let author = caller.actor.author.clone();
+        self.handles.engine.send(Event::Steer { session: id.clone(), author, command }).await?;
         Ok(reply)
     }
 
@@ -114,9 +108,9 @@ impl Commands {
             None => self.handles.engine.tell(EngineQuery::ClosePane(snapshot.pane.clone())).await,
         }
         let is_gone = |all: &Vec<SessionView>| all.iter().all(|other| other.info.id != *id);
-        let is_done = is_gone(
-            &self.handles.engine.wait_for(PANE_CHANGE_WAIT, Engine::sessions, is_gone).await,
-        );
+        let sessions =
+            self.handles.engine.wait_for(PANE_CHANGE_WAIT, Engine::sessions, is_gone).await;
+        let is_done = is_gone(&sessions);
         let name = if is_done { "closed" } else { "not_closed" };
         let text: String = t!(format!("session.{name}")).into();
         self.audit("/close".into(), Verdict { is_done, name, text: text.clone() }, &info, caller)
@@ -128,11 +122,9 @@ impl Commands {
         let mut card = session.info.notice(board::status(session, None));
         card.text = session.reply.as_deref().unwrap_or("").to_owned();
         // Before its first turn, all that stands above an agent's input box is its banner.
-        if let Some(turn) = session
-            .snapshot
-            .turn
-            .as_ref()
-            .filter(|turn| card.text.is_empty() && (session.has_replied || !turn.is_cut))
+        if let Some(turn) = &session.snapshot.turn
+            && card.text.is_empty()
+            && (session.has_replied || !turn.is_cut)
         {
             card.text = session.snapshot.reply(&self.handles.masker);
             card.notes.extend(turn.is_cut.then(|| t!("reply.cut").into()));
@@ -167,7 +159,8 @@ impl Commands {
     }
 
     async fn screen(&self, session: &SessionView) -> Result<Card> {
-        let (snapshot, masker) = (session.snapshot.clone(), self.handles.masker.clone());
+        let snapshot = session.snapshot.clone();
+        let masker = self.handles.masker.clone();
         let picture = spawn_blocking(move || {
             screenshot::draw(&snapshot.screen(), snapshot.status.facts.cols?, &masker)
         })
@@ -235,7 +228,7 @@ fn with_files(session: &SessionView, text: &str, caller: &Caller) -> Result<Stri
     Ok(message)
 }
 
-/// By its short name, or by the words on its button.
+/// Finds a mode by its short name, or by the words on its button.
 fn mode_named(name: &str) -> Result<Mode> {
     let name = name.to_lowercase();
     let found =

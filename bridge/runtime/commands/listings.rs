@@ -1,4 +1,4 @@
-//! `/pending`, `/log` and `/rules`, and the buttons of their cards.
+//! Carries out `/pending`, `/log` and `/rules`, and the buttons of their cards.
 
 use anyhow::{Result, bail};
 use bots::{Button, Card, Entry, MAX_ENTRIES};
@@ -27,7 +27,7 @@ impl Commands {
         )
     }
 
-    /// Brings the card with this key down to the end of the chat.
+    /// Reposts the card with this key at the end of the chat.
     pub(super) async fn show(&self, key: String, scope: &Scope) -> Result<Reply> {
         let waiting = self.handles.engine.read(Engine::waiting).await;
         let Some(ask) = waiting.iter().find(|ask| ask.key == key) else {
@@ -87,14 +87,8 @@ impl Commands {
     }
 
     pub(super) async fn revoke(&self, id: &str, scope: &Scope) -> Result<Card> {
-        let Some(grant) = self
-            .handles
-            .store
-            .grants(clock::now().unix)
-            .await?
-            .into_iter()
-            .find(|grant| grant.id == id)
-        else {
+        let grants = self.handles.store.grants(clock::now().unix).await?;
+        let Some(grant) = grants.into_iter().find(|grant| grant.id == id) else {
             bail!(t!("rules.unknown").into_owned());
         };
         scope.require(Can::All, grant.rule.dir.as_ref().map(Location::local).as_ref())?;

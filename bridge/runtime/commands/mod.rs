@@ -37,13 +37,13 @@ const PANE_CHANGE_WAIT: Duration = Duration::from_secs(8);
 /// The name of the setting that keeps `/away` through a restart.
 const AWAY: &str = "away";
 
-/// Who has given a command, and where.
+/// The person who has given a command, and the place where they gave it.
 pub struct Caller {
     pub actor: Actor,
     pub place: Place,
     /// The session in whose thread they wrote, or to whose message they replied.
     pub session: Option<SessionId>,
-    /// This is the same if their message is delivered twice.
+    /// A key for the command, which is the same if its message is delivered twice.
     pub key: String,
     pub files: Vec<Received>,
     pub message: Option<ChatMessage>,
@@ -57,7 +57,7 @@ pub struct Commands {
     diffs: Mutex<OpenDiffs>,
 }
 
-/// What a command has for its caller.
+/// The reply of a command to its caller.
 enum Reply {
     Nothing,
     /// A short notice, which a service may show only for a moment.
@@ -101,7 +101,7 @@ impl Commands {
         self.handles.engine.send(Event::Answer { actor, attempt }).await
     }
 
-    /// Sends the caller any card that the command has, and gives any line for them.
+    /// Runs a command. A card in reply is sent to the caller, and a line in reply is returned.
     pub async fn run(&self, command: Command, caller: &Caller) -> Option<String> {
         let reply = self.carry_out(command, caller).await;
         self.deliver(reply.unwrap_or_else(|error| Reply::Line(format!("{error:#}"))), caller).await

@@ -1,4 +1,4 @@
-//! The diffs that can be paged through. They are kept in memory, so only a few and not for long.
+//! The diffs that can be paged through. They take up memory, so few are kept, and not for long.
 
 use std::path::PathBuf;
 use std::sync::{Arc, MutexGuard};
@@ -16,11 +16,11 @@ use super::pager::Pager;
 use super::{Caller, Commands};
 use crate::clock;
 
-const OPEN_SECONDS: i64 = 3600;
+const MAX_IDLE_SECONDS: i64 = 3600;
 const MAX_OPEN: usize = 5;
-const CHECK: Duration = Duration::from_secs(60);
+const CHECK_INTERVAL: Duration = Duration::from_secs(60);
 
-/// Oldest first.
+/// The open diffs, oldest first.
 pub type OpenDiffs = Vec<OpenDiff>;
 
 #[derive(Clone)]
@@ -60,7 +60,7 @@ impl Commands {
 
     pub async fn close_idle_diffs(self: Arc<Self>) {
         loop {
-            sleep(CHECK).await;
+            sleep(CHECK_INTERVAL).await;
             self.close_old_diffs().await;
         }
     }
@@ -69,8 +69,9 @@ impl Commands {
         let old: Vec<OpenDiff> = {
             let mut diffs = self.diffs();
             let now = clock::now().unix;
-            let mut old: Vec<OpenDiff> =
-                diffs.extract_if(.., |diff| (now - diff.used_at).abs() > OPEN_SECONDS).collect();
+            let mut old: Vec<OpenDiff> = diffs
+                .extract_if(.., |diff| (now - diff.used_at).abs() > MAX_IDLE_SECONDS)
+                .collect();
             let excess = diffs.len().saturating_sub(MAX_OPEN);
             old.extend(diffs.drain(..excess));
             old

@@ -1,4 +1,4 @@
-//! A diff as pages that fit a phone: the list of files, and then each hunk.
+//! Splits a diff into pages that fit a phone: the list of files, and then each hunk.
 
 use std::ops::Range;
 
@@ -11,17 +11,17 @@ use crate::checkpoints::{Change, Turn};
 use crate::runtime::checkpoints::cards;
 
 const PAGE_ROWS: usize = 30;
-/// With the card's other lines, this fits one message on Discord.
+/// The most characters on a page. With the card's other lines, they fit one message on Discord.
 const PAGE_CHARS: usize = 1300;
 const ROW_CHARS: usize = 240;
 
 pub(super) struct Pager {
-    /// What every page has.
+    /// The parts of the card that every page has.
     pub card: Card,
-    /// `None` for the diff against HEAD, which cannot be undone.
+    /// The diff's turn, or `None` for the diff against HEAD, which cannot be undone.
     turn: Option<Turn>,
     files: Vec<ChangedFile>,
-    /// They follow the pages of the list.
+    /// The pages of the hunks, which follow the pages of the file list.
     pages: Vec<HunkPage>,
 }
 
@@ -37,7 +37,7 @@ struct ChangedFile {
 #[derive(Default)]
 struct HunkPage {
     file: usize,
-    /// Its index, and its lines in the file.
+    /// The hunk's index, and its lines in the file.
     hunk: Option<(usize, Range<usize>)>,
     rows: Vec<String>,
     is_cut: bool,
@@ -47,8 +47,8 @@ impl Pager {
     pub fn new(card: Card, turn: Option<Turn>, changes: &[Change], masker: &Masker) -> Self {
         let mut pager = Pager { card, turn, files: Vec::new(), pages: Vec::new() };
         for (file, change) in changes.iter().enumerate() {
-            let (hunks, text) =
-                (change.hunks(), cards::patch(std::slice::from_ref(change), masker));
+            let hunks = change.hunks();
+            let text = cards::patch(std::slice::from_ref(change), masker);
             pager.files.push(ChangedFile {
                 path: change.path().to_owned(),
                 name: cards::name(change),
@@ -68,7 +68,8 @@ impl Pager {
     }
 
     pub fn draw(&self, number: usize) -> Option<Card> {
-        let (mut card, count) = (self.card.clone(), self.lists() + self.pages.len());
+        let mut card = self.card.clone();
+        let count = self.list_pages() + self.pages.len();
         let turn_to = |page: usize, label: &str| {
             let button =
                 Command::Review(Review::Page { pager: self.card.key.clone(), page }).button(label);
@@ -76,7 +77,7 @@ impl Pager {
             Button { action: format!("{} {label}", button.action), ..button }
         };
         let mut own = Vec::new();
-        if number < self.lists() {
+        if number < self.list_pages() {
             for (index, file) in
                 self.files.iter().enumerate().skip(number * MAX_ENTRIES).take(MAX_ENTRIES)
             {
@@ -89,15 +90,15 @@ impl Pager {
                 });
                 card.buttons.push(Button {
                     entry: Some(number),
-                    ..turn_to(self.lists() + file.first_page, &number.to_string())
+                    ..turn_to(self.list_pages() + file.first_page, &number.to_string())
                 });
             }
             own.extend(self.turn.iter().map(|turn| cards::undo_button(turn, Part::All)));
         } else {
-            let page = self.pages.get(number - self.lists())?;
+            let page = self.pages.get(number - self.list_pages())?;
             let file = &self.files[page.file];
-            (card.question, card.body) =
-                (format!("{} · {}", file.name, file.counts), page.rows.join("\n"));
+            card.question = format!("{} · {}", file.name, file.counts);
+            card.body = page.rows.join("\n");
             let place = page.hunk.as_ref().map(|(index, lines)| {
                 t!(
                     "diff.hunk",
@@ -140,17 +141,18 @@ impl Pager {
 
     /// The file that a page shows, and the lines of its hunk.
     pub fn place(&self, number: usize) -> Option<(&str, Option<Range<usize>>)> {
-        let page = self.pages.get(number.checked_sub(self.lists())?)?;
+        let page = self.pages.get(number.checked_sub(self.list_pages())?)?;
         Some((&self.files[page.file].path, page.hunk.clone().map(|(_, lines)| lines)))
     }
 
-    fn lists(&self) -> usize {
+    fn list_pages(&self) -> usize {
         self.files.len().div_ceil(MAX_ENTRIES)
     }
 
     fn add_hunk(&mut self, file: usize, hunk: (usize, Range<usize>), rows: &[&str]) {
         let new_page = || HunkPage { file, hunk: Some(hunk.clone()), ..HunkPage::default() };
-        let (mut page, mut chars) = (new_page(), 0);
+        let mut page = new_page();
+        let mut chars = 0;
         for row in rows {
             let cut = row.char_indices().nth(ROW_CHARS).map(|(at, _)| format!("{}…", &row[..at]));
             let length = row.chars().take(ROW_CHARS).count() + 1;
@@ -158,7 +160,8 @@ impl Pager {
                 self.pages.push(std::mem::replace(&mut page, new_page()));
                 chars = 0;
             }
-            (chars, page.is_cut) = (chars + length, page.is_cut || cut.is_some());
+            chars += length;
+            page.is_cut |= cut.is_some();
             page.rows.push(cut.unwrap_or_else(|| (*row).to_owned()));
         }
         self.pages.push(page);

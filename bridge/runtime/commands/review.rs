@@ -1,4 +1,4 @@
-//! `/diff` and `/undo`, and the buttons of their cards.
+//! Carries out `/diff` and `/undo`, and the buttons of their cards.
 
 use std::path::PathBuf;
 
@@ -53,14 +53,8 @@ impl Commands {
         caller.actor.scope.require(Can::View, Some(&Location::local(&checkout_root)))?;
         let own = checkout_root.clone();
         let changes = spawn_blocking(move || against_head(&own)).await??;
-        self.open(
-            Card { notes: vec![why], ..session.info.notice(t!("diff.head")) },
-            checkout_root,
-            None,
-            changes,
-            caller,
-        )
-        .await
+        let card = Card { notes: vec![why], ..session.info.notice(t!("diff.head")) };
+        self.open(card, checkout_root, None, changes, caller).await
     }
 
     pub(super) async fn undo_last(&self, session: &SessionView, caller: &Caller) -> Result<Reply> {
@@ -103,7 +97,7 @@ impl Commands {
         caller: &Caller,
     ) -> Result<Reply> {
         let is_private = self.handles.config.privacy()?;
-        // They stay in the list: a button names a file by its place there.
+        // Private files stay in the list, because a button names a file by its place there.
         let private = changes.iter_mut().filter(|change| {
             [&change.old, &change.new]
                 .into_iter()
@@ -116,13 +110,12 @@ impl Commands {
             return Ok(Reply::card(card));
         }
         let masker = self.handles.masker.clone();
-        // On a card of its own: Discord would be sent the file again with each page.
+        // The patch has a card of its own, or Discord would be sent it again with each page.
         let mut attached = Card { key: new_key(), notes: Vec::new(), ..card.clone() };
         let build = move || {
-            (
-                cards::patch(&changes, &masker),
-                Pager::new(Card { open: true, ..card }, turn, &changes, &masker),
-            )
+            let patch = cards::patch(&changes, &masker);
+            let pager = Pager::new(Card { open: true, ..card }, turn, &changes, &masker);
+            (patch, pager)
         };
         let (patch, pager) = spawn_blocking(build).await?;
         match patch.len() as u64 > MAX_FILE_BYTES {

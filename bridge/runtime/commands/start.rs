@@ -1,4 +1,5 @@
-//! `/new`: picks an agent and a folder under the configured roots, and starts it in tmux.
+//! Carries out `/new`, which picks an agent and a folder under the configured roots, and starts the
+//! agent in tmux.
 
 use std::cmp::Reverse;
 use std::os::unix::fs::DirBuilderExt;
@@ -24,7 +25,8 @@ impl Commands {
         if scope.can < Can::All {
             bail!(t!("refusal.scope").into_owned());
         }
-        let (agents, roots) = (self.handles.config.agents(), self.handles.config.roots());
+        let agents = self.handles.config.agents();
+        let roots = self.handles.config.roots();
         if roots.is_empty() || agents.is_empty() {
             bail!(t!(if roots.is_empty() { "new.no_roots" } else { "new.no_agents" }).into_owned());
         }
@@ -75,15 +77,14 @@ impl Commands {
             &self.handles.config,
         );
         if let Some(protocol) = agent.protocol {
-            let (command, name) = (agent.command().to_owned(), agent.name().to_owned());
-            Drive {
+            let drive = Drive {
                 protocol,
-                command,
+                command: agent.command().to_owned(),
                 state_dir: self.handles.config.state_dir()?,
-                name,
+                name: agent.name().to_owned(),
                 job: None,
-            }
-            .take_over(&mut plan)?;
+            };
+            drive.take_over(&mut plan)?;
         }
         let folder = Folder::at(self.handles.config.state_dir()?.join("starts").join(new_key()));
         std::fs::DirBuilder::new().recursive(true).mode(0o700).create(folder.path())?;
@@ -94,7 +95,7 @@ impl Commands {
             anyhow::Ok((self.wait_for(&name).await, name, moved))
         };
         let found = starting.await;
-        // A plan that nobody has taken holds the environment.
+        // The folder is removed, because a plan that no pane has read still holds the environment.
         _ = std::fs::remove_dir_all(folder.path());
         let (session, name, moved) = found?;
         let command = format!("/new {}", agent.name());
@@ -130,7 +131,7 @@ impl Commands {
         Ok(Reply::Nothing)
     }
 
-    /// Until the agent has taken over the pane, a thread would get the wrong name.
+    /// Waits for the agent to take over its pane. Until then, a thread would get the wrong name.
     async fn wait_for(&self, name: &str) -> Option<SessionView> {
         let is_it = |session: &SessionView| {
             session.snapshot.status.name.rsplit_once(':').is_some_and(|(own, _)| own == name)
@@ -147,7 +148,7 @@ impl Commands {
     }
 }
 
-/// The roots and the folders in them, the last changed first.
+/// Lists the roots and the folders in them, the most recently changed first.
 fn recent_folders(roots: &[PathBuf]) -> Vec<PathBuf> {
     let entries = roots.iter().flat_map(std::fs::read_dir).flatten().flatten();
     let shown = entries.filter(|entry| !entry.file_name().to_string_lossy().starts_with('.'));
@@ -158,14 +159,15 @@ fn recent_folders(roots: &[PathBuf]) -> Vec<PathBuf> {
     folders
 }
 
-/// From a root, as its button names it, or as a whole path.
+/// Finds the folders that `name` may mean: a path from a root, a path from a root's parent as on a
+/// button, or an absolute path.
 fn folders_named(name: &str, roots: &[PathBuf]) -> Vec<PathBuf> {
     let name = shellexpand::tilde(name);
     let starts = roots.iter().flat_map(|root| root.ancestors().take(2));
     within(starts.map(|start| start.join(&*name)), roots)
 }
 
-/// Those that are still under a root once `..` and links have been followed.
+/// Keeps the folders that are still under a root once `..` and links have been followed.
 fn within(paths: impl Iterator<Item = PathBuf>, roots: &[PathBuf]) -> Vec<PathBuf> {
     let real = paths.filter_map(|path| path.canonicalize().ok());
     let mut folders: Vec<PathBuf> = real

@@ -1,4 +1,4 @@
-//! Alarms, and the cards of `/jobs`.
+//! Draws the alarms of jobs, and the cards of `/jobs`.
 
 use bots::{Card, Entry, MAX_ENTRIES};
 use engine::command::Command;

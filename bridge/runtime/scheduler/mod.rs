@@ -24,7 +24,7 @@ use crate::config::Job;
 use crate::jobs::{Folder, Run};
 use crate::store::JobState;
 
-const TICK: Duration = Duration::from_secs(1);
+const TICK_INTERVAL: Duration = Duration::from_secs(1);
 
 pub struct Scheduler {
     handles: Handles,
@@ -75,7 +75,7 @@ impl Scheduler {
     }
 
     pub async fn run(self: Arc<Self>) {
-        let mut ticks = tokio::time::interval(TICK);
+        let mut ticks = tokio::time::interval(TICK_INTERVAL);
         ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
         loop {
             ticks.tick().await;
@@ -83,12 +83,12 @@ impl Scheduler {
         }
     }
 
-    /// Takes a run that has no folder. Its alarm comes with the next reading.
-    pub async fn hear_of(&self, run: Run) {
+    /// Accepts a run that has no folder. Its alarm is raised when the runs are next read.
+    pub async fn add_reported_run(&self, run: Run) {
         self.state.lock().await.runs.reported.push(run);
     }
 
-    /// Gives a line for the person.
+    /// Pauses or resumes a job, and gives a line for the person who asked.
     pub async fn set_paused(&self, target: &str, is_paused: bool) -> Result<String> {
         let mut state = self.current().await;
         let name = self.find_in(&state, target).await?.name;
@@ -118,25 +118,25 @@ impl Scheduler {
         Ok(t!("jobs.stopping").into())
     }
 
-    /// The latest runs, or only those with this id or name.
+    /// Gives the latest runs, or only those with this id or name.
     pub async fn history(&self, target: Option<&str>, limit: usize) -> Result<Vec<Run>> {
         let _state = self.current().await;
         self.handles.store.runs(target, limit).await
     }
 
-    /// The run with this id, or the latest with this name, and its log.
+    /// Gives the run with this id, or the latest with this name, and its log.
     pub async fn log(&self, target: &str) -> Result<(Run, String)> {
         let run = self.history(Some(target), 1).await?.pop();
         let log = run.and_then(|run| self.log_of(&run).map(|log| (run, log)));
         log.ok_or_else(|| anyhow!(t!("jobs.no_log").into_owned()))
     }
 
-    /// The scheduled jobs, and then the other names, latest first.
+    /// Lists the scheduled jobs, and then the other names that have run, latest first.
     pub async fn summaries(&self) -> Result<Vec<Summary>> {
         self.summarize(&*self.current().await).await
     }
 
-    /// The job with this name, or with this tag of its name.
+    /// Finds the job with this name, or with this tag of its name.
     pub async fn find(&self, target: &str) -> Result<Summary> {
         self.find_in(&*self.current().await, target).await
     }

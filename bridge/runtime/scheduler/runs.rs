@@ -12,12 +12,12 @@ use crate::jobs::{Folder, Run};
 use crate::runtime::Handles;
 use crate::store::Store;
 
-/// What is known of the runs.
+/// The scheduler's view of the runs.
 #[derive(Default)]
 pub struct Runs {
     /// Each run that is going on, as it was last read, by its id.
     pub running: BTreeMap<String, Run>,
-    /// The id of the run that is being started for each job. Its folder is not read until then.
+    /// The id of the run that is being started for each job. Its folder is not read meanwhile.
     pub starting: BTreeMap<String, String>,
     /// The folders whose end has been dealt with.
     ended: BTreeSet<String>,
@@ -42,11 +42,8 @@ impl Runs {
 
     /// The id of the run of this job that is going on or being started.
     pub fn active(&self, job: &str) -> Option<&String> {
-        self.starting.get(job).or(self
-            .running
-            .values()
-            .find(|run| run.name == job)
-            .map(|run| &run.id))
+        let running = self.running.values().find(|run| run.name == job);
+        self.starting.get(job).or(running.map(|run| &run.id))
     }
 
     /// Gives the runs that have changed since the last reading.
@@ -101,7 +98,10 @@ impl Scheduler {
                 publisher.mask(cards::run_alarm(last, earlier.len(), is_scheduled, now, log)).await,
             );
         }
-        match store.save_runs(&changed, &alarms, &publisher.keepers(&Readers::Everyone)).await {
+        match store
+            .save_runs(&changed, &alarms, &publisher.storing_services(&Readers::Everyone))
+            .await
+        {
             Ok(()) => {
                 for run in changed.iter().filter(|run| run.end.is_some()) {
                     Folder::of(&self.state_dir, &run.id).mark_reported();
@@ -118,7 +118,8 @@ impl Scheduler {
 
     pub(super) fn log_of(&self, run: &Run) -> Option<String> {
         let log = std::fs::read_to_string(Folder::of(&self.state_dir, &run.id).log()).ok()?;
-        // A secret that was printed in pieces, with pauses, was not whole when it was written.
+        // The log is masked again, because a secret that was printed in pieces, with pauses, was
+        // not whole when it was written.
         Some(self.handles.masker.mask(&log))
     }
 }

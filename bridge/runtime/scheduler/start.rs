@@ -13,7 +13,7 @@ use crate::agents::drive::Drive;
 use crate::clock;
 use crate::jobs::{Folder, Plan, Run, give_up, launch};
 
-/// A clock that was this far ahead was wrong, and must not hold up a job until it gets there again.
+/// A clock that was this far ahead was wrong, so a job does not wait for that time to come again.
 const CLOCK_FAULT_SECONDS: i64 = 24 * 3600;
 
 impl Scheduler {
@@ -64,7 +64,7 @@ impl Scheduler {
         self.handles.publisher.announce(alarm, Readers::Everyone).await;
     }
 
-    /// Starts a job at a person's wish, and gives a line for them. With `after`, the job starts
+    /// Starts a job at a person's command, and gives a line for them. With `after`, the job starts
     /// only if its last run still has that id, so that no run is repeated by an old button.
     pub async fn run_now(&self, target: &str, after: Option<&str>) -> Result<String> {
         let mut state = self.current().await;

@@ -1,4 +1,4 @@
-//! Who may answer on one service, and pairing while nobody may.
+//! Decides who may answer on one service, and offers pairing while nobody may.
 
 use std::collections::BTreeMap;
 use std::num::NonZeroU32;
@@ -18,7 +18,7 @@ use crate::runtime::say;
 use crate::store::{Pairings, Store};
 
 const EVENTS_AT_ONCE: NonZeroU32 = NonZeroU32::new(100).unwrap();
-const TIME_AN_EVENT: Duration = Duration::from_millis(200);
+const TIME_PER_EVENT: Duration = Duration::from_millis(200);
 
 pub struct Access {
     service: &'static str,
@@ -37,7 +37,7 @@ impl Access {
     pub async fn load(bot: Bot, store: Store) -> Result<Self> {
         let Bot { service: kind, allow, chat, .. } = bot;
         let service = kind.name();
-        // From here on the configuration speaks for them, also once it no longer names them.
+        // The configuration replaces a user's pairing, so removing them from it ends their access.
         for (user, _) in &allow {
             store.unpair(service, user).await?;
         }
@@ -49,7 +49,7 @@ impl Access {
             allow.iter().map(|(user, _)| user).chain(&paired).cloned().collect();
         let scopes: BTreeMap<UserId, Scope> =
             paired.into_iter().map(|user| (user, Scope::default())).chain(allow).collect();
-        // Without a chat, the first user gets every card.
+        // Unrestricted users come first, because without a chat the first user gets every card.
         users.sort_by_key(|user| scopes[user] != Scope::default());
         let mut chat = chat.or(paired_chat);
         if let Some(stranger) = chat.take_if(|chat| kind.is_strangers_chat(chat, &users)) {
@@ -85,7 +85,7 @@ impl Access {
             pairing: None,
             start_link: None,
             is_ready: false,
-            events: RateLimiter::keyed(quota(TIME_AN_EVENT).allow_burst(EVENTS_AT_ONCE)),
+            events: RateLimiter::keyed(quota(TIME_PER_EVENT).allow_burst(EVENTS_AT_ONCE)),
             warnings: RateLimiter::keyed(quota(Duration::from_secs(5))),
         }
     }
@@ -94,31 +94,30 @@ impl Access {
         self.audience.clone()
     }
 
-    /// `Err` is what to tell them instead, if anything.
+    /// Gives the person's scope if they may act. `Err` holds what to tell them instead, if
+    /// anything.
     pub async fn admit(&mut self, person: &Person, act: &Act) -> Result<Scope, Option<String>> {
         let is_allowed = self.audience.borrow().users.contains(&person.id);
         let account = is_allowed.then(|| person.id.clone());
         if self.events.check_key(&account).is_err() {
-            // An answer to each would use up the bot's own rate limit.
+            // A reply to every such event would use up the bot's own rate limit.
             let is_told = is_allowed && self.warnings.check_key(&account).is_ok();
             return Err(is_told.then(|| t!("refusal.too_fast").into()));
         }
         match act {
             _ if is_allowed => Ok(self.scopes.get(&person.id).cloned().unwrap_or_default()),
-            Act::Say(message) => Err(self
-                .try_code(
-                    person,
-                    &message.text,
-                    (!message.spot.is_direct).then(|| message.spot.chat.clone()),
-                )
-                .await),
+            Act::Say(message) => {
+                let chat = (!message.spot.is_direct).then(|| message.spot.chat.clone());
+                Err(self.try_code(person, &message.text, chat).await)
+            }
             Act::Edit(_) => Err(None),
             _ => Err(Some(t!("refusal.stranger").into())),
         }
     }
 
     pub fn ready(&mut self, start_link: Option<String>) {
-        (self.start_link, self.is_ready) = (start_link, true);
+        self.start_link = start_link;
+        self.is_ready = true;
         self.offer_code();
     }
 
@@ -129,10 +128,8 @@ impl Access {
             return;
         }
         let service = t!(format!("service.{}", self.service));
-        say(&self
-            .pairing
-            .insert(Pairing::new())
-            .instructions(&service, self.start_link.as_deref()));
+        let pairing = self.pairing.insert(Pairing::new());
+        say(&pairing.instructions(&service, self.start_link.as_deref()));
     }
 
     async fn try_code(

@@ -1,10 +1,10 @@
-//! What a connector keeps in the store, and where it looks for messages that it has missed.
+//! Keeps a connector's values in the store, and tells it where to search for missed messages.
 
 use bots::{Audience, Memory};
 
 use super::ServiceTask;
 
-/// Each costs a request after each login.
+/// How many threads are searched for missed messages. Each costs a request after each login.
 const LATEST_THREADS: i64 = 50;
 
 #[async_trait::async_trait]

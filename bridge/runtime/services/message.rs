@@ -1,4 +1,4 @@
-//! What a typed message is: a command, an answer to a card, or text for an agent.
+//! Decides whether a typed message is a command, an answer to a card, or text for an agent.
 
 use std::time::Duration;
 
@@ -9,7 +9,7 @@ use engine::{AnswerAttempt, Event, Refusal, SessionId, tag};
 use rust_i18n::t;
 
 use super::ServiceTask;
-use super::hear::CommandRequest;
+use super::incoming::CommandRequest;
 use crate::clock;
 use crate::files::{self, Received};
 use crate::runtime::commands::Caller;
@@ -18,7 +18,7 @@ use crate::runtime::commands::Caller;
 const READING_TIME: Duration = Duration::from_secs(2);
 
 impl ServiceTask {
-    /// Gives the command that the message stands for, unless it has been dealt with as an answer.
+    /// Gives the command that the message stands for, unless it was handled as an answer.
     pub(super) async fn read(
         &self,
         actor: Actor,
@@ -107,7 +107,7 @@ impl ServiceTask {
             .map_or(Ok(()), |line| Err(Refusal::notice(line)))
     }
 
-    /// Passes an edit on to wherever the message waits. Without one, the message has been deleted.
+    /// Passes an edit on to wherever the message waits. `None` means that the message was deleted.
     pub(super) async fn amend(
         &self,
         message: &MessageRef,
@@ -128,7 +128,8 @@ impl ServiceTask {
         format!("{} {}", self.name, message.0)
     }
 
-    /// Marks around a secret would keep it from being masked, and a command takes none.
+    /// Gives the text for an agent. It keeps its markup unless it is a command or holds a secret,
+    /// because markup around a secret would keep it from being masked.
     fn for_agent(&self, Message { text, marked_up, .. }: &Message) -> String {
         let is_plain = !self.handles.masker.find(text).is_empty()
             || text.strip_prefix('/').and_then(Command::parse).is_some();
@@ -137,25 +138,20 @@ impl ServiceTask {
 
     /// The key of the session's open card, and whether it could be read before `sent_at`.
     fn open_prompt(&self, session: &SessionId, sent_at: i64) -> (Option<String>, bool) {
-        let (outbox, now) = (self.outbox(), clock::now());
+        let outbox = self.outbox();
+        let now = clock::now();
         let Some((key, shown_at)) = outbox.prompt_of(session) else { return (None, false) };
         let on_its_way = Duration::from_secs((now.unix - sent_at).max(0) as u64);
-        (
-            Some(key.to_owned()),
-            shown_at.is_some_and(|at| at + READING_TIME + on_its_way <= now.steady),
-        )
+        let is_read = shown_at.is_some_and(|at| at + READING_TIME + on_its_way <= now.steady);
+        (Some(key.to_owned()), is_read)
     }
 
     async fn source_of(&self, message: &Message, session: Option<&SessionId>) -> MessageSource {
-        // Who replies to an older message of the session may not have read what came after it.
+        // Someone who replies to an older message of the session may not have read the later ones.
         let mut written_at = message.sent_at;
         if let Some((to, session)) = message.reply_to.as_ref().zip(session)
-            && self
-                .handles
-                .store
-                .last_post(self.name, session)
-                .await
-                .is_ok_and(|last| last.is_some_and(|last| last != *to))
+            && let Ok(Some(last)) = self.handles.store.last_post(self.name, session).await
+            && last != *to
         {
             written_at = 0;
         }
@@ -172,12 +168,10 @@ impl ServiceTask {
             return Err(Refusal::notice(files::too_large()));
         }
         let name = upload.name.clone();
-        let content = self.connector.fetch(upload).await;
-        Ok(Received {
-            name,
-            content: content
-                .map_err(|cause| Refusal::notice(t!("file.not_fetched", cause = cause)))?,
-        })
+        let fetched = self.connector.fetch(upload).await;
+        let content =
+            fetched.map_err(|cause| Refusal::notice(t!("file.not_fetched", cause = cause)))?;
+        Ok(Received { name, content })
     }
 
     async fn key_of(&self, message: Option<&MessageRef>) -> Option<String> {
@@ -190,7 +184,7 @@ impl ServiceTask {
     }
 }
 
-/// The first word, if it looks like a command and not like a path.
+/// Gives the first word, if it looks like a command and not like a path.
 fn command_name(after_slash: &str) -> Option<&str> {
     let word = after_slash.split(|c: char| c.is_whitespace() || c == '@').next()?;
     (!word.is_empty() && !word.contains(['/', '.'])).then_some(word)

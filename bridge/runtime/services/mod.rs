@@ -1,7 +1,7 @@
 //! Runs one connector: cards go out through an outbox, and taps come in through the access check.
 
 mod access;
-mod hear;
+mod incoming;
 mod memory;
 mod message;
 mod setup;
@@ -29,7 +29,7 @@ use crate::clock;
 const MAX_SLOW_COMMANDS: usize = 16;
 const QUEUED_ACTS: usize = 64;
 /// How long the bridge tries to tell its open cards that it no longer listens.
-const LAST_EDITS: Duration = Duration::from_secs(3);
+const LAST_EDITS_TIMEOUT: Duration = Duration::from_secs(3);
 
 pub struct Service {
     pub name: &'static str,
@@ -41,7 +41,7 @@ pub struct Service {
 /// A service that has been started.
 pub struct Running(Arc<ServiceTask>);
 
-/// What the two directions share.
+/// The state that the sending and the receiving side of a service share.
 struct ServiceTask {
     name: &'static str,
     connector: Arc<dyn Connector>,
@@ -49,7 +49,7 @@ struct ServiceTask {
     audience: watch::Sender<Audience>,
     outbox: Mutex<Outbox>,
     /// Wakes the lanes when the outbox has changed.
-    news: watch::Sender<()>,
+    outbox_changed: watch::Sender<()>,
     pace: Mutex<Arc<DefaultDirectRateLimiter>>,
     double_taps: Mutex<DoubleTaps>,
     /// This is held during each request that is no upload, because a quick reply can arrive before
@@ -60,7 +60,7 @@ struct ServiceTask {
     /// Each slow command that is running holds a permit.
     slow_commands: Arc<tokio::sync::Semaphore>,
     has_threads: bool,
-    /// When the chat last refused to start a thread, on the steady clock.
+    /// The time at which the chat last refused to start a thread, on the steady clock.
     thread_refused: Mutex<Option<Duration>>,
 }
 
@@ -83,11 +83,12 @@ impl Service {
         for (notice, place, message) in store.notices(name).await? {
             outbox.announce(Masked::new(notice, masker), place, message);
         }
-        let (audience, outbox) = (access.audience(), Mutex::new(outbox));
+        let audience = access.audience();
+        let outbox = Mutex::new(outbox);
         let pace = Mutex::new(limiter(connector.pace(&audience.borrow())));
         let task = Arc::new(ServiceTask {
             pace,
-            news: watch::Sender::new(()),
+            outbox_changed: watch::Sender::new(()),
             name,
             connector,
             capabilities,
@@ -103,17 +104,17 @@ impl Service {
         });
         let running = Running(task.clone());
         tokio::spawn(async move {
-            let (acts, heard) = mpsc::channel(QUEUED_ACTS);
+            let (acts, events) = mpsc::channel(QUEUED_ACTS);
             let listening = async {
                 let failure = task.connector.listen(acts, Some(task.clone())).await;
                 task.stop_listening().await;
                 failure
             };
-            // A service that cannot hear taps must not go on showing buttons.
+            // A service that cannot receive taps must not go on showing buttons.
             let failure = tokio::select! {
                 failure = listening => failure,
                 Some(failure) = task.send_all(cards) => failure,
-                Some(failure) = task.clone().hear_all(heard, access) => failure,
+                Some(failure) = task.clone().receive_all(events, access) => failure,
             };
             tracing::error!("{} is off: {failure}", task.title());
             task.handles.health.note(name, failure.to_string(), true);
@@ -129,17 +130,17 @@ impl Running {
 }
 
 impl ServiceTask {
-    /// Says so on the open prompts, as far as that can be done in a moment.
+    /// Notes on the open prompts that the bridge has stopped, and waits briefly for those edits.
     async fn stop_listening(&self) {
-        let mut news = self.news.subscribe();
+        let mut outbox_changed = self.outbox_changed.subscribe();
         self.change_outbox(|outbox| outbox.warn(Some(t!("note.stopped").into())));
-        let edited = news.wait_for(|()| self.outbox().has_updated_prompts());
-        _ = tokio::time::timeout(LAST_EDITS, edited).await;
+        let edited = outbox_changed.wait_for(|()| self.outbox().has_updated_prompts());
+        _ = tokio::time::timeout(LAST_EDITS_TIMEOUT, edited).await;
     }
 
     fn change_outbox(&self, change: impl FnOnce(&mut Outbox)) {
         change(&mut self.outbox());
-        self.news.send_replace(());
+        self.outbox_changed.send_replace(());
     }
 
     fn title(&self) -> String {
@@ -154,7 +155,7 @@ impl ServiceTask {
         self.double_taps.lock().expect("no panic holds it")
     }
 
-    /// Returns only when no request can work any more.
+    /// Sends cards to the service, and returns only when no request can work any more.
     async fn send_all(&self, mut cards: mpsc::UnboundedReceiver<Outgoing>) -> Option<Failure> {
         let mut audience = self.audience.subscribe();
         let last = self.handles.store.setting(&self.chat_setting()).await.unwrap_or_default();
@@ -162,15 +163,15 @@ impl ServiceTask {
             self.post_all_again().await;
         }
         let take_in = async {
-            self.take_up(&mut audience).await;
+            self.adopt_audience(&mut audience).await;
             loop {
                 tokio::select! {
                     card = cards.recv() => {
-                        // All that are there go in together, so that the most urgent is sent first.
+                        // The waiting cards go in together, so the most urgent is sent first.
                         let all = std::iter::successors(Some(card?), |_| cards.try_recv().ok());
                         self.change_outbox(|outbox| all.for_each(|card| card.put_in(outbox)));
                     }
-                    _ = audience.changed() => self.take_up(&mut audience).await,
+                    _ = audience.changed() => self.adopt_audience(&mut audience).await,
                 }
             }
         };
@@ -184,18 +185,19 @@ impl ServiceTask {
     }
 
     async fn run_lane(&self, lane: Lane) -> Failure {
-        let (mut news, mut last_failure) = (self.news.subscribe(), None);
-        let next_job = || self.outbox().next(lane, clock::now().steady);
+        let mut outbox_changed = self.outbox_changed.subscribe();
+        let mut last_failure = None;
+        let next_request = || self.outbox().next(lane, clock::now().steady);
         loop {
-            news.mark_unchanged();
+            outbox_changed.mark_unchanged();
             let has_nobody = self.audience.borrow().users.is_empty();
-            let wake = match next_job() {
+            let wake = match next_request() {
                 Ok(_) if has_nobody => None,
                 Ok(_) => {
                     let pace = self.pace.lock().expect("no panic holds it").clone();
                     pace.until_ready().await;
                     // Something more urgent may have come in the meantime.
-                    let Ok(request) = next_job() else { continue };
+                    let Ok(request) = next_request() else { continue };
                     match self.send(request, lane, &pace).await {
                         Err(failure @ Failure::Fatal(_)) => return failure,
                         Err(failure @ (Failure::Temporary(_) | Failure::Refused(_))) => {
@@ -210,21 +212,22 @@ impl ServiceTask {
                 Err(wake) => wake,
             };
             let pause = wake.map_or(Duration::MAX, |wake| wake.saturating_sub(clock::now().steady));
-            _ = tokio::time::timeout(pause, news.changed()).await;
+            _ = tokio::time::timeout(pause, outbox_changed.changed()).await;
         }
     }
 
-    /// Takes on the pace of the chat that cards go to now, and notes that chat for the next start.
-    async fn take_up(&self, audience: &mut watch::Receiver<Audience>) {
+    /// Adopts the pace of the chat that cards go to, and stores that chat for the next start.
+    async fn adopt_audience(&self, audience: &mut watch::Receiver<Audience>) {
         let audience = audience.borrow_and_update().clone();
         *self.pace.lock().expect("no panic holds it") = limiter(self.connector.pace(&audience));
-        self.news.send_replace(());
+        self.outbox_changed.send_replace(());
         if let Some(chat) = audience.destination() {
             _ = self.handles.store.set(&self.chat_setting(), chat).await;
         }
     }
 
-    /// The store forgets too, or a restart would go back to editing the old chat's messages.
+    /// Posts every card again. The store forgets the old messages too, or a restart would go back
+    /// to editing them in the old chat.
     async fn post_all_again(&self) {
         self.outbox().post_all_again();
         _ = self.handles.store.forget_messages(self.name).await;
@@ -261,11 +264,8 @@ impl ServiceTask {
         // If these cannot be stored, the cost is a second message after a restart.
         match &result {
             Ok(message) if self.capabilities.keeps_messages => {
-                _ = self
-                    .handles
-                    .store
-                    .save_message(self.name, &key, Some(message).filter(|_| !is_finished))
-                    .await
+                let message = Some(message).filter(|_| !is_finished);
+                _ = self.handles.store.save_message(self.name, &key, message).await
             }
             Err(_) if is_finished => {
                 _ = self.handles.store.save_message(self.name, &key, None).await
@@ -280,7 +280,7 @@ impl ServiceTask {
             }
             _ => {}
         }
-        self.news.send_replace(());
+        self.outbox_changed.send_replace(());
         result.map(drop)
     }
 }

@@ -40,7 +40,7 @@ pub async fn chat(bot: Bot, store: &Store, health: &Health) -> Result<Option<Ser
 pub async fn page(config: &Config, store: &Store, health: &Health) -> Result<Service> {
     let wanted =
         config.web.listen.map_or((Ipv4Addr::LOCALHOST, DEFAULT_PORT).into(), |listen| listen.0);
-    // A port that the system has picked is asked for again, so that a tab or a tunnel goes on working.
+    // The port that the system picked last is tried again, so that a tab or tunnel keeps working.
     let last = store.setting("page.port").await?.and_then(|port| port.parse().ok()).unwrap_or(0);
     let any = [last, 0].map(|port| SocketAddr::new(wanted.ip(), port));
     let addresses = match config.web.listen {
@@ -52,7 +52,7 @@ pub async fn page(config: &Config, store: &Store, health: &Health) -> Result<Ser
     let listener =
         listener.context("the local page is off: choose another `listen` under [web]")?;
     store.set("page.port", &listener.local_addr()?.port().to_string()).await?;
-    // Kept, so that a phone's bookmark outlives a restart.
+    // The secret is stored, so that a phone's bookmark outlives a restart.
     let secret = store.setting("page.secret").await?;
     let secret = secret.unwrap_or_else(|| Alphanumeric.sample_string(&mut rand::rng(), 24));
     store.set("page.secret", &secret).await?;

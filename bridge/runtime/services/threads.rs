@@ -7,40 +7,38 @@ use bots::{Audience, Card, Failure, Message, MessageRef, Spot, Thread, Topic, Us
 use engine::SessionId;
 use engine::chat::SendRequest;
 use engine::model::Place;
-use governor::DefaultDirectRateLimiter as Pace;
+use governor::DefaultDirectRateLimiter;
 
 use super::ServiceTask;
 use crate::clock;
 
-const TRY_AGAIN: Duration = Duration::from_secs(600);
+/// How long no thread is started after the chat has refused one.
+const THREAD_RETRY_DELAY: Duration = Duration::from_secs(600);
 /// A card waits this long for its thread, at most.
-const THREAD_WAIT: Duration = Duration::from_secs(5);
+const THREAD_TIMEOUT: Duration = Duration::from_secs(5);
 
 impl ServiceTask {
     pub(super) async fn post(
         &self,
         audience: &Audience,
         SendRequest { card, place, .. }: &SendRequest,
-        pace: &Pace,
+        pace: &DefaultDirectRateLimiter,
     ) -> Result<MessageRef, Failure> {
         let mut audience = audience.clone();
         let posted = match (place, &card.topic) {
             (Place::Asked(Some(thread)), _) => self.post_in(thread.clone(), &audience, card).await,
             (Place::Direct { user, thread }, _) => {
                 // What was asked for in private never falls back to the shared chat.
-                (audience.users, audience.chat) = (vec![user.clone()], None);
+                audience.users = vec![user.clone()];
+                audience.chat = None;
                 match thread {
                     Some(thread) => self.post_in(thread.clone(), &audience, card).await,
                     None => Err(Failure::ThreadGone),
                 }
             }
             (Place::Own, Some(topic)) if self.has_threads => {
-                audience.reply_to = self
-                    .handles
-                    .store
-                    .last_post(self.name, &session_of(topic))
-                    .await
-                    .unwrap_or(None);
+                let last_post = self.handles.store.last_post(self.name, &session_of(topic)).await;
+                audience.reply_to = last_post.unwrap_or(None);
                 self.post_for(topic, &audience, card, pace).await
             }
             _ => Err(Failure::ThreadGone),
@@ -62,7 +60,7 @@ impl ServiceTask {
         topic: &Topic,
         audience: &Audience,
         card: &Card,
-        pace: &Pace,
+        pace: &DefaultDirectRateLimiter,
     ) -> Result<MessageRef, Failure> {
         let chat = audience.chat.as_ref();
         if let Ok(Some(thread)) =
@@ -74,12 +72,12 @@ impl ServiceTask {
             }
         }
         let thread = self.open_thread(audience, topic, pace).await?;
-        // Nothing that is written in a thread that is not stored could be told to be for this session.
+        // A thread that is not stored is not used, since replies in it would reach no session.
         self.handles
             .store
             .save_thread(self.name, chat, &session_of(topic), &thread)
             .await
-            .map_err(|_| self.rest_threads())?;
+            .map_err(|_| self.pause_threads())?;
         self.post_in(thread, audience, card).await
     }
 
@@ -98,16 +96,15 @@ impl ServiceTask {
         &self,
         audience: &Audience,
         topic: &Topic,
-        pace: &Pace,
+        pace: &DefaultDirectRateLimiter,
     ) -> Result<Thread, Failure> {
         let refused = *self.thread_refused.lock().expect("no panic holds it");
-        if refused.is_some_and(|at| clock::now().steady < at + TRY_AGAIN) {
+        if refused.is_some_and(|at| clock::now().steady < at + THREAD_RETRY_DELAY) {
             return Err(Failure::ThreadGone);
         }
         pace.until_ready().await;
-        match tokio::time::timeout(THREAD_WAIT, self.connector.open_thread(audience, &topic.title))
-            .await
-        {
+        let opening = self.connector.open_thread(audience, &topic.title);
+        match tokio::time::timeout(THREAD_TIMEOUT, opening).await {
             Ok(Err(Failure::Temporary(_))) => Err(Failure::ThreadGone),
             Ok(Err(Failure::Refused(cause))) => {
                 if refused.is_none() {
@@ -116,27 +113,29 @@ impl ServiceTask {
                         self.title()
                     );
                 }
-                Err(self.rest_threads())
+                Err(self.pause_threads())
             }
-            Ok(Err(Failure::RetryAfter(delay))) if delay > THREAD_WAIT => Err(self.rest_threads()),
+            Ok(Err(Failure::RetryAfter(delay))) if delay > THREAD_TIMEOUT => {
+                Err(self.pause_threads())
+            }
             Ok(opened) => opened,
-            Err(_) => Err(self.rest_threads()),
+            Err(_) => Err(self.pause_threads()),
         }
     }
 
-    fn rest_threads(&self) -> Failure {
+    fn pause_threads(&self) -> Failure {
         *self.thread_refused.lock().expect("no panic holds it") = Some(clock::now().steady);
         Failure::ThreadGone
     }
 
-    /// A reply to this message is for that session.
+    /// Stores that a reply to this message is meant for this session.
     pub(super) async fn remember(&self, message: &MessageRef, session: &SessionId) {
         if self.capabilities.keeps_messages {
             _ = self.handles.store.save_post(self.name, message, session).await;
         }
     }
 
-    /// The key of the session that a message was written to.
+    /// Gives the session that a message was written to.
     pub(super) async fn session_of(&self, message: &Message) -> Option<SessionId> {
         if let Some(to) = &message.reply_to
             && let Ok(Some(session)) = self.handles.store.session_of(self.name, to).await
@@ -153,20 +152,22 @@ impl ServiceTask {
         self.handles.store.session_in(self.name, thread).await.ok()?
     }
 
-    /// Where to answer a command. `None` for a chat that is neither the user's own nor the one
-    /// that gets the cards: others may read that.
+    /// Gives the place for the reply to a command. It gives `None` for a chat that is neither the
+    /// user's own nor the one that gets the cards, because others may read such a chat.
     pub(super) async fn place_of(&self, spot: &Spot, user: &UserId) -> Option<Place> {
-        let (home, thread) = (self.audience.borrow().clone(), spot.thread.clone());
+        let home = self.audience.borrow().clone();
+        let thread = spot.thread.clone();
         if self.capabilities.groups_by_topic {
             return Some(Place::Asked(None));
         } else if spot.is_direct {
             return Some(Place::Direct { user: user.clone(), thread });
         }
-        let is_sessions = match &thread {
+        let is_session_thread = match &thread {
             Some(thread) => self.session_in(thread).await.is_some(),
             None => false,
         };
-        (is_sessions || self.connector.is_within(spot, &home).await).then_some(Place::Asked(thread))
+        (is_session_thread || self.connector.is_within(spot, &home).await)
+            .then_some(Place::Asked(thread))
     }
 }
 

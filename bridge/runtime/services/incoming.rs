@@ -1,4 +1,4 @@
-//! What people do on a service, on its way to the engine or to a command.
+//! Takes what people do on a service, and passes it to the engine or runs it as a command.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -17,39 +17,41 @@ use super::{QUEUED_ACTS, ServiceTask};
 use crate::clock;
 use crate::runtime::commands::Caller;
 
-const CODE_CHECK: Duration = Duration::from_secs(15);
+const CODE_CHECK_INTERVAL: Duration = Duration::from_secs(15);
 /// A message that took longer than this to arrive has waited through downtime.
 const MAX_AGE_SECONDS: i64 = 120;
 
-/// A shorter outage is not worth an edit of each card.
+/// How long an outage lasts before the cards warn of it. A shorter one is not worth the edits.
 const WARNING_DELAY: Duration = Duration::from_secs(3);
 
 /// A command that a person has given.
 pub(super) struct CommandRequest {
     pub command: Command,
     pub caller: Caller,
-    /// It was given in a chat that others may read, so its reply goes to the usual one.
+    /// The command was given in a chat that others may read, so its reply goes to the usual chat.
     pub is_elsewhere: bool,
 }
 
-enum Incoming {
+enum QueuedEvent {
     Act(Actor, Box<Act>, oneshot::Sender<Response>),
     Deleted(MessageRef),
 }
 
 impl ServiceTask {
-    pub(super) async fn hear_all(
+    pub(super) async fn receive_all(
         self: Arc<Self>,
-        mut heard: mpsc::Receiver<Event>,
+        mut events: mpsc::Receiver<Event>,
         mut access: Access,
     ) -> Option<Failure> {
-        let (messages, commands) = (self.clone().queue(), self.clone().queue());
-        let mut code_check = tokio::time::interval(CODE_CHECK);
-        // When to warn the cards, and whether the service is out of hearing.
-        let (mut warning_at, mut is_deaf) = (None, false);
+        let messages = self.clone().queue();
+        let commands = self.clone().queue();
+        let mut code_check = tokio::time::interval(CODE_CHECK_INTERVAL);
+        // This is when the cards get their warning, if the service still gets no events by then.
+        let mut warning_at = None;
+        let mut is_deaf = false;
         loop {
             let event = tokio::select! {
-                event = heard.recv() => event?,
+                event = events.recv() => event?,
                 () = sleep_until(warning_at.unwrap_or_else(Instant::now)), if warning_at.is_some() => {
                     self.change_outbox(|outbox| outbox.warn(Some(t!("note.deaf").into())));
                     warning_at = None;
@@ -74,22 +76,23 @@ impl ServiceTask {
                     continue;
                 }
                 Event::Hearing => {
-                    (warning_at, is_deaf) = (None, false);
+                    warning_at = None;
+                    is_deaf = false;
                     self.change_outbox(|outbox| {
                         outbox.warn(None);
                         outbox.end_outage();
                     });
                     continue;
                 }
-                // It must not overtake the message itself.
+                // A deletion goes through the queue, so that it cannot overtake its message.
                 Event::Deleted(message) => {
-                    _ = messages.try_send(Incoming::Deleted(message));
+                    _ = messages.try_send(QueuedEvent::Deleted(message));
                     continue;
                 }
                 Event::Act { person, act, respond } => (person, act, respond),
                 _ => continue,
             };
-            // People also talk to each other.
+            // A message that is not for the bot is ignored, since people also talk to each other.
             if let Act::Say(message) | Act::Edit(message) = &act
                 && !message.is_addressed
                 && self.session_of(message).await.is_none()
@@ -109,7 +112,8 @@ impl ServiceTask {
                     continue;
                 }
             };
-            // A service with a guard of its own also sees when a card moves.
+            // A service that guards against double taps itself is trusted, since it also sees when
+            // a card moves.
             if let Act::Press { id, action, text: None, .. } = &act
                 && !self.capabilities.guards_double_taps
                 && self.double_taps().is_too_soon(
@@ -122,36 +126,37 @@ impl ServiceTask {
                 self.tell(respond, t!("refusal.too_soon"));
                 continue;
             }
-            // Each kind keeps its order. A download or a command must not hold up an answer.
+            // Commands and messages each keep their order in a queue of their own, so that a
+            // download or a command cannot hold up an answer.
             let queue = match &act {
                 Act::Press { id, .. } if id == NOTICE_ID => &commands,
                 Act::Say(_) | Act::Edit(_) => &messages,
                 _ => {
-                    self.pass_on(Incoming::Act(actor, Box::new(act), respond)).await;
+                    self.pass_on(QueuedEvent::Act(actor, Box::new(act), respond)).await;
                     continue;
                 }
             };
             match queue.try_reserve() {
-                Ok(room) => room.send(Incoming::Act(actor, Box::new(act), respond)),
+                Ok(room) => room.send(QueuedEvent::Act(actor, Box::new(act), respond)),
                 Err(_) => self.tell(respond, t!("refusal.too_fast")),
             }
         }
     }
 
-    fn queue(self: Arc<Self>) -> mpsc::Sender<Incoming> {
+    fn queue(self: Arc<Self>) -> mpsc::Sender<QueuedEvent> {
         let (queue, mut waiting) = mpsc::channel(QUEUED_ACTS);
         tokio::spawn(async move {
-            while let Some(heard) = waiting.recv().await {
-                self.pass_on(heard).await;
+            while let Some(incoming) = waiting.recv().await {
+                self.pass_on(incoming).await;
             }
         });
         queue
     }
 
-    async fn pass_on(self: &Arc<Self>, heard: Incoming) {
-        let (actor, act, respond) = match heard {
-            Incoming::Act(actor, act, respond) => (actor, *act, respond),
-            Incoming::Deleted(message) => return drop(self.amend(&message, None).await),
+    async fn pass_on(self: &Arc<Self>, incoming: QueuedEvent) {
+        let (actor, act, respond) = match incoming {
+            QueuedEvent::Act(actor, act, respond) => (actor, *act, respond),
+            QueuedEvent::Deleted(message) => return drop(self.amend(&message, None).await),
         };
         match self.act(actor, act).await {
             Ok(None) => {}
@@ -184,8 +189,8 @@ impl ServiceTask {
 
     /// Every notice to a person goes through here, because an error can quote anything.
     fn tell(&self, respond: oneshot::Sender<Response>, line: impl Into<String>) {
-        _ = respond
-            .send(Response::Notice(Masked::new(line.into(), &self.handles.masker).into_inner()));
+        let masked = Masked::new(line.into(), &self.handles.masker);
+        _ = respond.send(Response::Notice(masked.into_inner()));
     }
 
     /// Passes an answer to the engine at once, and gives a command back to be run.
