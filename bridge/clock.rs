@@ -1,4 +1,4 @@
-//! The real clocks. The engine is only ever told the time.
+//! Reads the real clocks. The engine reads no clock itself: it is always told the time.
 
 use std::time::{Instant, SystemTime, UNIX_EPOCH};
 

@@ -1,4 +1,5 @@
-//! Files to and from a session's folder. cap-std keeps every name and link within that folder.
+//! Moves files to and from a session's folder. cap-std keeps every name and link within that
+//! folder.
 
 use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
@@ -16,7 +17,8 @@ use unicode_normalization::UnicodeNormalization;
 use crate::config::Config;
 
 const INBOX: &str = "inbox";
-/// Its end is kept, which says what kind of file it is.
+/// The most characters of a file's name that are kept. They are taken from its end, which says what
+/// kind of file it is.
 const NAME_CHARS: usize = 50;
 const ID_CHARS: usize = 6;
 
@@ -31,10 +33,11 @@ pub fn too_large() -> String {
     t!("file.too_large", limit = MAX_FILE_BYTES / 1_000_000).into()
 }
 
-/// Gives its path from `folder`. `id` tells it from every other file of that name.
+/// Saves the file in the inbox, and gives its path relative to `folder`. `id` sets it apart from
+/// other files of the same name.
 pub fn save(folder: &Path, id: &str, file: &Received) -> Result<PathBuf> {
-    // The name goes into a message to the agent, and may end up in a command. A Mac takes Korean
-    // names apart, and the agent would put them together again.
+    // The name goes into a message to the agent, and may end up in a command. It is normalised
+    // because macOS decomposes Korean names, while the agent would write them composed.
     let plain =
         file.name.nfc().map(|c| if c.is_alphanumeric() || ".-".contains(c) { c } else { '_' });
     let name: String = plain.skip(file.name.nfc().count().saturating_sub(NAME_CHARS)).collect();
@@ -48,10 +51,11 @@ pub fn save(folder: &Path, id: &str, file: &Received) -> Result<PathBuf> {
     write().with_context(|| t!("file.not_saved").into_owned())
 }
 
-/// A folder of panetap's within the user's, which git ignores. Gives its path from there.
+/// Creates a folder for panetap, which git ignores, inside the user's folder `within`. Gives its
+/// path relative to `within`.
 pub fn make_own_folder(within: &Path, name: &str) -> std::io::Result<PathBuf> {
-    let (within, path) =
-        (Dir::open_ambient_dir(within, ambient_authority())?, Path::new(OWN_FOLDER).join(name));
+    let within = Dir::open_ambient_dir(within, ambient_authority())?;
+    let path = Path::new(OWN_FOLDER).join(name);
     within.create_dir_all(&path)?;
     if let Ok(mut ignore) = create(&within, &Path::new(OWN_FOLDER).join(".gitignore")) {
         ignore.write_all(b"*\n")?;
@@ -63,9 +67,10 @@ fn create(folder: &Dir, path: &Path) -> std::io::Result<cap_std::fs::File> {
     folder.open_with(path, OpenOptions::new().write(true).create_new(true).mode(0o600))
 }
 
-/// Makes it the card of a file within `folder`.
+/// Attaches the file `name`, which must be within `folder`, to the card.
 pub async fn attach(card: &mut Card, folder: PathBuf, name: String, config: &Config) -> Result<()> {
-    let (masker, is_private) = (config.masker(), config.privacy()?);
+    let masker = config.masker();
+    let is_private = config.privacy()?;
     let (file, is_masked) =
         tokio::task::spawn_blocking(move || fetch(&folder, &name, is_private, &masker)).await??;
     card.notes.extend(is_masked.then(|| t!("file.masked").into()));
@@ -75,7 +80,8 @@ pub async fn attach(card: &mut Card, folder: PathBuf, name: String, config: &Con
 }
 
 pub fn put_on(card: &mut Card, file: File) {
-    (card.file, card.unattached_note) = (Some(file), t!("file.unattached").into());
+    card.file = Some(file);
+    card.unattached_note = t!("file.unattached").into();
 }
 
 /// Gives the file, and whether anything in it has been masked.
@@ -93,7 +99,7 @@ fn fetch(
     if is_private(&folder.join(&path)) {
         bail!(t!("file.private").into_owned());
     }
-    // Without the flag, a named pipe would hold this up for good.
+    // Without `O_NONBLOCK`, opening a named pipe would block forever.
     let file = within
         .open_with(&path, OpenOptions::new().read(true).custom_flags(libc::O_NONBLOCK))
         .map_err(not_found)?;
@@ -106,7 +112,7 @@ fn fetch(
     }
     let masked = match str::from_utf8(&content) {
         Ok(text) if !text.contains('\0') => masker.mask(text).into_bytes(),
-        // Without its zero bytes, UTF-16 shows its secrets too.
+        // The zero bytes are removed so that secrets in UTF-16 text are found too.
         _ if masker.find(&String::from_utf8_lossy(&content).replace('\0', "")).is_empty() => {
             content.clone()
         }

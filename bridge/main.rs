@@ -1,4 +1,4 @@
-//! panetap: answer the prompts in your tmux panes from a phone.
+//! panetap lets you answer the prompts in your tmux panes from a phone.
 
 mod agents;
 mod checkpoints;
@@ -47,7 +47,7 @@ fn main() -> ExitCode {
     })
 }
 
-/// Only panetap's own messages: the libraries' can hold tokens and request bodies.
+/// Logs only panetap's own messages, because those of libraries can hold tokens and request bodies.
 fn start_log() {
     let level = std::env::var("PANETAP_LOG")
         .ok()

@@ -1,4 +1,4 @@
-//! What the system says about the processes of this machine.
+//! Asks the system about the processes of this machine.
 
 use std::collections::HashMap;
 use std::ffi::OsString;
@@ -6,14 +6,14 @@ use std::os::fd::RawFd;
 use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
 
-/// How a process was started, and where it works now.
+/// The arguments that a process was started with, and its current folder.
 pub struct Details {
     pub arguments: Vec<OsString>,
     pub folder: PathBuf,
 }
 
 impl Details {
-    /// The program's name as tmux would give it: the first word of its command, without a folder.
+    /// Gives the program's name as tmux would: the first word of its command, without a folder.
     pub fn program(&self) -> String {
         let first = self.arguments.first().map(|word| word.to_string_lossy()).unwrap_or_default();
         let path = first.split(' ').next().unwrap_or("").trim_start_matches('-');
@@ -21,7 +21,7 @@ impl Details {
     }
 }
 
-/// All living processes below `pid`, parents first.
+/// Gives all living processes below `pid`, parents first.
 pub fn descendants(pid: u32) -> Vec<u32> {
     let mut others = system::parents();
     let mut found = vec![pid];
@@ -33,13 +33,13 @@ pub fn descendants(pid: u32) -> Vec<u32> {
     found.split_off(1)
 }
 
-/// The parent of `pid`, and then its parent, and so on.
+/// Gives the parent of `pid`, then that process's parent, and so on.
 pub fn ancestors(pid: u32) -> Vec<u32> {
     let mut parents: HashMap<u32, u32> = system::parents().into_iter().collect();
     std::iter::successors(Some(pid), |pid| parents.remove(pid)).skip(1).collect()
 }
 
-/// A variable of the environment that the process was started with, unless it is empty.
+/// Gives a variable of the environment that the process was started with, unless it is empty.
 pub fn variable(pid: u32, name: &str) -> Option<OsString> {
     let value = |entry: &OsString| {
         let value = entry.as_bytes().strip_prefix(name.as_bytes())?.strip_prefix(b"=")?;
@@ -48,7 +48,7 @@ pub fn variable(pid: u32, name: &str) -> Option<OsString> {
     system::environment(pid).iter().find_map(value)
 }
 
-/// The numbers of the files that this process has open, beside its three standard streams.
+/// Gives the file descriptors that this process has open, apart from its three standard streams.
 pub fn own_further_files() -> impl Iterator<Item = RawFd> {
     let entries = std::fs::read_dir("/dev/fd").into_iter().flatten().flatten();
     entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).filter(|file| *file > 2)
@@ -62,7 +62,7 @@ mod system {
 
     use super::*;
 
-    /// Each process that is no zombie, with its parent.
+    /// Gives the id of each process that is not a zombie, with the id of its parent.
     pub fn parents() -> Vec<(u32, u32)> {
         let with_parent = |entry: fs::DirEntry| {
             let pid = entry.file_name().to_str()?.parse().ok()?;
@@ -97,7 +97,7 @@ mod system {
 
     use super::*;
 
-    /// Each process that is no zombie, with its parent.
+    /// Gives the id of each process that is not a zombie, with the id of its parent.
     pub fn parents() -> Vec<(u32, u32)> {
         let system = read(ProcessesToUpdate::All, ProcessRefreshKind::nothing());
         let living =

@@ -4,16 +4,17 @@ use std::ffi::OsStr;
 use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
 
-/// Where package managers put programs. cron's PATH has none of these.
+/// The folders in which package managers put programs. cron's PATH has none of them.
 const USUAL_FOLDERS: &str =
     "/opt/homebrew/bin:/usr/local/bin:/opt/local/bin:/home/linuxbrew/.linuxbrew/bin";
 
-/// On PATH.
+/// Finds a program on PATH.
 pub fn find(name: &str) -> Option<PathBuf> {
     find_on(&std::env::var_os("PATH")?, name)
 }
 
-/// A program that panetap itself needs: on PATH, in the usual folders, or beside panetap.
+/// Finds a program that panetap itself needs: on PATH, in the usual folders, or beside panetap.
+/// Gives the bare name if it is in none of them.
 pub fn locate(name: &str) -> PathBuf {
     let beside = || find_on(std::env::current_exe().ok()?.parent()?.as_os_str(), name);
     find(name)
@@ -30,7 +31,7 @@ pub fn find_on(path: &OsStr, name: &str) -> Option<PathBuf> {
     std::path::absolute(found?).ok()
 }
 
-/// The socket of the tmux server of the pane that this process runs in.
+/// Gives the socket of the tmux server in which this process runs.
 pub fn current_socket() -> Option<String> {
     Some(std::env::var("TMUX").ok()?.rsplitn(3, ',').nth(2)?.to_owned())
 }

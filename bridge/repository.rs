@@ -1,15 +1,16 @@
-//! Which git checkout a folder is in. The board asks every second, so this starts no process.
+//! Finds the git checkout that a folder is in. The board asks every second, so this module starts
+//! no process.
 
 use std::fs::read_to_string;
 use std::path::{Path, PathBuf};
 
-const SHORT_HASH: usize = 7;
+const SHORT_HASH_CHARS: usize = 7;
 
 #[derive(Debug, PartialEq)]
 pub struct Checkout {
     /// The repository's main folder, which its worktrees share.
     pub repository: PathBuf,
-    /// Or the start of the commit's id, where no branch is checked out.
+    /// The branch's name, or the start of the commit's id if no branch is checked out.
     pub branch: String,
 }
 
@@ -25,7 +26,8 @@ pub fn checkout(folder: &Path) -> Option<Checkout> {
         Err(_) => checkout_root.join(".git"),
     };
     let head = read_to_string(git.join("HEAD")).ok()?;
-    let branch = head.trim().strip_prefix("ref: refs/heads/").or_else(|| head.get(..SHORT_HASH))?;
+    let branch =
+        head.trim().strip_prefix("ref: refs/heads/").or_else(|| head.get(..SHORT_HASH_CHARS))?;
     let shared =
         read_to_string(git.join("commondir")).and_then(|path| git.join(path.trim()).canonicalize());
     let repository = match shared {

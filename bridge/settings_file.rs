@@ -7,10 +7,11 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 
-/// In one step. Without a `mode` it keeps its own, and a new file is for its owner only.
+/// Replaces the file atomically. Without a `mode`, an existing file keeps its permissions, and a
+/// new file is for its owner only.
 pub fn replace(file: &Path, content: &str, mode: Option<u32>) -> Result<()> {
     let write = || {
-        // It is often a link into a repository of dotfiles.
+        // The file is often a link into a repository of dotfiles.
         let file = soft_canonicalize::soft_canonicalize(file)?;
         let folder = file.parent().context("it is no file")?;
         std::fs::create_dir_all(folder)?;

@@ -1,4 +1,5 @@
-//! The tools of every agent as calls that rules and people can read. They go by Claude Code's names.
+//! Turns the tool calls of every agent into calls that rules and people can read. The tools go by
+//! Claude Code's names.
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -9,7 +10,7 @@ use similar::TextDiff;
 use soft_canonicalize::soft_canonicalize;
 
 const MAX_COMPARED_BYTES: u64 = 1024 * 1024;
-const DIFF_TIME: Duration = Duration::from_millis(300);
+const DIFF_TIMEOUT: Duration = Duration::from_millis(300);
 const PATCH_HEADERS: [&str; 4] =
     ["*** Add File:", "*** Update File:", "*** Delete File:", "*** Move to:"];
 
@@ -29,7 +30,7 @@ const PERMISSION_FILES: [&str; 12] = [
     "panetap/config.toml",
 ];
 
-/// A tool of Claude Code or Codex, with its input.
+/// Builds the call for a tool of Claude Code or Codex from its name and input.
 pub fn named(tool: &str, input: &Value, folder: &Path) -> ToolCall {
     let mut call = by_tool(tool, input, folder);
     call.widens_rights |= !tool.starts_with("mcp__") && asks_for_rights(input);
@@ -139,11 +140,12 @@ pub fn on_files<'a>(
 }
 
 pub fn diff(path: &str, old: &str, new: &str) -> String {
-    let diff = TextDiff::configure().timeout(DIFF_TIME).diff_lines(old, new);
+    let diff = TextDiff::configure().timeout(DIFF_TIMEOUT).diff_lines(old, new);
     format!("{path}\n{}", diff.unified_diff().missing_newline_hint(false))
 }
 
-/// A line for each, except those that are `shown` in another form, and flags that are off.
+/// Gives a line for each field of the input. If some are `shown` in another form, it leaves out
+/// those and the flags that are off.
 pub fn fields(input: &Value, shown: &[&str]) -> String {
     let Some(object) = input.as_object() else {
         return if input.is_null() { String::new() } else { input.to_string() };

@@ -1,4 +1,4 @@
-//! Claude Code's requests and their answers, which are the same in a hook and in its protocol.
+//! Answers Claude Code's permission requests, which are the same in a hook and in its protocol.
 
 use std::path::Path;
 
@@ -19,7 +19,7 @@ struct FormQuestion {
     is_multi: bool,
 }
 
-/// `None` if no answer has come.
+/// Gives the decision in Claude Code's format, or `None` if no answer has come.
 pub async fn decide(
     tool: &str,
     input: &Value,
@@ -32,7 +32,7 @@ pub async fn decide(
         _ => ask(AgentQuestion::Permission(calls::named(tool, input, folder))).await,
     };
     match response {
-        // Left to itself, it returns to whatever mode came before the plan.
+        // Without `setMode`, Claude Code returns to whatever mode came before the plan.
         AgentResponse::Allow if tool == PLAN => Some(json!({
             "behavior": "allow",
             "updatedInput": input,
@@ -48,7 +48,7 @@ pub fn denial(reason: &str) -> Value {
     json!({ "behavior": "deny", "message": reason })
 }
 
-/// One card for each question, in turn.
+/// Asks the form's questions one after another, each on a card of its own.
 async fn fill_form(
     input: &Value,
     ask: impl AsyncFn(AgentQuestion) -> AgentResponse,
@@ -58,13 +58,8 @@ async fn fill_form(
     let mut filled = input.clone();
     filled["answers"] = json!({});
     for FormQuestion { question, options, is_multi } in questions {
-        filled["answers"][&question] = match ask(AgentQuestion::Choice {
-            question: question.clone(),
-            options,
-            is_multi,
-        })
-        .await
-        {
+        let choice = AgentQuestion::Choice { question: question.clone(), options, is_multi };
+        filled["answers"][&question] = match ask(choice).await {
             AgentResponse::Chosen { labels, text } => {
                 labels.into_iter().chain(text).collect::<Vec<_>>().join(", ").into()
             }

@@ -1,4 +1,4 @@
-//! The way from an agent's side to the bridge.
+//! Connects a hook, an MCP server or a driver to the bridge.
 
 use std::path::PathBuf;
 use std::time::Duration;
@@ -12,11 +12,12 @@ use tokio::time::timeout;
 use crate::processes;
 use crate::protocol::{AgentMessage, Connection, Query, Refused, Report, Sender};
 
-/// A bridge that is stopped or stuck still takes connections.
-const ACKNOWLEDGEMENT: Duration = Duration::from_secs(1);
+/// How long the bridge may take to acknowledge a message. A bridge that is suspended or stuck still
+/// accepts connections.
+const ACK_TIMEOUT: Duration = Duration::from_secs(1);
 /// A turn whose start is not acknowledged cannot be undone, so that is worth a longer wait.
-const START_ACKNOWLEDGEMENT: Duration = Duration::from_secs(5);
-/// For what needs no person.
+const TURN_START_ACK_TIMEOUT: Duration = Duration::from_secs(5);
+/// How long to wait for a reply that needs no person.
 const REPLY_TIMEOUT: Duration = Duration::from_secs(15);
 
 #[derive(Clone)]
@@ -26,7 +27,7 @@ pub struct Bridge {
 }
 
 impl Bridge {
-    /// For this process's pane and folder.
+    /// Makes a client whose sender is this process's pane and folder.
     pub fn new(state_dir: PathBuf, program: &str) -> Self {
         let number =
             std::env::var("TMUX_PANE").ok().and_then(|pane| pane.strip_prefix('%')?.parse().ok());
@@ -50,7 +51,7 @@ impl Bridge {
                 .await?;
             connection.reply::<()>().await.map(|()| connection)
         };
-        timeout(if is_start { START_ACKNOWLEDGEMENT } else { ACKNOWLEDGEMENT }, opening)
+        timeout(if is_start { TURN_START_ACK_TIMEOUT } else { ACK_TIMEOUT }, opening)
             .await
             .context("the bridge does not respond")?
     }
@@ -61,32 +62,34 @@ impl Bridge {
             .context("the bridge does not respond")?
     }
 
-    /// Waits for the checkpoint. Gives what the agent is to be told with its message.
+    /// Reports the start of a turn, and waits for its checkpoint. Gives any note that the agent is
+    /// to get with its message.
     pub async fn begin_turn(
         &self,
         hook_answers: bool,
         is_command: bool,
         info: Option<AgentInfo>,
     ) -> Option<String> {
-        let news = self
+        let reply = self
             .tell(AgentMessage::Report(Report::TurnStarted { hook_answers, is_command, info }))
             .await;
-        let is_missed = news.as_ref().is_err_and(|error| !error.is::<Refused>());
+        let is_missed = reply.as_ref().is_err_and(|error| !error.is::<Refused>());
         if is_missed && (self.sender.pane.is_some() || self.sender.is_shared) {
             super::missed::leave(&self.state_dir, &self.sender);
         }
-        news.ok()?.as_str().map(str::to_owned)
+        reply.ok()?.as_str().map(str::to_owned)
     }
 
     /// Waits for as long as a person takes. Dropping this withdraws the question.
-    pub async fn ask(&self, asking: AskRequest) -> Result<AgentResponse> {
-        let limit = if asking.is_for_rules { REPLY_TIMEOUT } else { Duration::MAX };
-        timeout(limit, response(self.open(AgentMessage::Ask(asking)).await?)).await?
+    pub async fn ask(&self, request: AskRequest) -> Result<AgentResponse> {
+        let limit = if request.is_for_rules { REPLY_TIMEOUT } else { Duration::MAX };
+        timeout(limit, response(self.open(AgentMessage::Ask(request)).await?)).await?
     }
 
-    /// Like [`Bridge::ask`], but asks again if the bridge goes and is soon back, as in a reload.
-    pub async fn keep_asking(&self, asking: AskRequest) -> Result<AgentResponse> {
-        let open = || self.open(AgentMessage::Ask(asking.clone()));
+    /// Works like [`Bridge::ask`], but asks again if the bridge stops and is soon back, as in a
+    /// reload.
+    pub async fn keep_asking(&self, request: AskRequest) -> Result<AgentResponse> {
+        let open = || self.open(AgentMessage::Ask(request.clone()));
         let mut connection = open().await?;
         loop {
             let lost = match response(connection).await {
@@ -95,7 +98,7 @@ impl Bridge {
             };
             let reopen = async {
                 loop {
-                    tokio::time::sleep(ACKNOWLEDGEMENT).await;
+                    tokio::time::sleep(ACK_TIMEOUT).await;
                     if let Ok(connection) = open().await {
                         return connection;
                     }

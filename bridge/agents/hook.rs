@@ -1,4 +1,5 @@
-//! `panetap hook AGENT`: one event on standard input, and perhaps a decision on standard output.
+//! `panetap hook AGENT` reads one event from standard input, and may print a decision on standard
+//! output.
 
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -18,7 +19,7 @@ use crate::repository;
 
 const MAX_EVENT_BYTES: u64 = 8 * 1024 * 1024;
 /// The time that an agent may take to start a hook after a tool call.
-const HOOK_START: Duration = Duration::from_millis(400);
+const HOOK_START_DELAY: Duration = Duration::from_millis(400);
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 pub enum Agent {
@@ -42,7 +43,7 @@ struct HookEvent {
     prompt: Option<String>,
     /// How long a tool call has run, without its wait for approval.
     duration_ms: Option<u64>,
-    /// Of Gemini's notification.
+    /// The details of a notification from Gemini.
     details: Value,
 }
 
@@ -76,7 +77,8 @@ impl Agent {
     }
 }
 
-/// Gives what the agent is to be told. With `None` or an error, it goes on as without a hook.
+/// Gives what the agent is to be told. After `None` or an error, the agent goes on as if it had no
+/// hook.
 pub async fn run(agent: Agent, state_dir: PathBuf) -> Result<Option<Value>> {
     let called_at = SystemTime::now();
     let mut input = Vec::new();
@@ -84,7 +86,7 @@ pub async fn run(agent: Agent, state_dir: PathBuf) -> Result<Option<Value>> {
     ensure!(size as u64 <= MAX_EVENT_BYTES, "the event is larger than the limit of 8 MB");
     let event: HookEvent =
         serde_json::from_slice(&input).context("the event is not a hook's JSON")?;
-    // A driver hears all of this through its protocol.
+    // A driver gets all of these events through the agent's protocol.
     if std::env::var_os(super::drive::DRIVEN).is_some() {
         return Ok(None);
     }
@@ -110,8 +112,11 @@ pub async fn run(agent: Agent, state_dir: PathBuf) -> Result<Option<Value>> {
             bridge.sender.request = event.prompt.filter(|_| bridge.sender.is_shared);
             let info =
                 AgentInfo { conversation: event.session_id, transcript: event.transcript_path };
-            let news = bridge.begin_turn(agent == Agent::Claude, false, Some(info)).await;
-            return Ok(news.map(|news| json!({ "hookSpecificOutput": { "hookEventName": name, "additionalContext": news } })));
+            let note_for_agent = bridge.begin_turn(agent == Agent::Claude, false, Some(info)).await;
+            return Ok(note_for_agent.map(|note| {
+                let output = json!({ "hookEventName": name, "additionalContext": note });
+                json!({ "hookSpecificOutput": output })
+            }));
         }
         (name @ ("Stop" | "StopFailure" | "AfterAgent"), _) => Report::TurnEnded(TurnResult {
             text: event.last_assistant_message.unwrap_or_default(),
@@ -127,16 +132,19 @@ pub async fn run(agent: Agent, state_dir: PathBuf) -> Result<Option<Value>> {
         }),
         ("PermissionRequest", tool) if !tool.is_empty() => {
             let ask = async |question| {
-                let asking = AskRequest {
+                let request = AskRequest {
                     channel: Channel::Hook,
                     question,
                     takes_reason: true,
                     is_for_rules: agent != Agent::Claude,
                 };
-                bridge.ask(asking).await.unwrap_or(AgentResponse::Pass)
+                bridge.ask(request).await.unwrap_or(AgentResponse::Pass)
             };
             let decision = claude::decide(tool, &event.tool_input, &folder, ask).await;
-            return Ok(decision.map(|decision| json!({ "hookSpecificOutput": { "hookEventName": "PermissionRequest", "decision": decision } })));
+            return Ok(decision.map(|decision| {
+                let output = json!({ "hookEventName": "PermissionRequest", "decision": decision });
+                json!({ "hookSpecificOutput": output })
+            }));
         }
         ("PreToolUse" | "BeforeTool", _) if is_in_tmux && let Some(call) = writing_call() => {
             let named = tools::named_files(&call, &folder);
@@ -146,7 +154,8 @@ pub async fn run(agent: Agent, state_dir: PathBuf) -> Result<Option<Value>> {
         ("PostToolUse" | "PostToolUseFailure" | "AfterTool", _)
             if is_in_tmux && let Some(call) = writing_call() =>
         {
-            let took = event.duration_ms.map(|millis| Duration::from_millis(millis) + HOOK_START);
+            let took =
+                event.duration_ms.map(|millis| Duration::from_millis(millis) + HOOK_START_DELAY);
             let from =
                 took.and_then(|took| called_at.checked_sub(took)).unwrap_or(SystemTime::UNIX_EPOCH);
             _ = bridge
@@ -154,7 +163,8 @@ pub async fn run(agent: Agent, state_dir: PathBuf) -> Result<Option<Value>> {
                 .await;
             return Ok(None);
         }
-        // In tmux, the screen shows that the keyboard has answered.
+        // Only outside tmux is this report needed. In tmux, the screen shows that the dialog was
+        // answered at the keyboard.
         ("PostToolUse", _) if !is_in_tmux => Report::CallRan(call().detail),
         ("Notification", _) if let Some(call) = gemini_call(&event.details, &folder) => {
             Report::DialogShown(call)
@@ -165,8 +175,9 @@ pub async fn run(agent: Agent, state_dir: PathBuf) -> Result<Option<Value>> {
     Ok(None)
 }
 
-/// Claude Code's folder follows each `cd`, while its turns go on changing the whole project. A
-/// worktree that it has entered is a checkout of its own.
+/// Gives Claude Code's project folder, if `folder` is part of it. Its current folder follows each
+/// `cd`, while its turns go on changing the whole project. A worktree that it has entered is a
+/// checkout of its own.
 fn project_around(folder: &Path) -> Option<PathBuf> {
     let project = PathBuf::from(std::env::var_os("CLAUDE_PROJECT_DIR")?).canonicalize().ok()?;
     let is_in_worktree = repository::checkout(folder)

@@ -1,5 +1,5 @@
-//! Puts panetap's hooks into an agent's settings, or takes them out. All else stays, with its
-//! comments.
+//! Puts panetap's hooks into an agent's settings, or takes them out. The rest of the file stays as
+//! it is, comments included.
 
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
@@ -11,9 +11,9 @@ use jsonc_parser::json;
 
 use super::hook::Agent;
 
-/// Claude Code's permission hook waits for a person.
-const WAITING_SECONDS: u64 = 24 * 3600;
-const USUAL_SECONDS: u64 = 30;
+/// The timeout of Claude Code's permission hook, which waits for a person.
+const PERMISSION_TIMEOUT_SECONDS: u64 = 24 * 3600;
+const HOOK_TIMEOUT_SECONDS: u64 = 30;
 const BOM: &str = "\u{feff}";
 
 pub fn settings_file(agent: Agent) -> Result<PathBuf> {
@@ -29,7 +29,8 @@ pub fn settings_file(agent: Agent) -> Result<PathBuf> {
     })
 }
 
-/// Without a command, it takes them out. Gives whether the file has changed.
+/// Installs hooks that run `command`, or removes them if it is `None`. Gives whether the file has
+/// changed.
 pub fn set_hooks(agent: Agent, file: &Path, command: Option<&str>) -> Result<bool> {
     let old = match std::fs::read_to_string(file) {
         Err(error) if error.kind() == ErrorKind::NotFound => String::new(),
@@ -43,7 +44,7 @@ pub fn set_hooks(agent: Agent, file: &Path, command: Option<&str>) -> Result<boo
     Ok(new != old)
 }
 
-/// The command of its hook for each event that should have one.
+/// Gives the command of panetap's hook, if there is one, for each event that should have one.
 pub fn installed(agent: Agent) -> Result<Vec<Option<String>>> {
     let text = std::fs::read_to_string(settings_file(agent)?).unwrap_or_default();
     let root = CstRootNode::parse(text.trim_start_matches(BOM), &ParseOptions::default())?;
@@ -53,7 +54,7 @@ pub fn installed(agent: Agent) -> Result<Vec<Option<String>>> {
     Ok(agent.events().iter().map(command).collect())
 }
 
-/// Those that have a settings folder.
+/// Gives the agents that have a settings folder.
 pub fn present() -> Vec<Agent> {
     let is_there = |agent: &Agent| {
         settings_file(*agent).is_ok_and(|file| file.parent().is_some_and(Path::is_dir))
@@ -83,9 +84,9 @@ fn edited(text: &str, agent: Agent, command: Option<&str>) -> Result<String> {
             .array_value_or_create(event)
             .with_context(|| format!("its `hooks.{event}` is not a list"))?;
         let seconds = if (agent, *event) == (Agent::Claude, "PermissionRequest") {
-            WAITING_SECONDS
+            PERMISSION_TIMEOUT_SECONDS
         } else {
-            USUAL_SECONDS
+            HOOK_TIMEOUT_SECONDS
         };
         let timeout = if agent == Agent::Gemini { seconds * 1000 } else { seconds };
         if own_hooks(&groups).is_empty() {
@@ -97,7 +98,8 @@ fn edited(text: &str, agent: Agent, command: Option<&str>) -> Result<String> {
     Ok(root.to_string())
 }
 
-/// Also removes the groups and events that this leaves empty.
+/// Removes panetap's hooks unless `is_kept` accepts their event and command. It also removes the
+/// groups and events that this leaves empty.
 fn remove_own(events: &CstObject, is_kept: impl Fn(&str, &str) -> bool) {
     for event in events.properties() {
         let (Some(name), Some(groups)) = (event.decoded_name(), event.array_value()) else {
@@ -117,12 +119,13 @@ fn remove_own(events: &CstObject, is_kept: impl Fn(&str, &str) -> bool) {
     }
 }
 
-/// Whether a list or an object holds nothing, not even a comment.
+/// Tells whether a list or an object holds nothing, not even a comment.
 fn is_bare(children: Vec<CstNode>) -> bool {
     children.iter().all(|child| !child.is_comment() && (child.is_trivia() || child.is_token()))
 }
 
-/// Each with its group and its command, wherever the binary was when it was installed.
+/// Gives the group, the entry and the command of each of panetap's hooks, wherever the binary was
+/// when the hook was installed.
 fn own_hooks(groups: &CstArray) -> Vec<(CstObject, CstObject, String)> {
     let objects = |list: &CstArray| list.elements().into_iter().filter_map(|node| node.as_object());
     let mut found = Vec::new();

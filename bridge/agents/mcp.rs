@@ -1,4 +1,5 @@
-//! `panetap mcp`: tools with which any agent reaches its user. None of them can answer an ask.
+//! `panetap mcp` serves the tools with which any agent reaches its user. None of them can answer an
+//! ask.
 
 use std::path::PathBuf;
 
@@ -80,13 +81,13 @@ impl Tools {
             options: options.into_iter().map(choice).collect(),
             is_multi: multiple,
         };
-        let asking = self.0.keep_asking(AskRequest {
+        let response = self.0.keep_asking(AskRequest {
             channel: Channel::Mcp,
             question,
             takes_reason: false,
             is_for_rules: false,
         });
-        match context.ct.run_until_cancelled(asking).await.transpose().map_err(explain)? {
+        match context.ct.run_until_cancelled(response).await.transpose().map_err(explain)? {
             Some(AgentResponse::Chosen { labels, text }) => {
                 Ok(Json(Answer { choices: labels, text: text.unwrap_or_default() }))
             }

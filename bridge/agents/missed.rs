@@ -1,4 +1,4 @@
-//! A note in the state folder for each turn whose start the bridge has not acknowledged.
+//! Keeps a note in the state folder for each turn whose start the bridge has not acknowledged.
 
 use std::fs;
 use std::os::unix::fs::DirBuilderExt;
@@ -10,13 +10,14 @@ use crate::protocol::Sender;
 
 const FOLDER: &str = "missed-turns";
 
-/// Each pane has one note for each folder. Without a state folder, no earlier turn is known either.
+/// Writes the note, of which each pane has one for each folder. Without a state folder no note is
+/// needed, because no earlier turn is known either.
 pub fn leave(state_dir: &Path, sender: &Sender) {
     let folder = state_dir.join(FOLDER);
     if fs::DirBuilder::new().mode(0o700).create(&folder).is_err() && !folder.is_dir() {
         return;
     }
-    // The request is the user's own text, and is not masked.
+    // The request is left out, because it is the user's own text and is not masked.
     let note = serde_json::json!(Sender { request: None, ..sender.clone() }).to_string();
     let file = folder.join(tag(&format!("{:?} {}", sender.pane, sender.folder)));
     _ = crate::settings_file::replace(&file, &note, Some(0o600));

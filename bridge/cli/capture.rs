@@ -1,4 +1,4 @@
-//! `panetap capture`: saves a screen in the form of a fixture, for a bug report.
+//! `panetap capture` saves a screen in the form of a fixture, for a bug report.
 
 use std::io::Write;
 use std::os::unix::fs::OpenOptionsExt;
@@ -56,7 +56,8 @@ async fn find(target: &str, config: &Config) -> Result<Capture> {
     bail!("tmux has no pane {target}: `panetap list` shows their names")
 }
 
-/// Stars out secrets, and leaves colours and columns as they are. Links go: they can hide one.
+/// Replaces secrets with stars, and leaves colours and columns as they are. Links are removed,
+/// because they can hide a secret.
 fn mask(capture: &str, masker: &Masker) -> String {
     let secrets = masker.find(&ESCAPES.replace_all(capture, ""));
     let escapes = ESCAPES.find_iter(capture).map(|escape| escape.as_str()).chain([""]);

@@ -1,4 +1,4 @@
-//! `panetap list`, `answer` and `unpair`.
+//! Implements `panetap list`, `panetap answer` and `panetap unpair`.
 
 use std::fmt::Write;
 use std::path::Path;
@@ -89,7 +89,8 @@ pub async fn answer(args: AnswerArgs, state_dir: &Path) -> Result<String> {
     Ok(format!("{}\n", bots::visible(words(&outcome))))
 }
 
-/// Takes the state folder's lock: a running bridge would go on admitting them.
+/// Removes every pairing. It takes the state folder's lock, because a running bridge would go on
+/// admitting the paired users.
 pub async fn unpair(config: &Config) -> Result<String> {
     let count = Store::open(&config.state_dir()?).await?.unpair_all().await?;
     Ok(format!("Pairings removed: {count}. Those in `allow` are still allowed.\n"))

@@ -1,4 +1,4 @@
-//! `panetap exec`: runs a command in a watched pane, and stands in for it towards its caller.
+//! `panetap exec` runs a command in a watched pane. To its caller, it behaves like that command.
 
 use std::ffi::OsString;
 use std::io::Write;
@@ -18,7 +18,7 @@ use crate::protocol::{self, Query};
 use crate::runtime::scheduler::cards;
 
 /// A bridge that is stuck must not hold up the job.
-const BRIDGE_WAIT: Duration = Duration::from_secs(3);
+const BRIDGE_TIMEOUT: Duration = Duration::from_secs(3);
 /// Each agent, and the arguments with which it prints a result in place of its full screen.
 const AGENTS: [(&str, &[&str]); 5] = [
     ("claude", &["-p", "--print", "mcp", "agents"]),
@@ -49,7 +49,7 @@ pub struct Args {
     command: Vec<OsString>,
 }
 
-/// Gives the run's status.
+/// Gives the run's exit status.
 pub async fn run(args: Args, file: Option<&Path>) -> Result<u8> {
     let Args { name, deadline, stall, report_success, terminal, command } = args;
     let program = Path::new(&command[0]).file_name().unwrap_or_default().to_string_lossy();
@@ -97,7 +97,8 @@ pub async fn run(args: Args, file: Option<&Path>) -> Result<u8> {
     Ok(end.status)
 }
 
-/// Such an agent asks for approval only if its output is a terminal.
+/// Tells whether the command starts an agent's full-screen interface. Such an agent asks for
+/// approval only if its output is a terminal.
 fn is_full_screen_agent(program: &str, arguments: &[OsString]) -> bool {
     let Some((_, printing)) = AGENTS.iter().find(|(name, _)| *name == program) else {
         return false;
@@ -110,7 +111,8 @@ fn is_full_screen_agent(program: &str, arguments: &[OsString]) -> bool {
     !arguments.iter().any(prints)
 }
 
-/// Gives the state folder too. A fault in the configuration must not cost a backup.
+/// Gives the state folder and the run's settings, even if the configuration has a fault. Such a
+/// fault must not keep a job, such as a backup, from running.
 async fn settings(file: Option<&Path>, dir: &Path) -> Result<(PathBuf, Settings)> {
     let fault = match Config::load(file) {
         Ok(config) => return Ok((config.state_dir()?, Settings::of(&config, dir))),
@@ -151,7 +153,7 @@ async fn follow(folder: &Folder, plan: &Plan) -> Result<Run> {
     listener.set_nonblocking(true)?;
     let listener = UnixListener::from_std(listener)?;
     let roles = plan.streams.clone();
-    let mut last_word = tokio::spawn(async move {
+    let mut final_report = tokio::spawn(async move {
         let (mut supervisor, _) = listener.accept().await?;
         streams::send(&supervisor, &roles)?;
         let mut json = Vec::new();
@@ -164,7 +166,7 @@ async fn follow(folder: &Folder, plan: &Plan) -> Result<Run> {
     }
     let ended = loop {
         tokio::select! {
-            ended = &mut last_word => break ended?,
+            ended = &mut final_report => break ended?,
             signal = signals.next() => folder.signal(&run, signal),
         }
     };
@@ -173,5 +175,5 @@ async fn follow(folder: &Folder, plan: &Plan) -> Result<Run> {
 }
 
 async fn ask_bridge(state_dir: &Path, query: &Query) -> Result<serde_json::Value> {
-    tokio::time::timeout(BRIDGE_WAIT, protocol::ask(state_dir, query)).await?
+    tokio::time::timeout(BRIDGE_TIMEOUT, protocol::ask(state_dir, query)).await?
 }

@@ -1,4 +1,4 @@
-//! `panetap hook`.
+//! `panetap hook` installs or removes the agents' hooks, or acts as one.
 
 use std::fmt::Write;
 use std::path::Path;
@@ -33,7 +33,7 @@ pub async fn run(verb: Verb, config: Option<&Path>) -> Result<String> {
         Verb::Gemini => Agent::Gemini,
     };
     let decision = async { hook::run(agent, Config::find_state_dir(config)?).await }.await;
-    // An agent takes some failing statuses for a refusal.
+    // A hook never fails, because an agent takes some failing exit statuses for a refusal.
     let decision =
         decision.inspect_err(|error| eprintln!("panetap: {error:#}")).unwrap_or_default();
     Ok(decision.map(|decision| format!("{decision}\n")).unwrap_or_default())
@@ -61,10 +61,11 @@ pub(super) fn change(
         words.extend(
             config.iter().flat_map(|file| ["--config".into(), file.to_string_lossy().into_owned()]),
         );
-        let (file, command) = (settings_file(agent)?, is_wanted.then(|| shell_words::join(words)));
+        let file = settings_file(agent)?;
+        let command = is_wanted.then(|| shell_words::join(words));
         let has_changed = set_hooks(agent, &file, command.as_deref())
             .with_context(|| format!("{report}{} is left as it was", file.display()))?;
-        let deed = match (is_wanted, has_changed) {
+        let outcome = match (is_wanted, has_changed) {
             (true, true) if agent == Agent::Codex => {
                 "installed; Codex asks you to trust them when it next starts"
             }
@@ -73,7 +74,7 @@ pub(super) fn change(
             (false, true) => "removed",
             (false, false) => "not there",
         };
-        writeln!(report, "{}: hooks {deed}.", file.display())?;
+        writeln!(report, "{}: hooks {outcome}.", file.display())?;
     }
     Ok(report)
 }

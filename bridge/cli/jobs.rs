@@ -1,4 +1,4 @@
-//! `panetap jobs`.
+//! `panetap jobs` lists and controls jobs through the running bridge.
 
 use anyhow::Result;
 use engine::wording;
@@ -45,7 +45,8 @@ pub async fn run(args: Args, config: &Config) -> Result<String> {
         Some(Verb::Log { name }) => JobsQuery::Log(name),
         Some(Verb::History { name }) => JobsQuery::History(name),
     });
-    let (reply, now) = (protocol::ask(&config.state_dir()?, &query).await?, clock::now().unix);
+    let reply = protocol::ask(&config.state_dir()?, &query).await?;
+    let now = clock::now().unix;
     let lines: Vec<String> = match (reply.as_str(), query) {
         (Some(text), _) => return Ok(format!("{}\n", text.trim_end())),
         _ if args.json => return Ok(format!("{reply}\n")),

@@ -1,4 +1,4 @@
-//! The commands.
+//! Defines the command line, and runs each subcommand.
 
 mod capture;
 mod client;
@@ -95,7 +95,8 @@ pub enum Done {
 }
 
 impl Cli {
-    /// `exec` keeps 1 for its command, as `timeout` and `env` do.
+    /// Gives the exit status for a failure of panetap itself. `exec` leaves status 1 to its
+    /// command, as `timeout` and `env` do.
     pub fn failure_status(&self) -> u8 {
         if matches!(self.command, Some(Command::Exec(_))) { LOST } else { 1 }
     }
@@ -115,7 +116,7 @@ impl Cli {
 
 impl Command {
     async fn run(self, file: Option<&Path>) -> Result<Done> {
-        // Only those that need it fail on a fault in it.
+        // The configuration is loaded on demand, so a fault in it fails only commands that need it.
         let config =
             || Config::load(file).inspect(|config| rust_i18n::set_locale(config.language.code()));
         let nothing = |()| String::new();

@@ -1,4 +1,4 @@
-//! `panetap parse`: shows how one saved screen is read.
+//! `panetap parse` shows how one saved screen is read.
 
 use std::fmt::Write;
 use std::io::Read;
@@ -72,7 +72,7 @@ fn read_facts(path: &Path) -> Result<Facts> {
     let parse = || {
         let mut json: Value =
             serde_json::from_slice(bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&bytes))?;
-        // A fixture's label holds its facts.
+        // The JSON file of a fixture holds the facts under the key `facts`.
         serde_json::from_value(json.get_mut("facts").map(Value::take).unwrap_or(json))
     };
     parse().with_context(|| format!("{} is not a facts file", path.display()))

@@ -1,14 +1,14 @@
-//! `panetap rules` and `panetap log`. Neither needs a running bridge.
+//! Implements `panetap rules` and `panetap log`. Neither needs a running bridge.
 
 use std::fmt::Write;
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
+use engine::rules::{self, Rule, Setting, ToolCall};
 
 use crate::clock;
 use crate::config::Config;
 use crate::store::Store;
-use engine::rules::{self, Rule, Setting, ToolCall};
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -1,4 +1,4 @@
-//! `panetap diff` and `panetap undo`, for the last turn in the current folder's checkout.
+//! `panetap diff` and `panetap undo` work on the last turn in the current folder's checkout.
 
 use std::io::{IsTerminal, Write};
 
@@ -44,7 +44,8 @@ pub async fn diff(config: &Config) -> Result<String> {
 }
 
 pub async fn undo(args: UndoArgs, config: &Config) -> Result<String> {
-    let (turn, state_dir) = (last(config, args.redo).await?, config.state_dir()?);
+    let turn = last(config, args.redo).await?;
+    let state_dir = config.state_dir()?;
     let part = if args.all { Part::Everything } else { Part::All };
     let (card, undo): (Card, _) =
         serde_json::from_value(protocol::ask(&state_dir, &Query::Propose(turn.id, part)).await?)?;
@@ -75,9 +76,9 @@ pub async fn undo(args: UndoArgs, config: &Config) -> Result<String> {
 
 async fn last(config: &Config, is_undo: bool) -> Result<Turn> {
     let folder = std::env::current_dir()?;
-    let (checkout_root, store) =
-        (checkout_root_of(&folder)?, Store::open_beside(&config.state_dir()?).await?);
-    // Without a repository, the session's folder may be any of those above.
+    let checkout_root = checkout_root_of(&folder)?;
+    let store = Store::open_beside(&config.state_dir()?).await?;
+    // Without a repository, the session's folder may be any ancestor of the current one.
     let is_repository = checkout_root.join(".git").exists();
     for checkout_root in checkout_root.ancestors().take(if is_repository { 1 } else { usize::MAX })
     {

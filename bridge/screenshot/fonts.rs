@@ -1,4 +1,5 @@
-//! This machine's fonts. They are loaded for each picture, so that they take no memory in between.
+//! Loads this machine's fonts. They are loaded for each picture, so that they take no memory in
+//! between.
 
 use std::collections::HashMap;
 
@@ -8,7 +9,8 @@ use swash::scale::image::Image;
 use swash::scale::{Render, ScaleContext, Source, StrikeWith};
 
 pub const CELL_WIDTH: usize = 12;
-/// The first have box drawing that fills its cell. The last draw Han as Korean does.
+/// The font families to try first. The early ones have box-drawing characters that fill their cell,
+/// and the last two draw Han characters in the Korean style.
 const PREFERRED: [&str; 6] = [
     "DejaVu Sans Mono",
     "Menlo",
@@ -24,15 +26,15 @@ pub struct Fonts {
     pub baseline: usize,
     size: f32,
     database: Database,
-    /// In the order in which they are tried.
+    /// The font faces, in the order in which they are tried.
     faces: Vec<ID>,
     context: ScaleContext,
-    /// By character and boldness, each with its advance.
+    /// The image and advance width of each glyph drawn so far, by character and boldness.
     glyphs: HashMap<(char, bool), Option<(Image, f32)>>,
 }
 
 impl Fonts {
-    /// `None` without a fixed-width font.
+    /// Gives `None` if this machine has no fixed-width font.
     pub fn load() -> Option<Self> {
         let mut database = Database::new();
         database.load_system_fonts();
@@ -52,7 +54,7 @@ impl Fonts {
             Some((size, metrics.ascent, metrics.descent.abs()))
         })??;
         Some(Fonts {
-            // Rounded down, so that box drawing meets the next row's.
+            // The height is rounded down, so that box drawing meets that of the next row.
             cell_height: (ascent + descent) as usize,
             baseline: ascent as usize,
             size,

@@ -1,19 +1,18 @@
-//! A screen as a colour picture, with its secrets masked.
+//! Draws a screen as a colour picture, with its secrets masked.
 
 mod fonts;
 mod palette;
 
 use std::ops::Range;
 
+use engine::secrets::Masker;
 use fonts::Fonts;
 use palette::Rgb;
 use pane_parser::{Cell, Screen};
 use swash::scale::image::{Content, Image};
 use unicode_width::UnicodeWidthChar;
 
-use engine::secrets::Masker;
-
-/// More would be too small to read once a chat has scaled it down.
+/// A larger picture would be too small to read once a chat has scaled it down.
 const MAX_COLUMNS: usize = 240;
 const MAX_ROWS: usize = 80;
 /// Telegram refuses a photo that is twenty times as wide as it is high.
@@ -30,7 +29,7 @@ struct Canvas {
     pixels: Vec<Rgb>,
 }
 
-/// `None` if some letter has no font on this machine.
+/// Gives `None` if some letter has no font on this machine.
 pub fn draw(screen: &Screen, columns: usize, masker: &Masker) -> Option<Picture> {
     let rows = rows(screen, masker);
     let is_cut = rows.len() > MAX_ROWS || columns > MAX_COLUMNS;
@@ -50,10 +49,12 @@ pub fn draw(screen: &Screen, columns: usize, masker: &Masker) -> Option<Picture>
     Some(Picture { png, is_cut })
 }
 
-/// The cells to draw. A tall pane is mostly empty rows, and each run of them becomes one.
+/// Gives the cells to draw. A tall pane is mostly empty rows, so if there are too many rows, each
+/// run of empty ones becomes one.
 fn rows(screen: &Screen, masker: &Masker) -> Vec<Vec<Cell>> {
     let secrets = masker.find(screen.text());
-    let (mut rows, mut start) = (Vec::new(), 0);
+    let mut rows = Vec::new();
+    let mut start = 0;
     for (row, line) in screen.text().split('\n').enumerate() {
         let mut cells: Vec<Cell> = screen.cells(row).collect();
         for (cell, (at, _)) in cells.iter_mut().zip(line.char_indices()) {
@@ -73,36 +74,40 @@ fn rows(screen: &Screen, masker: &Masker) -> Vec<Vec<Cell>> {
 
 fn paint(rows: &[Vec<Cell>], columns: usize) -> Option<Canvas> {
     let mut fonts = Fonts::load()?;
-    let (cell_width, cell_height, baseline) =
-        (fonts::CELL_WIDTH, fonts.cell_height, fonts.baseline);
+    let cell_width = fonts::CELL_WIDTH;
+    let cell_height = fonts.cell_height;
+    let baseline = fonts.baseline;
     let width = columns * cell_width + 2 * MARGIN;
     let height = rows.len().max(MIN_ROWS) * cell_height + 2 * MARGIN;
-    let mut canvas = Canvas { width, pixels: vec![palette::PAPER; width * height] };
+    let mut canvas = Canvas { width, pixels: vec![palette::BACKGROUND; width * height] };
     let cells =
         rows.iter().enumerate().flat_map(|(row, cells)| cells.iter().map(move |cell| (row, cell)));
     let placed = cells.filter(|(_, cell)| cell.column < columns).map(|(row, cell)| {
         let (left, top) = (MARGIN + cell.column * cell_width, MARGIN + row * cell_height);
         (cell, left..left + cell.character.width().unwrap_or(0) * cell_width, top)
     });
-    // All backgrounds first: a glyph may reach into the next cell.
+    // All backgrounds are painted first, because a glyph may reach into the next cell.
     for (cell, span, top) in placed.clone() {
         canvas.fill(span, top..top + cell_height, palette::colours(cell.style).1);
     }
     for (cell, span, top) in placed.filter(|(cell, ..)| !cell.style.concealed) {
-        let (ink, line) = (palette::colours(cell.style).0, top + baseline);
+        let foreground = palette::colours(cell.style).0;
+        let line = top + baseline;
         if cell.style.underline {
-            canvas.fill(span.clone(), line + 2..line + 3, ink);
+            canvas.fill(span.clone(), line + 2..line + 3, foreground);
         }
         match fonts.glyph(cell.character, cell.style.bold).filter(|_| !span.is_empty()) {
             Some((image, advance)) => {
                 let left = span.start as f32 + (span.len() as f32 - advance) / 2.0;
-                canvas.stamp(image, left.round() as i32, line as i32, ink);
+                canvas.stamp(image, left.round() as i32, line as i32, foreground);
             }
             None if cell.character.is_alphanumeric() => return None,
             // A symbol that no font has gets a dot.
-            None => {
-                canvas.fill(span.start + 4..span.end.saturating_sub(4), line - 8..line - 4, ink)
-            }
+            None => canvas.fill(
+                span.start + 4..span.end.saturating_sub(4),
+                line - 8..line - 4,
+                foreground,
+            ),
         }
     }
     Some(canvas)
@@ -115,13 +120,14 @@ impl Canvas {
         }
     }
 
-    fn stamp(&mut self, image: &Image, left: i32, baseline: i32, ink: Rgb) {
-        let (place, depth) = (image.placement, if image.content == Content::Mask { 1 } else { 4 });
+    fn stamp(&mut self, image: &Image, left: i32, baseline: i32, foreground: Rgb) {
+        let place = image.placement;
+        let depth = if image.content == Content::Mask { 1 } else { 4 };
         for (pixel, index) in image.data.chunks(depth).zip(0..) {
             let (x, y) = (index % place.width as i32, index / place.width as i32);
             let (colour, alpha) = match *pixel {
                 [red, green, blue, alpha] => ([red, green, blue], alpha),
-                _ => (ink, pixel[0]),
+                _ => (foreground, pixel[0]),
             };
             self.blend(left + place.left + x, baseline - place.top + y, colour, alpha);
         }

@@ -1,27 +1,29 @@
-//! A dark terminal's colours.
+//! Defines the colours of a dark terminal.
 
 use pane_parser::{Colour, Style};
 
 pub type Rgb = [u8; 3];
 
-pub const PAPER: Rgb = [0x16, 0x18, 0x1d];
-const INK: Rgb = [0xdc, 0xdf, 0xe4];
-const BASIC: [u32; 16] = [
+pub const BACKGROUND: Rgb = [0x16, 0x18, 0x1d];
+const FOREGROUND: Rgb = [0xdc, 0xdf, 0xe4];
+const BASIC_COLOURS: [u32; 16] = [
     0x3a3f4b, 0xe5534b, 0x57ab5a, 0xd4a72c, 0x539bf5, 0xb083f0, 0x39c5cf, 0xc5cad3, 0x768390,
     0xff7b72, 0x6bc46d, 0xeac55f, 0x79b8ff, 0xdcbdfb, 0x56d4dd, 0xffffff,
 ];
-const DIM: u8 = 150;
+const DIM_ALPHA: u8 = 150;
 
-/// A cell's ink, and the paper behind it.
+/// Gives a cell's foreground and background colours.
 pub fn colours(style: Style) -> (Rgb, Rgb) {
-    let (ink, paper) =
-        (rgb(style.foreground).unwrap_or(INK), rgb(style.background).unwrap_or(PAPER));
-    let (ink, paper) = if style.inverse { (paper, ink) } else { (ink, paper) };
-    (if style.dim { mix(paper, ink, DIM) } else { ink }, paper)
+    let foreground = rgb(style.foreground).unwrap_or(FOREGROUND);
+    let background = rgb(style.background).unwrap_or(BACKGROUND);
+    let (foreground, background) =
+        if style.inverse { (background, foreground) } else { (foreground, background) };
+    (if style.dim { mix(background, foreground, DIM_ALPHA) } else { foreground }, background)
 }
 
 pub fn mix(under: Rgb, over: Rgb, alpha: u8) -> Rgb {
-    let (alpha, full) = (u32::from(alpha), u32::from(u8::MAX));
+    let alpha = u32::from(alpha);
+    let full = u32::from(u8::MAX);
     std::array::from_fn(|at| {
         ((u32::from(over[at]) * alpha + u32::from(under[at]) * (full - alpha)) / full) as u8
     })
@@ -34,7 +36,7 @@ fn rgb(colour: Colour) -> Option<Rgb> {
         Colour::Default => return None,
         Colour::Rgb(red, green, blue) => [red, green, blue],
         Colour::Palette(index @ ..16) => {
-            [16, 8, 0].map(|shift| (BASIC[usize::from(index)] >> shift) as u8)
+            [16, 8, 0].map(|shift| (BASIC_COLOURS[usize::from(index)] >> shift) as u8)
         }
         Colour::Palette(index @ 16..232) => [36, 6, 1].map(|place| step((index - 16) / place % 6)),
         Colour::Palette(index) => [8 + 10 * (index - 232); 3],

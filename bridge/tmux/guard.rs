@@ -13,7 +13,8 @@ use super::rows::row_checks;
 use super::server::{Fault, Server, quote};
 use super::tty::queue::Queue;
 
-/// A server that was stopped would otherwise send the key whenever it runs again.
+/// How long a snapshot may be acted on. Without a limit, a server that was suspended would send the
+/// key whenever it runs again.
 const VALID_SECONDS: i64 = 5;
 const SENT: &str = "sent";
 
@@ -21,8 +22,8 @@ const SENT: &str = "sent";
 pub(super) async fn press(server: &Server, press: &Press, tty: Option<&Device>) -> SendResult {
     let Some((doubt, tty)) = press.doubt.zip(tty) else { return send(server, press).await };
     let queue = Some(tty).filter(|_| server.id.host.is_none()).and_then(Queue::of);
-    // What someone has typed ahead is theirs, and shows that nothing reads. Where keys are read one
-    // by one, what is unread may be an earlier key of this answer.
+    // Input that someone has typed ahead is theirs, and shows that no program is reading. Where
+    // keys are read one by one, unread input may be an earlier key of this answer.
     if queue.as_ref().is_some_and(Queue::has_input) {
         return if doubt.has_typed { SendResult::Unknown } else { SendResult::Unread };
     }
@@ -34,7 +35,7 @@ pub(super) async fn press(server: &Server, press: &Press, tty: Option<&Device>) 
     };
     match taken {
         Some(0) => SendResult::Sent,
-        // With only the Enter left, a program has got the text.
+        // If only the Enter was left unread, a program has got the text.
         Some(bytes) if bytes > 1 || !doubt.has_typed => SendResult::Unread,
         _ => SendResult::Unknown,
     }
@@ -65,7 +66,7 @@ async fn send(server: &Server, Press { snapshot, input, .. }: &Press) -> SendRes
     }
 }
 
-/// Ends the pane of a fresh look, if it is still that one.
+/// Closes the pane of a fresh snapshot, if it is still the same pane.
 pub(super) async fn close(server: &Server, snapshot: &Snapshot) {
     let deadline = snapshot.clock + VALID_SECONDS;
     let PaneId { server_pid, server_started, number, pid, .. } = &snapshot.pane;
@@ -84,7 +85,8 @@ pub(super) async fn close(server: &Server, snapshot: &Snapshot) {
     _ = server.run(&format!("if-shell -F -t %{number} {} {{ {commands} }}", quote(&is_same))).await;
 }
 
-/// A buffer that is left behind would be the user's next paste.
+/// Gives the command that deletes panetap's buffer. A buffer that is left behind would be the
+/// user's next paste.
 pub(super) fn delete_buffer() -> String {
     format!("delete-buffer -b {}", buffer())
 }
@@ -106,9 +108,11 @@ fn send_key(pane: &str, key: &str, is_synchronized: bool) -> String {
     format!("{set} synchronize-panes off ; {send} ; {set} -u synchronize-panes ; {restore}")
 }
 
-/// Equalities only: for a pane that has gone, every format is empty.
+/// Gives a format that is true while the pane still matches the snapshot. It uses only equalities,
+/// because every format is empty for a pane that has gone.
 fn condition(snapshot: &Snapshot, row_checks: Vec<(String, String)>) -> String {
-    let (id, facts) = (&snapshot.pane, &snapshot.status.facts);
+    let id = &snapshot.pane;
+    let facts = &snapshot.status.facts;
     let (x, y) = facts.cursor.unwrap_or_default();
     let deadline = format!("e|<=:#{{{CLOCK}}},{}", snapshot.clock + VALID_SECONDS);
     let fixed = [

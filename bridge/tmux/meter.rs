@@ -19,7 +19,7 @@ impl Meter {
         Meter { pid, counters: File::open(format!("/proc/{pid}/io")).ok().filter(|_| is_tmux) }
     }
 
-    /// `None` where the system does not say, or does not count.
+    /// Gives how many bytes the server has read, or `None` if the system does not say or count.
     pub fn read(&self) -> Option<u64> {
         let mut start = [0; 32];
         self.counters.as_ref()?.read_at(&mut start, 0).ok()?;

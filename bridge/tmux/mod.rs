@@ -1,4 +1,4 @@
-//! The source that reads tmux panes and types into them.
+//! Reads tmux panes and types into them.
 //!
 //! It runs one-shot commands only. A control client or `pipe-pane` would change the user's
 //! sessions.
@@ -16,13 +16,14 @@ mod tty;
 mod watcher;
 
 use once_cell::sync::Lazy;
-pub use query::{Capture, Entry, capture, list, snapshot};
 use regex::Regex;
+
+pub use query::{Capture, Entry, capture, list, snapshot};
 pub use server::{Fault, Server, check_installed};
 pub use tty::{Device, Probe};
 pub use watcher::{TmuxCommand, Watcher};
 
-/// What `capture-pane -e` adds to the text: colours, links and shifts of the character set.
+/// Matches what `capture-pane -e` adds to the text: colours, links and shifts of the character set.
 pub static ESCAPES: Lazy<Regex> = Lazy::new(|| {
     Regex::new(r"\x1b\[[0-9;:]*m|\x1b\][^\x07\x1b]*(?:\x07|\x1b\\)|[\x0e\x0f]")
         .expect("a valid pattern")

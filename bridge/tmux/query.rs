@@ -11,7 +11,7 @@ use super::server::{Fault, Server, nonce, quote};
 use super::{Device, Probe};
 use crate::config::Exclude;
 
-/// The server's clock, in seconds since 1970.
+/// The format that gives the server's clock, in seconds since 1970.
 pub(super) const CLOCK: &str = "T;l:%s";
 /// The option that marks the panes which panetap has started.
 pub(super) const ORIGIN: &str = "@panetap-origin";
@@ -25,7 +25,7 @@ const FOLDER: &str = "pane_current_path";
 /// Asked for the activity of a pane that has gone, tmux 3.2a crashes with all of its sessions.
 const ACTIVITY: &str = "?pane_id,#{window_activity},";
 
-/// Each field costs tmux time for each pane, so a sweep asks for few.
+/// The fields that a sweep asks for. They are few, because each costs tmux time for each pane.
 const SWEPT: [&str; 10] = [
     "pane_id",
     "pane_pid",
@@ -38,7 +38,8 @@ const SWEPT: [&str; 10] = [
     "window_index",
     "pane_index",
 ];
-/// These follow them. A sweep that needs the folder takes in the first.
+/// The fields that a capture asks for after those of `SWEPT`. A sweep that needs the folder also
+/// asks for the first of them.
 const CAPTURED: [&str; 18] = [
     FOLDER,
     "cursor_x",
@@ -65,14 +66,14 @@ const CAPTURED: [&str; 18] = [
 pub struct Entry {
     pub id: PaneId,
     pub session: String,
-    /// As in `work:1.0`.
+    /// The pane's name, as in `work:1.0`.
     pub name: String,
-    /// Empty unless it was asked for.
+    /// The pane's current folder, which is empty unless it was asked for.
     pub folder: String,
-    /// It is dead, or has the option `@panetap off`.
+    /// Whether the pane is dead, or has the option `@panetap off`.
     pub is_off: bool,
     pub size: (usize, usize),
-    /// The second of its window's last output.
+    /// The time of the last output in the pane's window, in seconds since 1970.
     pub activity: i64,
     pub typed_at: i64,
 }
@@ -81,18 +82,19 @@ pub struct Capture {
     pub pane: Entry,
     pub status: Status,
     pub tty: Device,
-    /// At its limit, tmux drops the oldest tenth of a pane's history.
+    /// Whether tmux may have dropped history. At the limit, it drops the oldest tenth.
     pub has_lost_history: bool,
     pub clock: i64,
     pub text: String,
 }
 
-/// All that one tmux process is asked.
+/// Everything that one tmux process is asked to list and capture.
 #[derive(Default)]
 pub(super) struct CaptureQuery {
     pub lists: bool,
     pub lists_folders: bool,
-    /// With a time, a pane is captured only if its window has had output in that second or since.
+    /// The panes to capture. One that comes with a time is captured only if its window has had
+    /// output in that second or since.
     pub targets: Vec<(String, Option<i64>)>,
     /// How many rows of history each capture takes in.
     pub history: usize,
@@ -101,7 +103,8 @@ pub(super) struct CaptureQuery {
 type Fields<'a> = HashMap<&'a str, &'a str>;
 
 impl Capture {
-    /// `history` is how many rows of it were asked for. `None` past the parser's limits.
+    /// Parses the capture, for which `history` rows of history were asked. Gives `None` if the
+    /// screen exceeds the parser's limits.
     pub fn read(
         self,
         history: usize,
@@ -120,24 +123,22 @@ impl Capture {
     }
 }
 
-/// Every pane, once for each session that it is in.
+/// Lists every pane, once for each session that it is in.
 pub async fn list(server: &Server) -> Result<Vec<Entry>, Fault> {
-    Ok(CaptureQuery { lists: true, lists_folders: true, ..CaptureQuery::default() }
-        .ask(server)
-        .await?
-        .0)
+    let query = CaptureQuery { lists: true, lists_folders: true, ..CaptureQuery::default() };
+    let (entries, _) = query.ask(server).await?;
+    Ok(entries)
 }
 
-/// `None` if there is no such pane.
+/// Gives `None` if there is no such pane.
 pub async fn capture(server: &Server, target: &str) -> Result<Option<Capture>, Fault> {
-    Ok(CaptureQuery { targets: vec![(target.to_owned(), None)], ..CaptureQuery::default() }
-        .ask(server)
-        .await?
-        .1
-        .pop())
+    let query =
+        CaptureQuery { targets: vec![(target.to_owned(), None)], ..CaptureQuery::default() };
+    let (_, mut captures) = query.ask(server).await?;
+    Ok(captures.pop())
 }
 
-/// A fresh look at a pane of this machine, outside the watcher's order of events.
+/// Takes a fresh snapshot of a pane of this machine, outside the watcher's order of events.
 pub async fn snapshot(pane: &PaneId, profiles: &Profiles) -> Option<Snapshot> {
     let capture =
         capture(&Server::local(pane.socket.clone()), &format!("%{}", pane.number)).await.ok()??;
@@ -147,7 +148,7 @@ pub async fn snapshot(pane: &PaneId, profiles: &Profiles) -> Option<Snapshot> {
 }
 
 impl Entry {
-    /// Whether the pane's own option or the configuration keeps it from being watched.
+    /// Tells whether the pane's own option or the configuration keeps it from being watched.
     pub fn is_left_out(&self, exclude: &Exclude) -> bool {
         self.is_off || exclude.covers(&self.id, &self.name, &self.session, &self.folder)
     }
@@ -157,7 +158,8 @@ impl CaptureQuery {
     pub async fn ask(&self, server: &Server) -> Result<(Vec<Entry>, Vec<Capture>), Fault> {
         // Titles and folders can hold any separator but a random one.
         let mark = nonce();
-        let (record_mark, field_mark) = (format!("{mark}p"), format!("{mark}f"));
+        let record_mark = format!("{mark}p");
+        let field_mark = format!("{mark}f");
         let captured = [&SWEPT[..], &CAPTURED].concat();
         let swept = &captured[..SWEPT.len() + usize::from(self.lists_folders)];
         let format =
@@ -171,7 +173,8 @@ impl CaptureQuery {
             "display-message -p '#{pid} #{start_time}'\nlist-clients -F '#{client_control_mode} #{pane_id} #{client_activity}'\n",
         );
         script.extend(self.lists.then(|| format!("list-panes -a -F {}\n", format(swept))));
-        let (format, history) = (format(&captured), self.history);
+        let format = format(&captured);
+        let history = self.history;
         for (target, since) in &self.targets {
             let target = quote(target);
             let capture = format!(
@@ -187,12 +190,14 @@ impl CaptureQuery {
 
         let output = server.read(&script).await?;
         let mut records = output.split(&record_mark);
-        let head = Head::parse(&server.id, records.next().unwrap_or(""))
+        let header = ReplyHeader::parse(&server.id, records.next().unwrap_or(""))
             .ok_or_else(|| Fault::Unreachable("its reply is malformed".into()))?;
-        let (mut entries, mut captures, end) = (Vec::new(), Vec::new(), format!("{field_mark}\n"));
+        let mut entries = Vec::new();
+        let mut captures = Vec::new();
+        let end = format!("{field_mark}\n");
         for (values, text) in records.filter_map(|record| record.rsplit_once(&end)) {
             let fields: Fields = captured.iter().copied().zip(values.split(&field_mark)).collect();
-            match head.entry(&fields) {
+            match header.entry(&fields) {
                 Some(entry) if fields.len() == swept.len() => entries.push(entry),
                 Some(entry) if !text.is_empty() => {
                     captures.extend(parse_capture(entry, &fields, text))
@@ -204,16 +209,16 @@ impl CaptureQuery {
     }
 }
 
-/// What holds for a whole reply.
-struct Head {
-    /// With the server's part filled in.
+/// The first lines of a reply, which apply to every pane in it.
+struct ReplyHeader {
+    /// A pane id in which only the server's fields are filled in.
     pane: PaneId,
     /// Each client's pane, and the time of its last key.
     keyboards: Vec<(u32, i64)>,
 }
 
-impl Head {
-    fn parse(server: &ServerId, text: &str) -> Option<Head> {
+impl ReplyHeader {
+    fn parse(server: &ServerId, text: &str) -> Option<ReplyHeader> {
         let (pid, started) = text.lines().next()?.split_once(' ')?;
         let ServerId { host, socket } = server.clone();
         let pane = PaneId {
@@ -228,10 +233,10 @@ impl Head {
             let (pane, activity) = client.strip_prefix("0 %")?.split_once(' ')?;
             pane.parse().ok().zip(activity.parse().ok())
         });
-        Some(Head { pane, keyboards: keyboards.collect() })
+        Some(ReplyHeader { pane, keyboards: keyboards.collect() })
     }
 
-    /// `None` for a pane that has gone: its fields are empty.
+    /// Gives `None` for a pane that has gone, whose fields are empty.
     fn entry(&self, fields: &Fields) -> Option<Entry> {
         let id = PaneId {
             number: number(fields, "pane_id")?,
@@ -264,7 +269,8 @@ fn parse_capture(pane: Entry, fields: &Fields, screen: &str) -> Option<Capture> 
     let either = |own, tmux| text(if text(own).is_empty() { tmux } else { own });
     let flag = |name| fields.get(name) == Some(&"1");
     let mut facts = Facts::default();
-    (facts.cols, facts.rows) = (Some(pane.size.0), Some(pane.size.1));
+    facts.cols = Some(pane.size.0);
+    facts.rows = Some(pane.size.1);
     facts.cursor = number(fields, "cursor_x").zip(number(fields, "cursor_y"));
     facts.cursor_visible = Some(flag("cursor_flag"));
     facts.alternate_screen = Some(flag("alternate_on"));

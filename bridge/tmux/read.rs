@@ -1,4 +1,4 @@
-//! Makes looks of captures, with their terminals' state and as much history as they need.
+//! Turns captures into snapshots, with their terminals' state and as much history as they need.
 
 use std::time::Duration;
 
@@ -10,14 +10,14 @@ use super::query::{Capture, CaptureQuery, Entry};
 use super::server::{Fault, Server};
 use crate::clock;
 
-/// How far back the start of a prompt is looked for.
+/// How many rows of history are searched for the start of a prompt.
 const SCROLLBACK_ROWS: usize = 2000;
 
-pub(super) struct Read {
+pub(super) struct ParsedCapture {
     pub snapshot: Snapshot,
     pub entry: Entry,
     pub tty: Device,
-    /// There has been more than the capture holds.
+    /// Whether the pane has had more history than the capture holds.
     lacks_history: bool,
 }
 
@@ -39,7 +39,7 @@ pub(super) async fn read_whole(
     taken: Duration,
     profiles: &Profiles,
     is_watched: impl Fn(&Entry) -> bool,
-) -> Result<Vec<Read>, Fault> {
+) -> Result<Vec<ParsedCapture>, Fault> {
     let watched = |captures: Vec<Capture>| {
         captures.into_iter().filter(|capture| is_watched(&capture.pane)).collect()
     };
@@ -49,8 +49,8 @@ pub(super) async fn read_whole(
         .filter(|read| may_start_in_history(&read.snapshot))
         .map(|read| read.snapshot.pane.number)
         .collect();
-    let (taken, captures) =
-        (clock::now().steady, capture_all(server, &cut, SCROLLBACK_ROWS).await?);
+    let taken = clock::now().steady;
+    let captures = capture_all(server, &cut, SCROLLBACK_ROWS).await?;
     for mut whole in read(server, watched(captures), SCROLLBACK_ROWS, taken, profiles).await? {
         match &mut whole.snapshot.reading.state {
             State::Prompt(prompt) if !prompt.context_hidden => {
@@ -72,13 +72,14 @@ async fn read(
     history: usize,
     taken: Duration,
     profiles: &Profiles,
-) -> Result<Vec<Read>, Fault> {
+) -> Result<Vec<ParsedCapture>, Fault> {
     let probe =
         server.probe(captures.iter().map(|capture| capture.tty.path.as_str()).collect()).await?;
     let read = |capture: Capture| {
-        let (entry, tty) = (capture.pane.clone(), capture.tty.clone());
+        let entry = capture.pane.clone();
+        let tty = capture.tty.clone();
         let lacks_history = capture.has_lost_history || capture.status.history > history;
-        Some(Read {
+        Some(ParsedCapture {
             snapshot: capture.read(history, taken, &probe, profiles)?,
             entry,
             tty,

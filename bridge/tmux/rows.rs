@@ -1,4 +1,4 @@
-//! The searches with which tmux checks that a pane's rows are still those of a look.
+//! Builds the searches with which tmux checks that a pane's rows are still those of a snapshot.
 
 use std::sync::atomic::Ordering;
 
@@ -7,8 +7,8 @@ use engine::terminal::Snapshot;
 use super::ESCAPES;
 use super::server::{Server, quote};
 
-/// Whether the server may be one that trims rows as on macOS. One that has once found such a row
-/// whole is not, and gets the stricter checks.
+/// Tells whether the server may trim rows, as on macOS. A server that has once found such a row
+/// whole does not trim, and gets the stricter checks.
 async fn may_trim(server: &Server, pane: u32, rows: &[&str]) -> bool {
     if !server.keeps_rows_whole.load(Ordering::Relaxed)
         && let Some(row) = rows.iter().find(|row| row.ends_with(may_be_trimmed))
@@ -21,7 +21,7 @@ async fn may_trim(server: &Server, pane: u32, rows: &[&str]) -> bool {
     !server.keeps_rows_whole.load(Ordering::Relaxed)
 }
 
-/// For each guarded row, a search, and the row at which it must first match.
+/// Gives the searches for each guarded row, each with the row at which it must first match.
 pub(super) async fn row_checks(server: &Server, snapshot: &Snapshot) -> Vec<(String, String)> {
     let plain = ESCAPES.replace_all(&snapshot.capture, "");
     let rows: Vec<&str> =
@@ -34,8 +34,9 @@ pub(super) async fn row_checks(server: &Server, snapshot: &Snapshot) -> Vec<(Str
         if !may_trim || !row.ends_with(may_be_trimmed) {
             return vec![(format!("C/r:^{}$", literal(row)), first(&|other| other == *row))];
         }
-        // What is left is not UTF-8, which a regular expression may refuse and a wildcard takes.
-        // So these two check that the row's start is there, and that nothing follows its end.
+        // A trimmed row is not valid UTF-8, which a regular expression may refuse but a wildcard
+        // accepts. So these two check that the row's start is there, and that nothing follows its
+        // end.
         let start = row.trim_end_matches(|c| c == ' ' || may_be_trimmed(c));
         let goes_on = |other: &str| other.find(row).is_some_and(|at| at + row.len() < other.len());
         vec![
@@ -52,13 +53,13 @@ pub(super) async fn row_checks(server: &Server, snapshot: &Snapshot) -> Vec<(Str
         .collect()
 }
 
-/// tmux trims a row byte by byte before a search, and macOS takes two bytes for spaces that also end
-/// letters such as `à` and `고`, and the space in Claude Code's empty box.
+/// tmux trims a row byte by byte before a search, and macOS counts the bytes 0x85 and 0xA0 as
+/// spaces. They also end letters such as `à` and `고`, and the space in Claude Code's empty box.
 fn may_be_trimmed(character: char) -> bool {
     matches!(character.encode_utf8(&mut [0; 4]).as_bytes(), [.., 0x85 | 0xA0])
 }
 
-/// `text` as a POSIX regular expression or a wildcard pattern, within a tmux format.
+/// Escapes `text` for a POSIX regular expression or a wildcard pattern within a tmux format.
 fn literal(text: &str) -> String {
     let escape = |character| match character {
         '#' | ',' | '}' => format!("[#{character}]"),

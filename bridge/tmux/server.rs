@@ -20,12 +20,12 @@ use super::{Device, Probe};
 use crate::config::{Config, Host};
 use crate::programs;
 
-pub(super) const TIMEOUT: Duration = Duration::from_secs(5);
-/// What belongs to a login. A server that a job has started lacks it, so each later session takes
-/// it from the client that makes it.
-pub(super) const OF_A_LOGIN: &str =
+pub(super) const COMMAND_TIMEOUT: Duration = Duration::from_secs(5);
+/// The environment variables that belong to a login. A server that a job has started lacks them, so
+/// each later session takes them from the client that makes it.
+pub(super) const LOGIN_VARIABLES: &str =
     "PATH LANG LC_ALL LC_CTYPE TMPDIR XDG_CONFIG_HOME XDG_RUNTIME_DIR DBUS_SESSION_BUS_ADDRESS";
-const KEPT: [&str; 10] = [
+const CLIENT_VARIABLES: [&str; 10] = [
     "PATH",
     "HOME",
     "USER",
@@ -42,7 +42,7 @@ const OLDEST_VERSION: (u32, u32) = (3, 2);
 pub struct Server {
     pub id: ServerId,
     ssh: Option<Mutex<Ssh>>,
-    /// Whether it is known not to trim the ends of rows, as tmux does on macOS.
+    /// Whether the server is known to keep the ends of rows in a search. tmux on macOS trims them.
     pub(super) keeps_rows_whole: AtomicBool,
 }
 
@@ -65,7 +65,8 @@ pub fn check_installed() -> anyhow::Result<()> {
     Ok(())
 }
 
-/// Of what `tmux -V` prints. A build without a number is a new one.
+/// Tells whether the output of `tmux -V` names a supported version. A build without a number counts
+/// as a new one.
 pub(super) fn is_recent(name: &str) -> bool {
     let mut numbers = name.split(|c: char| !c.is_ascii_digit()).filter_map(|n| n.parse().ok());
     numbers.next().zip(numbers.next()).is_none_or(|version| version >= OLDEST_VERSION)
@@ -80,7 +81,7 @@ impl Server {
         }
     }
 
-    /// Those of this machine, and then the hosts'.
+    /// Gives the servers of this machine, and then those of the hosts.
     pub fn all(config: &Config) -> anyhow::Result<Vec<Self>> {
         let remote = |host: Host| Server {
             id: ServerId { host: Some(host.name.clone()), socket: host.socket.clone() },
@@ -95,7 +96,8 @@ impl Server {
             .collect())
     }
 
-    /// Runs a command a line, and gives what they print. One that fails does not stop the next.
+    /// Runs each line as a command, and gives what they print. One that fails does not stop the
+    /// next.
     pub async fn run(&self, script: &str) -> Result<String, Fault> {
         let end = nonce();
         let script = format!("{script}\ndisplay-message -p {end}\n");
@@ -112,14 +114,17 @@ impl Server {
         let start = Instant::now();
         match self.run(script).await {
             // A server that is just exiting breaks off its clients. Asked again, it is absent.
-            Err(Fault::Unreachable(_)) if self.ssh.is_none() && start.elapsed() < TIMEOUT => {
+            Err(Fault::Unreachable(_))
+                if self.ssh.is_none() && start.elapsed() < COMMAND_TIMEOUT =>
+            {
                 self.run(script).await
             }
             result => result,
         }
     }
 
-    /// Unlike an argument, text that comes this way shows in no process list and no log.
+    /// Loads text into a paste buffer through standard input. Unlike an argument, the text then
+    /// shows in no process list and no log.
     pub async fn load_buffer(&self, name: &str, text: &str) -> Result<(), Fault> {
         let done = nonce();
         let (output, errors) = self
@@ -131,9 +136,10 @@ impl Server {
     async fn call(&self, arguments: &[&str], input: &str) -> Result<(String, String), Fault> {
         match &self.ssh {
             Some(ssh) => ssh.lock().await.call(arguments, input).await,
-            // -N starts no server.
+            // With -N, tmux starts no server.
             None => {
-                exchange(self.client().arg("-N").args(arguments), input.as_bytes(), TIMEOUT).await
+                exchange(self.client().arg("-N").args(arguments), input.as_bytes(), COMMAND_TIMEOUT)
+                    .await
             }
         }
     }
@@ -146,7 +152,7 @@ impl Server {
         self.ssh.is_none() && UnixStream::connect(&self.id.socket).await.is_err_and(is_unused)
     }
 
-    /// For these terminals.
+    /// Gives a probe for the terminal mode and the foreground programs of these ttys.
     pub(super) async fn probe(&self, ttys: Vec<&str>) -> Result<Probe, Fault> {
         match self.ssh.as_ref().filter(|_| !ttys.is_empty()) {
             Some(ssh) => {
@@ -163,14 +169,16 @@ impl Server {
     }
 
     pub(super) fn client(&self) -> Command {
-        // By its bare name and with its own environment, it would be started by a whole `fork`.
+        // The full path is used because, with a bare name and a changed environment, Rust would
+        // start tmux with a full `fork`.
         let mut command = Command::new(programs::locate("tmux"));
         // Without -u, a missing locale turns all that is not ASCII into `_`.
         command.args(["-u", "-S", &self.id.socket]).kill_on_drop(true);
         // A server that this starts keeps its environment for every later pane, and shows it.
-        command
-            .env_clear()
-            .envs(std::env::vars_os().filter(|(name, _)| KEPT.iter().any(|kept| name == kept)));
+        command.env_clear().envs(
+            std::env::vars_os()
+                .filter(|(name, _)| CLIENT_VARIABLES.iter().any(|kept| name == kept)),
+        );
         command
     }
 }
@@ -205,12 +213,12 @@ pub(super) fn fault(errors: &str) -> Fault {
     }
 }
 
-/// A word that no screen can hold, because none can know it.
+/// Gives a random word, which no screen can hold because no program can know it.
 pub(super) fn nonce() -> String {
     format!("n{:016x}", rand::random::<u64>())
 }
 
-/// One argument of a command. Octal escapes leave tmux's parser nothing to expand or split.
+/// Quotes one argument of a command. Octal escapes leave tmux's parser nothing to expand or split.
 pub(super) fn quote(text: &(impl AsRef<OsStr> + ?Sized)) -> String {
     let mut quoted = String::from('"');
     for &byte in text.as_ref().as_encoded_bytes() {

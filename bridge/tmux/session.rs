@@ -1,4 +1,4 @@
-//! The sessions that panetap makes for its own runs and agents.
+//! Starts the tmux sessions that panetap makes for its own runs and agents.
 
 use std::ffi::OsString;
 use std::os::unix::fs::DirBuilderExt;
@@ -9,19 +9,20 @@ use engine::terminal::Origin;
 
 use super::Device;
 use super::query::{ORIGIN, RUN_COMMAND, RUN_LEADER, RUN_TTY, STARTED_FOR};
-use super::server::{Fault, OF_A_LOGIN, Server, exchange, fault, quote};
+use super::server::{Fault, LOGIN_VARIABLES, Server, exchange, fault, quote};
 
 /// A new server first runs the user's configuration, and its plug-ins.
-const START_TIME: Duration = Duration::from_secs(30);
-/// Tall, so that a whole dialog or reply is on the screen, where it can be read.
+const SERVER_START_TIMEOUT: Duration = Duration::from_secs(30);
+/// The pane is tall, so that a whole dialog or reply is on the screen, where it can be read.
 const ROWS: usize = 200;
 const COLUMNS: usize = 100;
 const STARTED: &str = "started";
-/// A server whose last session has just ended takes a connection, and then exits.
-const ATTEMPTS: usize = 3;
+/// How often a start is tried. A server whose last session has just ended accepts a connection, and
+/// then exits.
+const START_ATTEMPTS: usize = 3;
 
 impl Server {
-    /// Starts the server too, if there is none.
+    /// Starts a session that runs `command`. It starts the server too, if there is none.
     pub async fn start_session(
         &self,
         name: &str,
@@ -32,9 +33,10 @@ impl Server {
         if let Some(folder) = Path::new(&self.id.socket).parent() {
             _ = std::fs::DirBuilder::new().recursive(true).mode(0o700).create(folder);
         }
-        let (target, name) = (quote(&format!("={name}:")), quote(name));
+        let target = quote(&format!("={name}:"));
+        let name = quote(name);
         let command: Vec<String> = command.iter().map(quote).collect();
-        // The user's own options must not end it early, shrink it or keep it afterwards.
+        // The user's own options must not end the session early, shrink it or keep it afterwards.
         let script = [
             format!(
                 "new-session -d -E -s {name} -x {COLUMNS} -y {ROWS} -c / {}",
@@ -51,7 +53,7 @@ impl Server {
         ];
         let is_new = self.run("").await == Err(Fault::Absent);
         let take_over = |name| format!("set-option -ga update-environment {name}\n");
-        let settings = OF_A_LOGIN.split(' ').map(take_over).collect::<String>()
+        let settings = LOGIN_VARIABLES.split(' ').map(take_over).collect::<String>()
             + "set-option -s exit-unattached off\n";
         let script = format!("{}{}", if is_new { &settings } else { "" }, script.join(" ; "));
         keep_files_from_children();
@@ -61,23 +63,24 @@ impl Server {
             // cron sets SHELL to /bin/sh. Without it, tmux gives later panes the user's own shell.
             client.env_remove("SHELL");
             client.args(["start-server", ";", "source-file", "-"]).current_dir("/");
-            let (output, errors) = exchange(&mut client, script.as_bytes(), START_TIME).await?;
+            let (output, errors) =
+                exchange(&mut client, script.as_bytes(), SERVER_START_TIMEOUT).await?;
             attempts += 1;
             if output.contains(STARTED) {
                 return Ok(());
-            } else if attempts == ATTEMPTS {
+            } else if attempts == START_ATTEMPTS {
                 return Err(fault(&errors));
             }
         }
     }
 
-    /// Says which terminal the command of a run's pane has.
+    /// Records in a run's pane which terminal its command has.
     pub async fn name_terminal(&self, pane: &str, tty: &Device) -> Result<(), Fault> {
         let leader = set_option(pane, RUN_LEADER, &tty.leader.to_string());
         self.run(&format!("{} ; {leader}", set_option(pane, RUN_TTY, &tty.path))).await.map(drop)
     }
 
-    /// Says which program is in the foreground of that terminal.
+    /// Records in a run's pane which program is in the foreground of its command's terminal.
     pub async fn name_program(&self, pane: &str, program: &str) -> Result<(), Fault> {
         self.run(&set_option(pane, RUN_COMMAND, program)).await.map(drop)
     }
@@ -87,7 +90,8 @@ fn set_option(pane: &str, name: &str, value: &str) -> String {
     format!("set-option -p -t {} -- {name} {}", quote(pane), quote(value))
 }
 
-/// A server would hold the caller's open files for good, such as the lock of a `flock` in front.
+/// Marks this process's extra files as close-on-exec. A new server would otherwise hold them
+/// forever, such as the lock of a `flock` that started panetap.
 fn keep_files_from_children() {
     for file in crate::processes::own_further_files() {
         // SAFETY: this only sets a flag, and fails harmlessly for a file that has been closed.

@@ -12,18 +12,20 @@ use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::process::{Child, ChildStdin, ChildStdout, Command};
 use tokio::time::{Instant, timeout};
 
-use super::server::{Fault, TIMEOUT, is_recent, nonce};
+use super::server::{COMMAND_TIMEOUT, Fault, is_recent, nonce};
 use crate::config::{Chat, Host};
 
-const LOGIN_TIME: Duration = Duration::from_secs(20);
+const LOGIN_TIMEOUT: Duration = Duration::from_secs(20);
 const FIRST_PAUSE: Duration = Duration::from_secs(1);
 const LONGEST_PAUSE: Duration = Duration::from_secs(30);
-/// Servers ban an address that keeps failing to log in.
+/// The pause after a refused login. Servers ban an address that keeps failing to log in.
 const REFUSED_PAUSE: Duration = Duration::from_secs(300);
-/// The errors before this word are those of the login's own files, and no cause of an outage.
+/// A word that is printed on standard error after the login. Errors before it come from the login's
+/// start-up files, and are not the cause of an outage.
 const LOGGED_IN: &str = "panetap-has-logged-in";
 const MAX_REPLY_BYTES: usize = 64 * 1024 * 1024;
-/// All else, such as keys, jump hosts and known hosts, is the user's own configuration.
+/// The options that panetap sets. All else, such as keys, jump hosts and known hosts, comes from
+/// the user's own configuration.
 const OPTIONS: [&str; 9] = [
     "BatchMode=yes",
     "ConnectTimeout=10",
@@ -31,7 +33,7 @@ const OPTIONS: [&str; 9] = [
     "ServerAliveCountMax=3",
     "ClearAllForwardings=yes",
     "ForwardAgent=no",
-    // Through another client's connection, ssh would not notice a dead line.
+    // Through another client's connection, ssh would not notice that the network is dead.
     "ControlPath=none",
     "RemoteCommand=none",
     "LogLevel=ERROR",
@@ -49,8 +51,9 @@ struct Shell {
     process: Child,
     input: ChildStdin,
     output: BufReader<ChildStdout>,
-    /// What is still to be sent of the script that is under way, and its reply so far.
+    /// The part of the current script that is still to be sent.
     unsent: Vec<u8>,
+    /// The script's reply so far.
     reply: Vec<u8>,
     /// The line that will end that reply.
     end: Option<String>,
@@ -67,11 +70,13 @@ impl Ssh {
         arguments: &[&str],
         input: &str,
     ) -> Result<(String, String), Fault> {
-        let (mark, tmux, arguments) = (nonce(), self.tmux(), shell_words::join(arguments));
+        let mark = nonce();
+        let tmux = self.tmux();
+        let arguments = shell_words::join(arguments);
         // `printf` is built in, so the input shows in no process list.
         let script = format!(
             "{{ errors=$(printf {} | {tmux} {arguments} 2>&1 >&3); }} 3>&1; printf '{mark}%s' \"$errors\"",
-            printing(input)
+            printf_format(input)
         );
         let reply = self.run(&script).await?;
         Ok(reply
@@ -80,16 +85,17 @@ impl Ssh {
             .unwrap_or_default())
     }
 
-    /// A script that runs over keeps its connection, and its reply is dropped when it comes. So a
-    /// stopped tmux does not make clients pile up, and ssh itself finds out if the network is dead.
+    /// Runs a script on the host. One that times out keeps its connection, and its reply is dropped
+    /// when it comes. So a stopped tmux does not make clients pile up, and ssh itself finds out if
+    /// the network is dead.
     pub async fn run(&mut self, script: &str) -> Result<String, Fault> {
         let mut shell = match self.shell.take() {
             Some(shell) => shell,
             None => self.connect().await?,
         };
-        let reply = timeout(TIMEOUT, shell.run(script)).await;
+        let reply = timeout(COMMAND_TIMEOUT, shell.run(script)).await;
         if let Ok(Err(_)) = reply {
-            return Err(self.fail(shell.last_words().await));
+            return Err(self.fail(shell.close_and_read_errors().await));
         }
         self.shell = Some(shell);
         reply.ok().and_then(Result::ok).ok_or_else(silent)
@@ -103,18 +109,21 @@ impl Ssh {
         let mut shell =
             self.start().map_err(|error| self.fail(format!("cannot run ssh: {error}")))?;
         // Whatever the login has printed comes before the last line.
-        match timeout(LOGIN_TIME, shell.run(&format!("echo; {} -V", path(&self.host.tmux)))).await {
+        match timeout(LOGIN_TIMEOUT, shell.run(&format!("echo; {} -V", path(&self.host.tmux))))
+            .await
+        {
             Ok(Ok(reply))
                 if reply
                     .lines()
                     .last()
                     .is_some_and(|line| line.starts_with("tmux ") && is_recent(line)) =>
             {
-                (self.failure, self.pause) = (None, FIRST_PAUSE);
+                self.failure = None;
+                self.pause = FIRST_PAUSE;
                 Ok(shell)
             }
             Ok(Ok(_)) => Err(self.give_up(t!("host.no_tmux").into(), self.pause)),
-            Ok(Err(_)) => Err(self.fail(shell.last_words().await)),
+            Ok(Err(_)) => Err(self.fail(shell.close_and_read_errors().await)),
             Err(_) => Err(self.fail(String::new())),
         }
     }
@@ -123,7 +132,7 @@ impl Ssh {
         let mut client = Command::new("ssh");
         client.args(OPTIONS.iter().flat_map(|option| ["-o", option]));
         client.args(["-T", "-x", "--", &self.host.destination]);
-        // The login shell may be any.
+        // The login shell may be of any kind, so it only starts `sh`.
         client.arg(format!("sh -c 'echo {LOGGED_IN} >&2; exec sh 2>/dev/null'"));
         Chat::ALL.into_iter().for_each(|chat| _ = client.env_remove(chat.token_variable()));
         // The options do not hold for a jump host, whose questions would wait at our terminal.
@@ -182,13 +191,14 @@ impl Ssh {
 }
 
 impl Shell {
-    /// It may be dropped at any point. The next call first finishes what it has begun.
+    /// Runs a script, and gives its output. The future may be dropped at any point: the next call
+    /// first finishes the script that was begun.
     async fn run(&mut self, script: &str) -> std::io::Result<String> {
         self.finish().await?;
         let end = nonce();
         // In braces, a script that arrives in part does not run.
-        (self.unsent, self.end) =
-            (format!("{{ {script}\n}} < /dev/null; echo {end}\n").into(), Some(end + "\n"));
+        self.unsent = format!("{{ {script}\n}} < /dev/null; echo {end}\n").into();
+        self.end = Some(end + "\n");
         self.finish().await
     }
 
@@ -210,9 +220,9 @@ impl Shell {
         Ok(text)
     }
 
-    async fn last_words(self) -> String {
+    async fn close_and_read_errors(self) -> String {
         drop((self.input, self.output));
-        let output = timeout(TIMEOUT, self.process.wait_with_output()).await;
+        let output = timeout(COMMAND_TIMEOUT, self.process.wait_with_output()).await;
         output
             .ok()
             .and_then(Result::ok)
@@ -221,9 +231,9 @@ impl Shell {
     }
 }
 
-/// A format with which `printf` prints just this text. It is one line of ASCII in single quotes,
-/// so nothing in the text can mean anything to the shell.
-fn printing(text: &str) -> String {
+/// Gives a format with which `printf` prints just this text. It is one line of ASCII in single
+/// quotes, so nothing in the text can mean anything to the shell.
+fn printf_format(text: &str) -> String {
     let escape = |byte: u8| match byte {
         b'\'' | b'\\' | b'%' | b'-' | ..b' ' | b'\x7f'.. => format!("\\{byte:03o}"),
         _ => char::from(byte).into(),
@@ -231,7 +241,7 @@ fn printing(text: &str) -> String {
     format!("'{}'", text.bytes().map(escape).collect::<String>())
 }
 
-/// One word for the host's shell, which expands a leading `~/`.
+/// Quotes a path as one word for the host's shell, which still expands a leading `~/`.
 fn path(path: &str) -> String {
     path.strip_prefix("~/").map_or_else(|| quote(path).into(), |rest| format!("~/{}", quote(rest)))
 }

@@ -1,4 +1,4 @@
-//! What a watcher knows of one pane, and whether that calls for another capture.
+//! Keeps what a watcher knows of one pane, and decides when the pane needs another capture.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -13,51 +13,57 @@ use super::{Device, Entry, Probe};
 const LIVELY_SECONDS: i64 = 15;
 
 #[derive(Default)]
-pub(super) struct Tracked {
-    last: Option<Last>,
-    /// When the engine wants it captured.
+pub(super) struct TrackedPane {
+    last: Option<LastCapture>,
+    /// The time at which the engine wants the pane captured.
     pub asked: Option<Instant>,
     pub is_stale: bool,
 }
 
-struct Last {
+struct LastCapture {
     snapshot: Arc<Snapshot>,
     entry: Entry,
     tty: Device,
     taken: Instant,
 }
 
-impl Tracked {
+impl TrackedPane {
     pub fn record(&mut self, snapshot: Arc<Snapshot>, entry: Entry, tty: Device) {
-        (self.last, self.is_stale) =
-            (Some(Last { snapshot, entry, tty, taken: Instant::now() }), false);
+        self.last = Some(LastCapture { snapshot, entry, tty, taken: Instant::now() });
+        self.is_stale = false;
     }
 
     pub fn tty(&self) -> Option<&Device> {
         self.last.as_ref().map(|last| &last.tty)
     }
 
-    /// The second of its last capture, if it has had output lately.
+    /// Gives the server's time of the last capture, if the pane has had output lately.
     pub fn lively_since(&self, now: Instant) -> Option<i64> {
-        let Last { snapshot, entry, taken, .. } = self.last.as_ref()?;
+        let LastCapture { snapshot, entry, taken, .. } = self.last.as_ref()?;
         (snapshot.clock - entry.activity + ((now - *taken).as_secs() as i64) < LIVELY_SECONDS)
             .then_some(snapshot.clock)
     }
 
-    /// With `is_checked`, the same round has captured any new output.
+    /// Marks the pane as stale if a sweep's entry shows a change. `is_checked` means that the same
+    /// round has already captured any new output.
     pub fn compare(&mut self, entry: &Entry, is_checked: bool) {
-        self.is_stale |= self.last.as_ref().is_none_or(|Last { snapshot, entry: then, .. }| {
-            // The stamp is in whole seconds, so more may have been drawn in the second of the capture.
-            let has_output = entry.activity != then.activity || entry.activity >= snapshot.clock;
-            has_output && !is_checked || (entry.size, entry.typed_at) != (then.size, then.typed_at)
-        });
+        self.is_stale |=
+            self.last.as_ref().is_none_or(|LastCapture { snapshot, entry: then, .. }| {
+                // The activity time is in whole seconds, so more may have been drawn in the second of
+                // the capture.
+                let has_output =
+                    entry.activity != then.activity || entry.activity >= snapshot.clock;
+                has_output && !is_checked
+                    || (entry.size, entry.typed_at) != (then.size, then.typed_at)
+            });
     }
 
-    /// A program can start to read, or stop, without drawing anything. The longer a pane has stood
-    /// still, the less often that is checked; `tick` counts seconds, so that panes share their turns.
+    /// Gives the terminal's path if it is due for a check, since a program can start or stop
+    /// reading without drawing anything. The longer a pane has been still, the rarer the checks.
+    /// `tick` counts seconds for all panes, so that their checks fall together.
     pub fn tty_to_check(&self, tick: u64) -> Option<&str> {
         let may_change = |reading: &Reading| reading.state != State::Idle || reading.is_covered;
-        let Last { tty, taken, .. } =
+        let LastCapture { tty, taken, .. } =
             self.last.as_ref().filter(|last| may_change(&last.snapshot.reading))?;
         let every = [(10, 1), (60, 4)]
             .into_iter()
@@ -67,9 +73,8 @@ impl Tracked {
     }
 
     pub fn check_tty(&mut self, probe: &Probe) {
-        self.is_stale |= self
-            .last
-            .as_ref()
-            .is_some_and(|Last { snapshot, tty, .. }| probe.tty(tty) != snapshot.status.facts.tty);
+        self.is_stale |= self.last.as_ref().is_some_and(|LastCapture { snapshot, tty, .. }| {
+            probe.tty(tty) != snapshot.status.facts.tty
+        });
     }
 }

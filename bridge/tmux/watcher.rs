@@ -1,7 +1,8 @@
-//! Polls one server. Rounds, looks and key presses take turns, so their events are in order.
+//! Polls one server. Rounds, snapshots and key presses take turns, so their events are in order.
 //!
-//! A round is one tmux process at most. It captures those of the lively panes that have new
-//! output, and now and then it sweeps: it lists every pane, to find the others that have.
+//! A round starts at most one tmux process. It captures the lively panes (those with recent output)
+//! that have new output. Now and then it also sweeps: it lists every pane, to find new output in
+//! the others.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -17,24 +18,26 @@ use tokio::time::{Instant, sleep_until};
 use super::guard;
 use super::meter::Meter;
 use super::query::{Capture, CaptureQuery, Entry};
-use super::read::{Read, capture_all, read_whole};
+use super::read::{ParsedCapture, capture_all, read_whole};
 use super::server::{Fault, Server};
-use super::tracked::Tracked;
+use super::tracked::TrackedPane;
 use crate::clock;
 use crate::config::Exclude;
 
-const ROUND: Duration = Duration::from_millis(240);
-/// A sweep costs by the pane, so the pause between two grows with the panes, up to a limit.
-const SWEEP_A_PANE: Duration = Duration::from_millis(40);
-const SWEEP: Duration = Duration::from_millis(900);
-/// While the meter stands still. It does not see a changed option or a resize.
-const RARE_SWEEP: Duration = Duration::from_secs(5);
-const TTY_CHECK: Duration = Duration::from_secs(1);
-/// A key or a look waits for no more captures than this.
-const BATCH: usize = 50;
+const ROUND_PAUSE: Duration = Duration::from_millis(240);
+/// Each pane makes a sweep cost more, so the pause between two sweeps grows with the number of
+/// panes, up to a limit.
+const SWEEP_PAUSE_PER_PANE: Duration = Duration::from_millis(40);
+const SWEEP_PAUSE: Duration = Duration::from_millis(900);
+/// The pause between sweeps while the meter shows no output. Sweeps are still needed, because the
+/// meter does not see a changed option or a resize.
+const QUIET_SWEEP_PAUSE: Duration = Duration::from_secs(5);
+const TTY_CHECK_PAUSE: Duration = Duration::from_secs(1);
+/// The most panes that one tmux process captures, so that a key or a snapshot never waits long.
+const MAX_BATCH: usize = 50;
 
 pub enum TmuxCommand {
-    /// Capture this pane after that long.
+    /// Captures the pane after the delay.
     Capture(PaneId, Duration),
     Press(Press),
     Close(PaneId),
@@ -44,7 +47,7 @@ pub struct Watcher {
     server: Server,
     exclude: Exclude,
     profiles: Arc<Profiles>,
-    panes: BTreeMap<PaneId, Tracked>,
+    panes: BTreeMap<PaneId, TrackedPane>,
     fault: Option<Fault>,
     /// After a paste that was cut short, its text may still arrive in a buffer.
     may_hold_text: bool,
@@ -52,9 +55,10 @@ pub struct Watcher {
     next_round: Instant,
     /// The meter's reading just before the last round.
     last_round: Option<u64>,
-    /// The same for the last sweep, with its end. Without one, a sweep is due.
+    /// The meter's reading just before the last sweep, and the time at which that sweep ended.
+    /// `None` means that a sweep is due.
     last_sweep: Option<(Option<u64>, Instant)>,
-    /// How many there have been, and the time of the last.
+    /// The number of terminal checks so far, and the time of the last.
     tty_checks: (u64, Instant),
 }
 
@@ -78,7 +82,7 @@ impl Watcher {
 
     pub async fn run(
         mut self,
-        mut orders: mpsc::UnboundedReceiver<TmuxCommand>,
+        mut commands: mpsc::UnboundedReceiver<TmuxCommand>,
         events: mpsc::Sender<Event>,
     ) {
         loop {
@@ -90,8 +94,8 @@ impl Watcher {
             let wake = if self.is_behind() { Instant::now() } else { due };
             let happened = tokio::select! {
                 biased;
-                order = orders.recv() => match order {
-                    Some(order) => self.obey(order).await,
+                command = commands.recv() => match command {
+                    Some(command) => self.execute(command).await,
                     None => return,
                 },
                 () = sleep_until(wake) => self.poll().await,
@@ -102,7 +106,7 @@ impl Watcher {
         }
     }
 
-    /// The first sweep, and a capture of every pane.
+    /// Runs the first sweep, and captures every pane.
     pub async fn catch_up(&mut self) -> Vec<Event> {
         let mut events = self.poll().await;
         while self.is_behind() {
@@ -115,8 +119,8 @@ impl Watcher {
         self.panes.values().any(|pane| pane.is_stale)
     }
 
-    async fn obey(&mut self, order: TmuxCommand) -> Vec<Event> {
-        match order {
+    async fn execute(&mut self, command: TmuxCommand) -> Vec<Event> {
+        match command {
             TmuxCommand::Capture(id, after) => {
                 if let Some(pane) = self.panes.get_mut(&id) {
                     let due = Instant::now() + after;
@@ -125,7 +129,7 @@ impl Watcher {
                 Vec::new()
             }
             TmuxCommand::Close(pane) => {
-                // The last look may be old, and a question may have come since.
+                // The last snapshot may be old, and a question may have come since.
                 let taken = clock::now().steady;
                 let captures =
                     capture_all(&self.server, &[pane.number], 0).await.unwrap_or_default();
@@ -138,7 +142,7 @@ impl Watcher {
                 Vec::new()
             }
             TmuxCommand::Press(press) => {
-                let tty = self.panes.get(&press.snapshot.pane).and_then(Tracked::tty);
+                let tty = self.panes.get(&press.snapshot.pane).and_then(TrackedPane::tty);
                 let result = guard::press(&self.server, &press, tty).await;
                 if matches!(press.input, Input::Paste(_)) && result != SendResult::Sent {
                     self.may_hold_text = true;
@@ -153,11 +157,13 @@ impl Watcher {
         }
     }
 
-    /// One tmux process: for the panes that are due, or else for a round.
+    /// Captures the panes that are due, or runs a round if there are none.
     async fn poll(&mut self) -> Vec<Event> {
-        let (mut events, start) = (Vec::new(), Instant::now());
-        // Looks go first, but a stream of them must not keep the other panes from being seen.
-        let is_late = start >= self.next_round + ROUND && !self.is_behind();
+        let mut events = Vec::new();
+        let start = Instant::now();
+        // Captures that are due go first, but a stream of them must not keep the other panes from
+        // being seen.
+        let is_late = start >= self.next_round + ROUND_PAUSE && !self.is_behind();
         let due = if is_late { Vec::new() } else { self.take_due(start) };
         let result = if self.fault == Some(Fault::Absent) && self.server.is_surely_absent().await {
             Err(Fault::Absent)
@@ -174,50 +180,51 @@ impl Watcher {
     }
 
     fn take_due(&mut self, now: Instant) -> Vec<u32> {
-        let is_asked = |pane: &Tracked| pane.asked.is_some_and(|due| due <= now);
-        let mut due: Vec<(&PaneId, &mut Tracked)> =
+        let is_asked = |pane: &TrackedPane| pane.asked.is_some_and(|due| due <= now);
+        let mut due: Vec<(&PaneId, &mut TrackedPane)> =
             self.panes.iter_mut().filter(|(_, pane)| pane.is_stale || is_asked(pane)).collect();
         due.sort_by_key(|(_, pane)| !is_asked(pane));
-        let take = |(id, pane): (&PaneId, &mut Tracked)| {
-            (pane.asked, pane.is_stale) = (pane.asked.filter(|due| *due > now), false);
+        let take = |(id, pane): (&PaneId, &mut TrackedPane)| {
+            pane.asked = pane.asked.filter(|due| *due > now);
+            pane.is_stale = false;
             id.number
         };
-        due.into_iter().take(BATCH).map(take).collect()
+        due.into_iter().take(MAX_BATCH).map(take).collect()
     }
 
     async fn round(&mut self, events: &mut Vec<Event>) -> Result<(), Fault> {
-        let (start, reading) = (Instant::now(), self.meter.as_ref().and_then(Meter::read));
+        let start = Instant::now();
+        let reading = self.meter.as_ref().and_then(Meter::read);
         let has_moved = |since: Option<u64>| reading.is_none() || reading != since;
         let lively =
             self.panes.iter().filter_map(|(id, pane)| Some((id.number, pane.lively_since(start)?)));
         let mut lively: BTreeMap<u32, i64> =
             lively.filter(|_| has_moved(self.last_round)).collect();
         let pause = if reading.is_some() {
-            (SWEEP_A_PANE * self.panes.len() as u32).min(SWEEP)
+            (SWEEP_PAUSE_PER_PANE * self.panes.len() as u32).min(SWEEP_PAUSE)
         } else {
-            SWEEP
+            SWEEP_PAUSE
         };
         let mut lists = self.last_sweep.is_none_or(|(since, end)| {
-            start - end >= if has_moved(since) { pause } else { RARE_SWEEP }
+            start - end >= if has_moved(since) { pause } else { QUIET_SWEEP_PAUSE }
         });
-        // A sweep sorts out that many for less.
-        if lively.len() > BATCH {
-            (lively, lists) = (BTreeMap::new(), true);
+        // With this many lively panes, a sweep finds the changed ones more cheaply.
+        if lively.len() > MAX_BATCH {
+            lively = BTreeMap::new();
+            lists = true;
         }
         self.last_round = reading;
 
         if lists || !lively.is_empty() {
             let targets =
                 lively.iter().map(|(number, since)| (format!("%{number}"), Some(*since))).collect();
-            let (query, taken) = (
-                CaptureQuery {
-                    lists,
-                    lists_folders: self.exclude.has_folders(),
-                    targets,
-                    history: 0,
-                },
-                clock::now().steady,
-            );
+            let query = CaptureQuery {
+                lists,
+                lists_folders: self.exclude.has_folders(),
+                targets,
+                history: 0,
+            };
+            let taken = clock::now().steady;
             let (entries, captures) = query.ask(&self.server).await?;
             self.take_in(captures, taken, events).await?;
             if lists {
@@ -225,7 +232,7 @@ impl Watcher {
                 self.last_sweep = Some((reading, Instant::now()));
             }
         }
-        if self.tty_checks.1.elapsed() >= TTY_CHECK {
+        if self.tty_checks.1.elapsed() >= TTY_CHECK_PAUSE {
             let tick = self.tty_checks.0 + 1;
             let probe = self
                 .server
@@ -237,8 +244,8 @@ impl Watcher {
                 .for_each(|pane| pane.check_tty(&probe));
             self.tty_checks = (tick, Instant::now());
         }
-        // Counted from the end of this one, so that rounds never pile up.
-        self.next_round = Instant::now() + ROUND;
+        // The pause is counted from the end of this round, so that rounds never pile up.
+        self.next_round = Instant::now() + ROUND_PAUSE;
         Ok(())
     }
 
@@ -284,11 +291,13 @@ impl Watcher {
     }
 
     async fn capture(&mut self, numbers: &[u32], events: &mut Vec<Event>) -> Result<(), Fault> {
-        let (taken, seen) = (clock::now().steady, events.len());
+        let taken = clock::now().steady;
+        let seen = events.len();
         self.take_in(capture_all(&self.server, numbers, 0).await?, taken, events).await?;
-        // One has gone, most likely. One that a sweep has only just listed may be too large to read.
+        // A pane that gave no snapshot has most likely gone. But if a sweep has only just listed
+        // it, it may be too large to read, and another sweep would not help.
         if events.len() - seen < numbers.len()
-            && self.last_sweep.is_some_and(|(_, end)| end.elapsed() > ROUND)
+            && self.last_sweep.is_some_and(|(_, end)| end.elapsed() > ROUND_PAUSE)
         {
             self.sweep_now();
         }
@@ -303,7 +312,7 @@ impl Watcher {
     ) -> Result<(), Fault> {
         let is_watched =
             |entry: &Entry| self.panes.contains_key(&entry.id) && !entry.is_left_out(&self.exclude);
-        for Read { snapshot, entry, tty, .. } in
+        for ParsedCapture { snapshot, entry, tty, .. } in
             read_whole(&self.server, captures, taken, &self.profiles, is_watched).await?
         {
             let snapshot = Arc::new(snapshot);
@@ -318,13 +327,16 @@ impl Watcher {
     }
 
     fn sweep_now(&mut self) {
-        (self.last_sweep, self.next_round) = (None, Instant::now());
+        self.last_sweep = None;
+        self.next_round = Instant::now();
     }
 
     fn lose_server(&mut self, fault: &Fault, events: &mut Vec<Event>) {
         // Whatever is there when the server is back gets captured afresh.
         self.panes.clear();
-        (self.meter, self.last_sweep, self.next_round) = (None, None, Instant::now() + SWEEP);
+        self.meter = None;
+        self.last_sweep = None;
+        self.next_round = Instant::now() + SWEEP_PAUSE;
         let server = self.server.id.clone();
         if self.fault.as_ref() != Some(fault) {
             tracing::info!("waiting for tmux at {}: {fault}", server.name());

@@ -1,4 +1,4 @@
-//! The Agent Client Protocol, as Gemini CLI and opencode speak it.
+//! Drives an agent over the Agent Client Protocol, as Gemini CLI and opencode speak it.
 
 use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard};
@@ -12,11 +12,11 @@ use futures_util::{SinkExt, TryStreamExt};
 use pane_parser::Mode;
 use tokio::sync::watch;
 
-use super::acp_call::{Told, call_of};
-use super::{Agent, Driver, Input, Output, show};
+use super::acp_call::{ReportedCalls, call_of};
+use super::{AgentStdin, AgentStdout, Driver, HeadlessAgent, show};
 use crate::jobs::own_binary;
 
-/// No mode that approves everything is among them.
+/// The agents' mode ids that panetap can switch to. None of them approves everything.
 const MODES: [(&str, Mode); 6] = [
     ("default", Mode::Ask),
     ("build", Mode::Ask),
@@ -26,39 +26,41 @@ const MODES: [(&str, Mode); 6] = [
     ("auto", Mode::Auto),
 ];
 
-struct Shared {
+struct AcpClient {
     driver: Arc<Driver>,
-    known: Mutex<Known>,
-    calls: Told,
-    /// Changes when a turn ends or is stopped, which voids its questions.
+    state: Mutex<AgentState>,
+    calls: ReportedCalls,
+    /// A signal that fires when a turn ends or is stopped, which cancels the turn's open questions.
     turn: watch::Sender<()>,
 }
 
 #[derive(Default)]
-struct Known {
-    /// What it has said since its last tool call.
+struct AgentState {
+    /// The text that the agent has written since its last tool call.
     reply: String,
-    /// The ids of its modes, and the setting that holds them if it has no modes proper.
+    /// The ids of the agent's modes.
     modes: Vec<String>,
+    /// The setting that selects the mode, for an agent that lacks the protocol's own modes.
     mode_setting: Option<acp::SessionConfigId>,
-    /// Gemini gives a command only as the call's title.
+    /// Whether the agent gives a command only as the call's title, as Gemini does.
     titles_commands: bool,
 }
 
-struct Session {
-    shared: Arc<Shared>,
+struct AcpSession {
+    shared: Arc<AcpClient>,
     connection: ConnectionTo<agent_client_protocol::Agent>,
     id: acp::SessionId,
 }
 
-pub async fn run(driver: Arc<Driver>, input: Input, output: Output) -> Result<()> {
-    let shared = Arc::new(Shared {
+pub async fn run(driver: Arc<Driver>, input: AgentStdin, output: AgentStdout) -> Result<()> {
+    let shared = Arc::new(AcpClient {
         driver,
-        known: Mutex::default(),
-        calls: Told::default(),
+        state: Mutex::default(),
+        calls: ReportedCalls::default(),
         turn: watch::Sender::new(()),
     });
-    let (for_updates, for_requests) = (shared.clone(), shared.clone());
+    let for_updates = shared.clone();
+    let for_requests = shared.clone();
     let lines = Lines::new(
         SinkExt::<String>::sink_map_err(input, std::io::Error::other),
         output.map_err(std::io::Error::other),
@@ -93,7 +95,7 @@ pub async fn run(driver: Arc<Driver>, input: Input, output: Output) -> Result<()
         );
     let serve = async |connection: ConnectionTo<agent_client_protocol::Agent>| {
         let work = async {
-            shared.driver.serve(&Session::open(shared.clone(), connection.clone()).await?).await
+            shared.driver.serve(&AcpSession::open(shared.clone(), connection.clone()).await?).await
         };
         Ok(tokio::select! {
             result = work => result,
@@ -103,19 +105,19 @@ pub async fn run(driver: Arc<Driver>, input: Input, output: Output) -> Result<()
     client.connect_with(lines, serve).await?
 }
 
-impl Session {
+impl AcpSession {
     async fn open(
-        shared: Arc<Shared>,
+        shared: Arc<AcpClient>,
         connection: ConnectionTo<agent_client_protocol::Agent>,
     ) -> Result<Self> {
         let agent = connection
             .send_request(acp::InitializeRequest::new(ProtocolVersion::V1))
             .block_task()
             .await?;
-        shared.known().titles_commands =
+        shared.state().titles_commands =
             agent.agent_info.is_some_and(|info| info.name == "gemini-cli");
 
-        // The protocol has no questions, so the agent gets `ask_user`.
+        // The protocol cannot carry questions, so the agent gets the MCP server with `ask_user`.
         let bridge = &shared.driver.bridge;
         let pane = ["TMUX", "TMUX_PANE"]
             .into_iter()
@@ -138,21 +140,21 @@ impl Session {
             ),
             None => shared.note_settings(&session.config_options.unwrap_or_default()),
         }
-        Ok(Session { shared, connection, id: session.session_id })
+        Ok(AcpSession { shared, connection, id: session.session_id })
     }
 }
 
-impl Agent for Session {
+impl HeadlessAgent for AcpSession {
     async fn say(&self, text: String) -> Result<()> {
-        let (shared, prompt) =
-            (self.shared.clone(), vec![acp::ContentBlock::Text(acp::TextContent::new(text))]);
-        shared.known().reply.clear();
+        let shared = self.shared.clone();
+        let prompt = vec![acp::ContentBlock::Text(acp::TextContent::new(text))];
+        shared.state().reply.clear();
         let sent = self.connection.send_request(acp::PromptRequest::new(self.id.clone(), prompt));
         Ok(self.connection.spawn(async move {
             let result = sent.block_task().await;
             shared.turn.send_replace(());
             shared.calls.forget();
-            let reply = std::mem::take(&mut shared.known().reply);
+            let reply = std::mem::take(&mut shared.state().reply);
             match result.map(|response| response.stop_reason) {
                 Ok(acp::StopReason::Cancelled) => {
                     shared.driver.end_turn(String::new(), false).await
@@ -174,8 +176,8 @@ impl Agent for Session {
 
     async fn set_mode(&self, mode: Mode) -> Result<()> {
         let (modes, setting) = {
-            let known = self.shared.known();
-            (known.modes.clone(), known.mode_setting.clone())
+            let state = self.shared.state();
+            (state.modes.clone(), state.mode_setting.clone())
         };
         let id = modes.iter().find(|id| mode_of(id) == mode).context("no such mode")?.clone();
         match setting {
@@ -201,9 +203,9 @@ impl Agent for Session {
     }
 }
 
-impl Shared {
-    fn known(&self) -> MutexGuard<'_, Known> {
-        self.known.lock().expect("no panic holds it")
+impl AcpClient {
+    fn state(&self) -> MutexGuard<'_, AgentState> {
+        self.state.lock().expect("no panic holds it")
     }
 
     fn follow(&self, update: acp::SessionUpdate) {
@@ -211,17 +213,17 @@ impl Shared {
             acp::SessionUpdate::AgentMessageChunk(acp::ContentChunk {
                 content: acp::ContentBlock::Text(chunk),
                 ..
-            }) => self.known().reply.push_str(&chunk.text),
+            }) => self.state().reply.push_str(&chunk.text),
             acp::SessionUpdate::ToolCall(call) => {
-                show("<", &std::mem::take(&mut self.known().reply));
+                show("<", &std::mem::take(&mut self.state().reply));
                 show("*", &call.title);
                 self.follow_tool(call.into());
             }
             acp::SessionUpdate::ToolCallUpdate(update) => self.follow_tool(update),
             acp::SessionUpdate::CurrentModeUpdate(update) => self
                 .driver
-                .standing
-                .send_modify(|standing| standing.mode = Some(mode_of(&update.current_mode_id.0))),
+                .status
+                .send_modify(|status| status.mode = Some(mode_of(&update.current_mode_id.0))),
             acp::SessionUpdate::ConfigOptionUpdate(update) => {
                 self.note_settings(&update.config_options)
             }
@@ -236,7 +238,8 @@ impl Shared {
 
     fn note_run(&self, call: &acp::ToolCallUpdate) {
         use acp::ToolKind::{Edit, Fetch, Read, Search, SwitchMode, Think};
-        let (id, runs) = (call.tool_call_id.to_string(), &self.driver.runs);
+        let id = call.tool_call_id.to_string();
+        let runs = &self.driver.runs;
         let folder = Path::new(&self.driver.bridge.sender.folder);
         match call.fields.kind {
             Some(Read | Search | Think | Fetch | SwitchMode) => {}
@@ -259,7 +262,7 @@ impl Shared {
             if let acp::SessionConfigKind::Select(select) = &setting.kind
                 && let acp::SessionConfigSelectOptions::Ungrouped(options) = &select.options
             {
-                self.known().mode_setting = Some(setting.id.clone());
+                self.state().mode_setting = Some(setting.id.clone());
                 self.note_modes(
                     options.iter().map(|option| option.value.to_string()).collect(),
                     &select.current_value.0,
@@ -270,13 +273,15 @@ impl Shared {
 
     fn note_modes(&self, ids: Vec<String>, current: &str) {
         let modes = ids.iter().map(|id| mode_of(id)).filter(|mode| *mode != Mode::Other).collect();
-        self.driver.standing.send_modify(|standing| {
-            (standing.mode, standing.modes) = (Some(mode_of(current)), modes)
+        self.driver.status.send_modify(|status| {
+            status.mode = Some(mode_of(current));
+            status.modes = modes;
         });
-        self.known().modes = ids;
+        self.state().modes = ids;
     }
 
-    /// Only ever for this once: the agent's own lasting grants are beyond `/rules`.
+    /// Asks for permission, and allows only this one call. A lasting grant would be kept by the
+    /// agent, where `/rules` cannot reach it.
     async fn permit(
         &self,
         request: acp::RequestPermissionRequest,
@@ -292,19 +297,28 @@ impl Shared {
             show("!", "refused a request that cannot be allowed just once");
             return acp::RequestPermissionOutcome::Cancelled;
         };
-        show("<", &std::mem::take(&mut self.known().reply));
+        show("<", &std::mem::take(&mut self.state().reply));
         let mut turn = self.turn.subscribe();
-        let told = self.calls.complete(request.tool_call.clone()).await;
-        self.note_run(&told);
+        let reported = self.calls.complete(request.tool_call.clone()).await;
+        self.note_run(&reported);
         let call = call_of(
-            &told,
-            self.known().titles_commands,
+            &reported,
+            self.state().titles_commands,
             Path::new(&self.driver.bridge.sender.folder),
         );
-        let is_plan = told.fields.kind == Some(acp::ToolKind::SwitchMode);
+        let is_plan = reported.fields.kind == Some(acp::ToolKind::SwitchMode);
+        let question = if is_plan {
+            AgentQuestion::Plan(call.detail)
+        } else {
+            AgentQuestion::Permission(call)
+        };
         let chosen = tokio::select! {
-            response = self.driver.ask(if is_plan { AgentQuestion::Plan(call.detail) } else { AgentQuestion::Permission(call) }, false) => {
-                if response == AgentResponse::Allow { Some(allow) } else { option(acp::PermissionOptionKind::RejectOnce) }
+            response = self.driver.ask(question, false) => {
+                if response == AgentResponse::Allow {
+                    Some(allow)
+                } else {
+                    option(acp::PermissionOptionKind::RejectOnce)
+                }
             }
             _ = turn.changed() => None,
         };

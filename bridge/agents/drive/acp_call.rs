@@ -1,24 +1,25 @@
-//! A tool call of the Agent Client Protocol, in the terms that rules and cards use.
+//! Translates a tool call of the Agent Client Protocol into the terms that rules and cards use.
 
 use std::collections::HashMap;
 use std::path::Path;
 use std::time::Duration;
 
 use agent_client_protocol::v1::schema as acp;
+use engine::rules::ToolCall;
 use serde_json::{Value, json};
 use tokio::sync::watch;
 
 use crate::agents::calls;
-use engine::rules::ToolCall;
 
-/// opencode tells a call's arguments just after it has asked about it.
-const LATE_ARGUMENTS: Duration = Duration::from_secs(1);
+/// How long to wait for a call's arguments. opencode sends them just after it asks for permission.
+const ARGUMENTS_TIMEOUT: Duration = Duration::from_secs(1);
 
-/// What has been told of the calls that are under way. A request may give no more than an id.
+/// The fields that the agent has reported for each call that is under way. A permission request may
+/// give no more than the call's id.
 #[derive(Default)]
-pub(super) struct Told(watch::Sender<HashMap<acp::ToolCallId, acp::ToolCallUpdateFields>>);
+pub(super) struct ReportedCalls(watch::Sender<HashMap<acp::ToolCallId, acp::ToolCallUpdateFields>>);
 
-impl Told {
+impl ReportedCalls {
     pub fn note(&self, update: acp::ToolCallUpdate) {
         self.0.send_modify(|calls| {
             let call =
@@ -37,20 +38,21 @@ impl Told {
     }
 
     pub async fn complete(&self, request: acp::ToolCallUpdate) -> acp::ToolCallUpdate {
-        let (id, mut calls) = (&request.tool_call_id, self.0.subscribe());
+        let id = &request.tool_call_id;
+        let mut calls = self.0.subscribe();
         let is_early = |call: &acp::ToolCallUpdateFields| {
             call.raw_input.is_some()
                 && matches!(call.status, None | Some(acp::ToolCallStatus::Pending))
         };
         let late = calls.wait_for(|calls| !calls.get(id).is_some_and(is_early));
-        _ = tokio::time::timeout(LATE_ARGUMENTS, late).await;
+        _ = tokio::time::timeout(ARGUMENTS_TIMEOUT, late).await;
         self.known(request)
     }
 
-    /// The update with all that has been told of its call.
+    /// Gives the update, filled in with all that has been reported about its call.
     pub fn known(&self, mut request: acp::ToolCallUpdate) -> acp::ToolCallUpdate {
-        let told = self.0.borrow().get(&request.tool_call_id).cloned().unwrap_or_default();
-        request.fields = merged(told, request.fields);
+        let reported = self.0.borrow().get(&request.tool_call_id).cloned().unwrap_or_default();
+        request.fields = merged(reported, request.fields);
         request
     }
 }
@@ -59,9 +61,12 @@ fn merged(
     old: acp::ToolCallUpdateFields,
     mut new: acp::ToolCallUpdateFields,
 ) -> acp::ToolCallUpdateFields {
-    (new.kind, new.status) = (new.kind.or(old.kind), new.status.or(old.status));
-    (new.title, new.name) = (new.title.or(old.title), new.name.or(old.name));
-    (new.content, new.locations) = (new.content.or(old.content), new.locations.or(old.locations));
+    new.kind = new.kind.or(old.kind);
+    new.status = new.status.or(old.status);
+    new.title = new.title.or(old.title);
+    new.name = new.name.or(old.name);
+    new.content = new.content.or(old.content);
+    new.locations = new.locations.or(old.locations);
     new.raw_input = match (old.raw_input, new.raw_input) {
         (Some(Value::Object(old)), Some(Value::Object(new))) => {
             Some(old.into_iter().chain(new).collect())
@@ -77,11 +82,12 @@ pub(super) fn call_of(
     folder: &Path,
 ) -> ToolCall {
     let call = &request.fields;
-    let (title, input) =
-        (call.title.as_deref().unwrap_or(""), call.raw_input.as_ref().unwrap_or(&Value::Null));
+    let title = call.title.as_deref().unwrap_or("");
+    let input = call.raw_input.as_ref().unwrap_or(&Value::Null);
     let mut paths: Vec<&Path> =
         call.locations.iter().flatten().map(|location| location.path.as_path()).collect();
-    let (mut diffs, mut remarks) = (Vec::new(), vec![title.to_owned()]);
+    let mut diffs = Vec::new();
+    let mut remarks = vec![title.to_owned()];
     for content in call.content.iter().flatten() {
         match content {
             acp::ToolCallContent::Diff(diff) => {
@@ -107,7 +113,7 @@ pub(super) fn call_of(
     };
     let detail = detail.trim().to_owned();
     if let Some(tool) = mcp_name(request) {
-        // Its title holds the arguments.
+        // The title of an MCP call holds its arguments.
         return ToolCall { tool, detail, ..ToolCall::default() };
     }
     let tool = match call.kind.unwrap_or_default() {
@@ -154,7 +160,7 @@ fn gemini_folder(remarks: &[String]) -> Option<&str> {
     })
 }
 
-/// The protocol has no field for it, but Gemini has one of its own.
+/// Gives the name of an MCP tool. The protocol has no field for it, but Gemini adds its own.
 fn mcp_name(request: &acp::ToolCallUpdate) -> Option<String> {
     let mcp = &request.meta.as_ref()?.get("gemini-cli")?["mcp"];
     Some(format!("mcp__{}__{}", mcp["server_name"].as_str()?, mcp["tool_name"].as_str()?))
@@ -174,20 +180,21 @@ mod tests {
     }
 
     #[tokio::test]
-    async fn a_request_gets_the_arguments_that_are_told_before_or_just_after_it() {
-        let told = Told::default();
-        told.note(update(json!({ "title": "query", "status": "pending", "rawInput": {} })));
+    async fn a_request_gets_the_arguments_that_are_reported_before_or_just_after_it() {
+        let reported = ReportedCalls::default();
+        reported.note(update(json!({ "title": "query", "status": "pending", "rawInput": {} })));
         let late = json!({ "status": "in_progress", "rawInput": { "sql": "DROP TABLE t" } });
-        let (request, ()) = tokio::join!(told.complete(update(json!({ "rawInput": {} }))), async {
-            told.note(update(late))
-        });
+        let (request, ()) =
+            tokio::join!(reported.complete(update(json!({ "rawInput": {} }))), async {
+                reported.note(update(late))
+            });
         assert_eq!(
             (call(&request).detail.as_str(), call(&request).is_partial),
             ("query\nsql: DROP TABLE t", false)
         );
 
-        told.note(update(json!({ "status": "completed" })));
-        let blind = call(&told.complete(update(json!({}))).await);
+        reported.note(update(json!({ "status": "completed" })));
+        let blind = call(&reported.complete(update(json!({}))).await);
         assert_eq!((blind.is_partial, blind.command.as_deref()), (true, Some("")));
     }
 

@@ -1,4 +1,4 @@
-//! Claude Code's control protocol: a line of JSON for each message.
+//! Drives Claude Code over its control protocol, which has a line of JSON for each message.
 
 use std::cell::RefCell;
 use std::collections::HashMap;
@@ -14,7 +14,7 @@ use pane_parser::Mode;
 use serde_json::{Value, json};
 use tokio::sync::{Mutex, oneshot};
 
-use super::{Agent, Driver, Input, Output, show};
+use super::{AgentStdin, AgentStdout, Driver, HeadlessAgent, show};
 use crate::agents::claude::{decide, denial};
 use crate::agents::tools::writing_call;
 
@@ -37,14 +37,15 @@ const MODES: [(&str, Mode); 4] = [
 
 struct Claude {
     driver: Arc<Driver>,
-    input: Mutex<Input>,
-    /// Our requests and its own that are still open, by id.
+    input: Mutex<AgentStdin>,
+    /// The driver's requests that Claude Code has yet to answer, by id.
     awaited: RefCell<HashMap<String, oneshot::Sender<Value>>>,
+    /// Claude Code's requests that the driver has yet to answer, by id.
     asked: RefCell<HashMap<String, AbortHandle>>,
 }
 
-pub async fn run(driver: Arc<Driver>, input: Input, output: Output) -> Result<()> {
-    driver.standing.send_modify(|standing| standing.modes = MODES.map(|(_, mode)| mode).into());
+pub async fn run(driver: Arc<Driver>, input: AgentStdin, output: AgentStdout) -> Result<()> {
+    driver.status.send_modify(|status| status.modes = MODES.map(|(_, mode)| mode).into());
     let claude = Claude {
         driver,
         input: Mutex::new(input),
@@ -52,9 +53,8 @@ pub async fn run(driver: Arc<Driver>, input: Input, output: Output) -> Result<()
         asked: RefCell::default(),
     };
     let serve = async {
-        claude.note_mode(
-            &claude.request(json!({ "subtype": "initialize" })).await?["current_permission_mode"],
-        );
+        let response = claude.request(json!({ "subtype": "initialize" })).await?;
+        claude.note_mode(&response["current_permission_mode"]);
         claude.driver.serve(&claude).await
     };
     tokio::select! {
@@ -64,7 +64,7 @@ pub async fn run(driver: Arc<Driver>, input: Input, output: Output) -> Result<()
     }
 }
 
-impl Agent for Claude {
+impl HeadlessAgent for Claude {
     async fn say(&self, text: String) -> Result<()> {
         self.send(json!({ "type": "user", "message": { "role": "user", "content": text } })).await
     }
@@ -76,15 +76,14 @@ impl Agent for Claude {
     async fn set_mode(&self, mode: Mode) -> Result<()> {
         let (name, _) =
             MODES.iter().find(|(_, own)| *own == mode).ok_or(anyhow!("no such mode"))?;
-        self.note_mode(
-            &self.request(json!({ "subtype": "set_permission_mode", "mode": name })).await?["mode"],
-        );
+        let request = json!({ "subtype": "set_permission_mode", "mode": name });
+        self.note_mode(&self.request(request).await?["mode"]);
         Ok(())
     }
 }
 
 impl Claude {
-    async fn listen(&self, mut output: Output) -> Result<()> {
+    async fn listen(&self, mut output: AgentStdout) -> Result<()> {
         let mut answers = FuturesUnordered::new();
         loop {
             let line = tokio::select! {
@@ -102,11 +101,8 @@ impl Claude {
                     answers.push(answer);
                 }
                 Some("control_cancel_request") => {
-                    _ = self
-                        .asked
-                        .borrow_mut()
-                        .remove(&text(&message["request_id"]))
-                        .inspect(AbortHandle::abort)
+                    let id = text(&message["request_id"]);
+                    self.asked.borrow_mut().remove(&id).inspect(AbortHandle::abort);
                 }
                 Some("control_response") => {
                     let awaited =
@@ -145,8 +141,8 @@ impl Claude {
     async fn answer(&self, id: String, request: Value) {
         let response = match (request["subtype"].as_str(), request["tool_name"].as_str()) {
             (Some("can_use_tool"), Some(tool)) => {
-                let (input, folder) =
-                    (&request["input"], Path::new(&self.driver.bridge.sender.folder));
+                let input = &request["input"];
+                let folder = Path::new(&self.driver.bridge.sender.folder);
                 let decision = decide(tool, input, folder, async |question| {
                     self.driver.ask(question, true).await
                 })
@@ -159,7 +155,8 @@ impl Claude {
                 json!({ "subtype": "success", "request_id": id, "response": decision })
             }
             _ => {
-                json!({ "subtype": "error", "request_id": id, "error": "panetap does not know this request" })
+                let error = "panetap does not know this request";
+                json!({ "subtype": "error", "request_id": id, "error": error })
             }
         };
         self.asked.borrow_mut().remove(&id);
@@ -167,7 +164,8 @@ impl Claude {
     }
 
     async fn request(&self, request: Value) -> Result<Value> {
-        let (id, (sender, response)) = (new_key(), oneshot::channel());
+        let id = new_key();
+        let (sender, response) = oneshot::channel();
         self.awaited.borrow_mut().insert(id.clone(), sender);
         self.send(json!({ "type": "control_request", "request_id": id, "request": request }))
             .await?;
@@ -184,7 +182,7 @@ impl Claude {
         if name.is_string() {
             let mode =
                 MODES.iter().find(|(own, _)| name == own).map_or(Mode::Other, |(_, mode)| *mode);
-            self.driver.standing.send_modify(|standing| standing.mode = Some(mode));
+            self.driver.status.send_modify(|status| status.mode = Some(mode));
         }
     }
 }

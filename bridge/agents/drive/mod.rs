@@ -1,9 +1,10 @@
-//! Runs an agent over its protocol, in a pane that shows what it does. It outlasts the bridge.
+//! The driver runs a headless agent over its protocol, in a pane that shows what the agent does. It
+//! keeps running when the bridge stops.
 
 mod acp;
 mod acp_call;
 mod claude;
-mod link;
+mod connection;
 mod tool_runs;
 
 use std::ffi::OsString;
@@ -33,46 +34,46 @@ use crate::protocol::{AgentMessage, Refused, Report};
 
 /// The environment variable that holds the [`Drive`]. A command line would show to every user.
 const DRIVE: &str = "PANETAP_DRIVE";
-/// Set for the agent, and so for its hooks.
+/// The environment variable that tells an agent's hooks that a driver runs the agent.
 pub const DRIVEN: &str = "PANETAP_DRIVEN";
 const MAX_LINE_BYTES: usize = 32 * 1024 * 1024;
-const RETRY: Duration = Duration::from_secs(1);
+const RETRY_PAUSE: Duration = Duration::from_secs(1);
 /// How long an agent may take to stop, to change its mode, or to exit.
 const AGENT_TIMEOUT: Duration = Duration::from_secs(10);
 
 #[derive(Serialize, Deserialize)]
 pub struct Drive {
     pub protocol: Protocol,
-    /// For `/bin/sh`.
+    /// The command line that starts the agent, which `/bin/sh` runs.
     pub command: String,
     pub state_dir: PathBuf,
     pub name: String,
-    /// A job's one message, and its run's folder.
+    /// The prompt and the run's folder, if the agent runs as a job.
     pub job: Option<(String, PathBuf)>,
 }
 
-/// What the protocols share.
+/// The state of a driver that is the same for every protocol.
 struct Driver {
     bridge: Bridge,
     job: Option<(String, Folder)>,
-    standing: watch::Sender<DriverStatus>,
+    status: watch::Sender<DriverStatus>,
     /// Each open question holds a receiver.
     questions: watch::Sender<()>,
     runs: tool_runs::ToolRuns,
 }
 
-/// An agent that is ready for orders. The end of a turn goes to [`Driver::end_turn`].
-trait Agent {
+/// An agent that is ready for commands. It reports the end of a turn to [`Driver::end_turn`].
+trait HeadlessAgent {
     async fn say(&self, text: String) -> Result<()>;
     async fn stop(&self) -> Result<()>;
     async fn set_mode(&self, mode: Mode) -> Result<()>;
 }
 
-type Output = FramedRead<ChildStdout, LinesCodec>;
-type Input = FramedWrite<ChildStdin, LinesCodec>;
+type AgentStdout = FramedRead<ChildStdout, LinesCodec>;
+type AgentStdin = FramedWrite<ChildStdin, LinesCodec>;
 
 impl Drive {
-    /// Makes the plan run this in place of its own command.
+    /// Makes the plan run this driver in place of its own command.
     pub fn take_over(&self, plan: &mut Plan) -> Result<()> {
         plan.command = vec![own_binary()?, "drive".into()];
         plan.env.push((DRIVE.into(), OsString::from(serde_json::to_string(self)?)));
@@ -108,7 +109,7 @@ pub async fn run() -> Result<()> {
 
     let driver = Arc::new(Driver {
         bridge: Bridge::new(state_dir, &name),
-        standing: watch::Sender::new(DriverStatus {
+        status: watch::Sender::new(DriverStatus {
             is_working: job.is_some(),
             ..DriverStatus::default()
         }),
@@ -120,7 +121,7 @@ pub async fn run() -> Result<()> {
         Protocol::Claude => claude::run(driver, input, output).await,
         Protocol::Acp => acp::run(driver, input, output).await,
     };
-    // Its input has ended, which tells it to save its session and go.
+    // The agent's input has been closed, which tells it to save its session and exit.
     let status = tokio::time::timeout(AGENT_TIMEOUT, child.wait()).await;
     match (result, status) {
         (Err(error), Ok(Ok(status))) if !status.success() => {
@@ -131,17 +132,14 @@ pub async fn run() -> Result<()> {
 }
 
 impl Driver {
-    /// Returns when a job's turn is over.
-    async fn serve(&self, agent: &impl Agent) -> Result<()> {
+    /// Takes commands from the bridge. It returns only in a job, when the job's turn is over.
+    async fn serve(&self, agent: &impl HeadlessAgent) -> Result<()> {
         let Some((prompt, _)) = &self.job else { return self.stay_attached(agent).await };
         let turn = async {
             self.begin_turn(agent, prompt).await?;
-            Ok(self
-                .standing
-                .subscribe()
-                .wait_for(|standing| standing.said.is_some())
-                .await
-                .map(drop)?)
+            let mut updates = self.status.subscribe();
+            updates.wait_for(|status| status.said.is_some()).await?;
+            Ok(())
         };
         tokio::select! {
             result = turn => result,
@@ -149,33 +147,30 @@ impl Driver {
         }
     }
 
-    async fn obey(&self, agent: &impl Agent, order: DriverCommand) -> SendResult {
+    async fn execute(&self, agent: &impl HeadlessAgent, command: DriverCommand) -> SendResult {
         let stop = async {
             agent.stop().await?;
-            Ok(self
-                .standing
-                .subscribe()
-                .wait_for(|standing| !standing.is_working)
-                .await
-                .map(drop)?)
+            let mut updates = self.status.subscribe();
+            updates.wait_for(|status| !status.is_working).await?;
+            Ok(())
         };
-        let result = match order {
+        let result = match command {
             DriverCommand::Do(Task::Message(text)) => {
                 self.begin_turn(agent, &pane_parser::as_message(&text)).await
             }
             DriverCommand::Do(Task::Command(text)) => self.begin_turn(agent, text.trim_end()).await,
-            DriverCommand::Do(Task::Mode(mode)) => in_time(agent.set_mode(mode)).await,
-            DriverCommand::Stop => in_time(stop).await,
+            DriverCommand::Do(Task::Mode(mode)) => with_timeout(agent.set_mode(mode)).await,
+            DriverCommand::Stop => with_timeout(stop).await,
         };
         result
             .inspect_err(|error| show("!", &format!("{error:#}")))
             .map_or(SendResult::Unknown, |()| SendResult::Sent)
     }
 
-    async fn begin_turn(&self, agent: &impl Agent, text: &str) -> Result<()> {
-        self.standing.send_modify(|standing| standing.is_working = true);
-        let news = self.bridge.begin_turn(false, text.starts_with('/'), None).await;
-        let text = news.map_or(text.to_owned(), |news| format!("{news}\n\n{text}"));
+    async fn begin_turn(&self, agent: &impl HeadlessAgent, text: &str) -> Result<()> {
+        self.status.send_modify(|status| status.is_working = true);
+        let note_for_agent = self.bridge.begin_turn(false, text.starts_with('/'), None).await;
+        let text = note_for_agent.map_or(text.to_owned(), |note| format!("{note}\n\n{text}"));
         show(">", &text);
         agent.say(text).await
     }
@@ -186,12 +181,14 @@ impl Driver {
         let said = TurnResult { id: new_key(), text, is_error, has_gone_on: false };
         self.report_runs(true).await;
         _ = self.bridge.tell(AgentMessage::Report(Report::TurnEnded(TurnResult::default()))).await;
-        self.standing
-            .send_modify(|standing| (standing.is_working, standing.said) = (false, Some(said)));
+        self.status.send_modify(|status| {
+            status.is_working = false;
+            status.said = Some(said);
+        });
         self.tell_supervisor();
     }
 
-    /// Waits for a bridge, and asks again after its restart.
+    /// Puts a question to the user. It waits for a bridge to run, and asks again if that restarts.
     async fn ask(&self, question: AgentQuestion, takes_reason: bool) -> AgentResponse {
         show(
             "?",
@@ -200,22 +197,22 @@ impl Driver {
                 AgentQuestion::Plan(text) | AgentQuestion::Choice { question: text, .. } => text,
             },
         );
-        let asking =
+        let request =
             AskRequest { channel: Channel::Protocol, question, takes_reason, is_for_rules: false };
         let _open = OpenQuestion::new(self);
         self.report_runs(false).await;
         loop {
-            match self.bridge.ask(asking.clone()).await {
+            match self.bridge.ask(request.clone()).await {
                 Ok(response) => return response,
                 Err(error) if error.is::<Refused>() => {
                     return AgentResponse::Deny(error.to_string());
                 }
-                Err(_) => tokio::time::sleep(RETRY).await,
+                Err(_) => tokio::time::sleep(RETRY_PAUSE).await,
             }
         }
     }
 
-    /// The bridge must know of them before its next checkpoint.
+    /// Reports the tool calls that have ended, which the bridge needs before its next checkpoint.
     async fn report_runs(&self, has_turn_ended: bool) {
         let runs = self.runs.take(has_turn_ended);
         if !runs.is_empty() {
@@ -227,13 +224,13 @@ impl Driver {
         if let Some((_, folder)) = &self.job {
             folder.write_progress(&Progress {
                 is_asking: self.questions.receiver_count() > 0,
-                said: self.standing.borrow().said.clone(),
+                said: self.status.borrow().said.clone(),
             });
         }
     }
 }
 
-/// Keeps a job's supervisor informed, however the question ends.
+/// A guard that tells a job's supervisor when a question opens and when it ends, however it ends.
 struct OpenQuestion<'a>(&'a Driver, Option<watch::Receiver<()>>);
 
 impl<'a> OpenQuestion<'a> {
@@ -251,11 +248,12 @@ impl Drop for OpenQuestion<'_> {
     }
 }
 
-async fn in_time(work: impl Future<Output = Result<()>>) -> Result<()> {
+async fn with_timeout(work: impl Future<Output = Result<()>>) -> Result<()> {
     tokio::time::timeout(AGENT_TIMEOUT, work).await.context("the agent does not respond")?
 }
 
-/// For the pane and a job's log. The mark on each row keeps it from looking like a dialog.
+/// Prints text for the pane and a job's log. The mark on each row keeps the text from looking like
+/// a dialog.
 fn show(mark: &str, text: &str) {
     for line in bots::visible(text).lines() {
         _ = writeln!(std::io::stdout(), "[{mark}] {line}");

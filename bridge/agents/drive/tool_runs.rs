@@ -1,4 +1,4 @@
-//! When each tool call of a headless agent was running.
+//! Records when each tool call of a headless agent was running.
 
 use std::collections::HashMap;
 use std::path::PathBuf;
@@ -11,17 +11,18 @@ use crate::checkpoints::ToolRun;
 const READING_DELAY: Duration = Duration::from_millis(500);
 
 #[derive(Default)]
-pub(super) struct ToolRuns(Mutex<State>);
+pub(super) struct ToolRuns(Mutex<RunLists>);
 
 #[derive(Default)]
-struct State {
-    /// By the call's id.
+struct RunLists {
+    /// The calls that are still running, by their ids.
     running: HashMap<String, ToolRun>,
     ended: Vec<ToolRun>,
 }
 
 impl ToolRuns {
-    /// It may be told again, with files that were not known at first.
+    /// Records the start of a call. A call may be announced again, with files that were not known
+    /// at first.
     pub fn announce(&self, id: &str, files: Vec<PathBuf>) {
         let now = SystemTime::now();
         let new = ToolRun { files: Vec::new(), from: now - READING_DELAY, to: now };
@@ -34,7 +35,8 @@ impl ToolRuns {
         state.ended.extend(run);
     }
 
-    /// The calls that have ended since the last time. At the end of a turn, all have.
+    /// Takes the calls that have ended since the last take. At the end of a turn, every call counts
+    /// as ended.
     pub fn take(&self, has_turn_ended: bool) -> Vec<ToolRun> {
         let state = &mut *self.state();
         let cut_short = state.running.extract_if(|_, _| has_turn_ended);
@@ -42,7 +44,7 @@ impl ToolRuns {
         std::mem::take(&mut state.ended)
     }
 
-    fn state(&self) -> MutexGuard<'_, State> {
+    fn state(&self) -> MutexGuard<'_, RunLists> {
         self.0.lock().expect("no panic holds it")
     }
 }

@@ -7,22 +7,24 @@ use std::process::Command;
 use once_cell::sync::Lazy;
 use regex::Regex;
 
-use super::Finding;
+use super::CheckResult;
 use crate::jobs::own_binary;
 use crate::programs;
 
 const CRONS_PATH: &str = "/usr/bin:/bin";
-/// panetap as the program of a command, with any folder before it.
+/// Matches panetap as the program of an `exec` command, with any folder before it.
 static PROGRAM: Lazy<Regex> = Lazy::new(|| {
     let pattern =
         r#"(?:^|[\s;&|('"])((?:[^\s;&|('"=]*/)?panetap)['"]?\s+(?:--config[= ]\S+\s+)?exec\b"#;
     Regex::new(pattern).expect("a valid pattern")
 });
 
-/// `None` if no line starts panetap.
-pub(super) fn check() -> Option<Finding> {
+/// Gives `None` if no line of the crontab starts panetap.
+pub(super) fn check() -> Option<CheckResult> {
     let listed = Command::new(programs::locate("crontab")).arg("-l").output().ok()?;
-    let (text, mut path, mut finding) = (String::from_utf8_lossy(&listed.stdout), CRONS_PATH, None);
+    let text = String::from_utf8_lossy(&listed.stdout);
+    let mut path = CRONS_PATH;
+    let mut finding = None;
     for (line, number) in text.lines().map(str::trim).zip(1..) {
         if let Some((name, value)) = line.split_once('=')
             && name.trim() == "PATH"
@@ -32,7 +34,8 @@ pub(super) fn check() -> Option<Finding> {
         let Some(found) = PROGRAM.captures(line).filter(|_| !line.starts_with('#')) else {
             continue;
         };
-        let (program, before) = (&found[1], &line[..found.get(1)?.start()]);
+        let program = &found[1];
+        let before = &line[..found.get(1)?.start()];
         let expanded = program.replace("${HOME}", "~").replace("$HOME", "~");
         // A line that sets its own PATH, reads a profile or uses a variable cannot be judged here.
         let is_unclear = expanded.contains('$')
@@ -43,11 +46,11 @@ pub(super) fn check() -> Option<Finding> {
             false => programs::find_on(path.as_ref(), program).is_some(),
         };
         if is_found {
-            finding.get_or_insert(Finding::Fine("cron finds panetap".into()));
+            finding.get_or_insert(CheckResult::Fine("cron finds panetap".into()));
         } else if is_unclear {
-            finding = Some(Finding::Note(format!("check that line {number} finds {program}")));
+            finding = Some(CheckResult::Note(format!("check that line {number} finds {program}")));
         } else {
-            return Some(Finding::Fault(format!(
+            return Some(CheckResult::Fault(format!(
                 "cron cannot find {program}, so line {number} never runs: write {} there, with `crontab -e`",
                 own_binary().unwrap_or_default().display()
             )));

@@ -6,18 +6,18 @@ use anyhow::{Context, Result, ensure};
 use jsonc_parser::ParseOptions;
 use serde_json::Value;
 
-use super::Finding;
+use super::CheckResult;
 use crate::agents::hook::Agent;
 use crate::agents::install;
 use crate::config::Config;
 
-/// An administrator's settings, which win over the user's.
+/// The files of an administrator's settings for Claude Code, which win over the user's.
 const CLAUDE_MANAGED: [&str; 2] = [
     "/etc/claude-code/managed-settings.json",
     "/Library/Application Support/ClaudeCode/managed-settings.json",
 ];
 
-pub(super) fn check(agent: Agent, config: Option<&Path>) -> Result<Finding> {
+pub(super) fn check(agent: Agent, config: Option<&Path>) -> Result<CheckResult> {
     let fix = format!("run `panetap hook install {}`", agent.name());
     let file = install::settings_file(agent)?;
     let commands = install::installed(agent).with_context(|| format!("mend {}", file.display()))?;
@@ -29,7 +29,7 @@ pub(super) fn check(agent: Agent, config: Option<&Path>) -> Result<Finding> {
         )
     })?;
     if commands.iter().all(Option::is_none) {
-        return Ok(Finding::Note(format!(
+        return Ok(CheckResult::Note(format!(
             "not installed; for whole commands, rules and undo, {fix}"
         )));
     }
@@ -53,10 +53,11 @@ pub(super) fn check(agent: Agent, config: Option<&Path>) -> Result<Finding> {
     if let Some(switch) = switched_off(agent, &file, &settings) {
         anyhow::bail!("they are installed, and turned off by {switch}: remove that");
     }
-    Ok(Finding::Fine("installed".into()))
+    Ok(CheckResult::Fine("installed".into()))
 }
 
-/// panetap's own reader is more lenient than any of the agents.
+/// Parses the settings as strictly as the agent does. panetap's own reader is more lenient than any
+/// of the agents.
 fn read_as_agent(agent: Agent, file: &Path) -> Result<Value> {
     let text = std::fs::read_to_string(file).unwrap_or_default();
     let text = if agent == Agent::Claude { text.trim_start_matches('\u{feff}') } else { &text };
@@ -78,7 +79,7 @@ fn read_as_agent(agent: Agent, file: &Path) -> Result<Value> {
     Ok(jsonc_parser::parse_to_serde_value(text, &with_comments)?)
 }
 
-/// The setting that keeps the agent from running them, and its file.
+/// Names the setting that keeps the agent from running the hooks, and the file that holds it.
 fn switched_off(agent: Agent, file: &Path, settings: &Value) -> Option<String> {
     let named = |key: &str, file: &Path| format!("`{key}` in {}", file.display());
     match agent {

@@ -1,4 +1,4 @@
-//! `panetap doctor`: a line for each check, and the fix for each fault. It changes nothing.
+//! `panetap doctor` prints a line for each check, and the fix for each fault. It changes nothing.
 
 mod crontab;
 mod hooks;
@@ -24,32 +24,34 @@ use crate::screenshot;
 use crate::store::{DATABASE, OlderFormat, Pairings, Store};
 use crate::tmux::{self, Entry, Fault, Server};
 
-enum Finding {
+enum CheckResult {
     Fine(String),
-    /// It works, and could do more.
+    /// The checked part works, but could do more.
     Note(String),
     Fault(String),
 }
 
 struct Doctor {
     masker: Masker,
-    is_well: bool,
+    is_healthy: bool,
 }
 
-/// Gives whether it has found no fault.
+/// Gives true if no check has found a fault.
 pub async fn run(path: Option<&Path>) -> bool {
     let config = Config::load(path).and_then(|config| config.check().map(|()| config));
-    let mut doctor =
-        Doctor { masker: config.as_ref().map(Config::masker).unwrap_or_default(), is_well: true };
+    let mut doctor = Doctor {
+        masker: config.as_ref().map(Config::masker).unwrap_or_default(),
+        is_healthy: true,
+    };
     let has_tmux = tmux::check_installed();
     let can_type = has_tmux.is_ok();
-    doctor.tell("tmux", has_tmux.map(|()| Finding::Fine("3.2 or newer".into())));
+    doctor.tell("tmux", has_tmux.map(|()| CheckResult::Fine("3.2 or newer".into())));
     if can_type {
         doctor.tell(
             "round trip",
-            round_trip::run()
-                .await
-                .map(|()| Finding::Fine("a prompt in a scratch pane was read and answered".into())),
+            round_trip::run().await.map(|()| {
+                CheckResult::Fine("a prompt in a scratch pane was read and answered".into())
+            }),
         );
     }
     doctor.tell("git", Ok(check_git()));
@@ -65,7 +67,7 @@ pub async fn run(path: Option<&Path>) -> bool {
         Err(error) => doctor
             .tell("configuration", Err(error.context("mend this, and the other checks can run"))),
     }
-    doctor.is_well
+    doctor.is_healthy
 }
 
 impl Doctor {
@@ -75,12 +77,12 @@ impl Doctor {
         self.tell(
             "database",
             Ok(match &store {
-                Ok(store) => Finding::Fine(if store.is_some() {
+                Ok(store) => CheckResult::Fine(if store.is_some() {
                     state_dir.join(DATABASE).display().to_string()
                 } else {
                     "none yet".into()
                 }),
-                Err(error) => Finding::Fault(format!("{error:#}")),
+                Err(error) => CheckResult::Fault(format!("{error:#}")),
             }),
         );
         let bridge = protocol::health(state_dir).await;
@@ -93,7 +95,7 @@ impl Doctor {
             let fix = "answer the dialog on the Mac, or allow panetap under Privacy & Security, Files & Folders";
             let text =
                 format!("the service may not use it, so undo, /get and /new fail there: {fix}");
-            self.tell(&format!("~/{name}"), Ok(Finding::Note(text)));
+            self.tell(&format!("~/{name}"), Ok(CheckResult::Note(text)));
         }
 
         let store = store.unwrap_or_default();
@@ -109,7 +111,8 @@ impl Doctor {
     }
 
     async fn check_servers(&mut self, config: &Config, bridge: Option<&HealthReport>) {
-        let (servers, mut known) = (Server::all(config).unwrap_or_default(), BTreeMap::new());
+        let servers = Server::all(config).unwrap_or_default();
+        let mut known = BTreeMap::new();
         for (server, listed) in servers.iter().zip(join_all(servers.iter().map(tmux::list)).await) {
             let name = server.id.name();
             let first_pane = listed.as_ref().ok().and_then(|panes| panes.first());
@@ -119,45 +122,43 @@ impl Doctor {
             let outage = bridge.and_then(|bridge| bridge.outages.get(name));
             let finding = match (listed, twin, outage) {
                 (Err(Fault::Unreachable(cause)), ..) => {
-                    Finding::Fault(format!("unreachable: {cause}"))
+                    CheckResult::Fault(format!("unreachable: {cause}"))
                 }
-                (_, Some(twin), _) => Finding::Fault(format!(
+                (_, Some(twin), _) => CheckResult::Fault(format!(
                     "this is the same server as {twin}, so each prompt gets two cards: remove either"
                 )),
-                (.., Some(cause)) => Finding::Fault(format!(
+                (.., Some(cause)) => CheckResult::Fault(format!(
                     "this shell reaches it and the running bridge does not yet. That tries again within five minutes, or when you restart it. If a host stays out, give the bridge the same SSH_AUTH_SOCK. It says: {cause}"
                 )),
-                (Ok(panes), ..) => Finding::Fine(format!("panes: {}", panes.len())),
+                (Ok(panes), ..) => CheckResult::Fine(format!("panes: {}", panes.len())),
                 (Err(Fault::Absent), ..) if config.spare_socket().as_deref() == Some(name) => {
                     continue;
                 }
                 (Err(Fault::Absent), ..) => {
-                    Finding::Note("no tmux server runs there yet; panetap waits for one".into())
+                    CheckResult::Note("no tmux server runs there yet; panetap waits for one".into())
                 }
             };
             self.tell(name, Ok(finding));
         }
     }
 
-    fn tell(&mut self, subject: &str, finding: Result<Finding>) {
+    fn tell(&mut self, check: &str, finding: Result<CheckResult>) {
         let (mark, text) =
-            match finding.unwrap_or_else(|error| Finding::Fault(format!("{error:#}"))) {
-                Finding::Fine(text) => ("ok", text),
-                Finding::Note(text) => ("note", text),
-                Finding::Fault(text) => {
-                    self.is_well = false;
+            match finding.unwrap_or_else(|error| CheckResult::Fault(format!("{error:#}"))) {
+                CheckResult::Fine(text) => ("ok", text),
+                CheckResult::Note(text) => ("note", text),
+                CheckResult::Fault(text) => {
+                    self.is_healthy = false;
                     ("FAULT", text)
                 }
             };
-        say(&visible(
-            &self.masker.mask(&format!("{mark:5} {subject}: {}", text.replace('\n', " "))),
-        ));
+        say(&visible(&self.masker.mask(&format!("{mark:5} {check}: {}", text.replace('\n', " ")))));
     }
 }
 
-fn check_file(config: &Config) -> Result<Finding> {
+fn check_file(config: &Config) -> Result<CheckResult> {
     let Ok(data) = config.file.metadata() else {
-        return Ok(Finding::Fine("the defaults; `panetap setup` writes a file".into()));
+        return Ok(CheckResult::Fine("the defaults; `panetap setup` writes a file".into()));
     };
     let has_token = Chat::ALL.into_iter().any(|chat| config.file_has_token(chat));
     let file = config.file.display().to_string();
@@ -166,7 +167,7 @@ fn check_file(config: &Config) -> Result<Finding> {
         "others can read its token: run `chmod 600 {}`",
         shell_words::quote(&file)
     );
-    Ok(Finding::Fine(file))
+    Ok(CheckResult::Fine(file))
 }
 
 async fn open_store(state_dir: &Path) -> Result<Option<Store>> {
@@ -188,32 +189,32 @@ async fn open_store(state_dir: &Path) -> Result<Option<Store>> {
     }
 }
 
-fn check_bridge(bridge: &HealthReport) -> Finding {
+fn check_bridge(bridge: &HealthReport) -> CheckResult {
     match bridge {
         HealthReport { version, .. } if version != env!("CARGO_PKG_VERSION") => {
-            Finding::Note(format!(
+            CheckResult::Note(format!(
                 "version {version} is still running: restart it, as with `panetap service install`"
             ))
         }
         HealthReport { refused: Some(cause), .. } => {
-            Finding::Fault(format!("it has kept its old configuration: {cause}"))
+            CheckResult::Fault(format!("it has kept its old configuration: {cause}"))
         }
         HealthReport { page: Some(page), .. } => {
-            Finding::Fine(format!("running; the local page is {page}"))
+            CheckResult::Fine(format!("running; the local page is {page}"))
         }
-        _ => Finding::Fault("its page is off: choose another `listen` under [web]".into()),
+        _ => CheckResult::Fault("its page is off: choose another `listen` under [web]".into()),
     }
 }
 
-async fn explain_silence(state_dir: &Path) -> Finding {
+async fn explain_silence(state_dir: &Path) -> CheckResult {
     match UnixStream::connect(state_dir.join(SOCKET)).await.map_err(|error| error.kind()) {
-        Ok(_) => Finding::Fault("it is running, and does not respond: restart it".into()),
-        Err(ErrorKind::InvalidInput) => Finding::Fault(
+        Ok(_) => CheckResult::Fault("it is running, and does not respond: restart it".into()),
+        Err(ErrorKind::InvalidInput) => CheckResult::Fault(
             "the path of its socket is too long: choose a shorter `state_dir`".into(),
         ),
-        Err(_) => {
-            Finding::Note("not running: start `panetap`, or run `panetap service install`".into())
-        }
+        Err(_) => CheckResult::Note(
+            "not running: start `panetap`, or run `panetap service install`".into(),
+        ),
     }
 }
 
@@ -221,9 +222,9 @@ async fn check_chat(
     bot: &Bot,
     store: Option<&Store>,
     bridge: Option<&HealthReport>,
-) -> Result<Vec<Finding>> {
+) -> Result<Vec<CheckResult>> {
     let Some(connector) = bot.connector()? else {
-        return Ok(bot.lacks_token().map(Finding::Fault).into_iter().collect());
+        return Ok(bot.lacks_token().map(CheckResult::Fault).into_iter().collect());
     };
     let paired = match store {
         Some(store) => store.pairings(bot.service.name()).await?,
@@ -233,13 +234,13 @@ async fn check_chat(
     let audience =
         Audience { users, chat: bot.chat.clone().or(paired.chat), ..Audience::default() };
     let mut found = connector.inspect(&audience).await.map_err(with_fix)?;
-    // A running bridge is a poller itself, and knows of any other.
-    let deafness = match bridge {
+    // A running bridge polls the bot itself, so it knows of any other program that does.
+    let polling_fault = match bridge {
         _ if !found.faults.is_empty() => None,
         Some(bridge) => bridge.trouble(bot.service.name()).map(str::to_owned),
         None => connector.find_rival().await.err().map(|failure| failure.to_string()),
     };
-    found.faults.extend(deafness);
+    found.faults.extend(polling_fault);
     let stranger =
         audience.chat.as_ref().filter(|chat| bot.service.is_strangers_chat(chat, &audience.users));
     found.faults.extend(stranger.map(|chat| {
@@ -254,11 +255,11 @@ async fn check_chat(
             .is_empty()
             .then(|| "nobody may answer yet: pair with `panetap setup`".into()),
     );
-    let token = Finding::Fine(format!("the token is that of {}", found.name));
+    let token = CheckResult::Fine(format!("the token is that of {}", found.name));
     Ok([token]
         .into_iter()
-        .chain(found.faults.into_iter().map(Finding::Fault))
-        .chain(found.hints.into_iter().map(Finding::Note))
+        .chain(found.faults.into_iter().map(CheckResult::Fault))
+        .chain(found.hints.into_iter().map(CheckResult::Note))
         .collect())
 }
 
@@ -271,27 +272,27 @@ pub(super) fn with_fix(failure: bots::Failure) -> anyhow::Error {
     }
 }
 
-fn check_git() -> Finding {
+fn check_git() -> CheckResult {
     match std::process::Command::new("git").arg("--version").output() {
         Ok(output) if output.status.success() => {
-            Finding::Fine(String::from_utf8_lossy(&output.stdout).trim().into())
+            CheckResult::Fine(String::from_utf8_lossy(&output.stdout).trim().into())
         }
-        _ => Finding::Note("install git for diffs, undo and worktrees".into()),
+        _ => CheckResult::Note("install git for diffs, undo and worktrees".into()),
     }
 }
 
-fn check_fonts() -> Result<Finding> {
+fn check_fonts() -> Result<CheckResult> {
     let can_draw = |text: &str| {
         anyhow::Ok(
             screenshot::draw(&Screen::decode(text.as_bytes())?, 10, &Masker::default()).is_some(),
         )
     };
     Ok(match (can_draw("text")?, can_draw("한글")?) {
-        (true, true) => Finding::Fine("/screen can draw Latin and Korean letters".into()),
-        (true, false) => Finding::Note(
+        (true, true) => CheckResult::Fine("/screen can draw Latin and Korean letters".into()),
+        (true, false) => CheckResult::Note(
             "a screen with Korean comes as text: install a CJK font, such as fonts-noto-cjk".into(),
         ),
-        (false, _) => Finding::Note(
+        (false, _) => CheckResult::Note(
             "/screen comes as text: install a fixed-width font, such as fonts-dejavu-core".into(),
         ),
     })

@@ -1,4 +1,5 @@
-//! A whole bridge of its own answers a real prompt, on a tmux server of its own. No chat is told.
+//! Checks that a scratch bridge can answer a real prompt on a scratch tmux server. Nothing is sent
+//! to a chat.
 
 use std::path::Path;
 use std::process::Stdio;
@@ -13,7 +14,7 @@ use crate::protocol::{self, Query};
 
 const CONFIG: &str =
     "state_dir = 'state'\n[tmux]\nsockets = ['tmux']\n[web]\nlisten = '127.0.0.1:0'\n";
-/// It ends by itself, should the doctor be killed.
+/// The script that shows the prompt. It ends by itself, in case the doctor is killed.
 const SCRIPT: &str = r#"(sleep 60; kill $$) & printf 'Is the doctor in? [y/N] '; read -r answer; echo "$answer" > answer; wait"#;
 const ROUND_TRIP_TIMEOUT: Duration = Duration::from_secs(20);
 
@@ -48,13 +49,12 @@ async fn answer(folder: &Path) -> Result<()> {
         .arg(folder.join("config.toml"))
         .stdout(Stdio::null())
         .stderr(Stdio::null());
-    let (_bridge, state_dir) = (bridge.kill_on_drop(true).spawn()?, folder.join("state"));
+    let _bridge = bridge.kill_on_drop(true).spawn()?;
+    let state_dir = folder.join("state");
     let pause = || tokio::time::sleep(Duration::from_millis(50));
     let id = loop {
-        if let Some(id) =
-            protocol::ask(&state_dir, &Query::List).await.unwrap_or_default()["prompts"][0]["id"]
-                .as_str()
-        {
+        let listing = protocol::ask(&state_dir, &Query::List).await.unwrap_or_default();
+        if let Some(id) = listing["prompts"][0]["id"].as_str() {
             break id.to_owned();
         }
         pause().await;

@@ -1,4 +1,4 @@
-//! The service, in each manager's words.
+//! Writes the service's definition for systemd or launchd.
 //!
 //! The bridge may have started the tmux server, so stopping it must end its own process alone.
 
@@ -10,9 +10,10 @@ use crate::jobs::own_binary;
 
 pub const LABEL: &str = "panetap";
 pub const LOG: &str = "service.log";
-/// A manager gives a service hardly any environment. These find the user's programs, server,
-/// files and way to the network, and the agents' settings.
-const KEPT: &str = "PATH SHELL LANG LC_ALL LC_CTYPE TMUX_TMPDIR XDG_CONFIG_HOME XDG_STATE_HOME \
+/// The environment variables that the service keeps, since a manager gives it hardly any. They
+/// locate the user's programs, tmux server, files and proxy, and the agents' settings.
+const KEPT_VARIABLES: &str = "PATH SHELL LANG LC_ALL LC_CTYPE TMUX_TMPDIR \
+    XDG_CONFIG_HOME XDG_STATE_HOME \
     HTTPS_PROXY https_proxy HTTP_PROXY http_proxy ALL_PROXY all_proxy NO_PROXY no_proxy \
     SSL_CERT_FILE SSL_CERT_DIR CLAUDE_CONFIG_DIR CODEX_HOME GEMINI_CLI_HOME";
 
@@ -28,8 +29,10 @@ impl Definition {
         if config.file.exists() {
             command.extend(["--config".into(), config.file.to_string_lossy().into_owned()]);
         }
-        let kept = KEPT.split(' ').filter_map(|name| Some((name, std::env::var(name).ok()?)));
-        // The server that this was run in is watched too, as it would be by hand.
+        let kept =
+            KEPT_VARIABLES.split(' ').filter_map(|name| Some((name, std::env::var(name).ok()?)));
+        // The tmux server in which this command runs is watched too, as it would be by a bridge
+        // that was started by hand.
         let env = kept
             .chain(
                 crate::programs::current_socket().map(|socket| ("TMUX", format!("{socket},0,0"))),

@@ -1,4 +1,4 @@
-//! `panetap service`: a systemd user unit, or a launchd agent.
+//! `panetap service` manages a systemd user unit or a launchd agent.
 
 mod definition;
 
@@ -17,9 +17,9 @@ use crate::runtime::say;
 use crate::{programs, protocol, settings_file};
 
 const UNIT: &str = "panetap.service";
-/// launchd kills what has not stopped after 20 seconds.
-const STOP_TIME: Duration = Duration::from_secs(25);
-const START_TIME: Duration = Duration::from_secs(10);
+/// How long to wait for the old service to stop. launchd kills it after 20 seconds.
+const STOP_TIMEOUT: Duration = Duration::from_secs(25);
+const SERVICE_START_TIMEOUT: Duration = Duration::from_secs(10);
 
 #[derive(clap::Subcommand)]
 pub enum Verb {
@@ -41,7 +41,7 @@ pub enum Manager {
     Launchd,
 }
 
-static OWN: Lazy<Manager> = Lazy::new(|| match programs::locate("launchctl").is_absolute() {
+static MANAGER: Lazy<Manager> = Lazy::new(|| match programs::locate("launchctl").is_absolute() {
     true => Manager::Launchd,
     false => Manager::Systemd,
 });
@@ -70,25 +70,26 @@ pub async fn install(config: &Config) -> Result<String> {
             chat.name()
         );
     }
-    let (file, state_dir) = (OWN.file()?, config.state_dir()?);
+    let file = MANAGER.file()?;
+    let state_dir = config.state_dir()?;
     ensure!(
-        OWN.is_active() || protocol::health(&state_dir).await.is_none(),
+        MANAGER.is_active() || protocol::health(&state_dir).await.is_none(),
         "a panetap that was started by hand is running: stop it first"
     );
     check_manager()?;
     std::os::unix::fs::DirBuilderExt::mode(std::fs::DirBuilder::new().recursive(true), 0o700)
         .create(&state_dir)?;
-    settings_file::replace(&file, &OWN.write_out(config)?, None)?;
-    OWN.start(&file)?;
+    settings_file::replace(&file, &MANAGER.write_out(config)?, None)?;
+    MANAGER.start(&file)?;
     say(&format!("Installed {}.", file.display()));
     let started = async {
         while protocol::health(&state_dir).await.is_none() {
-            tokio::time::sleep(START_TIME / 100).await;
+            tokio::time::sleep(SERVICE_START_TIMEOUT / 100).await;
         }
     };
-    _ = tokio::time::timeout(START_TIME, started).await;
+    _ = tokio::time::timeout(SERVICE_START_TIMEOUT, started).await;
     ensure!(status(&state_dir).await?, "the bridge has not started: its log says why");
-    Ok(match *OWN {
+    Ok(match *MANAGER {
         Manager::Systemd => {
             "To keep it running while you are logged out: loginctl enable-linger\n".into()
         }
@@ -97,7 +98,7 @@ pub async fn install(config: &Config) -> Result<String> {
 }
 
 pub fn check_manager() -> Result<()> {
-    match *OWN {
+    match *MANAGER {
         Manager::Systemd => systemctl(&["show-environment"])
             .context("systemd runs no services for you here, so start `panetap` by hand"),
         Manager::Launchd => Ok(()),
@@ -105,17 +106,17 @@ pub fn check_manager() -> Result<()> {
 }
 
 fn uninstall() -> Result<String> {
-    let file = OWN.file()?;
+    let file = MANAGER.file()?;
     if !file.exists() {
         return Ok("The service is not installed.\n".into());
     }
-    match *OWN {
+    match *MANAGER {
         Manager::Systemd => systemctl(&["disable", "--now", UNIT])?,
-        // It fails if the agent is not loaded.
+        // `bootout` fails if the agent is not loaded.
         Manager::Launchd => _ = launchctl(&["bootout", &agent()]),
     }
     std::fs::remove_file(&file)?;
-    if let Manager::Systemd = *OWN {
+    if let Manager::Systemd = *MANAGER {
         systemctl(&["daemon-reload"])?;
     }
     Ok(format!("Stopped, and removed {}. tmux and running jobs go on.\n", file.display()))
@@ -123,8 +124,9 @@ fn uninstall() -> Result<String> {
 
 /// Gives whether the service is running a bridge.
 async fn status(state_dir: &Path) -> Result<bool> {
-    let (is_installed, bridge) = (OWN.file()?.exists(), protocol::health(state_dir).await);
-    let runs = is_installed && OWN.is_active() && bridge.is_some();
+    let is_installed = MANAGER.file()?.exists();
+    let bridge = protocol::health(state_dir).await;
+    let runs = is_installed && MANAGER.is_active() && bridge.is_some();
     say(match (is_installed, runs) {
         (false, _) => "The service is not installed: run `panetap service install`.",
         (true, false) => {
@@ -133,7 +135,7 @@ async fn status(state_dir: &Path) -> Result<bool> {
         (true, true) => "The service is running.",
     });
     bridge.and_then(|bridge| bridge.page).inspect(|page| say(&format!("Local page: {page}")));
-    match *OWN {
+    match *MANAGER {
         _ if !is_installed => {}
         Manager::Systemd => say("Log: journalctl --user -u panetap"),
         Manager::Launchd => say(&format!("Log: {}", state_dir.join(definition::LOG).display())),
@@ -172,12 +174,12 @@ impl Manager {
                 .try_for_each(systemctl),
             Manager::Launchd => {
                 _ = launchctl(&["bootout", &agent()]);
-                // `bootout` returns before the old one has gone, and until then this fails.
+                // `bootout` returns before the old service stops, and `bootstrap` fails until then.
                 let start = Instant::now();
                 loop {
                     match launchctl(&["bootstrap", &domain(), &file.to_string_lossy()]) {
-                        Err(_) if start.elapsed() < STOP_TIME => {
-                            std::thread::sleep(STOP_TIME / 100)
+                        Err(_) if start.elapsed() < STOP_TIMEOUT => {
+                            std::thread::sleep(STOP_TIMEOUT / 100)
                         }
                         result => return result,
                     }

@@ -10,7 +10,7 @@ use toml_edit::{Array, Decor, DocumentMut, Item, RawString, Table, Value, value}
 use crate::config::{Bot, Chat, Config, read_text};
 use crate::settings_file;
 
-const NEW: &str = r#"# panetap's configuration. A running bridge takes up each change; `panetap doctor` checks it.
+const NEW_FILE: &str = r#"# panetap's configuration. A running bridge takes up each change; `panetap doctor` checks it.
 
 language = "en" # of the cards and the page: "en" or "ko"
 
@@ -21,15 +21,16 @@ roots = [] # where /new may start agents, as in ["~/src"]
 folders = [] # panes in these are never read, as in ["~/private"]
 "#;
 
-/// What setup has to write. The file is read only when that is done, since a person may edit it
-/// while setup waits.
+/// The changes that setup has to write. The file is read only when they are saved, since a person
+/// may edit it while setup waits.
 #[derive(Default)]
 pub(super) struct Edits {
     pub language: Option<String>,
     pub bot: Option<(Bot, Audience)>,
 }
 
-/// One with a fault is refused, and so never written over.
+/// Loads the configuration, or the defaults if there is no file. A file with a fault is refused, so
+/// it is never overwritten.
 pub(super) fn load(path: &Path) -> Result<Config> {
     if path.exists() { Config::load(Some(path)) } else { Config::defaults_at(path) }
 }
@@ -38,7 +39,7 @@ impl Edits {
     pub fn save(&self, path: &Path) -> Result<Config> {
         let old = load(path)?;
         let mut document: DocumentMut =
-            if path.exists() { read_text(path)? } else { NEW.into() }.parse()?;
+            if path.exists() { read_text(path)? } else { NEW_FILE.into() }.parse()?;
         if let Some(language) = &self.language {
             set(&mut document["language"], language, "");
         }
@@ -60,12 +61,12 @@ impl Edits {
     }
 }
 
-/// As a table with a header, since an inline one can hold no comment.
+/// Gives the section as a table with a header, since an inline table can hold no comment.
 fn section<'a>(document: &'a mut DocumentMut, name: &str) -> &'a mut Table {
     if !document.get(name).is_some_and(Item::is_table) {
         let (key, old) = document.remove_entry(name).unwrap_or((name.into(), Item::None));
         let beside = text(old.as_value().and_then(|old| old.decor().suffix()));
-        // The comments at the end belong to the table that has been the last.
+        // The comments at the end of the file belong to the table before this new one.
         let above = text(Some(document.trailing())) + "\n" + &text(key.leaf_decor().prefix());
         let mut table = old.into_table().unwrap_or_default();
         *table.decor_mut() = Decor::new(above, beside);
@@ -78,7 +79,8 @@ fn section<'a>(document: &'a mut DocumentMut, name: &str) -> &'a mut Table {
     table
 }
 
-/// Where each has a line of its own, a comment after the last stays on that line.
+/// Appends a user. If each user has a line of its own, a comment after the last one stays on that
+/// line.
 fn add_user(users: &mut Array, id: i64) {
     let mut trailing = text(Some(users.trailing()));
     if let Some(last) = users.iter_mut().last() {
@@ -119,7 +121,7 @@ fn set_bot(table: &mut Table, bot: &Bot, new_users: Vec<i64>, chat: Option<i64>)
     }
 }
 
-/// A key that is there keeps its own comment.
+/// Sets a value. Only a new key gets `comment`: an existing key keeps its own.
 fn set(item: &mut Item, new: impl Into<Value>, comment: &str) {
     let mut new = new.into();
     match item.as_value() {

@@ -1,4 +1,4 @@
-//! Pairing, and the test card.
+//! Pairs a user with the bot, and sends the test card.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -16,24 +16,25 @@ use tokio::time::timeout;
 use crate::runtime::pairing::Pairing;
 use crate::runtime::say;
 
-const CONNECTING: Duration = Duration::from_secs(30);
-const PAIRING: Duration = Duration::from_secs(600);
-const TAPPING: Duration = Duration::from_secs(300);
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(30);
+const PAIRING_TIMEOUT: Duration = Duration::from_secs(600);
+const TAP_TIMEOUT: Duration = Duration::from_secs(300);
 
-/// It connects when it is first needed.
-pub(super) struct Listener {
+/// A receiver of the bot's events. It connects when it is first needed.
+pub(super) struct BotListener {
     connector: Arc<dyn Connector>,
-    line: Option<(JoinHandle<Failure>, mpsc::Receiver<Event>)>,
+    connection: Option<(JoinHandle<Failure>, mpsc::Receiver<Event>)>,
 }
 
-impl Listener {
+impl BotListener {
     pub fn new(connector: Arc<dyn Connector>) -> Self {
-        Listener { connector, line: None }
+        BotListener { connector, connection: None }
     }
 
-    /// Gives the user, and the group that they wrote in.
+    /// Waits for the pairing code. Gives its sender, and the group if it was sent in one.
     pub async fn pair(&mut self, service: &str) -> Result<(UserId, Option<ChatId>)> {
-        let (link, mut pairing) = (self.connect().await?, Pairing::new());
+        let link = self.connect().await?;
+        let mut pairing = Pairing::new();
         say(&pairing.instructions(service, link.as_deref()));
         let wait = async {
             loop {
@@ -57,7 +58,7 @@ impl Listener {
                 }
             }
         };
-        timeout(PAIRING, wait)
+        timeout(PAIRING_TIMEOUT, wait)
             .await
             .context("nobody has sent the code: run `panetap setup` again")?
     }
@@ -82,12 +83,16 @@ impl Listener {
             .await?;
         say("A test card has been sent. Tap its button.");
         let tap = async {
-            while !matches!(self.next().await?, Event::Act { person, act: Act::Press { id, .. }, .. } if id == plain.id && audience.users.contains(&person.id))
-            {
+            loop {
+                if let Event::Act { person, act: Act::Press { id, .. }, .. } = self.next().await?
+                    && id == plain.id
+                    && audience.users.contains(&person.id)
+                {
+                    return anyhow::Ok(());
+                }
             }
-            anyhow::Ok(())
         };
-        timeout(TAPPING, tap)
+        timeout(TAP_TIMEOUT, tap)
             .await
             .context("no tap has arrived: `panetap doctor` may say why")??;
         self.connector
@@ -97,14 +102,15 @@ impl Listener {
         Ok(())
     }
 
-    /// Gives the link that starts a chat with the bot, the first time.
+    /// Connects if necessary. Only the first call gives the link that starts a chat with the bot.
     async fn connect(&mut self) -> Result<Option<String>> {
-        if self.line.is_some() {
+        if self.connection.is_some() {
             return Ok(None);
         }
-        let ((sender, events), connector) = (mpsc::channel(16), self.connector.clone());
-        self.line =
-            Some((tokio::spawn(async move { connector.listen(sender, None).await }), events));
+        let (sender, events) = mpsc::channel(16);
+        let connector = self.connector.clone();
+        let task = tokio::spawn(async move { connector.listen(sender, None).await });
+        self.connection = Some((task, events));
         let ready = async {
             loop {
                 if let Event::Ready { start_link } = self.next().await? {
@@ -112,11 +118,11 @@ impl Listener {
                 }
             }
         };
-        timeout(CONNECTING, ready).await.context("the service does not respond")?
+        timeout(CONNECT_TIMEOUT, ready).await.context("the service does not respond")?
     }
 
     async fn next(&mut self) -> Result<Event> {
-        let (task, events) = self.line.as_mut().context("not connected")?;
+        let (task, events) = self.connection.as_mut().context("not connected")?;
         tokio::select! {
             Some(event) = events.recv() => Ok(event),
             failure = task => bail!(failure?),
@@ -124,9 +130,9 @@ impl Listener {
     }
 }
 
-/// The service that setup starts next polls with the same token.
-impl Drop for Listener {
+/// Stops polling, because the service that setup starts next polls with the same token.
+impl Drop for BotListener {
     fn drop(&mut self) {
-        self.line.iter().for_each(|(task, _)| task.abort());
+        self.connection.iter().for_each(|(task, _)| task.abort());
     }
 }

@@ -1,4 +1,4 @@
-//! `panetap setup`: from a token to a first tap. Each question has a flag that answers it.
+//! `panetap setup` leads from a token to a first tap. Each question has a flag that answers it.
 
 mod file;
 mod handshake;
@@ -10,7 +10,7 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use bots::{Audience, ChatId, Connector, Failure, Inspection, UserId, visible};
 use dialoguer::{Confirm, Password, Select};
 use file::Edits;
-use handshake::Listener;
+use handshake::BotListener;
 use secrecy::SecretString;
 
 use super::doctor::with_fix;
@@ -25,7 +25,7 @@ use crate::{protocol, tmux};
 pub struct Args {
     /// Where the cards go
     #[arg(value_enum)]
-    to: Option<Target>,
+    to: Option<Destination>,
     /// A file that holds the bot's token [default: the configuration, or TELEGRAM_BOT_TOKEN or DISCORD_BOT_TOKEN]
     #[arg(long, value_name = "FILE")]
     token_file: Option<PathBuf>,
@@ -53,7 +53,7 @@ pub struct Args {
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
-enum Target {
+enum Destination {
     Telegram,
     Discord,
     /// The local page alone, with no account
@@ -63,12 +63,12 @@ enum Target {
 pub async fn run(args: Args, path: Option<&Path>) -> Result<String> {
     tmux::check_installed()?;
     let file = Config::locate(path)?;
-    let (old, mut edits) =
-        (file::load(&file)?, Edits { language: args.language.clone(), bot: None });
+    let old = file::load(&file)?;
+    let mut edits = Edits { language: args.language.clone(), bot: None };
     let tested = match args.to.map_or_else(ask_target, Ok)? {
-        Target::Telegram => connect(Chat::Telegram, &args, &old, &mut edits).await?,
-        Target::Discord => connect(Chat::Discord, &args, &old, &mut edits).await?,
-        Target::Page => {
+        Destination::Telegram => connect(Chat::Telegram, &args, &old, &mut edits).await?,
+        Destination::Discord => connect(Chat::Discord, &args, &old, &mut edits).await?,
+        Destination::Page => {
             let has_bot_flag = args.token_file.is_some()
                 || args.api_url.is_some()
                 || args.chat.is_some()
@@ -80,7 +80,8 @@ pub async fn run(args: Args, path: Option<&Path>) -> Result<String> {
             Ok(())
         }
     };
-    // Only now: a running bridge takes the file up at once, and would take the tap.
+    // The file is saved only after the test, because a running bridge reloads it at once and would
+    // receive the tap.
     let config = edits.save(&file)?;
     say(&format!("Saved {}, readable by you alone.", config.file.display()));
     tested.context("the token and the pairing are saved, but the test has failed")?;
@@ -106,7 +107,8 @@ pub async fn run(args: Args, path: Option<&Path>) -> Result<String> {
     Ok("Done. `panetap` starts the bridge, and prints the address of the local page.\n".into())
 }
 
-/// The inner result is that of the test, by which time there is something to save.
+/// Sets up the bot and tests it. The inner result is that of the test: even if it is an error,
+/// `edits` holds something to save.
 async fn connect(
     chat: Chat,
     args: &Args,
@@ -150,17 +152,19 @@ async fn connect(
         chat: args.chat.map(|id| ChatId(id.to_string())).or(bot.chat.clone()),
         ..Audience::default()
     };
-    let mut listener = Listener::new(connector.clone());
+    let mut listener = BotListener::new(connector.clone());
     if audience.users.is_empty() && paired.users.is_empty() {
         ensure!(
             !is_in_use,
             "the running bridge has this bot: send it the pairing code in its log, or stop it and run this again"
         );
         let (user, chat) = listener.pair(&title).await?;
-        (audience.users, audience.chat) = (vec![user], audience.chat.or(chat));
+        audience.users = vec![user];
+        audience.chat = audience.chat.or(chat);
     }
     let test = async {
-        // Those whom the bridge has paired stay out of the file, so that `unpair` still removes them.
+        // Users whom the bridge has paired stay out of the file, so that `unpair` still removes
+        // them.
         let users = audience.users.iter().chain(&paired.users).cloned().collect();
         let audience = Audience {
             users,
@@ -182,7 +186,7 @@ async fn connect(
     Ok(tested)
 }
 
-/// Asks until the service accepts one.
+/// Asks for a token until the chat service accepts one.
 async fn check_token(bot: &mut Bot) -> Result<(std::sync::Arc<dyn Connector>, Inspection)> {
     let source = match bot.service {
         Chat::Telegram => {
@@ -218,18 +222,19 @@ fn token(text: String) -> Result<Option<SecretString>> {
     Ok(Token::try_from(text).map_err(|cause| anyhow!(cause))?.0)
 }
 
-fn ask_target() -> Result<Target> {
+fn ask_target() -> Result<Destination> {
     if !has_terminal() {
         bail!(
             "without a terminal, name where the cards go: `panetap setup telegram`, `discord` or `page`"
         );
     }
     let names = ["Telegram", "Discord", "A page on this machine"];
-    Ok([Target::Telegram, Target::Discord, Target::Page][Select::new()
+    let chosen = Select::new()
         .with_prompt("Where do you want to answer?")
         .items(names)
         .default(0)
-        .interact()?])
+        .interact()?;
+    Ok([Destination::Telegram, Destination::Discord, Destination::Page][chosen])
 }
 
 fn agrees(flag: Option<bool>, question: &str) -> Result<bool> {

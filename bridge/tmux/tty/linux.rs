@@ -1,4 +1,4 @@
-//! What `/proc` says about a terminal's foreground processes.
+//! Reads a terminal's foreground processes from `/proc`.
 
 use std::fs;
 use std::io::{self, ErrorKind};
@@ -8,22 +8,22 @@ use std::sync::OnceLock;
 use nix::unistd::{Pid, getpgid};
 use pane_parser::Tty;
 
-/// Calls that wait on a set of files which `/proc` does not list.
+/// The system calls that wait on a set of files which `/proc` does not list.
 #[cfg(target_arch = "x86_64")]
 const POLLS: &[libc::c_long] =
     &[libc::SYS_pselect6, libc::SYS_ppoll, libc::SYS_select, libc::SYS_poll];
 #[cfg(not(target_arch = "x86_64"))]
 const POLLS: &[libc::c_long] = &[libc::SYS_pselect6, libc::SYS_ppoll];
 
-/// Each process with its group. That takes one cheap call, and a file is read only for the few
-/// that matter.
+/// The id of each process with that of its group. Finding a group takes one cheap call, so a file
+/// is read only for the few processes that matter.
 #[derive(Default)]
 pub struct Processes(OnceLock<Vec<(u32, u32)>>);
 
 struct Process {
     pid: u32,
     name: String,
-    /// The group that has its terminal.
+    /// The process group in the foreground of this process's terminal.
     foreground_group: Option<u32>,
 }
 
@@ -38,7 +38,8 @@ fn pids() -> impl Iterator<Item = u32> {
 }
 
 impl Processes {
-    /// Their group, their names, and whether one of them waits for the terminal.
+    /// Adds the foreground processes to `state`: their group, their names, and whether one of them
+    /// waits for the terminal.
     pub(super) fn add_foreground(&self, state: &mut Tty, tty: &str, leader: u32) {
         let with_group =
             |pid: u32| Some((pid, getpgid(Some(Pid::from_raw(pid as i32))).ok()?.as_raw() as u32));
@@ -60,7 +61,8 @@ impl Processes {
             false => (!threads.is_empty() && !threads.contains(&None)).then_some(false),
         };
         let users = members.iter().filter(|process| process.may_use(tty));
-        (state.foreground, state.group) = (users.map(Process::own_name).collect(), group);
+        state.foreground = users.map(Process::own_name).collect();
+        state.group = group;
     }
 }
 
@@ -80,7 +82,8 @@ impl Process {
         )
     }
 
-    /// A helper that only talks to its parent, such as Claude Code's `tmux`, says nothing of the screen.
+    /// Tells whether a standard stream of the process may be the terminal. A helper that only talks
+    /// to its parent, such as Claude Code's `tmux`, says nothing about the screen.
     fn may_use(&self, tty: &str) -> bool {
         ["0", "1", "2"].iter().any(|file| match self.is_open_on(file, tty) {
             Ok(is_open) => is_open,
@@ -93,7 +96,8 @@ impl Process {
         Ok(target == Path::new(tty) || target == Path::new("/dev/tty"))
     }
 
-    /// For each thread, since some programs read on another than their first.
+    /// Tells for each thread whether it reads the terminal, since some programs do not read on
+    /// their main thread.
     fn threads_reading(&self, tty: &str) -> Vec<Option<bool>> {
         match fs::read_dir(format!("/proc/{}/task", self.pid)) {
             Ok(threads) => {

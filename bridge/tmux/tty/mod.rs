@@ -1,4 +1,4 @@
-//! Asks the system whether a pane's terminal is waiting for input. It may decline to say.
+//! Asks the system whether a pane's terminal is waiting for input. The system cannot always tell.
 
 #[cfg(target_os = "linux")]
 mod linux;
@@ -22,12 +22,12 @@ pub struct Device {
     pub leader: u32,
 }
 
-/// Good for one round of panes.
+/// A source of terminal states. It caches what it reads, so it is good for one round of panes only.
 pub enum Probe {
     #[cfg(target_os = "linux")]
     Proc(linux::Processes),
-    Ps(ps::Listing),
-    /// By path.
+    Ps(ps::PsOutput),
+    /// The states of a host's terminals, by path.
     Remote(HashMap<String, Tty>),
 }
 
@@ -45,13 +45,14 @@ impl Device {
 }
 
 impl Probe {
-    /// It is quickest for these terminals, and works for others too.
+    /// Makes a probe for this machine. It is quickest for `ttys`, but works for other terminals
+    /// too.
     pub fn local(ttys: &[&str]) -> Self {
         #[cfg(target_os = "linux")]
         if linux::has_proc() {
             return Probe::Proc(Default::default());
         }
-        Probe::Ps(ps::Listing::of(ttys))
+        Probe::Ps(ps::PsOutput::of(ttys))
     }
 
     pub fn tty(&self, device: &Device) -> Option<Tty> {
@@ -76,7 +77,8 @@ impl Probe {
     }
 }
 
-/// A shell that runs a script is not a shell at its prompt.
+/// Gives the process's name, or "script" for a shell or Python that runs a script and so is not at
+/// its prompt.
 fn own_name<'a>(name: &str, mut arguments: impl Iterator<Item = &'a str>) -> String {
     let program = arguments.next().and_then(|path| path.rsplit('/').next()).unwrap_or("");
     if !SHELLS.contains(&program) && !program.to_lowercase().starts_with("python") {

@@ -1,5 +1,5 @@
-//! What `ps` says about the foreground of terminals, on a host and wherever there is no `/proc`.
-//! It cannot tell whether a program reads.
+//! Reads the foreground processes of terminals from `ps`, on a host and wherever there is no
+//! `/proc`. `ps` cannot tell whether a program is reading.
 
 use std::collections::HashMap;
 use std::process::{Command, Stdio};
@@ -11,15 +11,15 @@ use super::own_name;
 use crate::programs;
 
 /// The output of `ps` for some terminals of this machine. It is fetched when it is first needed.
-pub struct Listing {
-    /// The terminals that one run of it covers.
+pub struct PsOutput {
+    /// The terminals that one run of `ps` covers.
     ttys: Vec<String>,
     output: OnceLock<String>,
 }
 
-impl Listing {
+impl PsOutput {
     pub fn of(ttys: &[&str]) -> Self {
-        Listing { ttys: ttys.iter().map(|tty| tty.to_string()).collect(), output: OnceLock::new() }
+        PsOutput { ttys: ttys.iter().map(|tty| tty.to_string()).collect(), output: OnceLock::new() }
     }
 
     pub fn add_foreground(&self, state: &mut Tty, tty: &str) {
@@ -42,15 +42,17 @@ fn arguments(ttys: &[&str]) -> Vec<String> {
     ["-t".to_owned(), names.join(",")].into_iter().chain(columns).collect()
 }
 
-/// For a host. It prints a line for each terminal's settings, and then one for each process.
+/// Gives the script for a host. It prints a line for each terminal's settings, and then one for
+/// each process.
 pub fn script(ttys: &[&str]) -> String {
-    let (ttys, arguments) = (shell_words::join(ttys), shell_words::join(arguments(ttys)));
+    let arguments = shell_words::join(arguments(ttys));
+    let ttys = shell_words::join(ttys);
     format!(
         "set -f; for tty in {ttys}; do echo \"$tty\" $(stty -a < \"$tty\"); done; ps {arguments}"
     )
 }
 
-/// Of the script's output, by path.
+/// Parses the output of [`script`] into the state of each terminal, by path.
 pub fn parse(output: &str) -> HashMap<String, Tty> {
     let settings = output.lines().filter_map(|line| line.split_once(' '));
     let read = |(path, flags): (&str, &str)| {
@@ -59,7 +61,8 @@ pub fn parse(output: &str) -> HashMap<String, Tty> {
             word.map(|word| !word.starts_with('-'))
         };
         let mut tty = Tty::default();
-        (tty.line_mode, tty.echo) = (is_on("icanon"), is_on("echo"));
+        tty.line_mode = is_on("icanon");
+        tty.echo = is_on("echo");
         tty.relayed = is_on("opost").map(|is_on| !is_on);
         add_foreground(&mut tty, path, output);
         (path.to_owned(), tty)

@@ -12,7 +12,8 @@ const READ_WAIT: Duration = Duration::from_millis(400);
 pub struct Queue(OwnedFd);
 
 impl Queue {
-    /// Opened before the key is sent, it cannot be the terminal of a later pane.
+    /// Opens the terminal. This is done before the key is sent, so that it cannot be the terminal
+    /// of a later pane.
     pub fn of(device: &Device) -> Option<Self> {
         device.open().map(Queue)
     }
@@ -22,16 +23,18 @@ impl Queue {
         rustix::io::ioctl_fionread(&self.0).is_ok_and(|bytes| bytes > 0)
     }
 
-    /// Gives how many bytes it has taken. Unlike a flush, a read tells who has got them.
+    /// Reads what is still unread, and gives the number of bytes. Unlike a flush, a read shows
+    /// whether the program got them first.
     pub async fn take_back(&self) -> usize {
         tokio::time::sleep(READ_WAIT).await;
         rustix::io::read(&self.0, &mut [0; 4096]).unwrap_or(0)
     }
 }
 
-/// The same for a host, which prints the number. A shell cannot read without waiting, so the reader
-/// is ended after a moment.
+/// Gives a script that does [`Queue::take_back`] on a host, and prints the number. A shell cannot
+/// read without waiting, so the reader is ended after a moment.
 pub fn script(device: &Device) -> String {
-    let (seconds, tty) = (READ_WAIT.as_secs_f32(), shell_words::quote(&device.path));
+    let seconds = READ_WAIT.as_secs_f32();
+    let tty = shell_words::quote(&device.path);
     format!("sleep {seconds}; (cat {tty} & sleep 0.1; kill $!) 2>/dev/null | wc -c")
 }

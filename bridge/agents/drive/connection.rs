@@ -1,0 +1,34 @@
+//! Keeps a driver connected to the bridge. The agent's status goes out, and commands come in.
+
+use anyhow::Result;
+
+use super::{Driver, HeadlessAgent, RETRY_PAUSE};
+use crate::protocol::{AgentMessage, DriverReport};
+
+impl Driver {
+    /// Reconnects forever, because a bridge that has stopped may start again.
+    pub(super) async fn stay_attached(&self, agent: &impl HeadlessAgent) -> Result<()> {
+        loop {
+            _ = self.attach(agent).await;
+            tokio::time::sleep(RETRY_PAUSE).await;
+        }
+    }
+
+    async fn attach(&self, agent: &impl HeadlessAgent) -> Result<()> {
+        let mut connection = self.bridge.open(AgentMessage::Attach).await?;
+        let mut status = self.status.subscribe();
+        let mut last_result = None;
+        loop {
+            // The bridge judges a command by the status after it, so the status is sent first.
+            let current = status.borrow_and_update().clone();
+            connection.send(&DriverReport::Status(current)).await?;
+            if let Some(result) = last_result.take() {
+                connection.send(&DriverReport::Done(result)).await?;
+            }
+            tokio::select! {
+                _ = status.changed() => {}
+                command = connection.receive() => last_result = Some(self.execute(agent, command?).await),
+            }
+        }
+    }
+}
