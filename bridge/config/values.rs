@@ -171,7 +171,8 @@ impl Hours {
             .to_zoned_datetime(TimeZone::system())
             .time();
         let Hours(start, end) = self;
-        if start <= end { start <= time && time < end } else { start <= time || time < end }
+        // Equal ends, as in "00:00-24:00", mean the whole day.
+        if start < end { start <= time && time < end } else { start <= time || time < end }
     }
 }
 
@@ -217,5 +218,16 @@ impl TryFrom<String> for Word {
             [word] => Ok(Word(word.to_owned())),
             _ => Err("this name must be one word"),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Hours;
+
+    #[test]
+    fn hours_from_midnight_to_midnight_cover_the_whole_day() {
+        let hours = Hours::try_from("00:00-24:00".to_owned()).unwrap();
+        assert!((0..24).all(|hour| hours.cover(hour * 3600)));
     }
 }

@@ -22,6 +22,7 @@ pub enum Target<'a> {
 }
 
 /// `thread` is the session in whose thread the command was written.
+/// `is_one_starting` says that `/new` is starting a session, which may be the one that is meant.
 pub fn find_target<'a>(
     sessions: &'a [SessionView],
     to: &Addressee,
@@ -29,6 +30,7 @@ pub fn find_target<'a>(
     argument: &'a str,
     thread: Option<&SessionId>,
     scope: &Scope,
+    is_one_starting: bool,
 ) -> Result<Target<'a>, Refusal> {
     let known = match to {
         Addressee::Known(id) => Some(id),
@@ -48,7 +50,9 @@ pub fn find_target<'a>(
     let named: Vec<&SessionView> =
         visible.clone().filter(|session| may_be_name && is_named(session, name)).collect();
     // A first word that names no session may be a mistyped name, so nothing is taken for granted.
-    let is_doubtful = is_unnamed || named.is_empty() && verb == Verb::Say;
+    let is_doubtful = is_unnamed
+        || is_one_starting && verb.needs_agent()
+        || named.is_empty() && verb == Verb::Say;
     let (mut found, argument) = if !named.is_empty() {
         (named, rest.trim())
     } else if may_be_name && looks_like_a_pane(name) {

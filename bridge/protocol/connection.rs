@@ -14,7 +14,6 @@ pub const SOCKET: &str = "control.sock";
 /// A driver outlasts the bridge, so an upgrade can bring two versions together. Raise this whenever
 /// the JSON of a message changes. Nothing translates between versions.
 pub(super) const VERSION: u32 = 1;
-const OTHER_VERSION: &str = "the running bridge and this process are different versions of panetap: restart the bridge (as with `panetap service install`), and then any agent that was started before the upgrade";
 /// The greatest length of a line that is sent to the bridge.
 const MAX_BYTES: usize = 2 * 1024 * 1024;
 
@@ -27,6 +26,13 @@ pub struct Connection {
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
 pub struct Refused(String);
+
+/// The other side is another version of panetap. A restart of one of the two mends that.
+#[derive(Debug, thiserror::Error)]
+#[error(
+    "the running bridge and this process are different versions of panetap: restart the bridge (as with `panetap service install`), and then any agent that was started before the upgrade"
+)]
+pub struct OtherVersion;
 
 impl Connection {
     pub async fn connect(state_dir: &Path) -> Result<Self> {
@@ -59,8 +65,8 @@ impl Connection {
         let mut line: Value = serde_json::from_str(&line)?;
         if line["version"] != VERSION {
             // Every version can read a bare error, even a version whose lines have no number.
-            _ = self.lines.send(json!({ "Err": OTHER_VERSION }).to_string()).await;
-            return Err(Refused(OTHER_VERSION.into()).into());
+            _ = self.lines.send(json!({ "Err": OtherVersion.to_string() }).to_string()).await;
+            return Err(OtherVersion.into());
         }
         Ok(serde_json::from_value(line["body"].take())?)
     }
@@ -72,7 +78,7 @@ impl Connection {
     pub async fn reply<T: DeserializeOwned>(&mut self) -> Result<T> {
         match self.receive::<Result<T, String>>().await {
             Ok(reply) => Ok(reply.map_err(Refused)?),
-            Err(error) if error.is::<Refused>() => Err(error),
+            Err(error) if error.is::<OtherVersion>() => Err(error),
             Err(error) => Err(error.context("the bridge stopped before it replied")),
         }
     }

@@ -13,7 +13,7 @@ use std::time::Duration;
 
 pub use agent::{AgentMessage, DriverReport, Report, Sender};
 use anyhow::Result;
-pub use connection::{Connection, Refused, SOCKET};
+pub use connection::{Connection, OtherVersion, Refused, SOCKET};
 use engine::command::{Part, Undo};
 pub use health::HealthReport;
 pub use listing::Listing;
@@ -75,7 +75,7 @@ pub async fn ask(state_dir: &Path, query: &Query) -> Result<Value> {
 pub async fn health(state_dir: &Path) -> Option<HealthReport> {
     match timeout(HEALTH_TIMEOUT, ask(state_dir, &Query::Health)).await.ok()? {
         Ok(report) => serde_json::from_value(report).ok(),
-        Err(error) if error.is::<Refused>() => {
+        Err(error) if error.is::<OtherVersion>() => {
             Some(HealthReport { version: "(unknown)".into(), ..HealthReport::default() })
         }
         Err(_) => None,

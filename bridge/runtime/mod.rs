@@ -113,6 +113,7 @@ async fn run(
         commands: commands.clone(),
         checkpointer: checkpointer.clone(),
         scheduler: scheduler.clone(),
+        has_warned: false.into(),
     };
     if let Err(error) = socket.serve() {
         tracing::error!(
@@ -121,11 +122,11 @@ async fn run(
     }
     let mut tasks = JoinSet::new();
     tasks.spawn(checkpointer.run());
-    tasks.spawn(scheduler.run());
+    tasks.spawn(scheduler.clone().run());
     tasks.spawn(board.run());
     tasks.spawn(commands.close_idle_diffs());
     tasks.spawn(reminders::run(handles.clone()));
-    tasks.spawn(heartbeat::run(handles.clone()));
+    tasks.spawn(heartbeat::run(handles.clone(), scheduler.clone()));
     tasks.spawn(awake::run(handles.clone()));
     consent::ask(handles.health.clone());
     let hosts = config.hosts()?.into_iter().map(|host| host.name);

@@ -2,12 +2,14 @@
 
 use std::os::unix::fs::PermissionsExt;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use bots::UserId;
-use engine::model::{Actor, Author};
-use engine::{AnswerAttempt, Engine};
+use engine::model::{Actor, Author, Readers};
+use engine::{AnswerAttempt, Engine, notice};
+use rust_i18n::t;
 use serde_json::{Value, json};
 use tokio::net::{UnixListener, UnixStream};
 use tokio::time::sleep;
@@ -18,7 +20,7 @@ use super::checkpoints::{Checkpointer, Proposal};
 use super::commands::Commands;
 use super::scheduler::Scheduler;
 use crate::jobs::Settings;
-use crate::protocol::{Connection, JobsQuery, Listing, Query, Refused, SOCKET};
+use crate::protocol::{Connection, JobsQuery, Listing, OtherVersion, Query, SOCKET};
 
 const LISTED_RUNS: usize = 50;
 /// The name of the command line in the audit trail.
@@ -30,6 +32,8 @@ pub struct ControlSocket {
     pub commands: Arc<Commands>,
     pub checkpointer: Arc<Checkpointer>,
     pub scheduler: Arc<Scheduler>,
+    /// Whether people have been told of a process of another version.
+    pub has_warned: AtomicBool,
 }
 
 impl ControlSocket {
@@ -66,12 +70,26 @@ impl ControlSocket {
                 return self.agents.handle_connection(connection, sender, *message).await;
             }
             Ok(query) => self.reply_to(query, Actor { author, ..Actor::default() }).await,
-            // A peer of another version has been told so already.
-            Err(error) if error.is::<Refused>() => return Ok(()),
+            // The peer has been told so already.
+            Err(error) if error.is::<OtherVersion>() => {
+                self.warn_of_other_version().await;
+                return Ok(());
+            }
             Err(_) => Err(anyhow!("the request is malformed, or longer than 2 MB")),
         };
         let masked = |error| anyhow!(self.handles.masker.mask(&format!("{error:#}")));
         connection.send_reply(reply.map_err(masked)).await
+    }
+
+    /// An old driver tries again each second, and people hear of that once.
+    async fn warn_of_other_version(&self) {
+        if !self.has_warned.swap(true, Ordering::Relaxed) {
+            tracing::warn!("{}", t!("bridge.other_version", locale = "en"));
+            self.handles
+                .publisher
+                .announce(notice("", t!("bridge.other_version")), Readers::Everyone)
+                .await;
+        }
     }
 
     async fn reply_to(&self, query: Query, actor: Actor) -> Result<Value> {

@@ -12,7 +12,8 @@ use super::grants::insert_grant;
 use super::{Store, from_name, name_of};
 
 /// Closed asks and their decisions are kept this long, and only this many of them. The decisions of
-/// rules and the cards of choices are counted separately, so they push out no person's answer.
+/// rules count apart, so that they push out no answer of a person. A closed card of choices is kept
+/// only until its message has been edited.
 const RETENTION_SECONDS: i64 = 30 * 24 * 3600;
 const RETAINED_ASKS: i64 = 2000;
 
@@ -83,10 +84,12 @@ impl Store {
         let query = sqlx::query(
             "DELETE FROM asks WHERE key IN (SELECT key FROM (
                  SELECT key, updated_at, row_number() OVER (
-                     PARTITION BY key IN (SELECT ask FROM decisions WHERE service = ?3), offer IS NULL
+                     PARTITION BY key IN (SELECT ask FROM decisions WHERE service = ?3)
                      ORDER BY updated_at DESC) AS place
                  FROM asks WHERE stage = 'closed'
-             ) WHERE updated_at < ?1 OR place > ?2)",
+             ) WHERE updated_at < ?1 OR place > ?2);
+             DELETE FROM asks WHERE offer IS NOT NULL AND stage = 'closed'
+                 AND key NOT IN (SELECT ask FROM messages)",
         );
         query
             .bind(now - RETENTION_SECONDS)

@@ -7,6 +7,7 @@ mod access;
 mod answering;
 mod claude_code;
 mod codex_daemon;
+mod commands;
 mod configuration;
 mod controls;
 mod conversation;

@@ -57,6 +57,10 @@ fn the_database_of_every_release_opens_whole() {
         }
         world.write(DATABASE, std::fs::read(&database).unwrap());
         world.config = chat.unpaired_config() + JOB;
+        // A command may be the first to open it.
+        world.configure();
+        let log: Value = serde_json::from_str(&world.output(&["log", "--json"])).unwrap();
+        assert!(holds(&log, &then["log"]), "{log:#}");
         world.start();
         let now = contents(&world);
         assert!(holds(&now, &then), "{}: {now:#}", database.display());

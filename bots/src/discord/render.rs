@@ -55,9 +55,9 @@ pub(super) fn content(card: &Card, mentions: &str) -> Fitted {
 }
 
 /// Returns whether the card may be too long for one message. A post also mentions the allowed
-/// users, so this leaves room for five mentions.
+/// users, so this leaves room for as many mentions as a post can have.
 pub(crate) fn may_cut(card: &Card) -> bool {
-    content(card, &"<@00000000000000000000> ".repeat(5)).attachment.is_some()
+    content(card, &"<@00000000000000000000> ".repeat(super::MAX_MENTIONS)).attachment.is_some()
 }
 
 /// Escapes text for use within a line. A line break becomes a space, since it could start a

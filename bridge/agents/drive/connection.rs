@@ -2,14 +2,20 @@
 
 use anyhow::Result;
 
-use super::{Driver, HeadlessAgent, RETRY_PAUSE};
-use crate::protocol::{AgentMessage, DriverReport};
+use super::{Driver, HeadlessAgent, RETRY_PAUSE, show};
+use crate::protocol::{AgentMessage, DriverReport, OtherVersion};
 
 impl Driver {
     /// Reconnects forever, because a bridge that has stopped may start again.
     pub(super) async fn stay_attached(&self, agent: &impl HeadlessAgent) -> Result<()> {
+        let mut has_warned = false;
         loop {
-            _ = self.attach(agent).await;
+            if let Err(error) = self.attach(agent).await
+                && error.is::<OtherVersion>()
+                && !std::mem::replace(&mut has_warned, true)
+            {
+                show("!", &error.to_string());
+            }
             tokio::time::sleep(RETRY_PAUSE).await;
         }
     }

@@ -36,8 +36,8 @@ pub struct OpenRequest {
     arrived: Duration,
     /// The screen as it last showed the dialog.
     dialog: Option<State>,
-    /// Whether someone had just used the keyboard at the last snapshot.
-    was_touched: bool,
+    /// The agent has gone on since it was sent the response.
+    has_moved_on: bool,
 }
 
 impl OpenRequest {
@@ -83,7 +83,7 @@ impl OpenRequest {
             suggested: advice.suggested,
             arrived: context.now.steady,
             dialog: None,
-            was_touched: false,
+            has_moved_on: false,
         }
     }
 
@@ -102,7 +102,6 @@ impl OpenRequest {
             Some(_) => matches!(state, State::Idle | State::Working),
             None => *state == State::Idle && age > DRAW_TIMEOUT,
         };
-        self.was_touched = snapshot.untouched_for() <= RACE_SECONDS;
         match &self.ask.stage {
             Stage::Delivering(sending)
                 if sending.is_pressing || snapshot.taken < sending.since.steady =>
@@ -110,8 +109,13 @@ impl OpenRequest {
                 context.capture_again(snapshot, NEXT_CAPTURE)
             }
             Stage::Delivering(sending) if self.is_handed_over() => {
-                if is_gone || self.shows_other_dialog(state) {
-                    self.move_on(context);
+                if is_gone || self.has_moved_on || self.shows_other_dialog(state) {
+                    let is_unsure =
+                        self.dialog.is_none() || snapshot.untouched_for() <= RACE_SECONDS;
+                    self.close(
+                        if is_unsure { Outcome::Handed } else { Outcome::Answered },
+                        context,
+                    );
                 } else if snapshot.taken > sending.since.steady + DIALOG_CLOSE_TIMEOUT {
                     self.close(Outcome::Unconfirmed, context);
                 } else {
@@ -188,15 +192,16 @@ impl OpenRequest {
         }
     }
 
-    /// Closes the ask because the agent has gone on to something else.
+    /// The agent has gone on to something else. If it was sent a response, the next snapshot must
+    /// still show whether the keyboard may have been first.
     pub fn move_on(&mut self, context: &mut Context) {
-        let outcome = match &self.ask.stage {
-            Stage::Delivering(sending) if sending.decision.keys.is_empty() => Outcome::MovedOn,
-            Stage::Delivering(_) if self.dialog.is_none() || self.was_touched => Outcome::Handed,
-            Stage::Delivering(_) => Outcome::Answered,
-            _ => Outcome::MovedOn,
-        };
-        self.close(outcome, context);
+        let has_responded = matches!(&self.ask.stage, Stage::Delivering(sending) if !sending.decision.keys.is_empty());
+        if has_responded && self.dialog.is_some() {
+            self.has_moved_on = true;
+            self.ask.capture_again(Duration::ZERO, context);
+        } else {
+            self.close(if has_responded { Outcome::Handed } else { Outcome::MovedOn }, context);
+        }
     }
 
     /// A hook has reported progress. It may be about another tool call, so the ask closes only if

@@ -65,6 +65,7 @@ impl Ask {
                 context.publish(&session.id, SessionEvent::AskClosed(self.card.key.clone()));
             }
         }
+        record.forget_commands_if_closed();
         let record = context.masked(record);
         context.effects.changes.asks.push(record.clone());
         self.stored = Some((record, self.card.clone()));
@@ -80,6 +81,7 @@ pub fn close_record(mut record: AskRecord, outcome: Outcome, context: &mut Conte
     card::close(&mut record.card, own_words.unwrap_or_else(|| outcome.words(None)));
     record.stage = StoredStage::Closed;
     record.decision = None;
+    record.forget_commands_if_closed();
     let record = context.masked(record);
     context.effects.changes.asks.push(record);
 }

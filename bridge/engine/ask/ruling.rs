@@ -9,7 +9,7 @@ use crate::effects::Response;
 use crate::ids::RequestId;
 use crate::model::{
     AgentQuestion, AgentRequest, AgentResponse, AuditEntry, Author, Decision, Outcome, REPLY,
-    SendResult,
+    SendResult, Verdict,
 };
 use crate::rules::{self, Action, Obstacle, Rule, Setting};
 
@@ -100,7 +100,8 @@ impl Ruled {
             }
             _ => Outcome::Unconfirmed,
         };
-        entry.decision.verdict = Some(outcome.verdict(Some(&entry.decision)));
+        entry.decision.verdict =
+            Some(Verdict { is_done: outcome.is_done(), name: outcome.name(), text: String::new() });
         context.audit(entry);
         (outcome == Outcome::NotStored).then_some(request)
     }

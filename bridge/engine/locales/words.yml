@@ -752,6 +752,9 @@ host.no_files:
   en: "Files and diffs work only for sessions on panetap's own machine. Nothing was sent."
   ko: "파일과 변경 내용은 panetap이 실행 중인 컴퓨터의 세션에서만 쓸 수 있습니다. 아무것도 보내지 않았습니다."
 
+bridge.other_version:
+  en: "A process of another version of panetap cannot reach this bridge. If you have upgraded, restart the bridge, and then any agent that was started before."
+  ko: "다른 버전의 panetap 프로세스가 이 브리지에 연결하지 못하고 있습니다. 업그레이드했다면 브리지를 다시 시작하고, 그 전에 시작한 에이전트도 다시 시작해 주세요."
 config.refused:
   en: "⚠ The changed configuration has a fault. The old one stays in force."
   ko: "⚠ 바뀐 설정에 오류가 있어 이전 설정을 계속 씁니다."

@@ -43,6 +43,16 @@ pub enum StoredStage {
     Closed,
 }
 
+impl AskRecord {
+    /// A closed card of choices keeps none of the text that it would have sent.
+    pub(crate) fn forget_commands_if_closed(&mut self) {
+        if let (StoredStage::Closed, Some(offer)) = (self.stage, &mut self.offer) {
+            offer.commands.clear();
+            offer.message = None;
+        }
+    }
+}
+
 impl Maskable for AskRecord {
     fn mask_with(&mut self, masker: &Masker) {
         self.folder.mask_with(masker);

@@ -184,7 +184,9 @@ impl Agent {
             self.go_on_typing(snapshot, pane.is_free, context);
             let has_rested = self.follow_turn(snapshot, pane.is_free, context);
             self.serve_queue(snapshot, has_rested, pane.has_keypad, context);
-        } else {
+        }
+        // After a restart, the driver of a headless agent may never attach again.
+        if !self.is_followed_on_screen() || snapshot.is_headless() {
             self.follow_unseen_turn(snapshot, pane.has_request, context);
         }
         self.store(snapshot, context);

@@ -117,13 +117,19 @@ impl Typing {
     }
 
     fn give_up(&self, snapshot: &Snapshot) -> TypingStep {
-        let input = snapshot.reading.input_box.as_ref();
+        // After an Enter, other text in the box may be a draft that was begun once ours had gone.
+        let is_still_there = match (&self.sent[..], &snapshot.reading.input_box) {
+            ([(Input::Paste(pasted), _), ..], Some(input)) => {
+                !input.text.is_empty() && input.holds(pasted)
+            }
+            _ => false,
+        };
         TypingStep::End(match self.goal {
             Goal::Stop(_) => InputStatus::NotStopped,
             Goal::Clear => return TypingStep::Later,
             Goal::Task(Task::Mode(_)) => InputStatus::OtherMode(snapshot.mode()),
             Goal::Task(_) if self.sent.is_empty() => return TypingStep::Later,
-            Goal::Task(_) if self.sent.len() == 1 || input.is_some() => InputStatus::Unsubmitted,
+            Goal::Task(_) if self.sent.len() == 1 || is_still_there => InputStatus::Unsubmitted,
             Goal::Task(_) => InputStatus::Unconfirmed,
         })
     }
@@ -337,7 +343,9 @@ impl Agent {
                         snapshot.reading.input_box.as_ref().map(|input| input.text.clone())
                     };
                     let was_empty = text(&typing.sent[0].1).is_some_and(|text| text.is_empty());
-                    let is_touched = snapshot.status.typed_at > typing.first.status.typed_at;
+                    // tmux cannot tell two keys in the same second apart.
+                    let is_touched = snapshot.status.typed_at > typing.first.status.typed_at
+                        || typing.sent[0].1.untouched_for() < 1;
                     saved.own_draft = text(snapshot)
                         .filter(|_| was_empty && !is_touched)
                         .map(|text| digest(&text));

@@ -62,6 +62,7 @@ fn a_late_tap_runs_nothing_even_if_no_timeout_has_come() {
     let card = story.offer("hello");
     story.wait(601_000);
     story.tap(&card);
+    assert!(!format!("{:?}", story.records.last()).contains("hello"));
     assert_eq!((story.outcomes(), story.commands), (vec![Outcome::Expired], vec![]));
 }
 

@@ -156,3 +156,16 @@ fn a_slow_hook_takes_over_only_the_card_of_its_own_dialog() {
         assert_eq!(story.cards.len(), cards, "{shown:?}");
     }
 }
+
+#[test]
+fn the_next_request_does_not_hide_that_the_keyboard_may_have_been_first() {
+    let mut story = Story::new();
+    let card = story.request_with_dialog();
+    story.tap(&card);
+    story.see(10, &dialog());
+    story.typed_at = story.now.unix;
+    story.receipt();
+    story.report("make more");
+    story.see(10, &dialog());
+    assert_eq!(story.outcomes(), [Outcome::Handed]);
+}

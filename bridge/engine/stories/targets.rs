@@ -31,7 +31,7 @@ fn sessions() -> Vec<SessionView> {
 /// The numbers of the panes, a question mark if the caller must choose, and the argument.
 fn target(to: Addressee, verb: Verb, argument: &str, scope: &Scope) -> String {
     let number = |session: &SessionView| session.snapshot.pane.number.to_string();
-    match find_target(&sessions(), &to, verb, argument, None, scope) {
+    match find_target(&sessions(), &to, verb, argument, None, scope, false) {
         Ok(Target::Sure(session, rest)) => format!("{} {rest}", number(session)),
         Ok(Target::Unsure(all, rest)) => {
             format!("{}? {rest}", all.into_iter().map(number).collect::<String>())
@@ -65,4 +65,19 @@ fn a_name_picks_its_session_and_any_doubt_is_asked_about() {
 fn a_plain_message_is_asked_about_even_with_one_agent_in_scope() {
     let scope = Scope { folders: Some(vec!["/srv/docs".into()]), ..Scope::default() };
     assert_eq!(target(Addressee::Unnamed, Verb::Say, "docs are old", &scope), "2? docs are old");
+}
+
+#[test]
+fn a_name_is_asked_about_while_another_session_may_be_getting_it() {
+    let sessions = sessions();
+    let found = find_target(
+        &sessions,
+        &Addressee::Typed,
+        Verb::Say,
+        "app hello",
+        None,
+        &Scope::default(),
+        true,
+    );
+    assert!(matches!(found, Ok(Target::Unsure(..))));
 }

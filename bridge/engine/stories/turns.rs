@@ -1,12 +1,13 @@
 //! When the engine says that a turn has ended.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use super::{Story, input_box};
 use crate::effects::{SessionEvent, TurnEnd};
 use crate::event::Event;
-use crate::model::{AgentEvent, TurnResult};
-use crate::terminal::ServerId;
+use crate::model::{AgentEvent, SavedSession, TurnResult};
+use crate::terminal::{PaneId, ServerId};
 
 fn started() -> Story {
     let mut story = Story::new();
@@ -67,5 +68,23 @@ fn the_turn_of_an_unknown_program_ends_when_its_hooks_fall_silent() {
     }
     assert_eq!(story.turn_ends(), []);
     story.see(1000, "$ ");
+    assert_eq!(story.turn_ends(), [TurnEnd::Observed]);
+}
+
+#[test]
+fn the_turn_of_a_headless_agent_ends_if_its_driver_does_not_come_back() {
+    let mut story = Story::new();
+    let saved = SavedSession { is_agent: true, ..SavedSession::default() };
+    story.send(Event::SessionRestored(PaneId::default(), Box::new(saved)));
+    let see = |story: &mut Story, after| {
+        story.wait(after);
+        let mut snapshot = story.snapshot("[#] It runs headless.");
+        snapshot.status.facts.title = Some(format!("{}claude", crate::terminal::HEADLESS));
+        story.send(Event::Seen(Arc::new(snapshot)));
+    };
+    see(&mut story, 0);
+    story.hear(AgentEvent::TurnGoesOn);
+    see(&mut story, 10);
+    see(&mut story, 3000);
     assert_eq!(story.turn_ends(), [TurnEnd::Observed]);
 }

@@ -91,6 +91,10 @@ impl Snapshot {
         masker.mask(&reply.unwrapped(self.status.facts.cols.unwrap_or(usize::MAX)))
     }
 
+    pub fn is_headless(&self) -> bool {
+        self.status.facts.title.as_ref().is_some_and(|title| title.starts_with(HEADLESS))
+    }
+
     pub fn mode(&self) -> Option<Mode> {
         self.reading.input_box.as_ref()?.mode
     }

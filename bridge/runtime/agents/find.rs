@@ -56,8 +56,9 @@ impl Agents {
     /// certain, its reports go to no pane, and the bridge relies on the screens alone.
     async fn find_by_evidence(&self, sender: &Sender, limit: Duration) -> Option<SessionInfo> {
         let end = clock::now().steady + limit;
+        let mut followed = self.handles.engine.follow(Engine::sessions).await;
         loop {
-            let mut sessions = self.handles.engine.sessions().await;
+            let mut sessions = followed.current().await.clone();
             let known = self.checkpointer.conversations();
             let conversation_of = |session: &SessionView| known.get(&session.info.id);
             let has_it = |session: &SessionView| {

@@ -55,6 +55,8 @@ pub struct Commands {
     scheduler: Arc<Scheduler>,
     board: Arc<Board>,
     diffs: Mutex<OpenDiffs>,
+    /// Each `/new` holds this for reading until the engine has seen its session.
+    launches: tokio::sync::RwLock<()>,
 }
 
 /// The reply of a command to its caller.
@@ -88,7 +90,14 @@ impl Commands {
         scheduler: Arc<Scheduler>,
         board: Arc<Board>,
     ) -> Self {
-        Commands { handles, checkpointer, scheduler, board, diffs: Mutex::default() }
+        Commands {
+            handles,
+            checkpointer,
+            scheduler,
+            board,
+            diffs: Mutex::default(),
+            launches: Default::default(),
+        }
     }
 
     pub async fn was_away(&self) -> Result<bool> {

@@ -31,7 +31,16 @@ impl Commands {
             bail!(t!("help.needs", name = verb).into_owned());
         }
         let sessions = self.handles.engine.sessions().await;
-        match find_target(&sessions, to, verb, argument, caller.session.as_ref(), scope)? {
+        let is_one_starting = self.launches.try_write().is_err();
+        match find_target(
+            &sessions,
+            to,
+            verb,
+            argument,
+            caller.session.as_ref(),
+            scope,
+            is_one_starting,
+        )? {
             Target::Sure(session, argument) => self.control(session, verb, argument, caller).await,
             Target::Unsure(candidates, argument) => Ok(ask_which(candidates, verb, argument)),
             Target::Missing => Err(self.why_missing().await),

@@ -89,6 +89,7 @@ impl Commands {
         let folder = Folder::at(self.handles.config.state_dir()?.join("starts").join(new_key()));
         std::fs::DirBuilder::new().recursive(true).mode(0o700).create(folder.path())?;
         let starting = async {
+            let _launch = self.launches.read().await;
             let reservation = self.checkpointer.place(&mut plan, &folder, false).await?;
             let name = start_pane(&folder, &plan, Origin::Agent).await?;
             let moved = reservation.map(|reservation| reservation.note.clone());

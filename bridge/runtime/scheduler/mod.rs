@@ -33,6 +33,8 @@ pub struct Scheduler {
     jobs: Vec<Job>,
     /// Nobody holds this lock while a run is being started.
     state: tokio::sync::Mutex<SchedulerState>,
+    /// Wakes whoever waits for a run to have been started.
+    started: tokio::sync::Notify,
 }
 
 struct SchedulerState {
@@ -71,7 +73,12 @@ impl Scheduler {
         let state_dir = handles.config.state_dir()?;
         let runs = Runs::load(&handles.store, &state_dir).await?;
         let state = SchedulerState { job_states, runs, overrunning: BTreeSet::new() }.into();
-        Ok(Scheduler { handles, checkpointer, state_dir, jobs, state })
+        Ok(Scheduler { handles, checkpointer, state_dir, jobs, state, started: Default::default() })
+    }
+
+    /// Returns unless the scheduler is stuck.
+    pub async fn ping(&self) {
+        drop(self.state.lock().await);
     }
 
     pub async fn run(self: Arc<Self>) {
@@ -106,7 +113,14 @@ impl Scheduler {
 
     /// Stops the run with this id, or every run with this name. It gives a line for the person.
     pub async fn stop(&self, target: &str) -> Result<String> {
-        let state = self.current().await;
+        let mut state = self.current().await;
+        // A run that is still being started can be stopped only once it has its supervisor.
+        while state.runs.starting.contains_key(target) {
+            let started = self.started.notified();
+            drop(state);
+            started.await;
+            state = self.current().await;
+        }
         let runs: Vec<&Run> = state
             .runs
             .running

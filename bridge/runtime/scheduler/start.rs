@@ -94,6 +94,7 @@ impl Scheduler {
         let launched = self.launch(job, &folder).await;
         let runs = &mut self.state.lock().await.runs;
         runs.starting.remove(job);
+        self.started.notify_waiters();
         let run = launched?;
         // Even if the run has ended already, it is the next reading that raises its alarm.
         let running = Run { end: None, ..run.clone() };

@@ -30,6 +30,8 @@ pub(super) struct CommandRequest {
     pub caller: Caller,
     /// The command was given in a chat that others may read, so its reply goes to the usual chat.
     pub is_elsewhere: bool,
+    /// It was picked on a card of choices.
+    pub is_chosen: bool,
 }
 
 enum QueuedEvent {
@@ -161,16 +163,18 @@ impl ServiceTask {
         match self.act(actor, act).await {
             Ok(None) => {}
             Ok(Some(request)) if !request.command.is_slow() => self.run(request, respond).await,
-            Ok(Some(request)) => match self.slow_commands.clone().try_acquire_owned() {
-                Ok(room) => {
-                    let task = self.clone();
-                    tokio::spawn(async move {
-                        task.run(request, respond).await;
-                        drop(room);
-                    });
+            Ok(Some(request)) => {
+                let room = self.slow_commands.clone().try_acquire_owned();
+                // A choice has used up its card, so it must run. Only so many cards are open.
+                if room.is_err() && !request.is_chosen {
+                    return self.tell(respond, t!("refusal.too_fast"));
                 }
-                Err(_) => self.tell(respond, t!("refusal.too_fast")),
-            },
+                let task = self.clone();
+                tokio::spawn(async move {
+                    task.run(request, respond).await;
+                    drop(room);
+                });
+            }
             Err(refusal @ Refusal::NeedsText) => {
                 _ = respond.send(Response::AskText(refusal.to_string()))
             }
@@ -214,7 +218,9 @@ impl ServiceTask {
                 let attempt = AnswerAttempt::Press { id, action, text, selected };
                 match self.commands.answer(actor.clone(), attempt).await?.command {
                     Some(chosen) => {
-                        Ok(Some(self.tapped(chosen.command, chosen.message, actor, &spot).await))
+                        let request =
+                            self.tapped(chosen.command, chosen.message, actor, &spot).await;
+                        Ok(Some(CommandRequest { is_chosen: true, ..request }))
                     }
                     None => Ok(None),
                 }
@@ -241,6 +247,6 @@ impl ServiceTask {
             files: Vec::new(),
             message,
         };
-        CommandRequest { command, caller, is_elsewhere: false }
+        CommandRequest { command, caller, is_elsewhere: false, is_chosen: false }
     }
 }

@@ -82,7 +82,7 @@ impl ServiceTask {
                 Command::Session { to, verb: Verb::Say, argument: for_agent }
             }
         };
-        Ok(Some(CommandRequest { command, caller, is_elsewhere }))
+        Ok(Some(CommandRequest { command, caller, is_elsewhere, is_chosen: false }))
     }
 
     /// If the text is unclear, this asks what the caller has meant. A reply to that question is

@@ -117,7 +117,9 @@ impl Judge {
         let is_meant = match (tap.way, action) {
             // A typed answer names a card and not an id, so it is held to the card's words.
             (Way::Reply | Way::Remark, _) => {
-                is_that_option && asks_the_same(&tap.card, &record.card)
+                !is_lasting
+                    && as_on_screen(&tap.label) == as_on_screen(&decision.answer)
+                    && asks_the_same(&tap.card, &record.card)
             }
             (_, Ok(ButtonAction::Submit { .. })) => {
                 is_same_id
@@ -266,6 +268,15 @@ fn asks_the_same(one: &Card, other: &Card) -> bool {
     match COMMANDS.iter().find(|command| one.body.contains(**command)) {
         Some(command) => other.body.contains(command),
         None => one.question == other.question && one.body == other.body,
+    }
+}
+
+/// A hook's card has its own words for the options of the dialog.
+fn as_on_screen(label: &str) -> &str {
+    match label {
+        _ if label == t!("agent.allow") => "Yes",
+        _ if label == t!("button.deny") => "No",
+        _ => label,
     }
 }
 
