@@ -49,7 +49,7 @@ pub fn variable(pid: u32, name: &str) -> Option<OsString> {
 }
 
 /// Gives the file descriptors that this process has open, apart from its three standard streams.
-pub fn own_further_files() -> impl Iterator<Item = RawFd> {
+pub fn inherited_files() -> impl Iterator<Item = RawFd> {
     let entries = std::fs::read_dir("/dev/fd").into_iter().flatten().flatten();
     entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).filter(|file| *file > 2)
 }

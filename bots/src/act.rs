@@ -16,9 +16,9 @@ pub enum Event {
         start_link: Option<String>,
     },
     /// Taps are not arriving. The connector tries again.
-    Deaf(Failure),
+    Disconnected(Failure),
     /// Taps are arriving again.
-    Hearing,
+    Connected,
     /// A message has been deleted. The service does not say by whom.
     Deleted(MessageRef),
     /// A person did something. Nobody has checked yet whether they may.

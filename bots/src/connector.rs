@@ -38,7 +38,7 @@ pub trait Connector: Send + Sync {
 
     /// Listens for a few seconds, and fails if another program takes this bot's taps. It takes none
     /// itself. A connector that is listening would count as such a program.
-    async fn find_rival(&self) -> Result<(), Failure> {
+    async fn find_other_poller(&self) -> Result<(), Failure> {
         Ok(())
     }
 
@@ -48,14 +48,17 @@ pub trait Connector: Send + Sync {
     }
 
     /// Reports what people do, through any passing outage. It returns only when it cannot go on.
-    /// Without a [`Memory`], it does not fetch what was written while it was away.
-    async fn listen(&self, events: mpsc::Sender<Event>, memory: Option<Arc<dyn Memory>>)
-    -> Failure;
+    /// Without a [`ConnectorStore`], it does not fetch what was written while it was away.
+    async fn listen(
+        &self,
+        events: mpsc::Sender<Event>,
+        memory: Option<Arc<dyn ConnectorStore>>,
+    ) -> Failure;
 }
 
 /// The storage for what a listening connector needs to know after a restart.
 #[async_trait::async_trait]
-pub trait Memory: Send + Sync {
+pub trait ConnectorStore: Send + Sync {
     /// Returns the number that has been stored under this name.
     async fn get(&self, name: &str) -> Option<u64>;
 

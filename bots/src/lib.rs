@@ -41,7 +41,7 @@ mod web;
 #[cfg(feature = "connectors")]
 pub use {
     act::{Act, Event, Message, Person, Response, Spot, Upload},
-    connector::{Audience, Connector, Inspection, Memory, Pace},
+    connector::{Audience, Connector, ConnectorStore, Inspection, Pace},
     discord::Discord,
     telegram::Telegram,
     text::visible,

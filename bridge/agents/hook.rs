@@ -22,7 +22,7 @@ const MAX_EVENT_BYTES: u64 = 8 * 1024 * 1024;
 const HOOK_START_DELAY: Duration = Duration::from_millis(400);
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-pub enum Agent {
+pub enum AgentKind {
     Claude,
     Codex,
     Gemini,
@@ -47,18 +47,18 @@ struct HookEvent {
     details: Value,
 }
 
-impl Agent {
+impl AgentKind {
     pub fn name(self) -> &'static str {
         match self {
-            Agent::Claude => "claude",
-            Agent::Codex => "codex",
-            Agent::Gemini => "gemini",
+            AgentKind::Claude => "claude",
+            AgentKind::Codex => "codex",
+            AgentKind::Gemini => "gemini",
         }
     }
 
     pub fn events(self) -> &'static [&'static str] {
         match self {
-            Agent::Claude => &[
+            AgentKind::Claude => &[
                 "UserPromptSubmit",
                 "PreToolUse",
                 "PermissionRequest",
@@ -67,10 +67,10 @@ impl Agent {
                 "Stop",
                 "StopFailure",
             ],
-            Agent::Codex => {
+            AgentKind::Codex => {
                 &["UserPromptSubmit", "PreToolUse", "PermissionRequest", "PostToolUse", "Stop"]
             }
-            Agent::Gemini => {
+            AgentKind::Gemini => {
                 &["BeforeAgent", "BeforeTool", "Notification", "AfterTool", "AfterAgent"]
             }
         }
@@ -79,7 +79,7 @@ impl Agent {
 
 /// Gives what the agent is to be told. After `None` or an error, the agent goes on as if it had no
 /// hook.
-pub async fn run(agent: Agent, state_dir: PathBuf) -> Result<Option<Value>> {
+pub async fn run(agent: AgentKind, state_dir: PathBuf) -> Result<Option<Value>> {
     let called_at = SystemTime::now();
     let mut input = Vec::new();
     let size = std::io::stdin().take(MAX_EVENT_BYTES + 1).read_to_end(&mut input)?;
@@ -96,11 +96,11 @@ pub async fn run(agent: Agent, state_dir: PathBuf) -> Result<Option<Value>> {
         soft_canonicalize::soft_canonicalize(event.cwd.as_deref().unwrap_or(Path::new(".")))?;
     bridge.sender.folder = folder.to_string_lossy().into_owned();
     bridge.sender.conversation.clone_from(&event.session_id);
-    bridge.sender.is_shared = agent == Agent::Codex && is_under_shared_daemon();
+    bridge.sender.is_shared = agent == AgentKind::Codex && is_under_shared_daemon();
     let is_in_tmux = bridge.sender.pane.is_some() || bridge.sender.is_shared;
     let writing_call = || tools::writing_call(&event.tool_name, &event.tool_input, &folder);
     if event.hook_event_name != "PermissionRequest"
-        && agent == Agent::Claude
+        && agent == AgentKind::Claude
         && let Some(project) = project_around(&folder)
     {
         bridge.sender.folder = project.to_string_lossy().into_owned();
@@ -112,7 +112,8 @@ pub async fn run(agent: Agent, state_dir: PathBuf) -> Result<Option<Value>> {
             bridge.sender.request = event.prompt.filter(|_| bridge.sender.is_shared);
             let info =
                 AgentInfo { conversation: event.session_id, transcript: event.transcript_path };
-            let note_for_agent = bridge.begin_turn(agent == Agent::Claude, false, Some(info)).await;
+            let note_for_agent =
+                bridge.begin_turn(agent == AgentKind::Claude, false, Some(info)).await;
             return Ok(note_for_agent.map(|note| {
                 let output = json!({ "hookEventName": name, "additionalContext": note });
                 json!({ "hookSpecificOutput": output })
@@ -136,7 +137,7 @@ pub async fn run(agent: Agent, state_dir: PathBuf) -> Result<Option<Value>> {
                     channel: Channel::Hook,
                     question,
                     takes_reason: true,
-                    is_for_rules: agent != Agent::Claude,
+                    is_for_rules: agent != AgentKind::Claude,
                 };
                 bridge.ask(request).await.unwrap_or(AgentResponse::Pass)
             };

@@ -9,29 +9,33 @@ use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstArray, CstNode, CstObject, CstRootNode};
 use jsonc_parser::json;
 
-use super::hook::Agent;
+use super::hook::AgentKind;
 
 /// The timeout of Claude Code's permission hook, which waits for a person.
 const PERMISSION_TIMEOUT_SECONDS: u64 = 24 * 3600;
 const HOOK_TIMEOUT_SECONDS: u64 = 30;
 const BOM: &str = "\u{feff}";
 
-pub fn settings_file(agent: Agent) -> Result<PathBuf> {
+pub fn settings_file(agent: AgentKind) -> Result<PathBuf> {
     let home = etcetera::home_dir().context("there is no home folder: set HOME")?;
     let variable =
         |name| std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
     Ok(match agent {
-        Agent::Claude => {
+        AgentKind::Claude => {
             variable("CLAUDE_CONFIG_DIR").unwrap_or(home.join(".claude")).join("settings.json")
         }
-        Agent::Codex => variable("CODEX_HOME").unwrap_or(home.join(".codex")).join("hooks.json"),
-        Agent::Gemini => variable("GEMINI_CLI_HOME").unwrap_or(home).join(".gemini/settings.json"),
+        AgentKind::Codex => {
+            variable("CODEX_HOME").unwrap_or(home.join(".codex")).join("hooks.json")
+        }
+        AgentKind::Gemini => {
+            variable("GEMINI_CLI_HOME").unwrap_or(home).join(".gemini/settings.json")
+        }
     })
 }
 
 /// Installs hooks that run `command`, or removes them if it is `None`. Gives whether the file has
 /// changed.
-pub fn set_hooks(agent: Agent, file: &Path, command: Option<&str>) -> Result<bool> {
+pub fn set_hooks(agent: AgentKind, file: &Path, command: Option<&str>) -> Result<bool> {
     let old = match std::fs::read_to_string(file) {
         Err(error) if error.kind() == ErrorKind::NotFound => String::new(),
         read => read?,
@@ -45,7 +49,7 @@ pub fn set_hooks(agent: Agent, file: &Path, command: Option<&str>) -> Result<boo
 }
 
 /// Gives the command of panetap's hook, if there is one, for each event that should have one.
-pub fn installed(agent: Agent) -> Result<Vec<Option<String>>> {
+pub fn installed(agent: AgentKind) -> Result<Vec<Option<String>>> {
     let text = std::fs::read_to_string(settings_file(agent)?).unwrap_or_default();
     let root = CstRootNode::parse(text.trim_start_matches(BOM), &ParseOptions::default())?;
     let command = |event: &&str| {
@@ -55,14 +59,14 @@ pub fn installed(agent: Agent) -> Result<Vec<Option<String>>> {
 }
 
 /// Gives the agents that have a settings folder.
-pub fn present() -> Vec<Agent> {
-    let is_there = |agent: &Agent| {
+pub fn present() -> Vec<AgentKind> {
+    let is_there = |agent: &AgentKind| {
         settings_file(*agent).is_ok_and(|file| file.parent().is_some_and(Path::is_dir))
     };
-    [Agent::Claude, Agent::Codex, Agent::Gemini].into_iter().filter(is_there).collect()
+    [AgentKind::Claude, AgentKind::Codex, AgentKind::Gemini].into_iter().filter(is_there).collect()
 }
 
-fn edited(text: &str, agent: Agent, command: Option<&str>) -> Result<String> {
+fn edited(text: &str, agent: AgentKind, command: Option<&str>) -> Result<String> {
     let root = CstRootNode::parse(text, &ParseOptions::default())?;
     let Some(command) = command else {
         if let Some(settings) = root.object_value()
@@ -83,12 +87,12 @@ fn edited(text: &str, agent: Agent, command: Option<&str>) -> Result<String> {
         let groups = events
             .array_value_or_create(event)
             .with_context(|| format!("its `hooks.{event}` is not a list"))?;
-        let seconds = if (agent, *event) == (Agent::Claude, "PermissionRequest") {
+        let seconds = if (agent, *event) == (AgentKind::Claude, "PermissionRequest") {
             PERMISSION_TIMEOUT_SECONDS
         } else {
             HOOK_TIMEOUT_SECONDS
         };
-        let timeout = if agent == Agent::Gemini { seconds * 1000 } else { seconds };
+        let timeout = if agent == AgentKind::Gemini { seconds * 1000 } else { seconds };
         if own_hooks(&groups).is_empty() {
             groups.append(
                 json!({ "hooks": [{ "type": "command", "command": command, "timeout": timeout }] }),

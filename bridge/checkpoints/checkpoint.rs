@@ -47,7 +47,7 @@ pub struct Checkpoint {
 }
 
 /// What a checkpoint may and must save.
-pub struct Terms<'a> {
+pub struct CheckpointOptions<'a> {
     pub is_private: &'a dyn Fn(&Path) -> bool,
     /// These files are saved even if they are ignored.
     pub watched: &'a BTreeSet<String>,
@@ -111,7 +111,7 @@ impl Checkpoint {
 
 impl CheckpointRepo {
     /// Takes a checkpoint. One that fails frees the disk space that it has taken.
-    pub fn checkpoint(&self, terms: &Terms) -> Result<Checkpoint> {
+    pub fn checkpoint(&self, terms: &CheckpointOptions) -> Result<Checkpoint> {
         let mut has_written = false;
         self.take_checkpoint(terms, &mut has_written).inspect_err(|_| {
             if has_written {
@@ -122,7 +122,11 @@ impl CheckpointRepo {
         })
     }
 
-    fn take_checkpoint(&self, terms: &Terms, has_written: &mut bool) -> Result<Checkpoint> {
+    fn take_checkpoint(
+        &self,
+        terms: &CheckpointOptions,
+        has_written: &mut bool,
+    ) -> Result<Checkpoint> {
         self.create()?;
         let mut found = Found::default();
         found.checkpoint.begun_at = Some(SystemTime::now());
@@ -157,7 +161,7 @@ impl CheckpointRepo {
         Ok(Checkpoint { tree, read: found.to_read, new_bytes: found.bytes, ..found.checkpoint })
     }
 
-    fn add_watched(&self, terms: &Terms, found: &mut Found) -> Result<()> {
+    fn add_watched(&self, terms: &CheckpointOptions, found: &mut Found) -> Result<()> {
         let may_be_saved = |name: &&String| {
             let path = self.checkout_root().join(name);
             found.checkpoint.omits(name)

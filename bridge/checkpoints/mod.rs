@@ -23,7 +23,7 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 pub use attribution::{Attribution, ToolRun};
 use bots::Topic;
-pub use checkpoint::{Checkpoint, MAX_FILE_BYTES, Terms};
+pub use checkpoint::{Checkpoint, CheckpointOptions, MAX_FILE_BYTES};
 use engine::SessionId;
 pub use head::Head;
 pub use patch::{Change, against_head};
@@ -39,7 +39,7 @@ const COARSEST_CLOCK: Duration = Duration::from_secs(2);
 /// undone too.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Turn {
+pub struct TurnRecord {
     pub id: String,
     /// The session's topic, with secrets masked.
     pub topic: Topic,
@@ -77,7 +77,7 @@ pub struct Turn {
     pub note_for_agent: Option<String>,
 }
 
-impl Turn {
+impl TurnRecord {
     pub fn session(&self) -> SessionId {
         SessionId(self.topic.key.clone())
     }

@@ -14,7 +14,7 @@ use super::checkpoint::{can_be_saved, own_metadata, stamp};
 use super::git::{joined, records};
 use super::merge::Clash;
 use super::patch::{Change, Version};
-use super::{CheckpointRepo, Turn};
+use super::{CheckpointRepo, TurnRecord};
 
 pub struct UndoPlan {
     /// `before` and `after` are trees of just the files that the undo writes or deletes.
@@ -63,7 +63,7 @@ pub(super) fn seal(before: &str, after: &str) -> String {
 }
 
 impl CheckpointRepo {
-    pub fn plan(&self, turn: &Turn, part: Part) -> Result<Result<UndoPlan, Vec<Conflict>>> {
+    pub fn plan(&self, turn: &TurnRecord, part: Part) -> Result<Result<UndoPlan, Vec<Conflict>>> {
         let changes = self.chosen(turn, part)?;
         let paths = changes
             .iter()
@@ -122,12 +122,12 @@ impl CheckpointRepo {
         }))
     }
 
-    fn chosen(&self, turn: &Turn, part: Part) -> Result<Vec<Change>> {
+    fn chosen(&self, turn: &TurnRecord, part: Part) -> Result<Vec<Change>> {
         let unknown = || t!("refusal.not_open").into_owned();
         let [start, base, end] = turn.trees();
         let file = match part {
-            Part::All => return turn.between(base, end, self, false),
-            Part::Everything => return turn.between(start, end, self, false),
+            Part::AgentChanges => return turn.between(base, end, self, false),
+            Part::AllChanges => return turn.between(start, end, self, false),
             Part::File(file) | Part::Hunk(file, _) => file,
         };
         let changes = turn.changes(self, matches!(part, Part::Hunk(..)))?;

@@ -17,7 +17,7 @@ use super::checkpoint::{own_metadata, stamp};
 use super::patch::{EXECUTABLE, LINK, Version};
 use super::permissions::Modes;
 use super::undo::{UndoStep, seal};
-use super::{CheckpointRepo, Turn, UndoPlan};
+use super::{CheckpointRepo, TurnRecord, UndoPlan};
 
 const OTHERS_READ: u32 = 0o044;
 
@@ -64,7 +64,7 @@ impl CheckpointRepo {
     }
 
     /// Removes the unfinished files that a crash in the middle of this undo has left.
-    pub fn clear_up(&self, undo: &Turn) -> Result<()> {
+    pub fn clear_up(&self, undo: &TurnRecord) -> Result<()> {
         let checkout_root = Dir::open_ambient_dir(self.checkout_root(), ambient_authority())?;
         for change in undo.changes(self, false)? {
             _ = checkout_root

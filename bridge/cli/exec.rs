@@ -13,7 +13,7 @@ use tokio::net::UnixListener;
 
 use crate::clock;
 use crate::config::{Config, seconds};
-use crate::jobs::{self, Cause, Folder, Plan, Run, Settings, Signals, streams};
+use crate::jobs::{self, Cause, Run, RunFolder, RunPlan, RunSettings, Signals, streams};
 use crate::protocol::{self, Query};
 use crate::runtime::scheduler::cards;
 
@@ -58,12 +58,12 @@ pub async fn run(args: Args, file: Option<&Path>) -> Result<u8> {
     let dir = std::env::current_dir()?;
     let (state_dir, settings) = settings(file, &dir).await?;
     rust_i18n::set_locale(&settings.language);
-    let plan = Plan {
+    let plan = RunPlan {
         deadline,
         stall,
         report_success,
         streams,
-        ..Plan::new(name, command, dir, settings)
+        ..RunPlan::new(name, command, dir, settings)
     };
 
     let (ended, is_on_file) = match make_folder(&state_dir, &plan) {
@@ -77,7 +77,7 @@ pub async fn run(args: Args, file: Option<&Path>) -> Result<u8> {
         _ = ask_bridge(&state_dir, &Query::Ended(run.clone())).await;
     }
     run.start_error().map_or(Ok(()), Err)?;
-    let Some(end) = run.end else { return Ok(jobs::LOST) };
+    let Some(end) = run.end else { return Ok(jobs::LOST_STATUS) };
     if !matches!(end.cause, Cause::Succeeded | Cause::Failed) {
         let why = if end.cause == Cause::OutputLost {
             format!(": {}", run.output)
@@ -113,9 +113,9 @@ fn is_full_screen_agent(program: &str, arguments: &[OsString]) -> bool {
 
 /// Gives the state folder and the run's settings, even if the configuration has a fault. Such a
 /// fault must not keep a job, such as a backup, from running.
-async fn settings(file: Option<&Path>, dir: &Path) -> Result<(PathBuf, Settings)> {
+async fn settings(file: Option<&Path>, dir: &Path) -> Result<(PathBuf, RunSettings)> {
     let fault = match Config::load(file) {
-        Ok(config) => return Ok((config.state_dir()?, Settings::of(&config, dir))),
+        Ok(config) => return Ok((config.state_dir()?, RunSettings::of(&config, dir))),
         Err(fault) => fault,
     };
     _ = writeln!(
@@ -123,19 +123,19 @@ async fn settings(file: Option<&Path>, dir: &Path) -> Result<(PathBuf, Settings)
         "panetap: the job runs in spite of this: {}",
         bots::visible(&format!("{fault:#}"))
     );
-    let config = Config::sound_parts(file)?;
+    let config = Config::valid_parts(file)?;
     let state_dir = config.state_dir()?;
     let in_force = ask_bridge(&state_dir, &Query::Settings(dir.into())).await;
     let in_force = in_force.and_then(|settings| Ok(serde_json::from_value(settings)?));
     // The fault may be in a part that keeps output private.
-    let guessed = |_| Settings { is_private: true, ..Settings::of(&config, dir) };
+    let guessed = |_| RunSettings { is_private: true, ..RunSettings::of(&config, dir) };
     Ok((state_dir, in_force.unwrap_or_else(guessed)))
 }
 
 /// If the state folder is full, the run gets a temporary folder, which the bridge does not read.
-fn make_folder(state_dir: &Path, plan: &Plan) -> Result<(Folder, Option<TempDir>)> {
+fn make_folder(state_dir: &Path, plan: &RunPlan) -> Result<(RunFolder, Option<TempDir>)> {
     let create = |parent: &Path| {
-        let folder = Folder::create(parent, jiff::Timestamp::now())?;
+        let folder = RunFolder::create(parent, jiff::Timestamp::now())?;
         folder.write_plan(plan).inspect_err(|_| _ = std::fs::remove_dir_all(folder.path()))?;
         anyhow::Ok(folder)
     };
@@ -147,7 +147,7 @@ fn make_folder(state_dir: &Path, plan: &Plan) -> Result<(Folder, Option<TempDir>
 }
 
 /// Starts the run, passes signals on, and gives the run once it has ended.
-async fn follow(folder: &Folder, plan: &Plan) -> Result<Run> {
+async fn follow(folder: &RunFolder, plan: &RunPlan) -> Result<Run> {
     let mut signals = Signals::catch()?;
     let listener = folder.listen()?;
     listener.set_nonblocking(true)?;

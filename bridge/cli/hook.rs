@@ -5,7 +5,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 
-use crate::agents::hook::{self, Agent};
+use crate::agents::hook::{self, AgentKind};
 use crate::agents::install::{present, set_hooks, settings_file};
 use crate::config::Config;
 use crate::jobs::own_binary;
@@ -13,9 +13,9 @@ use crate::jobs::own_binary;
 #[derive(clap::Subcommand)]
 pub enum Verb {
     /// Add the hooks to these agents' settings [default: each agent that has a settings folder]
-    Install { agents: Vec<Agent> },
+    Install { agents: Vec<AgentKind> },
     /// Take them out again
-    Uninstall { agents: Vec<Agent> },
+    Uninstall { agents: Vec<AgentKind> },
     /// Pass on an event of Claude Code
     Claude,
     /// Pass on an event of Codex
@@ -28,9 +28,9 @@ pub async fn run(verb: Verb, config: Option<&Path>) -> Result<String> {
     let agent = match verb {
         Verb::Install { agents } => return change(agents, true, config),
         Verb::Uninstall { agents } => return change(agents, false, None),
-        Verb::Claude => Agent::Claude,
-        Verb::Codex => Agent::Codex,
-        Verb::Gemini => Agent::Gemini,
+        Verb::Claude => AgentKind::Claude,
+        Verb::Codex => AgentKind::Codex,
+        Verb::Gemini => AgentKind::Gemini,
     };
     let decision = async { hook::run(agent, Config::find_state_dir(config)?).await }.await;
     // A hook never fails, because an agent takes some failing exit statuses for a refusal.
@@ -40,7 +40,7 @@ pub async fn run(verb: Verb, config: Option<&Path>) -> Result<String> {
 }
 
 pub(super) fn change(
-    mut agents: Vec<Agent>,
+    mut agents: Vec<AgentKind>,
     is_wanted: bool,
     config: Option<&Path>,
 ) -> Result<String> {
@@ -66,7 +66,7 @@ pub(super) fn change(
         let has_changed = set_hooks(agent, &file, command.as_deref())
             .with_context(|| format!("{report}{} is left as it was", file.display()))?;
         let outcome = match (is_wanted, has_changed) {
-            (true, true) if agent == Agent::Codex => {
+            (true, true) if agent == AgentKind::Codex => {
                 "installed; Codex asks you to trust them when it next starts"
             }
             (true, true) => "installed, for the sessions that start from now on",

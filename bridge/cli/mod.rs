@@ -20,7 +20,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 use crate::agents::{drive, mcp};
 use crate::config::Config;
 use crate::executor::block_on;
-use crate::jobs::{Folder, LOST, become_command, pane_process};
+use crate::jobs::{LOST_STATUS, RunFolder, become_command, pane_process};
 use crate::runtime;
 
 #[derive(Parser)]
@@ -98,7 +98,7 @@ impl Cli {
     /// Gives the exit status for a failure of panetap itself. `exec` leaves status 1 to its
     /// command, as `timeout` and `env` do.
     pub fn failure_status(&self) -> u8 {
-        if matches!(self.command, Some(Command::Exec(_))) { LOST } else { 1 }
+        if matches!(self.command, Some(Command::Exec(_))) { LOST_STATUS } else { 1 }
     }
 
     pub fn run(self) -> Result<Done> {
@@ -107,7 +107,7 @@ impl Cli {
                 runtime::serve(Config::load(self.config.as_deref())?).map(|()| Done::Status(0))
             }
             Some(Command::Supervise { folder }) => {
-                pane_process::run(Folder::at(folder)).map(|()| Done::Status(0))
+                pane_process::run(RunFolder::at(folder)).map(|()| Done::Status(0))
             }
             Some(command) => block_on(command.run(self.config.as_deref())),
         }
@@ -154,7 +154,7 @@ impl Command {
                     .and_then(|()| clap_mangen::generate_to(Cli::command(), &folder))
             }),
             Command::Drive => drive::run().await.map(nothing),
-            Command::Become { folder } => become_command(&Folder::at(folder)).map(nothing),
+            Command::Become { folder } => become_command(&RunFolder::at(folder)).map(nothing),
         };
         text.map(Done::Text)
     }

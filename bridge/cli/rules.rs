@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use engine::rules::{self, Rule, Setting, ToolCall};
+use engine::rules::{self, CallSite, Rule, ToolCall};
 
 use crate::clock;
 use crate::config::Config;
@@ -82,7 +82,7 @@ pub async fn run(args: Args, config: &Config) -> Result<String> {
                 command: Some(command),
                 ..ToolCall::default()
             };
-            let setting = Setting {
+            let setting = CallSite {
                 folder: &soft_canonicalize::soft_canonicalize(dir)?,
                 job: job.as_deref(),
                 conversation: "",

@@ -6,11 +6,11 @@ use anyhow::{Context, Result, bail, ensure};
 use bots::{Card, visible};
 use engine::command::Part;
 
-use crate::checkpoints::{CheckpointRepo, Turn, checkout_root_of};
+use crate::checkpoints::{CheckpointRepo, TurnRecord, checkout_root_of};
 use crate::config::Config;
 use crate::protocol::{self, Query};
 use crate::runtime::checkpoints::cards;
-use crate::store::{Store, Which};
+use crate::store::{Store, TurnFilter};
 
 #[derive(clap::Args)]
 pub struct UndoArgs {
@@ -46,7 +46,7 @@ pub async fn diff(config: &Config) -> Result<String> {
 pub async fn undo(args: UndoArgs, config: &Config) -> Result<String> {
     let turn = last(config, args.redo).await?;
     let state_dir = config.state_dir()?;
-    let part = if args.all { Part::Everything } else { Part::All };
+    let part = if args.all { Part::AllChanges } else { Part::AgentChanges };
     let (card, undo): (Card, _) =
         serde_json::from_value(protocol::ask(&state_dir, &Query::Propose(turn.id, part)).await?)?;
     _ = writeln!(
@@ -74,7 +74,7 @@ pub async fn undo(args: UndoArgs, config: &Config) -> Result<String> {
     Ok(format!("{} {hint}\n", card.question))
 }
 
-async fn last(config: &Config, is_undo: bool) -> Result<Turn> {
+async fn last(config: &Config, is_undo: bool) -> Result<TurnRecord> {
     let folder = std::env::current_dir()?;
     let checkout_root = checkout_root_of(&folder)?;
     let store = Store::open_beside(&config.state_dir()?).await?;
@@ -83,7 +83,8 @@ async fn last(config: &Config, is_undo: bool) -> Result<Turn> {
     for checkout_root in checkout_root.ancestors().take(if is_repository { 1 } else { usize::MAX })
     {
         if let Some(store) = &store
-            && let Some(turn) = store.last_turn(Which::Checkout(checkout_root), is_undo).await?
+            && let Some(turn) =
+                store.last_turn(TurnFilter::Checkout(checkout_root), is_undo).await?
         {
             return Ok(turn);
         }

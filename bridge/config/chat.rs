@@ -13,7 +13,7 @@ use super::permissions::User;
 use super::values::{ApiUrl, Id, Token};
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Chat {
+pub enum ChatService {
     Telegram,
     Discord,
 }
@@ -40,7 +40,7 @@ pub(super) struct DiscordKeys {
 
 /// A chat service's settings. Without a token, it is off.
 pub struct Bot {
-    pub service: Chat,
+    pub service: ChatService,
     pub token: Option<SecretString>,
     pub allow: Vec<(UserId, Scope)>,
     pub chat: Option<ChatId>,
@@ -48,14 +48,14 @@ pub struct Bot {
     pub api_url: Option<url::Url>,
 }
 
-impl Chat {
-    pub const ALL: [Chat; 2] = [Chat::Telegram, Chat::Discord];
+impl ChatService {
+    pub const ALL: [ChatService; 2] = [ChatService::Telegram, ChatService::Discord];
 
     /// Gives the name that the service has as a section of the configuration, and in the store.
     pub fn name(self) -> &'static str {
         match self {
-            Chat::Telegram => "telegram",
-            Chat::Discord => "discord",
+            ChatService::Telegram => "telegram",
+            ChatService::Discord => "discord",
         }
     }
 
@@ -66,25 +66,25 @@ impl Chat {
     /// Gives whether `chat` is the private chat of someone who is not among `users`. On Telegram, a
     /// person's chat with a bot has their own id, and a group's id is negative.
     pub fn is_strangers_chat(self, chat: &ChatId, users: &[UserId]) -> bool {
-        let is_private = self == Chat::Telegram && !chat.0.starts_with('-');
+        let is_private = self == ChatService::Telegram && !chat.0.starts_with('-');
         is_private && !users.is_empty() && users.iter().all(|user| user.0 != chat.0)
     }
 
     pub fn token_variable(self) -> &'static str {
         match self {
-            Chat::Telegram => "TELEGRAM_BOT_TOKEN",
-            Chat::Discord => "DISCORD_BOT_TOKEN",
+            ChatService::Telegram => "TELEGRAM_BOT_TOKEN",
+            ChatService::Discord => "DISCORD_BOT_TOKEN",
         }
     }
 }
 
 impl Config {
-    pub fn bot(&self, service: Chat) -> Bot {
+    pub fn bot(&self, service: ChatService) -> Bot {
         let TelegramKeys { token, allow, chat, threads, api_url } = &self.telegram;
         let discord = &self.discord;
         let (token, allow, chat, threads, api_url) = match service {
-            Chat::Telegram => (token, allow, chat, threads, api_url),
-            Chat::Discord => (
+            ChatService::Telegram => (token, allow, chat, threads, api_url),
+            ChatService::Discord => (
                 &discord.token,
                 &discord.allow,
                 &discord.channel,
@@ -103,7 +103,7 @@ impl Config {
     }
 
     /// Gives whether the token is in the file, and not only in the environment.
-    pub fn file_has_token(&self, chat: Chat) -> bool {
+    pub fn file_has_token(&self, chat: ChatService) -> bool {
         let keys =
             super::read_text(&self.file).ok().and_then(|text| text.parse::<toml::Table>().ok());
         keys.is_some_and(|keys| {
@@ -119,9 +119,9 @@ impl Bot {
         let url = self.api_url.clone();
         let commands = command::listed();
         Ok(Some(match self.service {
-            Chat::Telegram => Arc::new(Telegram::new(token, url, commands)?),
+            ChatService::Telegram => Arc::new(Telegram::new(token, url, commands)?),
             // Direct messages have no threads. A pairing may yet name a channel.
-            Chat::Discord => {
+            ChatService::Discord => {
                 let reads_threads = self.threads && (self.chat.is_some() || self.allow.is_empty());
                 Arc::new(Discord::new(token, url, commands)?.reading_threads(reads_threads))
             }

@@ -1,19 +1,19 @@
 //! This module reads the configuration file, and the profiles beside it.
 
 mod chat;
+mod checkpoints;
 mod file;
 mod host;
 mod job;
 mod permissions;
 mod schedule;
 mod sessions;
-mod turns;
 mod values;
 
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-pub use chat::{Bot, Chat};
+pub use chat::{Bot, ChatService};
 use engine::secrets::Masker;
 use engine::terminal::PaneId;
 use etcetera::BaseStrategy;
@@ -25,11 +25,11 @@ use job::JobKeys;
 use pane_parser::Profiles;
 use permissions::CheckedRule;
 use regex::Regex;
-pub use schedule::MANY;
+pub use schedule::MAX_MISSED;
 use secrecy::ExposeSecret;
 use serde::Deserialize;
 use sessions::Sessions;
-pub use sessions::{Agent, Protocol};
+pub use sessions::{AgentConfig, Protocol};
 pub use values::{ApiUrl, Hours, Token, seconds};
 use values::{ConfigPath, Listen, Pattern, Seconds};
 
@@ -53,9 +53,9 @@ pub struct Config {
     irreversible: Patterns,
     job: Vec<JobKeys>,
     sessions: Sessions,
-    agent: Vec<Agent>,
-    pub checkpoints: turns::Checkpoints,
-    pub worktrees: turns::Worktrees,
+    agent: Vec<AgentConfig>,
+    pub checkpoints: checkpoints::Checkpoints,
+    pub worktrees: checkpoints::Worktrees,
     pub remind: Remind,
     pub heartbeat: Heartbeat,
     awake: Awake,
@@ -157,12 +157,12 @@ impl Config {
     /// Gives the state folder even if the file has a fault elsewhere. The bridge keeps its old
     /// settings in that case, and must still be found.
     pub fn find_state_dir(path: Option<&Path>) -> Result<PathBuf> {
-        Config::sound_parts(path)?.state_dir()
+        Config::valid_parts(path)?.state_dir()
     }
 
     /// Loads the state folder, the language and the tmux servers, as far as the file has them
     /// right.
-    pub fn sound_parts(path: Option<&Path>) -> Result<Self> {
+    pub fn valid_parts(path: Option<&Path>) -> Result<Self> {
         let file = std::path::absolute(Config::locate(path)?)?;
         let config = parse(&file).unwrap_or_else(|_| file::salvage(&file));
         Ok(Config { folder: file.parent().unwrap_or(Path::new("/")).to_owned(), file, ..config })
@@ -170,8 +170,8 @@ impl Config {
 
     /// Records the file's path, and takes any missing token from the environment.
     fn placed_at(mut self, file: &Path) -> Result<Self> {
-        self.telegram.token.or_from(Chat::Telegram.token_variable())?;
-        self.discord.token.or_from(Chat::Discord.token_variable())?;
+        self.telegram.token.or_from(ChatService::Telegram.token_variable())?;
+        self.discord.token.or_from(ChatService::Discord.token_variable())?;
         let file = std::path::absolute(file)?;
         Ok(Config { folder: file.parent().unwrap_or(Path::new("/")).to_owned(), file, ..self })
     }

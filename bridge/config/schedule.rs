@@ -8,7 +8,7 @@ use jiff::tz::TimeZone;
 /// A run that would start later than this has been missed.
 const LATENESS_SECONDS: i64 = 60;
 /// The count of missed runs stops at this number.
-pub const MANY: usize = 1000;
+pub const MAX_MISSED: usize = 1000;
 
 pub struct Schedule {
     cron: Cron,
@@ -51,7 +51,8 @@ impl Schedule {
     pub fn due(&self, checked: i64, now: i64) -> Due {
         let too_late = now - LATENESS_SECONDS;
         let missed = std::iter::successors(self.next(checked), |time| self.next(*time));
-        let missed: Vec<i64> = missed.take_while(|time| *time <= too_late).take(MANY).collect();
+        let missed: Vec<i64> =
+            missed.take_while(|time| *time <= too_late).take(MAX_MISSED).collect();
         let is_on_time = self.next(checked.max(too_late)).is_some_and(|time| time <= now);
         Due { is_on_time, missed: missed.len(), first_missed: missed.first().copied() }
     }
@@ -120,7 +121,7 @@ mod tests {
     #[test]
     fn years_of_downtime_are_counted_only_so_far_and_a_clock_set_back_repeats_nothing() {
         let minutely = schedule("* * * * *", "UTC");
-        assert_eq!(minutely.due(0, at("2027-01-01T00:00Z")).missed, MANY);
+        assert_eq!(minutely.due(0, at("2027-01-01T00:00Z")).missed, MAX_MISSED);
         assert_eq!(minutely.due(at("2027-01-01T01:00Z"), at("2027-01-01T00:30Z")), Due::default());
     }
 }

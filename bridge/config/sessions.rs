@@ -28,13 +28,13 @@ pub(super) struct Sessions {
 
 #[derive(Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Agent {
+pub struct AgentConfig {
     name: Word,
     command: Option<String>,
     pub protocol: Option<Protocol>,
 }
 
-impl Agent {
+impl AgentConfig {
     pub fn name(&self) -> &str {
         &self.name.0
     }
@@ -53,14 +53,14 @@ impl Config {
         self.sessions.roots.iter().map(|root| resolve(&self.folder.join(&root.0))).collect()
     }
 
-    pub fn agents(&self) -> Vec<Agent> {
+    pub fn agents(&self) -> Vec<AgentConfig> {
         if !self.agent.is_empty() {
             return self.agent.clone();
         }
         KNOWN_AGENTS
             .into_iter()
             .filter(|name| crate::programs::find(name).is_some())
-            .map(|name| Agent { name: Word(name.into()), command: None, protocol: None })
+            .map(|name| AgentConfig { name: Word(name.into()), command: None, protocol: None })
             .collect()
     }
 }

@@ -5,7 +5,7 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use crate::effects::{Effects, Press, Update};
+use crate::effects::{Effects, KeyPress, Update};
 use crate::event::Event;
 use crate::ids::{RequestId, SessionId};
 use crate::model::{
@@ -36,7 +36,7 @@ pub enum Instruction {
     /// Capture this pane after that long, and send [`Event::Seen`].
     Capture(PaneId, Duration),
     /// Send this input, and then [`Event::KeySent`].
-    Press(Press),
+    Press(KeyPress),
     /// Hand this response over. Unless it is a pass, send [`Event::AnswerSent`] afterwards.
     Respond(RequestId, AgentResponse),
     /// Give this command to the session's driver, which replies with an [`Event::Agent`].
@@ -136,8 +136,8 @@ impl Instruction {
     /// The event that tells the engine what became of this instruction, if it waits for one.
     pub fn result(&self, result: SendResult) -> Option<Event> {
         match self {
-            Instruction::Press(Press { snapshot, typist, .. }) => {
-                Some(Event::KeySent { pane: snapshot.pane.clone(), typist: *typist, result })
+            Instruction::Press(KeyPress { snapshot, purpose, .. }) => {
+                Some(Event::KeySent { pane: snapshot.pane.clone(), purpose: *purpose, result })
             }
             Instruction::Respond(request, _) => {
                 Some(Event::AnswerSent { request: *request, result })

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use pane_parser::Input;
 
-use crate::event::Typist;
+use crate::event::KeyPurpose;
 use crate::ids::{RequestId, SessionId};
 use crate::model::{AgentResponse, Changes, ChosenCommand, DriverCommand};
 use crate::refusal::Refusal;
@@ -18,7 +18,7 @@ pub struct Effects {
     pub updates: Vec<Update>,
     /// Each of these panes is to be captured again after that long.
     pub captures: Vec<(PaneId, Duration)>,
-    pub press: Option<Press>,
+    pub press: Option<KeyPress>,
     pub responses: Vec<Response>,
     pub driver_command: Option<(SessionId, DriverCommand)>,
     pub command: Option<ChosenCommand>,
@@ -74,10 +74,10 @@ pub enum TurnEnd {
 }
 
 /// One input for a pane. tmux sends it only if the screen is still that of `snapshot`.
-pub struct Press {
+pub struct KeyPress {
     pub snapshot: Arc<Snapshot>,
     pub input: Input,
-    pub typist: Typist,
+    pub purpose: KeyPurpose,
     /// This is set where it is not known that a program reads the terminal.
     pub doubt: Option<Doubt>,
 }

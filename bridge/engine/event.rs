@@ -32,7 +32,7 @@ pub enum Event {
     /// This is what became of a [`Press`](crate::Press).
     KeySent {
         pane: PaneId,
-        typist: Typist,
+        purpose: KeyPurpose,
         result: SendResult,
     },
     /// A person tries to answer an ask.
@@ -89,7 +89,7 @@ pub enum Event {
 
 /// The purpose of a key. The key's result goes back to the part of the engine that sent it.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Typist {
+pub enum KeyPurpose {
     Answer,
     /// A message, a change of mode or a stop.
     Message,

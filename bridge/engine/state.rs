@@ -69,8 +69,8 @@ impl EngineState {
             }
             Event::Listed { server, panes } => self.drop_gone(&server, &panes, context),
             Event::Unreachable { server, cause } => self.lose_server(server, cause, context),
-            Event::KeySent { pane, typist, result } => {
-                self.pane(&pane.session_id(), context)?.key_sent(typist, result, context)
+            Event::KeySent { pane, purpose, result } => {
+                self.pane(&pane.session_id(), context)?.key_sent(purpose, result, context)
             }
             Event::Answer { actor, attempt } => self.answer(actor, attempt, context)?,
             Event::Steer { session, author, command } => {

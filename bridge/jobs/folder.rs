@@ -12,7 +12,7 @@ use jiff::Timestamp;
 use rand::distr::{Alphanumeric, SampleString};
 use rustix::process::{Pid, Signal, kill_process};
 
-use super::{Plan, Progress, Run};
+use super::{Progress, Run, RunPlan};
 
 /// How many of the latest runs keep their folder, and so their log.
 const KEPT_FOLDERS: usize = 200;
@@ -21,24 +21,25 @@ const MOST_FOLDERS: usize = 1000;
 
 const CALLER_SOCKET: &str = "caller";
 
-pub struct Folder {
+pub struct RunFolder {
     pub id: String,
     path: PathBuf,
 }
 
-impl Folder {
+impl RunFolder {
     pub fn at(path: PathBuf) -> Self {
-        Folder { id: path.file_name().unwrap_or_default().to_string_lossy().into_owned(), path }
+        RunFolder { id: path.file_name().unwrap_or_default().to_string_lossy().into_owned(), path }
     }
 
     pub fn of(state_dir: &Path, id: &str) -> Self {
-        Folder::at(state_dir.join("runs").join(id))
+        RunFolder::at(state_dir.join("runs").join(id))
     }
 
     /// Gives the folders of all runs, oldest first.
-    pub fn all(state_dir: &Path) -> Vec<Folder> {
+    pub fn all(state_dir: &Path) -> Vec<RunFolder> {
         let entries = fs::read_dir(state_dir.join("runs")).into_iter().flatten().flatten();
-        let mut folders: Vec<Folder> = entries.map(|entry| Folder::at(entry.path())).collect();
+        let mut folders: Vec<RunFolder> =
+            entries.map(|entry| RunFolder::at(entry.path())).collect();
         folders.sort_by(|a, b| a.id.cmp(&b.id));
         folders
     }
@@ -49,7 +50,7 @@ impl Folder {
         // Ids sort by age, within a second too.
         let (second, micros) = (now.as_second(), now.subsec_microsecond());
         let salt = Alphanumeric.sample_string(&mut rand::rng(), 4);
-        let folder = Folder::of(state_dir, &format!("{second}-{micros:06}{salt}"));
+        let folder = RunFolder::of(state_dir, &format!("{second}-{micros:06}{salt}"));
         let created = DirBuilder::new().recursive(true).mode(0o700).create(&folder.path);
         created.with_context(|| {
             format!("cannot use the state folder {} (`state_dir`)", state_dir.display())
@@ -82,11 +83,11 @@ impl Folder {
         socket.with_context(|| format!("cannot use the socket in {}", self.path.display()))
     }
 
-    pub fn write_plan(&self, plan: &Plan) -> Result<()> {
+    pub fn write_plan(&self, plan: &RunPlan) -> Result<()> {
         replace(&self.path.join("plan"), &serde_json::to_vec(plan)?)
     }
 
-    pub fn take_plan(&self) -> Result<Plan> {
+    pub fn take_plan(&self) -> Result<RunPlan> {
         let path = self.path.join("plan");
         let plan = fs::read(&path)?;
         fs::remove_file(path)?;
@@ -169,7 +170,7 @@ impl Folder {
 fn prune(state_dir: &Path, now: i64) {
     let mut names = HashSet::new();
     let mut alarms = HashSet::new();
-    let folders = Some(Folder::all(state_dir)).filter(|folders| folders.len() >= KEPT_FOLDERS);
+    let folders = Some(RunFolder::all(state_dir)).filter(|folders| folders.len() >= KEPT_FOLDERS);
     for (folder, age) in folders.into_iter().flatten().rev().zip(1..) {
         let is_needed = folder.read(now).is_some_and(|run| {
             let is_owed =
@@ -205,10 +206,10 @@ mod tests {
         let state = tempfile::tempdir().unwrap();
         let create = |micros: i64| {
             let now = Timestamp::from_microsecond(1_800_000_000_000_000 + micros).unwrap();
-            Folder::create(state.path(), now).unwrap().id
+            RunFolder::create(state.path(), now).unwrap().id
         };
         let created = [0, 9, 10, 800, 70_000, 999_999, 1_000_000].map(create);
-        let found: Vec<String> = Folder::all(state.path()).into_iter().map(|f| f.id).collect();
+        let found: Vec<String> = RunFolder::all(state.path()).into_iter().map(|f| f.id).collect();
         assert_eq!(found, created);
     }
 
@@ -224,13 +225,13 @@ mod tests {
                 end: Some(End { at, status: 0, cause }),
                 ..Run::default()
             };
-            Folder::create(state.path(), Timestamp::from_second(at).unwrap())
+            RunFolder::create(state.path(), Timestamp::from_second(at).unwrap())
                 .unwrap()
                 .write(&run)
                 .unwrap();
         }
         let kept: Vec<String> =
-            Folder::all(state.path()).iter().map(|folder| folder.id[..4].to_owned()).collect();
+            RunFolder::all(state.path()).iter().map(|folder| folder.id[..4].to_owned()).collect();
         assert_eq!(
             (kept.len(), &kept[..3]),
             (202, &["1000", "1001", "1003"].map(String::from)[..])

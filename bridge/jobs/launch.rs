@@ -7,18 +7,18 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail};
 use engine::terminal::Origin;
 
-use super::{Folder, Plan, Run};
+use super::{Run, RunFolder, RunPlan};
 use crate::clock;
-use crate::tmux::{self, Fault, Server};
+use crate::tmux::{self, Server, ServerFault};
 
 const START_TIMEOUT: Duration = Duration::from_secs(30);
 
 /// A run that cannot be started ends as such, so that it raises an alarm like any other.
-pub async fn launch(folder: &Folder, plan: &Plan) -> Run {
+pub async fn launch(folder: &RunFolder, plan: &RunPlan) -> Run {
     start(folder, plan).await.unwrap_or_else(|error| give_up(folder, plan, &error))
 }
 
-pub fn give_up(folder: &Folder, plan: &Plan, error: &anyhow::Error) -> Run {
+pub fn give_up(folder: &RunFolder, plan: &RunPlan, error: &anyhow::Error) -> Run {
     // Without its plan, a supervisor that starts late does nothing.
     _ = folder.take_plan();
     let run = plan.run(&folder.id, clock::now().unix).not_started(error);
@@ -26,7 +26,7 @@ pub fn give_up(folder: &Folder, plan: &Plan, error: &anyhow::Error) -> Run {
     run
 }
 
-async fn start(folder: &Folder, plan: &Plan) -> Result<Run> {
+async fn start(folder: &RunFolder, plan: &RunPlan) -> Result<Run> {
     start_pane(folder, plan, Origin::Run).await?;
     let start = clock::now().steady;
     loop {
@@ -42,12 +42,14 @@ async fn start(folder: &Folder, plan: &Plan) -> Result<Run> {
 
 /// Gives the name of the new tmux session. The plan is passed in a file, since every user can see a
 /// command line.
-pub async fn start_pane(folder: &Folder, plan: &Plan, origin: Origin) -> Result<String> {
+pub async fn start_pane(folder: &RunFolder, plan: &RunPlan, origin: Origin) -> Result<String> {
     tmux::check_installed()?;
     folder.write_plan(plan)?;
     let first = plan.settings.socket.as_ref().context("`sockets` under [tmux] is empty")?;
     let socket = match &plan.settings.spare_socket {
-        Some(spare) if Server::local(first.clone()).run("").await == Err(Fault::Absent) => spare,
+        Some(spare) if Server::local(first.clone()).run("").await == Err(ServerFault::Absent) => {
+            spare
+        }
         _ => first,
     };
     let verb = if origin == Origin::Run { "supervise" } else { "become" };
@@ -59,7 +61,7 @@ pub async fn start_pane(folder: &Folder, plan: &Plan, origin: Origin) -> Result<
     Ok(session)
 }
 
-pub fn session_name(plan: &Plan, folder: &Folder) -> String {
+pub fn session_name(plan: &RunPlan, folder: &RunFolder) -> String {
     let words = plan.name.chars().map(|c| if c.is_alphanumeric() { c } else { '-' });
     format!("{}-{}", words.collect::<String>(), &folder.id[folder.id.len() - 4..])
 }

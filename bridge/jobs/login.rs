@@ -13,8 +13,8 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, bail};
 use rustix::process::{Pid, Signal, kill_process_group, setsid};
 
-use super::Plan;
-use crate::config::Chat;
+use super::RunPlan;
+use crate::config::ChatService;
 
 const LOGIN_SHELL_TIMEOUT: Duration = Duration::from_secs(10);
 /// This mark sets the variables apart from whatever the start-up files print.
@@ -26,7 +26,7 @@ type Environment = BTreeMap<OsString, OsString>;
 
 /// Gives the command's environment. That is the plan's own if the plan uses no login shell, or if
 /// the shell fails. After a failure, the pane says why.
-pub fn environment(plan: &Plan, terminal: &[(&str, OsString)]) -> Environment {
+pub fn environment(plan: &RunPlan, terminal: &[(&str, OsString)]) -> Environment {
     let own: Environment = plan.env.iter().cloned().collect();
     let Some(shell) = own.get(OsStr::new("SHELL")).filter(|_| plan.uses_login_shell) else {
         return own;
@@ -41,7 +41,7 @@ pub fn environment(plan: &Plan, terminal: &[(&str, OsString)]) -> Environment {
             return own;
         }
     };
-    let tokens = Chat::ALL.map(Chat::token_variable);
+    let tokens = ChatService::ALL.map(ChatService::token_variable);
     found.retain(|name, _| SHELLS_OWN.iter().chain(&tokens).all(|left_out| name != left_out));
     // A system's profile may start PATH afresh, without what the service was installed with.
     let paths = [&found, &own].into_iter().filter_map(|all| all.get(OsStr::new("PATH")));

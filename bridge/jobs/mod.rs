@@ -23,9 +23,9 @@ mod supervisor;
 mod terminal;
 mod watch;
 
-pub use folder::Folder;
+pub use folder::RunFolder;
 pub use launch::{give_up, launch, own_binary, session_name, start_pane};
 pub use log::last_lines;
-pub use run::{Cause, End, LOST, Plan, Progress, Run, Settings, Stall};
+pub use run::{Cause, End, LOST_STATUS, Progress, Run, RunPlan, RunSettings, Stall};
 pub use signals::Signals;
 pub use spawn::become_command;

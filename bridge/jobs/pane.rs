@@ -10,7 +10,7 @@ use pane_parser::{Profiles, State, Tty};
 use super::log::last_lines;
 use super::pane_process::PaneProcess;
 use super::watch::PaneSnapshot;
-use super::{Plan, records};
+use super::{RunPlan, records};
 use crate::executor::block_on;
 use crate::processes::{self, Details};
 use crate::tmux::{self, Device, Probe, Server};
@@ -57,7 +57,7 @@ pub struct RunPane {
 }
 
 impl RunPane {
-    pub async fn own(plan: &Plan, device: Device, masker: Masker) -> Result<RunPane> {
+    pub async fn own(plan: &RunPlan, device: Device, masker: Masker) -> Result<RunPane> {
         let server =
             Server::local(crate::programs::current_socket().context("this is not a tmux pane")?);
         let id = std::env::var("TMUX_PANE")?;
@@ -71,7 +71,7 @@ impl RunPane {
     /// It must run before output is drawn, or a folder that is left out could be captured.
     pub async fn follower(
         &self,
-        plan: &Plan,
+        plan: &RunPlan,
         master: OwnedFd,
         mut first_process: PaneProcess,
     ) -> Result<impl FnMut() + Send + use<>> {

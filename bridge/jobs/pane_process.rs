@@ -16,7 +16,7 @@ use tokio::signal::unix::{SignalKind, signal};
 
 use super::stop::ProcessTree;
 use super::terminal::Terminal;
-use super::{Folder, Signals, supervisor};
+use super::{RunFolder, Signals, supervisor};
 use crate::executor::block_on;
 
 /// The supervisor's connection to the pane's first process.
@@ -34,7 +34,7 @@ impl PaneProcess {
     }
 }
 
-pub fn run(folder: Folder) -> Result<()> {
+pub fn run(folder: RunFolder) -> Result<()> {
     let terminal = Terminal::open()?;
     let pid = rustix::process::getpid();
     let (socket, commands) = UnixStream::pair()?;

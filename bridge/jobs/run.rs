@@ -8,14 +8,14 @@ use serde::{Deserialize, Serialize};
 
 use super::spawn::Inherited;
 use super::streams::Role;
-use crate::config::{Chat, Config};
+use crate::config::{ChatService, Config};
 
 /// The exit status that a run gets when its real status is not known.
-pub const LOST: u8 = 125;
+pub const LOST_STATUS: u8 = 125;
 
 /// What to run. It holds the caller's environment, and is deleted as soon as it has been read.
 #[derive(Serialize, Deserialize)]
-pub struct Plan {
+pub struct RunPlan {
     pub name: String,
     pub command: Vec<OsString>,
     pub dir: OsString,
@@ -30,12 +30,12 @@ pub struct Plan {
     pub inherited: Inherited,
     /// The files that `panetap exec` hands over. A scheduled job has none.
     pub streams: Vec<Role>,
-    pub settings: Settings,
+    pub settings: RunSettings,
 }
 
 /// What a run needs of the configuration. The supervisor reads no file that may have a typo.
 #[derive(Serialize, Deserialize)]
-pub struct Settings {
+pub struct RunSettings {
     /// The socket of the tmux server which gets the run.
     pub socket: Option<String>,
     /// The socket of the server that gets the run while the first is not running.
@@ -123,10 +123,10 @@ pub struct Progress {
     pub said: Option<TurnResult>,
 }
 
-impl Settings {
+impl RunSettings {
     /// Gives the settings for a run in `dir`.
     pub fn of(config: &Config, dir: &Path) -> Self {
-        Settings {
+        RunSettings {
             socket: config.sockets().into_iter().next(),
             spare_socket: config.spare_socket(),
             is_private: config.exclude().covers_folder(dir),
@@ -137,10 +137,10 @@ impl Settings {
     }
 }
 
-impl Plan {
+impl RunPlan {
     /// Makes a plan with this process's environment, and no time limits.
-    pub fn new(name: String, command: Vec<OsString>, dir: PathBuf, settings: Settings) -> Self {
-        Plan {
+    pub fn new(name: String, command: Vec<OsString>, dir: PathBuf, settings: RunSettings) -> Self {
+        RunPlan {
             name,
             command,
             dir: dir.into(),
@@ -157,13 +157,14 @@ impl Plan {
 
     /// Makes a plan for a shell command line from the configuration.
     pub fn for_shell(name: String, line: &str, dir: PathBuf, config: &Config) -> Self {
-        let settings = Settings::of(config, &dir);
+        let settings = RunSettings::of(config, &dir);
         let mut plan =
-            Plan::new(name, ["/bin/sh", "-c", line].map(Into::into).into(), dir, settings);
+            RunPlan::new(name, ["/bin/sh", "-c", line].map(Into::into).into(), dir, settings);
         plan.uses_login_shell = true;
         // With a bot's token, the command could read the cards, and take the taps that are meant
         // for it.
-        plan.env.retain(|(name, _)| Chat::ALL.iter().all(|chat| name != chat.token_variable()));
+        plan.env
+            .retain(|(name, _)| ChatService::ALL.iter().all(|chat| name != chat.token_variable()));
         plan
     }
 
@@ -196,7 +197,7 @@ impl Run {
     }
 
     pub fn not_started(self, error: &anyhow::Error) -> Run {
-        let end = Some(End { at: self.started_at, status: LOST, cause: Cause::NotStarted });
+        let end = Some(End { at: self.started_at, status: LOST_STATUS, cause: Cause::NotStarted });
         Run { output: format!("{error:#}"), end, ..self }
     }
 
@@ -209,6 +210,9 @@ impl Run {
 
     /// Marks a run whose supervisor is gone as lost, unless it had already ended.
     pub fn lost(self, now: i64) -> Run {
-        Run { end: self.end.or(Some(End { at: now, status: LOST, cause: Cause::Lost })), ..self }
+        Run {
+            end: self.end.or(Some(End { at: now, status: LOST_STATUS, cause: Cause::Lost })),
+            ..self
+        }
     }
 }

@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 use super::stop::ProcessTree;
 use super::streams::Streams;
 use super::terminal::Terminal;
-use super::{Folder, Plan, login};
+use super::{RunFolder, RunPlan, login};
 
 const LIMITS: [Resource; 6] = [
     Resource::Nofile,
@@ -55,7 +55,11 @@ impl Inherited {
     }
 }
 
-pub fn spawn(plan: &Plan, terminal: &Terminal, streams: Streams) -> std::io::Result<ProcessTree> {
+pub fn spawn(
+    plan: &RunPlan,
+    terminal: &Terminal,
+    streams: Streams,
+) -> std::io::Result<ProcessTree> {
     if !Path::new(&plan.dir).is_dir() {
         return Err(Error::new(
             ErrorKind::NotADirectory,
@@ -107,13 +111,13 @@ pub fn spawn(plan: &Plan, terminal: &Terminal, streams: Streams) -> std::io::Res
 }
 
 /// Turns this process into the plan's command, with no supervisor. Returns only if it cannot.
-pub fn become_command(folder: &Folder) -> anyhow::Result<()> {
+pub fn become_command(folder: &RunFolder) -> anyhow::Result<()> {
     let plan = folder.take_plan()?;
     _ = std::fs::remove_dir(folder.path());
     Err(command(&plan).exec().into())
 }
 
-fn command(plan: &Plan) -> Command {
+fn command(plan: &RunPlan) -> Command {
     let own_terminal: Vec<_> = ["TERM", "TMUX", "TMUX_PANE"]
         .into_iter()
         .filter_map(|name| Some((name, std::env::var_os(name)?)))

@@ -94,7 +94,7 @@ fn inherited() -> Vec<RawFd> {
         std::fs::read_to_string(format!("/proc/self/fdinfo/{number}"))
             .is_ok_and(|about| about.contains("\nlock:"))
     };
-    crate::processes::own_further_files()
+    crate::processes::inherited_files()
         .filter(|number| is_inherited(number) && !is_lock(number))
         .collect()
 }

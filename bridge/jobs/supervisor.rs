@@ -22,7 +22,7 @@ use super::stop::ProcessTree;
 use super::streams::{self, Streams};
 use super::terminal::{Terminal, has_lost_pane};
 use super::watch::{PaneSnapshot, RunMonitor, Verdict};
-use super::{Cause, End, Folder, LOST, Plan, Run, Signals};
+use super::{Cause, End, LOST_STATUS, Run, RunFolder, RunPlan, Signals};
 use crate::clock;
 
 const CHECK_INTERVAL: Duration = Duration::from_millis(500);
@@ -34,7 +34,7 @@ const LAST_OUTPUT_TIMEOUT: Duration = Duration::from_secs(2);
 const PAST_DEADLINE_STATUS: u8 = 124;
 
 struct Supervisor {
-    folder: Folder,
+    folder: RunFolder,
     run: Run,
     monitor: RunMonitor,
     signals: Signals,
@@ -47,7 +47,7 @@ struct Supervisor {
 }
 
 pub async fn supervise(
-    folder: Folder,
+    folder: RunFolder,
     terminal: Terminal,
     first_process: PaneProcess,
 ) -> Result<()> {
@@ -57,7 +57,7 @@ pub async fn supervise(
     let run =
         Run { pid: first_process.pid.as_raw_pid(), ..plan.run(&folder.id, clock::now().unix) };
     let started = Supervisor::start(
-        Folder::at(folder.path().into()),
+        RunFolder::at(folder.path().into()),
         run.clone(),
         terminal,
         first_process,
@@ -88,11 +88,11 @@ pub async fn supervise(
 impl Supervisor {
     /// Gives the supervisor, the files for the command, and the connection to `panetap exec`.
     async fn start(
-        folder: Folder,
+        folder: RunFolder,
         run: Run,
         terminal: Terminal,
         first_process: PaneProcess,
-        plan: &Plan,
+        plan: &RunPlan,
     ) -> Result<(Supervisor, Streams, Option<UnixStream>)> {
         let signals = Signals::catch()?;
         let (device, _keys) = terminal.adopt()?;
@@ -244,7 +244,7 @@ impl Supervisor {
         let unread = (!is_passed_on).then(|| t!("run.unread").into_owned());
         if let Some(loss) = self.output.loss().map(str::to_owned).or(unread).filter(|_| status == 0)
         {
-            status = LOST;
+            status = LOST_STATUS;
             cause = Cause::OutputLost;
             self.run.output = loss;
         }

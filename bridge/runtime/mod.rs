@@ -42,7 +42,7 @@ use socket::ControlSocket;
 use tokio::sync::mpsc;
 use tokio::task::JoinSet;
 
-use crate::config::{Chat, Config};
+use crate::config::{ChatService, Config};
 use crate::store::Store;
 use crate::tmux;
 
@@ -153,7 +153,7 @@ async fn make_services(
     has_moved_page: bool,
 ) -> Result<Vec<Service>> {
     let mut made = Vec::new();
-    for chat in Chat::ALL {
+    for chat in ChatService::ALL {
         made.push(services::chat(config.bot(chat), store, health).await);
     }
     match services::page(config, store, health).await {

@@ -14,7 +14,7 @@ use tokio::signal::unix::{Signal, SignalKind, signal};
 use tokio::time::timeout;
 
 use super::{Handles, run};
-use crate::config::{Chat, Config, read_text};
+use crate::config::{ChatService, Config, read_text};
 use crate::executor::block_on;
 
 const CHECK_INTERVAL: Duration = Duration::from_secs(1);
@@ -116,7 +116,7 @@ async fn load_after(old: &Config, file: Option<&Path>) -> Result<Config> {
     let new = Config::load(file)?;
     new.check()?;
     // A wrong token is refused here, because once in force it would cut off the phone.
-    for bot in Chat::ALL.map(|chat| new.bot(chat)) {
+    for bot in ChatService::ALL.map(|chat| new.bot(chat)) {
         if !bot.logs_in_as(&old.bot(bot.service))
             && let Some(connector) = bot.connector().context(bot.service.title())?
             && let Ok(Err(failure @ Failure::Fatal(_))) =

@@ -19,7 +19,7 @@ use super::agents::Agents;
 use super::checkpoints::{Checkpointer, Proposal};
 use super::commands::Commands;
 use super::scheduler::Scheduler;
-use crate::jobs::Settings;
+use crate::jobs::RunSettings;
 use crate::protocol::{Connection, JobsQuery, Listing, OtherVersion, Query, SOCKET};
 
 const LISTED_RUNS: usize = 50;
@@ -107,7 +107,7 @@ impl ControlSocket {
                 verdict.text.into()
             }
             Query::Jobs(query) => self.reply_for_jobs(query).await?,
-            Query::Settings(dir) => json!(Settings::of(config, dir.as_ref())),
+            Query::Settings(dir) => json!(RunSettings::of(config, dir.as_ref())),
             Query::Ended(run) => json!(self.scheduler.add_reported_run(run).await),
             Query::Propose(turn, part) => {
                 let Proposal { card, undo } =

@@ -7,10 +7,10 @@ use engine::SessionId;
 use serde::de::DeserializeOwned;
 
 use super::Store;
-use crate::checkpoints::Turn;
+use crate::checkpoints::TurnRecord;
 use crate::checkpoints::worktree::Worktree;
 
-pub enum Which<'a> {
+pub enum TurnFilter<'a> {
     Id(&'a str),
     Session(&'a SessionId),
     Checkout(&'a Path),
@@ -18,7 +18,7 @@ pub enum Which<'a> {
 }
 
 impl Store {
-    pub async fn save_turn(&self, turn: &Turn) -> Result<()> {
+    pub async fn save_turn(&self, turn: &TurnRecord) -> Result<()> {
         let query = sqlx::query(
             "INSERT INTO turns (id, session, checkout_root, turn) VALUES (?1, ?2, ?3, ?4) ON CONFLICT DO UPDATE SET turn = ?4",
         );
@@ -33,26 +33,32 @@ impl Store {
     }
 
     /// Gives the selected turns, latest first.
-    pub async fn turns(&self, which: Which<'_>) -> Result<Vec<Turn>> {
+    pub async fn turns(&self, which: TurnFilter<'_>) -> Result<Vec<TurnRecord>> {
         let query = match which {
-            Which::Id(id) => sqlx::query_scalar("SELECT turn FROM turns WHERE id = ?").bind(id),
-            Which::Session(session) => {
+            TurnFilter::Id(id) => {
+                sqlx::query_scalar("SELECT turn FROM turns WHERE id = ?").bind(id)
+            }
+            TurnFilter::Session(session) => {
                 sqlx::query_scalar("SELECT turn FROM turns WHERE session = ? ORDER BY rowid DESC")
                     .bind(&session.0)
             }
-            Which::Checkout(checkout_root) => sqlx::query_scalar(
+            TurnFilter::Checkout(checkout_root) => sqlx::query_scalar(
                 "SELECT turn FROM turns WHERE checkout_root = ? ORDER BY rowid DESC",
             )
             .bind(checkout_root.to_string_lossy().into_owned()),
-            Which::All => sqlx::query_scalar("SELECT turn FROM turns ORDER BY rowid DESC"),
+            TurnFilter::All => sqlx::query_scalar("SELECT turn FROM turns ORDER BY rowid DESC"),
         };
         decoded(query.fetch_all(&self.pool).await?)
     }
 
     /// Gives the latest turn that has ended and may have changed something. `is_undo` chooses
     /// between undos and agents' turns.
-    pub async fn last_turn(&self, which: Which<'_>, is_undo: bool) -> Result<Option<Turn>> {
-        let counts = |turn: &Turn| {
+    pub async fn last_turn(
+        &self,
+        which: TurnFilter<'_>,
+        is_undo: bool,
+    ) -> Result<Option<TurnRecord>> {
+        let counts = |turn: &TurnRecord| {
             !turn.is_open && turn.is_undo == is_undo && (turn.has_changes || turn.fault.is_some())
         };
         Ok(self.turns(which).await?.into_iter().find(counts))

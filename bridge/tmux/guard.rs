@@ -2,7 +2,7 @@
 //!
 //! The check and the key are one `if-shell -F`, during which tmux reads no output of the pane.
 
-use engine::Press;
+use engine::KeyPress;
 use engine::model::SendResult;
 use engine::terminal::{Closing, PaneId, Snapshot};
 use pane_parser::Input;
@@ -10,7 +10,7 @@ use pane_parser::Input;
 use super::Device;
 use super::query::CLOCK;
 use super::rows::row_checks;
-use super::server::{Fault, Server, quote};
+use super::server::{Server, ServerFault, quote};
 use super::tty::queue::Queue;
 
 /// How long a snapshot may be acted on. Without a limit, a server that was suspended would send the
@@ -19,7 +19,7 @@ const VALID_SECONDS: i64 = 5;
 const SENT: &str = "sent";
 
 /// `tty` is the pane's terminal. Without it, an answer that stays unread cannot be taken back.
-pub(super) async fn press(server: &Server, press: &Press, tty: Option<&Device>) -> SendResult {
+pub(super) async fn press(server: &Server, press: &KeyPress, tty: Option<&Device>) -> SendResult {
     let Some((doubt, tty)) = press.doubt.zip(tty) else { return send(server, press).await };
     let queue = Some(tty).filter(|_| server.id.host.is_none()).and_then(Queue::of);
     // Input that someone has typed ahead is theirs, and shows that no program is reading. Where
@@ -41,7 +41,7 @@ pub(super) async fn press(server: &Server, press: &Press, tty: Option<&Device>) 
     }
 }
 
-async fn send(server: &Server, Press { snapshot, input, .. }: &Press) -> SendResult {
+async fn send(server: &Server, KeyPress { snapshot, input, .. }: &KeyPress) -> SendResult {
     let pane = format!("%{}", snapshot.pane.number);
     let (send, clean_up) = match input {
         Input::Key(key) => {
@@ -61,8 +61,8 @@ async fn send(server: &Server, Press { snapshot, input, .. }: &Press) -> SendRes
         format!("if-shell -F -t {pane} {} {{ {commands} }}\n{clean_up}", quote(&condition));
     match server.run(&script).await {
         Ok(output) if output.trim() == SENT => SendResult::Sent,
-        Ok(_) | Err(Fault::Absent) => SendResult::Stale,
-        Err(Fault::Unreachable(_)) => SendResult::Unknown,
+        Ok(_) | Err(ServerFault::Absent) => SendResult::Stale,
+        Err(ServerFault::Unreachable(_)) => SendResult::Unknown,
     }
 }
 

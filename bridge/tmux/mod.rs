@@ -18,8 +18,8 @@ mod watcher;
 use once_cell::sync::Lazy;
 use regex::Regex;
 
-pub use query::{Capture, Entry, capture, list, snapshot};
-pub use server::{Fault, Server, check_installed};
+pub use query::{Capture, PaneEntry, capture, list, snapshot};
+pub use server::{Server, ServerFault, check_installed};
 pub use tty::{Device, Probe};
 pub use watcher::{TmuxCommand, Watcher};
 

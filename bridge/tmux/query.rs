@@ -4,10 +4,10 @@ use std::collections::HashMap;
 use std::time::Duration;
 
 use engine::Location;
-use engine::terminal::{Origin, PaneId, ServerId, Snapshot, Status};
+use engine::terminal::{Origin, PaneId, PaneStatus, ServerId, Snapshot};
 use pane_parser::{Facts, Profiles, Screen, last_turn, read};
 
-use super::server::{Fault, Server, nonce, quote};
+use super::server::{Server, ServerFault, nonce, quote};
 use super::{Device, Probe};
 use crate::config::Exclude;
 
@@ -63,7 +63,7 @@ const CAPTURED: [&str; 18] = [
 
 /// What a sweep learns of a pane.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Entry {
+pub struct PaneEntry {
     pub id: PaneId,
     pub session: String,
     /// The pane's name, as in `work:1.0`.
@@ -79,8 +79,8 @@ pub struct Entry {
 }
 
 pub struct Capture {
-    pub pane: Entry,
-    pub status: Status,
+    pub pane: PaneEntry,
+    pub status: PaneStatus,
     pub tty: Device,
     /// Whether tmux may have dropped history. At the limit, it drops the oldest tenth.
     pub has_lost_history: bool,
@@ -124,14 +124,14 @@ impl Capture {
 }
 
 /// Lists every pane, once for each session that it is in.
-pub async fn list(server: &Server) -> Result<Vec<Entry>, Fault> {
+pub async fn list(server: &Server) -> Result<Vec<PaneEntry>, ServerFault> {
     let query = CaptureQuery { lists: true, lists_folders: true, ..CaptureQuery::default() };
     let (entries, _) = query.ask(server).await?;
     Ok(entries)
 }
 
 /// Gives `None` if there is no such pane.
-pub async fn capture(server: &Server, target: &str) -> Result<Option<Capture>, Fault> {
+pub async fn capture(server: &Server, target: &str) -> Result<Option<Capture>, ServerFault> {
     let query =
         CaptureQuery { targets: vec![(target.to_owned(), None)], ..CaptureQuery::default() };
     let (_, mut captures) = query.ask(server).await?;
@@ -147,7 +147,7 @@ pub async fn snapshot(pane: &PaneId, profiles: &Profiles) -> Option<Snapshot> {
         .filter(|snapshot| snapshot.pane == *pane)
 }
 
-impl Entry {
+impl PaneEntry {
     /// Tells whether the pane's own option or the configuration keeps it from being watched.
     pub fn is_left_out(&self, exclude: &Exclude) -> bool {
         self.is_off || exclude.covers(&self.id, &self.name, &self.session, &self.folder)
@@ -155,7 +155,10 @@ impl Entry {
 }
 
 impl CaptureQuery {
-    pub async fn ask(&self, server: &Server) -> Result<(Vec<Entry>, Vec<Capture>), Fault> {
+    pub async fn ask(
+        &self,
+        server: &Server,
+    ) -> Result<(Vec<PaneEntry>, Vec<Capture>), ServerFault> {
         // Titles and folders can hold any separator but a random one.
         let mark = nonce();
         let record_mark = format!("{mark}p");
@@ -191,7 +194,7 @@ impl CaptureQuery {
         let output = server.read(&script).await?;
         let mut records = output.split(&record_mark);
         let header = ReplyHeader::parse(&server.id, records.next().unwrap_or(""))
-            .ok_or_else(|| Fault::Unreachable("its reply is malformed".into()))?;
+            .ok_or_else(|| ServerFault::Unreachable("its reply is malformed".into()))?;
         let mut entries = Vec::new();
         let mut captures = Vec::new();
         let end = format!("{field_mark}\n");
@@ -237,7 +240,7 @@ impl ReplyHeader {
     }
 
     /// Gives `None` for a pane that has gone, whose fields are empty.
-    fn entry(&self, fields: &Fields) -> Option<Entry> {
+    fn entry(&self, fields: &Fields) -> Option<PaneEntry> {
         let id = PaneId {
             number: number(fields, "pane_id")?,
             pid: number(fields, "pane_pid")?,
@@ -245,7 +248,7 @@ impl ReplyHeader {
         };
         let text = |name| fields.get(name).copied().unwrap_or("");
         let own = self.keyboards.iter().filter(|(number, _)| *number == id.number);
-        Some(Entry {
+        Some(PaneEntry {
             typed_at: own.map(|(_, activity)| *activity).max().unwrap_or(0),
             id,
             session: text("session_name").to_owned(),
@@ -264,7 +267,7 @@ impl ReplyHeader {
     }
 }
 
-fn parse_capture(pane: Entry, fields: &Fields, screen: &str) -> Option<Capture> {
+fn parse_capture(pane: PaneEntry, fields: &Fields, screen: &str) -> Option<Capture> {
     let text = |name| fields.get(name).copied().unwrap_or("").to_owned();
     let either = |own, tmux| text(if text(own).is_empty() { tmux } else { own });
     let flag = |name| fields.get(name) == Some(&"1");
@@ -276,7 +279,7 @@ fn parse_capture(pane: Entry, fields: &Fields, screen: &str) -> Option<Capture> 
     facts.alternate_screen = Some(flag("alternate_on"));
     facts.title = Some(text("pane_title"));
     facts.current_command = Some(either(RUN_COMMAND, "pane_current_command"));
-    let status = Status {
+    let status = PaneStatus {
         name: pane.id.on_host('/', &pane.name),
         location: Location { host: pane.id.host.clone(), path: pane.folder.clone().into() },
         facts,

@@ -6,8 +6,8 @@ use engine::terminal::Snapshot;
 use pane_parser::{Profiles, State};
 
 use super::Device;
-use super::query::{Capture, CaptureQuery, Entry};
-use super::server::{Fault, Server};
+use super::query::{Capture, CaptureQuery, PaneEntry};
+use super::server::{Server, ServerFault};
 use crate::clock;
 
 /// How many rows of history are searched for the start of a prompt.
@@ -15,7 +15,7 @@ const SCROLLBACK_ROWS: usize = 2000;
 
 pub(super) struct ParsedCapture {
     pub snapshot: Snapshot,
-    pub entry: Entry,
+    pub entry: PaneEntry,
     pub tty: Device,
     /// Whether the pane has had more history than the capture holds.
     lacks_history: bool,
@@ -25,7 +25,7 @@ pub(super) async fn capture_all(
     server: &Server,
     numbers: &[u32],
     history: usize,
-) -> Result<Vec<Capture>, Fault> {
+) -> Result<Vec<Capture>, ServerFault> {
     if numbers.is_empty() {
         return Ok(Vec::new());
     }
@@ -38,8 +38,8 @@ pub(super) async fn read_whole(
     captures: Vec<Capture>,
     taken: Duration,
     profiles: &Profiles,
-    is_watched: impl Fn(&Entry) -> bool,
-) -> Result<Vec<ParsedCapture>, Fault> {
+    is_watched: impl Fn(&PaneEntry) -> bool,
+) -> Result<Vec<ParsedCapture>, ServerFault> {
     let watched = |captures: Vec<Capture>| {
         captures.into_iter().filter(|capture| is_watched(&capture.pane)).collect()
     };
@@ -72,7 +72,7 @@ async fn read(
     history: usize,
     taken: Duration,
     profiles: &Profiles,
-) -> Result<Vec<ParsedCapture>, Fault> {
+) -> Result<Vec<ParsedCapture>, ServerFault> {
     let probe =
         server.probe(captures.iter().map(|capture| capture.tty.path.as_str()).collect()).await?;
     let read = |capture: Capture| {

@@ -47,7 +47,7 @@ pub struct Server {
 }
 
 #[derive(Debug, PartialEq, thiserror::Error)]
-pub enum Fault {
+pub enum ServerFault {
     #[error("no server is running")]
     Absent,
     /// The commands may or may not have run.
@@ -98,7 +98,7 @@ impl Server {
 
     /// Runs each line as a command, and gives what they print. One that fails does not stop the
     /// next.
-    pub async fn run(&self, script: &str) -> Result<String, Fault> {
+    pub async fn run(&self, script: &str) -> Result<String, ServerFault> {
         let end = nonce();
         let script = format!("{script}\ndisplay-message -p {end}\n");
         let (mut output, errors) = self.call(&["source-file", "-"], &script).await?;
@@ -110,11 +110,11 @@ impl Server {
     }
 
     /// Runs commands that change nothing.
-    pub(super) async fn read(&self, script: &str) -> Result<String, Fault> {
+    pub(super) async fn read(&self, script: &str) -> Result<String, ServerFault> {
         let start = Instant::now();
         match self.run(script).await {
             // A server that is just exiting breaks off its clients. Asked again, it is absent.
-            Err(Fault::Unreachable(_))
+            Err(ServerFault::Unreachable(_))
                 if self.ssh.is_none() && start.elapsed() < COMMAND_TIMEOUT =>
             {
                 self.run(script).await
@@ -125,7 +125,7 @@ impl Server {
 
     /// Loads text into a paste buffer through standard input. Unlike an argument, the text then
     /// shows in no process list and no log.
-    pub async fn load_buffer(&self, name: &str, text: &str) -> Result<(), Fault> {
+    pub async fn load_buffer(&self, name: &str, text: &str) -> Result<(), ServerFault> {
         let done = nonce();
         let (output, errors) = self
             .call(&["load-buffer", "-b", name, "-", ";", "display-message", "-p", &done], text)
@@ -133,7 +133,7 @@ impl Server {
         if output.contains(&done) { Ok(()) } else { Err(fault(&errors)) }
     }
 
-    async fn call(&self, arguments: &[&str], input: &str) -> Result<(String, String), Fault> {
+    async fn call(&self, arguments: &[&str], input: &str) -> Result<(String, String), ServerFault> {
         match &self.ssh {
             Some(ssh) => ssh.lock().await.call(arguments, input).await,
             // With -N, tmux starts no server.
@@ -153,7 +153,7 @@ impl Server {
     }
 
     /// Gives a probe for the terminal mode and the foreground programs of these ttys.
-    pub(super) async fn probe(&self, ttys: Vec<&str>) -> Result<Probe, Fault> {
+    pub(super) async fn probe(&self, ttys: Vec<&str>) -> Result<Probe, ServerFault> {
         match self.ssh.as_ref().filter(|_| !ttys.is_empty()) {
             Some(ssh) => {
                 Ok(Probe::Remote(ps::parse(&ssh.lock().await.run(&ps::script(&ttys)).await?)))
@@ -188,7 +188,7 @@ pub(super) async fn exchange(
     command: &mut Command,
     input: &[u8],
     timeout: Duration,
-) -> Result<(String, String), Fault> {
+) -> Result<(String, String), ServerFault> {
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
     let talk = async {
         let mut child = command.spawn()?;
@@ -199,17 +199,20 @@ pub(super) async fn exchange(
         child.wait_with_output().await
     };
     let output = tokio::time::timeout(timeout, talk).await;
-    let output = output.map_err(|_| Fault::Unreachable("it does not respond".into()))?;
-    let output = output.map_err(|error| Fault::Unreachable(format!("cannot run tmux: {error}")))?;
+    let output = output.map_err(|_| ServerFault::Unreachable("it does not respond".into()))?;
+    let output =
+        output.map_err(|error| ServerFault::Unreachable(format!("cannot run tmux: {error}")))?;
     let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
     Ok((text(&output.stdout), text(&output.stderr)))
 }
 
-pub(super) fn fault(errors: &str) -> Fault {
+pub(super) fn fault(errors: &str) -> ServerFault {
     let is_missing = errors.starts_with("error connecting") && errors.contains("No such file");
     match errors.lines().next() {
-        _ if is_missing || errors.starts_with("no server running") => Fault::Absent,
-        line => Fault::Unreachable(line.unwrap_or("it stopped in the middle of a command").into()),
+        _ if is_missing || errors.starts_with("no server running") => ServerFault::Absent,
+        line => {
+            ServerFault::Unreachable(line.unwrap_or("it stopped in the middle of a command").into())
+        }
     }
 }
 

@@ -9,7 +9,7 @@ use engine::terminal::Origin;
 
 use super::Device;
 use super::query::{ORIGIN, RUN_COMMAND, RUN_LEADER, RUN_TTY, STARTED_FOR};
-use super::server::{Fault, LOGIN_VARIABLES, Server, exchange, fault, quote};
+use super::server::{LOGIN_VARIABLES, Server, ServerFault, exchange, fault, quote};
 
 /// A new server first runs the user's configuration, and its plug-ins.
 const SERVER_START_TIMEOUT: Duration = Duration::from_secs(30);
@@ -29,7 +29,7 @@ impl Server {
         origin: Origin,
         started_for: &str,
         command: &[OsString],
-    ) -> Result<(), Fault> {
+    ) -> Result<(), ServerFault> {
         if let Some(folder) = Path::new(&self.id.socket).parent() {
             _ = std::fs::DirBuilder::new().recursive(true).mode(0o700).create(folder);
         }
@@ -51,7 +51,7 @@ impl Server {
             format!("set-option -p -t {target} -- {STARTED_FOR} {}", quote(started_for)),
             format!("display-message -p {STARTED}\n"),
         ];
-        let is_new = self.run("").await == Err(Fault::Absent);
+        let is_new = self.run("").await == Err(ServerFault::Absent);
         let take_over = |name| format!("set-option -ga update-environment {name}\n");
         let settings = LOGIN_VARIABLES.split(' ').map(take_over).collect::<String>()
             + "set-option -s exit-unattached off\n";
@@ -75,13 +75,13 @@ impl Server {
     }
 
     /// Records in a run's pane which terminal its command has.
-    pub async fn name_terminal(&self, pane: &str, tty: &Device) -> Result<(), Fault> {
+    pub async fn name_terminal(&self, pane: &str, tty: &Device) -> Result<(), ServerFault> {
         let leader = set_option(pane, RUN_LEADER, &tty.leader.to_string());
         self.run(&format!("{} ; {leader}", set_option(pane, RUN_TTY, &tty.path))).await.map(drop)
     }
 
     /// Records in a run's pane which program is in the foreground of its command's terminal.
-    pub async fn name_program(&self, pane: &str, program: &str) -> Result<(), Fault> {
+    pub async fn name_program(&self, pane: &str, program: &str) -> Result<(), ServerFault> {
         self.run(&set_option(pane, RUN_COMMAND, program)).await.map(drop)
     }
 }
@@ -93,7 +93,7 @@ fn set_option(pane: &str, name: &str, value: &str) -> String {
 /// Marks this process's extra files as close-on-exec. A new server would otherwise hold them
 /// forever, such as the lock of a `flock` that started panetap.
 fn keep_files_from_children() {
-    for file in crate::processes::own_further_files() {
+    for file in crate::processes::inherited_files() {
         // SAFETY: this only sets a flag, and fails harmlessly for a file that has been closed.
         unsafe { libc::fcntl(file, libc::F_SETFD, libc::FD_CLOEXEC) };
     }

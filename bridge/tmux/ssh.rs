@@ -12,8 +12,8 @@ use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::process::{Child, ChildStdin, ChildStdout, Command};
 use tokio::time::{Instant, timeout};
 
-use super::server::{COMMAND_TIMEOUT, Fault, is_recent, nonce};
-use crate::config::{Chat, Host};
+use super::server::{COMMAND_TIMEOUT, ServerFault, is_recent, nonce};
+use crate::config::{ChatService, Host};
 
 const LOGIN_TIMEOUT: Duration = Duration::from_secs(20);
 const FIRST_PAUSE: Duration = Duration::from_secs(1);
@@ -69,7 +69,7 @@ impl Ssh {
         &mut self,
         arguments: &[&str],
         input: &str,
-    ) -> Result<(String, String), Fault> {
+    ) -> Result<(String, String), ServerFault> {
         let mark = nonce();
         let tmux = self.tmux();
         let arguments = shell_words::join(arguments);
@@ -88,7 +88,7 @@ impl Ssh {
     /// Runs a script on the host. One that times out keeps its connection, and its reply is dropped
     /// when it comes. So a stopped tmux does not make clients pile up, and ssh itself finds out if
     /// the network is dead.
-    pub async fn run(&mut self, script: &str) -> Result<String, Fault> {
+    pub async fn run(&mut self, script: &str) -> Result<String, ServerFault> {
         let mut shell = match self.shell.take() {
             Some(shell) => shell,
             None => self.connect().await?,
@@ -101,10 +101,10 @@ impl Ssh {
         reply.ok().and_then(Result::ok).ok_or_else(silent)
     }
 
-    async fn connect(&mut self) -> Result<Shell, Fault> {
+    async fn connect(&mut self) -> Result<Shell, ServerFault> {
         if let Some((cause, _)) = self.failure.as_ref().filter(|(_, until)| Instant::now() < *until)
         {
-            return Err(Fault::Unreachable(cause.clone()));
+            return Err(ServerFault::Unreachable(cause.clone()));
         }
         let mut shell =
             self.start().map_err(|error| self.fail(format!("cannot run ssh: {error}")))?;
@@ -134,7 +134,7 @@ impl Ssh {
         client.args(["-T", "-x", "--", &self.host.destination]);
         // The login shell may be of any kind, so it only starts `sh`.
         client.arg(format!("sh -c 'echo {LOGGED_IN} >&2; exec sh 2>/dev/null'"));
-        Chat::ALL.into_iter().for_each(|chat| _ = client.env_remove(chat.token_variable()));
+        ChatService::ALL.into_iter().for_each(|chat| _ = client.env_remove(chat.token_variable()));
         // The options do not hold for a jump host, whose questions would wait at our terminal.
         client.env("SSH_ASKPASS_REQUIRE", "never");
         // SAFETY: this is one system call, which is safe after a fork.
@@ -160,7 +160,7 @@ impl Ssh {
         format!("{} -u -N {}", path(&self.host.tmux), socket.unwrap_or_default())
     }
 
-    fn fail(&mut self, errors: String) -> Fault {
+    fn fail(&mut self, errors: String) -> ServerFault {
         let destination = &self.host.destination;
         let errors = errors.rsplit(LOGGED_IN).next().unwrap_or_default().trim();
         let is_refused = errors.contains("Permission denied (")
@@ -183,10 +183,10 @@ impl Ssh {
         self.give_up(cause.into(), pause)
     }
 
-    fn give_up(&mut self, cause: String, pause: Duration) -> Fault {
+    fn give_up(&mut self, cause: String, pause: Duration) -> ServerFault {
         self.failure = Some((cause.clone(), Instant::now() + pause));
         self.pause = (self.pause * 2).min(LONGEST_PAUSE);
-        Fault::Unreachable(cause)
+        ServerFault::Unreachable(cause)
     }
 }
 
@@ -246,6 +246,6 @@ fn path(path: &str) -> String {
     path.strip_prefix("~/").map_or_else(|| quote(path).into(), |rest| format!("~/{}", quote(rest)))
 }
 
-fn silent() -> Fault {
-    Fault::Unreachable(t!("host.silent").into())
+fn silent() -> ServerFault {
+    ServerFault::Unreachable(t!("host.silent").into())
 }

@@ -7,7 +7,7 @@ use engine::terminal::Snapshot;
 use pane_parser::{Reading, State};
 use tokio::time::Instant;
 
-use super::{Device, Entry, Probe};
+use super::{Device, PaneEntry, Probe};
 
 /// After its last output, a pane is checked in every round for this long.
 const LIVELY_SECONDS: i64 = 15;
@@ -22,13 +22,13 @@ pub(super) struct TrackedPane {
 
 struct LastCapture {
     snapshot: Arc<Snapshot>,
-    entry: Entry,
+    entry: PaneEntry,
     tty: Device,
     taken: Instant,
 }
 
 impl TrackedPane {
-    pub fn record(&mut self, snapshot: Arc<Snapshot>, entry: Entry, tty: Device) {
+    pub fn record(&mut self, snapshot: Arc<Snapshot>, entry: PaneEntry, tty: Device) {
         self.last = Some(LastCapture { snapshot, entry, tty, taken: Instant::now() });
         self.is_stale = false;
     }
@@ -46,7 +46,7 @@ impl TrackedPane {
 
     /// Marks the pane as stale if a sweep's entry shows a change. `is_checked` means that the same
     /// round has already captured any new output.
-    pub fn compare(&mut self, entry: &Entry, is_checked: bool) {
+    pub fn compare(&mut self, entry: &PaneEntry, is_checked: bool) {
         self.is_stale |=
             self.last.as_ref().is_none_or(|LastCapture { snapshot, entry: then, .. }| {
                 // The activity time is in whole seconds, so more may have been drawn in the second of

@@ -10,16 +10,16 @@ use std::time::Duration;
 
 use engine::model::SendResult;
 use engine::terminal::PaneId;
-use engine::{Event, Press};
+use engine::{Event, KeyPress};
 use pane_parser::{Input, Profiles};
 use tokio::sync::mpsc;
 use tokio::time::{Instant, sleep_until};
 
 use super::guard;
 use super::meter::Meter;
-use super::query::{Capture, CaptureQuery, Entry};
+use super::query::{Capture, CaptureQuery, PaneEntry};
 use super::read::{ParsedCapture, capture_all, read_whole};
-use super::server::{Fault, Server};
+use super::server::{Server, ServerFault};
 use super::tracked::TrackedPane;
 use crate::clock;
 use crate::config::Exclude;
@@ -39,7 +39,7 @@ const MAX_BATCH: usize = 50;
 pub enum TmuxCommand {
     /// Captures the pane after the delay.
     Capture(PaneId, Duration),
-    Press(Press),
+    Press(KeyPress),
     Close(PaneId),
 }
 
@@ -48,7 +48,7 @@ pub struct Watcher {
     exclude: Exclude,
     profiles: Arc<Profiles>,
     panes: BTreeMap<PaneId, TrackedPane>,
-    fault: Option<Fault>,
+    fault: Option<ServerFault>,
     /// After a paste that was cut short, its text may still arrive in a buffer.
     may_hold_text: bool,
     meter: Option<Meter>,
@@ -133,7 +133,7 @@ impl Watcher {
                 let taken = clock::now().steady;
                 let captures =
                     capture_all(&self.server, &[pane.number], 0).await.unwrap_or_default();
-                let is_it = |entry: &Entry| entry.id == pane && self.panes.contains_key(&pane);
+                let is_it = |entry: &PaneEntry| entry.id == pane && self.panes.contains_key(&pane);
                 let reads = read_whole(&self.server, captures, taken, &self.profiles, is_it).await;
                 if let Ok([read]) = reads.as_deref() {
                     guard::close(&self.server, &read.snapshot).await;
@@ -150,7 +150,7 @@ impl Watcher {
                 }
                 vec![Event::KeySent {
                     pane: press.snapshot.pane.clone(),
-                    typist: press.typist,
+                    purpose: press.purpose,
                     result,
                 }]
             }
@@ -165,13 +165,14 @@ impl Watcher {
         // being seen.
         let is_late = start >= self.next_round + ROUND_PAUSE && !self.is_behind();
         let due = if is_late { Vec::new() } else { self.take_due(start) };
-        let result = if self.fault == Some(Fault::Absent) && self.server.is_surely_absent().await {
-            Err(Fault::Absent)
-        } else if due.is_empty() {
-            self.round(&mut events).await
-        } else {
-            self.capture(&due, &mut events).await
-        };
+        let result =
+            if self.fault == Some(ServerFault::Absent) && self.server.is_surely_absent().await {
+                Err(ServerFault::Absent)
+            } else if due.is_empty() {
+                self.round(&mut events).await
+            } else {
+                self.capture(&due, &mut events).await
+            };
         if let Err(fault) = &result {
             self.lose_server(fault, &mut events);
         }
@@ -192,7 +193,7 @@ impl Watcher {
         due.into_iter().take(MAX_BATCH).map(take).collect()
     }
 
-    async fn round(&mut self, events: &mut Vec<Event>) -> Result<(), Fault> {
+    async fn round(&mut self, events: &mut Vec<Event>) -> Result<(), ServerFault> {
         let start = Instant::now();
         let reading = self.meter.as_ref().and_then(Meter::read);
         let has_moved = |since: Option<u64>| reading.is_none() || reading != since;
@@ -251,10 +252,10 @@ impl Watcher {
 
     async fn sweep(
         &mut self,
-        entries: &[Entry],
+        entries: &[PaneEntry],
         checked: &BTreeMap<u32, i64>,
         events: &mut Vec<Event>,
-    ) -> Result<(), Fault> {
+    ) -> Result<(), ServerFault> {
         if self.fault.is_some() {
             tracing::info!("watching tmux at {}", self.server.id.name());
         }
@@ -290,7 +291,11 @@ impl Watcher {
         Ok(())
     }
 
-    async fn capture(&mut self, numbers: &[u32], events: &mut Vec<Event>) -> Result<(), Fault> {
+    async fn capture(
+        &mut self,
+        numbers: &[u32],
+        events: &mut Vec<Event>,
+    ) -> Result<(), ServerFault> {
         let taken = clock::now().steady;
         let seen = events.len();
         self.take_in(capture_all(&self.server, numbers, 0).await?, taken, events).await?;
@@ -309,9 +314,10 @@ impl Watcher {
         captures: Vec<Capture>,
         taken: Duration,
         events: &mut Vec<Event>,
-    ) -> Result<(), Fault> {
-        let is_watched =
-            |entry: &Entry| self.panes.contains_key(&entry.id) && !entry.is_left_out(&self.exclude);
+    ) -> Result<(), ServerFault> {
+        let is_watched = |entry: &PaneEntry| {
+            self.panes.contains_key(&entry.id) && !entry.is_left_out(&self.exclude)
+        };
         for ParsedCapture { snapshot, entry, tty, .. } in
             read_whole(&self.server, captures, taken, &self.profiles, is_watched).await?
         {
@@ -331,7 +337,7 @@ impl Watcher {
         self.next_round = Instant::now();
     }
 
-    fn lose_server(&mut self, fault: &Fault, events: &mut Vec<Event>) {
+    fn lose_server(&mut self, fault: &ServerFault, events: &mut Vec<Event>) {
         // Whatever is there when the server is back gets captured afresh.
         self.panes.clear();
         self.meter = None;
@@ -342,8 +348,8 @@ impl Watcher {
             tracing::info!("waiting for tmux at {}: {fault}", server.name());
         }
         events.push(match fault {
-            Fault::Absent => Event::Listed { server, panes: BTreeSet::new() },
-            Fault::Unreachable(cause) => Event::Unreachable { server, cause: cause.clone() },
+            ServerFault::Absent => Event::Listed { server, panes: BTreeSet::new() },
+            ServerFault::Unreachable(cause) => Event::Unreachable { server, cause: cause.clone() },
         });
     }
 }

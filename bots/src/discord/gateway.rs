@@ -16,7 +16,7 @@ use super::logins::Logins;
 use super::rest::BAD_TOKEN;
 use super::socket::{Disconnect, IDENTIFY, RESUME, Socket};
 use crate::act::Event;
-use crate::connector::Memory;
+use crate::connector::ConnectorStore;
 use crate::http::{self, OFFLINE_PAUSE};
 use crate::{Failure, wake};
 
@@ -46,7 +46,7 @@ struct Gateway<'a> {
     client: reqwest::Client,
     handler: Arc<Handler>,
     inbox: mpsc::UnboundedSender<Incoming>,
-    memory: Option<Arc<dyn Memory>>,
+    memory: Option<Arc<dyn ConnectorStore>>,
     intents: GatewayIntents,
     session: Option<GatewaySession>,
     logins: Logins,
@@ -68,7 +68,7 @@ struct GatewaySession {
 pub(super) async fn run(
     discord: &Discord,
     events: mpsc::Sender<Event>,
-    memory: Option<Arc<dyn Memory>>,
+    memory: Option<Arc<dyn ConnectorStore>>,
 ) -> Failure {
     let client = match http::client(HANDSHAKE_TIMEOUT) {
         Ok(client) => client,
@@ -120,7 +120,7 @@ impl Gateway<'_> {
                     if self.failure.replace(failure.clone()).as_ref() != Some(&failure) {
                         tracing::warn!("Discord: taps are not arriving: {failure}");
                     }
-                    _ = self.handler.events.send(Event::Deaf(failure)).await;
+                    _ = self.handler.events.send(Event::Disconnected(failure)).await;
                     sleep(OFFLINE_PAUSE).await;
                 }
             }
@@ -216,7 +216,7 @@ impl Gateway<'_> {
             self.is_up = true;
             self.refusals = 0;
             self.failure = None;
-            _ = self.handler.events.send(Event::Hearing).await;
+            _ = self.handler.events.send(Event::Connected).await;
         }
         match name {
             "READY" => {

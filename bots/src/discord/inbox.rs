@@ -16,7 +16,7 @@ use super::interactions::{Handler, as_markdown};
 use super::message::Message;
 use super::{Discord, gateway};
 use crate::act::{self, Act, Event, report};
-use crate::connector::{Audience, Memory};
+use crate::connector::{Audience, ConnectorStore};
 use crate::{Failure, MessageRef};
 
 const LAST_MESSAGE: &str = "last_message";
@@ -39,7 +39,7 @@ pub(super) enum Incoming {
 pub(super) struct Inbox<'a> {
     discord: &'a Discord,
     handler: Arc<Handler>,
-    memory: Option<Arc<dyn Memory>>,
+    memory: Option<Arc<dyn ConnectorStore>>,
     /// The id of the newest message that has been seen.
     last: u64,
     /// The chats whose history has still to be fetched, each with the last message before the gap.
@@ -55,7 +55,7 @@ impl<'a> Inbox<'a> {
     pub fn new(
         discord: &'a Discord,
         handler: Arc<Handler>,
-        memory: Option<Arc<dyn Memory>>,
+        memory: Option<Arc<dyn ConnectorStore>>,
     ) -> Self {
         Inbox {
             discord,

@@ -25,7 +25,7 @@ use url::Url;
 
 use crate::act::{Event, Spot, Upload};
 use crate::card::{Card, Purpose};
-use crate::connector::{Audience, Connector, Inspection, Memory, Pace};
+use crate::connector::{Audience, Connector, ConnectorStore, Inspection, Pace};
 use crate::fit::{FILE_NAME, Fitted};
 use crate::text::{shorten, visible};
 use crate::{Capabilities, Failure, MenuCommand, MessageRef, Thread, UserId};
@@ -263,7 +263,7 @@ impl Connector for Discord {
     async fn listen(
         &self,
         events: mpsc::Sender<Event>,
-        memory: Option<Arc<dyn Memory>>,
+        memory: Option<Arc<dyn ConnectorStore>>,
     ) -> Failure {
         gateway::run(self, events, memory).await
     }

@@ -24,7 +24,7 @@ use url::Url;
 
 use crate::act::{Event, Upload, collect};
 use crate::card::{Card, File, Purpose};
-use crate::connector::{Audience, Connector, Inspection, Memory, Pace};
+use crate::connector::{Audience, Connector, ConnectorStore, Inspection, Pace};
 use crate::fit::FILE_NAME;
 use crate::http::time_for;
 use crate::text::{shorten, visible};
@@ -272,11 +272,15 @@ impl Connector for Telegram {
         self.check(audience).await
     }
 
-    async fn find_rival(&self) -> Result<(), Failure> {
+    async fn find_other_poller(&self) -> Result<(), Failure> {
         self.poll_once().await
     }
 
-    async fn listen(&self, events: mpsc::Sender<Event>, _: Option<Arc<dyn Memory>>) -> Failure {
+    async fn listen(
+        &self,
+        events: mpsc::Sender<Event>,
+        _: Option<Arc<dyn ConnectorStore>>,
+    ) -> Failure {
         // After a change of network, a connection from the pool of the other requests may be dead.
         match self.bot_with_limit(REQUEST_TIMEOUT) {
             Ok(polling) => poll::run(self, polling, events).await,

@@ -43,7 +43,7 @@ pub(super) async fn run(telegram: &Telegram, polling: Bot, events: mpsc::Sender<
         let Err(error) = poller.poll(if is_after_outage { 0 } else { POLL_SECONDS }).await else {
             if last_failure.take().is_some() {
                 tracing::info!("Telegram: connected again");
-                _ = poller.events.send(Event::Hearing).await;
+                _ = poller.events.send(Event::Connected).await;
             }
             pause = Duration::ZERO;
             continue;
@@ -59,7 +59,7 @@ pub(super) async fn run(telegram: &Telegram, polling: Bot, events: mpsc::Sender<
         if last_failure.as_ref() != Some(&failure) {
             tracing::warn!("Telegram: taps are not arriving: {failure}");
         }
-        _ = poller.events.send(Event::Deaf(failure.clone())).await;
+        _ = poller.events.send(Event::Disconnected(failure.clone())).await;
         last_failure = Some(failure);
         tokio::time::sleep(pause).await;
     }

@@ -134,7 +134,7 @@ impl Connector for Web {
     async fn listen(
         &self,
         events: mpsc::Sender<Event>,
-        _: Option<Arc<dyn crate::Memory>>,
+        _: Option<Arc<dyn crate::ConnectorStore>>,
     ) -> Failure {
         let Some(listener) = self.listener.lock().expect("no panic holds it").take() else {
             return Failure::Fatal("the page is already being served".into());

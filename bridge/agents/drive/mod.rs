@@ -29,10 +29,10 @@ use tokio_util::codec::{FramedRead, FramedWrite, LinesCodec};
 
 use super::client::Bridge;
 use crate::config::Protocol;
-use crate::jobs::{Folder, Plan, Progress, own_binary};
+use crate::jobs::{Progress, RunFolder, RunPlan, own_binary};
 use crate::protocol::{AgentMessage, Refused, Report};
 
-/// The environment variable that holds the [`Drive`]. A command line would show to every user.
+/// The environment variable that holds the [`DriverSettings`]. A command line would show to every user.
 const DRIVE: &str = "PANETAP_DRIVE";
 /// The environment variable that tells an agent's hooks that a driver runs the agent.
 pub const DRIVEN: &str = "PANETAP_DRIVEN";
@@ -42,7 +42,7 @@ const RETRY_PAUSE: Duration = Duration::from_secs(1);
 const AGENT_TIMEOUT: Duration = Duration::from_secs(10);
 
 #[derive(Serialize, Deserialize)]
-pub struct Drive {
+pub struct DriverSettings {
     pub protocol: Protocol,
     /// The command line that starts the agent, which `/bin/sh` runs.
     pub command: String,
@@ -55,7 +55,7 @@ pub struct Drive {
 /// The state of a driver that is the same for every protocol.
 struct Driver {
     bridge: Bridge,
-    job: Option<(String, Folder)>,
+    job: Option<(String, RunFolder)>,
     status: watch::Sender<DriverStatus>,
     /// Each open question holds a receiver.
     questions: watch::Sender<()>,
@@ -72,9 +72,9 @@ trait HeadlessAgent {
 type AgentStdout = FramedRead<ChildStdout, LinesCodec>;
 type AgentStdin = FramedWrite<ChildStdin, LinesCodec>;
 
-impl Drive {
+impl DriverSettings {
     /// Makes the plan run this driver in place of its own command.
-    pub fn take_over(&self, plan: &mut Plan) -> Result<()> {
+    pub fn take_over(&self, plan: &mut RunPlan) -> Result<()> {
         plan.command = vec![own_binary()?, "drive".into()];
         plan.env.push((DRIVE.into(), OsString::from(serde_json::to_string(self)?)));
         Ok(())
@@ -82,7 +82,7 @@ impl Drive {
 }
 
 pub async fn run() -> Result<()> {
-    let Drive { protocol, command, state_dir, name, job } =
+    let DriverSettings { protocol, command, state_dir, name, job } =
         serde_json::from_str(&std::env::var(DRIVE).context(DRIVE)?)?;
     print!("\x1b]2;{HEADLESS}{}\x07", bots::visible(&name));
     show("#", &format!("{name} runs headless. Write to it, and answer it, through panetap."));
@@ -113,7 +113,7 @@ pub async fn run() -> Result<()> {
             is_working: job.is_some(),
             ..DriverStatus::default()
         }),
-        job: job.map(|(prompt, folder)| (prompt, Folder::at(folder))),
+        job: job.map(|(prompt, folder)| (prompt, RunFolder::at(folder))),
         questions: watch::Sender::new(()),
         runs: Default::default(),
     });

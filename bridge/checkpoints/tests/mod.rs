@@ -55,15 +55,19 @@ impl Checkout {
         String::from_utf8_lossy(&output.stdout).into_owned()
     }
 
-    fn turn(&self, script: &str) -> Turn {
+    fn turn(&self, script: &str) -> TurnRecord {
         self.shared_turn(&[(true, script)])
     }
 
     /// Each script is a tool call of the agent's, or else the user's own doing.
-    fn shared_turn(&self, steps: &[(bool, &str)]) -> Turn {
+    fn shared_turn(&self, steps: &[(bool, &str)]) -> TurnRecord {
         let checkpoint = |watched: &BTreeSet<String>| {
             self.repo
-                .checkpoint(&Terms { is_private: &|_| false, watched, budget: u64::MAX })
+                .checkpoint(&CheckpointOptions {
+                    is_private: &|_| false,
+                    watched,
+                    budget: u64::MAX,
+                })
                 .unwrap()
         };
         let start = checkpoint(&BTreeSet::new());
@@ -80,22 +84,22 @@ impl Checkout {
             attribution.runs.extend(is_agents.then_some(run));
         }
         let end = checkpoint(&attribution.watched);
-        let mut turn = Turn {
+        let mut turn = TurnRecord {
             checkout_root: self.checkout_root.clone(),
             start,
             head,
             attribution: Some(attribution),
-            ..Turn::default()
+            ..TurnRecord::default()
         };
         turn.close(end, &self.repo).unwrap();
         turn
     }
 
     /// Gives the undo's own record.
-    fn undo(&self, turn: &Turn, part: Part) -> Result<Turn, Vec<Conflict>> {
+    fn undo(&self, turn: &TurnRecord, part: Part) -> Result<TurnRecord, Vec<Conflict>> {
         let plan = self.repo.plan(turn, part).unwrap()?;
         self.repo.write(&plan, &self.checkout_root).unwrap();
-        let mut record = Turn { end: plan.after, is_undo: true, ..Turn::default() };
+        let mut record = TurnRecord { end: plan.after, is_undo: true, ..TurnRecord::default() };
         record.start.tree = plan.before;
         Ok(record)
     }
@@ -107,14 +111,14 @@ impl Checkout {
     }
 
     #[track_caller]
-    fn goes_back_and_forth(&self, script: &str) -> Turn {
+    fn goes_back_and_forth(&self, script: &str) -> TurnRecord {
         let before = self.files();
         let turn = self.turn(script);
         let after = self.files();
         assert_ne!(before, after, "{script}");
-        let undo = self.undo(&turn, Part::All).unwrap();
+        let undo = self.undo(&turn, Part::AgentChanges).unwrap();
         assert_eq!(self.files(), before, "{script}");
-        self.undo(&undo, Part::All).unwrap();
+        self.undo(&undo, Part::AgentChanges).unwrap();
         assert_eq!(self.files(), after, "{script}");
         turn
     }
@@ -231,7 +235,7 @@ fn what_a_checkpoint_lacks_is_named_and_never_deleted() {
     let turn = checkout.turn("printf 'notes\nbuild/\n*.pyc\n' > .gitignore; echo more >> .env; echo b > notes; echo o > build/out; echo changed > build/tracked
         echo new > pkg/new.py; echo tiny > shrinks; head -c 6000000 /dev/zero > grows");
     assert_eq!(Vec::from_iter(&turn.left_out), [".env", "grows", "notes", "shrinks"]);
-    checkout.undo(&turn, Part::All).unwrap();
+    checkout.undo(&turn, Part::AgentChanges).unwrap();
     assert_eq!(
         checkout.sh("cat .env notes build/* shrinks; ls pkg; wc -c < grows | tr -d ' '"),
         "key\nmore\nb\no\nkept\ntiny\nold.pyc\n6000000\n"
@@ -261,7 +265,7 @@ fn a_file_that_was_moved_in_stays_and_one_that_has_vanished_is_named() {
         Vec::from_iter(&turn.vanished),
         ["config/secret", "data.local", "lib/.git", "notes.local"]
     );
-    checkout.undo(&turn, Part::All).unwrap();
+    checkout.undo(&turn, Part::AgentChanges).unwrap();
     assert_eq!(
         checkout.sh(
             "cat config/plain settings/secret tracked lib/code; gunzip < data.local.gz; cat made"
@@ -274,9 +278,10 @@ fn a_file_that_was_moved_in_stays_and_one_that_has_vanished_is_named() {
 fn a_private_file_comes_back_private() {
     let checkout =
         Checkout::new("chmod 755 .; echo a > moved; echo b > deleted; chmod 600 moved deleted");
-    let undo = checkout.undo(&checkout.turn("mv moved other; rm deleted"), Part::All).unwrap();
+    let undo =
+        checkout.undo(&checkout.turn("mv moved other; rm deleted"), Part::AgentChanges).unwrap();
     assert_eq!(checkout.sh("find . -type f -perm 600 | sort"), "./deleted\n./moved\n");
-    checkout.undo(&undo, Part::All).unwrap();
+    checkout.undo(&undo, Part::AgentChanges).unwrap();
     assert_eq!(checkout.sh("find . -type f -perm 600"), "./other\n");
 
     let checkout = Checkout::new(
@@ -284,7 +289,7 @@ fn a_private_file_comes_back_private() {
     );
     checkout.turn("chmod 644 opened; echo d >> opened");
     let turn = checkout.turn("rm -r keys replaced deleted; echo new > replaced; echo e >> opened");
-    checkout.undo(&turn, Part::All).unwrap();
+    checkout.undo(&turn, Part::AgentChanges).unwrap();
     assert_eq!(checkout.sh("find * ! -perm -044 | sort"), "deleted\nkeys\nreplaced\n");
 }
 
@@ -314,30 +319,31 @@ fn later_edits_are_kept_and_a_conflict_writes_nothing() {
     for (edit, path, lines) in clashes {
         let edit = checkout.turn(edit);
         let files = checkout.files();
-        let conflicts = checkout.undo(&turn, Part::All).unwrap_err();
+        let conflicts = checkout.undo(&turn, Part::AgentChanges).unwrap_err();
         assert!(
             matches!(&conflicts[..], [only] if only.path == path && only.lines.contains(lines)),
             "{conflicts:?}"
         );
         assert_eq!(checkout.files(), files);
-        checkout.undo(&edit, Part::All).unwrap();
+        checkout.undo(&edit, Part::AgentChanges).unwrap();
     }
 
     checkout.sh("sed 's/^20$/mine/' list > next; mv next list; echo mine >> new");
     checkout.undo(&turn, Part::Hunk(1, 1)).unwrap();
     assert_eq!(checkout.sh("sed -n '3p;20p;37p' list"), "three\nmine\n37\n");
-    checkout.undo(&turn, Part::All).unwrap();
+    checkout.undo(&turn, Part::AgentChanges).unwrap();
     assert_eq!(
         checkout.sh("sed -n '3p;20p;37p' list; tail -n 1 old; ls; ls -l secret | cut -c -10"),
         "3\nmine\n37\nmine\nbinary\nlist\nold\nsecret\n-rw-------\n"
     );
-    assert!(checkout.repo.plan(&turn, Part::All).unwrap().unwrap().paths().is_empty());
+    assert!(checkout.repo.plan(&turn, Part::AgentChanges).unwrap().unwrap().paths().is_empty());
 }
 
 #[test]
 fn a_file_that_is_saved_in_the_middle_of_an_undo_is_not_overwritten() {
     let checkout = Checkout::new("echo old > file");
-    let plan = checkout.repo.plan(&checkout.turn("echo new > file"), Part::All).unwrap().unwrap();
+    let plan =
+        checkout.repo.plan(&checkout.turn("echo new > file"), Part::AgentChanges).unwrap().unwrap();
     checkout.sh("echo theirs > file");
     assert!(checkout.repo.write(&plan, &checkout.checkout_root).is_err());
     assert_eq!(checkout.sh("ls -A; cat file"), "file\ntheirs\n");
@@ -404,17 +410,17 @@ fn undo_then_redo_gives_back_the_same_bytes() {
             _ if seed % 4 == 1 && !changes.is_empty() => {
                 Part::File(random.random_range(0..changes.len()))
             }
-            _ => Part::All,
+            _ => Part::AgentChanges,
         };
         let undo = checkout.undo(&turn, part);
-        if later.is_empty() && part == Part::All {
+        if later.is_empty() && part == Part::AgentChanges {
             assert_eq!(checkout.files(), before, "seed {seed}");
         }
         if let Ok(undo) = undo {
             let has_written = usize::from(checkout.files() != files);
             undone += has_written;
             merged += has_written * usize::from(!later.is_empty());
-            checkout.undo(&undo, Part::All).unwrap();
+            checkout.undo(&undo, Part::AgentChanges).unwrap();
         }
         assert_eq!(checkout.files(), files, "seed {seed}");
     }

@@ -4,7 +4,7 @@ use engine::command::Part;
 
 use super::*;
 
-fn apart(checkout: &Checkout, turn: &Turn) -> Vec<String> {
+fn apart(checkout: &Checkout, turn: &TurnRecord) -> Vec<String> {
     let changes = turn.changes(&checkout.repo, false).unwrap();
     changes.iter().filter(|change| change.is_apart).map(|change| change.path().to_owned()).collect()
 }
@@ -19,20 +19,21 @@ fn what_the_user_saves_during_a_turn_stays_unless_it_is_chosen() {
         (false, "sed -i s/^38$/user/ list; echo new > mine; echo user >> taken"),
     ]);
     assert_eq!(apart(&checkout, &turn), ["gone", "list", "mine", "notes", "taken"]);
-    let undo = checkout.undo(&turn, Part::All).unwrap();
+    let undo = checkout.undo(&turn, Part::AgentChanges).unwrap();
     assert_eq!(
         checkout.sh("sed -n '3p;20p;38p' list; cat mine; ls"),
         "3\nuser\nuser\nnew\nlist\nmine\nnotes\ntaken\n"
     );
-    checkout.undo(&undo, Part::All).unwrap();
-    checkout.undo(&turn, Part::Everything).unwrap();
+    checkout.undo(&undo, Part::AgentChanges).unwrap();
+    checkout.undo(&turn, Part::AllChanges).unwrap();
     assert_eq!(checkout.files(), before);
 }
 
 #[test]
 fn a_call_is_known_by_its_files_and_its_time_without_a_checkpoint_around_it() {
     let checkout = Checkout::new("mkdir docs; echo old > docs/a");
-    let terms = Terms { is_private: &|_| false, watched: &BTreeSet::new(), budget: u64::MAX };
+    let terms =
+        CheckpointOptions { is_private: &|_| false, watched: &BTreeSet::new(), budget: u64::MAX };
     let start = checkout.repo.checkpoint(&terms).unwrap();
     let mut attribution = Attribution::new(&start);
     for (script, files) in [
@@ -47,14 +48,14 @@ fn a_call_is_known_by_its_files_and_its_time_without_a_checkpoint_around_it() {
         checkout.sh(&script.replace("touch", "echo $$ | tee"));
         attribution.runs.extend(files.map(|files| ToolRun { files, from, to: SystemTime::now() }));
     }
-    let mut turn = Turn {
+    let mut turn = TurnRecord {
         checkout_root: checkout.checkout_root.clone(),
         start,
         attribution: Some(attribution),
-        ..Turn::default()
+        ..TurnRecord::default()
     };
     turn.close(checkout.repo.checkpoint(&terms).unwrap(), &checkout.repo).unwrap();
-    checkout.undo(&turn, Part::All).unwrap();
+    checkout.undo(&turn, Part::AgentChanges).unwrap();
     assert_eq!(checkout.sh("find . -type f | sort"), "./beside\n./docs/a\n./early\n./moved/late\n");
 }
 
@@ -74,7 +75,7 @@ fn an_ignored_file_is_restored_if_the_call_names_it_and_else_is_named() {
         (Vec::from_iter(&turn.left_out), turn.vanished.len()),
         (vec![&".env.prod".to_owned()], 0)
     );
-    checkout.undo(&turn, Part::Everything).unwrap();
+    checkout.undo(&turn, Part::AllChanges).unwrap();
     assert_eq!(checkout.sh("cat .env build/a .env.gone .env.prod"), "old\nold\nold\nnewer\n");
 }
 
@@ -89,7 +90,7 @@ fn what_may_be_the_only_copy_of_a_file_outside_the_checkpoints_stays() {
         let checkout = Checkout::new(setup);
         let turn = checkout.turn(&format!("{script}; echo b > code"));
         assert_eq!(apart(&checkout, &turn), [copy]);
-        checkout.undo(&turn, Part::All).unwrap();
+        checkout.undo(&turn, Part::AgentChanges).unwrap();
         assert_eq!(checkout.sh(&format!("cat code; ls {copy}")), format!("a\n{copy}\n"));
     }
 }
@@ -109,7 +110,7 @@ fn permissions_come_back_as_they_were_unless_the_user_has_changed_them() {
         (false, "sleep 1.1; chmod 600 locked"),
     ]);
     assert_eq!(Vec::from_iter(&turn.left_out), ["key"]);
-    checkout.undo(&turn, Part::All).unwrap();
+    checkout.undo(&turn, Part::AgentChanges).unwrap();
     let mode =
         |name| checkout.checkout_root.join(name).metadata().unwrap().permissions().mode() & 0o777;
     assert_eq!(

@@ -7,7 +7,7 @@ use jsonc_parser::ParseOptions;
 use serde_json::Value;
 
 use super::CheckResult;
-use crate::agents::hook::Agent;
+use crate::agents::hook::AgentKind;
 use crate::agents::install;
 use crate::config::Config;
 
@@ -17,7 +17,7 @@ const CLAUDE_MANAGED: [&str; 2] = [
     "/Library/Application Support/ClaudeCode/managed-settings.json",
 ];
 
-pub(super) fn check(agent: Agent, config: Option<&Path>) -> Result<CheckResult> {
+pub(super) fn check(agent: AgentKind, config: Option<&Path>) -> Result<CheckResult> {
     let fix = format!("run `panetap hook install {}`", agent.name());
     let file = install::settings_file(agent)?;
     let commands = install::installed(agent).with_context(|| format!("mend {}", file.display()))?;
@@ -58,12 +58,12 @@ pub(super) fn check(agent: Agent, config: Option<&Path>) -> Result<CheckResult> 
 
 /// Parses the settings as strictly as the agent does. panetap's own reader is more lenient than any
 /// of the agents.
-fn read_as_agent(agent: Agent, file: &Path) -> Result<Value> {
+fn read_as_agent(agent: AgentKind, file: &Path) -> Result<Value> {
     let text = std::fs::read_to_string(file).unwrap_or_default();
-    let text = if agent == Agent::Claude { text.trim_start_matches('\u{feff}') } else { &text };
+    let text = if agent == AgentKind::Claude { text.trim_start_matches('\u{feff}') } else { &text };
     if text.trim().is_empty() {
         return Ok(Value::Null);
-    } else if agent != Agent::Gemini {
+    } else if agent != AgentKind::Gemini {
         return Ok(serde_json::from_str(text)?);
     }
     let with_comments = ParseOptions {
@@ -80,24 +80,24 @@ fn read_as_agent(agent: Agent, file: &Path) -> Result<Value> {
 }
 
 /// Names the setting that keeps the agent from running the hooks, and the file that holds it.
-fn switched_off(agent: Agent, file: &Path, settings: &Value) -> Option<String> {
+fn switched_off(agent: AgentKind, file: &Path, settings: &Value) -> Option<String> {
     let named = |key: &str, file: &Path| format!("`{key}` in {}", file.display());
     match agent {
-        Agent::Claude if settings["disableAllHooks"] == true => {
+        AgentKind::Claude if settings["disableAllHooks"] == true => {
             Some(named("disableAllHooks", file))
         }
-        Agent::Claude => CLAUDE_MANAGED.map(Path::new).into_iter().find_map(|file| {
+        AgentKind::Claude => CLAUDE_MANAGED.map(Path::new).into_iter().find_map(|file| {
             let managed = read_as_agent(agent, file).ok()?;
             let keys = ["disableAllHooks", "allowManagedHooksOnly"];
             keys.into_iter().find(|key| managed[key] == true).map(|key| named(key, file))
         }),
-        Agent::Gemini => {
+        AgentKind::Gemini => {
             let hooks = &settings["hooksConfig"];
             let is_listed = hooks["disabled"].to_string().contains(" hook gemini");
             let key = if is_listed { "hooksConfig.disabled" } else { "hooksConfig.enabled" };
             (is_listed || hooks["enabled"] == false).then(|| named(key, file))
         }
-        Agent::Codex => {
+        AgentKind::Codex => {
             let file = file.with_file_name("config.toml");
             let config: toml::Table = std::fs::read_to_string(&file).ok()?.parse().ok()?;
             let features = config.get("features")?;

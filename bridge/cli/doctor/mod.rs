@@ -17,12 +17,12 @@ use pane_parser::Screen;
 use tokio::net::UnixStream;
 
 use crate::agents::install;
-use crate::config::{Bot, Chat, Config};
+use crate::config::{Bot, ChatService, Config};
 use crate::protocol::{self, HealthReport, SOCKET};
 use crate::runtime::say;
 use crate::screenshot;
 use crate::store::{DATABASE, OlderFormat, Pairings, Store};
-use crate::tmux::{self, Entry, Fault, Server};
+use crate::tmux::{self, PaneEntry, Server, ServerFault};
 
 enum CheckResult {
     Fine(String),
@@ -99,7 +99,7 @@ impl Doctor {
         }
 
         let store = store.unwrap_or_default();
-        for bot in Chat::ALL.map(|chat| config.bot(chat)) {
+        for bot in ChatService::ALL.map(|chat| config.bot(chat)) {
             match check_chat(&bot, store.as_ref(), bridge.as_ref()).await {
                 Ok(findings) => findings
                     .into_iter()
@@ -116,12 +116,12 @@ impl Doctor {
         for (server, listed) in servers.iter().zip(join_all(servers.iter().map(tmux::list)).await) {
             let name = server.id.name();
             let first_pane = listed.as_ref().ok().and_then(|panes| panes.first());
-            let twin = first_pane.and_then(|Entry { id, .. }| {
+            let twin = first_pane.and_then(|PaneEntry { id, .. }| {
                 known.insert((id.server_pid, id.server_started, id.pid), name)
             });
             let outage = bridge.and_then(|bridge| bridge.outages.get(name));
             let finding = match (listed, twin, outage) {
-                (Err(Fault::Unreachable(cause)), ..) => {
+                (Err(ServerFault::Unreachable(cause)), ..) => {
                     CheckResult::Fault(format!("unreachable: {cause}"))
                 }
                 (_, Some(twin), _) => CheckResult::Fault(format!(
@@ -131,10 +131,12 @@ impl Doctor {
                     "this shell reaches it and the running bridge does not yet. That tries again within five minutes, or when you restart it. If a host stays out, give the bridge the same SSH_AUTH_SOCK. It says: {cause}"
                 )),
                 (Ok(panes), ..) => CheckResult::Fine(format!("panes: {}", panes.len())),
-                (Err(Fault::Absent), ..) if config.spare_socket().as_deref() == Some(name) => {
+                (Err(ServerFault::Absent), ..)
+                    if config.spare_socket().as_deref() == Some(name) =>
+                {
                     continue;
                 }
-                (Err(Fault::Absent), ..) => {
+                (Err(ServerFault::Absent), ..) => {
                     CheckResult::Note("no tmux server runs there yet; panetap waits for one".into())
                 }
             };
@@ -160,7 +162,7 @@ fn check_file(config: &Config) -> Result<CheckResult> {
     let Ok(data) = config.file.metadata() else {
         return Ok(CheckResult::Fine("the defaults; `panetap setup` writes a file".into()));
     };
-    let has_token = Chat::ALL.into_iter().any(|chat| config.file_has_token(chat));
+    let has_token = ChatService::ALL.into_iter().any(|chat| config.file_has_token(chat));
     let file = config.file.display().to_string();
     ensure!(
         !has_token || data.permissions().mode() & 0o077 == 0,
@@ -238,7 +240,7 @@ async fn check_chat(
     let polling_fault = match bridge {
         _ if !found.faults.is_empty() => None,
         Some(bridge) => bridge.trouble(bot.service.name()).map(str::to_owned),
-        None => connector.find_rival().await.err().map(|failure| failure.to_string()),
+        None => connector.find_other_poller().await.err().map(|failure| failure.to_string()),
     };
     found.faults.extend(polling_fault);
     let stranger =

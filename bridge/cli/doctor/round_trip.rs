@@ -8,7 +8,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use tokio::process::Command;
 
-use crate::config::Chat;
+use crate::config::ChatService;
 use crate::jobs::own_binary;
 use crate::protocol::{self, Query};
 
@@ -43,7 +43,7 @@ pub(super) async fn run() -> Result<()> {
 
 async fn answer(folder: &Path) -> Result<()> {
     let mut bridge = Command::new(own_binary()?);
-    Chat::ALL.into_iter().for_each(|chat| _ = bridge.env_remove(chat.token_variable()));
+    ChatService::ALL.into_iter().for_each(|chat| _ = bridge.env_remove(chat.token_variable()));
     bridge
         .arg("--config")
         .arg(folder.join("config.toml"))

@@ -12,7 +12,7 @@ use etcetera::BaseStrategy;
 use once_cell::sync::Lazy;
 
 use super::Done;
-use crate::config::{Chat, Config, base_folders};
+use crate::config::{ChatService, Config, base_folders};
 use crate::runtime::say;
 use crate::{programs, protocol, settings_file};
 
@@ -62,7 +62,7 @@ pub async fn run(verb: Verb, path: Option<&Path>) -> Result<Done> {
 
 pub async fn install(config: &Config) -> Result<String> {
     config.check()?;
-    for chat in Chat::ALL {
+    for chat in ChatService::ALL {
         ensure!(
             config.file_has_token(chat) || config.bot(chat).token.is_none(),
             "a service does not get {}: `panetap setup {}` puts it in the configuration",

@@ -7,7 +7,7 @@ use bots::{Audience, UserId};
 use secrecy::ExposeSecret;
 use toml_edit::{Array, Decor, DocumentMut, Item, RawString, Table, Value, value};
 
-use crate::config::{Bot, Chat, Config, read_text};
+use crate::config::{Bot, ChatService, Config, read_text};
 use crate::settings_file;
 
 const NEW_FILE: &str = r#"# panetap's configuration. A running bridge takes up each change; `panetap doctor` checks it.
@@ -114,7 +114,7 @@ fn set_bot(table: &mut Table, bot: &Bot, new_users: Vec<i64>, chat: Option<i64>)
     }
     if let Some(id) = chat {
         set(
-            &mut table[if bot.service == Chat::Discord { "channel" } else { "chat" }],
+            &mut table[if bot.service == ChatService::Discord { "channel" } else { "chat" }],
             id,
             "where the cards go",
         );

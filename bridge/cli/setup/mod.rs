@@ -16,7 +16,7 @@ use secrecy::SecretString;
 use super::doctor::with_fix;
 use super::{hook, service};
 use crate::agents::install;
-use crate::config::{ApiUrl, Bot, Chat, Config, Token, read_text};
+use crate::config::{ApiUrl, Bot, ChatService, Config, Token, read_text};
 use crate::runtime::say;
 use crate::store::{Pairings, Store};
 use crate::{protocol, tmux};
@@ -66,8 +66,8 @@ pub async fn run(args: Args, path: Option<&Path>) -> Result<String> {
     let old = file::load(&file)?;
     let mut edits = Edits { language: args.language.clone(), bot: None };
     let tested = match args.to.map_or_else(ask_target, Ok)? {
-        Destination::Telegram => connect(Chat::Telegram, &args, &old, &mut edits).await?,
-        Destination::Discord => connect(Chat::Discord, &args, &old, &mut edits).await?,
+        Destination::Telegram => connect(ChatService::Telegram, &args, &old, &mut edits).await?,
+        Destination::Discord => connect(ChatService::Discord, &args, &old, &mut edits).await?,
         Destination::Page => {
             let has_bot_flag = args.token_file.is_some()
                 || args.api_url.is_some()
@@ -110,7 +110,7 @@ pub async fn run(args: Args, path: Option<&Path>) -> Result<String> {
 /// Sets up the bot and tests it. The inner result is that of the test: even if it is an error,
 /// `edits` holds something to save.
 async fn connect(
-    chat: Chat,
+    chat: ChatService,
     args: &Args,
     config: &Config,
     edits: &mut Edits,
@@ -189,10 +189,10 @@ async fn connect(
 /// Asks for a token until the chat service accepts one.
 async fn check_token(bot: &mut Bot) -> Result<(std::sync::Arc<dyn Connector>, Inspection)> {
     let source = match bot.service {
-        Chat::Telegram => {
+        ChatService::Telegram => {
             "Send /newbot to @BotFather (https://t.me/BotFather), and copy the token that it gives you."
         }
-        Chat::Discord => {
+        ChatService::Discord => {
             "Create an application at https://discord.com/developers/applications. On its Bot page,\nswitch on Message Content Intent, and copy the token with Reset Token."
         }
     };

@@ -9,8 +9,8 @@ use pane_parser::{Input, Key, State, Step, Stop};
 use super::question::Question;
 use super::{AnswerRoute, Ask, Payload, Sending, Stage};
 use crate::context::Context;
-use crate::effects::{Doubt, Press};
-use crate::event::Typist;
+use crate::effects::{Doubt, KeyPress};
+use crate::event::KeyPurpose;
 use crate::model::{Outcome, PASTE, SendResult, name_of};
 use crate::terminal::Snapshot;
 use crate::time::Now;
@@ -134,10 +134,10 @@ impl Ask {
                 sending.decision.keys.push(name_of(&input));
                 sending.is_pressing = true;
                 self.store(context);
-                context.effects.press = Some(Press {
+                context.effects.press = Some(KeyPress {
                     snapshot: snapshot.clone(),
                     input,
-                    typist: Typist::Answer,
+                    purpose: KeyPurpose::Answer,
                     doubt,
                 });
             }

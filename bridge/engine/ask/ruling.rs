@@ -11,7 +11,7 @@ use crate::model::{
     AgentQuestion, AgentRequest, AgentResponse, AuditEntry, Author, Decision, Outcome, REPLY,
     SendResult, Verdict,
 };
-use crate::rules::{self, Action, Obstacle, Rule, Setting};
+use crate::rules::{self, Action, CallSite, Obstacle, Rule};
 
 /// What the rules have found out about a call that a person must decide.
 #[derive(Default)]
@@ -38,7 +38,7 @@ impl Ruled {
         };
         let policy = context.policy;
         let all_rules = [&policy.rules[..], &request.granted[..]].concat();
-        let setting = Setting {
+        let setting = CallSite {
             folder: &request.folder,
             job: request.session.job.as_deref(),
             conversation: &request.conversation,

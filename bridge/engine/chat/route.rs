@@ -32,8 +32,8 @@ impl Outgoing {
 
     pub fn put_in(self, outbox: &mut Outbox) {
         match self {
-            Outgoing::Prompt(card) => outbox.want(card),
-            Outgoing::Notice(card, place) => outbox.announce(card, place, None),
+            Outgoing::Prompt(card) => outbox.set_prompt(card),
+            Outgoing::Notice(card, place) => outbox.set_notice(card, place, None),
         }
     }
 
@@ -41,7 +41,7 @@ impl Outgoing {
     pub fn restore_in(self, outbox: &mut Outbox, message: Option<MessageRef>) {
         match self {
             Outgoing::Prompt(card) => outbox.restore(card, message),
-            Outgoing::Notice(card, place) => outbox.announce(card, place, message),
+            Outgoing::Notice(card, place) => outbox.set_notice(card, place, message),
         }
     }
 }

@@ -42,7 +42,7 @@ pub enum Command {
     },
     Pause(String),
     Resume(String),
-    Stop(String),
+    StopRun(String),
     Log(String),
     Audit,
     Rules,
@@ -129,7 +129,7 @@ impl Command {
             "run" => Command::Run { job: argument, after: of },
             "pause" => Command::Pause(argument),
             "resume" => Command::Resume(argument),
-            "stoprun" => Command::Stop(argument),
+            "stoprun" => Command::StopRun(argument),
             "log" => Command::Log(argument),
             name => Command::Review(Review::parse(name, of?, &argument)?),
         })
@@ -177,7 +177,7 @@ impl fmt::Display for Command {
             Command::Run { job, after: Some(after) } => write!(f, "run>{after} {job}"),
             Command::Pause(job) => write!(f, "pause {job}"),
             Command::Resume(job) => write!(f, "resume {job}"),
-            Command::Stop(run) => write!(f, "stoprun {run}"),
+            Command::StopRun(run) => write!(f, "stoprun {run}"),
             Command::Log(run) => write!(f, "log {run}"),
         }
     }

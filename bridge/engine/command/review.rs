@@ -39,9 +39,9 @@ pub struct Undo {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Part {
     /// All that the agent has changed.
-    All,
+    AgentChanges,
     /// All that the agent has changed, and also the changes that are listed separately.
-    Everything,
+    AllChanges,
     File(usize),
     Hunk(usize, usize),
 }
@@ -50,7 +50,7 @@ impl Review {
     pub(super) fn parse(name: &str, of: String, argument: &str) -> Option<Review> {
         let (first, rest) = argument.split_once(' ').unwrap_or((argument, ""));
         Some(match (name, first.parse().ok(), rest.parse().ok()) {
-            ("revertall", ..) => Review::Undo { turn: of, part: Part::Everything },
+            ("revertall", ..) => Review::Undo { turn: of, part: Part::AllChanges },
             ("review", ..) => Review::Open(of),
             ("page", Some(page), _) => Review::Page { pager: of, page },
             ("note", Some(page), _) => Review::Note { pager: of, page, text: rest.to_owned() },
@@ -58,7 +58,7 @@ impl Review {
                 Review::Undo { turn: of, part: Part::Hunk(file, hunk) }
             }
             ("revert", file, _) => {
-                Review::Undo { turn: of, part: file.map_or(Part::All, Part::File) }
+                Review::Undo { turn: of, part: file.map_or(Part::AgentChanges, Part::File) }
             }
             _ => return None,
         })
@@ -71,8 +71,8 @@ impl fmt::Display for Review {
             Review::Open(turn) => write!(f, "review>{turn}"),
             Review::Page { pager, page } => write!(f, "page>{pager} {page}"),
             Review::Note { pager, page, .. } => write!(f, "note>{pager} {page}"),
-            Review::Undo { turn, part: Part::All } => write!(f, "revert>{turn}"),
-            Review::Undo { turn, part: Part::Everything } => write!(f, "revertall>{turn}"),
+            Review::Undo { turn, part: Part::AgentChanges } => write!(f, "revert>{turn}"),
+            Review::Undo { turn, part: Part::AllChanges } => write!(f, "revertall>{turn}"),
             Review::Undo { turn, part: Part::File(file) } => write!(f, "revert>{turn} {file}"),
             Review::Undo { turn, part: Part::Hunk(file, hunk) } => {
                 write!(f, "revert>{turn} {file} {hunk}")

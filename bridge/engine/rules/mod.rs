@@ -44,7 +44,7 @@ pub struct ToolCall {
 
 /// Where a call is made.
 #[derive(Clone, Copy)]
-pub struct Setting<'a> {
+pub struct CallSite<'a> {
     pub folder: &'a Path,
     pub job: Option<&'a str>,
     pub conversation: &'a str,
@@ -73,7 +73,7 @@ pub enum Obstacle {
 
 pub fn decide<'a>(
     call: &ToolCall,
-    setting: Setting,
+    setting: CallSite,
     rules: &'a [Rule],
     irreversible: &Irreversible,
 ) -> Ruling<'a> {

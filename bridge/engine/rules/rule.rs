@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::paths::{original_of, worktree_around};
 use super::shell::SimpleCommand;
-use super::{Setting, ToolCall};
+use super::{CallSite, ToolCall};
 
 /// The decision of a rule. The strictest comes first.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -63,7 +63,7 @@ impl Rule {
         rule
     }
 
-    pub(super) fn applies(&self, call: &ToolCall, setting: Setting) -> bool {
+    pub(super) fn applies(&self, call: &ToolCall, setting: CallSite) -> bool {
         let is_like = |tool: &str| match tool {
             _ if self.action == Action::Allow => false,
             "Edit" => matches!(call.tool.as_str(), "Delete" | "Move"),
@@ -80,7 +80,7 @@ impl Rule {
     }
 
     /// A rule that allows is read narrowly, and any other widely.
-    pub(super) fn covers(&self, target: &CallPart, setting: Setting) -> bool {
+    pub(super) fn covers(&self, target: &CallPart, setting: CallSite) -> bool {
         let allows = self.action == Action::Allow;
         match (target, &self.command, &self.path) {
             (CallPart::Command(command), Some(pattern), None) => {
@@ -113,12 +113,12 @@ impl Rule {
     }
 
     /// For a session in a worktree, each of its files stands for the one that it is a copy of.
-    pub(super) fn covers_original(&self, target: &CallPart, setting: Setting) -> bool {
+    pub(super) fn covers_original(&self, target: &CallPart, setting: CallSite) -> bool {
         let CallPart::Path(path) = target else { return false };
         let originals = original_of(path).zip(original_of(setting.folder));
         worktree_around(path) == worktree_around(setting.folder)
             && originals.is_some_and(|(path, folder)| {
-                self.covers(&CallPart::Path(&path), Setting { folder: &folder, ..setting })
+                self.covers(&CallPart::Path(&path), CallSite { folder: &folder, ..setting })
             })
     }
 

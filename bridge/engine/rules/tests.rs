@@ -16,7 +16,7 @@ fn rules(tables: &str) -> Vec<Rule> {
 fn ruling<'a>(rules: &'a [Rule], call: &ToolCall) -> Ruling<'a> {
     decide(
         call,
-        Setting { folder: Path::new(APP), job: Some("nightly"), conversation: "" },
+        CallSite { folder: Path::new(APP), job: Some("nightly"), conversation: "" },
         rules,
         &Irreversible::default(),
     )
@@ -350,7 +350,7 @@ fn a_folders_rule_allows_a_session_in_a_worktree_the_same_files_of_its_own() {
         let call = edit(&format!(".panetap/worktrees/{name}"));
         decide(
             &call,
-            Setting { folder, job: None, conversation: "" },
+            CallSite { folder, job: None, conversation: "" },
             &rules,
             &Irreversible::default(),
         )

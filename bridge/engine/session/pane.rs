@@ -11,8 +11,8 @@ use super::agent::{Agent, PaneUse};
 use super::screen_ask::NEXT_CAPTURE;
 use crate::ask::{Ask, HookReports, Question, Stage, close_record};
 use crate::context::Context;
-use crate::effects::{Press, TurnEnd};
-use crate::event::{AnswerAttempt, SessionCommand, Typist};
+use crate::effects::{KeyPress, TurnEnd};
+use crate::event::{AnswerAttempt, KeyPurpose, SessionCommand};
 use crate::model::{Actor, AgentEvent, AskRecord, Author, Outcome, SavedSession, SendResult};
 use crate::refusal::Refusal;
 use crate::terminal::{Snapshot, picture};
@@ -163,14 +163,14 @@ impl Pane {
         context.capture_again(&self.snapshot, Duration::ZERO);
     }
 
-    pub fn key_sent(&mut self, typist: Typist, result: SendResult, context: &mut Context) {
-        match typist {
-            Typist::Answer => {
+    pub fn key_sent(&mut self, purpose: KeyPurpose, result: SendResult, context: &mut Context) {
+        match purpose {
+            KeyPurpose::Answer => {
                 self.ask.iter_mut().for_each(|ask| ask.key_sent(result, context));
                 self.drop_closed_ask();
             }
-            Typist::Message => self.agent.key_sent(result, &self.snapshot, context),
-            Typist::Draft => {
+            KeyPurpose::Message => self.agent.key_sent(result, &self.snapshot, context),
+            KeyPurpose::Draft => {
                 self.draft_key = self.restoring.take().filter(|_| result == SendResult::Stale);
                 context.capture_again(&self.snapshot, NEXT_CAPTURE);
             }
@@ -241,10 +241,10 @@ impl Pane {
             && self.snapshot.reading.program.is_some();
         if let Some(key) = self.draft_key.take_if(|_| has_input_box) {
             self.restoring = Some(key);
-            context.effects.press = Some(Press {
+            context.effects.press = Some(KeyPress {
                 snapshot: self.snapshot.clone(),
                 input: Input::Key(key),
-                typist: Typist::Draft,
+                purpose: KeyPurpose::Draft,
                 doubt: None,
             });
         }

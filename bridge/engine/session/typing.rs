@@ -10,8 +10,8 @@ use super::agent::Agent;
 use super::finish::Ending;
 use super::saved::digest;
 use crate::context::Context;
-use crate::effects::{Press, TurnEnd};
-use crate::event::Typist;
+use crate::effects::{KeyPress, TurnEnd};
+use crate::event::KeyPurpose;
 use crate::model::{Author, InputStatus, SendResult, Task, TurnState, name_of};
 use crate::terminal::Snapshot;
 use crate::time::Now;
@@ -248,10 +248,10 @@ impl Agent {
                     _ => {}
                 }
                 typing.pressing = Some((input.clone(), snapshot.clone()));
-                context.effects.press = Some(Press {
+                context.effects.press = Some(KeyPress {
                     snapshot: snapshot.clone(),
                     input,
-                    typist: Typist::Message,
+                    purpose: KeyPurpose::Message,
                     doubt: None,
                 });
             }

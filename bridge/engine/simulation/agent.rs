@@ -10,7 +10,7 @@ use rand::seq::IndexedRandom;
 
 use super::tmux::{Frame, tmux_clock};
 use super::{ASKERS, HEADLESS, HOOKED, OUTSIDE, World};
-use crate::event::Typist;
+use crate::event::KeyPurpose;
 use crate::ids::RequestId;
 use crate::model::{AgentEvent, Footer, TurnResult};
 use crate::rules::ToolCall;
@@ -210,10 +210,10 @@ impl World {
         agent.pane.pid += u32::from(asker == HEADLESS);
     }
 
-    pub fn key_reaches_agent(&mut self, input: &Input, typist: Typist) {
+    pub fn key_reaches_agent(&mut self, input: &Input, purpose: KeyPurpose) {
         let now = self.time;
         let agent = &mut self.agents[0];
-        if typist == Typist::Answer {
+        if purpose == KeyPurpose::Answer {
             let serial = agent.dialog(now).map(|call| call.serial);
             let answer = match input {
                 Input::Key(Key::Char('1')) => "Yes",

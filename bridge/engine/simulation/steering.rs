@@ -159,7 +159,7 @@ impl World {
         let card =
             Card { file: Some(File::default()), ..notice(&self.next_number().to_string(), "") };
         if let Some(bridge) = &mut self.bridge {
-            bridge.outboxes[0].announce(Masked::new(card, &Masker::default()), Place::Own, None);
+            bridge.outboxes[0].set_notice(Masked::new(card, &Masker::default()), Place::Own, None);
             bridge.outbox_due[0] = Some(self.time);
         }
     }

@@ -9,10 +9,10 @@ use pane_parser::{Facts, Profiles, Reading, Screen, Tty, last_turn, read};
 
 use super::dialogs::PINNED;
 use super::{HOOKED, World};
-use crate::effects::Press;
+use crate::effects::KeyPress;
 use crate::event::Event;
 use crate::model::SendResult;
-use crate::terminal::{PaneId, ServerId, Snapshot, Status};
+use crate::terminal::{PaneId, PaneStatus, ServerId, Snapshot};
 
 /// The longest time until a sweep finds a change, in milliseconds.
 const SWEEP: u64 = 150;
@@ -45,12 +45,12 @@ impl Frame {
             parsed.entry((self.text.clone(), self.command)).or_insert_with(|| self.parse()).clone()
         });
         let name = format!("pane {}", self.id.number);
-        let status = Status {
+        let status = PaneStatus {
             name,
             facts,
             history: self.history,
             typed_at: self.typed_at,
-            ..Status::default()
+            ..PaneStatus::default()
         };
         Snapshot {
             pane: self.id.clone(),
@@ -147,7 +147,7 @@ impl World {
         Some(())
     }
 
-    pub fn press(&mut self, Press { snapshot, input, typist, doubt }: &Press) -> SendResult {
+    pub fn press(&mut self, KeyPress { snapshot, input, purpose, doubt }: &KeyPress) -> SendResult {
         let pane = snapshot.pane.number as usize;
         // A stopped server may have run the command just before, or not at all.
         let is_stopped = self.time < self.tmux_stopped_until;
@@ -164,7 +164,7 @@ impl World {
                 None => self.agents[0].pinned_until = self.time + PINNED,
             }
         } else if pane == HOOKED {
-            self.key_reaches_agent(input, *typist);
+            self.key_reaches_agent(input, *purpose);
         } else {
             let serial = self.serial(pane);
             let answer =

@@ -28,7 +28,7 @@ use crate::model::{
 use crate::refusal::Refusal;
 use crate::rules::{Action, Rule, ToolCall};
 use crate::state::Engine;
-use crate::terminal::{PaneId, Snapshot, Status};
+use crate::terminal::{PaneId, PaneStatus, Snapshot};
 use crate::time::Now;
 
 const DIALOG: &str = "? Deploy?\n❯ Yes\n  No\n\nenter to select";
@@ -142,7 +142,7 @@ impl Story {
             pane: PaneId::default(),
             taken: self.now.steady,
             clock: self.now.unix,
-            status: Status { typed_at: self.typed_at, ..Status::default() },
+            status: PaneStatus { typed_at: self.typed_at, ..PaneStatus::default() },
             capture: text.into(),
             reading: read(&screen, &Facts::default(), Profiles::built_in()),
             turn: None,

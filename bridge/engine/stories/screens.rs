@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::{DIALOG, STEPS, Story, agents_dialog};
-use crate::event::{Event, Typist};
+use crate::event::{Event, KeyPurpose};
 use crate::model::{Outcome, SendResult};
 use crate::terminal::PaneId;
 
@@ -126,7 +126,7 @@ fn a_torn_frame_after_the_last_key_does_not_decide_the_outcome() {
         story.see(10, DIALOG);
         story.send(Event::KeySent {
             pane: PaneId::default(),
-            typist: Typist::Answer,
+            purpose: KeyPurpose::Answer,
             result: SendResult::Sent,
         });
         for (after, text) in [(20, ""), (20, DIALOG), (20, then), (4000, then)] {

@@ -7,4 +7,4 @@ mod snapshot;
 
 pub use closing::Closing;
 pub use pane_id::{PaneId, ServerId};
-pub use snapshot::{HEADLESS, Origin, Snapshot, Status};
+pub use snapshot::{HEADLESS, Origin, PaneStatus, Snapshot};

@@ -20,7 +20,7 @@ pub struct Snapshot {
     pub taken: Duration,
     /// The server's own time at the capture, in seconds since 1970.
     pub clock: i64,
-    pub status: Status,
+    pub status: PaneStatus,
     pub capture: String,
     pub reading: Reading,
     /// What an agent has said last, if its input box is there.
@@ -29,7 +29,7 @@ pub struct Snapshot {
 
 /// All that is known of a pane beside its text.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Status {
+pub struct PaneStatus {
     /// The pane's name, such as `work:1.0`, or `build/work:1.0` on a host.
     pub name: String,
     pub location: Location,

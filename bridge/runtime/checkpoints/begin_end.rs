@@ -10,7 +10,7 @@ use rust_i18n::t;
 
 use super::{Checkpointer, cards};
 use crate::checkpoints::{
-    Attribution, Change, CheckpointRepo, Head, Terms, Turn, checkout_root_of,
+    Attribution, Change, CheckpointOptions, CheckpointRepo, Head, TurnRecord, checkout_root_of,
 };
 use crate::clock;
 
@@ -18,7 +18,7 @@ impl Checkpointer {
     pub async fn begin(&self, info: &SessionInfo, folder: &Path, conversation: &str) {
         self.note_missed().await;
         // The turn has this fault until its checkpoint is taken, so that a crash leaves it marked.
-        let turn = Turn {
+        let turn = TurnRecord {
             is_open: true,
             conversation: conversation.to_owned(),
             ..self.without_checkpoint(Some(info), folder, t!("turn.no_checkpoint").into())
@@ -38,7 +38,7 @@ impl Checkpointer {
         self.save(&turn).await;
         let id = turn.id.clone();
         let checkout_root = turn.checkout_root.clone();
-        let take = move |repo: &CheckpointRepo, terms: &Terms| {
+        let take = move |repo: &CheckpointRepo, terms: &CheckpointOptions| {
             let start = repo.checkpoint(terms)?;
             repo.keep(&id, &[&start.tree])?;
             Ok((start, Head::of(&checkout_root)))
@@ -73,8 +73,8 @@ impl Checkpointer {
         info: Option<&SessionInfo>,
         folder: &Path,
         fault: String,
-    ) -> Turn {
-        Turn {
+    ) -> TurnRecord {
+        TurnRecord {
             id: new_key(),
             // A turn is stored, so its names are masked here.
             topic: Masked::new(info.and_then(SessionInfo::topic), &self.masker)
@@ -85,7 +85,7 @@ impl Checkpointer {
             checkout_root: checkout_root_of(folder).unwrap_or(folder.to_owned()),
             started_at: clock::now().unix,
             fault: Some(fault),
-            ..Turn::default()
+            ..TurnRecord::default()
         }
     }
 
@@ -94,11 +94,11 @@ impl Checkpointer {
         let turn = {
             let current = &mut self.state().current;
             let session = info.id.clone();
-            let is_due = |turn: &Turn| turn.is_open || turn.is_cut_short || has_gone_on;
+            let is_due = |turn: &TurnRecord| turn.is_open || turn.is_cut_short || has_gone_on;
             let unreported =
                 || self.without_checkpoint(Some(info), folder, t!("turn.unreported").into());
             let turn = current.remove(&session).filter(is_due).unwrap_or_else(unreported);
-            let turn = Turn { is_open: false, is_cut_short: false, ..turn };
+            let turn = TurnRecord { is_open: false, is_cut_short: false, ..turn };
             current.insert(session, turn.clone());
             turn
         };
@@ -110,7 +110,7 @@ impl Checkpointer {
         }
     }
 
-    pub(super) async fn close(&self, mut turn: Turn) -> (Turn, Vec<Change>) {
+    pub(super) async fn close(&self, mut turn: TurnRecord) -> (TurnRecord, Vec<Change>) {
         turn.is_open = false;
         let mut changes = Vec::new();
         if turn.fault.is_none() {
@@ -130,9 +130,9 @@ impl Checkpointer {
         (turn, changes)
     }
 
-    async fn compare(&self, turn: Turn) -> Result<(Vec<Change>, Turn)> {
+    async fn compare(&self, turn: TurnRecord) -> Result<(Vec<Change>, TurnRecord)> {
         let mut closed = turn.clone();
-        let close = move |repo: &CheckpointRepo, terms: &Terms| {
+        let close = move |repo: &CheckpointRepo, terms: &CheckpointOptions| {
             let end = repo.checkpoint(terms)?;
             let new_bytes = end.new_bytes;
             let changes = closed.close(end, repo)?;
@@ -144,13 +144,13 @@ impl Checkpointer {
         Ok((changes, closed))
     }
 
-    fn footer(&self, turn: &Turn, changes: &[Change]) -> Option<Footer> {
+    fn footer(&self, turn: &TurnRecord, changes: &[Change]) -> Option<Footer> {
         let has_news = turn.has_changes || turn.fault.is_some() && self.config.checkpoints.enabled;
         has_news.then(|| cards::footer(turn, changes))
     }
 
     /// Announces a turn's changes on a card of their own, when no reply announces the turn's end.
-    pub(super) async fn report_apart(&self, turn: &Turn, changes: &[Change]) {
+    pub(super) async fn report_apart(&self, turn: &TurnRecord, changes: &[Change]) {
         if let Some(footer) = self.footer(turn, changes).filter(|_| turn.has_changes) {
             self.announce(footer.put_on(cards::about(turn, t!("turn.changed")))).await;
         }

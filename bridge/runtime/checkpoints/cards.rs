@@ -11,11 +11,11 @@ use engine::wording::moment;
 use jiff::tz::TimeZone;
 use rust_i18n::t;
 
-use crate::checkpoints::{Change, MAX_FILE_BYTES, Turn};
+use crate::checkpoints::{Change, MAX_FILE_BYTES, TurnRecord};
 
 const LISTED_FILES: usize = 8;
 
-pub fn about(turn: &Turn, question: impl Into<String>) -> Card {
+pub fn about(turn: &TurnRecord, question: impl Into<String>) -> Card {
     Card {
         topic: Some(turn.topic.clone()),
         heading: turn.heading.clone(),
@@ -24,7 +24,7 @@ pub fn about(turn: &Turn, question: impl Into<String>) -> Card {
     }
 }
 
-pub(super) fn footer(turn: &Turn, changes: &[Change]) -> Footer {
+pub(super) fn footer(turn: &TurnRecord, changes: &[Change]) -> Footer {
     let mut footer = Footer::default();
     let (own, others) = changes.split_at(changes.partition_point(|change| !change.is_apart));
     if !changes.is_empty() {
@@ -32,19 +32,19 @@ pub(super) fn footer(turn: &Turn, changes: &[Change]) -> Footer {
     }
     if !own.is_empty() {
         footer.notes = summary(own);
-        footer.buttons.push(undo_button(turn, Part::All));
+        footer.buttons.push(undo_button(turn, Part::AgentChanges));
     }
     footer.notes.extend(apart(others));
-    footer.buttons.extend((!others.is_empty()).then(|| undo_button(turn, Part::Everything)));
+    footer.buttons.extend((!others.is_empty()).then(|| undo_button(turn, Part::AllChanges)));
     footer.notes.extend(caveats(turn));
     footer
 }
 
-pub fn undo_button(turn: &Turn, part: Part) -> Button {
+pub fn undo_button(turn: &TurnRecord, part: Part) -> Button {
     let label = match part {
         _ if turn.is_undo => t!("button.redo"),
-        Part::All => t!("button.undo_turn"),
-        Part::Everything => t!("button.undo_everything"),
+        Part::AgentChanges => t!("button.undo_turn"),
+        Part::AllChanges => t!("button.undo_everything"),
         Part::File(_) => t!("button.undo_file"),
         Part::Hunk(..) => t!("button.undo_hunk"),
     };
@@ -108,7 +108,7 @@ pub fn counts(change: &Change) -> String {
 }
 
 /// Lists what the turn's checkpoints lack, and what they may hold besides the turn's own work.
-pub fn caveats(turn: &Turn) -> Vec<String> {
+pub fn caveats(turn: &TurnRecord) -> Vec<String> {
     let caveats = [
         turn.fault.as_ref().map(|cause| t!("turn.not_undoable", cause = cause)),
         listed(&turn.left_out)
@@ -120,7 +120,7 @@ pub fn caveats(turn: &Turn) -> Vec<String> {
     caveats.into_iter().flatten().map(String::from).collect()
 }
 
-pub fn time_of(turn: &Turn) -> String {
+pub fn time_of(turn: &TurnRecord) -> String {
     moment(turn.started_at, &TimeZone::system())
 }
 

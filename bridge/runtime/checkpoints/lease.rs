@@ -14,9 +14,9 @@ use tokio::task::spawn_blocking;
 
 use super::Checkpointer;
 use crate::checkpoints::worktree::{Worktree, overlap};
-use crate::checkpoints::{Turn, checkout_root_of, repository_of};
+use crate::checkpoints::{TurnRecord, checkout_root_of, repository_of};
 use crate::clock;
-use crate::jobs::{Folder, Plan, session_name};
+use crate::jobs::{RunFolder, RunPlan, session_name};
 
 /// A headless job is given this long to begin its turn.
 const RESERVATION_TIME: Duration = Duration::from_secs(10);
@@ -52,8 +52,8 @@ impl Checkpointer {
     /// plan's own turn is about to begin, so a free checkout is reserved for it.
     pub async fn place(
         &self,
-        plan: &mut Plan,
-        folder: &Folder,
+        plan: &mut RunPlan,
+        folder: &RunFolder,
         will_write: bool,
     ) -> Result<Option<Reservation<'_>>> {
         let dir = Path::new(&plan.dir).canonicalize()?;
@@ -129,7 +129,8 @@ impl Checkpointer {
             };
             let present: Vec<&SessionView> = sessions.iter().filter(is_there).collect();
             let mut state = self.state();
-            let is_open_here = |turn: &Turn| turn.is_open && turn.checkout_root == *checkout_root;
+            let is_open_here =
+                |turn: &TurnRecord| turn.is_open && turn.checkout_root == *checkout_root;
             for turn in state.current.values_mut().filter(|turn| is_open_here(turn)) {
                 let known = turn.concurrent_sessions.len();
                 let own = turn.session();

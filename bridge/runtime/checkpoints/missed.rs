@@ -8,7 +8,7 @@ use rust_i18n::t;
 
 use super::Checkpointer;
 use crate::agents::missed;
-use crate::checkpoints::Turn;
+use crate::checkpoints::TurnRecord;
 
 impl Checkpointer {
     /// Reads the notes about missed turns that hooks and drivers have left.
@@ -31,14 +31,14 @@ impl Checkpointer {
             self.save(&self.without_checkpoint(None, folder, fault())).await;
         }
         for session in sessions {
-            let turn = Turn {
+            let turn = TurnRecord {
                 is_open: session.is_busy(),
                 ..self.without_checkpoint(Some(&session.info), folder, fault())
             };
             let before = self.state().current.insert(turn.session(), turn.clone());
             // The end of the turn before it was missed too.
             if let Some(before) = before.filter(|before| before.is_open) {
-                self.close(Turn { is_cut_short: true, ..before }).await;
+                self.close(TurnRecord { is_cut_short: true, ..before }).await;
             }
             self.save(&turn).await;
             if turn.is_open {

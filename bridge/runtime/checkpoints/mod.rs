@@ -29,9 +29,9 @@ pub use undo::Proposal;
 use super::Handles;
 use super::engine_handle::EngineHandle;
 use super::publisher::CardPublisher;
-use crate::checkpoints::{CheckpointRepo, Terms, Turn};
+use crate::checkpoints::{CheckpointOptions, CheckpointRepo, TurnRecord};
 use crate::config::Config;
-use crate::store::{Store, Which};
+use crate::store::{Store, TurnFilter};
 
 /// How long an agent waits for a checkpoint.
 const CHECKPOINT_TIMEOUT: Duration = Duration::from_secs(5);
@@ -50,7 +50,7 @@ pub struct Checkpointer {
 #[derive(Default)]
 struct CheckpointState {
     /// Each session's latest turn. A closed one stays, since a later end may be reported for it.
-    current: BTreeMap<SessionId, Turn>,
+    current: BTreeMap<SessionId, TurnRecord>,
     /// The locks that let only one task at a time work on a checkout's checkpoint repository.
     locks: BTreeMap<PathBuf, Arc<tokio::sync::Mutex<()>>>,
     /// The tool calls of each session's turn in `current`.
@@ -74,7 +74,7 @@ impl Checkpointer {
             publisher,
             state: Mutex::default(),
         };
-        let turns = checkpointer.store.turns(Which::All).await?;
+        let turns = checkpointer.store.turns(TurnFilter::All).await?;
         for turn in turns.into_iter().filter(|turn| turn.is_open) {
             if turn.is_undo {
                 checkpointer.recover(turn).await;
@@ -87,7 +87,7 @@ impl Checkpointer {
 
     /// Gives the conversation of each session's last known turn, and whether that turn is open.
     pub fn conversations(&self) -> BTreeMap<SessionId, (String, bool)> {
-        let describe = |(session, turn): (&SessionId, &Turn)| {
+        let describe = |(session, turn): (&SessionId, &TurnRecord)| {
             (session.clone(), (turn.conversation.clone(), turn.is_open))
         };
         self.state().current.iter().map(describe).collect()
@@ -97,8 +97,8 @@ impl Checkpointer {
     /// Work that times out goes on in the background, so that the next checkpoint is quick.
     async fn with_repo_in_time<T: Send + 'static>(
         &self,
-        turn: &Turn,
-        work: impl FnOnce(&CheckpointRepo, &Terms) -> Result<T> + Send + 'static,
+        turn: &TurnRecord,
+        work: impl FnOnce(&CheckpointRepo, &CheckpointOptions) -> Result<T> + Send + 'static,
     ) -> Result<T> {
         anyhow::ensure!(self.config.checkpoints.enabled, t!("turn.off").into_owned());
         let is_private = self.config.privacy()?;
@@ -108,7 +108,10 @@ impl Checkpointer {
             let lock = self.lock(&turn.checkout_root).await;
             let work = move |repo: &CheckpointRepo| {
                 let _lock = lock;
-                work(repo, &Terms { is_private: &is_private, watched: &watched, budget })
+                work(
+                    repo,
+                    &CheckpointOptions { is_private: &is_private, watched: &watched, budget },
+                )
             };
             self.with_repo(&turn.checkout_root, work).await
         };
@@ -127,9 +130,9 @@ impl Checkpointer {
         spawn_blocking(move || work(&repo)).await?
     }
 
-    pub async fn by_id(&self, id: &str) -> Result<Turn> {
+    pub async fn by_id(&self, id: &str) -> Result<TurnRecord> {
         self.store
-            .turns(Which::Id(id))
+            .turns(TurnFilter::Id(id))
             .await?
             .pop()
             .with_context(|| t!("turn.forgotten").into_owned())
@@ -139,7 +142,7 @@ impl Checkpointer {
         self.publisher.announce(card, Readers::Everyone).await;
     }
 
-    async fn save(&self, turn: &Turn) {
+    async fn save(&self, turn: &TurnRecord) {
         if let Err(error) = self.store.save_turn(turn).await {
             tracing::warn!("a turn was not stored, and cannot be undone: {error:#}");
         }

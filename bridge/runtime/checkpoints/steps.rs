@@ -10,7 +10,7 @@ use engine::{AnswerAttempt, SessionId, SessionView};
 use pane_parser::State;
 
 use super::Checkpointer;
-use crate::checkpoints::{Checkpoint, CheckpointRepo, Terms, ToolRun, Turn};
+use crate::checkpoints::{Checkpoint, CheckpointOptions, CheckpointRepo, ToolRun, TurnRecord};
 use crate::{clock, tmux};
 
 /// A dialog is still drawn for a moment after its answer.
@@ -176,7 +176,7 @@ impl Checkpointer {
         let mut next = attribution.clone();
         let id = turn.id.clone();
         let counted_runs = next.runs.len();
-        let advance = move |repo: &CheckpointRepo, terms: &Terms| {
+        let advance = move |repo: &CheckpointRepo, terms: &CheckpointOptions| {
             let now: Checkpoint = repo.checkpoint(terms)?;
             let has_changed = now.tree != next.last.tree;
             next.advance(now, repo)?;
@@ -193,7 +193,7 @@ impl Checkpointer {
         {
             return false;
         }
-        let stepped: Option<Turn> = {
+        let stepped: Option<TurnRecord> = {
             let state = &mut *self.state();
             state.upkeep.new_bytes += next.last.new_bytes;
             let own = state.current.get_mut(session).filter(|own| own.id == turn.id && own.is_open);

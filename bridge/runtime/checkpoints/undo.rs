@@ -9,9 +9,9 @@ use engine::{Location, new_key};
 use rust_i18n::t;
 
 use super::{Checkpointer, cards};
-use crate::checkpoints::{Change, CheckpointRepo, Conflict, Head, Turn, UndoPlan};
+use crate::checkpoints::{Change, CheckpointRepo, Conflict, Head, TurnRecord, UndoPlan};
 use crate::clock;
-use crate::store::Which;
+use crate::store::TurnFilter;
 
 const FILES_IN_AGENT_NOTE: usize = 30;
 
@@ -37,11 +37,11 @@ impl Checkpointer {
         self.note_missed().await;
         let turn = self.by_id(id).await?;
         let latest =
-            self.store.last_turn(Which::Checkout(&turn.checkout_root), turn.is_undo).await?;
+            self.store.last_turn(TurnFilter::Checkout(&turn.checkout_root), turn.is_undo).await?;
         self.propose(&latest.unwrap_or(turn), part, actor).await
     }
 
-    pub async fn propose(&self, turn: &Turn, part: Part, actor: &Actor) -> Result<Proposal> {
+    pub async fn propose(&self, turn: &TurnRecord, part: Part, actor: &Actor) -> Result<Proposal> {
         let _lock = self.lock(&turn.checkout_root).await;
         let Planned { mut changes, plan, mut notes, apart } =
             match self.plan(turn, part, actor).await? {
@@ -50,12 +50,12 @@ impl Checkpointer {
                     return Ok(Proposal { card: self.conflict_card(turn, &conflicts), undo: None });
                 }
             };
-        let apart = if part == Part::All { apart } else { Vec::new() };
+        let apart = if part == Part::AgentChanges { apart } else { Vec::new() };
         notes.extend(cards::apart(&apart));
         notes.extend(cards::caveats(turn));
         if changes.is_empty() {
             ensure!(!notes.is_empty(), t!("undo.nothing").into_owned());
-            let buttons = (!apart.is_empty()).then(|| cards::undo_button(turn, Part::Everything));
+            let buttons = (!apart.is_empty()).then(|| cards::undo_button(turn, Part::AllChanges));
             let card = Card {
                 notes,
                 buttons: buttons.into_iter().collect(),
@@ -66,8 +66,8 @@ impl Checkpointer {
         turn.hide_ignored_text(&mut changes);
         let question = match part {
             _ if turn.is_undo => "undo.ask_redo",
-            Part::All => "undo.ask_turn",
-            Part::Everything => "undo.ask_everything",
+            Part::AgentChanges => "undo.ask_turn",
+            Part::AllChanges => "undo.ask_everything",
             Part::File(_) => "undo.ask_file",
             Part::Hunk(..) => "undo.ask_hunk",
         };
@@ -89,7 +89,7 @@ impl Checkpointer {
         else {
             bail!(t!("undo.void").into_owned());
         };
-        let mut record = Turn {
+        let mut record = TurnRecord {
             id: new_key(),
             started_at: clock::now().unix,
             is_open: true,
@@ -102,7 +102,7 @@ impl Checkpointer {
             folder: turn.folder.clone(),
             checkout_root: turn.checkout_root.clone(),
             ignored_files: turn.ignored_files.clone(),
-            ..Turn::default()
+            ..TurnRecord::default()
         };
         record.start.tree.clone_from(&plan.before);
 
@@ -132,7 +132,7 @@ impl Checkpointer {
             },
         };
         card.notes = cards::summary(&changes);
-        card.buttons = vec![cards::undo_button(&record, Part::All)];
+        card.buttons = vec![cards::undo_button(&record, Part::AgentChanges)];
         self.audit(&record, &card, actor, written.is_ok()).await;
         Ok((card, written.is_ok()))
     }
@@ -140,7 +140,9 @@ impl Checkpointer {
     /// Gives the notes about undos that the session's agent has not had yet, and clears them.
     pub async fn take_agent_notes(&self, info: &SessionInfo) -> Option<String> {
         let mut notes = Vec::new();
-        for mut turn in self.store.turns(Which::Session(&info.id)).await.ok()?.into_iter().rev() {
+        for mut turn in
+            self.store.turns(TurnFilter::Session(&info.id)).await.ok()?.into_iter().rev()
+        {
             if let Some(note) = turn.note_for_agent.take_if(|_| !turn.is_open) {
                 notes.push(note);
                 self.save(&turn).await;
@@ -150,11 +152,11 @@ impl Checkpointer {
     }
 
     /// Reports an undo that a crash has interrupted, and cleans up after it.
-    pub(super) async fn recover(&self, mut undo: Turn) {
+    pub(super) async fn recover(&self, mut undo: TurnRecord) {
         undo.is_open = false;
         let card = Card {
             is_silent: false,
-            buttons: vec![cards::undo_button(&undo, Part::All)],
+            buttons: vec![cards::undo_button(&undo, Part::AgentChanges)],
             ..cards::about(&undo, t!("undo.failed", cause = t!("undo.crash")))
         };
         tracing::warn!("{}: {}", undo.checkout_root.display(), card.question);
@@ -165,7 +167,7 @@ impl Checkpointer {
 
     async fn plan(
         &self,
-        turn: &Turn,
+        turn: &TurnRecord,
         part: Part,
         actor: &Actor,
     ) -> Result<Result<Planned, Vec<Conflict>>> {
@@ -194,7 +196,7 @@ impl Checkpointer {
         self.with_repo(checkout_root, plan).await
     }
 
-    fn conflict_card(&self, turn: &Turn, conflicts: &[Conflict]) -> Card {
+    fn conflict_card(&self, turn: &TurnRecord, conflicts: &[Conflict]) -> Card {
         let show = |Conflict { path, lines }: &Conflict| {
             let is_whole_file = lines.is_empty() || turn.ignored_files.contains(path);
             let detail = if is_whole_file { t!("undo.whole_file") } else { lines.into() };
@@ -209,7 +211,7 @@ impl Checkpointer {
         }
     }
 
-    async fn audit(&self, undo: &Turn, card: &Card, actor: &Actor, is_done: bool) {
+    async fn audit(&self, undo: &TurnRecord, card: &Card, actor: &Actor, is_done: bool) {
         let verdict = Verdict {
             is_done,
             name: if is_done { "written" } else { "unfinished" },
@@ -235,7 +237,7 @@ impl Checkpointer {
     }
 }
 
-fn note_for_agent(turn: &Turn, part: Part, plan: &UndoPlan) -> String {
+fn note_for_agent(turn: &TurnRecord, part: Part, plan: &UndoPlan) -> String {
     let action = match part {
         _ if turn.is_undo => "taken back an earlier undo of your changes",
         Part::Hunk(..) => "undone one hunk of your changes",

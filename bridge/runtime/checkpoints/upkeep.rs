@@ -12,10 +12,10 @@ use rust_i18n::t;
 use tokio::task::spawn_blocking;
 
 use super::Checkpointer;
-use crate::checkpoints::{CheckpointRepo, Turn};
+use crate::checkpoints::{CheckpointRepo, TurnRecord};
 use crate::clock;
-use crate::store::Which;
-use crate::tmux::{self, Fault, Server};
+use crate::store::TurnFilter;
+use crate::tmux::{self, Server, ServerFault};
 
 /// How many turns are kept for each checkout, undos included.
 const KEPT_TURNS: usize = 20;
@@ -82,7 +82,7 @@ impl Checkpointer {
         let mut counts = BTreeMap::new();
         let mut sessions = BTreeSet::new();
         let mut dropped = BTreeMap::<_, Vec<String>>::new();
-        for turn in self.store.turns(Which::All).await? {
+        for turn in self.store.turns(TurnFilter::All).await? {
             // A session's latest turn stays even if it is empty, to show that it has hooks.
             let is_latest = sessions.insert(turn.session());
             let is_empty = !turn.has_changes && turn.fault.is_none();
@@ -126,15 +126,15 @@ impl Checkpointer {
             {
                 return Ok(());
             }
-            let Some(Turn { id, checkout_root, .. }) =
-                self.store.turns(Which::All).await?.into_iter().rfind(|turn| !turn.is_open)
+            let Some(TurnRecord { id, checkout_root, .. }) =
+                self.store.turns(TurnFilter::All).await?.into_iter().rfind(|turn| !turn.is_open)
             else {
                 return Ok(());
             };
             let _lock = self.lock(&checkout_root).await;
             self.state().current.retain(|_, turn| turn.id != id);
             self.store.forget_turn(&id).await?;
-            let is_last = self.store.turns(Which::Checkout(&checkout_root)).await?.is_empty();
+            let is_last = self.store.turns(TurnFilter::Checkout(&checkout_root)).await?.is_empty();
             let free = move |repo: &CheckpointRepo| match is_last {
                 true => repo.remove(),
                 false => repo.forget(&id, &[]).and_then(|()| repo.prune()),
@@ -154,7 +154,7 @@ impl Checkpointer {
         // The list includes excluded panes, since they may be using a worktree too.
         for socket in self.config.sockets().into_iter().filter(|_| !worktrees.is_empty()) {
             match tmux::list(&Server::local(socket)).await {
-                Err(Fault::Absent) => {}
+                Err(ServerFault::Absent) => {}
                 listed => panes.extend(listed?),
             }
         }

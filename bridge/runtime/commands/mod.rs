@@ -160,7 +160,7 @@ impl Commands {
             | Command::Run { .. }
             | Command::Pause(_)
             | Command::Resume(_)
-            | Command::Stop(_) => scope.require(Can::All, None)?,
+            | Command::StopRun(_) => scope.require(Can::All, None)?,
             _ => {}
         }
         match command {
@@ -192,7 +192,7 @@ impl Commands {
             }
             Command::Pause(job) => self.set_paused(&job, true).await,
             Command::Resume(job) => self.set_paused(&job, false).await,
-            Command::Stop(run) => self.scheduler.stop(&run).await.map(Reply::Line),
+            Command::StopRun(run) => self.scheduler.stop(&run).await.map(Reply::Line),
             Command::Log(run) => self.show_log(&run).await,
         }
     }

@@ -7,7 +7,7 @@ use engine::command::{Command, Part, Review};
 use engine::secrets::Masker;
 use rust_i18n::t;
 
-use crate::checkpoints::{Change, Turn};
+use crate::checkpoints::{Change, TurnRecord};
 use crate::runtime::checkpoints::cards;
 
 const PAGE_ROWS: usize = 30;
@@ -19,7 +19,7 @@ pub(super) struct Pager {
     /// The parts of the card that every page has.
     pub card: Card,
     /// The diff's turn, or `None` for the diff against HEAD, which cannot be undone.
-    turn: Option<Turn>,
+    turn: Option<TurnRecord>,
     files: Vec<ChangedFile>,
     /// The pages of the hunks, which follow the pages of the file list.
     pages: Vec<HunkPage>,
@@ -44,7 +44,7 @@ struct HunkPage {
 }
 
 impl Pager {
-    pub fn new(card: Card, turn: Option<Turn>, changes: &[Change], masker: &Masker) -> Self {
+    pub fn new(card: Card, turn: Option<TurnRecord>, changes: &[Change], masker: &Masker) -> Self {
         let mut pager = Pager { card, turn, files: Vec::new(), pages: Vec::new() };
         for (file, change) in changes.iter().enumerate() {
             let hunks = change.hunks();
@@ -93,7 +93,7 @@ impl Pager {
                     ..turn_to(self.list_pages() + file.first_page, &number.to_string())
                 });
             }
-            own.extend(self.turn.iter().map(|turn| cards::undo_button(turn, Part::All)));
+            own.extend(self.turn.iter().map(|turn| cards::undo_button(turn, Part::AgentChanges)));
         } else {
             let page = self.pages.get(number - self.list_pages())?;
             let file = &self.files[page.file];

@@ -13,10 +13,10 @@ use tokio::task::spawn_blocking;
 
 use super::pager::Pager;
 use super::{Caller, Commands, Reply};
-use crate::checkpoints::{Change, Turn, against_head, repository_of};
+use crate::checkpoints::{Change, TurnRecord, against_head, repository_of};
 use crate::files;
 use crate::runtime::checkpoints::cards;
-use crate::store::Which;
+use crate::store::TurnFilter;
 
 impl Commands {
     pub(super) async fn review(&self, review: Review, caller: &Caller) -> Result<Reply> {
@@ -58,22 +58,22 @@ impl Commands {
     }
 
     pub(super) async fn undo_last(&self, session: &SessionView, caller: &Caller) -> Result<Reply> {
-        self.offer_undo(&self.last_turn(session).await?, Part::All, caller).await
+        self.offer_undo(&self.last_turn(session).await?, Part::AgentChanges, caller).await
     }
 
-    async fn last_turn(&self, session: &SessionView) -> Result<Turn> {
+    async fn last_turn(&self, session: &SessionView) -> Result<TurnRecord> {
         self.checkpointer.note_missed().await;
         let id = &session.info.id;
-        match self.handles.store.last_turn(Which::Session(id), false).await? {
+        match self.handles.store.last_turn(TurnFilter::Session(id), false).await? {
             Some(turn) => Ok(turn),
-            None if self.handles.store.turns(Which::Session(id)).await?.is_empty() => {
+            None if self.handles.store.turns(TurnFilter::Session(id)).await?.is_empty() => {
                 bail!(t!("diff.needs_hooks").into_owned())
             }
             None => bail!(t!("diff.no_turn").into_owned()),
         }
     }
 
-    async fn open_turn(&self, turn: Turn, caller: &Caller) -> Result<Reply> {
+    async fn open_turn(&self, turn: TurnRecord, caller: &Caller) -> Result<Reply> {
         caller.actor.scope.require(Can::View, Some(&Location::local(&turn.checkout_root)))?;
         let own = turn.clone();
         let mut changes = self
@@ -92,7 +92,7 @@ impl Commands {
         &self,
         mut card: Card,
         checkout_root: PathBuf,
-        turn: Option<Turn>,
+        turn: Option<TurnRecord>,
         mut changes: Vec<Change>,
         caller: &Caller,
     ) -> Result<Reply> {
@@ -161,7 +161,7 @@ impl Commands {
         Box::pin(self.control(session, Verb::Say, &format!("{about} {text}"), caller)).await
     }
 
-    async fn offer_undo(&self, turn: &Turn, part: Part, caller: &Caller) -> Result<Reply> {
+    async fn offer_undo(&self, turn: &TurnRecord, part: Part, caller: &Caller) -> Result<Reply> {
         let proposal = self.checkpointer.propose(turn, part, &caller.actor).await?;
         let Some(undo) = proposal.undo else { return Ok(Reply::card(proposal.card)) };
         let confirm = (t!("button.confirm_undo").into(), Command::Review(Review::Confirm(undo)));

@@ -15,9 +15,9 @@ use engine::{Engine, Location, SessionView, new_key, notice};
 use rust_i18n::t;
 
 use super::{Caller, Commands, PANE_CHANGE_WAIT, Reply};
-use crate::agents::drive::Drive;
-use crate::config::Agent;
-use crate::jobs::{Folder, Plan, start_pane};
+use crate::agents::drive::DriverSettings;
+use crate::config::AgentConfig;
+use crate::jobs::{RunFolder, RunPlan, start_pane};
 
 impl Commands {
     pub(super) async fn start(&self, place: &str, caller: &Caller) -> Result<Reply> {
@@ -43,7 +43,7 @@ impl Commands {
             bail!(t!("new.no_folder", folder = folder).into_owned());
         }
         let Some(agent) = named.or(agents.first().filter(|_| agents.len() == 1)) else {
-            let choice = |agent: &Agent| {
+            let choice = |agent: &AgentConfig| {
                 (agent.name().to_owned(), Command::New(format!("{} {folder}", agent.name())))
             };
             return Ok(Reply::choices(
@@ -68,16 +68,16 @@ impl Commands {
         Ok(Reply::choices(card, folders.iter().take(MAX_ENTRIES).map(choice)))
     }
 
-    async fn launch(&self, agent: &Agent, dir: &Path, caller: &Caller) -> Result<Reply> {
+    async fn launch(&self, agent: &AgentConfig, dir: &Path, caller: &Caller) -> Result<Reply> {
         let name = dir.file_name().map_or(agent.name().into(), |name| name.to_string_lossy());
-        let mut plan = Plan::for_shell(
+        let mut plan = RunPlan::for_shell(
             name.into_owned(),
             agent.command(),
             dir.to_owned(),
             &self.handles.config,
         );
         if let Some(protocol) = agent.protocol {
-            let drive = Drive {
+            let drive = DriverSettings {
                 protocol,
                 command: agent.command().to_owned(),
                 state_dir: self.handles.config.state_dir()?,
@@ -86,7 +86,7 @@ impl Commands {
             };
             drive.take_over(&mut plan)?;
         }
-        let folder = Folder::at(self.handles.config.state_dir()?.join("starts").join(new_key()));
+        let folder = RunFolder::at(self.handles.config.state_dir()?.join("starts").join(new_key()));
         std::fs::DirBuilder::new().recursive(true).mode(0o700).create(folder.path())?;
         let starting = async {
             let _launch = self.launches.read().await;

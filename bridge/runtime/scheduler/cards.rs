@@ -8,7 +8,7 @@ use jiff::tz::TimeZone;
 use rust_i18n::t;
 
 use super::Summary;
-use crate::config::{Job, MANY};
+use crate::config::{Job, MAX_MISSED};
 use crate::jobs::{Run, Stall, last_lines};
 
 pub(super) fn run_alarm(
@@ -40,7 +40,7 @@ pub(super) fn run_alarm(
 }
 
 pub(super) fn missed(job: &Job, count: usize, first: i64, will_run: bool) -> Card {
-    let count = format!("{count}{}", if count == MANY { "+" } else { "" });
+    let count = format!("{count}{}", if count == MAX_MISSED { "+" } else { "" });
     let time = moment(first, &job.schedule.zone);
     let mut card = notice(
         &format!("{} missed {first}", job.name),
@@ -89,7 +89,7 @@ pub fn job_card(job: &Summary, now: i64) -> Card {
 fn add_run_buttons(card: &mut Card, name: &str, last: Option<&Run>, is_scheduled: bool) {
     match last {
         Some(run) if run.end.is_none() => {
-            card.buttons.push(Command::Stop(run.id.clone()).button(t!("button.stop")))
+            card.buttons.push(Command::StopRun(run.id.clone()).button(t!("button.stop")))
         }
         _ if is_scheduled => {
             let after = Some(last.map_or("none", |run| &run.id).to_owned());

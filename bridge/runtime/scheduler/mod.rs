@@ -21,7 +21,7 @@ use super::Handles;
 use super::checkpoints::Checkpointer;
 use crate::clock;
 use crate::config::Job;
-use crate::jobs::{Folder, Run};
+use crate::jobs::{Run, RunFolder};
 use crate::store::JobState;
 
 const TICK_INTERVAL: Duration = Duration::from_secs(1);
@@ -128,7 +128,7 @@ impl Scheduler {
             .filter(|run| run.id == target || run.name == target)
             .collect();
         ensure!(!runs.is_empty(), t!("jobs.not_running").into_owned());
-        runs.iter().try_for_each(|run| Folder::of(&self.state_dir, &run.id).ask_to_stop())?;
+        runs.iter().try_for_each(|run| RunFolder::of(&self.state_dir, &run.id).ask_to_stop())?;
         Ok(t!("jobs.stopping").into())
     }
 

@@ -8,7 +8,7 @@ use engine::model::Readers;
 
 use super::{Scheduler, SchedulerState, cards};
 use crate::clock;
-use crate::jobs::{Folder, Run};
+use crate::jobs::{Run, RunFolder};
 use crate::runtime::Handles;
 use crate::store::Store;
 
@@ -29,7 +29,7 @@ impl Runs {
     pub async fn load(store: &Store, state_dir: &Path) -> Result<Self> {
         let (ended, running): (Vec<Run>, Vec<Run>) =
             store.runs(None, usize::MAX).await?.into_iter().partition(|run| run.end.is_some());
-        let dealt_with = Folder::all(state_dir).into_iter().filter(Folder::has_been_reported);
+        let dealt_with = RunFolder::all(state_dir).into_iter().filter(RunFolder::has_been_reported);
         Ok(Runs {
             running: running.into_iter().map(|run| (run.id.clone(), run)).collect(),
             ended: dealt_with
@@ -48,7 +48,7 @@ impl Runs {
 
     /// Gives the runs that have changed since the last reading.
     fn read(&mut self, state_dir: &Path, now: i64) -> Vec<Run> {
-        let folders = Folder::all(state_dir);
+        let folders = RunFolder::all(state_dir);
         let present: BTreeSet<&String> = folders.iter().map(|folder| &folder.id).collect();
         self.ended.retain(|id| present.contains(id));
         let removed = self.running.extract_if(.., |id, _| !present.contains(id));
@@ -104,7 +104,7 @@ impl Scheduler {
         {
             Ok(()) => {
                 for run in changed.iter().filter(|run| run.end.is_some()) {
-                    Folder::of(&self.state_dir, &run.id).mark_reported();
+                    RunFolder::of(&self.state_dir, &run.id).mark_reported();
                 }
             }
             Err(error) => tracing::warn!("cannot store what has become of a run: {error}"),
@@ -117,7 +117,7 @@ impl Scheduler {
     }
 
     pub(super) fn log_of(&self, run: &Run) -> Option<String> {
-        let log = std::fs::read_to_string(Folder::of(&self.state_dir, &run.id).log()).ok()?;
+        let log = std::fs::read_to_string(RunFolder::of(&self.state_dir, &run.id).log()).ok()?;
         // The log is masked again, because a secret that was printed in pieces, with pauses, was
         // not whole when it was written.
         Some(self.handles.masker.mask(&log))

@@ -9,9 +9,9 @@ use rust_i18n::t;
 
 use super::runs::Runs;
 use super::{Scheduler, SchedulerState, cards};
-use crate::agents::drive::Drive;
+use crate::agents::drive::DriverSettings;
 use crate::clock;
-use crate::jobs::{Folder, Plan, Run, give_up, launch};
+use crate::jobs::{Run, RunFolder, RunPlan, give_up, launch};
 
 /// A clock that was this far ahead was wrong, so a job does not wait for that time to come again.
 const CLOCK_FAULT_SECONDS: i64 = 24 * 3600;
@@ -84,13 +84,13 @@ impl Scheduler {
     }
 
     /// Makes the folder of a new run. The job counts as running from here on.
-    fn reserve(&self, job: &str, runs: &mut Runs) -> Result<Folder> {
-        let folder = Folder::create(&self.state_dir, jiff::Timestamp::now())?;
+    fn reserve(&self, job: &str, runs: &mut Runs) -> Result<RunFolder> {
+        let folder = RunFolder::create(&self.state_dir, jiff::Timestamp::now())?;
         runs.starting.insert(job.to_owned(), folder.id.clone());
         Ok(folder)
     }
 
-    async fn start(&self, job: &str, folder: Folder) -> Result<Run> {
+    async fn start(&self, job: &str, folder: RunFolder) -> Result<Run> {
         let launched = self.launch(job, &folder).await;
         let runs = &mut self.state.lock().await.runs;
         runs.starting.remove(job);
@@ -107,15 +107,19 @@ impl Scheduler {
         Ok(run)
     }
 
-    async fn launch(&self, name: &str, folder: &Folder) -> Result<Run> {
+    async fn launch(&self, name: &str, folder: &RunFolder) -> Result<Run> {
         let job = &self.jobs[self.job_index(name)?];
-        let mut plan =
-            Plan::for_shell(job.name.clone(), &job.command, job.dir.clone(), &self.handles.config);
+        let mut plan = RunPlan::for_shell(
+            job.name.clone(),
+            &job.command,
+            job.dir.clone(),
+            &self.handles.config,
+        );
         plan.deadline = job.deadline;
         plan.stall = job.stall;
         plan.report_success = job.report_success;
         if let Some((protocol, prompt)) = job.headless.clone() {
-            let drive = Drive {
+            let drive = DriverSettings {
                 protocol,
                 command: job.command.clone(),
                 state_dir: self.state_dir.clone(),

@@ -70,14 +70,14 @@ impl ServiceTask {
                     access.ready(start_link);
                     continue;
                 }
-                Event::Deaf(failure) => {
+                Event::Disconnected(failure) => {
                     self.handles.health.note(self.name, failure.to_string(), false);
                     if !std::mem::replace(&mut is_deaf, true) {
                         warning_at = Some(Instant::now() + WARNING_DELAY);
                     }
                     continue;
                 }
-                Event::Hearing => {
+                Event::Connected => {
                     warning_at = None;
                     is_deaf = false;
                     self.change_outbox(|outbox| {

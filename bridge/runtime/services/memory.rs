@@ -1,6 +1,6 @@
 //! Keeps a connector's values in the store, and tells it where to search for missed messages.
 
-use bots::{Audience, Memory};
+use bots::{Audience, ConnectorStore};
 
 use super::ServiceTask;
 
@@ -8,7 +8,7 @@ use super::ServiceTask;
 const LATEST_THREADS: i64 = 50;
 
 #[async_trait::async_trait]
-impl Memory for ServiceTask {
+impl ConnectorStore for ServiceTask {
     async fn get(&self, name: &str) -> Option<u64> {
         self.handles.store.setting(&format!("{}.{name}", self.name)).await.ok()??.parse().ok()
     }

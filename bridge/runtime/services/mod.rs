@@ -81,7 +81,7 @@ impl Service {
             }
         }
         for (notice, place, message) in store.notices(name).await? {
-            outbox.announce(Masked::new(notice, masker), place, message);
+            outbox.set_notice(Masked::new(notice, masker), place, message);
         }
         let audience = access.audience();
         let outbox = Mutex::new(outbox);

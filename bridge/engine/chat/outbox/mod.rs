@@ -178,7 +178,7 @@ impl Outbox {
             .all(|tracked| tracked.is_notice || tracked.message.is_none() || tracked.is_current())
     }
 
-    pub fn want(&mut self, card: Masked<Card>) {
+    pub fn set_prompt(&mut self, card: Masked<Card>) {
         let mut card = card.into_inner();
         card.notes.extend(self.warning.clone().filter(|_| card.open));
         match self.cards.iter_mut().find(|tracked| tracked.wanted.key == card.key) {
@@ -188,7 +188,7 @@ impl Outbox {
     }
 
     /// Adds or updates a notice. `message` shows an earlier state of it, from before a restart.
-    pub fn announce(&mut self, card: Masked<Card>, place: Place, message: Option<MessageRef>) {
+    pub fn set_notice(&mut self, card: Masked<Card>, place: Place, message: Option<MessageRef>) {
         let card = card.into_inner();
         match self.cards.iter_mut().find(|tracked| tracked.wanted.key == card.key) {
             Some(tracked) => tracked.wanted = card,

@@ -20,10 +20,10 @@ fn send(outbox: &mut Outbox, result: Result<&str, Failure>) -> String {
 #[test]
 fn a_new_prompt_goes_ahead_of_an_outcome() {
     let mut outbox = Outbox::default();
-    outbox.want(masked(card("old", true)));
+    outbox.set_prompt(masked(card("old", true)));
     send(&mut outbox, Ok("1"));
-    outbox.want(masked(card("old", false)));
-    outbox.want(masked(card("new", true)));
+    outbox.set_prompt(masked(card("old", false)));
+    outbox.set_prompt(masked(card("new", true)));
     assert_eq!([send(&mut outbox, Ok("2")), send(&mut outbox, Ok("1"))], ["new", "old"]);
     assert_eq!(outbox.next(Lane::Cards, NOW).err(), Some(None));
 }
@@ -31,8 +31,8 @@ fn a_new_prompt_goes_ahead_of_an_outcome() {
 #[test]
 fn a_refused_card_holds_up_no_other() {
     let mut outbox = Outbox::default();
-    outbox.want(masked(card("bad", true)));
-    outbox.want(masked(card("good", true)));
+    outbox.set_prompt(masked(card("bad", true)));
+    outbox.set_prompt(masked(card("good", true)));
     send(&mut outbox, Err(Failure::Refused("no".into())));
     assert_eq!(send(&mut outbox, Ok("1")), "good");
     assert_eq!(outbox.next(Lane::Cards, NOW).err(), Some(Some(NOW + FIRST_PAUSE)));
@@ -41,8 +41,8 @@ fn a_refused_card_holds_up_no_other() {
 #[test]
 fn a_rate_limit_holds_up_every_card_for_its_delay() {
     let mut outbox = Outbox::default();
-    outbox.want(masked(card("a", true)));
-    outbox.want(masked(card("b", true)));
+    outbox.set_prompt(masked(card("a", true)));
+    outbox.set_prompt(masked(card("b", true)));
     send(&mut outbox, Err(Failure::RetryAfter(Duration::from_secs(7))));
     assert_eq!(outbox.next(Lane::Cards, NOW).err(), Some(Some(Duration::from_secs(8))));
 }
@@ -50,10 +50,10 @@ fn a_rate_limit_holds_up_every_card_for_its_delay() {
 #[test]
 fn a_prompt_that_closes_during_its_post_still_loses_its_buttons() {
     let mut outbox = Outbox::default();
-    outbox.want(masked(card("a", true)));
+    outbox.set_prompt(masked(card("a", true)));
     let request = outbox.next(Lane::Cards, NOW).unwrap();
     outbox.begin(&request, NOW);
-    outbox.want(masked(card("a", false)));
+    outbox.set_prompt(masked(card("a", false)));
     assert!(outbox.next(Lane::Uploads, NOW).is_err());
     outbox.done(request, &Ok(MessageRef("1".into())), NOW);
     assert!(!outbox.next(Lane::Cards, NOW).unwrap().card.open);
@@ -63,10 +63,10 @@ fn a_prompt_that_closes_during_its_post_still_loses_its_buttons() {
 fn a_long_prompt_waits_for_no_file_and_loses_its_approval_if_it_cannot_be_sent() {
     let mut outbox = Outbox::default();
     let long = |key| Card { body: "한".repeat(LARGE_CARD_BYTES), ..card(key, true) };
-    outbox.announce(masked(long("file")), Place::Own, None);
+    outbox.set_notice(masked(long("file")), Place::Own, None);
     let upload = outbox.next(Lane::Uploads, NOW).unwrap();
     outbox.begin(&upload, NOW);
-    outbox.want(masked(Card { buttons: vec![bots::Button::default()], ..long("prompt") }));
+    outbox.set_prompt(masked(Card { buttons: vec![bots::Button::default()], ..long("prompt") }));
     for round in 0..UPLOAD_TRIES {
         let now = NOW + UPLOAD_PAUSE * round;
         let request = outbox.next(Lane::LongPrompts, now).unwrap();

@@ -8,7 +8,7 @@ use rust_i18n::t;
 
 use super::Judge;
 use crate::ask::ButtonAction;
-use crate::effects::Press;
+use crate::effects::KeyPress;
 use crate::ids::RequestId;
 use crate::model::{AgentRequest, AgentResponse, AskRecord, AuditEntry, Decision, Outcome};
 use crate::simulation::agent::{ALLOWED, Call};
@@ -143,7 +143,7 @@ impl Judge {
         self.answers.claims[asker_of(record.pane.as_ref())] = Some(claim);
     }
 
-    pub(super) fn review_press(&self, press: &Press, disk: &Disk) {
+    pub(super) fn review_press(&self, press: &KeyPress, disk: &Disk) {
         let claim = self.answers.claims[press.snapshot.pane.number as usize].as_ref();
         self.require(
             claim.is_some_and(|claim| disk.has_intent(&claim.decision.id)),

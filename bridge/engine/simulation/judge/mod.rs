@@ -23,8 +23,8 @@ use super::disk::Disk;
 use super::people::Tap;
 use super::steering::SECRET;
 use crate::dispatch::Instruction;
-use crate::effects::Press;
-use crate::event::Typist;
+use crate::effects::KeyPress;
+use crate::event::KeyPurpose;
 use crate::ids::SessionId;
 use crate::model::{Changes, DriverCommand, Task};
 
@@ -111,10 +111,10 @@ impl Judge {
                 }
             }
             Instruction::ShowNote(note) => self.review_note(note),
-            Instruction::Press(press) if press.typist == Typist::Answer => {
+            Instruction::Press(press) if press.purpose == KeyPurpose::Answer => {
                 self.review_press(press, disk)
             }
-            Instruction::Press(Press { input: Input::Paste(text), .. })
+            Instruction::Press(KeyPress { input: Input::Paste(text), .. })
             | Instruction::Drive(_, DriverCommand::Do(Task::Message(text))) => {
                 self.review_message_sent(text, disk)
             }
