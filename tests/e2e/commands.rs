@@ -107,10 +107,10 @@ fn a_job_that_is_still_starting_is_stopped() {
     let mut world = World::new();
     world.config = "[[job]]\nname = 'backup'\nschedule = '@yearly'\ncommand = 'sleep 600'\n".into();
     let chat = world.add(Service::Discord);
-    let hold_new_sessions = r#"[ "$5" = source-file ] || exec tmux "$@"
-        commands=$(cat)
-        case $commands in *new-session*) touch ~/begun; until [ -e ~/go ]; do sleep 0.1; done; esac
-        printf '%s\n' "$commands" | tmux "$@""#;
+    let hold_new_sessions = r#"case $* in *start-server*)
+        touch ~/begun; until [ -e ~/go ]; do sleep 0.1; done
+    esac
+    exec tmux "$@""#;
     world.wrap("tmux", hold_new_sessions);
     world.start();
     chat.wait_connected();
