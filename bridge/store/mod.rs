@@ -6,6 +6,8 @@ mod chats;
 mod grants;
 mod jobs;
 mod pairings;
+#[cfg(test)]
+mod tests;
 mod turns;
 
 use std::fs::{DirBuilder, File, TryLockError};
