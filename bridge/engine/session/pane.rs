@@ -84,8 +84,10 @@ impl Pane {
     ) {
         self.agent.observe(&snapshot, &self.snapshot, context);
         self.observe(snapshot);
-        // A dialog that a hook or a driver has reported has a card already.
-        let has_other_card = requests.has_hook || self.agent.has_driver();
+        // A dialog that a hook or a driver has reported has a card already. After a restart, a
+        // driver may be slow to attach again, and its pane must not get a card meanwhile.
+        let has_other_card =
+            requests.has_hook || self.agent.has_driver() || self.snapshot.is_drivers_own();
         self.question.take_if(|question| has_other_card && !question.is_keypad());
         self.is_unreachable = false;
         if let Some(record) = restored {

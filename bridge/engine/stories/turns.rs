@@ -3,11 +3,11 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::{Story, input_box};
+use super::{DIALOG, Story, input_box};
 use crate::effects::{SessionEvent, TurnEnd};
 use crate::event::Event;
 use crate::model::{AgentEvent, SavedSession, TurnResult};
-use crate::terminal::{PaneId, ServerId};
+use crate::terminal::{HEADLESS, Origin, PaneId, ServerId};
 
 fn started() -> Story {
     let mut story = Story::new();
@@ -79,7 +79,7 @@ fn the_turn_of_a_headless_agent_ends_if_its_driver_does_not_come_back() {
     let see = |story: &mut Story, after| {
         story.wait(after);
         let mut snapshot = story.snapshot("[#] It runs headless.");
-        snapshot.status.facts.title = Some(format!("{}claude", crate::terminal::HEADLESS));
+        snapshot.status.facts.title = Some(format!("{HEADLESS}claude"));
         story.send(Event::Seen(Arc::new(snapshot)));
     };
     see(&mut story, 0);
@@ -87,4 +87,19 @@ fn the_turn_of_a_headless_agent_ends_if_its_driver_does_not_come_back() {
     see(&mut story, 10);
     see(&mut story, 3000);
     assert_eq!(story.turn_ends(), [TurnEnd::Observed]);
+}
+
+#[test]
+fn the_pane_of_a_driver_that_has_not_attached_yet_gets_no_card() {
+    for (origin, asks) in [(Origin::Agent, 0), (Origin::Run, 0), (Origin::User, 1)] {
+        let mut story = Story::new();
+        for after in [0, 3000] {
+            story.wait(after);
+            let mut snapshot = story.snapshot(DIALOG);
+            snapshot.status.origin = origin;
+            snapshot.status.facts.title = Some(format!("{HEADLESS}claude"));
+            story.send(Event::Seen(Arc::new(snapshot)));
+        }
+        assert_eq!(story.cards.len(), asks, "{origin:?}");
+    }
 }

@@ -95,6 +95,12 @@ impl Snapshot {
         self.status.facts.title.as_ref().is_some_and(|title| title.starts_with(HEADLESS))
     }
 
+    /// Whether panetap has started the pane for a driver. In a user's shell, the driver's title may
+    /// outlast the driver.
+    pub fn is_drivers_own(&self) -> bool {
+        self.is_headless() && self.status.origin != Origin::User
+    }
+
     pub fn mode(&self) -> Option<Mode> {
         self.reading.input_box.as_ref()?.mode
     }
