@@ -1,12 +1,24 @@
 //! Finds programs.
 
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
 use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
 
 /// The folders in which package managers put programs. cron's PATH has none of them.
 const USUAL_FOLDERS: &str =
     "/opt/homebrew/bin:/usr/local/bin:/opt/local/bin:/home/linuxbrew/.linuxbrew/bin";
+
+/// The path by which other programs can start panetap, also after an upgrade.
+pub fn own_binary() -> anyhow::Result<OsString> {
+    // Linux adds " (deleted)" once an upgrade has replaced the file.
+    let file =
+        PathBuf::from(std::env::current_exe()?.to_string_lossy().trim_end_matches(" (deleted)"));
+    // A package manager's link outlasts the folder of each version.
+    let link = Some(locate("panetap"))
+        .filter(|link| link.is_absolute())
+        .filter(|link| link.canonicalize().is_ok_and(|target| target == file));
+    Ok(link.unwrap_or(file).into())
+}
 
 /// Finds a program on PATH.
 pub fn find(name: &str) -> Option<PathBuf> {

@@ -21,12 +21,12 @@ const TURN_START_ACK_TIMEOUT: Duration = Duration::from_secs(5);
 const REPLY_TIMEOUT: Duration = Duration::from_secs(15);
 
 #[derive(Clone)]
-pub struct Bridge {
+pub struct BridgeClient {
     pub state_dir: PathBuf,
     pub sender: Sender,
 }
 
-impl Bridge {
+impl BridgeClient {
     /// Makes a client whose sender is this process's pane and folder.
     pub fn new(state_dir: PathBuf, program: &str) -> Self {
         let number =
@@ -38,7 +38,7 @@ impl Bridge {
             conversation: new_key(),
             ..Sender::default()
         };
-        Bridge { state_dir, sender }
+        BridgeClient { state_dir, sender }
     }
 
     /// Returns once the bridge has acknowledged the message.
@@ -82,11 +82,11 @@ impl Bridge {
 
     /// Waits for as long as a person takes. Dropping this withdraws the question.
     pub async fn ask(&self, request: AskRequest) -> Result<AgentResponse> {
-        let limit = if request.is_for_rules { REPLY_TIMEOUT } else { Duration::MAX };
+        let limit = if request.only_rules_can_answer { REPLY_TIMEOUT } else { Duration::MAX };
         timeout(limit, response(self.open(AgentMessage::Ask(request)).await?)).await?
     }
 
-    /// Works like [`Bridge::ask`], but asks again if the bridge stops and is soon back, as in a
+    /// Works like [`BridgeClient::ask`], but asks again if the bridge stops and is soon back, as in a
     /// reload.
     pub async fn keep_asking(&self, request: AskRequest) -> Result<AgentResponse> {
         let open = || self.open(AgentMessage::Ask(request.clone()));

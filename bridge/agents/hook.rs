@@ -11,7 +11,7 @@ use engine::rules::ToolCall;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::client::{Bridge, is_under_shared_daemon};
+use super::client::{BridgeClient, is_under_shared_daemon};
 use super::{calls, claude, tools};
 use crate::checkpoints::{ToolRun, checkout_root_of};
 use crate::protocol::{AgentMessage, Report};
@@ -91,7 +91,7 @@ pub async fn run(agent: AgentKind, state_dir: PathBuf) -> Result<Option<Value>> 
         return Ok(None);
     }
 
-    let mut bridge = Bridge::new(state_dir, agent.name());
+    let mut bridge = BridgeClient::new(state_dir, agent.name());
     let folder =
         soft_canonicalize::soft_canonicalize(event.cwd.as_deref().unwrap_or(Path::new(".")))?;
     bridge.sender.folder = folder.to_string_lossy().into_owned();
@@ -137,7 +137,7 @@ pub async fn run(agent: AgentKind, state_dir: PathBuf) -> Result<Option<Value>> 
                     channel: Channel::Hook,
                     question,
                     takes_reason: true,
-                    is_for_rules: agent != AgentKind::Claude,
+                    only_rules_can_answer: agent != AgentKind::Claude,
                 };
                 bridge.ask(request).await.unwrap_or(AgentResponse::Pass)
             };

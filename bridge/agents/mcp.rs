@@ -10,11 +10,11 @@ use rmcp::service::RequestContext;
 use rmcp::{RoleServer, ServerHandler, ServiceExt, schemars, tool, tool_handler, tool_router};
 use serde::{Deserialize, Serialize};
 
-use super::client::{Bridge, is_under_shared_daemon};
+use super::client::{BridgeClient, is_under_shared_daemon};
 use crate::protocol::AgentMessage;
 
 #[derive(Clone)]
-struct Tools(Bridge);
+struct Tools(BridgeClient);
 
 #[derive(Deserialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -55,7 +55,7 @@ struct SendFile {
 }
 
 pub async fn serve(state_dir: PathBuf) -> Result<()> {
-    let mut bridge = Bridge::new(state_dir, "mcp");
+    let mut bridge = BridgeClient::new(state_dir, "mcp");
     // Nothing tells which of a daemon's panes has made a call, so its cards go to no thread.
     bridge.sender.pane.take_if(|_| is_under_shared_daemon());
     Tools(bridge).serve(rmcp::transport::stdio()).await?.waiting().await?;
@@ -85,7 +85,7 @@ impl Tools {
             channel: Channel::Mcp,
             question,
             takes_reason: false,
-            is_for_rules: false,
+            only_rules_can_answer: false,
         });
         match context.ct.run_until_cancelled(response).await.transpose().map_err(explain)? {
             Some(AgentResponse::Chosen { labels, text }) => {

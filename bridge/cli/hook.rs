@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 use crate::agents::hook::{self, AgentKind};
 use crate::agents::install::{present, set_hooks, settings_file};
 use crate::config::Config;
-use crate::jobs::own_binary;
+use crate::programs::own_binary;
 
 #[derive(clap::Subcommand)]
 pub enum Verb {

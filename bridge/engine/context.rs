@@ -9,7 +9,7 @@ use rand::rngs::StdRng;
 
 use crate::effects::{Effects, Response, SessionEvent, Update};
 use crate::ids::{RequestId, SessionId};
-use crate::model::{AgentResponse, AuditEntry, InputStatus, Note, Readers};
+use crate::model::{AgentResponse, AuditEntry, InputStatus, Notice, Readers};
 use crate::rules::{Irreversible, Rule};
 use crate::secrets::{Maskable, Masked, Masker};
 use crate::terminal::Snapshot;
@@ -62,7 +62,7 @@ impl Context<'_> {
 
     pub fn tell(&mut self, card: Card, to: Readers, status: Option<InputStatus>) {
         let card = self.masked(card);
-        self.effects.changes.notes.push(Note { card, to, status });
+        self.effects.changes.notices.push(Notice { card, to, status });
     }
 
     pub fn audit(&mut self, entry: AuditEntry) {

@@ -9,7 +9,7 @@ use crate::effects::{Effects, KeyPress, Update};
 use crate::event::Event;
 use crate::ids::{RequestId, SessionId};
 use crate::model::{
-    AgentEvent, AgentResponse, AskRecord, Changes, ChosenCommand, DriverCommand, Note, SendResult,
+    AgentEvent, AgentResponse, AskRecord, Changes, ChosenCommand, DriverCommand, Notice, SendResult,
 };
 use crate::refusal::Refusal;
 use crate::secrets::Masked;
@@ -32,7 +32,7 @@ pub trait Io {
 pub enum Instruction {
     /// Bring the card of an ask to this state.
     ShowAsk(Box<Masked<AskRecord>>),
-    ShowNote(Box<Note>),
+    ShowNotice(Box<Notice>),
     /// Capture this pane after that long, and send [`Event::Seen`].
     Capture(PaneId, Duration),
     /// Send this input, and then [`Event::KeySent`].
@@ -83,8 +83,8 @@ impl Dispatcher {
         }
         // A grant that was not stored belongs to an answer that is not sent either.
         self.unsaved.grants.clear();
-        // A note is shown all the same, and storing it later would show it again after a restart.
-        self.unsaved.notes.clear();
+        // A notice is shown all the same, and storing it later would show it again after a restart.
+        self.unsaved.notices.clear();
         is_stored
     }
 
@@ -102,14 +102,14 @@ impl Dispatcher {
         );
 
         let asks = effects.changes.asks.clone();
-        let notes = effects.changes.notes.clone();
+        let notices = effects.changes.notices.clone();
         let has_work = !effects.changes.is_empty() || !actions.is_empty();
         self.unsaved.merge(effects.changes);
         let is_stored = has_work && self.save(io).await;
 
         // People are told what has happened even if the disk is full.
-        let notes = notes.into_iter().map(|note| Instruction::ShowNote(Box::new(note)));
-        let harmless = notes
+        let notices = notices.into_iter().map(|notice| Instruction::ShowNotice(Box::new(notice)));
+        let harmless = notices
             .chain(asks.into_iter().map(|record| Instruction::ShowAsk(Box::new(record))))
             .chain(effects.updates.into_iter().map(Instruction::Publish))
             .chain(

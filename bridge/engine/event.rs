@@ -29,7 +29,7 @@ pub enum Event {
         server: ServerId,
         cause: String,
     },
-    /// This is what became of a [`Press`](crate::Press).
+    /// This is what became of a [`KeyPress`](crate::KeyPress).
     KeySent {
         pane: PaneId,
         purpose: KeyPurpose,
@@ -101,14 +101,14 @@ pub enum KeyPurpose {
 #[derive(Clone, Debug)]
 pub enum AnswerAttempt {
     /// A tap on a button of the card that had this id.
-    Press { id: String, action: String, text: Option<String>, selected: Vec<usize> },
+    Tap { id: String, action: String, text: Option<String>, selected: Vec<usize> },
     /// A typed reply to the card with this key.
     Reply { key: String, text: String, sent_at: i64 },
     /// Text that was written to this session, and is no reply to a card. `seen` is the key of the
     /// card that its writer has had time to read.
     Remark { session: SessionId, seen: Option<String>, text: String, sent_at: i64 },
     /// The arguments of `panetap answer`.
-    Command { id: String, choices: Vec<String>, text: Option<String>, confirmed: bool },
+    CommandLine { id: String, choices: Vec<String>, text: Option<String>, confirmed: bool },
 }
 
 /// The commands that a person can give to a session.
@@ -135,7 +135,7 @@ pub enum SessionCommand {
 impl AnswerAttempt {
     pub fn is_for(&self, card: &Card) -> bool {
         match self {
-            AnswerAttempt::Press { id, .. } | AnswerAttempt::Command { id, .. } => *id == card.id,
+            AnswerAttempt::Tap { id, .. } | AnswerAttempt::CommandLine { id, .. } => *id == card.id,
             AnswerAttempt::Reply { key, .. } => *key == card.key,
             AnswerAttempt::Remark { session, .. } => {
                 card.topic.as_ref().is_some_and(|topic| topic.key == session.0)

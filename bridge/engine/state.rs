@@ -126,7 +126,8 @@ impl EngineState {
                     close_record(older, Outcome::MovedOn, context);
                 }
             }
-            // Its connection has ended. An agent that still waits asks again.
+            // Its connection has ended. A driver or an MCP server asks again, and a hook leaves the
+            // question to its dialog on the screen.
             _ => close_record(record, Outcome::Restarted, context),
         }
     }

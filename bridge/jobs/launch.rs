@@ -1,7 +1,5 @@
 //! This module starts a run's supervisor in a new tmux session.
 
-use std::ffi::OsString;
-use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
@@ -53,7 +51,7 @@ pub async fn start_pane(folder: &RunFolder, plan: &RunPlan, origin: Origin) -> R
         _ => first,
     };
     let verb = if origin == Origin::Run { "supervise" } else { "become" };
-    let command = [own_binary()?, verb.into(), folder.path().into()];
+    let command = [crate::programs::own_binary()?, verb.into(), folder.path().into()];
     let session = session_name(plan, folder);
     let started =
         Server::local(socket.clone()).start_session(&session, origin, &plan.name, &command).await;
@@ -64,15 +62,4 @@ pub async fn start_pane(folder: &RunFolder, plan: &RunPlan, origin: Origin) -> R
 pub fn session_name(plan: &RunPlan, folder: &RunFolder) -> String {
     let words = plan.name.chars().map(|c| if c.is_alphanumeric() { c } else { '-' });
     format!("{}-{}", words.collect::<String>(), &folder.id[folder.id.len() - 4..])
-}
-
-pub fn own_binary() -> Result<OsString> {
-    // Linux adds " (deleted)" once an upgrade has replaced the file.
-    let file =
-        PathBuf::from(std::env::current_exe()?.to_string_lossy().trim_end_matches(" (deleted)"));
-    // A package manager's link outlasts the folder of each version.
-    let link = Some(crate::programs::locate("panetap"))
-        .filter(|link| link.is_absolute())
-        .filter(|link| link.canonicalize().is_ok_and(|target| target == file));
-    Ok(link.unwrap_or(file).into())
 }

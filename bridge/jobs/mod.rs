@@ -24,7 +24,7 @@ mod terminal;
 mod watch;
 
 pub use folder::RunFolder;
-pub use launch::{give_up, launch, own_binary, session_name, start_pane};
+pub use launch::{give_up, launch, session_name, start_pane};
 pub use log::last_lines;
 pub use run::{Cause, End, LOST_STATUS, Progress, Run, RunPlan, RunSettings, Stall};
 pub use signals::Signals;

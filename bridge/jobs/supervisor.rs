@@ -21,7 +21,7 @@ use super::spawn::{spawn, take_terminal};
 use super::stop::ProcessTree;
 use super::streams::{self, Streams};
 use super::terminal::{Terminal, has_lost_pane};
-use super::watch::{PaneSnapshot, RunMonitor, Verdict};
+use super::watch::{Finding, PaneSnapshot, RunMonitor};
 use super::{Cause, End, LOST_STATUS, Run, RunFolder, RunPlan, Signals};
 use crate::clock;
 
@@ -190,8 +190,8 @@ impl Supervisor {
         let mut seen = self.snapshot.clone();
         seen.is_asking |= self.folder.progress().is_some_and(|progress| progress.is_asking);
         match self.monitor.check(now, has_written, &seen)? {
-            Verdict::Over(cause) => Some(cause),
-            Verdict::Stalled(stall) => {
+            Finding::Over(cause) => Some(cause),
+            Finding::Stalled(stall) => {
                 self.run.stalled_at = Some(self.monitor.active_at());
                 self.run.stall = stall;
                 _ = self.folder.write(&Run { output: seen.rows, ..self.run.clone() });

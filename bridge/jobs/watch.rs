@@ -35,7 +35,7 @@ pub struct PaneSnapshot {
 }
 
 #[derive(Debug, PartialEq)]
-pub enum Verdict {
+pub enum Finding {
     Stalled(Stall),
     Over(Cause),
 }
@@ -88,10 +88,10 @@ impl RunMonitor {
         now: i64,
         has_written: bool,
         snapshot: &PaneSnapshot,
-    ) -> Option<Verdict> {
+    ) -> Option<Finding> {
         if self.is_due(now) {
             let cause = if snapshot.is_asking { Cause::Unanswered } else { Cause::Deadline };
-            return Some(Verdict::Over(cause));
+            return Some(Finding::Over(cause));
         }
         self.has_agent |= snapshot.turn.is_some();
         self.has_worked |= snapshot.turn.is_some() && snapshot.is_working;
@@ -106,7 +106,7 @@ impl RunMonitor {
                     (_, true) => Cause::AgentInterrupted,
                     _ => Cause::Replied,
                 };
-                return (now - since >= AT_REST_SECONDS).then_some(Verdict::Over(cause));
+                return (now - since >= AT_REST_SECONDS).then_some(Finding::Over(cause));
             }
             (turn, _) => self.at_rest = turn.map(|turn| (turn.clone(), now)),
         }
@@ -131,7 +131,7 @@ impl RunMonitor {
         } else {
             return None;
         };
-        (!std::mem::replace(&mut self.is_stalled, true)).then_some(Verdict::Stalled(stall))
+        (!std::mem::replace(&mut self.is_stalled, true)).then_some(Finding::Stalled(stall))
     }
 
     pub fn cause_of_exit(&self, status: u8) -> Cause {
@@ -147,11 +147,11 @@ impl RunMonitor {
 mod tests {
     use super::*;
 
-    fn verdicts(
+    fn findings(
         monitor: &mut RunMonitor,
         seconds: std::ops::Range<i64>,
         snapshot: &PaneSnapshot,
-    ) -> Vec<(i64, Verdict)> {
+    ) -> Vec<(i64, Finding)> {
         seconds.filter_map(|now| Some((now, monitor.check(now, false, snapshot)?))).collect()
     }
 
@@ -166,8 +166,8 @@ mod tests {
     fn a_night_without_an_answer_fails_at_the_deadline() {
         let mut monitor = RunMonitor::new(0, Some(8 * 3600), Some(600));
         let asking = PaneSnapshot { is_asking: true, ..PaneSnapshot::default() };
-        let first = verdicts(&mut monitor, 0..9 * 3600, &asking).remove(0);
-        assert_eq!(first, (8 * 3600 + 1, Verdict::Over(Cause::Unanswered)));
+        let first = findings(&mut monitor, 0..9 * 3600, &asking).remove(0);
+        assert_eq!(first, (8 * 3600 + 1, Finding::Over(Cause::Unanswered)));
     }
 
     #[test]
@@ -175,13 +175,13 @@ mod tests {
         let mut monitor = RunMonitor::new(0, None, Some(10));
         let silent = PaneSnapshot::default();
         assert_eq!(
-            verdicts(&mut monitor, 0..100, &silent),
-            [(11, Verdict::Stalled(Stall::Silent))]
+            findings(&mut monitor, 0..100, &silent),
+            [(11, Finding::Stalled(Stall::Silent))]
         );
         assert_eq!(monitor.check(100, true, &silent), None);
         assert_eq!(
-            verdicts(&mut monitor, 101..200, &silent),
-            [(111, Verdict::Stalled(Stall::Silent))]
+            findings(&mut monitor, 101..200, &silent),
+            [(111, Finding::Stalled(Stall::Silent))]
         );
     }
 
@@ -189,22 +189,22 @@ mod tests {
     fn an_agent_that_only_looks_idle_is_left_running_and_reported() {
         let mut snapshot = agent("First I will look.", true);
         snapshot.turn.as_mut().unwrap().has_ended = Some(false);
-        let uncertain = [(121, Verdict::Stalled(Stall::UncertainTurn))];
-        assert_eq!(verdicts(&mut RunMonitor::new(0, None, None), 0..500, &snapshot), uncertain);
+        let uncertain = [(121, Finding::Stalled(Stall::UncertainTurn))];
+        assert_eq!(findings(&mut RunMonitor::new(0, None, None), 0..500, &snapshot), uncertain);
         let ended = PaneSnapshot { record_says_ended: Some(true), ..snapshot };
-        let replied = [(3, Verdict::Over(Cause::Replied))];
-        assert_eq!(verdicts(&mut RunMonitor::new(0, None, None), 0..4, &ended), replied);
+        let replied = [(3, Finding::Over(Cause::Replied))];
+        assert_eq!(findings(&mut RunMonitor::new(0, None, None), 0..4, &ended), replied);
         let busy = PaneSnapshot { record_says_ended: Some(false), ..agent("Done.", true) };
-        assert_eq!(verdicts(&mut RunMonitor::new(0, None, None), 0..500, &busy), []);
+        assert_eq!(findings(&mut RunMonitor::new(0, None, None), 0..500, &busy), []);
     }
 
     #[test]
     fn an_agent_is_finished_once_it_has_rested_after_a_turn() {
         let mut monitor = RunMonitor::new(0, None, None);
-        assert_eq!(verdicts(&mut monitor, 0..10, &agent("Welcome!", false)), []);
-        assert_eq!(verdicts(&mut monitor, 10..12, &agent("First I will look.", true)), []);
+        assert_eq!(findings(&mut monitor, 0..10, &agent("Welcome!", false)), []);
+        assert_eq!(findings(&mut monitor, 10..12, &agent("First I will look.", true)), []);
         assert_eq!(
-            verdicts(
+            findings(
                 &mut monitor,
                 12..20,
                 &PaneSnapshot { is_working: true, ..agent("Looking", true) }
@@ -213,7 +213,7 @@ mod tests {
         );
         assert_eq!(monitor.cause_of_exit(0), Cause::AgentExited);
         assert_eq!(
-            verdicts(
+            findings(
                 &mut monitor,
                 20..30,
                 &PaneSnapshot { has_viewer: true, ..agent("Done.", false) }
@@ -221,8 +221,8 @@ mod tests {
             []
         );
         assert_eq!(
-            verdicts(&mut monitor, 30..34, &agent("Done.", false)),
-            [(33, Verdict::Over(Cause::Replied))]
+            findings(&mut monitor, 30..34, &agent("Done.", false)),
+            [(33, Finding::Over(Cause::Replied))]
         );
     }
 }

@@ -18,7 +18,7 @@ fn the_lines_of_a_driver_change_only_with_the_version() {
         channel: Channel::Protocol,
         question,
         takes_reason: true,
-        is_for_rules: false,
+        only_rules_can_answer: false,
     };
     let status = DriverStatus { said: Some(TurnResult::default()), ..DriverStatus::default() };
     let started = Report::TurnStarted {

@@ -8,8 +8,8 @@ use engine::{Engine, Event, Refusal, RequestId, SessionId, SessionView, Update};
 use rust_i18n::t;
 use tokio::sync::{mpsc, oneshot};
 
-/// A request to the engine task.
-pub enum EngineQuery {
+/// A message to the engine task.
+pub enum EngineMessage {
     Dispatch(Event, oneshot::Sender<Result<Accepted, Refusal>>),
     Read(Box<dyn FnOnce(&Engine) + Send>),
     Listen(mpsc::UnboundedSender<Update>),
@@ -28,9 +28,9 @@ pub struct Accepted {
 }
 
 #[derive(Clone)]
-pub struct EngineHandle(pub mpsc::Sender<EngineQuery>);
+pub struct EngineHandle(pub mpsc::Sender<EngineMessage>);
 
-/// Gets every update that the engine publishes, once its cause has been stored.
+/// Gets every update that the engine publishes, after it has tried to store the cause.
 pub struct Listener(mpsc::UnboundedReceiver<Update>);
 
 /// A copy of a part of the engine's state, which is read again only after an update.
@@ -42,15 +42,16 @@ pub struct Followed<T> {
 }
 
 impl EngineHandle {
-    /// Returns once the event's effects are stored, so the caller may tell a person it is done.
+    /// Returns after the engine has tried to store the event's effects. If that has failed, the
+    /// engine sends nothing on, and its card says so.
     pub async fn send(&self, event: Event) -> Result<Accepted, Refusal> {
         let (sender, reply) = oneshot::channel();
-        self.tell(EngineQuery::Dispatch(event, sender)).await;
+        self.tell(EngineMessage::Dispatch(event, sender)).await;
         reply.await.unwrap_or_else(|_| Err(Refusal::notice(t!("refusal.unreachable"))))
     }
 
     /// The engine's task ends only with the bridge, so a query that it misses is of no concern.
-    pub async fn tell(&self, query: EngineQuery) {
+    pub async fn tell(&self, query: EngineMessage) {
         _ = self.0.send(query).await;
     }
 
@@ -68,7 +69,7 @@ impl EngineHandle {
         read: impl FnOnce(&Engine) -> T + Send + 'static,
     ) -> T {
         let (sender, reply) = oneshot::channel();
-        self.tell(EngineQuery::Read(Box::new(|engine| _ = sender.send(read(engine))))).await;
+        self.tell(EngineMessage::Read(Box::new(|engine| _ = sender.send(read(engine))))).await;
         match reply.await {
             Ok(value) => value,
             Err(_) => std::future::pending().await,
@@ -86,7 +87,7 @@ impl EngineHandle {
 
     pub async fn listen(&self) -> Listener {
         let (sender, updates) = mpsc::unbounded_channel();
-        self.tell(EngineQuery::Listen(sender)).await;
+        self.tell(EngineMessage::Listen(sender)).await;
         Listener(updates)
     }
 

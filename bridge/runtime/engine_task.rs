@@ -16,7 +16,7 @@ use rand::SeedableRng;
 use rand::rngs::StdRng;
 use tokio::sync::{mpsc, oneshot};
 
-use super::engine_handle::{Accepted, EngineQuery};
+use super::engine_handle::{Accepted, EngineMessage};
 use super::publisher::CardPublisher;
 use crate::clock;
 use crate::config::Config;
@@ -81,7 +81,7 @@ impl EngineTask {
     pub async fn run(
         mut self,
         mut from_tmux: mpsc::Receiver<Event>,
-        mut queries: mpsc::Receiver<EngineQuery>,
+        mut queries: mpsc::Receiver<EngineMessage>,
     ) {
         let mut housekeeping = tokio::time::interval(HOUSEKEEPING_INTERVAL);
         loop {
@@ -108,10 +108,10 @@ impl EngineTask {
         _ = self.dispatcher.dispatch(event, &mut self.io).await;
     }
 
-    async fn serve(&mut self, query: EngineQuery) {
+    async fn serve(&mut self, query: EngineMessage) {
         let io = &mut self.io;
         match query {
-            EngineQuery::Dispatch(event, reply) => {
+            EngineMessage::Dispatch(event, reply) => {
                 let (sender, verdict) = oneshot::channel();
                 io.next_verdict = matches!(event, Event::Answer { .. }).then_some(sender);
                 let result = self.dispatcher.dispatch(event, io).await;
@@ -119,16 +119,16 @@ impl EngineTask {
                 let command = io.chosen.take();
                 _ = reply.send(result.map(|()| Accepted { verdict, command }));
             }
-            EngineQuery::Read(read) => read(self.dispatcher.engine()),
-            EngineQuery::Listen(listener) => io.listeners.push(listener),
-            EngineQuery::ClosePane(pane) => {
+            EngineMessage::Read(read) => read(self.dispatcher.engine()),
+            EngineMessage::Listen(listener) => io.listeners.push(listener),
+            EngineMessage::ClosePane(pane) => {
                 io.tell_watcher(pane.server(), TmuxCommand::Close(pane))
             }
-            EngineQuery::AddRequester(id, requester) => {
+            EngineMessage::AddRequester(id, requester) => {
                 io.requesters.retain(|_, requester| !requester.is_closed());
                 io.requesters.insert(id, requester);
             }
-            EngineQuery::AddDriver(session, driver) => {
+            EngineMessage::AddDriver(session, driver) => {
                 io.drivers.retain(|_, driver| !driver.is_closed());
                 io.drivers.insert(session, driver);
             }
@@ -160,7 +160,7 @@ impl Io for RealIo {
                 self.publisher.show_ask(&record);
                 self.pass_verdict_on(&record);
             }
-            Instruction::ShowNote(note) => self.publisher.show_note(&note.card, &note.to),
+            Instruction::ShowNotice(notice) => self.publisher.show_notice(&notice.card, &notice.to),
             Instruction::Capture(pane, after) => {
                 self.tell_watcher(pane.server(), TmuxCommand::Capture(pane, after))
             }

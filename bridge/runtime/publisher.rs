@@ -84,7 +84,7 @@ impl CardPublisher {
     }
 
     /// Sends a note that the caller has stored.
-    pub fn show_note(&self, card: &Masked<Card>, readers: &Readers) {
+    pub fn show_notice(&self, card: &Masked<Card>, readers: &Readers) {
         for channel in self.channels_of(readers) {
             _ = channel.cards.send(Outgoing::Notice(card.clone(), Place::Own));
         }
@@ -97,7 +97,7 @@ impl CardPublisher {
             // If this fails, the card is sent all the same, and only a restart could lose it.
             _ = self.store.save_notice(service, &card, &Place::Own).await;
         }
-        self.show_note(&card, &readers);
+        self.show_notice(&card, &readers);
     }
 
     /// Sends a card to one service, or edits it there. A restart loses it.

@@ -101,7 +101,7 @@ impl ControlSocket {
             }
             Query::Health => json!(health.report(engine.read(Engine::outages).await, masker)),
             Query::Answer { id, choices, text, confirmed } => {
-                let attempt = AnswerAttempt::Command { id, choices, text, confirmed };
+                let attempt = AnswerAttempt::CommandLine { id, choices, text, confirmed };
                 let verdict = self.commands.answer(actor, attempt).await?.verdict.await?;
                 ensure!(verdict.is_done, verdict.text);
                 verdict.text.into()

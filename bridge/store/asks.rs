@@ -43,9 +43,9 @@ impl Store {
         for entry in &changes.audit {
             insert_ask(&mut transaction, &row_of(entry, now), now).await?;
         }
-        for note in &changes.notes {
-            for service in storing_services(&note.to) {
-                insert_notice(&mut *transaction, service, &note.card, &Place::Own).await?;
+        for notice in &changes.notices {
+            for service in storing_services(&notice.to) {
+                insert_notice(&mut *transaction, service, &notice.card, &Place::Own).await?;
             }
         }
         for grant in &changes.grants {

@@ -12,7 +12,7 @@ mod turns;
 
 use std::fs::{DirBuilder, File, TryLockError};
 use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -35,6 +35,10 @@ static MIGRATIONS: sqlx::migrate::Migrator = sqlx::migrate!("bridge/store/migrat
 )]
 pub struct OlderFormat;
 
+#[derive(Debug, thiserror::Error)]
+#[error("another panetap is already running on {0}: stop it, or give this one another `state_dir`")]
+struct InUse(PathBuf);
+
 #[derive(Clone)]
 pub struct Store {
     pool: SqlitePool,
@@ -51,10 +55,7 @@ impl Store {
         let lock = create("lock").with_context(cannot)?;
         match lock.try_lock() {
             Ok(()) => {}
-            Err(TryLockError::WouldBlock) => bail!(
-                "another panetap is already running on {}: stop it, or give this one another `state_dir`",
-                folder.display()
-            ),
+            Err(TryLockError::WouldBlock) => bail!(InUse(folder.to_owned())),
             Err(TryLockError::Error(error)) => return Err(error).with_context(cannot),
         }
         // SQLite gives its other files the mode of this one.
@@ -74,7 +75,10 @@ impl Store {
         let latest = MIGRATIONS.iter().map(|migration| migration.version).max();
         if store.version().await.is_ok_and(|version| Some(version) < latest) {
             // Migrating takes the lock, since an older bridge could not go on with the new tables.
-            Store::open(folder).await.context(OlderFormat)?;
+            match Store::open(folder).await {
+                Err(error) if error.is::<InUse>() => bail!(OlderFormat),
+                migrated => _ = migrated?,
+            }
         }
         Ok(Some(store))
     }

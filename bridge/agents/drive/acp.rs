@@ -14,7 +14,7 @@ use tokio::sync::watch;
 
 use super::acp_call::{ReportedCalls, call_of};
 use super::{AgentStdin, AgentStdout, Driver, HeadlessAgent, show};
-use crate::jobs::own_binary;
+use crate::programs::own_binary;
 
 /// The agents' mode ids that panetap can switch to. None of them approves everything.
 const MODES: [(&str, Mode); 6] = [

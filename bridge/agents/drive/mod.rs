@@ -27,9 +27,10 @@ use tokio::process::{ChildStdin, ChildStdout, Command};
 use tokio::sync::watch;
 use tokio_util::codec::{FramedRead, FramedWrite, LinesCodec};
 
-use super::client::Bridge;
+use super::client::BridgeClient;
 use crate::config::Protocol;
-use crate::jobs::{Progress, RunFolder, RunPlan, own_binary};
+use crate::jobs::{Progress, RunFolder, RunPlan};
+use crate::programs::own_binary;
 use crate::protocol::{AgentMessage, Refused, Report};
 
 /// The environment variable that holds the [`DriverSettings`]. A command line would show to every user.
@@ -54,7 +55,7 @@ pub struct DriverSettings {
 
 /// The state of a driver that is the same for every protocol.
 struct Driver {
-    bridge: Bridge,
+    bridge: BridgeClient,
     job: Option<(String, RunFolder)>,
     status: watch::Sender<DriverStatus>,
     /// Each open question holds a receiver.
@@ -108,7 +109,7 @@ pub async fn run() -> Result<()> {
     );
 
     let driver = Arc::new(Driver {
-        bridge: Bridge::new(state_dir, &name),
+        bridge: BridgeClient::new(state_dir, &name),
         status: watch::Sender::new(DriverStatus {
             is_working: job.is_some(),
             ..DriverStatus::default()
@@ -197,8 +198,12 @@ impl Driver {
                 AgentQuestion::Plan(text) | AgentQuestion::Choice { question: text, .. } => text,
             },
         );
-        let request =
-            AskRequest { channel: Channel::Protocol, question, takes_reason, is_for_rules: false };
+        let request = AskRequest {
+            channel: Channel::Protocol,
+            question,
+            takes_reason,
+            only_rules_can_answer: false,
+        };
         let _open = OpenQuestion::new(self);
         self.report_runs(false).await;
         loop {

@@ -8,8 +8,8 @@ use once_cell::sync::Lazy;
 use regex::Regex;
 
 use super::CheckResult;
-use crate::jobs::own_binary;
 use crate::programs;
+use crate::programs::own_binary;
 
 const CRONS_PATH: &str = "/usr/bin:/bin";
 /// Matches panetap as the program of an `exec` command, with any folder before it.

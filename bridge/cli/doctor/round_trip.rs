@@ -9,7 +9,7 @@ use anyhow::{Context, Result, ensure};
 use tokio::process::Command;
 
 use crate::config::ChatService;
-use crate::jobs::own_binary;
+use crate::programs::own_binary;
 use crate::protocol::{self, Query};
 
 const CONFIG: &str =

@@ -6,7 +6,7 @@ use anyhow::Result;
 use html_escape::encode_text;
 
 use crate::config::Config;
-use crate::jobs::own_binary;
+use crate::programs::own_binary;
 
 pub const LABEL: &str = "panetap";
 pub const LOG: &str = "service.log";

@@ -84,7 +84,7 @@ impl Offers {
 
     /// A card of choices takes taps, and no typed answer.
     pub fn has(&self, attempt: &AnswerAttempt) -> bool {
-        matches!(attempt, AnswerAttempt::Press { .. })
+        matches!(attempt, AnswerAttempt::Tap { .. })
             && self.0.iter().any(|ask| attempt.is_for(&ask.card))
     }
 

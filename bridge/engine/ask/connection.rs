@@ -104,7 +104,7 @@ impl OpenRequest {
         };
         match &self.ask.stage {
             Stage::Delivering(sending)
-                if sending.is_pressing || snapshot.taken < sending.since.steady =>
+                if sending.is_in_flight || snapshot.taken < sending.since.steady =>
             {
                 context.capture_again(snapshot, NEXT_CAPTURE)
             }
@@ -176,7 +176,7 @@ impl OpenRequest {
 
     pub fn answer_sent(&mut self, result: SendResult, context: &mut Context) {
         let Stage::Delivering(sending) = &mut self.ask.stage else { return };
-        sending.is_pressing = false;
+        sending.is_in_flight = false;
         sending.since = context.now;
         match result {
             SendResult::Sent if self.dialog.is_some() => {
@@ -224,7 +224,7 @@ impl OpenRequest {
     /// Handles the end of the agent's pane.
     pub fn vanish(&mut self, context: &mut Context) {
         match &self.ask.stage {
-            Stage::Delivering(sending) if sending.is_pressing => self.dialog = None,
+            Stage::Delivering(sending) if sending.is_in_flight => self.dialog = None,
             _ if self.is_handed_over() => self.close(Outcome::Handed, context),
             _ => self.close(Outcome::Gone, context),
         }
@@ -232,7 +232,7 @@ impl OpenRequest {
 
     fn is_handed_over(&self) -> bool {
         let Stage::Delivering(sending) = &self.ask.stage else { return false };
-        !sending.is_pressing && !sending.decision.keys.is_empty()
+        !sending.is_in_flight && !sending.decision.keys.is_empty()
     }
 
     fn give_up_if_stalled(&mut self, context: &mut Context) {

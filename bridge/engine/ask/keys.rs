@@ -37,7 +37,7 @@ impl Sending {
 
     pub fn outcome_if_gone(&self, now: Now) -> Outcome {
         match self.payload {
-            _ if self.is_pressing => Outcome::Unconfirmed,
+            _ if self.is_in_flight => Outcome::Unconfirmed,
             _ if !self.may_have_answered() => Outcome::Gone,
             _ if self.has_stalled(now) => Outcome::Unconfirmed,
             Payload::Key(_) => Outcome::KeyTaken,
@@ -51,7 +51,7 @@ impl Sending {
     }
 
     fn may_have_answered(&self) -> bool {
-        self.is_pressing
+        self.is_in_flight
             || match &self.payload {
                 Payload::Keys { delivery, .. } => delivery.may_have_answered(),
                 _ => !self.decision.keys.is_empty(),
@@ -81,7 +81,7 @@ impl Ask {
     ) {
         let Stage::Delivering(sending) = &mut self.stage else { return };
         let AnswerRoute::Keys { shown, first_seen } = &self.route else { return };
-        if sending.is_pressing {
+        if sending.is_in_flight {
             return;
         }
         if sending.has_stalled(context.now) {
@@ -132,7 +132,7 @@ impl Ask {
             Step::Send(input) => {
                 let doubt = sending.doubt(snapshot, self.question.is_keypad());
                 sending.decision.keys.push(name_of(&input));
-                sending.is_pressing = true;
+                sending.is_in_flight = true;
                 self.store(context);
                 context.effects.press = Some(KeyPress {
                     snapshot: snapshot.clone(),
@@ -146,13 +146,13 @@ impl Ask {
 
     pub fn key_sent(&mut self, result: SendResult, context: &mut Context) {
         let Stage::Delivering(sending) = &mut self.stage else { return };
-        if !sending.is_pressing {
+        if !sending.is_in_flight {
             return;
         }
         if result == SendResult::Unknown {
             return self.interrupt(context);
         }
-        sending.is_pressing = false;
+        sending.is_in_flight = false;
         if result == SendResult::Sent {
             if let Payload::Keys { delivery, .. } = &mut sending.payload {
                 delivery.sent();

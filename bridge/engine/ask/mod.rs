@@ -101,7 +101,7 @@ pub struct Sending {
     /// The time of the claim, and then of the last input.
     since: Now,
     /// An input has been given out, and its result is not back yet.
-    is_pressing: bool,
+    is_in_flight: bool,
     /// How often in a row tmux has found the screen changed.
     stale: usize,
 }
@@ -210,7 +210,7 @@ impl Ask {
             payload,
             claimed: context.now.steady,
             since: context.now,
-            is_pressing: false,
+            is_in_flight: false,
             stale: 0,
         }));
         self.note = None;
@@ -227,7 +227,7 @@ impl Ask {
         }
         let answer = answer.clone();
         sending.decision.keys.push(REPLY.into());
-        sending.is_pressing = true;
+        sending.is_in_flight = true;
         self.store(context);
         Some(answer)
     }

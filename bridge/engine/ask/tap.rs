@@ -59,7 +59,7 @@ impl Ask {
             return Err(Refusal::notice(t!("refusal.secret")));
         }
         match attempt {
-            AnswerAttempt::Press { action, text, selected, .. } => {
+            AnswerAttempt::Tap { action, text, selected, .. } => {
                 let action = action.parse().map_err(|()| unfit(Unfit::NoSuchOption))?;
                 self.press(&prompt, actor, action, text, &selected, context)
             }
@@ -75,7 +75,7 @@ impl Ask {
                     .as_ref()
                     .map_or(Ok(()), |_| Err(Refusal::notice(t!("refusal.confirm"))))
             }
-            AnswerAttempt::Command { choices, text, confirmed, .. } => {
+            AnswerAttempt::CommandLine { choices, text, confirmed, .. } => {
                 let answer = reply::from_arguments(&choices, text, &prompt);
                 let answer = answer.ok_or_else(|| unfit(Unfit::NoSuchOption))?;
                 if !confirmed && self.needs_second_tap(&prompt, &answer) {
@@ -259,7 +259,7 @@ impl Ask {
         attempt: AnswerAttempt,
         context: &mut Context,
     ) -> Taken {
-        let AnswerAttempt::Press { action, .. } = attempt else { return Err(changed()) };
+        let AnswerAttempt::Tap { action, .. } = attempt else { return Err(changed()) };
         let button = self.card.buttons.iter().find(|button| button.action == action);
         let label = button.ok_or_else(|| unfit(Unfit::NoSuchOption))?.label.clone();
         let answer = match action.parse() {
@@ -283,7 +283,7 @@ impl Ask {
             AnswerAttempt::Reply { .. } | AnswerAttempt::Remark { .. } => {
                 return Err(Refusal::Unclear(t!("refusal.keys_only").into()));
             }
-            AnswerAttempt::Press { action, .. } => match (action.parse(), &self.form.pending) {
+            AnswerAttempt::Tap { action, .. } => match (action.parse(), &self.form.pending) {
                 (Ok(ButtonAction::Key(index)), _) => (Some(index), false),
                 (Ok(ButtonAction::Confirm { revision }), Some(Answer::Give { options, .. }))
                     if revision == self.form.revision =>
@@ -297,10 +297,10 @@ impl Ask {
                 }
                 _ => (None, false),
             },
-            AnswerAttempt::Command { confirmed: false, .. } if self.is_irreversible => {
+            AnswerAttempt::CommandLine { confirmed: false, .. } if self.is_irreversible => {
                 return Err(Refusal::notice(t!("refusal.confirm_flag")));
             }
-            AnswerAttempt::Command { choices, text, .. } => {
+            AnswerAttempt::CommandLine { choices, text, .. } => {
                 let index = match (choices.as_slice(), text) {
                     ([name], None) if keys.is_some() && name.eq_ignore_ascii_case("approve") => {
                         Some(0)
@@ -336,7 +336,7 @@ fn chosen<'a>(prompt: &'a Prompt, answer: &'a Answer) -> impl Iterator<Item = &'
 }
 
 fn is_dismissal(attempt: &AnswerAttempt) -> bool {
-    matches!(attempt, AnswerAttempt::Press { action, .. } if action.parse() == Ok(ButtonAction::Dismiss))
+    matches!(attempt, AnswerAttempt::Tap { action, .. } if action.parse() == Ok(ButtonAction::Dismiss))
 }
 
 fn changed() -> Refusal {

@@ -12,8 +12,9 @@ pub use review::{Part, Review, Undo};
 use serde::{Deserialize, Serialize};
 
 use crate::ids::SessionId;
+use crate::secrets::{Maskable, Masker};
 
-/// A command for the bridge. A job goes by its name or its [`tag`], and a run also by its id.
+/// A command for the bridge. A job goes by its name or its [`crate::tag`], and a run also by its id.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Command {
@@ -85,6 +86,36 @@ pub enum Verb {
     Read,
     Withdraw,
     Release,
+}
+
+impl Maskable for Command {
+    // No arm is a wildcard, so that the text of a new command cannot be forgotten here.
+    fn mask_with(&mut self, masker: &Masker) {
+        use Command::*;
+        match self {
+            Session { argument: text, .. }
+            | New(text)
+            | Review(self::Review::Note { text, .. }) => text.mask_with(masker),
+            // These hold only ids, and names from the configuration.
+            Help
+            | Board
+            | Away(_)
+            | Close(_)
+            | Pending
+            | Show(_)
+            | Jobs
+            | Job(_)
+            | Run { .. }
+            | Pause(_)
+            | Resume(_)
+            | StopRun(_)
+            | Log(_)
+            | Audit
+            | Rules
+            | Revoke(_)
+            | Review(_) => {}
+        }
+    }
 }
 
 impl Command {

@@ -43,7 +43,7 @@ pub struct AskRequest {
     pub takes_reason: bool,
     /// The agent draws its dialog only once it has the response. So only a rule can answer this
     /// way, and a person answers the dialog with keys.
-    pub is_for_rules: bool,
+    pub only_rules_can_answer: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

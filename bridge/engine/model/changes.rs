@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::audit::AuditEntry;
-use super::note::Note;
+use super::notice::Notice;
 use super::record::AskRecord;
 use super::saved_session::SavedSession;
 use crate::rules::Rule;
@@ -20,8 +20,8 @@ pub struct Changes {
     /// A session without a value has ended.
     pub sessions: BTreeMap<PaneId, Option<Masked<SavedSession>>>,
     pub audit: Vec<Masked<AuditEntry>>,
-    /// A note is stored with the change that it reports, so that no crash comes between them.
-    pub notes: Vec<Note>,
+    /// A notice is stored with the change that it reports, so that no crash comes between them.
+    pub notices: Vec<Notice>,
     /// The rules that a card has made. No card offers a rule that holds a secret.
     pub grants: Vec<Grant>,
 }
@@ -39,7 +39,7 @@ impl Changes {
         self.asks.is_empty()
             && self.sessions.is_empty()
             && self.audit.is_empty()
-            && self.notes.is_empty()
+            && self.notices.is_empty()
             && self.grants.is_empty()
     }
 
@@ -51,7 +51,7 @@ impl Changes {
         self.audit.retain(|old| later.audit.iter().all(|new| new.decision.id != old.decision.id));
         self.audit.extend(later.audit);
         self.audit.drain(..self.audit.len().saturating_sub(MAX_UNSAVED_ENTRIES));
-        self.notes.extend(later.notes);
+        self.notices.extend(later.notices);
         self.grants.extend(later.grants);
     }
 }

@@ -60,11 +60,7 @@ impl Offer {
 impl Maskable for Offer {
     fn mask_with(&mut self, masker: &Masker) {
         let written = self.commands.clone();
-        for command in &mut self.commands {
-            if let Command::Session { argument: text, .. } | Command::New(text) = command {
-                text.mask_with(masker);
-            }
-        }
+        self.commands.iter_mut().for_each(|command| command.mask_with(masker));
         self.is_masked |= self.commands != written;
         self.message.iter_mut().for_each(|message| message.text.mask_with(masker));
     }

@@ -1,7 +1,7 @@
 //! All text is masked here before it leaves the bridge or is stored.
 //!
-//! The outbox, the store and the replies to a person take only [`Masked`] values, and
-//! [`Masked::new`] is the only way to make one. Code that shortens or rewraps text also masks it
+//! The outbox, the store and the replies to a person take only [`Masked`] values, which come from
+//! [`Masked::new`] or are a part of one that does. Code that shortens or rewraps text also masks it
 //! first, because a secret that has been cut may no longer be recognised here.
 
 use std::ops::Deref;
@@ -29,8 +29,7 @@ impl<T: Maskable> Masked<T> {
 }
 
 impl<T> Masked<T> {
-    /// Copies one field. The closure can only lend a part of the value, so it brings in no new
-    /// text.
+    /// Copies one field of the value, which has been masked with it.
     pub fn part<U: Clone>(&self, field: impl FnOnce(&T) -> &U) -> Masked<U> {
         Masked(field(&self.0).clone())
     }

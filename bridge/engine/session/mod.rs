@@ -77,7 +77,7 @@ impl Session {
 
     /// Puts a request that no rule has decided before a person.
     pub fn ask(&mut self, request: AgentRequest, advice: Advice, context: &mut Context) {
-        if request.ask.is_for_rules {
+        if request.ask.only_rules_can_answer {
             if let AgentQuestion::Permission(call) = request.ask.question {
                 self.handle_event(AgentEvent::DialogShown(call), context);
             }

@@ -37,7 +37,7 @@ pub struct Call {
     /// The connection on which it waits.
     pub request: Option<RequestId>,
     /// Its hook only asks the rules, and its dialog comes afterwards.
-    pub is_for_rules: bool,
+    pub only_rules_can_answer: bool,
     pub drawn_at: Option<Duration>,
 }
 
@@ -167,12 +167,18 @@ impl World {
     fn begin_call(&mut self, asker: usize) {
         self.withdraw_call(asker);
         let command = *COMMANDS.choose(&mut self.random).unwrap();
-        let is_for_rules = asker == HOOKED && self.random.random_bool(0.2);
-        let drawn_at = (asker == HOOKED && !is_for_rules).then_some(self.time + self.up_to(200));
+        let only_rules_can_answer = asker == HOOKED && self.random.random_bool(0.2);
+        let drawn_at =
+            (asker == HOOKED && !only_rules_can_answer).then_some(self.time + self.up_to(200));
         let agent = self.agent(asker);
         agent.asked += ASKERS;
-        agent.call =
-            Some(Call { serial: agent.asked, command, request: None, is_for_rules, drawn_at });
+        agent.call = Some(Call {
+            serial: agent.asked,
+            command,
+            request: None,
+            only_rules_can_answer,
+            drawn_at,
+        });
         self.send_request(asker);
     }
 

@@ -81,8 +81,12 @@ impl World {
                 )
             }
         };
-        let ask =
-            AskRequest { channel, question, takes_reason: false, is_for_rules: call.is_for_rules };
+        let ask = AskRequest {
+            channel,
+            question,
+            takes_reason: false,
+            only_rules_can_answer: call.only_rules_can_answer,
+        };
         let granted = self.disk.grants.clone();
         let request = AgentRequest {
             id,
@@ -121,7 +125,7 @@ impl World {
         } else if let Some(call) = agent.call.as_mut().filter(|_| is_pass && index == 0) {
             call.request = None;
             call.drawn_at.get_or_insert(self.time);
-            let call = call.is_for_rules.then(|| call.tool_call());
+            let call = call.only_rules_can_answer.then(|| call.tool_call());
             // Gemini CLI reports its dialog in a notification of its own.
             if let Some(call) = call.filter(|_| self.strikes(0.3)) {
                 self.report(HOOKED, AgentEvent::DialogShown(call));

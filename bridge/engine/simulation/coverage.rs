@@ -5,7 +5,7 @@ use crate::model::AgentEvent;
 
 /// First the events, then the outcomes, and then the faults and races.
 pub const EXPECTED: &str = "
-    AskRestored SessionRestored Seen Listed Unreachable KeySent Press Reply Remark Command
+    AskRestored SessionRestored Seen Listed Unreachable KeySent Tap Reply Remark CommandLine
     Queue Withdraw Release Stop Keypad Mute Read Offer CommandSent Repost Amended Away
     AgentRequest Withdrawn AnswerSent TurnStarted TurnGoesOn DialogShown CallRan FilesChanged
     TurnEnded DriverStatus DriverReplied DriverGone Audit Timeout
@@ -16,7 +16,18 @@ pub const EXPECTED: &str = "
     key dropped_key stale_key refusal restart held_card rule_allowed rule_denied grant
     keyboard_first phone_first message_delivered choice_after_restart upload";
 
-/// No arm is a wildcard, so a new kind of event does not compile until it is simulated.
+/// These must happen in proportion: once in at most this many histories.
+pub const FREQUENT: [(&str, u64); 6] = [
+    ("key", 1),
+    ("answered", 1),
+    ("message_delivered", 2),
+    ("message_checked", 2),
+    ("last_tap_checked", 4),
+    ("last_choice_checked", 20),
+];
+
+/// No arm is a wildcard, so a new kind of event does not compile until it has a name. Put that
+/// name in [`EXPECTED`] too.
 pub fn name_of(event: &Event) -> &'static str {
     match event {
         Event::AskRestored(_) => "AskRestored",
@@ -26,10 +37,10 @@ pub fn name_of(event: &Event) -> &'static str {
         Event::Unreachable { .. } => "Unreachable",
         Event::KeySent { .. } => "KeySent",
         Event::Answer { attempt, .. } => match attempt {
-            AnswerAttempt::Press { .. } => "Press",
+            AnswerAttempt::Tap { .. } => "Tap",
             AnswerAttempt::Reply { .. } => "Reply",
             AnswerAttempt::Remark { .. } => "Remark",
-            AnswerAttempt::Command { .. } => "Command",
+            AnswerAttempt::CommandLine { .. } => "CommandLine",
         },
         Event::Steer { command, .. } => match command {
             SessionCommand::Queue { .. } => "Queue",

@@ -70,6 +70,7 @@ impl World {
         }
         self.run_for(Duration::from_secs(10));
         self.judge.require(self.judge.was_answered(serial), "a tap on a live card was lost");
+        self.judge.count("last_tap_checked");
     }
 
     /// The first card of choices that still has buttons works. The others are left to expire.
@@ -81,6 +82,7 @@ impl World {
                 self.answer_plainly(chat, card.clone());
                 self.judge
                     .require(self.judge.has_run(&card.key), "a card of choices has dead buttons");
+                self.judge.count("last_choice_checked");
             }
         }
     }

@@ -2,8 +2,8 @@
 //! simulated clock.
 //!
 //! `PANETAP_HISTORIES` sets how many, and `PANETAP_SEED` the first seed. A single history is
-//! also printed. An even seed plays two
-//! programs that show dialogs. An odd seed plays three agents, with messages and cards of choices.
+//! also printed. An even seed plays two programs that show dialogs. An odd seed plays three agents,
+//! with messages and cards of choices.
 
 mod agent;
 mod bridge;
@@ -183,7 +183,13 @@ fn no_history_sends_a_wrong_key_or_loses_a_prompt() {
     }
     println!("{count} histories: {tally:?}");
     // Histories in which nothing happens would prove nothing.
-    for what in coverage::EXPECTED.split_whitespace().filter(|_| count >= HISTORIES) {
-        assert!(tally.get(what).is_some_and(|times| *times >= 5), "too few of {what}: {tally:?}");
+    assert!(count > 0);
+    if count < HISTORIES {
+        return println!("These are too few histories to tell whether everything has happened.");
+    }
+    let rare = coverage::EXPECTED.split_whitespace().map(|what| (what, 5));
+    let frequent = coverage::FREQUENT.map(|(what, histories)| (what, count / histories));
+    for (what, least) in rare.chain(frequent) {
+        assert!(tally.get(what).is_some_and(|times| *times >= least), "too few of {what}");
     }
 }

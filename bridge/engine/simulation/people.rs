@@ -110,7 +110,7 @@ impl World {
     pub fn hear(&mut self, tap: Tap) -> Option<()> {
         let Tap { card, label: text, sent_at, .. } = tap.clone();
         let attempt = match tap.way {
-            Way::Button => AnswerAttempt::Press {
+            Way::Button => AnswerAttempt::Tap {
                 id: card.id,
                 action: tap.action.clone(),
                 text: None,
@@ -126,7 +126,7 @@ impl World {
                 text,
                 sent_at,
             },
-            Way::CommandLine => AnswerAttempt::Command {
+            Way::CommandLine => AnswerAttempt::CommandLine {
                 id: card.id,
                 choices: vec![text],
                 text: None,

@@ -45,7 +45,9 @@ pub fn describe_instruction(instruction: &Instruction) -> Option<String> {
                 record.stage, record.outcome
             )
         }
-        Instruction::ShowNote(note) => format!("note {}: {:?}", note.card.key, note.status),
+        Instruction::ShowNotice(notice) => {
+            format!("notice {}: {:?}", notice.card.key, notice.status)
+        }
         Instruction::Press(press) => {
             format!("press {:?} in pane {}", press.input, press.snapshot.pane.number)
         }

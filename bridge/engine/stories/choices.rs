@@ -73,7 +73,7 @@ fn someone_with_fewer_rights_cannot_use_up_the_card_of_another() {
     let author = Author { user: UserId("guest".into()), ..Author::default() };
     let actor =
         Actor { author, scope: Scope { can: Can::Answer, folders: None }, ..Actor::default() };
-    let attempt = AnswerAttempt::Press {
+    let attempt = AnswerAttempt::Tap {
         id: card.id,
         action: "dismiss.0".into(),
         text: None,

@@ -170,7 +170,7 @@ impl Story {
     }
 
     fn press(&mut self, card: &Card, action: &str) -> Option<Refusal> {
-        let attempt = AnswerAttempt::Press {
+        let attempt = AnswerAttempt::Tap {
             id: card.id.clone(),
             action: action.to_owned(),
             text: None,

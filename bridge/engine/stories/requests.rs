@@ -22,7 +22,7 @@ impl Story {
             channel: Channel::Hook,
             question,
             takes_reason: false,
-            is_for_rules: false,
+            only_rules_can_answer: false,
         };
         let request = AgentRequest {
             id: REQUEST,

@@ -18,7 +18,7 @@ use crate::agents::tools;
 use crate::clock;
 use crate::protocol::{Connection, Sender};
 use crate::runtime::Handles;
-use crate::runtime::engine_handle::EngineQuery;
+use crate::runtime::engine_handle::EngineMessage;
 
 /// How long the agent's side may take to say that it has the response.
 const RECEIPT_TIMEOUT: Duration = Duration::from_secs(5);
@@ -58,7 +58,7 @@ impl Agents {
             granted,
         };
         let (requester, mut later_response) = oneshot::channel();
-        engine.tell(EngineQuery::AddRequester(id, requester)).await;
+        engine.tell(EngineMessage::AddRequester(id, requester)).await;
         engine.send(Event::AgentRequest(Box::new(request))).await?;
 
         let at_once = later_response.try_recv().ok();

@@ -19,7 +19,7 @@ use tokio::sync::mpsc;
 
 use super::Handles;
 use super::checkpoints::Checkpointer;
-use super::engine_handle::EngineQuery;
+use super::engine_handle::EngineMessage;
 use crate::files;
 use crate::protocol::{AgentMessage, Connection, DriverReport, Report, Sender};
 
@@ -53,7 +53,7 @@ impl Agents {
         let is_awaited = connection.send_reply(Ok(())).await.is_ok();
         let counts_late = match &message {
             AgentMessage::Report(report) => !matches!(report, Report::TurnStarted { .. }),
-            AgentMessage::Ask(ask) => ask.is_for_rules,
+            AgentMessage::Ask(ask) => ask.only_rules_can_answer,
             other => matches!(other, AgentMessage::CallEnds(_) | AgentMessage::CallsHaveRun(_)),
         };
         ensure!(is_awaited || counts_late, "the sender has gone");
@@ -135,7 +135,7 @@ impl Agents {
     async fn attach(&self, mut connection: Connection, session: &SessionId) -> Result<()> {
         let engine = &self.handles.engine;
         let (driver, mut commands) = mpsc::unbounded_channel();
-        engine.tell(EngineQuery::AddDriver(session.clone(), driver)).await;
+        engine.tell(EngineMessage::AddDriver(session.clone(), driver)).await;
         loop {
             tokio::select! {
                 Some(command) = commands.recv() => drop(connection.send(&command).await),

@@ -16,7 +16,7 @@ use tokio::task::spawn_blocking;
 
 use super::{Caller, Commands, PANE_CHANGE_WAIT, Reply};
 use crate::runtime::board;
-use crate::runtime::engine_handle::EngineQuery;
+use crate::runtime::engine_handle::EngineMessage;
 use crate::{files, screenshot};
 
 const MODES: [(&str, Mode); 4] =
@@ -105,7 +105,7 @@ impl Commands {
         match self.scheduler.run_in(&snapshot.pane).await {
             // A run that a person has stopped raises no alarm.
             Some(run) => _ = self.scheduler.stop(&run).await?,
-            None => self.handles.engine.tell(EngineQuery::ClosePane(snapshot.pane.clone())).await,
+            None => self.handles.engine.tell(EngineMessage::ClosePane(snapshot.pane.clone())).await,
         }
         let is_gone = |all: &Vec<SessionView>| all.iter().all(|other| other.info.id != *id);
         let sessions =

@@ -111,7 +111,7 @@ impl Scheduler {
         }
         for alarm in alarms {
             tracing::info!("{}", bots::visible(&alarm.question));
-            publisher.show_note(&alarm, &Readers::Everyone);
+            publisher.show_notice(&alarm, &Readers::Everyone);
         }
         state
     }

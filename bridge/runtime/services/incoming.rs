@@ -215,7 +215,7 @@ impl ServiceTask {
                 Ok(Some(self.tapped(command, None, actor, &spot).await))
             }
             Act::Press { id, action, text, selected, spot, .. } => {
-                let attempt = AnswerAttempt::Press { id, action, text, selected };
+                let attempt = AnswerAttempt::Tap { id, action, text, selected };
                 match self.commands.answer(actor.clone(), attempt).await?.command {
                     Some(chosen) => {
                         let request =

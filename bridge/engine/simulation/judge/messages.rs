@@ -1,11 +1,10 @@
 //! A message reaches its agent as it was last written, in order and at most once, and its card
 //! tells the truth.
 
-use super::Judge;
+use super::{Judge, shows_secret};
 use crate::ids::SessionId;
-use crate::model::{InputStatus, Note};
+use crate::model::{InputStatus, Notice};
 use crate::simulation::disk::Disk;
-use crate::simulation::steering::SECRET;
 
 pub struct WrittenMessage {
     pub asker: usize,
@@ -50,11 +49,11 @@ impl Judge {
         }
     }
 
-    pub(super) fn review_note(&mut self, note: &Note) {
-        self.require(!note.card.text.contains(SECRET), "a secret was posted");
-        if let Some(message) = self.messages.get_mut(&note.card.key) {
-            message.status = note.status;
-            message.was_held |= note.status == Some(InputStatus::UnseenQuestion);
+    pub(super) fn review_notice(&mut self, notice: &Notice) {
+        self.require(!shows_secret(&notice.card), "a secret was posted");
+        if let Some(message) = self.messages.get_mut(&notice.card.key) {
+            message.status = notice.status;
+            message.was_held |= notice.status == Some(InputStatus::UnseenQuestion);
         }
     }
 
@@ -102,7 +101,7 @@ impl Judge {
         held.map(|(key, message)| (key.clone(), message.asker)).collect()
     }
 
-    pub fn check_messages_at_rest(&self) {
+    pub fn check_messages_at_rest(&mut self) {
         for message in self
             .messages
             .values()
@@ -115,6 +114,8 @@ impl Judge {
                 None => false,
             };
             self.require(is_true, &format!("{:?} has ended as {:?}", message.text, message.status));
+            *self.tally.entry("message_checked").or_default() +=
+                u64::from(message.status != Some(InputStatus::Unconfirmed));
         }
     }
 }

@@ -80,7 +80,7 @@ impl Judge {
 
     pub fn review_stored(&mut self, changes: &Changes) {
         changes.asks.iter().for_each(|record| _ = self.serial_of(record));
-        changes.notes.iter().for_each(|note| self.review_note(note));
+        changes.notices.iter().for_each(|notice| self.review_notice(notice));
         changes.grants.iter().for_each(|_| self.review_grant());
         let offers = changes
             .asks
@@ -97,7 +97,7 @@ impl Judge {
     }
 
     pub fn review_posted(&self, service: &str, card: &Card) {
-        self.require(!card.text.contains(SECRET), "a secret was posted");
+        self.require(!shows_secret(card), "a secret was posted");
         let is_elsewhere = self.offers.get(&card.key).is_some_and(|offer| offer.service != service);
         self.require(!is_elsewhere, "a card of choices is shown where nobody has asked for it");
     }
@@ -110,7 +110,7 @@ impl Judge {
                     self.review_ask(record);
                 }
             }
-            Instruction::ShowNote(note) => self.review_note(note),
+            Instruction::ShowNotice(notice) => self.review_notice(notice),
             Instruction::Press(press) if press.purpose == KeyPurpose::Answer => {
                 self.review_press(press, disk)
             }
@@ -126,4 +126,11 @@ impl Judge {
             _ => {}
         }
     }
+}
+
+fn shows_secret(card: &Card) -> bool {
+    let labels = card.buttons.iter().map(|button| &button.label);
+    let mut texts =
+        [&card.heading, &card.question, &card.text].into_iter().chain(&card.notes).chain(labels);
+    texts.any(|text| text.contains(SECRET))
 }

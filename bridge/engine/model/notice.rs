@@ -1,4 +1,4 @@
-//! Notes are what the engine tells people other than asks.
+//! A notice of the engine, with those who are to read it.
 
 use bots::Card;
 
@@ -7,14 +7,14 @@ use crate::secrets::Masked;
 
 /// A card that asks nothing.
 #[derive(Clone)]
-pub struct Note {
+pub struct Notice {
     pub card: Masked<Card>,
     pub to: Readers,
     /// The status of the task that the card is about, if it is about one.
     pub status: Option<InputStatus>,
 }
 
-/// Which of the services that ring get a note. The others get every note.
+/// Which of the services that ring get a notice. The others get every notice.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Readers {
     Everyone,
