@@ -109,18 +109,18 @@ impl Browser {
     pub fn click(&self, label: &str) {
         let path =
             format!("//*[@id='open']//*[self::button or self::label][starts-with(., '{label}')]");
-        self.act(&path, "click", json!({}));
+        self.click_at(&path);
     }
 
     /// Clicks any button that starts with `label`.
     #[track_caller]
     pub fn press(&self, label: &str) {
-        self.act(&format!("//button[starts-with(., '{label}')]"), "click", json!({}));
+        self.click_at(&format!("//button[starts-with(., '{label}')]"));
     }
 
     #[track_caller]
     pub fn fill(&self, id: &str, text: &str) {
-        self.act(&format!("//*[@id='{id}']"), "value", json!({ "text": text }));
+        self.type_at(&format!("//*[@id='{id}']"), text);
     }
 
     /// Checks that the page fits a phone and a desktop, light and dark. With `PANETAP_PICTURES`
@@ -165,16 +165,37 @@ impl Browser {
 
     #[track_caller]
     pub fn type_in(&self, text: &str) {
-        self.act("//form/input", "value", json!({ "text": text }));
+        self.type_at("//form/input", text);
     }
 
     #[track_caller]
-    fn act(&self, path: &str, action: &str, body: Value) {
-        wait_for(&format!("{action} on {path}"), || {
-            let found = self.post("/element", json!({ "using": "xpath", "value": path })).ok()?;
-            let element = found.as_object()?.values().next()?.as_str()?;
-            self.post(&format!("/element/{element}/{action}"), body.clone()).ok()
+    fn click_at(&self, path: &str) {
+        // A card that has just moved ignores clicks, and one can move while a click is on its way.
+        // Like a person, we click until the control has taken it.
+        let watch =
+            "wasClicked = false; arguments[0].addEventListener('click', () => wasClicked = true)";
+        wait_for(&format!("a click on {path}"), || {
+            let control = self.find(path)?;
+            self.post("/execute/sync", json!({ "script": watch, "args": [control] })).ok()?;
+            self.act(&control, "click", json!({}));
+            (self.evaluate("window.wasClicked") != false).then_some(())
         });
+    }
+
+    #[track_caller]
+    fn type_at(&self, path: &str, text: &str) {
+        wait_for(&format!("a field at {path}"), || {
+            self.act(&self.find(path)?, "value", json!({ "text": text }))
+        });
+    }
+
+    fn find(&self, path: &str) -> Option<Value> {
+        self.post("/element", json!({ "using": "xpath", "value": path })).ok()
+    }
+
+    fn act(&self, element: &Value, action: &str, body: Value) -> Option<Value> {
+        let id = element.as_object()?.values().next()?.as_str()?;
+        self.post(&format!("/element/{id}/{action}"), body).ok()
     }
 }
 
