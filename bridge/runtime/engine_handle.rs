@@ -50,9 +50,9 @@ impl EngineHandle {
         reply.await.unwrap_or_else(|_| Err(Refusal::notice(t!("refusal.unreachable"))))
     }
 
-    /// The engine's task ends only with the bridge, so a query that it misses is of no concern.
-    pub async fn tell(&self, query: EngineMessage) {
-        _ = self.0.send(query).await;
+    /// The engine's task ends only with the bridge, so a message that it misses is of no concern.
+    pub async fn tell(&self, message: EngineMessage) {
+        _ = self.0.send(message).await;
     }
 
     pub async fn report(&self, session: &SessionId, event: AgentEvent) {

@@ -75,7 +75,7 @@ impl CardPublisher {
         }
     }
 
-    /// The services among these readers for which a note must be stored until it has been posted.
+    /// The services among these readers for which a notice must be stored until it is posted.
     pub fn storing_services(&self, readers: &Readers) -> Vec<&'static str> {
         self.channels_of(readers)
             .filter(|channel| channel.capabilities.keeps_messages)
@@ -83,7 +83,7 @@ impl CardPublisher {
             .collect()
     }
 
-    /// Sends a note that the caller has stored.
+    /// Sends a notice that the caller has stored.
     pub fn show_notice(&self, card: &Masked<Card>, readers: &Readers) {
         for channel in self.channels_of(readers) {
             _ = channel.cards.send(Outgoing::Notice(card.clone(), Place::Own));
