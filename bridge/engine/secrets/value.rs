@@ -209,7 +209,8 @@ fn is_expression(value: &str, after: &str, extent: Extent) -> bool {
         && (OBJECTS.split(' ').any(|own| own == first) || of_name(last).is_some());
     let is_joined = name.contains('_')
         && match extent {
-            _ if name.contains(char::is_uppercase) => true,
+            // `DB_PASSWORD` is a constant, and `Two_words` is no name that a program would have.
+            _ if !name.contains(char::is_lowercase) => true,
             Extent::Setting => false,
             // `new_password` is a variable, and `two_words` may as well be a password in an INI
             // file.
