@@ -17,6 +17,8 @@ mod screenshot;
 mod settings_file;
 mod store;
 mod tmux;
+mod tool_calls;
+mod transcripts;
 
 use std::io::Write;
 use std::process::ExitCode;

@@ -33,6 +33,16 @@ pub fn descendants(pid: u32) -> Vec<u32> {
     found.split_off(1)
 }
 
+/// Gives every living process of the machine.
+pub fn all() -> Vec<u32> {
+    system::parents().into_iter().map(|(pid, _)| pid).collect()
+}
+
+pub fn group(pid: u32) -> Option<u32> {
+    let pid = nix::unistd::Pid::from_raw(pid as i32);
+    nix::unistd::getpgid(Some(pid)).ok().map(|group| group.as_raw() as u32)
+}
+
 /// Gives the parent of `pid`, then that process's parent, and so on.
 pub fn ancestors(pid: u32) -> Vec<u32> {
     let mut parents: HashMap<u32, u32> = system::parents().into_iter().collect();
@@ -54,7 +64,7 @@ pub fn inherited_files() -> impl Iterator<Item = RawFd> {
     entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).filter(|file| *file > 2)
 }
 
-pub use system::details;
+pub use system::{details, started_at};
 
 #[cfg(target_os = "linux")]
 mod system {
@@ -78,6 +88,17 @@ mod system {
     pub fn details(pid: u32) -> Option<Details> {
         let folder = fs::read_link(format!("/proc/{pid}/cwd")).ok()?;
         Some(Details { arguments: words(pid, "cmdline"), folder })
+    }
+
+    /// Gives the second in which the process started. It may be up to two seconds early.
+    pub fn started_at(pid: u32) -> Option<i64> {
+        // These times are in hundredths of a second on every Linux.
+        let stat = fs::read(format!("/proc/{pid}/stat")).ok()?;
+        let stat = String::from_utf8_lossy(&stat);
+        let ticks: i64 = stat.rsplit_once(") ")?.1.split(' ').nth(19)?.parse().ok()?;
+        let system = fs::read_to_string("/proc/stat").ok()?;
+        let boot = system.lines().find_map(|line| line.strip_prefix("btime "))?;
+        Some(boot.parse::<i64>().ok()? + ticks / 100)
     }
 
     pub fn environment(pid: u32) -> Vec<OsString> {
@@ -112,6 +133,13 @@ mod system {
         let system = read(ProcessesToUpdate::Some(&[pid]), wanted);
         let process = system.process(pid)?;
         Some(Details { arguments: process.cmd().to_vec(), folder: process.cwd()?.to_owned() })
+    }
+
+    /// Gives the second in which the process started.
+    pub fn started_at(pid: u32) -> Option<i64> {
+        let pid = Pid::from_u32(pid);
+        let system = read(ProcessesToUpdate::Some(&[pid]), ProcessRefreshKind::nothing());
+        Some(system.process(pid)?.start_time() as i64)
     }
 
     pub fn environment(pid: u32) -> Vec<OsString> {

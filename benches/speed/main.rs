@@ -8,6 +8,7 @@ mod checkpoint;
 mod cpu;
 mod hosts;
 mod latency;
+mod transcripts;
 
 use std::time::{Duration, Instant};
 
@@ -21,13 +22,14 @@ const PRINTER: &str = r#"exec 3<> <(:); for ((n = 0; ; n++)); do printf '\e[32m%
 fn main() {
     let wanted: Vec<String> =
         std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
-    let parts: [(&str, fn()); 6] = [
+    let parts: [(&str, fn()); 7] = [
         ("idle", idle),
         ("busy", busy),
         ("scale", scale),
         ("start", start),
         ("hosts", hosts::run),
         ("checkpoint", checkpoint::run),
+        ("transcripts", transcripts::run),
     ];
     for (name, part) in parts {
         if wanted.is_empty() || wanted.iter().any(|own| own == name) {
@@ -118,9 +120,14 @@ fn start() {
 }
 
 fn resident(world: &World) -> f64 {
+    memory(world, "VmRSS")
+}
+
+/// Gives one of the kernel's figures of the bridge's memory, in megabytes.
+fn memory(world: &World, figure: &str) -> f64 {
     let status = std::fs::read_to_string(format!("/proc/{}/status", world.pid())).unwrap();
     let kibibytes: f64 =
-        status.split_once("VmRSS:").unwrap().1.split_whitespace().next().unwrap().parse().unwrap();
+        status.split_once(figure).unwrap().1.split_whitespace().nth(1).unwrap().parse().unwrap();
     kibibytes * 1024.0 / 1e6
 }
 

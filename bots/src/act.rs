@@ -87,6 +87,8 @@ pub struct Message {
     pub text: String,
     /// The text with its backticks and other marks, where the service has turned them into styles.
     pub marked_up: Option<String>,
+    /// The fragment of another message that the person has chosen to quote.
+    pub quote: Option<String>,
     /// The number of further messages that have been joined to this one. They are the rest of a
     /// long text, or of an album.
     pub further_parts: usize,

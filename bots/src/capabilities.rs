@@ -23,6 +23,8 @@ pub struct Capabilities {
     pub may_withhold_text: bool,
     /// Tells whether a card is too long for one message. `None` means that every card fits.
     pub is_too_long: Option<fn(&Card) -> bool>,
+    /// Splits a card with a long Markdown text into cards that each fit into one message.
+    pub split: Option<fn(&Card) -> Vec<Card>>,
 }
 
 /// A command for the service's own menu. Its use is reported as the message `/name argument`.

@@ -1,5 +1,6 @@
 //! This module defines the card: a message with buttons, in a form that suits every service.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -8,7 +9,8 @@ use serde::{Deserialize, Serialize};
 /// that.
 pub const MAX_ENTRIES: usize = 20;
 
-/// One message with buttons. All of its text is plain: connectors escape it.
+/// One message with buttons. Its text is plain, unless it is marked as Markdown. Connectors escape
+/// it in either case.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Card {
@@ -31,6 +33,10 @@ pub struct Card {
     pub body: String,
     /// The card's prose. Text between lines of three backticks is shown like the body.
     pub text: String,
+    /// Whether the prose is Markdown, which each connector renders in its service's own styles.
+    pub is_markdown: bool,
+    /// The stretch of the prose that this message shows, if a connector has split the card.
+    pub part: Option<Range<usize>>,
     /// A picture or a document. It is sent with the post, and not with an edit.
     pub file: Option<File>,
     /// The options, as a list.
@@ -61,6 +67,8 @@ pub enum Purpose {
     Note,
     /// The card lists the topics, and is the page's home.
     Board,
+    /// The card follows work that is under way, and is edited often. Every other card comes first.
+    Progress,
 }
 
 /// A conversation. A chat may give it a thread.
@@ -163,14 +171,6 @@ impl Card {
 impl Card {
     pub(crate) fn chat_buttons(&self) -> impl Iterator<Item = &Button> {
         self.buttons.iter().filter(|button| button.input != Some(Input::Secret))
-    }
-
-    /// Returns the parts of the text and then the body, each with whether it is code.
-    pub(crate) fn blocks(&self) -> Vec<(bool, String)> {
-        let mut blocks = crate::text::split_at_fences(&self.text);
-        blocks.push((true, self.body.clone()));
-        blocks.retain(|(_, block)| !block.trim().is_empty());
-        blocks
     }
 
     /// Returns the data that a service sends back when `action` is taken on this card.

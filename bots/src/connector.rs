@@ -105,6 +105,18 @@ pub struct Pace {
     pub burst: u32,
     /// The time after which there is room for one more.
     pub interval: Duration,
+    /// The time between two requests for progress cards, which leaves room for all other cards.
+    pub progress_interval: Duration,
+    /// The same where each topic has a thread, since a service may limit each thread by itself.
+    pub progress_interval_in_threads: Duration,
+}
+
+impl Pace {
+    /// Makes a pace of which progress cards take two thirds at most.
+    pub(crate) fn new(burst: u32, interval: Duration) -> Self {
+        let progress_interval = interval * 3 / 2;
+        Pace { burst, interval, progress_interval, progress_interval_in_threads: progress_interval }
+    }
 }
 
 impl Audience {

@@ -32,6 +32,7 @@ pub(crate) fn fit(card: &Card, limit: usize, render: impl Fn(&Card) -> String) -
             true => shorten(text, room, "\n[…]\n"),
             false => shorten(text, room / 4 + 8, "…"),
         });
+        cut.part = None;
         cut.notes.insert(0, card.attached_note.clone());
         text = render(&cut);
     }

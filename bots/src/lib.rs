@@ -30,6 +30,8 @@ mod fit;
 #[cfg(feature = "connectors")]
 mod http;
 #[cfg(feature = "connectors")]
+mod prose;
+#[cfg(feature = "connectors")]
 mod telegram;
 #[cfg(feature = "connectors")]
 mod text;

@@ -6,7 +6,7 @@ use engine::model::{AgentQuestion, AgentResponse};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::calls;
+use crate::tool_calls;
 
 pub const QUESTIONS: &str = "AskUserQuestion";
 pub const PLAN: &str = "ExitPlanMode";
@@ -29,7 +29,7 @@ pub async fn decide(
     let response = match tool {
         QUESTIONS => return fill_form(input, ask).await,
         PLAN => ask(AgentQuestion::Plan(input["plan"].as_str().unwrap_or("").to_owned())).await,
-        _ => ask(AgentQuestion::Permission(calls::named(tool, input, folder))).await,
+        _ => ask(AgentQuestion::Permission(tool_calls::named(tool, input, folder))).await,
     };
     match response {
         // Without `setMode`, Claude Code returns to whatever mode came before the plan.

@@ -12,10 +12,10 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::client::{BridgeClient, is_under_shared_daemon};
-use super::{calls, claude, tools};
+use super::{claude, tools};
 use crate::checkpoints::{ToolRun, checkout_root_of};
 use crate::protocol::{AgentMessage, Report};
-use crate::repository;
+use crate::{repository, tool_calls};
 
 const MAX_EVENT_BYTES: u64 = 8 * 1024 * 1024;
 /// The time that an agent may take to start a hook after a tool call.
@@ -40,6 +40,7 @@ struct HookEvent {
     #[serde(alias = "prompt_response")]
     last_assistant_message: Option<String>,
     stop_hook_active: bool,
+    context_window: Value,
     prompt: Option<String>,
     /// How long a tool call has run, without its wait for approval.
     duration_ms: Option<u64>,
@@ -105,7 +106,7 @@ pub async fn run(agent: AgentKind, state_dir: PathBuf) -> Result<Option<Value>> 
     {
         bridge.sender.folder = project.to_string_lossy().into_owned();
     }
-    let call = || calls::named(&event.tool_name, &event.tool_input, &folder);
+    let call = || tool_calls::named(&event.tool_name, &event.tool_input, &folder);
 
     let report = match (event.hook_event_name.as_str(), event.tool_name.as_str()) {
         (name @ ("UserPromptSubmit" | "BeforeAgent"), _) => {
@@ -123,14 +124,12 @@ pub async fn run(agent: AgentKind, state_dir: PathBuf) -> Result<Option<Value>> 
             text: event.last_assistant_message.unwrap_or_default(),
             is_error: name == "StopFailure",
             has_gone_on: event.stop_hook_active,
+            context_window: event.context_window["context_window_size"].as_u64(),
             ..TurnResult::default()
         }),
         // These two dialogs have more options than a hook can answer, and keys reach them all.
         ("PermissionRequest", claude::QUESTIONS) if is_in_tmux => return Ok(None),
-        ("PermissionRequest", claude::PLAN) if is_in_tmux => Report::DialogShown(ToolCall {
-            detail: event.tool_input["plan"].as_str().unwrap_or("").to_owned(),
-            ..call()
-        }),
+        ("PermissionRequest", claude::PLAN) if is_in_tmux => Report::DialogShown(call()),
         ("PermissionRequest", tool) if !tool.is_empty() => {
             let ask = async |question| {
                 let request = AskRequest {
@@ -191,8 +190,8 @@ fn project_around(folder: &Path) -> Option<PathBuf> {
 
 fn gemini_call(details: &Value, folder: &Path) -> Option<ToolCall> {
     match details["type"].as_str()? {
-        "exec" => Some(calls::shell(details["command"].as_str()?, &Value::Null, folder)),
-        "edit" => Some(calls::on_files(
+        "exec" => Some(tool_calls::shell(details["command"].as_str()?, &Value::Null, folder)),
+        "edit" => Some(tool_calls::on_files(
             "Edit",
             details["filePath"].as_str(),
             details["fileDiff"].as_str()?.to_owned(),

@@ -1,7 +1,6 @@
 //! This module holds what runs beside an agent, in a process of its own: its hooks, its MCP server,
 //! and the driver of a headless agent. Each reaches the bridge through the control socket.
 
-mod calls;
 mod claude;
 mod client;
 pub mod drive;

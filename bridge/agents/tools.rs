@@ -6,7 +6,7 @@ use engine::rules::ToolCall;
 use serde_json::Value;
 use soft_canonicalize::soft_canonicalize;
 
-use super::calls;
+use crate::tool_calls;
 
 /// The tools of Claude Code, Codex and Gemini CLI that change no file themselves. Some wait for a
 /// person, or for a subagent whose own calls are reported.
@@ -26,9 +26,9 @@ pub fn writing_call(tool: &str, input: &Value, folder: &Path) -> Option<ToolCall
     }
     Some(match tool {
         "Edit" | "Write" | "write_file" | "replace" => {
-            calls::on_files("Edit", input["file_path"].as_str(), String::new(), folder)
+            tool_calls::on_files("Edit", input["file_path"].as_str(), String::new(), folder)
         }
-        _ => calls::named(tool, input, folder),
+        _ => tool_calls::named(tool, input, folder),
     })
 }
 

@@ -263,7 +263,7 @@ impl Config {
     }
 
     /// Gives a function that says whether a file must not leave the machine.
-    pub fn privacy(&self) -> Result<impl Fn(&Path) -> bool + Send + use<>> {
+    pub fn privacy(&self) -> Result<impl Fn(&Path) -> bool + Send + Sync + use<>> {
         let mut folders = self.exclude().folders;
         folders.push(resolve(&self.state_dir()?));
         Ok(move |path: &Path| folders.iter().any(|folder| path.starts_with(folder)))

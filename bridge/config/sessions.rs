@@ -24,6 +24,7 @@ pub enum Protocol {
 pub(super) struct Sessions {
     roots: Vec<ConfigPath>,
     grace: Option<Pause>,
+    progress: Option<bool>,
 }
 
 #[derive(Clone, Deserialize)]
@@ -47,6 +48,10 @@ impl AgentConfig {
 impl Config {
     pub fn grace(&self) -> Duration {
         self.sessions.grace.map_or(DEFAULT_GRACE, |grace| grace.0)
+    }
+
+    pub fn shows_progress(&self) -> bool {
+        self.sessions.progress != Some(false)
     }
 
     pub fn roots(&self) -> Vec<PathBuf> {

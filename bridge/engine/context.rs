@@ -27,6 +27,8 @@ pub struct Policy {
     pub masker: Arc<Masker>,
     pub rules: Vec<Rule>,
     pub irreversible: Irreversible,
+    /// Whether a turn gets a card that follows its steps.
+    pub shows_progress: bool,
 }
 
 /// The time and the policy for one event, and the effects that it has had so far.

@@ -123,9 +123,12 @@ pub enum SessionCommand {
     },
     /// Takes the task with this key off the queue.
     Withdraw(String),
-    /// Sends the message with this key, which has waited for a tap.
+    /// Sends the message with this key, which has waited for a tap or for the end of the turn.
     Release(String),
-    Stop,
+    /// Stops the turn. With the key of a progress card, it stops only that card's turn.
+    Stop(Option<String>),
+    /// A person is closing the session, so the end of its agent is no alarm.
+    Close,
     Keypad,
     Mute(bool),
     /// The person has seen the last reply.

@@ -9,6 +9,7 @@ mod awake;
 pub mod chat;
 pub mod command;
 mod context;
+pub mod conversation;
 mod dispatch;
 mod effects;
 mod event;

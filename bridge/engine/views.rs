@@ -6,6 +6,7 @@ use bots::Card;
 use pane_parser::{Mode, Prompt, State};
 
 use crate::ask::{Ask, Stage};
+use crate::conversation::{Conversation, Usage};
 use crate::ids::SessionId;
 use crate::location::Location;
 use crate::model::{AgentInfo, SessionInfo};
@@ -22,6 +23,15 @@ pub struct SessionView {
     pub badge: Badge,
     pub is_agent: bool,
     pub agent: Option<AgentInfo>,
+    /// What has been read from the agent's transcript, if it is certain which one that is.
+    pub conversation: Option<Arc<Conversation>>,
+    pub usage: Usage,
+    /// The second in which the agent's last turn ended, or in which the agent was found.
+    pub rested_at: i64,
+    /// The process group of the agent. A headless agent has none.
+    pub group: Option<u32>,
+    /// The models that a headless agent offers, each with its name and its id.
+    pub models: Vec<(String, String)>,
     /// Whether the start of a turn has been published, and its end has not.
     pub has_open_turn: bool,
     pub is_muted: bool,
@@ -30,7 +40,7 @@ pub struct SessionView {
     pub mode: Option<Mode>,
     /// All the modes that the agent has, if that is known.
     pub modes: Option<Vec<Mode>>,
-    /// The last reply, if that has come from a hook or a driver.
+    /// The last reply, if that has come from a hook, a driver or the transcript. It is Markdown.
     pub reply: Option<Arc<str>>,
     /// The open card, with only what names it in an answer: the key, the id and the topic.
     pub card: Option<Box<Card>>,
@@ -152,12 +162,19 @@ fn view(session: &Session) -> Option<SessionView> {
         topic: card.topic.clone(),
         ..Card::default()
     });
+    let mut usage = Usage { context_window: agent.saved.context_window, ..Usage::default() };
+    usage.update(agent.conversation().map(|own| own.usage.clone()).unwrap_or_default());
     Some(SessionView {
         info: session.info.clone(),
         snapshot: snapshot.clone(),
         badge,
         is_agent: agent.is_agent(),
         agent: agent.saved.agent.clone(),
+        conversation: agent.transcript.conversation().cloned(),
+        usage,
+        rested_at: agent.saved.rested_at.unwrap_or(0),
+        group: agent.saved.group,
+        models: agent.models(),
         has_open_turn: agent.has_open_turn(),
         is_muted: agent.saved.is_muted,
         has_replied: agent.saved.has_replied,

@@ -41,6 +41,13 @@ pub fn span(seconds: i64) -> String {
     .into()
 }
 
+/// Gives the first line of a text, with an ellipsis if anything is left out. Mask the text first.
+pub fn first_line(text: &str, limit: usize) -> String {
+    let text = text.trim();
+    let line: String = text.chars().take_while(|c| *c != '\n').take(limit).collect();
+    if line.len() < text.len() { format!("{}…", line.trim_end()) } else { line }
+}
+
 pub fn mode_name(mode: Option<Mode>) -> String {
     t!(format!("mode.{}", serde_json::json!(mode).as_str().unwrap_or("other"))).into()
 }

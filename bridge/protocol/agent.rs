@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use engine::conversation::TranscriptEvent;
 use engine::model::{AgentEvent, AgentInfo, AskRequest, DriverStatus, SendResult, TurnResult};
 use engine::rules::ToolCall;
 use engine::terminal::Snapshot;
@@ -89,6 +90,12 @@ pub enum DriverReport {
     Status(DriverStatus),
     /// This is what became of the last command.
     Done(SendResult),
+    /// The agent's own id for its conversation, and what it has done since the last report. A new
+    /// connection gets the latest events again.
+    Recorded {
+        conversation: String,
+        events: Vec<TranscriptEvent>,
+    },
 }
 
 impl From<Report> for AgentEvent {
@@ -100,15 +107,6 @@ impl From<Report> for AgentEvent {
             Report::DialogShown(call) => AgentEvent::DialogShown(call),
             Report::CallRan(detail) => AgentEvent::CallRan(detail),
             Report::TurnEnded(result) => AgentEvent::TurnEnded(result),
-        }
-    }
-}
-
-impl From<DriverReport> for AgentEvent {
-    fn from(report: DriverReport) -> Self {
-        match report {
-            DriverReport::Status(status) => AgentEvent::DriverStatus(status),
-            DriverReport::Done(result) => AgentEvent::DriverReplied(result),
         }
     }
 }

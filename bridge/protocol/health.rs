@@ -17,6 +17,8 @@ pub struct HealthReport {
     pub outages: BTreeMap<String, String>,
     /// The folders in the home folder that the system does not let the bridge into, or not yet.
     pub closed_folders: Vec<String>,
+    /// The reason why each agent's transcripts cannot be read, by the agent's name.
+    pub transcript_faults: BTreeMap<String, String>,
     /// The last failure of each service, with the Unix time until which it counts.
     pub troubles: BTreeMap<String, (String, i64)>,
 }

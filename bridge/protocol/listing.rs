@@ -1,5 +1,6 @@
 //! The JSON of `panetap list`.
 
+use engine::model::AgentInfo;
 use engine::secrets::{Masked, Masker};
 use engine::terminal::ServerId;
 use engine::wording::state_name;
@@ -81,9 +82,13 @@ impl Listing {
 }
 
 fn list_session(
-    SessionView { info, snapshot, card, agent, .. }: SessionView,
+    SessionView { info, snapshot, card, agent, conversation, .. }: SessionView,
     masker: &Masker,
 ) -> ListedSession {
+    let read = conversation.filter(|own| !own.id.is_empty());
+    let read =
+        read.map(|own| AgentInfo { conversation: own.id.clone(), transcript: own.file.clone() });
+    let agent = read.or(agent);
     let transcript =
         agent.as_ref().and_then(|agent| Some(agent.transcript.as_ref()?.display().to_string()));
     ListedSession {

@@ -1,5 +1,6 @@
 //! Some messages hold types of the engine, so a change there can change the protocol unnoticed.
 
+use engine::conversation::{Recorded, TranscriptEvent};
 use engine::model::{
     AgentInfo, AgentQuestion, AgentResponse, AskRequest, Channel, DriverCommand, DriverStatus,
     SendResult, Task, TurnResult,
@@ -35,6 +36,10 @@ fn the_lines_of_a_driver_change_only_with_the_version() {
         json!([DriverReport::Status(status), DriverReport::Done(SendResult::Sent)]),
         json!([DriverCommand::Do(Task::Message("hello".into())), DriverCommand::Stop]),
         json!([AgentResponse::Allow, AgentResponse::Deny("no".into()), AgentResponse::Pass]),
+        json!(DriverReport::Recorded {
+            conversation: "c".into(),
+            events: vec![TranscriptEvent::new("1", 2, Recorded::Message("hello".into()))]
+        }),
     ];
     let lines = lines.map(|line| line.to_string() + "\n").concat();
     assert_eq!((VERSION, lines.as_str()), (1, include_str!("version_1.jsonl")));

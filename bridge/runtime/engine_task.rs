@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use engine::model::{
-    AgentResponse, AskRecord, Changes, ChosenCommand, DriverCommand, Readers, SendResult, Verdict,
+    AgentResponse, AskRecord, Changes, ChosenCommand, DriverCommand, Notice, SendResult, Verdict,
 };
 use engine::terminal::ServerId;
 use engine::{
@@ -54,6 +54,7 @@ impl EngineTask {
             masker: Arc::new(config.masker()),
             rules: config.rules(),
             irreversible: config.irreversible(),
+            shows_progress: config.shows_progress(),
         };
         let io = RealIo {
             store,
@@ -142,8 +143,8 @@ impl Io for RealIo {
     }
 
     async fn store(&mut self, changes: &Changes) -> bool {
-        let services = |readers: &Readers| self.publisher.storing_services(readers);
-        let saved = self.store.save(changes, services, clock::now().unix).await;
+        let cards = |notice: &Notice| self.publisher.to_store(&notice.card, &notice.to);
+        let saved = self.store.save(changes, cards, clock::now().unix).await;
         if let Err(error) = &saved
             && !self.is_store_failing
         {

@@ -31,6 +31,13 @@ impl Health {
         self.lock().closed_folders = names;
     }
 
+    /// Notes why an agent's transcripts cannot be read, or that they can.
+    pub fn set_transcript_fault(&self, agent: &str, fault: Option<String>) {
+        let faults = &mut self.lock().transcript_faults;
+        faults.remove(agent);
+        faults.extend(fault.map(|fault| (agent.to_owned(), fault)));
+    }
+
     pub fn set_refused(&self, cause: String) {
         self.lock().refused = Some(cause);
     }

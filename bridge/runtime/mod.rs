@@ -17,6 +17,7 @@ mod reminders;
 pub mod scheduler;
 mod services;
 mod socket;
+mod transcripts;
 mod watchers;
 
 use std::io::Write;
@@ -124,6 +125,7 @@ async fn run(
     tasks.spawn(checkpointer.run());
     tasks.spawn(scheduler.clone().run());
     tasks.spawn(board.run());
+    tasks.spawn(transcripts::run(handles.clone()));
     tasks.spawn(commands.close_idle_diffs());
     tasks.spawn(reminders::run(handles.clone()));
     tasks.spawn(heartbeat::run(handles.clone(), scheduler.clone()));

@@ -26,6 +26,14 @@ struct ServiceChannel {
     cards: mpsc::UnboundedSender<Outgoing>,
 }
 
+impl ServiceChannel {
+    fn send_notice(&self, card: &Masked<Card>, place: &Place) {
+        for part in card.split_for(self.capabilities) {
+            _ = self.cards.send(Outgoing::Notice(part, place.clone()));
+        }
+    }
+}
+
 impl CardPublisher {
     pub fn new(masker: Masker, store: Store) -> Self {
         CardPublisher { channels: Vec::new(), masker: Arc::new(masker), store }
@@ -75,27 +83,32 @@ impl CardPublisher {
         }
     }
 
-    /// The services among these readers for which a notice must be stored until it is posted.
-    pub fn storing_services(&self, readers: &Readers) -> Vec<&'static str> {
-        self.channels_of(readers)
-            .filter(|channel| channel.capabilities.keeps_messages)
-            .map(|channel| channel.service)
-            .collect()
+    /// Gives each card of a notice that must be stored until it is posted, with its service.
+    pub fn to_store(
+        &self,
+        card: &Masked<Card>,
+        readers: &Readers,
+    ) -> Vec<(&'static str, Masked<Card>)> {
+        let keeping =
+            self.channels_of(readers).filter(|channel| channel.capabilities.keeps_messages);
+        let parts = |channel: &ServiceChannel| {
+            let service = channel.service;
+            card.split_for(channel.capabilities).into_iter().map(move |part| (service, part))
+        };
+        keeping.filter(|_| card.file.is_none()).flat_map(parts).collect()
     }
 
     /// Sends a notice that the caller has stored.
     pub fn show_notice(&self, card: &Masked<Card>, readers: &Readers) {
-        for channel in self.channels_of(readers) {
-            _ = channel.cards.send(Outgoing::Notice(card.clone(), Place::Own));
-        }
+        self.channels_of(readers).for_each(|channel| channel.send_notice(card, &Place::Own));
     }
 
     /// Sends a card that must outlast an outage and, unless it has a file, a restart.
     pub async fn announce(&self, card: Card, readers: Readers) {
         let card = self.mask(card).await;
-        for service in self.storing_services(&readers).into_iter().filter(|_| card.file.is_none()) {
+        for (service, part) in self.to_store(&card, &readers) {
             // If this fails, the card is sent all the same, and only a restart could lose it.
-            _ = self.store.save_notice(service, &card, &Place::Own).await;
+            _ = self.store.save_notice(service, &part, &Place::Own).await;
         }
         self.show_notice(&card, &readers);
     }
@@ -103,7 +116,7 @@ impl CardPublisher {
     /// Sends a card to one service, or edits it there. A restart loses it.
     pub async fn tell(&self, service: &str, card: Card, place: &Place) {
         if let Some(channel) = self.channel(service) {
-            _ = channel.cards.send(Outgoing::Notice(self.mask(card).await, place.clone()));
+            channel.send_notice(&self.mask(card).await, place);
         }
     }
 

@@ -2,7 +2,8 @@
 
 use anyhow::Result;
 use bots::{Card, MessageRef};
-use engine::model::{AskRecord, AuditEntry, Changes, Place, Readers, SavedSession, StoredStage};
+use engine::model::{AskRecord, AuditEntry, Changes, Notice, Place, SavedSession, StoredStage};
+use engine::secrets::Masked;
 use engine::terminal::PaneId;
 use sqlx::sqlite::SqliteRow;
 use sqlx::{Row, SqliteConnection};
@@ -17,13 +18,28 @@ use super::{Store, from_name, name_of};
 const RETENTION_SECONDS: i64 = 30 * 24 * 3600;
 const RETAINED_ASKS: i64 = 2000;
 
+fn unfinished_setting(conversation: &str) -> String {
+    format!("unfinished.{conversation}")
+}
+
 impl Store {
+    /// Gives whether the conversation's agent has died in mid-turn, and has not been continued since.
+    pub async fn is_unfinished(&self, conversation: &str) -> Result<bool> {
+        Ok(self.setting(&unfinished_setting(conversation)).await?.is_some())
+    }
+
+    pub async fn forget_unfinished(&self, conversation: &str) -> Result<()> {
+        let query = sqlx::query("DELETE FROM settings WHERE name = ?");
+        query.bind(unfinished_setting(conversation)).execute(&self.pool).await?;
+        Ok(())
+    }
+
     /// Writes all of the changes, or none of them. `storing_services` names the services for which
     /// a note is stored.
     pub async fn save(
         &self,
         changes: &Changes,
-        storing_services: impl Fn(&Readers) -> Vec<&'static str>,
+        cards_of: impl Fn(&Notice) -> Vec<(&'static str, Masked<Card>)>,
         now: i64,
     ) -> Result<()> {
         let mut transaction = self.pool.begin().await?;
@@ -44,9 +60,13 @@ impl Store {
             insert_ask(&mut transaction, &row_of(entry, now), now).await?;
         }
         for notice in &changes.notices {
-            for service in storing_services(&notice.to) {
-                insert_notice(&mut *transaction, service, &notice.card, &Place::Own).await?;
+            for (service, card) in cards_of(notice) {
+                insert_notice(&mut *transaction, service, &card, &Place::Own).await?;
             }
+        }
+        for conversation in &changes.unfinished {
+            let query = sqlx::query("INSERT OR REPLACE INTO settings (name, value) VALUES (?, '')");
+            query.bind(unfinished_setting(conversation)).execute(&mut *transaction).await?;
         }
         for grant in &changes.grants {
             insert_grant(&mut transaction, grant, now).await?;

@@ -54,6 +54,8 @@ pub struct InputBox {
     pub stop_keys: Vec<Key>,
     /// The key that empties the box. In an empty box, it may end the agent.
     pub clear_key: Option<Key>,
+    /// Whether the agent takes a message into the turn that it is working on.
+    pub takes_message_while_working: bool,
     /// The text of the first row up to the cursor. After a command, an agent may draw a hint at its
     /// arguments, which this leaves out.
     up_to_cursor: String,
@@ -127,6 +129,7 @@ impl InputBox {
             mode_key: rules.next_mode,
             stop_keys: rules.stop.clone(),
             clear_key: rules.clear,
+            takes_message_while_working: rules.takes_message_while_working,
             runs_command_from_menu: rules.runs_command_from_menu,
             bare_commands: rules.bare_commands.clone(),
         })

@@ -47,7 +47,10 @@ pub fn last_turn(screen: &Screen, facts: &Facts, profiles: &Profiles) -> Option<
     {}
     // What stands above the banner is from before the conversation was cleared.
     let banner = rows.iter().rposition(|row| marks.banner.matches(row));
-    let transcript = rows[banner.unwrap_or(0)..].join("\n");
+    let mut transcript = rows[banner.unwrap_or(0)..].join("\n");
+    if let Some(start) = marks.notice.find(&transcript).map(|notice| notice.start()) {
+        transcript.truncate(transcript[..start].trim_end().len());
+    }
 
     // A request runs on to the next blank row.
     let request_end =
@@ -57,6 +60,8 @@ pub fn last_turn(screen: &Screen, facts: &Facts, profiles: &Profiles) -> Option<
     let start = reply.map(|found| found.end()).or(request).unwrap_or(0);
     let error = marks.error.find_last(&transcript).filter(|found| found.end() > start);
     let said = transcript[error.map_or(start, |found| found.start())..].trim_start_matches('\n');
+    // What stands under the mark for the end of the turn is a tip or a list of tasks.
+    let said = &said[..marks.ended.find(said).map_or(said.len(), |mark| mark.start())];
     let said = said.split(GAP).next().unwrap_or("").lines().filter(|row| !marks.noise.matches(row));
     Some(Turn {
         text: unindent(said.collect(), reply.is_some() || error.is_some()),
@@ -72,7 +77,7 @@ pub fn last_turn(screen: &Screen, facts: &Facts, profiles: &Profiles) -> Option<
 }
 
 /// Removes the rows' common indentation. The first row has lost its own if it followed a mark.
-fn unindent(rows: Vec<&str>, follows_mark: bool) -> String {
+pub(crate) fn unindent(rows: Vec<&str>, follows_mark: bool) -> String {
     let indent = |row: &str| row.len() - row.trim_start_matches(' ').len();
     let full = rows.iter().skip(follows_mark.into()).filter(|row| !row.is_empty());
     let common = full.map(|row| indent(row)).min().unwrap_or(0);

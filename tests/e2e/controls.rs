@@ -192,7 +192,7 @@ fn new_starts_only_under_a_root_and_keeps_the_bots_token_from_the_agent() {
     std::os::unix::fs::symlink(world.path("outside"), world.path("src/link")).unwrap();
     world.start();
     chat.wait_connected();
-    for folder in ["../outside", "link", "outside", "~", "/etc", "private"] {
+    for folder in ["../outside", "link", "link/new", "~", "/etc", "private"] {
         chat.tell(&format!("/new one {folder}"));
         chat.notice("There is no folder");
     }

@@ -104,7 +104,7 @@ fn deny_allow_plan_and_stop(
 ) -> Option<(World, Chat, Agent, Message)> {
     let (world, chat, agent, thread) = start(service, program)?;
     chat.tell_beside(&thread, "Create the marker file");
-    let card = chat.card(r#"command = "touch marker.txt""#);
+    let card = chat.card("Allows the command “touch marker.txt” in /");
     chat.tell_beside(&thread, "Change the greeting");
     chat.tap(&card, "Deny");
     answer(&chat, "-hello\n+goodbye", "Allow");

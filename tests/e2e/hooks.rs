@@ -10,14 +10,7 @@ use crate::support::world::{decision, signal};
 use crate::support::{Chat, Service, World, wait_until};
 
 pub fn hooked(world: &World, program: &str, up: &[&str]) -> Option<Agent> {
-    let mut agent = if program == "claude" {
-        Agent::claude_rig(world, up)
-    } else {
-        Agent::other_rig(world, program)
-    }?;
-    Agent::install_hooks(world, program);
-    agent.launch();
-    Some(agent)
+    Agent::start(world, program, true, up)
 }
 
 /// Gives how many cards that took.

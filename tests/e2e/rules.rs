@@ -123,7 +123,7 @@ fn a_card_makes_a_rule_that_can_be_revoked(service: Service) {
         let card = chat.card(command);
         assert!(
             card.text.contains(&format!(
-                r#"command = "{command}", dir = "{}""#,
+                "Allows the command “{command}” in {}.",
                 world.path(folder).display()
             )),
             "{}",

@@ -30,6 +30,12 @@ fn setup_leads_from_an_empty_home_to_an_answered_prompt(service: Service) {
     );
     terminal.wait_for("Where do you want to answer?");
     terminal.keys(if service == Service::Discord { &["Down", "Enter"] } else { &["Enter"] });
+    terminal.wait_for("In which language");
+    terminal.keys(&["Enter"]);
+    terminal.wait_for("In which folders may /new start agents");
+    terminal.keys(&["~/.claude, ~/own2", "Enter"]);
+    terminal.wait_for("there is no folder");
+    terminal.keys(&["~/.claude, ~/own", "Enter"]);
     terminal.wait_for("will see what is on the cards");
     for (attempt, token) in ["123:wrong", chat.token()].into_iter().enumerate() {
         wait_until("the question", || {
@@ -52,6 +58,8 @@ fn setup_leads_from_an_empty_home_to_an_answered_prompt(service: Service) {
         service == Service::Discord
     );
 
+    assert_eq!(screen.contains("Each session gets a topic"), service == Service::Telegram);
+
     chat.say(STRANGER, "AAAAAAAAAA", None, unix_time());
     chat.notice("pairing code");
     world.write(CONFIG, "[exclude]\nsessions = ['meanwhile']\n");
@@ -65,6 +73,7 @@ fn setup_leads_from_an_empty_home_to_an_answered_prompt(service: Service) {
     }
     terminal.wait_for("status 0");
     assert!(world.read(".claude/settings.json").contains("hook claude"));
+    assert!(world.read(CONFIG).contains(r#"roots = ["~/.claude", "~/own"]"#));
     assert_eq!(
         (mode(&world, CONFIG), world.read(CONFIG).contains("allow = [42] # the user ids")),
         (0o600, true)

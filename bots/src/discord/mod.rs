@@ -6,7 +6,7 @@ mod inspect;
 mod interactions;
 mod logins;
 mod message;
-mod render;
+pub(crate) mod render;
 mod rest;
 mod socket;
 
@@ -172,14 +172,19 @@ impl Connector for Discord {
             keeps_messages: true,
             may_withhold_text: true,
             is_too_long: Some(render::may_cut),
+            split: Some(render::split),
             ..Capabilities::default()
         }
     }
 
     fn pace(&self, _: &Audience) -> Pace {
         // This pace is under the global limit of 50 a second. A channel's own limit comes with each
-        // reply.
-        Pace { burst: 20, interval: Duration::from_millis(40) }
+        // reply, and serenity waits for it. That is about one request a second, so the progress
+        // cards of one channel stay below it.
+        Pace {
+            progress_interval: Duration::from_millis(1500),
+            ..Pace::new(20, Duration::from_millis(40))
+        }
     }
 
     async fn post(&self, audience: &Audience, card: &Card) -> Result<MessageRef, Failure> {

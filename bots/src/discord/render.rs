@@ -7,57 +7,83 @@ use serenity::all::{
 
 use crate::card::{Card, Tone};
 use crate::fit::{Fitted, fit, tick_mark};
-use crate::text::{labels, shorten, visible};
+use crate::prose::{self, Block, Style};
+use crate::text::{labels, length, shorten, visible};
 
 const MAX_CONTENT: usize = 2000;
 const MAX_LABEL: usize = 80;
 const MAX_MENU_TEXT: usize = 100;
 const BUTTONS_A_ROW: usize = 5;
 const MAX_ROWS: usize = 5;
+/// Stands at each end of a styled text while a card is drawn. No card holds a control character.
+const STYLE_EDGE: &str = "\0";
 /// The prefix of the data of a button that opens a modal.
 pub(super) const MODAL: &str = "+";
 
-pub(super) fn content(card: &Card, mentions: &str) -> Fitted {
-    fit(card, MAX_CONTENT, |card| {
-        // The question comes early: the start of a message is what a notification shows.
-        let question = Some(escape(card.question.trim())).filter(|text| !text.is_empty());
-        let question = question.map(|text| format!("**{text}**")).unwrap_or_default();
-        let mut lines =
-            vec![format!("{mentions}{question}"), format!("-# {}", escape(&card.heading))];
-        lines.extend(card.blocks().into_iter().map(|(is_code, block)| {
-            match is_code {
-                // Nothing escapes a backtick in a fence, so no two may touch.
-                true => format!(
-                    "```\n{}\n```",
-                    block.replace("``", "`\u{200b}`").replace("``", "`\u{200b}`")
-                ),
-                false => block
-                    .lines()
-                    .map(|line| escape(line).replace('>', r"\>"))
-                    .collect::<Vec<_>>()
-                    .join("\n"),
-            }
-        }));
-        lines.extend(card.entries.iter().map(|entry| {
-            let about = entry.description.as_ref().map(|text| format!(" — {}", escape(text)));
-            let tick = tick_mark(entry.ticked);
-            let label = escape(&entry.label);
-            let group = entry
-                .group
-                .as_ref()
-                .map(|group| format!("**{}**\n", escape(group)))
-                .unwrap_or_default();
-            format!("{group}`{}` {tick}{label}{}", entry.number, about.unwrap_or_default())
-        }));
-        lines.extend(card.notes.iter().map(|note| format!("> {}", escape(note))));
-        lines.join("\n")
-    })
+pub(crate) fn content(card: &Card, mentions: &str) -> Fitted {
+    fit(card, MAX_CONTENT, |card| draw(card, &card.blocks(), mentions))
 }
 
-/// Returns whether the card may be too long for one message. A post also mentions the allowed
-/// users, so this leaves room for as many mentions as a post can have.
+/// Returns whether the card may be too long for one message.
 pub(crate) fn may_cut(card: &Card) -> bool {
-    content(card, &"<@00000000000000000000> ".repeat(super::MAX_MENTIONS)).attachment.is_some()
+    content(card, &most_mentions()).attachment.is_some()
+}
+
+pub(crate) fn split(card: &Card) -> Vec<Card> {
+    prose::split(card, |card, blocks| length(&draw(card, blocks, &most_mentions())) <= MAX_CONTENT)
+}
+
+/// A post also mentions the allowed users, so a card must leave room for this.
+fn most_mentions() -> String {
+    "<@00000000000000000000> ".repeat(super::MAX_MENTIONS)
+}
+
+fn draw(card: &Card, blocks: &[Block], mentions: &str) -> String {
+    // The question comes early: the start of a message is what a notification shows.
+    let question = Some(escape(card.question.trim())).filter(|text| !text.is_empty());
+    let question = question.map(|text| format!("**{text}**")).unwrap_or_default();
+    let mut lines = vec![format!("{mentions}{question}"), format!("-# {}", escape(&card.heading))];
+    if !blocks.is_empty() {
+        // Where two styles touch, Discord would read their marks as one.
+        let text = prose::draw(blocks, draw_span, draw_code);
+        lines.push(text.replace(&STYLE_EDGE.repeat(2), "\u{200b}").replace(STYLE_EDGE, ""));
+    }
+    lines.extend(card.entries.iter().map(|entry| {
+        let about = entry.description.as_ref().map(|text| format!(" — {}", escape(text)));
+        let tick = tick_mark(entry.ticked);
+        let label = escape(&entry.label);
+        let group = entry
+            .group
+            .as_ref()
+            .map(|group| format!("**{}**\n", escape(group)))
+            .unwrap_or_default();
+        format!("{group}`{}` {tick}{label}{}", entry.number, about.unwrap_or_default())
+    }));
+    lines.extend(card.notes.iter().map(|note| format!("> {}", escape(note))));
+    lines.join("\n")
+}
+
+fn draw_span(text: &str, style: Style) -> String {
+    let plain = |text: &str| escape(text).replace('>', r"\>");
+    let words = text.trim();
+    let is_code = (style.is_code || style.is_address) && !words.contains(['`', '\\']);
+    let marks = [(style.is_struck, "~~"), (style.is_bold, "**"), (style.is_italic, "*")];
+    let marks = marks.into_iter().chain([(is_code, "`")]).filter(|(is_on, _)| *is_on);
+    let open: String = marks.map(|(_, mark)| mark).collect();
+    // A mark counts only if no space follows it.
+    let Some((before, after)) =
+        text.split_once(words).filter(|_| !words.is_empty() && !open.is_empty())
+    else {
+        return plain(text);
+    };
+    let close: String = open.chars().rev().collect();
+    let words = if is_code { words.to_owned() } else { plain(words) };
+    format!("{before}{STYLE_EDGE}{open}{words}{close}{STYLE_EDGE}{after}")
+}
+
+fn draw_code(code: &str) -> String {
+    // Nothing escapes a backtick in a fence, so no two may touch.
+    format!("```\n{}\n```", code.replace("``", "`\u{200b}`").replace("``", "`\u{200b}`"))
 }
 
 /// Escapes text for use within a line. A line break becomes a space, since it could start a

@@ -41,6 +41,7 @@ pub(super) fn read(parts: &[&Message], me: &User) -> Option<act::Message> {
         id: MessageRef::new(message.chat.id, message.id),
         text: text.clone(),
         marked_up: Some(without_mention(&join(parts, marked_up), me).0),
+        quote: message.quote().filter(|quote| quote.is_manual).map(|quote| quote.text.clone()),
         further_parts: parts.len() - 1,
         files,
         spot: spot(message),

@@ -4,7 +4,7 @@ mod inspect;
 mod message;
 mod parts;
 mod poll;
-mod render;
+pub(crate) mod render;
 mod updates;
 
 use std::collections::VecDeque;
@@ -213,6 +213,7 @@ impl Connector for Telegram {
             rings: true,
             keeps_messages: true,
             is_too_long: Some(render::cuts),
+            split: Some(render::split),
             ..Capabilities::default()
         }
     }
@@ -221,8 +222,8 @@ impl Connector for Telegram {
         // Telegram takes about one message a second in a private chat, and twenty a minute in a
         // group.
         match audience.chat.as_ref().is_some_and(|chat| chat.0.starts_with('-')) {
-            true => Pace { burst: 10, interval: Duration::from_millis(3100) },
-            false => Pace { burst: 20, interval: Duration::from_secs(1) },
+            true => Pace::new(10, Duration::from_millis(3100)),
+            false => Pace::new(20, Duration::from_secs(1)),
         }
     }
 

@@ -221,7 +221,7 @@ async fn ask_text(bot: &Bot, query: &CallbackQuery, text: &str) {
     };
     let mut request = notice(bot, card.chat().id, text).reply_markup(ForceReply::new());
     request.message_thread_id = card.regular_message().and_then(topic_of);
-    request.text += &format!("\n{}", render::inert(data, "tg-spoiler"));
+    request.text += &format!("\n{}", render::inert(data, &["tg-spoiler"]));
     _ = request.reply_parameters(ReplyParameters::new(card.id())).await;
 }
 
@@ -240,7 +240,7 @@ async fn reply(bot: Bot, to: Message, response: oneshot::Receiver<Response>) {
 }
 
 fn notice(bot: &Bot, chat: ChatId, text: &str) -> <Bot as Requester>::SendMessage {
-    let html = render::inert(&shorten(&visible(text), 1000, "…"), "");
+    let html = render::inert(&shorten(&visible(text), 1000, "…"), &[]);
     bot.send_message(chat, html).parse_mode(ParseMode::Html).link_preview_options(NO_PREVIEW)
 }
 

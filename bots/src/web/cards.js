@@ -5,8 +5,11 @@
  * @typedef {{number: number, label: string, description: ?string, ticked: ?boolean, toggle: ?string,
  *   group: ?string, topic: ?Topic}} Entry
  * @typedef {{label: string, action: string, tone: string, entry: ?number, input: ?string}} Button
+ * @typedef {{text: string, is_bold: boolean, is_italic: boolean, is_struck: boolean, is_code: boolean,
+ *   is_address: boolean}} Span
+ * @typedef {{kind: string, prefix: string, is_tight: boolean, spans: Span[]}} Block
  * @typedef {{key: string, id: string, purpose: string, topic: ?Topic, heading: string, question: string,
- *   blocks: [boolean, string][], file: ?{name: string, is_picture: boolean}, entries: Entry[],
+ *   blocks: Block[], file: ?{name: string, is_picture: boolean}, entries: Entry[],
  *   notes: string[], buttons: Button[], open: boolean}} Card
  */
 
@@ -147,9 +150,25 @@ function drawFile({ key, file }) {
   return link;
 }
 
-/** @param {[boolean, string]} block */
-function drawBlock([isCode, text]) {
-  return isCode ? make("pre", "", text) : make("p", "prose", text.replace(/^\n+|\n+$/g, ""));
+/** @param {Span} span */
+function drawSpan(span) {
+  /** @type {Node | string} */
+  let node = span.text;
+  // A link's text is its address, so it cannot lead anywhere else.
+  if (span.is_address && /^https?:\/\//.test(span.text)) {
+    node = Object.assign(make("a", "", node), { href: span.text, rel: "noreferrer", target: "_blank" });
+  } else if (span.is_code || span.is_address) node = make("code", "", node);
+  if (span.is_bold) node = make("strong", "", node);
+  if (span.is_italic) node = make("em", "", node);
+  return span.is_struck ? make("s", "", node) : node;
+}
+
+/** @param {Block} block */
+function drawBlock({ kind, prefix, is_tight, spans }) {
+  const content = spans.map(drawSpan);
+  if (kind === "code") return make("pre", "", ...content);
+  const className = is_tight ? "prose tight" : "prose";
+  return make(kind === "heading" ? "h5" : "p", className, make("span", "prefix", prefix), make("span", "", ...content));
 }
 
 /** @param {Card} card */

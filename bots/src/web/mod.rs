@@ -52,6 +52,7 @@ impl Web {
         "attach",
         "too_large",
         "file_gone",
+        "quote",
     ];
 
     /// Creates a page at `/SECRET/`. `hosts` are the names, beside the loopback ones, by which a
@@ -110,7 +111,7 @@ impl Connector for Web {
     }
 
     fn pace(&self, _: &Audience) -> Pace {
-        Pace { burst: 1000, interval: Duration::from_millis(1) }
+        Pace::new(1000, Duration::from_millis(1))
     }
 
     async fn post(&self, _: &Audience, card: &Card) -> Result<MessageRef, Failure> {

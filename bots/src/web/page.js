@@ -85,7 +85,7 @@ function draw() {
 function drawFrame() {
   document.documentElement.lang = words.lang;
   document.body.classList.toggle("topic", !!topic());
-  for (const name of ["empty", "earlier", "back", "send", "attach"]) byId(name).textContent = words[name];
+  for (const name of ["empty", "earlier", "back", "send", "attach", "quote"]) byId(name).textContent = words[name];
   field.placeholder = field.ariaLabel = topic() ? words.message : words.command;
   const tools = state.commands.filter((command) => command.is_for_topic === !!topic() && words[`tool.${command.name}`]);
   byId("tools").replaceChildren(...tools.map((command) => {
@@ -150,6 +150,19 @@ function connect() {
   };
 }
 
+/** The text that is selected in a card of the session in view. */
+function selectedText() {
+  const selection = getSelection();
+  return topic() && selection?.anchorNode?.parentElement?.closest("article") ? selection.toString().trim() : "";
+}
+
+document.onselectionchange = () => (byId("quote").hidden = !selectedText());
+// A click would come too late: the press has cleared the selection by then.
+byId("quote").onpointerdown = (event) => {
+  event.preventDefault();
+  startTyping(`${selectedText().replace(/^/gm, "> ")}\n\n`);
+  sessionStorage.setItem(draftKey(), field.value);
+};
 byId("send").onclick = () => submit();
 byId("attach").onclick = () => picker.click();
 picker.onchange = () => submit(picker.files?.[0]).finally(() => (picker.value = ""));

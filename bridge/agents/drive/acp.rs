@@ -7,13 +7,15 @@ use agent_client_protocol::schema::ProtocolVersion;
 use agent_client_protocol::v1::{ConnectionTo, schema as acp};
 use agent_client_protocol::{Client, Lines, on_receive_notification, on_receive_request};
 use anyhow::{Context, Result};
+use engine::conversation::{Recorded, Usage};
 use engine::model::{AgentQuestion, AgentResponse};
+use engine::new_key;
 use futures_util::{SinkExt, TryStreamExt};
 use pane_parser::Mode;
 use tokio::sync::watch;
 
 use super::acp_call::{ReportedCalls, call_of};
-use super::{AgentStdin, AgentStdout, Driver, HeadlessAgent, show};
+use super::{AgentStdin, AgentStdout, Driver, HeadlessAgent, acp_events, show};
 use crate::programs::own_binary;
 
 /// The agents' mode ids that panetap can switch to. None of them approves everything.
@@ -42,6 +44,7 @@ struct AgentState {
     modes: Vec<String>,
     /// The setting that selects the mode, for an agent that lacks the protocol's own modes.
     mode_setting: Option<acp::SessionConfigId>,
+    model_setting: Option<acp::SessionConfigId>,
     /// Whether the agent gives a command only as the call's title, as Gemini does.
     titles_commands: bool,
 }
@@ -133,12 +136,15 @@ impl AcpSession {
             .mcp_servers(vec![acp::McpServer::Stdio(tools)]);
         let session = connection.send_request(request).block_task().await?;
 
+        shared.driver.events.send_modify(|log| log.name(&session.session_id.to_string()));
+        let settings = session.config_options.unwrap_or_default();
+        shared.note_models(&settings);
         match session.modes {
             Some(modes) => shared.note_modes(
                 modes.available_modes.iter().map(|mode| mode.id.to_string()).collect(),
                 &modes.current_mode_id.0,
             ),
-            None => shared.note_settings(&session.config_options.unwrap_or_default()),
+            None => shared.note_settings(&settings),
         }
         Ok(AcpSession { shared, connection, id: session.session_id })
     }
@@ -154,7 +160,7 @@ impl HeadlessAgent for AcpSession {
             let result = sent.block_task().await;
             shared.turn.send_replace(());
             shared.calls.forget();
-            let reply = std::mem::take(&mut shared.state().reply);
+            let reply = shared.take_reply();
             match result.map(|response| response.stop_reason) {
                 Ok(acp::StopReason::Cancelled) => {
                     shared.driver.end_turn(String::new(), false).await
@@ -201,6 +207,15 @@ impl HeadlessAgent for AcpSession {
         }
         Ok(())
     }
+
+    async fn set_model(&self, id: &str) -> Result<()> {
+        let setting = self.shared.state().model_setting.clone().context("no such model")?;
+        let value = acp::SessionConfigValueId::new(id.to_owned());
+        let request = acp::SetSessionConfigOptionRequest::new(self.id.clone(), setting, value);
+        let response = self.connection.send_request(request).block_task().await?;
+        self.shared.note_models(&response.config_options);
+        Ok(())
+    }
 }
 
 impl AcpClient {
@@ -215,7 +230,7 @@ impl AcpClient {
                 ..
             }) => self.state().reply.push_str(&chunk.text),
             acp::SessionUpdate::ToolCall(call) => {
-                show("<", &std::mem::take(&mut self.state().reply));
+                show("<", &self.take_reply());
                 show("*", &call.title);
                 self.follow_tool(call.into());
             }
@@ -225,20 +240,44 @@ impl AcpClient {
                 .status
                 .send_modify(|status| status.mode = Some(mode_of(&update.current_mode_id.0))),
             acp::SessionUpdate::ConfigOptionUpdate(update) => {
+                self.note_models(&update.config_options);
                 self.note_settings(&update.config_options)
             }
-            _ => {}
+            other => {
+                acp_events::of_update(other).into_iter().for_each(|own| self.driver.record("", own))
+            }
         }
     }
 
     fn follow_tool(&self, update: acp::ToolCallUpdate) {
-        self.calls.note(update.clone());
-        self.note_run(&self.calls.known(update));
+        // A call that has ended is forgotten, so it is filled in first.
+        self.note_run(&self.calls.known(update.clone()));
+        self.calls.note(update);
+    }
+
+    /// Takes the text that the agent has written since its last tool call, and records it.
+    fn take_reply(&self) -> String {
+        let reply = std::mem::take(&mut self.state().reply);
+        self.driver.record(&new_key(), Recorded::Message(reply.clone()));
+        reply
+    }
+
+    fn note_models(&self, settings: &[acp::SessionConfigOption]) {
+        let Some((setting, options, current)) =
+            selection(settings, acp::SessionConfigOptionCategory::Model)
+        else {
+            return;
+        };
+        self.state().model_setting = Some(setting);
+        let models = options.iter().map(|option| (option.name.clone(), option.value.to_string()));
+        self.driver.status.send_modify(|status| status.models = models.collect());
+        self.driver.record("", Recorded::Usage(Usage { model: Some(current), ..Usage::default() }));
     }
 
     fn note_run(&self, call: &acp::ToolCallUpdate) {
         use acp::ToolKind::{Edit, Fetch, Read, Search, SwitchMode, Think};
         let id = call.tool_call_id.to_string();
+        acp_events::of_call(&call.fields).into_iter().for_each(|own| self.driver.record(&id, own));
         let runs = &self.driver.runs;
         let folder = Path::new(&self.driver.bridge.sender.folder);
         match call.fields.kind {
@@ -255,19 +294,14 @@ impl AcpClient {
     }
 
     fn note_settings(&self, settings: &[acp::SessionConfigOption]) {
-        for setting in settings
-            .iter()
-            .filter(|setting| setting.category == Some(acp::SessionConfigOptionCategory::Mode))
+        if let Some((setting, options, current)) =
+            selection(settings, acp::SessionConfigOptionCategory::Mode)
         {
-            if let acp::SessionConfigKind::Select(select) = &setting.kind
-                && let acp::SessionConfigSelectOptions::Ungrouped(options) = &select.options
-            {
-                self.state().mode_setting = Some(setting.id.clone());
-                self.note_modes(
-                    options.iter().map(|option| option.value.to_string()).collect(),
-                    &select.current_value.0,
-                );
-            }
+            self.state().mode_setting = Some(setting);
+            self.note_modes(
+                options.iter().map(|option| option.value.to_string()).collect(),
+                &current,
+            );
         }
     }
 
@@ -297,7 +331,7 @@ impl AcpClient {
             show("!", "refused a request that cannot be allowed just once");
             return acp::RequestPermissionOutcome::Cancelled;
         };
-        show("<", &std::mem::take(&mut self.state().reply));
+        show("<", &self.take_reply());
         let mut turn = self.turn.subscribe();
         let reported = self.calls.complete(request.tool_call.clone()).await;
         self.note_run(&reported);
@@ -326,6 +360,17 @@ impl AcpClient {
             acp::RequestPermissionOutcome::Selected(acp::SelectedPermissionOutcome::new(id))
         })
     }
+}
+
+/// Finds the setting of this category, and gives its id, its options and its present value.
+fn selection(
+    settings: &[acp::SessionConfigOption],
+    category: acp::SessionConfigOptionCategory,
+) -> Option<(acp::SessionConfigId, &[acp::SessionConfigSelectOption], String)> {
+    let setting = settings.iter().find(|setting| setting.category.as_ref() == Some(&category))?;
+    let acp::SessionConfigKind::Select(select) = &setting.kind else { return None };
+    let acp::SessionConfigSelectOptions::Ungrouped(options) = &select.options else { return None };
+    Some((setting.id.clone(), options, select.current_value.to_string()))
 }
 
 fn mode_of(id: &str) -> Mode {

@@ -9,7 +9,7 @@ use engine::rules::ToolCall;
 use serde_json::{Value, json};
 use tokio::sync::watch;
 
-use crate::agents::calls;
+use crate::tool_calls;
 
 /// How long to wait for a call's arguments. opencode sends them just after it asks for permission.
 const ARGUMENTS_TIMEOUT: Duration = Duration::from_secs(1);
@@ -91,7 +91,7 @@ pub(super) fn call_of(
     for content in call.content.iter().flatten() {
         match content {
             acp::ToolCallContent::Diff(diff) => {
-                diffs.push(calls::diff(
+                diffs.push(tool_calls::diff(
                     &diff.path.to_string_lossy(),
                     diff.old_text.as_deref().unwrap_or(""),
                     &diff.new_text,
@@ -107,7 +107,7 @@ pub(super) fn call_of(
     }
     paths.dedup();
     let detail = if diffs.is_empty() {
-        format!("{}\n{}", remarks.join("\n"), calls::fields(input, &[]))
+        format!("{}\n{}", remarks.join("\n"), tool_calls::fields(input, &[]))
     } else {
         diffs.join("\n")
     };
@@ -119,12 +119,12 @@ pub(super) fn call_of(
     let tool = match call.kind.unwrap_or_default() {
         acp::ToolKind::Execute => {
             return match input["command"].as_str() {
-                Some(command) => calls::shell(command, input, folder),
+                Some(command) => tool_calls::shell(command, input, folder),
                 None if titles_commands => {
                     let place = json!({ "dir_path": gemini_folder(&remarks[1..]).unwrap_or("/") });
-                    ToolCall { detail, ..calls::shell(title, &place, folder) }
+                    ToolCall { detail, ..tool_calls::shell(title, &place, folder) }
                 }
-                None => ToolCall { detail, ..calls::shell("", input, folder) },
+                None => ToolCall { detail, ..tool_calls::shell("", input, folder) },
             };
         }
         acp::ToolKind::Read => "Read",
@@ -146,7 +146,7 @@ pub(super) fn call_of(
             };
         }
     };
-    calls::on_files(tool, paths.iter().filter_map(|path| path.to_str()), detail, folder)
+    tool_calls::on_files(tool, paths.iter().filter_map(|path| path.to_str()), detail, folder)
 }
 
 /// Gemini gives a command's folder only in words, with the model's description after it.

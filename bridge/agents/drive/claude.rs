@@ -1,11 +1,12 @@
 //! Drives Claude Code over its control protocol, which has a line of JSON for each message.
 
 use std::cell::RefCell;
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Result, anyhow, bail, ensure};
+use engine::conversation::{Recorded, TranscriptEvent, Usage};
 use engine::new_key;
 use futures_util::future::{AbortHandle, abortable};
 use futures_util::stream::FuturesUnordered;
@@ -17,6 +18,8 @@ use tokio::sync::{Mutex, oneshot};
 use super::{AgentStdin, AgentStdout, Driver, HeadlessAgent, show};
 use crate::agents::claude::{decide, denial};
 use crate::agents::tools::writing_call;
+use crate::clock;
+use crate::transcripts::claude::Records;
 
 pub const ARGUMENTS: [&str; 8] = [
     "-p",
@@ -42,6 +45,7 @@ struct Claude {
     awaited: RefCell<HashMap<String, oneshot::Sender<Value>>>,
     /// Claude Code's requests that the driver has yet to answer, by id.
     asked: RefCell<HashMap<String, AbortHandle>>,
+    records: RefCell<Records>,
 }
 
 pub async fn run(driver: Arc<Driver>, input: AgentStdin, output: AgentStdout) -> Result<()> {
@@ -51,10 +55,19 @@ pub async fn run(driver: Arc<Driver>, input: AgentStdin, output: AgentStdout) ->
         input: Mutex::new(input),
         awaited: RefCell::default(),
         asked: RefCell::default(),
+        records: RefCell::default(),
     };
     let serve = async {
         let response = claude.request(json!({ "subtype": "initialize" })).await?;
         claude.note_mode(&response["current_permission_mode"]);
+        let models = response["models"].as_array().into_iter().flatten();
+        let named = |model: &Value| {
+            Some((model["displayName"].as_str()?.into(), model["value"].as_str()?.into()))
+        };
+        claude.driver.status.send_modify(|status| {
+            status.models = models.filter_map(named).collect();
+            status.takes_message_while_working = true;
+        });
         claude.driver.serve(&claude).await
     };
     tokio::select! {
@@ -80,6 +93,10 @@ impl HeadlessAgent for Claude {
         self.note_mode(&self.request(request).await?["mode"]);
         Ok(())
     }
+
+    async fn set_model(&self, id: &str) -> Result<()> {
+        self.request(json!({ "subtype": "set_model", "model": id })).await.map(drop)
+    }
 }
 
 impl Claude {
@@ -92,6 +109,7 @@ impl Claude {
             };
             let message: Value = serde_json::from_str(&line).unwrap_or_default();
             let text = |value: &Value| value.as_str().unwrap_or("").to_owned();
+            self.record(&message);
             match message["type"].as_str() {
                 Some("control_request") => {
                     let id = text(&message["request_id"]);
@@ -122,6 +140,38 @@ impl Claude {
                 Some(_) => {}
                 None => show("!", "passed over a line that is not a message"),
             }
+        }
+    }
+
+    fn record(&self, message: &Value) {
+        let driver = &self.driver;
+        if message["subtype"] == "init" {
+            // A message that came too late for one turn starts the next, and so does a subagent's end.
+            driver.status.send_modify(|status| status.is_working = true);
+            driver.events.send_modify(|log| log.name(message["session_id"].as_str().unwrap_or("")));
+        } else if message["subtype"] == "task_notification" {
+            let call = message["tool_use_id"].as_str().unwrap_or("");
+            driver
+                .record(call, Recorded::CallEnded { has_failed: message["status"] != "completed" });
+        } else if message["type"] == "result" {
+            let models = message["modelUsage"].as_object().into_iter().flat_map(|all| all.values());
+            let windows: BTreeSet<u64> =
+                models.filter_map(|own| own["contextWindow"].as_u64()).collect();
+            let usage = Usage {
+                cost: message["total_cost_usd"].as_f64(),
+                context_window: windows.first().copied().filter(|_| windows.len() == 1),
+                ..Usage::default()
+            };
+            driver.record("", Recorded::Usage(usage));
+        }
+        let subagent = message["parent_tool_use_id"].as_str();
+        // The driver has recorded each request as it sent it.
+        let events = self.records.borrow_mut().read(message).into_iter();
+        for event in events.filter(|event| !matches!(event.recorded, Recorded::Request(_))) {
+            let subagent = subagent.map(str::to_owned);
+            driver.events.send_modify(|log| {
+                log.add(TranscriptEvent { at: clock::now().unix, subagent, ..event })
+            });
         }
     }
 

@@ -24,15 +24,21 @@ impl Driver {
         let mut connection = self.bridge.open(AgentMessage::Attach).await?;
         let mut status = self.status.subscribe();
         let mut last_result = None;
+        let mut events = self.events.subscribe();
+        let mut sent_events = 0;
         loop {
-            // The bridge judges a command by the status after it, so the status is sent first.
             let current = status.borrow_and_update().clone();
+            while let Some(report) = { events.borrow_and_update().next_report(&mut sent_events) } {
+                connection.send(&report).await?;
+            }
+            // The bridge judges a command by the status after it, so the status is sent first.
             connection.send(&DriverReport::Status(current)).await?;
             if let Some(result) = last_result.take() {
                 connection.send(&DriverReport::Done(result)).await?;
             }
             tokio::select! {
                 _ = status.changed() => {}
+                _ = events.changed() => {}
                 command = connection.receive() => last_result = Some(self.execute(agent, command?).await),
             }
         }

@@ -3,8 +3,10 @@
 
 mod acp;
 mod acp_call;
+mod acp_events;
 mod claude;
 mod connection;
+mod event_log;
 mod tool_runs;
 
 use std::ffi::OsString;
@@ -15,6 +17,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
+use engine::conversation::{Recorded, TranscriptEvent};
 use engine::model::{
     AgentQuestion, AgentResponse, AskRequest, Channel, DriverCommand, DriverStatus, SendResult,
     Task, TurnResult,
@@ -28,6 +31,7 @@ use tokio::sync::watch;
 use tokio_util::codec::{FramedRead, FramedWrite, LinesCodec};
 
 use super::client::BridgeClient;
+use crate::clock;
 use crate::config::Protocol;
 use crate::jobs::{Progress, RunFolder, RunPlan};
 use crate::programs::own_binary;
@@ -58,6 +62,7 @@ struct Driver {
     bridge: BridgeClient,
     job: Option<(String, RunFolder)>,
     status: watch::Sender<DriverStatus>,
+    events: watch::Sender<event_log::EventLog>,
     /// Each open question holds a receiver.
     questions: watch::Sender<()>,
     runs: tool_runs::ToolRuns,
@@ -68,6 +73,8 @@ trait HeadlessAgent {
     async fn say(&self, text: String) -> Result<()>;
     async fn stop(&self) -> Result<()>;
     async fn set_mode(&self, mode: Mode) -> Result<()>;
+    /// Takes the id of one of the models in the driver's status.
+    async fn set_model(&self, id: &str) -> Result<()>;
 }
 
 type AgentStdout = FramedRead<ChildStdout, LinesCodec>;
@@ -115,6 +122,7 @@ pub async fn run() -> Result<()> {
             ..DriverStatus::default()
         }),
         job: job.map(|(prompt, folder)| (prompt, RunFolder::at(folder))),
+        events: Default::default(),
         questions: watch::Sender::new(()),
         runs: Default::default(),
     });
@@ -159,6 +167,11 @@ impl Driver {
             DriverCommand::Do(Task::Message(text)) => {
                 self.begin_turn(agent, &pane_parser::as_message(&text)).await
             }
+            DriverCommand::Do(Task::Command(text)) if let Some(id) = self.model_in(&text) => {
+                with_timeout(agent.set_model(&id))
+                    .await
+                    .inspect(|()| self.finish(String::new(), false))
+            }
             DriverCommand::Do(Task::Command(text)) => self.begin_turn(agent, text.trim_end()).await,
             DriverCommand::Do(Task::Mode(mode)) => with_timeout(agent.set_mode(mode)).await,
             DriverCommand::Stop => with_timeout(stop).await,
@@ -168,8 +181,22 @@ impl Driver {
             .map_or(SendResult::Unknown, |()| SendResult::Sent)
     }
 
+    /// Gives the model that a `/model` command names, if the agent offers it.
+    fn model_in(&self, command: &str) -> Option<String> {
+        let wanted = command.strip_prefix("/model ")?.trim();
+        self.status.borrow().models.iter().map(|(_, id)| id).find(|id| *id == wanted).cloned()
+    }
+
+    fn record(&self, id: &str, recorded: Recorded) {
+        self.events
+            .send_modify(|log| log.add(TranscriptEvent::new(id, clock::now().unix, recorded)));
+    }
+
     async fn begin_turn(&self, agent: &impl HeadlessAgent, text: &str) -> Result<()> {
         self.status.send_modify(|status| status.is_working = true);
+        if !text.starts_with('/') {
+            self.record(&new_key(), Recorded::Request(text.to_owned()));
+        }
         let note_for_agent = self.bridge.begin_turn(false, text.starts_with('/'), None).await;
         let text = note_for_agent.map_or(text.to_owned(), |note| format!("{note}\n\n{text}"));
         show(">", &text);
@@ -179,9 +206,13 @@ impl Driver {
     /// A turn that was cut short has no text.
     async fn end_turn(&self, text: String, is_error: bool) {
         show(if is_error { "!" } else { "<" }, &text);
-        let said = TurnResult { id: new_key(), text, is_error, has_gone_on: false };
         self.report_runs(true).await;
         _ = self.bridge.tell(AgentMessage::Report(Report::TurnEnded(TurnResult::default()))).await;
+        self.finish(text, is_error);
+    }
+
+    fn finish(&self, text: String, is_error: bool) {
+        let said = TurnResult { id: new_key(), text, is_error, ..TurnResult::default() };
         self.status.send_modify(|status| {
             status.is_working = false;
             status.said = Some(said);

@@ -97,6 +97,12 @@ impl Doctor {
                 format!("the service may not use it, so undo, /get and /new fail there: {fix}");
             self.tell(&format!("~/{name}"), Ok(CheckResult::Note(text)));
         }
+        for (agent, fault) in bridge.iter().flat_map(|report| &report.transcript_faults) {
+            let text = format!(
+                "{fault}, so its screen serves alone. Its format may have changed: look for a newer panetap"
+            );
+            self.tell(&format!("transcripts of {agent}"), Ok(CheckResult::Note(text)));
+        }
 
         let store = store.unwrap_or_default();
         for bot in ChatService::ALL.map(|chat| config.bot(chat)) {

@@ -26,6 +26,8 @@ folders = [] # panes in these are never read, as in ["~/private"]
 #[derive(Default)]
 pub(super) struct Edits {
     pub language: Option<String>,
+    /// These are added to the roots that the file has.
+    pub roots: Vec<String>,
     pub bot: Option<(Bot, Audience)>,
 }
 
@@ -42,6 +44,16 @@ impl Edits {
             if path.exists() { read_text(path)? } else { NEW_FILE.into() }.parse()?;
         if let Some(language) = &self.language {
             set(&mut document["language"], language, "");
+        }
+        if !self.roots.is_empty() {
+            let roots =
+                section(&mut document, "sessions").entry("roots").or_insert(value(Array::new()));
+            let roots = roots.as_array_mut().context("`roots` under [sessions] is not a list")?;
+            for root in &self.roots {
+                if roots.iter().all(|known| known.as_str() != Some(root)) {
+                    roots.push(root);
+                }
+            }
         }
         if let Some((bot, audience)) = &self.bot {
             let known = old.bot(bot.service).allow;

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use bots::{Audience, ChatId, Connector, Failure, Inspection, UserId, visible};
-use dialoguer::{Confirm, Password, Select};
+use dialoguer::{Confirm, Input, Password, Select};
 use file::Edits;
 use handshake::BotListener;
 use secrecy::SecretString;
@@ -20,6 +20,11 @@ use crate::config::{ApiUrl, Bot, ChatService, Config, Token, read_text};
 use crate::runtime::say;
 use crate::store::{Pairings, Store};
 use crate::{protocol, tmux};
+
+const TOPICS: &str = "\
+Each session gets a topic of its own, if the chat has topics. For your private chat with the bot, switch on
+Threaded Mode in the bot's settings at @BotFather. In a group, switch on Topics, and make the bot an
+administrator that may manage them. Without topics, all sessions share the chat: reply to a message to reach its session.";
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -38,7 +43,10 @@ pub struct Args {
     /// A self-hosted Bot API server, or a proxy for Discord's API
     #[arg(long, value_name = "URL")]
     api_url: Option<String>,
-    /// The language of the cards
+    /// A folder in which /new may start agents [default: ask, or without a terminal, none]
+    #[arg(long, value_name = "FOLDER")]
+    root: Vec<String>,
+    /// The language of the cards [default: ask, or without a terminal, en]
     #[arg(long, value_parser = ["en", "ko"])]
     language: Option<String>,
     /// Send the test card, but do not wait for a tap on it
@@ -64,8 +72,17 @@ pub async fn run(args: Args, path: Option<&Path>) -> Result<String> {
     tmux::check_installed()?;
     let file = Config::locate(path)?;
     let old = file::load(&file)?;
-    let mut edits = Edits { language: args.language.clone(), bot: None };
-    let tested = match args.to.map_or_else(ask_target, Ok)? {
+    let destination = args.to.map_or_else(ask_target, Ok)?;
+    let lacks_roots = args.root.is_empty() && old.roots().is_empty();
+    let mut edits = Edits {
+        language: match &args.language {
+            None if has_terminal() && !file.exists() => Some(ask_language()?.to_owned()),
+            given => given.clone(),
+        },
+        roots: if lacks_roots && has_terminal() { ask_roots()? } else { roots_of(&args.root)? },
+        bot: None,
+    };
+    let tested = match destination {
         Destination::Telegram => connect(ChatService::Telegram, &args, &old, &mut edits).await?,
         Destination::Discord => connect(ChatService::Discord, &args, &old, &mut edits).await?,
         Destination::Page => {
@@ -120,7 +137,7 @@ async fn connect(
         "{title} will see what is on the cards: questions, commands, diffs, agents' replies, the names of folders,\n\
          and the screens and files that you ask for. Known shapes of secrets are masked. Passwords stay on this machine."
     ));
-    rust_i18n::set_locale(args.language.as_deref().unwrap_or(config.language.code()));
+    rust_i18n::set_locale(edits.language.as_deref().unwrap_or(config.language.code()));
     let mut bot = config.bot(chat);
     // Two pollers would take each other's taps.
     let is_in_use = bot.token.is_some() && protocol::health(&config.state_dir()?).await.is_some();
@@ -137,6 +154,9 @@ async fn connect(
         say(&format!(
             "Add the bot to a server of yours, with no more permissions than it needs:\n  {link}\nThen write to it directly, or mention it in the channel that is to get the cards."
         ));
+    }
+    if chat == ChatService::Telegram {
+        say(TOPICS);
     }
     ensure!(found.faults.is_empty(), found.faults.join("; "));
 
@@ -235,6 +255,33 @@ fn ask_target() -> Result<Destination> {
         .default(0)
         .interact()?;
     Ok([Destination::Telegram, Destination::Discord, Destination::Page][chosen])
+}
+
+fn ask_language() -> Result<&'static str> {
+    let question = Select::new().with_prompt("In which language should the cards be?");
+    Ok(["en", "ko"][question.items(["English", "한국어"]).default(0).interact()?])
+}
+
+fn ask_roots() -> Result<Vec<String>> {
+    let split = |line: &str| -> Vec<String> {
+        line.split(',').map(str::trim).filter(|name| !name.is_empty()).map(str::to_owned).collect()
+    };
+    let line: String = Input::new()
+        .with_prompt("In which folders may /new start agents, as in ~/src, ~/work? Enter for none")
+        .allow_empty(true)
+        .validate_with(|line: &String| roots_of(&split(line)).map(drop))
+        .interact_text()?;
+    roots_of(&split(&line))
+}
+
+/// Checks that each name is a folder. In the file, a relative path would start at the file's folder.
+fn roots_of(names: &[String]) -> Result<Vec<String>> {
+    let root = |name: &String| {
+        let path = std::path::absolute(&*shellexpand::tilde(name))?;
+        ensure!(path.is_dir(), "there is no folder {}", path.display());
+        Ok(if name.starts_with('~') { name.clone() } else { path.display().to_string() })
+    };
+    names.iter().map(root).collect()
 }
 
 fn agrees(flag: Option<bool>, question: &str) -> Result<bool> {

@@ -35,8 +35,9 @@ impl Permission {
         });
         option.meaning = Some(if self == Permission::Deny { Meaning::No } else { Meaning::Yes });
         option.lasting = matches!(self, Permission::AllowForConversation | Permission::AllowAlways);
-        option.description =
-            option.lasting.then(|| suggested.iter().map(in_words).collect::<Vec<_>>().join(" "));
+        option.description = option
+            .lasting
+            .then(|| suggested.iter().map(Rule::in_words).collect::<Vec<_>>().join(" "));
         if self == Permission::Deny && takes_reason {
             option.role = Role::TakesNote;
         }
@@ -121,18 +122,6 @@ pub fn response(
             (_, None) => "The user has refused this. Do not try it another way.".into(),
         };
     (AgentResponse::Deny(refusal), None)
-}
-
-/// A rule that names only a tool allows far more than the call on the card.
-fn in_words(rule: &Rule) -> String {
-    let tool = rule.tool.as_deref().unwrap_or("");
-    match (rule.allows_any_arguments(), tool) {
-        (false, _) => rule.to_string(),
-        (true, "Edit" | "Read" | "Glob" | "Grep" | "Delete" | "Move") => {
-            format!("{} {rule}", t!("rules.any_file", tool = tool))
-        }
-        (true, _) => format!("{} {rule}", t!("rules.any_arguments", tool = tool)),
-    }
 }
 
 fn choice(label: &str) -> Choice {

@@ -10,6 +10,9 @@ use super::{Ask, Form, Stage};
 use crate::model::SessionInfo;
 use crate::secrets::names_secret;
 
+/// Stands in front of what the agent has said before it asked.
+pub const SAID_MARK: &str = "💬 ";
+
 const KEYPAD: [(&str, Key); 15] = [
     ("←", Key::Left),
     ("↑", Key::Up),
@@ -43,7 +46,9 @@ pub fn draw(ask: &Ask) -> Card {
     };
     card.notes.extend(ask.is_irreversible.then(|| t!("note.irreversible").into()));
     card.notes.extend(ask.has_hidden_part().then(|| t!("note.hidden").into()));
-    let widens_rights = ask.report.as_ref().is_some_and(|report| report.call.widens_rights);
+    let call = ask.report.as_ref().map(|report| &report.call).or(ask.recorded_call());
+    let widens_rights = call.is_some_and(|call| call.widens_rights);
+    card.text = ask.said.as_ref().map(|said| format!("{SAID_MARK}{said}")).unwrap_or_default();
     card.notes.extend(widens_rights.then(|| t!("note.widens_rights").into()));
     match &ask.question {
         Question::Prompt(prompt) => draw_prompt(&mut card, prompt, &ask.form),
@@ -64,6 +69,12 @@ pub fn draw(ask: &Ask) -> Card {
             true => report.call.detail.clone(),
             false => format!("{}\n\n{}\n{}", report.call.detail, t!("note.on_screen"), card.body),
         };
+    }
+    // A whole command is best shown as the screen has it. A diff there is wrapped or side by side.
+    if let Some((call, prompt)) = ask.recorded_call().zip(ask.question.prompt())
+        && (prompt.context_hidden || call.tool == "Edit")
+    {
+        card.body.clone_from(&call.detail);
     }
     let status = match &ask.stage {
         _ if ask.is_unreachable => Some(t!("note.unreachable")),

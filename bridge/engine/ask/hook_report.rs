@@ -7,13 +7,12 @@ use std::time::Duration;
 use super::question::Question;
 use super::{Ask, Stage};
 use crate::context::Context;
+use crate::conversation::{Shown, letters};
 use crate::rules::ToolCall;
 
 /// A dialog follows its report within this time, or never.
 const REPORT_LIFETIME: Duration = Duration::from_secs(10);
 const MAX_WAITING: usize = 8;
-/// This many characters of a command, in a row on the screen, identify it.
-const IDENTIFYING_CHARS: usize = 24;
 
 pub struct HookReport {
     pub call: ToolCall,
@@ -27,9 +26,10 @@ impl HookReport {
     /// The dialog has gained `row`, which can settle whether this is its report, either way.
     pub fn judge_again(&mut self, row: &str, shown: &str) {
         // A diff's rows start with their line numbers.
-        let row: String = letters(row).into_iter().skip_while(char::is_ascii_digit).collect();
-        let has_row = String::from_iter(letters(&self.call.detail)).contains(&row);
-        self.is_sure = has_row && !self.has_rival && confirms(&letters(shown), &self.call);
+        let row = letters(row);
+        let row = row.trim_start_matches(|c: char| c.is_ascii_digit());
+        let has_row = letters(&self.call.detail).contains(row);
+        self.is_sure = has_row && !self.has_rival && Shown::text(shown).confirms(&self.call);
     }
 }
 
@@ -54,10 +54,10 @@ impl HookReports {
         if self.0.is_empty() || ask.question.is_keypad() || !matches!(ask.stage, Stage::Open) {
             return false;
         }
-        let shown = letters(&ask.question.text());
+        let shown = Shown::text(&ask.question.text());
         let is_whole = ask.question.prompt().is_some_and(|prompt| !prompt.context_hidden);
         let confirmed: Vec<usize> =
-            (0..self.0.len()).filter(|index| confirms(&shown, &self.0[*index].1)).collect();
+            (0..self.0.len()).filter(|index| shown.confirms(&self.0[*index].1)).collect();
         if let Some(report) = &mut ask.report {
             // The next dialog may have taken its place, and differ only in what is hidden.
             report.has_rival |=
@@ -82,36 +82,16 @@ impl Question {
     pub fn is_dialog_of(&self, call: &ToolCall) -> bool {
         let text = self.text();
         let Some(command) = call.command.as_deref().filter(|_| call.paths.is_empty()) else {
-            return confirms(&letters(&text), call);
+            return Shown::text(&text).confirms(call);
         };
-        let rows: Vec<Vec<char>> = text.lines().map(letters).collect();
+        let rows: Vec<String> = text.lines().map(letters).collect();
         let command = letters(command);
         (0..rows.len()).any(|first| {
             let mut rest = Some(&command[..]);
             rows[first..].iter().any(|row| {
                 rest = rest.and_then(|rest| rest.strip_prefix(&row[..]));
-                rest.is_some_and(<[char]>::is_empty)
+                rest.is_some_and(str::is_empty)
             })
         })
     }
-}
-
-fn confirms(shown: &[char], call: &ToolCall) -> bool {
-    let has = |piece: &[char]| {
-        !piece.is_empty() && shown.windows(piece.len()).any(|window| window == piece)
-    };
-    if !call.paths.is_empty() {
-        return call
-            .paths
-            .iter()
-            .all(|path| has(&letters(&path.file_name().unwrap_or_default().to_string_lossy())));
-    }
-    let text = letters(call.command.as_ref().unwrap_or(&call.detail));
-    has(&text[..text.len().min(IDENTIFYING_CHARS)])
-        || has(&text[text.len().saturating_sub(IDENTIFYING_CHARS)..])
-}
-
-/// Keeps only letters and digits, because wrapping, borders and Markdown change all the rest.
-fn letters(text: &str) -> Vec<char> {
-    text.chars().filter(|c| c.is_alphanumeric()).collect()
 }

@@ -14,6 +14,7 @@ mod keys;
 mod layout;
 mod question;
 mod record;
+mod recorded_call;
 mod reply;
 mod ruling;
 mod screen;
@@ -33,6 +34,8 @@ pub use hook_report::HookReports;
 use pane_parser::{Answer, Delivery, Key};
 pub use question::Question;
 pub use record::close_record;
+pub use recorded_call::AskedCalls;
+use recorded_call::RecordedCall;
 pub use ruling::{Advice, Ruled};
 
 use crate::context::Context;
@@ -64,6 +67,10 @@ pub struct Ask {
     held: Option<Duration>,
     /// The hook's report about a prompt that is answered by keys.
     report: Option<HookReport>,
+    /// The call in the agent's transcript that the prompt asks about.
+    recorded: Option<RecordedCall>,
+    /// What the agent has said just before it asked.
+    said: Option<String>,
     is_irreversible: bool,
     /// The outcome and the decision that the next record is to carry.
     ending: Option<(Outcome, Option<Decision>)>,
@@ -159,6 +166,8 @@ impl Ask {
             is_unreachable: false,
             held: None,
             report: None,
+            recorded: None,
+            said: None,
             ending: None,
             stored: None,
         }
@@ -176,6 +185,7 @@ impl Ask {
     fn has_hidden_part(&self) -> bool {
         self.question.prompt().is_some_and(|prompt| prompt.context_hidden)
             && !self.report.as_ref().is_some_and(|report| report.is_sure)
+            && self.recorded_call().is_none()
     }
 
     /// Closes the card, and opens the same ask on a new one.

@@ -6,6 +6,7 @@ use std::time::Duration;
 use pane_parser::Prompt;
 use rand::Rng;
 
+use super::card::SAID_MARK;
 use super::question::Question;
 use super::record::screen_digest;
 use super::{AnswerRoute, Ask, card};
@@ -48,8 +49,12 @@ impl Ask {
         ask.renewed_at = Some(context.now.unix);
         // Revisions that were shown but never stored must not come round again with other ticks.
         ask.form.revision = context.random.random_range(1 << 20..1 << 30);
+        // The transcript has not been read yet, and the card must not lose these words meanwhile.
+        ask.said = old.card.text.strip_prefix(SAID_MARK).map(str::to_owned);
         let card = context.masked(card::draw(&ask));
-        if card.question != old.card.question || card.body != old.card.body {
+        // The old card's body may have come from a hook or from the transcript.
+        let has_same_body = card.body == old.card.body || digest == old.digest;
+        if card.question != old.card.question || !has_same_body {
             return None;
         }
         // Nobody was watching, so only a wholly unchanged screen keeps the old buttons good.

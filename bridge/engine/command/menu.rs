@@ -7,13 +7,17 @@ use super::Command;
 use crate::notice::notice;
 
 /// The commands of every service's menu, and of `/help`. An argument in brackets may be left out.
-const LISTED: [&str; 26] = [
+const LISTED: [&str; 30] = [
     "board",
     "new [where]",
+    "continue [words]",
     "session [session]",
+    "history [session]",
+    "usage [session]",
     "say text",
     "stop [name]",
     "mode [mode]",
+    "model [name]",
     "clear [session]",
     "compact [text]",
     "agent command",
@@ -30,7 +34,7 @@ const LISTED: [&str; 26] = [
     "jobs",
     "run name",
     "pause name",
-    "resume name",
+    "resume [name]",
     "log [job]",
     "rules",
     "help",

@@ -20,8 +20,14 @@ use crate::secrets::{Maskable, Masker};
 pub enum Command {
     Help,
     Board,
-    /// Starts an agent. The text holds its name and a folder, as far as they are known.
+    /// Starts an agent. The text holds its name, a folder and a message, as far as they are known.
     New(String),
+    /// The same in a folder that is made first. Only the card that asks has this.
+    NewInNewFolder(String),
+    /// Lists the old conversations that have these words in their titles or folders.
+    Continue(String),
+    /// Resumes the old conversation with this id.
+    Reopen(String),
     Away(bool),
     /// Acts on a session.
     Session {
@@ -74,6 +80,9 @@ pub enum Verb {
     Clear,
     Compact,
     Agent,
+    Model,
+    History,
+    Usage,
     Diff,
     Undo,
     Screen,
@@ -95,12 +104,15 @@ impl Maskable for Command {
         match self {
             Session { argument: text, .. }
             | New(text)
+            | NewInNewFolder(text)
+            | Continue(text)
             | Review(self::Review::Note { text, .. }) => text.mask_with(masker),
             // These hold only ids, and names from the configuration.
             Help
             | Board
             | Away(_)
             | Close(_)
+            | Reopen(_)
             | Pending
             | Show(_)
             | Jobs
@@ -144,6 +156,8 @@ impl Command {
             "help" | "start" => Command::Help,
             "board" => Command::Board,
             "new" => Command::New(argument),
+            "continue" => of.map_or(Command::Continue(argument), Command::Reopen),
+            "resume" if argument.is_empty() => Command::Continue(argument),
             "away" => Command::Away(match argument.to_lowercase().as_str() {
                 "" | "on" | "켜기" => true,
                 "off" | "끄기" => false,
@@ -152,7 +166,7 @@ impl Command {
             "pending" => Command::Pending,
             "show" => Command::Show(argument),
             // A tap in Telegram's menu sends the command at once, without a name.
-            "jobs" | "run" | "pause" | "resume" if argument.is_empty() => Command::Jobs,
+            "jobs" | "run" | "pause" if argument.is_empty() => Command::Jobs,
             "log" if argument.is_empty() => Command::Audit,
             "rules" => Command::Rules,
             "revoke" => Command::Revoke(argument),
@@ -170,7 +184,12 @@ impl Command {
     /// Such a command runs beside the others, and every other command keeps its place in the order.
     pub fn is_slow(&self) -> bool {
         match self {
-            Command::New(_) | Command::Close(_) | Command::Run { .. } => true,
+            Command::New(_)
+            | Command::NewInNewFolder(_)
+            | Command::Continue(_)
+            | Command::Reopen(_)
+            | Command::Close(_)
+            | Command::Run { .. } => true,
             Command::Session { verb, .. } => {
                 matches!(verb, Verb::Diff | Verb::Undo | Verb::Screen | Verb::Get)
             }
@@ -195,7 +214,9 @@ impl fmt::Display for Command {
                 write!(f, "{verb}>{id} {argument}")
             }
             Command::Session { verb, argument, .. } => write!(f, "{verb} {argument}"),
-            Command::Close(_) => write!(f, "confirm"),
+            Command::Continue(words) => write!(f, "continue {words}"),
+            Command::Reopen(id) => write!(f, "continue>{id}"),
+            Command::Close(_) | Command::NewInNewFolder(_) => write!(f, "confirm"),
             Command::Review(review) => review.fmt(f),
             Command::Audit => write!(f, "log"),
             Command::Rules => write!(f, "rules"),
@@ -220,7 +241,7 @@ impl Verb {
     }
 
     pub fn takes_argument(self) -> bool {
-        self.needs_argument() || matches!(self, Verb::Mode | Verb::Compact)
+        self.needs_argument() || matches!(self, Verb::Mode | Verb::Compact | Verb::Model)
     }
 
     /// Whether it does nothing for a pane without an agent.

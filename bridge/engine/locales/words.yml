@@ -15,6 +15,9 @@ button.back: { en: "Back", ko: "뒤로" }
 button.send_now:
   en: "Send now"
   ko: "지금 보내기"
+button.continue: { en: "Continue", ko: "이어 하기" }
+button.earlier: { en: "Earlier", ko: "이전 내용" }
+button.create: { en: "Make %{folder}", ko: "%{folder} 만들기" }
 
 answer.password: { en: "a password", ko: "비밀번호" }
 answer.nothing: { en: "nothing ticked", ko: "선택 없음" }
@@ -188,6 +191,7 @@ page.back: { en: "‹ Board", ko: "‹ 보드" }
 page.message: { en: "Message to the agent", ko: "에이전트에게 보낼 메시지" }
 page.command: { en: "A command, such as /help", ko: "/help 같은 명령" }
 page.attach: { en: "Attach a file", ko: "파일 첨부" }
+page.quote: { en: "Quote", ko: "인용" }
 page.file_gone: { en: "The page no longer keeps this file.", ko: "이 파일은 더 이상 페이지에 보관되지 않습니다." }
 page.too_large: { en: "That is too large. Nothing was sent.", ko: "너무 큽니다. 아무것도 보내지 않았습니다." }
 
@@ -207,12 +211,22 @@ command.pending: { en: "List the prompts that are waiting", ko: "기다리는 �
 command.jobs: { en: "List the jobs, with their next and last runs", ko: "작업 목록과 다음·지난 실행" }
 command.run: { en: "Start a job now", ko: "작업을 지금 실행" }
 command.pause: { en: "Skip a job's scheduled runs", ko: "작업의 예약 실행을 일시 정지" }
-command.resume: { en: "Follow a job's schedule again", ko: "작업의 예약 실행을 재개" }
+command.resume:
+  en: "Follow a job's schedule again; without a name, /continue"
+  ko: "작업의 예약 실행을 재개 (이름이 없으면 /continue)"
 command.stop: { en: "Stop an agent's turn, or a job's run", ko: "에이전트의 턴이나 실행 중인 작업을 중지" }
 command.log: { en: "Show the latest decisions, or fetch a job's log", ko: "최근 결정 기록 보기 또는 작업 로그 받기" }
 command.rules: { en: "List the rules, and revoke one", ko: "규칙 목록 보기와 철회" }
 command.board: { en: "Show all sessions, kept up to date", ko: "모든 세션을 한눈에 보기 (자동 갱신)" }
-command.new: { en: "Start an agent in a folder", ko: "폴더에서 에이전트 시작" }
+command.new:
+  en: "Start an agent in a folder; -- adds its first message"
+  ko: "폴더에서 에이전트 시작 (-- 뒤에 첫 메시지)"
+command.continue: { en: "Resume an old conversation", ko: "지난 대화 이어 하기" }
+command.history: { en: "Show a session's conversation", ko: "세션의 대화 보기" }
+command.usage:
+  en: "Show the model, the context in use, and cost or limits"
+  ko: "모델, 컨텍스트 사용량, 비용과 한도 보기"
+command.model: { en: "Choose the agent's model", ko: "에이전트의 모델 고르기" }
 command.session: { en: "Show a session's last reply and controls", ko: "세션의 마지막 답변과 제어 버튼 보기" }
 command.say: { en: "Send a message to an agent", ko: "에이전트에게 메시지 보내기" }
 command.mode: { en: "Show or change the permission mode", ko: "권한 모드 보기 또는 바꾸기" }
@@ -320,6 +334,10 @@ alarm.earlier: { en: "Earlier runs with something to report: %{count}", ko: "이
 tool.session: { en: "More", ko: "더 보기" }
 tool.stop: { en: "Stop", ko: "중지" }
 tool.mode: { en: "Mode", ko: "모드" }
+tool.history: { en: "History", ko: "대화 기록" }
+tool.usage: { en: "Usage", ko: "사용량" }
+tool.model: { en: "Model", ko: "모델" }
+tool.continue: { en: "Continue", ko: "이어 하기" }
 tool.screen: { en: "Screen", ko: "화면" }
 tool.keys: { en: "Keypad", ko: "키패드" }
 tool.jobs: { en: "Jobs", ko: "작업" }
@@ -371,6 +389,9 @@ session.unseen:
   en: "That session has ended, or its machine is unreachable. Nothing was sent. /board shows which."
   ko: "그 세션은 끝났거나 해당 컴퓨터에 연결할 수 없습니다. 아무것도 보내지 않았습니다. /board에서 확인하세요."
 session.over: { en: "This session has ended.", ko: "이 세션이 끝났습니다." }
+session.died:
+  en: "⚠ The agent has ended in the middle of a turn."
+  ko: "⚠ 에이전트가 턴 도중에 종료되었습니다."
 session.muted:
   en: "Muted: its prompts arrive without a sound, and its replies stay on the board."
   ko: "알림을 껐습니다. 질문은 소리 없이 오고, 답변은 보드에서 볼 수 있습니다."
@@ -399,6 +420,10 @@ new.no_agents:
 new.no_folder:
   en: "There is no folder %{folder} under the configured roots. /new lists some."
   ko: "설정된 루트 아래에 %{folder} 폴더가 없습니다. /new로 목록을 보세요."
+new.make_folder:
+  en: "There is no folder %{folder} yet. Make it, and start %{agent} there?"
+  ko: "%{folder} 폴더가 아직 없습니다. 만들고 그곳에서 %{agent}을(를) 시작할까요?"
+new.not_made: { en: "The folder could not be made", ko: "폴더를 만들지 못했습니다" }
 new.failed:
   en: "%{agent} ended as soon as it had started. Run its command at the terminal to see why."
   ko: "%{agent}이(가) 시작하자마자 끝났습니다. 터미널에서 명령을 실행해 원인을 확인하세요."
@@ -424,6 +449,10 @@ reply.cut:
 input.busy:
   en: "⏳ Queued until the agent is at rest."
   ko: "⏳ 에이전트가 쉴 때까지 대기합니다."
+input.working:
+  en: "⏳ Queued until the agent is at rest. It can also take this while it works."
+  ko: "⏳ 에이전트가 쉴 때까지 대기합니다. 작업 중에 바로 보낼 수도 있습니다."
+input.urgent: { en: "⏳ Sending as soon as the input box is free.", ko: "⏳ 입력창이 비는 대로 보냅니다." }
 input.unseen_question:
   en: "✋ Not sent yet. The agent has asked something since you wrote this, and would take it for your answer."
   ko: "✋ 아직 보내지 않았습니다. 이 메시지를 쓴 뒤에 에이전트가 질문을 했고, 이것을 답으로 받아들일 수 있습니다."
@@ -507,6 +536,9 @@ refusal.no_agent:
 refusal.busy:
   en: "Something else is being typed there. Try again in a moment."
   ko: "다른 내용을 입력하는 중입니다. 잠시 뒤에 다시 해 보세요."
+refusal.turn_is_over:
+  en: "That turn is over. Nothing was sent."
+  ko: "그 턴은 이미 끝났습니다. 아무것도 보내지 않았습니다."
 refusal.queue_full:
   en: "%{limit} messages are queued already. This one was not."
   ko: "이미 %{limit}개가 대기 중이어서 이 메시지는 넣지 않았습니다."
@@ -546,11 +578,17 @@ agent.change_rights:
   en: "Allow %{tool} to change the agent's own permissions?"
   ko: "%{tool}이(가) 에이전트 자신의 권한 설정을 바꾸도록 허용할까요?"
 rules.any_arguments:
-  en: "Allows every later call of %{tool}, with any arguments."
-  ko: "앞으로 %{tool} 호출을 인수가 무엇이든 모두 허용합니다."
+  en: "Allows every later call of %{tool} in %{folder}, with any arguments."
+  ko: "%{folder}에서 %{tool} 호출을 인수와 상관없이 앞으로 모두 허용합니다."
 rules.any_file:
-  en: "Allows %{tool} on any file in this folder that is not hidden."
-  ko: "이 폴더의 숨김 파일이 아닌 모든 파일에 %{tool}을(를) 허용합니다."
+  en: "Allows %{tool} on any file in %{folder} that is not hidden."
+  ko: "%{folder} 안의 숨김 파일이 아닌 모든 파일에 %{tool} 사용을 허용합니다."
+rules.command:
+  en: "Allows the command “%{command}” in %{folder}."
+  ko: "%{folder}에서 “%{command}” 명령을 허용합니다."
+rules.file:
+  en: "Allows %{tool} on %{path}, for agents in %{folder}."
+  ko: "%{folder}의 에이전트가 %{path}에 %{tool} 사용하는 것을 허용합니다."
 agent.allow: { en: "Allow", ko: "허용" }
 agent.allow_session: { en: "Allow for this session", ko: "이 세션에서 허용" }
 agent.allow_always: { en: "Always allow in this folder", ko: "이 폴더에서 항상 허용" }
@@ -761,3 +799,70 @@ config.refused:
 setup.card: { en: "This is a test card from panetap setup.", ko: "panetap setup이 보낸 시험 카드입니다." }
 setup.tap: { en: "It works", ko: "잘 됩니다" }
 setup.tapped: { en: "✅ Your tap has arrived.", ko: "✅ 버튼 입력을 받았습니다." }
+
+progress.started: { en: "⏳ Working", ko: "⏳ 작업 중" }
+progress.working: { en: "⏳ Working for %{time}", ko: "⏳ %{time}째 작업 중" }
+progress.asking: { en: "✋ Waiting for your answer", ko: "✋ 답을 기다리는 중" }
+progress.done: { en: "✓ Worked for %{time}", ko: "✓ %{time} 동안 작업함" }
+progress.cut_short: { en: "■ Cut short after %{time}", ko: "■ %{time} 뒤 중단됨" }
+progress.over: { en: "■ Cut short", ko: "■ 중단됨" }
+progress.steps: { en: "Steps: %{count}", ko: "%{count}단계" }
+progress.subagent: { en: "Subagent at work: %{name}", ko: "작업 중인 하위 에이전트: %{name}" }
+progress.todos: { en: "Todos: %{done} of %{count} done", ko: "할 일: %{count}개 중 %{done}개 완료" }
+result.title: { en: "✅ %{name} is done.", ko: "✅ %{name} 명령이 끝났습니다." }
+result.compacted:
+  en: "✅ %{name} is done: the conversation is compacted."
+  ko: "✅ %{name} 명령이 끝났습니다. 대화를 압축했습니다."
+history.title: { en: "The conversation", ko: "대화 기록" }
+history.person: { en: "You", ko: "나" }
+history.agent: { en: "The agent", ko: "에이전트" }
+history.error: { en: "An error", ko: "오류" }
+history.interrupted: { en: "Interrupted", ko: "중단됨" }
+history.compacted: { en: "The conversation was compacted here", ko: "여기서 대화를 압축했습니다" }
+history.cut:
+  en: "The start of this conversation is not shown. It is in the terminal."
+  ko: "이 대화의 앞부분은 표시하지 않습니다. 터미널에서 볼 수 있습니다."
+history.unknown:
+  en: "panetap has no transcript that is certainly this session’s, so this is the last reply on the screen."
+  ko: "이 세션의 것이 확실한 대화 기록이 없어, 화면의 마지막 답변을 보여 드립니다."
+history.empty: { en: "Nothing has been said yet.", ko: "아직 대화가 없습니다." }
+usage.title: { en: "Usage", ko: "사용량" }
+usage.model: { en: "Model: %{model}", ko: "모델: %{model}" }
+usage.context:
+  en: "Context in use: %{used} tokens. The agent has not recorded the size of its window."
+  ko: "사용 중인 컨텍스트: %{used}토큰. 에이전트가 컨텍스트 크기는 기록하지 않았습니다."
+usage.context_of:
+  en: "Context in use: %{used} of %{window} tokens (%{percent}%)"
+  ko: "사용 중인 컨텍스트: %{window}토큰 중 %{used}토큰 (%{percent}%)"
+usage.cost: { en: "Cost so far: %{cost}", ko: "지금까지의 비용: %{cost}" }
+usage.limit: { en: "Limit for %{period}: %{percent}% used", ko: "%{period} 한도: %{percent}% 사용" }
+usage.limit_until:
+  en: "Limit for %{period}: %{percent}% used, until %{time}"
+  ko: "%{period} 한도: %{percent}% 사용, %{time}에 초기화"
+usage.short_percent: { en: "context %{percent}%", ko: "컨텍스트 %{percent}%" }
+usage.short_tokens: { en: "%{used} tokens", ko: "%{used}토큰" }
+usage.short_limit: { en: "limit %{percent}%", ko: "한도 %{percent}%" }
+usage.no_cost:
+  en: "The agent has recorded no cost and no limits."
+  ko: "에이전트가 비용과 한도를 기록하지 않았습니다."
+usage.unknown:
+  en: "No figures are known. They come from the agent’s transcript, after its first reply."
+  ko: "아직 알려진 수치가 없습니다. 수치는 에이전트가 첫 답변을 한 뒤 대화 기록에서 읽습니다."
+model.which: { en: "Which model?", ko: "어느 모델인가요?" }
+continue.which: { en: "Continue which conversation?", ko: "어느 대화를 이어 할까요?" }
+continue.none:
+  en: "There is no old conversation to continue under the configured roots. One that is open is not listed."
+  ko: "설정된 roots 아래에 이어 할 지난 대화가 없습니다. 열려 있는 대화는 표시하지 않습니다."
+continue.left_out:
+  en: "Left out because they are open, or may be: %{count}"
+  ko: "열려 있거나 열려 있을 수 있어 뺀 대화: %{count}개"
+continue.age: { en: "%{time} ago", ko: "%{time} 전" }
+continue.is_open:
+  en: "That conversation is open elsewhere, or may be. Nothing was started."
+  ko: "그 대화는 다른 곳에서 열려 있거나 열려 있을 수 있습니다. 아무것도 시작하지 않았습니다."
+continue.gone:
+  en: "That conversation cannot be continued from here: its transcript or its folder is gone, or no [[agent]] runs its program."
+  ko: "여기서는 그 대화를 이어 할 수 없습니다. 대화 기록이나 폴더가 없어졌거나, 그 프로그램을 실행하는 [[agent]]가 없습니다."
+continue.no_root:
+  en: "That conversation’s folder is not under `roots` in [sessions]. Nothing was started."
+  ko: "그 대화의 폴더가 [sessions]의 `roots` 아래에 없습니다. 아무것도 시작하지 않았습니다."

@@ -1,6 +1,7 @@
 //! An agent's hooks, its MCP server and its driver exchange these types with the engine.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use bots::{Button, Card};
 use pane_parser::{Choice, Mode};
@@ -8,6 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::message::Task;
 use super::session_info::SessionInfo;
+use crate::conversation::Conversation;
 use crate::ids::RequestId;
 use crate::rules::{Rule, ToolCall};
 
@@ -110,6 +112,32 @@ pub enum AgentEvent {
     /// This is what became of the last [`DriverCommand`].
     DriverReplied(SendResult),
     DriverGone,
+    /// The agent's transcript has been read, or looked for.
+    Transcript {
+        /// The process group of the agent that this is about. A driver gives none.
+        group: Option<u32>,
+        transcript: Transcript,
+    },
+}
+
+/// What is known of an agent's transcript.
+#[derive(Clone, Debug, Default)]
+pub enum Transcript {
+    /// There is none, or it is not certain which one is this agent's. The screen serves alone.
+    #[default]
+    Unknown,
+    /// One fits the screen, and will be certain in a moment unless another fits too.
+    Likely,
+    Read(Arc<Conversation>),
+}
+
+impl Transcript {
+    pub fn conversation(&self) -> Option<&Arc<Conversation>> {
+        match self {
+            Transcript::Read(conversation) => Some(conversation),
+            _ => None,
+        }
+    }
 }
 
 /// An agent's reply at the end of a turn, in its own words.
@@ -122,6 +150,9 @@ pub struct TurnResult {
     /// The turn had ended once, and another hook has made it go on.
     #[serde(default)]
     pub has_gone_on: bool,
+    /// The size of the model's context window in tokens, which Claude Code tells only its hooks.
+    #[serde(default)]
+    pub context_window: Option<u64>,
 }
 
 /// The state of a headless agent, as its driver reports it.
@@ -130,6 +161,9 @@ pub struct DriverStatus {
     pub is_working: bool,
     pub mode: Option<Mode>,
     pub modes: Vec<Mode>,
+    /// The models that the agent offers, each with its name and its id.
+    pub models: Vec<(String, String)>,
+    pub takes_message_while_working: bool,
     /// The end of the last turn. It is repeated, so that a bridge that was down still gets it.
     pub said: Option<TurnResult>,
 }

@@ -24,6 +24,8 @@ pub struct Changes {
     pub notices: Vec<Notice>,
     /// The rules that a card has made. No card offers a rule that holds a secret.
     pub grants: Vec<Grant>,
+    /// The conversations whose agents have died in mid-turn. They can be continued wherever they ran.
+    pub unfinished: Vec<String>,
 }
 
 /// Rules that a person has allowed with a button.
@@ -41,6 +43,7 @@ impl Changes {
             && self.audit.is_empty()
             && self.notices.is_empty()
             && self.grants.is_empty()
+            && self.unfinished.is_empty()
     }
 
     /// Adds later changes. Each one replaces an earlier state of the same thing.
@@ -53,5 +56,6 @@ impl Changes {
         self.audit.drain(..self.audit.len().saturating_sub(MAX_UNSAVED_ENTRIES));
         self.notices.extend(later.notices);
         self.grants.extend(later.grants);
+        self.unfinished.extend(later.unfinished);
     }
 }

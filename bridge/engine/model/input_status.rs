@@ -9,6 +9,10 @@ use crate::wording::mode_name;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum InputStatus {
     Busy,
+    /// The agent is working, and would take the message into its turn.
+    Working,
+    /// A person has tapped "Send now".
+    Urgent,
     Asking,
     Draft,
     NoBox,
@@ -47,6 +51,8 @@ impl InputStatus {
     fn parts(self) -> (&'static str, Option<Mode>) {
         match self {
             InputStatus::Busy => ("busy", None),
+            InputStatus::Working => ("working", None),
+            InputStatus::Urgent => ("urgent", None),
             InputStatus::Asking => ("asking", None),
             InputStatus::Draft => ("draft", None),
             InputStatus::NoBox => ("no_box", None),
@@ -72,6 +78,8 @@ impl InputStatus {
         matches!(
             self,
             InputStatus::Busy
+                | InputStatus::Working
+                | InputStatus::Urgent
                 | InputStatus::Asking
                 | InputStatus::Draft
                 | InputStatus::NoBox

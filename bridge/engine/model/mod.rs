@@ -16,7 +16,7 @@ mod session_info;
 pub use actor::{Actor, Author};
 pub use agent::{
     AgentEvent, AgentInfo, AgentQuestion, AgentRequest, AgentResponse, AskRequest, Channel,
-    DriverCommand, DriverStatus, Footer, SendResult, TurnResult,
+    DriverCommand, DriverStatus, Footer, SendResult, Transcript, TurnResult,
 };
 pub use audit::{AuditEntry, Decision, PASTE, REPLY, Verdict, name_of};
 pub use changes::{Changes, Grant};
@@ -26,5 +26,5 @@ pub use notice::{Notice, Readers};
 pub use offer::{Choices, ChosenCommand, Offer};
 pub use outcome::Outcome;
 pub use record::{AskRecord, StoredStage};
-pub use saved_session::{QueuedInput, SavedSession, TurnState};
+pub use saved_session::{ProgressCard, QueuedInput, SavedSession, TurnState};
 pub use session_info::SessionInfo;

@@ -17,11 +17,16 @@ pub struct SavedSession {
     pub topic: Topic,
     pub heading: String,
     pub is_agent: bool,
+    /// The session is a run of a job or of `exec`, which reports its end itself.
+    pub is_run: bool,
     /// The pane's command when the agent was last recognised.
     pub command: Option<String>,
     /// The pane's process group when the agent was last recognised.
     pub group: Option<u32>,
     pub agent: Option<AgentInfo>,
+    /// The id of the conversation whose transcript was last read.
+    pub conversation: Option<String>,
+    pub context_window: Option<u64>,
     pub is_muted: bool,
     pub is_unread: bool,
     pub has_replied: bool,
@@ -30,6 +35,10 @@ pub struct SavedSession {
     /// The last message came from a remote user, and nobody has used the pane's keyboard since.
     pub is_steered: bool,
     pub turn: TurnState,
+    /// The second in which the last turn ended, or in which the agent was found. What the
+    /// transcript has from then on is news.
+    pub rested_at: Option<i64>,
+    pub progress: Option<ProgressCard>,
     /// The digest of the last reply, or its id if it came from a driver.
     pub last_reply: String,
     /// The digest of the text that panetap has caused to be in the input box.
@@ -37,6 +46,17 @@ pub struct SavedSession {
     pub queue: VecDeque<QueuedInput>,
     /// The keys of the latest tasks.
     pub recent: VecDeque<String>,
+}
+
+/// The card that follows the turn that is under way.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ProgressCard {
+    pub key: String,
+    pub started_at: i64,
+    /// The card has been posted on the page.
+    pub is_posted: bool,
+    /// The chats have the card too.
+    pub is_in_chats: bool,
 }
 
 /// Whether a turn has begun whose end has not been reported.
@@ -71,6 +91,9 @@ pub struct QueuedInput {
     /// The message could answer a question that its writer had not seen, so it waits for a tap.
     #[serde(default)]
     pub is_held: bool,
+    /// A person wants the message sent into the turn that is under way.
+    #[serde(default)]
+    pub is_urgent: bool,
     #[serde(skip)]
     pub shown: Option<InputStatus>,
 }
@@ -86,6 +109,7 @@ impl QueuedInput {
             has_card: false,
             source,
             is_held: false,
+            is_urgent: false,
             shown: None,
         }
     }

@@ -6,6 +6,7 @@ mod paths;
 mod pattern;
 mod rule;
 mod shell;
+mod words;
 
 use std::path::{Path, PathBuf};
 

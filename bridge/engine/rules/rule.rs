@@ -122,11 +122,6 @@ impl Rule {
             })
     }
 
-    /// Gives whether the rule allows every call of a tool, whatever the call's arguments are.
-    pub fn allows_any_arguments(&self) -> bool {
-        self.action == Action::Allow && self.command.is_none() && self.path.is_none()
-    }
-
     /// Gives the reason why a rule from the configuration must be a mistake, if there is one.
     pub fn fault(&self) -> Option<String> {
         let patterns = [&self.tool, &self.command, &self.path, &self.job];

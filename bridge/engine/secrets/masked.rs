@@ -6,7 +6,7 @@
 
 use std::ops::Deref;
 
-use bots::{Card, Topic};
+use bots::{Capabilities, Card, Topic};
 use serde::Serialize;
 
 use super::Masker;
@@ -36,6 +36,16 @@ impl<T> Masked<T> {
 
     pub fn into_inner(self) -> T {
         self.0
+    }
+}
+
+impl Masked<Card> {
+    /// Gives the cards that show this one on a service, which are several if it is too long.
+    pub fn split_for(&self, capabilities: Capabilities) -> Vec<Masked<Card>> {
+        match capabilities.split {
+            Some(split) => split(&self.0).into_iter().map(Masked).collect(),
+            None => vec![self.clone()],
+        }
     }
 }
 
@@ -107,6 +117,8 @@ impl Maskable for Card {
             entries,
             notes,
             buttons,
+            is_markdown,
+            part: _,
             key: _,
             id: _,
             purpose: _,
@@ -117,7 +129,8 @@ impl Maskable for Card {
             open: _,
         } = self;
         let labels = buttons.iter_mut().map(|button| &mut button.label);
-        labels.chain([heading, question, body, text]).for_each(|text| text.mask_with(masker));
+        labels.chain([heading, question, body]).for_each(|text| text.mask_with(masker));
+        *text = if *is_markdown { masker.mask_markdown(text) } else { masker.mask(text) };
         topic.mask_with(masker);
         file.mask_with(masker);
         entries.mask_with(masker);

@@ -18,6 +18,7 @@ use regex::Regex;
 const MASK: &str = "‹secret›";
 /// The marks that a screen drawn as text has around a highlight.
 pub const HIGHLIGHT: [char; 2] = ['⟦', '⟧'];
+const MARKDOWN_MARKS: [char; 3] = ['*', '`', '\\'];
 /// A row that a terminal has wrapped is at least this long, and nearly as long as any other.
 const SHORTEST_WRAP: usize = 30;
 const WRAP_TOLERANCE: usize = 12;
@@ -91,13 +92,19 @@ impl Masker {
     }
 
     pub fn mask(&self, text: &str) -> String {
-        let mut masked = String::new();
-        let mut done = 0;
-        for secret in self.find(text) {
-            masked.extend([&text[done..secret.start], MASK]);
-            done = secret.end;
+        replace(text, self.find(text))
+    }
+
+    /// Markdown's marks can stand between a secret and what leads up to it, as in
+    /// `**Password:** hunter2`.
+    pub fn mask_markdown(&self, text: &str) -> String {
+        let masked = self.mask(text);
+        if !masked.contains(MARKDOWN_MARKS) {
+            return masked;
         }
-        masked + &text[done..]
+        let mut secrets = self.under_marks(&masked, &MARKDOWN_MARKS);
+        secrets.retain(|secret| !masked[secret.clone()].contains(MASK));
+        replace(&masked, secrets)
     }
 
     /// A hunk can show the middle of a key, with neither of its ends.
@@ -118,7 +125,7 @@ impl Masker {
             found.extend(self.wrapped(text));
         }
         if text.contains(HIGHLIGHT) {
-            found.extend(self.under_highlights(text));
+            found.extend(self.under_marks(text, &HIGHLIGHT));
         }
         if KEY_EDGE.is_match(text) {
             // Either end of a key may be off the screen, so every run that is not a path is masked.
@@ -147,13 +154,12 @@ impl Masker {
         shaped.chain(leads::find(text)).filter(|secret| !secret.range.is_empty())
     }
 
-    /// Finds the secrets that show only without the highlight marks, as when a pager has found a
+    /// Finds the secrets that show only without these marks, as when a pager has highlighted a
     /// part of one.
-    fn under_highlights(&self, text: &str) -> Vec<Range<usize>> {
-        let kept = text.char_indices().filter(|(_, character)| !HIGHLIGHT.contains(character));
+    fn under_marks(&self, text: &str, marks: &[char]) -> Vec<Range<usize>> {
+        let kept = text.char_indices().filter(|(_, character)| !marks.contains(character));
         let places: Vec<usize> = kept.flat_map(|(at, own)| at..at + own.len_utf8()).collect();
-        let secrets =
-            self.find(&text.replace(HIGHLIGHT, "")).into_iter().filter(|own| !own.is_empty());
+        let secrets = self.find(&text.replace(marks, "")).into_iter().filter(|own| !own.is_empty());
         secrets.map(|secret| places[secret.start]..places[secret.end - 1] + 1).collect()
     }
 
@@ -195,6 +201,16 @@ impl Masker {
         }
         pieces
     }
+}
+
+fn replace(text: &str, secrets: Vec<Range<usize>>) -> String {
+    let mut masked = String::new();
+    let mut done = 0;
+    for secret in secrets {
+        masked.extend([&text[done..secret.start], MASK]);
+        done = secret.end;
+    }
+    masked + &text[done..]
 }
 
 fn looks_random(word: &str) -> bool {

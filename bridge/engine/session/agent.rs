@@ -1,21 +1,25 @@
 //! An `Agent` holds the messages that wait for the agent in a pane, and follows its turns.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use pane_parser::{Mode, State};
 use rust_i18n::t;
 
+use super::command_result::RunningCommand;
 use super::driver::DriverState;
+use super::progress::ShownProgress;
 use super::saved::digest;
 use super::turn::{OpenTurn, Rest};
 use super::turn_reply::reply_of;
 use super::typing::Typing;
 use crate::context::Context;
-use crate::effects::TurnEnd;
+use crate::conversation::Conversation;
 use crate::event::SessionCommand;
 use crate::ids::SessionId;
 use crate::model::{
-    AgentEvent, Author, Footer, QueuedInput, SavedSession, SendResult, TurnResult, TurnState,
+    AgentEvent, Author, Footer, QueuedInput, SavedSession, SendResult, Transcript, TurnResult,
+    TurnState,
 };
 use crate::refusal::Refusal;
 use crate::terminal::{Origin, Snapshot};
@@ -34,7 +38,13 @@ pub struct Agent {
     pub(super) hook_result: Option<TurnResult>,
     pub(super) open_turn: Option<OpenTurn>,
     pub(super) footer: Option<Footer>,
-    /// The last reply that came from a hook or a driver.
+    pub transcript: Transcript,
+    pub(super) progress: Option<ShownProgress>,
+    /// The agent's own command that has been submitted, until the agent is at rest again.
+    pub(super) command: Option<RunningCommand>,
+    /// When a person last began to close the session, on the steady clock.
+    pub(super) closed_at: Option<Duration>,
+    /// The last reply that came from a hook, a driver or the transcript.
     pub reply: Option<Arc<str>>,
     pub(super) driver: Option<DriverState>,
     /// The last reply from any source, and the second in which it was reported.
@@ -49,6 +59,8 @@ pub struct PaneUse {
     pub has_keypad: bool,
     /// A request of the agent waits for a person.
     pub has_request: bool,
+    /// A request or a prompt on the screen waits for a person.
+    pub is_asking: bool,
 }
 
 impl Agent {
@@ -73,6 +85,10 @@ impl Agent {
             hook_result: None,
             open_turn: None,
             footer: None,
+            transcript: Transcript::Unknown,
+            progress: None,
+            command: None,
+            closed_at: None,
             reply: None,
             driver: None,
             last_words: None,
@@ -85,6 +101,15 @@ impl Agent {
 
     pub fn has_driver(&self) -> bool {
         self.driver.is_some()
+    }
+
+    pub fn conversation(&self) -> Option<&Conversation> {
+        self.transcript.conversation().map(|conversation| &**conversation)
+    }
+
+    /// Gives the models that a headless agent offers. Others have a picker on their screen.
+    pub fn models(&self) -> Vec<(String, String)> {
+        self.driver.as_ref().map(|driver| driver.status.models.clone()).unwrap_or_default()
     }
 
     pub fn is_typing(&self) -> bool {
@@ -114,7 +139,18 @@ impl Agent {
             }
             AgentEvent::TurnGoesOn => self.note_open_turn(context),
             AgentEvent::FilesChanged(footer) => self.footer = Some(footer),
-            AgentEvent::TurnEnded(result) => self.note_turn_end(result, context),
+            AgentEvent::TurnEnded(result) => {
+                self.saved.context_window = result.context_window.or(self.saved.context_window);
+                self.note_turn_end(result, context)
+            }
+            // Another agent may have taken the pane while the transcript was being read.
+            AgentEvent::Transcript { group, .. } if group != self.saved.group => {}
+            AgentEvent::Transcript { transcript, .. } => {
+                let id = transcript.conversation().map(|conversation| conversation.id.clone());
+                self.saved.conversation =
+                    id.filter(|id| !id.is_empty()).or(self.saved.conversation.take());
+                self.transcript = transcript;
+            }
             AgentEvent::DriverStatus(status) => self.follow_driver(status, snapshot, context),
             AgentEvent::DriverReplied(result) => self.driver_replied(result, snapshot, context),
             AgentEvent::DriverGone => {
@@ -167,6 +203,8 @@ impl Agent {
         }
         if saved.is_agent {
             saved.name_after(snapshot);
+            // A clock that has been set back must not make new replies look old.
+            saved.rested_at = Some(saved.rested_at.unwrap_or(i64::MAX).min(context.now.unix));
         }
         if snapshot.status.typed_at > last.status.typed_at {
             saved.is_unread = false;
@@ -178,17 +216,19 @@ impl Agent {
     /// Takes the next step with the queue and the turn.
     pub fn go_on(&mut self, snapshot: &Arc<Snapshot>, pane: PaneUse, context: &mut Context) {
         if self.has_driver() {
-            self.command_driver(context);
+            self.command_driver(snapshot, pane.is_asking, context);
         }
         if self.is_followed_on_screen() {
             self.go_on_typing(snapshot, pane.is_free, context);
+            self.close_panel(snapshot, pane.is_free, context);
             let has_rested = self.follow_turn(snapshot, pane.is_free, context);
-            self.serve_queue(snapshot, has_rested, pane.has_keypad, context);
+            self.serve_queue(snapshot, has_rested, pane, context);
         }
         // After a restart, the driver of a headless agent may never attach again.
         if !self.is_followed_on_screen() || snapshot.is_headless() {
             self.follow_unseen_turn(snapshot, pane.has_request, context);
         }
+        self.show_progress(snapshot, pane.is_asking, context);
         self.store(snapshot, context);
     }
 
@@ -201,6 +241,7 @@ impl Agent {
     ) -> Result<(), Refusal> {
         match command {
             SessionCommand::Keypad => {}
+            SessionCommand::Close => self.closed_at = Some(context.now.steady),
             SessionCommand::Read => self.saved.is_unread = false,
             SessionCommand::Mute(is_muted) => self.saved.is_muted = is_muted,
             SessionCommand::Withdraw(key) => self.withdraw(&key, context)?,
@@ -209,13 +250,18 @@ impl Agent {
             SessionCommand::Queue { key, task, source } => {
                 self.enqueue(QueuedInput::new(key, task, source, author), snapshot, context)?
             }
-            SessionCommand::Stop if self.has_driver() => {
+            SessionCommand::Stop(Some(key)) if !self.has_progress_card(&key) => {
+                return Err(Refusal::notice(t!("refusal.turn_is_over")));
+            }
+            SessionCommand::Stop(_) if self.has_driver() => {
                 self.stop_driver(author, snapshot, context)?
             }
-            SessionCommand::Stop if self.typing.is_some() => {
+            SessionCommand::Stop(_) if self.typing.is_some() => {
                 return Err(Refusal::notice(t!("refusal.busy")));
             }
-            SessionCommand::Stop => self.typing = Some(Typing::stop(author, snapshot, context.now)),
+            SessionCommand::Stop(_) => {
+                self.typing = Some(Typing::stop(author, snapshot, context.now))
+            }
         }
         self.store(snapshot, context);
         Ok(())
@@ -230,7 +276,7 @@ impl Agent {
 
     fn leave(&mut self, snapshot: &Snapshot, context: &mut Context) {
         self.interrupt(snapshot, context);
-        self.end_turn(TurnEnd::Exited, context);
+        self.exit(snapshot, context);
         // A message that a service delivers again is not for the next agent either.
         let is_muted = self.saved.is_muted;
         let recent = self.saved.recent.clone();
@@ -241,6 +287,8 @@ impl Agent {
         self.footer = None;
         self.reply = None;
         self.last_words = None;
+        self.transcript = Transcript::Unknown;
+        self.command = None;
     }
 
     /// Every change of the agent ends with this, which publishes a new turn and stores the rest.

@@ -90,17 +90,23 @@ impl Agent {
         }
     }
 
+    /// A message that is held is let go. Any other is made urgent.
     pub fn release(&mut self, key: &str) -> Result<(), Refusal> {
-        let held = self.saved.queue.iter_mut().find(|queued| queued.key == key && queued.is_held);
-        held.ok_or_else(|| Refusal::notice(t!("refusal.not_queued")))?.is_held = false;
+        let is_it = |queued: &&mut QueuedInput| {
+            queued.key == key && !queued.has_begun && matches!(queued.task, Task::Message(_))
+        };
+        let queued = self.saved.queue.iter_mut().find(is_it);
+        let queued = queued.ok_or_else(|| Refusal::notice(t!("refusal.not_queued")))?;
+        queued.is_urgent = !std::mem::take(&mut queued.is_held);
         Ok(())
     }
 
     /// Moves the next task to send to the front, and gives whether there is one. Later tasks do not
-    /// wait behind a message that is held.
-    pub fn bring_next_forward(&mut self) -> bool {
+    /// wait behind a message that is held. While the agent works, only an urgent message is sent.
+    pub fn bring_next_forward(&mut self, is_working: bool) -> bool {
         let queue = &mut self.saved.queue;
-        let next = queue.iter().position(|queued| !queued.is_held);
+        let next =
+            queue.iter().position(|queued| !queued.is_held && (queued.is_urgent || !is_working));
         next.inspect(|index| queue.make_contiguous()[..=*index].rotate_right(1)).is_some()
     }
 }

@@ -20,9 +20,10 @@ impl SavedSession {
         let session = snapshot.session();
         self.topic = session.topic().unwrap_or_default();
         self.heading = session.heading();
+        self.is_run = session.job.is_some();
     }
 
-    fn session_id(&self) -> SessionId {
+    pub(super) fn session_id(&self) -> SessionId {
         SessionId(self.topic.key.clone())
     }
 
@@ -41,7 +42,8 @@ impl SavedSession {
         if status.is_waiting() {
             card.open = true;
             let release = Command::on(&self.session_id(), Verb::Release, &queued.key);
-            card.buttons.extend(queued.is_held.then(|| release.button(t!("button.send_now"))));
+            let can_go_now = queued.is_held || status == InputStatus::Working;
+            card.buttons.extend(can_go_now.then(|| release.button(t!("button.send_now"))));
             card.buttons.push(
                 Command::on(&self.session_id(), Verb::Withdraw, &queued.key)
                     .button(t!("button.withdraw")),

@@ -3,6 +3,7 @@
 use rust_i18n::t;
 
 use super::agent::Agent;
+use super::command_result::RunningCommand;
 use super::turn_reply::Presence;
 use crate::context::Context;
 use crate::effects::TurnEnd;
@@ -45,19 +46,26 @@ impl Agent {
         self.driver.get_or_insert_default().status = status;
     }
 
-    pub fn command_driver(&mut self, context: &mut Context) {
-        let is_ready = |driver: &DriverState| driver.awaited.is_none() && !driver.status.is_working;
-        if self.driver.as_ref().is_some_and(is_ready)
-            && self.bring_next_forward()
+    pub fn command_driver(&mut self, snapshot: &Snapshot, is_asking: bool, context: &mut Context) {
+        let Some(DriverState { status, awaited }) = &self.driver else { return };
+        let is_working = status.is_working;
+        let takes_message = is_working && status.takes_message_while_working && !is_asking;
+        if awaited.is_none()
+            && (!is_working || takes_message)
+            && self.bring_next_forward(is_working)
             && let Some(driver) = &mut self.driver
         {
             let first = &mut self.saved.queue[0];
             first.has_begun = true;
+            self.command = RunningCommand::of(first, snapshot, context.now.unix);
             driver.awaited = Some(Awaited::FirstTask);
             context.effects.driver_command =
                 Some((self.session.clone(), DriverCommand::Do(first.task.clone())));
         }
-        self.tell_waiting(InputStatus::Busy, context);
+        self.tell_waiting(
+            if takes_message { InputStatus::Working } else { InputStatus::Busy },
+            context,
+        );
     }
 
     pub fn stop_driver(

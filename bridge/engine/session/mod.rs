@@ -5,9 +5,12 @@
 mod agent;
 mod amend;
 mod cards;
+mod command_result;
+mod death;
 mod driver;
 mod finish;
 mod pane;
+mod progress;
 mod queue;
 mod saved;
 mod screen_ask;
@@ -102,6 +105,7 @@ impl Session {
         let request =
             OpenRequest::new(request, advice, snapshot, screen_ask, self.is_muted(), context);
         self.requests.push(request);
+        self.join_transcript(context);
     }
 
     pub fn answer(
@@ -130,12 +134,24 @@ impl Session {
             match &event {
                 AgentEvent::DialogShown(_) => request.move_on(context),
                 AgentEvent::CallRan(detail) => request.note_progress(Some(detail), context),
-                AgentEvent::TurnGoesOn => {}
+                AgentEvent::TurnGoesOn | AgentEvent::Transcript { .. } => {}
                 _ => request.note_progress(None, context),
             }
         }
         if let Some(pane) = &mut self.pane {
             pane.handle_event(event, context);
+        }
+        self.join_transcript(context);
+    }
+
+    /// Gives each request's card what the agent has said before it.
+    fn join_transcript(&mut self, context: &mut Context) {
+        let Some(pane) = self.pane.as_ref().filter(|_| !self.requests.is_empty()) else { return };
+        let calls = pane.asked_calls.others(pane.agent.conversation());
+        for OpenRequest { ask, .. } in &mut self.requests {
+            if ask.join_transcript(&calls, context) {
+                ask.redraw(context);
+            }
         }
     }
 

@@ -9,9 +9,9 @@ use rust_i18n::t;
 
 use super::agent::{Agent, PaneUse};
 use super::screen_ask::NEXT_CAPTURE;
-use crate::ask::{Ask, HookReports, Question, Stage, close_record};
+use crate::ask::{Ask, AskedCalls, HookReports, Question, Stage, close_record};
 use crate::context::Context;
-use crate::effects::{KeyPress, TurnEnd};
+use crate::effects::KeyPress;
 use crate::event::{AnswerAttempt, KeyPurpose, SessionCommand};
 use crate::model::{Actor, AgentEvent, AskRecord, Author, Outcome, SavedSession, SendResult};
 use crate::refusal::Refusal;
@@ -36,6 +36,7 @@ pub struct Pane {
     pub(super) rang: bool,
     pub(super) fleeting_asks: usize,
     pub(super) reports: HookReports,
+    pub(super) asked_calls: AskedCalls,
     pub(super) hook_answers: bool,
     /// The key that brings back a draft, once the input box is there again.
     pub(super) draft_key: Option<Key>,
@@ -68,6 +69,7 @@ impl Pane {
             resized: None,
             fleeting_asks: 0,
             reports: HookReports::default(),
+            asked_calls: AskedCalls::default(),
             hook_answers: false,
             draft_key: None,
             restoring: None,
@@ -88,6 +90,7 @@ impl Pane {
         // driver may be slow to attach again, and its pane must not get a card meanwhile.
         let has_other_card =
             requests.has_hook || self.agent.has_driver() || self.snapshot.is_drivers_own();
+        let has_other_card = has_other_card || self.agent.awaits_panel(&self.snapshot);
         self.question.take_if(|question| has_other_card && !question.is_keypad());
         self.is_unreachable = false;
         if let Some(record) = restored {
@@ -106,7 +109,8 @@ impl Pane {
         let has_keypad = self.keypad.is_some();
         let has_draft = self.draft_key.or(self.restoring).is_some();
         let is_free = self.ask.is_none() && !requests.has_hook && !has_keypad && !has_draft;
-        let pane_use = PaneUse { is_free, has_keypad, has_request: requests.has_any };
+        let is_asking = self.is_asking() || requests.has_any;
+        let pane_use = PaneUse { is_free, has_keypad, has_request: requests.has_any, is_asking };
         self.agent.go_on(&self.snapshot, pane_use, context);
         if let Some(until) = self.keypad {
             context.capture_again(&self.snapshot, until.saturating_sub(self.snapshot.taken));
@@ -121,9 +125,15 @@ impl Pane {
     ) -> Result<(), Refusal> {
         let is_asking = self.is_asking();
         match (&command, &mut self.ask) {
-            (SessionCommand::Read | SessionCommand::Mute(_) | SessionCommand::Withdraw(_), _) => {}
+            (
+                SessionCommand::Read
+                | SessionCommand::Mute(_)
+                | SessionCommand::Withdraw(_)
+                | SessionCommand::Close,
+                _,
+            ) => {}
             _ if self.is_unreachable => return Err(Refusal::notice(t!("refusal.unreachable"))),
-            (SessionCommand::Stop, _) if is_asking => {
+            (SessionCommand::Stop(_), _) if is_asking => {
                 return Err(Refusal::notice(t!("refusal.asking")));
             }
             (SessionCommand::Keypad, Some(ask)) if ask.is_open() => ask.repost(context),
@@ -194,7 +204,7 @@ impl Pane {
     }
 
     pub fn vanish(mut self, context: &mut Context) {
-        self.agent.end_turn(TurnEnd::Exited, context);
+        self.agent.exit(&self.snapshot, context);
         self.agent.saved.end(&self.snapshot.pane, context);
         if let Some(mut ask) = self.ask {
             let outcome = match &ask.stage {

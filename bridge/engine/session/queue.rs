@@ -1,4 +1,5 @@
-//! Tasks wait until the agent is at rest at an empty input box, and nobody is typing there.
+//! Tasks wait until the agent is at rest at an empty input box, and nobody is typing there. A
+//! message that a person has made urgent does not wait for the rest.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -6,7 +7,7 @@ use std::time::Duration;
 use pane_parser::{State, as_message};
 use rust_i18n::t;
 
-use super::agent::Agent;
+use super::agent::{Agent, PaneUse};
 use super::saved::digest;
 use super::typing::Typing;
 use crate::context::Context;
@@ -80,7 +81,7 @@ impl Agent {
         &mut self,
         snapshot: &Arc<Snapshot>,
         has_rested: bool,
-        has_keypad: bool,
+        pane: PaneUse,
         context: &mut Context,
     ) {
         if self.saved.queue.is_empty() {
@@ -89,12 +90,16 @@ impl Agent {
         let input = snapshot.reading.input_box.as_ref();
         let draft = input.map(|input| input.text.as_str()).filter(|text| !text.is_empty());
         let is_own = draft.is_some_and(|text| self.saved.own_draft == Some(digest(text)));
+        let takes_message = pane.is_free
+            && snapshot.reading.state == State::Working
+            && input.is_some_and(|input| input.takes_message_while_working)
+            && draft.is_none();
         if snapshot.untouched_for() < TYPING_SECONDS {
             context.capture_again(snapshot, Duration::from_secs(1));
-        } else if has_rested
+        } else if (has_rested || takes_message)
             && self.typing.is_none()
             && (is_own || draft.is_none())
-            && self.bring_next_forward()
+            && self.bring_next_forward(!has_rested)
         {
             let first = &mut self.saved.queue[0];
             first.has_begun = !is_own;
@@ -107,11 +112,12 @@ impl Agent {
         }
         let status = match &snapshot.reading.state {
             State::Prompt(_) => InputStatus::Asking,
-            _ if has_keypad => InputStatus::Keypad,
+            _ if pane.has_keypad => InputStatus::Keypad,
             _ if input.is_none() => InputStatus::NoBox,
             State::Idle if draft.is_some() && !is_own && self.typing.is_none() => {
                 InputStatus::Draft
             }
+            _ if takes_message => InputStatus::Working,
             _ => InputStatus::Busy,
         };
         // Frames without the input box come and go, and are not worth an edit of the card.
@@ -124,7 +130,14 @@ impl Agent {
     pub fn tell_waiting(&mut self, status: InputStatus, context: &mut Context) {
         for index in 0..self.saved.queue.len() {
             let queued = &mut self.saved.queue[index];
-            let status = if queued.is_held { InputStatus::UnseenQuestion } else { status };
+            let is_message = matches!(queued.task, Task::Message(_));
+            let status = match status {
+                _ if queued.is_held => InputStatus::UnseenQuestion,
+                InputStatus::Working | InputStatus::Busy if queued.is_urgent => InputStatus::Urgent,
+                InputStatus::Working if !is_message => InputStatus::Busy,
+                InputStatus::Urgent => InputStatus::Busy,
+                status => status,
+            };
             if queued.shown != Some(status) && !queued.has_begun {
                 queued.shown = Some(status);
                 queued.has_card = true;

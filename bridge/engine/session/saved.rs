@@ -1,8 +1,10 @@
 //! Deals with the queue of a session after a restart, and at the session's end.
 
+use rust_i18n::t;
+
 use crate::context::Context;
 use crate::ids::tag;
-use crate::model::{InputStatus, QueuedInput, SavedSession};
+use crate::model::{InputStatus, QueuedInput, SavedSession, TurnState};
 use crate::terminal::PaneId;
 
 impl SavedSession {
@@ -23,6 +25,13 @@ impl SavedSession {
 
     /// Ends the session, because its pane has gone.
     pub(crate) fn end(self, pane: &PaneId, context: &mut Context) {
+        // Both are still set only if the pane has gone while the bridge was down.
+        if let Some(progress) = &self.progress {
+            self.close_progress(progress, t!("progress.over").into(), String::new(), context);
+        }
+        if self.turn > TurnState::Perhaps && !self.is_run {
+            self.tell_death(String::new(), false, context);
+        }
         if self != SavedSession::default() {
             context.effects.changes.sessions.insert(pane.clone(), None);
         }

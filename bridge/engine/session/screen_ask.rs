@@ -7,7 +7,7 @@ use pane_parser::State;
 use super::pane::{KEYPAD_TIMEOUT, Pane};
 use crate::ask::{Ask, Question, Stage};
 use crate::context::Context;
-use crate::model::{AgentQuestion, Outcome};
+use crate::model::{AgentQuestion, Outcome, Transcript};
 use crate::terminal::picture;
 use crate::time::Now;
 
@@ -32,6 +32,10 @@ const FLEETING_SECONDS: i64 = 5;
 const MAX_CHANGED_ROWS: usize = 2;
 /// A hook's own card is better, and a rule may leave nothing to ask, so the screen waits for it.
 const HOOK_START_DELAY: Duration = Duration::from_millis(700);
+/// A card waits this long for the transcript to have its call, and this long for a transcript that
+/// is about to be certain.
+const RECORD_DELAY: Duration = Duration::from_millis(500);
+const LIKELY_RECORD_DELAY: Duration = Duration::from_millis(1500);
 const SLOW_HOOK_SECONDS: i64 = 3;
 
 impl Pane {
@@ -55,6 +59,9 @@ impl Pane {
         }
         if self.reports.join(&mut ask, context.now.steady, context) {
             ask.renew(context);
+            ask.redraw(context);
+        }
+        if self.join_transcript(&mut ask, context) {
             ask.redraw(context);
         }
         self.ask = Some(ask);
@@ -82,6 +89,7 @@ impl Pane {
         } else {
             SETTLE_TIME
         });
+        let needed = needed.max(self.wait_for_record());
         // Someone has asked for the keypad, and its card is how they learn of a restless screen.
         if question.is_keypad() || self.has_stood_for(needed, context) {
             let mut ask = Ask::on_screen(
@@ -91,10 +99,24 @@ impl Pane {
                 context,
             );
             self.reports.join(&mut ask, self.since, context);
+            self.join_transcript(&mut ask, context);
             ask.check_hold(&self.snapshot, context);
             ask.redraw(context);
             self.ask = Some(ask);
         }
+    }
+
+    fn wait_for_record(&self) -> Duration {
+        let has_call = || !self.asked_calls.others(self.agent.conversation()).is_empty();
+        match self.agent.transcript {
+            Transcript::Likely => LIKELY_RECORD_DELAY,
+            Transcript::Read(_) if !has_call() => RECORD_DELAY,
+            _ => Duration::ZERO,
+        }
+    }
+
+    fn join_transcript(&self, ask: &mut Ask, context: &mut Context) -> bool {
+        ask.join_transcript(&self.asked_calls.others(self.agent.conversation()), context)
     }
 
     /// Gives whether the question has been unchanged for `needed`. If it has not, this asks for
@@ -204,6 +226,7 @@ impl Pane {
 
     pub(super) fn drop_closed_ask(&mut self) {
         if let Some(ask) = self.ask.take_if(|ask| matches!(ask.stage, Stage::Closed)) {
+            self.asked_calls.add(&ask);
             self.keypad.take_if(|_| ask.question.is_keypad());
             // Whatever comes next settles afresh, and needs a signal of its own.
             self.since = self.snapshot.taken;

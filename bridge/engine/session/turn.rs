@@ -21,6 +21,9 @@ const START_DELAY: Duration = Duration::from_millis(2500);
 /// the end of a turn that was interrupted.
 const HOOK_DELAY: Duration = Duration::from_secs(3);
 
+/// A transcript that lacks the reply on the screen gets this long to catch up.
+const TRANSCRIPT_DELAY: Duration = Duration::from_secs(3);
+
 /// A turn whose start has been published.
 #[derive(Default)]
 pub struct OpenTurn {
@@ -50,6 +53,11 @@ impl Agent {
         self.open_turn.is_some()
     }
 
+    /// Gives whether the agent has stood at its input box for long enough to have finished.
+    pub fn has_rested(&self, now: Duration) -> bool {
+        self.rest.as_ref().is_some_and(|rest| rest.since + REST_TIME <= now)
+    }
+
     /// A driver speaks for a headless agent, and an unknown program's screen cannot be read.
     pub fn is_followed_on_screen(&self) -> bool {
         self.is_agent() && !self.has_driver()
@@ -63,6 +71,9 @@ impl Agent {
     }
 
     pub fn end_turn(&mut self, how: TurnEnd, context: &mut Context) {
+        self.end_progress(how, context);
+        self.saved.rested_at = self.saved.rested_at.map(|_| context.now.unix);
+        self.command = None;
         if self.open_turn.take().is_some() {
             context.publish(&self.session, SessionEvent::TurnEnded(how));
         }
@@ -102,6 +113,10 @@ impl Agent {
         is_free: bool,
         context: &mut Context,
     ) -> bool {
+        let is_at_input_box =
+            snapshot.reading.state == State::Idle && snapshot.reading.input_box.is_some();
+        let has_recorded_reply = is_at_input_box && self.recorded_replies().last.is_some();
+        let awaits_transcript = is_at_input_box && self.awaits_transcript(snapshot);
         let saved = &mut self.saved;
         if snapshot.reading.state == State::Working {
             let has_request = snapshot.turn.as_ref().is_some_and(|reply| reply.is_whole)
@@ -110,8 +125,6 @@ impl Agent {
                 saved.turn.max(if has_request { TurnState::Seen } else { TurnState::Perhaps });
             saved.is_unread = false;
         }
-        let is_at_input_box =
-            snapshot.reading.state == State::Idle && snapshot.reading.input_box.is_some();
         if !is_free || self.typing.is_some() || !is_at_input_box {
             self.rest = None;
             return false;
@@ -121,7 +134,9 @@ impl Agent {
             reply_of(snapshot)
                 .is_some_and(|reply| reply.is_whole && digest(&reply.text) != saved.last_reply)
         };
-        if saved.turn == TurnState::None && (self.open_turn.is_some() || has_new_reply()) {
+        if saved.turn == TurnState::None
+            && (self.open_turn.is_some() || has_recorded_reply || has_new_reply())
+        {
             saved.turn = TurnState::Perhaps;
         }
         self.rest.take_if(|rest| rest.reply != snapshot.turn && saved.turn != TurnState::None);
@@ -139,6 +154,7 @@ impl Agent {
             && self.open_turn.as_ref().is_some_and(|turn| turn.expects_hook);
         let mut needed = match saved.turn {
             _ if awaits_hook => HOOK_DELAY,
+            _ if awaits_transcript => TRANSCRIPT_DELAY,
             TurnState::Seen => REST_TIME,
             _ => START_DELAY,
         };
@@ -178,7 +194,7 @@ impl Agent {
 }
 
 /// Gives whether `needed` has passed since `since`. If it has not, this asks for a snapshot then.
-fn has_lasted(
+pub(super) fn has_lasted(
     snapshot: &Snapshot,
     since: Duration,
     needed: Duration,

@@ -6,7 +6,8 @@ use rust_i18n::t;
 use super::agent::Agent;
 use super::saved::digest;
 use crate::context::Context;
-use crate::model::{Readers, TurnResult, TurnState};
+use crate::conversation::{Replies, Shown, letters};
+use crate::model::{Readers, Transcript, TurnResult, TurnState};
 use crate::terminal::{Origin, Snapshot};
 
 /// Whether someone is at the agent's keyboard.
@@ -19,25 +20,38 @@ pub struct Presence {
 }
 
 impl Agent {
-    /// Sends the reply that a hook has given, or else the one on the screen. It gives whether there
-    /// was one.
+    /// Sends the reply that a hook has given, or else the one in the transcript, or else the one on
+    /// the screen. It gives whether there was one.
     pub fn report(
         &mut self,
         snapshot: &Snapshot,
         presence: Presence,
         context: &mut Context,
     ) -> bool {
+        let Replies { earlier, last, is_error, is_interrupted } = self.recorded_replies();
         let saved = &mut self.saved;
         let is_sure = std::mem::take(&mut saved.turn) != TurnState::Perhaps;
         let shown = reply_of(snapshot);
-        let is_new = shown.is_some_and(|reply| {
+        let is_changed = shown.is_some_and(|reply| {
             std::mem::replace(&mut saved.last_reply, digest(&reply.text)) != saved.last_reply
         });
-        if let Some(result) = self.hook_result.take() {
+        let recorded = last.map(|text| TurnResult { text, is_error, ..TurnResult::default() });
+        if let Some(mut result) = self.hook_result.take().or(recorded) {
+            // A message that was waiting in the agent has started its next turn without a rest.
+            result.text = [earlier, vec![result.text]].concat().join("\n\n---\n\n");
             self.report_result(&result, snapshot, presence, context);
-        } else if let Some(reply) = shown.filter(|reply| is_sure || is_new && !reply.is_cut) {
-            let mut card =
-                saved.reply_card(snapshot.reply(&context.policy.masker), reply.is_error, context);
+        } else if self.command.is_some() {
+            self.report_command(snapshot, context);
+            return false;
+        } else if let Some(reply) = shown.filter(|reply| {
+            let is_new = || is_changed && !reply.is_cut && !self.was_reported(reply, snapshot);
+            !is_interrupted && (is_sure || is_new())
+        }) {
+            let mut card = self.saved.reply_card(
+                snapshot.reply(&context.policy.masker),
+                reply.is_error,
+                context,
+            );
             card.notes.extend(reply.is_cut.then(|| t!("reply.cut").into()));
             self.reply = None;
             self.send_reply(card, snapshot, presence, context);
@@ -47,6 +61,39 @@ impl Agent {
         true
     }
 
+    pub fn recorded_replies(&self) -> Replies {
+        let conversation = self.conversation().zip(self.saved.rested_at);
+        conversation.map(|(own, since)| own.replies_since(since)).unwrap_or_default()
+    }
+
+    /// Gives whether the screen has a reply that the transcript is likely to have in a moment.
+    pub fn awaits_transcript(&self, snapshot: &Snapshot) -> bool {
+        let is_wanted = self.saved.turn != TurnState::None
+            && self.hook_result.is_none()
+            && self.command.is_none()
+            && reply_of(snapshot).is_some();
+        match &self.transcript {
+            Transcript::Read(conversation) if is_wanted => {
+                self.recorded_replies().last.is_none()
+                    || !conversation.is_on(&Shown::screen(snapshot))
+            }
+            Transcript::Likely => is_wanted,
+            _ => false,
+        }
+    }
+
+    /// A notice or a tip that comes or goes under a reply changes the screen, and is no new reply.
+    fn was_reported(&self, reply: &pane_parser::Turn, snapshot: &Snapshot) -> bool {
+        let now = letters(&reply.text);
+        let is_same = |(before, _): &(String, i64)| {
+            let before = letters(before);
+            !before.is_empty() && (now.starts_with(&before) || before.starts_with(&now))
+        };
+        self.last_words.as_ref().is_some_and(is_same)
+            || self.conversation().is_some_and(|own| own.is_on(&Shown::screen(snapshot)))
+    }
+
+    /// Sends a reply in the agent's own Markdown.
     pub fn report_result(
         &mut self,
         result: &TurnResult,
@@ -55,10 +102,13 @@ impl Agent {
         context: &mut Context,
     ) {
         if !result.text.trim().is_empty() || self.footer.is_some() {
-            let card = self.saved.reply_card(result.text.clone(), result.is_error, context);
+            let text = result.text.replace("\r\n", "\n");
+            let card = self.saved.reply_card(text, result.is_error, context);
             let card = self.footer.take().unwrap_or_default().put_on(card);
             self.reply = Some(card.text.as_str().into());
-            self.send_reply(card, snapshot, presence, context);
+            self.send_reply(Card { is_markdown: true, ..card }, snapshot, presence, context);
+        } else {
+            self.report_command(snapshot, context);
         }
     }
 

@@ -7,6 +7,7 @@ use std::time::Duration;
 use pane_parser::{Input, InputBox, Key, Mode, State, as_message};
 
 use super::agent::Agent;
+use super::command_result::RunningCommand;
 use super::finish::Ending;
 use super::saved::digest;
 use crate::context::Context;
@@ -30,6 +31,8 @@ const MAX_STALE: usize = 60;
 
 pub struct Typing {
     goal: Goal,
+    /// The message goes into a turn that is under way.
+    is_mid_turn: bool,
     /// The snapshot on which the typing began.
     first: Arc<Snapshot>,
     /// The inputs that have been sent, each with the snapshot that it was planned on.
@@ -45,6 +48,8 @@ pub struct Typing {
 enum Goal {
     /// Sends the first task in the queue.
     Task(Task),
+    /// Closes the panel that one of the agent's commands has opened.
+    ClosePanel,
     /// Takes our own text out of the box.
     Clear,
     Stop(Author),
@@ -60,7 +65,12 @@ enum TypingStep {
 
 impl Typing {
     pub fn task(task: Task, snapshot: &Arc<Snapshot>, now: Now) -> Self {
-        Typing::new(Goal::Task(task), snapshot, now)
+        let is_mid_turn = snapshot.reading.state == State::Working;
+        Typing { is_mid_turn, ..Typing::new(Goal::Task(task), snapshot, now) }
+    }
+
+    pub fn close_panel(snapshot: &Arc<Snapshot>, now: Now) -> Self {
+        Typing::new(Goal::ClosePanel, snapshot, now)
     }
 
     pub fn clear(snapshot: &Arc<Snapshot>, now: Now) -> Self {
@@ -77,6 +87,7 @@ impl Typing {
         let since = Now { steady, ..now };
         Typing {
             goal,
+            is_mid_turn: false,
             first: snapshot.clone(),
             sent: Vec::new(),
             pressing: None,
@@ -98,6 +109,7 @@ impl Typing {
         let step = match &self.goal {
             Goal::Task(Task::Mode(mode)) => self.next_mode(*mode, snapshot),
             Goal::Task(task) => self.next_for_text(task, snapshot, still),
+            Goal::ClosePanel => self.next_to_close(snapshot),
             Goal::Clear => self.next_to_clear(snapshot),
             Goal::Stop(_) => self.next_to_stop(snapshot, still),
         };
@@ -126,7 +138,7 @@ impl Typing {
         };
         TypingStep::End(match self.goal {
             Goal::Stop(_) => InputStatus::NotStopped,
-            Goal::Clear => return TypingStep::Later,
+            Goal::Clear | Goal::ClosePanel => return TypingStep::Later,
             Goal::Task(Task::Mode(_)) => InputStatus::OtherMode(snapshot.mode()),
             Goal::Task(_) if self.sent.is_empty() => return TypingStep::Later,
             Goal::Task(_) if self.sent.len() == 1 || is_still_there => InputStatus::Unsubmitted,
@@ -136,7 +148,11 @@ impl Typing {
 
     fn next_for_text(&self, task: &Task, snapshot: &Snapshot, still: Duration) -> TypingStep {
         let input = snapshot.reading.input_box.as_ref();
-        let (pasted, enters) = match (&self.sent[..], ready(snapshot), task) {
+        let empty_box = match self.is_mid_turn {
+            true => input.filter(|input| input.text.is_empty()),
+            false => ready(snapshot),
+        };
+        let (pasted, enters) = match (&self.sent[..], empty_box, task) {
             ([(Input::Paste(pasted), _), enters @ ..], ..) => (pasted, enters),
             (_, Some(_), Task::Message(text)) => {
                 return TypingStep::Send(Input::Paste(as_message(text)));
@@ -162,7 +178,10 @@ impl Typing {
         let has_new_line = held.is_some_and(|input| input.rows.len() > rows_before);
         match (input, &snapshot.reading.state) {
             (Some(input), _) if input.text.is_empty() => TypingStep::End(InputStatus::Submitted),
-            (None, State::Prompt(_)) => TypingStep::End(InputStatus::Submitted),
+            // In the middle of a turn, a dialog is no sign that the message was taken.
+            (None, State::Prompt(_)) if !self.is_mid_turn => {
+                TypingStep::End(InputStatus::Submitted)
+            }
             // A command may open a panel in the box's place.
             (None, _) if matches!(task, Task::Command(_)) && still >= SETTLE_TIME => {
                 TypingStep::End(InputStatus::Submitted)
@@ -192,6 +211,15 @@ impl Typing {
                 TypingStep::Send(Input::Key(key))
             }
             _ => TypingStep::End(InputStatus::OtherMode(Some(mode))),
+        }
+    }
+
+    /// Escape is pressed once. At the input box, a second one would open a dialog.
+    fn next_to_close(&self, snapshot: &Snapshot) -> TypingStep {
+        match snapshot.reading.info_panel {
+            Some(_) if self.sent.is_empty() => TypingStep::Send(Input::Key(Key::Escape)),
+            Some(_) => TypingStep::Wait,
+            None => TypingStep::Later,
         }
     }
 
@@ -325,7 +353,11 @@ impl Agent {
                     } else {
                         TurnState::Perhaps
                     };
-                    saved.turn = work;
+                    saved.turn = if typing.is_mid_turn { saved.turn.max(work) } else { work };
+                    let first = saved.queue.front();
+                    let now = context.now.unix;
+                    self.command =
+                        first.and_then(|first| RunningCommand::of(first, &typing.first, now));
                     saved.own_draft = None;
                     saved.is_steered = true;
                 }
@@ -334,6 +366,7 @@ impl Agent {
             (Goal::Task(_), None) => {
                 saved.queue.iter_mut().for_each(|queued| queued.has_begun = false)
             }
+            (Goal::ClosePanel, _) => {}
             (Goal::Clear, _) => saved.own_draft = None,
             (Goal::Stop(author), status) => {
                 if status == Some(InputStatus::Stopped) {

@@ -8,12 +8,16 @@ use pane_parser::{Input, Key};
 use rand::Rng;
 use rand::seq::IndexedRandom;
 
+use super::steering::SECRET;
 use super::tmux::{Frame, tmux_clock};
 use super::{ASKERS, HEADLESS, HOOKED, OUTSIDE, World};
+use crate::Io;
+use crate::conversation::{Conversation, Recorded, TranscriptEvent};
 use crate::event::KeyPurpose;
 use crate::ids::RequestId;
-use crate::model::{AgentEvent, Footer, TurnResult};
+use crate::model::{AgentEvent, Footer, Transcript, TurnResult};
 use crate::rules::ToolCall;
+use crate::secrets::Masker;
 use crate::terminal::PaneId;
 
 /// The commands that the rules of the simulation allow and deny.
@@ -50,6 +54,7 @@ pub struct ModelAgent {
     pub stale_request: Option<RequestId>,
     pub is_attached: bool,
     pub said: Option<TurnResult>,
+    conversation: Conversation,
     pub pinned_until: Duration,
     asked: usize,
     /// The text in its input box.
@@ -156,6 +161,7 @@ impl World {
         let said = TurnResult { id: self.next_number().to_string(), text, ..TurnResult::default() };
         self.agent(asker).doing = Doing::Resting;
         self.agent(asker).said = Some(said.clone());
+        self.record(asker, &said.id, Recorded::Message(said.text.clone()));
         // No hook reports the end of a turn that was interrupted.
         if self.random.random_bool(0.8) {
             self.report(asker, AgentEvent::FilesChanged(Footer::default()));
@@ -179,7 +185,29 @@ impl World {
             only_rules_can_answer,
             drawn_at,
         });
+        let number = self.next_number();
+        self.record(asker, &format!("said {number}"), Recorded::Message(format!("I use {SECRET}")));
+        let subject = format!("{command} {SECRET}");
+        self.record(
+            asker,
+            &format!("call {number}"),
+            Recorded::Call { tool: "Bash".into(), subject, input: command.into() },
+        );
         self.send_request(asker);
+    }
+
+    /// The bridge often reads a record only with a later one, and no result is ever recorded.
+    fn record(&mut self, asker: usize, id: &str, recorded: Recorded) {
+        let event = TranscriptEvent::new(id, self.now().unix, recorded);
+        let conversation = &mut self.agent(asker).conversation;
+        conversation.apply(event, &Masker::default());
+        conversation.describe_open_calls(|_, command| {
+            Some(ToolCall { command: command.as_str().map(str::to_owned), ..ToolCall::default() })
+        });
+        let transcript = Transcript::Read(conversation.clone().into());
+        if self.random.random_bool(0.6) {
+            self.report(asker, AgentEvent::Transcript { group: None, transcript });
+        }
     }
 
     fn answer_at_keyboard(&mut self) {
@@ -211,6 +239,7 @@ impl World {
         agent.doing = Doing::Gone;
         agent.text.clear();
         agent.said = None;
+        agent.conversation = Conversation::default();
         agent.is_attached = false;
         // A driver takes its pane with it.
         agent.pane.pid += u32::from(asker == HEADLESS);
@@ -248,6 +277,9 @@ impl World {
                 self.judge.require(!old.is_empty(), "Ctrl-C in an empty box has ended the agent")
             }
             Input::Key(Key::Enter) => {
+                if agent.doing == Doing::Working {
+                    self.judge.message_arrives_in_turn(&old);
+                }
                 self.judge.message_arrived(HOOKED, &old);
                 self.start_turn(HOOKED);
             }

@@ -116,7 +116,7 @@ impl World {
             ..Rule::default()
         };
         let rules = vec![rule(Action::Allow, ALLOWED), rule(Action::Deny, DENIED)];
-        let policy = Policy { grace: GRACE, rules, ..Policy::default() };
+        let policy = Policy { grace: GRACE, rules, shows_progress: true, ..Policy::default() };
         self.dispatcher =
             Some(Dispatcher::new(Engine::new(policy, StdRng::from_rng(&mut self.random))));
 

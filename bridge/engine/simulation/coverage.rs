@@ -8,13 +8,14 @@ pub const EXPECTED: &str = "
     AskRestored SessionRestored Seen Listed Unreachable KeySent Tap Reply Remark CommandLine
     Queue Withdraw Release Stop Keypad Mute Read Offer CommandSent Repost Amended Away
     AgentRequest Withdrawn AnswerSent TurnStarted TurnGoesOn DialogShown CallRan FilesChanged
-    TurnEnded DriverStatus DriverReplied DriverGone Audit Timeout
+    TurnEnded DriverStatus DriverReplied DriverGone Audit Timeout Close Transcript
 
     answered handed key_taken changed unconfirmed typing not_stored interrupted moved_on withdrawn
     gone restarted reposted chosen expired forgotten message_withdrawn unread
 
     key dropped_key stale_key refusal restart held_card rule_allowed rule_denied grant
-    keyboard_first phone_first message_delivered choice_after_restart upload";
+    keyboard_first phone_first message_delivered choice_after_restart upload progress
+    message_in_turn";
 
 /// These must happen in proportion: once in at most this many histories.
 pub const FREQUENT: [(&str, u64); 6] = [
@@ -46,7 +47,8 @@ pub fn name_of(event: &Event) -> &'static str {
             SessionCommand::Queue { .. } => "Queue",
             SessionCommand::Withdraw(_) => "Withdraw",
             SessionCommand::Release(_) => "Release",
-            SessionCommand::Stop => "Stop",
+            SessionCommand::Stop(_) => "Stop",
+            SessionCommand::Close => "Close",
             SessionCommand::Keypad => "Keypad",
             SessionCommand::Mute(_) => "Mute",
             SessionCommand::Read => "Read",
@@ -69,6 +71,7 @@ pub fn name_of(event: &Event) -> &'static str {
             AgentEvent::DriverStatus(_) => "DriverStatus",
             AgentEvent::DriverReplied(_) => "DriverReplied",
             AgentEvent::DriverGone => "DriverGone",
+            AgentEvent::Transcript { .. } => "Transcript",
         },
         Event::Audit(_) => "Audit",
         Event::Timeout => "Timeout",

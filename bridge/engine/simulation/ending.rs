@@ -39,6 +39,7 @@ impl World {
             self.judge.require(!has_buttons, "a card keeps its buttons when nothing is asked");
         }
         self.judge.check_updates_at_rest();
+        self.judge.check_progress_at_rest();
     }
 
     /// An open prompt has one live card on each service, and a tap on that card gets through.

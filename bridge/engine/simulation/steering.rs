@@ -27,8 +27,15 @@ impl World {
             38..60 => return self.offer_choices(asker),
             60..74 => return self.amend(earlier),
             74..80 => SessionCommand::Withdraw(earlier),
-            80..86 => SessionCommand::Release(earlier),
-            86..93 => SessionCommand::Stop,
+            80..88 => {
+                self.judge.message_hurried(&earlier);
+                let asker =
+                    self.judge.messages.get(&earlier).map_or(asker, |message| message.asker);
+                self.steer(asker, SessionCommand::Release(earlier));
+                return;
+            }
+            88..92 => SessionCommand::Stop(None),
+            92 => SessionCommand::Close,
             93..95 => SessionCommand::Keypad,
             95..98 => SessionCommand::Mute(self.random.random()),
             _ => SessionCommand::Read,

@@ -1,18 +1,6 @@
 //! How a hook's report of a call joins the dialog that only keys can answer.
 
-use super::{DIALOG, STEPS, Story};
-
-/// A dialog for [`STEPS`], with the first of them behind a count.
-fn folded(hidden: usize) -> String {
-    laid_out(hidden, &STEPS[hidden..])
-}
-
-fn laid_out(hidden: usize, rows: &[&str]) -> String {
-    let rows = rows.join("\n");
-    let text = format!("... {hidden} hidden ...\n{rows}\nRun this?\n❯ 1. Yes\n  2. No");
-    let framed: String = text.lines().map(|row| format!("│ {row:30} │\n")).collect();
-    format!("╭{0}╮\n{framed}╰{0}╯", "─".repeat(32))
-}
+use super::{DIALOG, STEPS, Story, folded, laid_out};
 
 #[test]
 fn a_dialog_that_hides_one_more_row_keeps_its_card_and_its_report_but_not_its_buttons() {

@@ -1,7 +1,9 @@
 //! Short stories on a simulated clock. Each plays one race, or one rule about time, step by step.
 
 mod choices;
+mod following;
 mod hook_reports;
+mod recorded_calls;
 mod requests;
 mod screens;
 mod targets;
@@ -12,21 +14,24 @@ use std::time::Duration;
 
 use bots::Card;
 use futures_util::FutureExt;
-use pane_parser::{Facts, Profiles, Screen, read};
+use pane_parser::{Facts, Profiles, Screen, last_turn, read};
 use rand::SeedableRng;
 use rand::rngs::StdRng;
 
 use crate::command::Command;
 use crate::context::Policy;
+use crate::conversation::{Conversation, Recorded, TranscriptEvent};
 use crate::dispatch::{Dispatcher, Instruction, Io};
 use crate::effects::{SessionEvent, Update};
 use crate::event::{AnswerAttempt, Event};
 use crate::ids::RequestId;
 use crate::model::{
     Actor, AgentEvent, AgentResponse, AskRecord, AuditEntry, Changes, Outcome, SendResult,
+    Transcript,
 };
 use crate::refusal::Refusal;
 use crate::rules::{Action, Rule, ToolCall};
+use crate::secrets::Masker;
 use crate::state::Engine;
 use crate::terminal::{PaneId, PaneStatus, Snapshot};
 use crate::time::Now;
@@ -47,6 +52,9 @@ struct Story {
     is_disk_full: bool,
     /// The present state of each card.
     cards: Vec<Card>,
+    /// Each state of each notice.
+    notices: Vec<Card>,
+    conversation: Conversation,
     keys: usize,
     records: Vec<AskRecord>,
     responses: Vec<AgentResponse>,
@@ -76,6 +84,7 @@ impl Io for Story {
                 self.cards.push(record.card.clone());
                 self.records.push((***record).clone());
             }
+            Instruction::ShowNotice(notice) => self.notices.push((*notice.card).clone()),
             Instruction::Press(_) => self.keys += 1,
             Instruction::Respond(_, AgentResponse::Pass) => {}
             Instruction::Respond(_, response) => self.responses.push(response.clone()),
@@ -108,7 +117,7 @@ impl Story {
             ..Rule::default()
         };
         let rules = vec![rule(Action::Allow, "ls"), rule(Action::Deny, "curl")];
-        let policy = Policy { grace: GRACE, rules, ..Policy::default() };
+        let policy = Policy { grace: GRACE, rules, shows_progress: true, ..Policy::default() };
         let random = StdRng::seed_from_u64(self.records.len() as u64);
         self.dispatcher = Some(Dispatcher::new(Engine::new(policy, random)));
         for record in stored {
@@ -145,7 +154,7 @@ impl Story {
             status: PaneStatus { typed_at: self.typed_at, ..PaneStatus::default() },
             capture: text.into(),
             reading: read(&screen, &Facts::default(), Profiles::built_in()),
-            turn: None,
+            turn: last_turn(&screen, &Facts::default(), Profiles::built_in()),
         }
     }
 
@@ -163,6 +172,22 @@ impl Story {
     /// A hook reports that a dialog asks about this command.
     fn report(&mut self, command: &str) {
         self.hear(AgentEvent::DialogShown(shell_call(command)));
+    }
+
+    /// The agent's transcript gains this record, and is read.
+    fn record(&mut self, id: &str, recorded: Recorded) {
+        let event = TranscriptEvent::new(id, self.now.unix, recorded);
+        self.conversation.apply(event, &Masker::default());
+        self.conversation.describe_open_calls(|_, command| command.as_str().map(shell_call));
+        let transcript = Transcript::Read(Arc::new(self.conversation.clone()));
+        self.hear(AgentEvent::Transcript { group: None, transcript });
+    }
+
+    fn record_call(&mut self, id: &str, command: &str) {
+        self.record(
+            id,
+            Recorded::Call { tool: "Bash".into(), subject: command.into(), input: command.into() },
+        );
     }
 
     fn tap(&mut self, card: &Card) -> Option<Refusal> {
@@ -200,4 +225,16 @@ fn agents_dialog(rows: &[&str]) -> String {
 fn input_box(is_working: bool) -> String {
     let footer = if is_working { "esc to interrupt" } else { "? for shortcuts" };
     format!("{0}\n❯\u{a0}\n{0}\n  ⏸ manual mode on · {footer}", "─".repeat(40))
+}
+
+/// A dialog for [`STEPS`], with the first of them behind a count.
+fn folded(hidden: usize) -> String {
+    laid_out(hidden, &STEPS[hidden..])
+}
+
+fn laid_out(hidden: usize, rows: &[&str]) -> String {
+    let rows = rows.join("\n");
+    let text = format!("... {hidden} hidden ...\n{rows}\nRun this?\n❯ 1. Yes\n  2. No");
+    let framed: String = text.lines().map(|row| format!("│ {row:30} │\n")).collect();
+    format!("╭{0}╮\n{framed}╰{0}╯", "─".repeat(32))
 }

@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::time::Duration;
 
+use engine::conversation::TITLED_ID_CHARS;
 use engine::model::SessionInfo;
 use engine::terminal::Snapshot;
 use engine::{Engine, SessionView};
@@ -15,8 +16,6 @@ use crate::{clock, tmux};
 const CAPTURE_INTERVAL: Duration = Duration::from_millis(100);
 /// This many characters at the end of a message tell it from the others on a screen.
 const MESSAGE_TAIL_CHARS: usize = 40;
-/// Codex can be set to put this many characters of its conversation's id into the pane's title.
-const TITLED_ID_CHARS: usize = 29;
 
 impl Agents {
     /// Finds the sender's session, and waits up to `limit` for a new pane to be seen. Gives `None`

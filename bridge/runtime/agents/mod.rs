@@ -12,7 +12,10 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use bots::Card;
 use engine::SessionId;
-use engine::model::{AgentEvent, AgentQuestion, AgentResponse, AskRequest, Readers, SessionInfo};
+use engine::conversation::Conversation;
+use engine::model::{
+    AgentEvent, AgentQuestion, AgentResponse, AskRequest, Readers, SessionInfo, Transcript,
+};
 use governor::{DefaultDirectRateLimiter, Quota, RateLimiter};
 use rust_i18n::t;
 use tokio::sync::mpsc;
@@ -136,17 +139,37 @@ impl Agents {
         let engine = &self.handles.engine;
         let (driver, mut commands) = mpsc::unbounded_channel();
         engine.tell(EngineMessage::AddDriver(session.clone(), driver)).await;
+        let mut conversation = Conversation::default();
         loop {
             tokio::select! {
                 Some(command) = commands.recv() => drop(connection.send(&command).await),
                 report = connection.receive::<DriverReport>() => match report {
-                    Ok(report) => engine.report(session, report.into()).await,
+                    Ok(report) => engine.report(session, self.event_for(report, &mut conversation)).await,
                     Err(_) => break,
                 },
             }
         }
         engine.report(session, AgentEvent::DriverGone).await;
         Ok(())
+    }
+
+    fn event_for(&self, report: DriverReport, conversation: &mut Conversation) -> AgentEvent {
+        match report {
+            DriverReport::Status(status) => AgentEvent::DriverStatus(status),
+            DriverReport::Done(result) => AgentEvent::DriverReplied(result),
+            DriverReport::Recorded { conversation: id, events } => {
+                // An agent starts a new conversation after `/clear`.
+                if conversation.id != id && !conversation.id.is_empty() {
+                    *conversation = Conversation::default();
+                }
+                conversation.id = id;
+                events
+                    .into_iter()
+                    .for_each(|event| conversation.apply(event, &self.handles.masker));
+                let transcript = Transcript::Read(Arc::new(conversation.clone()));
+                AgentEvent::Transcript { group: None, transcript }
+            }
+        }
     }
 
     /// Sends people an agent's message. `file` is a folder, and a name within it.

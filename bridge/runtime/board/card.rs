@@ -77,16 +77,19 @@ pub fn draw(state: &BoardState, is_home: bool) -> Card {
 
 /// A session's line in a list of sessions.
 pub fn entry(session: &SessionView, number: usize, detail: Option<String>) -> Entry {
+    let task = session.conversation.as_ref().and_then(|conversation| conversation.title());
+    let names = [task, Some(&session.info.program), Some(&session.info.pane_name)];
     Entry {
         number,
-        label: format!("{} · {}", session.info.program, session.info.pane_name),
+        label: names.into_iter().flatten().collect::<Vec<_>>().join(" · "),
         description: Some(status(session, detail)),
         topic: session.info.topic(),
         ..Entry::default()
     }
 }
 
-/// Describes a session by its badge, then `detail`, then anything that is out of the ordinary.
+/// Describes a session by its badge, then `detail`, then anything that is out of the ordinary, and
+/// then its usage.
 pub fn status(session: &SessionView, detail: Option<String>) -> String {
     let mode = session.mode.filter(|mode| *mode != pane_parser::Mode::Ask);
     let badge = serde_json::json!(session.badge);
@@ -97,5 +100,5 @@ pub fn status(session: &SessionView, detail: Option<String>) -> String {
         (session.queued > 0).then(|| t!("board.queued", count = session.queued).into()),
         session.is_muted.then(|| t!("board.muted").into()),
     ];
-    parts.into_iter().flatten().collect::<Vec<String>>().join(" · ")
+    parts.into_iter().flatten().chain(session.usage.in_short()).collect::<Vec<String>>().join(" · ")
 }

@@ -14,7 +14,7 @@ use pane_parser::Mode;
 use rust_i18n::t;
 use tokio::task::spawn_blocking;
 
-use super::{Caller, Commands, PANE_CHANGE_WAIT, Reply};
+use super::{Caller, Commands, PANE_CHANGE_WAIT, Reply, conversation};
 use crate::runtime::board;
 use crate::runtime::engine_handle::EngineMessage;
 use crate::{files, screenshot};
@@ -30,7 +30,10 @@ impl Commands {
         argument: &str,
         caller: &Caller,
     ) -> Result<Reply> {
-        let needed = if matches!(verb, Verb::Session | Verb::Read | Verb::Screen | Verb::Diff) {
+        let needed = if matches!(
+            verb,
+            Verb::Session | Verb::Read | Verb::Screen | Verb::Diff | Verb::History | Verb::Usage
+        ) {
             Can::View
         } else {
             Can::All
@@ -75,11 +78,20 @@ impl Commands {
                 return self.scheduler.stop(&run).await.map(Reply::Line);
             }
             _ if !session.is_agent => return Err(Refusal::notice(t!("refusal.no_agent")).into()),
-            Verb::Stop => (SessionCommand::Stop, Reply::Nothing),
+            Verb::History => return Ok(Reply::card(self.history(session, argument))),
+            Verb::Usage => return Ok(Reply::card(conversation::usage(session))),
+            Verb::Stop => {
+                // Only the button of a progress card has an argument, which is that card's key.
+                let card = Some(argument.to_owned()).filter(|key| !key.is_empty());
+                (SessionCommand::Stop(card), Reply::Nothing)
+            }
+            Verb::Model if argument.is_empty() && !session.models.is_empty() => {
+                return Ok(conversation::offer_models(session));
+            }
             Verb::Say => {
                 (queue(Task::Message(with_files(session, argument, caller)?)), Reply::Nothing)
             }
-            Verb::Clear | Verb::Compact => {
+            Verb::Clear | Verb::Compact | Verb::Model => {
                 (queue(Task::Command(format!("/{verb} {argument}"))), Reply::Nothing)
             }
             Verb::Agent => (
@@ -102,6 +114,9 @@ impl Commands {
         caller.actor.scope.require(Can::All, Some(&info.location))?;
         let may_close = snapshot.way_to_close() != Closing::Refused;
         anyhow::ensure!(may_close, t!("session.close_would_answer").into_owned());
+        let author = caller.actor.author.clone();
+        let closing = Event::Steer { session: id.clone(), author, command: SessionCommand::Close };
+        self.handles.engine.send(closing).await?;
         match self.scheduler.run_in(&snapshot.pane).await {
             // A run that a person has stopped raises no alarm.
             Some(run) => _ = self.scheduler.stop(&run).await?,
@@ -120,15 +135,7 @@ impl Commands {
 
     fn session_card(&self, session: &SessionView) -> Card {
         let mut card = session.info.notice(board::status(session, None));
-        card.text = session.reply.as_deref().unwrap_or("").to_owned();
-        // Before its first turn, all that stands above an agent's input box is its banner.
-        if let Some(turn) = &session.snapshot.turn
-            && card.text.is_empty()
-            && (session.has_replied || !turn.is_cut)
-        {
-            card.text = session.snapshot.reply(&self.handles.masker);
-            card.notes.extend(turn.is_cut.then(|| t!("reply.cut").into()));
-        }
+        self.put_last_reply_on(&mut card, session);
         card.notes.extend(session.is_agent.then(|| t!("session.how").into()));
         card.buttons.extend(
             session
@@ -138,7 +145,9 @@ impl Commands {
         );
         let for_agent = [
             (Verb::Stop, t!("tool.stop")),
+            (Verb::History, t!("tool.history")),
             (Verb::Mode, t!("tool.mode")),
+            (Verb::Model, t!("tool.model")),
             (Verb::Diff, t!("tool.diff")),
         ];
         let mute = if session.is_muted {

@@ -75,7 +75,7 @@ impl Commands {
         for (grant, number) in grants.iter().rev().zip(1..=MAX_ENTRIES) {
             card.entries.push(Entry {
                 number,
-                label: grant.rule.to_string(),
+                label: grant.rule.in_words(),
                 description: Some(grant.term()),
                 ..Entry::default()
             });
@@ -93,10 +93,6 @@ impl Commands {
         };
         scope.require(Can::All, grant.rule.dir.as_ref().map(Location::local).as_ref())?;
         self.handles.store.revoke(id).await?;
-        Ok(Card {
-            body: grant.rule.to_string(),
-            is_silent: true,
-            ..notice("", t!("rules.revoked"))
-        })
+        Ok(Card { text: grant.rule.in_words(), is_silent: true, ..notice("", t!("rules.revoked")) })
     }
 }

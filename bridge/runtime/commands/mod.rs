@@ -3,10 +3,13 @@
 //! Commands run side by side. The task of each service keeps a person's messages in their order.
 
 mod controls;
+mod conversation;
 mod jobs;
+mod launch;
 mod listings;
 mod open_diffs;
 mod pager;
+mod reopen;
 mod review;
 mod sessions;
 mod start;
@@ -57,6 +60,9 @@ pub struct Commands {
     diffs: Mutex<OpenDiffs>,
     /// Each `/new` holds this for reading until the engine has seen its session.
     launches: tokio::sync::RwLock<()>,
+    /// The conversations that have been resumed lately, each with its session. Until its agent has
+    /// taken it up, nothing else shows that such a conversation is open.
+    reopened: tokio::sync::Mutex<Vec<(String, SessionId)>>,
 }
 
 /// The reply of a command to its caller.
@@ -97,6 +103,7 @@ impl Commands {
             board,
             diffs: Mutex::default(),
             launches: Default::default(),
+            reopened: Default::default(),
         }
     }
 
@@ -174,7 +181,10 @@ impl Commands {
                 self.handles.engine.send(Event::Away(is_away)).await?;
                 Ok(Reply::line(t!(if is_away { "away.on" } else { "away.off" })))
             }
-            Command::New(place) => self.start(&place, caller).await,
+            Command::New(text) => self.start(&text, false, caller).await,
+            Command::NewInNewFolder(text) => self.start(&text, true, caller).await,
+            Command::Continue(words) => self.list_old(&words, caller).await,
+            Command::Reopen(id) => self.reopen(&id, caller).await,
             Command::Session { to, verb, argument } => {
                 self.steer(&to, verb, &argument, caller).await
             }

@@ -1,26 +1,30 @@
-//! Carries out `/new`, which picks an agent and a folder under the configured roots, and starts the
-//! agent in tmux.
+//! Carries out `/new`, which picks an agent and a folder under the configured roots.
 
 use std::cmp::Reverse;
-use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail};
-use bots::{Card, MAX_ENTRIES};
+use anyhow::{Context, Result, bail};
+use bots::MAX_ENTRIES;
 use engine::command::Command;
-use engine::model::{Readers, SessionInfo, Verdict};
+use engine::model::Task;
 use engine::scope::Can;
-use engine::terminal::Origin;
-use engine::{Engine, Location, SessionView, new_key, notice};
+use engine::{Event, Location, SessionCommand, notice};
+use once_cell::sync::Lazy;
+use regex::Regex;
 use rust_i18n::t;
 
-use super::{Caller, Commands, PANE_CHANGE_WAIT, Reply};
-use crate::agents::drive::DriverSettings;
+use super::launch::Launch;
+use super::{Caller, Commands, Reply};
 use crate::config::AgentConfig;
-use crate::jobs::{RunFolder, RunPlan, start_pane};
 
 impl Commands {
-    pub(super) async fn start(&self, place: &str, caller: &Caller) -> Result<Reply> {
+    /// `may_make` says that the caller has agreed to make a folder that is missing.
+    pub(super) async fn start(&self, text: &str, may_make: bool, caller: &Caller) -> Result<Reply> {
+        let (place, message) = split_message(text);
+        // A choice carries the message on.
+        let then = |place: String| {
+            if message.is_empty() { place } else { format!("{place} -- {message}") }
+        };
         let scope = &caller.actor.scope;
         if scope.can < Can::All {
             bail!(t!("refusal.scope").into_owned());
@@ -35,6 +39,10 @@ impl Commands {
         let folder = if named.is_some() { rest.trim() } else { place };
         let mut folders =
             if folder.is_empty() { recent_folders(&roots) } else { folders_named(folder, &roots) };
+        let is_new = folders.is_empty() && !folder.is_empty();
+        if is_new {
+            folders = possible_folders(folder, &roots);
+        }
         folders.retain(|folder| {
             scope.covers(&Location::local(folder))
                 && !self.handles.config.exclude().covers_folder(folder)
@@ -44,109 +52,56 @@ impl Commands {
         }
         let Some(agent) = named.or(agents.first().filter(|_| agents.len() == 1)) else {
             let choice = |agent: &AgentConfig| {
-                (agent.name().to_owned(), Command::New(format!("{} {folder}", agent.name())))
+                (agent.name().to_owned(), Command::New(then(format!("{} {folder}", agent.name()))))
             };
             return Ok(Reply::choices(
                 notice("", t!("new.agent")),
                 agents.iter().take(MAX_ENTRIES).map(choice),
             ));
         };
-        if let ([only], false) = (&folders[..], folder.is_empty()) {
-            return self.launch(agent, only, caller).await;
+        if let [only] = &folders[..]
+            && !folder.is_empty()
+            && (may_make || !is_new)
+        {
+            if is_new {
+                std::fs::create_dir(only).context(t!("new.not_made").into_owned())?;
+            }
+            let session = self.launch(Launch::new(agent, only), caller).await?;
+            if !message.is_empty() {
+                let task = Task::Message(message.to_owned());
+                let command = SessionCommand::Queue { key: caller.key.clone(), task, source: None };
+                let author = caller.actor.author.clone();
+                self.handles.engine.send(Event::Steer { session, author, command }).await?;
+            }
+            return Ok(Reply::Nothing);
         }
         let choice = |folder: &PathBuf| {
             let above_root =
                 roots.iter().find(|root| folder.starts_with(root)).and_then(|root| root.parent());
             let label = folder.strip_prefix(above_root.unwrap_or(Path::new(""))).unwrap_or(folder);
-            (
-                label.display().to_string(),
-                Command::New(format!("{} {}", agent.name(), folder.display())),
-            )
+            let text = then(format!("{} {}", agent.name(), folder.display()));
+            match is_new {
+                true => (
+                    t!("button.create", folder = label.display()).into(),
+                    Command::NewInNewFolder(text),
+                ),
+                false => (label.display().to_string(), Command::New(text)),
+            }
         };
-        let mut card = notice("", t!("new.folder", agent = agent.name()));
+        let question = if is_new { "new.make_folder" } else { "new.folder" };
+        let mut card = notice("", t!(question, agent = agent.name(), folder = folder));
         card.notes.push(t!("new.other_folder", agent = agent.name()).into());
         Ok(Reply::choices(card, folders.iter().take(MAX_ENTRIES).map(choice)))
     }
+}
 
-    async fn launch(&self, agent: &AgentConfig, dir: &Path, caller: &Caller) -> Result<Reply> {
-        let name = dir.file_name().map_or(agent.name().into(), |name| name.to_string_lossy());
-        let mut plan = RunPlan::for_shell(
-            name.into_owned(),
-            agent.command(),
-            dir.to_owned(),
-            &self.handles.config,
-        );
-        if let Some(protocol) = agent.protocol {
-            let drive = DriverSettings {
-                protocol,
-                command: agent.command().to_owned(),
-                state_dir: self.handles.config.state_dir()?,
-                name: agent.name().to_owned(),
-                job: None,
-            };
-            drive.take_over(&mut plan)?;
-        }
-        let folder = RunFolder::at(self.handles.config.state_dir()?.join("starts").join(new_key()));
-        std::fs::DirBuilder::new().recursive(true).mode(0o700).create(folder.path())?;
-        let starting = async {
-            let _launch = self.launches.read().await;
-            let reservation = self.checkpointer.place(&mut plan, &folder, false).await?;
-            let name = start_pane(&folder, &plan, Origin::Agent).await?;
-            let moved = reservation.map(|reservation| reservation.note.clone());
-            anyhow::Ok((self.wait_for(&name).await, name, moved))
-        };
-        let found = starting.await;
-        // The folder is removed, because a plan that no pane has read still holds the environment.
-        _ = std::fs::remove_dir_all(folder.path());
-        let (session, name, moved) = found?;
-        let command = format!("/new {}", agent.name());
-        let Some(SessionView { mut info, snapshot, .. }) = session else {
-            let text = t!("new.failed", agent = agent.name()).into_owned();
-            let verdict = Verdict { is_done: false, name: "failed", text: text.clone() };
-            let info = SessionInfo {
-                program: agent.name().into(),
-                location: Location::local(dir),
-                ..SessionInfo::default()
-            };
-            self.audit(command, verdict, &info, caller).await;
-            bail!(text);
-        };
-        // An agent that is slow to start would give its thread the name of a shell.
-        if snapshot.reading.program.is_none() {
-            agent.name().clone_into(&mut info.program);
-        }
-        let text = t!("new.started", agent = agent.name()).into_owned();
-        let verdict = Verdict { is_done: true, name: "started", text: text.clone() };
-        self.audit(command, verdict, &info, caller).await;
-        let card = Card {
-            text: t!(if agent.protocol.is_some() { "new.how_headless" } else { "new.how" }).into(),
-            body: shell_words::join(["tmux", "-S", &snapshot.pane.socket, "attach", "-t", &name]),
-            notes: moved.into_iter().chain([t!("session.how").into()]).collect(),
-            is_silent: false,
-            ..info.notice(text)
-        };
-        self.handles
-            .publisher
-            .announce(card, Readers::Only(caller.actor.author.service.clone()))
-            .await;
-        Ok(Reply::Nothing)
-    }
-
-    /// Waits for the agent to take over its pane. Until then, a thread would get the wrong name.
-    async fn wait_for(&self, name: &str) -> Option<SessionView> {
-        let is_it = |session: &SessionView| {
-            session.snapshot.status.name.rsplit_once(':').is_some_and(|(own, _)| own == name)
-        };
-        let is_up = |session: &SessionView| {
-            is_it(session) && (session.snapshot.reading.is_agent || session.modes.is_some())
-        };
-        self.handles
-            .engine
-            .wait_for(PANE_CHANGE_WAIT, Engine::sessions, |all| all.iter().any(is_up))
-            .await
-            .into_iter()
-            .find(is_it)
-    }
+/// Splits the text at the `--` in front of a first message. A phone's keyboard turns that into a
+/// dash, and may join it to the message.
+fn split_message(text: &str) -> (&str, &str) {
+    static SEPARATOR: Lazy<Regex> =
+        Lazy::new(|| Regex::new(r"(?:^|\s)(?:--|—|–)").expect("a valid pattern"));
+    let mut parts = SEPARATOR.splitn(text, 2).map(str::trim);
+    (parts.next().unwrap_or(""), parts.next().unwrap_or(""))
 }
 
 /// Lists the roots and the folders in them, the most recently changed first.
@@ -166,6 +121,20 @@ fn folders_named(name: &str, roots: &[PathBuf]) -> Vec<PathBuf> {
     let name = shellexpand::tilde(name);
     let starts = roots.iter().flat_map(|root| root.ancestors().take(2));
     within(starts.map(|start| start.join(&*name)), roots)
+}
+
+/// Finds the folders that could be made for `name`. Each is directly in a folder under a root. A
+/// name with a space is more likely a message that lacks its `--`.
+fn possible_folders(name: &str, roots: &[PathBuf]) -> Vec<PathBuf> {
+    let name = shellexpand::tilde(name);
+    let path = Path::new(&*name);
+    let is_plain = |last: &&str| !last.starts_with('.') && !last.contains(char::is_whitespace);
+    let last = path.file_name().and_then(|last| last.to_str()).filter(is_plain);
+    let Some((last, parent)) = last.zip(path.parent().and_then(Path::to_str)) else {
+        return Vec::new();
+    };
+    let folders = folders_named(parent, roots).into_iter().map(|parent| parent.join(last));
+    folders.filter(|folder| folder.symlink_metadata().is_err()).collect()
 }
 
 /// Keeps the folders that are still under a root once `..` and links have been followed.

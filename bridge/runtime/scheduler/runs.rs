@@ -99,7 +99,7 @@ impl Scheduler {
             );
         }
         match store
-            .save_runs(&changed, &alarms, &publisher.storing_services(&Readers::Everyone))
+            .save_runs(&changed, &alarms, &publisher.services(|own| own.keeps_messages))
             .await
         {
             Ok(()) => {

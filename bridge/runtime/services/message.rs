@@ -128,12 +128,16 @@ impl ServiceTask {
         format!("{} {}", self.name, message.0)
     }
 
-    /// Gives the text for an agent. It keeps its markup unless it is a command or holds a secret,
-    /// because markup around a secret would keep it from being masked.
-    fn for_agent(&self, Message { text, marked_up, .. }: &Message) -> String {
-        let is_plain = !self.handles.masker.find(text).is_empty()
-            || text.strip_prefix('/').and_then(Command::parse).is_some();
-        marked_up.as_ref().filter(|_| !is_plain).unwrap_or(text).clone()
+    /// Gives the text for an agent, below the fragment that it quotes. It keeps its markup unless
+    /// it is a command or holds a secret, because markup around a secret would keep it from being
+    /// masked.
+    fn for_agent(&self, Message { text, marked_up, quote, .. }: &Message) -> String {
+        if text.strip_prefix('/').and_then(Command::parse).is_some() {
+            return text.clone();
+        }
+        let own = marked_up.as_ref().filter(|_| self.handles.masker.find(text).is_empty());
+        let quoted = |quote: &String| format!("> {}\n\n", quote.trim().replace('\n', "\n> "));
+        quote.as_ref().map(quoted).unwrap_or_default() + own.unwrap_or(text)
     }
 
     /// The key of the session's open card, and whether it could be read before `sent_at`.

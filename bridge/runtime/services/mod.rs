@@ -52,6 +52,8 @@ struct ServiceTask {
     outbox_changed: watch::Sender<()>,
     pace: Mutex<Arc<DefaultDirectRateLimiter>>,
     double_taps: Mutex<DoubleTaps>,
+    /// This is held while a thread is looked up and started, so that two lanes start only one.
+    opening_thread: tokio::sync::Mutex<()>,
     /// This is held during each request that is no upload, because a quick reply can arrive before
     /// its card's message is known.
     sending: tokio::sync::Mutex<()>,
@@ -95,6 +97,7 @@ impl Service {
             audience,
             outbox,
             double_taps: Mutex::default(),
+            opening_thread: Default::default(),
             sending: Default::default(),
             handles,
             commands,
@@ -181,6 +184,7 @@ impl ServiceTask {
             failure = self.run_lane(Lane::Cards) => Some(failure),
             failure = self.run_lane(Lane::LongPrompts) => Some(failure),
             failure = self.run_lane(Lane::Uploads) => Some(failure),
+            failure = self.run_lane(Lane::Progress) => Some(failure),
         }
     }
 
@@ -190,6 +194,9 @@ impl ServiceTask {
         let next_request = || self.outbox().next(lane, clock::now().steady);
         loop {
             outbox_changed.mark_unchanged();
+            if lane == Lane::Progress {
+                self.drop_late_progress().await;
+            }
             let has_nobody = self.audience.borrow().users.is_empty();
             let wake = match next_request() {
                 Ok(_) if has_nobody => None,
@@ -207,12 +214,31 @@ impl ServiceTask {
                         }
                         _ => last_failure = None,
                     }
+                    if lane == Lane::Progress {
+                        tokio::time::sleep(self.progress_interval()).await;
+                    }
                     continue;
                 }
                 Err(wake) => wake,
             };
             let pause = wake.map_or(Duration::MAX, |wake| wake.saturating_sub(clock::now().steady));
             _ = tokio::time::timeout(pause, outbox_changed.changed()).await;
+        }
+    }
+
+    async fn drop_late_progress(&self) {
+        let keys = self.outbox().drop_late_progress();
+        for key in keys {
+            _ = self.handles.store.save_message(self.name, &key, None).await;
+        }
+    }
+
+    fn progress_interval(&self) -> Duration {
+        let pace = self.connector.pace(&self.audience.borrow());
+        let has_refused = self.thread_refused.lock().expect("no panic holds it").is_some();
+        match self.has_threads && !has_refused {
+            true => pace.progress_interval_in_threads,
+            false => pace.progress_interval,
         }
     }
 

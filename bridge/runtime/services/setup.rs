@@ -21,7 +21,10 @@ use crate::store::Store;
 pub const PAGE: &str = "page";
 const DEFAULT_PORT: u16 = 7468;
 /// The commands that have a button on the page. The others are typed.
-const PAGE_TOOLS: [&str; 8] = ["session", "stop", "mode", "diff", "screen", "keys", "jobs", "help"];
+const PAGE_TOOLS: [&str; 12] = [
+    "session", "history", "usage", "model", "continue", "stop", "mode", "diff", "screen", "keys",
+    "jobs", "help",
+];
 
 /// Gives `None` for a bot without a token.
 pub async fn chat(bot: Bot, store: &Store, health: &Health) -> Result<Option<Service>> {

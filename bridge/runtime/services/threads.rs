@@ -63,13 +63,20 @@ impl ServiceTask {
         pace: &DefaultDirectRateLimiter,
     ) -> Result<MessageRef, Failure> {
         let chat = audience.chat.as_ref();
-        if let Ok(Some(thread)) =
-            self.handles.store.thread(self.name, chat, &session_of(topic)).await
-        {
+        let stored = async || {
+            self.handles.store.thread(self.name, chat, &session_of(topic)).await.ok().flatten()
+        };
+        let known = stored().await;
+        if let Some(thread) = known.clone() {
             match self.post_in(thread, audience, card).await {
                 Err(Failure::ThreadGone) => {}
                 posted => return posted,
             }
+        }
+        let opening = self.opening_thread.lock().await;
+        if let Some(thread) = stored().await.filter(|thread| Some(thread) != known.as_ref()) {
+            drop(opening);
+            return self.post_in(thread, audience, card).await;
         }
         let thread = self.open_thread(audience, topic, pace).await?;
         // A thread that is not stored is not used, since replies in it would reach no session.
@@ -78,6 +85,7 @@ impl ServiceTask {
             .save_thread(self.name, chat, &session_of(topic), &thread)
             .await
             .map_err(|_| self.pause_threads())?;
+        drop(opening);
         self.post_in(thread, audience, card).await
     }
 

@@ -35,6 +35,7 @@ pub(crate) struct InputRules {
     pub clear: Option<Key>,
     pub runs_command_from_menu: bool,
     pub bare_commands: Vec<String>,
+    pub takes_message_while_working: bool,
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -48,6 +49,7 @@ pub(crate) struct TurnMarks {
     pub ended: Pattern,
     pub ended_title: Pattern,
     pub noise: Pattern,
+    pub notice: Pattern,
     pub above_box: Pattern,
 }
 
@@ -95,6 +97,7 @@ pub(crate) struct Dialog {
     pub draft: Pattern,
     pub overlay: Pattern,
     pub panel: Pattern,
+    pub info_panel: Pattern,
     pub parks_cursor: bool,
 }
 

@@ -55,6 +55,9 @@ pub struct Reading {
     pub is_covered: bool,
     /// The agent's input box, if a paste would go there.
     pub input_box: Option<InputBox>,
+    /// The text of a panel that one of the agent's own commands has put in the place of its input
+    /// box, such as that of `/status`. The panel asks nothing, and Escape closes it.
+    pub info_panel: Option<String>,
     /// Whether something signals that the pane waits for a person, although its state is
     /// [`State::Unknown`].
     pub waiting: bool,
@@ -93,11 +96,14 @@ pub fn read(screen: &Screen, facts: &Facts, profiles: &Profiles) -> Reading {
         state = State::Prompt(prompt);
     }
     let may_take_text = is_agent && matches!(state, State::Idle | State::Working);
+    let input_box = may_take_text.then(|| InputBox::read(screen, facts, &profile.input)).flatten();
+    let may_have_panel = is_agent && input_box.is_none() && !matches!(state, State::Prompt(_));
     Reading {
         is_agent,
+        input_box,
+        info_panel: may_have_panel.then(|| read_info_panel(&scene)).flatten(),
         is_covered: has_viewer(&scene, facts.foreground())
             && !has_viewer(&scene, facts.current_command.as_slice()),
-        input_box: may_take_text.then(|| InputBox::read(screen, facts, &profile.input)).flatten(),
         waiting: state == State::Unknown && is_waiting(&scene, is_running),
         state,
         program: recognised.map(|(profile, _)| profile.name.clone()),
@@ -105,6 +111,12 @@ pub fn read(screen: &Screen, facts: &Facts, profiles: &Profiles) -> Reading {
         typed_line,
         evidence: scene.into_evidence(),
     }
+}
+
+fn read_info_panel(scene: &Scene) -> Option<String> {
+    let below = || scene.profile.dialog.info_panel.find(scene.screen.text());
+    let text = overlay::info_panel(scene).or_else(|| Some(below()?.as_str().to_owned()))?;
+    Some(crate::turn::unindent(text.lines().collect(), false))
 }
 
 /// Returns the state where the system shows that nothing on the screen can be asking.

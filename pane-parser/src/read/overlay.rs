@@ -1,10 +1,10 @@
-//! This module reads a picker that is drawn over the rest of the screen, with only its background
-//! for a frame.
+//! This module reads a picker or a panel that is drawn over the rest of the screen, with only its
+//! background for a frame.
 
 use super::highlight;
 use super::scene::Scene;
 use crate::prompt::{Choice, Prompt, Scroll};
-use crate::screen::Line;
+use crate::screen::{Line, Style};
 
 pub(super) fn read(scene: &Scene) -> Option<Prompt> {
     let pattern = &scene.profile.dialog.overlay;
@@ -17,14 +17,7 @@ pub(super) fn read(scene: &Scene) -> Option<Prompt> {
         .take(3)
         .find_map(|line| Some((line, pattern.find(line.text)?)))?;
     let page = title.skip(mark.start()).style();
-    let on_page =
-        |row| scene.screen.cells(row).filter(|cell| cell.style.background == page.background);
-    let left = on_page(title.row).next()?.column;
-    let right = on_page(title.row).last()?.column;
-    let lines: Vec<Line> = (title.row..scene.lines.len())
-        .take_while(|row| on_page(*row).next().is_some_and(|cell| cell.column == left))
-        .map(|row| scene.lines[row].split_at_col(left).1.split_at_col(right).0)
-        .collect();
+    let lines = lines_of(scene, title, page)?;
 
     // Headings are bold on the page's own background; the last row may name shortcuts.
     let is_heading = |line: &Line| line.style().bold && line.style().backdrop() == page.backdrop();
@@ -55,4 +48,27 @@ pub(super) fn read(scene: &Scene) -> Option<Prompt> {
         rows: title.row..title.row + lines.len(),
         ..Prompt::default()
     })
+}
+
+/// Returns the text of an overlay that has no field for the cursor to stand in.
+pub(super) fn info_panel(scene: &Scene) -> Option<String> {
+    let pattern = &scene.profile.dialog.overlay;
+    if !pattern.is_set() || scene.facts.cursor_visible != Some(false) {
+        return None;
+    }
+    let (title, mark) =
+        scene.lines.iter().find_map(|line| Some((line, pattern.find(line.text)?)))?;
+    let lines = lines_of(scene, title, title.skip(mark.start()).style())?;
+    Some(lines.iter().map(|line| line.text).collect::<Vec<_>>().join("\n"))
+}
+
+/// Returns the parts of the rows from `title` down that have the background of `page`.
+fn lines_of<'a>(scene: &Scene<'a>, title: &Line, page: Style) -> Option<Vec<Line<'a>>> {
+    let on_page =
+        |row| scene.screen.cells(row).filter(|cell| cell.style.background == page.background);
+    let left = on_page(title.row).next()?.column;
+    let right = on_page(title.row).last()?.column;
+    let rows = (title.row..scene.lines.len())
+        .take_while(|row| on_page(*row).next().is_some_and(|cell| cell.column == left));
+    Some(rows.map(|row| scene.lines[row].split_at_col(left).1.split_at_col(right).0).collect())
 }

@@ -116,6 +116,40 @@ impl Agent {
         self.pane.id = self.rig(&[&["launch"], place].concat());
     }
 
+    /// Any of the four, in a pane, with or without panetap's hooks.
+    pub fn start(world: &World, program: &str, has_hooks: bool, up: &[&str]) -> Option<Agent> {
+        let mut agent = Agent::any_rig(world, program, up)?;
+        if has_hooks {
+            Agent::install_hooks(world, program);
+        }
+        agent.launch();
+        Some(agent)
+    }
+
+    /// Only Claude Code's rig takes options.
+    pub fn any_rig(world: &World, program: &str, up: &[&str]) -> Option<Agent> {
+        if program == "claude" {
+            Agent::claude_rig(world, up)
+        } else {
+            Agent::other_rig(world, program)
+        }
+    }
+
+    /// Starts the agent once more, with the same home and folder.
+    pub fn second_pane(&self) -> Pane {
+        match self.is_claude {
+            true => {
+                self.pane.tmux.spawn(&["new-session", "-x", "80", "-y", "40"], &self.command_line())
+            }
+            false => Pane { tmux: self.pane.tmux.clone(), id: self.rig(&["split"]) },
+        }
+    }
+
+    /// A shell's command that runs the agent in its rig, with any arguments that follow.
+    pub fn command_line(&self) -> String {
+        format!("exec python3 {} exec --", self.rig_command())
+    }
+
     /// As its user would, from its own home.
     pub fn install_hooks(world: &World, program: &str) {
         let mut install =

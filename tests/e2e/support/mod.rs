@@ -68,6 +68,35 @@ pub fn runs(command: &[&str]) -> bool {
     output.is_ok_and(|output| output.status.success())
 }
 
+/// Defines one test for each agent from a function that takes its name and a chat service.
+macro_rules! with_every_agent {
+    ($($test:ident),+ $(,)?) => {$(
+        mod $test {
+            use crate::support::Service::{Discord, Telegram};
+
+            #[test]
+            fn claude() {
+                super::$test("claude", Discord);
+            }
+
+            #[test]
+            fn codex() {
+                super::$test("codex", Telegram);
+            }
+
+            #[test]
+            fn gemini() {
+                super::$test("gemini", Discord);
+            }
+
+            #[test]
+            fn opencode() {
+                super::$test("opencode", Telegram);
+            }
+        }
+    )+};
+}
+
 /// Defines one test for each chat service from a function that takes the service.
 macro_rules! on_both_services {
     ($($test:ident),+ $(,)?) => {$(

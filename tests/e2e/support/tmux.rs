@@ -81,6 +81,15 @@ impl Pane {
         );
     }
 
+    /// Kills the job in the pane's foreground, as a crash would end it.
+    pub fn kill_foreground(&self) {
+        let ps =
+            Command::new("ps").args(["-o", "tpgid=", "-p", &self.format("#{pane_pid}")]).output();
+        let group = String::from_utf8_lossy(&ps.unwrap().stdout).trim().parse().unwrap();
+        let group = rustix::process::Pid::from_raw(group).unwrap();
+        rustix::process::kill_process_group(group, rustix::process::Signal::KILL).unwrap();
+    }
+
     pub fn screen(&self) -> String {
         self.tmux.try_run(&["capture-pane", "-p", "-J", "-t", &self.id]).unwrap_or_default()
     }

@@ -328,6 +328,20 @@ impl World {
         self.wait_for_listed(pane, "state", state);
     }
 
+    /// Waits until the pane's agent is at its input box.
+    #[track_caller]
+    pub fn wait_for_agent(&self, pane: &Pane) {
+        let is_ready = |session: &Value| {
+            let is_agent = ["Claude Code", "Codex", "Gemini CLI", "opencode"]
+                .iter()
+                .any(|name| session["program"] == *name);
+            session["pane"] == pane.id.as_str() && session["state"] == "idle" && is_agent
+        };
+        wait_until("the agent", || {
+            self.list()["sessions"].as_array().is_some_and(|all| all.iter().any(is_ready))
+        });
+    }
+
     /// Waits until `panetap list` gives a pane this value.
     #[track_caller]
     pub fn wait_for_listed(&self, pane: &Pane, field: &str, value: &str) {

@@ -32,6 +32,8 @@ pub enum Lane {
     /// The lane for prompts that are so long that they go as a file.
     LongPrompts,
     Uploads,
+    /// The lane for progress cards, which has a slower pace of its own.
+    Progress,
 }
 
 #[derive(Default)]
@@ -66,6 +68,8 @@ struct TrackedCard {
     busy_since: Option<Duration>,
     /// How many uploads of the card's file have failed, and how long they have taken together.
     failed_uploads: (u32, Duration),
+    /// When the last request for this card ended.
+    sent_at: Duration,
     /// When the message first showed the card's present id.
     shown_at: Option<Duration>,
     backoff: Backoff,
@@ -105,6 +109,7 @@ impl TrackedCard {
         let Card { text, body, file, .. } = &self.wanted;
         let bytes = text.len() + body.len() + file.as_ref().map_or(0, |file| file.bytes.len());
         match self.is_notice {
+            true if self.wanted.purpose == Purpose::Progress => Lane::Progress,
             true if bytes > LARGE_CARD_BYTES || file.is_some() => Lane::Uploads,
             false if bytes > LARGE_CARD_BYTES => Lane::LongPrompts,
             _ => Lane::Cards,
@@ -244,6 +249,22 @@ impl Outbox {
         Some((&tracked.wanted.key, tracked.shown_at.filter(|_| is_shown)))
     }
 
+    /// Drops the progress cards whose turns have ended before they could be posted, and gives their
+    /// keys. Such a card would stand below the turn's reply.
+    pub fn drop_late_progress(&mut self) -> Vec<String> {
+        let is_late = |tracked: &TrackedCard| {
+            tracked.lane() == Lane::Progress
+                && !tracked.wanted.open
+                && !tracked.may_exist
+                && tracked.message.is_none()
+                && tracked.busy_since.is_none()
+        };
+        let late = self.cards.iter().filter(|tracked| is_late(tracked));
+        let keys = late.map(|tracked| tracked.wanted.key.clone()).collect();
+        self.cards.retain(|tracked| !is_late(tracked));
+        keys
+    }
+
     /// Gives the next request of a lane, or else the time at which there may be one. Tell
     /// [`Outbox::begin`] when it is made, and [`Outbox::done`] its result.
     pub fn next(&mut self, lane: Lane, now: Duration) -> Result<SendRequest, Option<Duration>> {
@@ -262,7 +283,14 @@ impl Outbox {
         let urgency = |tracked: &&TrackedCard| {
             let is_board_edit =
                 tracked.wanted.purpose == Purpose::Board && tracked.message.is_some();
-            (tracked.is_notice || !tracked.wanted.open, tracked.message.is_some(), is_board_edit)
+            // Progress cards take turns, or the busiest session would starve the others.
+            let last_turn = (lane == Lane::Progress).then_some(tracked.sent_at);
+            (
+                tracked.is_notice || !tracked.wanted.open,
+                last_turn,
+                tracked.message.is_some(),
+                is_board_edit,
+            )
         };
         let tracked = behind().filter(|tracked| due(tracked) <= now).min_by_key(urgency);
         let tracked = tracked.ok_or_else(|| behind().map(due).min())?;
@@ -299,6 +327,7 @@ impl Outbox {
             return true;
         };
         let tracked = &mut self.cards[index];
+        tracked.sent_at = now;
         let took = now - tracked.busy_since.take().unwrap_or(now);
         match result {
             Ok(message) => {

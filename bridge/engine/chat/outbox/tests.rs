@@ -75,3 +75,35 @@ fn a_long_prompt_waits_for_no_file_and_loses_its_approval_if_it_cannot_be_sent()
     let short = outbox.next(Lane::Cards, NOW).unwrap().card;
     assert!(short.buttons.is_empty() && short.notes == [t!("file.not_uploaded")]);
 }
+
+fn progress(key: &str, step: usize, open: bool) -> Masked<Card> {
+    let card = Card {
+        key: key.into(),
+        purpose: Purpose::Progress,
+        body: step.to_string(),
+        open,
+        ..Card::default()
+    };
+    Masked::new(card, &Default::default())
+}
+
+#[test]
+fn progress_cards_take_turns_in_a_lane_of_their_own() {
+    let mut outbox = Outbox::default();
+    let mut sent = Vec::new();
+    for step in 1..=4 {
+        let now = NOW + Duration::from_secs(step as u64);
+        ["a", "b"]
+            .iter()
+            .for_each(|key| outbox.set_notice(progress(key, step, true), Place::Own, None));
+        assert!(outbox.next(Lane::Cards, now).is_err());
+        let request = outbox.next(Lane::Progress, now).unwrap();
+        sent.push(request.key.clone());
+        outbox.done(request, &Ok(MessageRef::default()), now);
+    }
+    assert_eq!(sent, ["a", "b", "a", "b"]);
+
+    outbox.set_notice(progress("a", 5, false), Place::Own, None);
+    outbox.set_notice(progress("never posted", 5, false), Place::Own, None);
+    assert_eq!(outbox.drop_late_progress(), ["never posted"]);
+}

@@ -16,6 +16,8 @@ pub struct WrittenMessage {
     is_accepted: bool,
     has_arrived: bool,
     was_held: bool,
+    /// Someone has tapped "Send now" on it.
+    was_hurried: bool,
     /// It was delivered again, so it may have joined the queue only then.
     pub may_be_late: bool,
     status: Option<InputStatus>,
@@ -32,6 +34,7 @@ impl Judge {
             is_accepted: false,
             has_arrived: false,
             was_held: false,
+            was_hurried: false,
             may_be_late: false,
             status: None,
             may_be_forgotten: false,
@@ -43,6 +46,17 @@ impl Judge {
         self.messages.get_mut(key).unwrap().is_accepted = true;
     }
 
+    pub fn message_hurried(&mut self, key: &str) {
+        self.messages.get_mut(key).into_iter().for_each(|message| message.was_hurried = true);
+    }
+
+    /// A turn that has only just begun may not be known to the bridge, so this counts and no more.
+    pub fn message_arrives_in_turn(&mut self, text: &str) {
+        if self.messages.get(key_in(text)).is_some_and(|message| message.was_hurried) {
+            self.count("message_in_turn");
+        }
+    }
+
     pub fn message_amended(&mut self, key: &str, text: Option<String>) {
         if let Some(message) = self.messages.get_mut(key) {
             message.meant = text;
@@ -51,6 +65,7 @@ impl Judge {
 
     pub(super) fn review_notice(&mut self, notice: &Notice) {
         self.require(!shows_secret(&notice.card), "a secret was posted");
+        self.review_progress(&notice.card);
         if let Some(message) = self.messages.get_mut(&notice.card.key) {
             message.status = notice.status;
             message.was_held |= notice.status == Some(InputStatus::UnseenQuestion);
@@ -83,13 +98,16 @@ impl Judge {
         self.require(self.is_in_order(key), "a message has overtaken an earlier one");
     }
 
-    /// Only a message that has waited for a tap, or that was delivered again, may come late.
+    /// Only a message that has waited for a tap, or that was delivered again, may come late. One
+    /// that a person has hurried may come early.
     fn is_in_order(&self, key: &str) -> bool {
         let message = &self.messages[key];
         let mut later = self.messages.iter().filter(|(other, _)| other.as_str() > key);
         message.was_held
             || message.may_be_late
-            || !later.any(|(_, other)| other.asker == message.asker && other.has_arrived)
+            || !later.any(|(_, other)| {
+                other.asker == message.asker && other.has_arrived && !other.was_hurried
+            })
     }
 
     /// The messages that wait for a tap, each with its agent.

@@ -6,11 +6,11 @@ mod messages;
 mod offers;
 mod updates;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use answers::Answers;
 pub use answers::asker_of;
-use bots::Card;
+use bots::{Card, Purpose};
 use messages::WrittenMessage;
 use offers::MadeOffer;
 use pane_parser::Input;
@@ -42,6 +42,8 @@ pub struct Judge {
     /// The keys of all messages and offers, oldest first.
     pub keys: Vec<String>,
     pub messages: BTreeMap<String, WrittenMessage>,
+    /// The keys of the progress cards that have Stop, or may get it.
+    open_progress: BTreeSet<String>,
     answers: Answers,
     offers: BTreeMap<String, MadeOffer>,
     /// What a listener knows of each session from the updates alone.
@@ -76,6 +78,20 @@ impl Judge {
     /// A crash on a full disk loses what people have done with their messages since the last write.
     pub fn crash(&mut self, has_lost_changes: bool) {
         self.messages.values_mut().for_each(|message| message.may_be_forgotten |= has_lost_changes);
+        self.open_progress.retain(|_| !has_lost_changes);
+    }
+
+    fn review_progress(&mut self, card: &Card) {
+        if card.purpose == Purpose::Progress {
+            self.count("progress");
+            self.require(card.is_silent, "a progress card rings");
+            self.open_progress.remove(&card.key);
+            self.open_progress.extend(card.open.then(|| card.key.clone()));
+        }
+    }
+
+    pub fn check_progress_at_rest(&self) {
+        self.require(self.open_progress.is_empty(), "a progress card has outlasted its turn");
     }
 
     pub fn review_stored(&mut self, changes: &Changes) {
@@ -130,7 +146,9 @@ impl Judge {
 
 fn shows_secret(card: &Card) -> bool {
     let labels = card.buttons.iter().map(|button| &button.label);
-    let mut texts =
-        [&card.heading, &card.question, &card.text].into_iter().chain(&card.notes).chain(labels);
+    let mut texts = [&card.heading, &card.question, &card.text, &card.body]
+        .into_iter()
+        .chain(&card.notes)
+        .chain(labels);
     texts.any(|text| text.contains(SECRET))
 }

@@ -145,6 +145,11 @@ impl Message {
         !self.is_deleted && !self.buttons.is_empty()
     }
 
+    pub fn is_progress(&self) -> bool {
+        let titles = ["⏳ Working", "✋ Waiting for your", "✓ Worked for", "■ Cut short"];
+        self.text.lines().take(2).any(|line| titles.iter().any(|title| line.starts_with(title)))
+    }
+
     pub fn labels(&self) -> Vec<&str> {
         self.buttons.iter().map(|(label, _)| label.as_str()).collect()
     }

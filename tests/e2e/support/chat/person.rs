@@ -6,21 +6,34 @@ use super::{Chat, Message, OWNER, Said, Service, gateway, telegram, unix_time};
 use crate::support::{wait_for, wait_until};
 
 impl Chat {
+    /// The messages without the progress cards, which come and go with an agent's speed.
     pub fn messages(&self) -> Vec<Message> {
-        self.state().messages.clone()
+        self.state().messages.iter().filter(|message| !message.is_progress()).cloned().collect()
+    }
+
+    pub fn progress_cards(&self) -> Vec<Message> {
+        self.state().messages.iter().filter(|message| message.is_progress()).cloned().collect()
+    }
+
+    /// The newest progress card that shows all of `texts`.
+    #[track_caller]
+    pub fn progress(&self, texts: &[&str]) -> Message {
+        let shows = |card: &Message| texts.iter().all(|text| card.text.contains(text));
+        wait_for(&format!("progress with {texts:?}"), || {
+            self.progress_cards().into_iter().rfind(shows)
+        })
     }
 
     /// How many cards there have been, beside agents' replies.
     pub fn prompts(&self) -> usize {
-        self.state()
-            .messages
+        self.messages()
             .iter()
             .filter(|message| !message.text.contains("The turn has ended"))
             .count()
     }
 
     pub fn open_cards(&self) -> Vec<Message> {
-        self.state().messages.iter().filter(|message| message.is_open()).cloned().collect()
+        self.messages().into_iter().filter(Message::is_open).collect()
     }
 
     /// The newest open card that shows `text`.

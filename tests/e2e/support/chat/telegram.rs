@@ -286,7 +286,7 @@ fn apply_html(html: &str) -> Result<(String, Vec<String>), String> {
             Some(tag) if &piece[1] == "/" => {
                 require(open.pop() == Some(tag), "can't parse entities: unmatched end tag")?
             }
-            Some(tag @ ("b" | "i" | "code" | "pre" | "tg-spoiler")) => open.push(tag),
+            Some(tag @ ("b" | "i" | "s" | "code" | "pre" | "tg-spoiler")) => open.push(tag),
             Some(tag) => {
                 return Err(format!("can't parse entities: Unsupported start tag \"{tag}\""));
             }

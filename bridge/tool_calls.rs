@@ -63,7 +63,17 @@ fn by_tool(tool: &str, input: &Value, folder: &Path) -> ToolCall {
     match tool {
         "Edit" => {
             let rest = fields(input, &["file_path", "old_string", "new_string"]);
-            let change = diff(field("file_path"), field("old_string"), field("new_string"));
+            let is_everywhere =
+                ["replace_all", "allow_multiple"].iter().any(|name| input[name] == true);
+            let [old, new] = ["old_string", "new_string"].map(field);
+            let content = content_of(&folder.join(field("file_path")));
+            // Where the place of the edit is not certain, only the replaced text can be shown.
+            let change = match content.matches(old).count() {
+                count if !old.is_empty() && (count == 1 || count > 1 && is_everywhere) => {
+                    diff(field("file_path"), &content, &content.replace(old, new))
+                }
+                _ => diff(field("file_path"), old, new),
+            };
             on_files("Edit", path, format!("{change}\n{rest}"), folder)
         }
         "Write" => on_files(
@@ -76,6 +86,7 @@ fn by_tool(tool: &str, input: &Value, folder: &Path) -> ToolCall {
             ),
             folder,
         ),
+        "ExitPlanMode" => ToolCall { detail: field("plan").to_owned(), ..call },
         "MultiEdit" | "NotebookEdit" => on_files("Edit", path, call.detail, folder),
         // Such a pattern leads out of the folder that the call names.
         "Glob" if field("pattern").contains("..") || field("pattern").starts_with(['/', '~']) => {
@@ -83,17 +94,18 @@ fn by_tool(tool: &str, input: &Value, folder: &Path) -> ToolCall {
         }
         "Read" | "Glob" | "Grep" => on_files(tool, path, call.detail, folder),
         "apply_patch" => {
-            let lines = field("command").lines().map(str::trim);
-            let paths = lines.filter_map(|line| {
-                Some(PATCH_HEADERS.iter().find_map(|header| line.strip_prefix(header))?.trim())
-            });
-            on_files("Edit", paths, field("command").to_owned(), folder)
+            on_files("Edit", patched_files(field("command")), field("command").to_owned(), folder)
         }
         _ if tool == "Bash" || input["command"].is_string() && !tool.starts_with("mcp__") => {
             ToolCall { tool: call.tool, ..shell(field("command"), input, folder) }
         }
         _ => call,
     }
+}
+
+pub fn patched_files(patch: &str) -> Vec<&str> {
+    let file = |line| PATCH_HEADERS.iter().find_map(|header| str::strip_prefix(line, header));
+    patch.lines().map(str::trim).filter_map(file).map(str::trim).collect()
 }
 
 pub fn shell(command: &str, input: &Value, folder: &Path) -> ToolCall {
@@ -189,6 +201,18 @@ mod tests {
         assert!(names(".panetap/worktrees/job-1/keys/a").contains(&app.join("keys/a")));
         let patch = json!({ "command": "*** Begin Patch\n*** Update File: a\n*** Move to: ../b\n+*** Add File: c" });
         assert_eq!(named("apply_patch", &patch, &app).paths, [app.join("a"), home.join("b")]);
+    }
+
+    #[test]
+    fn an_edit_is_a_diff_of_its_file_with_the_lines_around_it() {
+        let app = tempfile::tempdir().unwrap();
+        std::fs::write(app.path().join("a"), "1\n2\n3\n4\nx = 5\n6\n6\n").unwrap();
+        let detail = |old: &str| {
+            let input = json!({ "file_path": "a", "old_string": old, "new_string": "new" });
+            named("Edit", &input, app.path()).detail
+        };
+        assert_eq!(detail("5"), "a\n@@ -2,6 +2,6 @@\n 2\n 3\n 4\n-x = 5\n+x = new\n 6\n 6");
+        assert_eq!(detail("6"), "a\n@@ -1 +1 @@\n-6\n+new");
     }
 
     #[test]

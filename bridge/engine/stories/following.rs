@@ -1,0 +1,162 @@
+//! What people are told of a turn: its progress, its one reply, and the death of its agent.
+
+use std::collections::BTreeSet;
+
+use bots::{Card, Purpose};
+
+use super::{Story, input_box};
+use crate::conversation::Recorded;
+use crate::event::{Event, SessionCommand};
+use crate::model::{AgentEvent, Author, Transcript};
+use crate::refusal::Refusal;
+use crate::terminal::{PaneId, ServerId};
+
+fn screen(reply: &str, is_working: bool) -> String {
+    format!("❯ Fix the flaky test\n\n{reply}\n\n{}", input_box(is_working))
+}
+
+fn working() -> Story {
+    let mut story = Story::new();
+    story.see(0, &input_box(false));
+    story.see(5000, &screen("", true));
+    story
+}
+
+impl Story {
+    fn rest_at(&mut self, reply: &str) {
+        self.see(10, &screen(reply, false));
+        self.see(5000, &screen(reply, false));
+    }
+
+    fn ringing(&self) -> Vec<&str> {
+        let ringing = self.notices.iter().filter(|card| !card.is_silent);
+        ringing
+            .map(|card| if card.text.is_empty() { &*card.question } else { &*card.text })
+            .collect()
+    }
+
+    fn progress(&self) -> Vec<&Card> {
+        self.notices.iter().filter(|card| card.purpose == Purpose::Progress).collect()
+    }
+
+    fn steer(&mut self, command: SessionCommand) -> Option<Refusal> {
+        self.send(Event::Steer {
+            session: PaneId::default().session_id(),
+            author: Author::default(),
+            command,
+        })
+    }
+
+    fn lose_pane(&mut self) {
+        self.send(Event::Listed { server: ServerId::default(), panes: BTreeSet::new() });
+    }
+}
+
+#[test]
+fn many_steps_make_few_edits_of_one_card_and_the_turn_rings_once() {
+    let mut story = working();
+    for step in 0..50 {
+        story.record_call(&step.to_string(), &format!("make {step}"));
+        story.see(100, &screen("", true));
+    }
+    story.record("reply", Recorded::Message("It was a **race** in the parser.".into()));
+    story.rest_at("● It was a race in the parser.");
+    let progress = story.progress();
+    assert!(progress.len() <= 6 && progress.iter().all(|card| card.key == progress[0].key));
+    let last = progress.last().unwrap();
+    assert!(!last.open && last.question.ends_with("Steps: 50") && last.body.ends_with("make 49"));
+    assert_eq!(story.ringing(), ["It was a **race** in the parser."]);
+}
+
+#[test]
+fn the_stop_of_an_old_card_does_not_stop_the_next_turn() {
+    let mut story = working();
+    story.see(3000, &screen("", true));
+    let old = story.progress()[0].key.clone();
+    story.rest_at("● Done.");
+    story.see(10, &screen("● More.", true));
+    story.see(3000, &screen("● More.", true));
+    assert!(story.steer(SessionCommand::Stop(Some(old))).is_some());
+    story.see(10, &screen("● More.", true));
+    assert_eq!(story.keys, 0);
+    story.steer(SessionCommand::Stop(story.progress().last().map(|card| card.key.clone())));
+    story.see(10, &screen("● More.", true));
+    assert_eq!(story.keys, 1);
+}
+
+#[test]
+fn a_reply_waits_for_a_late_transcript_and_falls_back_to_the_screen() {
+    for is_written in [true, false] {
+        let mut story = working();
+        story.record("request", Recorded::Request("Fix the flaky test".into()));
+        story.see(10, &screen("● On the screen.", false));
+        story.see(2000, &screen("● On the screen.", false));
+        assert_eq!(story.ringing(), [""; 0]);
+        if is_written {
+            story.record("reply", Recorded::Message("On the *screen*.".into()));
+        }
+        story.see(1000, &screen("● On the screen.", false));
+        story.rest_at("● On the screen.");
+        assert_eq!(
+            story.ringing(),
+            [if is_written { "On the *screen*." } else { "On the screen." }]
+        );
+    }
+}
+
+#[test]
+fn a_notice_a_tip_or_a_survey_under_a_reply_is_no_second_reply() {
+    let survey =
+        "● How is Claude doing this session? (optional)\n  1: Bad  2: Fine  3: Good  0: Dismiss";
+    let mut story = working();
+    story.rest_at("● Done.");
+    for below in
+        ["  Tip: ask for a plan", "", survey, "✻ Baked for 5s\n  tmux focus-events off", ""]
+    {
+        story.rest_at(&format!("● Done.\n\n{below}"));
+    }
+    assert_eq!(story.ringing(), ["Done."]);
+}
+
+#[test]
+fn an_old_conversation_and_another_agents_transcript_give_no_reply() {
+    let mut story = Story::new();
+    story.record("old", Recorded::Message("From yesterday.".into()));
+    story.see(5000, &input_box(false));
+    story.record("title", Recorded::Title { text: "Old".into(), is_by_person: false });
+    story.see(5000, &input_box(false));
+    let mut other = story.conversation.clone();
+    let event = crate::conversation::TranscriptEvent::new(
+        "new",
+        story.now.unix,
+        Recorded::Message("Other".into()),
+    );
+    other.apply(event, &Default::default());
+    story.hear(AgentEvent::Transcript {
+        group: Some(7),
+        transcript: Transcript::Read(other.into()),
+    });
+    story.see(5000, &input_box(false));
+    story.see(5000, &input_box(false));
+    assert_eq!(story.ringing(), [""; 0]);
+}
+
+#[test]
+fn only_an_end_in_mid_turn_that_nobody_has_caused_rings() {
+    let mut died = working();
+    died.lose_pane();
+    assert_eq!(died.ringing(), ["⚠ The agent has ended in the middle of a turn."]);
+    assert!(died.notices[0].body.contains("Fix the flaky test"));
+
+    let mut closed = working();
+    closed.steer(SessionCommand::Close);
+    let mut quit = working();
+    quit.typed_at = quit.now.unix;
+    quit.see(10, &screen("", true));
+    let mut finished = working();
+    finished.rest_at("");
+    for mut story in [closed, quit, finished] {
+        story.lose_pane();
+        assert_eq!(story.ringing(), [""; 0]);
+    }
+}
