@@ -117,7 +117,10 @@ fn write_transcript(world: &World, id: &str, bytes: usize) -> String {
         let reply = format!("Part {turn} **passes**, and the cache is warm again. ").repeat(10);
         for (number, (role, content)) in [
             ("user", json!(format!("Test part {turn}"))),
-            ("assistant", json!([{"type": "tool_use", "id": call, "name": "Bash", "input": input}])),
+            (
+                "assistant",
+                json!([{"type": "tool_use", "id": call, "name": "Bash", "input": input}]),
+            ),
             ("user", json!([{"type": "tool_result", "tool_use_id": call, "content": result}])),
             ("assistant", json!([{"type": "text", "text": reply}])),
         ]

@@ -236,6 +236,7 @@ pub fn files(home: &Path) -> Vec<PathBuf> {
 
 pub fn stored(file: PathBuf) -> Option<Stored> {
     Some(Stored {
+        can_resume: true,
         id: file.file_stem()?.to_str()?.to_owned(),
         folder: find_at_start(&file, |record| record["cwd"].as_str().map(PathBuf::from))?,
         changed_at: changed_at(&file)?,

@@ -98,6 +98,7 @@ pub fn list(home: &Path, folder: Option<&str>, limit: usize) -> Result<Vec<Store
         database::read(&file, async |connection| query.fetch_all(connection).await)?;
     let stored = |(id, folder, file): (String, String, String)| {
         Some(Stored {
+            can_resume: true,
             id,
             changed_at: changed_at(file.as_ref())?,
             folder: folder.into(),

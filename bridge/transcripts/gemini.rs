@@ -91,8 +91,13 @@ pub fn files(home: &Path, folder: Option<&str>) -> Vec<(PathBuf, PathBuf)> {
     projects.filter(|(own, _)| folder.is_none_or(|folder| folder == *own)).flat_map(files).collect()
 }
 
+/// A Gemini that starts deletes every transcript without a message, also that of another pane. That
+/// one is then written anew without its head, and only the file's name has the start of its id.
 pub fn stored((file, folder): (PathBuf, PathBuf)) -> Option<Stored> {
     let head = find_at_start(&file, |record| Some(record.clone()))?;
-    let id = head["sessionId"].as_str().filter(|_| head["kind"] != "subagent")?.to_owned();
-    Some(Stored { id, folder, changed_at: changed_at(&file)?, file })
+    let whole_id = head["sessionId"].as_str();
+    let id = whole_id.or_else(|| file.file_stem()?.to_str()?.rsplit('-').next())?.to_owned();
+    let can_resume = whole_id.is_some();
+    let changed_at = changed_at(&file).filter(|_| head["kind"] != "subagent")?;
+    Some(Stored { id, file, folder, changed_at, can_resume })
 }

@@ -35,6 +35,8 @@ pub struct Stored {
     /// The folder in which the conversation began.
     pub folder: PathBuf,
     pub changed_at: i64,
+    /// The agent can open it again.
+    pub can_resume: bool,
 }
 
 impl Program {

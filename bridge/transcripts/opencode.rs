@@ -170,6 +170,7 @@ pub fn list(home: &Path, folder: Option<&str>, limit: usize) -> Result<Vec<Store
     let rows: Vec<(String, String, i64)> =
         database::read(&file, async |connection| query.fetch_all(connection).await)?;
     let stored = |(id, folder, updated): (String, String, i64)| Stored {
+        can_resume: true,
         id,
         folder: folder.into(),
         changed_at: updated / 1000,

@@ -247,3 +247,19 @@ fn a_database_of_another_format_is_an_error_and_gains_no_files() {
     assert!(home.list(None, 1).unwrap_err().to_string().contains("no such table"));
     assert_eq!(files_in(folder.path(), "", "").len(), 1);
 }
+
+#[test]
+fn a_transcript_of_gemini_without_its_head_is_found_but_cannot_be_resumed() {
+    let folder = tempfile::tempdir().unwrap();
+    let chats = folder.path().join("tmp/app/chats");
+    std::fs::create_dir_all(&chats).unwrap();
+    let projects = json!({ "projects": { "/src/app": "app" } });
+    let request = json!({ "id": "1", "type": "user", "content": "Go" });
+    std::fs::write(folder.path().join("projects.json"), projects.to_string()).unwrap();
+    std::fs::write(chats.join("session-2026-01-01T09-30-67628f1e.jsonl"), format!("{request}\n"))
+        .unwrap();
+    let home = Home { program: Program::Gemini, path: folder.path().to_owned(), moved_to: None };
+    let found = home.list(Some(Path::new("/src/app")), 10).unwrap();
+    let found: Vec<_> = found.iter().map(|own| (&*own.id, own.can_resume)).collect();
+    assert_eq!(found, [("67628f1e", false)]);
+}

@@ -172,6 +172,8 @@ fn an_edit_is_a_diff_with_its_context_and_progress_has_todos_and_subagents() {
     let up = ["--inline", "--env", r#"{"CLAUDE_CODE_ENABLE_TODO_TOOLS": "1"}"#];
     let Some(claude) = Agent::start(&world, "claude", false, &up) else { return };
     world.wait_for_agent(&claude.pane);
+    // The rig shows the agent its own project in that folder, and the bridge must see the file too.
+    world.write("app/greet.py", world.read("rig/project/greet.py"));
     say(&chat, &claude.pane, "Run the edit task");
     let card = chat.card("@@ -1,5 +1,6 @@\n def greet(name):\n-    print(\"Hello \" + name)\n+");
     chat.insist(&card, "Yes", "Answered");
@@ -200,7 +202,7 @@ fn the_page_renders_a_reply_and_progress_can_be_turned_off() {
     browser.press("History");
     browser.wait_for("First I will look.");
     browser.evaluate("getSelection().selectAllChildren(document.querySelector('h5 span + span'))");
-    browser.click("Quote");
+    browser.press("Quote");
     assert_eq!(browser.evaluate("document.getElementById('text').value"), "> You\n\n");
     browser.check_layouts("history");
     assert_eq!(chat.progress_cards().len(), 0);

@@ -127,6 +127,7 @@ impl Commands {
                     // An id goes into a command line, where it must not read as an option.
                     let is_plain = stored.id.starts_with(|c: char| c.is_ascii_alphanumeric());
                     if is_plain
+                        && stored.can_resume
                         && scope.covers(&Location::local(&folder))
                         && !config.exclude().covers_folder(&folder)
                     {

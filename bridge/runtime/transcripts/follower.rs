@@ -23,6 +23,8 @@ const DIALOG_READ_INTERVAL: Duration = Duration::from_millis(50);
 const NEW_DIALOG_TIME: Duration = Duration::from_millis(500);
 /// A transcript is still read for this long after its pane has last changed.
 const WRITE_TIME: Duration = Duration::from_secs(3);
+/// A busy machine can take longer than that, and the card of a dialog is worth waiting for.
+const DIALOG_WRITE_TIME: Duration = Duration::from_secs(30);
 /// Looking for a process reads the whole table of processes.
 const PROCESS_INTERVAL: Duration = Duration::from_secs(1);
 /// A search that has found nothing for this long is only repeated this often.
@@ -112,8 +114,10 @@ impl Follower {
         let Some(read_at) = self.read_at else { return Some(Duration::ZERO) };
         let is_asking = matches!(self.view.snapshot.reading.state, State::Prompt(_));
         let is_new_dialog = is_asking && read_at < self.changed_at + NEW_DIALOG_TIME;
-        let is_in_motion =
-            read_at < self.changed_at + WRITE_TIME || self.view.badge == Badge::Running;
+        let write_time = if is_asking { DIALOG_WRITE_TIME } else { WRITE_TIME };
+        let is_in_motion = read_at < self.changed_at + write_time
+            || self.view.badge == Badge::Running
+            || matches!(self.told, Transcript::Likely);
         is_in_motion
             .then(|| read_at + if is_new_dialog { DIALOG_READ_INTERVAL } else { READ_INTERVAL })
     }

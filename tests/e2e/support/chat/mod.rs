@@ -116,7 +116,7 @@ pub struct State {
     uploads: Vec<Vec<u8>>,
     said: i64,
     /// When the owner last tapped, and when each set of buttons first had their attention.
-    tapped_at: Option<std::time::Instant>,
+    has_tapped: bool,
     noticed: std::collections::HashMap<Vec<(String, String)>, std::time::Instant>,
     /// Those in the service's own menu.
     pub commands: Vec<String>,
@@ -304,7 +304,7 @@ impl Drop for Chat {
     fn drop(&mut self) {
         let Ok(state) = self.state.lock() else { return };
         if std::thread::panicking() {
-            for message in state.messages.iter().rev().take(6) {
+            for message in state.messages.iter().rev().take(12) {
                 println!(
                     "--- {:?} message {}\n{}\n{:?}",
                     self.service,

@@ -113,17 +113,17 @@ impl Chat {
         self.tap_as(OWNER, card, card.data(label));
     }
 
-    /// Just after a tap, a person must have had time to read new buttons, or the bridge takes the
-    /// next tap for half of a double tap.
+    /// After a tap, a person must have had time to read new buttons, or the bridge takes the next
+    /// tap for half of a double tap. The earlier one may have reached it late, as after a restart.
     pub fn read_first(&self, card: &Message) {
-        let (noticed, tapped_at) = {
+        let (noticed, has_tapped) = {
             let state = &mut *self.state();
             (
                 *state.noticed.entry(card.buttons.clone()).or_insert_with(Instant::now),
-                state.tapped_at,
+                state.has_tapped,
             )
         };
-        if tapped_at.is_some_and(|at| at.elapsed() < Duration::from_secs(4)) {
+        if has_tapped {
             std::thread::sleep(Duration::from_millis(900).saturating_sub(noticed.elapsed()));
         }
     }
@@ -134,7 +134,7 @@ impl Chat {
     }
 
     pub fn tap_as(&self, user: i64, card: &Message, data: &str) {
-        self.state().tapped_at = Some(Instant::now());
+        self.state().has_tapped = true;
         // Buttons that go and come back are new again.
         self.state().noticed.retain(|buttons, _| *buttons == card.buttons);
         match self.service {
