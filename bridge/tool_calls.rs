@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use engine::rules::{ToolCall, original_of};
+use engine::secrets::Masker;
 use serde_json::Value;
 use similar::TextDiff;
 use soft_canonicalize::soft_canonicalize;
@@ -67,14 +68,15 @@ fn by_tool(tool: &str, input: &Value, folder: &Path) -> ToolCall {
                 ["replace_all", "allow_multiple"].iter().any(|name| input[name] == true);
             let [old, new] = ["old_string", "new_string"].map(field);
             let content = content_of(&folder.join(field("file_path")));
-            // Where the place of the edit is not certain, only the replaced text can be shown.
-            let change = match content.matches(old).count() {
-                count if !old.is_empty() && (count == 1 || count > 1 && is_everywhere) => {
-                    diff(field("file_path"), &content, &content.replace(old, new))
-                }
-                _ => diff(field("file_path"), old, new),
+            let describe = |old: &str, new: &str| {
+                format!("{}\n{rest}", diff(field("file_path"), old, new).trim_end())
             };
-            on_files("Edit", path, format!("{change}\n{rest}"), folder)
+            // Where the place of the edit is not certain, only the replaced text can be shown.
+            let count = if old.is_empty() { 0 } else { content.matches(old).count() };
+            let is_certain = count == 1 || count > 1 && is_everywhere;
+            let diff = is_certain
+                .then(|| describe(&content, &content.replace(old, new)).trim_end().to_owned());
+            ToolCall { diff, ..on_files("Edit", path, describe(old, new), folder) }
         }
         "Write" => on_files(
             "Edit",
@@ -101,6 +103,13 @@ fn by_tool(tool: &str, input: &Value, folder: &Path) -> ToolCall {
         }
         _ => call,
     }
+}
+
+/// A diff has more of its file than the agent has asked about. That must not be a private file, and
+/// may be the middle of a key, which only its place in a patch marks as one.
+pub fn protect_diff(call: &mut ToolCall, is_private: impl Fn(&Path) -> bool, masker: &Masker) {
+    let diff = call.diff.take().filter(|_| !call.paths.iter().any(|path| is_private(path)));
+    call.diff = diff.map(|diff| masker.mask_patch(&diff));
 }
 
 pub fn patched_files(patch: &str) -> Vec<&str> {
@@ -209,10 +218,25 @@ mod tests {
         std::fs::write(app.path().join("a"), "1\n2\n3\n4\nx = 5\n6\n6\n").unwrap();
         let detail = |old: &str| {
             let input = json!({ "file_path": "a", "old_string": old, "new_string": "new" });
-            named("Edit", &input, app.path()).detail
+            named("Edit", &input, app.path()).shown().to_owned()
         };
         assert_eq!(detail("5"), "a\n@@ -2,6 +2,6 @@\n 2\n 3\n 4\n-x = 5\n+x = new\n 6\n 6");
         assert_eq!(detail("6"), "a\n@@ -1 +1 @@\n-6\n+new");
+    }
+
+    #[test]
+    fn the_lines_around_an_edit_give_away_no_private_file_and_no_key() {
+        let app = tempfile::tempdir().unwrap();
+        let row = "MIIEvQIBADANBgkqhkiG9w0BAQEFAASCBKcwggSjAgEAAoIBAQC7VJTUt9Us8cKj";
+        std::fs::write(app.path().join("a"), format!("{row}\nold\nsalary\n")).unwrap();
+        let shown = |is_private: bool| {
+            let input = json!({ "file_path": "a", "old_string": "old", "new_string": "new" });
+            let mut call = named("Edit", &input, app.path());
+            protect_diff(&mut call, |_| is_private, &Masker::default());
+            call.shown().to_owned()
+        };
+        assert_eq!(shown(true), "a\n@@ -1 +1 @@\n-old\n+new");
+        assert!(shown(false).ends_with("+new\n salary") && !shown(false).contains(row));
     }
 
     #[test]

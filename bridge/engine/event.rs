@@ -23,6 +23,8 @@ pub enum Event {
     Listed {
         server: ServerId,
         panes: BTreeSet<PaneId>,
+        /// These are no longer watched, but their programs have not ended.
+        left_out: BTreeSet<PaneId>,
     },
     /// A server does not respond. Its panes may well be there.
     Unreachable {

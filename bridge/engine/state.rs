@@ -13,6 +13,7 @@ use crate::event::{AnswerAttempt, Event};
 use crate::ids::{RequestId, SessionId};
 use crate::model::{
     Actor, AskRecord, Channel, Edit, Outcome, SavedSession, SendResult, SessionInfo, StoredStage,
+    TurnState,
 };
 use crate::refusal::Refusal;
 use crate::session::{Pane, Session};
@@ -67,7 +68,10 @@ impl EngineState {
                 let record = self.restored_asks.remove(&snapshot.pane);
                 self.start(snapshot.session(), context).see(snapshot, saved, record, context);
             }
-            Event::Listed { server, panes } => self.drop_gone(&server, &panes, context),
+            Event::Listed { server, panes, left_out } => {
+                left_out.iter().for_each(|pane| self.expect_end(pane, context.now));
+                self.drop_gone(&server, &panes, context)
+            }
             Event::Unreachable { server, cause } => self.lose_server(server, cause, context),
             Event::KeySent { pane, purpose, result } => {
                 self.pane(&pane.session_id(), context)?.key_sent(purpose, result, context)
@@ -166,6 +170,17 @@ impl EngineState {
         let pane = self.find(has_it, context).and_then(|session| session.pane.as_mut());
         let pane = pane.ok_or_else(|| Refusal::notice(t!("refusal.late_edit")))?;
         pane.agent.amend(source, edit, &pane.snapshot, context)
+    }
+
+    /// The end of a session that is only left out is no death, and must not send its last rows.
+    fn expect_end(&mut self, pane: &PaneId, now: Now) {
+        let session = self.sessions.get_mut(&pane.session_id());
+        if let Some(watched) = session.and_then(|session| session.pane.as_mut()) {
+            watched.agent.expect_end(now);
+        }
+        if let Some(saved) = self.restored_sessions.get_mut(pane) {
+            saved.turn = TurnState::None;
+        }
     }
 
     fn drop_gone(&mut self, server: &ServerId, present: &BTreeSet<PaneId>, context: &mut Context) {

@@ -49,17 +49,19 @@ pub async fn start(
 
 /// Restores the asks and sessions from before a restart.
 async fn restore(engine: &mut EngineTask, store: &Store, watched: &[Server]) -> Result<()> {
-    let mut servers = BTreeSet::new();
+    let mut panes = BTreeSet::new();
     for record in store.unclosed().await? {
-        servers.extend(record.pane.as_ref().map(PaneId::server));
+        panes.extend(record.pane.clone());
         engine.handle(Event::AskRestored(Box::new(record))).await;
     }
     for (pane, saved) in store.sessions().await? {
-        servers.insert(pane.server());
+        panes.insert(pane.clone());
         engine.handle(Event::SessionRestored(pane, Box::new(saved))).await;
     }
+    let servers: BTreeSet<_> = panes.iter().map(PaneId::server).collect();
     for server in servers.into_iter().filter(|server| watched.iter().all(|own| own.id != *server)) {
-        engine.handle(Event::Listed { server, panes: BTreeSet::new() }).await;
+        let left_out = panes.iter().filter(|pane| pane.is_on(&server)).cloned().collect();
+        engine.handle(Event::Listed { server, panes: BTreeSet::new(), left_out }).await;
     }
     Ok(())
 }

@@ -287,6 +287,10 @@ impl Watcher {
         events.push(Event::Listed {
             server: self.server.id.clone(),
             panes: self.panes.keys().cloned().collect(),
+            left_out: (entries.iter().map(|entry| &entry.id))
+                .filter(|pane| left_out.contains(&pane.number))
+                .cloned()
+                .collect(),
         });
         Ok(())
     }
@@ -348,7 +352,9 @@ impl Watcher {
             tracing::info!("waiting for tmux at {}: {fault}", server.name());
         }
         events.push(match fault {
-            ServerFault::Absent => Event::Listed { server, panes: BTreeSet::new() },
+            ServerFault::Absent => {
+                Event::Listed { server, panes: BTreeSet::new(), left_out: BTreeSet::new() }
+            }
             ServerFault::Unreachable(cause) => Event::Unreachable { server, cause: cause.clone() },
         });
     }

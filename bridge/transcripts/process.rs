@@ -25,7 +25,7 @@ impl AgentProcess {
         }
         // A wrapper may have the agent's name, and set the agent's home for its child alone.
         let group = processes::group(first.pid);
-        Some(found.filter(|own| processes::group(own.pid) == group).last().unwrap_or(first))
+        Some(found.rfind(|own| processes::group(own.pid) == group).unwrap_or(first))
     }
 
     /// Finds every process of this agent that this user may look at.

@@ -96,9 +96,15 @@ impl Reader {
 
     /// Fills in the calls that are open, for an agent that works in `folder`. A call on a file that
     /// must not leave the machine is left to the screen, since its diff would show more of the file.
-    pub fn describe_calls(&mut self, folder: &Path, is_private: impl Fn(&Path) -> bool) {
+    pub fn describe_calls(
+        &mut self,
+        folder: &Path,
+        is_private: impl Fn(&Path) -> bool,
+        masker: &Masker,
+    ) {
         Arc::make_mut(&mut self.conversation).describe_open_calls(|tool, input| {
-            let call = tool_calls::named(tool, input, folder);
+            let mut call = tool_calls::named(tool, input, folder);
+            tool_calls::protect_diff(&mut call, &is_private, masker);
             (!call.paths.iter().any(|path| is_private(path))).then_some(call)
         });
     }

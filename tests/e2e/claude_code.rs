@@ -234,7 +234,7 @@ fn a_hidden_part_is_named_and_approving_it_takes_a_second_tap() {
     let (world, chat) = World::with(Service::Telegram);
     let Some(claude) = Agent::claude(&world, &[], &[]) else { return };
     claude.play("bash-tall");
-    let card = chat.card("Part of this is hidden");
+    let card = chat.card("The terminal shows only a part of this");
     chat.reply(&card, "yes");
     chat.notice("second tap");
     assert_eq!(claude.file("first-line-marker.txt"), None);

@@ -35,7 +35,12 @@ fn follow_steps(chat: &Chat, thread: &Message) {
     });
     assert!(card.thread == thread.thread && !card.text.contains("hidden"), "{}", card.text);
     assert!(!card.text.contains("action ="), "{}", card.text);
-    chat.insist(&card, card.labels()[0], "Answered");
+    if card.text.contains("only a part") {
+        chat.tap(&card, card.labels()[0]);
+        chat.insist(&chat.card_with("Back"), &format!("Confirm: {}", card.labels()[0]), "Answered");
+    } else {
+        chat.insist(&card, card.labels()[0], "Answered");
+    }
 
     let reply = chat.message(&["The turn has ended", "What I did"]);
     for rendered in [
@@ -195,6 +200,7 @@ fn the_page_renders_a_reply_and_progress_can_be_turned_off() {
     say(&chat, &claude.pane, "Clean up staging");
     browser.wait_for(WARNING);
     browser.press("Yes");
+    browser.press("Confirm");
     browser.wait_for("What I did");
     let drawn = "[...document.querySelectorAll('h5, .prose strong, .prose a')].map((node) => node.href ?? node.textContent).join()";
     assert_eq!(browser.evaluate(drawn), "What I did,two,https://example.com/guide");

@@ -154,8 +154,12 @@ fn a_text_that_telegram_has_split_is_one_message_also_when_a_part_is_edited() {
     world.write("go", "");
     chat.message(&["Ran: echo marker"]);
     assert_eq!((turns(&chat).len(), world.read("app/last")), (3, "do not apply it\n".into()));
-    let reply = chat.message(&["Ran: echo aaa"]).file.unwrap();
-    assert!(reply.contains(&format!("{full}{ragged}\necho do not")));
+    // The reply is long, and comes in parts.
+    let parts = chat.messages().into_iter().filter(|own| own.text.contains("has ended. ("));
+    let reply: String =
+        parts.map(|own| own.text.split_once("\n\n").unwrap().1.to_owned()).collect();
+    assert!(reply.contains("aaabbb") && reply.contains("> whole; : \necho do not"), "{reply}");
+    assert!(reply.replace('\n', "").contains(&format!("{full}{}", "b".repeat(3000))));
 }
 
 fn a_card_that_comes_just_after_a_tap_takes_no_second_tap(service: Service) {

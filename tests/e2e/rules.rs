@@ -310,10 +310,9 @@ fn a_grant_for_a_whole_tool_says_that_it_takes_any_arguments() {
         serde_json::json!({ "sql": "select 1" }),
     ));
     chat.tap(&chat.card("select 1"), "Always allow");
+    let text = chat.card_with("Back").text;
     assert!(
-        chat.card_with("Back")
-            .text
-            .contains("every later call of mcp__db__query, with any arguments")
+        text.contains("every later call of mcp__db__query in") && text.contains("any arguments")
     );
 }
 

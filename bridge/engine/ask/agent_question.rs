@@ -57,7 +57,7 @@ pub fn prompt(request: &AskRequest, suggested: &[Rule]) -> Prompt {
                 (true, false) => "agent.change_rights",
             };
             prompt.question = t!(question, tool = call.tool).into();
-            prompt.context.clone_from(&call.detail);
+            prompt.context = call.shown().to_owned();
             prompt.context_hidden = call.is_partial;
         }
         AgentQuestion::Plan(plan) => {

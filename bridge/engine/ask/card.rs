@@ -45,7 +45,8 @@ pub fn draw(ask: &Ask) -> Card {
         ..Card::default()
     };
     card.notes.extend(ask.is_irreversible.then(|| t!("note.irreversible").into()));
-    card.notes.extend(ask.has_hidden_part().then(|| t!("note.hidden").into()));
+    let hidden = if ask.recorded_call().is_some() { "note.from_transcript" } else { "note.hidden" };
+    card.notes.extend(ask.has_hidden_part().then(|| t!(hidden).into()));
     let call = ask.report.as_ref().map(|report| &report.call).or(ask.recorded_call());
     let widens_rights = call.is_some_and(|call| call.widens_rights);
     card.text = ask.said.as_ref().map(|said| format!("{SAID_MARK}{said}")).unwrap_or_default();
@@ -66,15 +67,15 @@ pub fn draw(ask: &Ask) -> Card {
     }
     if let Some(report) = &ask.report {
         card.body = match report.is_sure && ask.question.prompt().is_some() {
-            true => report.call.detail.clone(),
-            false => format!("{}\n\n{}\n{}", report.call.detail, t!("note.on_screen"), card.body),
+            true => report.call.shown().to_owned(),
+            false => format!("{}\n\n{}\n{}", report.call.shown(), t!("note.on_screen"), card.body),
         };
     }
     // A whole command is best shown as the screen has it. A diff there is wrapped or side by side.
     if let Some((call, prompt)) = ask.recorded_call().zip(ask.question.prompt())
         && (prompt.context_hidden || call.tool == "Edit")
     {
-        card.body.clone_from(&call.detail);
+        card.body = call.shown().to_owned();
     }
     let status = match &ask.stage {
         _ if ask.is_unreachable => Some(t!("note.unreachable")),

@@ -13,7 +13,7 @@ use super::{AnswerRoute, Ask, Stage, agent_question};
 use crate::context::Context;
 use crate::effects::Response;
 use crate::ids::RequestId;
-use crate::model::{AgentRequest, Channel, Outcome, SendResult};
+use crate::model::{AgentQuestion, AgentRequest, Channel, Outcome, SendResult};
 use crate::rules::Rule;
 use crate::terminal::Snapshot;
 
@@ -207,8 +207,10 @@ impl OpenRequest {
     /// A hook has reported progress. It may be about another tool call, so the ask closes only if
     /// the call matches and no dialog is visible.
     pub fn note_progress(&mut self, ran: Option<&str>, context: &mut Context) {
-        let is_this_call =
-            |detail| self.ask.question.prompt().is_some_and(|prompt| prompt.context == detail);
+        let is_this_call = |detail: &str| match &self.request.ask.question {
+            AgentQuestion::Permission(call) => call.detail == detail,
+            _ => self.ask.question.prompt().is_some_and(|prompt| prompt.context == detail),
+        };
         if ran.is_none_or(is_this_call) && self.dialog.is_none() {
             self.move_on(context);
         }

@@ -28,7 +28,7 @@ impl HookReport {
         // A diff's rows start with their line numbers.
         let row = letters(row);
         let row = row.trim_start_matches(|c: char| c.is_ascii_digit());
-        let has_row = letters(&self.call.detail).contains(row);
+        let has_row = letters(self.call.shown()).contains(row);
         self.is_sure = has_row && !self.has_rival && Shown::text(shown).confirms(&self.call);
     }
 }

@@ -181,11 +181,11 @@ impl Ask {
         matches!(self.stage, Stage::Closed)
     }
 
-    /// Gives whether a person may be approving more than they can read.
+    /// Gives whether a person may be approving more than they can read. A call from a transcript
+    /// does not change that, since the hidden part cannot confirm it.
     fn has_hidden_part(&self) -> bool {
         self.question.prompt().is_some_and(|prompt| prompt.context_hidden)
             && !self.report.as_ref().is_some_and(|report| report.is_sure)
-            && self.recorded_call().is_none()
     }
 
     /// Closes the card, and opens the same ask on a new one.

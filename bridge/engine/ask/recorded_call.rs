@@ -56,8 +56,16 @@ impl Ask {
             open.call.is_some_and(|call| shown.is_dialog_for(call, !prompt.context_hidden))
         };
         let fitting: Vec<&OpenCall> = calls.iter().filter(fits).collect();
+        // A dialog cannot confirm a call that has no command and no file, such as a question.
+        let may_fit = |open: &&OpenCall| {
+            !open.follows_subagent
+                && open.call.is_none_or(|call| call.command.is_none() && call.paths.is_empty())
+        };
+        let speakers = match fitting.is_empty() {
+            true => calls.iter().filter(may_fit).collect(),
+            false => fitting.clone(),
+        };
         // Calls that were made together have the same words before them.
-        let speakers = if fitting.is_empty() { calls.iter().collect() } else { fitting.clone() };
         let said = speakers.first().and_then(|first| first.said);
         let said = said.filter(|_| speakers.iter().all(|open| open.said == said)).map(on_one_line);
         let recorded = match (&fitting[..], &self.route) {

@@ -97,6 +97,8 @@ pub struct OpenCall<'a> {
     pub call: Option<&'a ToolCall>,
     /// The last thing that the caller has said in this turn, before the call.
     pub said: Option<&'a str>,
+    /// The turn has started a subagent, whose own calls may be in no transcript that is read.
+    pub follows_subagent: bool,
 }
 
 /// The replies that an agent has given since some time.
@@ -161,7 +163,8 @@ impl Conversation {
                 let has_failed = |step: &Item| {
                     matches!(step.kind, ItemKind::Step { state: StepState::Failed, .. })
                 };
-                return self.end_steps(|step| step.id == id && !has_failed(step), state);
+                self.end_steps(|step| step.id == id && !has_failed(step), state);
+                return self.forget_diffs();
             }
             // The lost record may have been a call, whose dialog must not be taken for another's.
             Recorded::Unreadable => return self.end_steps(|_| true, StepState::Unknown),
@@ -211,6 +214,17 @@ impl Conversation {
             bytes -= self.items.pop_front().map_or(0, |item| item.text.len());
             self.forgotten += 1;
             self.is_cut = true;
+        }
+    }
+
+    /// A call that has ended may have changed the files that other calls are about to edit.
+    fn forget_diffs(&mut self) {
+        for item in self.items.iter_mut().filter(|item| item.is_open()) {
+            if let ItemKind::Step { state: StepState::Open { call, .. }, .. } =
+                &mut Arc::make_mut(item).kind
+            {
+                call.take_if(|call| !call.paths.is_empty());
+            }
         }
     }
 
@@ -270,8 +284,9 @@ impl Conversation {
             let earlier =
                 self.items.range(..index).rev().filter(|own| own.subagent == item.subagent);
             let mut in_turn = earlier.take_while(|own| own.kind != ItemKind::Request);
+            let follows_subagent = in_turn.clone().chain([item]).any(|own| own.starts_subagent());
             let said = in_turn.find(|own| own.kind == ItemKind::Message).map(|own| &*own.text);
-            calls.push(OpenCall { id: &item.id, call: call.as_deref(), said });
+            calls.push(OpenCall { id: &item.id, call: call.as_deref(), said, follows_subagent });
         }
         calls
     }

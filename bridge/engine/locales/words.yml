@@ -50,6 +50,9 @@ note.stopped:
 answered_at_home:
   en: "Others may read this chat, so the answer is in the chat that gets the cards."
   ko: "이 대화는 다른 사람이 볼 수 있어, 답은 카드를 받는 대화로 보냈습니다."
+note.from_transcript:
+  en: "The terminal shows only a part of this. The rest is from the agent's transcript."
+  ko: "터미널에는 일부만 보입니다. 나머지는 에이전트의 대화 기록에서 가져왔습니다."
 note.hidden:
   en: "⚠ Part of this is hidden: the terminal no longer shows all of it."
   ko: "⚠ 일부가 가려져 있습니다. 터미널에 전체 내용이 보이지 않습니다."

@@ -35,12 +35,22 @@ pub struct ToolCall {
     pub aliases: Vec<PathBuf>,
     /// The whole call, for a person to read.
     pub detail: String,
+    /// For an edit, the same as a diff of its file, with the lines around each change.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub diff: Option<String>,
     /// The command is for a folder outside the session's, of which a rule knows nothing.
     pub is_elsewhere: bool,
     /// The agent has not said what the call's arguments are.
     pub is_partial: bool,
     /// The call leaves the agent's sandbox, or changes what the agent may do.
     pub widens_rights: bool,
+}
+
+impl ToolCall {
+    /// Gives the text for a card.
+    pub fn shown(&self) -> &str {
+        self.diff.as_deref().unwrap_or(&self.detail)
+    }
 }
 
 /// Where a call is made.

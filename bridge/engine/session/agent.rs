@@ -24,6 +24,9 @@ use crate::model::{
 use crate::refusal::Refusal;
 use crate::terminal::{Origin, Snapshot};
 
+/// A turn that no snapshot has shown at work may have ended this long before one showed it idle.
+const UNSEEN_TURN_SECONDS: i64 = 10;
+
 pub struct Agent {
     pub(super) session: SessionId,
     pub saved: SavedSession,
@@ -44,6 +47,8 @@ pub struct Agent {
     pub(super) command: Option<RunningCommand>,
     /// When a person last began to close the session, on the steady clock.
     pub(super) closed_at: Option<Duration>,
+    /// The second in which the agent was last seen at its input box, with nothing to report.
+    pub(super) seen_idle_at: Option<i64>,
     /// The last reply that came from a hook, a driver or the transcript.
     pub reply: Option<Arc<str>>,
     pub(super) driver: Option<DriverState>,
@@ -89,6 +94,7 @@ impl Agent {
             progress: None,
             command: None,
             closed_at: None,
+            seen_idle_at: None,
             reply: None,
             driver: None,
             last_words: None,
@@ -147,8 +153,13 @@ impl Agent {
             AgentEvent::Transcript { group, .. } if group != self.saved.group => {}
             AgentEvent::Transcript { transcript, .. } => {
                 let id = transcript.conversation().map(|conversation| conversation.id.clone());
-                self.saved.conversation =
-                    id.filter(|id| !id.is_empty()).or(self.saved.conversation.take());
+                if let Some(id) = id.filter(|id| !id.is_empty())
+                    && self.saved.conversation.replace(id.clone()) != Some(id)
+                {
+                    // What was said in it elsewhere, while this pane stood idle, is no new reply.
+                    let idle_until = self.seen_idle_at.map(|at| at - UNSEEN_TURN_SECONDS);
+                    self.saved.rested_at = self.saved.rested_at.max(idle_until);
+                }
                 self.transcript = transcript;
             }
             AgentEvent::DriverStatus(status) => self.follow_driver(status, snapshot, context),
@@ -241,7 +252,7 @@ impl Agent {
     ) -> Result<(), Refusal> {
         match command {
             SessionCommand::Keypad => {}
-            SessionCommand::Close => self.closed_at = Some(context.now.steady),
+            SessionCommand::Close => self.expect_end(context.now),
             SessionCommand::Read => self.saved.is_unread = false,
             SessionCommand::Mute(is_muted) => self.saved.is_muted = is_muted,
             SessionCommand::Withdraw(key) => self.withdraw(&key, context)?,

@@ -121,11 +121,14 @@ impl Agent {
         let title =
             t!(if is_compacted { "result.compacted" } else { "result.title" }, name = command.name);
         let is_slow = context.now.unix - command.submitted_at >= SLOW_SECONDS;
+        let service = command.service.clone();
+        let holds_message = !output.is_empty() && self.hold_answers(&output, context.now.unix);
         let card = Card {
+            notes: holds_message.then(|| t!("reply.holds_message").into()).into_iter().collect(),
             body: output,
             is_silent: !is_slow || self.saved.is_muted,
             ..self.saved.card(title, context)
         };
-        context.tell(card, Readers::Only(command.service.clone()), None);
+        context.tell(card, Readers::Only(service), None);
     }
 }

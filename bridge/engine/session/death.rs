@@ -12,6 +12,7 @@ use crate::context::Context;
 use crate::effects::TurnEnd;
 use crate::model::{Readers, SavedSession, TurnState};
 use crate::terminal::Snapshot;
+use crate::time::Now;
 
 const SHOWN_ROWS: usize = 15;
 /// Whoever has pressed a key this shortly before the end has most likely ended the agent.
@@ -20,6 +21,10 @@ const OWN_DOING_SECONDS: i64 = 3;
 const CLOSING_TIME: Duration = Duration::from_secs(30);
 
 impl Agent {
+    pub fn expect_end(&mut self, now: Now) {
+        self.closed_at = Some(now.steady);
+    }
+
     /// Handles the end of the agent. `snapshot` is the last one of its pane.
     pub fn exit(&mut self, snapshot: &Snapshot, context: &mut Context) {
         let is_expected = self.has_rested(context.now.steady)

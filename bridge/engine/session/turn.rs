@@ -146,6 +146,7 @@ impl Agent {
             typed_at: snapshot.status.typed_at,
         });
         if saved.turn == TurnState::None {
+            self.seen_idle_at = Some(context.now.unix);
             return !saved.queue.is_empty() && has_lasted(snapshot, rest.since, REST_TIME, context);
         }
         let is_watching = context.is_someone_at(snapshot) && !saved.is_steered;

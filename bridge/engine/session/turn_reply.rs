@@ -29,6 +29,8 @@ impl Agent {
         context: &mut Context,
     ) -> bool {
         let Replies { earlier, last, is_error, is_interrupted } = self.recorded_replies();
+        // Without a transcript, a command that has set the agent to work counts as a request.
+        let is_request = self.conversation().is_none() && self.saved.turn == TurnState::Seen;
         let saved = &mut self.saved;
         let is_sure = std::mem::take(&mut saved.turn) != TurnState::Perhaps;
         let shown = reply_of(snapshot);
@@ -40,7 +42,7 @@ impl Agent {
             // A message that was waiting in the agent has started its next turn without a rest.
             result.text = [earlier, vec![result.text]].concat().join("\n\n---\n\n");
             self.report_result(&result, snapshot, presence, context);
-        } else if self.command.is_some() {
+        } else if self.command.is_some() && !(is_request && shown.is_some()) {
             self.report_command(snapshot, context);
             return false;
         } else if let Some(reply) = shown.filter(|reply| {
@@ -77,8 +79,14 @@ impl Agent {
                 self.recorded_replies().last.is_none()
                     || !conversation.is_on(&Shown::screen(snapshot))
             }
+            Transcript::Read(_) => false,
             Transcript::Likely => is_wanted,
-            _ => false,
+            // The search may still find it, and the screen has lost the start of the reply.
+            Transcript::Unknown => {
+                is_wanted
+                    && snapshot.pane.host.is_none()
+                    && reply_of(snapshot).is_some_and(|reply| reply.is_cut)
+            }
         }
     }
 

@@ -108,7 +108,11 @@ impl World {
         self.reach_tmux()?;
         let frames = self.panes().map(|pane| self.frame(pane));
         let panes = frames.iter().map(|frame| frame.id.clone()).collect();
-        self.send(Event::Listed { server: ServerId::default(), panes });
+        self.send(Event::Listed {
+            server: ServerId::default(),
+            panes,
+            left_out: Default::default(),
+        });
         for frame in frames {
             let pane = frame.id.number as usize;
             if self.bridge.as_mut()?.frames[pane].replace(frame.clone()) != Some(frame) {

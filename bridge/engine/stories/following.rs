@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use bots::{Card, Purpose};
 
 use super::{Story, input_box};
-use crate::conversation::Recorded;
+use crate::conversation::{Conversation, Recorded, TranscriptEvent};
 use crate::event::{Event, SessionCommand};
 use crate::model::{AgentEvent, Author, Transcript};
 use crate::refusal::Refusal;
@@ -48,7 +48,11 @@ impl Story {
     }
 
     fn lose_pane(&mut self) {
-        self.send(Event::Listed { server: ServerId::default(), panes: BTreeSet::new() });
+        self.send(Event::Listed {
+            server: ServerId::default(),
+            panes: BTreeSet::new(),
+            left_out: BTreeSet::new(),
+        });
     }
 }
 
@@ -126,11 +130,7 @@ fn an_old_conversation_and_another_agents_transcript_give_no_reply() {
     story.record("title", Recorded::Title { text: "Old".into(), is_by_person: false });
     story.see(5000, &input_box(false));
     let mut other = story.conversation.clone();
-    let event = crate::conversation::TranscriptEvent::new(
-        "new",
-        story.now.unix,
-        Recorded::Message("Other".into()),
-    );
+    let event = TranscriptEvent::new("new", story.now.unix, Recorded::Message("Other".into()));
     other.apply(event, &Default::default());
     story.hear(AgentEvent::Transcript {
         group: Some(7),
@@ -159,4 +159,28 @@ fn only_an_end_in_mid_turn_that_nobody_has_caused_rings() {
         story.lose_pane();
         assert_eq!(story.ringing(), [""; 0]);
     }
+}
+
+#[test]
+fn a_pane_that_is_left_out_in_mid_turn_has_not_died() {
+    let mut story = working();
+    let left_out = BTreeSet::from([PaneId::default()]);
+    story.send(Event::Listed { server: ServerId::default(), panes: BTreeSet::new(), left_out });
+    assert_eq!(story.ringing(), [""; 0]);
+    assert!(story.notices.iter().all(|card| !card.body.contains("Fix the flaky test")));
+}
+
+#[test]
+fn a_conversation_that_is_resumed_in_an_idle_pane_gives_none_of_its_old_replies() {
+    let mut story = Story::new();
+    story.see(0, &input_box(false));
+    let mut resumed = Conversation::new("resumed".into(), None);
+    let said = Recorded::Message("Said in another pane.".into());
+    resumed.apply(TranscriptEvent::new("1", story.now.unix + 60, said), &Default::default());
+    story.see(600_000, &input_box(false));
+    story
+        .hear(AgentEvent::Transcript { group: None, transcript: Transcript::Read(resumed.into()) });
+    story.see(5000, &input_box(false));
+    story.see(5000, &input_box(false));
+    assert_eq!(story.ringing(), [""; 0]);
 }

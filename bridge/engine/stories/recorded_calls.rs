@@ -1,7 +1,7 @@
 //! How a call in the transcript joins the dialog on the screen.
 
 use super::{STEPS, Story, agents_dialog, folded, input_box};
-use crate::conversation::Recorded;
+use crate::conversation::{Recorded, SUBAGENT_TOOL};
 
 fn with_call(command: &str) -> Story {
     let mut story = Story::new();
@@ -19,13 +19,14 @@ fn warns(card: &bots::Card) -> bool {
 fn a_card_has_the_words_before_the_call_and_the_whole_command() {
     let card = with_call(&STEPS.join("\n")).settle(&folded(2));
     assert_eq!(card.text, "💬 This wipes staging. ``` ls ```");
+    assert!(card.notes[0].contains("from the agent's transcript"));
     assert_eq!((warns(&card), card.body), (false, STEPS.join("\n")));
 }
 
 #[test]
 fn a_call_that_the_dialog_does_not_confirm_or_that_has_a_rival_is_not_shown() {
     let card = with_call("make something else").settle(&folded(2));
-    assert!(warns(&card) && !card.body.contains("else"));
+    assert!(warns(&card) && !card.body.contains("else") && card.text.is_empty());
 
     let mut story = with_call(&STEPS.join("\n"));
     story.record_call("rival", &STEPS.join("\n").replace("fetch", "wipe"));
@@ -78,4 +79,22 @@ fn a_card_with_a_whole_command_is_taken_up_after_a_restart() {
     story.restart(story.records.last().cloned().into_iter().collect());
     let after = story.settle(&folded(2));
     assert_eq!((story.cards.len(), after.key, after.text), (1, before.key, before.text));
+}
+
+#[test]
+fn words_from_before_a_subagent_do_not_head_a_dialog_that_may_be_its_own() {
+    let open = |tool: &str| Recorded::Call {
+        tool: tool.into(),
+        subject: String::new(),
+        input: Default::default(),
+    };
+    let card_after = |tools: &[&str]| {
+        let mut story = Story::new();
+        story.see(0, &input_box(true));
+        story.record("said", Recorded::Message("This only lists the files.".into()));
+        tools.iter().for_each(|tool| story.record(tool, open(tool)));
+        story.settle(&agents_dialog(&["rm -r build"]))
+    };
+    assert_eq!(card_after(&["fetch"]).text, "💬 This only lists the files.");
+    assert_eq!(card_after(&[SUBAGENT_TOOL, "wait"]).text, "");
 }

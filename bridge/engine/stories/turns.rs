@@ -52,7 +52,11 @@ fn a_turn_outlasts_an_outage_and_ends_with_its_pane() {
     let mut story = started();
     story.send(Event::Unreachable { server: ServerId::default(), cause: String::new() });
     story.wait(60_000);
-    story.send(Event::Listed { server: ServerId::default(), panes: BTreeSet::new() });
+    story.send(Event::Listed {
+        server: ServerId::default(),
+        panes: BTreeSet::new(),
+        left_out: BTreeSet::new(),
+    });
     use crate::SessionEvent::*;
     assert_eq!(story.events, [Started, TurnStarted, TurnEnded(TurnEnd::Exited), Ended]);
 }

@@ -25,6 +25,7 @@ use super::checkpoints::Checkpointer;
 use super::engine_handle::EngineMessage;
 use crate::files;
 use crate::protocol::{AgentMessage, Connection, DriverReport, Report, Sender};
+use crate::tool_calls;
 
 /// How long to wait for a new pane, whose agent may report before a sweep has found it.
 const NEW_PANE_WAIT: Duration = Duration::from_secs(2);
@@ -49,7 +50,7 @@ impl Agents {
         &self,
         mut connection: Connection,
         sender: Sender,
-        message: AgentMessage,
+        mut message: AgentMessage,
     ) -> Result<()> {
         // A report still counts after its sender has stopped waiting. Only the checkpoint for the
         // start of a turn would be too late, and the sender has left a note of that.
@@ -72,6 +73,11 @@ impl Agents {
                 }
             };
         };
+        if let AgentMessage::Ask(AskRequest { question: AgentQuestion::Permission(call), .. })
+        | AgentMessage::Report(Report::DialogShown(call)) = &mut message
+        {
+            tool_calls::protect_diff(call, self.handles.config.privacy()?, &self.handles.masker);
+        }
         let folder = Path::new(&sender.folder);
         match message {
             AgentMessage::Ask(AskRequest { question: AgentQuestion::Permission(call), .. })

@@ -61,10 +61,10 @@ pub struct Follower {
 
 struct Current {
     reader: Reader,
-    /// The agent itself has named this conversation.
-    is_named: bool,
-    /// The id of the last request that the screen has borne out. Another program may resume the
-    /// conversation once this pane has left it, so each request must be seen here.
+    /// The agent says at each read that this is still its conversation.
+    is_certain: bool,
+    /// The id of the last request that is known to be this pane's. Another program may resume the
+    /// conversation once this pane has left it, so each request must be confirmed.
     confirmed: Option<String>,
 }
 
@@ -175,12 +175,13 @@ impl Follower {
             return;
         };
         if let Some(file) = file {
-            self.take_up(Reader::new(&process.home, &id, file), true);
+            self.take_up(Reader::new(&process.home, &id, file));
         }
     }
 
-    fn take_up(&mut self, reader: Reader, is_named: bool) {
-        self.current = Some(Current { reader, is_named, confirmed: None });
+    fn take_up(&mut self, reader: Reader) {
+        let is_certain = self.program == Program::Claude;
+        self.current = Some(Current { reader, is_certain, confirmed: None });
         self.candidates.clear();
     }
 
@@ -205,7 +206,7 @@ impl Follower {
             return Ok(Finding::Nothing);
         }
         let (since, last) = self.searched.get_or_insert((now, now));
-        if self.view.badge != Badge::Running {
+        if self.view.snapshot.reading.state != State::Working {
             *since = now;
         } else if now > *since + QUICK_SEARCH_TIME
             && now < *last + SLOW_SEARCH_INTERVAL
@@ -216,15 +217,11 @@ impl Follower {
         *last = now;
         let shown = shown();
         let mut stored = process.home.list(Some(&process.folder), MAX_CANDIDATES)?;
-        let title = self.view.snapshot.status.facts.title.as_deref().unwrap_or("");
-        let titled = stored
-            .iter()
-            .find(|own| own.id.get(..TITLED_ID_CHARS).is_some_and(|id| title.contains(id)));
-        if let Some(own) = titled {
+        if let Some(own) = stored.iter().find(|own| is_in_title(&own.id, &self.view)) {
             if !self.has(&own.id) {
                 let mut reader = Reader::new(&process.home, &own.id, own.file.clone());
                 read(&mut reader, process, around)?;
-                self.take_up(reader, true);
+                self.take_up(reader);
             }
             return Ok(Finding::Nothing);
         }
@@ -248,7 +245,7 @@ impl Follower {
             && index < self.candidates.len()
         {
             let reader = self.candidates.swap_remove(index);
-            self.take_up(reader, false);
+            self.take_up(reader);
         }
         Ok(finding)
     }
@@ -287,24 +284,33 @@ impl Follower {
 impl Current {
     fn is_confirmed(&self) -> bool {
         let request = self.reader.conversation.last_request().map(|request| &request.id);
-        self.is_named || self.confirmed.as_ref() == request
+        self.is_certain || self.confirmed.as_ref() == request
     }
 
     /// Gives the conversation, unless it has a new request that this pane has not shown yet.
     fn confirmed_conversation(&mut self, view: &SessionView) -> Option<Arc<Conversation>> {
         let conversation = &self.reader.conversation;
-        if !self.is_confirmed() && conversation.is_on(&Shown::screen(&view.snapshot)) {
+        let is_named = is_in_title(&conversation.id, view)
+            || view.has_open_turn
+                && view.agent.as_ref().is_some_and(|agent| agent.conversation == conversation.id);
+        if !self.is_confirmed() && (is_named || conversation.is_on(&Shown::screen(&view.snapshot)))
+        {
             self.confirmed = conversation.last_request().map(|request| request.id.clone());
         }
         self.is_confirmed().then(|| conversation.clone())
     }
 }
 
+fn is_in_title(conversation: &str, view: &SessionView) -> bool {
+    let title = view.snapshot.status.facts.title.as_deref().unwrap_or("");
+    conversation.get(..TITLED_ID_CHARS).is_some_and(|id| title.contains(id))
+}
+
 fn read(reader: &mut Reader, process: &AgentProcess, around: &Surroundings) -> anyhow::Result<()> {
     let before = Arc::as_ptr(&reader.conversation);
     reader.read(&around.masker)?;
     if Arc::as_ptr(&reader.conversation) != before {
-        reader.describe_calls(&process.folder, &around.is_private);
+        reader.describe_calls(&process.folder, &around.is_private, &around.masker);
     }
     Ok(())
 }

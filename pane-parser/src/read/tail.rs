@@ -32,6 +32,12 @@ impl<'a> Tail<'a> {
         if lines.len() > MAX_LINES {
             return scene.reject("too much text follows the options");
         }
+        let dialog = &scene.profile.dialog;
+        if lines.iter().any(|line| dialog.top.matches(line.text))
+            && dialog.info_panel.matches(scene.screen.text())
+        {
+            return scene.reject("a panel stands below the options");
+        }
         let end_row = region.lines[..start].last().map_or(0, |line| line.row + 1);
         let mut tail = Tail { lines, footer: String::new(), end_row };
         let mut last_hint: Option<&Line> = None;

@@ -356,7 +356,9 @@ impl Outbox {
             Err(Failure::Gone | Failure::Moved(_)) if request.message.is_some() => {
                 tracked.lose_message()
             }
-            Err(Failure::Temporary(_)) if tracked.lane() != Lane::Cards => {
+            Err(Failure::Temporary(_))
+                if matches!(tracked.lane(), Lane::LongPrompts | Lane::Uploads) =>
+            {
                 tracked.fail_upload(took, self.warning.is_none(), now)
             }
             Err(Failure::Temporary(_)) => {
