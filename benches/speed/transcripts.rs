@@ -17,9 +17,10 @@ const JOINS: usize = 5;
 const AGENT: &str = r#"
 transcript=$HOME/.claude/projects/app/$1.jsonl
 printf '{"sessionId": "%s"}' "$1" > "$HOME/.claude/sessions/$$.json"
+stty -icanon -echo
 exec 3<> <(:)
 pause() { read -r -t "$1" -u 3; }
-draw() { printf '\e[H\e[J❯ Run the tests\n\n%s\n\n%s\n❯\302\240\n%s\n  ⏸ manual mode on · %s' "$1" "$rule" "$rule" "$2"; }
+draw() { printf '\e[H\e[J❯ Run the tests\n\n%s\n\n%s\n❯\302\240\n%s\n  ⏸ manual mode on · %s\e[6;3H' "$1" "$rule" "$rule" "$2"; }
 record() { TZ=UTC printf '{"type": "%s", "uuid": "%s", "timestamp": "%(%FT%TZ)T", "message": {"content": %s}}\n' "$1" "$2" -1 "$3" >> "$transcript"; }
 printf -v rule '─%.0s' {1..80}
 draw '' '? for shortcuts'

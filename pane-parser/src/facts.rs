@@ -60,6 +60,12 @@ impl Facts {
         self.tty.as_ref()?.echo
     }
 
+    /// Returns whether the terminal's mode is that of the program on the screen. Behind ssh, every
+    /// program seems to take keys.
+    pub(crate) fn is_local(&self) -> bool {
+        self.tty.as_ref().is_some_and(|tty| tty.reading == Some(true) || tty.relayed != Some(true))
+    }
+
     pub(crate) fn reading(&self) -> Option<bool> {
         self.tty.as_ref()?.reading
     }

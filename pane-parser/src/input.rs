@@ -52,6 +52,8 @@ pub struct InputBox {
     pub mode_key: Option<Key>,
     /// The keys that stop a turn, in order.
     pub stop_keys: Vec<Key>,
+    /// The keys that send a message. All but the first are for where Enter has not done that.
+    pub submit_keys: Vec<Key>,
     /// The key that empties the box. In an empty box, it may end the agent.
     pub clear_key: Option<Key>,
     /// Whether the agent takes a message into the turn that it is working on.
@@ -61,10 +63,22 @@ pub struct InputBox {
     up_to_cursor: String,
     is_folded: bool,
     runs_command_from_menu: bool,
+    space_guards_shell: bool,
     bare_commands: Vec<String>,
 }
 
 impl InputBox {
+    /// Returns the text to paste for a message, as [`as_message`] does, but for this agent. Some
+    /// take a space off the front before they look for a `!`.
+    pub fn message(&self, text: &str) -> String {
+        let message = as_message(text);
+        let has_space_guard = message.starts_with(' ') && as_drawn(&message).starts_with('!');
+        match has_space_guard && !self.space_guards_shell {
+            true => format!("\\{}", &message[1..]),
+            false => message,
+        }
+    }
+
     /// Returns whether the box holds `text` and nothing else, as far as it shows what it holds.
     pub fn holds(&self, text: &str) -> bool {
         let [shown, up_to_cursor, text] = [&self.text, &self.up_to_cursor, text].map(as_drawn);
@@ -104,6 +118,7 @@ impl InputBox {
 
         let cursor =
             facts.cursor.map(|(x, y)| (x, y.saturating_add(facts.scrollback.unwrap_or(0))));
+        let cursor = cursor.filter(|_| !rules.draws_cursor);
         // If the cursor is outside the box, typed keys go elsewhere too.
         if cursor.is_some_and(|(_, row)| !rows.contains(&row)) {
             return None;
@@ -113,6 +128,7 @@ impl InputBox {
         let around = [&all[whole.start()..text.start()], &all[text.end()..whole.end()]].concat();
         let mut modes = rules.modes.iter().filter(|(_, pattern)| pattern.is_set());
         let on_top = cursor.filter(|(_, row)| *row == top);
+        let leaves_insert_mode = rules.inserting.matches(whole.as_str()).then_some(Key::Escape);
         Some(InputBox {
             up_to_cursor: on_top
                 .map_or("", |(column, _)| lines[0].split_at_col(column).0.text)
@@ -127,10 +143,12 @@ impl InputBox {
                 .collect(),
             mode: modes.rfind(|(_, pattern)| pattern.matches(&around)).map(|(mode, _)| *mode),
             mode_key: rules.next_mode,
-            stop_keys: rules.stop.clone(),
+            stop_keys: leaves_insert_mode.into_iter().chain(rules.stop.iter().copied()).collect(),
+            submit_keys: rules.submit.clone(),
             clear_key: rules.clear,
             takes_message_while_working: rules.takes_message_while_working,
             runs_command_from_menu: rules.runs_command_from_menu,
+            space_guards_shell: rules.space_guards_shell,
             bare_commands: rules.bare_commands.clone(),
         })
     }

@@ -118,6 +118,9 @@ pub struct Choice {
     /// The text to type for the option, on a line prompt.
     #[serde(skip)]
     pub(crate) word: Option<String>,
+    /// Escape chooses it, from whichever row has the focus.
+    #[serde(skip)]
+    pub(crate) is_escape: bool,
     /// Its position from the top of the list, relative to the other options.
     #[serde(skip)]
     pub(crate) place: isize,

@@ -1,8 +1,8 @@
 //! This module reads what an agent has said since it was last asked something.
 
 use crate::facts::Facts;
-use crate::profile::Profiles;
-use crate::screen::{Screen, width};
+use crate::profile::{Pattern, Profiles};
+use crate::screen::{Colour, Screen, width};
 
 /// Text that starts further in than this, just above the input box, is a hint at the right edge.
 const HINT_COLUMN: usize = 20;
@@ -38,8 +38,8 @@ pub fn last_turn(screen: &Screen, facts: &Facts, profiles: &Profiles) -> Option<
     let (profile, _) = profiles.recognise(screen, facts)?;
     let marks = &profile.turn;
     let text = screen.text();
-    let mut rows: Vec<&str> =
-        text[..profile.status.input_box.find(text)?.start()].lines().map(str::trim_end).collect();
+    let above = &text[..profile.status.input_box.find(text)?.start()];
+    let mut rows = rows_within_margin(above, screen, &marks.margin);
     let is_hint = |row: &str| row.len() - row.trim_start().len() > HINT_COLUMN;
     while rows
         .pop_if(|row| row.is_empty() || is_hint(row) || marks.above_box.matches(row))
@@ -56,6 +56,10 @@ pub fn last_turn(screen: &Screen, facts: &Facts, profiles: &Profiles) -> Option<
     let request_end =
         |at: usize| transcript[at..].find("\n\n").map_or(transcript.len(), |gap| at + gap);
     let request = marks.request.find_last(&transcript).map(|found| request_end(found.start()));
+    let is_shaded =
+        |row: &usize| screen.cells(*row).any(|cell| cell.style.background != Colour::Default);
+    let shaded = marks.shades_requests.then(|| (0..rows.len()).rfind(is_shaded)).flatten();
+    let request = request.or(shaded.map(|row| rows[..=row].join("\n").len().min(transcript.len())));
     let reply = marks.reply.find_last(&transcript).filter(|found| Some(found.start()) > request);
     let start = reply.map(|found| found.end()).or(request).unwrap_or(0);
     let error = marks.error.find_last(&transcript).filter(|found| found.end() > start);
@@ -74,6 +78,20 @@ pub fn last_turn(screen: &Screen, facts: &Facts, profiles: &Profiles) -> Option<
                 || marks.ended_title.matches(facts.title.as_deref().unwrap_or(""))
         }),
     })
+}
+
+/// Returns the rows of `text`, which is the top of the screen, without a scrollbar or a sidebar.
+fn rows_within_margin<'a>(text: &'a str, screen: &Screen, margin: &Pattern) -> Vec<&'a str> {
+    let column_of = |at: usize| width(text[..at].rsplit('\n').next().unwrap_or(""));
+    // In a narrow pane, a sidebar's content moves to the top left.
+    let column =
+        margin.find(text).map(|mark| column_of(mark.start())).filter(|at| *at > HINT_COLUMN);
+    let cut = |(index, row): (usize, &'a str)| {
+        let line = screen.line(index);
+        let lost = column.map_or(0, |column| line.split_at_col(column).1.text.len());
+        row[..row.len().saturating_sub(lost)].trim_end()
+    };
+    text.lines().enumerate().map(cut).collect()
 }
 
 /// Removes the rows' common indentation. The first row has lost its own if it followed a mark.

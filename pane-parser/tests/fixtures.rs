@@ -6,7 +6,8 @@ mod fixtures;
 use fixtures::{Fixture, Label};
 use pane_parser::{Facts, Prompt, Screen, State};
 
-const AGENTS: [&str; 5] = ["claude-code", "codex", "gemini", "opencode", "aider"];
+const AGENTS: [&str; 9] =
+    ["claude-code", "codex", "gemini", "opencode", "aider", "copilot", "qwen", "crush", "pi"];
 /// Screens of an agent that is neither asking nor ready for a message. `unknown` will do for them.
 const UNSURE: [&str; 8] = [
     "half-drawn",
@@ -130,4 +131,58 @@ fn agents_are_read_the_same_behind_ssh() {
         let state = fixtures::read(&fixture.capture, &facts).state;
         Some(format!("{}: {}", fixture.name, fault(fixture, &state)?))
     }));
+}
+
+fn is_waiting(fixture: &Fixture) -> bool {
+    fixtures::read(&fixture.capture, &fixture.label.facts).waiting
+}
+
+#[test]
+fn a_prompt_that_is_not_read_still_gets_a_card() {
+    let is_silent = |fixture: &&Fixture| {
+        // A screen without a kind holds the keyboard, but may ask nothing.
+        fixture.label.kind.is_some()
+            && !matches!(fixture.read(), State::Prompt(_))
+            && !is_waiting(fixture)
+    };
+    assert_none(fixtures::all().iter().filter(is_silent).map(|fixture| fixture.name.clone()));
+}
+
+#[test]
+fn a_screen_that_asks_nothing_gets_no_fallback_card() {
+    // A frame that is half drawn does not stand for long enough. A server that reads lines from its
+    // terminal cannot be told from a script that waits for one.
+    let is_excused =
+        |name: &str| name.contains("half-drawn") || name.contains("server-reads-stdin");
+    let is_raised =
+        |f: &&Fixture| f.label.state != "prompt" && !is_excused(&f.name) && is_waiting(f);
+    assert_none(fixtures::all().iter().filter(is_raised).map(|fixture| fixture.name.clone()));
+}
+
+#[test]
+fn no_agent_gets_the_name_of_another() {
+    let names = [
+        ("claude-code", "Claude Code"),
+        ("codex", "Codex"),
+        ("gemini", "Gemini CLI"),
+        ("opencode", "opencode"),
+        ("copilot", "GitHub Copilot"),
+        ("qwen", "Qwen Code"),
+        ("crush", "Crush"),
+        ("pi", "pi"),
+    ];
+    assert_none(fixtures::all().iter().filter_map(|fixture| {
+        let (_, own) = names.iter().find(|(program, _)| *program == fixture.label.program)?;
+        let read = fixtures::read(&fixture.capture, &fixture.label.facts).program?;
+        (read != *own).then(|| format!("{}: {read}", fixture.name))
+    }));
+}
+
+#[test]
+fn an_agent_that_a_script_has_started_waits_on_any_screen_that_is_not_its_input_box() {
+    let tty = r#"{"line_mode": false, "foreground": ["script", "claude"]}"#;
+    let facts = format!(r#"{{"current_command": "bash", "tty": {tty}}}"#);
+    let screen = b"A new kind of dialog\nwith words\nthat nobody knows";
+    let reading = fixtures::read(screen, &serde_json::from_str(&facts).unwrap());
+    assert_eq!((reading.program.as_deref(), reading.waiting), (Some("Claude Code"), true));
 }

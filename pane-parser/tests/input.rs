@@ -16,7 +16,8 @@ fn boxes() -> Vec<(String, State, Option<InputBox>)> {
 
 #[test]
 fn only_a_live_agent_without_a_dialog_has_an_empty_box() {
-    let agents = ["claude-code/", "codex/", "gemini/", "opencode/"];
+    let agents =
+        ["claude-code/", "codex/", "gemini/", "opencode/", "copilot/", "qwen/", "crush/", "pi/"];
     let unsafe_screens = [
         "died",
         "double_escape",

@@ -32,6 +32,8 @@ pub enum ButtonAction {
     Write,
     /// Answers a text prompt with Enter alone.
     Keep,
+    /// Puts the keypad in the place of a prompt that has not taken its last answer.
+    Keypad,
     /// Presses the key with this index among the fallback card's keys.
     Key(usize),
 }
@@ -53,6 +55,7 @@ impl ButtonAction {
             ButtonAction::Dismiss => ("dismiss", 0),
             ButtonAction::Write => ("write", 0),
             ButtonAction::Keep => ("keep", 0),
+            ButtonAction::Keypad => ("keypad", 0),
             ButtonAction::Key(n) => ("key", n),
         }
     }
@@ -76,7 +79,7 @@ impl FromStr for ButtonAction {
             [Pick(n), PickWithText(n), Tick(n), Untick(n), Select(n), Page(n), Key(n)];
         let with_revision =
             [Submit { revision: n }, SubmitWithText { revision: n }, Confirm { revision: n }];
-        let plain = [Back, Explore, Dismiss, Write, Keep];
+        let plain = [Back, Explore, Dismiss, Write, Keep, Keypad];
         let mut all = with_option.into_iter().chain(with_revision).chain(plain);
         all.find(|action| action.parts() == (name, n)).ok_or(())
     }

@@ -6,7 +6,7 @@ use rust_i18n::t;
 
 use super::ButtonAction;
 use super::question::Question;
-use super::{Ask, Form, Stage};
+use super::{Ask, Form, KeypadOffer, Stage};
 use crate::model::SessionInfo;
 use crate::secrets::names_secret;
 
@@ -70,6 +70,9 @@ pub fn draw(ask: &Ask) -> Card {
             true => report.call.shown().to_owned(),
             false => format!("{}\n\n{}\n{}", report.call.shown(), t!("note.on_screen"), card.body),
         };
+    }
+    if ask.keypad == KeypadOffer::Made && ask.form.pending.is_none() {
+        card.buttons.push(button(t!("button.keypad"), ButtonAction::Keypad));
     }
     // A whole command is best shown as the screen has it. A diff there is wrapped or side by side.
     if let Some((call, prompt)) = ask.recorded_call().zip(ask.question.prompt())

@@ -72,6 +72,7 @@ pub struct Ask {
     /// What the agent has said just before it asked.
     said: Option<String>,
     is_irreversible: bool,
+    pub keypad: KeypadOffer,
     /// The outcome and the decision that the next record is to carry.
     ending: Option<(Outcome, Option<Decision>)>,
     /// The last record, with its card as that was before masking.
@@ -144,6 +145,16 @@ impl Sending {
     }
 }
 
+/// A prompt that has not taken an answer may want other keys than panetap knows of.
+#[derive(Clone, Copy, PartialEq)]
+pub enum KeypadOffer {
+    None,
+    /// This ask has closed unconfirmed, so the next one for its prompt makes the offer.
+    Due,
+    Made,
+    Taken,
+}
+
 impl Ask {
     /// Nobody sees the ask until it is redrawn.
     fn new(
@@ -168,6 +179,7 @@ impl Ask {
             report: None,
             recorded: None,
             said: None,
+            keypad: KeypadOffer::None,
             ending: None,
             stored: None,
         }
@@ -271,6 +283,9 @@ impl Ask {
     pub fn close(&mut self, mut outcome: Outcome, context: &mut Context) {
         if outcome == Outcome::MovedOn && self.question.is_keypad() {
             outcome = Outcome::PutAway;
+        }
+        if outcome == Outcome::Unconfirmed {
+            self.keypad = KeypadOffer::Due;
         }
         let was_pressed = matches!(self.stage, Stage::Paused { after_own_key: true, .. });
         let mut words = self.settle(outcome, Stage::Closed);

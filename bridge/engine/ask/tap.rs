@@ -9,7 +9,7 @@ use rust_i18n::t;
 use super::ButtonAction;
 use super::answer_like::reads_as_answer;
 use super::question::Question;
-use super::{AnswerRoute, Ask, Payload, Stage, card, reply};
+use super::{AnswerRoute, Ask, KeypadOffer, Payload, Stage, card, reply};
 use crate::context::Context;
 use crate::event::AnswerAttempt;
 use crate::model::{Actor, Author, Outcome};
@@ -61,6 +61,12 @@ impl Ask {
         match attempt {
             AnswerAttempt::Tap { action, text, selected, .. } => {
                 let action = action.parse().map_err(|()| unfit(Unfit::NoSuchOption))?;
+                if action == ButtonAction::Keypad && self.keypad == KeypadOffer::Made {
+                    actor.scope.require(Can::All, None)?;
+                    self.close(Outcome::Reposted, context);
+                    self.keypad = KeypadOffer::Taken;
+                    return Ok(());
+                }
                 self.press(&prompt, actor, action, text, &selected, context)
             }
             AnswerAttempt::Reply { text, sent_at, .. } => {

@@ -203,6 +203,7 @@ pending.reminder: { en: "⏰ Still waiting for you: %{count}", ko: "⏰ 아직 �
 button.show: { en: "Show %{number}", ko: "%{number}번 보기" }
 outcome.reposted: { en: "This card has moved further down.", ko: "이 카드는 아래로 옮겨졌습니다." }
 
+button.keypad: { en: "Keypad", ko: "키패드" }
 button.job: { en: "Show the job", ko: "작업 보기" }
 button.run: { en: "Run now", ko: "지금 실행" }
 button.stop: { en: "Stop", ko: "중지" }

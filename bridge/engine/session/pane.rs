@@ -27,6 +27,8 @@ pub struct Pane {
     pub is_unreachable: bool,
     /// Until when the keypad is wanted.
     pub(super) keypad: Option<Duration>,
+    /// The question of a prompt that has not taken its answer, for as long as that is on the screen.
+    pub(super) stuck: Option<String>,
     /// The question that the last snapshot shows.
     pub(super) question: Option<Question>,
     /// Since when the screen has shown that question.
@@ -61,6 +63,7 @@ impl Pane {
             agent: Agent::new(&snapshot, saved, context),
             is_unreachable: false,
             keypad: None,
+            stuck: None,
             since: snapshot.taken,
             rang: snapshot.status.bell,
             snapshot,
@@ -227,14 +230,17 @@ impl Pane {
             // Someone has typed, and the draft key would put their new text aside.
             self.draft_key = None;
         }
-        self.keypad.take_if(|until| {
-            snapshot.taken >= *until || matches!(snapshot.reading.state, State::Prompt(_))
-        });
+        let prompt = match &snapshot.reading.state {
+            State::Prompt(prompt) => Some(&prompt.question),
+            _ => None,
+        };
+        self.stuck.take_if(|stuck| prompt != Some(stuck));
+        self.keypad.take_if(|until| snapshot.taken >= *until || prompt != self.stuck.as_ref());
         let screen =
             |keys| Some(Question::Screen { picture: picture::draw(&snapshot.screen()), keys });
         let question = match &snapshot.reading.state {
-            State::Prompt(prompt) => Some(Question::Prompt(prompt.clone())),
             _ if self.keypad.is_some() => screen(None),
+            State::Prompt(prompt) => Some(Question::Prompt(prompt.clone())),
             State::Unknown if snapshot.reading.waiting || self.rang => {
                 screen(Some(snapshot.reading.fallback))
             }

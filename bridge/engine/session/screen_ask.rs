@@ -5,7 +5,7 @@ use std::time::Duration;
 use pane_parser::State;
 
 use super::pane::{KEYPAD_TIMEOUT, Pane};
-use crate::ask::{Ask, Question, Stage};
+use crate::ask::{Ask, KeypadOffer, Question, Stage};
 use crate::context::Context;
 use crate::model::{AgentQuestion, Outcome, Transcript};
 use crate::terminal::picture;
@@ -98,6 +98,9 @@ impl Pane {
                 self.agent.saved.is_muted,
                 context,
             );
+            if self.stuck.is_some() && question.prompt().is_some() {
+                ask.keypad = KeypadOffer::Made;
+            }
             self.reports.join(&mut ask, self.since, context);
             self.join_transcript(&mut ask, context);
             ask.check_hold(&self.snapshot, context);
@@ -228,6 +231,13 @@ impl Pane {
         if let Some(ask) = self.ask.take_if(|ask| matches!(ask.stage, Stage::Closed)) {
             self.asked_calls.add(&ask);
             self.keypad.take_if(|_| ask.question.is_keypad());
+            match ask.keypad {
+                KeypadOffer::Due => {
+                    self.stuck = ask.question.prompt().map(|prompt| prompt.question.clone())
+                }
+                KeypadOffer::Taken => self.keypad = Some(self.snapshot.taken + KEYPAD_TIMEOUT),
+                KeypadOffer::None | KeypadOffer::Made => {}
+            }
             // Whatever comes next settles afresh, and needs a signal of its own.
             self.since = self.snapshot.taken;
             self.rang = false;

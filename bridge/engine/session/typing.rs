@@ -4,7 +4,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use pane_parser::{Input, InputBox, Key, Mode, State, as_message};
+use pane_parser::{Input, InputBox, Key, Mode, State};
 
 use super::agent::Agent;
 use super::command_result::RunningCommand;
@@ -22,10 +22,10 @@ const NEXT_CAPTURE: Duration = Duration::from_millis(60);
 const KEY_DELAY: Duration = Duration::from_millis(300);
 /// How long a screen must be unchanged to count as more than a passing frame.
 const SETTLE_TIME: Duration = Duration::from_millis(700);
+const IGNORED_ENTER_TIME: Duration = Duration::from_secs(3);
 const INPUT_EFFECT_TIMEOUT: Duration = Duration::from_secs(10);
 /// A longer pause is a sleep or a stall, after which nobody expects a key.
 const STALL_SECONDS: u64 = 30;
-const MAX_ENTERS: usize = 3;
 const MAX_MODES: usize = 8;
 const MAX_STALE: usize = 60;
 
@@ -154,8 +154,8 @@ impl Typing {
         };
         let (pasted, enters) = match (&self.sent[..], empty_box, task) {
             ([(Input::Paste(pasted), _), enters @ ..], ..) => (pasted, enters),
-            (_, Some(_), Task::Message(text)) => {
-                return TypingStep::Send(Input::Paste(as_message(text)));
+            (_, Some(input), Task::Message(text)) => {
+                return TypingStep::Send(Input::Paste(input.message(text)));
             }
             (_, Some(input), Task::Command(text)) if input.has_stray_text(text) => {
                 return TypingStep::End(InputStatus::StrayText);
@@ -166,14 +166,12 @@ impl Typing {
             _ => return TypingStep::Later,
         };
         let held = input.filter(|input| !input.text.is_empty() && input.holds(pasted));
-        let Some((_, before)) = enters.last() else {
-            return if held.is_some() && still >= KEY_DELAY {
-                TypingStep::Send(Input::Key(Key::Enter))
-            } else {
-                TypingStep::Wait
-            };
+        let next_key = held.and_then(|input| input.submit_keys.get(enters.len()));
+        let send_next_key = next_key.map(|key| TypingStep::Send(Input::Key(*key)));
+        let Some((last_key, before)) = enters.last() else {
+            return send_next_key.filter(|_| still >= KEY_DELAY).unwrap_or(TypingStep::Wait);
         };
-        // On a busy machine an Enter can still become a new line, and the box then shows that.
+        // An Enter becomes a new line on a busy machine, or where someone has bound it to that.
         let rows_before = before.reading.input_box.as_ref().map_or(0, |input| input.rows.len());
         let has_new_line = held.is_some_and(|input| input.rows.len() > rows_before);
         match (input, &snapshot.reading.state) {
@@ -186,8 +184,14 @@ impl Typing {
             (None, _) if matches!(task, Task::Command(_)) && still >= SETTLE_TIME => {
                 TypingStep::End(InputStatus::Submitted)
             }
-            _ if has_new_line && still >= SETTLE_TIME && enters.len() < MAX_ENTERS => {
-                TypingStep::Send(Input::Key(Key::Enter))
+            _ if has_new_line && still >= SETTLE_TIME => send_next_key.unwrap_or(TypingStep::Wait),
+            // In vim's normal mode, an Enter that has lost its binding does nothing at all.
+            _ if next_key == Some(&Key::Tab) && still >= IGNORED_ENTER_TIME => {
+                TypingStep::Send(Input::Key(Key::Tab))
+            }
+            // The first key of a chord shows nothing, and the second must follow soon.
+            _ if matches!(last_key, Input::Key(Key::Control(_))) => {
+                send_next_key.unwrap_or(TypingStep::Wait)
             }
             _ => TypingStep::Wait,
         }
@@ -237,14 +241,19 @@ impl Typing {
     }
 
     fn next_to_stop(&self, snapshot: &Snapshot, still: Duration) -> TypingStep {
-        let keys = snapshot.reading.input_box.as_ref().map_or(&[][..], |input| &input.stop_keys);
+        // The first key may leave vim's insert mode, after which the screen calls for fewer.
+        let start = self.sent.first().map_or(snapshot, |(_, before)| before);
+        let keys = start.reading.input_box.as_ref().map_or(&[][..], |input| &input.stop_keys);
+        let has_input_box = snapshot.reading.input_box.is_some();
         match (&snapshot.reading.state, keys.get(self.sent.len())) {
             // At rest, the same key opens a dialog.
             (State::Idle, _) if self.sent.is_empty() => TypingStep::End(InputStatus::NotWorking),
             (State::Idle, _) if still >= SETTLE_TIME => TypingStep::End(InputStatus::Stopped),
             (State::Prompt(_), _) => TypingStep::End(InputStatus::NotStopped),
             // Two keys in one read would be an escape sequence.
-            (State::Working, Some(key)) if self.sent.is_empty() || still >= KEY_DELAY => {
+            (State::Working, Some(key))
+                if has_input_box && (self.sent.is_empty() || still >= KEY_DELAY) =>
+            {
                 TypingStep::Send(Input::Key(*key))
             }
             _ => TypingStep::Wait,

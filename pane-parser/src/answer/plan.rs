@@ -163,6 +163,9 @@ impl Delivery {
         let keys = prompt.keys;
         let option = &prompt.options[index];
         let is_plain = text.is_none() && option.checked.is_none() && prompt.kind != Kind::Multi;
+        if is_plain && option.is_escape {
+            return press(Key::Escape, Expect::Closed);
+        }
         if let Some(digit) = self.digit(index).filter(|_| is_plain && keys.digit == Digit::Submits)
         {
             return press(digit, Expect::Closed);

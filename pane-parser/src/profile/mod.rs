@@ -16,12 +16,16 @@ use crate::screen::Screen;
 /// The profile that every other is laid over, and that reads unknown programs.
 const GENERAL: &str = "general";
 
-const BUILT_IN: [(&str, &str); 9] = [
+const BUILT_IN: [(&str, &str); 13] = [
     (GENERAL, include_str!("../../profiles/general.toml")),
     ("claude-code", include_str!("../../profiles/claude-code.toml")),
     ("codex", include_str!("../../profiles/codex.toml")),
     ("gemini", include_str!("../../profiles/gemini.toml")),
     ("opencode", include_str!("../../profiles/opencode.toml")),
+    ("copilot", include_str!("../../profiles/copilot.toml")),
+    ("qwen", include_str!("../../profiles/qwen.toml")),
+    ("crush", include_str!("../../profiles/crush.toml")),
+    ("pi", include_str!("../../profiles/pi.toml")),
     ("aider", include_str!("../../profiles/aider.toml")),
     ("inquirer", include_str!("../../profiles/inquirer.toml")),
     ("clack", include_str!("../../profiles/clack.toml")),
@@ -113,11 +117,26 @@ impl Profiles {
         if let Some(profile) = programs.iter().find(|p| p.recognise.command.matches(command)) {
             return Some((profile, true));
         }
+        // A script that has started an agent is the pane's command itself.
+        let agents = || programs.iter().filter(|p| p.status.waits_otherwise);
+        let agent_of = |name: &String| agents().find(|p| p.recognise.command.matches(name));
+        if let Some(profile) = facts.foreground().iter().find_map(agent_of) {
+            return Some((profile, true));
+        }
         let text = screen.text();
         let bottom = &text[text.ceil_char_boundary(text.len().saturating_sub(RECOGNISED_BYTES))..];
         let lowest_mark = |p: &Profile| Some(p.recognise.screen.find_last(bottom)?.end());
         let marked = programs.iter().rev().filter_map(|p| Some((p, lowest_mark(p)?)));
-        marked.max_by_key(|(_, end)| *end).map(|(profile, _)| (profile, false))
+        let marked = marked.max_by_key(|(_, end)| *end).map(|(profile, _)| profile);
+        // Agents copy each other's wording, and the title tells them apart. It can outlast its
+        // program, so the screen must show some agent too.
+        let is_agents_screen = |titled: &&Profile| match marked {
+            Some(marked) => marked.status.waits_otherwise,
+            None => titled.status.input_box.matches(text),
+        };
+        let titled =
+            agents().find(|p| p.recognise.title.matches(facts.title.as_deref().unwrap_or("")));
+        titled.filter(is_agents_screen).or(marked).map(|profile| (profile, false))
     }
 }
 

@@ -32,6 +32,10 @@ pub(crate) struct InputRules {
     pub modes: BTreeMap<Mode, Pattern>,
     pub next_mode: Option<Key>,
     pub stop: Vec<Key>,
+    pub inserting: Pattern,
+    pub submit: Vec<Key>,
+    pub draws_cursor: bool,
+    pub space_guards_shell: bool,
     pub clear: Option<Key>,
     pub runs_command_from_menu: bool,
     pub bare_commands: Vec<String>,
@@ -51,6 +55,8 @@ pub(crate) struct TurnMarks {
     pub noise: Pattern,
     pub notice: Pattern,
     pub above_box: Pattern,
+    pub margin: Pattern,
+    pub shades_requests: bool,
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -58,6 +64,7 @@ pub(crate) struct TurnMarks {
 pub(crate) struct Recognise {
     pub command: Pattern,
     pub screen: Pattern,
+    pub title: Pattern,
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -69,6 +76,10 @@ pub(crate) struct Status {
     pub waits_otherwise: bool,
     pub waiting_title: Pattern,
     pub waiting_line: Pattern,
+    pub asking_row: Pattern,
+    pub names_key: Pattern,
+    pub idle_hint: Pattern,
+    pub filters: Pattern,
     pub shells: Pattern,
     pub plain_shells: Pattern,
     pub shell_asks: Pattern,
@@ -96,6 +107,10 @@ pub(crate) struct Dialog {
     pub review: Pattern,
     pub draft: Pattern,
     pub overlay: Pattern,
+    pub floats: bool,
+    pub asks_for_choice: Pattern,
+    pub choice_hint: Pattern,
+    pub trailer: Pattern,
     pub panel: Pattern,
     pub info_panel: Pattern,
     pub parks_cursor: bool,
@@ -117,6 +132,8 @@ pub(crate) struct Options {
     pub note_when: Pattern,
     pub note_open: Pattern,
     pub no_digits_when: Pattern,
+    pub escapes: Pattern,
+    pub ticks_when: Pattern,
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]

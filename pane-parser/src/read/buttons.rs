@@ -3,7 +3,7 @@
 use super::item::{Item, POINTERS};
 use super::region::Region;
 use super::scene::Scene;
-use super::tail::Tail;
+use super::tail::{STATUS_ROWS, Tail};
 use super::{head, highlight};
 use crate::prompt::{Choice, Kind, Prompt, Widget};
 use crate::screen::Line;
@@ -19,7 +19,20 @@ pub(super) fn read(scene: &Scene, region: &Region) -> Option<Prompt> {
             footer.find(line.text).is_some_and(|hint| hint.start() < first.text.len())
         })
     };
-    let at = region.lines.iter().rposition(|line| !line.is_blank() && !starts_with_hint(line))?;
+    let lines = &region.lines;
+    let is_wrapped_hint =
+        |at: usize| at > 0 && region.is_closed() && starts_with_hint(&lines[at - 1]);
+    let candidates = (0..lines.len()).rev().filter(|at| {
+        !lines[*at].is_blank() && !starts_with_hint(&lines[*at]) && !is_wrapped_hint(*at)
+    });
+    // A full-screen program keeps its status rows under everything.
+    let is_full_screen =
+        scene.facts.alternate_screen == Some(true) && scene.facts.cursor_visible == Some(false);
+    let status_rows = if is_full_screen && !region.is_closed() { STATUS_ROWS } else { 0 };
+    candidates.take(1 + status_rows).find_map(|at| read_row(scene, region, at))
+}
+
+fn read_row(scene: &Scene, region: &Region, at: usize) -> Option<Prompt> {
     let line = region.lines[at];
     let hints = line.segments().find(|segment| scene.is_hint(segment));
     let row = hints.map_or(line, |hints| line.split_at_col(hints.col).0);
@@ -32,11 +45,18 @@ pub(super) fn read(scene: &Scene, region: &Region) -> Option<Prompt> {
     let names_sideways_keys = tail.footer.contains(['⇆', '←', '→']);
     // A capture without colours has lost its highlight, but the hints still tell what the row is.
     let is_uncoloured = !scene.screen.is_styled() && hints.is_some() && names_sideways_keys;
-    if highlighted.is_none() && !is_uncoloured || !tail.has_footer() && !region.is_closed() {
+    if highlighted.is_none() && !is_uncoloured {
+        return None;
+    }
+    let prompt = head::read(scene, region, at, &tail);
+    // Without hints or a frame, only the question and the hidden cursor say that the row takes keys.
+    let is_asked = prompt.question.ends_with(['?', '？'])
+        && scene.facts.cursor_visible == Some(false)
+        && !scene.profile.dialog.needs_footer;
+    if !tail.has_footer() && !region.is_closed() && !is_asked {
         return None;
     }
     scene.supports("one of the buttons on the last row has the focus");
-    let prompt = head::read(scene, region, at, &tail);
     if prompt.question.is_empty() {
         return scene.reject("the buttons have no question");
     }
@@ -64,8 +84,8 @@ fn toggle(row: Line) -> Option<(Vec<Line>, Option<usize>)> {
     (left != right).then(|| (sides.map(|side| side.label).into(), Some(usize::from(right))))
 }
 
-/// Reads labels with gaps between them, of which one has a background or a pointer.
-fn spaced<'a>(region: &Region, at: usize, row: Line<'a>) -> Option<(Vec<Line<'a>>, Option<usize>)> {
+/// Returns the labels of a row that could be buttons: a few short ones, with gaps between them.
+pub(super) fn labels(row: Line) -> Option<Vec<Line>> {
     let segments: Vec<Line> = row.segments().take(MAX_BUTTONS + 1).collect();
     let is_button = |segment: &Line| {
         let item = Item::parse(*segment);
@@ -75,14 +95,14 @@ fn spaced<'a>(region: &Region, at: usize, row: Line<'a>) -> Option<(Vec<Line<'a>
             && !segment.text.ends_with(':')
             && item.label.first().is_some_and(char::is_alphabetic)
     };
+    ((2..=MAX_BUTTONS).contains(&segments.len()) && segments.iter().all(is_button))
+        .then_some(segments)
+}
+
+/// Reads buttons of which one has a background or a pointer.
+fn spaced<'a>(region: &Region, at: usize, row: Line<'a>) -> Option<(Vec<Line<'a>>, Option<usize>)> {
     // The row of a list with two columns has neighbours; buttons stand apart.
-    let stands_apart = at > 0 && region.lines[at - 1].is_blank();
-    if !(2..=MAX_BUTTONS).contains(&segments.len())
-        || !segments.iter().all(is_button)
-        || !stands_apart
-    {
-        return None;
-    }
+    let segments = labels(row).filter(|_| at > 0 && region.lines[at - 1].is_blank())?;
     let pointed = segments.iter().position(|segment| segment.after(POINTERS).is_some());
     let highlighted =
         pointed.or_else(|| highlight::by_backdrop(&segments, region.lines[at - 1].style()));

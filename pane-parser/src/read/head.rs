@@ -1,8 +1,5 @@
 //! This module reads the question and the context, which stand above the options.
 
-use once_cell::sync::Lazy;
-use regex::Regex;
-
 use super::region::{Frame, Region};
 use super::scene::Scene;
 use super::tail::Tail;
@@ -11,11 +8,6 @@ use crate::screen::Line;
 
 /// The number of rows that the context reaches up where nothing marks the top of the dialog.
 const UNMARKED_ROWS: usize = 40;
-
-/// Key hints and marks after a question. Some go away at the first key press.
-static TRAILER: Lazy<Regex> = Lazy::new(|| {
-    Regex::new(r"(?i)\s*([(\[]|› - )(use (the )?arrow|press <|hit <).*|\s+[›…]$").expect("valid")
-});
 
 /// Returns a prompt without options, from the lines before index `end` and the `tail` below them.
 pub(super) fn read(scene: &Scene, region: &Region, end: usize, tail: &Tail) -> Prompt {
@@ -52,7 +44,9 @@ pub(super) fn read(scene: &Scene, region: &Region, end: usize, tail: &Tail) -> P
     }
     let first_row = lines.first().or(region.lines.get(end)).map_or(0, |line| line.row);
     Prompt {
-        question: TRAILER.replace(question, "").into_owned(),
+        question: question
+            [..dialog.trailer.find(question).map_or(question.len(), |found| found.start())]
+            .to_owned(),
         context,
         context_hidden,
         dismissible: dialog.dismiss.matches(&tail.footer),

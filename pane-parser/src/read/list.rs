@@ -19,6 +19,12 @@ pub(super) const SMALLEST_PAGE: usize = 7;
 pub(super) fn read(scene: &Scene, region: &Region) -> Option<Prompt> {
     let from = |rows: Option<Rows>| {
         let rows = rows?;
+        let dialog = &scene.profile.dialog;
+        if region.lines[rows.start..].iter().any(|line| dialog.top.matches(line.text))
+            && dialog.info_panel.matches(scene.screen.text())
+        {
+            return scene.reject("a panel stands below the options");
+        }
         let tail = Tail::read(scene, region, rows.end)?;
         let prompt = assemble(scene, region, &rows, &tail)?;
         if prompt.highlighted.is_none() && prompt.submit_focused != Some(true) {
@@ -73,8 +79,7 @@ fn assemble(scene: &Scene, region: &Region, rows: &Rows, tail: &Tail) -> Option<
     let is_bare_box = matches!(region.frame, Frame::Box { .. }) && hints.is_empty();
     if is_bare_box
         && !scene.profile.dialog.needs_footer
-        && !prompt.question.contains(['?', '？', ':'])
-        && !["Select ", "Choose "].iter().any(|verb| prompt.question.starts_with(verb))
+        && !scene.profile.dialog.asks_for_choice.matches(&prompt.question)
         && !prompt.options.iter().any(|option| wording.no.matches(&option.label))
     {
         return scene.reject("the box has a list, but no question, key hint or way to refuse");
@@ -82,11 +87,11 @@ fn assemble(scene: &Scene, region: &Region, rows: &Rows, tail: &Tail) -> Option<
 
     let shape = rows.rows.iter().find_map(|row| row.item.tick).filter(|_| rows.are_ticked());
     let has_pointer = rows.rows.iter().any(|row| row.item.pointer);
-    let hints_toggle =
-        || ["space", "toggle", "x select"].iter().any(|w| hints.to_lowercase().contains(w));
     match shape.map(|(shape, _)| shape) {
         Some(Shape::Box) => prompt.kind = Kind::Multi,
-        Some(Shape::Dot) if hints_toggle() || has_pointer && !tail.has_footer() => {
+        Some(Shape::Dot)
+            if wording.ticks_when.matches(&hints) || has_pointer && !tail.has_footer() =>
+        {
             prompt.kind = Kind::Multi
         }
         Some(Shape::Dot) => {
@@ -155,6 +160,7 @@ fn check_footerless(
     let is_styled = pointer.is_some_and(|item| item.line.style() != Default::default());
     // Task runners hide the cursor and point at a row too, but they ask nothing.
     let is_offered = prompt.question.ends_with(['?', ':'])
+        || prompt.question.contains("? ")
         || pointer.is_some_and(|item| item.label.style().backdrop() != Default::default());
     if !(has_header
         || !hints.is_empty()

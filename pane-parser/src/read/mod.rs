@@ -17,6 +17,7 @@ mod rows;
 mod scene;
 mod tail;
 mod unnumbered;
+mod waiting;
 
 use region::Region;
 use scene::Scene;
@@ -25,7 +26,7 @@ use crate::facts::Facts;
 use crate::input::InputBox;
 use crate::profile::{Fallback, Profiles};
 use crate::prompt::Prompt;
-use crate::screen::{Line, Screen};
+use crate::screen::Screen;
 
 /// The state of a pane.
 #[derive(Clone, Debug, PartialEq)]
@@ -87,6 +88,7 @@ pub fn read(screen: &Screen, facts: &Facts, profiles: &Profiles) -> Reading {
     let (profile, is_running) = recognised.unwrap_or((profiles.general(), false));
     let scene = Scene::new(screen, facts, profile);
     let settled = state_of_terminal(&scene);
+    let is_viewer_asking = settled == Some(State::Unknown);
     let is_agent =
         profile.input.text.is_set() && settled.is_none() && facts.line_mode() != Some(true);
     let mut state = settled.unwrap_or_else(|| state_of_screen(&scene));
@@ -104,7 +106,8 @@ pub fn read(screen: &Screen, facts: &Facts, profiles: &Profiles) -> Reading {
         info_panel: may_have_panel.then(|| read_info_panel(&scene)).flatten(),
         is_covered: has_viewer(&scene, facts.foreground())
             && !has_viewer(&scene, facts.current_command.as_slice()),
-        waiting: state == State::Unknown && is_waiting(&scene, is_running),
+        waiting: is_viewer_asking
+            || state == State::Unknown && waiting::is_waiting(&scene, is_running),
         state,
         program: recognised.map(|(profile, _)| profile.name.clone()),
         fallback: profile.fallback,
@@ -125,6 +128,10 @@ fn state_of_terminal(scene: &Scene) -> Option<State> {
     let status = &scene.profile.status;
     if has_viewer(scene, facts.foreground()) || has_viewer(scene, facts.current_command.as_slice())
     {
+        if waiting::is_viewer_asking(scene) {
+            scene.supports("an editor or a pager asks something below its text");
+            return Some(State::Unknown);
+        }
         scene.against("an editor, pager or monitor is in the foreground");
         return Some(State::Idle);
     }
@@ -164,6 +171,9 @@ fn state_of_screen(scene: &Scene) -> State {
     if let Some(prompt) = overlay::read(scene) {
         return scene.finish(prompt);
     }
+    if scene.profile.dialog.floats && Region::floating(scene).is_some() {
+        return read_floating(scene).map_or(State::Unknown, |prompt| scene.finish(prompt));
+    }
     if status.input_box.matches(scene.screen.text()) && !scene.facts.waits_for_line() {
         if let Some(prompt) = list::read_over_draft(scene) {
             return scene.finish(prompt);
@@ -199,45 +209,10 @@ fn read_dialog(scene: &Scene) -> Option<Prompt> {
         .or_else(|| inline::read(scene, &region))
         .or_else(|| list::read(scene, &region))
         .or_else(|| field::read(scene, &region))
+        .or_else(|| read_floating(scene))
 }
 
-fn is_waiting(scene: &Scene, is_running: bool) -> bool {
-    let facts = scene.facts;
-    let profile = scene.profile;
-    let has_footer = || scene.bottom(4).any(|line| profile.dialog.footer.matches(line.text));
-    let signal = if profile.status.waiting_title.matches(facts.title.as_deref().unwrap_or("")) {
-        "the pane's title asks for action"
-    } else if profile.status.waits_otherwise
-        && scene.bottom(3).count() == 3
-        && (is_running || has_footer())
-        && facts.line_mode() != Some(true)
-    {
-        "a known agent is neither working nor at its input box"
-    } else if asks_for_key(scene) {
-        "the last row asks for a key"
-    } else if facts.waits_for_line() && !line::is_filter_reading(facts) {
-        "a program is blocked until a line is typed"
-    } else if line::is_editor_waiting(scene) {
-        "a line editor has its cursor after a colon"
-    } else if form_box::has_buttons(scene) {
-        "a box with buttons is on the screen"
-    } else {
-        return false;
-    };
-    scene.supports(signal);
-    true
-}
-
-/// Returns whether the last row asks for a key. Test runners list their shortcuts in the same
-/// words, one a row, while they watch for changes, and such a list does not count.
-fn asks_for_key(scene: &Scene) -> bool {
-    let mut rows = scene.bottom(2);
-    rows.next().is_some_and(|last| {
-        let is_listed = |above: &Line| {
-            above.first() == last.first()
-                && above.text.to_lowercase().contains("press ")
-                && last.col > 0
-        };
-        scene.profile.status.waiting_line.matches(last.text) && !rows.next().is_some_and(is_listed)
-    })
+fn read_floating(scene: &Scene) -> Option<Prompt> {
+    let region = Region::floating(scene)?;
+    buttons::read(scene, &region).or_else(|| list::read(scene, &region))
 }

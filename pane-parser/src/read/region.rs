@@ -5,6 +5,8 @@ use crate::screen::Line;
 
 /// The most rows of spinners and status that may follow a dialog's box.
 const ROWS_UNDER_A_BOX: usize = 4;
+/// The top of a tall box may have scrolled under this many rows of a full-screen program's header.
+const HEADER_ROWS: usize = 2;
 const SIDES: &str = "│┃║├╟";
 const RIGHT_SIDES: &str = "│┃║┤╢";
 const SCROLLBAR: &str = "█▄▀▐░▒";
@@ -49,6 +51,37 @@ impl<'a> Region<'a> {
         Self::boxed(scene, edge).or_else(|| Some(Self::open(scene, scene.lines.len())))
     }
 
+    /// Finds a box that a full-screen program has drawn on top of its other content. Its key hints
+    /// show that it has the keyboard.
+    pub fn floating(scene: &Scene<'a>) -> Option<Self> {
+        if scene.facts.alternate_screen == Some(false) {
+            return None;
+        }
+        let (bottom, left, right) = scene.lines.iter().rev().find_map(|line| {
+            let edge = line.skip(line.text.find(['╰', '└', '╚'])?);
+            let end = edge.text.find(['╯', '┘', '╝'])? + '╯'.len_utf8();
+            Some((line.row, edge.col, edge.take(end).end()))
+        })?;
+        let within = |line: &Line<'a>| line.split_at_col(right).0.split_at_col(left).1;
+        let mut lines = Vec::new();
+        for line in scene.lines[..bottom].iter().rev().map(within) {
+            let line = Some(line).filter(|line| line.col == left)?;
+            let Some(content) = line.after(SIDES) else {
+                lines.push(title_of(line.after("╭┌╔").map(|_| line)?));
+                lines.reverse();
+                let has_hints = lines.iter().rev().take(4).any(|line| scene.is_hint(line));
+                let is_inside = |(column, row)| {
+                    (left..right).contains(&column) && (line.row..bottom).contains(&row)
+                };
+                let frame = Frame::Box { has_top: true };
+                return (has_hints && scene.visible_cursor().is_none_or(is_inside))
+                    .then_some(Region { lines, frame, right: right - 1 });
+            };
+            lines.push(content.before(RIGHT_SIDES)?);
+        }
+        None
+    }
+
     pub fn open(scene: &Scene<'a>, rows: usize) -> Self {
         Region { lines: scene.lines[..rows].to_vec(), frame: Frame::Open, right: scene.width }
     }
@@ -80,7 +113,10 @@ impl<'a> Region<'a> {
         let mut has_top = false;
         let mut above = scene.lines[..bottom.row].iter().rev().peekable();
         while let Some(line) = above.next() {
-            if line.col != bottom.col {
+            let is_header = line.row < HEADER_ROWS && scene.facts.alternate_screen == Some(true);
+            if is_header && line.after(SIDES).or(line.after("╭┌╔")).is_none() {
+                break;
+            } else if line.col != bottom.col {
                 return None;
             } else if let Some(content) = inside(*line) {
                 lines.push(content);

@@ -11,12 +11,14 @@ pub(super) struct Row<'a> {
     pub item: Item<'a>,
     /// The lines under the item: more of the label, then the description.
     pub more: Vec<Line<'a>>,
+    /// The lines that are known to be a description, and follow those.
+    pub description: Vec<Line<'a>>,
     pub disabled: bool,
 }
 
 impl<'a> Row<'a> {
     pub fn new(item: Item<'a>) -> Self {
-        Row { item, more: Vec::new(), disabled: false }
+        Row { item, more: Vec::new(), description: Vec::new(), disabled: false }
     }
 }
 
@@ -44,7 +46,7 @@ impl<'a> Rows<'a> {
 
     pub fn choices(&self, scene: &Scene, region: &Region) -> Vec<Choice> {
         let are_ticked = self.are_ticked();
-        let second_column = self.second_column();
+        let second_column = self.second_column().filter(|col| !self.is_one_label(scene, *col));
         let side_panel = self.side_panel(region);
         let choice = |row: &Row| {
             let field = row.item.field();
@@ -55,7 +57,7 @@ impl<'a> Rows<'a> {
                 (None, None) => self.split_lines(scene, region, first, &row.more),
             };
             let mut label = join(scene, &label);
-            let mut description = join(scene, &description);
+            let mut description = join(scene, &[description, row.description.clone()].concat());
             if row.disabled
                 && let Some(reason) = label.rfind(" (")
             {
@@ -82,6 +84,16 @@ impl<'a> Rows<'a> {
         let shared =
             cols.chunk_by(|a, b| a == b).find(|same| same.len() * 2 >= self.rows.len().max(3));
         shared.map(|same| same[0])
+    }
+
+    /// Returns whether the columns of rows with tick boxes are drawn alike, as a name and its
+    /// version are. A description would be in another colour.
+    fn is_one_label(&self, scene: &Scene, col: usize) -> bool {
+        let is_alike = |row: &Row| {
+            let (left, right) = row.item.label.split_at_col(col);
+            left.style().ink() == right.style().ink()
+        };
+        scene.screen.is_styled() && self.are_ticked() && self.rows.iter().all(is_alike)
     }
 
     /// Returns the column of a panel beside the list, which has its own heading beside the list's.

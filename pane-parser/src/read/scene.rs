@@ -51,6 +51,10 @@ impl<'a> Scene<'a> {
         self.profile.dialog.footer.matches(line.text)
     }
 
+    pub fn is_script_or_shell(&self, process: &str) -> bool {
+        process == "script" || self.profile.status.shells.matches(process)
+    }
+
     pub fn supports(&self, reason: &'static str) {
         self.note(Evidence::For(reason));
     }
@@ -83,6 +87,7 @@ impl<'a> Scene<'a> {
         let first_place = prompt.options.first().and_then(|first| first.number).unwrap_or(0);
         for (option, place) in prompt.options.iter_mut().zip(first_place as isize..) {
             option.place = place;
+            option.is_escape = wording.escapes.matches(&option.label);
             if wording.no.matches(&option.label) {
                 option.meaning = Some(Meaning::No);
             } else {

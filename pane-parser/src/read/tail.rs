@@ -8,6 +8,8 @@ use crate::screen::Line;
 
 /// The most lines below the options, where descriptions and settings may precede the footer.
 const MAX_LINES: usize = 16;
+/// The most rows of status that may stand under a dialog.
+pub(super) const STATUS_ROWS: usize = 2;
 
 #[derive(Default)]
 pub(super) struct Tail<'a> {
@@ -32,12 +34,6 @@ impl<'a> Tail<'a> {
         if lines.len() > MAX_LINES {
             return scene.reject("too much text follows the options");
         }
-        let dialog = &scene.profile.dialog;
-        if lines.iter().any(|line| dialog.top.matches(line.text))
-            && dialog.info_panel.matches(scene.screen.text())
-        {
-            return scene.reject("a panel stands below the options");
-        }
         let end_row = region.lines[..start].last().map_or(0, |line| line.row + 1);
         let mut tail = Tail { lines, footer: String::new(), end_row };
         let mut last_hint: Option<&Line> = None;
@@ -61,7 +57,11 @@ impl<'a> Tail<'a> {
             } else if is_wrapped_hint || scene.is_hint(line) || starts_split_hint() {
                 tail.footer.extend([line.text, " "]);
                 last_hint = Some(line);
-            } else if last_hint.is_some() && !region.is_closed() && !is_status(scene, line) {
+            } else if last_hint.is_some()
+                && !region.is_closed()
+                && !is_status(scene, line)
+                && !is_below_dialog(scene, &region.lines[..start], &tail.lines[index..])
+            {
                 return scene.reject("other output follows the footer");
             }
         }
@@ -90,6 +90,17 @@ fn is_status(scene: &Scene, line: &Line) -> bool {
     let is_frame = line.after("─╭┌│").is_some();
     let has_cursor = scene.visible_cursor().is_some_and(|(_, row)| row == line.row);
     !is_frame && !has_cursor && (line.col > 0 || scene.profile.status.busy.matches(line.text))
+}
+
+/// Returns whether these last lines are a rule that closes the dialog, or the status rows of a
+/// full-screen program. A second rule would be an input box, and a visible cursor would be in one.
+fn is_below_dialog(scene: &Scene, above: &[Line], lines: &[Line]) -> bool {
+    let rest = if lines[0].is_rule() { &lines[1..] } else { lines };
+    scene.facts.cursor_visible == Some(false)
+        && rest.len() <= STATUS_ROWS
+        && (lines[0].is_rule() && above.iter().any(Line::is_rule)
+            || scene.facts.alternate_screen == Some(true))
+        && rest.iter().all(|line| !line.is_rule() && line.after("─╭┌│").is_none())
 }
 
 /// Returns whether the words of `line` finish a hint that starts on the row above, at any width.

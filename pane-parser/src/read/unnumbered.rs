@@ -1,26 +1,30 @@
 //! This module finds the rows of a list that is marked only by a pointer or by tick boxes.
 
-use super::item::Item;
+use super::item::{Item, POINTERS, Shape};
 use super::region::Region;
 use super::rows::{Row, Rows};
 use super::scene::Scene;
-use crate::screen::Line;
+use crate::screen::{Colour, Line};
 
 /// The furthest that the pointer can be from the bottom, in lines.
 const MAX_LINES: usize = 200;
 
 pub(super) fn find<'a>(scene: &Scene, region: &Region<'a>) -> Option<Rows<'a>> {
     let lines = &region.lines;
-    let is_marked = |item: &Item| !item.label.is_blank() && (item.pointer || item.tick.is_some());
+    let wording = &scene.profile.options;
+    let follows_box = |at: usize| at > 0 && Item::parse(lines[at - 1]).tick.is_some();
+    let is_marked = |at: usize, item: &Item| {
+        let is_submit = || follows_box(at) && wording.submit.matches(item.label.text);
+        !item.label.is_blank() && (item.tick.is_some() || item.pointer && !is_submit())
+    };
     let (anchor, model) = (0..lines.len())
         .rev()
         .take(MAX_LINES)
         .map(|at| (at, Item::parse(lines[at])))
-        .find(|(at, item)| is_marked(item) && !scene.is_hint(&lines[*at]))?;
+        .find(|(at, item)| is_marked(*at, item) && !scene.is_hint(&lines[*at]))?;
     if let Some(rows) = in_paragraphs(lines, anchor, &model) {
         return Some(rows);
     }
-    let wording = &scene.profile.options;
     let is_scroll_mark =
         |l: &Line| wording.more_above.matches(l.text) || wording.more_below.matches(l.text);
     let as_row = |line: &Line<'a>| {
@@ -50,28 +54,54 @@ pub(super) fn find<'a>(scene: &Scene, region: &Region<'a>) -> Option<Rows<'a>> {
             && region.wraps(&lines[at - 1], line, if model.tick.is_some() { 14 } else { 0 })
     };
 
+    // The heading of a group stands between two rows with tick boxes, and has none itself.
+    let is_heading = |at: usize| {
+        let has_box = |line: &Line<'a>| {
+            as_row(line).and_then(|item| item.tick).is_some_and(|(shape, _)| shape == Shape::Box)
+        };
+        let line = &lines[at];
+        !line.is_blank()
+            && line.col < model.label.col
+            && !line.text.contains('?')
+            && !is_scroll_mark(line)
+            && lines[..at].iter().rev().take(2).find(|line| !line.is_blank()).is_some_and(has_box)
+            && lines.get(at + 1).is_some_and(has_box)
+    };
+    let is_between_groups = |at: usize| {
+        let is_gap = lines[at].is_blank() && at + 1 < lines.len() && is_heading(at + 1);
+        is_separator(&lines[at], region) || is_heading(at) || is_gap
+    };
+
     let mut start = anchor;
     for at in (0..anchor).rev() {
         if as_row(&lines[at]).is_some() {
             start = at;
-        } else if !is_remainder(at) && !is_separator(&lines[at], region) {
+        } else if !is_remainder(at) && !is_between_groups(at) {
             break;
         }
     }
     let mut rows = Rows::starting_at(start);
     for (at, line) in lines.iter().enumerate().skip(start) {
+        let pointed = line.after(POINTERS);
         match (as_row(line), rows.rows.last_mut()) {
+            (None, Some(_))
+                if model.tick.is_some()
+                    && wording.submit.matches(pointed.unwrap_or(*line).text) =>
+            {
+                rows.submit_focused = Some(pointed.is_some())
+            }
             (Some(item), Some(row)) if continues(region, row, &item) => row.more.push(*line),
             (Some(item), _) => {
                 rows.rows.push(Row { disabled: is_disabled(&item), ..Row::new(item) })
             }
-            (None, _) if is_separator(line, region) => continue,
+            (None, _) if is_between_groups(at) => continue,
             (None, Some(row)) if is_remainder(at) => row.more.push(*line),
             (None, _) => break,
         }
         rows.end = at + 1;
     }
     rows.all_is_label = true;
+    join_description(&mut rows.rows);
     if let [row] = &rows.rows[..]
         && row.more.iter().any(|line| line.text.contains("    "))
     {
@@ -101,6 +131,26 @@ pub(super) fn find<'a>(scene: &Scene, region: &Region<'a>) -> Option<Rows<'a>> {
             .reject("the list is in groups, so its rows cannot be told from their details");
     }
     Some(rows)
+}
+
+/// Some lists describe the option in focus, in faint letters, at the labels' own column. That row is
+/// no option, provided that the other options are not faint too.
+fn join_description(rows: &mut Vec<Row>) {
+    let is_faint = |row: &Row| {
+        let style = row.item.label.style();
+        style.dim || style.foreground != Colour::Default && style.foreground.is_grey()
+    };
+    let Some(focus) = rows.iter().position(|row| row.item.pointer) else { return };
+    let is_description = |row: &&Row| is_faint(row) && row.item.tick.is_none() && !row.disabled;
+    let end = focus + 1 + rows[focus + 1..].iter().take_while(is_description).count();
+    let mut others = rows[..focus].iter().chain(&rows[end..]).peekable();
+    if others.peek().is_some()
+        && others.all(|row| row.item.label.style().ink() == Default::default())
+    {
+        let lines =
+            rows.drain(focus + 1..end).flat_map(|row| [vec![row.item.line], row.more].concat());
+        rows[focus].description = lines.collect();
+    }
 }
 
 /// Reads a list whose entries are set apart by blank rows. Each entry is a label over details in

@@ -22,7 +22,12 @@ pub fn node_modules() -> PathBuf {
 }
 
 fn installed(program: &str) -> Option<String> {
-    let binary = node_modules().join(".bin").join(program);
+    let crush = node_modules().join("../../crush/bin/crush");
+    if program == "crush" && !crush.exists() {
+        eprintln!("skipped: scripts/test installs Crush only where micromamba is");
+        return None;
+    }
+    let binary = if program == "crush" { crush } else { node_modules().join(".bin").join(program) };
     let is_usable = has(
         "Linux with user namespaces, and `ip`",
         runs(&["unshare", "-rnm", "ip", "link", "set", "lo", "up"]),
@@ -83,7 +88,7 @@ impl Agent {
         self.rig.iter().map(|word| format!("\"{word}\" ")).collect()
     }
 
-    /// Codex, Gemini CLI or opencode.
+    /// Any agent but Claude Code.
     pub fn other(world: &World, program: &str) -> Option<Agent> {
         let mut agent = Agent::other_rig(world, program)?;
         agent.launch();

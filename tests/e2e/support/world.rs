@@ -12,6 +12,17 @@ use tempfile::TempDir;
 use super::tmux::{Pane, Tmux};
 use super::{Chat, Service, Stopped, binary, has, wait_for, wait_until};
 
+const AGENTS: [&str; 8] = [
+    "Claude Code",
+    "Codex",
+    "Gemini CLI",
+    "opencode",
+    "GitHub Copilot",
+    "Qwen Code",
+    "Crush",
+    "pi",
+];
+
 /// Follows each script: takes whatever keys are left, up to a `~`. It reads through a pipe, so
 /// that it is not a prompt itself.
 pub const RECORD_LEFTOVERS: &str = r#"
@@ -332,9 +343,7 @@ impl World {
     #[track_caller]
     pub fn wait_for_agent(&self, pane: &Pane) {
         let is_ready = |session: &Value| {
-            let is_agent = ["Claude Code", "Codex", "Gemini CLI", "opencode"]
-                .iter()
-                .any(|name| session["program"] == *name);
+            let is_agent = AGENTS.iter().any(|name| session["program"] == *name);
             session["pane"] == pane.id.as_str() && session["state"] == "idle" && is_agent
         };
         wait_until("the agent", || {

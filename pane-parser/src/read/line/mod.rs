@@ -13,13 +13,8 @@ use crate::facts::{Facts, Tty};
 use crate::prompt::{Kind, NeedsEnter, Prompt, Widget};
 use crate::screen::Line;
 
-/// Programs that read the terminal as data, and never ask anything.
-const FILTERS: [&str; 14] = [
-    "cat", "tee", "wc", "sort", "grep", "sed", "awk", "tr", "bc", "dc", "jq", "nc", "head", "xargs",
-];
-
-pub(super) fn is_filter_reading(facts: &Facts) -> bool {
-    facts.current_command.as_deref().is_some_and(|name| FILTERS.contains(&name))
+pub(super) fn is_filter_reading(scene: &Scene) -> bool {
+    scene.profile.status.filters.matches(scene.facts.current_command.as_deref().unwrap_or(""))
 }
 
 /// A script has no prompt of its own, so its `>` asks something.
@@ -74,7 +69,7 @@ pub(super) fn read_unsure(scene: &Scene) -> Option<Box<Prompt>> {
 pub(super) fn is_open_question(scene: &Scene, prompt: &Prompt) -> bool {
     let status = &scene.profile.status;
     let programs = scene.facts.foreground().iter();
-    let others = programs.filter(|name| *name != "script" && !status.shells.matches(name));
+    let others = programs.filter(|name| !scene.is_script_or_shell(name));
     let ends_open = |cursor_line: CursorLine| {
         !cursor_line.on_next_row
             && (cursor_line.text.ends_with([':', '?', '：'])
@@ -92,7 +87,7 @@ pub(super) fn is_open_question(scene: &Scene, prompt: &Prompt) -> bool {
 
 pub(super) fn read(scene: &Scene) -> Option<Prompt> {
     let facts = scene.facts;
-    if facts.alternate_screen == Some(true) && !facts.waits_for_line() || is_filter_reading(facts) {
+    if facts.alternate_screen == Some(true) && !facts.waits_for_line() || is_filter_reading(scene) {
         return None;
     }
     let cursor_line = cursor_line(scene)?;

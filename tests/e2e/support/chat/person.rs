@@ -32,6 +32,10 @@ impl Chat {
             .count()
     }
 
+    pub fn fallback_cards(&self) -> usize {
+        self.messages().iter().filter(|message| message.text.contains("could not be read")).count()
+    }
+
     pub fn open_cards(&self) -> Vec<Message> {
         self.messages().into_iter().filter(Message::is_open).collect()
     }

@@ -1,0 +1,177 @@
+//! `scripts/bench-prompts`: what real programs get from a running bridge, for docs/parser.md.
+
+#[allow(dead_code, unused_imports, unused_macros, reason = "the end-to-end tests use the rest")]
+#[path = "../../tests/e2e/support/mod.rs"]
+mod support;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Mutex;
+use std::thread::sleep;
+use std::time::{Duration, Instant};
+
+use serde::Deserialize;
+use support::chat::Message;
+use support::{Chat, Pane, Service, World};
+
+const THREADS: usize = 4;
+const START_TIME: Duration = Duration::from_secs(30);
+/// The fallback card comes after two seconds.
+const CARD_TIME: Duration = Duration::from_secs(6);
+const ANSWER_TIME: Duration = Duration::from_secs(12);
+/// The buttons of a card that are no option of its prompt.
+const OWN_BUTTONS: [&str; 4] = ["Cancel (Esc)", "More options", "Just Enter", "Type an answer…"];
+
+#[derive(Deserialize)]
+struct Cases {
+    case: Vec<Case>,
+}
+
+/// `cases.toml` explains the fields.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Case {
+    program: String,
+    script: String,
+    #[serde(default)]
+    keys: Vec<[String; 2]>,
+    shows: String,
+    #[serde(default)]
+    options: Vec<[String; 2]>,
+    text: Option<[String; 2]>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Finding {
+    RightCard,
+    FallbackCard,
+    MisleadingCard,
+    Silence,
+    RightlyNoCard,
+    FalseAlarm,
+    AnswerArrived,
+    AnswerLost,
+    DidNotStart,
+}
+
+fn main() {
+    let wanted: Vec<String> =
+        std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
+    let mut cases = toml::from_str::<Cases>(include_str!("cases.toml")).unwrap().case;
+    cases.retain(|case| wanted.is_empty() || wanted.contains(&case.program));
+    let programs: BTreeSet<&str> = cases.iter().map(|case| &*case.program).collect();
+    let queue = Mutex::new(cases.iter());
+    let counts = Mutex::new(BTreeMap::<Finding, usize>::new());
+    let next = || queue.lock().unwrap().next();
+    std::thread::scope(|scope| {
+        for _ in 0..THREADS {
+            scope.spawn(|| {
+                while let Some(case) = next() {
+                    for finding in measure(case) {
+                        *counts.lock().unwrap().entry(finding).or_default() += 1;
+                    }
+                }
+            });
+        }
+    });
+    println!(
+        "{} screens of {} programs: {:?}",
+        cases.len(),
+        programs.len(),
+        counts.lock().unwrap()
+    );
+}
+
+/// Judges the card, and then runs the program anew for each of its other answers.
+fn measure(case: &Case) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    let answers: Vec<&[String; 2]> = case.options.iter().chain(&case.text).collect();
+    for round in 0..answers.len().max(1) {
+        let (world, chat) = World::with(Service::Telegram);
+        let pane = world.ask(&case.script);
+        let card = bring_up(case, &pane).then(|| {
+            within(CARD_TIME, || {
+                chat.open_cards()
+                    .pop()
+                    .filter(|card| case.keys.is_empty() || card.text.contains(&case.shows))
+            })
+        });
+        let finding = card.as_ref().map_or(Finding::DidNotStart, |card| judge(case, card.as_ref()));
+        let mut new =
+            if round == 0 || finding != Finding::RightCard { vec![finding] } else { Vec::new() };
+        if let (Some(Some(card)), Finding::RightCard) = (&card, finding) {
+            let [answer, effect] = answers[round];
+            give(&chat, card, answer, case.text.is_some());
+            let has_arrived = within(ANSWER_TIME, || shows(&pane, effect)).is_some();
+            new.push(if has_arrived { Finding::AnswerArrived } else { Finding::AnswerLost });
+        }
+        let is_fine = |own: &&Finding| {
+            matches!(own, Finding::RightCard | Finding::RightlyNoCard | Finding::AnswerArrived)
+        };
+        for fault in new.iter().filter(|own| !is_fine(own)) {
+            let labels = card.iter().flatten().flat_map(Message::labels).collect::<Vec<_>>();
+            println!("--- {}: {fault:?} {labels:?}\n{}", case.program, pane.screen().trim_end());
+        }
+        findings.extend(new);
+        if finding != Finding::RightCard {
+            break;
+        }
+    }
+    findings
+}
+
+fn bring_up(case: &Case, pane: &Pane) -> bool {
+    let press = |[text, keys]: &[String; 2]| {
+        let is_there = within(START_TIME, || shows(pane, text));
+        is_there.map(|()| pane.keys(&keys.split(' ').collect::<Vec<_>>())).is_some()
+    };
+    case.keys.iter().all(press) && within(START_TIME, || shows(pane, &case.shows)).is_some()
+}
+
+fn judge(case: &Case, card: Option<&Message>) -> Finding {
+    let is_prompt = !case.options.is_empty() || case.text.is_some();
+    let Some(card) = card else {
+        return if is_prompt { Finding::Silence } else { Finding::RightlyNoCard };
+    };
+    let labels = card.labels();
+    let options = labels.iter().filter(|label| !OWN_BUTTONS.contains(label));
+    let has_option =
+        |[wanted, _]: &[String; 2]| labels.iter().any(|label| label.starts_with(wanted));
+    let is_right = card.text.contains(&case.shows)
+        && options.count() == case.options.len()
+        && case.options.iter().all(has_option)
+        && case.text.is_some() == labels.contains(&"Type an answer…");
+    match () {
+        _ if !is_prompt => Finding::FalseAlarm,
+        _ if labels.contains(&"Ctrl-C") => Finding::FallbackCard,
+        _ if is_right => Finding::RightCard,
+        _ => Finding::MisleadingCard,
+    }
+}
+
+fn give(chat: &Chat, card: &Message, answer: &str, is_text: bool) {
+    if is_text {
+        chat.reply(card, answer)
+    } else {
+        chat.tap(card, answer)
+    }
+    // Some answers take a second tap.
+    let asks_again = || chat.open_cards().into_iter().find(|own| own.labels().contains(&"Back"));
+    if let Some(card) = within(Duration::from_secs(1), asks_again) {
+        chat.tap(&card, "Confirm");
+    }
+}
+
+fn shows(pane: &Pane, text: &str) -> Option<()> {
+    pane.screen().contains(text).then_some(())
+}
+
+fn within<T>(limit: Duration, check: impl Fn() -> Option<T>) -> Option<T> {
+    let start = Instant::now();
+    loop {
+        let found = check();
+        if found.is_some() || start.elapsed() > limit {
+            return found;
+        }
+        sleep(Duration::from_millis(100));
+    }
+}

@@ -1,0 +1,156 @@
+//! This module finds the signs of a choice that no reader has understood. It need not know the
+//! options, only that there are some, and that they are where the keys go.
+
+use crate::read::item::{Item, Shape};
+use crate::read::region::Region;
+use crate::read::scene::Scene;
+use crate::read::{buttons, highlight};
+use crate::screen::{Line, Style};
+
+/// How many lines from the bottom a choice may stand, and how far above it its question.
+const CHOICE_REACH: usize = 30;
+const QUESTION_REACH: usize = 16;
+/// How many lines of description may stand between two options.
+const SIBLING_REACH: usize = 6;
+/// A prompt that is drawn under other output has its hints or its question in this many last lines.
+const INLINE_LINES: usize = 3;
+
+pub(super) fn is_shown(scene: &Scene) -> bool {
+    // A box on top of other things, with key hints of its own, has taken the keyboard.
+    let is_modal =
+        |line: &Line| scene.profile.dialog.dismiss.matches(line.text) || has_answers(scene, line);
+    if Region::floating(scene).is_some_and(|region| region.lines.iter().any(is_modal)) {
+        return true;
+    }
+    let Some(region) = Region::find(scene) else { return false };
+    let lines: Vec<Line> = region.lines.into_iter().filter(|line| !line.is_blank()).collect();
+    let lines = &lines[lines.len().saturating_sub(CHOICE_REACH + QUESTION_REACH)..];
+    is_inline(scene) && ends_in_prompt(scene, lines) || has_options(scene, lines)
+}
+
+/// A full-screen program always has some row in focus. One that draws under the shell's output hides
+/// its cursor and takes keys only while it asks, unless it has an input box.
+fn is_inline(scene: &Scene) -> bool {
+    let facts = scene.facts;
+    facts.alternate_screen == Some(false) && facts.cursor_visible == Some(false) && facts.is_local()
+}
+
+fn ends_in_prompt(scene: &Scene, lines: &[Line]) -> bool {
+    let status = &scene.profile.status;
+    let asks = |line: &Line| {
+        (status.asking_row.matches(line.text)
+            || scene.profile.dialog.choice_hint.matches(line.text))
+            && !status.idle_hint.matches(line.text)
+    };
+    let last = &lines[lines.len().saturating_sub(INLINE_LINES)..];
+    last.iter().any(asks) && last.iter().filter(|line| line.is_rule()).count() < 2
+}
+
+fn has_options(scene: &Scene, lines: &[Line]) -> bool {
+    let is_buttons = |line: &Line| has_answers(scene, line) || has_button_in_focus(line);
+    // Only the lowest mark counts. Whatever stands above an input box's own mark is output.
+    let Some(at) = (lines.len().saturating_sub(CHOICE_REACH)..lines.len()).rfind(|at| {
+        let line = &lines[*at];
+        is_buttons(line)
+            || !scene.is_hint(line) && (is_marked(lines, *at) || is_highlighted(lines, *at))
+    }) else {
+        return false;
+    };
+    let options = if is_buttons(&lines[at]) { vec![at] } else { column_of(lines, at) };
+    let (Some(&first), Some(&last)) = (options.first(), options.last()) else { return false };
+    let has_input_below = lines[last..].iter().filter(|line| line.is_rule()).count() > 1
+        || scene
+            .visible_cursor()
+            .is_some_and(|(column, row)| row > lines[last].row + usize::from(column == 0));
+    let wording = &scene.profile.options;
+    let has_label = |pattern: &crate::profile::Pattern| {
+        options.iter().any(|at| pattern.matches(Item::parse(lines[*at]).label.text))
+    };
+    let above = &lines[first.saturating_sub(QUESTION_REACH)..first];
+    let has_question = above.iter().any(|line| scene.profile.status.asking_row.matches(line.text))
+        || above.last().is_some_and(|line| {
+            scene.profile.dialog.asks_for_choice.matches(line.text)
+                && line.segments().count() == 1
+                && !line.text.contains(": ")
+        });
+    let has_hints =
+        lines[last..].iter().any(|line| scene.profile.dialog.dismiss.matches(line.text))
+            && lines[last..].iter().any(|line| scene.profile.dialog.choice_hint.matches(line.text));
+    // A task runner hides its cursor and lists its tasks with ticks, a pointer and a spinner.
+    let has_focus = Item::parse(lines[at]).tick.is_none_or(|(shape, _)| shape == Shape::Dot)
+        || options.iter().any(|at| Item::parse(lines[*at]).pointer);
+    let is_busy = lines[first..].iter().any(|line| scene.profile.status.busy.matches(line.text))
+        || above.last().is_some_and(|line| line.after("✔✓").is_some());
+    !has_input_below
+        && (is_inline(scene) && has_focus && !is_busy
+            || has_question
+            || has_hints && Item::parse(lines[at]).number.is_some()
+            || has_answers(scene, &lines[at])
+            || has_label(&wording.yes) && has_label(&wording.no))
+}
+
+/// Returns the lines whose text starts where that of the marked line does, unless it is alone. Only
+/// one row of a list has the pointer.
+fn column_of(lines: &[Line], at: usize) -> Vec<usize> {
+    let marked = Item::parse(lines[at]);
+    let start =
+        without_sign(marked.body).filter(|_| marked.tick.is_none()).unwrap_or(marked.body).col;
+    let is_sibling = |other: &usize| {
+        let item = Item::parse(lines[*other]);
+        *other == at
+            || item.body.col == start && !item.line.is_rule() && !(item.pointer && marked.pointer)
+    };
+    let near = at.saturating_sub(SIBLING_REACH)..lines.len().min(at + 1 + SIBLING_REACH);
+    Some(near.filter(is_sibling).collect())
+        .filter(|all: &Vec<usize>| all.len() > 1)
+        .unwrap_or_default()
+}
+
+/// Returns the rest of a line that starts with a sign, such as `*` or `=>`.
+fn without_sign(line: Line) -> Option<Line> {
+    let (sign, _) = line.text.split_once(' ')?;
+    (sign.chars().count() <= 2 && !sign.contains(char::is_alphanumeric))
+        .then(|| line.skip(sign.len()))
+}
+
+fn is_marked(lines: &[Line], at: usize) -> bool {
+    let item = Item::parse(lines[at]);
+    // A bullet that is on starts an agent's message as often as it marks an option.
+    let has_box =
+        item.tick.is_some_and(|(shape, _)| shape != Shape::Dot) || item.body.text.starts_with('○');
+    let stands_out = || {
+        let rest = without_sign(lines[at]);
+        rest.is_some_and(|rest| beside(lines, at).any(|other| other.col == rest.col))
+    };
+    item.pointer || has_box || stands_out()
+}
+
+/// Returns whether this line has a background that the lines beside it lack.
+fn is_highlighted(lines: &[Line], at: usize) -> bool {
+    let backdrop = lines[at].style().backdrop();
+    backdrop != Default::default()
+        && beside(lines, at).any(|other| other.col == lines[at].col)
+        && beside(lines, at).all(|other| other.style().backdrop() != backdrop)
+}
+
+fn beside<'a>(lines: &'a [Line<'a>], at: usize) -> impl Iterator<Item = &'a Line<'a>> {
+    let near = &lines[at.saturating_sub(1)..lines.len().min(at + 2)];
+    near.iter().filter(move |other| other.row.abs_diff(lines[at].row) == 1)
+}
+
+fn has_button_in_focus(line: &Line) -> bool {
+    buttons::labels(*line)
+        .is_some_and(|labels| highlight::by_backdrop(&labels, Style::default()).is_some())
+}
+
+/// Returns whether a way to approve and a way to refuse stand side by side, each in a few words.
+fn has_answers(scene: &Scene, line: &Line) -> bool {
+    let labels = || {
+        let labels =
+            line.segments().map(|part| part.text.trim_matches(|c: char| !c.is_alphanumeric()));
+        labels.filter(|label| label.split(' ').count() <= 3)
+    };
+    let wording = &scene.profile.options;
+    labels().any(|label| wording.yes.matches(label))
+        && labels().any(|label| wording.no.matches(label))
+}

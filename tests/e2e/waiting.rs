@@ -1,0 +1,106 @@
+//! Whatever waits for a person gets a card, also where no reader knows it, and nothing else does.
+
+use crate::support::{Service, World, has, runs, wait_until};
+
+/// A menu that no reader knows: a star marks the focus, and there are no key hints.
+const STARRED_MENU: &str = r#"
+import curses
+
+def ask(screen):
+    curses.curs_set(0)
+    at = 0
+    while True:
+        screen.addstr(0, 0, "Where should the release go?")
+        for row, name in enumerate(["staging", "production"]):
+            screen.addstr(2 + row, 0, ("* " if row == at else "  ") + name)
+        screen.addstr(20, 0, "release 1.4 of 3 services")
+        key = screen.getch()
+        if key == 10:
+            return at
+        at = int(key == curses.KEY_DOWN)
+
+print(f"got=[{curses.wrapper(ask)}]")
+"#;
+
+#[test]
+fn a_menu_without_hints_is_answered_through_the_keypad() {
+    let (world, chat) = World::with(Service::Telegram);
+    world.write("menu.py", STARRED_MENU);
+    let pane = world.ask("python3 menu.py");
+    chat.tap(&chat.card("* staging"), "↓");
+    chat.tap(&chat.card("* production"), "Approve");
+    assert_eq!(pane.result(), "1");
+}
+
+#[test]
+fn a_request_for_a_key_with_the_cursor_on_the_next_row_gets_a_card() {
+    let (world, chat) = World::with(Service::Discord);
+    let pane =
+        world.ask(r#"echo 'Hit y to ship it, or n to stay.'; read -rsn1 a; echo "got=[$a]""#);
+    chat.tap(&chat.card("Hit y to ship it"), "y");
+    assert_eq!(pane.result(), "y");
+}
+
+#[test]
+fn an_editors_own_question_gets_a_card_and_its_text_gets_none() {
+    if !has("nano", runs(&["nano", "--version"])) {
+        return;
+    }
+    let (world, chat) = World::with(Service::Telegram);
+    let pane = world.ask("nano --ignorercfiles notes.txt; echo \"got=[$(cat notes.txt)]\"");
+    pane.wait_for("notes.txt");
+    pane.keys(&["Delete it? [y/N]"]);
+    pane.wait_for("[y/N]");
+    world.wait_for_state(&pane, "idle");
+    pane.keys(&["C-x"]);
+    let card = chat.card("Save modified buffer?");
+    chat.tap(&card, "n");
+    assert_eq!((pane.result().as_str(), chat.prompts()), ("", 1));
+}
+
+#[test]
+fn a_question_with_its_default_after_it_takes_text() {
+    if !has("gpg", runs(&["gpg", "--version"])) {
+        return;
+    }
+    let (world, chat) = World::with(Service::Discord);
+    let pane = world
+        .ask("mkdir -m 700 keys; LC_ALL=C gpg --homedir keys --no-autostart --full-generate-key");
+    for (question, answer) in [("Your selection?", "1"), ("What keysize", "2048")] {
+        pane.wait_for(question);
+        pane.keys(&[answer, "Enter"]);
+    }
+    chat.reply(&chat.card_offering("Key is valid for?", "Type an answer"), "2w");
+    pane.wait_for("Key expires at");
+}
+
+#[test]
+fn a_log_that_ends_in_a_question_raises_nothing() {
+    let (world, chat) = World::with(Service::Telegram);
+    world.write("log.txt", "Reading package lists\nDo you want to continue? [Y/n] ");
+    let tail = world.ask("exec tail -f log.txt");
+    tail.wait_for("[Y/n]");
+    // A card for this screen comes later than one for the log would have.
+    world.write("menu.py", STARRED_MENU);
+    world.ask("python3 menu.py");
+    chat.card("* staging");
+    assert_eq!(chat.prompts(), 1);
+}
+
+#[test]
+fn a_prompt_that_has_not_taken_its_answer_offers_the_keypad() {
+    let (world, chat) = World::with(Service::Telegram);
+    // It looks like any other list, and takes only digits.
+    let pane = world.ask(
+        r#"printf '\e[?25l? Which build?\n❯ old\n  new\n\n↑↓ navigate • ⏎ select'; stty -echo
+        until read -rsn1 a && [[ $a == [12] ]]; do :; done; echo " got=[$a]""#,
+    );
+    let first = chat.card("Which build?");
+    assert!(!first.labels().contains(&"Keypad"));
+    chat.tap(&first, "old");
+    chat.closed(&first, "Unconfirmed");
+    chat.tap(&chat.card_with("Keypad"), "Keypad");
+    chat.tap(&chat.card_with("Ctrl-C"), "2");
+    assert_eq!(pane.result(), "2");
+    wait_until("no open prompt", || world.list()["prompts"] == serde_json::json!([]));
+}
