@@ -13,7 +13,9 @@ use serde::Deserialize;
 use support::chat::Message;
 use support::{Chat, Pane, Service, World};
 
-const THREADS: usize = 4;
+/// Each screen is saved here with its facts, as a start for a fixture.
+const CAPTURES: &str = concat!(env!("CARGO_TARGET_TMPDIR"), "/prompt-screens");
+const THREADS: usize = 6;
 const START_TIME: Duration = Duration::from_secs(30);
 /// The fallback card comes after two seconds.
 const CARD_TIME: Duration = Duration::from_secs(6);
@@ -59,14 +61,16 @@ fn main() {
     let mut cases = toml::from_str::<Cases>(include_str!("cases.toml")).unwrap().case;
     cases.retain(|case| wanted.is_empty() || wanted.contains(&case.program));
     let programs: BTreeSet<&str> = cases.iter().map(|case| &*case.program).collect();
-    let queue = Mutex::new(cases.iter());
+    _ = std::fs::remove_dir_all(CAPTURES);
+    std::fs::create_dir_all(CAPTURES).unwrap();
+    let queue = Mutex::new(cases.iter().enumerate());
     let counts = Mutex::new(BTreeMap::<Finding, usize>::new());
     let next = || queue.lock().unwrap().next();
     std::thread::scope(|scope| {
         for _ in 0..THREADS {
             scope.spawn(|| {
-                while let Some(case) = next() {
-                    for finding in measure(case) {
+                while let Some((number, case)) = next() {
+                    for finding in measure(case, &format!("{}-{number}", case.program)) {
                         *counts.lock().unwrap().entry(finding).or_default() += 1;
                     }
                 }
@@ -82,12 +86,13 @@ fn main() {
 }
 
 /// Judges the card, and then runs the program anew for each of its other answers.
-fn measure(case: &Case) -> Vec<Finding> {
+fn measure(case: &Case, name: &str) -> Vec<Finding> {
     let mut findings = Vec::new();
     let answers: Vec<&[String; 2]> = case.options.iter().chain(&case.text).collect();
     for round in 0..answers.len().max(1) {
         let (world, chat) = World::with(Service::Telegram);
-        let pane = world.ask(&case.script);
+        let modules = std::env::var("NODE_PATH").unwrap_or_default();
+        let pane = world.ask(&format!("export NODE_PATH='{modules}'; {}", case.script));
         let card = bring_up(case, &pane).then(|| {
             within(CARD_TIME, || {
                 chat.open_cards()
@@ -96,6 +101,9 @@ fn measure(case: &Case) -> Vec<Finding> {
             })
         });
         let finding = card.as_ref().map_or(Finding::DidNotStart, |card| judge(case, card.as_ref()));
+        if round == 0 {
+            world.run(&["capture", &pane.id, "--output", &format!("{CAPTURES}/{name}")]);
+        }
         let mut new =
             if round == 0 || finding != Finding::RightCard { vec![finding] } else { Vec::new() };
         if let (Some(Some(card)), Finding::RightCard) = (&card, finding) {
@@ -109,7 +117,7 @@ fn measure(case: &Case) -> Vec<Finding> {
         };
         for fault in new.iter().filter(|own| !is_fine(own)) {
             let labels = card.iter().flatten().flat_map(Message::labels).collect::<Vec<_>>();
-            println!("--- {}: {fault:?} {labels:?}\n{}", case.program, pane.screen().trim_end());
+            println!("--- {name}: {fault:?} {labels:?}\n{}", pane.screen().trim_end());
         }
         findings.extend(new);
         if finding != Finding::RightCard {

@@ -32,12 +32,10 @@ fn a_rule_for_cargo_test_allows_that_and_nothing_beside_it() {
         chat.closed(&card, "Answered: Deny");
     }
     chat.message(&["The turn has ended"]);
+    // A hook that starts slowly leaves the allowed command's dialog on the screen, and on a card.
+    let answered = chat.messages().iter().filter(|card| card.text.contains("Answered")).count();
     assert_eq!(
-        (
-            claude.file("cargo.log").unwrap().trim(),
-            claude.file("x").unwrap().trim(),
-            chat.prompts()
-        ),
+        (claude.file("cargo.log").unwrap().trim(), claude.file("x").unwrap().trim(), answered),
         ("test -q", "kept", 3)
     );
 

@@ -70,7 +70,7 @@ fn a_question_with_its_default_after_it_takes_text() {
         pane.wait_for(question);
         pane.keys(&[answer, "Enter"]);
     }
-    chat.reply(&chat.card_offering("Key is valid for?", "Type an answer"), "2w");
+    chat.reply(&chat.card_offering("Key is valid for?", "Type an answer…"), "2w");
     pane.wait_for("Key expires at");
 }
 

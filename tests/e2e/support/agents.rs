@@ -68,20 +68,24 @@ impl Agent {
         Some(claude)
     }
 
+    /// What the rig's `report` would print. That starts Python, which is too slow for polling.
+    fn records(&self) -> Vec<Value> {
+        let read = |name| std::fs::read(self.project.with_file_name(name)).unwrap_or_default();
+        let log = read(if self.is_claude { "log/received.jsonl" } else { "received.jsonl" });
+        let records = serde_json::Deserializer::from_slice(&log).into_iter::<Value>();
+        // The last line may be half written, and the first ones are from earlier scenarios.
+        let records = records.map_while(Result::ok);
+        if !self.is_claude {
+            return records.skip_while(|record| record["event"] != "user").collect();
+        }
+        let state: Value = serde_json::from_slice(&read("rig.json")).unwrap();
+        records.skip(state["mark"].as_u64().unwrap_or(0) as usize).collect()
+    }
+
     /// The messages that the model has been sent, as they arrived.
     pub fn messages(&self) -> Vec<String> {
-        let report = self.rig(&["report"]);
-        let records: Vec<Value> = match self.is_claude {
-            true => report.lines().map(|line| serde_json::from_str(line).unwrap()).collect(),
-            false => serde_json::from_value(
-                serde_json::from_str::<Value>(&report).unwrap()["received"].take(),
-            )
-            .unwrap(),
-        };
-        records
-            .iter()
-            .filter_map(|record| Some(record["text"].as_str()?.trim().to_owned()))
-            .collect()
+        let text = |record: &Value| Some(record["text"].as_str()?.trim().to_owned());
+        self.records().iter().filter_map(text).collect()
     }
 
     pub fn rig_command(&self) -> String {
@@ -188,7 +192,7 @@ impl Agent {
     /// Waits until the model has been sent `text`, and gives all that it has been sent.
     #[track_caller]
     pub fn received(&self, text: &str) -> String {
-        let report = || self.rig(&["report"]).replace('\\', "");
+        let report = || Value::from(self.records()).to_string().replace('\\', "");
         wait_for(&format!("the model to receive {text:?}"), || {
             Some(report()).filter(|report| report.contains(text))
         })

@@ -16,6 +16,8 @@ pub use world::World;
 
 /// Only a failing test ever waits this long.
 const DEADLINE: Duration = Duration::from_secs(90);
+const SHORTEST_PAUSE: Duration = Duration::from_millis(20);
+const LONGEST_PAUSE: Duration = Duration::from_millis(150);
 
 /// The program under test. The benchmarks name the release build.
 pub fn binary() -> String {
@@ -30,7 +32,8 @@ pub fn wait_for<T>(what: &str, mut check: impl FnMut() -> Option<T>) -> T {
             return found;
         }
         assert!(start.elapsed() < DEADLINE, "timed out waiting for {what}");
-        std::thread::sleep(Duration::from_millis(20));
+        // Many checks start a process, so a long wait checks less often.
+        std::thread::sleep((start.elapsed() / 10).clamp(SHORTEST_PAUSE, LONGEST_PAUSE));
     }
 }
 
