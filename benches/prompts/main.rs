@@ -46,6 +46,8 @@ struct Case {
 enum Finding {
     RightCard,
     FallbackCard,
+    /// The card asks for text, which works, where the program names its answers.
+    TextCard,
     MisleadingCard,
     Silence,
     RightlyNoCard,
@@ -141,17 +143,18 @@ fn judge(case: &Case, card: Option<&Message>) -> Finding {
         return if is_prompt { Finding::Silence } else { Finding::RightlyNoCard };
     };
     let labels = card.labels();
-    let options = labels.iter().filter(|label| !OWN_BUTTONS.contains(label));
+    let count = labels.iter().filter(|label| !OWN_BUTTONS.contains(label)).count();
     let has_option =
-        |[wanted, _]: &[String; 2]| labels.iter().any(|label| label.starts_with(wanted));
+        |[wanted, _]: &[String; 2]| labels.iter().any(|label| starts_like(label, wanted));
     let is_right = card.text.contains(&case.shows)
-        && options.count() == case.options.len()
+        && count == case.options.len()
         && case.options.iter().all(has_option)
         && case.text.is_some() == labels.contains(&"Type an answer…");
     match () {
         _ if !is_prompt => Finding::FalseAlarm,
         _ if labels.contains(&"Ctrl-C") => Finding::FallbackCard,
         _ if is_right => Finding::RightCard,
+        _ if count == 0 => Finding::TextCard,
         _ => Finding::MisleadingCard,
     }
 }
@@ -160,13 +163,18 @@ fn give(chat: &Chat, card: &Message, answer: &str, is_text: bool) {
     if is_text {
         chat.reply(card, answer)
     } else {
-        chat.tap(card, answer)
+        let label = card.labels().into_iter().find(|label| starts_like(label, answer));
+        chat.tap(card, label.unwrap())
     }
     // Some answers take a second tap.
     let asks_again = || chat.open_cards().into_iter().find(|own| own.labels().contains(&"Back"));
     if let Some(card) = within(Duration::from_secs(1), asks_again) {
         chat.tap(&card, "Confirm");
     }
+}
+
+fn starts_like(label: &str, wanted: &str) -> bool {
+    label.to_lowercase().starts_with(&wanted.to_lowercase())
 }
 
 fn shows(pane: &Pane, text: &str) -> Option<()> {

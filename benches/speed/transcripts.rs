@@ -46,6 +46,8 @@ pub fn run() {
 fn world() -> (World, [Chat; 2]) {
     let (world, chats) = crate::world_of(0);
     world.write("agent", AGENT);
+    // A process that is called bash would pass for a shell at its prompt.
+    std::os::unix::fs::symlink("/bin/bash", world.path("claude")).unwrap();
     world.write("agents/.claude/sessions/.keep", "");
     world.write("agents/.claude/projects/app/.keep", "");
     (world, chats)
@@ -53,7 +55,7 @@ fn world() -> (World, [Chat; 2]) {
 
 /// Each step comes between `seconds` and one more after the last.
 fn add_agent(world: &World, id: &str, steps: usize, seconds: usize) -> Pane {
-    let script = format!("HOME=$PWD/agents exec -a claude bash agent {id} {steps} {seconds}");
+    let script = format!("HOME=$PWD/agents exec ./claude agent {id} {steps} {seconds}");
     add_pane(&world.tmux, &script)
 }
 

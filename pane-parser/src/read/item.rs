@@ -2,7 +2,7 @@
 
 use crate::screen::Line;
 
-pub(super) const POINTERS: &str = "❯›>▶▸►→»➜➤";
+pub(super) const POINTERS: &str = "❯›>▶▸►→»➜➤‣";
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Shape {

@@ -153,7 +153,9 @@ fn check_footerless(
     let above = &region.lines[rows.start.saturating_sub(4)..rows.start];
     let has_header =
         above.iter().any(|line| line.text.starts_with("? ") || line.text.starts_with("[?] "));
-    let is_being_drawn = scene.cursor.is_some_and(|(x, y)| x > 0 && y == tail.end_row - 1);
+    let is_being_drawn = scene.cursor.is_some_and(|(x, y)| {
+        x > 0 && y == tail.end_row - 1 && pointer.is_none_or(|item| x != item.line.col)
+    });
     let holds_cursor = scene.facts.cursor_visible == Some(false)
         && scene.facts.alternate_screen != Some(true)
         && !is_being_drawn;

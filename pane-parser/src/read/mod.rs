@@ -92,6 +92,13 @@ pub fn read(screen: &Screen, facts: &Facts, profiles: &Profiles) -> Reading {
     let is_agent =
         profile.input.text.is_set() && settled.is_none() && facts.line_mode() != Some(true);
     let mut state = settled.unwrap_or_else(|| state_of_screen(&scene));
+    if state == State::Unknown
+        && (is_viewer_asking || facts.alternate_screen == Some(true))
+        && waiting::has_question_in_status_row(&scene)
+        && let Some(prompt) = line::read_in_status_row(&scene)
+    {
+        state = scene.finish(prompt);
+    }
     let mut typed_line = (state == State::Unknown).then(|| line::read_unsure(&scene)).flatten();
     if let Some(prompt) = typed_line.take_if(|prompt| line::is_open_question(&scene, prompt)) {
         scene.supports("the cursor stands after a question, and no other program is at work");
@@ -106,8 +113,8 @@ pub fn read(screen: &Screen, facts: &Facts, profiles: &Profiles) -> Reading {
         info_panel: may_have_panel.then(|| read_info_panel(&scene)).flatten(),
         is_covered: has_viewer(&scene, facts.foreground())
             && !has_viewer(&scene, facts.current_command.as_slice()),
-        waiting: is_viewer_asking
-            || state == State::Unknown && waiting::is_waiting(&scene, is_running),
+        waiting: state == State::Unknown
+            && (is_viewer_asking || waiting::is_waiting(&scene, is_running)),
         state,
         program: recognised.map(|(profile, _)| profile.name.clone()),
         fallback: profile.fallback,
@@ -128,8 +135,8 @@ fn state_of_terminal(scene: &Scene) -> Option<State> {
     let status = &scene.profile.status;
     if has_viewer(scene, facts.foreground()) || has_viewer(scene, facts.current_command.as_slice())
     {
-        if waiting::is_viewer_asking(scene) {
-            scene.supports("an editor or a pager asks something below its text");
+        if waiting::has_question_in_status_row(scene) || waiting::has_cursor_on_button(scene) {
+            scene.supports("an editor or a pager has a question of its own");
             return Some(State::Unknown);
         }
         scene.against("an editor, pager or monitor is in the foreground");

@@ -7,6 +7,7 @@ use crate::screen::Line;
 const ROWS_UNDER_A_BOX: usize = 4;
 /// The top of a tall box may have scrolled under this many rows of a full-screen program's header.
 const HEADER_ROWS: usize = 2;
+const MAX_BOXES: usize = 4;
 const SIDES: &str = "│┃║├╟";
 const RIGHT_SIDES: &str = "│┃║┤╢";
 const SCROLLBAR: &str = "█▄▀▐░▒";
@@ -54,28 +55,30 @@ impl<'a> Region<'a> {
     /// Finds a box that a full-screen program has drawn on top of its other content. Its key hints
     /// show that it has the keyboard.
     pub fn floating(scene: &Scene<'a>) -> Option<Self> {
-        if scene.facts.alternate_screen == Some(false) {
-            return None;
-        }
-        let (bottom, left, right) = scene.lines.iter().rev().find_map(|line| {
-            let edge = line.skip(line.text.find(['╰', '└', '╚'])?);
-            let end = edge.text.find(['╯', '┘', '╝'])? + '╯'.len_utf8();
-            Some((line.row, edge.col, edge.take(end).end()))
-        })?;
+        let region = Self::box_ending_at(scene, bottom_edges(scene).next()?)?;
+        region.lines.iter().rev().take(4).any(|line| scene.is_hint(line)).then_some(region)
+    }
+
+    /// Finds the lowest boxes of a full-screen program that the cursor is not outside of.
+    pub fn boxes(scene: &Scene<'a>) -> impl Iterator<Item = Self> {
+        bottom_edges(scene).take(MAX_BOXES).filter_map(|edge| Self::box_ending_at(scene, edge))
+    }
+
+    fn box_ending_at(scene: &Scene<'a>, bottom: Line<'a>) -> Option<Self> {
+        let (left, right) = (bottom.col, bottom.end());
         let within = |line: &Line<'a>| line.split_at_col(right).0.split_at_col(left).1;
         let mut lines = Vec::new();
-        for line in scene.lines[..bottom].iter().rev().map(within) {
+        for line in scene.lines[..bottom.row].iter().rev().map(within) {
             let line = Some(line).filter(|line| line.col == left)?;
             let Some(content) = line.after(SIDES) else {
                 lines.push(title_of(line.after("╭┌╔").map(|_| line)?));
                 lines.reverse();
-                let has_hints = lines.iter().rev().take(4).any(|line| scene.is_hint(line));
                 let is_inside = |(column, row)| {
-                    (left..right).contains(&column) && (line.row..bottom).contains(&row)
+                    (left..right).contains(&column) && (line.row..bottom.row).contains(&row)
                 };
                 let frame = Frame::Box { has_top: true };
-                return (has_hints && scene.visible_cursor().is_none_or(is_inside))
-                    .then_some(Region { lines, frame, right: right - 1 });
+                let region = Region { lines, frame, right: right - 1 };
+                return scene.visible_cursor().is_none_or(is_inside).then_some(region);
             };
             lines.push(content.before(RIGHT_SIDES)?);
         }
@@ -173,6 +176,15 @@ impl<'a> Region<'a> {
             right,
         })
     }
+}
+
+/// Returns the first bottom edge of a box in each row of a full screen, from the bottom up.
+fn bottom_edges<'a>(scene: &Scene<'a>) -> impl Iterator<Item = Line<'a>> {
+    let is_full_screen = scene.facts.alternate_screen != Some(false);
+    scene.lines.iter().rev().take_while(move |_| is_full_screen).filter_map(|line| {
+        let edge = line.skip(line.text.find(['╰', '└', '╚'])?);
+        Some(edge.take(edge.text.find(['╯', '┘', '╝'])? + '╯'.len_utf8()))
+    })
 }
 
 /// Returns the words that are set into the top edge of a box.

@@ -36,11 +36,9 @@ pub(super) fn find<'a>(scene: &Scene, region: &Region<'a>) -> Option<Rows<'a>> {
             Some(_) => true,
             None => item.body.col == model.body.col && line.after("?◆").is_none(),
         };
-        let is_footer = !item.pointer
-            && item.tick.is_none()
-            && scene.is_hint(line)
-            && line.style() != model.label.style()
-            && line.style().ink() != Default::default();
+        let stands_apart = line.text.starts_with('(')
+            || line.style() != model.label.style() && line.style().ink() != Default::default();
+        let is_footer = !item.pointer && item.tick.is_none() && stands_apart && scene.is_hint(line);
         (fits && !line.is_blank() && !line.is_rule() && !is_scroll_mark(line) && !is_footer)
             .then_some(item)
     };

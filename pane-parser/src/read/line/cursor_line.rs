@@ -162,7 +162,7 @@ pub(super) fn split_typed<'t>(scene: &Scene, cursor_line: &'t CursorLine) -> (&'
     }
     let mark = [": ", "? ", "> ", "] "].iter().filter_map(|mark| text.rfind(mark)).max();
     match mark {
-        Some(at) if !text.ends_with([']', ')']) => {
+        Some(at) if !text.ends_with([']', ')', '|']) => {
             let rest = text[at + 2..].trim_start();
             // In `name: (demo) abc`, the default belongs to the question.
             let default = rest.find(") ").filter(|_| rest.starts_with('('));

@@ -19,15 +19,15 @@ fn pattern(answers: &str) -> Regex {
 
 /// This matches lists such as `[y/N]`, `(yes/no/[fingerprint])`, `[y,n,q,?]`, `(y or n)` and `y/n`.
 static LISTED: Lazy<Regex> = Lazy::new(|| {
-    let word = r"(?:\[?[A-Za-z0-9예네아니요오]{1,12}\]?|[?/])";
+    let word = r"(?:\[?[A-Za-z0-9예네아니요오]{1,12}\]?|\^[A-Z]|[?/])";
     pattern(&format!(
         r"[\[(] ?{word}(?:(?: ?[/,|] ?| or ){word})+ ?[\])]|(?-u:\b)(?i:y(?:es)?/no?)"
     ))
 });
 /// This matches marked letters, as in `(Y)es/(N)o/(D)on't ask again` and `[y]es, [n]o, [A]ll`.
 static MARKED: Lazy<Regex> = Lazy::new(|| {
-    let answer = r"[a-z]*[\[(][A-Za-z][\])][A-Za-z']*(?: [A-Za-z']+)*";
-    pattern(&format!(r"{answer}(?:(?:/|, ?(?:or )?| or | +){answer})+\)?"))
+    let answer = r"[A-Z]?[a-z]*[\[(][A-Za-z][\])][A-Za-z']*(?: [A-Za-z']+)*";
+    pattern(&format!(r"{answer}(?:(?: ?/ ?|, ?(?:or )?| or | +){answer})+\)?"))
 });
 /// This matches runs of letters that end in a key for help, such as `(yNxh)` and `[Ynesfdaq?]`.
 static RUN_TOGETHER: Lazy<Regex> = Lazy::new(|| pattern(r"[\[(][A-Za-z]{2,11}[hH?][\])]"));
@@ -75,6 +75,9 @@ fn named(scene: &Scene, cursor_line: &CursorLine) -> Option<Prompt> {
             with(&RUN_TOGETHER, run_together)
                 .filter(|_| cursor_line.has_mark || text.contains("?]"))
         })?;
+    if text[..start].ends_with(", ") && text[..start].contains(['(', '[']) {
+        return scene.reject("the question has more answers than could be read");
+    }
     let question = text[..start].trim_start_matches("? ").trim_end_matches(['(', '[', ' ']).trim();
     let is_one_of =
         |word: &str, forms: [&str; 4]| forms.iter().any(|f| word.eq_ignore_ascii_case(f));
@@ -160,7 +163,9 @@ fn listed(answers: &str) -> Option<Answers> {
     let separator = [",", "|", " or "].into_iter().find(|s| inner.contains(s)).unwrap_or("/");
     // Brackets mark the default, or stand for free text such as a fingerprint.
     let is_answer = |word: &&str| !word.starts_with('[') || word.len() <= "[yes]".len();
-    let words = inner.split(separator).map(str::trim).filter(is_answer);
+    let names_key = |word: &str| word.starts_with('^') || word.eq_ignore_ascii_case("esc");
+    let words =
+        inner.split(separator).map(str::trim).filter(is_answer).filter(|word| !names_key(word));
     let words: Vec<&str> = words.map(|word| word.trim_matches(['[', ']'])).collect();
     let has =
         |forms: &[&str]| words.iter().any(|w| forms.iter().any(|f| w.eq_ignore_ascii_case(f)));
@@ -173,7 +178,7 @@ fn listed(answers: &str) -> Option<Answers> {
 
 fn marked(answers: &str) -> Option<Answers> {
     static ANSWER: Lazy<Regex> = Lazy::new(|| {
-        Regex::new(r"([a-z]*)[\[(]([A-Za-z])[\])]((?:[A-Za-z']| [A-Za-z']+\b(?-u:\B|\b))*)")
+        Regex::new(r"([A-Z]?[a-z]*)[\[(]([A-Za-z])[\])]((?:[A-Za-z']| [A-Za-z']+\b(?-u:\B|\b))*)")
             .expect("valid")
     });
     let answers = answers.replace(" or ", ", ");

@@ -1,4 +1,4 @@
-//! This module reads a printed menu whose answer is a typed number, as with bash's `select`.
+//! This module reads a printed menu whose answer is a typed number or letter, as with bash's `select`.
 
 use once_cell::sync::Lazy;
 use regex::Regex;
@@ -64,6 +64,38 @@ pub(super) fn read(
     }
     scene.supports("the cursor waits for a number from a printed menu");
     Some(prompt)
+}
+
+/// Reads a menu such as `n) New remote`, whose letters the question lists again.
+pub(super) fn read_lettered(
+    scene: &Scene,
+    cursor_line: &CursorLine,
+    above: &mut Vec<(usize, String)>,
+) -> Option<Prompt> {
+    let (asked, typed) = split_typed(scene, cursor_line);
+    let mut options: Vec<Choice> =
+        above.iter().rev().map_while(|(_, text)| lettered_entry(text)).collect();
+    options.reverse();
+    let is_listed = |option: &Choice| {
+        asked.split(|c: char| !c.is_alphabetic()).any(|word| option.word.as_deref() == Some(word))
+    };
+    if options.len() < 2 || cursor_line.on_next_row || !options.iter().all(is_listed) {
+        return None;
+    }
+    above.truncate(above.len() - options.len());
+    let heading = above.pop_if(|(_, text)| text.ends_with(['?', ':']));
+    scene.supports("the cursor waits for a letter from a printed menu");
+    let question = heading.map_or(asked.to_owned(), |(_, text)| text);
+    Some(Prompt { question, options, typed: Some(typed.to_owned()), ..Prompt::default() })
+}
+
+pub(super) fn lettered_entry(line: &str) -> Option<Choice> {
+    let (letter, label) = line.trim().split_once(") ")?;
+    (letter.len() == 1 && letter.contains(char::is_alphabetic)).then(|| Choice {
+        label: label.to_owned(),
+        word: Some(letter.to_owned()),
+        ..Choice::default()
+    })
 }
 
 /// Returns the numbered entries that make up a whole line.

@@ -10,16 +10,31 @@ use cursor_line::{CursorLine, cursor_line, lines_above, split_typed};
 use super::State;
 use super::scene::Scene;
 use crate::facts::{Facts, Tty};
-use crate::prompt::{Kind, NeedsEnter, Prompt, Widget};
+use crate::prompt::{Choice, Kind, NeedsEnter, Prompt, Widget};
 use crate::screen::Line;
 
 pub(super) fn is_filter_reading(scene: &Scene) -> bool {
     scene.profile.status.filters.matches(scene.facts.current_command.as_deref().unwrap_or(""))
 }
 
-/// A script has no prompt of its own, so its `>` asks something.
-fn is_script_reading(facts: &Facts) -> bool {
-    facts.waits_for_line() && matches!(facts.foreground(), [name] if name == "script")
+fn has_only_scripts(scene: &Scene) -> bool {
+    let names = scene.facts.foreground();
+    !names.is_empty() && names.iter().all(|name| name == "script")
+}
+
+/// Returns whether a row that ends like the prompt of a REPL asks something. A script has no prompt
+/// of its own, and a REPL's prompt does not follow a request or a menu.
+pub(super) fn is_sigil_asking(scene: &Scene) -> bool {
+    let status = &scene.profile.status;
+    let follows_request = || {
+        let above: Vec<&str> = scene.bottom(3).skip(1).map(|line| line.text).collect();
+        let is_request =
+            |text: &&str| status.request.matches(text) && !status.idle_hint.matches(text);
+        above.first().is_some_and(is_request)
+            || above.len() == 2 && above.iter().all(|text| menu::lettered_entry(text).is_some())
+    };
+    scene.facts.waits_for_line()
+        && (has_only_scripts(scene) || cursor_line::is_fed_by_script(scene) && follows_request())
 }
 
 fn is_at_plain_shell(scene: &Scene) -> bool {
@@ -85,6 +100,39 @@ pub(super) fn is_open_question(scene: &Scene, prompt: &Prompt) -> bool {
         && cursor_line(scene).is_some_and(ends_open)
 }
 
+/// A relay such as ssh waits on two files at once. So a script that is blocked on the terminal alone
+/// is the program that asks, although it has set the terminal as a relay would.
+fn is_script_blocked(scene: &Scene) -> bool {
+    let is_script = |name: &String| {
+        name == "script"
+            || scene.profile.line.line_editors.matches(name)
+                && !scene.profile.status.event_loops.matches(name)
+    };
+    scene.facts.reading() == Some(true) && scene.facts.foreground().iter().all(is_script)
+}
+
+/// Reads the question of a full-screen program that `waiting` has found in its bottom rows. Such a
+/// program takes one key, and would run the rest of a word as commands.
+pub(super) fn read_in_status_row(scene: &Scene) -> Option<Prompt> {
+    // A status bar above the question fills its row, as if that had wrapped.
+    let whole = cursor_line(scene)?;
+    let text = scene.screen.row(whole.last_row).to_owned();
+    let cursor_line = CursorLine { text, first_row: whole.last_row, ..whole };
+    let mut prompt = letters::read(scene, &cursor_line, &[])?;
+    let is_letter = |option: &Choice| option.word.as_ref().is_some_and(|word| word.len() == 1);
+    if !prompt.options.iter().all(is_letter) {
+        return scene.reject("a full-screen program names whole words as its answers");
+    }
+    let mut first_row = cursor_line.first_row;
+    if prompt.question.is_empty() {
+        first_row = first_row.checked_sub(1)?;
+        prompt.question = scene.lines[first_row].text.to_owned();
+    }
+    prompt.rows = first_row..cursor_line.last_row + 1;
+    prompt.widget = Widget::Line { text: cursor_line.text, enter: NeedsEnter::No };
+    Some(prompt)
+}
+
 pub(super) fn read(scene: &Scene) -> Option<Prompt> {
     let facts = scene.facts;
     if facts.alternate_screen == Some(true) && !facts.waits_for_line() || is_filter_reading(scene) {
@@ -94,8 +142,14 @@ pub(super) fn read(scene: &Scene) -> Option<Prompt> {
     let status = &scene.profile.status;
     // Under a menu, a bare `>` is where the number goes.
     let is_bare = cursor_line.text.starts_with("> ") && cursor_line::is_fed_by_script(scene);
-    let is_script = is_script_reading(facts);
-    if status.shell_prompt.matches(&cursor_line.text) && !is_bare && !is_script {
+    let is_script = is_sigil_asking(scene);
+    // Some scripts start each of their questions with the mark that a shell has for "go on".
+    let is_marked_question = cursor_line.text.starts_with("> ")
+        && cursor_line.text.contains(": ")
+        && has_only_scripts(scene);
+    if status.shell_prompt.matches(&cursor_line.text)
+        && !(is_bare || is_script || is_marked_question)
+    {
         return None;
     }
     if !cursor_line.has_mark && !cursor_line.below.is_empty() {
@@ -105,21 +159,23 @@ pub(super) fn read(scene: &Scene) -> Option<Prompt> {
     let is_hidden = !cursor_line.has_mark && facts.cursor_visible == Some(false);
     let is_doubtful = (is_hidden || cursor_line.has_input_row) && !facts.waits_for_line();
     let mut above = lines_above(scene, cursor_line.first_row);
-    let mut prompt = if is_bare {
+    let mut prompt = if is_bare && !is_marked_question {
         menu::read(scene, &cursor_line, &mut above)
             .or_else(|| is_script.then(|| text::read(scene, &cursor_line))?)?
     } else if is_doubtful {
         letters::read(scene, &cursor_line, &above)
             .filter(|p| !is_hidden || p.kind == Kind::Confirm)?
     } else {
-        letters::read(scene, &cursor_line, &above)
+        menu::read_lettered(scene, &cursor_line, &mut above)
+            .or_else(|| letters::read(scene, &cursor_line, &above))
             .or_else(|| menu::read(scene, &cursor_line, &mut above))
             .or_else(|| text::read(scene, &cursor_line))?
     };
     if facts.waits_for_line() {
         scene.supports("a program is blocked until a line is typed");
     }
-    let is_local = facts.tty.as_ref().is_some_and(|tty| tty.relayed == Some(false));
+    let is_local = facts.tty.as_ref().is_some_and(|tty| tty.relayed == Some(false))
+        || is_script_blocked(scene);
     let enter = match (facts.line_mode(), facts.echo(), facts.reading()) {
         (Some(true), ..) => NeedsEnter::Yes,
         // A line editor would do its own echoing, and so would ssh.

@@ -1,7 +1,7 @@
 //! This module reads a line that takes any text, shown or not.
 
 use super::cursor_line::{CursorLine, is_styled, split_typed};
-use super::{is_at_plain_shell, is_script_reading};
+use super::{is_at_plain_shell, is_sigil_asking};
 use crate::prompt::{Kind, Prompt};
 use crate::read::scene::Scene;
 
@@ -19,7 +19,7 @@ pub(super) fn read(scene: &Scene, cursor_line: &CursorLine) -> Option<Prompt> {
     let last_word = cursor_line.text.trim_end().rsplit(' ').next().unwrap_or("");
     if cursor_line.text.ends_with(' ')
         && last_word.ends_with(SIGILS)
-        && !is_script_reading(facts)
+        && !is_sigil_asking(scene)
         && !(typed.is_empty() && last_word.ends_with('>') && wording.asks.matches(question))
     {
         return scene.reject("the line ends like the prompt of a shell or a REPL");

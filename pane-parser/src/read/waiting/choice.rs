@@ -16,12 +16,6 @@ const SIBLING_REACH: usize = 6;
 const INLINE_LINES: usize = 3;
 
 pub(super) fn is_shown(scene: &Scene) -> bool {
-    // A box on top of other things, with key hints of its own, has taken the keyboard.
-    let is_modal =
-        |line: &Line| scene.profile.dialog.dismiss.matches(line.text) || has_answers(scene, line);
-    if Region::floating(scene).is_some_and(|region| region.lines.iter().any(is_modal)) {
-        return true;
-    }
     let Some(region) = Region::find(scene) else { return false };
     let lines: Vec<Line> = region.lines.into_iter().filter(|line| !line.is_blank()).collect();
     let lines = &lines[lines.len().saturating_sub(CHOICE_REACH + QUESTION_REACH)..];
@@ -64,7 +58,9 @@ fn has_options(scene: &Scene, lines: &[Line]) -> bool {
             .is_some_and(|(column, row)| row > lines[last].row + usize::from(column == 0));
     let wording = &scene.profile.options;
     let has_label = |pattern: &crate::profile::Pattern| {
-        options.iter().any(|at| pattern.matches(Item::parse(lines[*at]).label.text))
+        // A row of several columns is an entry in a table, such as a file that is called `yes`.
+        let mut labels = options.iter().map(|at| Item::parse(lines[*at]).label);
+        labels.any(|label| pattern.matches(label.text) && label.segments().count() < 3)
     };
     let above = &lines[first.saturating_sub(QUESTION_REACH)..first];
     let has_question = above.iter().any(|line| scene.profile.status.asking_row.matches(line.text))
@@ -93,12 +89,18 @@ fn has_options(scene: &Scene, lines: &[Line]) -> bool {
 /// one row of a list has the pointer.
 fn column_of(lines: &[Line], at: usize) -> Vec<usize> {
     let marked = Item::parse(lines[at]);
-    let start =
-        without_sign(marked.body).filter(|_| marked.tick.is_none()).unwrap_or(marked.body).col;
+    let start_of = |item: &Item| {
+        without_sign(item.body).filter(|_| item.tick.is_none()).unwrap_or(item.body).col
+    };
+    let start = start_of(&marked);
     let is_sibling = |other: &usize| {
         let item = Item::parse(lines[*other]);
         *other == at
-            || item.body.col == start && !item.line.is_rule() && !(item.pointer && marked.pointer)
+            || (item.body.col == start
+                || start_of(&item) == start && item.body.first() == marked.body.first())
+                && (item.tick.is_some() || marked.tick.is_none() || *other > at)
+                && !item.line.is_rule()
+                && !(item.pointer && marked.pointer)
     };
     let near = at.saturating_sub(SIBLING_REACH)..lines.len().min(at + 1 + SIBLING_REACH);
     Some(near.filter(is_sibling).collect())
@@ -126,7 +128,7 @@ fn is_marked(lines: &[Line], at: usize) -> bool {
 }
 
 /// Returns whether this line has a background that the lines beside it lack.
-fn is_highlighted(lines: &[Line], at: usize) -> bool {
+pub(super) fn is_highlighted(lines: &[Line], at: usize) -> bool {
     let backdrop = lines[at].style().backdrop();
     backdrop != Default::default()
         && beside(lines, at).any(|other| other.col == lines[at].col)
@@ -144,7 +146,7 @@ fn has_button_in_focus(line: &Line) -> bool {
 }
 
 /// Returns whether a way to approve and a way to refuse stand side by side, each in a few words.
-fn has_answers(scene: &Scene, line: &Line) -> bool {
+pub(super) fn has_answers(scene: &Scene, line: &Line) -> bool {
     let labels = || {
         let labels =
             line.segments().map(|part| part.text.trim_matches(|c: char| !c.is_alphanumeric()));

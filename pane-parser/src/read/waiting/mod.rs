@@ -1,7 +1,10 @@
 //! This module decides whether a screen that no reader understands still waits for a person. A
 //! program that waits reads its terminal, and shows a question or a choice where its input goes.
 
+mod boxes;
 mod choice;
+
+pub(super) use boxes::has_cursor_on_button;
 
 use super::item::Item;
 use super::scene::Scene;
@@ -27,7 +30,7 @@ pub(super) fn is_waiting(scene: &Scene, is_running: bool) -> bool {
         "a known agent is neither working nor at its input box"
     } else if asks_for_key(scene) {
         "the last row asks for a key"
-    } else if facts.waits_for_line() && !line::is_filter_reading(scene) {
+    } else if facts.waits_for_line() && !line::is_filter_reading(scene) && !is_server(scene) {
         "a program is blocked until a line is typed"
     } else if line::is_editor_waiting(scene) {
         "a line editor has its cursor after a colon"
@@ -35,7 +38,9 @@ pub(super) fn is_waiting(scene: &Scene, is_running: bool) -> bool {
         "a box with buttons is on the screen"
     } else if takes_keys && (has_question_at_cursor(scene) || has_question_above_cursor(scene)) {
         "a program takes keys, and its cursor follows a question"
-    } else if takes_keys && choice::is_shown(scene) {
+    } else if takes_keys && has_question_in_last_row(scene) {
+        "a full-screen program has a question in its last row"
+    } else if takes_keys && (boxes::has_dialog(scene) || choice::is_shown(scene)) {
         "a program takes keys, and shows a choice"
     } else {
         return false;
@@ -44,10 +49,44 @@ pub(super) fn is_waiting(scene: &Scene, is_running: bool) -> bool {
     true
 }
 
-/// Returns whether an editor or a pager asks something itself. It does so below the text that it
+/// Returns whether an event loop listens to the terminal under a line of its log, and not under
+/// a question or a menu.
+fn is_server(scene: &Scene) -> bool {
+    let status = &scene.profile.status;
+    let asks = |line: &Line| {
+        line.text.ends_with([':', '：'])
+            || status.asking_row.matches(line.text)
+            || status.request.matches(line.text)
+            || Item::parse(*line).number.is_some()
+    };
+    scene.facts.foreground().iter().any(|name| status.event_loops.matches(name))
+        && scene.cursor.is_some_and(|(column, _)| column == 0)
+        && !scene.lines.last().is_some_and(asks)
+}
+
+fn height(scene: &Scene) -> usize {
+    scene.facts.rows.unwrap_or(0).saturating_add(scene.facts.scrollback.unwrap_or(0))
+}
+
+/// Some programs ask in their last row, and leave the cursor where it was.
+fn has_question_in_last_row(scene: &Scene) -> bool {
+    let asks =
+        |last: &Line| last.row + 1 == height(scene) && last.col == 0 && is_question(scene, last);
+    scene.facts.alternate_screen == Some(true)
+        && scene.facts.is_local()
+        && scene.lines.last().is_some_and(asks)
+}
+
+/// A command or a search that someone is typing starts with a sign.
+fn is_question(scene: &Scene, line: &Line) -> bool {
+    line.first().is_some_and(|c| c.is_alphabetic() || "[(".contains(c))
+        && scene.profile.status.asking_row.matches(line.text)
+}
+
+/// Returns whether a full-screen program asks something itself. It does so below the text that it
 /// shows: on the last row, or on a bar of another colour.
-pub(super) fn is_viewer_asking(scene: &Scene) -> bool {
-    let height = scene.facts.rows.unwrap_or(0).saturating_add(scene.facts.scrollback.unwrap_or(0));
+pub(super) fn has_question_in_status_row(scene: &Scene) -> bool {
+    let height = height(scene);
     let Some(line) = line_before_cursor(scene).filter(|line| line.row + EDITOR_ROWS >= height)
     else {
         return false;
@@ -55,11 +94,17 @@ pub(super) fn is_viewer_asking(scene: &Scene) -> bool {
     let backdrop_of = |row: usize| scene.screen.cells(row).next().map(|cell| cell.style.backdrop());
     let is_on_bar = line.style().backdrop() != Default::default()
         && line.row.checked_sub(1).is_some_and(|above| backdrop_of(above) != backdrop_of(line.row));
-    // A command or a search that someone is typing starts with a sign.
-    let is_sentence = line.first().is_some_and(|c| c.is_alphabetic() || "[(".contains(c));
-    (line.row + 1 == height || is_on_bar)
-        && is_sentence
-        && scene.profile.status.asking_row.matches(line.text)
+    (line.row + 1 == height || is_on_bar) && is_question(scene, &line)
+}
+
+/// Text that someone types into an editor is not centred, and has no keys named right under it.
+fn has_question_in_middle(scene: &Scene) -> bool {
+    let Some(line) = line_before_cursor(scene).filter(|line| line.col > 0) else { return false };
+    let is_centred = line.col.abs_diff(scene.width.saturating_sub(line.end())) <= 2;
+    let mut below = scene.lines[line.row + 1..].iter().filter(|line| !line.is_blank());
+    let has_hint =
+        below.next().is_some_and(|hint| scene.profile.status.names_key.matches(hint.text));
+    scene.facts.is_local() && is_question(scene, &line) && (is_centred || has_hint)
 }
 
 /// Returns whether the last row asks for a key. Test runners list their shortcuts in the same
@@ -93,7 +138,7 @@ fn line_before_cursor<'a>(scene: &Scene<'a>) -> Option<Line<'a>> {
 fn has_question_at_cursor(scene: &Scene) -> bool {
     // A full-screen program may be an editor that goes by another name, such as `ssh`.
     if scene.facts.alternate_screen == Some(true) {
-        return is_viewer_asking(scene);
+        return has_question_in_status_row(scene) || has_question_in_middle(scene);
     }
     line_before_cursor(scene).is_some_and(|line| {
         let is_label = line.text.ends_with([':', '：']) && scene.facts.reading() == Some(true);
@@ -105,7 +150,7 @@ fn has_question_at_cursor(scene: &Scene) -> bool {
 /// on the next row. A server that offers shortcuts looks the same, but for its words.
 fn has_question_above_cursor(scene: &Scene) -> bool {
     let status = &scene.profile.status;
-    let Some((last, (0, row))) = scene.lines.last().zip(scene.cursor) else { return false };
+    let Some((last, (_, row))) = scene.lines.last().zip(scene.cursor) else { return false };
     let is_script = scene.facts.foreground().iter().all(|name| scene.is_script_or_shell(name));
     let is_request = status.asking_row.matches(last.text)
         || is_script && (last.text.ends_with([':', '：']) || status.names_key.matches(last.text));

@@ -1,0 +1,47 @@
+//! This module finds a box that has taken the keyboard from the full-screen program beneath it.
+
+use super::choice::{has_answers, is_highlighted};
+use crate::read::region::Region;
+use crate::read::scene::Scene;
+use crate::screen::Line;
+
+/// A box that is taller than this, and has no key hints, is one of the program's panels.
+const MAX_ROWS: usize = 12;
+
+pub(super) fn has_dialog(scene: &Scene) -> bool {
+    let is_modal =
+        |line: &Line| scene.profile.dialog.dismiss.matches(line.text) || has_answers(scene, line);
+    Region::floating(scene).is_some_and(|region| region.lines.iter().any(is_modal))
+        || scene.facts.alternate_screen == Some(true) && small(scene).any(|own| asks(scene, &own))
+}
+
+/// Returns whether the cursor is on a lit button in a box. Text that an editor shows has none.
+pub(in crate::read) fn has_cursor_on_button(scene: &Scene) -> bool {
+    let Some((column, row)) = scene.visible_cursor() else { return false };
+    let is_lit = |line: &Line| {
+        let mut backdrops = scene.screen.cells(row).filter_map(|cell| {
+            [column, line.end()].contains(&cell.column).then(|| cell.style.backdrop())
+        });
+        line.row == row && has_answers(scene, line) && backdrops.next() != backdrops.next()
+    };
+    scene.screen.row(row).contains(['│', '║'])
+        && small(scene).any(|region| region.lines.iter().any(is_lit))
+}
+
+fn small<'a>(scene: &Scene<'a>) -> impl Iterator<Item = Region<'a>> {
+    Region::boxes(scene).filter(|region| region.lines.len() <= MAX_ROWS)
+}
+
+fn asks(scene: &Scene, region: &Region) -> bool {
+    let lines = &region.lines;
+    let mut filled = lines.iter().filter(|line| !line.is_blank());
+    let has_focus = || (1..lines.len()).any(|at| is_highlighted(lines, at));
+    // A dialog has its question at its top. A list of other people's questions has more below.
+    let is_question = |line: &Line| {
+        scene.profile.status.asking_row.matches(line.text) && line.after("?").is_none()
+    };
+    filled.by_ref().take(2).any(is_question) && !filled.any(is_question)
+        || scene.profile.dialog.asks_for_choice.matches(lines[0].text)
+            && !lines[0].text.contains(": ")
+            && has_focus()
+}
