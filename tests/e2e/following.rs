@@ -186,8 +186,10 @@ fn an_edit_is_a_diff_with_its_context_and_progress_has_todos_and_subagents() {
     chat.progress(&["Todos: 0 of 1 done", "▸ Check the backups"]);
     say(&chat, &claude.pane, "Run the subagent task");
     // A subagent's words and calls are in a transcript of their own.
-    chat.card("💬 I'll create the file.");
-    chat.progress(&["Subagent at work: Create a file"]);
+    chat.insist(&chat.card("💬 I'll create the file."), "Yes", "Answered");
+    // A turn whose prompt comes at once gets no progress card until that is answered.
+    say(&chat, &claude.pane, "Run the background task");
+    chat.progress(&["Subagent at work: Think"]);
 }
 
 #[test]

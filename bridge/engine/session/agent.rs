@@ -267,12 +267,7 @@ impl Agent {
             SessionCommand::Stop(_) if self.has_driver() => {
                 self.stop_driver(author, snapshot, context)?
             }
-            SessionCommand::Stop(_) if self.typing.is_some() => {
-                return Err(Refusal::notice(t!("refusal.busy")));
-            }
-            SessionCommand::Stop(_) => {
-                self.typing = Some(Typing::stop(author, snapshot, context.now))
-            }
+            SessionCommand::Stop(_) => self.stop_on_screen(author, snapshot, context.now)?,
         }
         self.store(snapshot, context);
         Ok(())

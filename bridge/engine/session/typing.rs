@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use pane_parser::{Input, InputBox, Key, Mode, State};
+use rust_i18n::t;
 
 use super::agent::Agent;
 use super::command_result::RunningCommand;
@@ -14,6 +15,7 @@ use crate::context::Context;
 use crate::effects::{KeyPress, TurnEnd};
 use crate::event::KeyPurpose;
 use crate::model::{Author, InputStatus, SendResult, Task, TurnState, name_of};
+use crate::refusal::Refusal;
 use crate::terminal::Snapshot;
 use crate::time::Now;
 
@@ -43,6 +45,8 @@ pub struct Typing {
     /// Whether the agent was idle and what its input box held when last seen, and since when.
     seen: Option<(bool, Option<InputBox>, Duration)>,
     stale: usize,
+    /// Who has asked to stop the turn while the task that starts it was being typed.
+    then_stop: Option<Author>,
 }
 
 enum Goal {
@@ -94,6 +98,7 @@ impl Typing {
             since,
             seen: None,
             stale: 0,
+            then_stop: None,
         }
     }
 
@@ -271,6 +276,24 @@ fn ready(snapshot: &Snapshot) -> Option<&InputBox> {
 }
 
 impl Agent {
+    /// An agent can be at work on a message before a snapshot has shown it gone from the box, so a
+    /// stop waits for that.
+    pub fn stop_on_screen(
+        &mut self,
+        author: Author,
+        snapshot: &Arc<Snapshot>,
+        now: Now,
+    ) -> Result<(), Refusal> {
+        match &mut self.typing {
+            None => self.typing = Some(Typing::stop(author, snapshot, now)),
+            Some(Typing { goal: Goal::Task(_), then_stop: stop @ None, .. }) => {
+                *stop = Some(author)
+            }
+            Some(_) => return Err(Refusal::notice(t!("refusal.busy"))),
+        }
+        Ok(())
+    }
+
     pub fn go_on_typing(&mut self, snapshot: &Arc<Snapshot>, is_free: bool, context: &mut Context) {
         let Some(typing) = self.typing.as_mut().filter(|typing| typing.pressing.is_none()) else {
             return;
@@ -330,7 +353,7 @@ impl Agent {
 
     /// Ends the typing, because the pane can no longer be seen as it was.
     pub fn interrupt(&mut self, snapshot: &Snapshot, context: &mut Context) {
-        if let Some(typing) = &self.typing {
+        while let Some(typing) = &self.typing {
             let has_begun = typing.pressing.is_some() || !typing.sent.is_empty();
             let status = if matches!(typing.goal, Goal::Stop(_)) {
                 Some(InputStatus::NotStopped)
@@ -350,6 +373,10 @@ impl Agent {
         context: &mut Context,
     ) {
         let Some(typing) = self.typing.take() else { return };
+        if let Some(author) = typing.then_stop {
+            self.typing = Some(Typing::stop(author, &typing.first, context.now));
+            context.capture_again(snapshot, NEXT_CAPTURE);
+        }
         let saved = &mut self.saved;
         self.rest = None;
         let inputs = typing.sent.iter().chain(&typing.pressing);

@@ -6,8 +6,8 @@ use bots::{Card, Purpose};
 
 use super::{Story, input_box};
 use crate::conversation::{Conversation, Recorded, TranscriptEvent};
-use crate::event::{Event, SessionCommand};
-use crate::model::{AgentEvent, Author, Transcript};
+use crate::event::{Event, KeyPurpose, SessionCommand};
+use crate::model::{AgentEvent, Author, SendResult, Task, Transcript};
 use crate::refusal::Refusal;
 use crate::terminal::{PaneId, ServerId};
 
@@ -26,6 +26,14 @@ impl Story {
     fn rest_at(&mut self, reply: &str) {
         self.see(10, &screen(reply, false));
         self.see(5000, &screen(reply, false));
+    }
+
+    /// Shows `text` for long enough to get the next input, which tmux then sends.
+    fn settle_input(&mut self, text: &str) {
+        self.see(10, text);
+        self.see(2000, text);
+        let (pane, purpose) = (PaneId::default(), KeyPurpose::Message);
+        self.send(Event::KeySent { pane, purpose, result: SendResult::Sent });
     }
 
     fn ringing(&self) -> Vec<&str> {
@@ -86,6 +94,24 @@ fn the_stop_of_an_old_card_does_not_stop_the_next_turn() {
     story.steer(SessionCommand::Stop(story.progress().last().map(|card| card.key.clone())));
     story.see(10, &screen("● More.", true));
     assert_eq!(story.keys, 1);
+}
+
+#[test]
+fn a_stop_right_behind_a_message_waits_until_that_is_seen_to_have_arrived() {
+    let mut story = Story::new();
+    story.see(0, &input_box(false));
+    let task = Task::Message("Fix it".into());
+    story.steer(SessionCommand::Queue { key: "message".into(), task, source: None });
+    for text in [input_box(false), input_box(false).replace('\u{a0}', "\u{a0}Fix it")] {
+        story.settle_input(&text);
+    }
+    assert_eq!(story.keys, 2);
+    assert!(story.steer(SessionCommand::Stop(None)).is_none());
+    assert!(story.steer(SessionCommand::Stop(None)).is_some());
+    story.settle_input(&screen("", true));
+    assert_eq!(story.keys, 3);
+    story.settle_input(&screen("", false));
+    assert!(story.notices.iter().any(|card| card.question.contains("The turn is stopped")));
 }
 
 #[test]

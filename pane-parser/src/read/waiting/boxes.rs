@@ -19,9 +19,9 @@ pub(super) fn has_dialog(scene: &Scene) -> bool {
 pub(in crate::read) fn has_cursor_on_button(scene: &Scene) -> bool {
     let Some((column, row)) = scene.visible_cursor() else { return false };
     let is_lit = |line: &Line| {
-        let mut backdrops = scene.screen.cells(row).filter_map(|cell| {
-            [column, line.end()].contains(&cell.column).then(|| cell.style.backdrop())
-        });
+        let cells =
+            scene.screen.cells(row).filter(|cell| [column, line.end()].contains(&cell.column));
+        let mut backdrops = cells.map(|cell| cell.style.backdrop());
         line.row == row && has_answers(scene, line) && backdrops.next() != backdrops.next()
     };
     scene.screen.row(row).contains(['│', '║'])
