@@ -109,7 +109,7 @@ fn measure(case: &Case, name: &str) -> Vec<Finding> {
         let mut new =
             if round == 0 || finding != Finding::RightCard { vec![finding] } else { Vec::new() };
         if let (Some(Some(card)), Finding::RightCard) = (&card, finding) {
-            let [answer, effect] = answers[round];
+            let Some([answer, effect]) = answers.get(round) else { break };
             give(&chat, card, answer, case.text.is_some());
             let has_arrived = within(ANSWER_TIME, || shows(&pane, effect)).is_some();
             new.push(if has_arrived { Finding::AnswerArrived } else { Finding::AnswerLost });

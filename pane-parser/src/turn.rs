@@ -87,7 +87,7 @@ fn rows_within_margin<'a>(text: &'a str, screen: &Screen, margin: &Pattern) -> V
     let column =
         margin.find(text).map(|mark| column_of(mark.start())).filter(|at| *at > HINT_COLUMN);
     let cut = |(index, row): (usize, &'a str)| {
-        let line = screen.line(index);
+        let (line, row) = (screen.line(index), row.trim_end_matches(' '));
         let lost = column.map_or(0, |column| line.split_at_col(column).1.text.len());
         row[..row.len().saturating_sub(lost)].trim_end()
     };

@@ -179,6 +179,40 @@ fn no_agent_gets_the_name_of_another() {
 }
 
 #[test]
+fn neither_an_old_title_nor_a_child_process_renames_an_agent() {
+    let name_of = |fixture: &Fixture, change: &dyn Fn(&mut Facts)| {
+        let mut facts = fixture.label.facts.clone();
+        facts.current_command = Some("node".into());
+        change(&mut facts);
+        fixtures::read(&fixture.capture, &facts).program
+    };
+    let all = fixtures::all();
+    let codex = all.iter().filter(|fixture| fixture.label.program == "codex");
+    let tty = serde_json::json!({ "line_mode": false, "foreground": ["node", "gemini"] });
+    assert_none(codex.filter_map(|fixture| {
+        let names = [
+            name_of(fixture, &|facts| facts.title = Some("◇  Ready (app)".into())),
+            name_of(fixture, &|facts| facts.title = Some("Qwen - app".into())),
+            name_of(fixture, &|facts| facts.tty = serde_json::from_value(tty.clone()).ok()),
+        ];
+        let is_known = name_of(fixture, &|_| ()).is_some();
+        let other = names.into_iter().flatten().find(|name| is_known && name != "Codex")?;
+        Some(format!("{}: {other}", fixture.name))
+    }));
+}
+
+#[test]
+fn the_main_view_of_a_full_screen_program_is_no_prompt() {
+    let facts = r#"{"cols": 80, "rows": 24, "cursor_visible": false, "alternate_screen": true}"#;
+    let is_prompt = |heading: &str| {
+        let screen = format!("{heading}\n> a.txt\n  b.txt\n\n↑↓ navigate  q quit\nmain  2 files");
+        let reading = fixtures::read(screen.as_bytes(), &serde_json::from_str(facts).unwrap());
+        matches!(reading.state, State::Prompt(_))
+    };
+    assert_eq!(["Files", "Open which file?"].map(is_prompt), [false, true]);
+}
+
+#[test]
 fn an_agent_that_a_script_has_started_waits_on_any_screen_that_is_not_its_input_box() {
     let tty = r#"{"line_mode": false, "foreground": ["script", "claude"]}"#;
     let facts = format!(r#"{{"current_command": "bash", "tty": {tty}}}"#);

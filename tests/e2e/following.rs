@@ -188,7 +188,7 @@ fn an_edit_is_a_diff_with_its_context_and_progress_has_todos_and_subagents() {
     // A subagent's words and calls are in a transcript of their own.
     chat.insist(&chat.card("💬 I'll create the file."), "Yes", "Answered");
     // A turn whose prompt comes at once gets no progress card until that is answered.
-    say(&chat, &claude.pane, "Run the background task");
+    say(&chat, &claude.pane, "Run the delegate task");
     chat.progress(&["Subagent at work: Think"]);
 }
 

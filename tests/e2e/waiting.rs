@@ -78,13 +78,15 @@ fn a_question_with_its_default_after_it_takes_text() {
 fn a_log_that_ends_in_a_question_raises_nothing() {
     let (world, chat) = World::with(Service::Telegram);
     world.write("log.txt", "Reading package lists\nDo you want to continue? [Y/n] ");
-    let tail = world.ask("exec tail -f log.txt");
-    tail.wait_for("[Y/n]");
+    world.ask("exec tail -f log.txt").wait_for("[Y/n]");
+    world.ask("tail -f log.txt").wait_for("[Y/n]");
     // A card for this screen comes later than one for the log would have.
     world.write("menu.py", STARRED_MENU);
     world.ask("python3 menu.py");
     chat.card("* staging");
     assert_eq!(chat.prompts(), 1);
+    world.ask("tail -f /dev/null & read -t 300 -p 'Roll back? [y/N] '");
+    chat.card_offering("Roll back?", "Yes");
 }
 
 #[test]

@@ -49,6 +49,9 @@ pub struct Conversation {
     items: VecDeque<Arc<Item>>,
     /// How many items have been forgotten. With this, an item's place is a number that lasts.
     forgotten: usize,
+    /// The id and the place of a message that has no text yet. opencode may write that text only
+    /// after the call that follows it.
+    unwritten: Option<(String, usize)>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -141,7 +144,11 @@ impl Conversation {
                 }
                 (ItemKind::Request, text)
             }
-            Recorded::Message(text) if text.trim().is_empty() => return,
+            Recorded::Message(text) if text.trim().is_empty() => {
+                self.unwritten.take_if(|(old, _)| *old != id);
+                self.unwritten.get_or_insert((id, self.forgotten + self.items.len()));
+                return;
+            }
             Recorded::Message(text) => (ItemKind::Message, masker.mask_markdown(&text)),
             Recorded::Error(text) => (ItemKind::Error, masker.mask(&text)),
             Recorded::CommandOutput(text) => (ItemKind::CommandOutput, masker.mask(&text)),
@@ -206,7 +213,10 @@ impl Conversation {
                     let is_own = |step: &Item| step.subagent.is_none() && !step.starts_subagent();
                     self.end_steps(is_own, StepState::Unknown);
                 }
-                self.items.push_back(Arc::new(item));
+                let is_late = |(id, _): &mut (String, usize)| *id == item.id && !id.is_empty();
+                let place = self.unwritten.take_if(is_late).map(|(_, place)| place);
+                let index = place.map_or(usize::MAX, |place| place.saturating_sub(self.forgotten));
+                self.items.insert(index.min(self.items.len()), Arc::new(item));
             }
         }
         let mut bytes: usize = self.items.iter().map(|item| item.text.len()).sum();

@@ -139,3 +139,11 @@ fn a_rival_that_is_written_late_undoes_a_likely_finding() {
     assert_eq!(search.judge(&[&other], &shown, Duration::ZERO), Finding::Likely);
     assert_eq!(search.judge(&[&other, &own], &shown, Duration::from_millis(700)), Finding::Nothing);
 }
+
+#[test]
+fn words_that_are_written_after_their_call_keep_their_place_before_it() {
+    let mut own = conversation("a", vec![asks("1"), says("I will look."), says(""), runs("rm x")]);
+    own.apply(TranscriptEvent::new("3", 3, says("This deletes it.")), &Masker::default());
+    assert_eq!(own.open_calls()[0].said, Some("This deletes it."));
+    assert_eq!(own.replies_since(0).last, None);
+}

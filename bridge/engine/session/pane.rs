@@ -27,8 +27,8 @@ pub struct Pane {
     pub is_unreachable: bool,
     /// Until when the keypad is wanted.
     pub(super) keypad: Option<Duration>,
-    /// The question of a prompt that has not taken its answer, for as long as that is on the screen.
-    pub(super) stuck: Option<String>,
+    /// The question and the context of a prompt that has not taken its answer, while it is shown.
+    pub(super) stuck: Option<(String, String)>,
     /// The question that the last snapshot shows.
     pub(super) question: Option<Question>,
     /// Since when the screen has shown that question.
@@ -231,11 +231,12 @@ impl Pane {
             self.draft_key = None;
         }
         let prompt = match &snapshot.reading.state {
-            State::Prompt(prompt) => Some(&prompt.question),
+            State::Prompt(prompt) => Some((&prompt.question, &prompt.context)),
             _ => None,
         };
-        self.stuck.take_if(|stuck| prompt != Some(stuck));
-        self.keypad.take_if(|until| snapshot.taken >= *until || prompt != self.stuck.as_ref());
+        self.stuck.take_if(|(question, context)| prompt != Some((question, context)));
+        self.keypad
+            .take_if(|until| snapshot.taken >= *until || prompt.is_some() && self.stuck.is_none());
         let screen =
             |keys| Some(Question::Screen { picture: picture::draw(&snapshot.screen()), keys });
         let question = match &snapshot.reading.state {

@@ -233,7 +233,8 @@ impl Pane {
             self.keypad.take_if(|_| ask.question.is_keypad());
             match ask.keypad {
                 KeypadOffer::Due => {
-                    self.stuck = ask.question.prompt().map(|prompt| prompt.question.clone())
+                    let prompt = ask.question.prompt();
+                    self.stuck = prompt.map(|own| (own.question.clone(), own.context.clone()));
                 }
                 KeypadOffer::Taken => self.keypad = Some(self.snapshot.taken + KEYPAD_TIMEOUT),
                 KeypadOffer::None | KeypadOffer::Made => {}

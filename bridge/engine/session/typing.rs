@@ -251,9 +251,10 @@ impl Typing {
         let keys = start.reading.input_box.as_ref().map_or(&[][..], |input| &input.stop_keys);
         let has_input_box = snapshot.reading.input_box.is_some();
         match (&snapshot.reading.state, keys.get(self.sent.len())) {
-            // At rest, the same key opens a dialog.
+            // At rest, the same key opens a dialog. A turn that has just begun may not show yet.
+            (State::Idle, _) if still < SETTLE_TIME => TypingStep::Wait,
             (State::Idle, _) if self.sent.is_empty() => TypingStep::End(InputStatus::NotWorking),
-            (State::Idle, _) if still >= SETTLE_TIME => TypingStep::End(InputStatus::Stopped),
+            (State::Idle, _) => TypingStep::End(InputStatus::Stopped),
             (State::Prompt(_), _) => TypingStep::End(InputStatus::NotStopped),
             // Two keys in one read would be an escape sequence.
             (State::Working, Some(key))

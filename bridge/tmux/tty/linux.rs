@@ -15,6 +15,9 @@ const POLLS: &[libc::c_long] =
 #[cfg(not(target_arch = "x86_64"))]
 const POLLS: &[libc::c_long] = &[libc::SYS_pselect6, libc::SYS_ppoll];
 
+/// These wait in such a call for their log, and never for the terminal.
+const LOG_FOLLOWERS: [&str; 3] = ["tail", "journalctl", "dmesg"];
+
 /// The id of each process with that of its group. Finding a group takes one cheap call, so a file
 /// is read only for the few processes that matter.
 #[derive(Default)]
@@ -52,7 +55,10 @@ impl Processes {
             .collect();
         let mut threads = Vec::new();
         for process in &members {
-            let own = process.threads_reading(tty);
+            let mut own = process.threads_reading(tty);
+            if own.contains(&None) && process.is_surely_not_reading() {
+                own = vec![Some(false)];
+            }
             state.readers.extend(own.contains(&Some(true)).then(|| process.own_name()));
             threads.extend(own);
         }
@@ -73,6 +79,11 @@ impl Process {
         let field = |index| rest.split(' ').nth(index)?.parse().ok();
         let process = Process { pid, name: name.to_owned(), foreground_group: field(5) };
         (!rest.starts_with('Z')).then_some(process)
+    }
+
+    /// A process that has ended since it was listed shows nothing any more, which is no doubt.
+    fn is_surely_not_reading(&self) -> bool {
+        LOG_FOLLOWERS.contains(&self.name.as_str()) || Process::read(self.pid).is_none()
     }
 
     fn own_name(&self) -> String {

@@ -117,10 +117,13 @@ impl Profiles {
         if let Some(profile) = programs.iter().find(|p| p.recognise.command.matches(command)) {
             return Some((profile, true));
         }
-        // A script that has started an agent is the pane's command itself.
+        // A script that has started an agent is the pane's command itself. An agent that another
+        // program has started may be that program's tool.
         let agents = || programs.iter().filter(|p| p.status.waits_otherwise);
         let agent_of = |name: &String| agents().find(|p| p.recognise.command.matches(name));
-        if let Some(profile) = facts.foreground().iter().find_map(agent_of) {
+        let is_program =
+            |name: &&String| *name != "script" && !self.general().status.shells.matches(name);
+        if let Some(profile) = facts.foreground().iter().find(is_program).and_then(agent_of) {
             return Some((profile, true));
         }
         let text = screen.text();
@@ -129,9 +132,12 @@ impl Profiles {
         let marked = programs.iter().rev().filter_map(|p| Some((p, lowest_mark(p)?)));
         let marked = marked.max_by_key(|(_, end)| *end).map(|(profile, _)| profile);
         // Agents copy each other's wording, and the title tells them apart. It can outlast its
-        // program, so the screen must show some agent too.
+        // program, so the screen must show that agent, or one that it resembles.
         let is_agents_screen = |titled: &&Profile| match marked {
-            Some(marked) => marked.status.waits_otherwise,
+            Some(marked) => {
+                titled.recognise.resembles.matches(&marked.name)
+                    || marked.status.waits_otherwise && lowest_mark(titled).is_some()
+            }
             None => titled.status.input_box.matches(text),
         };
         let titled =

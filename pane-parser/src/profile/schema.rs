@@ -65,6 +65,7 @@ pub(crate) struct Recognise {
     pub command: Pattern,
     pub screen: Pattern,
     pub title: Pattern,
+    pub resembles: Pattern,
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -80,6 +81,7 @@ pub(crate) struct Status {
     pub names_key: Pattern,
     pub idle_hint: Pattern,
     pub request: Pattern,
+    pub asks_in_last_row: Pattern,
     pub filters: Pattern,
     pub event_loops: Pattern,
     pub shells: Pattern,

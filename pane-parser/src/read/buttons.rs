@@ -61,6 +61,7 @@ fn read_row(scene: &Scene, region: &Region, at: usize) -> Option<Prompt> {
         return scene.reject("the buttons have no question");
     }
     Some(with_buttons(prompt, &labels, highlighted))
+        .filter(|own| !tail.may_be_main_view(scene, own))
 }
 
 pub(super) fn with_buttons(prompt: Prompt, labels: &[Line], highlighted: Option<usize>) -> Prompt {

@@ -30,6 +30,9 @@ pub(super) fn read(scene: &Scene, region: &Region) -> Option<Prompt> {
         if prompt.highlighted.is_none() && prompt.submit_focused != Some(true) {
             return scene.reject("no row of the list has the focus");
         }
+        if tail.may_be_main_view(scene, &prompt) {
+            return scene.reject("a list over a status row needs a question or a way to refuse");
+        }
         Some(prompt)
     };
     from(numbered::find(scene, region)).or_else(|| from(unnumbered::find(scene, region)))

@@ -94,6 +94,7 @@ pub fn read(screen: &Screen, facts: &Facts, profiles: &Profiles) -> Reading {
     let mut state = settled.unwrap_or_else(|| state_of_screen(&scene));
     if state == State::Unknown
         && (is_viewer_asking || facts.alternate_screen == Some(true))
+        && scene.cursor.is_some_and(|(_, row)| row + 1 == waiting::height(&scene))
         && waiting::has_question_in_status_row(&scene)
         && let Some(prompt) = line::read_in_status_row(&scene)
     {

@@ -4,6 +4,7 @@
 use super::item::POINTERS;
 use super::region::Region;
 use super::scene::Scene;
+use crate::prompt::Prompt;
 use crate::screen::Line;
 
 /// The most lines below the options, where descriptions and settings may precede the footer.
@@ -19,6 +20,8 @@ pub(super) struct Tail<'a> {
     pub footer: String,
     /// The row after the last option.
     pub end_row: usize,
+    /// Rows that are no part of the dialog follow its key hints.
+    pub has_rows_below: bool,
 }
 
 impl<'a> Tail<'a> {
@@ -35,7 +38,7 @@ impl<'a> Tail<'a> {
             return scene.reject("too much text follows the options");
         }
         let end_row = region.lines[..start].last().map_or(0, |line| line.row + 1);
-        let mut tail = Tail { lines, footer: String::new(), end_row };
+        let mut tail = Tail { lines, end_row, ..Tail::default() };
         let mut last_hint: Option<&Line> = None;
         for (index, line) in tail.lines.iter().enumerate() {
             let next = tail.lines.get(index + 1).filter(|next| next.row == line.row + 1);
@@ -57,12 +60,11 @@ impl<'a> Tail<'a> {
             } else if is_wrapped_hint || scene.is_hint(line) || starts_split_hint() {
                 tail.footer.extend([line.text, " "]);
                 last_hint = Some(line);
-            } else if last_hint.is_some()
-                && !region.is_closed()
-                && !is_status(scene, line)
-                && !is_below_dialog(scene, &region.lines[..start], &tail.lines[index..])
-            {
-                return scene.reject("other output follows the footer");
+            } else if last_hint.is_some() && !region.is_closed() && !is_status(scene, line) {
+                if !is_below_dialog(scene, &region.lines[..start], &tail.lines[index..]) {
+                    return scene.reject("other output follows the footer");
+                }
+                tail.has_rows_below = true;
             }
         }
         let has_note = scene.profile.options.note_open.matches(&tail.footer);
@@ -78,6 +80,16 @@ impl<'a> Tail<'a> {
             scene.supports("key hints end the dialog");
         }
         Some(tail)
+    }
+
+    /// The main view of a full-screen program has key hints over a status row too, but it has no
+    /// question and no way to refuse.
+    pub fn may_be_main_view(&self, scene: &Scene, prompt: &Prompt) -> bool {
+        let profile = scene.profile;
+        self.has_rows_below
+            && !profile.status.waits_otherwise
+            && !profile.dialog.asks_for_choice.matches(&prompt.question)
+            && !prompt.options.iter().any(|option| profile.options.no.matches(&option.label))
     }
 
     pub fn has_footer(&self) -> bool {

@@ -100,6 +100,10 @@ pub(super) fn is_open_question(scene: &Scene, prompt: &Prompt) -> bool {
         && cursor_line(scene).is_some_and(ends_open)
 }
 
+fn is_direct(facts: &Facts) -> bool {
+    facts.tty.as_ref().is_some_and(|tty| tty.relayed == Some(false))
+}
+
 /// A relay such as ssh waits on two files at once. So a script that is blocked on the terminal alone
 /// is the program that asks, although it has set the terminal as a relay would.
 fn is_script_blocked(scene: &Scene) -> bool {
@@ -129,7 +133,9 @@ pub(super) fn read_in_status_row(scene: &Scene) -> Option<Prompt> {
         prompt.question = scene.lines[first_row].text.to_owned();
     }
     prompt.rows = first_row..cursor_line.last_row + 1;
-    prompt.widget = Widget::Line { text: cursor_line.text, enter: NeedsEnter::No };
+    // Behind a relay, the full screen may be a terminal multiplexer's, with any prompt in it.
+    let enter = if is_direct(scene.facts) { NeedsEnter::No } else { NeedsEnter::Unknown };
+    prompt.widget = Widget::Line { text: cursor_line.text, enter };
     Some(prompt)
 }
 
@@ -174,8 +180,7 @@ pub(super) fn read(scene: &Scene) -> Option<Prompt> {
     if facts.waits_for_line() {
         scene.supports("a program is blocked until a line is typed");
     }
-    let is_local = facts.tty.as_ref().is_some_and(|tty| tty.relayed == Some(false))
-        || is_script_blocked(scene);
+    let is_local = is_direct(facts) || is_script_blocked(scene);
     let enter = match (facts.line_mode(), facts.echo(), facts.reading()) {
         (Some(true), ..) => NeedsEnter::Yes,
         // A line editor would do its own echoing, and so would ssh.

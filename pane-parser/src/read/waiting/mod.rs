@@ -55,16 +55,26 @@ fn is_server(scene: &Scene) -> bool {
     let status = &scene.profile.status;
     let asks = |line: &Line| {
         line.text.ends_with([':', '：'])
-            || status.asking_row.matches(line.text)
-            || status.request.matches(line.text)
+            || status.asking_row.matches(line.text) && !is_logged(line)
+            || (status.names_key.matches(line.text) || scene.profile.line.asks.matches(line.text))
+                && !status.idle_hint.matches(line.text)
             || Item::parse(*line).number.is_some()
     };
-    scene.facts.foreground().iter().any(|name| status.event_loops.matches(name))
+    has_event_loop(scene)
         && scene.cursor.is_some_and(|(column, _)| column == 0)
         && !scene.lines.last().is_some_and(asks)
 }
 
-fn height(scene: &Scene) -> usize {
+fn has_event_loop(scene: &Scene) -> bool {
+    scene.facts.foreground().iter().any(|name| scene.profile.status.event_loops.matches(name))
+}
+
+/// A server's error may end in a question, as in `error: Did you mean y?`. It starts with its source.
+fn is_logged(line: &Line) -> bool {
+    line.text.ends_with('?') && (line.text.starts_with('[') || line.text.contains(": "))
+}
+
+pub(super) fn height(scene: &Scene) -> usize {
     scene.facts.rows.unwrap_or(0).saturating_add(scene.facts.scrollback.unwrap_or(0))
 }
 
@@ -94,7 +104,9 @@ pub(super) fn has_question_in_status_row(scene: &Scene) -> bool {
     let backdrop_of = |row: usize| scene.screen.cells(row).next().map(|cell| cell.style.backdrop());
     let is_on_bar = line.style().backdrop() != Default::default()
         && line.row.checked_sub(1).is_some_and(|above| backdrop_of(above) != backdrop_of(line.row));
-    (line.row + 1 == height || is_on_bar) && is_question(scene, &line)
+    let mut programs = scene.facts.foreground().iter().chain(&scene.facts.current_command);
+    let may_have_bar = !programs.any(|name| scene.profile.status.asks_in_last_row.matches(name));
+    (line.row + 1 == height || is_on_bar && may_have_bar) && is_question(scene, &line)
 }
 
 /// Text that someone types into an editor is not centred, and has no keys named right under it.
@@ -116,11 +128,13 @@ fn asks_for_key(scene: &Scene) -> bool {
 }
 
 fn lists_shortcuts(scene: &Scene) -> bool {
+    let has_word = |line: &Line, word| line.text.split(' ').any(|own| own == word);
     let mut rows = scene.bottom(2);
     rows.next().zip(rows.next()).is_some_and(|(last, above)| {
         above.first() == last.first()
             && scene.profile.status.names_key.matches(above.text)
             && last.col > 0
+            && !(has_word(above, "y") && has_word(last, "n"))
     })
 }
 
@@ -152,8 +166,11 @@ fn has_question_above_cursor(scene: &Scene) -> bool {
     let status = &scene.profile.status;
     let Some((last, (_, row))) = scene.lines.last().zip(scene.cursor) else { return false };
     let is_script = scene.facts.foreground().iter().all(|name| scene.is_script_or_shell(name));
+    let is_blocked = scene.facts.reading() == Some(true) && !has_event_loop(scene);
     let is_request = status.asking_row.matches(last.text)
-        || is_script && (last.text.ends_with([':', '：']) || status.names_key.matches(last.text));
+        && !(has_event_loop(scene) && is_logged(last))
+        || (is_script || is_blocked)
+            && (last.text.ends_with([':', '：']) || status.names_key.matches(last.text));
     scene.facts.is_local()
         && scene.facts.reading() != Some(false)
         && (last.row + 1..=last.row + 2).contains(&row)
