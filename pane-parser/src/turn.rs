@@ -61,7 +61,9 @@ pub fn last_turn(screen: &Screen, facts: &Facts, profiles: &Profiles) -> Option<
     let shaded = marks.shades_requests.then(|| (0..rows.len()).rfind(is_shaded)).flatten();
     let request = request.or(shaded.map(|row| rows[..=row].join("\n").len().min(transcript.len())));
     let reply = marks.reply.find_last(&transcript).filter(|found| Some(found.start()) > request);
-    let start = reply.map(|found| found.end()).or(request).unwrap_or(0);
+    let start = reply.map(|found| found.end()).or(request);
+    // The banner's own rows are nothing that the agent has said.
+    let start = start.unwrap_or(banner.map_or(0, |_| request_end(0)));
     let error = marks.error.find_last(&transcript).filter(|found| found.end() > start);
     let said = transcript[error.map_or(start, |found| found.start())..].trim_start_matches('\n');
     // What stands under the mark for the end of the turn is a tip or a list of tasks.

@@ -17,8 +17,9 @@ use crate::wording::{first_line, span};
 
 /// A turn without a step gets its card after this long, so that a quick reply comes alone.
 const FIRST_CARD_SECONDS: i64 = 3;
-/// Discord takes about one edit a second in a channel.
-const EDIT_INTERVAL: Duration = Duration::from_millis(1200);
+/// A service sends progress at most every 1.5 seconds. An edit that came sooner would wait twice,
+/// here and there.
+const EDIT_INTERVAL: Duration = Duration::from_millis(1550);
 /// The time on the card moves on in steps of this size, so that it alone causes few edits.
 const CLOCK_STEP_SECONDS: i64 = 10;
 const SHOWN_STEPS: usize = 5;

@@ -32,8 +32,10 @@ pub fn wait_for<T>(what: &str, mut check: impl FnMut() -> Option<T>) -> T {
             return found;
         }
         assert!(start.elapsed() < DEADLINE, "timed out waiting for {what}");
-        // Many checks start a process, so a long wait checks less often.
-        std::thread::sleep((start.elapsed() / 10).clamp(SHORTEST_PAUSE, LONGEST_PAUSE));
+        // Many checks start a process, so a long wait checks less often. A benchmark times its waits.
+        let longest =
+            if env!("CARGO_CRATE_NAME") == "e2e" { LONGEST_PAUSE } else { SHORTEST_PAUSE };
+        std::thread::sleep((start.elapsed() / 10).clamp(SHORTEST_PAUSE, longest));
     }
 }
 
