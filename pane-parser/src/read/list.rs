@@ -158,7 +158,7 @@ fn check_footerless(
         above.iter().any(|line| line.text.starts_with("? ") || line.text.starts_with("[?] "));
     let is_being_drawn = scene.cursor.is_some_and(|(x, y)| {
         x > 0 && y == tail.end_row - 1 && pointer.is_none_or(|item| x != item.line.col)
-    });
+    }) && scene.facts.reading() != Some(true);
     let holds_cursor = scene.facts.cursor_visible == Some(false)
         && scene.facts.alternate_screen != Some(true)
         && !is_being_drawn;

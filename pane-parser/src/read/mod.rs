@@ -94,7 +94,7 @@ pub fn read(screen: &Screen, facts: &Facts, profiles: &Profiles) -> Reading {
     let mut state = settled.unwrap_or_else(|| state_of_screen(&scene));
     if state == State::Unknown
         && (is_viewer_asking || facts.alternate_screen == Some(true))
-        && scene.cursor.is_some_and(|(_, row)| row + 1 == waiting::height(&scene))
+        && scene.cursor.is_some_and(|(_, row)| row.saturating_add(1) == waiting::height(&scene))
         && waiting::has_question_in_status_row(&scene)
         && let Some(prompt) = line::read_in_status_row(&scene)
     {
@@ -195,6 +195,7 @@ fn state_of_screen(scene: &Scene) -> State {
     }
     if scene.cursor_may_be_on(last)
         && (status.shell_prompt.matches(last.whole_row()) || line::waits_for_command(scene, last))
+        && !line::follows_menu(scene)
     {
         scene.against("the last row is the prompt of a shell or a REPL");
         State::Idle

@@ -72,7 +72,8 @@ pub(super) fn is_fed_by_script(scene: &Scene) -> bool {
 /// Finds the question whose answer is typed after a bare `>`. Returns the question's first row, and
 /// the question and the answer as one line.
 fn question_above(scene: &Scene, cursor_line: &CursorLine) -> Option<(usize, String)> {
-    let typed = cursor_line.text.strip_prefix("> ").filter(|_| !cursor_line.on_next_row)?;
+    let typed =
+        cursor_line.text.trim_start().strip_prefix("> ").filter(|_| !cursor_line.on_next_row)?;
     let line = scene.lines[..cursor_line.first_row].iter().rev().take(2).find(|l| !l.is_blank())?;
     let first_row = start_of_line(scene, line.row);
     let question = joined(scene, first_row, line.row);

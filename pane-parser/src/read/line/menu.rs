@@ -90,7 +90,8 @@ pub(super) fn read_lettered(
 }
 
 pub(super) fn lettered_entry(line: &str) -> Option<Choice> {
-    let (letter, label) = line.trim().split_once(") ")?;
+    let (letter, label) = line.trim().split_once([')', '.'])?;
+    let label = label.strip_prefix(' ')?;
     (letter.len() == 1 && letter.contains(char::is_alphabetic)).then(|| Choice {
         label: label.to_owned(),
         word: Some(letter.to_owned()),

@@ -26,15 +26,24 @@ fn has_only_scripts(scene: &Scene) -> bool {
 /// of its own, and a REPL's prompt does not follow a request or a menu.
 pub(super) fn is_sigil_asking(scene: &Scene) -> bool {
     let status = &scene.profile.status;
-    let follows_request = || {
-        let above: Vec<&str> = scene.bottom(3).skip(1).map(|line| line.text).collect();
-        let is_request =
-            |text: &&str| status.request.matches(text) && !status.idle_hint.matches(text);
-        above.first().is_some_and(is_request)
-            || above.len() == 2 && above.iter().all(|text| menu::lettered_entry(text).is_some())
-    };
+    let is_request =
+        |line: &Line| status.request.matches(line.text) && !status.idle_hint.matches(line.text);
+    let follows_request = || scene.bottom(2).nth(1).is_some_and(is_request) || follows_menu(scene);
     scene.facts.waits_for_line()
         && (has_only_scripts(scene) || cursor_line::is_fed_by_script(scene) && follows_request())
+}
+
+/// Returns whether a program other than a shell has its cursor on the row under a lettered menu.
+pub(super) fn follows_menu(scene: &Scene) -> bool {
+    let is_entry = |line: &&Line| menu::lettered_entry(line.text).is_some();
+    scene.bottom(3).skip(1).filter(is_entry).count() == 2
+        && scene.facts.is_local()
+        && scene.facts.alternate_screen != Some(true)
+        && scene.facts.foreground().iter().any(|name| !scene.profile.status.shells.matches(name))
+        && scene
+            .visible_cursor()
+            .zip(scene.lines.last())
+            .is_some_and(|((_, row), last)| row == last.row)
 }
 
 fn is_at_plain_shell(scene: &Scene) -> bool {
@@ -58,11 +67,12 @@ pub(super) fn waits_for_command(scene: &Scene, last: &Line) -> bool {
 /// Returns whether a line editor waits after a label such as `Size: `. That gets no text card: with
 /// an answer typed, it could not be told from a status row such as `State: running`.
 pub(super) fn is_editor_waiting(scene: &Scene) -> bool {
-    let command = scene.facts.current_command.as_deref().unwrap_or("");
+    let mut programs = scene.facts.foreground().iter().chain(&scene.facts.current_command);
     scene.facts.line_mode() == Some(false)
         && scene.facts.alternate_screen != Some(true)
         && scene.visible_cursor().is_some()
-        && scene.profile.line.line_editors.matches(command)
+        && (has_only_scripts(scene)
+            || programs.any(|name| scene.profile.line.line_editors.matches(name)))
         && cursor_line(scene).is_some_and(|a| a.text.ends_with(": ") && a.below.is_empty())
 }
 
@@ -151,7 +161,7 @@ pub(super) fn read(scene: &Scene) -> Option<Prompt> {
     let is_script = is_sigil_asking(scene);
     // Some scripts start each of their questions with the mark that a shell has for "go on".
     let is_marked_question = cursor_line.text.starts_with("> ")
-        && cursor_line.text.contains(": ")
+        && [": ", "? "].iter().any(|mark| cursor_line.text.contains(mark))
         && has_only_scripts(scene);
     if status.shell_prompt.matches(&cursor_line.text)
         && !(is_bare || is_script || is_marked_question)

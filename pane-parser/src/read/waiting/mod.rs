@@ -34,6 +34,8 @@ pub(super) fn is_waiting(scene: &Scene, is_running: bool) -> bool {
         "a program is blocked until a line is typed"
     } else if line::is_editor_waiting(scene) {
         "a line editor has its cursor after a colon"
+    } else if line::follows_menu(scene) {
+        "the cursor waits under a lettered menu"
     } else if form_box::has_buttons(scene) {
         "a box with buttons is on the screen"
     } else if takes_keys && (has_question_at_cursor(scene) || has_question_above_cursor(scene)) {
@@ -106,7 +108,11 @@ pub(super) fn has_question_in_status_row(scene: &Scene) -> bool {
         && line.row.checked_sub(1).is_some_and(|above| backdrop_of(above) != backdrop_of(line.row));
     let mut programs = scene.facts.foreground().iter().chain(&scene.facts.current_command);
     let may_have_bar = !programs.any(|name| scene.profile.status.asks_in_last_row.matches(name));
-    (line.row + 1 == height || is_on_bar && may_have_bar) && is_question(scene, &line)
+    let is_label = line.first().is_some_and(char::is_alphabetic) && line.text.ends_with(':');
+    match line.row + 1 == height {
+        true => is_question(scene, &line) || is_label && scene.facts.is_local(),
+        false => is_question(scene, &line) && is_on_bar && may_have_bar,
+    }
 }
 
 /// Text that someone types into an editor is not centred, and has no keys named right under it.
