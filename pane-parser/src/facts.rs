@@ -64,6 +64,11 @@ impl Facts {
     /// program seems to take keys.
     pub(crate) fn is_local(&self) -> bool {
         self.tty.as_ref().is_some_and(|tty| tty.reading == Some(true) || tty.relayed != Some(true))
+            || self.has_only_scripts()
+    }
+
+    pub(crate) fn has_only_scripts(&self) -> bool {
+        !self.foreground().is_empty() && self.foreground().iter().all(|name| name == "script")
     }
 
     pub(crate) fn reading(&self) -> Option<bool> {

@@ -65,10 +65,13 @@ impl Prompt {
         let scrolled = leeway.pasted.is_some()
             && matches!(self.widget, Widget::Line { .. })
             && self.context.ends_with(&fresh.context);
-        if !scrolled && !same(&self.context, &fresh.context) {
+        let is_typed_below = leeway.pasted.is_some_and(|text| self.has_answer_below(fresh, text));
+        if !scrolled && !is_typed_below && !same(&self.context, &fresh.context) {
             return None;
         }
-        if let Some(pasted) = leeway.pasted.filter(|text| self.line_grew_by(fresh, text)) {
+        if let Some(pasted) =
+            leeway.pasted.filter(|text| is_typed_below || self.line_grew_by(fresh, text))
+        {
             let typed = Some(pasted.to_owned());
             let mut grown = Prompt { typed, rows: fresh.rows.clone(), ..self.clone() };
             // A terminal that has changed its mode may have been given to the next reader.
@@ -172,6 +175,18 @@ impl Prompt {
             }
             _ => false,
         }
+    }
+
+    /// Returns whether `fresh` is `text` alone, on the row under this line. A question that was printed
+    /// with its line break gets its answer there. In line mode, the program has not yet seen it.
+    fn has_answer_below(&self, fresh: &Prompt, text: &str) -> bool {
+        let [Some(before), Some(after)] = [self, fresh].map(|prompt| match &prompt.widget {
+            Widget::Line { text, enter: NeedsEnter::Yes } => Some(text),
+            _ => None,
+        }) else {
+            return false;
+        };
+        squeezed(after).eq(squeezed(text)) && fresh.context.trim_end().ends_with(before.trim())
     }
 
     /// Returns whether option `index` is an open text field, whose text has replaced its label.

@@ -87,6 +87,15 @@ fn a_row_whose_last_byte_macos_takes_for_a_space_is_still_guarded() {
 }
 
 #[test]
+fn a_question_above_the_cursor_is_answered() {
+    let Some((world, chat)) = mac() else { return };
+    let pane = world
+        .ask(r#"printf 'earlier\nme@mac:~$ ./deploy\nContinue? (y/n)\n'; read a; echo "got=[$a]""#);
+    chat.tap(&chat.card_offering("Continue?", "Yes"), "Yes");
+    assert_eq!(pane.result(), "y");
+}
+
+#[test]
 fn claude_code_takes_a_message_a_mode_and_a_stop() {
     let Some((world, chat)) = mac() else { return };
     let Some(claude) = Agent::claude(&world, &[], &[]) else { return };

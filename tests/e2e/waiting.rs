@@ -42,6 +42,21 @@ fn a_request_for_a_key_with_the_cursor_on_the_next_row_gets_a_card() {
 }
 
 #[test]
+fn a_question_that_is_printed_with_its_line_break_is_answered_on_the_next_row() {
+    let (world, chat) = World::with(Service::Telegram);
+    let pane = world.ask(
+        r#"echo 'Continue? (y/n)'; read a; echo 'Enter the version:'; read b
+        printf '\e[H\e[JChoose one:\n1) Back up\n2) Restore\n'; read c
+        echo 'Overwrite? [y/N]'; read -n1 d; echo " got=[$a $b $c $d]""#,
+    );
+    chat.tap(&chat.card_offering("Continue?", "Yes"), "Yes");
+    chat.reply(&chat.card_offering("Enter the version", "Type an answer…"), "2.1");
+    chat.tap(&chat.card_with("Restore"), "Restore");
+    chat.tap(&chat.card_offering("Overwrite?", "No"), "No");
+    assert_eq!(pane.result(), "y 2.1 2 n");
+}
+
+#[test]
 fn an_editors_own_question_gets_a_card_and_its_text_gets_none() {
     if !has("nano", runs(&["nano", "--version"])) {
         return;

@@ -117,7 +117,7 @@ impl Snapshot {
     fn prompt_row(&self) -> usize {
         match &self.reading.state {
             State::Prompt(prompt) => prompt.rows.start,
-            _ => 0,
+            _ => self.reading.typed_line.as_ref().map_or(0, |line| line.rows.start),
         }
     }
 

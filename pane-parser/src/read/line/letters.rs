@@ -51,7 +51,9 @@ pub(super) fn read(
     }
     let is_answered = prompt.typed.as_deref() != Some("");
     // Enter moves the cursor on, so only the system can tell that such a line still waits.
-    if cursor_line.on_next_row && (is_answered || !scene.facts.waits_for_line()) {
+    // A key that it had taken would have been echoed.
+    let waits_for_key = (scene.facts.reading(), scene.facts.echo()) == (Some(true), Some(true));
+    if cursor_line.on_next_row && (is_answered || !scene.facts.waits_for_line() && !waits_for_key) {
         return scene.reject("the cursor has left the question");
     }
     if is_answered && scene.cursor.is_none() {

@@ -21,6 +21,7 @@ pub(super) fn read(
     let (asked, typed) = split_typed(scene, cursor_line);
     if cursor_line.on_next_row && !scene.facts.waits_for_line()
         || !typed.bytes().all(|b| b.is_ascii_digit())
+        || asked.bytes().all(|b| b.is_ascii_digit()) && !cursor_line.has_mark
     {
         return None;
     }
@@ -66,7 +67,31 @@ pub(super) fn read(
     Some(prompt)
 }
 
-/// Reads a menu such as `n) New remote`, whose letters the question lists again.
+/// Reads a menu that has its question above it, and the cursor on the row under its last entry.
+pub(super) fn read_above_cursor(
+    scene: &Scene,
+    cursor_line: &CursorLine,
+    above: &mut Vec<(usize, String)>,
+) -> Option<Prompt> {
+    if !cursor_line.on_next_row || !scene.facts.waits_for_line() {
+        return None;
+    }
+    let rows = above.iter().map(|(_, text)| text).chain([&cursor_line.text]);
+    let lines: Vec<_> = rows.rev().map_while(|text| entries(text)).collect();
+    let heading = above.len().checked_sub(lines.len()).filter(|_| !lines.is_empty())?;
+    let question = above[heading].1.clone();
+    // Under another heading, the rows may be steps to take before pressing Enter.
+    if !question.ends_with('?') && !scene.profile.line.chooses.matches(&question) {
+        return None;
+    }
+    let options = in_order(lines.into_iter().flatten().collect())?;
+    above.truncate(heading);
+    scene.supports("the cursor waits for a number from a printed menu");
+    Some(Prompt { question, options, typed: Some(String::new()), ..Prompt::default() })
+}
+
+/// Reads a menu such as `n) New remote`, under which a question asks for a choice or lists the
+/// letters again.
 pub(super) fn read_lettered(
     scene: &Scene,
     cursor_line: &CursorLine,
@@ -79,7 +104,9 @@ pub(super) fn read_lettered(
     let is_listed = |option: &Choice| {
         asked.split(|c: char| !c.is_alphabetic()).any(|word| option.word.as_deref() == Some(word))
     };
-    if options.len() < 2 || cursor_line.on_next_row || !options.iter().all(is_listed) {
+    let is_asked = options.iter().all(is_listed)
+        || scene.facts.waits_for_line() && scene.profile.line.chooses.matches(asked);
+    if options.len() < 2 || cursor_line.on_next_row || !is_asked {
         return None;
     }
     above.truncate(above.len() - options.len());
@@ -90,7 +117,7 @@ pub(super) fn read_lettered(
 }
 
 pub(super) fn lettered_entry(line: &str) -> Option<Choice> {
-    let (letter, label) = line.trim().split_once([')', '.'])?;
+    let (letter, label) = line.trim().trim_start_matches(['[', '(']).split_once([')', ']', '.'])?;
     let label = label.strip_prefix(' ')?;
     (letter.len() == 1 && letter.contains(char::is_alphabetic)).then(|| Choice {
         label: label.to_owned(),

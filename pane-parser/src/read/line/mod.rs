@@ -17,11 +17,6 @@ pub(super) fn is_filter_reading(scene: &Scene) -> bool {
     scene.profile.status.filters.matches(scene.facts.current_command.as_deref().unwrap_or(""))
 }
 
-fn has_only_scripts(scene: &Scene) -> bool {
-    let names = scene.facts.foreground();
-    !names.is_empty() && names.iter().all(|name| name == "script")
-}
-
 /// Returns whether a row that ends like the prompt of a REPL asks something. A script has no prompt
 /// of its own, and a REPL's prompt does not follow a request or a menu.
 pub(super) fn is_sigil_asking(scene: &Scene) -> bool {
@@ -30,7 +25,8 @@ pub(super) fn is_sigil_asking(scene: &Scene) -> bool {
         |line: &Line| status.request.matches(line.text) && !status.idle_hint.matches(line.text);
     let follows_request = || scene.bottom(2).nth(1).is_some_and(is_request) || follows_menu(scene);
     scene.facts.waits_for_line()
-        && (has_only_scripts(scene) || cursor_line::is_fed_by_script(scene) && follows_request())
+        && (scene.facts.has_only_scripts()
+            || cursor_line::is_fed_by_script(scene) && follows_request())
 }
 
 /// Returns whether a program other than a shell has its cursor on the row under a lettered menu.
@@ -71,7 +67,7 @@ pub(super) fn is_editor_waiting(scene: &Scene) -> bool {
     scene.facts.line_mode() == Some(false)
         && scene.facts.alternate_screen != Some(true)
         && scene.visible_cursor().is_some()
-        && (has_only_scripts(scene)
+        && (scene.facts.has_only_scripts()
             || programs.any(|name| scene.profile.line.line_editors.matches(name)))
         && cursor_line(scene).is_some_and(|a| a.text.ends_with(": ") && a.below.is_empty())
 }
@@ -96,12 +92,17 @@ pub(super) fn is_open_question(scene: &Scene, prompt: &Prompt) -> bool {
     let programs = scene.facts.foreground().iter();
     let others = programs.filter(|name| !scene.is_script_or_shell(name));
     let ends_open = |cursor_line: CursorLine| {
-        !cursor_line.on_next_row
-            && (cursor_line.text.ends_with([':', '?', '：'])
-                || cursor_line
-                    .text
-                    .strip_suffix(' ')
-                    .is_some_and(|text| text.ends_with([':', '?', '：', '>', ']', ')'])))
+        // Any line of a log has the cursor under it, so such a question must be plain from its words.
+        if cursor_line.on_next_row {
+            let is_worded =
+                !prompt.options.is_empty() || scene.profile.line.asks.matches(&prompt.question);
+            return is_worded && scene.facts.has_only_scripts();
+        }
+        (cursor_line.text.ends_with([':', '?', '：'])
+            || cursor_line
+                .text
+                .strip_suffix(' ')
+                .is_some_and(|text| text.ends_with([':', '?', '：', '>', ']', ')'])))
             && !status.busy.matches(&cursor_line.text)
     };
     prompt.typed.as_deref().is_none_or(str::is_empty)
@@ -162,7 +163,7 @@ pub(super) fn read(scene: &Scene) -> Option<Prompt> {
     // Some scripts start each of their questions with the mark that a shell has for "go on".
     let is_marked_question = cursor_line.text.starts_with("> ")
         && [": ", "? "].iter().any(|mark| cursor_line.text.contains(mark))
-        && has_only_scripts(scene);
+        && scene.facts.has_only_scripts();
     if status.shell_prompt.matches(&cursor_line.text)
         && !(is_bare || is_script || is_marked_question)
     {
@@ -175,6 +176,7 @@ pub(super) fn read(scene: &Scene) -> Option<Prompt> {
     let is_hidden = !cursor_line.has_mark && facts.cursor_visible == Some(false);
     let is_doubtful = (is_hidden || cursor_line.has_input_row) && !facts.waits_for_line();
     let mut above = lines_above(scene, cursor_line.first_row);
+    let first_row = above.first().map_or(cursor_line.first_row, |(row, _)| *row);
     let mut prompt = if is_bare && !is_marked_question {
         menu::read(scene, &cursor_line, &mut above)
             .or_else(|| is_script.then(|| text::read(scene, &cursor_line))?)?
@@ -183,6 +185,7 @@ pub(super) fn read(scene: &Scene) -> Option<Prompt> {
             .filter(|p| !is_hidden || p.kind == Kind::Confirm)?
     } else {
         menu::read_lettered(scene, &cursor_line, &mut above)
+            .or_else(|| menu::read_above_cursor(scene, &cursor_line, &mut above))
             .or_else(|| letters::read(scene, &cursor_line, &above))
             .or_else(|| menu::read(scene, &cursor_line, &mut above))
             .or_else(|| text::read(scene, &cursor_line))?
@@ -200,7 +203,6 @@ pub(super) fn read(scene: &Scene) -> Option<Prompt> {
         (.., reading) if is_local && reading != Some(false) => NeedsEnter::IfStillAsking,
         _ => NeedsEnter::Unknown,
     };
-    let first_row = above.first().map_or(cursor_line.first_row, |(row, _)| *row);
     // `Yes/No?` on a row of its own answers the row above.
     if prompt.question.is_empty() {
         prompt.question = above.pop().map(|(_, text)| text).unwrap_or_default();
