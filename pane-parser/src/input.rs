@@ -52,6 +52,8 @@ pub struct InputBox {
     pub mode_key: Option<Key>,
     /// The keys that stop a turn, in order.
     pub stop_keys: Vec<Key>,
+    /// Whether the box is in vim's insert mode, which the first of those keys only leaves.
+    pub is_inserting: bool,
     /// The keys that send a message. All but the first are for where Enter has not done that.
     pub submit_keys: Vec<Key>,
     /// The key that empties the box. In an empty box, it may end the agent.
@@ -144,6 +146,7 @@ impl InputBox {
             mode: modes.rfind(|(_, pattern)| pattern.matches(&around)).map(|(mode, _)| *mode),
             mode_key: rules.next_mode,
             stop_keys: leaves_insert_mode.into_iter().chain(rules.stop.iter().copied()).collect(),
+            is_inserting: leaves_insert_mode.is_some(),
             submit_keys: rules.submit.clone(),
             clear_key: rules.clear,
             takes_message_while_working: rules.takes_message_while_working,

@@ -249,19 +249,23 @@ impl Typing {
         // The first key may leave vim's insert mode, after which the screen calls for fewer.
         let start = self.sent.first().map_or(snapshot, |(_, before)| before);
         let keys = start.reading.input_box.as_ref().map_or(&[][..], |input| &input.stop_keys);
-        let has_input_box = snapshot.reading.input_box.is_some();
+        // In vim mode, Gemini CLI takes two Escapes within half a second for "clear the box".
+        let was_inserting =
+            start.reading.input_box.as_ref().is_some_and(|input| input.is_inserting);
+        let delay = if was_inserting { SETTLE_TIME } else { KEY_DELAY };
+        // Two keys in one read would be an escape sequence, and a busy agent reads late.
+        let is_ready = snapshot
+            .reading
+            .input_box
+            .as_ref()
+            .is_some_and(|input| self.sent.is_empty() || still >= delay && !input.is_inserting);
         match (&snapshot.reading.state, keys.get(self.sent.len())) {
             // At rest, the same key opens a dialog. A turn that has just begun may not show yet.
             (State::Idle, _) if still < SETTLE_TIME => TypingStep::Wait,
             (State::Idle, _) if self.sent.is_empty() => TypingStep::End(InputStatus::NotWorking),
             (State::Idle, _) => TypingStep::End(InputStatus::Stopped),
             (State::Prompt(_), _) => TypingStep::End(InputStatus::NotStopped),
-            // Two keys in one read would be an escape sequence.
-            (State::Working, Some(key))
-                if has_input_box && (self.sent.is_empty() || still >= KEY_DELAY) =>
-            {
-                TypingStep::Send(Input::Key(*key))
-            }
+            (State::Working, Some(key)) if is_ready => TypingStep::Send(Input::Key(*key)),
             _ => TypingStep::Wait,
         }
     }

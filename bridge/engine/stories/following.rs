@@ -115,6 +115,18 @@ fn a_stop_right_behind_a_message_waits_until_that_is_seen_to_have_arrived() {
 }
 
 #[test]
+fn in_vim_mode_the_second_escape_waits_until_the_first_has_been_read() {
+    let inserting = screen("", true).replace("  ⏸", "  -- INSERT -- ⏸");
+    let mut story = working();
+    story.steer(SessionCommand::Stop(None));
+    story.settle_input(&inserting);
+    story.settle_input(&inserting);
+    assert_eq!(story.keys, 1);
+    story.settle_input(&screen("", true));
+    assert_eq!(story.keys, 2);
+}
+
+#[test]
 fn a_reply_waits_for_a_late_transcript_and_falls_back_to_the_screen() {
     for is_written in [true, false] {
         let mut story = working();

@@ -1,7 +1,7 @@
 //! This module reads a line that takes any text, shown or not.
 
+use super::asker::{is_at_plain_shell, is_sigil_asking};
 use super::cursor_line::{CursorLine, is_styled, split_typed};
-use super::{is_at_plain_shell, is_sigil_asking};
 use crate::prompt::{Kind, Prompt};
 use crate::read::scene::Scene;
 

@@ -1,0 +1,65 @@
+//! This module tells who is behind the cursor's line: a program that asks, a shell, a REPL or a filter.
+
+use super::cursor_line::{self, cursor_line};
+use super::{menu, text};
+use crate::read::scene::Scene;
+use crate::screen::Line;
+
+pub(in crate::read) fn is_filter_reading(scene: &Scene) -> bool {
+    scene.profile.status.filters.matches(scene.facts.current_command.as_deref().unwrap_or(""))
+}
+
+/// Returns whether a row that ends like the prompt of a REPL asks something. A script has no prompt
+/// of its own, and a REPL's prompt does not follow a request or a menu.
+pub(super) fn is_sigil_asking(scene: &Scene) -> bool {
+    let status = &scene.profile.status;
+    let is_request =
+        |line: &Line| status.request.matches(line.text) && !status.idle_hint.matches(line.text);
+    let follows_request = || scene.bottom(2).nth(1).is_some_and(is_request) || follows_menu(scene);
+    scene.facts.waits_for_line()
+        && (scene.facts.has_only_scripts()
+            || cursor_line::is_fed_by_script(scene) && follows_request())
+}
+
+/// Returns whether a program other than a shell has its cursor on the row under a lettered menu.
+pub(in crate::read) fn follows_menu(scene: &Scene) -> bool {
+    let is_entry = |line: &&Line| menu::lettered_entry(line.text).is_some();
+    scene.bottom(3).skip(1).filter(is_entry).count() == 2
+        && scene.facts.is_local()
+        && scene.facts.alternate_screen != Some(true)
+        && scene.facts.foreground().iter().any(|name| !scene.profile.status.shells.matches(name))
+        && scene
+            .visible_cursor()
+            .zip(scene.lines.last())
+            .is_some_and(|((_, row), last)| row == last.row)
+}
+
+pub(super) fn is_at_plain_shell(scene: &Scene) -> bool {
+    matches!(scene.facts.foreground(), [name] if scene.profile.status.plain_shells.matches(name))
+}
+
+pub(in crate::read) fn is_asked_by_shell(scene: &Scene) -> bool {
+    cursor_line(scene).is_some_and(|cursor_line| {
+        !cursor_line.on_next_row
+            && scene.profile.status.shell_asks.matches(cursor_line.text.trim_end())
+    })
+}
+
+/// Returns whether a line that is no question, and is waited on, belongs to a shell or a REPL.
+pub(in crate::read) fn waits_for_command(scene: &Scene, last: &Line) -> bool {
+    scene.facts.waits_for_line()
+        && !scene.profile.status.waiting_line.matches(last.text)
+        && (is_at_plain_shell(scene) || last.text.ends_with(text::SIGILS))
+}
+
+/// Returns whether a line editor waits after a label such as `Size: `. That gets no text card: with
+/// an answer typed, it could not be told from a status row such as `State: running`.
+pub(in crate::read) fn is_editor_waiting(scene: &Scene) -> bool {
+    let mut programs = scene.facts.foreground().iter().chain(&scene.facts.current_command);
+    scene.facts.line_mode() == Some(false)
+        && scene.facts.alternate_screen != Some(true)
+        && scene.visible_cursor().is_some()
+        && (scene.facts.has_only_scripts()
+            || programs.any(|name| scene.profile.line.line_editors.matches(name)))
+        && cursor_line(scene).is_some_and(|a| a.text.ends_with(": ") && a.below.is_empty())
+}
