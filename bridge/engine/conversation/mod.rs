@@ -10,6 +10,7 @@ mod tests;
 mod usage;
 
 use std::collections::VecDeque;
+use std::ops::RangeInclusive;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -302,9 +303,9 @@ impl Conversation {
     }
 
     /// A reply is what the agent has said after its last step for a request.
-    pub fn replies_since(&self, since: i64) -> Replies {
+    pub fn replies_in(&self, seconds: RangeInclusive<i64>) -> Replies {
         let mut replies = Replies::default();
-        for item in self.own_items().filter(|item| item.at >= since) {
+        for item in self.own_items().filter(|item| seconds.contains(&item.at)) {
             let before = replies.last.take().filter(|_| !replies.is_error);
             replies.last = match &item.kind {
                 ItemKind::Message | ItemKind::Error => Some(

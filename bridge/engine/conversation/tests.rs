@@ -38,14 +38,15 @@ fn a_reply_is_what_follows_the_last_step_for_each_request() {
             says("Three."),
         ],
     );
-    let replies = own.replies_since(0);
+    let replies = own.replies_in(0..=i64::MAX);
     assert_eq!(
         (replies.earlier, replies.last),
         (vec!["One.\n\nTwo.".into()], Some("Three.".into()))
     );
-    assert_eq!(own.replies_since(6).earlier, [""; 0]);
-    assert_eq!(own.replies_since(8), Replies::default());
-    let cut_short = conversation("a", vec![says("Half"), Recorded::Interrupted]).replies_since(0);
+    assert_eq!(own.replies_in(6..=i64::MAX).earlier, [""; 0]);
+    assert_eq!(own.replies_in(8..=i64::MAX), Replies::default());
+    let cut_short =
+        conversation("a", vec![says("Half"), Recorded::Interrupted]).replies_in(0..=i64::MAX);
     assert_eq!((cut_short.last, cut_short.is_interrupted), (None, true));
 }
 
@@ -145,5 +146,5 @@ fn words_that_are_written_after_their_call_keep_their_place_before_it() {
     let mut own = conversation("a", vec![asks("1"), says("I will look."), says(""), runs("rm x")]);
     own.apply(TranscriptEvent::new("3", 3, says("This deletes it.")), &Masker::default());
     assert_eq!(own.open_calls()[0].said, Some("This deletes it."));
-    assert_eq!(own.replies_since(0).last, None);
+    assert_eq!(own.replies_in(0..=i64::MAX).last, None);
 }

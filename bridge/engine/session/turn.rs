@@ -115,7 +115,7 @@ impl Agent {
     ) -> bool {
         let is_at_input_box =
             snapshot.reading.state == State::Idle && snapshot.reading.input_box.is_some();
-        let has_recorded_reply = is_at_input_box && self.recorded_replies().last.is_some();
+        let has_recorded_reply = is_at_input_box && self.recorded_replies(snapshot).last.is_some();
         let awaits_transcript = is_at_input_box && self.awaits_transcript(snapshot);
         let saved = &mut self.saved;
         if snapshot.reading.state == State::Working {

@@ -19,6 +19,9 @@ pub struct Presence {
     pub has_seen_reply: bool,
 }
 
+/// The transcript may have been read this much later than the screen.
+const SNAPSHOT_AGE_SECONDS: i64 = 10;
+
 impl Agent {
     /// Sends the reply that a hook has given, or else the one in the transcript, or else the one on
     /// the screen. It gives whether there was one.
@@ -28,7 +31,7 @@ impl Agent {
         presence: Presence,
         context: &mut Context,
     ) -> bool {
-        let Replies { earlier, last, is_error, is_interrupted } = self.recorded_replies();
+        let Replies { earlier, last, is_error, is_interrupted } = self.recorded_replies(snapshot);
         // Without a transcript, a command that has set the agent to work counts as a request.
         let is_request = self.conversation().is_none() && self.saved.turn == TurnState::Seen;
         let saved = &mut self.saved;
@@ -63,9 +66,11 @@ impl Agent {
         true
     }
 
-    pub fn recorded_replies(&self) -> Replies {
+    /// After the clock has been set back, old replies seem to lie in the future, and are left out.
+    pub fn recorded_replies(&self, snapshot: &Snapshot) -> Replies {
+        let until = snapshot.clock + SNAPSHOT_AGE_SECONDS;
         let conversation = self.conversation().zip(self.saved.rested_at);
-        conversation.map(|(own, since)| own.replies_since(since)).unwrap_or_default()
+        conversation.map(|(own, since)| own.replies_in(since..=until)).unwrap_or_default()
     }
 
     /// Gives whether the screen has a reply that the transcript is likely to have in a moment.
@@ -76,7 +81,7 @@ impl Agent {
             && reply_of(snapshot).is_some();
         match &self.transcript {
             Transcript::Read(conversation) if is_wanted => {
-                self.recorded_replies().last.is_none()
+                self.recorded_replies(snapshot).last.is_none()
                     || !conversation.is_on(&Shown::screen(snapshot))
             }
             Transcript::Read(_) => false,

@@ -127,6 +127,20 @@ fn in_vim_mode_the_second_escape_waits_until_the_first_has_been_read() {
 }
 
 #[test]
+fn a_clock_that_is_set_back_repeats_no_reply() {
+    let mut story = working();
+    story.record("reply", Recorded::Message("Done.".into()));
+    story.rest_at("● Done.");
+    for _ in 0..4 {
+        story.wait(5000);
+        story.now.unix -= 900;
+        let snapshot = story.snapshot(&screen("● Done.", false));
+        story.send(Event::Seen(snapshot.into()));
+    }
+    assert_eq!(story.ringing(), ["Done."]);
+}
+
+#[test]
 fn a_reply_waits_for_a_late_transcript_and_falls_back_to_the_screen() {
     for is_written in [true, false] {
         let mut story = working();
