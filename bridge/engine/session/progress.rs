@@ -17,8 +17,8 @@ use crate::wording::{first_line, span};
 
 /// A turn without a step gets its card after this long, so that a quick reply comes alone.
 const FIRST_CARD_SECONDS: i64 = 3;
-/// A service sends progress at most every 1.5 seconds. An edit that came sooner would wait twice,
-/// here and there.
+/// A service sends progress at most every 1.5 seconds. An edit that came sooner would wait for
+/// this interval and then for the service's.
 const EDIT_INTERVAL: Duration = Duration::from_millis(1550);
 /// The time on the card moves on in steps of this size, so that it alone causes few edits.
 const CLOCK_STEP_SECONDS: i64 = 10;

@@ -15,7 +15,7 @@ const POLLS: &[libc::c_long] =
 #[cfg(not(target_arch = "x86_64"))]
 const POLLS: &[libc::c_long] = &[libc::SYS_pselect6, libc::SYS_ppoll];
 
-/// These wait in such a call for their log, and never for the terminal.
+/// These programs poll for their log, and never for the terminal.
 const LOG_FOLLOWERS: [&str; 3] = ["tail", "journalctl", "dmesg"];
 
 /// The id of each process with that of its group. Finding a group takes one cheap call, so a file
@@ -81,7 +81,8 @@ impl Process {
         (!rest.starts_with('Z')).then_some(process)
     }
 
-    /// A process that has ended since it was listed shows nothing any more, which is no doubt.
+    /// `/proc` cannot show what these processes wait for, but it is not the terminal: they follow a
+    /// log, or have ended since they were listed.
     fn is_surely_not_reading(&self) -> bool {
         LOG_FOLLOWERS.contains(&self.name.as_str()) || Process::read(self.pid).is_none()
     }

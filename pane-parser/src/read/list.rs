@@ -80,10 +80,7 @@ fn assemble(scene: &Scene, region: &Region, rows: &Rows, tail: &Tail) -> Option<
         check_footerless(scene, region, rows, tail, &mut prompt, &hints)?;
     }
     let is_bare_box = matches!(region.frame, Frame::Box { .. }) && hints.is_empty();
-    if is_bare_box
-        && !scene.profile.dialog.needs_footer
-        && !scene.profile.dialog.asks_for_choice.matches(&prompt.question)
-        && !prompt.options.iter().any(|option| wording.no.matches(&option.label))
+    if is_bare_box && !scene.profile.dialog.needs_footer && !scene.has_question_or_refusal(&prompt)
     {
         return scene.reject("the box has a list, but no question, key hint or way to refuse");
     }

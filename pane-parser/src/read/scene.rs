@@ -51,6 +51,12 @@ impl<'a> Scene<'a> {
         self.profile.dialog.footer.matches(line.text)
     }
 
+    /// Returns whether a list's own words show that it is a dialog, where its frame does not.
+    pub fn has_question_or_refusal(&self, prompt: &Prompt) -> bool {
+        self.profile.dialog.asks_for_choice.matches(&prompt.question)
+            || prompt.options.iter().any(|option| self.profile.options.no.matches(&option.label))
+    }
+
     pub fn is_script_or_shell(&self, process: &str) -> bool {
         process == "script" || self.profile.status.shells.matches(process)
     }

@@ -85,11 +85,9 @@ impl<'a> Tail<'a> {
     /// The main view of a full-screen program has key hints over a status row too, but it has no
     /// question and no way to refuse.
     pub fn may_be_main_view(&self, scene: &Scene, prompt: &Prompt) -> bool {
-        let profile = scene.profile;
         self.has_rows_below
-            && !profile.status.waits_otherwise
-            && !profile.dialog.asks_for_choice.matches(&prompt.question)
-            && !prompt.options.iter().any(|option| profile.options.no.matches(&option.label))
+            && !scene.profile.status.waits_otherwise
+            && !scene.has_question_or_refusal(prompt)
     }
 
     pub fn has_footer(&self) -> bool {
