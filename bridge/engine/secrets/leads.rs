@@ -150,11 +150,8 @@ fn after_name(text: &str, name: regex::Match, reader: &ValueReader) -> Option<Se
     } else if has("spaced") || has("colon") {
         at -= usize::from(text[..at].ends_with(['\'', '"']));
         at -= usize::from(text[..at].ends_with('\\'));
-        extent = match starts_line && certainty == Certainty::Password {
-            true if has("colon") => Extent::Setting,
-            true => Extent::Line,
-            false => Extent::CodeWord,
-        };
+        let is_setting = starts_line && certainty == Certainty::Password;
+        extent = if is_setting { Extent::Line } else { Extent::CodeWord };
         // Test runners print `PASS: name`.
         if has("colon") && name.as_str() != "pass" && name.as_str().eq_ignore_ascii_case("pass") {
             certainty = Certainty::Doubtful;

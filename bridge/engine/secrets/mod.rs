@@ -188,6 +188,7 @@ impl Masker {
         let mut pieces = Vec::new();
         for Secret { range: secret, is_enclosed } in self.matches(&joined) {
             let is_tail = |part: &Range<usize>| is_enclosed || looks_random(&text[part.clone()]);
+            let is_end = |part: &Range<usize>| is_tail(part) || is_short_end(&text[part.clone()]);
             let first = rows.partition_point(|(row, _)| row.end <= secret.start);
             let touched = rows[first..].iter().take_while(|(row, _)| row.start < secret.end);
             let mut parts = touched.map(|(row, start)| {
@@ -195,7 +196,7 @@ impl Masker {
                     ..start + secret.end.min(row.end) - row.start
             });
             let head = parts.next();
-            let rest: Vec<_> = parts.take_while(is_tail).collect();
+            let rest: Vec<_> = parts.take_while(is_end).collect();
             let is_whole = |head: &Range<usize>| !rest.is_empty() || is_tail(head);
             pieces.extend(head.filter(is_whole).into_iter().chain(rest.iter().cloned()));
         }
@@ -215,6 +216,13 @@ fn replace(text: &str, secrets: Vec<Range<usize>>) -> String {
 
 fn looks_random(word: &str) -> bool {
     word.len() >= 8 && !word.contains(' ') && TAIL.is_match(word)
+}
+
+/// Gives whether a piece that is too short to look random is still unlike the name of a program,
+/// which has no capital in its middle and seldom starts with a digit.
+fn is_short_end(word: &str) -> bool {
+    static SHORT_END: Lazy<Regex> = Lazy::new(|| shape(r"^(?:[0-9]|[\w-]+[A-Z])[\w-]*=*$"));
+    word.len() < 8 && SHORT_END.is_match(word)
 }
 
 /// Gives whether a run of letters looks random, and not like a path.

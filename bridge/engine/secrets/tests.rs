@@ -83,6 +83,10 @@ fn a_token_is_masked_across_rows_but_the_next_command_is_not() {
         mask(&wrapped),
         "│ export THE_DEPLOY_KEY_OF_CI=‹secret›\n│ ‹secret›\n│ ‹secret› && ls"
     );
+    for end in ["7", "4x", "xK", "b3Zq=="] {
+        let wrapped = format!("TOKEN={}\n{end} make", random(36));
+        assert_eq!(mask(&wrapped), "TOKEN=‹secret›\n‹secret› make");
+    }
     for next in ["rm -rf /", "python3 wipe.py", "sha256sum x", "scripts/dropAllTables --force"] {
         assert_eq!(mask(&format!("K=ghp_{}\n{next}", random(36))), format!("K=‹secret›\n{next}"));
     }

@@ -14,7 +14,7 @@ const SYNTAX: [char; 10] = [';', '&', '|', '<', '>', '(', ')', '`', '\'', '"'];
 /// Values that settings and code have in a secret's place.
 const NO_SECRETS: &str = "true false yes no on off none null nil undefined required optional auto \
     string str text bytes int bool any secret password token key value default env include empty \
-    masked hidden redacted ok";
+    masked hidden redacted ok secretstr secretstring secretbytes";
 /// The objects that programs commonly take a secret from.
 const OBJECTS: &str = "self this os process import settings config conf cfg env args opts options \
     params request req ctx props data form user var local secrets vars";
@@ -38,9 +38,6 @@ pub(super) enum Extent {
     CodeWord,
     /// All words up to the end of the line.
     Line,
-    /// All words up to the end of the line after a key and a colon, where a name with underscores
-    /// is seldom code.
-    Setting,
 }
 
 pub(super) struct ValueReader<'a> {
@@ -80,7 +77,7 @@ impl<'a> ValueReader<'a> {
         let enclosed = self.enclosed(at + opening.len(), opening, line);
         let value = match (enclosed, extent) {
             (Some(value), _) => value,
-            (None, Extent::Line | Extent::Setting) if opening.is_empty() => words(line),
+            (None, Extent::Line) if opening.is_empty() => words(line),
             (None, _) => word(line),
         };
         let is_code = || {
@@ -207,33 +204,20 @@ fn is_expression(value: &str, after: &str, extent: Extent) -> bool {
         (name.split('.').next().unwrap_or(""), name.rsplit('.').next().unwrap_or(""));
     let is_member = name.contains('.')
         && (OBJECTS.split(' ').any(|own| own == first) || of_name(last).is_some());
-    let is_joined = name.contains('_')
-        && match extent {
-            // `DB_PASSWORD` is a constant, and `Two_words` is no name that a program would have.
-            _ if !name.contains(char::is_lowercase) => true,
-            Extent::Setting => false,
-            // `new_password` is a variable, and `two_words` may as well be a password in an INI
-            // file.
-            Extent::Line => name.matches('_').count() == 1 && of_name(name).is_some(),
-            _ => true,
-        };
     // `hashedPassword` and `passwd` are names in a program, and `mysecretpassword` is a password.
-    let is_name = of_name(name).is_some()
-        && (name.contains(char::is_uppercase) || name.len() <= 6 || name == "passphrase");
-    match extent {
-        Extent::Word => is_in_arguments || is_member,
-        _ => {
-            is_in_arguments
-                || is_member
-                || is_name
-                || is_joined
-                || name.contains(':')
-                || !matches!(
-                    after.trim_start().chars().next(),
-                    None | Some('#' | '│' | '┃' | '"' | '\'')
-                )
+    let is_name = name.contains('_')
+        || of_name(name).is_some()
+            && (name.contains(char::is_uppercase) || name.len() <= 6 || name == "passphrase");
+    let goes_on = name.contains(':')
+        || !matches!(after.trim_start().chars().next(), None | Some('#' | '│' | '┃' | '"' | '\''));
+    is_in_arguments
+        || is_member
+        || match extent {
+            Extent::Word => false,
+            Extent::CodeWord => is_name || goes_on,
+            // Alone on its line, `password = new_password` may as well be a setting as code.
+            Extent::Line => goes_on,
         }
-    }
 }
 
 /// Gives the places of the quotes that end a string, if the text is valid for a shell. In
