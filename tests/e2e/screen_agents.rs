@@ -39,8 +39,7 @@ fn a_whole_session(program: &str, name: &str, service: Service, answers: Option<
 fn answer(world: &World, chat: &Chat, agent: &Agent, label: &str) {
     say(chat, &agent.pane, "Create the marker file");
     let card = chat.card("touch marker.txt");
-    chat.tap(&card, label);
-    chat.closed(&card, &format!("Answered: {label}"));
+    chat.insist(&card, label, &format!("Answered: {label}"));
     world.wait_for_state(&agent.pane, "idle");
 }
 

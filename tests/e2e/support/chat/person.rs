@@ -67,10 +67,22 @@ impl Chat {
     /// Taps a button, and again whenever a redraw has voided it, until the card says `outcome`.
     #[track_caller]
     pub fn insist(&self, card: &Message, label: &str, outcome: &str) {
+        self.insist_on_any(card, &[label], outcome);
+    }
+
+    /// Also gives the second tap if the card asks for one. A redraw voids the first tap with it.
+    #[track_caller]
+    pub fn insist_and_confirm(&self, card: &Message, label: &str, outcome: &str) {
+        self.insist_on_any(card, &[label, &format!("Confirm: {label}")], outcome);
+    }
+
+    #[track_caller]
+    fn insist_on_any(&self, card: &Message, labels: &[&str], outcome: &str) {
         let mut tapped = Vec::new();
-        wait_until(&format!("the card to take {label:?}"), || {
+        wait_until(&format!("the card to take {labels:?}"), || {
             let now = self.once(card, "the card", |_| true);
-            if now.labels().contains(&label) && now.buttons != tapped {
+            let label = labels.iter().find(|label| now.labels().contains(label));
+            if let Some(label) = label.filter(|_| now.buttons != tapped) {
                 self.tap(&now, label);
                 tapped.clone_from(&now.buttons);
             }
