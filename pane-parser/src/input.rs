@@ -52,7 +52,9 @@ pub struct InputBox {
     pub mode_key: Option<Key>,
     /// The keys that stop a turn, in order.
     pub stop_keys: Vec<Key>,
-    /// Whether the box is in vim's insert mode, which the first of those keys only leaves.
+    /// The keys that stop the subagents that work in the background, in order.
+    pub stop_subagents_keys: Vec<Key>,
+    /// Whether the box is in vim's insert mode, which the first of `stop_keys` only leaves.
     pub is_inserting: bool,
     /// The keys that send a message. All but the first are for where Enter has not done that.
     pub submit_keys: Vec<Key>,
@@ -146,6 +148,7 @@ impl InputBox {
             mode: modes.rfind(|(_, pattern)| pattern.matches(&around)).map(|(mode, _)| *mode),
             mode_key: rules.next_mode,
             stop_keys: leaves_insert_mode.into_iter().chain(rules.stop.iter().copied()).collect(),
+            stop_subagents_keys: rules.stop_subagents.clone(),
             is_inserting: leaves_insert_mode.is_some(),
             submit_keys: rules.submit.clone(),
             clear_key: rules.clear,

@@ -30,6 +30,8 @@ pub struct Turn {
     /// Whether the screen or its title has the agent's own mark for the end of a turn. `None` if
     /// its profile names no such mark.
     pub has_ended: Option<bool>,
+    /// Whether subagents still work in the background. The agent goes on when they have finished.
+    pub has_subagents: bool,
 }
 
 /// Reads the agent's last turn. Returns `None` unless a known agent's input box is on the screen.
@@ -69,16 +71,16 @@ pub fn last_turn(screen: &Screen, facts: &Facts, profiles: &Profiles) -> Option<
     // What stands under the mark for the end of the turn is a tip or a list of tasks.
     let said = &said[..marks.ended.find(said).map_or(said.len(), |mark| mark.start())];
     let said = said.split(GAP).next().unwrap_or("").lines().filter(|row| !marks.noise.matches(row));
+    let has_end_mark = marks.ended.matches(&transcript)
+        || marks.ended_title.matches(facts.title.as_deref().unwrap_or(""));
     Some(Turn {
         text: unindent(said.collect(), reply.is_some() || error.is_some()),
         is_error: error.is_some(),
         is_interrupted: marks.interrupted.matches(&transcript[start..]),
         is_whole: request.is_some(),
         is_cut: request.is_none() && reply.is_none() && error.is_none(),
-        has_ended: (marks.ended.is_set() || marks.ended_title.is_set()).then(|| {
-            marks.ended.matches(&transcript)
-                || marks.ended_title.matches(facts.title.as_deref().unwrap_or(""))
-        }),
+        has_ended: (marks.ended.is_set() || marks.ended_title.is_set()).then_some(has_end_mark),
+        has_subagents: !has_end_mark && marks.subagents.matches(text),
     })
 }
 

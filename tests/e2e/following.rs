@@ -35,12 +35,7 @@ fn follow_steps(chat: &Chat, thread: &Message) {
     });
     assert!(card.thread == thread.thread && !card.text.contains("hidden"), "{}", card.text);
     assert!(!card.text.contains("action ="), "{}", card.text);
-    if card.text.contains("only a part") {
-        chat.tap(&card, card.labels()[0]);
-        chat.insist(&chat.card_with("Back"), &format!("Confirm: {}", card.labels()[0]), "Answered");
-    } else {
-        chat.insist(&card, card.labels()[0], "Answered");
-    }
+    chat.insist_and_confirm(&card, card.labels()[0], "Answered");
 
     let reply = chat.message(&["The turn has ended", "What I did"]);
     for rendered in [
@@ -187,9 +182,34 @@ fn an_edit_is_a_diff_with_its_context_and_progress_has_todos_and_subagents() {
     say(&chat, &claude.pane, "Run the subagent task");
     // A subagent's words and calls are in a transcript of their own.
     chat.insist(&chat.card("💬 I'll create the file."), "Yes", "Answered");
-    // A turn whose prompt comes at once gets no progress card until that is answered.
-    say(&chat, &claude.pane, "Run the delegate task");
-    chat.progress(&["Subagent at work: Think"]);
+}
+
+#[test]
+fn a_turn_with_subagents_in_the_background_rings_once_and_can_be_stopped() {
+    for (service, settings) in
+        [(Service::Telegram, "{}"), (Service::Discord, r#"{"showTurnDuration": false}"#)]
+    {
+        let (world, chat) = World::with_threads(service, "");
+        let has_hooks = service == Service::Telegram;
+        let up = ["--settings", settings];
+        let Some(claude) = Agent::start(&world, "claude", has_hooks, &up) else { return };
+        world.wait_for_agent(&claude.pane);
+        let thread = say(&chat, &claude.pane, "Run the background task");
+        chat.message(&["waits for its subagents", "I have started it."]);
+        let progress = chat.progress(&["Working", "Subagent at work: Think"]);
+        say(&chat, &claude.pane, "Are you there");
+        chat.message(&["waits for its subagents", "Done."]);
+        world.write("rig/log/go-on", "");
+        let reply = chat.message(&["The turn has ended"]);
+        assert_eq!(chat.progress(&["Worked for", "✓ Agent Think"]).id, progress.id);
+        let ringing = in_thread(&chat, &thread).into_iter().filter(|own| !own.is_silent);
+        assert!(ringing.map(|own| own.id).eq([reply.id]));
+
+        say(&chat, &claude.pane, "Run the background task");
+        chat.tap(&chat.progress(&["Working", "Subagent at work: Think"]), "Stop");
+        chat.message(&["The turn is stopped"]);
+        wait_until("the agent to say so", || claude.pane.screen().contains("stopped by the user"));
+    }
 }
 
 #[test]

@@ -445,6 +445,9 @@ mode.wanted: { en: "Change the mode to %{mode}", ko: "모드를 %{mode}(으)로 
 mode.unknown: { en: "The modes are ask, edits, plan and auto.", ko: "모드는 ask, edits, plan, auto 중 하나입니다." }
 
 reply.done: { en: "The turn has ended.", ko: "턴이 끝났습니다." }
+reply.so_far:
+  en: "The agent waits for its subagents. So far, it says:"
+  ko: "에이전트가 하위 에이전트를 기다리고 있습니다. 지금까지의 답변:"
 reply.error: { en: "⚠ The turn has ended in an error.", ko: "⚠ 턴이 오류로 끝났습니다." }
 reply.cut:
   en: "Its start is no longer on the screen."

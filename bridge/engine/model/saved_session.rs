@@ -38,6 +38,9 @@ pub struct SavedSession {
     /// The second in which the last turn ended, or in which the agent was found. What the
     /// transcript has from then on is news.
     pub rested_at: Option<i64>,
+    /// The second from which the turn's steps count, if the agent has rested in the middle of that
+    /// turn to wait for subagents.
+    pub steps_since: Option<i64>,
     pub progress: Option<ProgressCard>,
     /// The digest of the last reply, or its id if it came from a driver.
     pub last_reply: String,

@@ -48,7 +48,8 @@ impl Agent {
             return;
         }
         // The reply is about to come, and closes the card. One of the agent's commands is no turn.
-        if self.rest.is_some() || self.command.is_some() && self.steps().is_empty() {
+        let is_ending = self.rest.is_some() && !snapshot.waits_for_subagents();
+        if is_ending || self.command.is_some() && self.steps().is_empty() {
             return;
         }
         let now = context.now;
@@ -132,7 +133,7 @@ impl Agent {
     }
 
     fn turn_items(&self) -> impl DoubleEndedIterator<Item = &Item> {
-        let since = self.saved.rested_at.unwrap_or(i64::MAX);
+        let since = self.saved.steps_since.or(self.saved.rested_at).unwrap_or(i64::MAX);
         self.conversation().into_iter().flat_map(move |own| own.items_since(since))
     }
 

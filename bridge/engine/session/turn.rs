@@ -45,8 +45,13 @@ impl Agent {
     pub fn is_in_turn(&self) -> bool {
         match &self.driver {
             Some(driver) => driver.status.is_working,
-            None => self.saved.turn > TurnState::Perhaps,
+            None => self.saved.turn > TurnState::Perhaps || self.has_waited_for_subagents(),
         }
+    }
+
+    /// Gives whether the agent has rested in this turn, which has gone on for its subagents.
+    pub(super) fn has_waited_for_subagents(&self) -> bool {
+        self.saved.steps_since.is_some()
     }
 
     pub fn has_open_turn(&self) -> bool {
@@ -72,6 +77,7 @@ impl Agent {
 
     pub fn end_turn(&mut self, how: TurnEnd, context: &mut Context) {
         self.end_progress(how, context);
+        self.saved.steps_since = None;
         self.saved.rested_at = self.saved.rested_at.map(|_| context.now.unix);
         self.command = None;
         if self.open_turn.take().is_some() {
@@ -117,6 +123,10 @@ impl Agent {
             snapshot.reading.state == State::Idle && snapshot.reading.input_box.is_some();
         let has_recorded_reply = is_at_input_box && self.recorded_replies(snapshot).last.is_some();
         let awaits_transcript = is_at_input_box && self.awaits_transcript(snapshot);
+        let has_turn_to_settle = match snapshot.waits_for_subagents() {
+            true => !self.has_waited_for_subagents(),
+            false => self.has_open_turn() || self.has_waited_for_subagents(),
+        };
         let saved = &mut self.saved;
         if snapshot.reading.state == State::Working {
             let has_request = snapshot.turn.as_ref().is_some_and(|reply| reply.is_whole)
@@ -135,7 +145,7 @@ impl Agent {
                 .is_some_and(|reply| reply.is_whole && digest(&reply.text) != saved.last_reply)
         };
         if saved.turn == TurnState::None
-            && (self.open_turn.is_some() || has_recorded_reply || has_new_reply())
+            && (has_turn_to_settle || has_recorded_reply || has_new_reply())
         {
             saved.turn = TurnState::Perhaps;
         }
@@ -170,8 +180,21 @@ impl Agent {
             // A turn that was never seen working is published when its reply shows it.
             self.start_turn(context);
         }
-        self.end_turn(how, context);
+        if snapshot.waits_for_subagents() {
+            self.wait_for_subagents(context);
+        } else {
+            self.end_turn(how, context);
+        }
         true
+    }
+
+    /// Keeps the turn open, with all that the agent has said so far counted as reported.
+    fn wait_for_subagents(&mut self, context: &mut Context) {
+        let now = context.now.unix;
+        let start = self.saved.rested_at.replace(now).unwrap_or(now);
+        self.saved.steps_since.get_or_insert(start);
+        self.command = None;
+        *self.start_turn(context) = OpenTurn::default();
     }
 
     /// Ends a turn that neither a screen nor a driver's status shows, once its signs have stopped.

@@ -143,7 +143,13 @@ impl Agent {
             } else {
                 Readers::Everyone
             };
-            context.tell(Card { is_silent: presence.is_watching, ..card }, to, None);
+            card.is_silent = presence.is_watching;
+            // The turn will ring at its end. An error may need a person before that.
+            if snapshot.waits_for_subagents() && card.question == t!("reply.done") {
+                card.question = t!("reply.so_far").into();
+                card.is_silent = true;
+            }
+            context.tell(card, to, None);
         }
     }
 }

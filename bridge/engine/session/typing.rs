@@ -246,12 +246,23 @@ impl Typing {
     }
 
     fn next_to_stop(&self, snapshot: &Snapshot, still: Duration) -> TypingStep {
+        let (to_subagents, to_agent): (Vec<_>, Vec<_>) =
+            self.sent.iter().map(|(_, before)| before).partition(|own| own.waits_for_subagents());
+        if snapshot.waits_for_subagents() {
+            let input = ready(snapshot).filter(|_| !to_subagents.is_empty() || still >= KEY_DELAY);
+            let key = input.and_then(|input| input.stop_subagents_keys.get(to_subagents.len()));
+            return key.map_or(TypingStep::Wait, |key| TypingStep::Send(Input::Key(*key)));
+        }
+        // An agent whose subagents have been stopped goes to work for a moment, to say so.
+        let all_keys = snapshot.reading.input_box.as_ref().map(|own| own.stop_subagents_keys.len());
+        if !to_subagents.is_empty() && Some(to_subagents.len()) == all_keys {
+            return TypingStep::End(InputStatus::Stopped);
+        }
         // The first key may leave vim's insert mode, after which the screen calls for fewer.
-        let start = self.sent.first().map_or(snapshot, |(_, before)| before);
-        let keys = start.reading.input_box.as_ref().map_or(&[][..], |input| &input.stop_keys);
+        let start = to_agent.first().map_or(snapshot, |before| before).reading.input_box.as_ref();
+        let keys = start.map_or(&[][..], |input| &input.stop_keys);
         // In vim mode, Gemini CLI takes two Escapes within half a second for "clear the box".
-        let was_inserting =
-            start.reading.input_box.as_ref().is_some_and(|input| input.is_inserting);
+        let was_inserting = start.is_some_and(|input| input.is_inserting);
         let delay = if was_inserting { SETTLE_TIME } else { KEY_DELAY };
         // Two keys in one read would be an escape sequence, and a busy agent reads late.
         let is_ready = snapshot
@@ -259,10 +270,10 @@ impl Typing {
             .input_box
             .as_ref()
             .is_some_and(|input| self.sent.is_empty() || still >= delay && !input.is_inserting);
-        match (&snapshot.reading.state, keys.get(self.sent.len())) {
+        match (&snapshot.reading.state, keys.get(to_agent.len())) {
             // At rest, the same key opens a dialog. A turn that has just begun may not show yet.
             (State::Idle, _) if still < SETTLE_TIME => TypingStep::Wait,
-            (State::Idle, _) if self.sent.is_empty() => TypingStep::End(InputStatus::NotWorking),
+            (State::Idle, _) if to_agent.is_empty() => TypingStep::End(InputStatus::NotWorking),
             (State::Idle, _) => TypingStep::End(InputStatus::Stopped),
             (State::Prompt(_), _) => TypingStep::End(InputStatus::NotStopped),
             (State::Working, Some(key)) if is_ready => TypingStep::Send(Input::Key(*key)),

@@ -5,7 +5,8 @@ use std::collections::BTreeSet;
 use bots::{Card, Purpose};
 
 use super::{Story, input_box};
-use crate::conversation::{Conversation, Recorded, TranscriptEvent};
+use crate::conversation::{Conversation, Recorded, SUBAGENT_TOOL, TranscriptEvent};
+use crate::effects::SessionEvent;
 use crate::event::{Event, KeyPurpose, SessionCommand};
 use crate::model::{AgentEvent, Author, SendResult, Task, Transcript};
 use crate::refusal::Refusal;
@@ -78,6 +79,61 @@ fn many_steps_make_few_edits_of_one_card_and_the_turn_rings_once() {
     let last = progress.last().unwrap();
     assert!(!last.open && last.question.ends_with("Steps: 50") && last.body.ends_with("make 49"));
     assert_eq!(story.ringing(), ["It was a **race** in the parser."]);
+}
+
+const WAITING: &str = "● I have started a review.\n\n✻ Waiting for 1 background agent to finish";
+
+fn waiting_for_a_subagent() -> Story {
+    let mut story = working();
+    let (tool, subject) = (SUBAGENT_TOOL.into(), "Review".into());
+    story.record("call", Recorded::Call { tool, subject, input: ().into() });
+    story.record("first", Recorded::Message("I have started a review.".into()));
+    story.rest_at(WAITING);
+    story
+}
+
+#[test]
+fn a_turn_lasts_until_its_subagents_have_finished_and_rings_then() {
+    let mut story = waiting_for_a_subagent();
+    story.see(60_000, &screen(WAITING, false));
+    let card = *story.progress().last().unwrap();
+    assert!(card.open && card.notes == ["Subagent at work: Review"], "{card:?}");
+    assert_eq!(story.events, [SessionEvent::Started, SessionEvent::TurnStarted]);
+    story.record("call", Recorded::CallEnded { has_failed: false });
+    story.record("last", Recorded::Message("It is sound.".into()));
+    story.rest_at("● It is sound.");
+    let replies = story.notices.iter().filter(|card| card.is_markdown).map(|card| &card.text);
+    assert!(replies.eq(["I have started a review.", "It is sound."]));
+    assert_eq!(story.ringing(), ["It is sound."]);
+    let progress = story.progress();
+    assert!(progress.iter().all(|card| card.key == progress[0].key));
+    assert_eq!(
+        progress.last().map(|card| (card.open, &*card.body)),
+        Some((false, "✓ Agent Review"))
+    );
+}
+
+#[test]
+fn an_agent_that_waits_for_subagents_takes_a_message() {
+    let mut story = waiting_for_a_subagent();
+    let task = Task::Message("And the docs".into());
+    story.steer(SessionCommand::Queue { key: "message".into(), task, source: None });
+    story.settle_input(&screen(WAITING, false));
+    assert_eq!(story.keys, 1);
+}
+
+#[test]
+fn a_stop_ends_the_agents_own_work_and_then_that_of_its_subagents() {
+    let mut story = working();
+    story.steer(SessionCommand::Stop(None));
+    story.settle_input(&screen("", true));
+    for _ in 0..6 {
+        story.settle_input(&screen(WAITING, false));
+    }
+    let is_stopped = |card: &Card| card.question.contains("The turn is stopped");
+    assert!(story.keys == 5 && !story.notices.iter().any(is_stopped));
+    story.see(10, &screen("∷ Background agents stopped", true));
+    assert!(story.keys == 5 && story.notices.iter().any(is_stopped));
 }
 
 #[test]

@@ -91,6 +91,12 @@ impl Snapshot {
         masker.mask(&reply.unwrapped(self.status.facts.cols.unwrap_or(usize::MAX)))
     }
 
+    /// Gives whether the agent stands at its input box only until its subagents have finished.
+    pub fn waits_for_subagents(&self) -> bool {
+        self.reading.state == State::Idle
+            && self.turn.as_ref().is_some_and(|turn| turn.has_subagents)
+    }
+
     pub fn is_headless(&self) -> bool {
         self.status.facts.title.as_ref().is_some_and(|title| title.starts_with(HEADLESS))
     }

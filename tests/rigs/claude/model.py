@@ -109,6 +109,10 @@ class Handler(BaseHTTPRequestHandler):
 
     def play(self, request: dict, name: str, index: int, step: dict) -> None:
         time.sleep(step.get("delay", 0))
+        if "until" in step:
+            while not (LOG_DIR / step["until"]).exists():
+                time.sleep(0.1)
+            (LOG_DIR / step["until"]).unlink()
         if error := step.get("error"):
             body = {"type": "error", "error": {"type": error["type"], "message": error["message"]}}
             return self.send_json(error["status"], body, error.get("headers"))
