@@ -120,7 +120,7 @@ fn codex_and_gemini_report_a_whole_command_that_keys_then_answer() {
                 && !whole.contains("is hidden"),
             "{whole}"
         );
-        chat.tap(&card, allow);
+        chat.insist(&card, allow, "Answered");
         chat.message(&["The turn has ended", "Done."]);
         assert_eq!(chat.prompts(), before + 1);
     }

@@ -36,7 +36,7 @@ fn claude_code_with_an_agent_in_the_background() {
     let world = without_bridge();
     let Some(claude) = Agent::claude_rig(&world, &[]) else { return };
     let line = format!(
-        "panetap exec --terminal --deadline 80s -- python3 {} exec -- 'Run the background task'",
+        "panetap exec --terminal --deadline 80s -- python3 {} exec -- 'Run the delegate task'",
         claude.rig_command()
     );
     assert!(world.shell(&line).output().unwrap().status.success());

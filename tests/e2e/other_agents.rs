@@ -9,23 +9,20 @@ fn deny_allow_and_answer(program: &str, service: Service, deny: &str, allow: &st
 
     agent.play("shell");
     let card = chat.card("touch marker.txt");
-    chat.tap(&card, deny);
-    chat.closed(&card, &format!("Answered: {deny}"));
+    chat.insist(&card, deny, &format!("Answered: {deny}"));
     world.wait_for_state(&agent.pane, "idle");
     assert_eq!(agent.file("marker.txt"), None);
 
     agent.play("shell");
     let card = chat.card("touch marker.txt");
-    chat.tap(&card, allow);
-    chat.closed(&card, &format!("Answered: {allow}"));
+    chat.insist(&card, allow, &format!("Answered: {allow}"));
     wait_until("the command", || agent.file("marker.txt").is_some());
     agent.pane.wait_for("Done.");
     world.wait_for_state(&agent.pane, "idle");
 
     agent.play("ask_single");
     let card = chat.card("Which database should the service use?");
-    chat.tap(&card, "SQLite");
-    chat.closed(&card, "Answered: SQLite");
+    chat.insist(&card, "SQLite", "Answered: SQLite");
     assert!(!agent.received("SQLite").contains("PostgreSQL"));
     assert_eq!(chat.prompts(), 3);
 }

@@ -133,7 +133,7 @@ fn codex_and_gemini_have_their_turns_undone_and_are_told() {
     for program in ["codex", "gemini"] {
         let (world, chat) = World::with_threads(Service::Discord, "");
         let Some((agent, card)) = asking_to_touch(&world, &chat, program) else { return };
-        chat.tap(&card, card.labels()[0]);
+        chat.insist(&card, card.labels()[0], "Answered");
         let reply = chat.card("marker.txt · new");
         undo(&chat, &reply, "Undo turn");
         assert_eq!(agent.file("marker.txt"), None);

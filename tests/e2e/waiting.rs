@@ -119,5 +119,6 @@ fn a_prompt_that_has_not_taken_its_answer_offers_the_keypad() {
     chat.tap(&chat.card_with("Keypad"), "Keypad");
     chat.tap(&chat.card_with("Ctrl-C"), "2");
     assert_eq!(pane.result(), "2");
+    chat.insist(&chat.card("Pressed 2"), "Put away", "");
     wait_until("no open prompt", || world.list()["prompts"] == serde_json::json!([]));
 }

@@ -81,7 +81,9 @@ impl Chat {
         let mut tapped = Vec::new();
         wait_until(&format!("the card to take {labels:?}"), || {
             let now = self.once(card, "the card", |_| true);
-            let label = labels.iter().find(|label| now.labels().contains(label));
+            let is_offered =
+                |label: &&&str| now.labels().iter().any(|own| own.starts_with(**label));
+            let label = labels.iter().find(is_offered);
             if let Some(label) = label.filter(|_| now.buttons != tapped) {
                 self.tap(&now, label);
                 tapped.clone_from(&now.buttons);
