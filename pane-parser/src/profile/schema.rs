@@ -156,6 +156,7 @@ pub(crate) struct LineWording {
     pub wants_text: Pattern,
     pub whole_when: Pattern,
     pub letters: BTreeMap<String, String>,
+    pub for_all: Pattern,
     pub lasting_letters: String,
 }
 

@@ -1,4 +1,5 @@
-//! This module reads a box with `<Buttons>` along its bottom, as whiptail and dialog draw it.
+//! This module reads a box with `<Buttons>` or `[ Buttons ]` along its bottom, as whiptail, dialog
+//! and Midnight Commander draw it.
 
 use super::buttons::with_buttons;
 use super::item::{Item, Shape};
@@ -14,7 +15,12 @@ const SCROLLBAR: &str = "↑↓▮▒░█#";
 pub(super) fn read(scene: &Scene, region: &Region) -> Option<Prompt> {
     let (at, labels) = button_row(scene, region)?;
     scene.supports("a box with buttons is the last thing on the screen");
-    let page = scene.lines[region.lines[at].row].style();
+    // Beside the box, the row may show a program's other content.
+    let left = scene
+        .screen
+        .cells(region.lines[at].row)
+        .take_while(|cell| cell.column < region.lines[at].col);
+    let page = left.filter(|cell| cell.character != ' ').last()?.style;
     let focused = if region.lines[at].after("┌").is_some() {
         // A framed button is filled with its frame's colour until it has the focus.
         let frame = region.lines[at].style().backdrop();
@@ -59,8 +65,11 @@ fn button_row<'a>(scene: &Scene, region: &Region<'a>) -> Option<(usize, Vec<Line
     let is_framed = last >= 2
         && region.lines[last].after("└").is_some()
         && region.lines[last - 2].after("┌").is_some();
-    let (start, row, open, close) =
-        if is_framed { (last - 2, last - 1, "│", '│') } else { (last, last, "<", '>') };
+    let (start, row, open, close) = match region.lines[last].text {
+        _ if is_framed => (last - 2, last - 1, "│", '│'),
+        text if text.starts_with("[ ") && !text.starts_with("[ ]") => (last, last, "[", ']'),
+        _ => (last, last, "<", '>'),
+    };
     let mut rest = region.lines[row];
     let mut labels = Vec::new();
     while let Some(inside) = rest.after(open) {
@@ -68,8 +77,8 @@ fn button_row<'a>(scene: &Scene, region: &Region<'a>) -> Option<(usize, Vec<Line
         labels.push(inside.take(end));
         rest = inside.skip(end + close.len_utf8());
     }
-    // One inner box may be a gauge or a text field.
-    if !rest.is_blank() || labels.len() < if is_framed { 2 } else { 1 } {
+    // One inner box or pair of brackets may be a gauge or a text field.
+    if !rest.is_blank() || labels.len() < if open == "<" { 1 } else { 2 } {
         return None;
     }
     let rows = region.lines[0].row..=region.lines[last].row;

@@ -23,7 +23,7 @@ pub(super) fn read(scene: &Scene, region: &Region, end: usize, tail: &Tail) -> P
     let body = &lines[tabs.end..];
     let asked = question_lines(scene, region, body, region.lines[..end].last());
     let question = join(scene, &body[asked.clone()]);
-    let question = question.trim_start_matches(['?', '◆', '▲', '△', '>', ' ']);
+    let question = question.trim_start_matches(['?', '◆', '▲', '△', '>', '❯', ' ']);
 
     let mut context = tab_names(&lines[..tabs.start], &lines[tabs]);
     // A question that is one line of a longer paragraph stays there too, so that it reads on.

@@ -4,10 +4,10 @@
 use super::field::{self, Caret};
 use super::item::{POINTERS, Shape};
 use super::region::{Frame, Region};
-use super::rows::Rows;
+use super::rows::{Row, Rows};
 use super::scene::Scene;
 use super::tail::Tail;
-use super::{head, highlight, numbered, unnumbered};
+use super::{head, highlight, lit, numbered, unnumbered};
 use crate::answer::Key;
 use crate::profile::Digit;
 use crate::prompt::{Kind, Prompt, Role, Scroll};
@@ -35,7 +35,9 @@ pub(super) fn read(scene: &Scene, region: &Region) -> Option<Prompt> {
         }
         Some(prompt)
     };
-    from(numbered::find(scene, region)).or_else(|| from(unnumbered::find(scene, region)))
+    from(numbered::find(scene, region))
+        .or_else(|| from(unnumbered::find(scene, region)))
+        .or_else(|| from(lit::find(scene, region)))
 }
 
 /// Reads a dialog without a pointer, above an input box that still holds an unsent message.
@@ -164,8 +166,11 @@ fn check_footerless(
     let is_offered = prompt.question.ends_with(['?', ':'])
         || prompt.question.contains("? ")
         || pointer.is_some_and(|item| item.label.style().backdrop() != Default::default());
+    let is_radio = |row: &Row| row.item.line.after("●○").is_some();
     if !(has_header
         || !hints.is_empty()
+        || rows.is_lit
+        || holds_cursor && prompt.question.ends_with('?') && rows.rows.iter().all(is_radio)
         || pointer.is_some() && (holds_cursor && is_offered || is_styled && ends_in_refusal))
     {
         return scene.reject("nothing but a pointer says that the list takes keys");

@@ -4,12 +4,14 @@
 mod buttons;
 mod field;
 mod form_box;
+mod full_screen;
 mod head;
 mod highlight;
 mod inline;
 mod item;
 mod line;
 mod list;
+mod lit;
 mod numbered;
 mod overlay;
 mod region;
@@ -94,9 +96,7 @@ pub fn read(screen: &Screen, facts: &Facts, profiles: &Profiles) -> Reading {
     let mut state = settled.unwrap_or_else(|| state_of_screen(&scene));
     if state == State::Unknown
         && (is_viewer_asking || facts.alternate_screen == Some(true))
-        && scene.cursor.is_some_and(|(_, row)| row.saturating_add(1) == waiting::height(&scene))
-        && waiting::has_question_in_status_row(&scene)
-        && let Some(prompt) = line::read_in_status_row(&scene)
+        && let Some(prompt) = full_screen::read(&scene)
     {
         state = scene.finish(prompt);
     }

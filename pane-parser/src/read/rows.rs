@@ -30,11 +30,20 @@ pub(super) struct Rows<'a> {
     pub submit_focused: Option<bool>,
     /// Whether the finder has kept only lines that continue a label.
     pub all_is_label: bool,
+    /// Whether a background alone marks the focus.
+    pub is_lit: bool,
 }
 
 impl<'a> Rows<'a> {
     pub fn starting_at(start: usize) -> Self {
-        Rows { rows: Vec::new(), start, end: start, submit_focused: None, all_is_label: false }
+        Rows {
+            rows: Vec::new(),
+            start,
+            end: start,
+            submit_focused: None,
+            all_is_label: false,
+            is_lit: false,
+        }
     }
 
     /// Returns whether the rows have tick boxes. One label may start with `[x]` by chance.

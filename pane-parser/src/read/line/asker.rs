@@ -52,14 +52,18 @@ pub(in crate::read) fn waits_for_command(scene: &Scene, last: &Line) -> bool {
         && (is_at_plain_shell(scene) || last.text.ends_with(text::SIGILS))
 }
 
-/// Returns whether a line editor waits after a label such as `Size: `. That gets no text card: with
-/// an answer typed, it could not be told from a status row such as `State: running`.
+/// Returns whether a line editor waits after a label such as `Size: `.
 pub(in crate::read) fn is_editor_waiting(scene: &Scene) -> bool {
+    may_have_line_editor(scene)
+        && cursor_line(scene).is_some_and(|a| a.text.ends_with(": ") && a.below.is_empty())
+}
+
+/// Returns whether a program that can edit a line itself takes keys, under the shell's output.
+pub(super) fn may_have_line_editor(scene: &Scene) -> bool {
     let mut programs = scene.facts.foreground().iter().chain(&scene.facts.current_command);
     scene.facts.line_mode() == Some(false)
         && scene.facts.alternate_screen != Some(true)
         && scene.visible_cursor().is_some()
         && (scene.facts.has_only_scripts()
             || programs.any(|name| scene.profile.line.line_editors.matches(name)))
-        && cursor_line(scene).is_some_and(|a| a.text.ends_with(": ") && a.below.is_empty())
 }

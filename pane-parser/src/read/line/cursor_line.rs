@@ -16,15 +16,32 @@ pub(super) struct CursorLine<'a> {
     pub on_next_row: bool,
     /// Whether a prompt library's `? ` mark starts the line.
     pub has_mark: bool,
-    /// Whether the answer goes on a row of its own, after a bare `>`.
+    /// Whether the answer goes on a row of its own, bare or after a `>`.
     pub has_input_row: bool,
     pub below: Vec<Line<'a>>,
+}
+
+impl CursorLine<'_> {
+    /// Takes a line by itself, wherever the cursor is.
+    pub fn of(line: &Line) -> Self {
+        CursorLine {
+            text: line.text.to_owned(),
+            first_row: line.row,
+            last_row: line.row,
+            on_next_row: false,
+            has_mark: false,
+            has_input_row: false,
+            below: Vec::new(),
+        }
+    }
 }
 
 pub(super) fn cursor_line<'a>(scene: &Scene<'a>) -> Option<CursorLine<'a>> {
     let last = scene.lines.last()?;
     let (x, y) = scene.cursor.unwrap_or((last.end() + 1, last.row));
-    let on_next_row = x == 0 && y == last.row + 1;
+    // In line mode, a blank row may lie between the question and the cursor.
+    let reach = if scene.facts.waits_for_line() { 2 } else { 1 };
+    let on_next_row = x == 0 && (last.row + 1..=last.row + reach).contains(&y);
     let mut last_row = if on_next_row { last.row } else { y };
     // The cursor may be alone on a row, behind a question that fills the one above.
     if last_row == last.row + 1 && last.end() + 1 >= scene.width {
@@ -55,7 +72,7 @@ pub(super) fn cursor_line<'a>(scene: &Scene<'a>) -> Option<CursorLine<'a>> {
         has_input_row: false,
         below,
     };
-    Some(match question_above(scene, &cursor_line) {
+    Some(match question_above(scene, &cursor_line).or_else(|| echoed_below(scene, &cursor_line)) {
         Some((first_row, text)) => {
             CursorLine { text, first_row, has_input_row: true, ..cursor_line }
         }
@@ -83,6 +100,21 @@ fn question_above(scene: &Scene, cursor_line: &CursorLine) -> Option<(usize, Str
                 || question.contains("? ") && question.ends_with([']', ')']));
     (is_open && !scene.profile.status.shell_prompt.matches(&question))
         .then(|| (first_row, format!("{question} {typed}")))
+}
+
+/// Finds the question above a short answer that a line editor has drawn on the next row. Returns
+/// the same as `question_above`.
+fn echoed_below(scene: &Scene, cursor_line: &CursorLine) -> Option<(usize, String)> {
+    let typed = &cursor_line.text;
+    let row = cursor_line.first_row.checked_sub(1).filter(|_| {
+        typed.len() <= "yes".len()
+            && typed.bytes().all(|byte| byte.is_ascii_alphabetic())
+            && !cursor_line.on_next_row
+            && scene.facts.line_mode() == Some(false)
+            && scene.facts.is_local()
+    })?;
+    let first_row = start_of_line(scene, row);
+    Some((first_row, format!("{} {typed}", joined(scene, first_row, row))))
 }
 
 /// Returns whether the terminal has wrapped this row. A space in its last cell is not captured.
@@ -139,9 +171,9 @@ pub(super) fn lines_above(scene: &Scene, mut end: usize) -> Vec<(usize, String)>
         if scene.profile.dialog.top.matches(&text) {
             break;
         }
-        // Diffs and comments start with the characters of a bare prompt too.
+        // Diffs, comments and the entries of a menu can look like a bare prompt too.
         let is_command = scene.profile.status.shell_prompt.matches(&text)
-            && !text.starts_with(['#', '>', '.', '%', '+', '-', '<']);
+            && !text.starts_with(|c: char| "#>.%+-<".contains(c) || c.is_ascii_digit());
         lines.push((start, text));
         if is_command {
             break;

@@ -6,6 +6,7 @@ use regex::Regex;
 use super::{CursorLine, split_typed};
 use crate::prompt::{Choice, Kind, Prompt};
 use crate::read::scene::Scene;
+use crate::read::waiting;
 
 /// The text to type for each answer, and its label.
 type Answers = Vec<(String, String)>;
@@ -19,21 +20,26 @@ fn pattern(answers: &str) -> Regex {
 
 /// This matches lists such as `[y/N]`, `(yes/no/[fingerprint])`, `[y,n,q,?]`, `(y or n)` and `y/n`.
 static LISTED: Lazy<Regex> = Lazy::new(|| {
-    let word = r"(?:\[?[A-Za-z0-9예네아니요오]{1,12}\]?|\^[A-Z]|[?/])";
+    let word = r"(?:\[?[A-Za-z0-9예네아니요오]{1,12}\]?|\^[A-Z]|[?/!.])";
     pattern(&format!(
         r"[\[(] ?{word}(?:(?: ?[/,|] ?| or ){word})+ ?[\])]|(?-u:\b)(?i:y(?:es)?/no?)"
     ))
 });
 /// This matches marked letters, as in `(Y)es/(N)o/(D)on't ask again` and `[y]es, [n]o, [A]ll`.
 static MARKED: Lazy<Regex> = Lazy::new(|| {
-    let answer = r"[A-Z]?[a-z]*[\[(][A-Za-z][\])][A-Za-z']*(?: [A-Za-z']+)*";
+    let answer = r#"[A-Z]?[a-z]*[\[(][A-Za-z][\])][A-Za-z']*(?: [A-Za-z']+| "[^"(\[]*")*"#;
     pattern(&format!(r"{answer}(?:(?: ?/ ?|, ?(?:or )?| or | +){answer})+\)?"))
+});
+/// This matches a list in which letters have their meaning, as in `(a=all/y/N)` and `(y:Yes n:No)`.
+static EXPLAINED: Lazy<Regex> = Lazy::new(|| {
+    let answer = r"[A-Za-z](?:[=:][A-Za-z]+)?";
+    pattern(&format!(r"[\[(]{answer}(?:(?: ?[/,|] ?| ){answer})+[\])]"))
 });
 /// This matches runs of letters that end in a key for help, such as `(yNxh)` and `[Ynesfdaq?]`.
 static RUN_TOGETHER: Lazy<Regex> = Lazy::new(|| pattern(r"[\[(][A-Za-z]{2,11}[hH?][\])]"));
 /// This matches runs of letters that start with yes and no, such as `[yn]`, `[Ynq]` and `[nyae]`.
 static YES_NO_FIRST: Lazy<Regex> =
-    Lazy::new(|| pattern(r"[\[(](?:[Yy][Nn]|ny[adeq])[adeq]{0,3}[\])]"));
+    Lazy::new(|| pattern(r"[\[(](?:[Yy][Nn]|ny[adeq])[adeq]{0,3}[\])]|\[ny\]"));
 
 pub(super) fn read(
     scene: &Scene,
@@ -51,8 +57,8 @@ pub(super) fn read(
     }
     let is_answered = prompt.typed.as_deref() != Some("");
     // Enter moves the cursor on, so only the system can tell that such a line still waits.
-    // A key that it had taken would have been echoed.
-    let waits_for_key = (scene.facts.reading(), scene.facts.echo()) == (Some(true), Some(true));
+    let waits_for_key = (scene.facts.reading(), scene.facts.echo()) == (Some(true), Some(true))
+        || scene.facts.line_mode() == Some(false) && waiting::has_question_above_cursor(scene);
     if cursor_line.on_next_row && (is_answered || !scene.facts.waits_for_line() && !waits_for_key) {
         return scene.reject("the cursor has left the question");
     }
@@ -72,6 +78,7 @@ fn named(scene: &Scene, cursor_line: &CursorLine) -> Option<Prompt> {
     };
     let (start, answers, typed) = with(&LISTED, listed)
         .or_else(|| with(&MARKED, marked))
+        .or_else(|| with(&EXPLAINED, explained))
         .or_else(|| with(&YES_NO_FIRST, each_letter))
         .or_else(|| {
             with(&RUN_TOGETHER, run_together)
@@ -100,7 +107,7 @@ fn named(scene: &Scene, cursor_line: &CursorLine) -> Option<Prompt> {
     let wording = &scene.profile.line;
     let choice = |(word, label): (String, String)| Choice {
         description: wording.letters.get(&word).cloned(),
-        lasting: wording.lasting_letters.contains(&word) || label.eq_ignore_ascii_case("all"),
+        lasting: wording.lasting_letters.contains(&word) || wording.for_all.matches(&label),
         word: Some(word),
         label,
         ..Choice::default()
@@ -180,7 +187,7 @@ fn listed(answers: &str) -> Option<Answers> {
 
 fn marked(answers: &str) -> Option<Answers> {
     static ANSWER: Lazy<Regex> = Lazy::new(|| {
-        Regex::new(r"([A-Z]?[a-z]*)[\[(]([A-Za-z])[\])]((?:[A-Za-z']| [A-Za-z']+\b(?-u:\B|\b))*)")
+        Regex::new(r#"([A-Z]?[a-z]*)[\[(]([A-Za-z])[\])]((?:[A-Za-z']| [A-Za-z']+\b(?-u:\B|\b)| "[^"]*")*)"#)
             .expect("valid")
     });
     let answers = answers.replace(" or ", ", ");
@@ -196,6 +203,16 @@ fn marked(answers: &str) -> Option<Answers> {
         answers.iter_mut().for_each(|(letter, _)| letter.make_ascii_lowercase());
     }
     Some(answers)
+}
+
+fn explained(answers: &str) -> Option<Answers> {
+    let parts =
+        answers[1..answers.len() - 1].split(['/', ',', '|', ' ']).filter(|own| !own.is_empty());
+    let split = |part: &str| {
+        let (letter, label) = part.split_once(['=', ':']).unwrap_or((part, part));
+        (letter.to_owned(), label.to_owned())
+    };
+    answers.contains(['=', ':']).then(|| parts.map(split).collect())
 }
 
 fn run_together(answers: &str) -> Option<Answers> {

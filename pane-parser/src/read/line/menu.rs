@@ -7,9 +7,9 @@ use super::{CursorLine, split_typed};
 use crate::prompt::{Choice, Prompt};
 use crate::read::scene::Scene;
 
-/// This matches `1) `, `1. `, `1: `, `1 - `, `(1) ` or `[1] `, at the start of a line or a column.
+/// This matches `1) `, `1. `, `1: `, `1> `, `1 - `, `(1) ` or `[1] `, at the start of a line or a column.
 static NUMBER: Lazy<Regex> = Lazy::new(|| {
-    Regex::new(r"(?:^\s*|\s{2,})(?:[\[(]([0-9]{1,3})[\])]|([0-9]{1,3})(?:[).:]| -))\s+")
+    Regex::new(r"(?:^\s*|\s{2,})(?:[\[(]([0-9]{1,3})[\])]|([0-9]{1,3})(?:[).:>]| -))\s+")
         .expect("valid")
 });
 
@@ -55,6 +55,7 @@ pub(super) fn read(
         let options: Vec<Choice> = lines.into_iter().rev().flatten().collect();
         let skips_numbers = is_one_column && wording.chooses.matches(asked) && is_rising(&options);
         prompt.options = if skips_numbers { options } else { in_order(options)? };
+        prompt.options.extend(words_beside_range(asked));
         above.truncate(start);
         // `#?` says nothing; the line above the menu does.
         if !asked.contains(char::is_alphabetic)
@@ -67,6 +68,18 @@ pub(super) fn read(
     Some(prompt)
 }
 
+/// Returns the answers that a question lists after its numbers, as in `[1 - 2, all, quit]`.
+fn words_beside_range(question: &str) -> impl Iterator<Item = Choice> {
+    static WORDS: Lazy<Regex> =
+        Lazy::new(|| Regex::new(r"[\[(][0-9]+ ?- ?[0-9]+((?:, ?[a-z]+)+)[\])]").expect("valid"));
+    let words = WORDS.captures(question).and_then(|found| found.get(1));
+    words.into_iter().flat_map(|words| words.as_str().split(',').skip(1)).map(|word| Choice {
+        label: word.trim().to_owned(),
+        word: Some(word.trim().to_owned()),
+        ..Choice::default()
+    })
+}
+
 /// Reads a menu that has its question above it, and the cursor on the row under its last entry.
 pub(super) fn read_above_cursor(
     scene: &Scene,
@@ -77,14 +90,17 @@ pub(super) fn read_above_cursor(
         return None;
     }
     let rows = above.iter().map(|(_, text)| text).chain([&cursor_line.text]);
-    let lines: Vec<_> = rows.rev().map_while(|text| entries(text)).collect();
+    let read_row = |text: &String| entries(text).or_else(|| Some(vec![lettered_entry(text)?]));
+    let lines: Vec<_> = rows.rev().map_while(read_row).collect();
     let heading = above.len().checked_sub(lines.len()).filter(|_| !lines.is_empty())?;
     let question = above[heading].1.clone();
     // Under another heading, the rows may be steps to take before pressing Enter.
     if !question.ends_with('?') && !scene.profile.line.chooses.matches(&question) {
         return None;
     }
-    let options = in_order(lines.into_iter().flatten().collect())?;
+    let options: Vec<Choice> = lines.into_iter().rev().flatten().collect();
+    let is_lettered = options.len() >= 2 && options.iter().all(|option| option.number.is_none());
+    let options = if is_lettered { options } else { in_order(options)? };
     above.truncate(heading);
     scene.supports("the cursor waits for a number from a printed menu");
     Some(Prompt { question, options, typed: Some(String::new()), ..Prompt::default() })

@@ -16,11 +16,14 @@ use super::State;
 use super::scene::Scene;
 use crate::facts::{Facts, Tty};
 use crate::prompt::{Choice, Kind, NeedsEnter, Prompt, Widget};
+use crate::screen::Line;
 
-/// Returns what the line would be asking if a program were reading. This applies in line mode,
-/// where nothing tells whether one is.
+/// Returns what the line would be asking if a program were reading. This applies where
+/// nothing tells whether one is: in line mode, and at a line editor.
 pub(super) fn read_unsure(scene: &Scene) -> Option<Box<Prompt>> {
-    let is_unsure = |tty: &&Tty| tty.line_mode == Some(true) && tty.reading.is_none();
+    let is_unsure = |tty: &&Tty| {
+        tty.reading.is_none() && (tty.line_mode == Some(true) || asker::may_have_line_editor(scene))
+    };
     let tty = Tty { reading: Some(true), ..scene.facts.tty.as_ref().filter(is_unsure)?.clone() };
     let facts = Facts { tty: Some(tty), ..scene.facts.clone() };
     let supposed = Scene::new(scene.screen, &facts, scene.profile);
@@ -71,27 +74,19 @@ fn is_script_blocked(scene: &Scene) -> bool {
     scene.facts.reading() == Some(true) && scene.facts.foreground().iter().all(is_script)
 }
 
-/// Reads the question of a full-screen program that `waiting` has found in its bottom rows. Such a
-/// program takes one key, and would run the rest of a word as commands.
-pub(super) fn read_in_status_row(scene: &Scene) -> Option<Prompt> {
-    // A status bar above the question fills its row, as if that had wrapped.
-    let whole = cursor_line(scene)?;
-    let text = scene.screen.row(whole.last_row).to_owned();
-    let cursor_line = CursorLine { text, first_row: whole.last_row, ..whole };
-    let mut prompt = letters::read(scene, &cursor_line, &[])?;
+/// Reads a line of a full-screen program that names letters as its answers. Such a program takes
+/// one key, and would run the rest of a word as commands.
+pub(super) fn read_keys_named_in(scene: &Scene, line: &Line) -> Option<Prompt> {
+    let row = CursorLine::of(line);
+    let mut prompt = letters::read(scene, &row, &[])?;
     let is_letter = |option: &Choice| option.word.as_ref().is_some_and(|word| word.len() == 1);
     if !prompt.options.iter().all(is_letter) {
         return scene.reject("a full-screen program names whole words as its answers");
     }
-    let mut first_row = cursor_line.first_row;
-    if prompt.question.is_empty() {
-        first_row = first_row.checked_sub(1)?;
-        prompt.question = scene.lines[first_row].text.to_owned();
-    }
-    prompt.rows = first_row..cursor_line.last_row + 1;
+    prompt.rows = line.row..line.row + 1;
     // Behind a relay, the full screen may be a terminal multiplexer's, with any prompt in it.
     let enter = if is_direct(scene.facts) { NeedsEnter::No } else { NeedsEnter::Unknown };
-    prompt.widget = Widget::Line { text: cursor_line.text, enter };
+    prompt.widget = Widget::Line { text: row.text, enter };
     Some(prompt)
 }
 

@@ -54,8 +54,10 @@ pub(super) fn read(scene: &Scene, cursor_line: &CursorLine) -> Option<Prompt> {
         let is_worded = without_default(question).ends_with('?')
             || wording.asks.matches(question)
             || facts.reading() == Some(true);
-        let has_cursor =
-            scene.cursor.is_some() && (cursor_line.text.ends_with(' ') || !typed.is_empty());
+        let has_cursor = scene.cursor.is_some()
+            && (cursor_line.text.ends_with(' ')
+                || !typed.is_empty()
+                || super::is_script_blocked(scene));
         ends_as_question
             && question.len() > 2
             && (is_secret && typed.chars().all(|c| c == '*') || is_worded && has_cursor)

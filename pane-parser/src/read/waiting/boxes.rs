@@ -12,7 +12,13 @@ pub(super) fn has_dialog(scene: &Scene) -> bool {
     let is_modal =
         |line: &Line| scene.profile.dialog.dismiss.matches(line.text) || has_answers(scene, line);
     Region::floating(scene).is_some_and(|region| region.lines.iter().any(is_modal))
-        || scene.facts.alternate_screen == Some(true) && small(scene).any(|own| asks(scene, &own))
+        || dialog_boxes(scene).next().is_some()
+}
+
+/// Returns the small boxes of a full-screen program that ask something.
+pub(in crate::read) fn dialog_boxes<'a>(scene: &Scene<'a>) -> impl Iterator<Item = Region<'a>> {
+    let is_full_screen = scene.facts.alternate_screen == Some(true);
+    small(scene).filter(move |region| is_full_screen && asks(scene, region))
 }
 
 /// Returns whether the cursor is on a lit button in a box. Text that an editor shows has none.
@@ -41,6 +47,7 @@ fn asks(scene: &Scene, region: &Region) -> bool {
         scene.profile.status.asking_row.matches(line.text) && line.after("?").is_none()
     };
     filled.by_ref().take(2).any(is_question) && !filled.any(is_question)
+        || lines.iter().rfind(|line| !line.is_blank()).is_some_and(|last| has_answers(scene, last))
         || scene.profile.dialog.asks_for_choice.matches(lines[0].text)
             && !lines[0].text.contains(": ")
             && has_focus()

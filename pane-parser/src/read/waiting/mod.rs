@@ -4,7 +4,7 @@
 mod boxes;
 mod choice;
 
-pub(super) use boxes::has_cursor_on_button;
+pub(super) use boxes::{dialog_boxes, has_cursor_on_button};
 
 use super::item::Item;
 use super::scene::Scene;
@@ -76,12 +76,17 @@ fn is_logged(line: &Line) -> bool {
     line.text.ends_with('?') && (line.text.starts_with('[') || line.text.contains(": "))
 }
 
-pub(super) fn height(scene: &Scene) -> usize {
+fn height(scene: &Scene) -> usize {
     scene.facts.rows.unwrap_or(0).saturating_add(scene.facts.scrollback.unwrap_or(0))
 }
 
 /// Some programs ask in their last row, and leave the cursor where it was.
-fn has_question_in_last_row(scene: &Scene) -> bool {
+pub(super) fn has_question_in_last_row(scene: &Scene) -> bool {
+    if scene.cursor.is_some_and(|(_, row)| row.saturating_add(1) == height(scene))
+        && has_question_in_status_row(scene)
+    {
+        return true;
+    }
     let asks =
         |last: &Line| last.row + 1 == height(scene) && last.col == 0 && is_question(scene, last);
     scene.facts.alternate_screen == Some(true)
@@ -168,7 +173,7 @@ fn has_question_at_cursor(scene: &Scene) -> bool {
 
 /// A script that prints a request with its line break, and then reads one key, leaves the cursor
 /// on the next row. A server that offers shortcuts looks the same, but for its words.
-fn has_question_above_cursor(scene: &Scene) -> bool {
+pub(super) fn has_question_above_cursor(scene: &Scene) -> bool {
     let status = &scene.profile.status;
     let Some((last, (_, row))) = scene.lines.last().zip(scene.cursor) else { return false };
     let is_script = scene.facts.foreground().iter().all(|name| scene.is_script_or_shell(name));

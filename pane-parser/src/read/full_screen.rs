@@ -1,0 +1,39 @@
+//! This module reads a question that a full-screen program has drawn over its other content: in its
+//! last row, or in a small box.
+
+use super::region::Region;
+use super::scene::Scene;
+use super::tail::Tail;
+use super::{form_box, head, line, list, waiting};
+use crate::prompt::Prompt;
+
+pub(super) fn read(scene: &Scene) -> Option<Prompt> {
+    in_last_row(scene).or_else(|| waiting::dialog_boxes(scene).find_map(|own| in_box(scene, &own)))
+}
+
+fn in_last_row(scene: &Scene) -> Option<Prompt> {
+    let last = scene.lines.last().filter(|_| waiting::has_question_in_last_row(scene))?;
+    let mut prompt = line::read_keys_named_in(scene, last)?;
+    if prompt.question.is_empty() {
+        prompt.rows.start = last.row.checked_sub(1)?;
+        prompt.question = scene.lines[prompt.rows.start].text.to_owned();
+    }
+    Some(prompt)
+}
+
+fn in_box(scene: &Scene, region: &Region) -> Option<Prompt> {
+    let with_keys = || {
+        let last = region.lines.iter().rposition(|line| !line.is_blank())?;
+        let keys = line::read_keys_named_in(scene, &region.lines[last])?;
+        let tail = Tail { end_row: keys.rows.end, ..Tail::default() };
+        let text = head::read(scene, region, last + 1, &tail);
+        Some(Prompt {
+            kind: keys.kind,
+            options: keys.options,
+            typed: keys.typed,
+            widget: keys.widget,
+            ..text
+        })
+    };
+    form_box::read(scene, region).or_else(with_keys).or_else(|| list::read(scene, region))
+}

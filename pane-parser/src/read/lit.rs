@@ -1,0 +1,45 @@
+//! This module finds the rows of a list that marks its focus by a background alone.
+
+use super::highlight;
+use super::item::Item;
+use super::region::Region;
+use super::rows::{Row, Rows};
+use super::scene::Scene;
+use crate::screen::Line;
+
+/// With so weak a mark, the list must end its region, right under a question, in a program that is
+/// known to take keys.
+pub(super) fn find<'a>(scene: &Scene, region: &Region<'a>) -> Option<Rows<'a>> {
+    if scene.facts.line_mode() != Some(false) || !scene.facts.is_local() {
+        return None;
+    }
+    let lines = &region.lines;
+    let end = lines.iter().rposition(|line| !line.is_blank() && !scene.is_hint(line))? + 1;
+    let asks = |line: &Line| {
+        line.text.ends_with(['?', '？', ':'])
+            || scene.profile.status.request.matches(line.text)
+            || region.is_closed() && line.row == lines[0].row
+    };
+    let is_row = |line: &&Line| {
+        !line.is_blank()
+            && line.col == lines[end - 1].col
+            && line.segments().count() == 1
+            && !asks(line)
+    };
+    let start = end - lines[..end].iter().rev().take_while(is_row).count();
+    let question = lines[..start]
+        .iter()
+        .rev()
+        .take(2)
+        .find(|line| !line.is_blank())
+        .filter(|own| asks(own))?;
+    let focus = highlight::by_backdrop(&lines[start..end], question.style())?;
+    // A search marks a word, and a focus marks its whole row.
+    let lit = lines[start + focus];
+    (lit.style().backdrop() == lit.last_style().backdrop()).then(|| Rows {
+        rows: lines[start..end].iter().map(|line| Row::new(Item::plain(*line))).collect(),
+        end,
+        is_lit: true,
+        ..Rows::starting_at(start)
+    })
+}
