@@ -123,9 +123,11 @@ pub enum AgentEvent {
 /// What is known of an agent's transcript.
 #[derive(Clone, Debug, Default)]
 pub enum Transcript {
-    /// There is none, or it is not certain which one is this agent's. The screen serves alone.
+    /// There is none that panetap can read. The screen serves alone.
     #[default]
     Unknown,
+    /// The agent keeps one, and the search has not found it so far.
+    Sought,
     /// One fits the screen, and will be certain in a moment unless another fits too.
     Likely,
     Read(Arc<Conversation>),

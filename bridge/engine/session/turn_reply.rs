@@ -85,8 +85,8 @@ impl Agent {
                     || !conversation.is_on(&Shown::screen(snapshot))
             }
             Transcript::Read(_) => false,
-            Transcript::Likely => is_wanted,
-            // The search may still find it, and the screen has lost the start of the reply.
+            Transcript::Sought | Transcript::Likely => is_wanted,
+            // The search may not have begun yet, and the screen has lost the start of the reply.
             Transcript::Unknown => {
                 is_wanted
                     && snapshot.pane.host.is_none()

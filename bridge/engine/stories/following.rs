@@ -81,6 +81,21 @@ fn many_steps_make_few_edits_of_one_card_and_the_turn_rings_once() {
     assert_eq!(story.ringing(), ["It was a **race** in the parser."]);
 }
 
+#[test]
+fn a_reply_waits_for_a_search_that_is_slow_but_not_for_ever() {
+    for (is_found, reply) in [(true, "It was a **race**."), (false, "It was a race.")] {
+        let mut story = working();
+        story.hear(AgentEvent::Transcript { group: None, transcript: Transcript::Sought });
+        story.see(10, &screen("● It was a race.", false));
+        story.see(2000, &screen("● It was a race.", false));
+        if is_found {
+            story.record("reply", Recorded::Message(reply.into()));
+        }
+        story.see(2000, &screen("● It was a race.", false));
+        assert_eq!(story.ringing(), [reply]);
+    }
+}
+
 const WAITING: &str = "● I have started a review.\n\n✻ Waiting for 1 background agent to finish";
 
 fn waiting_for_a_subagent() -> Story {

@@ -147,7 +147,8 @@ impl Follower {
         let transcript = match (self.current.as_mut(), finding) {
             (Some(current), _) => Transcript::Read(current.confirmed_conversation(&self.view)?),
             (None, Ok(Finding::Likely)) => Transcript::Likely,
-            (None, _) => Transcript::Unknown,
+            (None, Ok(_)) => Transcript::Sought,
+            (None, Err(_)) => Transcript::Unknown,
         };
         let is_known = match (&self.told, &transcript) {
             (Transcript::Read(told), Transcript::Read(new)) => Arc::ptr_eq(told, new),
