@@ -150,10 +150,17 @@ fn busy() {
     world.start();
     chats.iter().for_each(Chat::wait_connected);
     latency::lively("With no agent", &world, &world.tmux, &chats[0]);
-    (0..50).for_each(|number| _ = add_agent(&world, &format!("busy{number}"), 100_000, 0));
+    let add = |number| add_agent(&world, &format!("busy{number}"), 100_000, 0);
+    let agents: Vec<Pane> = (0..50).map(add).collect();
     std::thread::sleep(Duration::from_secs(10));
     latency::lively("Beside 50 agents with two steps a second", &world, &world.tmux, &chats[0]);
     println!("Resident memory: {:.1} MB", resident(&world));
+    // The scripts load the machine and tmux even when the bridge does not follow them.
+    for pane in &agents {
+        pane.tmux.run(&["set-option", "-p", "-t", &pane.id, "@panetap", "off"]);
+    }
+    std::thread::sleep(Duration::from_secs(10));
+    latency::lively("Beside the same, left out", &world, &world.tmux, &chats[0]);
 }
 
 fn idle() {

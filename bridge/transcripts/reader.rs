@@ -12,7 +12,7 @@ use super::{Home, Program, claude, codex, gemini, opencode};
 use crate::tool_calls;
 
 /// How much of a transcript's end is read when it is first met.
-const JOIN_BYTES: u64 = 4 * 1024 * 1024;
+const JOIN_BYTES: u64 = 2 * 1024 * 1024;
 
 pub struct Reader {
     /// This is a new value after each change, so a caller can tell a change by its address.
