@@ -20,8 +20,10 @@ const START_TIME: Duration = Duration::from_secs(30);
 /// The fallback card comes after two seconds.
 const CARD_TIME: Duration = Duration::from_secs(6);
 const ANSWER_TIME: Duration = Duration::from_secs(12);
+const PASSWORD_NOTE: &str = "A password can be given only";
 /// The buttons of a card that are no option of its prompt.
-const OWN_BUTTONS: [&str; 4] = ["Cancel (Esc)", "More options", "Just Enter", "Type an answer…"];
+const OWN_BUTTONS: [&str; 5] =
+    ["Cancel (Esc)", "More options", "Just Enter", "Type an answer…", "Submit"];
 
 #[derive(Deserialize)]
 struct Cases {
@@ -40,6 +42,11 @@ struct Case {
     #[serde(default)]
     options: Vec<[String; 2]>,
     text: Option<[String; 2]>,
+    #[serde(default)]
+    ticks: Vec<String>,
+    submit: Option<[String; 2]>,
+    #[serde(default)]
+    is_secret: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -90,27 +97,23 @@ fn main() {
 /// Judges the card, and then runs the program anew for each of its other answers.
 fn measure(case: &Case, name: &str) -> Vec<Finding> {
     let mut findings = Vec::new();
-    let answers: Vec<&[String; 2]> = case.options.iter().chain(&case.text).collect();
+    let answers: Vec<&[String; 2]> =
+        case.options.iter().chain(&case.text).chain(&case.submit).collect();
     for round in 0..answers.len().max(1) {
         let (world, chat) = World::with(Service::Telegram);
         let modules = std::env::var("NODE_PATH").unwrap_or_default();
         let pane = world.ask(&format!("export NODE_PATH='{modules}'; {}", case.script));
-        let card = bring_up(case, &pane).then(|| {
-            within(CARD_TIME, || {
-                chat.open_cards()
-                    .pop()
-                    .filter(|card| case.keys.is_empty() || card.text.contains(&case.shows))
-            })
-        });
+        let card = bring_up(case, &pane).then(|| card_for(case, &chat));
         let finding = card.as_ref().map_or(Finding::DidNotStart, |card| judge(case, card.as_ref()));
         if round == 0 {
             world.run(&["capture", &pane.id, "--output", &format!("{CAPTURES}/{name}")]);
         }
         let mut new =
             if round == 0 || finding != Finding::RightCard { vec![finding] } else { Vec::new() };
-        if let (Some(Some(card)), Finding::RightCard) = (&card, finding) {
-            let Some([answer, effect]) = answers.get(round) else { break };
-            give(&chat, card, answer, case.text.is_some());
+        if let (Some(Some(card)), Finding::RightCard) = (&card, finding)
+            && let Some([answer, effect]) = answers.get(round)
+        {
+            give(&chat, card, answer, case);
             let has_arrived = within(ANSWER_TIME, || shows(&pane, effect)).is_some();
             new.push(if has_arrived { Finding::AnswerArrived } else { Finding::AnswerLost });
         }
@@ -129,6 +132,15 @@ fn measure(case: &Case, name: &str) -> Vec<Finding> {
     findings
 }
 
+/// The card of an earlier screen may be open for a moment. One that stays is this screen's.
+fn card_for(case: &Case, chat: &Chat) -> Option<Message> {
+    // A card for a password has no buttons.
+    let is_card = |own: &Message| own.is_open() || own.text.contains(PASSWORD_NOTE);
+    let newest = || chat.messages().into_iter().rfind(is_card);
+    let fits = |card: &Message| case.keys.is_empty() || card.text.contains(&case.shows);
+    within(CARD_TIME, || newest().filter(fits)).or_else(newest)
+}
+
 fn bring_up(case: &Case, pane: &Pane) -> bool {
     let press = |[text, keys]: &[String; 2]| {
         let is_there = within(START_TIME, || shows(pane, text));
@@ -138,30 +150,36 @@ fn bring_up(case: &Case, pane: &Pane) -> bool {
 }
 
 fn judge(case: &Case, card: Option<&Message>) -> Finding {
-    let is_prompt = !case.options.is_empty() || case.text.is_some();
+    let wanted: Vec<&String> =
+        case.options.iter().map(|[label, _]| label).chain(&case.ticks).collect();
+    let is_prompt = !wanted.is_empty() || case.text.is_some() || case.is_secret;
     let Some(card) = card else {
         return if is_prompt { Finding::Silence } else { Finding::RightlyNoCard };
     };
     let labels = card.labels();
-    let count = labels.iter().filter(|label| !OWN_BUTTONS.contains(label)).count();
-    let has_option =
-        |[wanted, _]: &[String; 2]| labels.iter().any(|label| starts_like(label, wanted));
+    let ticks: Vec<&str> = card.ticks().into_iter().map(|(label, _)| label).collect();
+    let options = labels.iter().filter(|label| !OWN_BUTTONS.contains(label)).count();
+    let offered = if case.ticks.is_empty() { &labels } else { &ticks };
     let is_right = card.text.contains(&case.shows)
-        && count == case.options.len()
-        && case.options.iter().all(has_option)
-        && case.text.is_some() == labels.contains(&"Type an answer…");
+        && options == wanted.len()
+        && wanted.iter().all(|own| offered.iter().any(|label| starts_like(label, own)))
+        && case.text.is_some() == labels.contains(&"Type an answer…")
+        && case.is_secret == card.text.contains(PASSWORD_NOTE);
     match () {
         _ if !is_prompt => Finding::FalseAlarm,
         _ if labels.contains(&"Ctrl-C") => Finding::FallbackCard,
         _ if is_right => Finding::RightCard,
-        _ if count == 0 => Finding::TextCard,
+        _ if options == 0 => Finding::TextCard,
         _ => Finding::MisleadingCard,
     }
 }
 
-fn give(chat: &Chat, card: &Message, answer: &str, is_text: bool) {
-    if is_text {
+fn give(chat: &Chat, card: &Message, answer: &str, case: &Case) {
+    if case.text.is_some() {
         chat.reply(card, answer)
+    } else if case.submit.is_some() {
+        let label = card.ticks().into_iter().find(|(label, _)| starts_like(label, answer));
+        chat.tap(&chat.choose(card, &[label.unwrap().0]), "Submit")
     } else {
         let label = card.labels().into_iter().find(|label| starts_like(label, answer));
         chat.tap(card, label.unwrap())

@@ -67,6 +67,11 @@ impl Facts {
             || self.has_only_scripts()
     }
 
+    /// Returns whether the system rules out a relay such as ssh. `is_local` also takes weaker signs.
+    pub(crate) fn has_no_relay(&self) -> bool {
+        self.tty.as_ref().is_some_and(|tty| tty.relayed == Some(false))
+    }
+
     pub(crate) fn has_only_scripts(&self) -> bool {
         !self.foreground().is_empty() && self.foreground().iter().all(|name| name == "script")
     }

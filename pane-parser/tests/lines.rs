@@ -61,11 +61,33 @@ fn second_option_is_typed_and_entered() {
         ("Run it? [y/n/a]:\n\n> ", Raw("node"), "n\n"),
         ("1) build\n2) test\n> ", Blocked("python"), "2\n"),
         (" (1) RSA\n (9) ECC\nYour selection? ", Raw("gpg"), "9\n"),
+        ("[1] a\n[2] b\nKeep which [1 - 2, all]: ", Blocked("fdupes"), "2\n"),
+        (
+            "1) Fast\n   Skips the tests.\n2) Full\n   Takes an hour.\nChoice: ",
+            Blocked("sh"),
+            "2\n",
+        ),
+        ("1) a\n2) b\n  Next:\n1) c\n2) d\nChoice: ", Blocked("sh"), "2\n"),
         ("1. Start\n0. Quit\n--------\nChoice: ", Blocked("menu.sh"), "0\n"),
     ];
     for (text, pane, wanted) in cases {
         assert_eq!(received(text, pane, Answer::pick(1)), wanted, "{text}");
     }
+}
+
+#[test]
+fn a_word_beside_the_numbers_of_a_menu_is_typed_and_entered() {
+    let menu = "[1] a\n[2] b\nKeep which [1 - 2, all]: ";
+    assert_eq!(received(menu, Blocked("fdupes"), Answer::pick(2)), "all\n");
+}
+
+#[test]
+fn rows_under_a_numbered_entry_describe_it() {
+    let menu = "Modes:\n 1) Fast\n    Skips\n    the tests.\n 2) Full\nChoose a mode: ";
+    let State::Prompt(prompt) = read(menu, Blocked("python")).state else { panic!("no prompt") };
+    let options = prompt.options.iter().map(|own| (&*own.label, own.description.as_deref()));
+    assert_eq!(options.collect::<Vec<_>>(), [("Fast", Some("Skips the tests.")), ("Full", None)]);
+    assert_eq!(prompt.context, "Modes:");
 }
 
 #[test]
@@ -137,15 +159,21 @@ fn lookalike_is_neither_asked_nor_waited_on() {
 
 #[test]
 fn default_or_instructions_are_not_options() {
-    for text in ["State [NY]: ", "City [nyc]: ", "1. Open the page\n2. Sign in\nPaste the code: "] {
+    for text in [
+        "State [NY]: ",
+        "City [nyc]: ",
+        "1. Open the page\n2. Sign in\nPaste the code: ",
+        "1. Open\n   the page\n2. Sign in\nCity: ",
+    ] {
         let state = read(text, Blocked("python")).state;
         assert!(matches!(state, State::Prompt(prompt) if prompt.kind == Kind::Text), "{text}");
     }
 }
 
 #[test]
-fn bare_colon_in_a_line_editor_only_waits() {
-    let reading = read("Size: ", Raw("node"));
-    assert_eq!((reading.state, reading.waiting), (State::Unknown, true));
-    assert!(!read("Size: ", Raw("ssh")).waiting);
+fn a_bare_label_asks_for_text_in_a_line_editor_but_not_behind_ssh() {
+    let state = read("Size: ", Raw("node")).state;
+    assert!(matches!(state, State::Prompt(prompt) if prompt.kind == Kind::Text));
+    let relayed = read("Size: ", Raw("ssh"));
+    assert_eq!((relayed.state, relayed.waiting), (State::Unknown, false));
 }

@@ -30,6 +30,14 @@ fn new_profile_names_the_program_and_changes_its_keys() {
 }
 
 #[test]
+fn yes_and_no_can_be_taught_in_another_language() {
+    let question = "Fortfahren? (ja/nein) ";
+    assert!(!matches!(read(Profiles::built_in(), question, None).state, State::Prompt(_)));
+    let profiles = with("general", "[line]\nyes_word = '^ja$'\nno_word = '^nein$'\n");
+    assert_eq!(keys_for_no(read(&profiles, question, None))[0], Input::Paste("nein".into()));
+}
+
+#[test]
 fn override_changes_only_the_keys_that_it_names() {
     let profiles = with("codex", "[fallback]\napprove = \"y\"\n");
     let reading = read(&profiles, "anything", Some("codex"));

@@ -33,6 +33,26 @@ fn a_menu_without_hints_is_answered_through_the_keypad() {
 }
 
 #[test]
+fn a_list_that_only_lights_a_row_gets_its_options_as_buttons() {
+    let (world, chat) = World::with(Service::Discord);
+    let lit = STARRED_MENU
+        .replace(r#"("* " if row == at else "  ") + name"#, "name, curses.A_REVERSE * (row == at)")
+        .replace("release 1.4 of 3 services", "");
+    world.write("menu.py", lit);
+    let pane = world.ask("python3 menu.py");
+    chat.tap(&chat.card_with("production"), "production");
+    assert_eq!(pane.result(), "1");
+}
+
+#[test]
+fn a_label_in_a_line_editor_takes_text() {
+    let (world, chat) = World::with(Service::Telegram);
+    let pane = world.ask(r#"python3 -c 'import readline; print("got=[" + input("Size: ") + "]")'"#);
+    chat.reply(&chat.card_offering("Size:", "Type an answer…"), "two words");
+    assert_eq!(pane.result(), "two words");
+}
+
+#[test]
 fn a_request_for_a_key_with_the_cursor_on_the_next_row_gets_a_card() {
     let (world, chat) = World::with(Service::Discord);
     let pane =

@@ -83,6 +83,7 @@ pub(crate) struct Status {
     pub names_key: Pattern,
     pub idle_hint: Pattern,
     pub request: Pattern,
+    pub arrow_question: Pattern,
     pub asks_in_last_row: Pattern,
     pub filters: Pattern,
     pub event_loops: Pattern,
@@ -112,7 +113,9 @@ pub(crate) struct Dialog {
     pub max_rows: Option<usize>,
     pub review: Pattern,
     pub draft: Pattern,
+    pub submit_hint: Pattern,
     pub overlay: Pattern,
+    pub overlay_shortcuts: Pattern,
     pub floats: bool,
     pub asks_for_choice: Pattern,
     pub choice_hint: Pattern,
@@ -129,6 +132,7 @@ pub(crate) struct Options {
     pub no: Pattern,
     pub lasting: Pattern,
     pub text: Pattern,
+    pub disabled: Pattern,
     pub ticks_all: Pattern,
     pub submit: Pattern,
     pub more_above: Pattern,
@@ -145,6 +149,8 @@ pub(crate) struct Options {
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct LineWording {
+    pub yes_word: Pattern,
+    pub no_word: Pattern,
     pub yes_no: Pattern,
     pub type_yes: Pattern,
     pub secret: Pattern,

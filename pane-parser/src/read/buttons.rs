@@ -60,14 +60,18 @@ fn read_row(scene: &Scene, region: &Region, at: usize) -> Option<Prompt> {
     if prompt.question.is_empty() {
         return scene.reject("the buttons have no question");
     }
-    Some(with_buttons(prompt, &labels, highlighted))
+    Some(with_buttons(scene, prompt, &labels, highlighted))
         .filter(|own| !tail.may_be_main_view(scene, own))
 }
 
-pub(super) fn with_buttons(prompt: Prompt, labels: &[Line], highlighted: Option<usize>) -> Prompt {
+pub(super) fn with_buttons(
+    scene: &Scene,
+    prompt: Prompt,
+    labels: &[Line],
+    highlighted: Option<usize>,
+) -> Prompt {
     let choice = |label: &Line| Choice { label: label.text.to_owned(), ..Choice::default() };
-    let has = |word: &str| labels.iter().any(|label| label.text.eq_ignore_ascii_case(word));
-    let is_yes_no = labels.len() == 2 && has("yes") && has("no");
+    let is_yes_no = labels.len() == 2 && scene.has_yes_and_no(labels.iter().map(|own| own.text));
     Prompt {
         kind: if is_yes_no { Kind::Confirm } else { Kind::Single },
         options: labels.iter().map(choice).collect(),

@@ -48,7 +48,7 @@ fn review(scene: &Scene, region: &Region) -> Option<Prompt> {
     let heading = region.lines.iter().rposition(|l| scene.profile.dialog.review.matches(l.text))?;
     let end = heading + region.lines[heading..].iter().position(|line| scene.is_hint(line))?;
     let tail = Tail::read(scene, region, end)?;
-    if !tail.footer.to_lowercase().contains("submit")
+    if !scene.profile.dialog.submit_hint.matches(&tail.footer)
         || region.lines[heading..end].iter().any(|l| Item::parse(*l).number.is_some())
     {
         return None;
@@ -94,10 +94,13 @@ fn text_field(scene: &Scene, region: &Region) -> Option<Prompt> {
     if let Some(name) = name {
         lines[0] = first.skip(name.text.len());
     }
-    let is_uncoloured =
-        !scene.screen.is_styled() && scene.cursor.is_none() && tail.footer.contains("submit");
-    let Some(text) = typed(scene, &lines, Caret::AtCursor).or(is_uncoloured.then(String::new))
-    else {
+    let is_uncoloured = !scene.screen.is_styled()
+        && scene.cursor.is_none()
+        && scene.profile.dialog.submit_hint.matches(&tail.footer);
+    // A placeholder that starts with a space has its caret in front of the line.
+    let is_placeholder = is_bar && first.style().dim && first.last_style().dim;
+    let is_empty = is_uncoloured || is_placeholder;
+    let Some(text) = typed(scene, &lines, Caret::AtCursor).or(is_empty.then(String::new)) else {
         return scene.reject("no text field has a caret");
     };
     let mut prompt = head::read(scene, region, start, &tail);

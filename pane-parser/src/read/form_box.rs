@@ -40,7 +40,12 @@ pub(super) fn read(scene: &Scene, region: &Region) -> Option<Prompt> {
         }
         let mut prompt = head::read(scene, &inner, at, &tail);
         prompt.context_hidden |= region.lines.iter().any(|line| has_scrollbar(*line));
-        return Some(with_buttons(prompt, &labels, focused.or((labels.len() == 1).then_some(0))));
+        return Some(with_buttons(
+            scene,
+            prompt,
+            &labels,
+            focused.or((labels.len() == 1).then_some(0)),
+        ));
     };
     // Enter presses the button that has the focus, whichever row is highlighted.
     if focused.is_some_and(|index| index > 0) {

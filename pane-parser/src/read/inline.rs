@@ -38,7 +38,7 @@ fn switch(scene: &Scene, region: &Region) -> Option<Prompt> {
     lines[at] = line.take(line.text.len() - asked.text.len() + separator);
     let tail = Tail { end_row: line.row + 1, ..Tail::default() };
     let prompt = head::read(scene, &Region { lines, ..*region }, at + 1, &tail);
-    Some(with_buttons(prompt, &labels, Some(highlighted)))
+    Some(with_buttons(scene, prompt, &labels, Some(highlighted)))
 }
 
 /// Reads a list in which every row has a tick or an empty box. A dim tick is not set.

@@ -5,7 +5,7 @@ use super::item::Item;
 use super::region::Region;
 use super::rows::{Row, Rows};
 use super::scene::Scene;
-use crate::screen::Line;
+use crate::screen::{Line, Style};
 
 /// With so weak a mark, the list must end its region, right under a question, in a program that is
 /// known to take keys.
@@ -34,9 +34,10 @@ pub(super) fn find<'a>(scene: &Scene, region: &Region<'a>) -> Option<Rows<'a>> {
         .find(|line| !line.is_blank())
         .filter(|own| asks(own))?;
     let focus = highlight::by_backdrop(&lines[start..end], question.style())?;
-    // A search marks a word, and a focus marks its whole row.
+    // A search marks a word and a caret one letter, and a focus marks its whole row.
     let lit = lines[start + focus];
-    (lit.style().backdrop() == lit.last_style().backdrop()).then(|| Rows {
+    let is_lit = |style: Style| style.backdrop() != question.style().backdrop();
+    (is_lit(lit.style()) && is_lit(lit.last_style())).then(|| Rows {
         rows: lines[start..end].iter().map(|line| Row::new(Item::plain(*line))).collect(),
         end,
         is_lit: true,

@@ -190,7 +190,9 @@ fn state_of_screen(scene: &Scene) -> State {
         let is_working = scene.bottom(12).any(|line| status.working.matches(line.whole_row()));
         return if is_working { State::Working } else { State::Idle };
     }
-    if let Some(prompt) = read_dialog(scene).or_else(|| line::read(scene)) {
+    if let Some(prompt) =
+        read_dialog(scene).or_else(|| line::read(scene)).or_else(|| line::paragraph::read(scene))
+    {
         return scene.finish(prompt);
     }
     if scene.cursor_may_be_on(last)

@@ -21,7 +21,7 @@ pub(super) fn read(scene: &Scene) -> Option<Prompt> {
 
     // Headings are bold on the page's own background; the last row may name shortcuts.
     let is_heading = |line: &Line| line.style().bold && line.style().backdrop() == page.backdrop();
-    let has_shortcuts = |line: &Line| line.text.contains("ctrl+");
+    let has_shortcuts = |line: &Line| scene.profile.dialog.overlay_shortcuts.matches(line.text);
     let below_search = lines.iter().filter(|line| line.row > search_row && !line.is_blank());
     let rows: Vec<Line> = below_search
         .filter(|line| !is_heading(line) && !has_shortcuts(line))

@@ -120,11 +120,11 @@ impl<'a> Rows<'a> {
         first: Line<'l>,
         more: &[Line<'l>],
     ) -> (Vec<Line<'l>>, Vec<Line<'l>>) {
-        // A dim hint in brackets, after a label that is not dim, starts the description.
-        let hint = first
-            .styles()
-            .find(|(at, style)| style.dim && first.text[*at..].trim_start().starts_with('('));
-        if let Some((at, _)) = hint.filter(|_| !first.style().dim) {
+        // A faint hint in brackets, after a label that is not faint, starts the description.
+        let hint = first.styles().find(|(at, style)| {
+            style.is_faint() && first.text[*at..].trim_start().starts_with('(')
+        });
+        if let Some((at, _)) = hint.filter(|_| !first.style().is_faint()) {
             return (vec![first.take(at)], [&[first.skip(at)], more].concat());
         }
         let mut label = vec![without_current_mark(first)];

@@ -57,6 +57,12 @@ impl<'a> Scene<'a> {
             || prompt.options.iter().any(|option| self.profile.options.no.matches(&option.label))
     }
 
+    pub fn has_yes_and_no<'w>(&self, mut answers: impl Iterator<Item = &'w str> + Clone) -> bool {
+        let wording = &self.profile.line;
+        answers.clone().any(|answer| wording.yes_word.matches(answer))
+            && answers.any(|answer| wording.no_word.matches(answer))
+    }
+
     pub fn is_script_or_shell(&self, process: &str) -> bool {
         process == "script" || self.profile.status.shells.matches(process)
     }

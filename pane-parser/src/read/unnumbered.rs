@@ -4,7 +4,7 @@ use super::item::{Item, POINTERS, Shape};
 use super::region::Region;
 use super::rows::{Row, Rows};
 use super::scene::Scene;
-use crate::screen::{Colour, Line};
+use crate::screen::Line;
 
 /// The furthest that the pointer can be from the bottom, in lines.
 const MAX_LINES: usize = 200;
@@ -30,7 +30,7 @@ pub(super) fn find<'a>(scene: &Scene, region: &Region<'a>) -> Option<Rows<'a>> {
     let as_row = |line: &Line<'a>| {
         let item = disabled(*line, &model).unwrap_or_else(|| Item::parse(*line));
         let fits = match model.tick {
-            Some(_) if !is_disabled(&item) => {
+            Some(_) if !is_disabled(scene, &item) => {
                 item.tick.is_some() && item.label.col == model.label.col
             }
             Some(_) => true,
@@ -90,7 +90,7 @@ pub(super) fn find<'a>(scene: &Scene, region: &Region<'a>) -> Option<Rows<'a>> {
             }
             (Some(item), Some(row)) if continues(region, row, &item) => row.more.push(*line),
             (Some(item), _) => {
-                rows.rows.push(Row { disabled: is_disabled(&item), ..Row::new(item) })
+                rows.rows.push(Row { disabled: is_disabled(scene, &item), ..Row::new(item) })
             }
             (None, _) if is_between_groups(at) => continue,
             (None, Some(row)) if is_remainder(at) => row.more.push(*line),
@@ -134,12 +134,9 @@ pub(super) fn find<'a>(scene: &Scene, region: &Region<'a>) -> Option<Rows<'a>> {
 /// Some lists describe the option in focus, in faint letters, at the labels' own column. That row is
 /// no option, provided that the other options are not faint too.
 fn join_description(rows: &mut Vec<Row>) {
-    let is_faint = |row: &Row| {
-        let style = row.item.label.style();
-        style.dim || style.foreground != Colour::Default && style.foreground.is_grey()
-    };
     let Some(focus) = rows.iter().position(|row| row.item.pointer) else { return };
-    let is_description = |row: &&Row| is_faint(row) && row.item.tick.is_none() && !row.disabled;
+    let is_description =
+        |row: &&Row| row.item.label.style().is_faint() && row.item.tick.is_none() && !row.disabled;
     let end = focus + 1 + rows[focus + 1..].iter().take_while(is_description).count();
     let mut others = rows[..focus].iter().chain(&rows[end..]).peekable();
     if others.peek().is_some()
@@ -213,9 +210,9 @@ fn disabled<'a>(line: Line<'a>, model: &Item) -> Option<Item<'a>> {
     (label.col.abs_diff(model.label.col) <= 1).then(|| Item { line, ..Item::plain(label) })
 }
 
-fn is_disabled(item: &Item) -> bool {
+fn is_disabled(scene: &Scene, item: &Item) -> bool {
     item.line.text.starts_with("- ") && item.body.col > item.line.col
-        || item.label.text.ends_with(" (disabled)")
+        || scene.profile.options.disabled.matches(item.label.text)
 }
 
 /// Returns whether a line at the labels' column is the rest of the label above it.

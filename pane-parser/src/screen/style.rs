@@ -45,6 +45,10 @@ pub struct Style {
 }
 
 impl Style {
+    pub(crate) fn is_faint(self) -> bool {
+        self.dim || self.foreground != Colour::Default && self.foreground.is_grey()
+    }
+
     /// Returns what a person sees behind the character.
     pub(crate) fn backdrop(self) -> (Colour, bool) {
         (self.background, self.inverse)

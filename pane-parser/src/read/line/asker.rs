@@ -18,6 +18,7 @@ pub(super) fn is_sigil_asking(scene: &Scene) -> bool {
     let follows_request = || scene.bottom(2).nth(1).is_some_and(is_request) || follows_menu(scene);
     scene.facts.waits_for_line()
         && (scene.facts.has_only_scripts()
+            || scene.lines.last().is_some_and(|last| status.arrow_question.matches(last.text))
             || cursor_line::is_fed_by_script(scene) && follows_request())
 }
 

@@ -1,5 +1,6 @@
 //! This module finds the cursor's line, the output above it, and what has been typed on it.
 
+use crate::read::region::Region;
 use crate::read::scene::Scene;
 use crate::screen::{Cell, Colour, Line, width};
 
@@ -50,7 +51,7 @@ pub(super) fn cursor_line<'a>(scene: &Scene<'a>) -> Option<CursorLine<'a>> {
     let line = scene.lines.get(last_row).filter(|line| !line.is_blank())?;
     // A library that hides the cursor leaves it under the question, on its hint or its options.
     let marked = |row: &usize| scene.screen.row(*row).starts_with("? ");
-    let first_row = start_of_line(scene, last_row);
+    let first_row = start_of_marked_line(scene, last_row).unwrap_or(start_of_line(scene, last_row));
     let has_mark = marked(&first_row);
     let is_at_end = last_row != y || x >= line.least_end();
     if !is_at_end && !has_mark {
@@ -143,6 +144,16 @@ fn start_of_line(scene: &Scene, last_row: usize) -> usize {
     // After a resize, a line editor may draw its line again below a stale copy of the first row.
     let is_stale = |row: &usize| scene.screen.row(*row) == scene.screen.row(row + 1);
     (start.unwrap_or(last_row)..last_row).find(|row| !is_stale(row)).unwrap_or(last_row)
+}
+
+/// A prompt library breaks its line between words, so its rows need not be full.
+fn start_of_marked_line(scene: &Scene, last_row: usize) -> Option<usize> {
+    let region = Region::open(scene, 0);
+    let is_broken = |row: &usize| region.wraps(&scene.lines[*row], &scene.lines[row + 1], 0);
+    let above = (0..last_row).rev().take_while(is_broken);
+    let first =
+        [last_row].into_iter().chain(above).find(|row| scene.screen.row(*row).starts_with("? "));
+    first.filter(|row| *row < last_row && scene.facts.line_mode() == Some(false))
 }
 
 fn joined(scene: &Scene, first_row: usize, last_row: usize) -> String {

@@ -11,8 +11,9 @@ use crate::read::waiting;
 /// The text to type for each answer, and its label.
 type Answers = Vec<(String, String)>;
 
-/// The pattern of what may follow the answers: a default, punctuation, and a few typed characters.
-const END: &str = r"(?:\s*[\[(][^\])]{0,20}[\])])?\s*[?:>›»…]*\s*(?:[‣›·] (?:true|false))?(?<typed>[\w?/]{0,3})\s*$";
+/// The pattern of what may follow the answers: a default or a legend, punctuation, and a few typed
+/// characters.
+const END: &str = r"(?:\s*[\[(][^\])]{0,20}[\])]|\s*\(\w = [^)]*\))?\s*[?:>›‣»…]*\s*(?:[‣›·] (?:true|false))?(?<typed>[\w?/]{0,3})\s*$";
 
 fn pattern(answers: &str) -> Regex {
     Regex::new(&format!("(?<answers>{answers}){END}")).expect("a valid pattern")
@@ -20,7 +21,7 @@ fn pattern(answers: &str) -> Regex {
 
 /// This matches lists such as `[y/N]`, `(yes/no/[fingerprint])`, `[y,n,q,?]`, `(y or n)` and `y/n`.
 static LISTED: Lazy<Regex> = Lazy::new(|| {
-    let word = r"(?:\[?[A-Za-z0-9예네아니요오]{1,12}\]?|\^[A-Z]|[?/!.])";
+    let word = r"(?:\[?[A-Za-z0-9가-힣]{1,12}\]?|\^[A-Z]|[?/!.])";
     pattern(&format!(
         r"[\[(] ?{word}(?:(?: ?[/,|] ?| or ){word})+ ?[\])]|(?-u:\b)(?i:y(?:es)?/no?)"
     ))
@@ -49,11 +50,10 @@ pub(super) fn read(
     let mut prompt = named(scene, cursor_line).or_else(|| unnamed(scene, cursor_line, above))?;
     // A library that hides the cursor takes one key, and shows its default where that would go.
     if cursor_line.has_mark && scene.facts.cursor_visible == Some(false) {
-        prompt
-            .typed
-            .iter_mut()
-            .filter(|t| ["yes", "no"].contains(&t.as_str()))
-            .for_each(String::clear);
+        let wording = &scene.profile.line;
+        let is_default =
+            |typed: &&mut String| wording.yes_word.matches(typed) || wording.no_word.matches(typed);
+        prompt.typed.iter_mut().filter(is_default).for_each(String::clear);
     }
     let is_answered = prompt.typed.as_deref() != Some("");
     // Enter moves the cursor on, so only the system can tell that such a line still waits.
@@ -71,27 +71,26 @@ pub(super) fn read(
 
 fn named(scene: &Scene, cursor_line: &CursorLine) -> Option<Prompt> {
     let text = cursor_line.text.as_str();
-    let with = |regex: &Regex, split: fn(&str) -> Option<Answers>| {
+    let with = |regex: &Regex, split: &dyn Fn(&str) -> Option<Answers>| {
         let found = regex.captures(text)?;
         let answers = found.name("answers")?;
         Some((answers.start(), split(answers.as_str())?, found.name("typed")?.as_str()))
     };
-    let (start, answers, typed) = with(&LISTED, listed)
-        .or_else(|| with(&MARKED, marked))
-        .or_else(|| with(&EXPLAINED, explained))
-        .or_else(|| with(&YES_NO_FIRST, each_letter))
+    let (start, answers, typed) = with(&LISTED, &|answers| listed(scene, answers))
+        .or_else(|| with(&MARKED, &marked))
+        .or_else(|| with(&EXPLAINED, &explained))
+        .or_else(|| with(&YES_NO_FIRST, &each_letter))
         .or_else(|| {
-            with(&RUN_TOGETHER, run_together)
+            with(&RUN_TOGETHER, &run_together)
                 .filter(|_| cursor_line.has_mark || text.contains("?]"))
         })?;
     if text[..start].ends_with(", ") && text[..start].contains(['(', '[']) {
         return scene.reject("the question has more answers than could be read");
     }
     let question = text[..start].trim_start_matches("? ").trim_end_matches(['(', '[', ' ']).trim();
-    let is_one_of =
-        |word: &str, forms: [&str; 4]| forms.iter().any(|f| word.eq_ignore_ascii_case(f));
-    let yes = answers.iter().find(|(word, _)| is_one_of(word, ["y", "yes", "예", "네"]));
-    let no = answers.iter().find(|(word, _)| is_one_of(word, ["n", "no", "아니요", "아니오"]));
+    let wording = &scene.profile.line;
+    let yes = answers.iter().find(|(word, _)| wording.yes_word.matches(word));
+    let no = answers.iter().find(|(word, _)| wording.no_word.matches(word));
     if let (2, Some((yes, _)), Some((no, _))) = (answers.len(), yes, no) {
         // The capital only marks the default, unless both have one.
         let capitals = [yes, no].iter().all(|word| word.starts_with(char::is_uppercase));
@@ -104,7 +103,6 @@ fn named(scene: &Scene, cursor_line: &CursorLine) -> Option<Prompt> {
         };
         return Some(confirm(question, &form(yes), &form(no), typed));
     }
-    let wording = &scene.profile.line;
     let choice = |(word, label): (String, String)| Choice {
         description: wording.letters.get(&word).cloned(),
         lasting: wording.lasting_letters.contains(&word) || wording.for_all.matches(&label),
@@ -114,10 +112,23 @@ fn named(scene: &Scene, cursor_line: &CursorLine) -> Option<Prompt> {
     };
     Some(Prompt {
         question: question.to_owned(),
-        options: answers.into_iter().map(choice).collect(),
+        options: answers
+            .into_iter()
+            .map(|own| with_legend(own, &text[start..]))
+            .map(choice)
+            .collect(),
         typed: Some(typed.to_owned()),
         ..Prompt::default()
     })
+}
+
+/// Takes an answer's label from a legend such as `(y = allow; n = deny)`.
+fn with_legend((word, label): (String, String), legend: &str) -> (String, String) {
+    let mut entries =
+        legend.split(['(', ';', ')']).filter_map(|entry| entry.trim().split_once(" = "));
+    let meaning =
+        entries.find(|(letter, _)| *letter == word).map(|(_, meaning)| meaning.to_owned());
+    (word, meaning.unwrap_or(label))
 }
 
 /// Reads a yes-or-no question whose answers are known from its wording.
@@ -167,7 +178,7 @@ fn confirm(question: &str, yes: &str, no: &str, typed: &str) -> Prompt {
     }
 }
 
-fn listed(answers: &str) -> Option<Answers> {
+fn listed(scene: &Scene, answers: &str) -> Option<Answers> {
     let inner = answers.strip_prefix(['[', '(']).map_or(answers, |rest| &rest[..rest.len() - 1]);
     let separator = [",", "|", " or "].into_iter().find(|s| inner.contains(s)).unwrap_or("/");
     // Brackets mark the default, or stand for free text such as a fingerprint.
@@ -176,12 +187,10 @@ fn listed(answers: &str) -> Option<Answers> {
     let words =
         inner.split(separator).map(str::trim).filter(is_answer).filter(|word| !names_key(word));
     let words: Vec<&str> = words.map(|word| word.trim_matches(['[', ']'])).collect();
-    let has =
-        |forms: &[&str]| words.iter().any(|w| forms.iter().any(|f| w.eq_ignore_ascii_case(f)));
     let are_letters =
         words.iter().all(|word| word.len() == 1 && !word.starts_with(char::is_numeric));
     // Anything else may be a path or a fraction.
-    (are_letters || has(&["y", "yes", "예", "네"]) && has(&["n", "no", "아니요", "아니오"]))
+    (are_letters || scene.has_yes_and_no(words.iter().copied()))
         .then(|| words.iter().map(|word| (word.to_string(), word.to_string())).collect())
 }
 

@@ -19,8 +19,10 @@ pub(super) fn read(
     above: &mut Vec<(usize, String)>,
 ) -> Option<Prompt> {
     let (asked, typed) = split_typed(scene, cursor_line);
+    let is_answer = typed.bytes().all(|b| b.is_ascii_digit())
+        || words_beside_range(asked).any(|option| option.label.starts_with(typed));
     if cursor_line.on_next_row && !scene.facts.waits_for_line()
-        || !typed.bytes().all(|b| b.is_ascii_digit())
+        || !is_answer
         || asked.bytes().all(|b| b.is_ascii_digit()) && !cursor_line.has_mark
     {
         return None;
@@ -48,9 +50,7 @@ pub(super) fn read(
             return None;
         }
         let end = above.iter().rposition(|(_, text)| text.contains(char::is_alphanumeric))? + 1;
-        let lines: Vec<_> =
-            above[..end].iter().rev().map_while(|(_, text)| entries(text)).collect();
-        let start = end - lines.len();
+        let (start, lines) = entries_upwards(&above[..end], wording.chooses.matches(asked));
         let is_one_column = lines.iter().all(|entries| entries.len() == 1);
         let options: Vec<Choice> = lines.into_iter().rev().flatten().collect();
         let skips_numbers = is_one_column && wording.chooses.matches(asked) && is_rising(&options);
@@ -66,6 +66,35 @@ pub(super) fn read(
     }
     scene.supports("the cursor waits for a number from a printed menu");
     Some(prompt)
+}
+
+/// Returns the index of a menu's first row, and the entries of each row from the bottom up. If
+/// `may_have_details`, rows that are indented under an entry are its description.
+fn entries_upwards(rows: &[(usize, String)], may_have_details: bool) -> (usize, Vec<Vec<Choice>>) {
+    let indent = |text: &str| text.len() - text.trim_start().len();
+    let mut start = rows.len();
+    let mut lines: Vec<Vec<Choice>> = Vec::new();
+    for (at, (_, text)) in rows.iter().enumerate().rev() {
+        let details = &rows[at + 1..start];
+        // An indented heading may stand between this menu and the end of an earlier one.
+        let is_described = |found: &[Choice]| {
+            found.len() == 1
+                && lines.last().is_none_or(|next| found[0].number < next[0].number)
+                && details.iter().all(|(_, detail)| indent(detail) > indent(text))
+        };
+        match entries(text) {
+            Some(found) if details.is_empty() => lines.push(found),
+            Some(mut found) if is_described(&found) => {
+                let details: Vec<&str> = details.iter().map(|(_, text)| text.trim()).collect();
+                found[0].description = Some(details.join(" "));
+                lines.push(found);
+            }
+            None if may_have_details && indent(text) > 0 => continue,
+            _ => break,
+        }
+        start = at;
+    }
+    (start, lines)
 }
 
 /// Returns the answers that a question lists after its numbers, as in `[1 - 2, all, quit]`.

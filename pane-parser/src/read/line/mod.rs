@@ -4,6 +4,7 @@ mod asker;
 mod cursor_line;
 mod letters;
 mod menu;
+pub(super) mod paragraph;
 mod text;
 
 use asker::is_sigil_asking;
@@ -59,10 +60,6 @@ pub(super) fn is_open_question(scene: &Scene, prompt: &Prompt) -> bool {
         && cursor_line(scene).is_some_and(ends_open)
 }
 
-fn is_direct(facts: &Facts) -> bool {
-    facts.tty.as_ref().is_some_and(|tty| tty.relayed == Some(false))
-}
-
 /// A relay such as ssh waits on two files at once. So a script that is blocked on the terminal alone
 /// is the program that asks, although it has set the terminal as a relay would.
 fn is_script_blocked(scene: &Scene) -> bool {
@@ -85,7 +82,7 @@ pub(super) fn read_keys_named_in(scene: &Scene, line: &Line) -> Option<Prompt> {
     }
     prompt.rows = line.row..line.row + 1;
     // Behind a relay, the full screen may be a terminal multiplexer's, with any prompt in it.
-    let enter = if is_direct(scene.facts) { NeedsEnter::No } else { NeedsEnter::Unknown };
+    let enter = if scene.facts.has_no_relay() { NeedsEnter::No } else { NeedsEnter::Unknown };
     prompt.widget = Widget::Line { text: row.text, enter };
     Some(prompt)
 }
@@ -133,14 +130,14 @@ pub(super) fn read(scene: &Scene) -> Option<Prompt> {
     if facts.waits_for_line() {
         scene.supports("a program is blocked until a line is typed");
     }
-    let is_local = is_direct(facts) || is_script_blocked(scene);
+    let is_asker_known = facts.has_no_relay() || is_script_blocked(scene);
     let enter = match (facts.line_mode(), facts.echo(), facts.reading()) {
         (Some(true), ..) => NeedsEnter::Yes,
         // A line editor would do its own echoing, and so would ssh.
         (Some(false), Some(true), _) => NeedsEnter::No,
         // Prompt libraries redraw the line when they take an answer.
         _ if cursor_line.has_mark => NeedsEnter::IfStillAsking,
-        (.., reading) if is_local && reading != Some(false) => NeedsEnter::IfStillAsking,
+        (.., reading) if is_asker_known && reading != Some(false) => NeedsEnter::IfStillAsking,
         _ => NeedsEnter::Unknown,
     };
     // `Yes/No?` on a row of its own answers the row above.

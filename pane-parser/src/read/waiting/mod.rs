@@ -178,12 +178,15 @@ pub(super) fn has_question_above_cursor(scene: &Scene) -> bool {
     let Some((last, (_, row))) = scene.lines.last().zip(scene.cursor) else { return false };
     let is_script = scene.facts.foreground().iter().all(|name| scene.is_script_or_shell(name));
     let is_blocked = scene.facts.reading() == Some(true) && !has_event_loop(scene);
+    // A script that has made its terminal raw may look for keys between naps.
+    let is_polling =
+        is_script && scene.facts.tty.as_ref().is_some_and(|tty| tty.relayed == Some(true));
     let is_request = status.asking_row.matches(last.text)
         && !(has_event_loop(scene) && is_logged(last))
         || (is_script || is_blocked)
             && (last.text.ends_with([':', '：']) || status.names_key.matches(last.text));
     scene.facts.is_local()
-        && scene.facts.reading() != Some(false)
+        && (scene.facts.reading() != Some(false) || is_polling)
         && (last.row + 1..=last.row + 2).contains(&row)
         && scene.facts.alternate_screen != Some(true)
         && is_request
