@@ -43,6 +43,9 @@ pub struct Tty {
     /// The names of the foreground processes. A shell or an interpreter that runs a script
     /// goes by `script`, or by the script's own name.
     pub foreground: Vec<String>,
+    /// The file name of the script that Node.js or Bun runs in the foreground.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub node_script: Option<String>,
     /// The names of the foreground processes that wait for input, where that is known.
     #[serde(skip)]
     pub readers: Vec<String>,

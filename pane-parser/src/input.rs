@@ -56,7 +56,8 @@ pub struct InputBox {
     pub stop_subagents_keys: Vec<Key>,
     /// Whether the box is in vim's insert mode, which the first of `stop_keys` only leaves.
     pub is_inserting: bool,
-    /// The keys that send a message. All but the first are for where Enter has not done that.
+    /// The keys that send a message which is pasted into this box. Those after the first Enter are
+    /// for where that has not done it.
     pub submit_keys: Vec<Key>,
     /// The key that empties the box. In an empty box, it may end the agent.
     pub clear_key: Option<Key>,
@@ -133,6 +134,8 @@ impl InputBox {
         let mut modes = rules.modes.iter().filter(|(_, pattern)| pattern.is_set());
         let on_top = cursor.filter(|(_, row)| *row == top);
         let leaves_insert_mode = rules.inserting.matches(whole.as_str()).then_some(Key::Escape);
+        let is_normal = leaves_insert_mode.is_none() && rules.normal_mode.matches(&typed);
+        let enters_insert_mode = is_normal.then_some(Key::Char('i'));
         Some(InputBox {
             up_to_cursor: on_top
                 .map_or("", |(column, _)| lines[0].split_at_col(column).0.text)
@@ -150,7 +153,10 @@ impl InputBox {
             stop_keys: leaves_insert_mode.into_iter().chain(rules.stop.iter().copied()).collect(),
             stop_subagents_keys: rules.stop_subagents.clone(),
             is_inserting: leaves_insert_mode.is_some(),
-            submit_keys: rules.submit.clone(),
+            submit_keys: enters_insert_mode
+                .into_iter()
+                .chain(rules.submit.iter().copied())
+                .collect(),
             clear_key: rules.clear,
             takes_message_while_working: rules.takes_message_while_working,
             runs_command_from_menu: rules.runs_command_from_menu,

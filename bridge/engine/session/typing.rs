@@ -157,8 +157,8 @@ impl Typing {
             true => input.filter(|input| input.text.is_empty()),
             false => ready(snapshot),
         };
-        let (pasted, enters) = match (&self.sent[..], empty_box, task) {
-            ([(Input::Paste(pasted), _), enters @ ..], ..) => (pasted, enters),
+        let (pasted, start, enters) = match (&self.sent[..], empty_box, task) {
+            ([(Input::Paste(pasted), start), enters @ ..], ..) => (pasted, start, enters),
             (_, Some(input), Task::Message(text)) => {
                 return TypingStep::Send(Input::Paste(input.message(text)));
             }
@@ -171,7 +171,9 @@ impl Typing {
             _ => return TypingStep::Later,
         };
         let held = input.filter(|input| !input.text.is_empty() && input.holds(pasted));
-        let next_key = held.and_then(|input| input.submit_keys.get(enters.len()));
+        // Only an empty box may show which of vim's modes it is in.
+        let start = held.and(start.reading.input_box.as_ref());
+        let next_key = start.and_then(|input| input.submit_keys.get(enters.len()));
         let send_next_key = next_key.map(|key| TypingStep::Send(Input::Key(*key)));
         let Some((last_key, before)) = enters.last() else {
             return send_next_key.filter(|_| still >= KEY_DELAY).unwrap_or(TypingStep::Wait);
@@ -193,6 +195,11 @@ impl Typing {
             // In vim's normal mode, an Enter that has lost its binding does nothing at all.
             _ if next_key == Some(&Key::Tab) && still >= IGNORED_ENTER_TIME => {
                 TypingStep::Send(Input::Key(Key::Tab))
+            }
+            // A letter has entered vim's insert mode.
+            (Some(input), _) if matches!(last_key, Input::Key(Key::Char(_))) => {
+                let is_ready = input.is_inserting && still >= KEY_DELAY;
+                send_next_key.filter(|_| is_ready).unwrap_or(TypingStep::Wait)
             }
             // The first key of a chord shows nothing, and the second must follow soon.
             _ if matches!(last_key, Input::Key(Key::Control(_))) => {

@@ -66,8 +66,12 @@ impl Processes {
             true => Some(true),
             false => (!threads.is_empty() && !threads.contains(&None)).then_some(false),
         };
-        let users = members.iter().filter(|process| process.may_use(tty));
-        state.foreground = users.map(Process::own_name).collect();
+        for process in members.iter().filter(|process| process.may_use(tty)) {
+            let arguments = process.arguments();
+            let arguments = || arguments.split_terminator('\0');
+            state.foreground.push(super::own_name(&process.name, arguments()));
+            state.node_script = state.node_script.take().or(super::node_script(arguments()));
+        }
         state.group = group;
     }
 }
@@ -88,10 +92,11 @@ impl Process {
     }
 
     fn own_name(&self) -> String {
-        super::own_name(
-            &self.name,
-            text(format!("/proc/{}/cmdline", self.pid)).unwrap_or_default().split_terminator('\0'),
-        )
+        super::own_name(&self.name, self.arguments().split_terminator('\0'))
+    }
+
+    fn arguments(&self) -> String {
+        text(format!("/proc/{}/cmdline", self.pid)).unwrap_or_default()
     }
 
     /// Tells whether a standard stream of the process may be the terminal. A helper that only talks

@@ -95,3 +95,10 @@ fn own_name<'a>(name: &str, mut arguments: impl Iterator<Item = &'a str>) -> Str
     }
     name.to_owned()
 }
+
+/// Gives the file name of the script, if these are the arguments of Node.js or Bun.
+fn node_script<'a>(mut arguments: impl Iterator<Item = &'a str>) -> Option<String> {
+    let file_name = |path: &'a str| path.rsplit('/').next();
+    file_name(arguments.next()?).filter(|program| ["node", "bun"].contains(program))?;
+    file_name(arguments.find(|argument| !argument.starts_with('-'))?).map(str::to_owned)
+}

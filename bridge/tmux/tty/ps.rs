@@ -7,7 +7,7 @@ use std::sync::OnceLock;
 
 use pane_parser::Tty;
 
-use super::own_name;
+use super::{node_script, own_name};
 use crate::programs;
 
 /// The output of `ps` for some terminals of this machine. It is fetched when it is first needed.
@@ -80,6 +80,7 @@ fn add_foreground(tty: &mut Tty, path: &str, listing: &str) {
         {
             let program = program.rsplit('/').next().unwrap_or("").trim_start_matches('-');
             tty.foreground.push(own_name(program, words[3..].iter().copied()));
+            tty.node_script = tty.node_script.take().or(node_script(words[3..].iter().copied()));
             tty.group = group.parse().ok();
         }
     }

@@ -131,18 +131,20 @@ impl Profiles {
         let lowest_mark = |p: &Profile| Some(p.recognise.screen.find_last(bottom)?.end());
         let marked = programs.iter().rev().filter_map(|p| Some((p, lowest_mark(p)?)));
         let marked = marked.max_by_key(|(_, end)| *end).map(|(profile, _)| profile);
-        // Agents copy each other's wording, and the title tells them apart. It can outlast its
-        // program, so the screen must show that agent, or one that it resembles.
-        let is_agents_screen = |titled: &&Profile| match marked {
+        // Agents copy each other's wording, and the script's name or the title tells them apart.
+        // Neither is proof, so the screen must show that agent, or one that it resembles.
+        let is_agents_screen = |named: &&Profile| match marked {
             Some(marked) => {
-                titled.recognise.resembles.matches(&marked.name)
-                    || marked.status.waits_otherwise && lowest_mark(titled).is_some()
+                named.recognise.resembles.matches(&marked.name)
+                    || marked.status.waits_otherwise && lowest_mark(named).is_some()
             }
-            None => titled.status.input_box.matches(text),
+            None => named.status.input_box.matches(text),
         };
         let titled =
             agents().find(|p| p.recognise.title.matches(facts.title.as_deref().unwrap_or("")));
-        titled.filter(is_agents_screen).or(marked).map(|profile| (profile, false))
+        let script = facts.tty.as_ref().and_then(|tty| tty.node_script.as_ref());
+        let named = script.and_then(agent_of).into_iter().chain(titled).find(is_agents_screen);
+        named.or(marked).map(|profile| (profile, false))
     }
 }
 

@@ -34,6 +34,7 @@ pub(crate) struct InputRules {
     pub stop: Vec<Key>,
     pub stop_subagents: Vec<Key>,
     pub inserting: Pattern,
+    pub normal_mode: Pattern,
     pub submit: Vec<Key>,
     pub draws_cursor: bool,
     pub space_guards_shell: bool,
