@@ -49,7 +49,7 @@ fn gemini_gets_a_multi_choice_with_hidden_rows() {
     gemini.play("ask_multi");
     let card = chat.choose(&chat.card("Which features"), &["Auth"]);
     assert!(!card.text.contains("All of the above"));
-    chat.tap(&card, "More options");
+    chat.insist_until(&card, &["More options"], |now| now.text.contains("All of the above"));
     let card = chat.card("All of the above");
     assert_eq!(card.ticks(), [("Auth", true), ("Billing", false), ("Search", false)]);
     chat.tap(&chat.choose(&card, &["Auth", "Search"]), "Submit");

@@ -39,7 +39,8 @@ fn a_rule_for_cargo_test_allows_that_and_nothing_beside_it() {
         ("test -q", "kept", 3)
     );
 
-    let trail: Vec<Value> = serde_json::from_str(&world.output(&["log", "--json"])).unwrap();
+    let mut trail: Vec<Value> = serde_json::from_str(&world.output(&["log", "--json"])).unwrap();
+    trail.retain(|entry| entry["decisions"][0].is_object());
     let summary = |entry: &Value| {
         let decided = &entry["decisions"][0];
         json!([

@@ -67,28 +67,35 @@ impl Chat {
     /// Taps a button, and again whenever a redraw has voided it, until the card says `outcome`.
     #[track_caller]
     pub fn insist(&self, card: &Message, label: &str, outcome: &str) {
-        self.insist_on_any(card, &[label], outcome);
+        self.insist_until(card, &[label], |now| !now.is_open() && now.text.contains(outcome));
     }
 
     /// Also gives the second tap if the card asks for one. A redraw voids the first tap with it.
     #[track_caller]
     pub fn insist_and_confirm(&self, card: &Message, label: &str, outcome: &str) {
-        self.insist_on_any(card, &[label, &format!("Confirm: {label}")], outcome);
+        let labels = [label, &format!("Confirm: {label}")];
+        self.insist_until(card, &labels, |now| !now.is_open() && now.text.contains(outcome));
     }
 
+    /// Taps the first of `labels` that each new set of buttons has, until the card passes `is_done`.
     #[track_caller]
-    fn insist_on_any(&self, card: &Message, labels: &[&str], outcome: &str) {
+    pub fn insist_until(
+        &self,
+        card: &Message,
+        labels: &[&str],
+        is_done: impl Fn(&Message) -> bool,
+    ) {
         let mut tapped = Vec::new();
         wait_until(&format!("the card to take {labels:?}"), || {
             let now = self.once(card, "the card", |_| true);
             let is_offered =
                 |label: &&&str| now.labels().iter().any(|own| own.starts_with(**label));
             let label = labels.iter().find(is_offered);
-            if let Some(label) = label.filter(|_| now.buttons != tapped) {
+            if let Some(label) = label.filter(|_| !is_done(&now) && now.buttons != tapped) {
                 self.tap(&now, label);
                 tapped.clone_from(&now.buttons);
             }
-            !now.is_open() && now.text.contains(outcome)
+            is_done(&now)
         });
     }
 
@@ -151,10 +158,14 @@ impl Chat {
         gateway::delete(&mut self.state(), beside.chat, id);
     }
 
-    pub fn tap_as(&self, user: i64, card: &Message, data: &str) {
+    fn note_tap(&self, card: &Message) {
         self.state().has_tapped = true;
         // Buttons that go and come back are new again.
         self.state().noticed.retain(|buttons, _| *buttons == card.buttons);
+    }
+
+    pub fn tap_as(&self, user: i64, card: &Message, data: &str) {
+        self.note_tap(card);
         match self.service {
             Service::Discord => gateway::tap(&mut self.state(), user, card, data, None),
             Service::Telegram => telegram::tap(&mut self.state(), user, card, data),
@@ -181,25 +192,29 @@ impl Chat {
     /// Ticks exactly these labels, and gives the card once it shows that.
     #[track_caller]
     pub fn choose(&self, card: &Message, wish: &[&str]) -> Message {
-        if let Some((data, entries)) = &card.menu {
-            let chosen = entries.iter().filter(|(label, ..)| wish.contains(&label.as_str()));
-            gateway::tap(
-                &mut self.state(),
-                OWNER,
-                card,
-                data,
-                Some(chosen.map(|entry| entry.1.as_str()).collect()),
-            );
-        } else {
-            for (label, on) in
-                card.ticks().into_iter().filter(|(label, on)| wish.contains(label) != *on)
-            {
+        let is_wished = |(label, on): &(&str, bool)| wish.contains(label) == *on;
+        if card.menu.is_none() {
+            for (label, on) in card.ticks().into_iter().filter(|tick| !is_wished(tick)) {
                 self.tap(card, &format!("{} {label}", if on { '☑' } else { '☐' }));
             }
         }
-        self.once(card, "the ticks", |now| {
-            now.ticks().iter().all(|(label, on)| wish.contains(label) == *on)
-        })
+        let mut now = card.clone();
+        let mut used_menu = None;
+        wait_until("the ticks", || {
+            // A redraw voids a choice in the old menu.
+            if let Some((data, entries)) = &now.menu
+                && used_menu.replace(data.clone()).as_ref() != Some(data)
+            {
+                let chosen = entries.iter().filter(|(label, ..)| wish.contains(&label.as_str()));
+                let values = chosen.map(|entry| entry.1.as_str()).collect();
+                self.read_first(&now);
+                self.note_tap(&now);
+                gateway::tap(&mut self.state(), OWNER, &now, data, Some(values));
+            }
+            now = self.once(card, "the card", |_| true);
+            now.is_open() && now.ticks().iter().all(is_wished)
+        });
+        now
     }
 
     pub fn reply(&self, card: &Message, text: &str) {
