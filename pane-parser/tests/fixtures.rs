@@ -150,10 +150,10 @@ fn a_prompt_that_is_not_read_still_gets_a_card() {
 
 #[test]
 fn a_screen_that_asks_nothing_gets_no_fallback_card() {
-    // A frame that is half drawn does not stand for long enough. A server that reads lines from its
-    // terminal cannot be told from a script that waits for one.
-    let is_excused =
-        |name: &str| name.contains("half-drawn") || name.contains("server-reads-stdin");
+    // A frame that is half drawn does not stand for long enough. A program that listens to its
+    // terminal while it works cannot be told from one that waits.
+    let excuses = ["half-drawn", "server-reads-stdin", "answered-still-listens"];
+    let is_excused = |name: &str| excuses.iter().any(|excuse| name.contains(excuse));
     let is_raised =
         |f: &&Fixture| f.label.state != "prompt" && !is_excused(&f.name) && is_waiting(f);
     assert_none(fixtures::all().iter().filter(is_raised).map(|fixture| fixture.name.clone()));

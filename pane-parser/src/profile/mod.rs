@@ -142,8 +142,12 @@ impl Profiles {
         };
         let titled =
             agents().find(|p| p.recognise.title.matches(facts.title.as_deref().unwrap_or("")));
-        let script = facts.tty.as_ref().and_then(|tty| tty.node_script.as_ref());
-        let named = script.and_then(agent_of).into_iter().chain(titled).find(is_agents_screen);
+        let script = facts.tty.as_ref().and_then(|tty| tty.node_script.as_deref()).unwrap_or("");
+        // A wrapper's name may start with that of an agent which it does not run.
+        let is_whole = |p: &&Profile| {
+            p.recognise.command.find(script).is_some_and(|own| own.as_str() == script)
+        };
+        let named = agents().find(is_whole).into_iter().chain(titled).find(is_agents_screen);
         named.or(marked).map(|profile| (profile, false))
     }
 }

@@ -86,6 +86,7 @@ pub(crate) struct Status {
     pub request: Pattern,
     pub arrow_question: Pattern,
     pub asks_in_last_row: Pattern,
+    pub ruler: Pattern,
     pub filters: Pattern,
     pub event_loops: Pattern,
     pub shells: Pattern,

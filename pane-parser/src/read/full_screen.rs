@@ -13,7 +13,8 @@ pub(super) fn read(scene: &Scene) -> Option<Prompt> {
 
 fn in_last_row(scene: &Scene) -> Option<Prompt> {
     let last = scene.lines.last().filter(|_| waiting::has_question_in_last_row(scene))?;
-    let mut prompt = line::read_keys_named_in(scene, last)?;
+    let before_ruler = waiting::line_before_cursor(scene).filter(|line| line.row == last.row);
+    let mut prompt = line::read_keys_named_in(scene, before_ruler.as_ref().unwrap_or(last))?;
     if prompt.question.is_empty() {
         prompt.rows.start = last.row.checked_sub(1)?;
         prompt.question = scene.lines[prompt.rows.start].text.to_owned();

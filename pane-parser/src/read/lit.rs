@@ -15,6 +15,13 @@ pub(super) fn find<'a>(scene: &Scene, region: &Region<'a>) -> Option<Rows<'a>> {
     }
     let lines = &region.lines;
     let end = lines.iter().rposition(|line| !line.is_blank() && !scene.is_hint(line))? + 1;
+    // Output leaves the cursor below itself, or behind a REPL's next prompt.
+    let last = lines[end - 1];
+    let is_output = scene.visible_cursor().is_some_and(|(_, row)| row > last.row)
+        || scene.profile.status.shell_prompt.matches(last.text);
+    if is_output {
+        return None;
+    }
     let asks = |line: &Line| {
         line.text.ends_with(['?', '？', ':'])
             || scene.profile.status.request.matches(line.text)

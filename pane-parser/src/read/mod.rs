@@ -61,6 +61,9 @@ pub struct Reading {
     /// The text of a panel that one of the agent's own commands has put in the place of its input
     /// box, such as that of `/status`. The panel asks nothing, and Escape closes it.
     pub info_panel: Option<String>,
+    /// The number of rows down to the end of the agent's last banner. They are no part of its present
+    /// conversation.
+    pub rows_before_conversation: usize,
     /// Whether something signals that the pane waits for a person, although its state is
     /// [`State::Unknown`].
     pub waiting: bool,
@@ -112,6 +115,7 @@ pub fn read(screen: &Screen, facts: &Facts, profiles: &Profiles) -> Reading {
         is_agent,
         input_box,
         info_panel: may_have_panel.then(|| read_info_panel(&scene)).flatten(),
+        rows_before_conversation: end_of_banner(&scene).unwrap_or(0),
         is_covered: has_viewer(&scene, facts.foreground())
             && !has_viewer(&scene, facts.current_command.as_slice()),
         waiting: state == State::Unknown
@@ -122,6 +126,13 @@ pub fn read(screen: &Screen, facts: &Facts, profiles: &Profiles) -> Reading {
         typed_line,
         evidence: scene.into_evidence(),
     }
+}
+
+fn end_of_banner(scene: &Scene) -> Option<usize> {
+    let text = scene.screen.text();
+    let start = scene.profile.turn.banner.find_last(text)?.start();
+    let end = text[start..].find("\n\n").map_or(text.len(), |gap| start + gap);
+    Some(text[..end].lines().count())
 }
 
 fn read_info_panel(scene: &Scene) -> Option<String> {
@@ -136,7 +147,7 @@ fn state_of_terminal(scene: &Scene) -> Option<State> {
     let status = &scene.profile.status;
     if has_viewer(scene, facts.foreground()) || has_viewer(scene, facts.current_command.as_slice())
     {
-        if waiting::has_question_in_status_row(scene) || waiting::has_cursor_on_button(scene) {
+        if waiting::has_question_in_status_row(scene) || waiting::has_cursor_in_dialog(scene) {
             scene.supports("an editor or a pager has a question of its own");
             return Some(State::Unknown);
         }

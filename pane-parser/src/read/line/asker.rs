@@ -56,6 +56,7 @@ pub(in crate::read) fn waits_for_command(scene: &Scene, last: &Line) -> bool {
 /// Returns whether a line editor waits after a label such as `Size: `.
 pub(in crate::read) fn is_editor_waiting(scene: &Scene) -> bool {
     may_have_line_editor(scene)
+        && scene.facts.reading() != Some(false)
         && cursor_line(scene).is_some_and(|a| a.text.ends_with(": ") && a.below.is_empty())
 }
 

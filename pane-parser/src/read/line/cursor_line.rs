@@ -2,7 +2,7 @@
 
 use crate::read::region::Region;
 use crate::read::scene::Scene;
-use crate::screen::{Cell, Colour, Line, width};
+use crate::screen::{Cell, Colour, Line, Style, width};
 
 /// The marks that prompt libraries draw between a question and its answer.
 const SEPARATORS: &str = "›‣…»";
@@ -146,10 +146,15 @@ fn start_of_line(scene: &Scene, last_row: usize) -> usize {
     (start.unwrap_or(last_row)..last_row).find(|row| !is_stale(row)).unwrap_or(last_row)
 }
 
-/// A prompt library breaks its line between words, so its rows need not be full.
+/// A prompt library breaks its question between words, so its rows need not be full. A row that ends
+/// in another style than the question's has its answer there, and does not go on.
 fn start_of_marked_line(scene: &Scene, last_row: usize) -> Option<usize> {
     let region = Region::open(scene, 0);
-    let is_broken = |row: &usize| region.wraps(&scene.lines[*row], &scene.lines[row + 1], 0);
+    let is_broken = |row: &usize| {
+        let (line, next) = (&scene.lines[*row], &scene.lines[row + 1]);
+        let style = line.after("?").unwrap_or(*line).style();
+        style != Style::default() && line.last_style() == style && region.wraps(line, next, 0)
+    };
     let above = (0..last_row).rev().take_while(is_broken);
     let first =
         [last_row].into_iter().chain(above).find(|row| scene.screen.row(*row).starts_with("? "));

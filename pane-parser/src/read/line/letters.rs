@@ -58,7 +58,9 @@ pub(super) fn read(
     let is_answered = prompt.typed.as_deref() != Some("");
     // Enter moves the cursor on, so only the system can tell that such a line still waits.
     let waits_for_key = (scene.facts.reading(), scene.facts.echo()) == (Some(true), Some(true))
-        || scene.facts.line_mode() == Some(false) && waiting::has_question_above_cursor(scene);
+        || scene.facts.line_mode() == Some(false)
+            && waiting::is_blocked(scene)
+            && waiting::has_question_above_cursor(scene);
     if cursor_line.on_next_row && (is_answered || !scene.facts.waits_for_line() && !waits_for_key) {
         return scene.reject("the cursor has left the question");
     }
@@ -78,7 +80,7 @@ fn named(scene: &Scene, cursor_line: &CursorLine) -> Option<Prompt> {
     };
     let (start, answers, typed) = with(&LISTED, &|answers| listed(scene, answers))
         .or_else(|| with(&MARKED, &marked))
-        .or_else(|| with(&EXPLAINED, &explained))
+        .or_else(|| with(&EXPLAINED, &|answers| explained(scene, answers)))
         .or_else(|| with(&YES_NO_FIRST, &each_letter))
         .or_else(|| {
             with(&RUN_TOGETHER, &run_together)
@@ -214,14 +216,17 @@ fn marked(answers: &str) -> Option<Answers> {
     Some(answers)
 }
 
-fn explained(answers: &str) -> Option<Answers> {
+fn explained(scene: &Scene, answers: &str) -> Option<Answers> {
     let parts =
         answers[1..answers.len() - 1].split(['/', ',', '|', ' ']).filter(|own| !own.is_empty());
     let split = |part: &str| {
         let (letter, label) = part.split_once(['=', ':']).unwrap_or((part, part));
         (letter.to_owned(), label.to_owned())
     };
-    answers.contains(['=', ':']).then(|| parts.map(split).collect())
+    let all: Answers = parts.map(split).collect();
+    // Any other list may be a legend of units, as in `(s=seconds, m=minutes)`.
+    let is_choice = scene.has_yes_and_no(all.iter().map(|(letter, _)| letter.as_str()));
+    (is_choice && answers.contains(['=', ':'])).then_some(all)
 }
 
 fn run_together(answers: &str) -> Option<Answers> {

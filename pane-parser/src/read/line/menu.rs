@@ -50,7 +50,9 @@ pub(super) fn read(
             return None;
         }
         let end = above.iter().rposition(|(_, text)| text.contains(char::is_alphanumeric))? + 1;
-        let (start, lines) = entries_upwards(&above[..end], wording.chooses.matches(asked));
+        // Under numbered headings, indented rows are a wizard's earlier questions.
+        let may_have_details = wording.chooses.matches(asked) && !cursor_line.text.starts_with(' ');
+        let (start, lines) = entries_upwards(&above[..end], may_have_details);
         let is_one_column = lines.iter().all(|entries| entries.len() == 1);
         let options: Vec<Choice> = lines.into_iter().rev().flatten().collect();
         let skips_numbers = is_one_column && wording.chooses.matches(asked) && is_rising(&options);

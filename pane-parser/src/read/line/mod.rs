@@ -114,7 +114,11 @@ pub(super) fn read(scene: &Scene) -> Option<Prompt> {
     let is_doubtful = (is_hidden || cursor_line.has_input_row) && !facts.waits_for_line();
     let mut above = lines_above(scene, cursor_line.first_row);
     let first_row = above.first().map_or(cursor_line.first_row, |(row, _)| *row);
-    let mut prompt = if is_bare && !is_marked_question {
+    // A question with a blank row between it and the cursor may have been answered with Enter.
+    let has_gap = scene.cursor.is_some_and(|(_, row)| row > cursor_line.last_row + 1);
+    let mut prompt = if has_gap {
+        menu::read_above_cursor(scene, &cursor_line, &mut above)?
+    } else if is_bare && !is_marked_question {
         menu::read(scene, &cursor_line, &mut above)
             .or_else(|| is_script.then(|| text::read(scene, &cursor_line))?)?
     } else if is_doubtful {

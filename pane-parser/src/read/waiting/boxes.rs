@@ -21,17 +21,19 @@ pub(in crate::read) fn dialog_boxes<'a>(scene: &Scene<'a>) -> impl Iterator<Item
     small(scene).filter(move |region| is_full_screen && asks(scene, region))
 }
 
-/// Returns whether the cursor is on a lit button in a box. Text that an editor shows has none.
-pub(in crate::read) fn has_cursor_on_button(scene: &Scene) -> bool {
+/// Returns whether the cursor is on a lit button or field, in a box that has answers. Text that an
+/// editor shows has nothing lit.
+pub(in crate::read) fn has_cursor_in_dialog(scene: &Scene) -> bool {
     let Some((column, row)) = scene.visible_cursor() else { return false };
-    let is_lit = |line: &Line| {
-        let cells =
-            scene.screen.cells(row).filter(|cell| [column, line.end()].contains(&cell.column));
-        let mut backdrops = cells.map(|cell| cell.style.backdrop());
-        line.row == row && has_answers(scene, line) && backdrops.next() != backdrops.next()
+    let is_side = |character: char| "│║".contains(character);
+    let left = || scene.screen.cells(row).take_while(|cell| cell.column <= column);
+    let side = left().filter(|cell| is_side(cell.character)).last();
+    let is_dialog = |region: Region| {
+        region.lines.iter().any(|line| line.row == row)
+            && region.lines.iter().any(|line| line.row >= row && has_answers(scene, line))
     };
-    scene.screen.row(row).contains(['│', '║'])
-        && small(scene).any(|region| region.lines.iter().any(is_lit))
+    side.zip(left().last()).is_some_and(|(side, own)| side.style.backdrop() != own.style.backdrop())
+        && Region::boxes(scene).any(is_dialog)
 }
 
 fn small<'a>(scene: &Scene<'a>) -> impl Iterator<Item = Region<'a>> {

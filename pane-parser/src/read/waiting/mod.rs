@@ -4,7 +4,7 @@
 mod boxes;
 mod choice;
 
-pub(super) use boxes::{dialog_boxes, has_cursor_on_button};
+pub(super) use boxes::{dialog_boxes, has_cursor_in_dialog};
 
 use super::item::Item;
 use super::scene::Scene;
@@ -65,6 +65,11 @@ fn is_server(scene: &Scene) -> bool {
     has_event_loop(scene)
         && scene.cursor.is_some_and(|(column, _)| column == 0)
         && !scene.lines.last().is_some_and(asks)
+}
+
+/// Returns whether a program can go on only once it has input. An event loop listens while it works.
+pub(super) fn is_blocked(scene: &Scene) -> bool {
+    scene.facts.reading() == Some(true) && !has_event_loop(scene)
 }
 
 fn has_event_loop(scene: &Scene) -> bool {
@@ -150,13 +155,15 @@ fn lists_shortcuts(scene: &Scene) -> bool {
 }
 
 /// Returns the text that the visible cursor stands behind, unless someone has typed it at a prompt.
-fn line_before_cursor<'a>(scene: &Scene<'a>) -> Option<Line<'a>> {
+pub(super) fn line_before_cursor<'a>(scene: &Scene<'a>) -> Option<Line<'a>> {
     let (column, row) = scene.visible_cursor()?;
     let (before, behind) = scene.lines.get(row)?.split_at_col(column);
     let before = before.after("│┃║").unwrap_or(before);
     let is_typed =
         Item::parse(before).pointer || scene.profile.status.shell_prompt.matches(before.text);
-    let is_at_end = !behind.text.contains(char::is_alphanumeric) && column <= before.end() + 2;
+    let is_clear = !behind.text.contains(char::is_alphanumeric)
+        || behind.col > column && scene.profile.status.ruler.matches(behind.text);
+    let is_at_end = is_clear && column <= before.end() + 2;
     (is_at_end && !is_typed && !before.is_blank()).then_some(before)
 }
 
@@ -177,13 +184,12 @@ pub(super) fn has_question_above_cursor(scene: &Scene) -> bool {
     let status = &scene.profile.status;
     let Some((last, (_, row))) = scene.lines.last().zip(scene.cursor) else { return false };
     let is_script = scene.facts.foreground().iter().all(|name| scene.is_script_or_shell(name));
-    let is_blocked = scene.facts.reading() == Some(true) && !has_event_loop(scene);
     // A script that has made its terminal raw may look for keys between naps.
     let is_polling =
         is_script && scene.facts.tty.as_ref().is_some_and(|tty| tty.relayed == Some(true));
     let is_request = status.asking_row.matches(last.text)
         && !(has_event_loop(scene) && is_logged(last))
-        || (is_script || is_blocked)
+        || (is_script || is_blocked(scene))
             && (last.text.ends_with([':', '：']) || status.names_key.matches(last.text));
     scene.facts.is_local()
         && (scene.facts.reading() != Some(false) || is_polling)
