@@ -78,16 +78,11 @@ fn by_tool(tool: &str, input: &Value, folder: &Path) -> ToolCall {
                 .then(|| describe(&content, &content.replace(old, new)).trim_end().to_owned());
             ToolCall { diff, ..on_files("Edit", path, describe(old, new), folder) }
         }
-        "Write" => on_files(
-            "Edit",
-            path,
-            diff(
-                field("file_path"),
-                &content_of(&folder.join(field("file_path"))),
-                field("content"),
-            ),
-            folder,
-        ),
+        "Write" => {
+            let from = |old: &str| diff(field("file_path"), old, field("content"));
+            let diff = from(&content_of(&folder.join(field("file_path")))).trim_end().to_owned();
+            ToolCall { diff: Some(diff), ..on_files("Edit", path, from(""), folder) }
+        }
         "ExitPlanMode" => ToolCall { detail: field("plan").to_owned(), ..call },
         "MultiEdit" | "NotebookEdit" => on_files("Edit", path, call.detail, folder),
         // Such a pattern leads out of the folder that the call names.
@@ -229,14 +224,25 @@ mod tests {
         let app = tempfile::tempdir().unwrap();
         let row = "MIIEvQIBADANBgkqhkiG9w0BAQEFAASCBKcwggSjAgEAAoIBAQC7VJTUt9Us8cKj";
         std::fs::write(app.path().join("a"), format!("{row}\nold\nsalary\n")).unwrap();
+        let calls = [
+            ("Edit", json!({ "file_path": "a", "old_string": "old", "new_string": "new" })),
+            ("Write", json!({ "file_path": "a", "content": "new\nsalary\n" })),
+        ];
         let shown = |is_private: bool| {
-            let input = json!({ "file_path": "a", "old_string": "old", "new_string": "new" });
-            let mut call = named("Edit", &input, app.path());
-            protect_diff(&mut call, |_| is_private, &Masker::default());
-            call.shown().to_owned()
+            calls.each_ref().map(|(tool, input)| {
+                let mut call = named(tool, input, app.path());
+                protect_diff(&mut call, |_| is_private, &Masker::default());
+                assert!(!call.detail.contains(row));
+                call.shown().to_owned()
+            })
         };
-        assert_eq!(shown(true), "a\n@@ -1 +1 @@\n-old\n+new");
-        assert!(shown(false).ends_with("+new\n salary") && !shown(false).contains(row));
+        assert_eq!(
+            shown(true),
+            ["a\n@@ -1 +1 @@\n-old\n+new", "a\n@@ -0,0 +1,2 @@\n+new\n+salary"]
+        );
+        for diff in shown(false) {
+            assert!(diff.ends_with("-old\n+new\n salary") && !diff.contains(row), "{diff}");
+        }
     }
 
     #[test]

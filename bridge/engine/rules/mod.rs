@@ -33,9 +33,9 @@ pub struct ToolCall {
     pub paths: Vec<PathBuf>,
     /// Other names of those files. They count against a call, and never for it.
     pub aliases: Vec<PathBuf>,
-    /// The whole call, for a person to read.
+    /// The whole call, for a person to read. It holds only what the agent has sent.
     pub detail: String,
-    /// For an edit, the same as a diff of its file, with the lines around each change.
+    /// For an edit, the same as a diff of its file. This also holds lines that were read from there.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub diff: Option<String>,
     /// The command is for a folder outside the session's, of which a rule knows nothing.
