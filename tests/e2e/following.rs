@@ -213,6 +213,47 @@ fn a_turn_with_subagents_in_the_background_rings_once_and_can_be_stopped() {
 }
 
 #[test]
+fn the_page_follows_and_steers_a_session_with_no_chat_service() {
+    let mut world = World::new();
+    let Some(mut claude) = Agent::claude_rig(&world, &[]) else { return };
+    world.config = format!("[[agent]]\nname = 'claude'\ncommand = '{}'\n", claude.command_line());
+    world.start();
+    claude.launch();
+    let Some(browser) = Browser::open(&world, &world.wait_for_log("Local page: ")) else { return };
+    let send = |text: &str| {
+        browser.fill("text", text);
+        browser.evaluate("document.getElementById('send').click()");
+    };
+    world.wait_for_agent(&claude.pane);
+    browser.press("Claude Code");
+    browser.wait_for("History");
+
+    send("Take two slow steps");
+    browser.wait_for("Looking slowly.");
+    send("use the other file");
+    browser.press("Send now");
+    claude.received("use the other file");
+    browser.wait_for("The turn has ended");
+    send("/usage");
+    browser.wait_for("Context in use:");
+    send("/agent cost");
+    browser.wait_for("Estimated cost:");
+
+    send("Run the working task");
+    browser.wait_for("Working");
+    browser.press_on_card("Stop");
+    browser.wait_for("The turn is stopped");
+    send("Run the working task");
+    world.wait_for_state(&claude.pane, "working");
+    browser.wait_for("Working");
+    claude.pane.kill_foreground();
+    browser.wait_for("ended in the middle of a turn");
+    browser.press_on_card("Continue");
+    browser.evaluate("location.hash = ''");
+    browser.wait_for("has started");
+}
+
+#[test]
 fn the_page_renders_a_reply_and_progress_can_be_turned_off() {
     let (world, chat) =
         World::with_threads(Service::Discord, "[sessions]\ngrace = '0s'\nprogress = false");

@@ -34,8 +34,18 @@ impl Shown {
 
     /// The input box is left out, since a draft may quote any conversation.
     pub fn screen(snapshot: &Snapshot) -> Self {
+        Shown::rows_from(0, snapshot)
+    }
+
+    /// This also leaves out the agent's banner and all above it. Another conversation may well name
+    /// the folder that stands there, or repeat what a shell has printed.
+    pub fn since_banner(snapshot: &Snapshot) -> Self {
+        Shown::rows_from(snapshot.reading.rows_before_conversation, snapshot)
+    }
+
+    fn rows_from(start: usize, snapshot: &Snapshot) -> Self {
         let end = snapshot.reading.input_box.as_ref().map_or(usize::MAX, |input| input.rows.start);
-        Shown(snapshot.screen().text().lines().take(end).map(letters).collect())
+        Shown(snapshot.screen().text().lines().take(end).skip(start).map(letters).collect())
     }
 
     fn has(&self, letters: &str) -> bool {
@@ -57,24 +67,31 @@ impl Shown {
     /// This is stricter than [`Shown::confirms`]. A whole dialog must have every line of the command
     /// or every changed line, and one with a hidden part must have the first or the last of them.
     pub fn is_dialog_for(&self, call: &ToolCall, is_whole: bool) -> bool {
-        let is_change = |line: &&str| line.starts_with(['+', '-']);
-        let lines: Vec<String> = match (&call.command, call.tool.as_str()) {
-            (_, "Edit") => call.detail.lines().skip(1).filter(is_change).map(letters).collect(),
-            (Some(command), _) => command.lines().map(letters).collect(),
-            _ => Vec::new(),
+        let has_changes = |diff: &str| {
+            let changes = diff.lines().skip(1).filter(|line| line.starts_with(['+', '-']));
+            self.has_lines(changes, is_whole)
         };
-        let lines: Vec<&String> = lines.iter().filter(|line| !line.is_empty()).collect();
-        let has_lines = match (lines.first().zip(lines.last()), is_whole) {
-            (Some((first, last)), false) => self.has(head(first)) || self.has(tail(last)),
-            _ => lines.iter().all(|line| self.has(line)),
+        let has_lines = match (&call.command, call.tool.as_str()) {
+            // Of a file that is written anew, a dialog shows all lines or only those that change.
+            (_, "Edit") => has_changes(&call.detail) || has_changes(call.shown()),
+            (Some(command), _) => self.has_lines(command.lines(), is_whole),
+            _ => true,
         };
         has_lines && self.confirms(call)
+    }
+
+    fn has_lines<'a>(&self, lines: impl Iterator<Item = &'a str>, is_whole: bool) -> bool {
+        let lines: Vec<String> = lines.map(letters).filter(|line| !line.is_empty()).collect();
+        match (lines.first().zip(lines.last()), is_whole) {
+            (Some((first, last)), false) => self.has(head(first)) || self.has(tail(last)),
+            _ => lines.iter().all(|line| self.has(line)),
+        }
     }
 
     /// Counts the characters of an item that are on the screen.
     fn count(&self, item: &Item) -> usize {
         let text = match &item.kind {
-            ItemKind::Step { state: StepState::Open { call: Some(call), .. }, .. } => &call.detail,
+            ItemKind::Step { state: StepState::Open { call: Some(call), .. }, .. } => call.shown(),
             _ => &item.text,
         };
         let mut lines = text.lines().map(letters).filter(|line| !line.is_empty());

@@ -232,8 +232,8 @@ impl Agent {
         if self.is_followed_on_screen() {
             self.go_on_typing(snapshot, pane.is_free, context);
             self.close_panel(snapshot, pane.is_free, context);
-            let has_rested = self.follow_turn(snapshot, pane.is_free, context);
-            self.serve_queue(snapshot, has_rested, pane, context);
+            let is_at_rest = self.follow_turn(snapshot, pane.is_free, context);
+            self.serve_queue(snapshot, is_at_rest, pane, context);
         }
         // After a restart, the driver of a headless agent may never attach again.
         if !self.is_followed_on_screen() || snapshot.is_headless() {

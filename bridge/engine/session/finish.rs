@@ -58,6 +58,7 @@ impl SavedSession {
         let verdict = Some(ending.status.verdict());
         let decision =
             Decision { id: context.new_id(), author, answer, keys: ending.keys, verdict };
+        // Only an agent that was recognised on a screen has a command.
         let channel = if self.command.is_some() { Channel::Screen } else { Channel::Protocol };
         context.audit(AuditEntry::new(&snapshot.session(), channel, t!("audit.message"), decision));
     }

@@ -23,13 +23,17 @@ impl SavedSession {
         }
     }
 
+    pub(crate) fn is_in_turn(&self) -> bool {
+        self.turn > TurnState::Perhaps || self.steps_since.is_some()
+    }
+
     /// Ends the session, because its pane has gone.
     pub(crate) fn end(self, pane: &PaneId, context: &mut Context) {
         // Both are still set only if the pane has gone while the bridge was down.
         if let Some(progress) = &self.progress {
             self.close_progress(progress, t!("progress.over").into(), String::new(), context);
         }
-        if self.turn > TurnState::Perhaps && !self.is_run {
+        if self.is_in_turn() && !self.is_run {
             self.tell_death(String::new(), false, context);
         }
         if self != SavedSession::default() {

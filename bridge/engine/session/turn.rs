@@ -45,7 +45,7 @@ impl Agent {
     pub fn is_in_turn(&self) -> bool {
         match &self.driver {
             Some(driver) => driver.status.is_working,
-            None => self.saved.turn > TurnState::Perhaps || self.has_waited_for_subagents(),
+            None => self.saved.is_in_turn(),
         }
     }
 

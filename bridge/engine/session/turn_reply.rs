@@ -40,6 +40,7 @@ impl Agent {
         let is_changed = shown.is_some_and(|reply| {
             std::mem::replace(&mut saved.last_reply, digest(&reply.text)) != saved.last_reply
         });
+        let last = last.filter(|text| is_sure || !self.was_sent_already(text));
         let recorded = last.map(|text| TurnResult { text, is_error, ..TurnResult::default() });
         if let Some(mut result) = self.hook_result.take().or(recorded) {
             // A message that was waiting in the agent has started its next turn without a rest.
@@ -93,6 +94,14 @@ impl Agent {
                     && reply_of(snapshot).is_some_and(|reply| reply.is_cut)
             }
         }
+    }
+
+    /// An agent may date a record at or after the second in which its turn has ended.
+    fn was_sent_already(&self, recorded: &str) -> bool {
+        let request = self.conversation().and_then(|own| own.last_request());
+        self.last_words.as_ref().is_some_and(|(sent, sent_at)| {
+            letters(sent) == letters(recorded) && request.is_none_or(|own| own.at <= *sent_at)
+        })
     }
 
     /// A notice or a tip that comes or goes under a reply changes the screen, and is no new reply.

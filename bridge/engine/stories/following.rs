@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use bots::{Card, Purpose};
 
 use super::{Story, input_box};
-use crate::conversation::{Conversation, Recorded, SUBAGENT_TOOL, TranscriptEvent};
+use crate::conversation::{Conversation, Recorded, SUBAGENT_TOOL, Shown, TranscriptEvent};
 use crate::effects::SessionEvent;
 use crate::event::{Event, KeyPurpose, SessionCommand};
 use crate::model::{AgentEvent, Author, SendResult, Task, Transcript};
@@ -129,6 +129,14 @@ fn a_turn_lasts_until_its_subagents_have_finished_and_rings_then() {
 }
 
 #[test]
+fn an_agent_that_dies_while_it_waits_for_subagents_rings() {
+    let mut story = waiting_for_a_subagent();
+    story.see(5000, &screen(WAITING, false));
+    story.lose_pane();
+    assert_eq!(story.ringing(), ["⚠ The agent has ended in the middle of a turn."]);
+}
+
+#[test]
 fn an_agent_that_waits_for_subagents_takes_a_message() {
     let mut story = waiting_for_a_subagent();
     let task = Task::Message("And the docs".into());
@@ -232,6 +240,24 @@ fn a_reply_waits_for_a_late_transcript_and_falls_back_to_the_screen() {
 }
 
 #[test]
+fn a_record_that_is_dated_at_or_after_the_end_of_its_turn_is_no_second_reply() {
+    for delay in [2000, 5000] {
+        let mut story = working();
+        story.record("request", Recorded::Request("Fix the flaky test".into()));
+        story.see(10, &screen("● Done.", false));
+        story.see(delay, &screen("● Done.", false));
+        story.record("reply", Recorded::Message("Done.".into()));
+        story.see(0, &screen("● Done.", false));
+        story.rest_at("● Done.");
+        assert_eq!(story.ringing(), ["Done."]);
+        story.record("again", Recorded::Request("Once more".into()));
+        story.record("same", Recorded::Message("Done.".into()));
+        story.rest_at("● Done.");
+        assert_eq!(story.ringing(), ["Done.", "Done."]);
+    }
+}
+
+#[test]
 fn a_notice_a_tip_or_a_survey_under_a_reply_is_no_second_reply() {
     let survey =
         "● How is Claude doing this session? (optional)\n  1: Bad  2: Fine  3: Good  0: Dismiss";
@@ -262,6 +288,22 @@ fn an_old_conversation_and_another_agents_transcript_give_no_reply() {
     story.see(5000, &input_box(false));
     story.see(5000, &input_box(false));
     assert_eq!(story.ringing(), [""; 0]);
+}
+
+#[test]
+fn a_banner_and_what_stands_above_it_are_no_sign_of_a_conversation() {
+    let mut story = Story::new();
+    story.record("other", Recorded::Message("## payments-service".into()));
+    let banner = "  >_ OpenAI Codex (v0.177.3)\n     ~/src/payments-service";
+    let fits = |above: &str, below: &str| {
+        let text = format!(
+            "{above}\n\n{banner}\n\n{below}\n\n› Ask Codex to do anything\n\n  ? for shortcuts"
+        );
+        let snapshot = story.snapshot(&text);
+        story.conversation.is_on(&Shown::since_banner(&snapshot))
+    };
+    assert!(!fits("$ ls\npayments-service", ""));
+    assert!(fits("", "• payments-service"));
 }
 
 #[test]

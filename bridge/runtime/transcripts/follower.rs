@@ -194,12 +194,12 @@ impl Follower {
         around: &Surroundings,
     ) -> anyhow::Result<Finding> {
         let now = clock::now().steady;
-        let shown = || Shown::screen(&self.view.snapshot);
         let is_settled = self.current.as_ref().is_some_and(|current| {
             let conversation = &current.reader.conversation;
             let has_news = conversation.items_since(self.view.rested_at).next().is_some();
             has_news && current.is_confirmed()
-                || self.view.badge != Badge::Running && conversation.is_on(&shown())
+                || self.view.badge != Badge::Running
+                    && conversation.is_on(&Shown::screen(&self.view.snapshot))
         });
         if self.program == Program::Claude || is_settled {
             self.candidates.clear();
@@ -216,7 +216,7 @@ impl Follower {
             return Ok(Finding::Nothing);
         }
         *last = now;
-        let shown = shown();
+        let shown = Shown::since_banner(&self.view.snapshot);
         let mut stored = process.home.list(Some(&process.folder), MAX_CANDIDATES)?;
         if let Some(own) = stored.iter().find(|own| is_in_title(&own.id, &self.view)) {
             if !self.has(&own.id) {
@@ -294,8 +294,8 @@ impl Current {
         let is_named = is_in_title(&conversation.id, view)
             || view.has_open_turn
                 && view.agent.as_ref().is_some_and(|agent| agent.conversation == conversation.id);
-        if !self.is_confirmed() && (is_named || conversation.is_on(&Shown::screen(&view.snapshot)))
-        {
+        let is_shown = || conversation.is_on(&Shown::since_banner(&view.snapshot));
+        if !self.is_confirmed() && (is_named || is_shown()) {
             self.confirmed = conversation.last_request().map(|request| request.id.clone());
         }
         self.is_confirmed().then(|| conversation.clone())

@@ -118,6 +118,12 @@ impl Browser {
         self.click_at(&format!("//button[starts-with(., '{label}')]"));
     }
 
+    /// The same, but not for a tool of that name.
+    #[track_caller]
+    pub fn press_on_card(&self, label: &str) {
+        self.click_at(&format!("//article//button[starts-with(., '{label}')]"));
+    }
+
     #[track_caller]
     pub fn fill(&self, id: &str, text: &str) {
         self.type_at(&format!("//*[@id='{id}']"), text);
