@@ -141,8 +141,8 @@ impl Act {
     }
 }
 
-/// Reports an act. The future gives the response, so that a caller can go on meanwhile.
-pub(crate) async fn report(
+/// Hands an act to the bridge. The future gives the response, so that a caller can go on meanwhile.
+pub(crate) async fn hand_over(
     events: &mpsc::Sender<Event>,
     person: Person,
     act: Act,

@@ -56,7 +56,7 @@ impl BridgeClient {
             .context("the bridge does not respond")?
     }
 
-    pub async fn tell(&self, message: AgentMessage) -> Result<Value> {
+    pub async fn send(&self, message: AgentMessage) -> Result<Value> {
         timeout(REPLY_TIMEOUT, self.open(message).await?.reply())
             .await
             .context("the bridge does not respond")?
@@ -71,7 +71,7 @@ impl BridgeClient {
         info: Option<AgentInfo>,
     ) -> Option<String> {
         let reply = self
-            .tell(AgentMessage::Report(Report::TurnStarted { hook_answers, is_command, info }))
+            .send(AgentMessage::Report(Report::TurnStarted { hook_answers, is_command, info }))
             .await;
         let is_missed = reply.as_ref().is_err_and(|error| !error.is::<Refused>());
         if is_missed && (self.sender.pane.is_some() || self.sender.is_shared) {

@@ -148,7 +148,7 @@ pub async fn run(agent: AgentKind, state_dir: PathBuf) -> Result<Option<Value>> 
         }
         ("PreToolUse" | "BeforeTool", _) if is_in_tmux && let Some(call) = writing_call() => {
             let named = tools::named_files(&call, &folder);
-            _ = bridge.tell(AgentMessage::CallStarts { written: call.paths, named }).await;
+            _ = bridge.send(AgentMessage::CallStarts { written: call.paths, named }).await;
             return Ok(None);
         }
         ("PostToolUse" | "PostToolUseFailure" | "AfterTool", _)
@@ -159,7 +159,7 @@ pub async fn run(agent: AgentKind, state_dir: PathBuf) -> Result<Option<Value>> 
             let from =
                 took.and_then(|took| called_at.checked_sub(took)).unwrap_or(SystemTime::UNIX_EPOCH);
             _ = bridge
-                .tell(AgentMessage::CallEnds(ToolRun { files: call.paths, from, to: called_at }))
+                .send(AgentMessage::CallEnds(ToolRun { files: call.paths, from, to: called_at }))
                 .await;
             return Ok(None);
         }
@@ -171,7 +171,7 @@ pub async fn run(agent: AgentKind, state_dir: PathBuf) -> Result<Option<Value>> 
         }
         _ => return Ok(None),
     };
-    _ = bridge.tell(AgentMessage::Report(report)).await;
+    _ = bridge.send(AgentMessage::Report(report)).await;
     Ok(None)
 }
 

@@ -130,7 +130,7 @@ impl Tools {
     }
 
     async fn send(&self, message: AgentMessage) -> Result<String, String> {
-        self.0.tell(message).await.map(|_| "It is on its way.".to_owned()).map_err(explain)
+        self.0.send(message).await.map(|_| "It is on its way.".to_owned()).map_err(explain)
     }
 }
 

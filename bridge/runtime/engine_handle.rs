@@ -46,12 +46,12 @@ impl EngineHandle {
     /// engine sends nothing on, and its card says so.
     pub async fn send(&self, event: Event) -> Result<Accepted, Refusal> {
         let (sender, reply) = oneshot::channel();
-        self.tell(EngineMessage::Dispatch(event, sender)).await;
+        self.enqueue(EngineMessage::Dispatch(event, sender)).await;
         reply.await.unwrap_or_else(|_| Err(Refusal::notice(t!("refusal.unreachable"))))
     }
 
     /// The engine's task ends only with the bridge, so a message that it misses is of no concern.
-    pub async fn tell(&self, message: EngineMessage) {
+    pub async fn enqueue(&self, message: EngineMessage) {
         _ = self.0.send(message).await;
     }
 
@@ -69,7 +69,7 @@ impl EngineHandle {
         read: impl FnOnce(&Engine) -> T + Send + 'static,
     ) -> T {
         let (sender, reply) = oneshot::channel();
-        self.tell(EngineMessage::Read(Box::new(|engine| _ = sender.send(read(engine))))).await;
+        self.enqueue(EngineMessage::Read(Box::new(|engine| _ = sender.send(read(engine))))).await;
         match reply.await {
             Ok(value) => value,
             Err(_) => std::future::pending().await,
@@ -87,7 +87,7 @@ impl EngineHandle {
 
     pub async fn listen(&self) -> Listener {
         let (sender, updates) = mpsc::unbounded_channel();
-        self.tell(EngineMessage::Listen(sender)).await;
+        self.enqueue(EngineMessage::Listen(sender)).await;
         Listener(updates)
     }
 

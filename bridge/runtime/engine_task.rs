@@ -123,7 +123,7 @@ impl EngineTask {
             EngineMessage::Read(read) => read(self.dispatcher.engine()),
             EngineMessage::Listen(listener) => io.listeners.push(listener),
             EngineMessage::ClosePane(pane) => {
-                io.tell_watcher(pane.server(), TmuxCommand::Close(pane))
+                io.send_to_watcher(pane.server(), TmuxCommand::Close(pane))
             }
             EngineMessage::AddRequester(id, requester) => {
                 io.requesters.retain(|_, requester| !requester.is_closed());
@@ -163,10 +163,10 @@ impl Io for RealIo {
             }
             Instruction::ShowNotice(notice) => self.publisher.show_notice(&notice.card, &notice.to),
             Instruction::Capture(pane, after) => {
-                self.tell_watcher(pane.server(), TmuxCommand::Capture(pane, after))
+                self.send_to_watcher(pane.server(), TmuxCommand::Capture(pane, after))
             }
             Instruction::Press(press) => {
-                self.tell_watcher(press.snapshot.pane.server(), TmuxCommand::Press(press))
+                self.send_to_watcher(press.snapshot.pane.server(), TmuxCommand::Press(press))
             }
             Instruction::Respond(request, response) => {
                 // A requester that has gone sends `Event::Withdrawn`.
@@ -202,7 +202,7 @@ impl RealIo {
         }
     }
 
-    fn tell_watcher(&self, server: ServerId, command: TmuxCommand) {
+    fn send_to_watcher(&self, server: ServerId, command: TmuxCommand) {
         if let Some(watcher) = self.watchers.get(&server) {
             _ = watcher.send(command);
         }

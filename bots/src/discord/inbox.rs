@@ -15,7 +15,7 @@ use tokio::time::{Instant, sleep_until};
 use super::interactions::{Handler, as_markdown};
 use super::message::Message;
 use super::{Discord, gateway};
-use crate::act::{self, Act, Event, report};
+use crate::act::{self, Act, Event, hand_over};
 use crate::connector::{Audience, ConnectorStore};
 use crate::{Failure, MessageRef};
 
@@ -160,7 +160,7 @@ impl<'a> Inbox<'a> {
     async fn on_message(&mut self, message: &Message, is_direct: bool) {
         self.seen.extend((!self.gaps.is_empty()).then_some(message.id));
         self.advance(message.id.get()).await;
-        self.report(message, is_direct, Act::Say).await;
+        self.hand_over(message, is_direct, Act::Say).await;
     }
 
     async fn on_update(&mut self, data: Value) -> Option<()> {
@@ -168,7 +168,7 @@ impl<'a> Inbox<'a> {
         // A link's preview or a pin is an update too, and has no time of editing.
         let sent_at = message.edited_timestamp?.unix_timestamp();
         let edit = |said| Act::Edit(act::Message { sent_at, ..said });
-        self.report(&message, message.guild_id.is_none(), edit).await
+        self.hand_over(&message, message.guild_id.is_none(), edit).await
     }
 
     async fn on_deletion(&self, data: &Value) {
@@ -179,7 +179,7 @@ impl<'a> Inbox<'a> {
         }
     }
 
-    async fn report(
+    async fn hand_over(
         &mut self,
         message: &Message,
         is_direct: bool,
@@ -193,7 +193,7 @@ impl<'a> Inbox<'a> {
             None => false,
         };
         let said = message.read(self.handler.own_id(), is_direct, names_own_role);
-        let response = report(&self.handler.events, person, act(said)).await;
+        let response = hand_over(&self.handler.events, person, act(said)).await;
         let handler = self.handler.clone();
         tokio::spawn(async move {
             let Ok(response) = response.await else { return };

@@ -15,7 +15,7 @@ use tokio::sync::mpsc;
 
 use super::message::spot;
 use super::render::{MODAL, escape};
-use crate::act::{self, Act, Event, Person, Response, report};
+use crate::act::{self, Act, Event, Person, Response, hand_over};
 use crate::text::{shorten, visible};
 use crate::{MenuCommand, MessageRef};
 
@@ -85,7 +85,7 @@ impl Handler {
         };
         let spot = spot(tap.channel_id, tap.guild_id.is_none());
         let act = Act::press(&tap.data.custom_id, None, selected, None, spot);
-        if let Some(text) = self.report(&tap.user, act).await {
+        if let Some(text) = self.hand_over(&tap.user, act).await {
             tap.create_followup(&self.http, private(text)).await?;
         }
         Ok(())
@@ -100,7 +100,7 @@ impl Handler {
         });
         let spot = spot(modal.channel_id, modal.guild_id.is_none());
         let act = Act::press(&modal.data.custom_id, text, Vec::new(), None, spot);
-        if let Some(text) = self.report(&modal.user, act).await {
+        if let Some(text) = self.hand_over(&modal.user, act).await {
             modal.create_followup(&self.http, private(text)).await?;
         }
         Ok(())
@@ -119,7 +119,7 @@ impl Handler {
             sent_at: serenity::all::Timestamp::now().unix_timestamp(),
             ..act::Message::default()
         });
-        let text = self.report(&command.user, act).await.unwrap_or_else(|| "✓".into());
+        let text = self.hand_over(&command.user, act).await.unwrap_or_else(|| "✓".into());
         let reply = EditInteractionResponse::new()
             .content(text)
             .allowed_mentions(CreateAllowedMentions::new());
@@ -127,10 +127,10 @@ impl Handler {
     }
 
     /// Reports an act, and gives the response as Markdown.
-    async fn report(&self, user: &User, act: Act) -> Option<String> {
+    async fn hand_over(&self, user: &User, act: Act) -> Option<String> {
         let person =
             Person { id: crate::UserId(user.id.to_string()), name: user.display_name().to_owned() };
-        report(&self.events, person, act).await.await.ok().map(as_markdown)
+        hand_over(&self.events, person, act).await.await.ok().map(as_markdown)
     }
 }
 

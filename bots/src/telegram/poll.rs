@@ -10,7 +10,7 @@ use tokio::sync::{mpsc, oneshot};
 
 use super::message::{button_of, read, spot, topic_of};
 use super::{NO_PREVIEW, Telegram, parts, render, updates};
-use crate::act::{Act, Event, Person, Response, report};
+use crate::act::{Act, Event, Person, Response, hand_over};
 use crate::http::OFFLINE_PAUSE;
 use crate::text::{shorten, visible};
 use crate::{Failure, MenuCommand, wake};
@@ -143,14 +143,14 @@ impl Poller<'_> {
             return;
         };
         said.sent_at = edited.edit_date().unwrap_or(&edited.date).timestamp();
-        let response = report(&self.events, person(from), Act::Edit(said)).await;
+        let response = hand_over(&self.events, person(from), Act::Edit(said)).await;
         tokio::spawn(reply(self.bot.clone(), edited, response));
     }
 
     async fn on_tap(&self, query: CallbackQuery) {
         let spot = query.regular_message().map(spot).unwrap_or_default();
         let act = Act::press(query.data.as_deref().unwrap_or(""), None, Vec::new(), None, spot);
-        let response = report(&self.events, person(&query.from), act).await;
+        let response = hand_over(&self.events, person(&query.from), act).await;
         let bot = self.bot.clone();
         tokio::spawn(async move {
             let answer = bot.answer_callback_query(query.id.clone());
@@ -184,7 +184,7 @@ impl Poller<'_> {
             }
             None => Act::Say(said),
         };
-        let response = report(&self.events, person(from), act).await;
+        let response = hand_over(&self.events, person(from), act).await;
         tokio::spawn(reply(self.bot.clone(), message.clone(), response));
     }
 }

@@ -18,7 +18,7 @@ use tokio::sync::{mpsc, watch};
 
 use super::Web;
 use super::gate::{Gate, guard};
-use crate::act::{Act, Event, Message, Person, Response, Spot, Upload, report};
+use crate::act::{Act, Event, Message, Person, Response, Spot, Upload, hand_over};
 use crate::card::Card;
 use crate::{MAX_FILE_BYTES, MessageRef, Thread, UserId};
 
@@ -159,7 +159,7 @@ impl MessageRequest {
 
 async fn respond(page: &Page, act: Act) -> Json<Value> {
     let person = Person { id: UserId(Web::USER.into()), name: String::new() };
-    let response = report(&page.events, person, act).await;
+    let response = hand_over(&page.events, person, act).await;
     let notice = match response.await {
         Ok(Response::Notice(text) | Response::AskText(text)) => Some(text),
         Err(_) => None,

@@ -282,8 +282,8 @@ impl AcpClient {
         let folder = Path::new(&self.driver.bridge.sender.folder);
         match call.fields.kind {
             Some(Read | Search | Think | Fetch | SwitchMode) => {}
-            Some(Edit) => runs.announce(&id, call_of(call, false, folder).paths),
-            _ => runs.announce(&id, Vec::new()),
+            Some(Edit) => runs.start(&id, call_of(call, false, folder).paths),
+            _ => runs.start(&id, Vec::new()),
         }
         if matches!(
             call.fields.status,

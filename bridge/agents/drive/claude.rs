@@ -181,7 +181,7 @@ impl Claude {
             if let Some(call) =
                 writing_call(tool, &block["input"], Path::new(&self.driver.bridge.sender.folder))
             {
-                self.driver.runs.announce(id, call.paths);
+                self.driver.runs.start(id, call.paths);
             }
         } else if let Some(id) = block["tool_use_id"].as_str() {
             self.driver.runs.end(id);

@@ -207,7 +207,7 @@ impl Driver {
     async fn end_turn(&self, text: String, is_error: bool) {
         show(if is_error { "!" } else { "<" }, &text);
         self.report_runs(true).await;
-        _ = self.bridge.tell(AgentMessage::Report(Report::TurnEnded(TurnResult::default()))).await;
+        _ = self.bridge.send(AgentMessage::Report(Report::TurnEnded(TurnResult::default()))).await;
         self.finish(text, is_error);
     }
 
@@ -217,7 +217,7 @@ impl Driver {
             status.is_working = false;
             status.said = Some(said);
         });
-        self.tell_supervisor();
+        self.update_supervisor();
     }
 
     /// Puts a question to the user. It waits for a bridge to run, and asks again if that restarts.
@@ -252,11 +252,11 @@ impl Driver {
     async fn report_runs(&self, has_turn_ended: bool) {
         let runs = self.runs.take(has_turn_ended);
         if !runs.is_empty() {
-            _ = self.bridge.tell(AgentMessage::CallsHaveRun(runs)).await;
+            _ = self.bridge.send(AgentMessage::CallsHaveRun(runs)).await;
         }
     }
 
-    fn tell_supervisor(&self) {
+    fn update_supervisor(&self) {
         if let Some((_, folder)) = &self.job {
             folder.write_progress(&Progress {
                 is_asking: self.questions.receiver_count() > 0,
@@ -272,7 +272,7 @@ struct OpenQuestion<'a>(&'a Driver, Option<watch::Receiver<()>>);
 impl<'a> OpenQuestion<'a> {
     fn new(driver: &'a Driver) -> Self {
         let open = OpenQuestion(driver, Some(driver.questions.subscribe()));
-        driver.tell_supervisor();
+        driver.update_supervisor();
         open
     }
 }
@@ -280,7 +280,7 @@ impl<'a> OpenQuestion<'a> {
 impl Drop for OpenQuestion<'_> {
     fn drop(&mut self) {
         self.1 = None;
-        self.0.tell_supervisor();
+        self.0.update_supervisor();
     }
 }
 

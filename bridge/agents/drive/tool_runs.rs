@@ -23,7 +23,7 @@ struct RunLists {
 impl ToolRuns {
     /// Records the start of a call. A call may be announced again, with files that were not known
     /// at first.
-    pub fn announce(&self, id: &str, files: Vec<PathBuf>) {
+    pub fn start(&self, id: &str, files: Vec<PathBuf>) {
         let now = SystemTime::now();
         let new = ToolRun { files: Vec::new(), from: now - READING_DELAY, to: now };
         self.state().running.entry(id.to_owned()).or_insert(new).files = files;

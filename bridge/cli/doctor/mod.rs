@@ -45,36 +45,36 @@ pub async fn run(path: Option<&Path>) -> bool {
     };
     let has_tmux = tmux::check_installed();
     let can_type = has_tmux.is_ok();
-    doctor.tell("tmux", has_tmux.map(|()| CheckResult::Fine("3.2 or newer".into())));
+    doctor.print("tmux", has_tmux.map(|()| CheckResult::Fine("3.2 or newer".into())));
     if can_type {
-        doctor.tell(
+        doctor.print(
             "round trip",
             round_trip::run().await.map(|()| {
                 CheckResult::Fine("a prompt in a scratch pane was read and answered".into())
             }),
         );
     }
-    doctor.tell("git", Ok(check_git()));
-    doctor.tell("fonts", check_fonts());
+    doctor.print("git", Ok(check_git()));
+    doctor.print("fonts", check_fonts());
     for agent in install::present() {
-        doctor.tell(&format!("hooks of {}", agent.name()), hooks::check(agent, path));
+        doctor.print(&format!("hooks of {}", agent.name()), hooks::check(agent, path));
     }
     if let Some(finding) = crontab::check() {
-        doctor.tell("crontab", Ok(finding));
+        doctor.print("crontab", Ok(finding));
     }
     match config.and_then(|config| Ok((config.state_dir()?, config))) {
         Ok((state_dir, config)) => doctor.check_configured(&config, &state_dir).await,
         Err(error) => doctor
-            .tell("configuration", Err(error.context("mend this, and the other checks can run"))),
+            .print("configuration", Err(error.context("mend this, and the other checks can run"))),
     }
     doctor.is_healthy
 }
 
 impl Doctor {
     async fn check_configured(&mut self, config: &Config, state_dir: &Path) {
-        self.tell("configuration", check_file(config));
+        self.print("configuration", check_file(config));
         let store = open_store(state_dir).await;
-        self.tell(
+        self.print(
             "database",
             Ok(match &store {
                 Ok(store) => CheckResult::Fine(if store.is_some() {
@@ -90,18 +90,18 @@ impl Doctor {
             Some(report) => check_bridge(report),
             None => explain_silence(state_dir).await,
         };
-        self.tell("bridge", Ok(finding));
+        self.print("bridge", Ok(finding));
         for name in bridge.iter().flat_map(|report| &report.closed_folders) {
             let fix = "answer the dialog on the Mac, or allow panetap under Privacy & Security, Files & Folders";
             let text =
                 format!("the service may not use it, so undo, /get and /new fail there: {fix}");
-            self.tell(&format!("~/{name}"), Ok(CheckResult::Note(text)));
+            self.print(&format!("~/{name}"), Ok(CheckResult::Note(text)));
         }
         for (agent, fault) in bridge.iter().flat_map(|report| &report.transcript_faults) {
             let text = format!(
                 "{fault}, so its screen serves alone. Its format may have changed: look for a newer panetap"
             );
-            self.tell(&format!("transcripts of {agent}"), Ok(CheckResult::Note(text)));
+            self.print(&format!("transcripts of {agent}"), Ok(CheckResult::Note(text)));
         }
 
         let store = store.unwrap_or_default();
@@ -109,8 +109,8 @@ impl Doctor {
             match check_chat(&bot, store.as_ref(), bridge.as_ref()).await {
                 Ok(findings) => findings
                     .into_iter()
-                    .for_each(|finding| self.tell(&bot.service.title(), Ok(finding))),
-                Err(error) => self.tell(&bot.service.title(), Err(error)),
+                    .for_each(|finding| self.print(&bot.service.title(), Ok(finding))),
+                Err(error) => self.print(&bot.service.title(), Err(error)),
             }
         }
         self.check_servers(config, bridge.as_ref()).await;
@@ -146,11 +146,11 @@ impl Doctor {
                     CheckResult::Note("no tmux server runs there yet; panetap waits for one".into())
                 }
             };
-            self.tell(name, Ok(finding));
+            self.print(name, Ok(finding));
         }
     }
 
-    fn tell(&mut self, check: &str, finding: Result<CheckResult>) {
+    fn print(&mut self, check: &str, finding: Result<CheckResult>) {
         let (mark, text) =
             match finding.unwrap_or_else(|error| CheckResult::Fault(format!("{error:#}"))) {
                 CheckResult::Fine(text) => ("ok", text),

@@ -62,7 +62,7 @@ pub struct ProgressCard {
     pub is_in_chats: bool,
 }
 
-/// Whether a turn has begun whose end has not been reported.
+/// Whether a turn has begun whose reply has not been sent.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum TurnState {

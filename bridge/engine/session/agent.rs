@@ -44,15 +44,15 @@ pub struct Agent {
     pub transcript: Transcript,
     pub(super) progress: Option<ShownProgress>,
     /// The agent's own command that has been submitted, until the agent is at rest again.
-    pub(super) command: Option<RunningCommand>,
+    pub(super) running_command: Option<RunningCommand>,
     /// When a person last began to close the session, on the steady clock.
     pub(super) closed_at: Option<Duration>,
-    /// The second in which the agent was last seen at its input box, with nothing to report.
+    /// The second in which the agent was last seen at its input box, with nothing to tell.
     pub(super) seen_idle_at: Option<i64>,
     /// The last reply that came from a hook, a driver or the transcript.
     pub reply: Option<Arc<str>>,
     pub(super) driver: Option<DriverState>,
-    /// The last reply from any source, and the second in which it was reported.
+    /// The last reply from any source, and the second in which it was sent.
     pub(super) last_words: Option<(String, i64)>,
 }
 
@@ -92,7 +92,7 @@ impl Agent {
             footer: None,
             transcript: Transcript::Unknown,
             progress: None,
-            command: None,
+            running_command: None,
             closed_at: None,
             seen_idle_at: None,
             reply: None,
@@ -287,14 +287,14 @@ impl Agent {
         let is_muted = self.saved.is_muted;
         let recent = self.saved.recent.clone();
         let kept = SavedSession { is_muted, recent, ..SavedSession::default() };
-        std::mem::replace(&mut self.saved, kept).announce_end(context);
+        std::mem::replace(&mut self.saved, kept).close_queue_and_thread(context);
         self.rest = None;
         self.hook_result = None;
         self.footer = None;
         self.reply = None;
         self.last_words = None;
         self.transcript = Transcript::Unknown;
-        self.command = None;
+        self.running_command = None;
     }
 
     /// Every change of the agent ends with this, which publishes a new turn and stores the rest.

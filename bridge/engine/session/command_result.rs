@@ -32,7 +32,7 @@ pub struct RunningCommand {
     typed_at: i64,
     earlier: Option<pane_parser::Turn>,
     panel: Option<Panel>,
-    is_reported: bool,
+    is_told: bool,
 }
 
 struct Panel {
@@ -52,7 +52,7 @@ impl RunningCommand {
             typed_at: before.status.typed_at,
             earlier: before.turn.clone(),
             panel: None,
-            is_reported: false,
+            is_told: false,
         })
     }
 
@@ -66,17 +66,18 @@ impl Agent {
     /// person who has used the keyboard since may be reading it.
     pub fn awaits_panel(&self, snapshot: &Snapshot) -> bool {
         let is_due = |command: &RunningCommand| {
-            !command.is_reported && snapshot.status.typed_at <= command.typed_at
+            !command.is_told && snapshot.status.typed_at <= command.typed_at
         };
         snapshot.reading.info_panel.is_some()
-            && (self.command.as_ref().is_some_and(is_due) || self.typing.is_some())
+            && (self.running_command.as_ref().is_some_and(is_due) || self.typing.is_some())
     }
 
     pub fn close_panel(&mut self, snapshot: &Arc<Snapshot>, is_free: bool, context: &mut Context) {
         if !is_free || self.typing.is_some() || !self.awaits_panel(snapshot) {
             return;
         }
-        let Some((command, text)) = self.command.as_mut().zip(snapshot.reading.info_panel.as_ref())
+        let Some((command, text)) =
+            self.running_command.as_mut().zip(snapshot.reading.info_panel.as_ref())
         else {
             return;
         };
@@ -97,8 +98,8 @@ impl Agent {
     }
 
     /// Sends what the command has printed, now that the agent is at rest again.
-    pub fn report_command(&mut self, snapshot: &Snapshot, context: &mut Context) {
-        let Some(command) = &self.command else { return };
+    pub fn tell_command_result(&mut self, snapshot: &Snapshot, context: &mut Context) {
+        let Some(command) = &self.running_command else { return };
         let since = self.saved.rested_at.unwrap_or(i64::MAX);
         let recorded = || self.conversation().into_iter().flat_map(|own| own.items_since(since));
         let is_compacted = recorded().any(|item| item.kind == ItemKind::Compacted);
@@ -116,8 +117,10 @@ impl Agent {
     }
 
     fn send_result(&mut self, output: String, is_compacted: bool, context: &mut Context) {
-        let Some(command) = self.command.as_mut().filter(|own| !own.is_reported) else { return };
-        command.is_reported = true;
+        let Some(command) = self.running_command.as_mut().filter(|own| !own.is_told) else {
+            return;
+        };
+        command.is_told = true;
         let title =
             t!(if is_compacted { "result.compacted" } else { "result.title" }, name = command.name);
         let is_slow = context.now.unix - command.submitted_at >= SLOW_SECONDS;

@@ -29,7 +29,7 @@ impl Agent {
     pub fn exit(&mut self, snapshot: &Snapshot, context: &mut Context) {
         let is_expected = self.has_rested(context.now.steady) && !self.has_waited_for_subagents()
             || self.hook_result.is_some()
-            || self.command.as_ref().is_some_and(RunningCommand::is_exit)
+            || self.running_command.as_ref().is_some_and(RunningCommand::is_exit)
             || self.closed_at.is_some_and(|at| context.now.steady < at + CLOSING_TIME)
             || self.saved.is_run;
         let has_died =

@@ -35,7 +35,7 @@ impl Agent {
             status.said.as_ref().filter(|result| result.id != self.saved.last_reply)
         {
             self.saved.last_reply.clone_from(&result.id);
-            self.report_result(result, snapshot, Presence::default(), context);
+            self.tell_result(result, snapshot, Presence::default(), context);
             self.start_turn(context);
             self.end_turn(TurnEnd::Reported, context);
         }
@@ -57,7 +57,7 @@ impl Agent {
         {
             let first = &mut self.saved.queue[0];
             first.has_begun = true;
-            self.command = RunningCommand::of(first, snapshot, context.now.unix);
+            self.running_command = RunningCommand::of(first, snapshot, context.now.unix);
             driver.awaited = Some(Awaited::FirstTask);
             context.effects.driver_command =
                 Some((self.session.clone(), DriverCommand::Do(first.task.clone())));

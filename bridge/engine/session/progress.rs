@@ -49,7 +49,7 @@ impl Agent {
         }
         // The reply is about to come, and closes the card. One of the agent's commands is no turn.
         let is_ending = self.rest.is_some() && !snapshot.waits_for_subagents();
-        if is_ending || self.command.is_some() && self.steps().is_empty() {
+        if is_ending || self.running_command.is_some() && self.steps().is_empty() {
             return;
         }
         let now = context.now;

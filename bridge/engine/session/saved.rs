@@ -39,10 +39,10 @@ impl SavedSession {
         if self != SavedSession::default() {
             context.effects.changes.sessions.insert(pane.clone(), None);
         }
-        self.announce_end(context);
+        self.close_queue_and_thread(context);
     }
 
-    pub(crate) fn announce_end(self, context: &mut Context) {
+    pub(crate) fn close_queue_and_thread(self, context: &mut Context) {
         for queued in &self.queue {
             let status =
                 if queued.has_begun { InputStatus::Unconfirmed } else { InputStatus::Ended };

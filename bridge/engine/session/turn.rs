@@ -79,7 +79,7 @@ impl Agent {
         self.end_progress(how, context);
         self.saved.steps_since = None;
         self.saved.rested_at = self.saved.rested_at.map(|_| context.now.unix);
-        self.command = None;
+        self.running_command = None;
         if self.open_turn.take().is_some() {
             context.publish(&self.session, SessionEvent::TurnEnded(how));
         }
@@ -112,71 +112,87 @@ impl Agent {
     }
 
     /// Ends the turn once the screen shows the agent at rest. It gives whether the agent is at
-    /// rest with nothing left to report.
+    /// rest with nothing left to tell.
     pub fn follow_turn(
         &mut self,
         snapshot: &Snapshot,
         is_free: bool,
         context: &mut Context,
     ) -> bool {
+        if snapshot.reading.state == State::Working {
+            self.note_work(snapshot);
+        }
         let is_at_input_box =
             snapshot.reading.state == State::Idle && snapshot.reading.input_box.is_some();
-        let has_recorded_reply = is_at_input_box && self.recorded_replies(snapshot).last.is_some();
-        let awaits_transcript = is_at_input_box && self.awaits_transcript(snapshot);
-        let has_turn_to_settle = match snapshot.waits_for_subagents() {
-            true => !self.has_waited_for_subagents(),
-            false => self.has_open_turn() || self.has_waited_for_subagents(),
-        };
-        let saved = &mut self.saved;
-        if snapshot.reading.state == State::Working {
-            let has_request = snapshot.turn.as_ref().is_some_and(|reply| reply.is_whole)
-                || saved.turn == TurnState::Begun;
-            saved.turn =
-                saved.turn.max(if has_request { TurnState::Seen } else { TurnState::Perhaps });
-            saved.is_unread = false;
-        }
         if !is_free || self.typing.is_some() || !is_at_input_box {
             self.rest = None;
             return false;
         }
-        // A quick turn can pass between two snapshots.
-        let has_new_reply = || {
-            reply_of(snapshot)
-                .is_some_and(|reply| reply.is_whole && digest(&reply.text) != saved.last_reply)
-        };
-        if saved.turn == TurnState::None
-            && (has_turn_to_settle || has_recorded_reply || has_new_reply())
-        {
-            saved.turn = TurnState::Perhaps;
+        if self.saved.turn == TurnState::None && self.shows_missed_turn(snapshot) {
+            self.saved.turn = TurnState::Perhaps;
         }
-        self.rest.take_if(|rest| rest.reply != snapshot.turn && saved.turn != TurnState::None);
-        let rest = self.rest.get_or_insert_with(|| Rest {
+        let has_turn = self.saved.turn != TurnState::None;
+        self.rest.take_if(|rest| has_turn && rest.reply != snapshot.turn);
+        let &mut Rest { since, typed_at, .. } = self.rest.get_or_insert_with(|| Rest {
             since: snapshot.taken,
             reply: snapshot.turn.clone(),
             typed_at: snapshot.status.typed_at,
         });
-        if saved.turn == TurnState::None {
+        if !has_turn {
             self.seen_idle_at = Some(context.now.unix);
-            return !saved.queue.is_empty() && has_lasted(snapshot, rest.since, REST_TIME, context);
+            return !self.saved.queue.is_empty() && has_lasted(snapshot, since, REST_TIME, context);
         }
-        let is_watching = context.is_someone_at(snapshot) && !saved.is_steered;
-        let has_seen_reply = is_watching && snapshot.status.typed_at > rest.typed_at;
-        let awaits_hook = self.hook_result.is_none()
-            && self.open_turn.as_ref().is_some_and(|turn| turn.expects_hook);
-        let mut needed = match saved.turn {
-            _ if awaits_hook => HOOK_DELAY,
-            _ if awaits_transcript => TRANSCRIPT_DELAY,
-            TurnState::Seen => REST_TIME,
-            _ => START_DELAY,
-        };
+        let is_watching = context.is_someone_at(snapshot) && !self.saved.is_steered;
+        let has_seen_reply = is_watching && snapshot.status.typed_at > typed_at;
+        let mut needed = self.rest_needed(snapshot);
         if is_watching && !has_seen_reply {
             needed = needed.max(context.grace);
         }
-        if !has_lasted(snapshot, rest.since, needed, context) {
-            return false;
+        let is_over = has_lasted(snapshot, since, needed, context);
+        if is_over {
+            self.settle_turn(snapshot, Presence { is_watching, has_seen_reply }, context);
         }
+        is_over
+    }
+
+    /// An agent also works while it starts, so only work on a request makes a turn certain.
+    fn note_work(&mut self, snapshot: &Snapshot) {
+        let has_request = snapshot.turn.as_ref().is_some_and(|reply| reply.is_whole)
+            || self.saved.turn == TurnState::Begun;
+        let seen = if has_request { TurnState::Seen } else { TurnState::Perhaps };
+        self.saved.turn = self.saved.turn.max(seen);
+        self.saved.is_unread = false;
+    }
+
+    /// Gives whether there are signs of a turn that no snapshot has shown at work. A quick turn can
+    /// pass between two snapshots.
+    fn shows_missed_turn(&self, snapshot: &Snapshot) -> bool {
+        let has_turn_to_settle = match snapshot.waits_for_subagents() {
+            true => !self.has_waited_for_subagents(),
+            false => self.has_open_turn() || self.has_waited_for_subagents(),
+        };
+        has_turn_to_settle
+            || self.recorded_replies(snapshot).last.is_some()
+            || reply_of(snapshot)
+                .is_some_and(|reply| reply.is_whole && digest(&reply.text) != self.saved.last_reply)
+    }
+
+    /// Gives how long the agent must stand at its input box before its turn counts as over.
+    fn rest_needed(&self, snapshot: &Snapshot) -> Duration {
+        let awaits_hook = self.hook_result.is_none()
+            && self.open_turn.as_ref().is_some_and(|turn| turn.expects_hook);
+        match self.saved.turn {
+            _ if awaits_hook => HOOK_DELAY,
+            _ if self.awaits_transcript(snapshot) => TRANSCRIPT_DELAY,
+            TurnState::Seen => REST_TIME,
+            _ => START_DELAY,
+        }
+    }
+
+    /// Sends the reply, and ends the turn unless subagents are still at work.
+    fn settle_turn(&mut self, snapshot: &Snapshot, presence: Presence, context: &mut Context) {
         let how = if self.hook_result.is_some() { TurnEnd::Reported } else { TurnEnd::Observed };
-        if self.report(snapshot, Presence { is_watching, has_seen_reply }, context) {
+        if self.tell_reply(snapshot, presence, context) {
             // A turn that was never seen working is published when its reply shows it.
             self.start_turn(context);
         }
@@ -185,15 +201,14 @@ impl Agent {
         } else {
             self.end_turn(how, context);
         }
-        true
     }
 
-    /// Keeps the turn open, with all that the agent has said so far counted as reported.
+    /// Keeps the turn open, with all that the agent has said so far counted as told.
     fn wait_for_subagents(&mut self, context: &mut Context) {
         let now = context.now.unix;
         let start = self.saved.rested_at.replace(now).unwrap_or(now);
         self.saved.steps_since.get_or_insert(start);
-        self.command = None;
+        self.running_command = None;
         *self.start_turn(context) = OpenTurn::default();
     }
 

@@ -25,7 +25,7 @@ const SNAPSHOT_AGE_SECONDS: i64 = 10;
 impl Agent {
     /// Sends the reply that a hook has given, or else the one in the transcript, or else the one on
     /// the screen. It gives whether there was one.
-    pub fn report(
+    pub fn tell_reply(
         &mut self,
         snapshot: &Snapshot,
         presence: Presence,
@@ -45,12 +45,12 @@ impl Agent {
         if let Some(mut result) = self.hook_result.take().or(recorded) {
             // A message that was waiting in the agent has started its next turn without a rest.
             result.text = [earlier, vec![result.text]].concat().join("\n\n---\n\n");
-            self.report_result(&result, snapshot, presence, context);
-        } else if self.command.is_some() && !(is_request && shown.is_some()) {
-            self.report_command(snapshot, context);
+            self.tell_result(&result, snapshot, presence, context);
+        } else if self.running_command.is_some() && !(is_request && shown.is_some()) {
+            self.tell_command_result(snapshot, context);
             return false;
         } else if let Some(reply) = shown.filter(|reply| {
-            let is_new = || is_changed && !reply.is_cut && !self.was_reported(reply, snapshot);
+            let is_new = || is_changed && !reply.is_cut && !self.was_told(reply, snapshot);
             !is_interrupted && (is_sure || is_new())
         }) {
             let mut card = self.saved.reply_card(
@@ -78,7 +78,7 @@ impl Agent {
     pub fn awaits_transcript(&self, snapshot: &Snapshot) -> bool {
         let is_wanted = self.saved.turn != TurnState::None
             && self.hook_result.is_none()
-            && self.command.is_none()
+            && self.running_command.is_none()
             && reply_of(snapshot).is_some();
         match &self.transcript {
             Transcript::Read(conversation) if is_wanted => {
@@ -105,7 +105,7 @@ impl Agent {
     }
 
     /// A notice or a tip that comes or goes under a reply changes the screen, and is no new reply.
-    fn was_reported(&self, reply: &pane_parser::Turn, snapshot: &Snapshot) -> bool {
+    fn was_told(&self, reply: &pane_parser::Turn, snapshot: &Snapshot) -> bool {
         let now = letters(&reply.text);
         let is_same = |(before, _): &(String, i64)| {
             let before = letters(before);
@@ -116,7 +116,7 @@ impl Agent {
     }
 
     /// Sends a reply in the agent's own Markdown.
-    pub fn report_result(
+    pub fn tell_result(
         &mut self,
         result: &TurnResult,
         snapshot: &Snapshot,
@@ -130,7 +130,7 @@ impl Agent {
             self.reply = Some(card.text.as_str().into());
             self.send_reply(Card { is_markdown: true, ..card }, snapshot, presence, context);
         } else {
-            self.report_command(snapshot, context);
+            self.tell_command_result(snapshot, context);
         }
     }
 

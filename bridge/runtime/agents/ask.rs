@@ -58,7 +58,7 @@ impl Agents {
             granted,
         };
         let (requester, mut later_response) = oneshot::channel();
-        engine.tell(EngineMessage::AddRequester(id, requester)).await;
+        engine.enqueue(EngineMessage::AddRequester(id, requester)).await;
         engine.send(Event::AgentRequest(Box::new(request))).await?;
 
         let at_once = later_response.try_recv().ok();

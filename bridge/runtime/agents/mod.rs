@@ -144,7 +144,7 @@ impl Agents {
     async fn attach(&self, mut connection: Connection, session: &SessionId) -> Result<()> {
         let engine = &self.handles.engine;
         let (driver, mut commands) = mpsc::unbounded_channel();
-        engine.tell(EngineMessage::AddDriver(session.clone(), driver)).await;
+        engine.enqueue(EngineMessage::AddDriver(session.clone(), driver)).await;
         let mut conversation = Conversation::default();
         loop {
             tokio::select! {

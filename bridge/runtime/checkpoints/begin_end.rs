@@ -104,7 +104,7 @@ impl Checkpointer {
         };
         let (turn, changes) = self.close(turn).await;
         if info.job.is_some() {
-            self.report_apart(&turn, &changes).await;
+            self.announce_apart(&turn, &changes).await;
         } else if let Some(footer) = self.footer(&turn, &changes) {
             self.engine.report(&info.id, AgentEvent::FilesChanged(footer)).await;
         }
@@ -150,7 +150,7 @@ impl Checkpointer {
     }
 
     /// Announces a turn's changes on a card of their own, when no reply announces the turn's end.
-    pub(super) async fn report_apart(&self, turn: &TurnRecord, changes: &[Change]) {
+    pub(super) async fn announce_apart(&self, turn: &TurnRecord, changes: &[Change]) {
         if let Some(footer) = self.footer(turn, changes).filter(|_| turn.has_changes) {
             self.announce(footer.put_on(cards::about(turn, t!("turn.changed")))).await;
         }

@@ -78,7 +78,7 @@ impl Checkpointer {
         };
         if let Some(turn) = turn {
             let (turn, changes) = self.close(turn).await;
-            self.report_apart(&turn, &changes).await;
+            self.announce_apart(&turn, &changes).await;
         }
     }
 }

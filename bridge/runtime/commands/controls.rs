@@ -120,7 +120,9 @@ impl Commands {
         match self.scheduler.run_in(&snapshot.pane).await {
             // A run that a person has stopped raises no alarm.
             Some(run) => _ = self.scheduler.stop(&run).await?,
-            None => self.handles.engine.tell(EngineMessage::ClosePane(snapshot.pane.clone())).await,
+            None => {
+                self.handles.engine.enqueue(EngineMessage::ClosePane(snapshot.pane.clone())).await
+            }
         }
         let is_gone = |all: &Vec<SessionView>| all.iter().all(|other| other.info.id != *id);
         let sessions =
