@@ -37,7 +37,14 @@ pub fn draw(screen: &Screen) -> String {
 /// Gives a row's text, split where its background changes.
 fn runs(screen: &Screen, row: usize) -> Vec<(Option<String>, String)> {
     let backdrop = |cell: &Cell| (cell.style.inverse, cell.style.background);
-    let cells: Vec<Cell> = screen.cells(row).collect();
+    let mut cells: Vec<Cell> = screen.cells(row).collect();
+    // One inverse letter at the start of a word is a caret. It may blink, and must not make the
+    // screen look restless.
+    for at in 1..cells.len().saturating_sub(1) {
+        let [before, after] = [cells[at - 1], cells[at + 1]];
+        let is_alone = !before.style.inverse && !after.style.inverse;
+        cells[at].style.inverse &= !(is_alone && after.character.is_alphanumeric());
+    }
     let run = |cells: &[Cell]| {
         let name =
             Some(backdrop(&cells[0])).filter(|backdrop| *backdrop != (false, Colour::Default));
@@ -63,5 +70,12 @@ mod tests {
         let capture = "\x1b[44m Pick one \n\x1b[7m Keep \x1b[27m  Erase \n\x1b[0m\n\n\nready\n\n";
         let screen = Screen::decode(capture.as_bytes()).unwrap();
         assert_eq!(draw(&screen), " Pick one\n ⟦Keep⟧   Erase\n\nready");
+    }
+
+    #[test]
+    fn a_caret_is_not_marked_and_a_lit_letter_is() {
+        let drawn = |capture: &str| draw(&Screen::decode(capture.as_bytes()).unwrap());
+        assert_eq!(drawn("> \x1b[7my\x1b[0mes/no"), "> yes/no");
+        assert_eq!(drawn("Go on? \x1b[7mY\x1b[0m/n"), "Go on? ⟦Y⟧/n");
     }
 }

@@ -88,6 +88,7 @@ pub(crate) struct Status {
     pub asks_in_last_row: Pattern,
     pub ruler: Pattern,
     pub filters: Pattern,
+    pub finders: Pattern,
     pub event_loops: Pattern,
     pub shells: Pattern,
     pub plain_shells: Pattern,

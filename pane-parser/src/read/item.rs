@@ -76,8 +76,9 @@ impl<'a> Item<'a> {
         let mut item = Item::plain(line);
         let bullet_before_number = line.after("●").filter(|rest| number(*rest).is_some());
         if let Some(rest) = line.after(POINTERS).or(bullet_before_number) {
-            // `>>>` and `>file` are not pointers.
-            item.pointer = rest.col > line.col + 1 || tick(rest).is_some();
+            // `>>>` and `>file` are not pointers, unless they are lit together with their label.
+            let is_lit = line.style().inverse && rest.style().inverse;
+            item.pointer = rest.col > line.col + 1 || tick(rest).is_some() || is_lit;
             item.body = if item.pointer { rest } else { line };
         } else if let Some(rest) = line.after("↑↓").filter(|rest| rest.col > line.col + 1) {
             item.arrow = line.first();

@@ -145,6 +145,14 @@ fn read_info_panel(scene: &Scene) -> Option<String> {
 fn state_of_terminal(scene: &Scene) -> Option<State> {
     let facts = scene.facts;
     let status = &scene.profile.status;
+    if let [starter, programs @ ..] = facts.foreground()
+        && starter == "script"
+        && programs.iter().any(|name| status.finders.matches(name))
+        && facts.line_mode() == Some(false)
+    {
+        scene.supports("a script waits for a choice in a fuzzy finder");
+        return Some(State::Unknown);
+    }
     if has_viewer(scene, facts.foreground()) || has_viewer(scene, facts.current_command.as_slice())
     {
         if waiting::has_question_in_status_row(scene) || waiting::has_cursor_in_dialog(scene) {
@@ -178,8 +186,12 @@ fn state_of_terminal(scene: &Scene) -> Option<State> {
     None
 }
 
+/// A viewer takes single keys while it shows text. One that waits for a line has not opened its view.
 fn has_viewer(scene: &Scene, processes: &[String]) -> bool {
-    processes.iter().any(|name| scene.profile.status.never_ask.matches(name))
+    let status = &scene.profile.status;
+    let has_no_view = scene.facts.waits_for_line() && scene.facts.alternate_screen == Some(false);
+    let shows_text = |name: &&String| !has_no_view || status.filters.matches(name);
+    processes.iter().filter(shows_text).any(|name| status.never_ask.matches(name))
 }
 
 fn state_of_screen(scene: &Scene) -> State {
@@ -209,6 +221,7 @@ fn state_of_screen(scene: &Scene) -> State {
     if scene.cursor_may_be_on(last)
         && (status.shell_prompt.matches(last.whole_row()) || line::waits_for_command(scene, last))
         && !line::follows_menu(scene)
+        && !waiting::has_question_over_field(scene)
     {
         scene.against("the last row is the prompt of a shell or a REPL");
         State::Idle

@@ -120,12 +120,15 @@ impl<'a> Rows<'a> {
         first: Line<'l>,
         more: &[Line<'l>],
     ) -> (Vec<Line<'l>>, Vec<Line<'l>>) {
-        // A faint hint in brackets, after a label that is not faint, starts the description.
+        // A faint hint in brackets or after a dash, behind a label that is not faint, starts the
+        // description.
         let hint = first.styles().find(|(at, style)| {
-            style.is_faint() && first.text[*at..].trim_start().starts_with('(')
+            let rest = first.text[*at..].trim_start();
+            style.is_faint() && (rest.starts_with('(') || rest.starts_with("- "))
         });
         if let Some((at, _)) = hint.filter(|_| !first.style().is_faint()) {
-            return (vec![first.take(at)], [&[first.skip(at)], more].concat());
+            let hint = first.skip(at);
+            return (vec![first.take(at)], [&[hint.after("-").unwrap_or(hint)], more].concat());
         }
         let mut label = vec![without_current_mark(first)];
         let padding = if scene.screen.is_styled() { 8 } else { 3 };

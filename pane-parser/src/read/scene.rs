@@ -39,6 +39,11 @@ impl<'a> Scene<'a> {
         self.lines.iter().rev().filter(|line| !line.is_blank()).take(count)
     }
 
+    /// Returns the number of rows down to the bottom of the pane, or 0 if that is not known.
+    pub fn height(&self) -> usize {
+        self.facts.rows.unwrap_or(0).saturating_add(self.facts.scrollback.unwrap_or(0))
+    }
+
     pub fn visible_cursor(&self) -> Option<(usize, usize)> {
         self.cursor.filter(|_| self.facts.cursor_visible == Some(true))
     }

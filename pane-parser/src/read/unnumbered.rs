@@ -92,6 +92,7 @@ pub(super) fn find<'a>(scene: &Scene, region: &Region<'a>) -> Option<Rows<'a>> {
             (Some(item), _) => {
                 rows.rows.push(Row { disabled: is_disabled(scene, &item), ..Row::new(item) })
             }
+            (None, _) if is_separator(line, region) && line.col > 0 => {}
             (None, _) if is_between_groups(at) => continue,
             (None, Some(row)) if is_remainder(at) => row.more.push(*line),
             (None, _) => break,
@@ -225,6 +226,7 @@ fn continues(region: &Region, row: &Row, next: &Item) -> bool {
     !next.pointer
         && next.tick.is_none()
         && last.col == row.item.label.col
+        && (last.last_style().is_faint() || !next.label.style().is_faint())
         && region.wraps(last, &next.label, 4)
         && (shares_highlight || starts_upper(&row.item.label) && !starts_upper(&next.label))
 }

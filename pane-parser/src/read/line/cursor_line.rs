@@ -7,6 +7,9 @@ use crate::screen::{Cell, Colour, Line, Style, width};
 /// The marks that prompt libraries draw between a question and its answer.
 const SEPARATORS: &str = "›‣…»";
 
+/// A question and its hints take at most this many rows above a row for the answer.
+const MAX_QUESTION_ROWS: usize = 4;
+
 /// The line that the cursor is on.
 pub(super) struct CursorLine<'a> {
     /// Its text up to the cursor, joined over the rows that it wraps to.
@@ -48,6 +51,15 @@ pub(super) fn cursor_line<'a>(scene: &Scene<'a>) -> Option<CursorLine<'a>> {
     if last_row == last.row + 1 && last.end() + 1 >= scene.width {
         last_row = last.row;
     }
+    if let Some(first_row) = start_of_question_over_input(scene) {
+        return Some(CursorLine {
+            text: joined(scene, first_row, last.row),
+            first_row,
+            has_mark: true,
+            ..CursorLine::of(last)
+        });
+    }
+    last_row = end_of_marked_line(scene, last_row);
     let line = scene.lines.get(last_row).filter(|line| !line.is_blank())?;
     // A library that hides the cursor leaves it under the question, on its hint or its options.
     let marked = |row: &usize| scene.screen.row(*row).starts_with("? ");
@@ -61,8 +73,8 @@ pub(super) fn cursor_line<'a>(scene: &Scene<'a>) -> Option<CursorLine<'a>> {
     if last_row == y && x > line.end() {
         text.push(' ');
     }
-    let below =
-        scene.lines[last_row + 1..].iter().filter(|line| !line.is_blank()).copied().collect();
+    let below = scene.lines[last_row + 1..].iter().filter(|line| !line.is_blank());
+    let below = below.filter(|line| !is_toolbar(scene, line)).copied().collect();
     let on_next_row = on_next_row && line.end() + 1 < scene.width;
     let cursor_line = CursorLine {
         text,
@@ -79,6 +91,43 @@ pub(super) fn cursor_line<'a>(scene: &Scene<'a>) -> Option<CursorLine<'a>> {
         }
         None => cursor_line,
     })
+}
+
+/// A line editor may keep a bar of help in the pane's last row, far below the line that it edits.
+fn is_toolbar(scene: &Scene, line: &Line) -> bool {
+    line.row + 1 == scene.height()
+        && line.style().backdrop() != Default::default()
+        && scene.facts.alternate_screen == Some(false)
+        && scene.facts.reading() == Some(true)
+}
+
+/// Some prompt libraries take the answer on an indented row of its own, under the bold question and
+/// its faint hints. Returns the first row of such a question.
+fn start_of_question_over_input(scene: &Scene) -> Option<usize> {
+    let (column, row) = scene.visible_cursor()?;
+    let is_input = match scene.lines.get(row..)? {
+        [] => column == 1,
+        [typed] => typed.col == 1 && column >= typed.end(),
+        _ => false,
+    };
+    let above = &scene.lines[row.saturating_sub(MAX_QUESTION_ROWS)..row];
+    let rows = &above[above.iter().rposition(|line| line.text.starts_with("? "))?..];
+    let style = rows[0].after("?")?.style();
+    let is_part = |line: &Line| {
+        !line.is_blank() && (line.last_style() == style || line.last_style().is_faint())
+    };
+    let takes_keys = (scene.facts.line_mode(), scene.facts.reading()) == (Some(false), Some(true));
+    (is_input && takes_keys && style.bold && rows.iter().all(is_part)).then_some(rows[0].row)
+}
+
+/// A prompt library may miscount, and leave the cursor on the first row of a question that wraps.
+fn end_of_marked_line(scene: &Scene, row: usize) -> usize {
+    let Some([line, next]) = scene.lines.get(row..) else { return row };
+    let goes_on = line.text.starts_with("? ")
+        && line.end() >= scene.width
+        && line.last_style().bold
+        && next.style() == line.last_style();
+    row + usize::from(goes_on)
 }
 
 /// Returns whether a line is awaited by something other than a shell, for which `>` means "go on".

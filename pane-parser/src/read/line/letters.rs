@@ -19,17 +19,18 @@ fn pattern(answers: &str) -> Regex {
     Regex::new(&format!("(?<answers>{answers}){END}")).expect("a valid pattern")
 }
 
-/// This matches lists such as `[y/N]`, `(yes/no/[fingerprint])`, `[y,n,q,?]`, `(y or n)` and `y/n`.
+/// This matches lists such as `[y/N]`, `(yes/no/[fingerprint])`, `[y,n,q,?]`, `(y or n)`, `(y-n)`
+/// and `y/(n)`.
 static LISTED: Lazy<Regex> = Lazy::new(|| {
     let word = r"(?:\[?[A-Za-z0-9가-힣]{1,12}\]?|\^[A-Z]|[?/!.])";
     pattern(&format!(
-        r"[\[(] ?{word}(?:(?: ?[/,|] ?| or ){word})+ ?[\])]|(?-u:\b)(?i:y(?:es)?/no?)"
+        r"[\[(] ?{word}(?:(?: ?[/,|] ?| or ){word})+ ?[\])]|(?i:(?-u:\b)y(?:es)?/(?:no?|\(no?\))|\(y(?:es)?\)/no?|\(y-n\))"
     ))
 });
 /// This matches marked letters, as in `(Y)es/(N)o/(D)on't ask again` and `[y]es, [n]o, [A]ll`.
 static MARKED: Lazy<Regex> = Lazy::new(|| {
     let answer = r#"[A-Z]?[a-z]*[\[(][A-Za-z][\])][A-Za-z']*(?: [A-Za-z']+| "[^"(\[]*")*"#;
-    pattern(&format!(r"{answer}(?:(?: ?/ ?|, ?(?:or )?| or | +){answer})+\)?"))
+    pattern(&format!(r"{answer}(?:(?: ?[/|] ?|, ?(?:or )?| or | +){answer})+\)?"))
 });
 /// This matches a list in which letters have their meaning, as in `(a=all/y/N)` and `(y:Yes n:No)`.
 static EXPLAINED: Lazy<Regex> = Lazy::new(|| {
@@ -181,14 +182,15 @@ fn confirm(question: &str, yes: &str, no: &str, typed: &str) -> Prompt {
 }
 
 fn listed(scene: &Scene, answers: &str) -> Option<Answers> {
-    let inner = answers.strip_prefix(['[', '(']).map_or(answers, |rest| &rest[..rest.len() - 1]);
-    let separator = [",", "|", " or "].into_iter().find(|s| inner.contains(s)).unwrap_or("/");
+    let inner = answers.strip_prefix(['[', '(']).and_then(|rest| rest.strip_suffix([']', ')']));
+    let inner = inner.unwrap_or(answers);
+    let separator = [",", "|", " or ", "-"].into_iter().find(|s| inner.contains(s)).unwrap_or("/");
     // Brackets mark the default, or stand for free text such as a fingerprint.
     let is_answer = |word: &&str| !word.starts_with('[') || word.len() <= "[yes]".len();
     let names_key = |word: &str| word.starts_with('^') || word.eq_ignore_ascii_case("esc");
     let words =
         inner.split(separator).map(str::trim).filter(is_answer).filter(|word| !names_key(word));
-    let words: Vec<&str> = words.map(|word| word.trim_matches(['[', ']'])).collect();
+    let words: Vec<&str> = words.map(|word| word.trim_matches(['[', ']', '(', ')'])).collect();
     let are_letters =
         words.iter().all(|word| word.len() == 1 && !word.starts_with(char::is_numeric));
     // Anything else may be a path or a fraction.

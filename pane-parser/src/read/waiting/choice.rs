@@ -19,12 +19,28 @@ pub(super) fn is_shown(scene: &Scene) -> bool {
     let Some(region) = Region::find(scene) else { return false };
     let lines: Vec<Line> = region.lines.into_iter().filter(|line| !line.is_blank()).collect();
     let lines = &lines[lines.len().saturating_sub(CHOICE_REACH + QUESTION_REACH)..];
-    is_inline(scene) && ends_in_prompt(scene, lines) || has_options(scene, lines)
+    // A watcher ends its report with the keys that it offers.
+    if lines.last().is_some_and(|last| {
+        is_inline(scene)
+            && scene.profile.status.idle_hint.matches(last.text)
+            && !scene.is_hint(last)
+    }) {
+        return false;
+    }
+    is_inline(scene) && (ends_in_prompt(scene, lines) || has_pointer_under_question(lines))
+        || has_options(scene, lines)
+}
+
+/// Returns whether a prompt library's question is followed by indented rows, and one with a pointer.
+fn has_pointer_under_question(lines: &[Line]) -> bool {
+    let Some(at) = lines.iter().rposition(|line| line.text.starts_with("? ")) else { return false };
+    let outer = lines[at + 1..].iter().filter(|line| line.col <= lines[at].col);
+    outer.map(|line| Item::parse(*line).pointer).eq([true])
 }
 
 /// A full-screen program always has some row in focus. One that draws under the shell's output hides
 /// its cursor and takes keys only while it asks, unless it has an input box.
-fn is_inline(scene: &Scene) -> bool {
+pub(super) fn is_inline(scene: &Scene) -> bool {
     let facts = scene.facts;
     facts.alternate_screen == Some(false) && facts.cursor_visible == Some(false) && facts.is_local()
 }
@@ -64,6 +80,7 @@ fn has_options(scene: &Scene, lines: &[Line]) -> bool {
     };
     let above = &lines[first.saturating_sub(QUESTION_REACH)..first];
     let has_question = above.iter().any(|line| scene.profile.status.asking_row.matches(line.text))
+        || above.last().is_some_and(|line| scene.profile.status.request.matches(line.text))
         || above.last().is_some_and(|line| {
             scene.profile.dialog.asks_for_choice.matches(line.text)
                 && line.segments().count() == 1

@@ -36,6 +36,8 @@ pub(super) fn is_waiting(scene: &Scene, is_running: bool) -> bool {
         "a line editor has its cursor after a colon"
     } else if line::follows_menu(scene) {
         "the cursor waits under a lettered menu"
+    } else if has_question_over_field(scene) {
+        "a program hides its cursor in a field under a question"
     } else if form_box::has_buttons(scene) {
         "a box with buttons is on the screen"
     } else if takes_keys && (has_question_at_cursor(scene) || has_question_above_cursor(scene)) {
@@ -49,6 +51,16 @@ pub(super) fn is_waiting(scene: &Scene, is_running: bool) -> bool {
     };
     scene.supports(signal);
     true
+}
+
+/// Returns whether the last row, which starts with `>`, is the field of the question above it. A
+/// shell or a REPL would show its cursor there.
+pub(super) fn has_question_over_field(scene: &Scene) -> bool {
+    let [.., question, field] = &scene.lines[..] else { return false };
+    choice::is_inline(scene)
+        && scene.facts.line_mode() == Some(false)
+        && Item::parse(*field).pointer
+        && scene.profile.dialog.asks_for_choice.matches(question.text)
 }
 
 /// Returns whether an event loop listens to the terminal under a line of its log, and not under
@@ -81,19 +93,15 @@ fn is_logged(line: &Line) -> bool {
     line.text.ends_with('?') && (line.text.starts_with('[') || line.text.contains(": "))
 }
 
-fn height(scene: &Scene) -> usize {
-    scene.facts.rows.unwrap_or(0).saturating_add(scene.facts.scrollback.unwrap_or(0))
-}
-
 /// Some programs ask in their last row, and leave the cursor where it was.
 pub(super) fn has_question_in_last_row(scene: &Scene) -> bool {
-    if scene.cursor.is_some_and(|(_, row)| row.saturating_add(1) == height(scene))
+    if scene.cursor.is_some_and(|(_, row)| row.saturating_add(1) == scene.height())
         && has_question_in_status_row(scene)
     {
         return true;
     }
     let asks =
-        |last: &Line| last.row + 1 == height(scene) && last.col == 0 && is_question(scene, last);
+        |last: &Line| last.row + 1 == scene.height() && last.col == 0 && is_question(scene, last);
     scene.facts.alternate_screen == Some(true)
         && scene.facts.is_local()
         && scene.lines.last().is_some_and(asks)
@@ -108,7 +116,7 @@ fn is_question(scene: &Scene, line: &Line) -> bool {
 /// Returns whether a full-screen program asks something itself. It does so below the text that it
 /// shows: on the last row, or on a bar of another colour.
 pub(super) fn has_question_in_status_row(scene: &Scene) -> bool {
-    let height = height(scene);
+    let height = scene.height();
     let Some(line) = line_before_cursor(scene).filter(|line| line.row + EDITOR_ROWS >= height)
     else {
         return false;
