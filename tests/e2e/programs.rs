@@ -224,7 +224,7 @@ fn a_prompt_is_found_once_a_pager_beside_it_has_gone_without_a_trace() {
     let (world, chat) = World::with(Service::Discord);
     let pager =
         "mkfifo held; less -f held >/dev/null & until pgrep -t $(tty | cut -c6-) less; do :; done";
-    let pane = world.ask(&format!("{pager}\n{}", confirm("Deploy?")));
+    let pane = world.ask(&format!("{pager}\nread -n1 -p 'Deploy? [y/N] '"));
     pane.wait_for("Deploy?");
     world.wait_for_state(&pane, "idle");
     std::fs::write(world.path("held"), "").unwrap();

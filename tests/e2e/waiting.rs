@@ -45,6 +45,19 @@ fn a_list_that_only_lights_a_row_gets_its_options_as_buttons() {
 }
 
 #[test]
+fn a_field_whose_caret_blinks_gets_a_card() {
+    let (world, chat) = World::with(Service::Telegram);
+    let pane = world.ask(
+        r#"stty -icanon -echo; printf '\e[?25lRemove the file?\n'; style=7
+        until printf '\r> \e[%sm%s\e[0m%s' $style y es/no; read -rsn1 -t 0.5 key; do
+            style=$((7 - style))
+        done; echo " got=[$key]""#,
+    );
+    chat.tap(&chat.card("> yes/no"), "n");
+    assert_eq!(pane.result(), "n");
+}
+
+#[test]
 fn a_label_in_a_line_editor_takes_text() {
     let (world, chat) = World::with(Service::Telegram);
     let pane = world.ask(r#"python3 -c 'import readline; print("got=[" + input("Size: ") + "]")'"#);

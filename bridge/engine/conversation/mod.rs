@@ -282,6 +282,13 @@ impl Conversation {
         self.own_items().rfind(|item| item.kind == ItemKind::Request)
     }
 
+    /// Gives whether the agent has said this more than once since the last request.
+    pub fn has_repeated(&self, text: &str) -> bool {
+        let since_request =
+            self.own_items().rev().take_while(|item| item.kind != ItemKind::Request);
+        since_request.filter(|item| item.kind == ItemKind::Message && item.text == text).count() > 1
+    }
+
     pub fn last_message(&self) -> Option<&Item> {
         self.own_items().rfind(|item| item.kind == ItemKind::Message)
     }

@@ -99,9 +99,11 @@ impl Agent {
     /// An agent may date a record at or after the second in which its turn has ended.
     fn was_sent_already(&self, recorded: &str) -> bool {
         let request = self.conversation().and_then(|own| own.last_request());
-        self.last_words.as_ref().is_some_and(|(sent, sent_at)| {
+        let is_same = |(sent, sent_at): &(String, i64)| {
             letters(sent) == letters(recorded) && request.is_none_or(|own| own.at <= *sent_at)
-        })
+        };
+        self.last_words.as_ref().is_some_and(is_same)
+            && !self.conversation().is_some_and(|own| own.has_repeated(recorded))
     }
 
     /// A notice or a tip that comes or goes under a reply changes the screen, and is no new reply.

@@ -129,6 +129,16 @@ fn a_turn_lasts_until_its_subagents_have_finished_and_rings_then() {
 }
 
 #[test]
+fn a_turn_rings_at_its_end_although_its_last_words_repeat_earlier_ones() {
+    let mut story = waiting_for_a_subagent();
+    story.see(5000, &screen(WAITING, false));
+    story.record("call", Recorded::CallEnded { has_failed: false });
+    story.record("last", Recorded::Message("I have started a review.".into()));
+    story.rest_at("● I have started a review.");
+    assert_eq!(story.ringing(), ["I have started a review."]);
+}
+
+#[test]
 fn an_agent_that_dies_while_it_waits_for_subagents_rings() {
     let mut story = waiting_for_a_subagent();
     story.see(5000, &screen(WAITING, false));

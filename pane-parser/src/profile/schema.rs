@@ -88,7 +88,7 @@ pub(crate) struct Status {
     pub asks_in_last_row: Pattern,
     pub ruler: Pattern,
     pub filters: Pattern,
-    pub finders: Pattern,
+    pub match_count: Pattern,
     pub event_loops: Pattern,
     pub shells: Pattern,
     pub plain_shells: Pattern,

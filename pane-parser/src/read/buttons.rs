@@ -81,10 +81,18 @@ pub(super) fn with_buttons(
     }
 }
 
-/// Reads a toggle such as `● Yes / ○ No`.
+/// Reads a toggle such as `● Yes / ○ No`, or the same with a gap for the slash.
 fn toggle(row: Line) -> Option<(Vec<Line>, Option<usize>)> {
-    let slash = row.text.find(" / ")?;
-    let sides = [row.take(slash), row.skip(slash + 3)].map(Item::parse);
+    let sides = match row.text.find(" / ") {
+        Some(slash) => [row.take(slash), row.skip(slash + 3)],
+        None => row
+            .segments()
+            .collect::<Vec<_>>()
+            .try_into()
+            .ok()
+            .filter(|_| row.after("●○").is_some())?,
+    };
+    let sides = sides.map(Item::parse);
     let (left, right) = (sides[0].tick?.1, sides[1].tick?.1);
     (left != right).then(|| (sides.map(|side| side.label).into(), Some(usize::from(right))))
 }

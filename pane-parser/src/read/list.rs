@@ -107,6 +107,14 @@ fn assemble(scene: &Scene, region: &Region, rows: &Rows, tail: &Tail) -> Option<
     if has_pointer || prompt.highlighted.is_none() && rows.submit_focused != Some(true) {
         prompt.highlighted = focus(scene, region, rows);
     }
+    // Some libraries repeat the label in focus behind the question, where it changes with each key.
+    if let Some(index) = prompt.highlighted
+        && let Some(asked) = prompt.question.strip_suffix(&prompt.options[index].label)
+        && asked.starts_with("[?] ")
+        && asked.ends_with(": ")
+    {
+        prompt.question = asked.trim_end().to_owned();
+    }
     prompt.typed = prompt.highlighted.and_then(|index| typed(scene, rows, index, tail));
     // Enter in such a field belongs to the field, so the ticks are sent from another row.
     let has_field = rows.rows.iter().any(|row| row.item.field().is_some());

@@ -145,11 +145,7 @@ fn read_info_panel(scene: &Scene) -> Option<String> {
 fn state_of_terminal(scene: &Scene) -> Option<State> {
     let facts = scene.facts;
     let status = &scene.profile.status;
-    if let [starter, programs @ ..] = facts.foreground()
-        && starter == "script"
-        && programs.iter().any(|name| status.finders.matches(name))
-        && facts.line_mode() == Some(false)
-    {
+    if waiting::is_finder_of_script(scene) {
         scene.supports("a script waits for a choice in a fuzzy finder");
         return Some(State::Unknown);
     }

@@ -3,6 +3,7 @@
 use super::cursor_line::{self, cursor_line};
 use super::{menu, text};
 use crate::read::scene::Scene;
+use crate::read::waiting;
 use crate::screen::Line;
 
 pub(in crate::read) fn is_filter_reading(scene: &Scene) -> bool {
@@ -15,11 +16,16 @@ pub(super) fn is_sigil_asking(scene: &Scene) -> bool {
     let status = &scene.profile.status;
     let is_request =
         |line: &Line| status.request.matches(line.text) && !status.idle_hint.matches(line.text);
-    let follows_request = || scene.bottom(2).nth(1).is_some_and(is_request) || follows_menu(scene);
-    scene.facts.waits_for_line()
-        && (scene.facts.has_only_scripts()
-            || scene.lines.last().is_some_and(|last| status.arrow_question.matches(last.text))
-            || cursor_line::is_fed_by_script(scene) && follows_request())
+    let follows_request = scene.bottom(2).nth(1).is_some_and(is_request);
+    let is_editor_blocked = waiting::is_blocked(scene)
+        && scene.facts.has_no_relay()
+        && !scene.facts.foreground().iter().all(|name| status.shells.matches(name));
+    if !scene.facts.waits_for_line() {
+        return is_editor_blocked && follows_request;
+    }
+    scene.facts.has_only_scripts()
+        || scene.lines.last().is_some_and(|last| status.arrow_question.matches(last.text))
+        || cursor_line::is_fed_by_script(scene) && (follows_request || follows_menu(scene))
 }
 
 /// Returns whether a program other than a shell has its cursor on the row under a lettered menu.

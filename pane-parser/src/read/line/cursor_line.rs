@@ -210,6 +210,11 @@ fn start_of_marked_line(scene: &Scene, last_row: usize) -> Option<usize> {
     first.filter(|row| *row < last_row && scene.facts.line_mode() == Some(false))
 }
 
+/// Returns the text of the line that ends on this row, with the rows that it wraps from.
+pub(in crate::read) fn unwrapped(scene: &Scene, last_row: usize) -> String {
+    joined(scene, start_of_line(scene, last_row), last_row)
+}
+
 fn joined(scene: &Scene, first_row: usize, last_row: usize) -> String {
     let mut text = String::new();
     for row in first_row..=last_row {

@@ -11,6 +11,7 @@ use asker::is_sigil_asking;
 pub(super) use asker::{
     follows_menu, is_asked_by_shell, is_editor_waiting, is_filter_reading, waits_for_command,
 };
+pub(super) use cursor_line::unwrapped;
 use cursor_line::{CursorLine, cursor_line, lines_above, split_typed};
 
 use super::State;

@@ -40,7 +40,7 @@ pub(super) fn read(scene: &Scene, cursor_line: &CursorLine) -> Option<Prompt> {
 
     let is_asking = if cursor_line.on_next_row {
         facts.waits_for_line() && ends_as_question && typed.is_empty()
-    } else if echo_is_off {
+    } else if echo_is_off || question.ends_with(SIGILS) && is_sigil_asking(scene) {
         true
     } else if facts.waits_for_line() {
         ends_as_question || !is_at_plain_shell(scene)

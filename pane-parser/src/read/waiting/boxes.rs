@@ -48,8 +48,12 @@ fn asks(scene: &Scene, region: &Region) -> bool {
     let is_question = |line: &Line| {
         scene.profile.status.asking_row.matches(line.text) && line.after("?").is_none()
     };
+    let names_yes_and_no =
+        |line: &Line| scene.has_yes_and_no(line.text.split(|c: char| !c.is_alphabetic()));
     filled.by_ref().take(2).any(is_question) && !filled.any(is_question)
-        || lines.iter().rfind(|line| !line.is_blank()).is_some_and(|last| has_answers(scene, last))
+        || lines.iter().rfind(|line| !line.is_blank()).is_some_and(|last| {
+            has_answers(scene, last) || lines.iter().any(is_question) && names_yes_and_no(last)
+        })
         || scene.profile.dialog.asks_for_choice.matches(lines[0].text)
             && !lines[0].text.contains(": ")
             && has_focus()

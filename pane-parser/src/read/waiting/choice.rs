@@ -27,15 +27,17 @@ pub(super) fn is_shown(scene: &Scene) -> bool {
     }) {
         return false;
     }
-    is_inline(scene) && (ends_in_prompt(scene, lines) || has_pointer_under_question(lines))
+    is_inline(scene) && (ends_in_prompt(scene, lines) || has_rows_under_question(scene, lines))
         || has_options(scene, lines)
 }
 
-/// Returns whether a prompt library's question is followed by indented rows, and one with a pointer.
-fn has_pointer_under_question(lines: &[Line]) -> bool {
-    let Some(at) = lines.iter().rposition(|line| line.text.starts_with("? ")) else { return false };
+/// Returns whether a prompt library's question is followed only by indented rows, and one row with a
+/// pointer or with key hints.
+fn has_rows_under_question(scene: &Scene, lines: &[Line]) -> bool {
+    let is_marked = |line: &Line| line.text.starts_with("? ") || line.text.starts_with("[?] ");
+    let Some(at) = lines.iter().rposition(is_marked) else { return false };
     let outer = lines[at + 1..].iter().filter(|line| line.col <= lines[at].col);
-    outer.map(|line| Item::parse(*line).pointer).eq([true])
+    outer.map(|line| Item::parse(*line).pointer || scene.is_hint(line)).eq([true])
 }
 
 /// A full-screen program always has some row in focus. One that draws under the shell's output hides
@@ -84,7 +86,7 @@ fn has_options(scene: &Scene, lines: &[Line]) -> bool {
         || above.last().is_some_and(|line| {
             scene.profile.dialog.asks_for_choice.matches(line.text)
                 && line.segments().count() == 1
-                && !line.text.contains(": ")
+                && !line.text.trim_end_matches(':').contains(':')
         });
     let has_hints =
         lines[last..].iter().any(|line| scene.profile.dialog.dismiss.matches(line.text))
@@ -128,7 +130,7 @@ fn column_of(lines: &[Line], at: usize) -> Vec<usize> {
 /// Returns the rest of a line that starts with a sign, such as `*` or `=>`.
 fn without_sign(line: Line) -> Option<Line> {
     let (sign, _) = line.text.split_once(' ')?;
-    (sign.chars().count() <= 2 && !sign.contains(char::is_alphanumeric))
+    (sign.chars().count() <= 2 && !sign.contains(char::is_alphanumeric) && sign != "[")
         .then(|| line.skip(sign.len()))
 }
 

@@ -63,6 +63,18 @@ pub(super) fn has_question_over_field(scene: &Scene) -> bool {
         && scene.profile.dialog.asks_for_choice.matches(question.text)
 }
 
+/// A fuzzy finder that a script has started waits for a choice. One at a shell is someone's search.
+pub(super) fn is_finder_of_script(scene: &Scene) -> bool {
+    let Some((_, row)) = scene.visible_cursor() else { return false };
+    let counts = |line: &Line| {
+        line.row.abs_diff(row) == 1 && scene.profile.status.match_count.matches(line.text)
+    };
+    scene.facts.foreground().first().is_some_and(|starter| starter == "script")
+        && scene.facts.line_mode() == Some(false)
+        && scene.lines.get(row).is_some_and(|input| input.text.starts_with('>'))
+        && scene.lines.iter().any(counts)
+}
+
 /// Returns whether an event loop listens to the terminal under a line of its log, and not under
 /// a question or a menu.
 fn is_server(scene: &Scene) -> bool {
@@ -133,6 +145,16 @@ pub(super) fn has_question_in_status_row(scene: &Scene) -> bool {
     }
 }
 
+/// Some full-screen programs keep their first row for messages. Their question ends in a space, at
+/// which someone who types into an editor seldom stops.
+fn has_question_in_first_row(scene: &Scene) -> bool {
+    let asks = |line: Line| {
+        scene.cursor == Some((line.end() + 1, scene.facts.scrollback.unwrap_or(0)))
+            && is_question(scene, &line)
+    };
+    scene.facts.has_no_relay() && line_before_cursor(scene).is_some_and(asks)
+}
+
 /// Text that someone types into an editor is not centred, and has no keys named right under it.
 fn has_question_in_middle(scene: &Scene) -> bool {
     let Some(line) = line_before_cursor(scene).filter(|line| line.col > 0) else { return false };
@@ -178,7 +200,9 @@ pub(super) fn line_before_cursor<'a>(scene: &Scene<'a>) -> Option<Line<'a>> {
 fn has_question_at_cursor(scene: &Scene) -> bool {
     // A full-screen program may be an editor that goes by another name, such as `ssh`.
     if scene.facts.alternate_screen == Some(true) {
-        return has_question_in_status_row(scene) || has_question_in_middle(scene);
+        return has_question_in_status_row(scene)
+            || has_question_in_first_row(scene)
+            || has_question_in_middle(scene);
     }
     line_before_cursor(scene).is_some_and(|line| {
         let is_label = line.text.ends_with([':', '：']) && scene.facts.reading() == Some(true);
@@ -195,7 +219,7 @@ pub(super) fn has_question_above_cursor(scene: &Scene) -> bool {
     // A script that has made its terminal raw may look for keys between naps.
     let is_polling =
         is_script && scene.facts.tty.as_ref().is_some_and(|tty| tty.relayed == Some(true));
-    let is_request = status.asking_row.matches(last.text)
+    let is_request = status.asking_row.matches(&line::unwrapped(scene, last.row))
         && !(has_event_loop(scene) && is_logged(last))
         || (is_script || is_blocked(scene))
             && (last.text.ends_with([':', '：']) || status.names_key.matches(last.text));
