@@ -220,3 +220,23 @@ fn an_agent_that_a_script_has_started_waits_on_any_screen_that_is_not_its_input_
     let reading = fixtures::read(screen, &serde_json::from_str(&facts).unwrap());
     assert_eq!((reading.program.as_deref(), reading.waiting), (Some("Claude Code"), true));
 }
+
+#[test]
+fn a_program_that_takes_keys_under_other_output_gets_a_card_only_if_it_asks() {
+    let has_card = |screen: &str, is_cursor_shown: bool| {
+        let row = screen.matches('\n').count();
+        let column = screen.rsplit('\n').next().unwrap().chars().count();
+        let facts = serde_json::json!({
+            "cols": 80, "rows": 24, "cursor": [column, row], "cursor_visible": is_cursor_shown,
+            "alternate_screen": false,
+            "tty": { "line_mode": false, "relayed": false, "reading": true, "foreground": ["tool"] },
+        });
+        let reading = fixtures::read(screen.as_bytes(), &serde_json::from_value(facts).unwrap());
+        reading.waiting || matches!(reading.state, State::Prompt(_))
+    };
+    assert!(has_card("Builds\n\n=> old\n   new\n\nPress q to quit.\n", false));
+    assert!(has_card("Type 'y' to go on:\n", true));
+    assert!(!has_card("Tip: say what you want\n> Ask anything", false));
+    assert!(!has_card("Enter \".help\" for usage hints.\nsqlite> ", true));
+    assert!(!has_card("Type \"apropos word\" to search for commands.\n(gdb) ", true));
+}

@@ -19,14 +19,6 @@ pub(super) fn is_shown(scene: &Scene) -> bool {
     let Some(region) = Region::find(scene) else { return false };
     let lines: Vec<Line> = region.lines.into_iter().filter(|line| !line.is_blank()).collect();
     let lines = &lines[lines.len().saturating_sub(CHOICE_REACH + QUESTION_REACH)..];
-    // A watcher ends its report with the keys that it offers.
-    if lines.last().is_some_and(|last| {
-        is_inline(scene)
-            && scene.profile.status.idle_hint.matches(last.text)
-            && !scene.is_hint(last)
-    }) {
-        return false;
-    }
     is_inline(scene) && (ends_in_prompt(scene, lines) || has_rows_under_question(scene, lines))
         || has_options(scene, lines)
 }
@@ -96,8 +88,11 @@ fn has_options(scene: &Scene, lines: &[Line]) -> bool {
         || options.iter().any(|at| Item::parse(lines[*at]).pointer);
     let is_busy = lines[first..].iter().any(|line| scene.profile.status.busy.matches(line.text))
         || above.last().is_some_and(|line| line.after("✔✓").is_some());
+    // A watcher ends in a coloured badge, over the keys that it offers.
+    let is_watcher = matches!(&lines[at..], [_, last] if scene.profile.status.idle_hint.matches(last.text))
+        && !is_marked(lines, at);
     !has_input_below
-        && (is_inline(scene) && has_focus && !is_busy
+        && (is_inline(scene) && has_focus && !is_busy && !is_watcher
             || has_question
             || has_hints && Item::parse(lines[at]).number.is_some()
             || has_answers(scene, &lines[at])

@@ -60,7 +60,7 @@ pub(super) fn has_question_over_field(scene: &Scene) -> bool {
     choice::is_inline(scene)
         && scene.facts.line_mode() == Some(false)
         && Item::parse(*field).pointer
-        && scene.profile.dialog.asks_for_choice.matches(question.text)
+        && (question.text.ends_with(':') || scene.profile.status.asking_row.matches(question.text))
 }
 
 /// A fuzzy finder that a script has started waits for a choice. One at a shell is someone's search.
