@@ -126,7 +126,7 @@ impl Handler {
         command.edit_response(&self.http, reply).await.map(drop)
     }
 
-    /// Reports an act, and gives the response as Markdown.
+    /// Hands an act to the bridge, and gives the response as Markdown.
     async fn hand_over(&self, user: &User, act: Act) -> Option<String> {
         let person =
             Person { id: crate::UserId(user.id.to_string()), name: user.display_name().to_owned() };

@@ -56,6 +56,11 @@ pub(super) fn read(scene: &Scene, region: &Region, end: usize, tail: &Tail) -> P
     }
 }
 
+/// Returns whether a line starts with the mark that prompt libraries put before a question.
+pub(super) fn is_library_question(line: &Line) -> bool {
+    line.text.starts_with("? ") || line.text.starts_with("[?] ")
+}
+
 /// Returns the index of the dialog's first line, and whether its real start is on the screen.
 pub(super) fn top(scene: &Scene, region: &Region, end: usize) -> (usize, bool) {
     match region.frame {

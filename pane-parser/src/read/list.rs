@@ -161,8 +161,7 @@ fn check_footerless(
         return if is_whole { Some(()) } else { scene.reject("the dialog has no footer yet") };
     }
     let above = &region.lines[rows.start.saturating_sub(4)..rows.start];
-    let has_header =
-        above.iter().any(|line| line.text.starts_with("? ") || line.text.starts_with("[?] "));
+    let has_header = above.iter().any(head::is_library_question);
     let is_being_drawn = scene.cursor.is_some_and(|(x, y)| {
         x > 0 && y == tail.end_row - 1 && pointer.is_none_or(|item| x != item.line.col)
     }) && scene.facts.reading() != Some(true);

@@ -68,6 +68,10 @@ impl<'a> Scene<'a> {
             && answers.any(|answer| wording.no_word.matches(answer))
     }
 
+    pub fn has_only_shells(&self) -> bool {
+        self.facts.foreground().iter().all(|name| self.profile.status.shells.matches(name))
+    }
+
     pub fn is_script_or_shell(&self, process: &str) -> bool {
         process == "script" || self.profile.status.shells.matches(process)
     }

@@ -17,11 +17,11 @@ pub(super) fn is_sigil_asking(scene: &Scene) -> bool {
     let is_request =
         |line: &Line| status.request.matches(line.text) && !status.idle_hint.matches(line.text);
     let follows_request = scene.bottom(2).nth(1).is_some_and(is_request);
-    let is_editor_blocked = waiting::is_blocked(scene)
-        && scene.facts.has_no_relay()
-        && !scene.facts.foreground().iter().all(|name| status.shells.matches(name));
     if !scene.facts.waits_for_line() {
-        return is_editor_blocked && follows_request;
+        return follows_request
+            && waiting::is_blocked(scene)
+            && scene.facts.has_no_relay()
+            && !scene.has_only_shells();
     }
     scene.facts.has_only_scripts()
         || scene.lines.last().is_some_and(|last| status.arrow_question.matches(last.text))
@@ -34,7 +34,7 @@ pub(in crate::read) fn follows_menu(scene: &Scene) -> bool {
     scene.bottom(3).skip(1).filter(is_entry).count() == 2
         && scene.facts.is_local()
         && scene.facts.alternate_screen != Some(true)
-        && scene.facts.foreground().iter().any(|name| !scene.profile.status.shells.matches(name))
+        && !scene.has_only_shells()
         && scene
             .visible_cursor()
             .zip(scene.lines.last())

@@ -132,8 +132,7 @@ fn end_of_marked_line(scene: &Scene, row: usize) -> usize {
 
 /// Returns whether a line is awaited by something other than a shell, for which `>` means "go on".
 pub(super) fn is_fed_by_script(scene: &Scene) -> bool {
-    let is_shell = |name: &String| scene.profile.status.shells.matches(name);
-    scene.facts.waits_for_line() && !scene.facts.foreground().iter().all(is_shell)
+    scene.facts.waits_for_line() && !scene.has_only_shells()
 }
 
 /// Finds the question whose answer is typed after a bare `>`. Returns the question's first row, and

@@ -20,7 +20,7 @@ pub(in crate::read) fn read(scene: &Scene) -> Option<Prompt> {
         || scene.visible_cursor().is_none_or(|(column, row)| row != last.row || column < last.end())
         || facts.reading() != Some(true)
         || facts.alternate_screen == Some(true)
-        || facts.foreground().iter().all(|name| status.shells.matches(name))
+        || scene.has_only_shells()
         || super::is_filter_reading(scene)
     {
         return None;

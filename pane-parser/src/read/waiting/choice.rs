@@ -4,7 +4,7 @@
 use crate::read::item::{Item, Shape};
 use crate::read::region::Region;
 use crate::read::scene::Scene;
-use crate::read::{buttons, highlight};
+use crate::read::{buttons, head, highlight};
 use crate::screen::{Line, Style};
 
 /// How many lines from the bottom a choice may stand, and how far above it its question.
@@ -26,8 +26,7 @@ pub(super) fn is_shown(scene: &Scene) -> bool {
 /// Returns whether a prompt library's question is followed only by indented rows, and one row with a
 /// pointer or with key hints.
 fn has_rows_under_question(scene: &Scene, lines: &[Line]) -> bool {
-    let is_marked = |line: &Line| line.text.starts_with("? ") || line.text.starts_with("[?] ");
-    let Some(at) = lines.iter().rposition(is_marked) else { return false };
+    let Some(at) = lines.iter().rposition(head::is_library_question) else { return false };
     let outer = lines[at + 1..].iter().filter(|line| line.col <= lines[at].col);
     outer.map(|line| Item::parse(*line).pointer || scene.is_hint(line)).eq([true])
 }
