@@ -115,7 +115,10 @@ fn a_multi_choice_with_ticks_is_brought_to_the_wish(service: Service) {
     let (world, chat) = World::with(service);
     let Some(claude) = Agent::claude(&world, &[], &[]) else { return };
     claude.play("ask-multi");
-    claude.pane.keys(&["1", "2"]);
+    // Claude Code takes two keys that it reads at once for a paste, and drops them.
+    claude.pane.keys(&["1"]);
+    claude.pane.wait_for("[✔] Auth");
+    claude.pane.keys(&["2"]);
     let ticked = [("Auth", true), ("Search", true), ("Export", false), ("Themes", false)];
     let card = chat.once(&chat.card("Which features"), "the ticks", |card| card.ticks() == ticked);
     let card = chat.choose(&card, &["Search", "Themes"]);
@@ -185,7 +188,9 @@ fn text_left_in_a_field_does_not_put_the_dialog_out_of_reach() {
     let (world, chat) = World::with(Service::Telegram);
     let Some(claude) = Agent::claude(&world, &[], &[]) else { return };
     claude.play("ask-single");
-    claude.pane.keys(&["4", "purp"]);
+    claude.pane.keys(&["4"]);
+    claude.pane.wait_for("❯ 4.");
+    claude.pane.keys(&["purp"]);
     chat.tap(&chat.card("Already typed: purp"), "Green");
     claude.received(r#"="Green""#);
 }

@@ -172,7 +172,9 @@ fn a_turn_covers_the_project_after_a_cd_and_what_follows_a_blocked_stop() {
     else {
         return;
     };
-    claude.pane.keys(&["!mkdir -p sub; cd sub; echo moved to $(basename $PWD)", "Enter"]);
+    claude.pane.keys(&["!mkdir -p sub; cd sub; echo moved to $(basename $PWD)"]);
+    claude.pane.wait_for("$(basename $PWD)");
+    claude.pane.keys(&["Enter"]);
     claude.pane.wait_for("moved to sub");
     chat.message(&["The turn has ended"]);
     world.write("armed", "");

@@ -227,7 +227,10 @@ class Rig:
         self.tmux("paste-buffer", "-p", "-d", "-b", buffer, "-t", self.state["pane"])
 
     def say(self, text: str) -> None:
+        before = squeeze(self.screen()).count(squeeze(text))
         self.paste(text)
+        # An Enter that is read together with the paste becomes part of it.
+        wait_until(lambda: squeeze(self.screen()).count(squeeze(text)) > before, "the pasted text")
         time.sleep(0.3)
         self.keys("Enter")
 
