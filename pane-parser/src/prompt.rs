@@ -40,6 +40,9 @@ pub struct Prompt {
     pub highlighted: Option<usize>,
     /// The text in the focused text field, or `None` when no field has the focus.
     pub typed: Option<String>,
+    /// What the program shows with a text field: a default, an example, or why it has refused the
+    /// last answer. It comes and goes while the prompt stays the same.
+    pub hint: Option<String>,
     /// Whether part of the context is off screen.
     pub context_hidden: bool,
     /// Whether the program says that Escape cancels.

@@ -142,6 +142,9 @@ fn draw_prompt(card: &mut Card, prompt: &Prompt, form: &Form) {
     {
         card.notes.push(t!("note.typed", text = typed).into());
     }
+    if let Some(hint) = prompt.hint.as_ref().filter(|_| !asks_for_secret(prompt)) {
+        card.notes.push(t!("note.hint", text = hint).into());
+    }
     if form.pending.is_some() {
         return;
     }

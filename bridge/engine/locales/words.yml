@@ -60,6 +60,7 @@ note.widens_rights:
   en: "⚠ This widens the agent's own rights."
   ko: "⚠ 에이전트 자신의 권한을 넓히는 요청입니다."
 note.typed: { en: "Already typed: %{text}", ko: "이미 입력된 내용: %{text}" }
+note.hint: { en: "Shown with the field: %{text}", ko: "입력란의 안내: %{text}" }
 note.ticked: { en: "Ticked on all pages: %{numbers}", ko: "전체에서 선택한 번호: %{numbers}" }
 note.secret:
   en: "A password can be given only on the local page, or at the terminal."

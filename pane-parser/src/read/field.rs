@@ -5,6 +5,7 @@ use super::item::{Item, POINTERS};
 use super::region::{Frame, Region};
 use super::scene::Scene;
 use super::tail::Tail;
+use super::waiting;
 use crate::prompt::{Choice, Kind, Prompt, Widget};
 use crate::screen::Line;
 
@@ -86,7 +87,8 @@ fn text_field(scene: &Scene, region: &Region) -> Option<Prompt> {
     let tail = Tail::read(scene, region, start + lines.len())?;
     let is_bar = matches!(region.frame, Frame::Bar { closed: true });
     let item = Item::parse(first);
-    if item.number.is_some() || item.tick.is_some() || !is_bar && !tail.has_footer() {
+    let is_alone = lines.len() == 1 && is_only_input_row(scene, region, start, &tail);
+    if item.number.is_some() || item.tick.is_some() || !is_bar && !tail.has_footer() && !is_alone {
         return None;
     }
     // In a form, the field's name stands before it.
@@ -100,7 +102,11 @@ fn text_field(scene: &Scene, region: &Region) -> Option<Prompt> {
     // A placeholder that starts with a space has its caret in front of the line.
     let is_placeholder = is_bar && first.style().dim && first.last_style().dim;
     let is_empty = is_uncoloured || is_placeholder;
-    let Some(text) = typed(scene, &lines, Caret::AtCursor).or(is_empty.then(String::new)) else {
+    let text = match is_alone {
+        true => typed_at_blinking_caret(first),
+        false => typed(scene, &lines, Caret::AtCursor).or(is_empty.then(String::new)),
+    };
+    let Some(text) = text else {
         return scene.reject("no text field has a caret");
     };
     let mut prompt = head::read(scene, region, start, &tail);
@@ -115,5 +121,36 @@ fn text_field(scene: &Scene, region: &Region) -> Option<Prompt> {
     let is_masked = !text.is_empty() && text.chars().all(|c| "▪•*●".contains(c));
     let is_secret = is_masked || scene.profile.line.secret.matches(&prompt.question);
     let kind = if is_secret { Kind::Secret } else { Kind::Text };
-    Some(Prompt { kind, typed: Some(text), widget: Widget::Field, ..prompt })
+    let refusal = scene.lines.last().filter(|_| is_bar).and_then(|end| end.after("└"));
+    let hint = refusal.into_iter().chain(text.is_empty().then_some(lines[0])).map(|own| own.text);
+    let hint = hint.filter(|_| !is_uncoloured).find(|own| own.contains(char::is_alphanumeric));
+    Some(Prompt {
+        kind,
+        typed: Some(text),
+        hint: hint.map(str::to_owned),
+        widget: Widget::Field,
+        ..prompt
+    })
+}
+
+/// Returns whether the `>` row at index `at` is the one input of a program that draws under the
+/// shell's output, and stands right under its question.
+fn is_only_input_row(scene: &Scene, region: &Region, at: usize, tail: &Tail) -> bool {
+    let Some(question) = region.lines[..at].last() else { return false };
+    waiting::is_inline(scene)
+        && scene.facts.line_mode() == Some(false)
+        && !scene.profile.status.waits_otherwise
+        && region.lines[at].first() == Some('>')
+        && (tail.has_footer() || tail.lines.is_empty())
+        && (region.frame != Frame::Open || question.text.ends_with(['?', '？', ':']))
+}
+
+/// A caret that blinks is not in every capture, so only colours tell such a field. Typed text has
+/// none, a placeholder is faint, and any other colour marks the first row of a list.
+fn typed_at_blinking_caret(field: Line) -> Option<String> {
+    let mut styles = field.styles().map(|(_, style)| style).filter(|style| !style.inverse);
+    match field.last_style().is_faint() {
+        true => Some(String::new()),
+        false => styles.all(|own| own.ink() == Default::default()).then(|| field.text.to_owned()),
+    }
 }

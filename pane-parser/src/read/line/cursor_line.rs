@@ -2,6 +2,7 @@
 
 use crate::read::region::Region;
 use crate::read::scene::Scene;
+use crate::read::waiting;
 use crate::screen::{Cell, Colour, Line, Style, width};
 
 /// The marks that prompt libraries draw between a question and its answer.
@@ -42,7 +43,7 @@ impl CursorLine<'_> {
 
 pub(super) fn cursor_line<'a>(scene: &Scene<'a>) -> Option<CursorLine<'a>> {
     let last = scene.lines.last()?;
-    let (x, y) = scene.cursor.unwrap_or((last.end() + 1, last.row));
+    let (x, y) = caret_of_parked(scene).or(scene.cursor).unwrap_or((last.end() + 1, last.row));
     // In line mode, a blank row may lie between the question and the cursor.
     let reach = if scene.facts.waits_for_line() { 2 } else { 1 };
     let on_next_row = x == 0 && (last.row + 1..=last.row + reach).contains(&y);
@@ -91,6 +92,19 @@ pub(super) fn cursor_line<'a>(scene: &Scene<'a>) -> Option<CursorLine<'a>> {
         }
         None => cursor_line,
     })
+}
+
+/// A library that hides the cursor may leave it at the start of its question, or on a note below.
+/// Returns the end of that question, which is where the cursor would otherwise be.
+fn caret_of_parked(scene: &Scene) -> Option<(usize, usize)> {
+    let takes_keys = waiting::is_inline(scene) && scene.facts.line_mode() == Some(false);
+    let (column, row) = scene.cursor.filter(|_| takes_keys)?;
+    let is_note = |line: &&Line| scene.profile.line.note.matches(line.text);
+    let mut lines = scene.bottom(3).filter(|line| !is_toolbar(scene, line)).peekable();
+    let is_on_note = lines.next_if(is_note).is_some_and(|note| note.row == row);
+    let line = lines.next()?;
+    let is_at_start = column == 0 && row == start_of_line(scene, line.row);
+    (is_on_note || is_at_start).then(|| (line.end() + 1, line.row))
 }
 
 /// A line editor may keep a bar of help in the pane's last row, far below the line that it edits.
@@ -230,6 +244,13 @@ fn joined(scene: &Scene, first_row: usize, last_row: usize) -> String {
 /// its first row and its text.
 pub(super) fn lines_above(scene: &Scene, mut end: usize) -> Vec<(usize, String)> {
     let mut lines = Vec::new();
+    // The stale copies of a row that a line editor has drawn again are no output.
+    while end > 0
+        && is_wrapped(scene, end - 1)
+        && scene.screen.row(end - 1) == scene.screen.row(end)
+    {
+        end -= 1;
+    }
     while end > 0 {
         let start = (0..end - 1)
             .rev()
@@ -257,7 +278,8 @@ pub(super) fn lines_above(scene: &Scene, mut end: usize) -> Vec<(usize, String)>
 pub(super) fn split_typed<'t>(scene: &Scene, cursor_line: &'t CursorLine) -> (&'t str, &'t str) {
     let text = cursor_line.text.trim();
     if cursor_line.has_mark {
-        return split_marked(scene, cursor_line);
+        let [question, _, typed] = split_marked(scene, cursor_line);
+        return (question, typed);
     }
     if text.ends_with([':', '?', '>', '：']) {
         return (text, "");
@@ -282,9 +304,16 @@ pub(super) fn is_styled(scene: &Scene, cursor_line: &CursorLine) -> bool {
     line.skip(1).style().bold || line.style().ink() != Default::default()
 }
 
+/// Returns the faint default or example behind a library's question.
+pub(super) fn hint(scene: &Scene, cursor_line: &CursorLine) -> Option<String> {
+    let [_, hint, _] = cursor_line.has_mark.then(|| split_marked(scene, cursor_line))?;
+    let hint = hint.trim_matches(|c: char| c == ' ' || SEPARATORS.contains(c));
+    (!hint.is_empty()).then(|| hint.to_owned())
+}
+
 /// Splits a line that starts with `? `. After that mark the question has one style, a default or a
 /// hint is dim, and the rest is typed.
-fn split_marked<'t>(scene: &Scene, cursor_line: &'t CursorLine) -> (&'t str, &'t str) {
+fn split_marked<'t>(scene: &Scene, cursor_line: &'t CursorLine) -> [&'t str; 3] {
     let text = cursor_line.text[1..].trim();
     let rows = cursor_line.first_row..=cursor_line.last_row;
     let cells: Vec<_> = rows
@@ -293,7 +322,7 @@ fn split_marked<'t>(scene: &Scene, cursor_line: &'t CursorLine) -> (&'t str, &'t
         .skip(1)
         .collect();
     let Some(first) = cells.first().filter(|_| is_styled(scene, cursor_line)) else {
-        return (text, "");
+        return [text, "", ""];
     };
     let asked = cells.iter().take_while(|cell| cell.style == first.style).count();
     // A drawn caret stands on the first character of a placeholder.
@@ -307,5 +336,6 @@ fn split_marked<'t>(scene: &Scene, cursor_line: &'t CursorLine) -> (&'t str, &'t
     let offset = |count: usize| {
         text.char_indices().filter(|(_, c)| *c != ' ').nth(count).map_or(text.len(), |(at, _)| at)
     };
-    (text[..offset(asked)].trim_end(), &text[offset(asked + hinted)..])
+    let (start, end) = (offset(asked), offset(asked + hinted));
+    [text[..start].trim_end(), &text[start..end], &text[end..]]
 }

@@ -1,7 +1,7 @@
 //! This module reads a line that takes any text, shown or not.
 
 use super::asker::{is_at_plain_shell, is_sigil_asking};
-use super::cursor_line::{CursorLine, is_styled, split_typed};
+use super::cursor_line::{CursorLine, hint, is_styled, split_typed};
 use crate::prompt::{Kind, Prompt};
 use crate::read::scene::Scene;
 
@@ -70,6 +70,7 @@ pub(super) fn read(scene: &Scene, cursor_line: &CursorLine) -> Option<Prompt> {
         kind: if is_secret { Kind::Secret } else { Kind::Text },
         question: question.to_owned(),
         typed: Some(typed.to_owned()),
+        hint: hint(scene, cursor_line),
         ..Prompt::default()
     })
 }

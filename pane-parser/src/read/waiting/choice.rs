@@ -33,7 +33,7 @@ fn has_rows_under_question(scene: &Scene, lines: &[Line]) -> bool {
 
 /// A full-screen program always has some row in focus. One that draws under the shell's output hides
 /// its cursor and takes keys only while it asks, unless it has an input box.
-pub(super) fn is_inline(scene: &Scene) -> bool {
+pub(in crate::read) fn is_inline(scene: &Scene) -> bool {
     let facts = scene.facts;
     facts.alternate_screen == Some(false) && facts.cursor_visible == Some(false) && facts.is_local()
 }

@@ -5,6 +5,7 @@ mod boxes;
 mod choice;
 
 pub(super) use boxes::{dialog_boxes, has_cursor_in_dialog};
+pub(super) use choice::is_inline;
 
 use super::item::Item;
 use super::scene::Scene;
@@ -57,7 +58,7 @@ pub(super) fn is_waiting(scene: &Scene, is_running: bool) -> bool {
 /// shell or a REPL would show its cursor there.
 pub(super) fn has_question_over_field(scene: &Scene) -> bool {
     let [.., question, field] = &scene.lines[..] else { return false };
-    choice::is_inline(scene)
+    is_inline(scene)
         && scene.facts.line_mode() == Some(false)
         && Item::parse(*field).pointer
         && (question.text.ends_with(':') || scene.profile.status.asking_row.matches(question.text))
@@ -129,6 +130,9 @@ fn is_question(scene: &Scene, line: &Line) -> bool {
 /// shows: on the last row, or on a bar of another colour.
 pub(super) fn has_question_in_status_row(scene: &Scene) -> bool {
     let height = scene.height();
+    if has_field_in_last_row(scene) {
+        return true;
+    }
     let Some(line) = line_before_cursor(scene).filter(|line| line.row + EDITOR_ROWS >= height)
     else {
         return false;
@@ -143,6 +147,16 @@ pub(super) fn has_question_in_status_row(scene: &Scene) -> bool {
         true => is_question(scene, &line) || is_label && scene.facts.is_local(),
         false => is_question(scene, &line) && is_on_bar && may_have_bar,
     }
+}
+
+/// Returns whether the cursor is in a field behind a label, as in `save to: a.csv`. A program that
+/// only leaves its cursor in a status row has it at that row's end.
+fn has_field_in_last_row(scene: &Scene) -> bool {
+    let in_last_row = |(_, row): &(usize, usize)| row.saturating_add(1) == scene.height();
+    let Some((column, row)) = scene.visible_cursor().filter(in_last_row) else { return false };
+    let Some(line) = scene.lines.get(row).filter(|line| line.col == 0) else { return false };
+    let label = scene.profile.status.field_label.find(line.text);
+    scene.facts.has_no_relay() && label.is_some_and(|label| label.len() == line.byte_at(column))
 }
 
 /// Some full-screen programs keep their first row for messages. Their question ends in a space, at
