@@ -206,10 +206,20 @@ pub(crate) struct Leeway<'a> {
 fn same_row(known: &Choice, row: &Choice, same: impl Fn(&str, &str) -> bool) -> bool {
     match (&known.description, &row.description) {
         _ if known.role == Role::Text && row.role == Role::Text => true,
-        (Some(a), Some(b)) => same(&known.label, &row.label) && same(a, b),
+        (Some(a), Some(b)) => {
+            same(&known.label, &row.label)
+                && (same(a, b) || has_hint_more(a, b) || has_hint_more(b, a))
+        }
         // Some lists show a row's hint only at times, or in the same style as its label.
         (Some(hint), None) if row.label == format!("{} {hint}", known.label) => true,
         (None, Some(hint)) if known.label == format!("{} {hint}", row.label) => true,
         _ => same(&known.label, &row.label),
     }
+}
+
+/// Returns whether `longer` is `description` with the hint in brackets that only the row in focus has.
+fn has_hint_more(longer: &str, description: &str) -> bool {
+    longer
+        .strip_prefix(description)
+        .is_some_and(|hint| hint.starts_with(" (") && hint.ends_with(')'))
 }

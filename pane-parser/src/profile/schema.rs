@@ -85,6 +85,8 @@ pub(crate) struct Status {
     pub idle_hint: Pattern,
     pub request: Pattern,
     pub field_label: Pattern,
+    pub progress: Pattern,
+    pub watching: Pattern,
     pub arrow_question: Pattern,
     pub asks_in_last_row: Pattern,
     pub ruler: Pattern,
@@ -124,6 +126,7 @@ pub(crate) struct Dialog {
     pub asks_for_choice: Pattern,
     pub choice_hint: Pattern,
     pub trailer: Pattern,
+    pub search: Pattern,
     pub panel: Pattern,
     pub info_panel: Pattern,
     pub parks_cursor: bool,
@@ -148,6 +151,7 @@ pub(crate) struct Options {
     pub no_digits_when: Pattern,
     pub escapes: Pattern,
     pub ticks_when: Pattern,
+    pub tab_ticks_when: Pattern,
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -165,6 +169,7 @@ pub(crate) struct LineWording {
     pub line_editors: Pattern,
     pub chooses: Pattern,
     pub wants_text: Pattern,
+    pub takes_several: Pattern,
     pub whole_when: Pattern,
     pub letters: BTreeMap<String, String>,
     pub for_all: Pattern,

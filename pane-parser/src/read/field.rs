@@ -103,7 +103,7 @@ fn text_field(scene: &Scene, region: &Region) -> Option<Prompt> {
     let is_placeholder = is_bar && first.style().dim && first.last_style().dim;
     let is_empty = is_uncoloured || is_placeholder;
     let text = match is_alone {
-        true => typed_at_blinking_caret(first),
+        true => typed_at_blinking_caret(first).or_else(|| typed(scene, &lines, Caret::Drawn)),
         false => typed(scene, &lines, Caret::AtCursor).or(is_empty.then(String::new)),
     };
     let Some(text) = text else {

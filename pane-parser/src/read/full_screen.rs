@@ -19,6 +19,12 @@ fn in_last_row(scene: &Scene) -> Option<Prompt> {
         prompt.rows.start = last.row.checked_sub(1)?;
         prompt.question = scene.lines[prompt.rows.start].text.to_owned();
     }
+    // Without a status row, the program has printed the rows above for this question.
+    if last.row + 1 < scene.height() {
+        let above: Vec<&str> = (0..prompt.rows.start).map(|row| scene.screen.row(row)).collect();
+        prompt.context = above.join("\n").trim_matches('\n').to_owned();
+        prompt.rows.start = 0;
+    }
     Some(prompt)
 }
 

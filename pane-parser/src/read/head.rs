@@ -13,8 +13,11 @@ const UNMARKED_ROWS: usize = 40;
 pub(super) fn read(scene: &Scene, region: &Region, end: usize, tail: &Tail) -> Prompt {
     let dialog = &scene.profile.dialog;
     let (start, has_top) = top(scene, region, end);
-    let is_marker =
-        |line: &Line| line.is_blank() || scene.profile.options.more_above.matches(line.text);
+    let is_marker = |line: &Line| {
+        line.is_blank()
+            || scene.profile.options.more_above.matches(line.text)
+            || dialog.search.matches(line.text)
+    };
     let lines = &region.lines[start..end];
     let lines = &lines[..lines.iter().rposition(|line| !is_marker(line)).map_or(0, |i| i + 1)];
     let lines = &lines[lines.iter().position(|line| !line.is_blank()).unwrap_or(0)..];
@@ -58,7 +61,7 @@ pub(super) fn read(scene: &Scene, region: &Region, end: usize, tail: &Tail) -> P
 
 /// Returns whether a line starts with the mark that prompt libraries put before a question.
 pub(super) fn is_library_question(line: &Line) -> bool {
-    line.text.starts_with("? ") || line.text.starts_with("[?] ")
+    line.text == "?" || line.text.starts_with("? ") || line.text.starts_with("[?] ")
 }
 
 /// Returns the index of the dialog's first line, and whether its real start is on the screen.
@@ -164,7 +167,13 @@ fn question_lines(
         !is_code && (text.ends_with(['?', '？']) || text.contains("? "))
     };
     let touches_options = above_options.is_some_and(is_prose);
-    let index = (lines.iter().position(|line| scene.profile.dialog.question.matches(line.text)))
+    let is_question = |line: &Line| scene.profile.dialog.question.matches(line.text);
+    // A wizard's bar keeps its earlier steps above the one that asks.
+    let marked = match region.frame {
+        Frame::Bar { closed: true } => lines.iter().rposition(is_question),
+        _ => lines.iter().position(is_question),
+    };
+    let index = marked
         .or_else(|| match lines {
             [.., gap, last] if gap.is_blank() && is_cut(last) => Some(lines.len() - 1),
             _ => lines.iter().rposition(has_mark),
@@ -184,7 +193,7 @@ fn question_lines(
             && (has_words(next) || next.text.is_ascii())
             && !starts_question(next)
             && line.after("│").is_some() == next.after("│").is_some()
-            && region.wraps(line, &unframed(*next), 4)
+            && (line.text == "?" || region.wraps(line, &unframed(*next), 4))
     };
     let start = (0..index).rev().take_while(|at| flows(*at)).last().unwrap_or(index);
     let end =

@@ -80,8 +80,8 @@ impl<'a> Item<'a> {
             let is_lit = line.style().inverse && rest.style().inverse;
             item.pointer = rest.col > line.col + 1 || tick(rest).is_some() || is_lit;
             item.body = if item.pointer { rest } else { line };
-        } else if let Some(rest) = line.after("↑↓").filter(|rest| rest.col > line.col + 1) {
-            item.arrow = line.first();
+        } else if let Some(rest) = line.after("↑↓^v").filter(|rest| rest.col > line.col + 1) {
+            item.arrow = Some(if line.after("↑^").is_some() { '↑' } else { '↓' });
             item.body = rest;
         }
         item.label = item.body;

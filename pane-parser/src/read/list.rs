@@ -7,7 +7,7 @@ use super::region::{Frame, Region};
 use super::rows::{Row, Rows};
 use super::scene::Scene;
 use super::tail::Tail;
-use super::{head, highlight, lit, numbered, unnumbered};
+use super::{head, highlight, lit, numbered, unnumbered, waiting};
 use crate::answer::Key;
 use crate::profile::Digit;
 use crate::prompt::{Kind, Prompt, Role, Scroll};
@@ -38,6 +38,17 @@ pub(super) fn read(scene: &Scene, region: &Region) -> Option<Prompt> {
     from(numbered::find(scene, region))
         .or_else(|| from(unnumbered::find(scene, region)))
         .or_else(|| from(lit::find(scene, region)))
+        .or_else(|| from(lit::find_underlined(scene, region)))
+}
+
+/// Reads a list that has a titled box right under it, which describes the option in focus. An
+/// agent's input box stands there too, but has the cursor.
+pub(super) fn read_over_preview(scene: &Scene) -> Option<Prompt> {
+    let (_, row) = scene.cursor.filter(|_| waiting::is_inline(scene))?;
+    let preview = Region::find(scene).filter(|own| own.frame == Frame::Box { has_top: true })?;
+    let title = preview.lines.first().filter(|title| !title.is_blank())?;
+    let has_cursor = |own: &Prompt| own.rows.contains(&row) && own.rows.end == title.row;
+    read(scene, &Region::open(scene, title.row)).filter(has_cursor)
 }
 
 /// Reads a dialog without a pointer, above an input box that still holds an unsent message.
@@ -128,6 +139,9 @@ fn assemble(scene: &Scene, region: &Region, rows: &Rows, tail: &Tail) -> Option<
     if says(&wording.no_digits_when) {
         prompt.keys.digit = Digit::Moves;
         prompt.keys.digit_multi = Digit::Moves;
+    }
+    if says(&wording.tab_ticks_when) {
+        prompt.keys.toggle = Some(Key::Tab);
     }
     if says(&wording.note_when) && !prompt.options.iter().any(|option| option.role == Role::Text) {
         let noted = prompt.options.iter_mut().filter(|option| wording.note.matches(&option.label));

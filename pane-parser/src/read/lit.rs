@@ -1,10 +1,10 @@
-//! This module finds the rows of a list that marks its focus by a background alone.
+//! This module finds the rows of a list that marks its focus by a background or an underline alone.
 
-use super::highlight;
 use super::item::Item;
 use super::region::Region;
 use super::rows::{Row, Rows};
 use super::scene::Scene;
+use super::{head, highlight};
 use crate::screen::{Line, Style};
 
 /// With so weak a mark, the list must end its region, right under a question, in a program that is
@@ -50,4 +50,30 @@ pub(super) fn find<'a>(scene: &Scene, region: &Region<'a>) -> Option<Rows<'a>> {
         is_lit: true,
         ..Rows::starting_at(start)
     })
+}
+
+/// Finds the rows under a library's question, of which one is underlined. Blank rows and a faint
+/// note at the end are no options.
+pub(super) fn find_underlined<'a>(scene: &Scene, region: &Region<'a>) -> Option<Rows<'a>> {
+    if (scene.facts.line_mode(), scene.facts.reading()) != (Some(false), Some(true)) {
+        return None;
+    }
+    let lines = &region.lines;
+    let start =
+        lines.iter().rposition(|line| line.text.ends_with(" …") && line.last_style().is_faint())?
+            + 1;
+    lines[start.saturating_sub(2)..start].iter().find(|line| head::is_library_question(line))?;
+    let mut rows =
+        Rows { end: lines.len(), is_lit: true, all_is_label: true, ..Rows::starting_at(start) };
+    for at in (start..lines.len()).take_while(|at| lines[*at].is_blank() || !lines[*at].style().dim)
+    {
+        match rows.rows.last_mut() {
+            _ if lines[at].is_blank() => {}
+            Some(row) if lines[at - 1].end() >= region.right => row.more.push(lines[at]),
+            _ => rows.rows.push(Row::new(Item::plain(lines[at]))),
+        }
+    }
+    let underlined = rows.rows.iter().filter(|row| row.item.line.style().underline);
+    let is_level = rows.rows.iter().all(|row| row.item.line.col == lines[start].col);
+    (underlined.count() == 1 && is_level).then_some(rows)
 }

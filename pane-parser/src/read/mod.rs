@@ -209,15 +209,16 @@ fn state_of_screen(scene: &Scene) -> State {
         let is_working = scene.bottom(12).any(|line| status.working.matches(line.whole_row()));
         return if is_working { State::Working } else { State::Idle };
     }
+    let on_line = || line::read(scene).or_else(|| line::paragraph::read(scene));
     if let Some(prompt) =
-        read_dialog(scene).or_else(|| line::read(scene)).or_else(|| line::paragraph::read(scene))
+        read_dialog(scene).or_else(on_line).or_else(|| line::row_below::read(scene))
     {
         return scene.finish(prompt);
     }
     if scene.cursor_may_be_on(last)
         && (status.shell_prompt.matches(last.whole_row()) || line::waits_for_command(scene, last))
         && !line::follows_menu(scene)
-        && !waiting::has_question_over_field(scene)
+        && !(waiting::is_inline(scene) && scene.facts.line_mode() == Some(false))
     {
         scene.against("the last row is the prompt of a shell or a REPL");
         State::Idle
@@ -240,6 +241,7 @@ fn read_dialog(scene: &Scene) -> Option<Prompt> {
         .or_else(|| inline::read(scene, &region))
         .or_else(|| list::read(scene, &region))
         .or_else(|| field::read(scene, &region))
+        .or_else(|| list::read_over_preview(scene))
         .or_else(|| read_floating(scene))
 }
 

@@ -165,12 +165,20 @@ impl<'a> Region<'a> {
         let marks = if closed { "│◇◆▲●■┌├" } else { "┃" };
         let end = if closed { last.row } else { last.row + 1 };
         let on_bar = |line: &&Line| line.col == last.col && line.after(marks).is_some();
-        let height = scene.lines[..end].iter().rev().take_while(on_bar).count();
+        // A library that breaks a long row starts the rest beside no bar.
+        let page = Region { lines: Vec::new(), frame: Frame::Open, right: scene.width };
+        let is_rest = |line: &&Line| {
+            let above = line.row.checked_sub(1).map(|row| &scene.lines[row]);
+            closed && above.is_some_and(|above| page.wraps(above, line, 1))
+        };
+        let rows = scene.lines[..end].iter().rev().take_while(|line| on_bar(line) || is_rest(line));
+        let height = rows.filter(on_bar).last().map_or(0, |first| end - first.row);
         if height < 2 {
             return None;
         }
         let rows = &scene.lines[end - height..end];
-        let right = panel_edge(scene, &rows[0]);
+        // A wizard's title may have a background of its own, which is no panel.
+        let right = if closed { scene.width } else { panel_edge(scene, &rows[0]) };
         let content = |line: &Line<'a>| match line.after("◆▲") {
             Some(_) => *line,
             None => line.after(marks).unwrap_or(*line).split_at_col(right).0,

@@ -126,7 +126,9 @@ impl<'a> Rows<'a> {
             let rest = first.text[*at..].trim_start();
             style.is_faint() && (rest.starts_with('(') || rest.starts_with("- "))
         });
-        if let Some((at, _)) = hint.filter(|_| !first.style().is_faint()) {
+        let label = first.style();
+        if let Some((at, _)) = hint.filter(|(_, hint)| !label.is_faint() || hint.dim && !label.dim)
+        {
             let hint = first.skip(at);
             return (vec![first.take(at)], [&[hint.after("-").unwrap_or(hint)], more].concat());
         }
@@ -159,7 +161,14 @@ fn split_columns<'a>(
     let mut description = Vec::new();
     for line in [&[first], more].concat() {
         let has_gap = line.segments().any(|segment| segment.col >= col);
-        let (left, right) = if has_gap { line.split_at_col(col) } else { (line, line.take(0)) };
+        let (left, right) = match has_gap {
+            // What the terminal has broken off the end of a row starts in its first columns.
+            _ if !description.is_empty() && (line.col < first.col || line.col == 0) => {
+                (line.take(0), line)
+            }
+            true => line.split_at_col(col),
+            false => (line, line.take(0)),
+        };
         label.extend(Some(without_current_mark(left)).filter(|line| !line.is_blank()));
         // A boxed preview beside the list belongs to whichever row is highlighted.
         description.extend(Some(right).filter(|l| !l.is_blank() && l.after("┌│└╭╰").is_none()));

@@ -72,7 +72,10 @@ pub(super) fn find<'a>(scene: &Scene, region: &Region<'a>) -> Option<Rows<'a>> {
 
     let mut start = anchor;
     for at in (0..anchor).rev() {
-        if as_row(&lines[at]).is_some() {
+        // A question of several rows ends in its library's faint mark.
+        if lines[at].text.ends_with(" ›") && lines[at].last_style().is_faint() {
+            break;
+        } else if as_row(&lines[at]).is_some() {
             start = at;
         } else if !is_remainder(at) && !is_between_groups(at) {
             break;
@@ -88,6 +91,7 @@ pub(super) fn find<'a>(scene: &Scene, region: &Region<'a>) -> Option<Rows<'a>> {
             {
                 rows.submit_focused = Some(pointed.is_some())
             }
+            (Some(item), Some(_)) if ["-", "–", "—"].contains(&item.line.text) => {}
             (Some(item), Some(row)) if continues(region, row, &item) => row.more.push(*line),
             (Some(item), _) => {
                 rows.rows.push(Row { disabled: is_disabled(scene, &item), ..Row::new(item) })

@@ -65,7 +65,10 @@ impl Perform for Decoder {
     #[inline(always)]
     fn print(&mut self, character: char) {
         let drawn = if self.line_drawing { line_drawing(character) } else { character };
-        self.screen.text.push(drawn);
+        // Some programs indent with concealed thin spaces, which a library would not trim away.
+        let is_indent = ('\u{2000}'..='\u{200a}').contains(&drawn)
+            && self.screen.runs.last().is_some_and(|(_, style)| style.concealed);
+        self.screen.text.push(if is_indent { ' ' } else { drawn });
     }
 
     fn execute(&mut self, byte: u8) {

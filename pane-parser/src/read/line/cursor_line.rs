@@ -86,7 +86,9 @@ pub(super) fn cursor_line<'a>(scene: &Scene<'a>) -> Option<CursorLine<'a>> {
         has_input_row: false,
         below,
     };
-    Some(match question_above(scene, &cursor_line).or_else(|| echoed_below(scene, &cursor_line)) {
+    let question =
+        question_above(scene, &cursor_line).or_else(|| question_over_default(scene, &cursor_line));
+    Some(match question.or_else(|| echoed_below(scene, &cursor_line)) {
         Some((first_row, text)) => {
             CursorLine { text, first_row, has_input_row: true, ..cursor_line }
         }
@@ -163,6 +165,18 @@ fn question_above(scene: &Scene, cursor_line: &CursorLine) -> Option<(usize, Str
                 || question.contains("? ") && question.ends_with([']', ')']));
     (is_open && !scene.profile.status.shell_prompt.matches(&question))
         .then(|| (first_row, format!("{question} {typed}")))
+}
+
+/// Finds the question above a line that has only its default, such as `[no]:`. Returns the same as
+/// `question_above`.
+fn question_over_default(scene: &Scene, cursor_line: &CursorLine) -> Option<(usize, String)> {
+    let text = cursor_line.text.trim_start();
+    let (default, _) = text.strip_prefix('[')?.split_once("]:")?;
+    let row = cursor_line.first_row.checked_sub(1).filter(|_| !default.contains([']', '/']))?;
+    let first_row = start_of_line(scene, row);
+    let question = joined(scene, first_row, row);
+    (question.ends_with([':', '?']) && scene.facts.waits_for_line() && !cursor_line.on_next_row)
+        .then(|| (first_row, format!("{question} {text}")))
 }
 
 /// Finds the question above a short answer that a line editor has drawn on the next row. Returns

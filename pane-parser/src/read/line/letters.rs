@@ -13,7 +13,7 @@ type Answers = Vec<(String, String)>;
 
 /// The pattern of what may follow the answers: a default or a legend, punctuation, and a few typed
 /// characters.
-const END: &str = r"(?:\s*[\[(][^\])]{0,20}[\])]|\s*\(\w = [^)]*\))?\s*[?:>›‣»…]*\s*(?:[‣›·] (?:true|false))?(?<typed>[\w?/]{0,3})\s*$";
+const END: &str = r"(?::?\s*[\[(][^\])]{0,20}[\])]|\s*\(\w = [^)]*\))?\s*[?:>›‣»…]*\s*(?:[‣›·] (?:true|false))?(?<typed>[\w?/]{0,3})\s*$";
 
 fn pattern(answers: &str) -> Regex {
     Regex::new(&format!("(?<answers>{answers}){END}")).expect("a valid pattern")
@@ -22,14 +22,15 @@ fn pattern(answers: &str) -> Regex {
 /// This matches lists such as `[y/N]`, `(yes/no/[fingerprint])`, `[y,n,q,?]`, `(y or n)`, `(y-n)`
 /// and `y/(n)`.
 static LISTED: Lazy<Regex> = Lazy::new(|| {
-    let word = r"(?:\[?[A-Za-z0-9가-힣]{1,12}\]?|\^[A-Z]|[?/!.])";
+    let word = r"(?:\[?[A-Za-z0-9가-힣]{1,12}\]?|\([a-z]\)[a-z]+|\^[A-Z]|[?/!.])";
     pattern(&format!(
         r"[\[(] ?{word}(?:(?: ?[/,|] ?| or ){word})+ ?[\])]|(?i:(?-u:\b)y(?:es)?/(?:no?|\(no?\))|\(y(?:es)?\)/no?|\(y-n\))"
     ))
 });
 /// This matches marked letters, as in `(Y)es/(N)o/(D)on't ask again` and `[y]es, [n]o, [A]ll`.
 static MARKED: Lazy<Regex> = Lazy::new(|| {
-    let answer = r#"[A-Z]?[a-z]*[\[(][A-Za-z][\])][A-Za-z']*(?: [A-Za-z']+| "[^"(\[]*")*"#;
+    let answer =
+        r#"[A-Z]?[a-z]*[\[(][A-Za-z][\])][A-Za-z']*(?: [A-Za-z']+| "[^"(\[]*")*(?:/\[[↵⏎]\])?"#;
     pattern(&format!(r"{answer}(?:(?: ?[/|] ?|, ?(?:or )?| or | +){answer})+\)?"))
 });
 /// This matches a list in which letters have their meaning, as in `(a=all/y/N)` and `(y:Yes n:No)`.
@@ -190,12 +191,17 @@ fn listed(scene: &Scene, answers: &str) -> Option<Answers> {
     let names_key = |word: &str| word.starts_with('^') || word.eq_ignore_ascii_case("esc");
     let words =
         inner.split(separator).map(str::trim).filter(is_answer).filter(|word| !names_key(word));
-    let words: Vec<&str> = words.map(|word| word.trim_matches(['[', ']', '(', ')'])).collect();
+    let answer = |word: &str| {
+        let word = word.trim_matches(['[', ']', '(', ')']);
+        // In `(p)rimary`, the letter is what to type.
+        (word.split(')').next().unwrap_or(word).to_owned(), word.replace(')', ""))
+    };
+    let answers: Answers = words.map(answer).collect();
+    let words = answers.iter().map(|(word, _)| word.as_str());
     let are_letters =
-        words.iter().all(|word| word.len() == 1 && !word.starts_with(char::is_numeric));
+        words.clone().all(|word| word.len() == 1 && !word.starts_with(char::is_numeric));
     // Anything else may be a path or a fraction.
-    (are_letters || scene.has_yes_and_no(words.iter().copied()))
-        .then(|| words.iter().map(|word| (word.to_string(), word.to_string())).collect())
+    (are_letters || scene.has_yes_and_no(words)).then_some(answers)
 }
 
 fn marked(answers: &str) -> Option<Answers> {

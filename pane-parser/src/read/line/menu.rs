@@ -6,6 +6,7 @@ use regex::Regex;
 use super::{CursorLine, split_typed};
 use crate::prompt::{Choice, Prompt};
 use crate::read::scene::Scene;
+use crate::screen;
 
 /// This matches `1) `, `1. `, `1: `, `1> `, `1 - `, `(1) ` or `[1] `, at the start of a line or a column.
 static NUMBER: Lazy<Regex> = Lazy::new(|| {
@@ -46,13 +47,15 @@ pub(super) fn read(
         {
             return None;
         }
-        if wording.wants_text.matches(asked) && !wording.chooses.matches(asked) {
+        if wording.wants_text.matches(asked) && !wording.chooses.matches(asked)
+            || wording.takes_several.matches(asked)
+        {
             return None;
         }
         let end = above.iter().rposition(|(_, text)| text.contains(char::is_alphanumeric))? + 1;
         // Under numbered headings, indented rows are a wizard's earlier questions.
         let may_have_details = wording.chooses.matches(asked) && !cursor_line.text.starts_with(' ');
-        let (start, lines) = entries_upwards(&above[..end], may_have_details);
+        let (start, lines) = entries_upwards(&above[..end], may_have_details, scene.width);
         let is_one_column = lines.iter().all(|entries| entries.len() == 1);
         let options: Vec<Choice> = lines.into_iter().rev().flatten().collect();
         let skips_numbers = is_one_column && wording.chooses.matches(asked) && is_rising(&options);
@@ -72,7 +75,19 @@ pub(super) fn read(
 
 /// Returns the index of a menu's first row, and the entries of each row from the bottom up. If
 /// `may_have_details`, rows that are indented under an entry are its description.
-fn entries_upwards(rows: &[(usize, String)], may_have_details: bool) -> (usize, Vec<Vec<Choice>>) {
+fn entries_upwards(
+    rows: &[(usize, String)],
+    may_have_details: bool,
+    width: usize,
+) -> (usize, Vec<Vec<Choice>>) {
+    // A program that breaks an entry between words may put the rest in the first column.
+    let is_rest = |at: usize| {
+        let word = rows[at].1.split(' ').next().filter(|word| !word.is_empty() && at > 0);
+        word.is_some_and(|word| {
+            let entry = &rows[at - 1].1;
+            entries(entry).is_some() && screen::width(entry) + 1 + screen::width(word) > width
+        })
+    };
     let indent = |text: &str| text.len() - text.trim_start().len();
     let mut start = rows.len();
     let mut lines: Vec<Vec<Choice>> = Vec::new();
@@ -86,6 +101,14 @@ fn entries_upwards(rows: &[(usize, String)], may_have_details: bool) -> (usize, 
         };
         match entries(text) {
             Some(found) if details.is_empty() => lines.push(found),
+            Some(mut found) if details.len() == 1 && is_rest(at + 1) => {
+                found
+                    .last_mut()
+                    .into_iter()
+                    .for_each(|last| last.label += &format!(" {}", details[0].1));
+                lines.push(found);
+            }
+            None if is_rest(at) => continue,
             Some(mut found) if is_described(&found) => {
                 let details: Vec<&str> = details.iter().map(|(_, text)| text.trim()).collect();
                 found[0].description = Some(details.join(" "));

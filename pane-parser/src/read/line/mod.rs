@@ -5,6 +5,7 @@ mod cursor_line;
 mod letters;
 mod menu;
 pub(super) mod paragraph;
+pub(super) mod row_below;
 mod text;
 
 use asker::is_sigil_asking;
@@ -116,7 +117,8 @@ pub(super) fn read(scene: &Scene) -> Option<Prompt> {
     let mut above = lines_above(scene, cursor_line.first_row);
     let first_row = above.first().map_or(cursor_line.first_row, |(row, _)| *row);
     // A question with a blank row between it and the cursor may have been answered with Enter.
-    let has_gap = scene.cursor.is_some_and(|(_, row)| row > cursor_line.last_row + 1);
+    let has_gap = scene.cursor.is_some_and(|(_, row)| row > cursor_line.last_row + 1)
+        && cursor_line.below.is_empty();
     let mut prompt = if has_gap {
         menu::read_above_cursor(scene, &cursor_line, &mut above)?
     } else if is_bare && !is_marked_question {

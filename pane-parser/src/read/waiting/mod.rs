@@ -3,6 +3,7 @@
 
 mod boxes;
 mod choice;
+mod taken_over;
 
 pub(super) use boxes::{dialog_boxes, has_cursor_in_dialog};
 pub(super) use choice::is_inline;
@@ -47,6 +48,8 @@ pub(super) fn is_waiting(scene: &Scene, is_running: bool) -> bool {
         "a full-screen program has a question in its last row"
     } else if takes_keys && (boxes::has_dialog(scene) || choice::is_shown(scene)) {
         "a program takes keys, and shows a choice"
+    } else if takes_keys && taken_over::is_taken_over(scene) {
+        "a program takes keys, has hidden or moved its cursor, and shows no sign of work"
     } else {
         return false;
     };
@@ -56,7 +59,7 @@ pub(super) fn is_waiting(scene: &Scene, is_running: bool) -> bool {
 
 /// Returns whether the last row, which starts with `>`, is the field of the question above it. A
 /// shell or a REPL would show its cursor there.
-pub(super) fn has_question_over_field(scene: &Scene) -> bool {
+fn has_question_over_field(scene: &Scene) -> bool {
     let [.., question, field] = &scene.lines[..] else { return false };
     is_inline(scene)
         && scene.facts.line_mode() == Some(false)
@@ -113,8 +116,13 @@ pub(super) fn has_question_in_last_row(scene: &Scene) -> bool {
     {
         return true;
     }
-    let asks =
-        |last: &Line| last.row + 1 == scene.height() && last.col == 0 && is_question(scene, last);
+    // An editor keeps a status row under its text, so the cursor behind the last line is not in that.
+    let has_cursor = |last: &Line| line_before_cursor(scene).is_some_and(|own| own.row == last.row);
+    let asks = |last: &Line| {
+        (last.row + 1 == scene.height() || has_cursor(last))
+            && last.col == 0
+            && is_question(scene, last)
+    };
     scene.facts.alternate_screen == Some(true)
         && scene.facts.is_local()
         && scene.lines.last().is_some_and(asks)

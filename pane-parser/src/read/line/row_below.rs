@@ -1,0 +1,68 @@
+//! This module reads a question whose library takes the answer on an indented row under it, with no
+//! mark before that row.
+
+use crate::prompt::{Kind, Prompt, Widget};
+use crate::read::head::join;
+use crate::read::item::Item;
+use crate::read::region::Region;
+use crate::read::scene::Scene;
+use crate::screen::Line;
+
+pub(in crate::read) fn read(scene: &Scene) -> Option<Prompt> {
+    let facts = scene.facts;
+    if (facts.line_mode(), facts.reading(), facts.alternate_screen)
+        != (Some(false), Some(true), Some(false))
+        || scene.has_only_shells()
+        || scene.profile.status.waits_otherwise
+    {
+        return None;
+    }
+    let (field, above) = split_at_field(scene)?;
+    let page = Region::open(scene, 0);
+    let wrapped =
+        above.windows(2).rev().take_while(|pair| page.wraps(&pair[0], &pair[1], 1)).count();
+    let asked = above.get(above.len().checked_sub(wrapped + 1)?..)?;
+    let question = join(scene, asked);
+    let is_asked = question.ends_with(['?', '？'])
+        || question.contains("? ") && asked[asked.len() - 1].last_style().is_faint();
+    if !is_asked || scene.profile.status.shell_prompt.matches(asked[0].text) {
+        return None;
+    }
+    scene.supports("the row under a question has the cursor or a caret");
+    // Typed text leaves the cursor behind itself, whatever its colour.
+    let is_before_cursor =
+        |own: Line| scene.visible_cursor().is_some_and(|(column, _)| column > own.col);
+    let is_placeholder =
+        field.is_some_and(|own| own.last_style().is_faint() && !is_before_cursor(own));
+    let text = field.map_or(String::new(), |own| own.text.to_owned());
+    let is_masked = !text.is_empty() && text.chars().all(|c| "▪•*●".contains(c));
+    Some(Prompt {
+        kind: if is_masked || scene.profile.line.secret.matches(&question) {
+            Kind::Secret
+        } else {
+            Kind::Text
+        },
+        question: question.trim_start_matches(|c: char| !c.is_alphanumeric()).to_owned(),
+        hint: is_placeholder.then(|| text.clone()),
+        typed: Some(if is_placeholder { String::new() } else { text }),
+        rows: asked[0].row..above.len() + 1,
+        widget: Widget::Field,
+        ..Prompt::default()
+    })
+}
+
+/// Returns the field, unless it is empty, and the lines above it.
+fn split_at_field<'s, 'a>(scene: &'s Scene<'a>) -> Option<(Option<Line<'a>>, &'s [Line<'a>])> {
+    let (last, above) = scene.lines.split_last()?;
+    let item = Item::parse(*last);
+    let may_be_field =
+        last.col > 0 && !item.pointer && item.tick.is_none() && item.number.is_none();
+    let has_caret = match scene.visible_cursor() {
+        Some((column, row)) if row == last.row + 1 => {
+            return (column > 0).then_some((None, &scene.lines));
+        }
+        Some((column, row)) => row == last.row && column >= last.col,
+        None => last.drawn_caret().is_some() || last.style().is_faint() && !scene.is_hint(last),
+    };
+    (may_be_field && has_caret).then_some((Some(*last), above))
+}

@@ -1,0 +1,60 @@
+//! This module finds a prompt that is drawn under other output by what its program has done to the
+//! terminal, so that no library's look needs to be known.
+
+use crate::read::head;
+use crate::read::item::Item;
+use crate::read::scene::Scene;
+use crate::screen::Line;
+
+/// Such a prompt takes at most this many lines, and a sign of work stands in fewer.
+const PROMPT_LINES: usize = 20;
+const STATUS_LINES: usize = 6;
+
+/// A program that prints leaves the cursor visible, behind its output. One that takes keys, and has
+/// hidden the cursor or moved it back, is taken to ask unless it shows that it does something else.
+pub(super) fn is_taken_over(scene: &Scene) -> bool {
+    let facts = scene.facts;
+    facts.alternate_screen == Some(false)
+        && facts.is_local()
+        && facts.reading() != Some(false)
+        && !scene.lines.is_empty()
+        && (facts.cursor_visible == Some(false) || has_cursor_back_under_question(scene))
+        && !is_working_or_watching(scene)
+        && !has_input_box(scene)
+}
+
+/// A REPL moves its cursor back too, but on or under its own prompt.
+fn has_cursor_back_under_question(scene: &Scene) -> bool {
+    let Some(((column, row), last)) = scene.visible_cursor().zip(scene.lines.last()) else {
+        return false;
+    };
+    let status = &scene.profile.status;
+    let since_prompt =
+        scene.bottom(PROMPT_LINES).take_while(|own| !status.shell_prompt.matches(own.text));
+    let asks =
+        |line: &Line| head::is_library_question(line) || status.asking_row.matches(line.text);
+    (row < last.row || row == last.row && column < last.least_end())
+        && since_prompt.filter(|line| line.row <= row).any(asks)
+}
+
+fn is_working_or_watching(scene: &Scene) -> bool {
+    let status = &scene.profile.status;
+    scene.bottom(STATUS_LINES).any(|line| {
+        [&status.busy, &status.progress, &status.working, &status.watching, &status.idle_hint]
+            .iter()
+            .any(|pattern| pattern.matches(line.text))
+    })
+}
+
+/// An agent's box lies between two rules, or has an input mark behind its side or in the last row.
+/// A library that marks its question in that way makes the question bold.
+fn has_input_box(scene: &Scene) -> bool {
+    let is_input = |line: &Line| line.after("│").is_some_and(|inner| Item::parse(inner).pointer);
+    let rules =
+        scene.bottom(STATUS_LINES).filter(|line| line.is_rule() && line.after("─━").is_some());
+    let has_edge = scene.bottom(STATUS_LINES).any(|line| line.is_rule());
+    let last = scene.lines.last().map(|line| Item::parse(*line));
+    last.is_some_and(|item| item.pointer && !item.label.style().bold)
+        || rules.count() > 1
+        || has_edge && scene.bottom(STATUS_LINES).any(is_input)
+}
