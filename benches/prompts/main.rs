@@ -15,7 +15,7 @@ use support::{Chat, Pane, Service, World};
 
 /// Each screen is saved here with its facts, as a start for a fixture.
 const CAPTURES: &str = concat!(env!("CARGO_TARGET_TMPDIR"), "/prompt-screens");
-const THREADS: usize = 6;
+const THREADS: usize = 8;
 const START_TIME: Duration = Duration::from_secs(30);
 /// The fallback card comes after two seconds.
 const CARD_TIME: Duration = Duration::from_secs(6);

@@ -66,11 +66,10 @@ fn review(scene: &Scene, region: &Region) -> Option<Prompt> {
 
 fn text_field(scene: &Scene, region: &Region) -> Option<Prompt> {
     let (start, first) = if region.frame == (Frame::Bar { closed: true }) {
-        let asked = region.lines.iter().rposition(|line| line.after("◆▲").is_some())?;
+        let asked = region.lines.iter().position(|line| region.is_step(line))?;
         let wrapped = region.lines[asked..].windows(2).take_while(|pair| {
-            region.wraps(&pair[0], &pair[1], 4)
-                && pair[1].drawn_caret().is_none()
-                && pair[1].before("█").is_none()
+            let has_caret = pair[1].drawn_caret().is_some() || pair[1].before("█").is_some();
+            region.is_off_bar(&pair[1]) || region.wraps(&pair[0], &pair[1], 4) && !has_caret
         });
         let start = asked + 1 + wrapped.count();
         (start, *region.lines.get(start)?)
@@ -86,9 +85,12 @@ fn text_field(scene: &Scene, region: &Region) -> Option<Prompt> {
     let mut lines: Vec<Line> = [first].into_iter().chain(more.copied()).collect();
     let tail = Tail::read(scene, region, start + lines.len())?;
     let is_bar = matches!(region.frame, Frame::Bar { closed: true });
-    let item = Item::parse(first);
     let is_alone = lines.len() == 1 && is_only_input_row(scene, region, start, &tail);
-    if item.number.is_some() || item.tick.is_some() || !is_bar && !tail.has_footer() && !is_alone {
+    let has_ticks = lines.iter().any(|line| Item::parse(*line).tick.is_some());
+    if Item::parse(first).number.is_some()
+        || has_ticks
+        || !is_bar && !tail.has_footer() && !is_alone
+    {
         return None;
     }
     // In a form, the field's name stands before it.

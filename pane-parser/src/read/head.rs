@@ -17,6 +17,8 @@ pub(super) fn read(scene: &Scene, region: &Region, end: usize, tail: &Tail) -> P
         line.is_blank()
             || scene.profile.options.more_above.matches(line.text)
             || dialog.search.matches(line.text)
+            || line.style().dim
+                && dialog.trailer.find(line.text).is_some_and(|hint| hint.start() == 0)
     };
     let lines = &region.lines[start..end];
     let lines = &lines[..lines.iter().rposition(|line| !is_marker(line)).map_or(0, |i| i + 1)];
@@ -26,7 +28,7 @@ pub(super) fn read(scene: &Scene, region: &Region, end: usize, tail: &Tail) -> P
     let body = &lines[tabs.end..];
     let asked = question_lines(scene, region, body, region.lines[..end].last());
     let question = join(scene, &body[asked.clone()]);
-    let question = question.trim_start_matches(['?', '◆', '▲', '△', '>', '❯', ' ']);
+    let question = question.trim_start_matches(['?', '◆', '▲', '●', '△', '>', '❯', ' ']);
 
     let mut context = tab_names(&lines[..tabs.start], &lines[tabs]);
     // A question that is one line of a longer paragraph stays there too, so that it reads on.
@@ -61,7 +63,14 @@ pub(super) fn read(scene: &Scene, region: &Region, end: usize, tail: &Tail) -> P
 
 /// Returns whether a line starts with the mark that prompt libraries put before a question.
 pub(super) fn is_library_question(line: &Line) -> bool {
-    line.text == "?" || line.text.starts_with("? ") || line.text.starts_with("[?] ")
+    line.text == "?" || has_question_mark(line) || line.text.starts_with("[?] ")
+}
+
+/// Returns whether a line starts with `? `, or with a faint pointer before bold words. The pointer of
+/// a list or a shell is not faint.
+pub(super) fn has_question_mark(line: &Line) -> bool {
+    line.text.starts_with("? ")
+        || line.style().dim && line.after("❯").is_some_and(|rest| rest.style().bold)
 }
 
 /// Returns the index of the dialog's first line, and whether its real start is on the screen.
@@ -167,13 +176,8 @@ fn question_lines(
         !is_code && (text.ends_with(['?', '？']) || text.contains("? "))
     };
     let touches_options = above_options.is_some_and(is_prose);
-    let is_question = |line: &Line| scene.profile.dialog.question.matches(line.text);
-    // A wizard's bar keeps its earlier steps above the one that asks.
-    let marked = match region.frame {
-        Frame::Bar { closed: true } => lines.iter().rposition(is_question),
-        _ => lines.iter().position(is_question),
-    };
-    let index = marked
+    let index = (lines.iter().position(|line| region.is_step(line)))
+        .or_else(|| lines.iter().position(|line| scene.profile.dialog.question.matches(line.text)))
         .or_else(|| match lines {
             [.., gap, last] if gap.is_blank() && is_cut(last) => Some(lines.len() - 1),
             _ => lines.iter().rposition(has_mark),
@@ -192,8 +196,11 @@ fn question_lines(
             && is_prose(next)
             && (has_words(next) || next.text.is_ascii())
             && !starts_question(next)
+            && !region.is_step(next)
             && line.after("│").is_some() == next.after("│").is_some()
-            && (line.text == "?" || region.wraps(line, &unframed(*next), 4))
+            && (line.text == "?"
+                || region.is_off_bar(next)
+                || region.wraps(line, &unframed(*next), 4))
     };
     let start = (0..index).rev().take_while(|at| flows(*at)).last().unwrap_or(index);
     let end =

@@ -169,6 +169,10 @@ fn state_of_terminal(scene: &Scene) -> Option<State> {
         scene.against("the foreground job sleeps, or gets its answers from a pipe");
         return Some(State::Working);
     }
+    if line::is_spinner_listening(scene) {
+        scene.against("the cursor is hidden behind a row that asks nothing");
+        return Some(State::Working);
+    }
     // bash's line editor waits in select, so a bash that is blocked in a read is running `read`.
     if let [name] = facts.foreground()
         && status.shells.matches(name)

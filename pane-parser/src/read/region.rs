@@ -10,6 +10,9 @@ const HEADER_ROWS: usize = 2;
 const MAX_BOXES: usize = 4;
 const SIDES: &str = "│┃║├╟";
 const RIGHT_SIDES: &str = "│┃║┤╢";
+const BAR_MARKS: &str = "│├┌◆▲●?◇○■✔";
+const STEP_MARKS: &str = "◆▲●?";
+const ROWS_OFF_A_BAR: usize = 4;
 const SCROLLBAR: &str = "█▄▀▐░▒";
 
 #[derive(Clone, Copy, PartialEq)]
@@ -161,33 +164,59 @@ impl<'a> Region<'a> {
             }
             (last, _) => (last, None),
         };
-        let closed = last.text == "└" || last.text.starts_with("└  ");
-        let marks = if closed { "│◇◆▲●■┌├" } else { "┃" };
-        let end = if closed { last.row } else { last.row + 1 };
-        let on_bar = |line: &&Line| line.col == last.col && line.after(marks).is_some();
-        // A library that breaks a long row starts the rest beside no bar.
-        let page = Region { lines: Vec::new(), frame: Frame::Open, right: scene.width };
-        let is_rest = |line: &&Line| {
-            let above = line.row.checked_sub(1).map(|row| &scene.lines[row]);
-            closed && above.is_some_and(|above| page.wraps(above, line, 1))
-        };
-        let rows = scene.lines[..end].iter().rev().take_while(|line| on_bar(line) || is_rest(line));
-        let height = rows.filter(on_bar).last().map_or(0, |first| end - first.row);
-        if height < 2 {
-            return None;
+        if last.text == "└" || last.text.starts_with("└ ") {
+            return Self::closed_bar(scene, last);
         }
-        let rows = &scene.lines[end - height..end];
-        // A wizard's title may have a background of its own, which is no panel.
-        let right = if closed { scene.width } else { panel_edge(scene, &rows[0]) };
-        let content = |line: &Line<'a>| match line.after("◆▲") {
-            Some(_) => *line,
-            None => line.after(marks).unwrap_or(*line).split_at_col(right).0,
-        };
+        let on_bar = |line: &&Line| line.col == last.col && line.after("┃").is_some();
+        let height = scene.lines[..=last.row].iter().rev().take_while(on_bar).count();
+        let rows =
+            Some(&scene.lines[last.row + 1 - height..=last.row]).filter(|rows| rows.len() > 1)?;
+        let right = panel_edge(scene, &rows[0]);
+        let content = |line: &Line<'a>| line.after("┃").unwrap_or(*line).split_at_col(right).0;
         Some(Region {
             lines: rows.iter().map(content).chain(footer).collect(),
-            frame: Frame::Bar { closed },
+            frame: Frame::Bar { closed: false },
             right,
         })
+    }
+
+    /// Finds the steps of a wizard. Only the one that asks keeps its mark. Text with a line break in
+    /// it, or that is too long for its row, goes on beside no bar.
+    fn closed_bar(scene: &Scene<'a>, corner: &Line<'a>) -> Option<Self> {
+        let on_bar = |line: &Line<'a>| line.after(BAR_MARKS).filter(|_| line.col == corner.col);
+        let above = &scene.lines[..corner.row];
+        let mut start = corner.row;
+        for line in above.iter().rev() {
+            if start - line.row > ROWS_OFF_A_BAR + 1 || line.is_blank() || line.after("└").is_some()
+            {
+                break;
+            } else if on_bar(line).is_some() {
+                start = line.row;
+                if line.after("┌").is_some() {
+                    break;
+                }
+            }
+        }
+        let rows = Some(&above[start..]).filter(|rows| rows.len() > 1)?;
+        let step = rows.iter().rfind(|line| on_bar(line).is_some() && line.after("│├┌").is_none());
+        let content = |line: &Line<'a>| match step.is_some_and(|step| step.row == line.row) {
+            true => *line,
+            false => on_bar(line).unwrap_or(*line),
+        };
+        let lines = rows.iter().map(content).collect();
+        Some(Region { lines, frame: Frame::Bar { closed: true }, right: scene.width })
+    }
+
+    /// Returns whether the line has the mark of the step that a wizard asks.
+    pub fn is_step(&self, line: &Line) -> bool {
+        self.is_off_bar(line) && line.after(STEP_MARKS).is_some()
+    }
+
+    /// Returns whether the line starts where a wizard's bar is on other rows.
+    pub fn is_off_bar(&self, line: &Line) -> bool {
+        self.frame == (Frame::Bar { closed: true })
+            && !line.is_blank()
+            && line.whole_row().trim_start() == line.text
     }
 }
 

@@ -102,7 +102,12 @@ impl<'a> Rows<'a> {
             let (left, right) = row.item.label.split_at_col(col);
             left.style().ink() == right.style().ink()
         };
-        scene.screen.is_styled() && self.are_ticked() && self.rows.iter().all(is_alike)
+        let has_dot = |row: &Row| row.item.line.after("●○").is_some() && !row.item.pointer;
+        let is_choice_of_one = self.rows.iter().all(has_dot);
+        scene.screen.is_styled()
+            && self.are_ticked()
+            && !is_choice_of_one
+            && self.rows.iter().all(is_alike)
     }
 
     /// Returns the column of a panel beside the list, which has its own heading beside the list's.
@@ -120,15 +125,12 @@ impl<'a> Rows<'a> {
         first: Line<'l>,
         more: &[Line<'l>],
     ) -> (Vec<Line<'l>>, Vec<Line<'l>>) {
-        // A faint hint in brackets or after a dash, behind a label that is not faint, starts the
-        // description.
+        // A faint hint in brackets or after a dash, drawn apart from its label, starts the description.
         let hint = first.styles().find(|(at, style)| {
             let rest = first.text[*at..].trim_start();
-            style.is_faint() && (rest.starts_with('(') || rest.starts_with("- "))
+            *at > 0 && style.is_faint() && (rest.starts_with('(') || rest.starts_with("- "))
         });
-        let label = first.style();
-        if let Some((at, _)) = hint.filter(|(_, hint)| !label.is_faint() || hint.dim && !label.dim)
-        {
+        if let Some((at, _)) = hint {
             let hint = first.skip(at);
             return (vec![first.take(at)], [&[hint.after("-").unwrap_or(hint)], more].concat());
         }

@@ -17,11 +17,16 @@ pub(super) fn find<'a>(scene: &Scene, region: &Region<'a>) -> Option<Rows<'a>> {
         let is_submit = || follows_box(at) && wording.submit.matches(item.label.text);
         !item.label.is_blank() && (item.tick.is_some() || item.pointer && !is_submit())
     };
+    // Hints that wrap may start their next row with the bullet that sets them apart.
+    let is_hint = |at: usize| {
+        scene.is_hint(&lines[at])
+            || at > 0 && lines[at].after("•").is_some() && scene.is_hint(&lines[at - 1])
+    };
     let (anchor, model) = (0..lines.len())
         .rev()
         .take(MAX_LINES)
         .map(|at| (at, Item::parse(lines[at])))
-        .find(|(at, item)| is_marked(*at, item) && !scene.is_hint(&lines[*at]))?;
+        .find(|(at, item)| is_marked(*at, item) && !is_hint(*at))?;
     if let Some(rows) = in_paragraphs(lines, anchor, &model) {
         return Some(rows);
     }

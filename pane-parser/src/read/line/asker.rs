@@ -75,3 +75,20 @@ pub(super) fn may_have_line_editor(scene: &Scene) -> bool {
         && (scene.facts.has_only_scripts()
             || programs.any(|name| scene.profile.line.line_editors.matches(name)))
 }
+
+/// Returns whether the program that reads lines only swallows them, so that they do not break its
+/// spinner. It hides the cursor, which a program that wants a line has no cause to do.
+pub(in crate::read) fn is_spinner_listening(scene: &Scene) -> bool {
+    let status = &scene.profile.status;
+    let may_ask = |line: &Line| {
+        let text = cursor_line::unwrapped(scene, line.row);
+        let is_worded = text.ends_with([':', '：'])
+            || status.asking_row.matches(&text)
+            || status.waiting_line.matches(&text);
+        is_worded && !status.busy.matches(&text)
+    };
+    scene.facts.waits_for_line()
+        && scene.facts.cursor_visible == Some(false)
+        && !scene.facts.has_only_scripts()
+        && scene.lines.last().is_some_and(|last| scene.cursor_may_be_on(last) && !may_ask(last))
+}

@@ -2,7 +2,7 @@
 
 use crate::read::region::Region;
 use crate::read::scene::Scene;
-use crate::read::waiting;
+use crate::read::{head, waiting};
 use crate::screen::{Cell, Colour, Line, Style, width};
 
 /// The marks that prompt libraries draw between a question and its answer.
@@ -63,7 +63,8 @@ pub(super) fn cursor_line<'a>(scene: &Scene<'a>) -> Option<CursorLine<'a>> {
     last_row = end_of_marked_line(scene, last_row);
     let line = scene.lines.get(last_row).filter(|line| !line.is_blank())?;
     // A library that hides the cursor leaves it under the question, on its hint or its options.
-    let marked = |row: &usize| scene.screen.row(*row).starts_with("? ");
+    let marked =
+        |row: &usize| scene.lines[*row].col == 0 && head::has_question_mark(&scene.lines[*row]);
     let first_row = start_of_marked_line(scene, last_row).unwrap_or(start_of_line(scene, last_row));
     let has_mark = marked(&first_row);
     let is_at_end = last_row != y || x >= line.least_end();
@@ -315,7 +316,7 @@ pub(super) fn split_typed<'t>(scene: &Scene, cursor_line: &'t CursorLine) -> (&'
 /// Libraries colour their `?` mark or make the question bold. A printed line seldom has either.
 pub(super) fn is_styled(scene: &Scene, cursor_line: &CursorLine) -> bool {
     let line = scene.lines[cursor_line.first_row];
-    line.skip(1).style().bold || line.style().ink() != Default::default()
+    line.after("?❯").unwrap_or(line).style().bold || line.style().ink() != Default::default()
 }
 
 /// Returns the faint default or example behind a library's question.
@@ -328,7 +329,7 @@ pub(super) fn hint(scene: &Scene, cursor_line: &CursorLine) -> Option<String> {
 /// Splits a line that starts with `? `. After that mark the question has one style, a default or a
 /// hint is dim, and the rest is typed.
 fn split_marked<'t>(scene: &Scene, cursor_line: &'t CursorLine) -> [&'t str; 3] {
-    let text = cursor_line.text[1..].trim();
+    let text = cursor_line.text.trim_start().trim_start_matches(['?', '❯']).trim();
     let rows = cursor_line.first_row..=cursor_line.last_row;
     let cells: Vec<_> = rows
         .flat_map(|row| scene.screen.cells(row))

@@ -52,7 +52,11 @@ pub(super) fn read(
         {
             return None;
         }
-        let end = above.iter().rposition(|(_, text)| text.contains(char::is_alphanumeric))? + 1;
+        // A rule, or a remark in brackets, may stand between the menu and its question.
+        let is_remark =
+            |text: &str| text.starts_with(" (") && text.ends_with(')') && entries(text).is_none();
+        let is_content = |text: &str| text.contains(char::is_alphanumeric) && !is_remark(text);
+        let end = above.iter().rposition(|(_, text)| is_content(text))? + 1;
         // Under numbered headings, indented rows are a wizard's earlier questions.
         let may_have_details = wording.chooses.matches(asked) && !cursor_line.text.starts_with(' ');
         let (start, lines) = entries_upwards(&above[..end], may_have_details, scene.width);
@@ -84,8 +88,8 @@ fn entries_upwards(
     let is_rest = |at: usize| {
         let word = rows[at].1.split(' ').next().filter(|word| !word.is_empty() && at > 0);
         word.is_some_and(|word| {
-            let entry = &rows[at - 1].1;
-            entries(entry).is_some() && screen::width(entry) + 1 + screen::width(word) > width
+            let end = screen::width(&rows[at - 1].1).saturating_sub(1) % width.max(1) + 1;
+            end + 1 + screen::width(word) > width
         })
     };
     let indent = |text: &str| text.len() - text.trim_start().len();
@@ -101,11 +105,8 @@ fn entries_upwards(
         };
         match entries(text) {
             Some(found) if details.is_empty() => lines.push(found),
-            Some(mut found) if details.len() == 1 && is_rest(at + 1) => {
-                found
-                    .last_mut()
-                    .into_iter()
-                    .for_each(|last| last.label += &format!(" {}", details[0].1));
+            Some(mut found) if found.len() == 1 && (at + 1..start).all(is_rest) => {
+                found[0].label.extend(details.iter().flat_map(|(_, rest)| [" ", rest]));
                 lines.push(found);
             }
             None if is_rest(at) => continue,

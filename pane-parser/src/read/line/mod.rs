@@ -10,7 +10,8 @@ mod text;
 
 use asker::is_sigil_asking;
 pub(super) use asker::{
-    follows_menu, is_asked_by_shell, is_editor_waiting, is_filter_reading, waits_for_command,
+    follows_menu, is_asked_by_shell, is_editor_waiting, is_filter_reading, is_spinner_listening,
+    waits_for_command,
 };
 pub(super) use cursor_line::unwrapped;
 use cursor_line::{CursorLine, cursor_line, lines_above, split_typed};
@@ -104,7 +105,7 @@ pub(super) fn read(scene: &Scene) -> Option<Prompt> {
         && [": ", "? "].iter().any(|mark| cursor_line.text.contains(mark))
         && scene.facts.has_only_scripts();
     if status.shell_prompt.matches(&cursor_line.text)
-        && !(is_bare || is_script || is_marked_question)
+        && !(is_bare || is_script || is_marked_question || cursor_line.has_mark)
     {
         return None;
     }

@@ -34,7 +34,7 @@ pub(in crate::read) fn read(scene: &Scene) -> Option<Prompt> {
         |own: Line| scene.visible_cursor().is_some_and(|(column, _)| column > own.col);
     let is_placeholder =
         field.is_some_and(|own| own.last_style().is_faint() && !is_before_cursor(own));
-    let text = field.map_or(String::new(), |own| own.text.to_owned());
+    let text = field.map_or(String::new(), |own| own.before("█").unwrap_or(own).text.to_owned());
     let is_masked = !text.is_empty() && text.chars().all(|c| "▪•*●".contains(c));
     Some(Prompt {
         kind: if is_masked || scene.profile.line.secret.matches(&question) {
@@ -62,7 +62,11 @@ fn split_at_field<'s, 'a>(scene: &'s Scene<'a>) -> Option<(Option<Line<'a>>, &'s
             return (column > 0).then_some((None, &scene.lines));
         }
         Some((column, row)) => row == last.row && column >= last.col,
-        None => last.drawn_caret().is_some() || last.style().is_faint() && !scene.is_hint(last),
+        None => {
+            last.drawn_caret().is_some()
+                || last.before("█").is_some()
+                || last.style().is_faint() && !scene.is_hint(last)
+        }
     };
     (may_be_field && has_caret).then_some((Some(*last), above))
 }

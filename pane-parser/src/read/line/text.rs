@@ -39,7 +39,11 @@ pub(super) fn read(scene: &Scene, cursor_line: &CursorLine) -> Option<Prompt> {
     let is_secret = echo_is_off || is_masked || names_secret;
 
     let is_asking = if cursor_line.on_next_row {
-        facts.waits_for_line() && ends_as_question && typed.is_empty()
+        // A script may list the answers between its question and the cursor.
+        let has_question = || scene.bottom(3).any(|line| line.text.ends_with(['?', '？']));
+        facts.waits_for_line()
+            && typed.is_empty()
+            && (ends_as_question || facts.has_only_scripts() && has_question())
     } else if echo_is_off || question.ends_with(SIGILS) && is_sigil_asking(scene) {
         true
     } else if facts.waits_for_line() {
