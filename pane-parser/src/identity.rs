@@ -186,7 +186,9 @@ impl Prompt {
         }) else {
             return false;
         };
-        squeezed(after).eq(squeezed(text)) && fresh.context.trim_end().ends_with(before.trim())
+        let mut above = squeezed(&fresh.context).rev();
+        squeezed(after).eq(squeezed(text))
+            && squeezed(before).rev().all(|c| above.next() == Some(c))
     }
 
     /// Returns whether option `index` is an open text field, whose text has replaced its label.

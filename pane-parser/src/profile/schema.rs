@@ -152,6 +152,7 @@ pub(crate) struct Options {
     pub escapes: Pattern,
     pub ticks_when: Pattern,
     pub tab_ticks_when: Pattern,
+    pub dims_headings: bool,
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]

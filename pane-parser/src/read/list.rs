@@ -75,7 +75,10 @@ fn assemble(scene: &Scene, region: &Region, rows: &Rows, tail: &Tail) -> Option<
     let mut prompt = head::read(scene, region, rows.start, tail);
     prompt.options = rows.choices(scene, region);
     prompt.scroll = scroll(scene, region, rows, tail);
-    if prompt.options.len() < if prompt.has_more_options() { 1 } else { 2 } {
+    // One row could be a text field, or the start of a list that is still being drawn.
+    let is_asked = region.lines[..rows.start].last().is_some_and(head::is_library_question);
+    let may_be_alone = prompt.has_more_options() || is_asked && tail.footer.starts_with("↑↓");
+    if prompt.options.len() < if may_be_alone { 1 } else { 2 } {
         return scene.reject("a list needs two options");
     }
     if prompt.options.iter().all(|option| option.label.is_empty()) {

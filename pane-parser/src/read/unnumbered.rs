@@ -1,5 +1,6 @@
 //! This module finds the rows of a list that is marked only by a pointer or by tick boxes.
 
+use super::head;
 use super::item::{Item, POINTERS, Shape};
 use super::region::Region;
 use super::rows::{Row, Rows};
@@ -27,7 +28,9 @@ pub(super) fn find<'a>(scene: &Scene, region: &Region<'a>) -> Option<Rows<'a>> {
         .take(MAX_LINES)
         .map(|at| (at, Item::parse(lines[at])))
         .find(|(at, item)| is_marked(*at, item) && !is_hint(*at))?;
-    if let Some(rows) = in_paragraphs(lines, anchor, &model) {
+    if let Some(rows) =
+        in_paragraphs(lines, anchor, &model).or_else(|| double_spaced(lines, anchor, &model))
+    {
         return Some(rows);
     }
     let is_scroll_mark =
@@ -78,7 +81,8 @@ pub(super) fn find<'a>(scene: &Scene, region: &Region<'a>) -> Option<Rows<'a>> {
     let mut start = anchor;
     for at in (0..anchor).rev() {
         // A question of several rows ends in its library's faint mark.
-        if lines[at].text.ends_with(" ›") && lines[at].last_style().is_faint() {
+        let ends_question = lines[at].text.ends_with(" ›") && lines[at].last_style().is_faint();
+        if ends_question || head::has_question_mark(&lines[at]) && lines[at].col < model.body.col {
             break;
         } else if as_row(&lines[at]).is_some() {
             start = at;
@@ -110,6 +114,7 @@ pub(super) fn find<'a>(scene: &Scene, region: &Region<'a>) -> Option<Rows<'a>> {
     }
     rows.all_is_label = true;
     join_description(&mut rows.rows);
+    drop_headings(scene, &mut rows.rows);
     if let [row] = &rows.rows[..]
         && row.more.iter().any(|line| line.text.contains("    "))
     {
@@ -156,6 +161,33 @@ fn join_description(rows: &mut Vec<Row>) {
             rows.drain(focus + 1..end).flat_map(|row| [vec![row.item.line], row.more].concat());
         rows[focus].description = lines.collect();
     }
+}
+
+/// A dim row among plain ones is a heading, which the focus passes over.
+fn drop_headings(scene: &Scene, rows: &mut Vec<Row>) {
+    let is_dim = |row: &Row| row.item.label.style().dim && row.item.label.last_style().dim;
+    let is_bare = |row: &Row| !row.item.pointer && row.item.tick.is_none() && !row.disabled;
+    if scene.profile.options.dims_headings || rows.iter().any(|row| is_bare(row) && !is_dim(row)) {
+        rows.retain(|row| !(is_bare(row) && is_dim(row)));
+    }
+}
+
+/// Reads a list with a blank row between each two of its options, which have one row each.
+fn double_spaced<'a>(lines: &[Line<'a>], anchor: usize, model: &Item<'a>) -> Option<Rows<'a>> {
+    let is_option = |at: &usize| {
+        let is_alone = lines.get(at + 1).is_none_or(Line::is_blank);
+        is_alone && !lines[*at].is_blank() && Item::parse(lines[*at]).body.col == model.body.col
+    };
+    let start = (0..=anchor).rev().step_by(2).take_while(is_option).last()?;
+    let options: Vec<usize> = (start..lines.len()).step_by(2).collect();
+    let is_whole = model.pointer && options.len() > 2 && options.iter().all(is_option);
+    let is_under_question =
+        lines[..start].iter().rfind(|line| !line.is_blank())?.col < model.body.col;
+    (is_whole && is_under_question).then(|| Rows {
+        rows: options.iter().map(|at| Row::new(Item::parse(lines[*at]))).collect(),
+        end: lines.len(),
+        ..Rows::starting_at(start)
+    })
 }
 
 /// Reads a list whose entries are set apart by blank rows. Each entry is a label over details in

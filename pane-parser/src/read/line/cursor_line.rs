@@ -66,7 +66,9 @@ pub(super) fn cursor_line<'a>(scene: &Scene<'a>) -> Option<CursorLine<'a>> {
     let marked =
         |row: &usize| scene.lines[*row].col == 0 && head::has_question_mark(&scene.lines[*row]);
     let first_row = start_of_marked_line(scene, last_row).unwrap_or(start_of_line(scene, last_row));
-    let has_mark = marked(&first_row);
+    // A bare `?` with a number behind it is the prompt of a menu, and its answer.
+    let is_number = |rest: Line| rest.text.bytes().all(|byte| byte.is_ascii_digit());
+    let has_mark = marked(&first_row) && !line.after("?").is_some_and(is_number);
     let is_at_end = last_row != y || x >= line.least_end();
     if !is_at_end && !has_mark {
         return None;

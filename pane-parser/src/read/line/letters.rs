@@ -38,6 +38,9 @@ static EXPLAINED: Lazy<Regex> = Lazy::new(|| {
     let answer = r"[A-Za-z](?:[=:][A-Za-z]+)?";
     pattern(&format!(r"[\[(]{answer}(?:(?: ?[/,|] ?| ){answer})+[\])]"))
 });
+/// This matches a legend alone, as in `(y = yes [default], n = no, q = quit)`.
+static LEGEND: Lazy<Regex> =
+    Lazy::new(|| pattern(r"\([A-Za-z] = [^,;()]+(?:[,;] [A-Za-z] = [^,;()]+)+\)"));
 /// This matches runs of letters that end in a key for help, such as `(yNxh)` and `[Ynesfdaq?]`.
 static RUN_TOGETHER: Lazy<Regex> = Lazy::new(|| pattern(r"[\[(][A-Za-z]{2,11}[hH?][\])]"));
 /// This matches runs of letters that start with yes and no, such as `[yn]`, `[Ynq]` and `[nyae]`.
@@ -83,6 +86,7 @@ fn named(scene: &Scene, cursor_line: &CursorLine) -> Option<Prompt> {
     let (start, answers, typed) = with(&LISTED, &|answers| listed(scene, answers))
         .or_else(|| with(&MARKED, &marked))
         .or_else(|| with(&EXPLAINED, &|answers| explained(scene, answers)))
+        .or_else(|| with(&LEGEND, &|answers| legend(scene, answers)))
         .or_else(|| with(&YES_NO_FIRST, &each_letter))
         .or_else(|| {
             with(&RUN_TOGETHER, &run_together)
@@ -118,7 +122,7 @@ fn named(scene: &Scene, cursor_line: &CursorLine) -> Option<Prompt> {
         question: question.to_owned(),
         options: answers
             .into_iter()
-            .map(|own| with_legend(own, &text[start..]))
+            .map(|own| if own.0 == own.1 { with_legend(own, &text[start..]) } else { own })
             .map(choice)
             .collect(),
         typed: Some(typed.to_owned()),
@@ -235,6 +239,16 @@ fn explained(scene: &Scene, answers: &str) -> Option<Answers> {
     // Any other list may be a legend of units, as in `(s=seconds, m=minutes)`.
     let is_choice = scene.has_yes_and_no(all.iter().map(|(letter, _)| letter.as_str()));
     (is_choice && answers.contains(['=', ':'])).then_some(all)
+}
+
+fn legend(scene: &Scene, answers: &str) -> Option<Answers> {
+    let entries = answers.trim_matches(['(', ')']).split([',', ';']);
+    let split = |entry: &str| {
+        let (letter, label) = entry.trim().split_once(" = ")?;
+        Some((letter.to_owned(), label.to_owned()))
+    };
+    let all: Answers = entries.map(split).collect::<Option<_>>()?;
+    scene.has_yes_and_no(all.iter().map(|(letter, _)| letter.as_str())).then_some(all)
 }
 
 fn run_together(answers: &str) -> Option<Answers> {

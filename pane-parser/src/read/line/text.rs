@@ -3,7 +3,9 @@
 use super::asker::{is_at_plain_shell, is_sigil_asking};
 use super::cursor_line::{CursorLine, hint, is_styled, split_typed};
 use crate::prompt::{Kind, Prompt};
+use crate::read::head::join;
 use crate::read::scene::Scene;
+use crate::screen::{Colour, Line};
 
 /// The characters that end the prompts of shells and REPLs.
 pub(super) const SIGILS: [char; 5] = ['$', '#', '%', '>', '❯'];
@@ -24,9 +26,13 @@ pub(super) fn read(scene: &Scene, cursor_line: &CursorLine) -> Option<Prompt> {
     {
         return scene.reject("the line ends like the prompt of a shell or a REPL");
     }
-    if cursor_line.below.len() > 2
-        || cursor_line.below.iter().any(|line| line.after("❯›>»◯◉○●").is_some())
-    {
+    // A library says in red why it has refused an answer.
+    let is_red = |line: &Line| matches!(line.style().foreground, Colour::Palette(1 | 9));
+    let is_refused = cursor_line.has_mark
+        && cursor_line.below.first().is_some_and(is_red)
+        && scene.visible_cursor().is_some();
+    let below = if is_refused { &[] } else { &cursor_line.below[..] };
+    if below.len() > 2 || below.iter().any(|line| line.after("❯›>»◯◉○●").is_some()) {
         return scene.reject("a list that could not be read follows the question");
     }
     let is_masked = wording.masked.matches(&cursor_line.text)
@@ -51,7 +57,7 @@ pub(super) fn read(scene: &Scene, cursor_line: &CursorLine) -> Option<Prompt> {
     } else if cursor_line.has_mark {
         let has_caret = facts.cursor_visible == Some(true) || has_drawn_caret(scene, cursor_line);
         is_styled(scene, cursor_line)
-            && (is_masked || has_caret && cursor_line.below.iter().all(|l| l.col == 0))
+            && (is_masked || has_caret && below.iter().all(|l| l.col == 0))
     } else if scene.profile.status.busy.matches(question) || wording.not_typed.matches(typed) {
         false
     } else {
@@ -74,7 +80,12 @@ pub(super) fn read(scene: &Scene, cursor_line: &CursorLine) -> Option<Prompt> {
         kind: if is_secret { Kind::Secret } else { Kind::Text },
         question: question.to_owned(),
         typed: Some(typed.to_owned()),
-        hint: hint(scene, cursor_line),
+        hint: match is_refused {
+            true => Some(
+                join(scene, &cursor_line.below).trim_start_matches(['>', '›', '»', ' ']).to_owned(),
+            ),
+            false => hint(scene, cursor_line),
+        },
         ..Prompt::default()
     })
 }
