@@ -58,6 +58,9 @@ impl Output {
         let log = Arc::new(Mutex::new(log));
         let loss = Loss::default();
         let mut record = recorder(log.clone(), streams.log.take(), loss.clone());
+        // tmux adds to its history whatever is erased from the pane's first row on. A list that
+        // redraws itself there would pass for a new prompt after each key.
+        write_all(stdout(), b"\r\n")?;
         let screen = Relay::start(terminal.master.try_clone()?, move |bytes| {
             before_drawing();
             _ = write_all(stdout(), bytes);

@@ -1,5 +1,6 @@
 //! Whatever waits for a person gets a card, also where no reader knows it, and nothing else does.
 
+use crate::exec::{exec, finish};
 use crate::support::{Service, World, has, runs, wait_until};
 
 /// A menu that no reader knows: a star marks the focus, and there are no key hints.
@@ -48,13 +49,43 @@ fn a_list_that_only_lights_a_row_gets_its_options_as_buttons() {
 fn a_field_whose_caret_blinks_gets_a_card() {
     let (world, chat) = World::with(Service::Telegram);
     let pane = world.ask(
-        r#"stty -icanon -echo; printf '\e[?25lRemove the file?\n'; style=7
-        until printf '\r> \e[%sm%s\e[0m%s' $style y es/no; read -rsn1 -t 0.5 key; do
+        r#"stty -icanon -echo; printf '\e[?25lRemove the file\n'; style=7
+        until printf '\r= \e[%sm%s\e[0m%s' $style s kip/overwrite; read -rsn1 -t 0.5 key; do
             style=$((7 - style))
         done; echo " got=[$key]""#,
     );
-    chat.tap(&chat.card("> yes/no"), "n");
+    chat.tap(&chat.card("= skip/overwrite"), "n");
     assert_eq!(pane.result(), "n");
+}
+
+#[test]
+fn a_field_with_a_hidden_cursor_shows_its_placeholder_and_takes_text() {
+    let (world, chat) = World::with(Service::Discord);
+    let pane = world.ask(
+        r#"stty -icanon -echo; printf '\e[?25lRelease name?\n> \e[2mv1.0\e[0m'
+        while read -rsn1 key && [ "$key" ]; do name+=$key; printf '\r\e[K> %s' "$name"; done
+        echo " got=[$name]""#,
+    );
+    chat.reply(&chat.card_offering("Shown with the field: v1.0", "Type an answer…"), "v2");
+    assert_eq!(pane.result(), "v2");
+}
+
+#[test]
+fn a_run_whose_first_output_is_a_list_that_erases_itself_is_answered() {
+    let (world, chat) = World::with(Service::Telegram);
+    let script = r#"stty -icanon -echo; printf '\e[?25l'; at=0; names=(north south west)
+        while :; do
+            printf '\r\e[J? Which region?'
+            for row in 0 1 2; do
+                [ $row = $at ] && mark=❯ || mark=' '; printf '\n%s %s' "$mark" ${names[row]}
+            done
+            printf '\e[3A'; read -rsn1 key; [ "$key" ] || exit $((10 + at))
+            read -rsn2; at=$((at + 1))
+        done"#;
+    let child = exec(&world, &[], script);
+    chat.tap(&chat.card_with("west"), "west");
+    chat.message(&["Answered: west"]);
+    assert_eq!(finish(child).0, 12);
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 use super::cursor_line::{self, cursor_line};
 use super::{menu, text};
+use crate::read::item::Item;
 use crate::read::scene::Scene;
 use crate::read::waiting;
 use crate::screen::Line;
@@ -56,7 +57,28 @@ pub(in crate::read) fn is_asked_by_shell(scene: &Scene) -> bool {
 pub(in crate::read) fn waits_for_command(scene: &Scene, last: &Line) -> bool {
     scene.facts.waits_for_line()
         && !scene.profile.status.waiting_line.matches(last.text)
-        && (is_at_plain_shell(scene) || last.text.ends_with(text::SIGILS))
+        && (is_at_plain_shell(scene) || last.text.ends_with(text::SIGILS) || is_wordless(scene))
+}
+
+/// Returns whether a program other than a script has prompted with signs alone, such as `]` or
+/// `1 ?-`, and has asked nothing above them.
+pub(super) fn is_wordless(scene: &Scene) -> bool {
+    let mut rows = scene.bottom(2);
+    let is_signs = |last: &Line| {
+        scene.cursor_may_be_on(last)
+            && !last.text.contains(char::is_alphabetic)
+            && !last.text.ends_with(char::is_numeric)
+    };
+    let asks = |line: &Line| {
+        line.text.ends_with([':', '：'])
+            || scene.profile.status.asking_row.matches(line.text)
+            || scene.profile.line.asks.matches(line.text)
+            || Item::parse(*line).number.is_some()
+    };
+    rows.next().is_some_and(is_signs)
+        && !rows.any(asks)
+        && !scene.facts.has_only_scripts()
+        && !scene.has_only_shells()
 }
 
 /// Returns whether a line editor waits after a label such as `Size: `.

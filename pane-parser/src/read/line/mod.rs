@@ -149,7 +149,9 @@ pub(super) fn read(scene: &Scene) -> Option<Prompt> {
         _ => NeedsEnter::Unknown,
     };
     // `Yes/No?` on a row of its own answers the row above.
-    if prompt.question.is_empty() {
+    if prompt.question.is_empty()
+        || prompt.kind == Kind::Confirm && !prompt.question.contains(char::is_alphanumeric)
+    {
         prompt.question = above.pop().map(|(_, text)| text).unwrap_or_default();
     }
     let context: Vec<&str> = above.iter().map(|(_, text)| text.as_str()).collect();

@@ -1,6 +1,6 @@
 //! This module reads a line that takes any text, shown or not.
 
-use super::asker::{is_at_plain_shell, is_sigil_asking};
+use super::asker::{is_at_plain_shell, is_sigil_asking, is_wordless};
 use super::cursor_line::{CursorLine, hint, is_styled, split_typed};
 use crate::prompt::{Kind, Prompt};
 use crate::read::head::join;
@@ -23,6 +23,7 @@ pub(super) fn read(scene: &Scene, cursor_line: &CursorLine) -> Option<Prompt> {
         && last_word.ends_with(SIGILS)
         && !is_sigil_asking(scene)
         && !(typed.is_empty() && last_word.ends_with('>') && wording.asks.matches(question))
+        || facts.echo() == Some(true) && is_wordless(scene)
     {
         return scene.reject("the line ends like the prompt of a shell or a REPL");
     }

@@ -46,6 +46,8 @@ pub(super) fn is_waiting(scene: &Scene, is_running: bool) -> bool {
         "a program takes keys, and its cursor follows a question"
     } else if takes_keys && has_question_in_last_row(scene) {
         "a full-screen program has a question in its last row"
+    } else if takes_keys && has_legend_under_numbers(scene) {
+        "a full-screen program has its cursor under numbered rows and a legend of letters"
     } else if takes_keys && (boxes::has_dialog(scene) || choice::is_shown(scene)) {
         "a program takes keys, and shows a choice"
     } else if takes_keys && taken_over::is_taken_over(scene) {
@@ -126,6 +128,16 @@ pub(super) fn has_question_in_last_row(scene: &Scene) -> bool {
     scene.facts.alternate_screen == Some(true)
         && scene.facts.is_local()
         && scene.lines.last().is_some_and(asks)
+}
+
+/// A program that only offers its commands in a legend keeps the cursor in the text above that.
+fn has_legend_under_numbers(scene: &Scene) -> bool {
+    let mut rows = scene.bottom(2);
+    let (Some(legend), Some(entry)) = (rows.next(), rows.next()) else { return false };
+    scene.facts.is_local()
+        && scene.visible_cursor().is_some_and(|(_, row)| row >= legend.row)
+        && scene.profile.status.legend.matches(legend.text)
+        && entry.first().is_some_and(|first| first.is_ascii_digit())
 }
 
 /// A command or a search that someone is typing starts with a sign.
