@@ -13,7 +13,7 @@ type Answers = Vec<(String, String)>;
 
 /// The pattern of what may follow the answers: a default or a legend, punctuation, and a few typed
 /// characters.
-const END: &str = r"(?::?\s*[\[(][^\])]{0,20}[\])]|\s*\(\w = [^)]*\))?\s*[?:>›‣»…]*\s*(?:[‣›·] (?:true|false))?(?<typed>[\w?/]{0,3})\s*$";
+const END: &str = r"(?:\s*[\[(][^\])]{0,20}[\])]|[?:]\s*[\[(](?:default:? )?'?[A-Za-z]{1,3}'?[\])]|\s*\(\w = [^)]*\))?\s*[?:>›‣»…]*\s*(?:[‣›·] (?:true|false))?(?<typed>[\w?/]{0,3})\s*$";
 
 fn pattern(answers: &str) -> Regex {
     Regex::new(&format!("(?<answers>{answers}){END}")).expect("a valid pattern")

@@ -62,7 +62,7 @@ pub(super) fn read(scene: &Scene, cursor_line: &CursorLine) -> Option<Prompt> {
     } else if scene.profile.status.busy.matches(question) || wording.not_typed.matches(typed) {
         false
     } else {
-        let is_worded = without_default(question).ends_with('?')
+        let is_worded = without_default(question).trim_end_matches([':', ' ']).ends_with('?')
             || wording.asks.matches(question)
             || facts.reading() == Some(true);
         let has_cursor = scene.cursor.is_some()

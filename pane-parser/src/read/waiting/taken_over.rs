@@ -1,6 +1,7 @@
 //! This module finds a prompt that is drawn under other output by what its program has done to the
 //! terminal, so that no library's look needs to be known.
 
+use super::{has_event_loop, line_before_cursor};
 use crate::read::head;
 use crate::read::item::Item;
 use crate::read::scene::Scene;
@@ -18,7 +19,9 @@ pub(super) fn is_taken_over(scene: &Scene) -> bool {
         && facts.is_local()
         && facts.reading() != Some(false)
         && !scene.lines.is_empty()
-        && (facts.cursor_visible == Some(false) || has_cursor_back_under_question(scene))
+        && (facts.cursor_visible == Some(false)
+            || has_cursor_back_under_question(scene)
+            || has_cursor_in_field(scene))
         && !is_working_or_watching(scene)
         && !has_input_box(scene)
 }
@@ -35,6 +38,20 @@ fn has_cursor_back_under_question(scene: &Scene) -> bool {
         |line: &Line| head::is_library_question(line) || status.asking_row.matches(line.text);
     (row < last.row || row == last.row && column < last.least_end())
         && since_prompt.filter(|line| line.row <= row).any(asks)
+}
+
+/// A line editor may start with a default behind its label, so the cursor is not at the colon. An
+/// event loop takes keys also while it prints such a row.
+fn has_cursor_in_field(scene: &Scene) -> bool {
+    let is_field = |line: Line| {
+        scene.lines.last().is_some_and(|last| last.row == line.row)
+            && [": ", "? "].iter().any(|mark| line.text.contains(mark))
+    };
+    scene.facts.has_no_relay()
+        && scene.facts.echo() == Some(false)
+        && !has_event_loop(scene)
+        && !scene.has_only_shells()
+        && line_before_cursor(scene).is_some_and(is_field)
 }
 
 fn is_working_or_watching(scene: &Scene) -> bool {
