@@ -43,20 +43,29 @@ fn switch(scene: &Scene, region: &Region) -> Option<Prompt> {
 
 /// Reads a list in which every row has a tick or an empty box. A dim tick is not set.
 fn coloured_ticks(scene: &Scene, region: &Region) -> Option<Prompt> {
-    let start = region.lines.iter().rposition(|line| line.after(TICKS).is_none())? + 1;
-    region.lines[start - 1].after("?")?;
-    let rows = &region.lines[start..];
+    let lines = &region.lines;
+    let is_rest = |at: usize| {
+        at > 0 && lines[at - 1].end() >= region.right && lines[at - 1].after(TICKS).is_some()
+    };
+    let start =
+        (0..lines.len()).rfind(|at| lines[*at].after(TICKS).is_none() && !is_rest(*at))? + 1;
+    lines[start - 1].after("?")?;
+    let rows: Vec<Line> =
+        lines[start..].iter().filter(|line| line.after(TICKS).is_some()).copied().collect();
     let labels: Vec<Line> = rows.iter().filter_map(|row| row.after(TICKS)).collect();
     let coloured = (0..labels.len()).filter(|index| !labels[*index].style().foreground.is_grey());
     let highlighted =
         underlined(&labels).or(highlight::only(coloured)).filter(|_| rows.len() > 1)?;
     scene.supports("one row of ticks under a question stands out");
+    let rest = |row: &Line| {
+        scene.lines.get(row.row + 1).filter(|next| next.after(TICKS).is_none()).copied()
+    };
     let choice = |(row, label): (&Line, &Line)| Choice {
-        label: label.text.to_owned(),
+        label: head::join(scene, &[*label].into_iter().chain(rest(row)).collect::<Vec<_>>()),
         checked: Some(row.first() == Some('✔') && !row.style().dim),
         ..Choice::default()
     };
-    let tail = Tail { end_row: rows.last()?.row + 1, ..Tail::default() };
+    let tail = Tail { end_row: lines.last()?.row + 1, ..Tail::default() };
     let mut prompt = head::read(scene, region, start, &tail);
     prompt.kind = Kind::Multi;
     prompt.options = rows.iter().zip(&labels).map(choice).collect();

@@ -19,8 +19,11 @@ pub(super) fn is_sigil_asking(scene: &Scene) -> bool {
         |line: &Line| status.request.matches(line.text) && !status.idle_hint.matches(line.text);
     let follows_request = scene.bottom(2).nth(1).is_some_and(is_request);
     if !scene.facts.waits_for_line() {
+        // A line editor that polls may be any REPL's, so its request must lead on to the mark.
+        let may_be_polling = scene.facts.reading().is_none()
+            && scene.bottom(2).nth(1).is_some_and(|line| line.text.ends_with(':'));
         return follows_request
-            && waiting::is_blocked(scene)
+            && (waiting::is_blocked(scene) || may_be_polling && !waiting::has_event_loop(scene))
             && scene.facts.has_no_relay()
             && !scene.has_only_shells();
     }

@@ -24,7 +24,7 @@ fn pattern(answers: &str) -> Regex {
 static LISTED: Lazy<Regex> = Lazy::new(|| {
     let word = r"(?:\[?[A-Za-z0-9가-힣]{1,12}\]?|\([a-z]\)[a-z]+|[a-z]\[[a-z]+\]|\^[A-Z]|[?/!.])";
     pattern(&format!(
-        r"[\[(] ?{word}(?:(?: ?[/,|] ?| or ){word})+ ?[\])]|(?i:(?-u:\b)y(?:es)?/(?:no?|\(no?\))|\(y(?:es)?\)/no?|\(y-n\))"
+        r"[\[(] ?{word}(?:(?: ?[/,|] ?| or ){word})+ ?[\])]|<(?i:y(?:es)?[/|]no?)>|(?i:(?-u:\b)y(?:es)?/(?:no?|\(no?\))|\(y(?:es)?\)/no?|\(y-n\))"
     ))
 });
 /// This matches marked letters, as in `(Y)es/(N)o/(D)on't ask again` and `[y]es, [n]o, [A]ll`.
@@ -103,7 +103,8 @@ fn named(scene: &Scene, cursor_line: &CursorLine) -> Option<Prompt> {
         // The capital only marks the default, unless both have one.
         let capitals = [yes, no].iter().all(|word| word.starts_with(char::is_uppercase));
         let form = |word: &String| {
-            if capitals && text.contains(&format!("{yes}/{no}")) {
+            if capitals && ["/", "|"].iter().any(|mark| text.contains(&format!("{yes}{mark}{no}")))
+            {
                 word.clone()
             } else {
                 word.to_lowercase()
@@ -187,7 +188,8 @@ fn confirm(question: &str, yes: &str, no: &str, typed: &str) -> Prompt {
 }
 
 fn listed(scene: &Scene, answers: &str) -> Option<Answers> {
-    let inner = answers.strip_prefix(['[', '(']).and_then(|rest| rest.strip_suffix([']', ')']));
+    let inner =
+        answers.strip_prefix(['[', '(', '<']).and_then(|rest| rest.strip_suffix([']', ')', '>']));
     let inner = inner.unwrap_or(answers);
     let separator = [",", "|", " or ", "-"].into_iter().find(|s| inner.contains(s)).unwrap_or("/");
     // Brackets mark the default, or stand for free text such as a fingerprint.

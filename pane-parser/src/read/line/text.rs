@@ -27,11 +27,11 @@ pub(super) fn read(scene: &Scene, cursor_line: &CursorLine) -> Option<Prompt> {
     {
         return scene.reject("the line ends like the prompt of a shell or a REPL");
     }
-    // A library says in red why it has refused an answer.
-    let is_red = |line: &Line| matches!(line.style().foreground, Colour::Palette(1 | 9));
-    let is_refused = cursor_line.has_mark
-        && cursor_line.below.first().is_some_and(is_red)
-        && scene.visible_cursor().is_some();
+    // A library says in red or magenta why it has refused an answer.
+    let is_red = |line: &Line| matches!(line.style().foreground, Colour::Palette(1 | 5 | 9));
+    let has_caret = || facts.cursor_visible == Some(true) || has_drawn_caret(scene, cursor_line);
+    let is_refused =
+        cursor_line.has_mark && cursor_line.below.first().is_some_and(is_red) && has_caret();
     let below = if is_refused { &[] } else { &cursor_line.below[..] };
     if below.len() > 2 || below.iter().any(|line| line.after("❯›>»◯◉○●").is_some()) {
         return scene.reject("a list that could not be read follows the question");
@@ -56,9 +56,8 @@ pub(super) fn read(scene: &Scene, cursor_line: &CursorLine) -> Option<Prompt> {
     } else if facts.waits_for_line() {
         ends_as_question || !is_at_plain_shell(scene)
     } else if cursor_line.has_mark {
-        let has_caret = facts.cursor_visible == Some(true) || has_drawn_caret(scene, cursor_line);
         is_styled(scene, cursor_line)
-            && (is_masked || has_caret && below.iter().all(|l| l.col == 0))
+            && (is_masked || has_caret() && below.iter().all(|l| l.col == 0))
     } else if scene.profile.status.busy.matches(question) || wording.not_typed.matches(typed) {
         false
     } else {
@@ -83,7 +82,9 @@ pub(super) fn read(scene: &Scene, cursor_line: &CursorLine) -> Option<Prompt> {
         typed: Some(typed.to_owned()),
         hint: match is_refused {
             true => Some(
-                join(scene, &cursor_line.below).trim_start_matches(['>', '›', '»', ' ']).to_owned(),
+                join(scene, &cursor_line.below)
+                    .trim_start_matches(['>', '›', '»', '▸', ' '])
+                    .to_owned(),
             ),
             false => hint(scene, cursor_line),
         },

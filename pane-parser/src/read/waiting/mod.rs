@@ -102,7 +102,7 @@ pub(super) fn is_blocked(scene: &Scene) -> bool {
     scene.facts.reading() == Some(true) && !has_event_loop(scene)
 }
 
-fn has_event_loop(scene: &Scene) -> bool {
+pub(super) fn has_event_loop(scene: &Scene) -> bool {
     scene.facts.foreground().iter().any(|name| scene.profile.status.event_loops.matches(name))
 }
 
@@ -118,8 +118,11 @@ pub(super) fn has_question_in_last_row(scene: &Scene) -> bool {
     {
         return true;
     }
-    // An editor keeps a status row under its text, so the cursor behind the last line is not in that.
-    let has_cursor = |last: &Line| line_before_cursor(scene).is_some_and(|own| own.row == last.row);
+    // An editor keeps a status row under its text, or a bar above it.
+    let has_cursor = |last: &Line| {
+        line_before_cursor(scene).is_some_and(|own| own.row == last.row)
+            && scene.lines[0].style().backdrop() == Default::default()
+    };
     let asks = |last: &Line| {
         (last.row + 1 == scene.height() || has_cursor(last))
             && last.col == 0
