@@ -20,7 +20,8 @@ static FIXTURES: LazyLock<Vec<Fixture>> = LazyLock::new(fixtures::all);
 /// What the readers look for, apart by `|`. Random bytes alone would get past none of them.
 const PIECES: &str = "\n|\n|\n|\n\n| |  |\t|❯ |> |● |○ |◉|✔ |? |◆  |1. |2. |3) |1 (●) |[x] |[ ] |\
     Yes|No|Submit|Which?|name: |[y/N]|(Y)es/(N)o|<Ok>| / |›|│|┃|╭───╮|╰───╯|┌─┐|└─┘|└|▲|▼|█|한|\
-    └ |?|…| …|v |Search: _|[no]:|\x1b[31m|\u{301}|\u{a0}|────────────────────|Esc to cancel|$ |\x1b[7m|\x1b[1m|\x1b[2m|\x1b[4m|\x1b[44m|\
+    └ |?|…| …|v |Search: _|[no]:|\x1b[31m|\
+    \u{301}|\u{a0}|────────────────────|Esc to cancel|$ |\x1b[7m|\x1b[1m|\x1b[2m|\x1b[4m|\x1b[44m|\
     \x1b[0m|\x1b[|\x0e";
 
 fn noise(pieces: usize) -> impl Strategy<Value = Vec<u8>> {

@@ -183,3 +183,61 @@ fn a_bare_label_asks_for_text_in_a_line_editor_but_not_behind_ssh() {
     let relayed = read("Size: ", Raw("ssh"));
     assert_eq!((relayed.state, relayed.waiting), (State::Unknown, false));
 }
+
+/// Reads a screen of a program that has hidden the cursor, which is at the end of `text`.
+fn read_hidden(text: &str, is_line_mode: bool) -> Reading {
+    let screen = Screen::decode(text.as_bytes()).unwrap();
+    let row = screen.height() - 1;
+    let facts = json!({
+        "cols": 80, "rows": 24, "cursor": [screen.cells(row).count(), row], "cursor_visible": false,
+        "alternate_screen": false,
+        "tty": { "line_mode": is_line_mode, "echo": is_line_mode, "reading": true, "relayed": false, "foreground": ["tool"] },
+    });
+    pane_parser::read(&screen, &serde_json::from_value(facts).unwrap(), Profiles::built_in())
+}
+
+fn labels(reading: Reading) -> Vec<String> {
+    let State::Prompt(prompt) = reading.state else { panic!("no prompt: {reading:?}") };
+    prompt.options.into_iter().map(|option| option.label).collect()
+}
+
+#[test]
+fn a_spinner_that_swallows_lines_hides_no_question() {
+    for text in ["⠋ Upload", "| Upload of 3 files"] {
+        assert_eq!(read_hidden(text, true).state, State::Working, "{text}");
+    }
+    for text in ["⠋ Deploying Overwrite it? [y/n]: ", "⠋ Working Password: ", "Project name: demo"]
+    {
+        assert!(matches!(read_hidden(text, true).state, State::Prompt(_)), "{text}");
+    }
+}
+
+#[test]
+fn a_default_on_a_row_of_its_own_is_no_prompt_of_a_repl() {
+    for text in ["Port to listen on\n[8080]: ", "How many copies\n? ", "12 + 7 = "] {
+        assert!(matches!(read(text, Blocked("tool")).state, State::Prompt(_)), "{text}");
+    }
+}
+
+#[test]
+fn a_log_with_a_hidden_cursor_asks_nothing() {
+    let log =
+        "web-1  | GET /health?full=1 200\ndb-1   | checkpoint complete\nw Enable Watch   d Detach";
+    assert!(!read_hidden(log, false).waiting);
+    assert!(read_hidden("Ship it to which region?\n== north ==", false).waiting);
+}
+
+#[test]
+fn an_option_that_looks_like_a_heading_or_a_mark_stays_an_option() {
+    let list = "? Which one?\n❯ main\n  -\n  \x1b[2mskip\x1b[0m\n  v 2.0\n  \x1b[2mCancel\x1b[0m";
+    assert_eq!(labels(read_hidden(list, false)), ["main", "-", "skip", "v 2.0", "Cancel"]);
+}
+
+#[test]
+fn a_long_entry_of_a_menu_does_not_take_the_next_row_for_its_rest() {
+    let long = "2) Remove the existing configuration and all installed packages from this host";
+    for next in ["q) Quit", "WARNING: the first is slow"] {
+        let reading = read(&format!("1) Keep\n{long}\n{next}\nChoice: "), Blocked("tool"));
+        assert!(labels(reading).iter().all(|label| !label.contains(next)), "{next}");
+    }
+}

@@ -49,7 +49,7 @@ fn a_list_that_only_lights_a_row_gets_its_options_as_buttons() {
 fn a_field_whose_caret_blinks_gets_a_card() {
     let (world, chat) = World::with(Service::Telegram);
     let pane = world.ask(
-        r#"stty -icanon -echo; printf '\e[?25lRemove the file\n'; style=7
+        r#"stty -icanon -echo; printf '\e[?25lRemove the file?\n'; style=7
         until printf '\r= \e[%sm%s\e[0m%s' $style s kip/overwrite; read -rsn1 -t 0.5 key; do
             style=$((7 - style))
         done; echo " got=[$key]""#,

@@ -102,7 +102,10 @@ fn text_field(scene: &Scene, region: &Region) -> Option<Prompt> {
         && scene.cursor.is_none()
         && scene.profile.dialog.submit_hint.matches(&tail.footer);
     // A placeholder that starts with a space has its caret in front of the line.
-    let is_placeholder = is_bar && first.style().dim && first.last_style().dim;
+    let is_placeholder = is_bar
+        && region.lines[..start].iter().any(|line| line.after("◆▲").is_some())
+        && first.style().dim
+        && first.last_style().dim;
     let is_empty = is_uncoloured || is_placeholder;
     let text = match is_alone {
         true => typed_at_blinking_caret(first).or_else(|| typed(scene, &lines, Caret::Drawn)),

@@ -80,7 +80,10 @@ impl<'a> Item<'a> {
             let is_lit = line.style().inverse && rest.style().inverse;
             item.pointer = rest.col > line.col + 1 || tick(rest).is_some() || is_lit;
             item.body = if item.pointer { rest } else { line };
-        } else if let Some(rest) = line.after("↑↓^v").filter(|rest| rest.col > line.col + 1) {
+        } else if let Some(rest) = line
+            .after(if line.col == 0 { "↑↓^v" } else { "↑↓" })
+            .filter(|rest| rest.col > line.col + 1)
+        {
             item.arrow = Some(if line.after("↑^").is_some() { '↑' } else { '↓' });
             item.body = rest;
         }

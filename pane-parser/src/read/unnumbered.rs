@@ -100,7 +100,9 @@ pub(super) fn find<'a>(scene: &Scene, region: &Region<'a>) -> Option<Rows<'a>> {
             {
                 rows.submit_focused = Some(pointed.is_some())
             }
-            (Some(item), Some(_)) if ["-", "–", "—"].contains(&item.line.text) => {}
+            (Some(item), Some(_))
+                if ["-", "–", "—"].contains(&item.line.text) && item.line.style().is_faint() => {
+            }
             (Some(item), Some(row)) if continues(region, row, &item) => row.more.push(*line),
             (Some(item), _) => {
                 rows.rows.push(Row { disabled: is_disabled(scene, &item), ..Row::new(item) })
@@ -114,7 +116,7 @@ pub(super) fn find<'a>(scene: &Scene, region: &Region<'a>) -> Option<Rows<'a>> {
     }
     rows.all_is_label = true;
     join_description(&mut rows.rows);
-    drop_headings(scene, &mut rows.rows);
+    drop_headings(scene, &mut rows.rows, lines.get(rows.end).is_some_and(is_scroll_mark));
     if let [row] = &rows.rows[..]
         && row.more.iter().any(|line| line.text.contains("    "))
     {
@@ -163,12 +165,18 @@ fn join_description(rows: &mut Vec<Row>) {
     }
 }
 
-/// A dim row among plain ones is a heading, which the focus passes over.
-fn drop_headings(scene: &Scene, rows: &mut Vec<Row>) {
-    let is_dim = |row: &Row| row.item.label.style().dim && row.item.label.last_style().dim;
+/// A list in groups has a dim heading over each, which the focus passes over. The first heading may
+/// have scrolled off. Any other dim row is an option that its program plays down.
+fn drop_headings(scene: &Scene, rows: &mut Vec<Row>, scrolls: bool) {
     let is_bare = |row: &Row| !row.item.pointer && row.item.tick.is_none() && !row.disabled;
-    if scene.profile.options.dims_headings || rows.iter().any(|row| is_bare(row) && !is_dim(row)) {
-        rows.retain(|row| !(is_bare(row) && is_dim(row)));
+    let is_dim =
+        |row: &Row| is_bare(row) && row.item.label.style().dim && row.item.label.last_style().dim;
+    let is_in_groups = (scrolls
+        || rows.first().is_some_and(is_dim) && !rows.last().is_some_and(is_dim))
+        && rows.windows(2).all(|pair| !pair.iter().all(is_dim));
+    let has_plain_row = rows.iter().any(|row| is_bare(row) && !is_dim(row));
+    if is_in_groups && (has_plain_row || scene.profile.options.dims_headings) {
+        rows.retain(|row| !is_dim(row));
     }
 }
 

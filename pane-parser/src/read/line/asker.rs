@@ -64,13 +64,14 @@ pub(in crate::read) fn waits_for_command(scene: &Scene, last: &Line) -> bool {
 }
 
 /// Returns whether a program other than a script has prompted with signs alone, such as `]` or
-/// `1 ?-`, and has asked nothing above them.
+/// `1 ?-`, and has asked nothing above them. A default in brackets makes a question.
 pub(super) fn is_wordless(scene: &Scene) -> bool {
     let mut rows = scene.bottom(2);
     let is_signs = |last: &Line| {
         scene.cursor_may_be_on(last)
             && !last.text.contains(char::is_alphabetic)
-            && !last.text.ends_with(char::is_numeric)
+            && !last.text.ends_with(|c: char| c.is_numeric() || ":?=".contains(c))
+            && !last.text.contains(['[', '('])
     };
     let asks = |line: &Line| {
         line.text.ends_with([':', '：'])
@@ -101,19 +102,23 @@ pub(super) fn may_have_line_editor(scene: &Scene) -> bool {
             || programs.any(|name| scene.profile.line.line_editors.matches(name)))
 }
 
-/// Returns whether the program that reads lines only swallows them, so that they do not break its
-/// spinner. It hides the cursor, which a program that wants a line has no cause to do.
+/// Returns whether a program reads lines only to swallow them, so that they do not break its spinner.
+/// The spinner's row starts with a sign, and has the hidden cursor right behind it. A question may
+/// be printed over such a row, so its words count first.
 pub(in crate::read) fn is_spinner_listening(scene: &Scene) -> bool {
     let status = &scene.profile.status;
-    let may_ask = |line: &Line| {
+    let is_spinner = |line: &Line| {
         let text = cursor_line::unwrapped(scene, line.row);
-        let is_worded = text.ends_with([':', '：'])
+        let asks = text.ends_with([':', '：'])
             || status.asking_row.matches(&text)
             || status.waiting_line.matches(&text);
-        is_worded && !status.busy.matches(&text)
+        scene.cursor.is_some_and(|(column, row)| row == line.row && column <= line.end())
+            && text.trim_start().starts_with(|c: char| !c.is_alphanumeric() && !"?>[(".contains(c))
+            && !asks
     };
     scene.facts.waits_for_line()
         && scene.facts.cursor_visible == Some(false)
         && !scene.facts.has_only_scripts()
-        && scene.lines.last().is_some_and(|last| scene.cursor_may_be_on(last) && !may_ask(last))
+        && scene.facts.echo() == Some(true)
+        && scene.lines.last().is_some_and(is_spinner)
 }

@@ -87,7 +87,8 @@ fn entries_upwards(
     // A program that breaks an entry between words may put the rest in the first column.
     let is_rest = |at: usize| {
         let word = rows[at].1.split(' ').next().filter(|word| !word.is_empty() && at > 0);
-        word.is_some_and(|word| {
+        let is_own_row = |word: &&str| word.ends_with(':') || lettered_entry(&rows[at].1).is_some();
+        word.filter(|word| !is_own_row(word)).is_some_and(|word| {
             let end = screen::width(&rows[at - 1].1).saturating_sub(1) % width.max(1) + 1;
             end + 1 + screen::width(word) > width
         })

@@ -16,8 +16,8 @@ pub(super) use asker::{
 pub(super) use cursor_line::unwrapped;
 use cursor_line::{CursorLine, cursor_line, lines_above, split_typed};
 
-use super::State;
 use super::scene::Scene;
+use super::{State, waiting};
 use crate::facts::{Facts, Tty};
 use crate::prompt::{Choice, Kind, NeedsEnter, Prompt, Widget};
 use crate::screen::Line;
@@ -105,7 +105,10 @@ pub(super) fn read(scene: &Scene) -> Option<Prompt> {
         && [": ", "? "].iter().any(|mark| cursor_line.text.contains(mark))
         && scene.facts.has_only_scripts();
     if status.shell_prompt.matches(&cursor_line.text)
-        && !(is_bare || is_script || is_marked_question || cursor_line.has_mark)
+        && !(is_bare
+            || is_script
+            || is_marked_question
+            || cursor_line.has_mark && waiting::is_inline(scene))
     {
         return None;
     }

@@ -6,6 +6,7 @@ use crate::read::head::join;
 use crate::read::item::Item;
 use crate::read::region::Region;
 use crate::read::scene::Scene;
+use crate::read::waiting;
 use crate::screen::Line;
 
 pub(in crate::read) fn read(scene: &Scene) -> Option<Prompt> {
@@ -25,7 +26,10 @@ pub(in crate::read) fn read(scene: &Scene) -> Option<Prompt> {
     let question = join(scene, asked);
     let is_asked = question.ends_with(['?', '？'])
         || question.contains("? ") && asked[asked.len() - 1].last_style().is_faint();
-    if !is_asked || scene.profile.status.shell_prompt.matches(asked[0].text) {
+    if !is_asked
+        || waiting::is_logged(&asked[0])
+        || scene.profile.status.shell_prompt.matches(asked[0].text)
+    {
         return None;
     }
     scene.supports("the row under a question has the cursor or a caret");

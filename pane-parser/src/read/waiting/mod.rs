@@ -107,7 +107,7 @@ pub(super) fn has_event_loop(scene: &Scene) -> bool {
 }
 
 /// A server's error may end in a question, as in `error: Did you mean y?`. It starts with its source.
-fn is_logged(line: &Line) -> bool {
+pub(super) fn is_logged(line: &Line) -> bool {
     line.text.ends_with('?') && (line.text.starts_with('[') || line.text.contains(": "))
 }
 
@@ -172,7 +172,7 @@ pub(super) fn has_question_in_status_row(scene: &Scene) -> bool {
     }
 }
 
-/// Returns whether the cursor is in a field behind a label, as in `save to: a.csv`. A program that
+/// Returns whether the cursor is at the start of a field, as at the `a` of `save to: a.csv`. A program that
 /// only leaves its cursor in a status row has it at that row's end.
 fn has_field_in_last_row(scene: &Scene) -> bool {
     let in_last_row = |(_, row): &(usize, usize)| row.saturating_add(1) == scene.height();

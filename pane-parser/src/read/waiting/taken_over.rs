@@ -1,7 +1,7 @@
 //! This module finds a prompt that is drawn under other output by what its program has done to the
 //! terminal, so that no library's look needs to be known.
 
-use super::{has_event_loop, line_before_cursor};
+use super::{has_event_loop, is_logged, line_before_cursor};
 use crate::read::head;
 use crate::read::item::Item;
 use crate::read::scene::Scene;
@@ -12,21 +12,32 @@ const PROMPT_LINES: usize = 20;
 const STATUS_LINES: usize = 6;
 
 /// A program that prints leaves the cursor visible, behind its output. One that takes keys, and has
-/// hidden the cursor or moved it back, is taken to ask unless it shows that it does something else.
+/// hidden the cursor or moved it back, needs only the faintest sign of a question, unless it shows
+/// that it does something else.
 pub(super) fn is_taken_over(scene: &Scene) -> bool {
     let facts = scene.facts;
     facts.alternate_screen == Some(false)
         && facts.is_local()
         && facts.reading() != Some(false)
-        && !scene.lines.is_empty()
-        && (facts.cursor_visible == Some(false)
+        && (has_hidden_cursor_under_question(scene)
             || has_cursor_back_under_question(scene)
             || has_cursor_in_field(scene))
         && !is_working_or_watching(scene)
         && !has_input_box(scene)
 }
 
-/// A REPL moves its cursor back too, but on or under its own prompt.
+fn has_hidden_cursor_under_question(scene: &Scene) -> bool {
+    let may_ask = |line: &Line| {
+        let item = Item::parse(*line);
+        (line.text.ends_with(['?', '？', ':']) || line.text.contains("? ")) && !is_logged(line)
+            || item.pointer
+            || item.tick.is_some()
+            || scene.profile.dialog.choice_hint.matches(line.text)
+    };
+    scene.facts.cursor_visible == Some(false) && scene.bottom(PROMPT_LINES).any(may_ask)
+}
+
+/// A REPL moves its cursor back too, but on or under its own prompt, which may be a plain `?`.
 fn has_cursor_back_under_question(scene: &Scene) -> bool {
     let Some(((column, row), last)) = scene.visible_cursor().zip(scene.lines.last()) else {
         return false;
@@ -34,17 +45,20 @@ fn has_cursor_back_under_question(scene: &Scene) -> bool {
     let status = &scene.profile.status;
     let since_prompt =
         scene.bottom(PROMPT_LINES).take_while(|own| !status.shell_prompt.matches(own.text));
-    let asks =
-        |line: &Line| head::is_library_question(line) || status.asking_row.matches(line.text);
+    let asks = |line: &Line| match head::is_library_question(line) {
+        true => line.styles().any(|(_, style)| style != Default::default()),
+        false => status.asking_row.matches(line.text),
+    };
     (row < last.row || row == last.row && column < last.least_end())
         && since_prompt.filter(|line| line.row <= row).any(asks)
 }
 
 /// A line editor may start with a default behind its label, so the cursor is not at the colon. An
-/// event loop takes keys also while it prints such a row.
+/// event loop does not count, because it takes keys also while it only prints such a row.
 fn has_cursor_in_field(scene: &Scene) -> bool {
     let is_field = |line: Line| {
         scene.lines.last().is_some_and(|last| last.row == line.row)
+            && line.first().is_some_and(char::is_alphabetic)
             && [": ", "? "].iter().any(|mark| line.text.contains(mark))
     };
     scene.facts.has_no_relay()
