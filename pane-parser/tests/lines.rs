@@ -2,7 +2,9 @@
 
 use std::time::Duration;
 
-use pane_parser::{Answer, Delivery, Facts, Input, Kind, Profiles, Reading, Screen, State, Step};
+use pane_parser::{
+    Answer, Delivery, Facts, Input, Key, Kind, Profiles, Reading, Screen, State, Step,
+};
 use serde_json::json;
 
 /// What the system says about the pane.
@@ -210,6 +212,20 @@ fn a_spinner_that_swallows_lines_hides_no_question() {
     {
         assert!(matches!(read_hidden(text, true).state, State::Prompt(_)), "{text}");
     }
+}
+
+#[test]
+fn a_letter_that_the_program_spells_out_is_entered() {
+    let State::Prompt(shown) = read("Go on? [y/N] ", Raw("node")).state else { panic!() };
+    let step_after = |echo: &str| {
+        let mut delivery = Delivery::new(&shown, Answer::pick(0)).unwrap();
+        delivery.step(&State::Prompt(shown.clone()), Duration::ZERO);
+        delivery.sent();
+        delivery
+            .step(&read(&format!("Go on? [y/N] {echo}"), Raw("node")).state, Duration::from_secs(5))
+    };
+    assert_eq!(step_after("yes"), Step::Send(Input::Key(Key::Enter)));
+    assert!(matches!(step_after("no"), Step::Stop(_)));
 }
 
 #[test]

@@ -7,7 +7,7 @@ use unicode_normalization::UnicodeNormalization;
 use super::plan::{Expect, Walk};
 use super::{Answer, Input, Key, Unfit};
 use crate::identity::{Leeway, squeezed};
-use crate::prompt::{Kind, NeedsEnter, Prompt, Widget};
+use crate::prompt::{Choice, Kind, NeedsEnter, Prompt, Widget};
 use crate::read::State;
 
 /// The time that a program may take to show the effect of a key.
@@ -278,7 +278,13 @@ impl Delivery {
     pub(super) fn shows(&self, typed: &str, text: &str) -> bool {
         let typed: String = squeezed(self.without_label(typed)).nfc().collect();
         let text: String = squeezed(text).nfc().collect();
-        typed == text || typed.chars().count() >= 20 && text.ends_with(&typed)
+        // A program may spell out the option whose letter it has been given.
+        let is_spelt = |option: &Choice| {
+            option.word.as_ref() == Some(&text) && option.label.eq_ignore_ascii_case(&typed)
+        };
+        typed == text
+            || self.known.kind == Kind::Confirm && self.known.options.iter().any(is_spelt)
+            || typed.chars().count() >= 20 && text.ends_with(&typed)
     }
 
     /// Strips the option's label from a note, which is typed after that label, as in "No, ".

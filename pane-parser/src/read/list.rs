@@ -77,7 +77,8 @@ fn assemble(scene: &Scene, region: &Region, rows: &Rows, tail: &Tail) -> Option<
     prompt.scroll = scroll(scene, region, rows, tail);
     // One row could be a text field, or the start of a list that is still being drawn.
     let is_asked = region.lines[..rows.start].last().is_some_and(head::is_library_question);
-    let may_be_alone = prompt.has_more_options() || is_asked && tail.footer.starts_with("↑↓");
+    let may_be_alone = prompt.has_more_options()
+        || is_asked && tail.lines.len() == 1 && tail.footer.starts_with("↑↓");
     if prompt.options.len() < if may_be_alone { 1 } else { 2 } {
         return scene.reject("a list needs two options");
     }
