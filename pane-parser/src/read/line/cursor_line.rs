@@ -1,12 +1,9 @@
-//! This module finds the cursor's line, the output above it, and what has been typed on it.
+//! This module finds the cursor's line, and the output above it.
 
 use crate::read::region::Region;
 use crate::read::scene::Scene;
 use crate::read::{head, waiting};
-use crate::screen::{Cell, Colour, Line, Style, width};
-
-/// The marks that prompt libraries draw between a question and its answer.
-const SEPARATORS: &str = "›‣…»";
+use crate::screen::{Line, Style, width};
 
 /// A question and its hints take at most this many rows above a row for the answer.
 const MAX_QUESTION_ROWS: usize = 4;
@@ -289,70 +286,4 @@ pub(super) fn lines_above(scene: &Scene, mut end: usize) -> Vec<(usize, String)>
     }
     lines.reverse();
     lines
-}
-
-/// Splits a line into its question, and what has been typed after that.
-pub(super) fn split_typed<'t>(scene: &Scene, cursor_line: &'t CursorLine) -> (&'t str, &'t str) {
-    let text = cursor_line.text.trim();
-    if cursor_line.has_mark {
-        let [question, _, typed] = split_marked(scene, cursor_line);
-        return (question, typed);
-    }
-    if text.ends_with([':', '?', '>', '：']) {
-        return (text, "");
-    }
-    let mark = [": ", "? ", "> ", "] "].iter().filter_map(|mark| text.rfind(mark)).max();
-    match mark {
-        Some(at) if !text.ends_with([']', ')', '|']) => {
-            let rest = text[at + 2..].trim_start();
-            // In `name: (demo) abc`, the default belongs to the question.
-            let default = rest.find(") ").filter(|_| rest.starts_with('('));
-            let (question, typed) =
-                text.split_at(text.len() - rest.len() + default.map_or(0, |end| end + 1));
-            (question.trim_end(), typed.trim_start())
-        }
-        _ => (text, ""),
-    }
-}
-
-/// Libraries colour their `?` mark or make the question bold. A printed line seldom has either.
-pub(super) fn is_styled(scene: &Scene, cursor_line: &CursorLine) -> bool {
-    let line = scene.lines[cursor_line.first_row];
-    line.after("?❯").unwrap_or(line).style().bold || line.style().ink() != Default::default()
-}
-
-/// Returns the faint default or example behind a library's question.
-pub(super) fn hint(scene: &Scene, cursor_line: &CursorLine) -> Option<String> {
-    let [_, hint, _] = cursor_line.has_mark.then(|| split_marked(scene, cursor_line))?;
-    let hint = hint.trim_matches(|c: char| c == ' ' || SEPARATORS.contains(c));
-    (!hint.is_empty()).then(|| hint.to_owned())
-}
-
-/// Splits a line that starts with `? `. After that mark the question has one style, a default or a
-/// hint is dim, and the rest is typed.
-fn split_marked<'t>(scene: &Scene, cursor_line: &'t CursorLine) -> [&'t str; 3] {
-    let text = cursor_line.text.trim_start().trim_start_matches(['?', '❯']).trim();
-    let rows = cursor_line.first_row..=cursor_line.last_row;
-    let cells: Vec<_> = rows
-        .flat_map(|row| scene.screen.cells(row))
-        .filter(|cell| cell.character != ' ')
-        .skip(1)
-        .collect();
-    let Some(first) = cells.first().filter(|_| is_styled(scene, cursor_line)) else {
-        return [text, "", ""];
-    };
-    let asked = cells.iter().take_while(|cell| cell.style == first.style).count();
-    // A drawn caret stands on the first character of a placeholder.
-    let is_hint = |Cell { character, style, .. }: &&Cell| {
-        style.dim
-            || style.foreground == Colour::Palette(8)
-            || style.background != first.style.background
-            || SEPARATORS.contains(*character)
-    };
-    let hinted = cells[asked..].iter().take_while(is_hint).count();
-    let offset = |count: usize| {
-        text.char_indices().filter(|(_, c)| *c != ' ').nth(count).map_or(text.len(), |(at, _)| at)
-    };
-    let (start, end) = (offset(asked), offset(asked + hinted));
-    [text[..start].trim_end(), &text[start..end], &text[end..]]
 }

@@ -7,6 +7,7 @@ mod menu;
 pub(super) mod paragraph;
 pub(super) mod row_below;
 mod text;
+mod typed;
 
 use asker::is_sigil_asking;
 pub(super) use asker::{
@@ -14,7 +15,8 @@ pub(super) use asker::{
     waits_for_command,
 };
 pub(super) use cursor_line::unwrapped;
-use cursor_line::{CursorLine, cursor_line, lines_above, split_typed};
+use cursor_line::{CursorLine, cursor_line, lines_above};
+use typed::split_typed;
 
 use super::scene::Scene;
 use super::{State, waiting};

@@ -1,7 +1,8 @@
 //! This module reads a line that takes any text, shown or not.
 
 use super::asker::{is_at_plain_shell, is_sigil_asking, is_wordless};
-use super::cursor_line::{CursorLine, hint, is_styled, split_typed};
+use super::cursor_line::CursorLine;
+use super::typed::{hint, is_styled, split_typed};
 use crate::prompt::{Kind, Prompt};
 use crate::read::head::join;
 use crate::read::scene::Scene;

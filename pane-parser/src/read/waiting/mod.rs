@@ -172,8 +172,8 @@ pub(super) fn has_question_in_status_row(scene: &Scene) -> bool {
     }
 }
 
-/// Returns whether the cursor is at the start of a field, as at the `a` of `save to: a.csv`. A program that
-/// only leaves its cursor in a status row has it at that row's end.
+/// Returns whether the cursor is at the start of a field, as at the `a` of `save to: a.csv`. A
+/// program that only leaves its cursor in a status row has it at that row's end.
 fn has_field_in_last_row(scene: &Scene) -> bool {
     let in_last_row = |(_, row): &(usize, usize)| row.saturating_add(1) == scene.height();
     let Some((column, row)) = scene.visible_cursor().filter(in_last_row) else { return false };
