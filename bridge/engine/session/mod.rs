@@ -14,6 +14,7 @@ mod progress;
 mod queue;
 mod saved;
 mod screen_ask;
+mod sending;
 mod turn;
 mod turn_reply;
 mod typing;
