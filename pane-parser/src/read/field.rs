@@ -123,9 +123,7 @@ fn text_field(scene: &Scene, region: &Region) -> Option<Prompt> {
         prompt.context = format!("{title}\n{}", prompt.context).trim().to_owned();
     }
     scene.supports("a text field under a question has the caret");
-    let is_masked = !text.is_empty() && text.chars().all(|c| "▪•*●".contains(c));
-    let is_secret = is_masked || scene.profile.line.secret.matches(&prompt.question);
-    let kind = if is_secret { Kind::Secret } else { Kind::Text };
+    let kind = kind(scene, &prompt.question, &text);
     let refusal = scene.lines.last().filter(|_| is_bar).and_then(|end| end.after("└"));
     let hint = refusal.into_iter().chain(text.is_empty().then_some(lines[0])).map(|own| own.text);
     let hint = hint.filter(|_| !is_uncoloured).find(|own| own.contains(char::is_alphanumeric));
@@ -142,8 +140,7 @@ fn text_field(scene: &Scene, region: &Region) -> Option<Prompt> {
 /// shell's output, and stands right under its question.
 fn is_only_input_row(scene: &Scene, region: &Region, at: usize, tail: &Tail) -> bool {
     let Some(question) = region.lines[..at].last() else { return false };
-    waiting::is_inline(scene)
-        && scene.facts.line_mode() == Some(false)
+    waiting::takes_keys_inline(scene)
         && !scene.profile.status.waits_otherwise
         && region.lines[at].first() == Some('>')
         && (tail.has_footer() || tail.lines.is_empty())
@@ -158,4 +155,10 @@ fn typed_at_blinking_caret(field: Line) -> Option<String> {
         true => Some(String::new()),
         false => styles.all(|own| own.ink() == Default::default()).then(|| field.text.to_owned()),
     }
+}
+
+/// A field takes a secret if it masks what is typed, or if its question asks for one.
+pub(super) fn kind(scene: &Scene, question: &str, typed: &str) -> Kind {
+    let is_masked = !typed.is_empty() && typed.chars().all(|c| "▪•*●".contains(c));
+    if is_masked || scene.profile.line.secret.matches(question) { Kind::Secret } else { Kind::Text }
 }

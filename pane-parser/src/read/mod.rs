@@ -222,7 +222,7 @@ fn state_of_screen(scene: &Scene) -> State {
     if scene.cursor_may_be_on(last)
         && (status.shell_prompt.matches(last.whole_row()) || line::waits_for_command(scene, last))
         && !line::follows_menu(scene)
-        && !(waiting::is_inline(scene) && scene.facts.line_mode() == Some(false))
+        && !waiting::takes_keys_inline(scene)
     {
         scene.against("the last row is the prompt of a shell or a REPL");
         State::Idle

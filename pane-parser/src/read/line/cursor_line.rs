@@ -99,8 +99,7 @@ pub(super) fn cursor_line<'a>(scene: &Scene<'a>) -> Option<CursorLine<'a>> {
 /// A library that hides the cursor may leave it at the start of its question, or on a note below.
 /// Returns the end of that question, which is where the cursor would otherwise be.
 fn caret_of_parked(scene: &Scene) -> Option<(usize, usize)> {
-    let takes_keys = waiting::is_inline(scene) && scene.facts.line_mode() == Some(false);
-    let (column, row) = scene.cursor.filter(|_| takes_keys)?;
+    let (column, row) = scene.cursor.filter(|_| waiting::takes_keys_inline(scene))?;
     let is_note = |line: &&Line| scene.profile.line.note.matches(line.text);
     let mut lines = scene.bottom(3).filter(|line| !is_toolbar(scene, line)).peekable();
     let is_on_note = lines.next_if(is_note).is_some_and(|note| note.row == row);

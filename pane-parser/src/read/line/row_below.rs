@@ -1,12 +1,12 @@
 //! This module reads a question whose library takes the answer on an indented row under it, with no
 //! mark before that row.
 
-use crate::prompt::{Kind, Prompt, Widget};
+use crate::prompt::{Prompt, Widget};
 use crate::read::head::join;
 use crate::read::item::Item;
 use crate::read::region::Region;
 use crate::read::scene::Scene;
-use crate::read::waiting;
+use crate::read::{field, waiting};
 use crate::screen::Line;
 
 pub(in crate::read) fn read(scene: &Scene) -> Option<Prompt> {
@@ -39,13 +39,8 @@ pub(in crate::read) fn read(scene: &Scene) -> Option<Prompt> {
     let is_placeholder =
         field.is_some_and(|own| own.last_style().is_faint() && !is_before_cursor(own));
     let text = field.map_or(String::new(), |own| own.before("█").unwrap_or(own).text.to_owned());
-    let is_masked = !text.is_empty() && text.chars().all(|c| "▪•*●".contains(c));
     Some(Prompt {
-        kind: if is_masked || scene.profile.line.secret.matches(&question) {
-            Kind::Secret
-        } else {
-            Kind::Text
-        },
+        kind: field::kind(scene, &question, &text),
         question: question.trim_start_matches(|c: char| !c.is_alphanumeric()).to_owned(),
         hint: is_placeholder.then(|| text.clone()),
         typed: Some(if is_placeholder { String::new() } else { text }),

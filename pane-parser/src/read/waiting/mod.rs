@@ -59,12 +59,16 @@ pub(super) fn is_waiting(scene: &Scene, is_running: bool) -> bool {
     true
 }
 
+/// Returns whether a program under the shell's output has hidden its cursor, and takes single keys.
+pub(super) fn takes_keys_inline(scene: &Scene) -> bool {
+    is_inline(scene) && scene.facts.line_mode() == Some(false)
+}
+
 /// Returns whether the last row, which starts with `>`, is the field of the question above it. A
 /// shell or a REPL would show its cursor there.
 fn has_question_over_field(scene: &Scene) -> bool {
     let [.., question, field] = &scene.lines[..] else { return false };
-    is_inline(scene)
-        && scene.facts.line_mode() == Some(false)
+    takes_keys_inline(scene)
         && Item::parse(*field).pointer
         && (question.text.ends_with(':') || scene.profile.status.asking_row.matches(question.text))
 }
