@@ -166,7 +166,7 @@ impl Prompt {
 
     /// Returns whether `fresh` is this line with `text` typed at its end, however the longer line
     /// has been read.
-    fn line_grew_by(&self, fresh: &Prompt, text: &str) -> bool {
+    pub(crate) fn line_grew_by(&self, fresh: &Prompt, text: &str) -> bool {
         match (&self.widget, &fresh.widget) {
             (Widget::Line { text: before, .. }, Widget::Line { text: after, .. }) => {
                 squeezed(&without_timers(before))

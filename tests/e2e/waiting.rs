@@ -186,3 +186,13 @@ fn a_prompt_that_has_not_taken_its_answer_offers_the_keypad() {
     chat.insist(&chat.card("Pressed 2"), "Put away", "");
     wait_until("no open prompt", || world.list()["prompts"] == serde_json::json!([]));
 }
+
+#[test]
+fn an_answer_that_touches_its_question_is_still_entered() {
+    let (world, chat) = World::with(Service::Telegram);
+    let editor = "python3 -c 'import readline, sys; print(\"got=[%s]\" % input(sys.argv[1]))'";
+    let pane = world.ask(&format!("{editor} '[y/n] Are you done? [y]'; {editor} 'Which folder?'"));
+    chat.tap(&chat.card_offering("Are you done?", "No"), "No");
+    chat.reply(&chat.card_offering("Which folder?", "Type an answer…"), "logs");
+    assert_eq!(pane.result(), "n|logs");
+}

@@ -4,7 +4,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use pane_parser::{Input, Key, State, Step, Stop};
+use pane_parser::{Delivery, Input, Key, State, Step, Stop};
 
 use super::question::Question;
 use super::{AnswerRoute, Ask, Payload, Sending, Stage};
@@ -72,6 +72,15 @@ impl Sending {
     }
 }
 
+/// Gives the line that an answer has been typed on, where that is no longer read as a question.
+fn state_after_typing(delivery: &Delivery, snapshot: &Snapshot) -> Option<State> {
+    match &snapshot.reading.typed_line {
+        _ if !delivery.has_typed() || snapshot.reading.state != State::Unknown => None,
+        Some(line) => Some(State::Prompt(line.clone())),
+        None => delivery.typed_line(&snapshot.screen(), &snapshot.status.facts),
+    }
+}
+
 impl Ask {
     pub fn deliver(
         &mut self,
@@ -94,12 +103,10 @@ impl Ask {
         let is_first_key = sending.decision.keys.is_empty();
         let is_same_screen = seen.is_some_and(|seen| seen.is_like(&self.question));
         let step = match &mut sending.payload {
-            Payload::Keys { delivery, .. } => match &snapshot.reading.typed_line {
-                Some(line) if delivery.has_typed() => {
-                    delivery.step(&State::Prompt(line.clone()), waited)
-                }
-                _ => delivery.step(&snapshot.reading.state, waited),
-            },
+            Payload::Keys { delivery, .. } => {
+                let typed = state_after_typing(delivery, snapshot);
+                delivery.step(typed.as_ref().unwrap_or(&snapshot.reading.state), waited)
+            }
             Payload::Key(key) if is_first_key && is_same_screen => Step::Send(Input::Key(*key)),
             Payload::Key(_) if is_first_key => Step::Stop(Stop::Changed),
             Payload::Key(_) if !is_same_screen => Step::Done,

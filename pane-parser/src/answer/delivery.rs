@@ -6,9 +6,11 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::plan::{Expect, Walk};
 use super::{Answer, Input, Key, Unfit};
+use crate::facts::Facts;
 use crate::identity::{Leeway, squeezed};
 use crate::prompt::{Choice, Kind, NeedsEnter, Prompt, Widget};
-use crate::read::State;
+use crate::read::{State, cursor_line};
+use crate::screen::Screen;
 
 /// The time that a program may take to show the effect of a key.
 const KEY_EFFECT_TIMEOUT: Duration = Duration::from_millis(3000);
@@ -97,6 +99,15 @@ impl Delivery {
             keys_sent: 0,
             gone_since: None,
         })
+    }
+
+    /// Returns the state to go on with, if a screen that could not be read is the question's line
+    /// with this delivery's text at its end. Text that touches a question, as in `Sure? [y]y`, can
+    /// make it unreadable while it still waits for Enter.
+    pub fn typed_line(&self, screen: &Screen, facts: &Facts) -> Option<State> {
+        let text = self.pasted.as_ref().filter(|_| self.has_typed())?;
+        let line = cursor_line(screen, facts)?;
+        self.known.line_grew_by(&line, text).then(|| State::Prompt(Box::new(line)))
     }
 
     /// Plans the next step from a fresh reading, taken `waited` after the last key was sent.

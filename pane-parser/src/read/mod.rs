@@ -128,6 +128,11 @@ pub fn read(screen: &Screen, facts: &Facts, profiles: &Profiles) -> Reading {
     }
 }
 
+/// Returns the cursor's line as a prompt, without asking whether it is one.
+pub(crate) fn cursor_line(screen: &Screen, facts: &Facts) -> Option<Prompt> {
+    line::read_as_it_is(&Scene::new(screen, facts, Profiles::built_in().general()))
+}
+
 fn end_of_banner(scene: &Scene) -> Option<usize> {
     let text = scene.screen.text();
     let start = scene.profile.turn.banner.find_last(text)?.start();

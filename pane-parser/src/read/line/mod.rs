@@ -143,6 +143,42 @@ pub(super) fn read(scene: &Scene) -> Option<Prompt> {
     if facts.waits_for_line() {
         scene.supports("a program is blocked until a line is typed");
     }
+    // `Yes/No?` on a row of its own answers the row above.
+    if prompt.question.is_empty()
+        || prompt.kind == Kind::Confirm && !prompt.question.contains(char::is_alphanumeric)
+    {
+        prompt.question = above.pop().map(|(_, text)| text).unwrap_or_default();
+    }
+    prompt.context = as_context(&above);
+    let whole = &scene.profile.line.whole_when;
+    prompt.context_hidden = whole.is_set() && !whole.matches(&prompt.context);
+    prompt.rows =
+        first_row..cursor_line.below.last().map_or(cursor_line.last_row, |line| line.row) + 1;
+    prompt.widget = widget_of(scene, cursor_line);
+    Some(prompt)
+}
+
+/// Returns the line at whose end the cursor stands, whatever its words are.
+pub(super) fn read_as_it_is(scene: &Scene) -> Option<Prompt> {
+    scene.visible_cursor()?;
+    let line = cursor_line(scene).filter(|line| !line.on_next_row && line.below.is_empty())?;
+    let above = lines_above(scene, line.first_row);
+    Some(Prompt {
+        context: as_context(&above),
+        rows: above.first().map_or(line.first_row, |(row, _)| *row)..line.last_row + 1,
+        width: scene.width,
+        widget: widget_of(scene, line),
+        ..Prompt::default()
+    })
+}
+
+fn as_context(above: &[(usize, String)]) -> String {
+    let lines: Vec<&str> = above.iter().map(|(_, text)| text.as_str()).collect();
+    lines.join("\n").trim_matches('\n').to_owned()
+}
+
+fn widget_of(scene: &Scene, cursor_line: CursorLine) -> Widget {
+    let facts = scene.facts;
     let is_asker_known = facts.has_no_relay() || is_script_blocked(scene);
     let enter = match (facts.line_mode(), facts.echo(), facts.reading()) {
         (Some(true), ..) => NeedsEnter::Yes,
@@ -153,18 +189,5 @@ pub(super) fn read(scene: &Scene) -> Option<Prompt> {
         (.., reading) if is_asker_known && reading != Some(false) => NeedsEnter::IfStillAsking,
         _ => NeedsEnter::Unknown,
     };
-    // `Yes/No?` on a row of its own answers the row above.
-    if prompt.question.is_empty()
-        || prompt.kind == Kind::Confirm && !prompt.question.contains(char::is_alphanumeric)
-    {
-        prompt.question = above.pop().map(|(_, text)| text).unwrap_or_default();
-    }
-    let context: Vec<&str> = above.iter().map(|(_, text)| text.as_str()).collect();
-    prompt.context = context.join("\n").trim_matches('\n').to_owned();
-    let whole = &scene.profile.line.whole_when;
-    prompt.context_hidden = whole.is_set() && !whole.matches(&prompt.context);
-    prompt.rows =
-        first_row..cursor_line.below.last().map_or(cursor_line.last_row, |line| line.row) + 1;
-    prompt.widget = Widget::Line { text: cursor_line.text, enter };
-    Some(prompt)
+    Widget::Line { text: cursor_line.text, enter }
 }
