@@ -6,6 +6,7 @@ mod doctor;
 mod exec;
 mod hook;
 mod jobs;
+mod jump;
 pub mod parse;
 mod rules;
 mod service;
@@ -48,6 +49,8 @@ enum Command {
     List(client::ListArgs),
     /// Answer a prompt, by the same path as a tap
     Answer(client::AnswerArgs),
+    /// Go to the pane that has waited longest; for a key binding of tmux
+    Jump,
     /// Print the patch of the last turn in this folder
     Diff,
     /// Undo the last turn in this folder, after a preview
@@ -127,6 +130,7 @@ impl Command {
             Command::Service(verb) => return service::run(verb, file).await,
             Command::List(args) => client::list(&args, &Config::find_state_dir(file)?).await,
             Command::Answer(args) => client::answer(args, &Config::find_state_dir(file)?).await,
+            Command::Jump => jump::run(file).await,
             Command::Diff => turns::diff(&config()?).await,
             Command::Undo(args) => turns::undo(args, &config()?).await,
             Command::Exec(args) => return exec::run(args, file).await.map(Done::Status),

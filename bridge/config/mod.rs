@@ -338,6 +338,6 @@ fn own_sockets() -> Vec<PathBuf> {
 }
 
 /// Follows links as far as the path exists.
-fn resolve(path: &Path) -> PathBuf {
+pub fn resolve(path: &Path) -> PathBuf {
     soft_canonicalize::soft_canonicalize(path).unwrap_or_else(|_| path.to_owned())
 }

@@ -10,14 +10,15 @@ use rand::rngs::StdRng;
 use crate::effects::{Effects, Response, SessionEvent, Update};
 use crate::ids::{RequestId, SessionId};
 use crate::model::{AgentResponse, AuditEntry, InputStatus, Notice, Readers};
+use crate::presence::Presence;
 use crate::rules::{Irreversible, Rule};
 use crate::secrets::{Maskable, Masked, Masker};
 use crate::terminal::Snapshot;
 use crate::time::Now;
+use crate::wording::first_line;
 
-/// Whoever has pressed a key in a pane within this many seconds is taken to be looking at it.
-const PRESENT_SECONDS: i64 = 60;
 const ID_LENGTH: usize = 12;
+const DESK_LINE_CHARS: usize = 80;
 
 /// The parts of the configuration that the engine goes by.
 #[derive(Clone, Default)]
@@ -34,16 +35,35 @@ pub struct Policy {
 /// The time and the policy for one event, and the effects that it has had so far.
 pub struct Context<'a> {
     pub now: Now,
-    /// The grace in force, which is zero while people are away.
-    pub grace: Duration,
+    pub presence: Presence,
     pub policy: &'a Policy,
     pub random: &'a mut StdRng,
     pub effects: Effects,
 }
 
 impl Context<'_> {
-    pub fn is_someone_at(&self, snapshot: &Snapshot) -> bool {
-        !self.grace.is_zero() && snapshot.untouched_for() <= PRESENT_SECONDS
+    pub fn is_at_desk(&self, snapshot: &Snapshot) -> bool {
+        self.presence.is_at_desk(snapshot, self.now)
+    }
+
+    /// Gives whether phones still stay quiet about something that has `waited` in this pane. If
+    /// they do, this asks for a snapshot at the time when that may change.
+    pub fn still_holds(&mut self, waited: Duration, snapshot: &Snapshot) -> bool {
+        let left = self.presence.hold_left(waited, snapshot, self.now);
+        if !left.is_zero() {
+            self.capture_again(snapshot, left);
+        }
+        !left.is_zero()
+    }
+
+    /// Shows a line about a pane in tmux, unless the person has that pane before them.
+    pub fn tell_desk(&mut self, snapshot: &Snapshot, text: &str) {
+        if !self.presence.has_in_view(snapshot, self.now) {
+            let text = first_line(&self.policy.masker.mask(text), DESK_LINE_CHARS);
+            let line =
+                format!("panetap: {} · {} · {text}", snapshot.status.name, snapshot.program());
+            self.effects.desk_line = Some(self.masked(line));
+        }
     }
 
     pub fn new_id(&mut self) -> String {

@@ -33,6 +33,8 @@ pub enum Instruction {
     /// Bring the card of an ask to this state.
     ShowAsk(Box<Masked<AskRecord>>),
     ShowNotice(Box<Notice>),
+    /// Show this line in tmux, to whoever is attached.
+    ShowAtDesk(Masked<String>),
     /// Capture this pane after that long, and send [`Event::Seen`].
     Capture(PaneId, Duration),
     /// Send this input, and then [`Event::KeySent`].
@@ -111,6 +113,7 @@ impl Dispatcher {
         let notices = notices.into_iter().map(|notice| Instruction::ShowNotice(Box::new(notice)));
         let harmless = notices
             .chain(asks.into_iter().map(|record| Instruction::ShowAsk(Box::new(record))))
+            .chain(effects.desk_line.map(Instruction::ShowAtDesk))
             .chain(effects.updates.into_iter().map(Instruction::Publish))
             .chain(
                 effects.captures.into_iter().map(|(pane, after)| Instruction::Capture(pane, after)),

@@ -9,6 +9,7 @@ use crate::event::KeyPurpose;
 use crate::ids::{RequestId, SessionId};
 use crate::model::{AgentResponse, Changes, ChosenCommand, DriverCommand};
 use crate::refusal::Refusal;
+use crate::secrets::Masked;
 use crate::terminal::{PaneId, Snapshot};
 
 /// All that one event has caused. The [`Dispatcher`](crate::Dispatcher) puts it in a safe order.
@@ -18,6 +19,8 @@ pub struct Effects {
     pub updates: Vec<Update>,
     /// Each of these panes is to be captured again after that long.
     pub captures: Vec<(PaneId, Duration)>,
+    /// A line for the person at the desk, which tmux shows for a moment.
+    pub desk_line: Option<Masked<String>>,
     pub press: Option<KeyPress>,
     pub responses: Vec<Response>,
     pub driver_command: Option<(SessionId, DriverCommand)>,
@@ -42,8 +45,8 @@ pub enum Update {
     Session(SessionId, SessionEvent),
     /// A tmux server has become unreachable, or is back.
     Outages,
-    /// Someone has used `/away`.
-    Away,
+    /// Someone has used `/away` or `/here`.
+    Whereabouts,
 }
 
 /// What has happened to a session.

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
+use std::time::Duration;
 
 use bots::Card;
 
@@ -10,6 +11,7 @@ use crate::model::{
     Actor, AgentEvent, AgentRequest, AskRecord, AuditEntry, Author, ChatMessage, Choices, Edit,
     MessageSource, Place, SavedSession, SendResult, Task,
 };
+use crate::presence::Whereabouts;
 use crate::terminal::{PaneId, ServerId, Snapshot};
 
 pub enum Event {
@@ -68,8 +70,10 @@ pub enum Event {
         source: String,
         edit: Option<Edit>,
     },
-    /// `true` says that nobody is at the keyboard, whatever it looks like.
-    Away(bool),
+    /// The latest key in any client of some server was pressed this long ago.
+    Typed(Duration),
+    /// A person has said where they are.
+    Whereabouts(Whereabouts),
     /// A hook, a driver or an MCP server asks something, and waits for the response.
     AgentRequest(Box<AgentRequest>),
     /// The sender of this request no longer waits.
@@ -133,6 +137,8 @@ pub enum SessionCommand {
     Close,
     Keypad,
     Mute(bool),
+    /// Starts or cancels the watch for the end of the pane's command.
+    Watch(bool),
     /// The person has seen the last reply.
     Read,
 }

@@ -1,7 +1,6 @@
 //! Holds the engine's state, and routes each event to the session or the ask that it concerns.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::time::Duration;
 
 use rand::rngs::StdRng;
 use rust_i18n::t;
@@ -15,6 +14,7 @@ use crate::model::{
     Actor, AskRecord, Channel, Edit, Outcome, SavedSession, SendResult, SessionInfo, StoredStage,
     TurnState,
 };
+use crate::presence::Presence;
 use crate::refusal::Refusal;
 use crate::session::{Pane, Session};
 use crate::terminal::{PaneId, ServerId};
@@ -23,6 +23,7 @@ use crate::time::Now;
 /// Owns every session and every ask.
 pub struct Engine {
     pub(crate) state: EngineState,
+    pub(crate) presence: Presence,
     policy: Policy,
     random: StdRng,
 }
@@ -37,23 +38,28 @@ pub struct EngineState {
     restored_sessions: BTreeMap<PaneId, SavedSession>,
     /// The cause of the outage of each unreachable server.
     pub outages: BTreeMap<ServerId, String>,
-    pub is_away: bool,
 }
 
 impl Engine {
     pub fn new(policy: Policy, random: StdRng) -> Self {
-        Engine { state: EngineState::default(), policy, random }
+        Engine {
+            state: EngineState::default(),
+            presence: Presence::new(policy.grace),
+            policy,
+            random,
+        }
     }
 
     /// Only the dispatcher calls this, so that no caller can act on effects before they are stored.
     pub(crate) fn handle(&mut self, event: Event, now: Now) -> Effects {
-        let Engine { state, policy, random } = self;
-        let grace = if state.is_away { Duration::ZERO } else { policy.grace };
-        let mut context = Context { now, grace, policy, random, effects: Effects::default() };
+        let Engine { state, presence, policy, random } = self;
+        let effects = Effects::default();
+        let mut context = Context { now, presence: *presence, policy, random, effects };
         state.offers.expire(&mut context);
         context.effects.refusal = state.handle(event, &mut context).err();
         state.drop_ended_sessions(&mut context);
         context.effects.wake_at = state.offers.next_expiry(now);
+        *presence = context.presence;
         context.effects
     }
 }
@@ -89,9 +95,10 @@ impl EngineState {
                 self.find(has_it, context).ok_or_else(not_open)?.repost(&key, context);
             }
             Event::Amended { source, edit } => self.amend(&source, edit, context)?,
-            Event::Away(is_away) => {
-                self.is_away = is_away;
-                context.effects.updates.push(Update::Away);
+            Event::Typed(ago) => context.presence.note_key(ago, context.now),
+            Event::Whereabouts(whereabouts) => {
+                context.presence.whereabouts = whereabouts;
+                context.effects.updates.push(Update::Whereabouts);
                 self.sessions.values().for_each(|session| session.review_holds(context));
             }
             Event::AgentRequest(request) => {

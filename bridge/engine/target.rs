@@ -64,7 +64,12 @@ pub fn find_target<'a>(
     };
     // An agent and a shell often share a folder, or a tmux session.
     found.retain(|session| session.is_agent || !verb.needs_agent());
+    // A pane that has been named is watched whatever its last snapshot shows, since that may be old.
+    if verb == Verb::Watch && (name.is_empty() || found.len() > 1) {
+        found.retain(|session| session.is_running_command);
+    }
     match found[..] {
+        [] if verb == Verb::Watch => Err(Refusal::notice(t!("watch.none"))),
         [] if is_unnamed => Err(Refusal::notice(t!("refusal.not_a_reply"))),
         [] => Err(Refusal::notice(t!("session.none"))),
         [session] if !is_doubtful => Ok(Target::Sure(session, argument)),

@@ -10,10 +10,11 @@ use crate::conversation::{Conversation, Usage};
 use crate::ids::SessionId;
 use crate::location::Location;
 use crate::model::{AgentInfo, SessionInfo};
+use crate::presence::Whereabouts;
 use crate::secrets::Masked;
 use crate::session::{Pane, Session};
 use crate::state::Engine;
-use crate::terminal::{ServerId, Snapshot};
+use crate::terminal::{PaneId, ServerId, Snapshot};
 
 /// The current state of a session that has a pane.
 #[derive(Clone)]
@@ -34,6 +35,8 @@ pub struct SessionView {
     pub models: Vec<(String, String)>,
     /// Whether the start of a turn has been published, and its end has not.
     pub has_open_turn: bool,
+    /// Whether there is a command or a turn whose end `/watch` could wait for.
+    pub is_running_command: bool,
     pub is_muted: bool,
     pub has_replied: bool,
     pub queued: usize,
@@ -64,6 +67,8 @@ pub struct WaitingAsk {
     pub question: String,
     pub opened_at: i64,
     pub is_muted: bool,
+    /// The card is kept from phones, because the person is at the desk.
+    pub is_held: bool,
     pub location: Location,
 }
 
@@ -105,9 +110,21 @@ impl Engine {
             question: ask.card.question.clone(),
             opened_at: ask.opened_at,
             is_muted: session.is_muted(),
+            is_held: ask.is_held(),
             location: session.info.location.clone(),
         };
         self.asks().into_iter().filter(|(_, ask)| !ask.question.is_keypad()).map(waiting).collect()
+    }
+
+    /// Gives the panes that want a person, each with its name: first those that ask, and then those
+    /// with an unread reply. In each group, the one that has waited longest comes first.
+    pub fn panes_to_visit(&self) -> Vec<(PaneId, String)> {
+        let mut unread = self.sessions();
+        unread.retain(|view| view.badge == Badge::Unread);
+        unread.sort_by_key(|view| view.rested_at);
+        let asking = self.asks().into_iter().filter(|(_, ask)| !ask.question.is_keypad());
+        let sessions = asking.map(|(own, _)| &own.info).chain(unread.iter().map(|own| &own.info));
+        sessions.filter_map(|info| Some((info.pane.clone()?, info.pane_name.clone()))).collect()
     }
 
     pub fn listings(&self) -> impl Iterator<Item = AskListing<'_>> {
@@ -132,7 +149,7 @@ impl Engine {
     }
 
     pub fn is_away(&self) -> bool {
-        self.state.is_away
+        self.presence.whereabouts == Whereabouts::Away
     }
 
     fn asks(&self) -> Vec<(&Session, &Ask)> {
@@ -176,6 +193,7 @@ fn view(session: &Session) -> Option<SessionView> {
         group: agent.saved.group,
         models: agent.models(),
         has_open_turn: agent.has_open_turn(),
+        is_running_command: agent.is_running_command(snapshot),
         is_muted: agent.saved.is_muted,
         has_replied: agent.saved.has_replied,
         queued: agent.queued(),

@@ -30,6 +30,8 @@ const HEALTH_TIMEOUT: Duration = Duration::from_secs(3);
 #[serde(rename_all = "lowercase")]
 pub enum Query {
     List,
+    /// Asks for the panes that want a person, in the order in which to visit them.
+    PanesToVisit,
     Health,
     Jobs(JobsQuery),
     Answer {

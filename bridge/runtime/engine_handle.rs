@@ -14,6 +14,8 @@ pub enum EngineMessage {
     Read(Box<dyn FnOnce(&Engine) + Send>),
     Listen(mpsc::UnboundedSender<Update>),
     ClosePane(PaneId),
+    /// Has every server show how many prompts wait.
+    ShowCount(usize),
     /// Registers the channel that gets the response to this request.
     AddRequester(RequestId, oneshot::Sender<AgentResponse>),
     AddDriver(SessionId, mpsc::UnboundedSender<DriverCommand>),

@@ -125,6 +125,7 @@ impl EngineTask {
             EngineMessage::ClosePane(pane) => {
                 io.send_to_watcher(pane.server(), TmuxCommand::Close(pane))
             }
+            EngineMessage::ShowCount(count) => io.send_to_all(|| TmuxCommand::ShowCount(count)),
             EngineMessage::AddRequester(id, requester) => {
                 io.requesters.retain(|_, requester| !requester.is_closed());
                 io.requesters.insert(id, requester);
@@ -162,6 +163,9 @@ impl Io for RealIo {
                 self.pass_verdict_on(&record);
             }
             Instruction::ShowNotice(notice) => self.publisher.show_notice(&notice.card, &notice.to),
+            Instruction::ShowAtDesk(line) => {
+                self.send_to_all(|| TmuxCommand::ShowLine(line.clone()))
+            }
             Instruction::Capture(pane, after) => {
                 self.send_to_watcher(pane.server(), TmuxCommand::Capture(pane, after))
             }
@@ -200,6 +204,10 @@ impl RealIo {
                 _ = waiter.send(verdict.clone());
             }
         }
+    }
+
+    fn send_to_all(&self, command: impl Fn() -> TmuxCommand) {
+        self.watchers.values().for_each(|watcher| _ = watcher.send(command()));
     }
 
     fn send_to_watcher(&self, server: ServerId, command: TmuxCommand) {

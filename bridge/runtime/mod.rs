@@ -6,6 +6,7 @@ mod board;
 pub mod checkpoints;
 mod commands;
 mod consent;
+mod desk;
 mod engine_handle;
 mod engine_task;
 mod health;
@@ -102,7 +103,7 @@ async fn run(
         scheduler.clone(),
         board.clone(),
     ));
-    engine_task.handle(Event::Away(commands.was_away().await?)).await;
+    engine_task.handle(Event::Whereabouts(desk::stored_whereabouts(store).await?)).await;
     watchers::start(config, &handles.profiles, &mut engine_task, store, events).await?;
     let mut running = Vec::new();
     for (cards, service) in services {
@@ -127,6 +128,7 @@ async fn run(
     tasks.spawn(board.run());
     tasks.spawn(transcripts::run(handles.clone()));
     tasks.spawn(commands.close_idle_diffs());
+    tasks.spawn(desk::run(handles.clone()));
     tasks.spawn(reminders::run(handles.clone()));
     tasks.spawn(heartbeat::run(handles.clone(), scheduler.clone()));
     tasks.spawn(awake::run(handles.clone()));
@@ -142,7 +144,7 @@ async fn run(
         () = stop.wait() => {}
         new = files.next(&handles) => return Ok(Some(new)),
     }
-    join_all(running.into_iter().map(Running::stop)).await;
+    tokio::join!(join_all(running.into_iter().map(Running::stop)), desk::clear_count(config));
     Ok(None)
 }
 

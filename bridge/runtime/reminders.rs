@@ -16,17 +16,18 @@ const CHECK_INTERVAL: Duration = Duration::from_secs(1);
 pub async fn run(Handles { config, engine, publisher, .. }: Handles) {
     let Some(first) = config.first_reminder() else { return };
     let mut reminders = Reminders::new(first, clock::now().unix);
-    let mut unmuted = engine
+    let mut ringing = engine
         .follow(|engine| {
-            engine.waiting().into_iter().filter(|ask| !ask.is_muted).collect::<Vec<_>>()
+            let may_ring = |ask: &WaitingAsk| !ask.is_muted && !ask.is_held;
+            engine.waiting().into_iter().filter(may_ring).collect::<Vec<_>>()
         })
         .await;
     loop {
-        let waiting = unmuted.current().await;
+        let waiting = ringing.current().await;
         let now = clock::now().unix;
         let is_quiet = config.remind.quiet.is_some_and(|hours| hours.cover(now));
         if waiting.is_empty() {
-            unmuted.changed().await;
+            ringing.changed().await;
         } else if !is_quiet && reminders.is_due(now, waiting.iter().map(|ask| ask.opened_at)) {
             let reminder = waiting_card(waiting, "pending.reminder", now);
             for service in publisher.services(|own| own.rings) {

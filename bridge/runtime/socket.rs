@@ -99,6 +99,10 @@ impl ControlSocket {
                 let masker = masker.clone();
                 json!(engine.read(move |engine| Listing::of(engine, &masker)).await)
             }
+            Query::PanesToVisit => {
+                let panes = engine.read(Engine::panes_to_visit).await.into_iter();
+                json!(panes.map(|(pane, name)| (pane, masker.mask(&name))).collect::<Vec<_>>())
+            }
             Query::Health => json!(health.report(engine.read(Engine::outages).await, masker)),
             Query::Answer { id, choices, text, confirmed } => {
                 let attempt = AnswerAttempt::CommandLine { id, choices, text, confirmed };

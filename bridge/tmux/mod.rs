@@ -3,6 +3,7 @@
 //! It runs one-shot commands only. A control client or `pipe-pane` would change the user's
 //! sessions.
 
+mod desk;
 mod guard;
 mod meter;
 mod query;

@@ -7,7 +7,7 @@ use engine::Location;
 use engine::terminal::{Origin, PaneId, PaneStatus, ServerId, Snapshot};
 use pane_parser::{Facts, Profiles, Screen, last_turn, read};
 
-use super::server::{Server, ServerFault, nonce, quote};
+use super::server::{LastKey, Server, ServerFault, nonce, quote};
 use super::{Device, Probe};
 use crate::config::Exclude;
 
@@ -70,8 +70,10 @@ pub struct PaneEntry {
     pub name: String,
     /// The pane's current folder, which is empty unless it was asked for.
     pub folder: String,
-    /// Whether the pane is dead, or has the option `@panetap off`.
+    /// Whether the pane has the option `@panetap off`.
     pub is_off: bool,
+    /// Whether its program has ended, and `remain-on-exit` keeps it.
+    pub is_dead: bool,
     pub size: (usize, usize),
     /// The time of the last output in the pane's window, in seconds since 1970.
     pub activity: i64,
@@ -148,8 +150,12 @@ pub async fn snapshot(pane: &PaneId, profiles: &Profiles) -> Option<Snapshot> {
 }
 
 impl PaneEntry {
-    /// Tells whether the pane's own option or the configuration keeps it from being watched.
     pub fn is_left_out(&self, exclude: &Exclude) -> bool {
+        self.is_dead || self.is_excluded(exclude)
+    }
+
+    /// Tells whether the pane's own option or the configuration keeps it from being watched.
+    pub fn is_excluded(&self, exclude: &Exclude) -> bool {
         self.is_off || exclude.covers(&self.id, &self.name, &self.session, &self.folder)
     }
 }
@@ -172,9 +178,8 @@ impl CaptureQuery {
                 }))
             };
 
-        let mut script = String::from(
-            "display-message -p '#{pid} #{start_time}'\nlist-clients -F '#{client_control_mode} #{pane_id} #{client_activity}'\n",
-        );
+        let mut script = format!("display-message -p '#{{pid}} #{{start_time}} #{{{CLOCK}}}'\n");
+        script += "list-clients -F '#{client_control_mode} #{pane_id} #{client_activity}'\n";
         script.extend(self.lists.then(|| format!("list-panes -a -F {}\n", format(swept))));
         let format = format(&captured);
         let history = self.history;
@@ -195,6 +200,7 @@ impl CaptureQuery {
         let mut records = output.split(&record_mark);
         let header = ReplyHeader::parse(&server.id, records.next().unwrap_or(""))
             .ok_or_else(|| ServerFault::Unreachable("its reply is malformed".into()))?;
+        *server.last_key() = header.last_key();
         let mut entries = Vec::new();
         let mut captures = Vec::new();
         let end = format!("{field_mark}\n");
@@ -216,13 +222,15 @@ impl CaptureQuery {
 struct ReplyHeader {
     /// A pane id in which only the server's fields are filled in.
     pane: PaneId,
+    clock: i64,
     /// Each client's pane, and the time of its last key.
     keyboards: Vec<(u32, i64)>,
 }
 
 impl ReplyHeader {
     fn parse(server: &ServerId, text: &str) -> Option<ReplyHeader> {
-        let (pid, started) = text.lines().next()?.split_once(' ')?;
+        let (pid, times) = text.lines().next()?.split_once(' ')?;
+        let (started, clock) = times.split_once(' ')?;
         let ServerId { host, socket } = server.clone();
         let pane = PaneId {
             host,
@@ -236,7 +244,12 @@ impl ReplyHeader {
             let (pane, activity) = client.strip_prefix("0 %")?.split_once(' ')?;
             pane.parse().ok().zip(activity.parse().ok())
         });
-        Some(ReplyHeader { pane, keyboards: keyboards.collect() })
+        Some(ReplyHeader { pane, clock: clock.parse().ok()?, keyboards: keyboards.collect() })
+    }
+
+    fn last_key(&self) -> Option<LastKey> {
+        let at = self.keyboards.iter().map(|(_, activity)| *activity).max()?;
+        Some(LastKey { at, ago: Duration::from_secs((self.clock - at).max(0) as u64) })
     }
 
     /// Gives `None` for a pane that has gone, whose fields are empty.
@@ -259,8 +272,8 @@ impl ReplyHeader {
                 text("pane_index")
             ),
             folder: text(FOLDER).to_owned(),
-            is_off: text("pane_dead") == "1"
-                || matches!(text("@panetap"), "off" | "0" | "no" | "false"),
+            is_off: matches!(text("@panetap"), "off" | "0" | "no" | "false"),
+            is_dead: text("pane_dead") == "1",
             size: (number(fields, "pane_width")?, number(fields, "pane_height")?),
             activity: number(fields, ACTIVITY)?,
         })

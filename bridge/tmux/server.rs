@@ -44,6 +44,16 @@ pub struct Server {
     ssh: Option<Mutex<Ssh>>,
     /// Whether the server is known to keep the ends of rows in a search. tmux on macOS trims them.
     pub(super) keeps_rows_whole: AtomicBool,
+    /// What the last listing or capture has shown of the clients, if any was attached.
+    last_key: std::sync::Mutex<Option<LastKey>>,
+}
+
+/// The latest key in any client of a server.
+#[derive(Clone, Copy)]
+pub(super) struct LastKey {
+    /// Its time by the server's clock, which may differ from this machine's.
+    pub at: i64,
+    pub ago: Duration,
 }
 
 #[derive(Debug, PartialEq, thiserror::Error)]
@@ -77,6 +87,7 @@ impl Server {
         Server {
             id: ServerId { host: None, socket },
             ssh: None,
+            last_key: Default::default(),
             keeps_rows_whole: AtomicBool::new(false),
         }
     }
@@ -86,6 +97,7 @@ impl Server {
         let remote = |host: Host| Server {
             id: ServerId { host: Some(host.name.clone()), socket: host.socket.clone() },
             ssh: Some(Mutex::new(Ssh::new(host))),
+            last_key: Default::default(),
             keeps_rows_whole: AtomicBool::new(false),
         };
         Ok(config
@@ -94,6 +106,10 @@ impl Server {
             .map(Server::local)
             .chain(config.hosts()?.into_iter().map(remote))
             .collect())
+    }
+
+    pub(super) fn last_key(&self) -> std::sync::MutexGuard<'_, Option<LastKey>> {
+        self.last_key.lock().expect("no panic holds it")
     }
 
     /// Runs each line as a command, and gives what they print. One that fails does not stop the

@@ -9,6 +9,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use engine::model::SendResult;
+use engine::secrets::Masked;
 use engine::terminal::PaneId;
 use engine::{Event, KeyPress};
 use pane_parser::{Input, Profiles};
@@ -41,6 +42,8 @@ pub enum TmuxCommand {
     Capture(PaneId, Duration),
     Press(KeyPress),
     Close(PaneId),
+    ShowLine(Masked<String>),
+    ShowCount(usize),
 }
 
 pub struct Watcher {
@@ -60,6 +63,11 @@ pub struct Watcher {
     last_sweep: Option<(Option<u64>, Instant)>,
     /// The number of terminal checks so far, and the time of the last.
     tty_checks: (u64, Instant),
+    /// The server's time of the last key that the engine has been told of.
+    reported_key: Option<i64>,
+    /// How many prompts wait, and the number that the server is known to have.
+    count: usize,
+    shown_count: Option<usize>,
 }
 
 impl Watcher {
@@ -77,6 +85,9 @@ impl Watcher {
             last_round: None,
             last_sweep: None,
             tty_checks: (0, now),
+            reported_key: None,
+            count: 0,
+            shown_count: None,
         }
     }
 
@@ -128,6 +139,16 @@ impl Watcher {
                 }
                 Vec::new()
             }
+            TmuxCommand::ShowLine(line) => {
+                if self.has_client() {
+                    _ = self.server.show_line(&line).await;
+                }
+                Vec::new()
+            }
+            TmuxCommand::ShowCount(count) => {
+                self.count = count;
+                Vec::new()
+            }
             TmuxCommand::Close(pane) => {
                 // The last snapshot may be old, and a question may have come since.
                 let taken = clock::now().steady;
@@ -177,7 +198,17 @@ impl Watcher {
             self.lose_server(fault, &mut events);
         }
         self.fault = result.err();
+        // The key goes first, because it decides whether a prompt among these events rings.
+        let last_key = *self.server.last_key();
+        if let Some(key) = last_key.filter(|key| self.reported_key != Some(key.at)) {
+            self.reported_key = Some(key.at);
+            events.insert(0, Event::Typed(key.ago));
+        }
         events
+    }
+
+    fn has_client(&self) -> bool {
+        self.server.last_key().is_some()
     }
 
     fn take_due(&mut self, now: Instant) -> Vec<u32> {
@@ -245,6 +276,10 @@ impl Watcher {
                 .for_each(|pane| pane.check_tty(&probe));
             self.tty_checks = (tick, Instant::now());
         }
+        if self.has_client() && self.shown_count != Some(self.count) {
+            self.server.show_count(self.count).await?;
+            self.shown_count = Some(self.count);
+        }
         // The pause is counted from the end of this round, so that rounds never pile up.
         self.next_round = Instant::now() + ROUND_PAUSE;
         Ok(())
@@ -287,9 +322,8 @@ impl Watcher {
         events.push(Event::Listed {
             server: self.server.id.clone(),
             panes: self.panes.keys().cloned().collect(),
-            left_out: (entries.iter().map(|entry| &entry.id))
-                .filter(|pane| left_out.contains(&pane.number))
-                .cloned()
+            left_out: (entries.iter().filter(|entry| entry.is_excluded(&self.exclude)))
+                .map(|entry| entry.id.clone())
                 .collect(),
         });
         Ok(())
@@ -346,6 +380,8 @@ impl Watcher {
         self.panes.clear();
         self.meter = None;
         self.last_sweep = None;
+        self.shown_count = None;
+        *self.server.last_key() = None;
         self.next_round = Instant::now() + SWEEP_PAUSE;
         let server = self.server.id.clone();
         if self.fault.as_ref() != Some(fault) {

@@ -13,6 +13,7 @@ mod commands;
 mod configuration;
 mod controls;
 mod conversation;
+mod desk;
 mod doctor;
 mod environment;
 mod exec;

@@ -200,7 +200,8 @@ impl<'a> Inbox<'a> {
             let reply = CreateMessage::new()
                 .content(as_markdown(response))
                 .reference_message((channel, id));
-            let reply = reply.flags(MessageFlags::SUPPRESS_EMBEDS);
+            let reply =
+                reply.flags(MessageFlags::SUPPRESS_EMBEDS | MessageFlags::SUPPRESS_NOTIFICATIONS);
             if channel.send_message(&handler.http, reply).await.is_err() {
                 tracing::warn!("Discord: could not reply to a message");
             }

@@ -241,7 +241,9 @@ async fn reply(bot: Bot, to: Message, response: oneshot::Receiver<Response>) {
 
 fn notice(bot: &Bot, chat: ChatId, text: &str) -> <Bot as Requester>::SendMessage {
     let html = render::inert(&shorten(&visible(text), 1000, "…"), &[]);
-    bot.send_message(chat, html).parse_mode(ParseMode::Html).link_preview_options(NO_PREVIEW)
+    let request = bot.send_message(chat, html).parse_mode(ParseMode::Html);
+    // It answers something that the person has just done, so it makes no sound.
+    request.link_preview_options(NO_PREVIEW).disable_notification(true)
 }
 
 fn person(user: &User) -> Person {

@@ -63,11 +63,11 @@ impl OpenRequest {
         ask.card.is_silent = is_muted;
         ask.is_irreversible = advice.is_irreversible.unwrap_or(ask.is_irreversible);
         // Only a hook's dialog can be answered at the keyboard.
-        if channel == Channel::Hook
-            && snapshot.is_some_and(|snapshot| context.is_someone_at(snapshot))
+        if channel == Channel::Hook && snapshot.is_some_and(|snapshot| context.is_at_desk(snapshot))
         {
             ask.held = Some(context.now.steady);
         }
+        let is_new = screen_ask.is_none();
         if let Some(screen_ask) = screen_ask {
             ask.card.key = screen_ask.card.key;
             ask.held = screen_ask.held;
@@ -75,6 +75,9 @@ impl OpenRequest {
             ask.renew(context);
         }
         ask.redraw(context);
+        if let Some(snapshot) = snapshot.filter(|_| is_new) {
+            ask.tell_desk(snapshot, context);
+        }
         ask.capture_again(DRAW_TIME, context);
         OpenRequest {
             id: request.id,

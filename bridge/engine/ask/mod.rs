@@ -63,7 +63,7 @@ pub struct Ask {
     /// Why the last attempt has failed.
     note: Option<String>,
     pub is_unreachable: bool,
-    /// Since when the card has been kept from phones, because someone is at the keyboard.
+    /// Since when the card has been kept from phones, because the person is at the desk.
     held: Option<Duration>,
     /// The hook's report about a prompt that is answered by keys.
     report: Option<HookReport>,
@@ -189,6 +189,10 @@ impl Ask {
         matches!(self.stage, Stage::Open)
     }
 
+    pub fn is_held(&self) -> bool {
+        self.held.is_some()
+    }
+
     pub fn is_closed(&self) -> bool {
         matches!(self.stage, Stage::Closed)
     }
@@ -206,6 +210,8 @@ impl Ask {
         self.card.key = context.new_id();
         self.stage = Stage::Open;
         self.held = None;
+        // A person has asked for the card, and is looking.
+        self.card.is_silent = true;
         self.stored = None;
         self.renew(context);
         self.redraw(context);

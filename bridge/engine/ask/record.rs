@@ -31,7 +31,7 @@ impl Ask {
             Stage::Closed => StoredStage::Closed,
         };
         let decision = decision.flatten();
-        let is_held = self.held.is_some();
+        let is_held = self.is_held();
         let is_known = |(old, card): &(Masked<AskRecord>, Card)| {
             old.stage == stage && old.is_held == is_held && *card == self.card
         };

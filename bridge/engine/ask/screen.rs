@@ -1,7 +1,6 @@
 //! Opens an ask for a question on a screen, and keeps it up to date with that screen.
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use pane_parser::Prompt;
 use rand::Rng;
@@ -23,7 +22,7 @@ impl Ask {
         context: &mut Context,
     ) -> Ask {
         let is_keypad = question.is_keypad();
-        let is_held = context.is_someone_at(&shown) && !is_keypad;
+        let is_held = context.is_at_desk(&shown) && !is_keypad;
         let session = shown.session();
         let route = AnswerRoute::Keys { first_seen: shown.taken, shown };
         let mut ask = Ask::new(Some(session), question, route, context);
@@ -73,13 +72,16 @@ impl Ask {
         }
     }
 
-    /// Lets phones have a held card once the person at the keyboard has had time to answer.
+    /// Lets phones have a held card once the person at the desk has gone, or has had long enough.
     pub fn check_hold(&mut self, snapshot: &Snapshot, context: &mut Context) {
-        let Some(since) = self.held else { return };
-        let untouched = Duration::from_secs(snapshot.untouched_for().max(0) as u64);
-        match context.grace.saturating_sub(untouched.min(snapshot.taken.saturating_sub(since))) {
-            Duration::ZERO => self.held = None,
-            left => context.capture_again(snapshot, left),
+        self.held
+            .take_if(|since| !context.still_holds(snapshot.taken.saturating_sub(*since), snapshot));
+    }
+
+    /// Tells the person at the desk of a new card that is kept from their phone.
+    pub fn tell_desk(&self, snapshot: &Snapshot, context: &mut Context) {
+        if self.is_held() && !self.card.is_silent {
+            context.tell_desk(snapshot, &self.card.question);
         }
     }
 

@@ -7,7 +7,7 @@ use super::Command;
 use crate::notice::notice;
 
 /// The commands of every service's menu, and of `/help`. An argument in brackets may be left out.
-const LISTED: [&str; 30] = [
+const LISTED: [&str; 32] = [
     "board",
     "new [where]",
     "continue [words]",
@@ -29,7 +29,9 @@ const LISTED: [&str; 30] = [
     "mute [session]",
     "unmute [session]",
     "close [session]",
+    "watch [pane]",
     "away [state]",
+    "here",
     "pending",
     "jobs",
     "run name",

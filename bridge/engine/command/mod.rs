@@ -29,6 +29,7 @@ pub enum Command {
     /// Resumes the old conversation with this id.
     Reopen(String),
     Away(bool),
+    Here,
     /// Acts on a session.
     Session {
         to: Addressee,
@@ -91,7 +92,9 @@ pub enum Verb {
     Mute,
     Unmute,
     Close,
-    /// These three are for buttons alone.
+    Watch,
+    /// These four are for buttons alone.
+    Unwatch,
     Read,
     Withdraw,
     Release,
@@ -111,6 +114,7 @@ impl Maskable for Command {
             Help
             | Board
             | Away(_)
+            | Here
             | Close(_)
             | Reopen(_)
             | Pending
@@ -163,6 +167,7 @@ impl Command {
                 "off" | "끄기" => false,
                 _ => return Some(Command::Help),
             }),
+            "here" => Command::Here,
             "pending" => Command::Pending,
             "show" => Command::Show(argument),
             // A tap in Telegram's menu sends the command at once, without a name.
@@ -221,6 +226,7 @@ impl fmt::Display for Command {
             Command::Audit => write!(f, "log"),
             Command::Rules => write!(f, "rules"),
             Command::Revoke(id) => write!(f, "revoke {id}"),
+            Command::Here => write!(f, "here"),
             Command::Pending => write!(f, "pending"),
             Command::Show(key) => write!(f, "show {key}"),
             Command::Jobs => write!(f, "jobs"),
@@ -247,7 +253,8 @@ impl Verb {
     /// Whether it does nothing for a pane without an agent.
     pub fn needs_agent(self) -> bool {
         use Verb::*;
-        !matches!(self, Session | Screen | Keys | Get | Diff | Undo | Mute | Unmute | Close)
+        let is_for_any_pane = matches!(self, Session | Screen | Keys | Get | Diff | Undo | Close);
+        !is_for_any_pane && !matches!(self, Mute | Unmute | Watch | Unwatch)
     }
 }
 

@@ -245,6 +245,8 @@ command.mute: { en: "Keep a session quiet", ko: "세션 알림 끄기" }
 command.unmute: { en: "Let a session ring again", ko: "세션 알림 켜기" }
 command.close: { en: "End a session, after a question", ko: "확인을 거쳐 세션 닫기" }
 command.away: { en: "Send cards at once, even while someone types (on or off)", ko: "입력 중이어도 카드를 바로 보내기 (on 또는 off)" }
+command.here: { en: "Keep the phone quiet for an hour: you are at your desk", ko: "자리에 있으니 한 시간 동안 휴대폰을 조용히 하기" }
+command.watch: { en: "Ring once when the command in a pane ends", ko: "패널의 명령이 끝나면 한 번 알리기" }
 command.help: { en: "List the commands", ko: "명령 목록" }
 help.title: { en: "Commands", ko: "명령" }
 help.sessions:
@@ -376,8 +378,29 @@ away.on:
   en: "You are away: cards come at once, whoever is typing. /away off ends that."
   ko: "자리 비움: 누가 입력 중이어도 카드를 바로 보냅니다. /away off로 끝냅니다."
 away.off:
-  en: "Welcome back. While someone types in a pane, its card waits a moment."
-  ko: "돌아오셨군요. 패널에서 입력 중이면 카드를 잠시 기다렸다 보냅니다."
+  en: "Welcome back. While you type in tmux, cards wait before they ring."
+  ko: "돌아오셨군요. tmux에서 입력하는 동안에는 카드를 기다렸다 보냅니다."
+away.here:
+  en: "You are here for the next hour: tmux tells you of prompts, and they ring only after three minutes. /away ends that."
+  ko: "앞으로 한 시간 동안 자리에 있는 것으로 봅니다. 질문은 tmux에서 알리고, 3분이 지나야 울립니다. /away로 끝냅니다."
+reply.unread:
+  en: "🟢 Its reply came %{time} ago, and is still unread."
+  ko: "🟢 %{time} 전에 온 답변을 아직 읽지 않았습니다."
+jump.nothing: { en: "panetap: nothing is waiting for you", ko: "panetap: 기다리는 질문이 없습니다" }
+jump.elsewhere:
+  en: "panetap: %{name} waits in another tmux: %{place}"
+  ko: "panetap: %{name} 패널이 다른 tmux에서 기다립니다: %{place}"
+
+watch.on: { en: "Watching. It rings once when the command here ends.", ko: "지켜보는 중입니다. 여기의 명령이 끝나면 한 번 울립니다." }
+watch.off: { en: "It is no longer watched.", ko: "더 이상 지켜보지 않습니다." }
+watch.ended: { en: "🔔 The command has ended.", ko: "🔔 명령이 끝났습니다." }
+watch.gone:
+  en: "🔔 The command has ended with its pane, or that pane is now left out."
+  ko: "🔔 명령이 패널과 함께 끝났거나, 그 패널이 감시에서 제외되었습니다."
+watch.nothing: { en: "Nothing is running here, so there is nothing to watch.", ko: "여기서 실행 중인 것이 없어 지켜볼 것이 없습니다." }
+watch.none: { en: "No command is running in any such pane.", ko: "명령을 실행 중인 패널이 없습니다." }
+button.watch: { en: "Watch", ko: "끝나면 알리기" }
+button.unwatch: { en: "Stop watching", ko: "그만 지켜보기" }
 
 offer.cancel: { en: "Cancel", ko: "취소" }
 

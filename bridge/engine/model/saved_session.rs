@@ -30,6 +30,10 @@ pub struct SavedSession {
     pub is_muted: bool,
     pub is_unread: bool,
     pub has_replied: bool,
+    /// The second in which a reply was sent without a sound, because the person was at the desk.
+    pub ring_held_at: Option<i64>,
+    /// Someone wants a ring when the pane's command ends.
+    pub is_watched: bool,
     /// Someone has started the session or written to it remotely, and will want to know of its end.
     pub is_followed: bool,
     /// The last message came from a remote user, and nobody has used the pane's keyboard since.

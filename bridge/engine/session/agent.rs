@@ -13,6 +13,7 @@ use super::saved::digest;
 use super::turn::{OpenTurn, Rest};
 use super::turn_reply::reply_of;
 use super::typing::Typing;
+use super::watch::Watch;
 use crate::context::Context;
 use crate::conversation::Conversation;
 use crate::event::SessionCommand;
@@ -54,6 +55,7 @@ pub struct Agent {
     pub(super) driver: Option<DriverState>,
     /// The last reply from any source, and the second in which it was sent.
     pub(super) last_words: Option<(String, i64)>,
+    pub(super) watch: Watch,
 }
 
 /// What else is going on in the agent's pane.
@@ -98,6 +100,7 @@ impl Agent {
             reply: None,
             driver: None,
             last_words: None,
+            watch: Watch::default(),
         }
     }
 
@@ -240,6 +243,8 @@ impl Agent {
             self.follow_unseen_turn(snapshot, pane.has_request, context);
         }
         self.show_progress(snapshot, pane.is_asking, context);
+        self.ring_if_unread(snapshot, context);
+        self.follow_watch(snapshot, pane.is_asking, context);
         self.store(snapshot, context);
     }
 
@@ -252,9 +257,13 @@ impl Agent {
     ) -> Result<(), Refusal> {
         match command {
             SessionCommand::Keypad => {}
-            SessionCommand::Close => self.expect_end(context.now),
+            SessionCommand::Close => {
+                self.saved.is_watched = false;
+                self.expect_end(context.now)
+            }
             SessionCommand::Read => self.saved.is_unread = false,
             SessionCommand::Mute(is_muted) => self.saved.is_muted = is_muted,
+            SessionCommand::Watch(is_on) => self.set_watch(is_on, snapshot),
             SessionCommand::Withdraw(key) => self.withdraw(&key, context)?,
             SessionCommand::Release(key) => self.release(&key)?,
             _ if !self.saved.is_agent => return Err(Refusal::notice(t!("refusal.no_agent"))),
@@ -284,9 +293,9 @@ impl Agent {
         self.interrupt(snapshot, context);
         self.exit(snapshot, context);
         // A message that a service delivers again is not for the next agent either.
-        let is_muted = self.saved.is_muted;
         let recent = self.saved.recent.clone();
-        let kept = SavedSession { is_muted, recent, ..SavedSession::default() };
+        let SavedSession { is_muted, is_watched, .. } = self.saved;
+        let kept = SavedSession { is_muted, is_watched, recent, ..SavedSession::default() };
         std::mem::replace(&mut self.saved, kept).close_queue_and_thread(context);
         self.rest = None;
         self.hook_result = None;

@@ -49,6 +49,8 @@ impl SavedSession {
                     .button(t!("button.withdraw")),
             );
         }
+        // An answer to one's own command never rings. A message that is lost does.
+        card.is_silent = !status.is_failure() || !matches!(queued.task, Task::Message(_));
         let to = Readers::Only(queued.author.service.clone());
         // An edit rings no phone, and its writer may have stopped looking.
         if status.is_failure() && queued.has_card {
@@ -73,8 +75,7 @@ impl SavedSession {
     }
 
     fn card_of(&self, status: InputStatus, context: &mut Context) -> Card {
-        let mut card =
-            Card { is_silent: !status.is_failure(), ..self.card(status.words(), context) };
+        let mut card = Card { is_silent: true, ..self.card(status.words(), context) };
         if matches!(
             status,
             InputStatus::Draft

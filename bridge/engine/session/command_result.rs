@@ -20,14 +20,11 @@ use crate::terminal::Snapshot;
 /// been open for the longer time.
 const PANEL_SETTLE_TIME: Duration = Duration::from_millis(700);
 const PANEL_TIMEOUT: Duration = Duration::from_secs(4);
-/// After this long, whoever has given the command has stopped looking, so its result rings.
-const SLOW_SECONDS: i64 = 15;
 
 pub struct RunningCommand {
     /// The command's first word. Its arguments may be long, or secret.
     name: String,
     service: String,
-    submitted_at: i64,
     /// The time of the last key in the pane, and the agent's last words, before the command.
     typed_at: i64,
     earlier: Option<pane_parser::Turn>,
@@ -43,12 +40,11 @@ struct Panel {
 
 impl RunningCommand {
     /// Gives `None` unless the task is a command. `before` shows the pane before it was typed.
-    pub fn of(queued: &QueuedInput, before: &Snapshot, now: i64) -> Option<Self> {
+    pub fn of(queued: &QueuedInput, before: &Snapshot) -> Option<Self> {
         let Task::Command(text) = &queued.task else { return None };
         Some(RunningCommand {
             name: text.split_whitespace().next().unwrap_or("").to_owned(),
             service: queued.author.service.clone(),
-            submitted_at: now,
             typed_at: before.status.typed_at,
             earlier: before.turn.clone(),
             panel: None,
@@ -123,13 +119,12 @@ impl Agent {
         command.is_told = true;
         let title =
             t!(if is_compacted { "result.compacted" } else { "result.title" }, name = command.name);
-        let is_slow = context.now.unix - command.submitted_at >= SLOW_SECONDS;
         let service = command.service.clone();
         let holds_message = !output.is_empty() && self.hold_answers(&output, context.now.unix);
         let card = Card {
             notes: holds_message.then(|| t!("reply.holds_message").into()).into_iter().collect(),
             body: output,
-            is_silent: !is_slow || self.saved.is_muted,
+            is_silent: true,
             ..self.saved.card(title, context)
         };
         context.tell(card, Readers::Only(service), None);

@@ -4,7 +4,7 @@ use rust_i18n::t;
 
 use super::agent::Agent;
 use super::command_result::RunningCommand;
-use super::turn_reply::Presence;
+use super::turn_reply::Attention;
 use crate::context::Context;
 use crate::effects::TurnEnd;
 use crate::model::{Author, DriverCommand, DriverStatus, InputStatus, SendResult, Task};
@@ -35,7 +35,7 @@ impl Agent {
             status.said.as_ref().filter(|result| result.id != self.saved.last_reply)
         {
             self.saved.last_reply.clone_from(&result.id);
-            self.tell_result(result, snapshot, Presence::default(), context);
+            self.tell_result(result, snapshot, Attention::default(), context);
             self.start_turn(context);
             self.end_turn(TurnEnd::Reported, context);
         }
@@ -57,7 +57,7 @@ impl Agent {
         {
             let first = &mut self.saved.queue[0];
             first.has_begun = true;
-            self.running_command = RunningCommand::of(first, snapshot, context.now.unix);
+            self.running_command = RunningCommand::of(first, snapshot);
             driver.awaited = Some(Awaited::FirstTask);
             context.effects.driver_command =
                 Some((self.session.clone(), DriverCommand::Do(first.task.clone())));

@@ -18,6 +18,7 @@ mod sending;
 mod turn;
 mod turn_reply;
 mod typing;
+mod watch;
 
 use std::sync::Arc;
 use std::time::Duration;

@@ -131,6 +131,7 @@ impl Pane {
             (
                 SessionCommand::Read
                 | SessionCommand::Mute(_)
+                | SessionCommand::Watch(_)
                 | SessionCommand::Withdraw(_)
                 | SessionCommand::Close,
                 _,
@@ -208,6 +209,10 @@ impl Pane {
 
     pub fn vanish(mut self, context: &mut Context) {
         self.agent.exit(&self.snapshot, context);
+        // A pane that is only left out from now on must not have its rows sent.
+        if self.agent.saved.is_watched && !self.agent.is_being_closed(context.now) {
+            self.agent.saved.end_watch(self.snapshot.last_rows(&context.policy.masker), context);
+        }
         self.agent.saved.end(&self.snapshot.pane, context);
         if let Some(mut ask) = self.ask {
             let outcome = match &ask.stage {

@@ -69,7 +69,7 @@ impl Agent {
             }
             return;
         }
-        let is_watched = context.is_someone_at(snapshot) && !self.saved.is_steered;
+        let is_watched = context.presence.is_at_pane(snapshot) && !self.saved.is_steered;
         progress.is_in_chats |= !is_watched && !self.saved.is_muted && !self.saved.is_run;
         progress.is_posted = true;
         let card = self.running_card(&progress, seconds, is_asking);

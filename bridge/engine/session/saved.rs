@@ -28,7 +28,7 @@ impl SavedSession {
     }
 
     /// Ends the session, because its pane has gone.
-    pub(crate) fn end(self, pane: &PaneId, context: &mut Context) {
+    pub(crate) fn end(mut self, pane: &PaneId, context: &mut Context) {
         // Both are still set only if the pane has gone while the bridge was down.
         if let Some(progress) = &self.progress {
             self.close_progress(progress, t!("progress.over").into(), String::new(), context);
@@ -36,6 +36,7 @@ impl SavedSession {
         if self.is_in_turn() && !self.is_run {
             self.tell_death(String::new(), false, context);
         }
+        self.end_watch(String::new(), context);
         if self != SavedSession::default() {
             context.effects.changes.sessions.insert(pane.clone(), None);
         }

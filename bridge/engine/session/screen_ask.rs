@@ -105,6 +105,7 @@ impl Pane {
             self.join_transcript(&mut ask, context);
             ask.check_hold(&self.snapshot, context);
             ask.redraw(context);
+            ask.tell_desk(&self.snapshot, context);
             self.ask = Some(ask);
         }
     }

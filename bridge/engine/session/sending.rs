@@ -134,9 +134,8 @@ impl Agent {
                     };
                     saved.turn = if typing.is_mid_turn { saved.turn.max(work) } else { work };
                     let first = saved.queue.front();
-                    let now = context.now.unix;
                     self.running_command =
-                        first.and_then(|first| RunningCommand::of(first, &typing.first, now));
+                        first.and_then(|first| RunningCommand::of(first, &typing.first));
                     saved.own_draft = None;
                     saved.is_steered = true;
                 }

@@ -7,7 +7,7 @@ use pane_parser::State;
 
 use super::agent::Agent;
 use super::saved::digest;
-use super::turn_reply::{Presence, reply_of};
+use super::turn_reply::{Attention, reply_of};
 use crate::context::Context;
 use crate::effects::{SessionEvent, TurnEnd};
 use crate::model::{TurnResult, TurnState};
@@ -142,15 +142,15 @@ impl Agent {
             self.seen_idle_at = Some(context.now.unix);
             return !self.saved.queue.is_empty() && has_lasted(snapshot, since, REST_TIME, context);
         }
-        let is_watching = context.is_someone_at(snapshot) && !self.saved.is_steered;
+        let is_watching = context.presence.is_at_pane(snapshot) && !self.saved.is_steered;
         let has_seen_reply = is_watching && snapshot.status.typed_at > typed_at;
         let mut needed = self.rest_needed(snapshot);
         if is_watching && !has_seen_reply {
-            needed = needed.max(context.grace);
+            needed = needed.max(context.presence.grace());
         }
         let is_over = has_lasted(snapshot, since, needed, context);
         if is_over {
-            self.settle_turn(snapshot, Presence { is_watching, has_seen_reply }, context);
+            self.settle_turn(snapshot, Attention { is_watching, has_seen_reply }, context);
         }
         is_over
     }
@@ -190,9 +190,9 @@ impl Agent {
     }
 
     /// Sends the reply, and ends the turn unless subagents are still at work.
-    fn settle_turn(&mut self, snapshot: &Snapshot, presence: Presence, context: &mut Context) {
+    fn settle_turn(&mut self, snapshot: &Snapshot, attention: Attention, context: &mut Context) {
         let how = if self.hook_result.is_some() { TurnEnd::Reported } else { TurnEnd::Observed };
-        if self.tell_reply(snapshot, presence, context) {
+        if self.tell_reply(snapshot, attention, context) {
             // A turn that was never seen working is published when its reply shows it.
             self.start_turn(context);
         }

@@ -1,5 +1,7 @@
 //! Sends people the agent's reply at the end of a turn.
 
+use std::time::Duration;
+
 use bots::Card;
 use rust_i18n::t;
 
@@ -9,10 +11,11 @@ use crate::context::Context;
 use crate::conversation::{Replies, Shown, letters};
 use crate::model::{Readers, Transcript, TurnResult, TurnState};
 use crate::terminal::{Origin, Snapshot};
+use crate::wording::span;
 
 /// Whether someone is at the agent's keyboard.
 #[derive(Clone, Copy, Default)]
-pub struct Presence {
+pub struct Attention {
     /// Someone has used the keyboard lately, and the turn was not begun from a phone.
     pub is_watching: bool,
     /// Someone has also used the keyboard since the reply came.
@@ -28,7 +31,7 @@ impl Agent {
     pub fn tell_reply(
         &mut self,
         snapshot: &Snapshot,
-        presence: Presence,
+        attention: Attention,
         context: &mut Context,
     ) -> bool {
         let Replies { earlier, last, is_error, is_interrupted } = self.recorded_replies(snapshot);
@@ -45,7 +48,7 @@ impl Agent {
         if let Some(mut result) = self.hook_result.take().or(recorded) {
             // A message that was waiting in the agent has started its next turn without a rest.
             result.text = [earlier, vec![result.text]].concat().join("\n\n---\n\n");
-            self.tell_result(&result, snapshot, presence, context);
+            self.tell_result(&result, snapshot, attention, context);
         } else if self.running_command.is_some() && !(is_request && shown.is_some()) {
             self.tell_command_result(snapshot, context);
             return false;
@@ -60,7 +63,7 @@ impl Agent {
             );
             card.notes.extend(reply.is_cut.then(|| t!("reply.cut").into()));
             self.reply = None;
-            self.send_reply(card, snapshot, presence, context);
+            self.send_reply(card, snapshot, attention, context);
         } else {
             return false;
         }
@@ -122,7 +125,7 @@ impl Agent {
         &mut self,
         result: &TurnResult,
         snapshot: &Snapshot,
-        presence: Presence,
+        attention: Attention,
         context: &mut Context,
     ) {
         if !result.text.trim().is_empty() || self.footer.is_some() {
@@ -130,7 +133,7 @@ impl Agent {
             let card = self.saved.reply_card(text, result.is_error, context);
             let card = self.footer.take().unwrap_or_default().put_on(card);
             self.reply = Some(card.text.as_str().into());
-            self.send_reply(Card { is_markdown: true, ..card }, snapshot, presence, context);
+            self.send_reply(Card { is_markdown: true, ..card }, snapshot, attention, context);
         } else {
             self.tell_command_result(snapshot, context);
         }
@@ -140,27 +143,50 @@ impl Agent {
         &mut self,
         mut card: Card,
         snapshot: &Snapshot,
-        presence: Presence,
+        attention: Attention,
         context: &mut Context,
     ) {
         if self.hold_answers(&card.text, context.now.unix) {
             card.notes.push(t!("reply.holds_message").into());
         }
-        if snapshot.status.origin != Origin::Run {
-            self.saved.is_unread = !presence.has_seen_reply;
-            self.saved.has_replied = true;
-            let to = if presence.has_seen_reply || self.saved.is_muted {
-                Readers::Nobody
-            } else {
-                Readers::Everyone
-            };
-            card.is_silent = presence.is_watching;
-            // The turn will ring at its end. An error may need a person before that.
-            if snapshot.waits_for_subagents() && card.question == t!("reply.done") {
-                card.question = t!("reply.so_far").into();
-                card.is_silent = true;
-            }
-            context.tell(card, to, None);
+        if snapshot.status.origin == Origin::Run {
+            return;
+        }
+        let saved = &mut self.saved;
+        saved.is_unread = !attention.has_seen_reply;
+        saved.has_replied = true;
+        saved.ring_held_at = None;
+        let mut to = match attention.has_seen_reply || saved.is_muted {
+            true => Readers::Nobody,
+            false => Readers::Everyone,
+        };
+        // The turn will ring at its end. An error may need a person before that.
+        if snapshot.waits_for_subagents() && card.question == t!("reply.done") {
+            card.question = t!("reply.so_far").into();
+            card.is_silent = true;
+        } else if std::mem::take(&mut saved.is_watched) {
+            to = Readers::Everyone;
+        } else if attention.is_watching {
+            card.is_silent = true;
+        } else if !saved.is_muted && !saved.is_steered && context.is_at_desk(snapshot) {
+            card.is_silent = true;
+            saved.ring_held_at = Some(context.now.unix);
+            context.tell_desk(snapshot, &card.question);
+        }
+        context.tell(card, to, None);
+    }
+
+    /// Rings for a reply that came without a sound, if it is still unread when the person has left
+    /// the desk or has had long enough.
+    pub fn ring_if_unread(&mut self, snapshot: &Snapshot, context: &mut Context) {
+        let saved = &mut self.saved;
+        saved.ring_held_at.take_if(|_| !saved.is_unread || saved.is_muted);
+        let Some(since) = saved.ring_held_at else { return };
+        let waited = context.now.unix.abs_diff(since);
+        if !context.still_holds(Duration::from_secs(waited), snapshot) {
+            saved.ring_held_at = None;
+            let card = saved.card(t!("reply.unread", time = span(waited as i64)), context);
+            context.tell(card, Readers::Everyone, None);
         }
     }
 }

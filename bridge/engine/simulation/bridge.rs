@@ -86,7 +86,7 @@ impl Io for World {
                 bridge.on_the_way.push_back((arrival, instruction))
             }
             // The judge has taken note of these.
-            Instruction::ShowNotice(_) | Instruction::Publish(_) => {}
+            Instruction::ShowNotice(_) | Instruction::ShowAtDesk(_) | Instruction::Publish(_) => {}
         }
         None
     }

@@ -6,7 +6,7 @@ use crate::model::AgentEvent;
 /// First the events, then the outcomes, and then the faults and races.
 pub const EXPECTED: &str = "
     AskRestored SessionRestored Seen Listed Unreachable KeySent Tap Reply Remark CommandLine
-    Queue Withdraw Release Stop Keypad Mute Read Offer CommandSent Repost Amended Away
+    Queue Withdraw Release Stop Keypad Mute Watch Read Offer CommandSent Repost Amended Typed Whereabouts
     AgentRequest Withdrawn AnswerSent TurnStarted TurnGoesOn DialogShown CallRan FilesChanged
     TurnEnded DriverStatus DriverReplied DriverGone Audit Timeout Close Transcript
 
@@ -51,13 +51,15 @@ pub fn name_of(event: &Event) -> &'static str {
             SessionCommand::Close => "Close",
             SessionCommand::Keypad => "Keypad",
             SessionCommand::Mute(_) => "Mute",
+            SessionCommand::Watch(_) => "Watch",
             SessionCommand::Read => "Read",
         },
         Event::Offer { .. } => "Offer",
         Event::CommandSent { .. } => "CommandSent",
         Event::Repost(_) => "Repost",
         Event::Amended { .. } => "Amended",
-        Event::Away(_) => "Away",
+        Event::Typed(_) => "Typed",
+        Event::Whereabouts(_) => "Whereabouts",
         Event::AgentRequest(_) => "AgentRequest",
         Event::Withdrawn(_) => "Withdrawn",
         Event::AnswerSent { .. } => "AnswerSent",

@@ -1,5 +1,7 @@
 //! What people do other than answering: messages, their edits, and commands.
 
+use std::time::Duration;
+
 use crate::Io;
 use bots::{Card, File};
 use rand::Rng;
@@ -11,6 +13,7 @@ use crate::event::{Event, SessionCommand};
 use crate::ids::SessionId;
 use crate::model::{AuditEntry, ChatMessage, Choices, Decision, Edit, MessageSource, Place, Task};
 use crate::notice::notice;
+use crate::presence::Whereabouts;
 use crate::secrets::{Masked, Masker};
 use crate::state::Engine;
 
@@ -37,7 +40,8 @@ impl World {
             88..92 => SessionCommand::Stop(None),
             92 => SessionCommand::Close,
             93..95 => SessionCommand::Keypad,
-            95..98 => SessionCommand::Mute(self.random.random()),
+            95..97 => SessionCommand::Mute(self.random.random()),
+            97 => SessionCommand::Watch(self.random.random()),
             _ => SessionCommand::Read,
         };
         self.steer(asker, command);
@@ -140,8 +144,14 @@ impl World {
     pub fn someone_uses_a_command(&mut self) {
         match self.random.random_range(0..6) {
             0 => {
-                let is_away = self.random.random();
-                self.send(Event::Away(is_away));
+                let here = Whereabouts::Here { until: self.now().unix + 5 };
+                let event = match self.random.random_range(0..4) {
+                    0 => Event::Whereabouts(Whereabouts::Away),
+                    1 => Event::Whereabouts(Whereabouts::ByKeyboard),
+                    2 => Event::Whereabouts(here),
+                    _ => Event::Typed(Duration::ZERO),
+                };
+                self.send(event);
             }
             1 => {
                 let decision = Decision {

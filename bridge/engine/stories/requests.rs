@@ -99,7 +99,9 @@ fn a_request_that_is_withdrawn_takes_no_tap() {
 fn a_card_is_kept_from_phones_for_the_grace_unless_people_are_away() {
     for (is_away, held_after) in [(false, [true, true, false]), (true, [false; 3])] {
         let mut story = Story::new();
-        story.send(Event::Away(is_away));
+        if is_away {
+            story.send(Event::Whereabouts(crate::Whereabouts::Away));
+        }
         story.typed_at = story.now.unix;
         story.request("make");
         let is_held = |after| {

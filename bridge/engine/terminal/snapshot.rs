@@ -11,6 +11,7 @@ use crate::secrets::Masker;
 
 /// Starts the title of a headless agent's pane. The agent's name follows.
 pub const HEADLESS: &str = "panetap: ";
+const LAST_ROWS: usize = 15;
 
 /// One capture of a pane, and its reading.
 #[derive(Clone, Debug)]
@@ -114,6 +115,22 @@ impl Snapshot {
     /// Gives how long ago someone last pressed a key in the pane, in seconds.
     pub fn untouched_for(&self) -> i64 {
         if self.status.typed_at == 0 { i64::MAX } else { self.clock - self.status.typed_at }
+    }
+
+    pub fn untouched(&self) -> Duration {
+        Duration::from_secs(self.untouched_for().max(0) as u64)
+    }
+
+    /// Gives whether the pane is at a shell's or a REPL's prompt, or at an agent's input box.
+    pub fn waits_for_command(&self) -> bool {
+        self.reading.state == State::Idle && !self.reading.is_covered
+    }
+
+    /// Gives the last rows that have text. They are masked first, since a secret may span rows.
+    pub fn last_rows(&self, masker: &Masker) -> String {
+        let text = masker.mask(self.screen().text());
+        let rows: Vec<&str> = text.lines().filter(|row| !row.trim().is_empty()).collect();
+        rows[rows.len().saturating_sub(LAST_ROWS)..].join("\n")
     }
 
     pub fn scrollback(&self) -> usize {

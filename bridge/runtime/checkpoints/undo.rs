@@ -126,10 +126,9 @@ impl Checkpointer {
             Ok(()) => {
                 cards::about(&record, t!(if turn.is_undo { "undo.redone" } else { "undo.done" }))
             }
-            Err(error) => Card {
-                is_silent: false,
-                ..cards::about(&record, t!("undo.failed", cause = self.masked_error(error)))
-            },
+            Err(error) => {
+                cards::about(&record, t!("undo.failed", cause = self.masked_error(error)))
+            }
         };
         card.notes = cards::summary(&changes);
         card.buttons = vec![cards::undo_button(&record, Part::AgentChanges)];

@@ -69,6 +69,12 @@ impl Commands {
             Verb::Keys => (SessionCommand::Keypad, Reply::Nothing),
             Verb::Mute => (SessionCommand::Mute(true), Reply::line(t!("session.muted"))),
             Verb::Unmute => (SessionCommand::Mute(false), Reply::line(t!("session.unmuted"))),
+            Verb::Watch => {
+                let mut card = session.info.notice(t!("watch.on"));
+                card.buttons.push(Command::on(id, Verb::Unwatch, "").button(t!("button.unwatch")));
+                (SessionCommand::Watch(true), Reply::card(card))
+            }
+            Verb::Unwatch => (SessionCommand::Watch(false), Reply::line(t!("watch.off"))),
             Verb::Withdraw => (SessionCommand::Withdraw(argument.to_owned()), Reply::Nothing),
             Verb::Release => (SessionCommand::Release(argument.to_owned()), Reply::Nothing),
             Verb::Stop
@@ -163,7 +169,10 @@ impl Commands {
             mute,
             (Verb::Close, t!("button.close")),
         ];
-        for (verb, label) in for_agent.into_iter().filter(|_| session.is_agent).chain(for_all) {
+        let is_watchable = session.is_running_command && !session.is_agent;
+        let watch = is_watchable.then(|| (Verb::Watch, t!("button.watch")));
+        let own = for_agent.into_iter().filter(|_| session.is_agent).chain(watch);
+        for (verb, label) in own.chain(for_all) {
             card.buttons.push(Command::on(&session.info.id, verb, "").button(label));
         }
         card

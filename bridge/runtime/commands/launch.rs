@@ -100,7 +100,6 @@ impl Commands {
             text: t!(if agent.protocol.is_some() { "new.how_headless" } else { "new.how" }).into(),
             body: shell_words::join(["tmux", "-S", &snapshot.pane.socket, "attach", "-t", &name]),
             notes: moved.into_iter().chain([t!("session.how").into()]).collect(),
-            is_silent: false,
             ..info.notice(text)
         };
         self.handles

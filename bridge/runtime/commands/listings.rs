@@ -93,6 +93,6 @@ impl Commands {
         };
         scope.require(Can::All, grant.rule.dir.as_ref().map(Location::local).as_ref())?;
         self.handles.store.revoke(id).await?;
-        Ok(Card { text: grant.rule.in_words(), is_silent: true, ..notice("", t!("rules.revoked")) })
+        Ok(Card { text: grant.rule.in_words(), ..notice("", t!("rules.revoked")) })
     }
 }

@@ -24,21 +24,20 @@ use engine::model::{
     Actor, AuditEntry, Channel, ChatMessage, Choices, Decision, Place, SessionInfo, Verdict,
 };
 use engine::scope::Can;
-use engine::{AnswerAttempt, Event, Refusal, SessionId, new_key};
+use engine::{AnswerAttempt, Event, HERE_SECONDS, Refusal, SessionId, Whereabouts, new_key};
 use open_diffs::OpenDiffs;
 use rust_i18n::t;
 
-use super::Handles;
 use super::board::Board;
 use super::checkpoints::Checkpointer;
 use super::engine_handle::Accepted;
 use super::scheduler::Scheduler;
+use super::{Handles, desk};
+use crate::clock;
 use crate::files::Received;
 
 /// How long a command waits for the engine to see that a pane has come or gone.
 const PANE_CHANGE_WAIT: Duration = Duration::from_secs(8);
-/// The name of the setting that keeps `/away` through a restart.
-const AWAY: &str = "away";
 
 /// The person who has given a command, and the place where they gave it.
 pub struct Caller {
@@ -107,10 +106,6 @@ impl Commands {
         }
     }
 
-    pub async fn was_away(&self) -> Result<bool> {
-        Ok(self.handles.store.setting(AWAY).await?.as_deref() == Some("true"))
-    }
-
     /// Passes an answer to the engine, after a checkpoint if it is for a tool call.
     pub async fn answer(&self, actor: Actor, attempt: AnswerAttempt) -> Result<Accepted, Refusal> {
         self.checkpointer.before_answer(&attempt).await;
@@ -130,6 +125,8 @@ impl Commands {
             Reply::Nothing => {}
             Reply::Line(line) => return Some(line),
             Reply::Card(mut card) => {
+                // Whoever has given a command is looking, so its answer never rings.
+                card.is_silent = true;
                 self.put_in_view(&mut card, caller).await;
                 publisher.tell(&author.service, *card, &caller.place).await;
             }
@@ -164,6 +161,7 @@ impl Commands {
         match &command {
             Command::Jobs | Command::Job(_) | Command::Log(_) => scope.require(Can::View, None)?,
             Command::Away(_)
+            | Command::Here
             | Command::Run { .. }
             | Command::Pause(_)
             | Command::Resume(_)
@@ -177,9 +175,14 @@ impl Commands {
                 Ok(Reply::Nothing)
             }
             Command::Away(is_away) => {
-                self.handles.store.set(AWAY, &is_away.to_string()).await?;
-                self.handles.engine.send(Event::Away(is_away)).await?;
+                let whereabouts = if is_away { Whereabouts::Away } else { Whereabouts::ByKeyboard };
+                desk::set_whereabouts(&self.handles, whereabouts).await?;
                 Ok(Reply::line(t!(if is_away { "away.on" } else { "away.off" })))
+            }
+            Command::Here => {
+                let until = clock::now().unix + HERE_SECONDS;
+                desk::set_whereabouts(&self.handles, Whereabouts::Here { until }).await?;
+                Ok(Reply::line(t!("away.here")))
             }
             Command::New(text) => self.start(&text, false, caller).await,
             Command::NewInNewFolder(text) => self.start(&text, true, caller).await,
