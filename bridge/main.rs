@@ -18,6 +18,7 @@ mod settings_file;
 mod store;
 mod tmux;
 mod tool_calls;
+mod transcription;
 mod transcripts;
 
 use std::io::Write;

@@ -111,6 +111,8 @@ pub struct Upload {
     pub name: String,
     /// The size in bytes that the service reports.
     pub size: u64,
+    /// Whether it is a voice note that was recorded in the chat, and no other file of sound.
+    pub is_voice: bool,
     /// The file's id or address at the service.
     pub(crate) source: String,
     /// The content, where it came with the message.

@@ -35,6 +35,7 @@ use values::{ConfigPath, Listen, Pattern, Seconds};
 
 const AWAKE_SECONDS: i64 = 2 * 3600;
 const SPARE_SOCKET: &str = "panetap";
+const TRANSCRIPTION_SECONDS: i64 = 120;
 const FIRST_REMINDER_SECONDS: i64 = 600;
 
 #[derive(Default, Deserialize)]
@@ -59,6 +60,7 @@ pub struct Config {
     pub remind: Remind,
     pub heartbeat: Heartbeat,
     awake: Awake,
+    pub voice: Voice,
     /// The path of the configuration file, which need not exist.
     #[serde(skip)]
     pub file: PathBuf,
@@ -122,6 +124,13 @@ pub struct Heartbeat {
 struct Awake {
     enabled: Option<bool>,
     limit: Option<Seconds>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Voice {
+    command: Option<String>,
+    timeout: Option<Seconds>,
 }
 
 /// The panes that are never captured.
@@ -287,6 +296,17 @@ impl Config {
 
     pub fn profiles(&self) -> Result<Profiles> {
         load_profiles(&self.profiles_folder())
+    }
+}
+
+impl Voice {
+    pub fn command(&self) -> Option<&str> {
+        self.command.as_deref().filter(|line| !line.trim().is_empty())
+    }
+
+    /// Gives how many seconds the command may take.
+    pub fn timeout(&self) -> i64 {
+        self.timeout.map_or(TRANSCRIPTION_SECONDS, |timeout| timeout.0)
     }
 }
 

@@ -9,7 +9,7 @@ use rand::rngs::StdRng;
 
 use crate::effects::{Effects, Response, SessionEvent, Update};
 use crate::ids::{RequestId, SessionId};
-use crate::model::{AgentResponse, AuditEntry, InputStatus, Notice, Readers};
+use crate::model::{AgentResponse, AuditEntry, Author, InputStatus, Notice, Readers};
 use crate::presence::Presence;
 use crate::rules::{Irreversible, Rule};
 use crate::secrets::{Maskable, Masked, Masker};
@@ -39,6 +39,8 @@ pub struct Context<'a> {
     pub policy: &'a Policy,
     pub random: &'a mut StdRng,
     pub effects: Effects,
+    /// The reasons of refusals that have just arrived, which are still to be queued as messages.
+    pub reasons: Vec<(SessionId, Author, String)>,
 }
 
 impl Context<'_> {

@@ -2,18 +2,20 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use bots::Card;
 use rand::rngs::StdRng;
 use rust_i18n::t;
 
 use crate::ask::{Advice, Offers, OpenRequest, Ruled, close_record};
 use crate::context::{Context, Policy};
 use crate::effects::{Effects, SessionEvent, Update};
-use crate::event::{AnswerAttempt, Event};
+use crate::event::{AnswerAttempt, Event, SessionCommand};
 use crate::ids::{RequestId, SessionId};
 use crate::model::{
-    Actor, AskRecord, Channel, Edit, Outcome, SavedSession, SendResult, SessionInfo, StoredStage,
-    TurnState,
+    Actor, AskRecord, Channel, Edit, Outcome, Readers, SavedSession, SendResult, SessionInfo,
+    StoredStage, Task, TurnState,
 };
+use crate::notice::notice;
 use crate::presence::Presence;
 use crate::refusal::Refusal;
 use crate::session::{Pane, Session};
@@ -38,6 +40,8 @@ pub struct EngineState {
     restored_sessions: BTreeMap<PaneId, SavedSession>,
     /// The cause of the outage of each unreachable server.
     pub outages: BTreeMap<ServerId, String>,
+    /// The session that has last asked or replied, and that a bare "yes" is most likely meant for.
+    pub last_speaker: Option<SessionId>,
 }
 
 impl Engine {
@@ -53,10 +57,12 @@ impl Engine {
     /// Only the dispatcher calls this, so that no caller can act on effects before they are stored.
     pub(crate) fn handle(&mut self, event: Event, now: Now) -> Effects {
         let Engine { state, presence, policy, random } = self;
-        let effects = Effects::default();
-        let mut context = Context { now, presence: *presence, policy, random, effects };
+        let (effects, reasons) = Default::default();
+        let mut context = Context { now, presence: *presence, policy, random, effects, reasons };
         state.offers.expire(&mut context);
         context.effects.refusal = state.handle(event, &mut context).err();
+        state.queue_reasons(&mut context);
+        state.note_last_speaker(&context.effects.updates);
         state.drop_ended_sessions(&mut context);
         context.effects.wake_at = state.offers.next_expiry(now);
         *presence = context.presence;
@@ -177,6 +183,28 @@ impl EngineState {
         let pane = self.find(has_it, context).and_then(|session| session.pane.as_mut());
         let pane = pane.ok_or_else(|| Refusal::notice(t!("refusal.late_edit")))?;
         pane.agent.amend(source, edit, &pane.snapshot, context)
+    }
+
+    fn queue_reasons(&mut self, context: &mut Context) {
+        for (session, author, text) in std::mem::take(&mut context.reasons) {
+            let to = Readers::Only(author.service.clone());
+            let task = Task::Message(text.clone());
+            let command = SessionCommand::Queue { key: context.new_id(), task, source: None };
+            let pane = self.pane(&session, context);
+            if let Err(why) = pane.and_then(|pane| pane.steer(author, command, context)) {
+                let card = notice(&context.new_id(), t!("refusal.reason_not_sent"));
+                context.tell(Card { text, notes: vec![why.to_string()], ..card }, to, None);
+            }
+        }
+    }
+
+    fn note_last_speaker(&mut self, updates: &[Update]) {
+        for update in updates {
+            use SessionEvent::{AskClosed, AskOpened, TurnEnded};
+            if let Update::Session(id, AskOpened(_) | AskClosed(_) | TurnEnded(_)) = update {
+                self.last_speaker = Some(id.clone());
+            }
+        }
     }
 
     /// The end of a session that is only left out is no death, and must not send its last rows.

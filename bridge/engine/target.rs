@@ -4,11 +4,13 @@ use once_cell::sync::Lazy;
 use regex::Regex;
 use rust_i18n::t;
 
+use crate::ask::reads_as_answer;
 use crate::command::{Addressee, Verb};
 use crate::ids::SessionId;
 use crate::model::SessionInfo;
 use crate::refusal::Refusal;
 use crate::scope::Scope;
+use crate::state::Engine;
 use crate::views::SessionView;
 
 /// The result of the search. `Sure` and `Unsure` also hold the command's argument, without a
@@ -74,6 +76,23 @@ pub fn find_target<'a>(
         [] => Err(Refusal::notice(t!("session.none"))),
         [session] if !is_doubtful => Ok(Target::Sure(session, argument)),
         _ => Ok(Target::Unsure(found, argument)),
+    }
+}
+
+impl Engine {
+    /// Gives the agent that a plain message is for, if it can be for nothing else. While another
+    /// session asks, the text may be its answer or even its password.
+    pub fn only_agent(&self, text: &str, scope: &Scope) -> Option<SessionId> {
+        let sessions = self.state.sessions.values();
+        let mut candidates = sessions.filter(|session| {
+            scope.covers(&session.info.location)
+                && (session.is_agent() || session.asks().next().is_some())
+        });
+        let (Some(only), None) = (candidates.next(), candidates.next()) else { return None };
+        let has_spoken_last = self.state.last_speaker.as_ref().is_none_or(|id| *id == only.info.id);
+        // An agent on a server that does not respond may be out of sight.
+        let is_sure = self.state.outages.is_empty() && (has_spoken_last || !reads_as_answer(text));
+        (is_sure && only.is_agent() && only.info.job.is_none()).then(|| only.info.id.clone())
     }
 }
 

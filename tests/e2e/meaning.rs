@@ -15,20 +15,26 @@ on_both_services!(
 
 /// A headless agent that runs each message's last line, and is kept busy until the file `go` exists.
 fn busy_agent(service: Service, reply: &str) -> (World, Chat, Message) {
-    let script = format!("{}/tests/rigs/shell_agent.py", env!("CARGO_MANIFEST_DIR"));
-    let config = format!(
-        "[sessions]\ngrace = '0s'\nroots = ['~/app']\n[[agent]]\nname = 'sh'\nprotocol = 'claude'\ncommand = 'python3 {script}'"
-    );
-    let (world, chat) = World::with_threads(service, &config);
-    world.write("app/file", "");
-    chat.tell("/new sh app");
-    let thread = chat.message(&["has started"]);
+    let (world, chat, thread) = shell_agent(service, "");
     chat.tell_beside(&thread, &format!("{reply}\nuntil [ -e ../go ]; do sleep 0.05; done"));
     chat.message(&["Delivered"]);
     (world, chat, thread)
 }
 
-fn turns(chat: &Chat) -> Vec<String> {
+/// The same agent at rest, with more configuration, and its first message.
+pub fn shell_agent(service: Service, config: &str) -> (World, Chat, Message) {
+    let script = format!("{}/tests/rigs/shell_agent.py", env!("CARGO_MANIFEST_DIR"));
+    let config = format!(
+        "{config}\n[sessions]\ngrace = '0s'\nroots = ['~/app']\n[[agent]]\nname = 'sh'\nprotocol = 'claude'\ncommand = 'python3 {script}'"
+    );
+    let (world, chat) = World::with_threads(service, &config);
+    world.write("app/file", "");
+    chat.tell("/new sh app");
+    let thread = chat.message(&["has started"]);
+    (world, chat, thread)
+}
+
+pub fn turns(chat: &Chat) -> Vec<String> {
     chat.messages()
         .into_iter()
         .filter_map(|message| Some(message.text.split_once("Ran: ")?.1.to_owned()))

@@ -9,6 +9,7 @@ use crate::act::{self, Person, Spot, Upload};
 use crate::{ChatId, MessageRef, Thread};
 
 const FORWARD: u8 = 1;
+const IS_VOICE_MESSAGE: u64 = 1 << 13;
 
 #[derive(Deserialize)]
 pub(super) struct Message {
@@ -23,6 +24,8 @@ pub(super) struct Message {
     own: Content,
     timestamp: Timestamp,
     pub edited_timestamp: Option<Timestamp>,
+    #[serde(default)]
+    flags: u64,
     #[serde(default)]
     mention_roles: Vec<String>,
     message_reference: Option<Reference>,
@@ -52,6 +55,8 @@ struct Attachment {
     filename: String,
     size: u64,
     url: String,
+    /// Only a voice note has this, and keeps it when it is forwarded.
+    waveform: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -110,6 +115,7 @@ impl Message {
         let upload = |file: &Attachment| Upload {
             name: file.filename.clone(),
             size: file.size,
+            is_voice: file.waveform.is_some() || self.flags & IS_VOICE_MESSAGE != 0,
             source: file.url.clone(),
             content: Vec::new(),
         };

@@ -116,6 +116,7 @@ fn upload(message: &Message) -> Option<Upload> {
     let named = |file: &FileMeta, name: Option<&str>| Upload {
         name: name.unwrap_or("file").to_owned(),
         size: file.size.into(),
+        is_voice: message.voice().is_some(),
         source: file.id.to_string(),
         content: Vec::new(),
     };

@@ -121,8 +121,13 @@ async fn upload(
     content: Bytes,
 ) -> Json<Value> {
     let name = request.name.clone().unwrap_or_default();
-    let file =
-        Upload { name, size: content.len() as u64, source: String::new(), content: content.into() };
+    let file = Upload {
+        name,
+        is_voice: false,
+        size: content.len() as u64,
+        source: String::new(),
+        content: content.into(),
+    };
     respond(&page, request.with(vec![file])).await
 }
 

@@ -30,7 +30,7 @@ static QUESTION: Lazy<Regex> = Lazy::new(|| {
 });
 
 pub fn reads_as_answer(text: &str) -> bool {
-    ANSWER.is_match(&text.replace('’', "'"))
+    ANSWER.is_match(&text.replace('’', "'")) || super::reply::meaning(text).is_some()
 }
 
 /// Gives whether an agent could take `text` for the answer to `agent_reply`.

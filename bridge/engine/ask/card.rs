@@ -183,7 +183,7 @@ fn draw_option(card: &mut Card, prompt: &Prompt, option: &Choice, index: usize, 
     let toggle = |on| if on { ButtonAction::Untick(index) } else { ButtonAction::Tick(index) };
     card.entries.push(Entry {
         number: index + 1,
-        label: option.label.clone(),
+        label: label_of(prompt, option),
         description: option.description.clone(),
         ticked,
         toggle: ticked.map(|on| toggle(on).to_string()),
@@ -207,8 +207,17 @@ fn draw_option(card: &mut Card, prompt: &Prompt, option: &Choice, index: usize, 
         tone,
         input,
         entry: Some(index + 1),
-        ..button(&option.label, action)
+        ..button(label_of(prompt, option), action)
     });
+}
+
+/// The two answers of a y/n question are in the reader's language. Other labels are the program's.
+fn label_of(prompt: &Prompt, option: &Choice) -> String {
+    match (prompt.kind, option.label.as_str()) {
+        (Kind::Confirm, "Yes") => t!("button.yes").into(),
+        (Kind::Confirm, "No") => t!("button.no").into(),
+        _ => option.label.clone(),
+    }
 }
 
 fn draw_extras(card: &mut Card, prompt: &Prompt, form: &Form) {
@@ -288,7 +297,7 @@ pub fn summary(prompt: &Prompt, answer: &Answer) -> String {
     };
     let chosen = options.iter().filter_map(|index| prompt.options.get(*index));
     let labels =
-        chosen.filter(|option| option.role != Role::Text).map(|option| option.label.clone());
+        chosen.filter(|option| option.role != Role::Text).map(|option| label_of(prompt, option));
     let parts: Vec<String> = labels.chain(text.map(|text| format!("“{text}”"))).collect();
     match (parts.is_empty(), prompt.kind) {
         (false, _) => parts.join(", "),

@@ -19,12 +19,13 @@ mod reply;
 mod ruling;
 mod screen;
 mod tap;
+mod typed;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::Duration;
 
-pub use answer_like::could_answer;
+pub use answer_like::{could_answer, reads_as_answer};
 use bots::Card;
 pub use button_action::ButtonAction;
 pub use command::Offers;
@@ -72,6 +73,8 @@ pub struct Ask {
     /// What the agent has said just before it asked.
     said: Option<String>,
     is_irreversible: bool,
+    /// Whoever asks is an agent that also takes messages.
+    pub takes_messages: bool,
     pub keypad: KeypadOffer,
     /// The outcome and the decision that the next record is to carry.
     ending: Option<(Outcome, Option<Decision>)>,
@@ -105,6 +108,8 @@ pub enum Stage {
 pub struct Sending {
     decision: Decision,
     payload: Payload,
+    /// The reason of a refusal that has no field for it. It follows as a message.
+    reason: Option<String>,
     claimed: Duration,
     /// The time of the claim, and then of the last input.
     since: Now,
@@ -179,6 +184,7 @@ impl Ask {
             report: None,
             recorded: None,
             said: None,
+            takes_messages: false,
             keypad: KeypadOffer::None,
             ending: None,
             stored: None,
@@ -236,6 +242,7 @@ impl Ask {
         self.stage = Stage::Delivering(Box::new(Sending {
             decision: Decision { id: self.card.id.clone(), author, answer, ..Decision::default() },
             payload,
+            reason: None,
             claimed: context.now.steady,
             since: context.now,
             is_in_flight: false,
@@ -292,6 +299,13 @@ impl Ask {
         }
         if outcome == Outcome::Unconfirmed {
             self.keypad = KeypadOffer::Due;
+        }
+        // Only a refusal that has arrived may be followed by its reason.
+        if let (Stage::Delivering(sending), Some(session)) = (&mut self.stage, &self.session)
+            && let Some(text) = sending.reason.take().filter(|_| outcome.is_done())
+        {
+            let author = sending.decision.author.clone();
+            context.reasons.push((session.id.clone(), author, text));
         }
         let was_pressed = matches!(self.stage, Stage::Paused { after_own_key: true, .. });
         let mut words = self.settle(outcome, Stage::Closed);

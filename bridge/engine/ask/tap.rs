@@ -7,7 +7,6 @@ use pane_parser::{
 use rust_i18n::t;
 
 use super::ButtonAction;
-use super::answer_like::reads_as_answer;
 use super::question::Question;
 use super::{AnswerRoute, Ask, KeypadOffer, Payload, Stage, card, reply};
 use crate::context::Context;
@@ -73,7 +72,8 @@ impl Ask {
                 if self.renewed_at.is_some_and(|renewed| sent_at < renewed) {
                     return Err(Refusal::notice(t!("refusal.late_reply")));
                 }
-                let answer = reply::understand(&text, &prompt).ok_or_else(|| unclear(&prompt))?;
+                let answer = reply::understand(&text, &prompt, self.takes_messages);
+                let answer = answer.ok_or_else(|| self.ask_back(&prompt, &text))?;
                 self.give(&prompt, actor, answer, false, context)?;
                 // Nobody looks at the card after typing a reply.
                 self.form
@@ -90,32 +90,6 @@ impl Ask {
                 self.give(&prompt, actor, answer, true, context)
             }
             AnswerAttempt::Remark { .. } => Err(Refusal::NotAnAnswer),
-        }
-    }
-
-    /// Text that reads as an answer either answers this card, or its writer is asked what it means.
-    /// If it were queued as a message, it could answer a later question.
-    fn as_reply(
-        &self,
-        seen: Option<String>,
-        text: String,
-        sent_at: i64,
-    ) -> Result<AnswerAttempt, Refusal> {
-        let prompt = self.question.prompt();
-        let names_option = prompt.is_some_and(|prompt| {
-            prompt.kind != Kind::Text && reply::understand(&text, prompt).is_some()
-        });
-        let takes_any_text = prompt.is_some_and(|prompt| prompt.kind == Kind::Text);
-        match seen.filter(|key| *key == self.card.key) {
-            _ if self.question.is_keypad() => Err(Refusal::NotAnAnswer),
-            _ if prompt.is_some_and(card::asks_for_secret) => {
-                Err(Refusal::notice(t!("refusal.secret")))
-            }
-            Some(key) if names_option => Ok(AnswerAttempt::Reply { key, text, sent_at }),
-            _ if names_option || takes_any_text || reads_as_answer(&text) => {
-                Err(Refusal::Unclear(t!("refusal.is_it_the_answer").into()))
-            }
-            _ => Err(Refusal::NotAnAnswer),
         }
     }
 
@@ -217,24 +191,33 @@ impl Ask {
         context: &mut Context,
     ) -> Taken {
         let is_typed = matches!(self.route, AnswerRoute::Keys { .. });
-        let payload = match Delivery::new(prompt, answer.clone()) {
+        let mut given = answer.clone();
+        let reason = self.take_reason(prompt, &mut given);
+        let payload = match Delivery::new(prompt, given.clone()) {
             Ok(delivery) if is_typed => Payload::Keys {
                 delivery: Box::new(delivery),
                 is_exploring: answer == Answer::Explore,
             },
             // Only a screen limits the length of a text.
-            Ok(_) | Err(Unfit::TextTooLong) if !is_typed => Payload::Whole(answer.clone()),
+            Ok(_) | Err(Unfit::TextTooLong) if !is_typed => Payload::Whole(given.clone()),
             result => return result.map(drop).map_err(unfit),
         };
         if chosen(prompt, &answer).any(|option| option.lasting) && actor.scope.can < Can::All {
             return Err(Refusal::notice(t!("refusal.scope")));
+        }
+        // The reason goes on as a message, which not everyone who may answer may write.
+        if reason.is_some() {
+            actor.scope.require(Can::All, self.session.as_ref().map(|own| &own.location))?;
         }
         if !is_confirmed && self.needs_second_tap(prompt, &answer) {
             self.hold_for_second_tap(answer, context);
             return Ok(());
         }
         self.form.pending = None;
-        self.claim(actor.author, &card::summary(prompt, &answer), payload, context);
+        self.claim(actor.author, &card::summary(prompt, &given), payload, context);
+        if let Stage::Delivering(sending) = &mut self.stage {
+            sending.reason = reason;
+        }
         Ok(())
     }
 
@@ -287,7 +270,7 @@ impl Ask {
                 return Ok(());
             }
             AnswerAttempt::Reply { .. } | AnswerAttempt::Remark { .. } => {
-                return Err(Refusal::Unclear(t!("refusal.keys_only").into()));
+                return Err(Refusal::Unclear { why: t!("refusal.keys_only").into(), offer: None });
             }
             AnswerAttempt::Tap { action, .. } => match (action.parse(), &self.form.pending) {
                 (Ok(ButtonAction::Key(index)), _) => (Some(index), false),
@@ -347,11 +330,6 @@ fn is_dismissal(attempt: &AnswerAttempt) -> bool {
 
 fn changed() -> Refusal {
     Refusal::notice(t!("refusal.changed"))
-}
-
-fn unclear(prompt: &Prompt) -> Refusal {
-    let key = if prompt.kind == Kind::Multi { "refusal.unclear_multi" } else { "refusal.unclear" };
-    Refusal::Unclear(t!(key, count = prompt.options.len()).into())
 }
 
 fn unfit(unfit: Unfit) -> Refusal {

@@ -38,6 +38,14 @@ pub enum Command {
     },
     /// Closes the session at once. Only the card that asks has this, so it cannot be typed.
     Close(SessionId),
+    /// Presses a button that takes text, on the card with this id. Only the card that asks has this.
+    Answer {
+        id: String,
+        action: String,
+        text: String,
+    },
+    /// Turns the caller's voice note into text, and offers that. It cannot be typed either.
+    Transcribe,
     Pending,
     /// Posts the card with this key again.
     Show(String),
@@ -106,6 +114,7 @@ impl Maskable for Command {
         use Command::*;
         match self {
             Session { argument: text, .. }
+            | Answer { text, .. }
             | New(text)
             | NewInNewFolder(text)
             | Continue(text)
@@ -115,6 +124,7 @@ impl Maskable for Command {
             | Board
             | Away(_)
             | Here
+            | Transcribe
             | Close(_)
             | Reopen(_)
             | Pending
@@ -194,6 +204,7 @@ impl Command {
             | Command::Continue(_)
             | Command::Reopen(_)
             | Command::Close(_)
+            | Command::Transcribe
             | Command::Run { .. } => true,
             Command::Session { verb, .. } => {
                 matches!(verb, Verb::Diff | Verb::Undo | Verb::Screen | Verb::Get)
@@ -221,7 +232,10 @@ impl fmt::Display for Command {
             Command::Session { verb, argument, .. } => write!(f, "{verb} {argument}"),
             Command::Continue(words) => write!(f, "continue {words}"),
             Command::Reopen(id) => write!(f, "continue>{id}"),
-            Command::Close(_) | Command::NewInNewFolder(_) => write!(f, "confirm"),
+            Command::Close(_)
+            | Command::NewInNewFolder(_)
+            | Command::Answer { .. }
+            | Command::Transcribe => write!(f, "confirm"),
             Command::Review(review) => review.fmt(f),
             Command::Audit => write!(f, "log"),
             Command::Rules => write!(f, "rules"),

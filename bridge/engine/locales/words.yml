@@ -1,6 +1,8 @@
 _version: 2
 
 button.approve: { en: "Approve", ko: "승인" }
+button.yes: { en: "Yes", ko: "예" }
+button.no: { en: "No", ko: "아니요" }
 button.deny: { en: "Deny", ko: "거부" }
 button.submit: { en: "Submit", ko: "제출" }
 button.write: { en: "Type an answer…", ko: "답 입력…" }
@@ -144,6 +146,12 @@ refusal.unclear:
 refusal.unclear_multi:
   en: "Which options do you mean? Reply with numbers from 1 to %{count}, as in 1 3, or use the buttons. Nothing was sent."
   ko: "어느 선택지인가요? 1 3처럼 1부터 %{count}까지의 번호로 답장하거나 버튼을 누르세요. 아무것도 보내지 않았습니다."
+refusal.free_text:
+  en: "This names no option. Shall it go into the prompt as your own words? Nothing was sent yet."
+  ko: "선택지를 가리키는 답이 아닙니다. 직접 쓴 답으로 넣을까요? 아직 보내지 않았습니다."
+refusal.reason_not_sent:
+  en: "⚠ The refusal has arrived, but its reason could not follow."
+  ko: "⚠ 거부는 전달되었지만 이유는 보내지 못했습니다."
 refusal.keys_only:
   en: "Which key do you mean? This screen takes only the keys on its card. Nothing was sent."
   ko: "어느 키인가요? 이 화면에는 카드에 있는 키만 보낼 수 있습니다. 아무것도 보내지 않았습니다."
@@ -434,7 +442,32 @@ session.close_would_answer:
 session.closed: { en: "The session is closed.", ko: "세션을 닫았습니다." }
 session.not_closed: { en: "⚠ The pane is still there: tmux has not responded.", ko: "⚠ 패널이 아직 남아 있습니다. tmux가 응답하지 않습니다." }
 session.how: { en: "Reply to this message to write to the agent.", ko: "이 메시지에 답장하면 에이전트에게 전달됩니다." }
+session.as_answer: { en: "Send it as the answer", ko: "답으로 보내기" }
+session.as_reason: { en: "Refuse, and say this", ko: "거부하고 이 말 전하기" }
 session.as_message: { en: "Queue it as a message", ko: "메시지로 대기열에 넣기" }
+
+voice.heard:
+  en: "🎙 This is what was heard. It goes to the agent as a message, and answers no prompt."
+  ko: "🎙 이렇게 들었습니다. 에이전트에게 메시지로 가며, 질문에 답하지는 않습니다."
+voice.send: { en: "Send", ko: "보내기" }
+voice.no_command:
+  en: "Voice notes need a program that turns them into text. Set `command` under [voice] in the configuration; docs/voice.md has one for whisper.cpp. Nothing was sent."
+  ko: "음성 메시지를 쓰려면 글로 바꿀 프로그램이 필요합니다. 설정의 [voice]에 `command`를 적으세요. docs/voice.md에 whisper.cpp 예시가 있습니다. 아무것도 보내지 않았습니다."
+voice.no_agent:
+  en: "🎙 This is what was heard, but no agent is there to take it. Nothing was sent."
+  ko: "🎙 이렇게 들었지만 받을 에이전트가 없습니다. 아무것도 보내지 않았습니다."
+voice.empty:
+  en: "The transcription gave no text. Nothing was sent. %{errors}"
+  ko: "음성에서 글을 얻지 못했습니다. 아무것도 보내지 않았습니다. %{errors}"
+voice.failed:
+  en: "The transcription failed (%{status}). Nothing was sent. %{errors}"
+  ko: "음성을 글로 바꾸지 못했습니다 (%{status}). 아무것도 보내지 않았습니다. %{errors}"
+voice.timed_out:
+  en: "The transcription timed out after %{time}, and was stopped. Nothing was sent. `timeout` under [voice] gives it longer."
+  ko: "음성 변환이 %{time} 안에 끝나지 않아 중지했습니다. 아무것도 보내지 않았습니다. [voice]의 `timeout`으로 늘릴 수 있습니다."
+voice.too_long:
+  en: "The transcription gave more text than a message can hold. Nothing was sent."
+  ko: "음성 변환 결과가 메시지에 담기에 너무 깁니다. 아무것도 보내지 않았습니다."
 
 new.agent: { en: "Which agent?", ko: "어느 에이전트인가요?" }
 new.folder: { en: "Start %{agent} in which folder?", ko: "%{agent}을(를) 어느 폴더에서 시작할까요?" }

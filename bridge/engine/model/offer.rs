@@ -49,6 +49,9 @@ impl Offer {
                 Command::Session { verb: Verb::Say, argument, .. } if *argument == message.text => {
                     argument.clone_from(&edit.text)
                 }
+                Command::Answer { text, .. } if *text == message.text => {
+                    text.clone_from(&edit.text)
+                }
                 _ => return false,
             }
         }

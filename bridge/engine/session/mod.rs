@@ -57,6 +57,11 @@ impl Session {
         self.requests.iter().map(|request| &request.ask).chain(on_screen)
     }
 
+    fn asks_mut(&mut self) -> impl Iterator<Item = &mut Ask> {
+        let on_screen = self.pane.iter_mut().flat_map(|pane| &mut pane.ask);
+        self.requests.iter_mut().map(|request| &mut request.ask).chain(on_screen)
+    }
+
     /// `saved` and `record` are what a restart has left of this session and of its screen's ask.
     pub fn see(
         &mut self,
@@ -116,6 +121,8 @@ impl Session {
         attempt: AnswerAttempt,
         context: &mut Context,
     ) -> Result<(), Refusal> {
+        let takes_messages = self.is_agent();
+        self.asks_mut().for_each(|ask| ask.takes_messages = takes_messages);
         let Some(request) =
             self.requests.iter_mut().find(|request| attempt.is_for(&request.ask.card))
         else {
@@ -158,9 +165,7 @@ impl Session {
     }
 
     pub fn repost(&mut self, key: &str, context: &mut Context) {
-        let on_screen = self.pane.iter_mut().flat_map(|pane| &mut pane.ask);
-        let mut asks = self.requests.iter_mut().map(|request| &mut request.ask).chain(on_screen);
-        if let Some(ask) = asks.find(|ask| ask.card.key == key && ask.is_open()) {
+        if let Some(ask) = self.asks_mut().find(|ask| ask.card.key == key && ask.is_open()) {
             ask.repost(context);
         }
     }
@@ -192,6 +197,10 @@ impl Session {
     pub fn drop_closed_requests(&mut self) -> bool {
         self.requests.retain(|request| !request.ask.is_closed());
         self.pane.is_none() && self.requests.is_empty()
+    }
+
+    pub fn is_agent(&self) -> bool {
+        self.pane.as_ref().is_some_and(|pane| pane.agent.is_agent())
     }
 
     pub fn is_muted(&self) -> bool {

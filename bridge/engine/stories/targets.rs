@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Story, input_box};
+use super::{DIALOG, Story, input_box};
 use crate::command::{Addressee, Verb};
 use crate::event::Event;
 use crate::location::Location;
@@ -11,7 +11,7 @@ use crate::target::{Target, find_target};
 use crate::views::SessionView;
 
 /// An agent and a shell in `/srv/app`, and an agent in `/srv/docs`.
-fn sessions() -> Vec<SessionView> {
+fn three_panes() -> Story {
     let mut story = Story::new();
     let panes = [
         ("/srv/app", input_box(false)),
@@ -25,7 +25,11 @@ fn sessions() -> Vec<SessionView> {
         snapshot.status.location = Location::local(folder);
         story.send(Event::Seen(Arc::new(snapshot)));
     }
-    story.dispatcher.unwrap().engine().sessions()
+    story
+}
+
+fn sessions() -> Vec<SessionView> {
+    three_panes().dispatcher.unwrap().engine().sessions()
 }
 
 /// The numbers of the panes, a question mark if the caller must choose, and the argument.
@@ -62,9 +66,27 @@ fn a_name_picks_its_session_and_any_doubt_is_asked_about() {
 }
 
 #[test]
-fn a_plain_message_is_asked_about_even_with_one_agent_in_scope() {
-    let scope = Scope { folders: Some(vec!["/srv/docs".into()]), ..Scope::default() };
-    assert_eq!(target(Addressee::Unnamed, Verb::Say, "docs are old", &scope), "2? docs are old");
+fn a_plain_message_goes_to_the_only_agent_unless_it_may_be_for_another_pane() {
+    let mut story = three_panes();
+    let docs = Scope { folders: Some(vec!["/srv/docs".into()]), ..Scope::default() };
+    let finds = |story: &Story, text, scope: &Scope| {
+        story.dispatcher.as_ref().unwrap().engine().only_agent(text, scope).is_some()
+    };
+    assert!(!finds(&story, "docs are old", &Scope::default()));
+    assert!(finds(&story, "docs are old", &docs) && finds(&story, "yes", &docs));
+
+    let show = |story: &mut Story, text| {
+        story.wait(2000);
+        let mut snapshot = story.snapshot(text);
+        snapshot.pane.number = 3;
+        snapshot.status.location = Location::local("/srv/docs");
+        story.send(Event::Seen(Arc::new(snapshot)));
+    };
+    show(&mut story, DIALOG);
+    show(&mut story, DIALOG);
+    assert!(!finds(&story, "hunter2", &docs));
+    show(&mut story, "$ ");
+    assert!(finds(&story, "docs are old", &docs) && !finds(&story, "yes", &docs));
 }
 
 #[test]

@@ -13,6 +13,7 @@ mod reopen;
 mod review;
 mod sessions;
 mod start;
+mod voice;
 
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
@@ -62,6 +63,8 @@ pub struct Commands {
     /// The conversations that have been resumed lately, each with its session. Until its agent has
     /// taken it up, nothing else shows that such a conversation is open.
     reopened: tokio::sync::Mutex<Vec<(String, SessionId)>>,
+    /// Voice notes take turns, since a transcription may use every core.
+    transcribing: tokio::sync::Mutex<()>,
 }
 
 /// The reply of a command to its caller.
@@ -103,6 +106,7 @@ impl Commands {
             diffs: Mutex::default(),
             launches: Default::default(),
             reopened: Default::default(),
+            transcribing: Default::default(),
         }
     }
 
@@ -192,6 +196,11 @@ impl Commands {
                 self.steer(&to, verb, &argument, caller).await
             }
             Command::Close(session) => self.close(&session, caller).await,
+            Command::Answer { id, action, text } => {
+                let tap = AnswerAttempt::Tap { id, action, text: Some(text), selected: Vec::new() };
+                self.answer_with_text(tap, caller).await
+            }
+            Command::Transcribe => self.offer_voice_note(caller).await,
             Command::Review(review) => self.review(review, caller).await,
             Command::Pending => Ok(Reply::card(self.pending(scope).await)),
             Command::Show(key) => self.show(key, scope).await,

@@ -3,9 +3,10 @@
 use anyhow::{Result, anyhow, bail};
 use bots::{Card, MAX_ENTRIES};
 use engine::command::{Addressee, Command, Verb};
-use engine::scope::Can;
-use engine::{Engine, SessionView, Target, find_target, notice};
+use engine::scope::{Can, Scope};
+use engine::{AnswerAttempt, Engine, SessionId, SessionView, Target, find_target, notice};
 use rust_i18n::t;
+use tokio::sync::oneshot::error::TryRecvError;
 
 use super::{Caller, Commands, Reply};
 use crate::runtime::board;
@@ -53,26 +54,55 @@ impl Commands {
         anyhow!(t!(if is_sure { "session.ended" } else { "session.unseen" }).into_owned())
     }
 
-    /// For a reply that names no option, this offers to send it to the agent as a message.
-    pub async fn offer_as_message(
+    /// Gives the agent that a plain message is for, if there is no doubt.
+    pub async fn only_agent(&self, text: &str, scope: &Scope) -> Option<SessionId> {
+        let (text, scope) = (text.to_owned(), scope.clone());
+        let is_one_starting = self.launches.try_write().is_err();
+        let found = self.handles.engine.read(move |engine| engine.only_agent(&text, &scope)).await;
+        found.filter(|_| !is_one_starting)
+    }
+
+    /// For a reply that names no option, this offers `for_prompt`, and to send the text to the agent
+    /// as a message.
+    pub async fn ask_what_was_meant(
         &self,
         caller: &Caller,
         text: String,
         why: String,
+        for_prompt: Option<(String, Command)>,
     ) -> Option<String> {
         let session = match &caller.session {
             Some(id) => self.handles.engine.session(id).await,
             None => None,
         };
-        let Some(SessionView { info, is_agent: true, .. }) = session else { return Some(why) };
-        let queue = Command::on(&info.id, Verb::Say, &text);
+        let as_message = |session: &SessionView| {
+            (t!("session.as_message").into(), Command::on(&session.info.id, Verb::Say, &text))
+        };
+        let agent = session.as_ref().filter(|session| session.is_agent);
+        let choices: Vec<_> = for_prompt.into_iter().chain(agent.map(as_message)).collect();
+        if choices.is_empty() {
+            return Some(why);
+        }
+        let card = session.map_or_else(|| notice("", &why), |session| session.info.notice(&why));
         // Under this key, a reply to the card is known as another try at the answer.
-        let card = Card { key: caller.key.clone(), text, ..info.notice(why) };
-        self.deliver(Reply::choices(card, [(t!("session.as_message").into(), queue)]), caller).await
+        let card = Card { key: caller.key.clone(), text, ..card };
+        self.deliver(Reply::choices(card, choices), caller).await
+    }
+
+    /// Presses a button of a prompt's card, with text that its writer has now said is meant for it.
+    pub(super) async fn answer_with_text(
+        &self,
+        attempt: AnswerAttempt,
+        caller: &Caller,
+    ) -> Result<Reply> {
+        let mut accepted = self.answer(caller.actor.clone(), attempt).await?;
+        // An answer that has made no decision waits for its second tap, further up in the chat.
+        let is_pending = matches!(accepted.verdict.try_recv(), Err(TryRecvError::Closed));
+        Ok(if is_pending { Reply::line(t!("refusal.confirm")) } else { Reply::Nothing })
     }
 }
 
-fn ask_which(mut sessions: Vec<&SessionView>, verb: Verb, argument: &str) -> Reply {
+pub(super) fn ask_which(mut sessions: Vec<&SessionView>, verb: Verb, argument: &str) -> Reply {
     sessions.sort_by_key(|session| (!session.is_agent, session.badge));
     let question = if verb == Verb::Say {
         t!("session.which_agent")

@@ -25,7 +25,12 @@ impl ServiceTask {
         message: Message,
     ) -> Result<Option<CommandRequest>, Refusal> {
         let card = self.key_of(message.reply_to.as_ref()).await;
-        let session = self.session_of(&message).await;
+        let session = match self.session_of(&message).await {
+            None if message.reply_to.is_none() && !is_command(&message) => {
+                self.commands.only_agent(&message.text, &actor.scope).await
+            }
+            session => session,
+        };
         let for_agent = self.for_agent(&message);
         let source = self.source_of(&message, session.as_ref()).await;
         let Message { id, text, files, spot, sent_at, reply_to, .. } = message;
@@ -49,6 +54,13 @@ impl ServiceTask {
                 let may_be_withheld = self.capabilities.may_withhold_text && !spot.is_direct;
                 let words = if may_be_withheld { "refusal.unreadable" } else { "refusal.no_text" };
                 return Err(Refusal::notice(t!(words)));
+            }
+            _ if files.iter().any(|file| file.is_voice) => {
+                self.commands.check_voice(&caller)?;
+                for upload in files.into_iter().filter(|file| file.is_voice).take(1) {
+                    caller.files.push(self.download(upload).await?);
+                }
+                Command::Transcribe
             }
             // To a text prompt, "/tmp" is an answer.
             (None, Some(key)) if files.is_empty() => {
@@ -94,15 +106,15 @@ impl ServiceTask {
         prompt: Option<String>,
         text: String,
     ) -> Result<(), Refusal> {
-        let why = match self.commands.answer(caller.actor.clone(), attempt).await {
-            Err(Refusal::Unclear(why)) => why,
+        let (why, offer) = match self.commands.answer(caller.actor.clone(), attempt).await {
+            Err(Refusal::Unclear { why, offer }) => (why, offer),
             answered => return answered.map(drop),
         };
         if let Some(prompt) = prompt {
             self.outbox().ask_back(caller.key.clone(), prompt);
         }
         self.commands
-            .offer_as_message(caller, text, why)
+            .ask_what_was_meant(caller, text, why, offer.map(|offer| *offer))
             .await
             .map_or(Ok(()), |line| Err(Refusal::notice(line)))
     }
@@ -186,6 +198,10 @@ impl ServiceTask {
         }
         known()
     }
+}
+
+fn is_command(message: &Message) -> bool {
+    message.files.is_empty() && message.text.strip_prefix('/').and_then(command_name).is_some()
 }
 
 /// Gives the first word, if it looks like a command and not like a path.

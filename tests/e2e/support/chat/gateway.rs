@@ -191,6 +191,11 @@ pub fn say(state: &mut State, said: Said, address: SocketAddr) {
     if let Some((name, content)) = said.file {
         let url = format!("http://{address}/files/{upload}");
         message["attachments"] = json!([{ "id": "1", "filename": name, "size": content.len(), "url": url, "proxy_url": url }]);
+        if name.ends_with(".ogg") {
+            message["flags"] = (1 << 13).into();
+            message["attachments"][0]["duration_secs"] = 3.2.into();
+            message["attachments"][0]["waveform"] = "AAAA".into();
+        }
     }
     add_extra(&mut message, &said);
     if chat != DIRECT_CHANNEL {

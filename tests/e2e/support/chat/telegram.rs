@@ -355,6 +355,11 @@ pub fn say(state: &mut State, said: Said) {
         let file = json!({ "file_id": upload.to_string(), "file_unique_id": "u", "file_size": content.len(), "file_name": name, "width": 9, "height": 9 });
         match name.rsplit('.').next() {
             Some("jpg") => message["photo"] = json!([file]),
+            Some("ogg") => {
+                message["voice"] = file;
+                message["voice"]["duration"] = 3.into();
+                message["voice"]["mime_type"] = "audio/ogg".into();
+            }
             Some("mp3") => {
                 message["audio"] = file;
                 (message["audio"]["duration"], message["audio"]["mime_type"]) =
