@@ -1,6 +1,6 @@
 //! Reads the real clocks. The engine reads no clock itself: it is always told the time.
 
-use std::time::{Instant, SystemTime, UNIX_EPOCH};
+use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
 
 use engine::Now;
 use once_cell::sync::Lazy;
@@ -9,4 +9,13 @@ pub fn now() -> Now {
     static START: Lazy<Instant> = Lazy::new(Instant::now);
     let since_1970 = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
     Now { steady: START.elapsed(), unix: since_1970.as_secs() as i64 }
+}
+
+/// Gives the second in which the machine was started. Both of these clocks go on during a sleep.
+pub fn boot_time() -> Option<i64> {
+    #[cfg(target_os = "linux")]
+    let clock = nix::time::ClockId::CLOCK_BOOTTIME;
+    #[cfg(not(target_os = "linux"))]
+    let clock = nix::time::ClockId::CLOCK_MONOTONIC;
+    Some(now().unix - Duration::from(clock.now().ok()?).as_secs() as i64)
 }

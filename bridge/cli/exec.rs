@@ -12,8 +12,9 @@ use tokio::io::AsyncReadExt;
 use tokio::net::UnixListener;
 
 use crate::clock;
-use crate::config::{Config, seconds};
-use crate::jobs::{self, Cause, Run, RunFolder, RunPlan, RunSettings, Signals, streams};
+use crate::config::{Config, period, seconds};
+use crate::jobs::repeat::{self, Repeat};
+use crate::jobs::{self, Cause, Run, RunFolder, RunOrigin, RunPlan, RunSettings, Signals, streams};
 use crate::protocol::{self, Query};
 use crate::runtime::scheduler::cards;
 
@@ -39,6 +40,12 @@ pub struct Args {
     /// Raise an alarm when it has written nothing for this long
     #[arg(long, value_name = "DURATION", value_parser = seconds)]
     stall: Option<i64>,
+    /// Raise an alarm if its next run does not come: after a duration, or by a cron schedule
+    #[arg(long, value_name = "WHEN", value_parser = expected)]
+    expect: Option<String>,
+    /// Exit with 75 and run nothing while the job's last run is still going
+    #[arg(long)]
+    no_overlap: bool,
     /// Send a message when it succeeds too
     #[arg(long)]
     report_success: bool,
@@ -49,25 +56,43 @@ pub struct Args {
     command: Vec<OsString>,
 }
 
+fn expected(when: &str) -> Result<String, String> {
+    period(when, None).map(|period| period.when)
+}
+
 /// Gives the run's exit status.
 pub async fn run(args: Args, file: Option<&Path>) -> Result<u8> {
-    let Args { name, deadline, stall, report_success, terminal, command } = args;
+    let Args { name, deadline, stall, expect, no_overlap, report_success, terminal, command } =
+        args;
     let program = Path::new(&command[0]).file_name().unwrap_or_default().to_string_lossy();
     let streams = streams::roles(terminal || is_full_screen_agent(&program, &command[1..]))?;
-    let name = name.filter(|name| !name.trim().is_empty()).unwrap_or(program.into_owned());
     let dir = std::env::current_dir()?;
+    let name = name.filter(|name| !name.trim().is_empty());
+    let origin = RunOrigin {
+        unnamed: name.is_none().then(|| RunOrigin::digest(&command, &dir)),
+        // cron goes by the machine's zone or by this variable, and never by the job's own `TZ`.
+        timezone: expect.as_ref().and(std::env::var("CRON_TZ").ok()),
+        expect,
+        ..RunOrigin::default()
+    };
+    let name = name.unwrap_or(program.into_owned());
     let (state_dir, settings) = settings(file, &dir).await?;
     rust_i18n::set_locale(&settings.language);
     let plan = RunPlan {
         deadline,
         stall,
         report_success,
+        origin,
         streams,
         ..RunPlan::new(name, command, dir, settings)
     };
 
     let (ended, is_on_file) = match make_folder(&state_dir, &plan) {
-        Ok((folder, temporary)) => (follow(&folder, &plan).await, temporary.is_none()),
+        Ok((folder, temporary)) => {
+            let ended = run_in(&folder, &plan, no_overlap, &state_dir);
+            let (ended, ()) = tokio::join!(ended, keep_for_repeat(&folder, &plan, &state_dir));
+            (ended, temporary.is_none())
+        }
         Err(error) => (Err(error), false),
     };
     let now = clock::now().unix;
@@ -144,6 +169,35 @@ fn make_folder(state_dir: &Path, plan: &RunPlan) -> Result<(RunFolder, Option<Te
         let folder = temporary.as_ref().and_then(|parent| create(parent.path()).ok());
         Ok((folder.ok_or(fault)?, temporary))
     })
+}
+
+async fn run_in(
+    folder: &RunFolder,
+    plan: &RunPlan,
+    no_overlap: bool,
+    state_dir: &Path,
+) -> Result<Run> {
+    let run = plan.run(&folder.id, clock::now().unix);
+    match no_overlap.then(|| jobs::claim(state_dir, run.job(), run.started_at)) {
+        Some(None) => {
+            let run = run.overlapped();
+            folder.take_plan()?;
+            folder.write(&run).map(|()| run)
+        }
+        _claim => follow(folder, plan).await,
+    }
+}
+
+/// Stores what **Run again** needs. The bridge can supply the variables that it has itself.
+async fn keep_for_repeat(folder: &RunFolder, plan: &RunPlan, state_dir: &Path) {
+    _ = Repeat::save(folder, plan, &[]);
+    let digests: Vec<String> = repeat::withheld(plan).map(repeat::digest).collect();
+    if !digests.is_empty()
+        && let Ok(shared) = ask_bridge(state_dir, &Query::SharedVariables(digests)).await
+    {
+        let shared: Vec<String> = serde_json::from_value(shared).unwrap_or_default();
+        _ = Repeat::save(folder, plan, &shared);
+    }
 }
 
 /// Starts the run, passes signals on, and gives the run once it has ended.

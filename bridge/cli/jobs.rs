@@ -8,7 +8,7 @@ use crate::clock;
 use crate::config::Config;
 use crate::jobs::Run;
 use crate::protocol::{self, JobsQuery, Query};
-use crate::runtime::scheduler::{Summary, cards};
+use crate::runtime::scheduler::{SNOOZE_SECONDS, Summary, cards, snooze_seconds};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -21,12 +21,21 @@ pub struct Args {
 
 #[derive(clap::Subcommand)]
 enum Verb {
-    /// Start a scheduled job now
+    /// Start a scheduled job now, or repeat the last run of `exec` with this name
     Run { name: String },
     /// Skip its scheduled runs until it is resumed
     Pause { name: String },
     /// Follow its schedule again
     Resume { name: String },
+    /// Keep its alarms quiet
+    Snooze {
+        name: String,
+        /// For how long, as in 90m or 2d; `off` ends it [default: 8h]
+        #[arg(value_parser = snooze_seconds)]
+        duration: Option<i64>,
+    },
+    /// Stop expecting its next run, and end its alarm
+    Forget { name: String },
     /// Stop a run, by its job's name or its own id, with its child processes
     Stop { name: String },
     /// Print the log of a job's latest run, or of the run with this id
@@ -41,6 +50,10 @@ pub async fn run(args: Args, config: &Config) -> Result<String> {
         Some(Verb::Run { name }) => JobsQuery::Run(name),
         Some(Verb::Pause { name }) => JobsQuery::Pause(name),
         Some(Verb::Resume { name }) => JobsQuery::Resume(name),
+        Some(Verb::Snooze { name, duration }) => {
+            JobsQuery::Snooze { job: name, seconds: duration.unwrap_or(SNOOZE_SECONDS) }
+        }
+        Some(Verb::Forget { name }) => JobsQuery::Forget(name),
         Some(Verb::Stop { name }) => JobsQuery::Stop(name),
         Some(Verb::Log { name }) => JobsQuery::Log(name),
         Some(Verb::History { name }) => JobsQuery::History(name),

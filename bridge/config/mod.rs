@@ -25,13 +25,13 @@ use job::JobKeys;
 use pane_parser::Profiles;
 use permissions::CheckedRule;
 use regex::Regex;
-pub use schedule::MAX_MISSED;
+pub use schedule::{MAX_MISSED, period};
 use secrecy::ExposeSecret;
 use serde::Deserialize;
 use sessions::Sessions;
 pub use sessions::{AgentConfig, Protocol};
-pub use values::{ApiUrl, Hours, Token, seconds};
-use values::{ConfigPath, Listen, Pattern, Seconds};
+pub use values::{ApiUrl, Token, seconds};
+use values::{ConfigPath, Hours, Listen, Pattern, Seconds, TimeOfDay};
 
 const AWAKE_SECONDS: i64 = 2 * 3600;
 const SPARE_SOCKET: &str = "panetap";
@@ -109,7 +109,8 @@ struct Patterns {
 pub struct Remind {
     enabled: Option<bool>,
     after: Option<Seconds>,
-    pub quiet: Option<Hours>,
+    quiet: Option<Hours>,
+    pub digest: Option<TimeOfDay>,
 }
 
 #[derive(Default, Deserialize)]
@@ -251,6 +252,10 @@ impl Config {
     pub fn first_reminder(&self) -> Option<i64> {
         let after = self.remind.after.map_or(FIRST_REMINDER_SECONDS, |after| after.0);
         (self.remind.enabled != Some(false)).then_some(after)
+    }
+
+    pub fn is_quiet(&self, now: i64) -> bool {
+        self.remind.quiet.is_some_and(|hours| hours.cover(now))
     }
 
     /// Gives how long one card, or one stretch of work, holds off idle sleep.

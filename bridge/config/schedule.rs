@@ -2,8 +2,11 @@
 
 use croner::Cron;
 use croner::parser::{CronParser, FixedTimeRule};
+use engine::monitor::Period;
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
+
+use super::values::seconds;
 
 /// A run that would start later than this has been missed.
 const LATENESS_SECONDS: i64 = 60;
@@ -56,6 +59,22 @@ impl Schedule {
         let is_on_time = self.next(checked.max(too_late)).is_some_and(|time| time <= now);
         Due { is_on_time, missed: missed.len(), first_missed: missed.first().copied() }
     }
+}
+
+/// Reads the value of `--expect`, which is a duration or a schedule.
+pub fn period(when: &str, zone: Option<&str>) -> Result<Period, String> {
+    let next: Box<dyn Fn(i64) -> Option<i64> + Send> = match seconds(when) {
+        Ok(every) => Box::new(move |after| Some(after + every)),
+        Err(_) => {
+            let named = zone.and_then(|name| TimeZone::get(name).ok());
+            let schedule = Schedule::new(when, named.unwrap_or_else(TimeZone::system));
+            let schedule = schedule.map_err(|cause| {
+                format!("give a duration such as 90s or 24h, or a schedule such as \"0 3 * * *\" or @daily: {cause}")
+            })?;
+            Box::new(move |after| schedule.next(after))
+        }
+    };
+    Ok(Period { when: when.trim().to_owned(), zone: zone.map(str::to_owned), next })
 }
 
 #[cfg(test)]

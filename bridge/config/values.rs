@@ -5,7 +5,7 @@ use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use jiff::civil::Time;
+use jiff::civil::{Date, Time};
 use jiff::tz::TimeZone;
 use jiff::{Span, SpanRelativeTo, Timestamp};
 use regex::Regex;
@@ -180,10 +180,36 @@ impl TryFrom<String> for Hours {
     type Error = &'static str;
 
     fn try_from(text: String) -> Result<Self, Self::Error> {
-        let time = |text: &str| Time::strptime("%H:%M", text.trim().replace("24:00", "00:00")).ok();
         let hours =
             text.split_once(['-', '–', '~']).and_then(|(start, end)| time(start).zip(time(end)));
         hours.map(|(start, end)| Hours(start, end)).ok_or("write the hours as in \"23:00-07:00\"")
+    }
+}
+
+fn time(text: &str) -> Option<Time> {
+    Time::strptime("%H:%M", text.trim().replace("24:00", "00:00")).ok()
+}
+
+/// A time of day by this machine's clock, as in `08:00`.
+#[derive(Clone, Copy, Deserialize)]
+#[serde(try_from = "toml::Value")]
+pub struct TimeOfDay(Time);
+
+impl TimeOfDay {
+    /// Gives the latest moment with this time of day that is not after `now`.
+    pub fn last_before(self, now: i64) -> Option<i64> {
+        let zone = TimeZone::system();
+        let today = Timestamp::from_second(now).ok()?.to_zoned_datetime(zone.clone()).date();
+        let on = |day: Date| Some(zone.to_timestamp(day.to_datetime(self.0)).ok()?.as_second());
+        on(today).filter(|at| *at <= now).or_else(|| on(today.yesterday().ok()?))
+    }
+}
+
+impl TryFrom<toml::Value> for TimeOfDay {
+    type Error = &'static str;
+
+    fn try_from(value: toml::Value) -> Result<Self, Self::Error> {
+        value.as_str().and_then(time).map(TimeOfDay).ok_or("write a time of day, as in \"08:00\"")
     }
 }
 

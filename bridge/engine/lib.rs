@@ -16,6 +16,7 @@ mod event;
 mod ids;
 mod location;
 pub mod model;
+pub mod monitor;
 mod notice;
 mod presence;
 mod refusal;

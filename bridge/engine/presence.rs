@@ -6,7 +6,10 @@ use crate::terminal::Snapshot;
 use crate::time::Now;
 
 /// Whoever has pressed a key within this time may still be at the desk.
-pub const PRESENT_TIME: Duration = Duration::from_secs(60);
+const PRESENT_TIME: Duration = Duration::from_secs(60);
+/// Someone who ignores a prompt before their eyes has soon gone. Someone in another pane may only be
+/// reading, and counts as gone after this many graces without a key.
+const GRACES_ELSEWHERE: u32 = 3;
 /// Whatever has waited this long rings, however busy the keyboard is.
 const LONGEST_HOLD: Duration = Duration::from_secs(180);
 /// How long `/here` lasts, so that nobody has to remember to take it back.
@@ -73,8 +76,12 @@ impl Presence {
     /// Gives how much longer phones stay quiet about something that has `waited` in this pane.
     pub fn hold_left(&self, waited: Duration, snapshot: &Snapshot, now: Now) -> Duration {
         let by_keys = self.grace().saturating_sub(self.since_key(snapshot, now).min(waited));
+        let while_reading = match self.has_in_view(snapshot, now) {
+            true => Duration::ZERO,
+            false => (self.grace() * GRACES_ELSEWHERE).saturating_sub(self.since_any_key(now)),
+        };
         let at_most = LONGEST_HOLD.max(self.grace).saturating_sub(waited);
-        by_keys.max(self.here_for(now)).min(at_most)
+        by_keys.max(while_reading).max(self.here_for(now)).min(at_most)
     }
 
     fn here_for(&self, now: Now) -> Duration {

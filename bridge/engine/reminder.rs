@@ -2,7 +2,7 @@
 //! nothing else to a prompt.
 
 const DAY: i64 = 24 * 3600;
-const WAIT_FACTOR: i64 = 3;
+pub const WAIT_FACTOR: i64 = 3;
 
 pub struct Reminders {
     /// The wait before the first reminder, in seconds.

@@ -166,16 +166,17 @@ impl RunFolder {
     }
 }
 
-/// Keeps the latest runs, and for each name its latest run and its latest unraised alarm.
+/// Keeps the latest runs, and for each job its latest run and its latest unraised alarm.
 fn prune(state_dir: &Path, now: i64) {
-    let mut names = HashSet::new();
+    let mut jobs = HashSet::new();
     let mut alarms = HashSet::new();
     let folders = Some(RunFolder::all(state_dir)).filter(|folders| folders.len() >= KEPT_FOLDERS);
     for (folder, age) in folders.into_iter().flatten().rev().zip(1..) {
         let is_needed = folder.read(now).is_some_and(|run| {
-            let is_owed =
-                run.is_reported() && !folder.has_been_reported() && alarms.insert(run.name.clone());
-            (names.insert(run.name) || is_owed) && age < MOST_FOLDERS
+            let is_owed = run.is_reported()
+                && !folder.has_been_reported()
+                && alarms.insert(run.job().to_owned());
+            (jobs.insert(run.job().to_owned()) || is_owed) && age < MOST_FOLDERS
         });
         if age >= KEPT_FOLDERS && !is_needed && !folder.is_alive() {
             _ = fs::remove_dir_all(&folder.path);

@@ -4,6 +4,10 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use engine::model::TurnResult;
+use engine::secrets::Masker;
+use engine::tag;
+use once_cell::sync::Lazy;
+use regex::Regex;
 use serde::{Deserialize, Serialize};
 
 use super::spawn::Inherited;
@@ -12,6 +16,8 @@ use crate::config::{ChatService, Config};
 
 /// The exit status that a run gets when its real status is not known.
 pub const LOST_STATUS: u8 = 125;
+/// `EX_TEMPFAIL` of sysexits.h: the same call may work later.
+const OVERLAP_STATUS: u8 = 75;
 
 /// What to run. It holds the caller's environment, and is deleted as soon as it has been read.
 #[derive(Serialize, Deserialize)]
@@ -27,10 +33,26 @@ pub struct RunPlan {
     pub deadline: Option<i64>,
     pub stall: Option<i64>,
     pub report_success: bool,
+    pub origin: RunOrigin,
     pub inherited: Inherited,
     /// The files that `panetap exec` hands over. A scheduled job has none.
     pub streams: Vec<Role>,
     pub settings: RunSettings,
+}
+
+/// Which job a run belongs to, and how it has come about.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct RunOrigin {
+    /// What tells the job from others, if it was given no name and only goes by its program's.
+    pub unnamed: Option<String>,
+    /// When the next run is expected: a duration or a schedule, and that schedule's time zone.
+    pub expect: Option<String>,
+    pub timezone: Option<String>,
+    /// A person has started it through the bridge.
+    pub is_by_hand: bool,
+    /// It repeats a run of `exec`, without all that this run had.
+    pub is_unfaithful: bool,
 }
 
 /// What a run needs of the configuration. The supervisor reads no file that may have a typo.
@@ -57,6 +79,7 @@ pub struct Run {
     pub name: String,
     pub started_at: i64,
     pub report_success: bool,
+    pub origin: RunOrigin,
     /// True if the run's output must reach no chat.
     pub is_private: bool,
     /// The id of the pane's first process, which passes signals on to the supervisor.
@@ -112,6 +135,8 @@ pub enum Cause {
     /// The command succeeded, but its caller has not got all of its output.
     OutputLost,
     NotStarted,
+    /// `exec --no-overlap` has not started it, because the job's last run was still going.
+    Overlapped,
     /// The supervisor was killed, or the machine went down.
     Lost,
 }
@@ -135,6 +160,10 @@ impl RunSettings {
             language: config.language.code().into(),
         }
     }
+
+    pub fn masker(&self) -> Masker {
+        Masker::new(self.secrets.iter().filter_map(|pattern| Regex::new(pattern).ok()).collect())
+    }
 }
 
 impl RunPlan {
@@ -149,6 +178,7 @@ impl RunPlan {
             deadline: None,
             stall: None,
             report_success: false,
+            origin: RunOrigin::default(),
             inherited: Inherited::own(),
             streams: Vec::new(),
             settings,
@@ -174,6 +204,7 @@ impl RunPlan {
             name: self.name.clone(),
             started_at,
             report_success: self.report_success,
+            origin: self.origin.clone(),
             is_private: self.settings.is_private,
             ..Run::default()
         }
@@ -186,7 +217,22 @@ impl Cause {
     }
 }
 
+impl RunOrigin {
+    /// Gives what tells one unnamed job from another. Many are `sh` or `python3`, so their
+    /// arguments and folders count, apart from any date or time in them.
+    pub fn digest(command: &[OsString], dir: &Path) -> String {
+        static TIME: Lazy<Regex> =
+            Lazy::new(|| Regex::new(r"\d{4}[\d:_T-]{4,}").expect("a valid pattern"));
+        tag(&TIME.replace_all(&format!("{command:?} {dir:?}"), ""))
+    }
+}
+
 impl Run {
+    /// Gives the key of the run's job, which is its name if it has one of its own.
+    pub fn job(&self) -> &str {
+        self.origin.unnamed.as_ref().unwrap_or(&self.name)
+    }
+
     /// Success is quiet unless it was asked for. An agent's reply is what its job is for.
     pub fn is_reported(&self) -> bool {
         match self.end.map(|end| end.cause) {
@@ -199,6 +245,11 @@ impl Run {
     pub fn not_started(self, error: &anyhow::Error) -> Run {
         let end = Some(End { at: self.started_at, status: LOST_STATUS, cause: Cause::NotStarted });
         Run { output: format!("{error:#}"), end, ..self }
+    }
+
+    pub fn overlapped(self) -> Run {
+        let end = End { at: self.started_at, status: OVERLAP_STATUS, cause: Cause::Overlapped };
+        Run { end: Some(end), ..self }
     }
 
     /// Gives the error of a run that did not start.

@@ -5,8 +5,6 @@ use std::os::unix::net::UnixStream;
 use std::time::Duration;
 
 use anyhow::Result;
-use engine::secrets::Masker;
-use regex::Regex;
 use rust_i18n::t;
 use rustix::process::Signal;
 use tokio::signal::unix::{SignalKind, signal};
@@ -97,8 +95,7 @@ impl Supervisor {
         let signals = Signals::catch()?;
         let (device, _keys) = terminal.adopt()?;
         take_terminal(&terminal.slave)?;
-        let patterns = plan.settings.secrets.iter().filter_map(|pattern| Regex::new(pattern).ok());
-        let pane = RunPane::own(plan, device, Masker::new(patterns.collect())).await?;
+        let pane = RunPane::own(plan, device, plan.settings.masker()).await?;
         let log = Log::create(folder.log(), pane.masker.clone())?;
         let caller = (!plan.streams.is_empty()).then(|| folder.connect()).transpose()?;
         let received = caller.as_ref().map(|caller| streams::receive(caller, &plan.streams));

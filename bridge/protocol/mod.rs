@@ -42,6 +42,8 @@ pub enum Query {
     },
     /// Asks for the settings that are in force for a run in this folder.
     Settings(OsString),
+    /// Asks which of the variables with these digests the bridge has too.
+    SharedVariables(Vec<String>),
     /// Reports a run whose end the bridge cannot read from the state folder.
     Ended(Run),
     /// Asks for the preview of an undo of the turn with this id.
@@ -61,6 +63,8 @@ pub enum JobsQuery {
     Run(String),
     Pause(String),
     Resume(String),
+    Snooze { job: String, seconds: i64 },
+    Forget(String),
     Stop(String),
     Log(String),
     History(Option<String>),

@@ -25,7 +25,7 @@ pub async fn run(Handles { config, engine, publisher, .. }: Handles) {
     loop {
         let waiting = ringing.current().await;
         let now = clock::now().unix;
-        let is_quiet = config.remind.quiet.is_some_and(|hours| hours.cover(now));
+        let is_quiet = config.is_quiet(now);
         if waiting.is_empty() {
             ringing.changed().await;
         } else if !is_quiet && reminders.is_due(now, waiting.iter().map(|ask| ask.opened_at)) {

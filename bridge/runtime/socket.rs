@@ -19,7 +19,7 @@ use super::agents::Agents;
 use super::checkpoints::{Checkpointer, Proposal};
 use super::commands::Commands;
 use super::scheduler::Scheduler;
-use crate::jobs::RunSettings;
+use crate::jobs::{RunSettings, repeat};
 use crate::protocol::{Connection, JobsQuery, Listing, OtherVersion, Query, SOCKET};
 
 const LISTED_RUNS: usize = 50;
@@ -112,6 +112,10 @@ impl ControlSocket {
             }
             Query::Jobs(query) => self.reply_for_jobs(query).await?,
             Query::Settings(dir) => json!(RunSettings::of(config, dir.as_ref())),
+            Query::SharedVariables(digests) => {
+                let own = repeat::own_digests();
+                json!(digests.iter().filter(|digest| own.contains(digest)).collect::<Vec<_>>())
+            }
             Query::Ended(run) => json!(self.scheduler.add_reported_run(run).await),
             Query::Propose(turn, part) => {
                 let Proposal { card, undo } =
@@ -131,9 +135,11 @@ impl ControlSocket {
         let scheduler = &self.scheduler;
         Ok(match query {
             JobsQuery::List => json!(scheduler.summaries().await?),
-            JobsQuery::Run(job) => json!(scheduler.run_now(&job, None).await?),
+            JobsQuery::Run(job) => json!(scheduler.run_now(&job, None, false).await?),
             JobsQuery::Pause(job) => json!(scheduler.set_paused(&job, true).await?),
             JobsQuery::Resume(job) => json!(scheduler.set_paused(&job, false).await?),
+            JobsQuery::Snooze { job, seconds } => json!(scheduler.snooze(&job, seconds).await?),
+            JobsQuery::Forget(job) => json!(scheduler.forget(&job).await?),
             JobsQuery::Stop(run) => json!(scheduler.stop(&run).await?),
             JobsQuery::Log(run) => json!(scheduler.log(&run).await?.1),
             JobsQuery::History(name) => {

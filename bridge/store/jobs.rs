@@ -1,8 +1,11 @@
 //! Stores jobs, and the history of their runs.
 
+use std::collections::BTreeMap;
+
 use anyhow::Result;
 use bots::Card;
 use engine::model::Place;
+use engine::monitor::JobMonitor;
 use engine::secrets::Masked;
 use serde::de::DeserializeOwned;
 
@@ -11,6 +14,10 @@ use super::chats::insert_notice;
 use crate::jobs::Run;
 
 const RETAINED_RUNS: i64 = 2000;
+/// How many runs of a name `/jobs` shows. Busy jobs do not push these out of the history, up to
+/// `MOST_RUNS` in all.
+const RECENT_RUNS: i64 = 5;
+const MOST_RUNS: i64 = 3000;
 
 #[derive(Clone, sqlx::FromRow)]
 pub struct JobState {
@@ -42,22 +49,48 @@ impl Store {
         Ok(())
     }
 
-    /// Saves the runs and their alarms for these services in one transaction, so that a crash
-    /// neither loses nor repeats an alarm.
+    pub async fn monitors(&self) -> Result<BTreeMap<String, JobMonitor>> {
+        let rows: Vec<(String, String)> =
+            sqlx::query_as("SELECT job, monitor FROM monitors").fetch_all(&self.pool).await?;
+        rows.into_iter().map(|(job, json)| Ok((job, serde_json::from_str(&json)?))).collect()
+    }
+
+    /// Saves the runs, their jobs' monitors and their alarms for these services in one transaction,
+    /// so that a crash neither loses nor repeats an alarm. A job without a monitor loses its row.
     pub async fn save_runs(
         &self,
         runs: &[Run],
+        monitors: &[(String, Option<JobMonitor>)],
         alarms: &[Masked<Card>],
         services: &[&str],
     ) -> Result<()> {
         let mut transaction = self.pool.begin().await?;
         for run in runs {
             let query = sqlx::query(
-                "INSERT INTO runs (id, name, run) VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET run = ?3;
-                 DELETE FROM runs WHERE run ->> 'end' IS NOT NULL AND rowid <= (SELECT max(rowid) FROM runs) - ?4",
+                "INSERT INTO runs (id, name, run) VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET run = ?3",
             );
             let query = query.bind(&run.id).bind(&run.name).bind(serde_json::to_string(run)?);
-            query.bind(RETAINED_RUNS).execute(&mut *transaction).await?;
+            query.execute(&mut *transaction).await?;
+        }
+        if !runs.is_empty() {
+            let query = sqlx::query(
+                "DELETE FROM runs AS old WHERE rowid <= (SELECT max(rowid) FROM runs) - ?1
+                 AND (rowid <= (SELECT rowid FROM runs ORDER BY rowid DESC LIMIT 1 OFFSET ?3)
+                     OR rowid <= (SELECT rowid FROM runs WHERE name = old.name ORDER BY rowid DESC LIMIT 1 OFFSET ?2))
+                 AND run ->> 'end' IS NOT NULL",
+            );
+            let query = query.bind(RETAINED_RUNS).bind(RECENT_RUNS).bind(MOST_RUNS);
+            query.execute(&mut *transaction).await?;
+        }
+        for (job, monitor) in monitors {
+            let query = match monitor {
+                Some(monitor) => {
+                    sqlx::query("INSERT OR REPLACE INTO monitors (monitor, job) VALUES (?, ?)")
+                        .bind(serde_json::to_string(monitor)?)
+                }
+                None => sqlx::query("DELETE FROM monitors WHERE job = ?"),
+            };
+            query.bind(job).execute(&mut *transaction).await?;
         }
         for service in services {
             for alarm in alarms {
@@ -74,10 +107,15 @@ impl Store {
         from_json(sqlx::query_scalar(query).bind(target).bind(limit).fetch_all(&self.pool).await?)
     }
 
-    /// The latest run of each name.
-    pub async fn latest_runs(&self) -> Result<Vec<Run>> {
-        let query = "SELECT run FROM runs WHERE rowid IN (SELECT max(rowid) FROM runs GROUP BY name) ORDER BY rowid DESC";
-        from_json(sqlx::query_scalar(query).fetch_all(&self.pool).await?)
+    /// Gives the recent runs of each name, latest first.
+    pub async fn recent_runs(&self) -> Result<Vec<Run>> {
+        let query = "SELECT run FROM runs WHERE rowid IN (
+                SELECT place FROM (
+                    SELECT rowid AS place, row_number() OVER (PARTITION BY name ORDER BY rowid DESC) AS age
+                    FROM runs)
+                WHERE age <= ?)
+            ORDER BY rowid DESC";
+        from_json(sqlx::query_scalar(query).bind(RECENT_RUNS).fetch_all(&self.pool).await?)
     }
 }
 

@@ -1,10 +1,11 @@
-//! The migrations, on the database that a release has written.
+//! The migrations, on the database that a release has written, and what the store retains.
 
 use bots::{ChatId, Thread, UserId};
 use engine::SessionId;
 use engine::model::{Task, TurnState};
 
 use super::{DATABASE, Store, TurnFilter, connect};
+use crate::jobs::{Cause, End, Run};
 
 #[tokio::test]
 async fn what_has_a_new_name_or_a_new_type_keeps_its_value() {
@@ -44,4 +45,25 @@ async fn what_has_a_new_name_or_a_new_type_keeps_its_value() {
     assert_eq!(store.pairings("telegram").await.unwrap().users, [UserId("42".into())]);
     let unpaired = store.pairings("discord").await.unwrap();
     assert_eq!((unpaired.users, unpaired.chat), (Vec::new(), Some(ChatId("-100".into()))));
+}
+
+#[tokio::test]
+async fn a_busy_job_does_not_push_the_recent_runs_of_another_out_of_the_history() {
+    let folder = tempfile::tempdir().unwrap();
+    let store = Store::open(folder.path()).await.unwrap();
+    let run = |number: i64, name: String| {
+        let end = Some(End { at: number, status: 0, cause: Cause::Succeeded });
+        Run { id: number.to_string(), name, end, ..Run::default() }
+    };
+    let runs =
+        (0..2100).map(|number| run(number, if number < 8 { "backup" } else { "ping" }.into()));
+    store.save_runs(&runs.collect::<Vec<_>>(), &[], &[], &[]).await.unwrap();
+    let recent = store.recent_runs().await.unwrap();
+    let ids: Vec<&str> = recent.iter().map(|run| &*run.id).collect();
+    assert_eq!(ids, ["2099", "2098", "2097", "2096", "2095", "7", "6", "5", "4", "3"]);
+    assert_eq!(store.runs(None, usize::MAX).await.unwrap().len(), 2005);
+
+    let runs = (2100..5200).map(|number| run(number, number.to_string()));
+    store.save_runs(&runs.collect::<Vec<_>>(), &[], &[], &[]).await.unwrap();
+    assert_eq!(store.runs(None, usize::MAX).await.unwrap().len(), 3000);
 }

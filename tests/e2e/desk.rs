@@ -4,15 +4,11 @@ use std::time::{Duration, Instant};
 
 use crate::support::agents::Agent;
 use crate::support::tmux::Tmux;
-use crate::support::{Chat, Pane, Service, World, binary, wait_until};
+use crate::support::{Pane, Service, World, binary, wait_until};
 
 on_both_services!(no_answer_to_a_command_rings, watch_rings_once_when_the_command_has_ended);
 
 const UNTIL_GO: &str = "until [ -e go ]; do sleep 0.05; done";
-
-fn rings(chat: &Chat) -> Vec<String> {
-    chat.messages().into_iter().filter(|own| !own.is_silent).map(|own| own.text).collect()
-}
 
 /// A person who has just typed in a pane that asks nothing.
 fn at_work(world: &World) -> Pane {
@@ -56,7 +52,7 @@ fn keys_on_one_server_hold_the_prompts_of_another_until_they_stop() {
     let mut world = World::new();
     let other = Tmux::new(&world.path(""), "other.sock");
     world.config = format!(
-        "[sessions]\ngrace = '8s'\n[tmux]\nsockets = [{:?}, {:?}]\n",
+        "[sessions]\ngrace = '3s'\n[tmux]\nsockets = [{:?}, {:?}]\n",
         world.tmux.socket, other.socket
     );
     let chat = world.add(Service::Discord);
@@ -106,7 +102,7 @@ fn a_reply_makes_no_sound_at_the_desk_and_rings_once_the_person_has_gone() {
     assert!(chat.message(&["The turn has ended"]).is_silent);
     chat.tell("/away");
     chat.message(&["still unread"]);
-    assert_eq!(rings(&chat).len(), 1);
+    assert_eq!(chat.rings(), 1);
 }
 
 fn no_answer_to_a_command_rings(service: Service) {
@@ -122,7 +118,7 @@ fn no_answer_to_a_command_rings(service: Service) {
     chat.tap(&chat.card("Waiting for you"), "Show 1");
     chat.closed(&card, "moved further down");
     chat.card_with("Yes");
-    assert_eq!(rings(&chat).len(), 1);
+    assert_eq!(chat.rings(), 1);
 }
 
 fn watch_rings_once_when_the_command_has_ended(service: Service) {
@@ -143,7 +139,7 @@ fn watch_rings_once_when_the_command_has_ended(service: Service) {
     chat.message(&["The command has ended", "built 42"]);
     shell.keys(&["sleep 1; read -p 'Marker? [y/N] '", "Enter"]);
     chat.card("Marker?");
-    assert_eq!(rings(&chat).len(), 2);
+    assert_eq!(chat.rings(), 2);
 }
 
 #[test]
@@ -160,7 +156,7 @@ fn a_watched_pane_that_ends_with_its_command_rings_unless_the_watch_was_stopped(
     server.command(&["kill-pane"]);
     world.write("go", "");
     chat.message(&["has ended with its pane", "step one"]);
-    assert_eq!(rings(&chat).len(), 1);
+    assert_eq!(chat.rings(), 1);
 }
 
 #[test]
@@ -174,5 +170,5 @@ fn watching_a_muted_agent_rings_with_its_reply() {
     chat.after("Watching", || chat.tell("/watch"));
     chat.insist(&card, "Yes", "Answered");
     assert!(!chat.message(&["The turn has ended"]).is_silent);
-    assert_eq!(rings(&chat).len(), 1);
+    assert_eq!(chat.rings(), 1);
 }

@@ -7,7 +7,7 @@ use super::Command;
 use crate::notice::notice;
 
 /// The commands of every service's menu, and of `/help`. An argument in brackets may be left out.
-const LISTED: [&str; 32] = [
+const LISTED: [&str; 34] = [
     "board",
     "new [where]",
     "continue [words]",
@@ -37,6 +37,8 @@ const LISTED: [&str; 32] = [
     "run name",
     "pause name",
     "resume [name]",
+    "snooze name",
+    "forget name",
     "log [job]",
     "rules",
     "help",

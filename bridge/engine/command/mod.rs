@@ -56,6 +56,14 @@ pub enum Command {
         job: String,
         after: Option<String>,
     },
+    /// Repeats a run of `exec` that cannot be repeated faithfully. Only the card that asks has this.
+    RunAnyway {
+        job: String,
+        after: String,
+    },
+    /// Keeps a job's alarms quiet. The text holds the job, and perhaps a duration or `off`.
+    Snooze(String),
+    Forget(String),
     Pause(String),
     Resume(String),
     StopRun(String),
@@ -132,6 +140,9 @@ impl Maskable for Command {
             | Jobs
             | Job(_)
             | Run { .. }
+            | RunAnyway { .. }
+            | Snooze(_)
+            | Forget(_)
             | Pause(_)
             | Resume(_)
             | StopRun(_)
@@ -181,12 +192,14 @@ impl Command {
             "pending" => Command::Pending,
             "show" => Command::Show(argument),
             // A tap in Telegram's menu sends the command at once, without a name.
-            "jobs" | "run" | "pause" if argument.is_empty() => Command::Jobs,
+            "jobs" | "run" | "pause" | "snooze" | "forget" if argument.is_empty() => Command::Jobs,
             "log" if argument.is_empty() => Command::Audit,
             "rules" => Command::Rules,
             "revoke" => Command::Revoke(argument),
             "jobs" => Command::Job(argument),
             "run" => Command::Run { job: argument, after: of },
+            "snooze" => Command::Snooze(argument),
+            "forget" => Command::Forget(argument),
             "pause" => Command::Pause(argument),
             "resume" => Command::Resume(argument),
             "stoprun" => Command::StopRun(argument),
@@ -205,6 +218,7 @@ impl Command {
             | Command::Reopen(_)
             | Command::Close(_)
             | Command::Transcribe
+            | Command::RunAnyway { .. }
             | Command::Run { .. } => true,
             Command::Session { verb, .. } => {
                 matches!(verb, Verb::Diff | Verb::Undo | Verb::Screen | Verb::Get)
@@ -235,6 +249,7 @@ impl fmt::Display for Command {
             Command::Close(_)
             | Command::NewInNewFolder(_)
             | Command::Answer { .. }
+            | Command::RunAnyway { .. }
             | Command::Transcribe => write!(f, "confirm"),
             Command::Review(review) => review.fmt(f),
             Command::Audit => write!(f, "log"),
@@ -247,6 +262,8 @@ impl fmt::Display for Command {
             Command::Job(job) => write!(f, "jobs {job}"),
             Command::Run { job, after: None } => write!(f, "run {job}"),
             Command::Run { job, after: Some(after) } => write!(f, "run>{after} {job}"),
+            Command::Snooze(job) => write!(f, "snooze {job}"),
+            Command::Forget(job) => write!(f, "forget {job}"),
             Command::Pause(job) => write!(f, "pause {job}"),
             Command::Resume(job) => write!(f, "resume {job}"),
             Command::StopRun(run) => write!(f, "stoprun {run}"),

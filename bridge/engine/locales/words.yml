@@ -215,18 +215,25 @@ outcome.reposted: { en: "This card has moved further down.", ko: "이 카드는 
 button.keypad: { en: "Keypad", ko: "키패드" }
 button.job: { en: "Show the job", ko: "작업 보기" }
 button.run: { en: "Run now", ko: "지금 실행" }
+button.run_again: { en: "Run again", ko: "다시 실행" }
+button.run_anyway: { en: "Run anyway", ko: "그래도 실행" }
+button.snooze: { en: "Snooze", ko: "잠시 끄기" }
+button.unsnooze: { en: "Ring again", ko: "다시 울리기" }
+button.forget: { en: "Forget", ko: "그만 기다리기" }
 button.stop: { en: "Stop", ko: "중지" }
 button.pause: { en: "Pause", ko: "일시 정지" }
 button.resume: { en: "Resume", ko: "재개" }
 button.log: { en: "Log", ko: "로그" }
 
 command.pending: { en: "List the prompts that are waiting", ko: "기다리는 질문 목록" }
-command.jobs: { en: "List the jobs, with their next and last runs", ko: "작업 목록과 다음·지난 실행" }
+command.jobs: { en: "List the jobs, with their next and recent runs", ko: "작업 목록과 다음·최근 실행" }
 command.run: { en: "Start a job now", ko: "작업을 지금 실행" }
 command.pause: { en: "Skip a job's scheduled runs", ko: "작업의 예약 실행을 일시 정지" }
 command.resume:
   en: "Follow a job's schedule again; without a name, /continue"
   ko: "작업의 예약 실행을 재개 (이름이 없으면 /continue)"
+command.snooze: { en: "Keep a job's alarms quiet for 8 hours, or for a time after its name", ko: "작업의 경보를 8시간 또는 이름 뒤에 적은 시간 동안 끄기" }
+command.forget: { en: "Stop expecting a job, and end its alarm", ko: "작업을 더 기다리지 않고 경보 끝내기" }
 command.stop: { en: "Stop an agent's turn, or a job's run", ko: "에이전트의 턴이나 실행 중인 작업을 중지" }
 command.log: { en: "Show the latest decisions, or fetch a job's log", ko: "최근 결정 기록 보기 또는 작업 로그 받기" }
 command.rules: { en: "List the rules, and revoke one", ko: "규칙 목록 보기와 철회" }
@@ -272,7 +279,15 @@ jobs.none: { en: "There are no jobs or runs yet.", ko: "아직 작업이나 실�
 jobs.paused: { en: "paused", ko: "일시 정지됨" }
 jobs.next: { en: "next %{time}", ko: "다음 %{time}" }
 jobs.last: { en: "last %{time}: %{outcome}", ko: "최근 %{time}: %{outcome}" }
+jobs.expected: { en: "expected %{time}", ko: "예상 %{time}" }
+jobs.snoozed: { en: "snoozed until %{time}", ko: "%{time}까지 경보 꺼짐" }
+jobs.now_snoozed: { en: "%{name} is snoozed until %{time}.", ko: "%{name} 작업의 경보를 %{time}까지 껐습니다." }
+jobs.now_ringing: { en: "%{name} rings again.", ko: "%{name} 작업의 경보를 다시 켰습니다." }
+jobs.now_forgotten:
+  en: "%{name} is forgotten until it runs again."
+  ko: "%{name} 작업은 다시 실행될 때까지 기다리지 않습니다."
 jobs.started: { en: "Started %{time}", ko: "%{time} 시작" }
+jobs.last_started: { en: "Last started %{time}", ko: "최근 시작 %{time}" }
 jobs.log: { en: "Log of %{name}: %{outcome}", ko: "%{name} 로그: %{outcome}" }
 jobs.starting: { en: "%{name} has started.", ko: "%{name} 작업을 시작했습니다." }
 jobs.stopping: { en: "It is being stopped.", ko: "중지하는 중입니다." }
@@ -280,10 +295,13 @@ jobs.now_paused: { en: "%{name} is paused.", ko: "%{name} 작업을 일시 정�
 jobs.now_resumed: { en: "%{name} follows its schedule again.", ko: "%{name} 작업을 재개했습니다." }
 jobs.unknown: { en: "There is no job named %{name}.", ko: "%{name} 작업이 없습니다." }
 jobs.not_scheduled:
-  en: "%{name} is not a [[job]] of the configuration, so it cannot be started or paused from here."
-  ko: "%{name} 작업은 설정의 [[job]]이 아니어서 여기서 시작하거나 일시 정지할 수 없습니다."
+  en: "%{name} is not a [[job]] of the configuration, so it cannot be paused from here."
+  ko: "%{name} 작업은 설정의 [[job]]이 아니어서 여기서 일시 정지할 수 없습니다."
 jobs.already_running: { en: "%{name} is already running.", ko: "%{name} 작업이 이미 실행 중입니다." }
 jobs.not_running: { en: "That is not running.", ko: "실행 중이 아닙니다." }
+jobs.not_stored:
+  en: "That holds for now, but could not be stored. Is the disk full?"
+  ko: "지금은 적용되었지만 저장하지 못했습니다. 디스크가 가득 찼나요?"
 jobs.no_log: { en: "There is no log for that.", ko: "로그가 없습니다." }
 jobs.private:
   en: "Its folder is left out by [exclude]. Read the log with panetap jobs log."
@@ -316,6 +334,9 @@ run.unanswered:
   en: "❌ nobody answered by its deadline: refused and stopped after %{time} (status 124)"
   ko: "❌ 기한까지 답이 없어 거부하고 %{time} 뒤 중지 (상태 124)"
 run.stopped: { en: "stopped by hand after %{time}", ko: "%{time} 뒤 수동으로 중지" }
+run.overlapped:
+  en: "⚠ skipped, because its last run is still going (status 75)"
+  ko: "⚠ 지난 실행이 아직 진행 중이어서 건너뜀 (상태 75)"
 run.lost:
   en: "❌ lost: its pane's supervisor was killed, or the machine went down"
   ko: "❌ 유실: 패널의 감독 프로세스가 강제 종료되었거나 컴퓨터가 꺼짐"
@@ -345,6 +366,60 @@ alarm.missed:
 alarm.catching_up: { en: "One run starts now.", ko: "지금 한 번 실행합니다." }
 alarm.not_started: { en: "⚠ missed a run", ko: "⚠ 실행을 놓침" }
 alarm.earlier: { en: "Earlier runs with something to report: %{count}", ko: "이 밖에 보고할 이전 실행: %{count}회" }
+alarm.repeats: { en: "%{count} times in %{time}", ko: "%{time} 동안 %{count}회" }
+alarm.flaps:
+  en: "It fails and recovers by turns, so not every turn rings."
+  ko: "실패와 복구를 반복하고 있어 매번 울리지는 않습니다."
+alarm.is_well: { en: "✅ Its last run has succeeded.", ko: "✅ 최근 실행은 성공했습니다." }
+alarm.recovered: { en: "✅ recovered", ko: "✅ 복구됨" }
+alarm.total: { en: "Alarms in the last %{time}: %{count}", ko: "지난 %{time} 동안의 경보: %{count}회" }
+alarm.replaced: { en: "A newer alarm is further down.", ko: "더 새로운 경보가 아래에 있습니다." }
+alarm.forgotten: { en: "This job has been forgotten.", ko: "이 작업은 더 이상 지켜보지 않습니다." }
+alarm.overdue:
+  en: "⚠ overdue: the run that was expected at %{time} has not come"
+  ko: "⚠ 지연: %{time}에 예정된 실행이 시작되지 않음"
+alarm.expects: { en: "Expected: %{when}", ko: "예상 주기: %{when}" }
+alarm.still_going: { en: "Its last run is still going.", ko: "지난 실행이 아직 진행 중입니다." }
+alarm.unwatched:
+  en: "The bridge was down at that time, so it cannot tell whether the machine was asleep."
+  ko: "그때 브리지가 꺼져 있어, 컴퓨터가 잠들어 있었는지는 알 수 없습니다."
+alarm.asleep:
+  en: "💤 These did not run, because the machine was asleep or off"
+  ko: "💤 컴퓨터가 잠들었거나 꺼져 있어 실행되지 않은 작업"
+alarm.was_due: { en: "%{name}: due at %{time}", ko: "%{name}: %{time} 예정" }
+alarm.slow:
+  en: "🐢 far slower than usual: %{time}, where %{usual} is usual"
+  ko: "🐢 평소보다 훨씬 느림: %{time} (평소 %{usual})"
+alarm.unheard: { en: "⏰ This went wrong during quiet hours", ko: "⏰ 방해 금지 시간에 생긴 문제" }
+digest.title: { en: "Jobs in the last %{time}", ko: "지난 %{time} 동안의 작업" }
+digest.line: { en: "%{name}: ✅ %{successes} · ❌ %{troubles}", ko: "%{name}: ✅ %{successes} · ❌ %{troubles}" }
+digest.failing: { en: "still failing", ko: "아직 실패 중" }
+digest.empty: { en: "No job has run.", ko: "실행된 작업이 없습니다." }
+
+repeat.unknown:
+  en: "%{name} cannot be run again from here: its command is no longer on file."
+  ko: "%{name} 작업의 명령이 남아 있지 않아 여기서 다시 실행할 수 없습니다."
+repeat.secret:
+  en: "%{name} cannot be run again from here: its command may hold a secret, so it was not stored."
+  ko: "%{name} 작업은 명령에 비밀 값이 있을 수 있어 저장하지 않았으므로 여기서 다시 실행할 수 없습니다."
+repeat.input:
+  en: "%{name} cannot be run again from here: its caller gave it input, which is not stored."
+  ko: "%{name} 작업은 호출한 쪽에서 받은 입력을 저장하지 않으므로 여기서 다시 실행할 수 없습니다."
+repeat.unfaithful:
+  en: "%{name} cannot be repeated faithfully. Nothing was started."
+  ko: "%{name} 작업을 똑같이 다시 실행할 수 없습니다. 아무것도 시작하지 않았습니다."
+repeat.variables:
+  en: "These variables were not stored, and would be unset: %{names}"
+  ko: "다음 환경 변수는 저장하지 않아 비어 있게 됩니다: %{names}"
+repeat.output:
+  en: "Its output went to a file or a pipe, and would be thrown away."
+  ko: "출력이 파일이나 파이프로 갔으며, 이번에는 버려집니다."
+repeat.files:
+  en: "Its caller left further files open for it, as with 3> file, and they would be missing."
+  ko: "호출한 쪽이 3> file처럼 열어 준 파일이 있었으며, 이번에는 없습니다."
+repeat.partial:
+  en: "This was no faithful repeat, so the job's alarm stays as it is."
+  ko: "똑같이 다시 실행한 것이 아니어서 작업의 경보는 그대로 둡니다."
 
 tool.session: { en: "More", ko: "더 보기" }
 tool.stop: { en: "Stop", ko: "중지" }

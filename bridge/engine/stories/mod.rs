@@ -1,6 +1,7 @@
 //! Short stories on a simulated clock. Each plays one race, or one rule about time, step by step.
 
 mod choices;
+mod desk;
 mod following;
 mod hook_reports;
 mod recorded_calls;
@@ -8,6 +9,7 @@ mod requests;
 mod screens;
 mod targets;
 mod turns;
+mod working_day;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -54,6 +56,7 @@ struct Story {
     cards: Vec<Card>,
     /// Each state of each notice.
     notices: Vec<Card>,
+    desk_lines: Vec<String>,
     conversation: Conversation,
     keys: usize,
     records: Vec<AskRecord>,
@@ -85,6 +88,7 @@ impl Io for Story {
                 self.records.push((***record).clone());
             }
             Instruction::ShowNotice(notice) => self.notices.push((*notice.card).clone()),
+            Instruction::ShowAtDesk(line) => self.desk_lines.push((**line).clone()),
             Instruction::Press(_) => self.keys += 1,
             Instruction::Respond(_, AgentResponse::Pass) => {}
             Instruction::Respond(_, response) => self.responses.push(response.clone()),

@@ -167,6 +167,9 @@ impl Commands {
             Command::Away(_)
             | Command::Here
             | Command::Run { .. }
+            | Command::RunAnyway { .. }
+            | Command::Snooze(_)
+            | Command::Forget(_)
             | Command::Pause(_)
             | Command::Resume(_)
             | Command::StopRun(_) => scope.require(Can::All, None)?,
@@ -209,9 +212,12 @@ impl Commands {
             Command::Revoke(id) => self.revoke(&id, scope).await.map(Reply::card),
             Command::Jobs => self.list_jobs().await,
             Command::Job(job) => self.show_job(&job).await,
-            Command::Run { job, after } => {
-                self.scheduler.run_now(&job, after.as_deref()).await.map(Reply::Line)
+            Command::Run { job, after } => self.run_job(&job, after.as_deref()).await,
+            Command::RunAnyway { job, after } => {
+                self.scheduler.run_now(&job, Some(&after), true).await.map(Reply::Line)
             }
+            Command::Snooze(text) => self.snooze(&text).await,
+            Command::Forget(job) => self.scheduler.forget(&job).await.map(Reply::Line),
             Command::Pause(job) => self.set_paused(&job, true).await,
             Command::Resume(job) => self.set_paused(&job, false).await,
             Command::StopRun(run) => self.scheduler.stop(&run).await.map(Reply::Line),

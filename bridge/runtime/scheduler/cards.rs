@@ -1,23 +1,26 @@
 //! Draws the alarms of jobs, and the cards of `/jobs`.
 
-use bots::{Card, Entry, MAX_ENTRIES};
+use bots::{Button, Card, Entry, MAX_ENTRIES};
 use engine::command::Command;
+use engine::monitor::JobMonitor;
 use engine::wording::{moment, span};
 use engine::{notice, tag};
 use jiff::tz::TimeZone;
 use rust_i18n::t;
 
-use super::Summary;
+use super::reports::report;
+use super::{RecentRun, Summary};
 use crate::config::{Job, MAX_MISSED};
-use crate::jobs::{Run, Stall, last_lines};
+use crate::jobs::{Cause, Run, Stall};
 
-pub(super) fn run_alarm(
-    run: &Run,
-    earlier: usize,
-    is_scheduled: bool,
-    now: i64,
-    log: impl Fn() -> String,
-) -> Card {
+/// `rows` is the end of the run's output.
+pub(super) fn alarm(run: &Run, now: i64, rows: String) -> Card {
+    let mut card = result(run, 0, now, rows);
+    card.buttons.push(snooze_button(run.job()));
+    card
+}
+
+pub(super) fn result(run: &Run, earlier: usize, now: i64, rows: String) -> Card {
     let what = match (run.end, run.stalled_at) {
         (None, Some(since)) => match run.stall {
             Stall::Silent => t!("alarm.stalled", time = span(now - since)).into(),
@@ -26,17 +29,56 @@ pub(super) fn run_alarm(
         },
         _ => outcome(run, now),
     };
-    let mut card = notice(
-        &format!("{} {:?} {}", run.id, run.stalled_at, run.end.is_some()),
-        format!("{}: {what}", run.name),
-    );
-    card.heading = t!("jobs.started", time = local(run.started_at)).into();
-    if !run.is_private {
-        card.body = if run.output.is_empty() { last_lines(&log()) } else { run.output.clone() };
-    }
+    let event = format!("{} {:?} {}", run.id, run.stalled_at, run.end.is_some());
+    let mut card = Card { body: rows, ..about_run(run, &event, &what) };
     card.notes.extend((earlier > 0).then(|| t!("alarm.earlier", count = earlier).into()));
-    add_run_buttons(&mut card, &run.name, Some(run), is_scheduled);
+    card.notes.extend(run.origin.is_unfaithful.then(|| t!("repeat.partial").into()));
     card
+}
+
+pub(super) fn slow(run: &Run, usual: i64, now: i64) -> Card {
+    let what = t!("alarm.slow", time = span(now - run.started_at), usual = span(usual));
+    Card { is_silent: true, ..about_run(run, &format!("{} slow", run.id), &what) }
+}
+
+fn about_run(run: &Run, event: &str, what: &str) -> Card {
+    let mut card = notice(event, format!("{}: {what}", run.name));
+    card.heading = t!("jobs.started", time = local(run.started_at)).into();
+    add_run_buttons(&mut card, &run.name, Some(run), t!("button.run_again").into());
+    card
+}
+
+/// `active` is the id of the job's run that is still going.
+pub(super) fn overdue(job: &str, monitor: &JobMonitor, due: i64, active: Option<&String>) -> Card {
+    let what = t!("alarm.overdue", time = local(due));
+    let mut card = notice(&format!("{job} overdue {due}"), format!("{}: {what}", monitor.name));
+    let when = monitor.expectation.iter().map(|own| t!("alarm.expects", when = own.when).into());
+    card.notes.extend(when.chain(active.map(|_| t!("alarm.still_going").into())));
+    if let Some((id, started_at)) = &monitor.last_run {
+        card.heading = t!("jobs.last_started", time = local(*started_at)).into();
+        card.buttons.push(match active {
+            Some(id) => Command::StopRun(id.clone()).button(t!("button.stop")),
+            None => {
+                let again = Command::Run { job: tag(&monitor.name), after: Some(id.clone()) };
+                again.button(t!("button.run_again"))
+            }
+        });
+        card.buttons.push(Command::Log(id.clone()).button(t!("button.log")));
+    }
+    card.buttons.push(snooze_button(job));
+    card.buttons.push(Command::Forget(tag(job)).button(t!("button.forget")));
+    card
+}
+
+/// Each job comes with the time at which its run was due.
+pub(super) fn asleep(jobs: &[(String, i64)]) -> Card {
+    let line = |(name, due): &(String, i64)| t!("alarm.was_due", name = name, time = local(*due));
+    let lines: Vec<String> = jobs.iter().map(line).map(String::from).collect();
+    Card { is_silent: true, ..report(t!("alarm.asleep").into(), &lines) }
+}
+
+fn snooze_button(job: &str) -> Button {
+    Command::Snooze(tag(job)).button(t!("button.snooze"))
 }
 
 pub(super) fn missed(job: &Job, count: usize, first: i64, will_run: bool) -> Card {
@@ -51,11 +93,12 @@ pub(super) fn missed(job: &Job, count: usize, first: i64, will_run: bool) -> Car
     card
 }
 
-pub(super) fn not_started(name: &str, cause: &str, now: i64) -> Card {
-    let mut card =
-        notice(&format!("{name} skipped {now}"), format!("{name}: {}", t!("alarm.not_started")));
+pub(super) fn not_started(name: &str, cause: &str, active: Option<&String>) -> Card {
+    let mut card = notice("", format!("{name}: {}", t!("alarm.not_started")));
     card.notes.push(cause.to_owned());
     card.buttons.push(Command::Job(tag(name)).button(t!("button.job")));
+    card.buttons.extend(active.map(|id| Command::Log(id.clone()).button(t!("button.log"))));
+    card.buttons.push(snooze_button(name));
     card
 }
 
@@ -70,7 +113,7 @@ pub fn overview(summaries: &[Summary], now: i64) -> Card {
             ..Entry::default()
         });
         let button =
-            bots::Button { entry: Some(number), ..Command::Job(tag(&job.name)).button(&job.name) };
+            Button { entry: Some(number), ..Command::Job(tag(&job.name)).button(&job.name) };
         card.buttons.extend((number <= MAX_ENTRIES).then_some(button));
     }
     card
@@ -78,24 +121,29 @@ pub fn overview(summaries: &[Summary], now: i64) -> Card {
 
 pub fn job_card(job: &Summary, now: i64) -> Card {
     let mut card = Card { notes: job.describe(now), ..notice("", &job.name) };
-    add_run_buttons(&mut card, &job.name, job.last.as_ref(), job.schedule.is_some());
+    add_run_buttons(&mut card, &job.name, job.last.as_ref(), t!("button.run").into());
     card.buttons.extend(job.schedule.as_ref().map(|_| match job.paused {
         true => Command::Resume(tag(&job.name)).button(t!("button.resume")),
         false => Command::Pause(tag(&job.name)).button(t!("button.pause")),
     }));
+    card.buttons.push(match job.snoozed_until {
+        Some(_) => Command::Snooze(format!("{} off", tag(&job.name))).button(t!("button.unsnooze")),
+        None => snooze_button(&job.name),
+    });
+    let forget = Command::Forget(tag(&job.name)).button(t!("button.forget"));
+    card.buttons.extend(job.expected_at.map(|_| forget));
     card
 }
 
-fn add_run_buttons(card: &mut Card, name: &str, last: Option<&Run>, is_scheduled: bool) {
+fn add_run_buttons(card: &mut Card, name: &str, last: Option<&Run>, run_label: String) {
     match last {
         Some(run) if run.end.is_none() => {
             card.buttons.push(Command::StopRun(run.id.clone()).button(t!("button.stop")))
         }
-        _ if is_scheduled => {
+        _ => {
             let after = Some(last.map_or("none", |run| &run.id).to_owned());
-            card.buttons.push(Command::Run { job: tag(name), after }.button(t!("button.run")));
+            card.buttons.push(Command::Run { job: tag(name), after }.button(run_label));
         }
-        _ => {}
     }
     card.buttons.extend(
         last.filter(|run| !run.is_private)
@@ -110,13 +158,25 @@ impl Summary {
             .last
             .as_ref()
             .map(|run| t!("jobs.last", time = local(run.started_at), outcome = outcome(run, now)));
-        self.paused
-            .then(|| t!("jobs.paused"))
-            .into_iter()
-            .chain(next)
-            .chain(last)
-            .map(String::from)
-            .collect()
+        let paused = self.paused.then(|| t!("jobs.paused"));
+        let expected = self.expected_at.map(|time| t!("jobs.expected", time = local(time)));
+        let snoozed = self.snoozed_until.map(|time| t!("jobs.snoozed", time = local(time)));
+        let recent: Vec<String> = self.recent.iter().rev().map(|run| run.in_short(now)).collect();
+        let recent = (recent.len() > 1).then(|| recent.join("  ").into());
+        let parts = [paused, next, expected, snoozed, last, recent];
+        parts.into_iter().flatten().map(String::from).collect()
+    }
+}
+
+impl RecentRun {
+    fn in_short(&self, now: i64) -> String {
+        let mark = match self.end.map(|end| end.cause) {
+            None => "⏳",
+            Some(Cause::Succeeded | Cause::Replied) => "✅",
+            Some(Cause::Stopped | Cause::Overlapped) => "⏹",
+            Some(_) => "❌",
+        };
+        format!("{mark} {}", span(self.end.map_or(now, |end| end.at) - self.started_at))
     }
 }
 
@@ -133,6 +193,6 @@ pub fn outcome(run: &Run, now: i64) -> String {
     .into()
 }
 
-fn local(time: i64) -> String {
+pub fn local(time: i64) -> String {
     moment(time, &TimeZone::system())
 }

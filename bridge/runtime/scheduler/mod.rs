@@ -1,36 +1,44 @@
 //! The bridge's side of jobs: it starts what is due, follows the runs, and raises alarms.
 
+mod alarms;
 pub mod cards;
+mod reports;
 mod runs;
 mod start;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
+pub use alarms::{SNOOZE_SECONDS, snooze_seconds};
 use anyhow::{Result, anyhow, ensure};
+use engine::monitor::JobMonitor;
 use engine::tag;
 use engine::terminal::PaneId;
 use runs::Runs;
 use rust_i18n::t;
 use serde::{Deserialize, Serialize};
+pub use start::Unfaithful;
 use tokio::time::MissedTickBehavior;
 
 use super::Handles;
 use super::checkpoints::Checkpointer;
 use crate::clock;
 use crate::config::Job;
-use crate::jobs::{Run, RunFolder};
+use crate::jobs::{End, Run, RunFolder};
 use crate::store::JobState;
 
 const TICK_INTERVAL: Duration = Duration::from_secs(1);
+/// A longer time between two ticks is a sleep of the machine.
+const SHORTEST_SLEEP_SECONDS: i64 = 10;
 
 pub struct Scheduler {
     handles: Handles,
     checkpointer: Arc<Checkpointer>,
     state_dir: PathBuf,
     jobs: Vec<Job>,
+    started_at: i64,
     /// Nobody holds this lock while a run is being started.
     state: tokio::sync::Mutex<SchedulerState>,
     /// Wakes whoever waits for a run to have been started.
@@ -43,6 +51,9 @@ struct SchedulerState {
     runs: Runs,
     /// The runs that are known to have made their job skip a start.
     overrunning: BTreeSet<String>,
+    /// The monitor of each job, by [`Run::job`].
+    monitors: BTreeMap<String, JobMonitor>,
+    digest_since: Option<i64>,
 }
 
 /// A scheduled job, or a name that `panetap exec` has run under.
@@ -52,7 +63,18 @@ pub struct Summary {
     pub schedule: Option<String>,
     pub paused: bool,
     pub next_at: Option<i64>,
+    /// When `exec --expect` has the next run due.
+    pub expected_at: Option<i64>,
+    pub snoozed_until: Option<i64>,
     pub last: Option<Run>,
+    /// The last few runs, latest first.
+    pub recent: Vec<RecentRun>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct RecentRun {
+    pub started_at: i64,
+    pub end: Option<End>,
 }
 
 impl Scheduler {
@@ -72,8 +94,22 @@ impl Scheduler {
         }
         let state_dir = handles.config.state_dir()?;
         let runs = Runs::load(&handles.store, &state_dir).await?;
-        let state = SchedulerState { job_states, runs, overrunning: BTreeSet::new() }.into();
-        Ok(Scheduler { handles, checkpointer, state_dir, jobs, state, started: Default::default() })
+        let monitors = handles.store.monitors().await?;
+        if handles.config.remind.digest.is_none() {
+            handles.store.set(reports::DIGEST_SINCE, "").await?;
+        }
+        let since = handles.store.setting(reports::DIGEST_SINCE).await?;
+        let digest_since = since.and_then(|time| time.parse().ok());
+        let overrunning = BTreeSet::new();
+        Ok(Scheduler {
+            handles,
+            checkpointer,
+            state_dir,
+            jobs,
+            started_at: clock::now().unix,
+            state: SchedulerState { job_states, runs, overrunning, monitors, digest_since }.into(),
+            started: Default::default(),
+        })
     }
 
     /// Returns unless the scheduler is stuck.
@@ -84,9 +120,22 @@ impl Scheduler {
     pub async fn run(self: Arc<Self>) {
         let mut ticks = tokio::time::interval(TICK_INTERVAL);
         ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
+        let mut last_tick = None;
         loop {
             ticks.tick().await;
-            self.start_due().await;
+            let state = &mut *self.current().await;
+            let moment = self.moment();
+            // Before the first tick, the machine is known to have been off only until it started.
+            let slept = match last_tick.replace(moment.now) {
+                Some(last) => {
+                    Some(last..moment.now).filter(|_| moment.now - last > SHORTEST_SLEEP_SECONDS)
+                }
+                None => clock::boot_time().map(|boot| 0..boot),
+            };
+            let mut cards = self.start_due(state, moment).await;
+            cards.extend(self.check_on_jobs(state, slept, moment).await);
+            cards.extend(self.digest(state, moment.now).await);
+            self.publish(state, &[], cards).await;
         }
     }
 
@@ -163,25 +212,34 @@ impl Scheduler {
 
     async fn summarize(&self, state: &SchedulerState) -> Result<Vec<Summary>> {
         let now = clock::now().unix;
-        let mut latest = self.handles.store.latest_runs().await?;
-        let mut summaries = Vec::new();
-        for (job, state) in self.jobs.iter().zip(&state.job_states) {
-            summaries.push(Summary {
-                name: job.name.clone(),
-                schedule: Some(job.pattern.clone()),
-                paused: state.is_paused,
-                next_at: job.schedule.next(now.max(state.checked_at)).filter(|_| !state.is_paused),
-                last: latest.extract_if(.., |run| run.name == job.name).next(),
-            });
-        }
-        let unscheduled = |run: Run| Summary {
-            name: run.name.clone(),
-            schedule: None,
-            paused: false,
-            next_at: None,
-            last: Some(run),
+        let recent = self.handles.store.recent_runs().await?;
+        let summary = |name: &String| {
+            let runs = || recent.iter().filter(|run| run.name == *name);
+            let monitors = || state.monitors.values().filter(|monitor| monitor.name == *name);
+            Summary {
+                name: name.clone(),
+                schedule: None,
+                paused: false,
+                next_at: None,
+                expected_at: monitors().filter_map(|own| Some(own.expectation.as_ref()?.due)).min(),
+                snoozed_until: monitors().filter_map(|own| own.snoozed_until(now)).max(),
+                // A run that was skipped must not hide the one that is still going.
+                last: runs().find(|run| run.end.is_none()).or(runs().next()).cloned(),
+                recent: runs()
+                    .map(|run| RecentRun { started_at: run.started_at, end: run.end })
+                    .collect(),
+            }
         };
-        Ok(summaries.into_iter().chain(latest.into_iter().map(unscheduled)).collect())
+        let scheduled = self.jobs.iter().zip(&state.job_states).map(|(job, state)| Summary {
+            schedule: Some(job.pattern.clone()),
+            paused: state.is_paused,
+            next_at: job.schedule.next(now.max(state.checked_at)).filter(|_| !state.is_paused),
+            ..summary(&job.name)
+        });
+        let mut listed: BTreeSet<&String> = self.jobs.iter().map(|job| &job.name).collect();
+        let expected = state.monitors.values().filter(|monitor| monitor.expectation.is_some());
+        let names = recent.iter().map(|run| &run.name).chain(expected.map(|own| &own.name));
+        Ok(scheduled.chain(names.filter(|name| listed.insert(name)).map(summary)).collect())
     }
 
     fn job_index(&self, name: &str) -> Result<usize> {

@@ -1,15 +1,13 @@
-//! Reads what has become of the runs from their folders, and raises their alarms.
+//! Reads what has become of the runs from their folders.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use anyhow::Result;
-use engine::model::Readers;
 
-use super::{Scheduler, SchedulerState, cards};
+use super::{Scheduler, SchedulerState};
 use crate::clock;
 use crate::jobs::{Run, RunFolder};
-use crate::runtime::Handles;
 use crate::store::Store;
 
 /// The scheduler's view of the runs.
@@ -23,6 +21,13 @@ pub struct Runs {
     ended: BTreeSet<String>,
     /// The runs that `panetap exec` has reported, because it could not write their folders.
     pub reported: Vec<Run>,
+}
+
+/// A run that has started, stalled or ended.
+pub struct Change {
+    pub run: Run,
+    /// The bridge has neither started it nor seen it before.
+    pub is_new: bool,
 }
 
 impl Runs {
@@ -42,18 +47,19 @@ impl Runs {
 
     /// The id of the run of this job that is going on or being started.
     pub fn active(&self, job: &str) -> Option<&String> {
-        let running = self.running.values().find(|run| run.name == job);
+        let running = self.running.values().find(|run| run.job() == job);
         self.starting.get(job).or(running.map(|run| &run.id))
     }
 
     /// Gives the runs that have changed since the last reading.
-    fn read(&mut self, state_dir: &Path, now: i64) -> Vec<Run> {
+    fn read(&mut self, state_dir: &Path, now: i64) -> Vec<Change> {
         let folders = RunFolder::all(state_dir);
         let present: BTreeSet<&String> = folders.iter().map(|folder| &folder.id).collect();
         self.ended.retain(|id| present.contains(id));
         let removed = self.running.extract_if(.., |id, _| !present.contains(id));
-        let mut changed: Vec<Run> = removed.map(|(_, run)| run.lost(now)).collect();
-        changed.append(&mut self.reported);
+        let lost = removed.map(|(_, run)| Change { run: run.lost(now), is_new: false });
+        let reported = self.reported.drain(..).map(|run| Change { run, is_new: true });
+        let mut changed: Vec<Change> = lost.chain(reported).collect();
         for folder in &folders {
             if self.ended.contains(&folder.id) || self.starting.values().any(|id| *id == folder.id)
             {
@@ -63,13 +69,14 @@ impl Runs {
             else {
                 continue;
             };
+            let is_new = !self.running.contains_key(&run.id);
             if run.end.is_some() {
                 self.running.remove(&run.id);
                 self.ended.insert(run.id.clone());
             } else {
                 self.running.insert(run.id.clone(), run.clone());
             }
-            changed.push(run);
+            changed.push(Change { run, is_new });
         }
         changed
     }
@@ -78,40 +85,14 @@ impl Runs {
 impl Scheduler {
     /// Locks the state, and brings it up to date with the folders of the runs.
     pub(super) async fn current(&self) -> tokio::sync::MutexGuard<'_, SchedulerState> {
-        let Handles { store, publisher, .. } = &self.handles;
         let mut state = self.state.lock().await;
-        let now = clock::now().unix;
-        let changed = state.runs.read(&self.state_dir, now);
-        if changed.is_empty() {
-            return state;
+        // The morning's one ring comes first, or each job that still fails would ring for itself.
+        if let Some(card) = Scheduler::after_quiet_hours(&mut state, self.moment()) {
+            self.publish(&mut state, &[], vec![card]).await;
         }
-        // After downtime, a job's many failures make one alarm.
-        let mut by_job: BTreeMap<&str, Vec<&Run>> = BTreeMap::new();
-        for run in changed.iter().filter(|run| run.is_reported()) {
-            by_job.entry(&run.name).or_default().push(run);
-        }
-        let mut alarms = Vec::new();
-        for (last, earlier) in by_job.values().filter_map(|runs| runs.split_last()) {
-            let is_scheduled = self.job_index(&last.name).is_ok();
-            let log = || self.log_of(last).unwrap_or_default();
-            alarms.push(
-                publisher.mask(cards::run_alarm(last, earlier.len(), is_scheduled, now, log)).await,
-            );
-        }
-        match store
-            .save_runs(&changed, &alarms, &publisher.services(|own| own.keeps_messages))
-            .await
-        {
-            Ok(()) => {
-                for run in changed.iter().filter(|run| run.end.is_some()) {
-                    RunFolder::of(&self.state_dir, &run.id).mark_reported();
-                }
-            }
-            Err(error) => tracing::warn!("cannot store what has become of a run: {error}"),
-        }
-        for alarm in alarms {
-            tracing::info!("{}", bots::visible(&alarm.question));
-            publisher.show_notice(&alarm, &Readers::Everyone);
+        let changes = state.runs.read(&self.state_dir, clock::now().unix);
+        if !changes.is_empty() {
+            self.take_in(&mut state, changes).await;
         }
         state
     }

@@ -274,8 +274,7 @@ impl ServiceTask {
             Lane::Cards => Some(self.sending.lock().await),
             _ => None,
         };
-        let is_quiet =
-            self.handles.config.remind.quiet.is_some_and(|hours| hours.cover(clock::now().unix));
+        let is_quiet = self.handles.config.is_quiet(clock::now().unix);
         let audience = Audience { is_quiet, ..self.audience.borrow().clone() };
         self.double_taps().will_show(&request.card, request.message.is_none());
         let result = match &request.message {

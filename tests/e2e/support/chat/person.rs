@@ -32,6 +32,11 @@ impl Chat {
             .count()
     }
 
+    /// How many messages have made a sound.
+    pub fn rings(&self) -> usize {
+        self.messages().iter().filter(|message| !message.is_silent).count()
+    }
+
     pub fn fallback_cards(&self) -> usize {
         self.messages().iter().filter(|message| message.text.contains("could not be read")).count()
     }
