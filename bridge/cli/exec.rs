@@ -13,7 +13,7 @@ use tokio::net::UnixListener;
 
 use crate::clock;
 use crate::config::{Config, period, seconds};
-use crate::jobs::repeat::{self, Repeat};
+use crate::jobs::repeat::{self, Repeat, Shared};
 use crate::jobs::{self, Cause, Run, RunFolder, RunOrigin, RunPlan, RunSettings, Signals, streams};
 use crate::protocol::{self, Query};
 use crate::runtime::scheduler::cards;
@@ -190,13 +190,12 @@ async fn run_in(
 
 /// Stores what **Run again** needs. The bridge can supply the variables that it has itself.
 async fn keep_for_repeat(folder: &RunFolder, plan: &RunPlan, state_dir: &Path) {
-    _ = Repeat::save(folder, plan, &[]);
+    _ = Repeat::save(folder, plan, Shared::default());
     let digests: Vec<String> = repeat::withheld(plan).map(repeat::digest).collect();
     if !digests.is_empty()
         && let Ok(shared) = ask_bridge(state_dir, &Query::SharedVariables(digests)).await
     {
-        let shared: Vec<String> = serde_json::from_value(shared).unwrap_or_default();
-        _ = Repeat::save(folder, plan, &shared);
+        _ = Repeat::save(folder, plan, serde_json::from_value(shared).unwrap_or_default());
     }
 }
 

@@ -80,8 +80,14 @@ impl Presence {
             true => Duration::ZERO,
             false => (self.grace() * GRACES_ELSEWHERE).saturating_sub(self.since_any_key(now)),
         };
-        let at_most = LONGEST_HOLD.max(self.grace).saturating_sub(waited);
-        by_keys.max(while_reading).max(self.here_for(now)).min(at_most)
+        by_keys.max(while_reading).max(self.here_for(now)).min(self.longest_hold_left(waited))
+    }
+
+    pub fn longest_hold_left(&self, waited: Duration) -> Duration {
+        match self.whereabouts {
+            Whereabouts::Away => Duration::ZERO,
+            _ => LONGEST_HOLD.max(self.grace).saturating_sub(waited),
+        }
     }
 
     fn here_for(&self, now: Now) -> Duration {

@@ -40,8 +40,6 @@ pub struct EngineState {
     restored_sessions: BTreeMap<PaneId, SavedSession>,
     /// The cause of the outage of each unreachable server.
     pub outages: BTreeMap<ServerId, String>,
-    /// The session that has last asked or replied, and that a bare "yes" is most likely meant for.
-    pub last_speaker: Option<SessionId>,
 }
 
 impl Engine {
@@ -62,7 +60,6 @@ impl Engine {
         state.offers.expire(&mut context);
         context.effects.refusal = state.handle(event, &mut context).err();
         state.queue_reasons(&mut context);
-        state.note_last_speaker(&context.effects.updates);
         state.drop_ended_sessions(&mut context);
         context.effects.wake_at = state.offers.next_expiry(now);
         *presence = context.presence;
@@ -194,15 +191,6 @@ impl EngineState {
             if let Err(why) = pane.and_then(|pane| pane.steer(author, command, context)) {
                 let card = notice(&context.new_id(), t!("refusal.reason_not_sent"));
                 context.tell(Card { text, notes: vec![why.to_string()], ..card }, to, None);
-            }
-        }
-    }
-
-    fn note_last_speaker(&mut self, updates: &[Update]) {
-        for update in updates {
-            use SessionEvent::{AskClosed, AskOpened, TurnEnded};
-            if let Update::Session(id, AskOpened(_) | AskClosed(_) | TurnEnded(_)) = update {
-                self.last_speaker = Some(id.clone());
             }
         }
     }

@@ -81,17 +81,24 @@ pub fn find_target<'a>(
 
 impl Engine {
     /// Gives the agent that a plain message is for, if it can be for nothing else. While another
-    /// session asks, the text may be its answer or even its password.
-    pub fn only_agent(&self, text: &str, scope: &Scope) -> Option<SessionId> {
+    /// session asks, the text may be its answer or even its password. A bare "ok" is for
+    /// whatever has written last in the chat, which is `last_speaker` if that was a session.
+    pub fn only_agent(
+        &self,
+        text: &str,
+        scope: &Scope,
+        last_speaker: Option<&SessionId>,
+    ) -> Option<SessionId> {
         let sessions = self.state.sessions.values();
         let mut candidates = sessions.filter(|session| {
             scope.covers(&session.info.location)
                 && (session.is_agent() || session.asks().next().is_some())
         });
         let (Some(only), None) = (candidates.next(), candidates.next()) else { return None };
-        let has_spoken_last = self.state.last_speaker.as_ref().is_none_or(|id| *id == only.info.id);
+        let has_spoken_last = last_speaker == Some(&only.info.id);
+        let may_answer = reads_as_answer(text) || only.asks().next().is_some();
         // An agent on a server that does not respond may be out of sight.
-        let is_sure = self.state.outages.is_empty() && (has_spoken_last || !reads_as_answer(text));
+        let is_sure = self.state.outages.is_empty() && (has_spoken_last || !may_answer);
         (is_sure && only.is_agent() && only.info.job.is_none()).then(|| only.info.id.clone())
     }
 }

@@ -8,7 +8,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
-use engine::tag;
+use engine::{new_key, tag};
 use once_cell::sync::Lazy;
 use regex::Regex;
 use rust_i18n::t;
@@ -21,8 +21,9 @@ use super::{Run, RunFolder, RunOrigin, RunPlan, RunSettings};
 use crate::config::{ChatService, Config};
 
 const FILE: &str = "repeat";
-/// A shorter value is too likely to be among the command's arguments by chance.
-const SHORTEST_SECRET: usize = 6;
+/// A shorter value is too likely to be an argument, or a part of one, by chance.
+const SHORTEST_ARGUMENT: usize = 4;
+const SHORTEST_PART: usize = 6;
 
 /// These variables hold no secret.
 static HARMLESS: Lazy<Regex> = Lazy::new(|| {
@@ -50,12 +51,23 @@ pub struct Repeat {
     /// The variables that the bridge had with the same values, and the others that were left out.
     shared: Vec<OsString>,
     missing: Vec<OsString>,
+    bridge: String,
     has_data_output: bool,
     has_further_files: bool,
     deadline: Option<i64>,
     stall: Option<i64>,
     inherited: Inherited,
 }
+
+/// The digests of the variables that a bridge has too, and the id of that bridge's process.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Shared {
+    bridge: String,
+    digests: Vec<String>,
+}
+
+/// A bridge that has been started anew may have other values under the same names.
+static THIS_PROCESS: Lazy<String> = Lazy::new(new_key);
 
 type Variable = (OsString, OsString);
 
@@ -64,10 +76,13 @@ pub fn digest((name, value): &Variable) -> String {
     tag(&format!("{name:?}={value:?}"))
 }
 
-/// Gives the digests of the variables that this process could hand to a run.
-pub fn own_digests() -> Vec<String> {
+/// Gives those of these variables that this process could hand to a run.
+pub fn shared_with(mut digests: Vec<String>) -> Shared {
     let is_token = |name: &OsStr| ChatService::ALL.iter().any(|own| name == own.token_variable());
-    std::env::vars_os().filter(|(name, _)| !is_token(name)).map(|own| digest(&own)).collect()
+    let own = std::env::vars_os().filter(|(name, _)| !is_token(name));
+    let own: Vec<String> = own.map(|variable| digest(&variable)).collect();
+    digests.retain(|digest| own.contains(digest));
+    Shared { bridge: THIS_PROCESS.clone(), digests }
 }
 
 /// Gives the plan's variables whose values are not stored.
@@ -92,10 +107,9 @@ impl Stored {
 }
 
 impl Repeat {
-    /// `in_bridge` has the digests of the bridge's variables.
-    pub fn save(folder: &RunFolder, plan: &RunPlan, in_bridge: &[String]) -> Result<()> {
+    pub fn save(folder: &RunFolder, plan: &RunPlan, in_bridge: Shared) -> Result<()> {
         let (shared, missing): (Vec<&Variable>, Vec<&Variable>) =
-            withheld(plan).partition(|own| in_bridge.contains(&digest(own)));
+            withheld(plan).partition(|own| in_bridge.digests.contains(&digest(own)));
         let names = |all: Vec<&Variable>| all.into_iter().map(|(name, _)| name.clone()).collect();
         let stored = if holds_secret(plan) {
             Stored::CommandHoldsSecret
@@ -108,6 +122,7 @@ impl Repeat {
                 env: plan.env.iter().filter(|own| is_harmless(own)).cloned().collect(),
                 shared: names(shared),
                 missing: names(missing),
+                bridge: in_bridge.bridge,
                 has_data_output: plan.streams.contains(&Role::Data),
                 // A shell's redirections have one digit. Higher numbers are mostly left open by
                 // accident.
@@ -141,7 +156,7 @@ impl Repeat {
 
     /// Says in what a new run would differ from the stored one.
     pub fn differences(&self) -> Vec<String> {
-        let lost = self.shared.iter().filter(|name| std::env::var_os(name).is_none());
+        let lost = self.shared.iter().filter(|_| self.bridge != *THIS_PROCESS);
         let names: Vec<_> =
             self.missing.iter().chain(lost).map(|own| own.to_string_lossy()).collect();
         let variables =
@@ -158,7 +173,9 @@ impl Repeat {
         let command = wrapper.chain(self.command.clone()).collect();
         let dir = PathBuf::from(&self.dir);
         let settings = RunSettings::of(config, &dir);
-        let shared = std::env::vars_os().filter(|(name, _)| self.shared.contains(name));
+        let is_shared =
+            |name: &OsString| self.bridge == *THIS_PROCESS && self.shared.contains(name);
+        let shared = std::env::vars_os().filter(|(name, _)| is_shared(name));
         RunPlan {
             env: self.env.iter().cloned().chain(shared).collect(),
             deadline: self.deadline,
@@ -187,9 +204,10 @@ fn needs_input(plan: &RunPlan) -> bool {
 /// The caller's shell may have put a secret of its environment into an argument.
 fn holds_secret(plan: &RunPlan) -> bool {
     let line = plan.command.join(OsStr::new(" "));
-    let has_value = |(_, value): &Variable| {
-        value.len() >= SHORTEST_SECRET
-            && line.as_bytes().windows(value.len()).any(|part| part == value.as_bytes())
+    let has_value = |(_, value): &Variable| match value.len() {
+        ..SHORTEST_ARGUMENT => false,
+        ..SHORTEST_PART => plan.command[1..].contains(value),
+        length => line.as_bytes().windows(length).any(|part| part == value.as_bytes()),
     };
     withheld(plan).any(has_value)
         || !plan.settings.masker().find(&line.to_string_lossy()).is_empty()

@@ -221,8 +221,10 @@ impl RunOrigin {
     /// Gives what tells one unnamed job from another. Many are `sh` or `python3`, so their
     /// arguments and folders count, apart from any date or time in them.
     pub fn digest(command: &[OsString], dir: &Path) -> String {
-        static TIME: Lazy<Regex> =
-            Lazy::new(|| Regex::new(r"\d{4}[\d:_T-]{4,}").expect("a valid pattern"));
+        static TIME: Lazy<Regex> = Lazy::new(|| {
+            Regex::new(r"\d{6,}|\d+([-/:_T]\d+)+|\d{4}\.\d\d\.\d\d|\d\d\.\d\d\.\d{4}")
+                .expect("a valid pattern")
+        });
         tag(&TIME.replace_all(&format!("{command:?} {dir:?}"), ""))
     }
 }

@@ -112,10 +112,7 @@ impl ControlSocket {
             }
             Query::Jobs(query) => self.reply_for_jobs(query).await?,
             Query::Settings(dir) => json!(RunSettings::of(config, dir.as_ref())),
-            Query::SharedVariables(digests) => {
-                let own = repeat::own_digests();
-                json!(digests.iter().filter(|digest| own.contains(digest)).collect::<Vec<_>>())
-            }
+            Query::SharedVariables(digests) => json!(repeat::shared_with(digests)),
             Query::Ended(run) => json!(self.scheduler.add_reported_run(run).await),
             Query::Propose(turn, part) => {
                 let Proposal { card, undo } =

@@ -60,7 +60,7 @@ fn jobs_without_names_do_not_hide_each_others_failures() {
     for script in ["exit 1 # a", "true", "exit 1 # b", "exit 1 # a"] {
         finish(exec(&world, &[], script));
     }
-    for day in ["2027-01-04", "2027-01-05"] {
+    for day in ["2027/01/04 23:59", "2027/01/05 00:04"] {
         finish(exec(&world, &[], &format!("exit 1 # c {day}")));
     }
     wait_until("both counts", || {

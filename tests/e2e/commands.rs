@@ -60,7 +60,7 @@ fn what_a_restart_forgets_loses_its_buttons(service: Service) {
     let (mut world, chat, thread) = start(service, "");
     chat.tap(&turn(&chat, &thread, "echo one > file"), "Diff");
     let diff = chat.card("Page 1");
-    chat.tell(&format!("use ghp_{}", "aB3xK9mQ7zT2".repeat(3)));
+    chat.tell(&format!("/say use ghp_{}", "aB3xK9mQ7zT2".repeat(3)));
     let which = chat.card("use ‹secret›");
     world.wait_until_stored(&diff);
     world.wait_until_stored(&which);

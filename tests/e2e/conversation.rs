@@ -252,7 +252,6 @@ fn a_queued_message_never_reaches_the_shell_that_an_agent_leaves_behind() {
     pane.wait_for("a draft");
     world.wait_for_listed(&pane, "program", "Claude Code");
     chat.tell("rm -rf everything");
-    chat.tap(&chat.card("Which agent"), "");
     let queued = chat.card("there is a draft");
     pane.terminate_child();
     chat.closed(&queued, "the agent has ended");

@@ -139,7 +139,8 @@ fn a_stall_is_reported_once_and_success_only_when_asked_for() {
     assert!(chat.card("slow: ⚠ stalled").text.contains("step 1 of 2"));
     world.write("go", "");
     chat.card("slow: ✅ succeeded");
-    assert_eq!((finish(child).0, chat.messages().len()), (0, 2));
+    chat.message(&["slow: ✅ recovered"]);
+    assert_eq!((finish(child).0, chat.rings()), (0, 2));
 }
 
 #[test]
@@ -158,13 +159,13 @@ fn what_failed_while_the_bridge_was_down_makes_one_alarm() {
     world.start();
     let alarm = chat.card("sync: ❌ failed with status 2");
     assert!(
-        alarm.text.contains("no route to host") && alarm.text.contains("to report: 2"),
+        alarm.text.contains("no route to host") && alarm.text.contains("3 times"),
         "{}",
         alarm.text
     );
 
     // As after a crash between storing the runs and marking their folders.
-    world.wait_until_sent();
+    world.wait_until_stored(&alarm);
     world.crash();
     for run in std::fs::read_dir(world.path(".local/state/panetap/runs")).unwrap() {
         _ = std::fs::remove_file(run.unwrap().path().join("reported"));

@@ -80,3 +80,20 @@ fn a_period_that_is_neither_a_duration_nor_a_schedule_is_refused() {
     }
     assert!(!world.path("ran").exists());
 }
+
+#[test]
+fn an_unnamed_job_whose_arguments_change_leaves_one_expectation() {
+    let (world, _chat) = World::with(Service::Telegram);
+    let job = || {
+        serde_json::from_str::<serde_json::Value>(&world.output(&["jobs", "--json"])).unwrap()[0]
+            .take()
+    };
+    let mut start = 0;
+    for argument in ["one", "two", "three"] {
+        wait_until("most of a period", || unix_time() >= start + 3);
+        world.output(&["exec", "--expect", "4s", "--", "true", argument]);
+        start = job()["last"]["started_at"].as_i64().unwrap();
+    }
+    // The list shows the earliest of a name's expectations, which would be that of the first run.
+    assert!(job()["expected_at"].as_i64() > Some(start));
+}

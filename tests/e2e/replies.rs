@@ -30,11 +30,15 @@ fn a_plain_message_goes_to_the_only_agent(service: Service) {
     let (world, chat, _) = shell_agent(service, "");
     chat.tell("echo one");
     chat.message(&["Ran: echo one"]);
+    chat.tell("ok");
+    chat.message(&["Ran: ok"]);
+    world.run(&["exec", "false"]);
+    chat.card("failed with status 1");
+    chat.after("Which agent", || chat.tell("ok"));
     // It could be this prompt's answer.
     world.confirm("Deploy?");
     chat.card("Deploy?");
-    chat.tell("echo two");
-    chat.card("Which agent");
+    chat.after("Which agent", || chat.tell("echo two"));
 }
 
 #[test]

@@ -9,7 +9,10 @@ fn shell(world: &World, line: &str) {
 }
 
 fn is_stored(world: &World, text: &str) -> bool {
-    runs(&["grep", "-rqF", text, &world.path(".local/state").display().to_string()])
+    // An argument or a variable is stored as a list of its bytes.
+    let bytes: Vec<String> = text.bytes().map(|byte| byte.to_string()).collect();
+    let folder = world.path(".local/state").display().to_string();
+    runs(&["grep", "-rqF", "-e", text, "-e", &bytes.join(","), &folder])
 }
 
 #[test]
@@ -31,6 +34,10 @@ fn a_job_runs_again_once_with_its_own_command_folder_and_plain_environment() {
     chat.message(&["sh: ✅ recovered"]);
     assert_eq!(world.read("내 폴더/runs"), "a $(b); c|C.UTF-8|quiet-word|0027\n".repeat(3));
     assert!(chat.rings() == 1 && !is_stored(&world, "quiet-word"));
+
+    world.env = vec![("REGION", "another".into())];
+    world.restart(&chat);
+    assert!(String::from_utf8_lossy(&world.run(&["jobs", "run", "sh"]).stderr).contains("REGION"));
 }
 
 #[test]
@@ -47,6 +54,7 @@ fn a_run_that_would_differ_is_asked_about_and_ends_no_alarm() {
     let result = chat.message(&["dump: ✅ succeeded", "no faithful repeat"]);
     assert_eq!(world.read("runs"), "[correcthorse]\n[]\n");
     assert!(!result.text.contains("rows-of-data") && !is_stored(&world, "correcthorse"));
+    assert!(is_stored(&world, "/links:"), "the harmless PATH is there to be found");
     assert!(chat.messages().iter().all(|message| !message.text.contains("recovered")));
 }
 
@@ -56,6 +64,7 @@ fn a_command_with_a_secret_or_with_input_is_not_run_again() {
     let token = format!("ghp_{}", "aB3xK9mQ7zT2".repeat(3));
     let cases = [
         ("one", "export FOO=correcthorse; ", "-p$FOO".into(), "may hold a secret"),
+        ("short", "export PIN=4821; ", "$PIN".into(), "may hold a secret"),
         ("two", "", token.clone(), "may hold a secret"),
         ("three", "echo text | ", String::new(), "gave it input"),
         ("four", "", "<(echo text)".into(), "gave it input"),
@@ -66,6 +75,6 @@ fn a_command_with_a_secret_or_with_input_is_not_run_again() {
         chat.tap(&chat.card(&format!("{name}: ❌")), "Run again");
         chat.notice(why);
     }
-    wait_until("the runs", || world.read("runs") == "\n\n\n\n");
+    wait_until("the runs", || world.read("runs") == "\n".repeat(5));
     assert!(!is_stored(&world, "correcthorse") && !is_stored(&world, &token));
 }

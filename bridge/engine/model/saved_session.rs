@@ -32,6 +32,8 @@ pub struct SavedSession {
     pub has_replied: bool,
     /// The second in which a reply was sent without a sound, because the person was at the desk.
     pub ring_held_at: Option<i64>,
+    /// That reply has come in the pane where the person was typing.
+    pub may_be_reading: bool,
     /// Someone wants a ring when the pane's command ends.
     pub is_watched: bool,
     /// Someone has started the session or written to it remotely, and will want to know of its end.

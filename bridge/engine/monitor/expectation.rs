@@ -51,6 +51,10 @@ impl Expectation {
         })
     }
 
+    pub(super) fn is_near(&self, now: i64) -> bool {
+        now >= self.last_start + (self.due - self.last_start).min(self.gap) / 2
+    }
+
     pub(super) fn has_passed(&self, now: i64, slept: Option<&Range<i64>>) -> bool {
         now >= self.due + self.margin() || self.was_slept_through(slept)
     }

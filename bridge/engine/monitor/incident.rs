@@ -155,6 +155,8 @@ impl Incident {
     fn is_reminder_due(&self, moment: Moment) -> bool {
         let grown = |first: i64| first.saturating_mul(WAIT_FACTOR.saturating_pow(self.reminders));
         let wait = moment.first_reminder.map_or(LONGEST_WAIT, grown).min(LONGEST_WAIT);
+        // The first waits are shorter than the turns of a job that flaps slowly.
+        let wait = if self.turns > 1 { wait.max(CALM_SECONDS) } else { wait };
         self.rung_at.is_none_or(|at| (moment.now - at).abs() >= wait)
     }
 

@@ -39,6 +39,7 @@ pub struct JobMonitor {
     pub name: String,
     /// The id and the start of the latest run.
     pub last_run: Option<(String, i64)>,
+    has_run_twice: bool,
     pub expectation: Option<Expectation>,
     incident: Option<Incident>,
     snoozed_until: i64,
@@ -69,10 +70,19 @@ impl JobMonitor {
     /// expectation stays, because people also run their jobs by hand.
     pub fn note_start(&mut self, id: &str, at: i64, period: Option<Period>) {
         self.is_changed = true;
-        self.last_run = Some((id.to_owned(), at));
+        self.has_run_twice = self.last_run.replace((id.to_owned(), at)).is_some();
         if let Some(period) = period {
             self.expectation = Expectation::after(at, &period);
         }
+    }
+
+    /// Gives whether the first run of another job is more likely this job's second, with other arguments.
+    /// A job without a name goes by its command, in which a temporary file may differ each time.
+    pub fn is_continued_by(&self, name: &str, when: &str, at: i64) -> bool {
+        let is_its_turn = |own: &Expectation| own.when == when && own.is_near(at);
+        !self.has_run_twice
+            && self.name == name
+            && self.expectation.as_ref().is_some_and(is_its_turn)
     }
 
     /// Notes a failure, a stall or a missing run. `card` describes it, and has been masked.

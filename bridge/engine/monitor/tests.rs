@@ -135,6 +135,10 @@ fn a_job_that_flaps_rings_ever_less_and_a_lasting_failure_still_gets_through() {
     assert_eq!(job.rings.len(), 3);
 
     let mut job = Job::new();
+    job.play(&"1.".repeat(6), HOUR);
+    assert_eq!(job.rings, [0, 120, 480]);
+
+    let mut job = Job::new();
     job.play(&"111...".repeat(50), 1);
     assert_eq!(job.rings.len(), 3);
     job.show(6 * HOUR);

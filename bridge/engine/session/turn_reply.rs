@@ -156,6 +156,7 @@ impl Agent {
         saved.is_unread = !attention.has_seen_reply;
         saved.has_replied = true;
         saved.ring_held_at = None;
+        saved.may_be_reading = attention.is_watching;
         let mut to = match attention.has_seen_reply || saved.is_muted {
             true => Readers::Nobody,
             false => Readers::Everyone,
@@ -168,6 +169,7 @@ impl Agent {
             to = Readers::Everyone;
         } else if attention.is_watching {
             card.is_silent = true;
+            saved.ring_held_at = Some(context.now.unix);
         } else if !saved.is_muted && !saved.is_steered && context.is_at_desk(snapshot) {
             card.is_silent = true;
             saved.ring_held_at = Some(context.now.unix);
@@ -183,7 +185,12 @@ impl Agent {
         saved.ring_held_at.take_if(|_| !saved.is_unread || saved.is_muted);
         let Some(since) = saved.ring_held_at else { return };
         let waited = context.now.unix.abs_diff(since);
-        if !context.still_holds(Duration::from_secs(waited), snapshot) {
+        let waited_time = Duration::from_secs(waited);
+        // Reading a reply takes no key, so only the longest hold tells that nobody has.
+        let for_reader = context.presence.longest_hold_left(waited_time);
+        if saved.may_be_reading && !for_reader.is_zero() {
+            context.capture_again(snapshot, for_reader);
+        } else if !context.still_holds(waited_time, snapshot) {
             saved.ring_held_at = None;
             let card = saved.card(t!("reply.unread", time = span(waited as i64)), context);
             context.tell(card, Readers::Everyone, None);

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::{DIALOG, Story};
+use super::{DIALOG, Story, input_box};
 use crate::event::Event;
 use crate::presence::Whereabouts;
 
@@ -60,5 +60,18 @@ fn a_prompt_before_the_persons_eyes_gets_no_line_in_tmux_and_one_grace() {
     story.send(Event::Typed(Duration::ZERO));
     story.settle(DIALOG);
     assert!(story.records.last().unwrap().is_held && story.desk_lines.is_empty());
-    assert_eq!(rings_after(&mut story, |_| false), 7);
+    assert_eq!(rings_after(&mut story, |_| false), 9);
+}
+
+#[test]
+fn a_reply_in_the_pane_that_the_person_has_left_rings_after_three_minutes() {
+    let mut story = Story::new();
+    story.typed_at = story.now.unix;
+    story.see(0, &format!("❯ Fix it\n\n{}", input_box(true)));
+    let replied = format!("❯ Fix it\n\n● Fixed.\n\n{}", input_box(false));
+    let rings = |_: &u64| {
+        story.see(1000, &replied);
+        story.notices.iter().any(|card| !card.is_silent)
+    };
+    assert_eq!((1..1000).find(rings), Some(191));
 }

@@ -70,10 +70,10 @@ fn a_plain_message_goes_to_the_only_agent_unless_it_may_be_for_another_pane() {
     let mut story = three_panes();
     let docs = Scope { folders: Some(vec!["/srv/docs".into()]), ..Scope::default() };
     let finds = |story: &Story, text, scope: &Scope| {
-        story.dispatcher.as_ref().unwrap().engine().only_agent(text, scope).is_some()
+        story.dispatcher.as_ref().unwrap().engine().only_agent(text, scope, None).is_some()
     };
     assert!(!finds(&story, "docs are old", &Scope::default()));
-    assert!(finds(&story, "docs are old", &docs) && finds(&story, "yes", &docs));
+    assert!(finds(&story, "docs are old", &docs) && !finds(&story, "yes", &docs));
 
     let show = |story: &mut Story, text| {
         story.wait(2000);
@@ -86,7 +86,7 @@ fn a_plain_message_goes_to_the_only_agent_unless_it_may_be_for_another_pane() {
     show(&mut story, DIALOG);
     assert!(!finds(&story, "hunter2", &docs));
     show(&mut story, "$ ");
-    assert!(finds(&story, "docs are old", &docs) && !finds(&story, "yes", &docs));
+    assert!(finds(&story, "docs are old", &docs));
 }
 
 #[test]

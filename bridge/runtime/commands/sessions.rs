@@ -55,10 +55,19 @@ impl Commands {
     }
 
     /// Gives the agent that a plain message is for, if there is no doubt.
-    pub async fn only_agent(&self, text: &str, scope: &Scope) -> Option<SessionId> {
+    pub async fn only_agent(
+        &self,
+        text: &str,
+        scope: &Scope,
+        last_speaker: Option<SessionId>,
+    ) -> Option<SessionId> {
         let (text, scope) = (text.to_owned(), scope.clone());
         let is_one_starting = self.launches.try_write().is_err();
-        let found = self.handles.engine.read(move |engine| engine.only_agent(&text, &scope)).await;
+        let found = self
+            .handles
+            .engine
+            .read(move |engine| engine.only_agent(&text, &scope, last_speaker.as_ref()))
+            .await;
         found.filter(|_| !is_one_starting)
     }
 

@@ -26,6 +26,17 @@ pub fn snooze_seconds(text: &str) -> Result<i64, &'static str> {
 }
 
 impl SchedulerState {
+    /// An unnamed job whose arguments change must not leave an expectation behind with each run.
+    fn forget_earlier_form_of(&mut self, run: &Run) {
+        let (Some(job), Some(when)) = (&run.origin.unnamed, &run.origin.expect) else { return };
+        if !self.monitors.contains_key(job) {
+            let mut unnamed = self.monitors.iter_mut().filter(|(key, own)| **key != own.name);
+            let earlier =
+                unnamed.find(|(_, own)| own.is_continued_by(&run.name, when, run.started_at));
+            earlier.into_iter().for_each(|(_, monitor)| monitor.forget());
+        }
+    }
+
     pub(super) fn monitor(&mut self, job: &str, name: &str) -> &mut JobMonitor {
         self.monitors.entry(job.to_owned()).or_insert_with(|| JobMonitor::new(name))
     }
@@ -43,6 +54,7 @@ impl Scheduler {
         // After downtime, a job's many results make one card.
         let mut results: BTreeMap<&str, Vec<&Run>> = BTreeMap::new();
         for Change { run, is_new } in &changes {
+            state.forget_earlier_form_of(run);
             let monitor = state.monitor(run.job(), &run.name);
             if *is_new {
                 let own = run.origin.expect.as_ref();

@@ -27,7 +27,8 @@ impl ServiceTask {
         let card = self.key_of(message.reply_to.as_ref()).await;
         let session = match self.session_of(&message).await {
             None if message.reply_to.is_none() && !is_command(&message) => {
-                self.commands.only_agent(&message.text, &actor.scope).await
+                let last_speaker = self.outbox().last_speaker.clone();
+                self.commands.only_agent(&message.text, &actor.scope, last_speaker).await
             }
             session => session,
         };

@@ -46,10 +46,11 @@ fn a_refusal_keeps_its_reason() {
     let cases = [
         ("No, because it is prod", "because it is prod"),
         ("no because 1 fails", "because 1 fails"),
+        ("no, don't", "don't"),
         ("no use pnpm instead", "use pnpm instead"),
         ("No pnpm instead", "pnpm instead"),
         ("no, run it in docker", "run it in docker"),
-        ("No, can you use pnpm?", "can you use pnpm?"),
+        ("아니 npm 말고 pnpm", "npm 말고 pnpm"),
         ("nope wrong file", "wrong file"),
         ("deny: it is prod", "it is prod"),
         ("ㄴㄴ pnpm 써", "pnpm 써"),
@@ -106,7 +107,7 @@ fn a_multi_choice_takes_lists_of_numbers_or_labels() {
 fn everyday_english_and_korean_approve_and_refuse() {
     let yes = "ㅇㅇ|ㅇㅇㅇㅇ|ㅇㅋ|넵|넵!|네~|좋아|허용|네, 진행해 주세요|응 해줘|1번|1번이요|1번으로 해줘|#1|１|1️⃣|👍|👍🏽|\
         👍👍|✔️|ok👍|sure|Yep!|go ahead|Yes, please|ok, go ahead|just do it|LGTM|option 1";
-    let no = "ㄴㄴ|안돼|안 돼요|싫어|하지 마|아뇨|👎|nah|no thanks|No, don’t|don't do it|no no|3번";
+    let no = "ㄴㄴ|안돼|안 돼요|싫어|하지 마|아뇨|👎|nah|no thanks|don't do it|no no|3번";
     for (texts, option) in [(yes, 0), (no, 2)] {
         for text in texts.split('|') {
             assert_eq!(understand(text, &permission()), give(&[option], None), "{text}");
@@ -125,7 +126,9 @@ fn doubt_a_question_or_a_negation_is_no_answer() {
         no go ahead|no just do it|nah go ahead and run it|no worries|No, problem|no idea|no rush|\
         no use|no need to ask|no it's fine|no, that's fine|no use pnpm?|nope why?|no you can run it|\
         허용 안 해|허용 안돼|승인하지 마|거부 하지 마|안 좋아|좋아 보이지 않아|괜찮아|아니 괜찮아|\
-        아니 그냥 해|아니 왜|글쎄|네 근데 잠깐|1번 말고|1번?|1번 아니야|1번 2번|no 2";
+        아니 그냥 해|아니 왜|글쎄|네 근데 잠깐|1번 말고|1번?|1번 아니야|1번 2번|no 2|\
+        no, why?|no... maybe|no… use pnpm|아니 이게 뭐야|no keep going|no don't stop|nah you're good|\
+        no, go ahead and run it|아니 계속해|아니, 해도 돼";
     for text in texts.split('|') {
         assert_eq!(super::understand(text, &permission(), true), None, "{text}");
     }

@@ -16,7 +16,8 @@ struct Words {
     polite: Phrases,
     number: String,
     reason_starts: Phrases,
-    needs_reason_start: Phrases,
+    reason_words: Phrases,
+    loose_refusals: Phrases,
     no_reasons: Phrases,
     yes: Side,
     no: Side,
@@ -89,24 +90,24 @@ pub fn reason(text: &str) -> Option<&str> {
     let gap = GAP.find_iter(text).take(2).find(|gap| {
         let start = split(&text[..gap.start()]);
         let is_set_off = !gap.as_str().trim().is_empty();
-        // A phrase may be the start of a sentence, as in "don't ask again".
+        // A phrase may be the start of a sentence, as in "deny all writes".
         WORDS.no.words.at_start_of(&start) == Some(start.len())
             || is_set_off && WORDS.no.is_all_of(&start)
     })?;
     let reason = &text[gap.end()..];
     let words = split(reason);
-    let is_figure = WORDS.no_reasons.at_start_of(&words).is_some() || WORDS.yes.is_all_of(&words);
-    let is_plain_enough = || {
-        let needs_start = WORDS.needs_reason_start.0.contains(&split(&text[..gap.start()]));
-        let instructs = words.len() > 1
-            && (WORDS.reason_starts.at_start_of(&words).is_some()
-                || words.iter().any(|word| word == "instead"));
-        !words.iter().any(|word| word == "?")
-            && !WORDS.yes.starts(&words)
-            && (instructs || !needs_start)
-    };
-    let is_set_off = !gap.as_str().trim().is_empty();
-    (!words.is_empty() && !is_figure && (is_set_off || is_plain_enough())).then_some(reason)
+    let is_doubtful = words.iter().any(|word| word == "?" || word.starts_with(".."))
+        || plain(gap.as_str()).contains("..")
+        || WORDS.no_reasons.at_start_of(&words).is_some()
+        || WORDS.yes.is_all_of(&words)
+        || WORDS.yes.starts(&words);
+    let instructs = words.len() > 1
+        && (WORDS.reason_starts.at_start_of(&words).is_some()
+            || (0..words.len()).any(|at| WORDS.reason_words.at_start_of(&words[at..]).is_some()));
+    let is_plain = !gap.as_str().trim().is_empty()
+        || instructs
+        || !WORDS.loose_refusals.0.contains(&split(&text[..gap.start()]));
+    (!words.is_empty() && !is_doubtful && is_plain).then_some(reason)
 }
 
 /// Removes what phones add: capitals, a last full stop, curly apostrophes, and the variants of

@@ -46,6 +46,8 @@ pub struct Outbox {
     backoff: Backoff,
     /// The warning that each open prompt shows while its buttons do not work.
     warning: Option<String>,
+    /// The session of the last new message, if it had one.
+    pub last_speaker: Option<SessionId>,
 }
 
 /// One card on this service.
@@ -331,6 +333,10 @@ impl Outbox {
         let took = now - tracked.busy_since.take().unwrap_or(now);
         match result {
             Ok(message) => {
+                if request.message.is_none() {
+                    let topic = request.card.topic.as_ref();
+                    self.last_speaker = topic.map(|topic| SessionId(topic.key.clone()));
+                }
                 let is_sure = request.message.is_some()
                     || !tracked.may_exist
                     || tracked.wanted.file.is_some();
