@@ -1,10 +1,12 @@
 //! panetap lets you answer the prompts in your tmux panes from a phone.
 
 mod agents;
+mod browser;
 mod checkpoints;
 mod cli;
 mod clock;
 mod config;
+mod desktop;
 mod executor;
 mod files;
 mod jobs;

@@ -8,6 +8,7 @@ mod checkpoint;
 mod cpu;
 mod hosts;
 mod latency;
+mod page;
 mod transcripts;
 
 use std::time::{Duration, Instant};
@@ -22,7 +23,7 @@ const PRINTER: &str = r#"exec 3<> <(:); for ((n = 0; ; n++)); do printf '\e[32m%
 fn main() {
     let wanted: Vec<String> =
         std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
-    let parts: [(&str, fn()); 7] = [
+    let parts: [(&str, fn()); 8] = [
         ("idle", idle),
         ("busy", busy),
         ("scale", scale),
@@ -30,6 +31,7 @@ fn main() {
         ("hosts", hosts::run),
         ("checkpoint", checkpoint::run),
         ("transcripts", transcripts::run),
+        ("page", page::run),
     ];
     for (name, part) in parts {
         if wanted.is_empty() || wanted.iter().any(|own| own == name) {

@@ -79,7 +79,6 @@ pub struct Spot {
 
 /// A message from a person.
 #[derive(Clone, Debug, Default, PartialEq)]
-#[non_exhaustive]
 pub struct Message {
     /// The message's id. A service that delivers a message twice gives it the same id.
     pub id: MessageRef,
@@ -105,7 +104,7 @@ pub struct Message {
 }
 
 /// A file that a person has sent. [`Connector::fetch`](crate::Connector::fetch) gets its content.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Upload {
     /// The file's name as its sender gave it. The name is not checked, and may hold anything.
     pub name: String,
@@ -114,19 +113,32 @@ pub struct Upload {
     /// Whether it is a voice note that was recorded in the chat, and no other file of sound.
     pub is_voice: bool,
     /// The file's id or address at the service.
-    pub(crate) source: String,
+    pub source: String,
     /// The content, where it came with the message.
-    pub(crate) content: Vec<u8>,
+    pub content: Vec<u8>,
 }
 
 /// A response to the person who acted.
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub enum Response {
-    /// A short notice.
+    /// The act was refused, or has failed, for this reason.
     Notice(String),
+    /// The act has worked, and these words say so.
+    Done(String),
+    /// The act has worked, and the card with this key is its result.
+    Shown(String),
     /// The button needs text: ask for it with these words, and report the press again.
     AskText(String),
+}
+
+impl Response {
+    /// Returns the words for the person, if there are any.
+    pub fn into_text(self) -> Option<String> {
+        match self {
+            Response::Notice(text) | Response::Done(text) | Response::AskText(text) => Some(text),
+            Response::Shown(_) => None,
+        }
+    }
 }
 
 impl Act {

@@ -12,6 +12,8 @@ pub struct Capabilities {
     pub takes_secrets: bool,
     /// A new message notifies people. A service that disturbs nobody can be shown every card.
     pub rings: bool,
+    /// It only notifies people of what the service of this name shows.
+    pub notifies_for: Option<&'static str>,
     /// Its messages outlast this program, so they can be edited after a restart.
     pub keeps_messages: bool,
     /// It shows the board as its home, and each topic in a view of its own. It reports that view

@@ -53,6 +53,8 @@ pub struct Card {
     pub select: Option<String>,
     /// Whether it still waits for an answer, or will be edited.
     pub open: bool,
+    /// Whether it has been given an answer that did not arrive, or may not have.
+    pub has_failed: bool,
 }
 
 /// The purpose of a card.
@@ -63,12 +65,31 @@ pub enum Purpose {
     /// The card asks a question.
     #[default]
     Prompt,
+    /// The card offers plain keys for a pane that asks nothing.
+    Keypad,
     /// The card gives information.
     Note,
+    /// The card holds an agent's reply.
+    Reply,
+    /// The card says what has become of a person's message.
+    Sent,
+    /// The card is the result of a person's command.
+    Result,
+    /// The card is a page of a diff.
+    Diff,
+    /// The card only rings for another one.
+    Reminder,
     /// The card lists the topics, and is the page's home.
     Board,
     /// The card follows work that is under way, and is edited often. Every other card comes first.
     Progress,
+}
+
+impl Purpose {
+    /// Returns whether the card's buttons send keys or answers to a program.
+    pub fn takes_answers(self) -> bool {
+        matches!(self, Purpose::Prompt | Purpose::Keypad)
+    }
 }
 
 /// A conversation. A chat may give it a thread.
@@ -160,8 +181,7 @@ impl Card {
         if card.file.take().is_some() {
             card.notes.push(self.unattached_note.clone());
         }
-        card.buttons
-            .retain(|button| button.tone == Tone::Refuse || self.purpose != Purpose::Prompt);
+        card.buttons.retain(|button| button.tone == Tone::Refuse || !self.purpose.takes_answers());
         card.entries.iter_mut().for_each(|entry| entry.toggle = None);
         card
     }

@@ -113,7 +113,7 @@ pub struct Pace {
 
 impl Pace {
     /// Makes a pace of which progress cards take two thirds at most.
-    pub(crate) fn new(burst: u32, interval: Duration) -> Self {
+    pub fn new(burst: u32, interval: Duration) -> Self {
         let progress_interval = interval * 3 / 2;
         Pace { burst, interval, progress_interval, progress_interval_in_threads: progress_interval }
     }

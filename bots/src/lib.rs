@@ -1,5 +1,4 @@
-//! This crate shows cards with buttons on Discord, Telegram and a local page, and reports what
-//! people do.
+//! This crate shows cards with buttons on Discord and Telegram, and reports what people do.
 //!
 //! A [`Card`] says what to show. A [`Connector`] fits it to its service, and sends back an
 //! [`Event`] for each tap or message. Connectors decide nothing: who may answer, and what a
@@ -37,8 +36,6 @@ mod telegram;
 mod text;
 #[cfg(feature = "connectors")]
 mod wake;
-#[cfg(feature = "connectors")]
-mod web;
 
 #[cfg(feature = "connectors")]
 pub use {
@@ -47,5 +44,4 @@ pub use {
     discord::Discord,
     telegram::Telegram,
     text::visible,
-    web::Web,
 };

@@ -1,11 +1,12 @@
-//! Implements `panetap list`, `panetap answer` and `panetap unpair`.
+//! Implements `panetap list`, `panetap answer`, `panetap open` and `panetap unpair`.
 
 use std::fmt::Write;
 use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use serde_json::Value;
 
+use crate::browser;
 use crate::config::Config;
 use crate::protocol::{self, Query};
 use crate::store::Store;
@@ -87,6 +88,14 @@ pub async fn answer(args: AnswerArgs, state_dir: &Path) -> Result<String> {
     let outcome =
         protocol::ask(state_dir, &Query::Answer { id, choices, text, confirmed: confirm }).await?;
     Ok(format!("{}\n", bots::visible(words(&outcome))))
+}
+
+pub async fn open(state_dir: &Path) -> Result<String> {
+    let report: protocol::HealthReport =
+        serde_json::from_value(protocol::ask(state_dir, &Query::Health).await?)?;
+    let page = report.page.context("the page is off: choose another `listen` under [web]")?;
+    let store = Store::open_beside(state_dir).await?.context("the state folder has no database")?;
+    browser::open_page(&store, &page, None).await.map(|()| String::new())
 }
 
 /// Removes every pairing. It takes the state folder's lock, because a running bridge would go on

@@ -2,6 +2,7 @@
 
 mod capture;
 mod client;
+mod devices;
 mod doctor;
 mod exec;
 mod hook;
@@ -11,6 +12,7 @@ pub mod parse;
 mod rules;
 mod service;
 mod setup;
+mod tailscale;
 mod turns;
 
 use std::path::{Path, PathBuf};
@@ -22,7 +24,7 @@ use crate::agents::{drive, mcp};
 use crate::config::Config;
 use crate::executor::block_on;
 use crate::jobs::{LOST_STATUS, RunFolder, become_command, pane_process};
-use crate::runtime;
+use crate::{desktop, runtime};
 
 #[derive(Parser)]
 #[command(version, about)]
@@ -51,6 +53,10 @@ enum Command {
     Answer(client::AnswerArgs),
     /// Go to the pane that has waited longest; for a key binding of tmux
     Jump,
+    /// Open the page in this machine's browser; for a hot key
+    Open,
+    /// List the browsers that have the page, or revoke one
+    Devices(devices::Args),
     /// Print the patch of the last turn in this folder
     Diff,
     /// Undo the last turn in this folder, after a preview
@@ -90,6 +96,9 @@ enum Command {
     /// Runs a headless agent in its pane
     #[command(hide = true)]
     Drive,
+    /// Shows the tray icon and the notifications, for the bridge
+    #[command(hide = true)]
+    Desktop { language: String },
 }
 
 pub enum Done {
@@ -112,6 +121,10 @@ impl Cli {
             Some(Command::Supervise { folder }) => {
                 pane_process::run(RunFolder::at(folder)).map(|()| Done::Status(0))
             }
+            Some(Command::Desktop { language }) => {
+                rust_i18n::set_locale(&language);
+                desktop::run().map(|()| Done::Status(0))
+            }
             Some(command) => block_on(command.run(self.config.as_deref())),
         }
     }
@@ -124,13 +137,17 @@ impl Command {
             || Config::load(file).inspect(|config| rust_i18n::set_locale(config.language.code()));
         let nothing = |()| String::new();
         let text = match self {
-            Command::Run | Command::Supervise { .. } => unreachable!("it has runtimes of its own"),
+            Command::Run | Command::Supervise { .. } | Command::Desktop { .. } => {
+                unreachable!("it has runtimes of its own")
+            }
             Command::Setup(args) => setup::run(args, file).await,
             Command::Doctor => return Ok(Done::Status(u8::from(!doctor::run(file).await))),
             Command::Service(verb) => return service::run(verb, file).await,
             Command::List(args) => client::list(&args, &Config::find_state_dir(file)?).await,
             Command::Answer(args) => client::answer(args, &Config::find_state_dir(file)?).await,
             Command::Jump => jump::run(file).await,
+            Command::Open => client::open(&Config::find_state_dir(file)?).await,
+            Command::Devices(args) => devices::run(args, &Config::find_state_dir(file)?).await,
             Command::Diff => turns::diff(&config()?).await,
             Command::Undo(args) => turns::undo(args, &config()?).await,
             Command::Exec(args) => return exec::run(args, file).await.map(Done::Status),

@@ -48,6 +48,7 @@ pub struct Config {
     telegram: chat::TelegramKeys,
     discord: chat::DiscordKeys,
     pub web: Web,
+    pub desktop: Desktop,
     exclude: ExcludeKeys,
     secrets: Patterns,
     rule: Vec<CheckedRule>,
@@ -88,6 +89,13 @@ struct Tmux {
 pub struct Web {
     pub listen: Option<Listen>,
     pub hosts: Vec<String>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Desktop {
+    /// Without this, it is on wherever the bridge runs within a desktop.
+    pub enabled: Option<bool>,
 }
 
 #[derive(Default, Deserialize)]

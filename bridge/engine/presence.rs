@@ -60,6 +60,12 @@ impl Presence {
             || !self.grace().is_zero() && self.since_key(snapshot, now) <= PRESENT_TIME
     }
 
+    /// Gives whether the person is at this desk, whatever pane they are in.
+    pub fn is_present(&self, now: Now) -> bool {
+        !self.here_for(now).is_zero()
+            || self.whereabouts != Whereabouts::Away && self.since_any_key(now) <= PRESENT_TIME
+    }
+
     /// Gives whether someone has lately used the keyboard in this very pane.
     pub fn is_at_pane(&self, snapshot: &Snapshot) -> bool {
         !self.grace().is_zero() && snapshot.untouched() <= PRESENT_TIME

@@ -15,6 +15,7 @@ use crate::secrets::Masked;
 use crate::session::{Pane, Session};
 use crate::state::Engine;
 use crate::terminal::{PaneId, ServerId, Snapshot};
+use crate::time::Now;
 
 /// The current state of a session that has a pane.
 #[derive(Clone)]
@@ -125,6 +126,19 @@ impl Engine {
         let asking = self.asks().into_iter().filter(|(_, ask)| !ask.question.is_keypad());
         let sessions = asking.map(|(own, _)| &own.info).chain(unread.iter().map(|own| &own.info));
         sessions.filter_map(|info| Some((info.pane.clone()?, info.pane_name.clone()))).collect()
+    }
+
+    /// Gives the cards that wait, oldest first. Each comes with whether the desktop should tell of
+    /// it, which it does while the person is there and is not looking at that very pane.
+    pub fn cards_for_desktop(&self, now: Now) -> Vec<(Masked<Card>, bool)> {
+        let with_verdict = |(session, ask): (&Session, &Ask)| {
+            let pane = session.pane.as_ref();
+            let is_in_view = pane.is_some_and(|own| self.presence.has_in_view(&own.snapshot, now));
+            let is_present = ask.is_held() || self.presence.is_present(now);
+            Some((ask.masked_card()?, is_present && !is_in_view && !session.is_muted()))
+        };
+        let asking = self.asks().into_iter().filter(|(_, ask)| !ask.question.is_keypad());
+        asking.filter_map(with_verdict).collect()
     }
 
     pub fn listings(&self) -> impl Iterator<Item = AskListing<'_>> {

@@ -2,6 +2,7 @@
 
 mod agent;
 mod connection;
+mod desktop;
 mod health;
 mod listing;
 #[cfg(test)]
@@ -14,6 +15,7 @@ use std::time::Duration;
 pub use agent::{AgentMessage, DriverReport, Report, Sender};
 use anyhow::Result;
 pub use connection::{Connection, OtherVersion, Refused, SOCKET};
+pub use desktop::{FromDesktop, ToDesktop, Tray};
 use engine::command::{Part, Undo};
 pub use health::HealthReport;
 pub use listing::Listing;

@@ -23,8 +23,13 @@ impl Health {
         HealthReport { version: env!("CARGO_PKG_VERSION").into(), outages, ..self.lock().clone() }
     }
 
-    pub fn set_page(&self, url: String) {
-        self.lock().page = Some(url);
+    /// Notes the page's address, without its secret.
+    pub fn set_page(&self, origin: String) {
+        self.lock().page = Some(origin);
+    }
+
+    pub fn page(&self) -> Option<String> {
+        self.lock().page.clone()
     }
 
     pub fn set_closed_folders(&self, names: Vec<String>) {

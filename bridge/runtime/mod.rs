@@ -7,10 +7,12 @@ pub mod checkpoints;
 mod commands;
 mod consent;
 mod desk;
+mod desktop;
 mod engine_handle;
 mod engine_task;
 mod health;
 mod heartbeat;
+pub mod page;
 pub mod pairing;
 mod publisher;
 mod reload;
@@ -35,6 +37,7 @@ use engine_handle::EngineHandle;
 use engine_task::EngineTask;
 use futures_util::future::join_all;
 use health::Health;
+use page::Page;
 use pane_parser::Profiles;
 use publisher::CardPublisher;
 pub use reload::serve;
@@ -75,7 +78,12 @@ async fn run(
     let health = Health::default();
     let mut publisher = CardPublisher::new(config.masker(), store.clone());
     let mut services = Vec::new();
-    for service in make_services(&config, &store, &health, files.has_moved_page).await? {
+    // A page whose address a reload has changed makes that reload fail.
+    let page = match Page::open(&config, &store, &health).await {
+        Err(error) if files.has_moved_page => return Err(error),
+        page => page.inspect_err(|error| tracing::error!("{error:#}")).ok(),
+    };
+    for service in make_services(&config, &store, &health, page.as_ref()).await {
         services.push((publisher.add(service.name, service.connector.capabilities()), service));
     }
 
@@ -126,6 +134,10 @@ async fn run(
     tasks.spawn(checkpointer.run());
     tasks.spawn(scheduler.clone().run());
     tasks.spawn(board.run());
+    if let Some(page) = page {
+        tasks.spawn(page.serve(handles.clone(), scheduler.clone()));
+    }
+    tasks.spawn(desktop::run(handles.clone(), commands.clone()));
     tasks.spawn(transcripts::run(handles.clone()));
     tasks.spawn(commands.close_idle_diffs());
     tasks.spawn(desk::run(handles.clone()));
@@ -148,25 +160,23 @@ async fn run(
     Ok(None)
 }
 
-/// Makes the services, and leaves out any that cannot start. The exception is a page whose address
-/// a reload has changed: its failure makes that reload fail.
+/// Makes the services, and leaves out any that cannot start.
 async fn make_services(
     config: &Config,
     store: &Store,
     health: &Health,
-    has_moved_page: bool,
-) -> Result<Vec<Service>> {
+    page: Option<&Page>,
+) -> Vec<Service> {
     let mut made = Vec::new();
     for chat in ChatService::ALL {
-        made.push(services::chat(config.bot(chat), store, health).await);
+        match services::chat(config.bot(chat), store, health).await {
+            Ok(service) => made.extend(service),
+            Err(error) => tracing::error!("{error:#}"),
+        }
     }
-    match services::page(config, store, health).await {
-        Err(error) if has_moved_page => return Err(error),
-        page => made.push(page.map(Some)),
-    }
-    let started =
-        |service: Result<_>| service.inspect_err(|error| tracing::error!("{error:#}")).ok()?;
-    Ok(made.into_iter().filter_map(started).collect())
+    let of_page = page.into_iter().flat_map(Page::connectors);
+    made.extend(of_page.map(|(name, connector)| services::of_page(name, connector, store)));
+    made
 }
 
 /// Prints for the person at the terminal. A closed pipe or a full disk must not stop the bridge.

@@ -34,11 +34,7 @@ impl Pairing {
             self.code
         );
         let Some(link) = start_link.map(|link| format!("{link}{}", self.code)) else { return line };
-        // The QR code is drawn light on dark, because most terminals have a dark background.
-        let draw = |qr: QrCode| {
-            qr.render().dark_color(Dense1x2::Light).light_color(Dense1x2::Dark).build()
-        };
-        format!("{line}\nOr open {link}\n{}", QrCode::new(&link).map(draw).unwrap_or_default())
+        format!("{line}\nOr open {link}\n{}", qr_code(&link))
     }
 
     pub fn is_spent(&self) -> bool {
@@ -53,4 +49,11 @@ impl Pairing {
         self.guesses += usize::from(!is_right && guess.len() == CODE_LENGTH);
         is_right
     }
+}
+
+/// The code is drawn light on dark, because most terminals have a dark background.
+pub fn qr_code(link: &str) -> String {
+    let draw =
+        |qr: QrCode| qr.render().dark_color(Dense1x2::Light).light_color(Dense1x2::Dark).build();
+    QrCode::new(link).map(draw).unwrap_or_default()
 }

@@ -58,10 +58,10 @@ impl CardPublisher {
             .collect()
     }
 
-    /// Returns true if there were services that can ring a phone, and all of them have stopped.
+    /// Returns true if there were chats that can ring a phone, and all of them have stopped.
     pub fn has_lost_every_phone(&self) -> bool {
-        let mut ringing =
-            self.channels.iter().filter(|channel| channel.capabilities.rings).peekable();
+        let is_chat = |own: Capabilities| own.rings && own.notifies_for.is_none();
+        let mut ringing = self.channels.iter().filter(|own| is_chat(own.capabilities)).peekable();
         ringing.peek().is_some() && ringing.all(|channel| channel.cards.is_closed())
     }
 

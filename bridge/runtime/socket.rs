@@ -93,7 +93,7 @@ impl ControlSocket {
     }
 
     async fn reply_to(&self, query: Query, actor: Actor) -> Result<Value> {
-        let Handles { config, engine, health, masker, publisher, .. } = &self.handles;
+        let Handles { config, engine, health, masker, publisher, store, .. } = &self.handles;
         Ok(match query {
             Query::List => {
                 let masker = masker.clone();
@@ -103,7 +103,15 @@ impl ControlSocket {
                 let panes = engine.read(Engine::panes_to_visit).await.into_iter();
                 json!(panes.map(|(pane, name)| (pane, masker.mask(&name))).collect::<Vec<_>>())
             }
-            Query::Health => json!(health.report(engine.read(Engine::outages).await, masker)),
+            Query::Health => {
+                let mut report = health.report(engine.read(Engine::outages).await, masker);
+                // `panetap devices revoke` may have changed the secret since the start.
+                if let Some(origin) = &report.page {
+                    report.page =
+                        store.page_secret().await.ok().map(|own| format!("{origin}/{own}/"));
+                }
+                json!(report)
+            }
             Query::Answer { id, choices, text, confirmed } => {
                 let attempt = AnswerAttempt::CommandLine { id, choices, text, confirmed };
                 let verdict = self.commands.answer(actor, attempt).await?.verdict.await?;

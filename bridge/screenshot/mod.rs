@@ -1,20 +1,23 @@
-//! Draws a screen as a colour picture, with its secrets masked.
+//! Draws a screen in colour, as a picture or as text for the page, with its secrets masked.
 
+mod cells;
 mod fonts;
 mod palette;
+mod runs;
 
 use std::ops::Range;
 
+use cells::{MAX_ROWS, rows};
 use engine::secrets::Masker;
 use fonts::Fonts;
 use palette::Rgb;
 use pane_parser::{Cell, Screen};
+pub use runs::runs;
 use swash::scale::image::{Content, Image};
 use unicode_width::UnicodeWidthChar;
 
 /// A larger picture would be too small to read once a chat has scaled it down.
 const MAX_COLUMNS: usize = 240;
-const MAX_ROWS: usize = 80;
 /// Telegram refuses a photo that is twenty times as wide as it is high.
 const MIN_ROWS: usize = 8;
 const MARGIN: usize = 8;
@@ -47,29 +50,6 @@ pub fn draw(screen: &Screen, columns: usize, masker: &Masker) -> Option<Picture>
         .and_then(|mut writer| writer.write_image_data(canvas.pixels.as_flattened()))
         .ok()?;
     Some(Picture { png, is_cut })
-}
-
-/// Gives the cells to draw. A tall pane is mostly empty rows, so if there are too many rows, each
-/// run of empty ones becomes one.
-fn rows(screen: &Screen, masker: &Masker) -> Vec<Vec<Cell>> {
-    let secrets = masker.find(screen.text());
-    let mut rows = Vec::new();
-    let mut start = 0;
-    for (row, line) in screen.text().split('\n').enumerate() {
-        let mut cells: Vec<Cell> = screen.cells(row).collect();
-        for (cell, (at, _)) in cells.iter_mut().zip(line.char_indices()) {
-            if secrets.iter().any(|secret| secret.contains(&(start + at))) {
-                cell.character = '*';
-            }
-        }
-        start += line.len() + 1;
-        rows.push(cells);
-    }
-    if rows.len() > MAX_ROWS {
-        let is_blank = |cells: &[Cell]| cells.iter().all(|cell| cell.character == ' ');
-        rows.dedup_by(|a, b| is_blank(a) && is_blank(b));
-    }
-    rows
 }
 
 fn paint(rows: &[Vec<Cell>], columns: usize) -> Option<Canvas> {

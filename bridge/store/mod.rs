@@ -3,8 +3,10 @@
 mod asks;
 mod audit;
 mod chats;
+mod devices;
 mod grants;
 mod jobs;
+mod page;
 mod pairings;
 #[cfg(test)]
 mod tests;
@@ -17,7 +19,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
+pub use devices::Device;
 pub use jobs::JobState;
+pub use page::{CardFilter, PageCard};
 pub use pairings::Pairings;
 use serde::Serialize;
 use serde::de::DeserializeOwned;

@@ -13,6 +13,7 @@ use crate::tool_calls;
 
 /// How much of a transcript's end is read when it is first met.
 const JOIN_BYTES: u64 = 2 * 1024 * 1024;
+const WHOLE_BYTES: u64 = 64 * 1024 * 1024;
 
 pub struct Reader {
     /// This is a new value after each change, so a caller can tell a change by its address.
@@ -30,8 +31,25 @@ enum Source {
 impl Reader {
     /// Nothing is read yet.
     pub fn new(home: &Home, id: &str, file: PathBuf) -> Self {
-        let conversation = Arc::new(Conversation::new(id.to_owned(), Some(file.clone())));
-        let tail = Tail::new(file.clone(), JOIN_BYTES);
+        Reader::of(Conversation::new(id.to_owned(), Some(file.clone())), home, file, JOIN_BYTES)
+    }
+
+    /// Reads a conversation from as far back as a person could want, and forgets none of it.
+    pub fn read_whole(
+        program: Program,
+        known: &Conversation,
+        masker: &Masker,
+    ) -> Option<Arc<Conversation>> {
+        let file = known.file.clone()?;
+        // The home would add only the title.
+        let home = Home { program, path: file.clone(), moved_to: None };
+        let mut reader =
+            Reader::of(Conversation::whole(known.id.clone()), &home, file, WHOLE_BYTES);
+        reader.read(masker).ok().map(|()| reader.conversation)
+    }
+
+    fn of(conversation: Conversation, home: &Home, file: PathBuf, bytes: u64) -> Self {
+        let tail = Tail::new(file.clone(), bytes);
         let source = match home.program {
             Program::Claude => Source::Claude {
                 tail,
@@ -44,7 +62,7 @@ impl Reader {
             Program::Gemini => Source::Gemini { tail, records: Default::default() },
             Program::Opencode => Source::Opencode { file, rows: Default::default() },
         };
-        Reader { conversation, source }
+        Reader { conversation: Arc::new(conversation), source }
     }
 
     pub fn id(&self) -> &str {

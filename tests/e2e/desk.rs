@@ -11,7 +11,7 @@ on_both_services!(no_answer_to_a_command_rings, watch_rings_once_when_the_comman
 const UNTIL_GO: &str = "until [ -e go ]; do sleep 0.05; done";
 
 /// A person who has just typed in a pane that asks nothing.
-fn at_work(world: &World) -> Pane {
+pub fn at_work(world: &World) -> Pane {
     let editor = world.tmux.spawn(&["new-session", "-s", "edit"], "exec cat");
     let keyboard = world.attach();
     keyboard.keys(&["typing"]);

@@ -221,12 +221,12 @@ fn the_page_follows_and_steers_a_session_with_no_chat_service() {
     claude.launch();
     let Some(browser) = Browser::open(&world, &world.wait_for_log("Local page: ")) else { return };
     let send = |text: &str| {
-        browser.fill("text", text);
-        browser.evaluate("document.getElementById('send').click()");
+        browser.say(text);
+        browser.wait_until("document.getElementById('text').value == ''");
     };
     world.wait_for_agent(&claude.pane);
-    browser.press("Claude Code");
-    browser.wait_for("History");
+    browser.press("Sessions");
+    browser.click_in("//main", "Claude Code");
 
     send("Take two slow steps");
     browser.wait_for("Looking slowly.");
@@ -234,22 +234,23 @@ fn the_page_follows_and_steers_a_session_with_no_chat_service() {
     browser.press("Send now");
     claude.received("use the other file");
     browser.wait_for("The turn has ended");
-    send("/usage");
+    browser.press("Usage");
     browser.wait_for("Context in use:");
+    browser.press("Close");
     send("/agent cost");
     browser.wait_for("Estimated cost:");
 
     send("Run the working task");
     browser.wait_for("Working");
-    browser.press_on_card("Stop");
+    browser.click_in("//main", "Stop");
     browser.wait_for("The turn is stopped");
     send("Run the working task");
     world.wait_for_state(&claude.pane, "working");
     browser.wait_for("Working");
     claude.pane.kill_foreground();
     browser.wait_for("ended in the middle of a turn");
-    browser.press_on_card("Continue");
-    browser.evaluate("location.hash = ''");
+    browser.click_in("//main", "Continue");
+    browser.evaluate("location.hash = 'inbox'");
     browser.wait_for("has started");
 }
 
@@ -264,15 +265,14 @@ fn the_page_renders_a_reply_and_progress_can_be_turned_off() {
     browser.wait_for(WARNING);
     browser.press("Yes");
     browser.press("Confirm");
+    browser.click_in("//main", "Demo task");
     browser.wait_for("What I did");
-    let drawn = "[...document.querySelectorAll('h5, .prose strong, .prose a')].map((node) => node.href ?? node.textContent).join()";
+    let drawn = "[...document.querySelectorAll('.heading, .prose strong, .prose a')].map((node) => node.href ?? node.textContent).join()";
     assert_eq!(browser.evaluate(drawn), "What I did,two,https://example.com/guide");
-    browser.press("Demo task");
-    browser.press("History");
     browser.wait_for("First I will look.");
-    browser.evaluate("getSelection().selectAllChildren(document.querySelector('h5 span + span'))");
+    browser.evaluate("getSelection().selectAllChildren(document.querySelector('.heading span'))");
     browser.press("Quote");
-    assert_eq!(browser.evaluate("document.getElementById('text').value"), "> You\n\n");
+    assert_eq!(browser.evaluate("document.getElementById('text').value"), "> What I did\n\n");
     browser.check_layouts("history");
     assert_eq!(chat.progress_cards().len(), 0);
 }

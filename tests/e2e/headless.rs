@@ -215,7 +215,7 @@ fn the_last_reply_can_be_read_on_the_page_after_a_restart() {
     chat.tell_beside(&thread, "/mode ask");
     chat.message(&["The mode is now: ask"]);
     let Some(browser) = Browser::open(&world, &world.wait_for_log("Local page: ")) else { return };
-    browser.press("Run the bash-short task");
-    browser.press("More");
+    browser.press("Sessions");
+    browser.click_in("//main", "Run the bash-short task");
     browser.wait_for("Done.");
 }

@@ -15,6 +15,8 @@ mod configuration;
 mod controls;
 mod conversation;
 mod desk;
+#[cfg(target_os = "linux")]
+mod desktop;
 mod doctor;
 mod environment;
 mod exec;
@@ -39,6 +41,7 @@ mod meaning;
 mod message_kinds;
 mod old_conversations;
 mod other_agents;
+mod page;
 mod programs;
 mod replies;
 mod rules;

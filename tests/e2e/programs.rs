@@ -78,6 +78,7 @@ fn git_add_p_stages_the_chosen_hunk() {
     chat.reply(&chat.card("(1/2)"), "no");
     let second = chat.card("(2/2)");
     assert!(second.text.contains("+twenty-eight"), "{}", second.text);
+    assert!(!second.text.contains("+two"), "{}", second.text);
     chat.reply(&second, "yes");
     assert_eq!(pane.result(), "twenty-eight");
 }

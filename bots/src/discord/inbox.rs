@@ -196,10 +196,8 @@ impl<'a> Inbox<'a> {
         let response = hand_over(&self.handler.events, person, act(said)).await;
         let handler = self.handler.clone();
         tokio::spawn(async move {
-            let Ok(response) = response.await else { return };
-            let reply = CreateMessage::new()
-                .content(as_markdown(response))
-                .reference_message((channel, id));
+            let Some(text) = response.await.ok().and_then(as_markdown) else { return };
+            let reply = CreateMessage::new().content(text).reference_message((channel, id));
             let reply =
                 reply.flags(MessageFlags::SUPPRESS_EMBEDS | MessageFlags::SUPPRESS_NOTIFICATIONS);
             if channel.send_message(&handler.http, reply).await.is_err() {

@@ -130,13 +130,12 @@ impl Handler {
     async fn hand_over(&self, user: &User, act: Act) -> Option<String> {
         let person =
             Person { id: crate::UserId(user.id.to_string()), name: user.display_name().to_owned() };
-        hand_over(&self.events, person, act).await.await.ok().map(as_markdown)
+        hand_over(&self.events, person, act).await.await.ok().and_then(as_markdown)
     }
 }
 
-pub(super) fn as_markdown(response: Response) -> String {
-    let (Response::Notice(text) | Response::AskText(text)) = response;
-    escape(&shorten(&visible(&text), MAX_NOTICE, "…"))
+pub(super) fn as_markdown(response: Response) -> Option<String> {
+    Some(escape(&shorten(&visible(&response.into_text()?), MAX_NOTICE, "…")))
 }
 
 fn slash_command(command: &MenuCommand) -> CreateCommand {

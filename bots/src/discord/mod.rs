@@ -201,7 +201,7 @@ impl Connector for Discord {
         {
             once["message_reference"] = json!({ "message_id": id, "fail_if_not_exists": false });
         }
-        let is_aside = card.is_silent && card.purpose != Purpose::Prompt;
+        let is_aside = card.is_silent && !card.purpose.takes_answers();
         let sent =
             self.send(request, card, if is_aside { &[] } else { &audience.users }, once).await;
         sent.map(|id| MessageRef::new(channel_id, id)).map_err(|failure| match failure {

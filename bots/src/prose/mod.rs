@@ -13,7 +13,7 @@ use serde::Serialize;
 pub(crate) use split::split;
 
 use crate::card::Card;
-use crate::text::split_at_fences;
+use crate::text::{split_at_fences, visible};
 
 /// A paragraph, a heading, an item of a list, or a block of code.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -73,6 +73,18 @@ impl Block {
 }
 
 impl Card {
+    /// Returns the card for a client that draws it itself. Hidden characters are spelt out, and the
+    /// text and the body are given as `blocks`.
+    pub fn to_json(&self) -> serde_json::Value {
+        let mut card = self.map_text(|text, _| visible(text));
+        card.buttons.iter_mut().for_each(|button| button.label = visible(&button.label));
+        card.topic.iter_mut().for_each(|topic| topic.title = visible(&topic.title));
+        let blocks = serde_json::json!(card.blocks());
+        let mut json = serde_json::json!(Card { text: String::new(), body: String::new(), ..card });
+        json["blocks"] = blocks;
+        json
+    }
+
     /// Returns the blocks of the text, and then that of the body.
     pub(crate) fn blocks(&self) -> Vec<Block> {
         let plain = |(is_code, text): (bool, String)| match is_code {

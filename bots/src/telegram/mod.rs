@@ -23,7 +23,7 @@ use tokio::sync::mpsc;
 use url::Url;
 
 use crate::act::{Event, Upload, collect};
-use crate::card::{Card, File, Purpose};
+use crate::card::{Card, File};
 use crate::connector::{Audience, Connector, ConnectorStore, Inspection, Pace};
 use crate::fit::FILE_NAME;
 use crate::http::time_for;
@@ -245,7 +245,7 @@ impl Connector for Telegram {
         let (chat, id) = message.parts()?;
         // A reply lands in the topic of the message that it replies to.
         let place = Destination { chat: ChatId(chat), topic: None, reply_to: Some(MessageId(id)) };
-        let is_asking = card.open && card.purpose == Purpose::Prompt;
+        let is_asking = card.open && card.purpose.takes_answers();
         let card = if is_asking { &self.with_file(place, card).await? } else { card };
         let fitted = render::text(card);
         let request = self.bot.edit_message_text(ChatId(chat), MessageId(id), fitted.text);

@@ -155,14 +155,14 @@ impl Poller<'_> {
         tokio::spawn(async move {
             let answer = bot.answer_callback_query(query.id.clone());
             let answer = match response.await {
-                Ok(Response::Notice(text)) => {
+                Ok(Response::Notice(text) | Response::Done(text)) => {
                     answer.text(shorten(&visible(&text), MAX_NOTICE, "…")).show_alert(true)
                 }
                 Ok(Response::AskText(text)) => {
                     ask_text(&bot, &query, &text).await;
                     answer
                 }
-                Err(_) => answer,
+                Ok(Response::Shown(_)) | Err(_) => answer,
             };
             // Too late an answer only leaves the button spinning.
             _ = answer.await;
@@ -226,7 +226,7 @@ async fn ask_text(bot: &Bot, query: &CallbackQuery, text: &str) {
 }
 
 async fn reply(bot: Bot, to: Message, response: oneshot::Receiver<Response>) {
-    let Ok(Response::Notice(text) | Response::AskText(text)) = response.await else {
+    let Some(text) = response.await.ok().and_then(Response::into_text) else {
         return;
     };
     let mut request = notice(&bot, to.chat.id, &text);

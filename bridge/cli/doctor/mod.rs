@@ -2,10 +2,11 @@
 
 mod crontab;
 mod hooks;
+mod phone;
 mod round_trip;
 
 use std::collections::BTreeMap;
-use std::io::ErrorKind;
+use std::io::{ErrorKind, IsTerminal};
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
@@ -19,6 +20,7 @@ use tokio::net::UnixStream;
 use crate::agents::install;
 use crate::config::{Bot, ChatService, Config};
 use crate::protocol::{self, HealthReport, SOCKET};
+use crate::runtime::pairing::qr_code;
 use crate::runtime::say;
 use crate::screenshot;
 use crate::store::{DATABASE, OlderFormat, Pairings, Store};
@@ -91,6 +93,12 @@ impl Doctor {
             None => explain_silence(state_dir).await,
         };
         self.print("bridge", Ok(finding));
+        if let Some(page) = bridge.as_ref().and_then(|report| report.page.as_ref()) {
+            let (finding, address) = phone::check(config, page).await;
+            self.print("page on a phone", Ok(finding));
+            // Output that goes to a file or a pipe is of no use to a camera.
+            address.filter(|_| std::io::stdout().is_terminal()).inspect(|own| say(&qr_code(own)));
+        }
         for name in bridge.iter().flat_map(|report| &report.closed_folders) {
             let fix = "answer the dialog on the Mac, or allow panetap under Privacy & Security, Files & Folders";
             let text =

@@ -29,6 +29,8 @@ pub(super) struct Edits {
     /// These are added to the roots that the file has.
     pub roots: Vec<String>,
     pub bot: Option<(Bot, Audience)>,
+    /// The name of a tunnel to the page, and the port to listen on if the file names none.
+    pub tunnel: Option<(String, Option<u16>)>,
 }
 
 /// Loads the configuration, or the defaults if there is no file. A file with a fault is refused, so
@@ -46,14 +48,12 @@ impl Edits {
             set(&mut document["language"], language, "");
         }
         if !self.roots.is_empty() {
-            let roots =
-                section(&mut document, "sessions").entry("roots").or_insert(value(Array::new()));
-            let roots = roots.as_array_mut().context("`roots` under [sessions] is not a list")?;
-            for root in &self.roots {
-                if roots.iter().all(|known| known.as_str() != Some(root)) {
-                    roots.push(root);
-                }
-            }
+            add_to_list(section(&mut document, "sessions"), "roots", &self.roots)?;
+        }
+        if let Some((host, port)) = &self.tunnel {
+            let web = section(&mut document, "web");
+            add_to_list(web, "hosts", std::slice::from_ref(host))?;
+            port.inspect(|port| set(&mut web["listen"], format!("127.0.0.1:{port}"), ""));
         }
         if let Some((bot, audience)) = &self.bot {
             let known = old.bot(bot.service).allow;
@@ -71,6 +71,17 @@ impl Edits {
         settings_file::replace(path, &text, Some(0o600))?;
         load(path)
     }
+}
+
+fn add_to_list(table: &mut Table, key: &str, texts: &[String]) -> Result<()> {
+    let list = table.entry(key).or_insert(value(Array::new()));
+    let list = list.as_array_mut().with_context(|| format!("`{key}` is not a list"))?;
+    for text in texts {
+        if list.iter().all(|known| known.as_str() != Some(text)) {
+            list.push(text);
+        }
+    }
+    Ok(())
 }
 
 /// Gives the section as a table with a header, since an inline table can hold no comment.

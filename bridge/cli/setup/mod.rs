@@ -2,6 +2,7 @@
 
 mod file;
 mod handshake;
+mod phone;
 
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
@@ -14,6 +15,7 @@ use handshake::BotListener;
 use secrecy::SecretString;
 
 use super::doctor::with_fix;
+use super::tailscale::Tailscale;
 use super::{hook, service};
 use crate::agents::install;
 use crate::config::{ApiUrl, Bot, ChatService, Config, Token, read_text};
@@ -52,6 +54,9 @@ pub struct Args {
     /// Send the test card, but do not wait for a tap on it
     #[arg(long)]
     no_wait: bool,
+    /// Serve the page to your phone with Tailscale [default: ask, or without a terminal, no]
+    #[arg(long, value_name = "YES", num_args = 0..=1, require_equals = true, default_missing_value = "yes", value_parser = clap::builder::BoolishValueParser::new())]
+    tailscale: Option<bool>,
     /// Install the agents' hooks [default: ask, or without a terminal, no]
     #[arg(long, value_name = "YES", num_args = 0..=1, require_equals = true, default_missing_value = "yes", value_parser = clap::builder::BoolishValueParser::new())]
     hooks: Option<bool>,
@@ -80,8 +85,10 @@ pub async fn run(args: Args, path: Option<&Path>) -> Result<String> {
             given => given.clone(),
         },
         roots: if lacks_roots && has_terminal() { ask_roots()? } else { roots_of(&args.root)? },
-        bot: None,
+        ..Edits::default()
     };
+    let is_page = matches!(destination, Destination::Page);
+    ensure!(is_page || args.tailscale != Some(true), "--tailscale goes with `panetap setup page`");
     let tested = match destination {
         Destination::Telegram => connect(ChatService::Telegram, &args, &old, &mut edits).await?,
         Destination::Discord => connect(ChatService::Discord, &args, &old, &mut edits).await?,
@@ -92,8 +99,16 @@ pub async fn run(args: Args, path: Option<&Path>) -> Result<String> {
                 || !args.allow.is_empty();
             ensure!(!has_bot_flag, "the page has no token, users or chat: leave those flags out");
             say(
-                "The page listens on this machine alone, so nothing leaves it. For a phone, put a tunnel such as\n`tailscale serve` in front of it, and add the tunnel's name to `hosts` under [web].",
+                "The page listens on this machine alone. A phone reaches it through `tailscale serve`.",
             );
+            match Tailscale::find().await {
+                Ok(tailscale) if agrees(args.tailscale, phone::QUESTION)? => {
+                    phone::connect(&tailscale, &old, &mut edits).await?
+                }
+                Ok(_) => say("`panetap setup page --tailscale` sets that up."),
+                Err(step) if args.tailscale == Some(true) => return Err(step),
+                Err(step) => say(&format!("For that, {step:#}. Then run this again.")),
+            }
             Ok(())
         }
     };

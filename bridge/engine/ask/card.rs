@@ -1,6 +1,6 @@
 //! Draws an ask as a card.
 
-use bots::{Button, Card, Entry, Input, MAX_ENTRIES, Tone};
+use bots::{Button, Card, Entry, Input, MAX_ENTRIES, Purpose, Tone};
 use pane_parser::{Answer, Choice, Fallback, Key, Kind, Meaning, Prompt, Role};
 use rust_i18n::t;
 
@@ -72,6 +72,7 @@ pub fn draw(ask: &Ask) -> Card {
         };
     }
     if ask.keypad == KeypadOffer::Made && ask.form.pending.is_none() {
+        card.notes.push(t!("note.asked_again").into());
         card.buttons.push(button(t!("button.keypad"), ButtonAction::Keypad));
     }
     // A whole command is best shown as the screen has it. A diff there is wrapped or side by side.
@@ -108,6 +109,7 @@ fn remove_controls(card: &mut Card) {
 
 fn draw_screen(card: &mut Card, picture: &str, keys: Option<Fallback>) {
     card.question = t!(if keys.is_some() { "fallback.question" } else { "keypad.title" }).into();
+    card.purpose = if keys.is_some() { Purpose::Prompt } else { Purpose::Keypad };
     card.body = picture.to_owned();
     card.notes.extend(
         keys.map(|keys| t!("fallback.keys", approve = keys.approve, deny = keys.deny).into()),

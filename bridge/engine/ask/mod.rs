@@ -308,6 +308,7 @@ impl Ask {
             context.reasons.push((session.id.clone(), author, text));
         }
         let was_pressed = matches!(self.stage, Stage::Paused { after_own_key: true, .. });
+        let was_answered = matches!(self.stage, Stage::Delivering(_));
         let mut words = self.settle(outcome, Stage::Closed);
         // The screen has moved on because of our key, and the card must go on saying so.
         if let Some(note) = self.note.take().filter(|_| was_pressed) {
@@ -315,6 +316,7 @@ impl Ask {
             self.ending = None;
         }
         card::close(&mut self.card, words);
+        self.card.has_failed = was_answered && !outcome.is_done();
         self.store(context);
     }
 

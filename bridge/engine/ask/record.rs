@@ -79,6 +79,7 @@ pub fn close_record(mut record: AskRecord, outcome: Outcome, context: &mut Conte
         record.card.notes.first().filter(|_| record.stage == StoredStage::Pressed).cloned();
     record.outcome = own_words.is_none().then_some(outcome);
     card::close(&mut record.card, own_words.unwrap_or_else(|| outcome.words(None)));
+    record.card.has_failed = record.stage == StoredStage::Delivering && !outcome.is_done();
     record.stage = StoredStage::Closed;
     record.decision = None;
     record.forget_commands_if_closed();

@@ -51,7 +51,7 @@ impl Readers {
         match self {
             _ if !capabilities.rings => true,
             Readers::Everyone => true,
-            Readers::Only(name) => name == service,
+            Readers::Only(name) => name == service || capabilities.notifies_for == Some(name),
             Readers::Nobody => false,
         }
     }

@@ -50,6 +50,8 @@ pub struct Conversation {
     items: VecDeque<Arc<Item>>,
     /// How many items have been forgotten. With this, an item's place is a number that lasts.
     forgotten: usize,
+    /// The forgotten items, if someone wants the whole conversation.
+    earlier: Option<Vec<Arc<Item>>>,
     /// The id and the place of a message that has no text yet. opencode may write that text only
     /// after the call that follows it.
     unwritten: Option<(String, usize)>,
@@ -132,6 +134,16 @@ impl Item {
 impl Conversation {
     pub fn new(id: String, file: Option<PathBuf>) -> Self {
         Conversation { id, file, ..Conversation::default() }
+    }
+
+    /// Makes a conversation that forgets nothing, for a person who reads it from its start.
+    pub fn whole(id: String) -> Self {
+        Conversation { id, earlier: Some(Vec::new()), ..Conversation::default() }
+    }
+
+    /// Gives every item that is kept, oldest first.
+    pub fn all_items(&self) -> impl Iterator<Item = &Arc<Item>> {
+        self.earlier.iter().flatten().chain(&self.items)
     }
 
     /// An event that has been applied before changes nothing.
@@ -222,7 +234,9 @@ impl Conversation {
         }
         let mut bytes: usize = self.items.iter().map(|item| item.text.len()).sum();
         while self.items.len() > MAX_ITEMS || bytes > MAX_BYTES && self.items.len() > MIN_ITEMS {
-            bytes -= self.items.pop_front().map_or(0, |item| item.text.len());
+            let Some(oldest) = self.items.pop_front() else { break };
+            bytes -= oldest.text.len();
+            self.earlier.iter_mut().for_each(|earlier| earlier.push(oldest.clone()));
             self.forgotten += 1;
             self.is_cut = true;
         }

@@ -190,26 +190,26 @@ pairing.not_stored:
   en: "The pairing could not be stored. Is the disk full?"
   ko: "연결 정보를 저장하지 못했습니다. 디스크가 가득 찼나요?"
 
-page.lang: { en: "en", ko: "ko" }
-page.empty: { en: "Nothing is waiting for you.", ko: "기다리는 질문이 없습니다." }
-page.live: { en: "live", ko: "연결됨" }
-page.offline: { en: "not connected", ko: "연결 끊김" }
-page.send: { en: "Send", ko: "보내기" }
-page.failed:
-  en: "panetap did not respond. Check the card before you tap again."
-  ko: "panetap이 응답하지 않았습니다. 다시 누르기 전에 카드를 확인하세요."
-page.earlier: { en: "Latest", ko: "최근 소식" }
-page.back: { en: "‹ Board", ko: "‹ 보드" }
-page.message: { en: "Message to the agent", ko: "에이전트에게 보낼 메시지" }
-page.command: { en: "A command, such as /help", ko: "/help 같은 명령" }
-page.attach: { en: "Attach a file", ko: "파일 첨부" }
-page.quote: { en: "Quote", ko: "인용" }
+pending.empty: { en: "Nothing is waiting for you.", ko: "기다리는 질문이 없습니다." }
 page.file_gone: { en: "The page no longer keeps this file.", ko: "이 파일은 더 이상 페이지에 보관되지 않습니다." }
-page.too_large: { en: "That is too large. Nothing was sent.", ko: "너무 큽니다. 아무것도 보내지 않았습니다." }
-
-pending.title: { en: "Waiting for you: %{count}", ko: "기다리는 질문: %{count}개" }
-pending.reminder: { en: "⏰ Still waiting for you: %{count}", ko: "⏰ 아직 기다리는 질문: %{count}개" }
-button.show: { en: "Show %{number}", ko: "%{number}번 보기" }
+page.too_late:
+  en: "That took too long to arrive, so nothing was sent."
+  ko: "도착하는 데 너무 오래 걸려서 아무것도 보내지 않았습니다."
+page.cut_off:
+  en: "That had arrived already, and its outcome is not known. Look at the conversation before you send it again."
+  ko: "이미 도착한 내용이지만 결과를 알 수 없습니다. 다시 보내기 전에 대화를 확인하세요."
+page.repeated: { en: "That had arrived already, and was not sent twice.", ko: "이미 도착한 내용이어서 다시 보내지 않았습니다." }
+page.configured_rules: { en: "In the configuration file", ko: "설정 파일에 있는 규칙" }
+button.revoke_rule: { en: "Revoke", ko: "철회" }
+page.revoked: { en: "That device is revoked.", ko: "그 기기의 접근을 철회했습니다." }
+page.subscribed: { en: "Notifications are on.", ko: "알림을 켰습니다." }
+desktop.open: { en: "Open the page", ko: "페이지 열기" }
+desktop.count: { en: "Waiting: %{count}", ko: "대기 중: %{count}개" }
+service.desktop: { en: "the desktop", ko: "데스크톱" }
+service.push: { en: "Web Push", ko: "웹 푸시" }
+note.asked_again:
+  en: "⚠ An answer has just been sent to this same question, and may have arrived. Look at the screen before you answer again."
+  ko: "⚠ 방금 같은 질문에 답을 보냈고, 그 답이 전달됐을 수도 있습니다. 다시 답하기 전에 화면을 확인하세요."
 outcome.reposted: { en: "This card has moved further down.", ko: "이 카드는 아래로 옮겨졌습니다." }
 
 button.keypad: { en: "Keypad", ko: "키패드" }
@@ -421,17 +421,12 @@ repeat.partial:
   en: "This was no faithful repeat, so the job's alarm stays as it is."
   ko: "똑같이 다시 실행한 것이 아니어서 작업의 경보는 그대로 둡니다."
 
-tool.session: { en: "More", ko: "더 보기" }
 tool.stop: { en: "Stop", ko: "중지" }
 tool.mode: { en: "Mode", ko: "모드" }
 tool.history: { en: "History", ko: "대화 기록" }
-tool.usage: { en: "Usage", ko: "사용량" }
 tool.model: { en: "Model", ko: "모델" }
-tool.continue: { en: "Continue", ko: "이어 하기" }
 tool.screen: { en: "Screen", ko: "화면" }
 tool.keys: { en: "Keypad", ko: "키패드" }
-tool.jobs: { en: "Jobs", ko: "작업" }
-tool.help: { en: "Help", ko: "도움말" }
 button.new: { en: "New session", ko: "새 세션" }
 button.away: { en: "I am away", ko: "자리 비움" }
 button.here: { en: "I am back", ko: "돌아옴" }

@@ -127,6 +127,7 @@ impl Maskable for Card {
             unattached_note: _,
             select: _,
             open: _,
+            has_failed: _,
         } = self;
         let labels = buttons.iter_mut().map(|button| &mut button.label);
         labels.chain([heading, question, body]).for_each(|text| text.mask_with(masker));

@@ -1,6 +1,6 @@
 //! Makes the cards of a session: the status of a task, and the agent's reply.
 
-use bots::Card;
+use bots::{Card, Purpose};
 use rust_i18n::t;
 
 use crate::command::{Command, Verb};
@@ -37,6 +37,11 @@ impl SavedSession {
         let mut card = Card {
             key: queued.key.clone(),
             text: cut.unwrap_or(text),
+            purpose: if matches!(queued.task, Task::Mode(_)) {
+                Purpose::Note
+            } else {
+                Purpose::Sent
+            },
             ..self.card_of(status, context)
         };
         if status.is_waiting() {
@@ -71,7 +76,8 @@ impl SavedSession {
     }
 
     pub(crate) fn reply_card(&self, text: String, is_error: bool, context: &mut Context) -> Card {
-        Card { text, ..self.card(t!(if is_error { "reply.error" } else { "reply.done" }), context) }
+        let title = t!(if is_error { "reply.error" } else { "reply.done" });
+        Card { text, purpose: Purpose::Reply, ..self.card(title, context) }
     }
 
     fn card_of(&self, status: InputStatus, context: &mut Context) -> Card {

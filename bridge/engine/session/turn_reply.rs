@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use bots::Card;
+use bots::{Card, Purpose};
 use rust_i18n::t;
 
 use super::agent::Agent;
@@ -193,7 +193,7 @@ impl Agent {
         } else if !context.still_holds(waited_time, snapshot) {
             saved.ring_held_at = None;
             let card = saved.card(t!("reply.unread", time = span(waited as i64)), context);
-            context.tell(card, Readers::Everyone, None);
+            context.tell(Card { purpose: Purpose::Reminder, ..card }, Readers::Everyone, None);
         }
     }
 }

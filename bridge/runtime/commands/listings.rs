@@ -22,7 +22,7 @@ impl Commands {
         waiting.retain(|ask| scope.covers(&ask.location));
         waiting_card(
             &waiting,
-            if waiting.is_empty() { "page.empty" } else { "pending.title" },
+            if waiting.is_empty() { "pending.empty" } else { "pending.title" },
             clock::now().unix,
         )
     }

@@ -19,7 +19,7 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use anyhow::Result;
-use bots::Card;
+use bots::{Card, Purpose, Response};
 use engine::command::{self, Command};
 use engine::model::{
     Actor, AuditEntry, Channel, ChatMessage, Choices, Decision, Place, SessionInfo, Verdict,
@@ -116,40 +116,50 @@ impl Commands {
         self.handles.engine.send(Event::Answer { actor, attempt }).await
     }
 
-    /// Runs a command. A card in reply is sent to the caller, and a line in reply is returned.
-    pub async fn run(&self, command: Command, caller: &Caller) -> Option<String> {
-        let reply = self.carry_out(command, caller).await;
-        self.deliver(reply.unwrap_or_else(|error| Reply::Line(format!("{error:#}"))), caller).await
+    /// Runs a command. A card in reply is sent to the caller, and the response names it.
+    pub async fn run(&self, command: Command, caller: &Caller) -> Option<Response> {
+        match self.carry_out(command, caller).await {
+            Ok(reply) => self.deliver(reply, caller).await,
+            Err(error) => Some(Response::Notice(format!("{error:#}"))),
+        }
     }
 
-    async fn deliver(&self, reply: Reply, caller: &Caller) -> Option<String> {
+    async fn deliver(&self, reply: Reply, caller: &Caller) -> Option<Response> {
         let Handles { engine, publisher, .. } = &self.handles;
         let author = &caller.actor.author;
         match reply {
-            Reply::Nothing => {}
-            Reply::Line(line) => return Some(line),
+            Reply::Nothing => None,
+            Reply::Line(line) => Some(Response::Done(line)),
             Reply::Card(mut card) => {
                 // Whoever has given a command is looking, so its answer never rings.
                 card.is_silent = true;
                 self.put_in_view(&mut card, caller).await;
+                let key = card.key.clone();
                 publisher.tell(&author.service, *card, &caller.place).await;
+                Some(Response::Shown(key))
             }
             Reply::Choices(mut choices) => {
                 self.put_in_view(&mut choices.card, caller).await;
+                let key = choices.card.key.clone();
                 let offer = Event::Offer {
                     choices,
                     author: author.clone(),
                     place: caller.place.clone(),
                     message: caller.message.clone(),
                 };
-                return engine.send(offer).await.err().map(|refusal| refusal.to_string());
+                Some(match engine.send(offer).await {
+                    Ok(_) => Response::Shown(key),
+                    Err(refusal) => Response::Notice(refusal.to_string()),
+                })
             }
         }
-        None
     }
 
     /// A service that groups its cards shows only a session's own cards in that session's view.
     async fn put_in_view(&self, card: &mut Card, caller: &Caller) {
+        if card.purpose == Purpose::Note {
+            card.purpose = Purpose::Result;
+        }
         if let Some(session) = &caller.session
             && caller.actor.capabilities.groups_by_topic
             && card.topic.is_none()

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};
-use bots::{Card, File, MAX_FILE_BYTES};
+use bots::{Card, File, MAX_FILE_BYTES, Purpose};
 use engine::command::{Command, Part, Review, Verb};
 use engine::model::Place;
 use engine::scope::Can;
@@ -111,10 +111,16 @@ impl Commands {
         }
         let masker = self.handles.masker.clone();
         // The patch has a card of its own, or Discord would be sent it again with each page.
-        let mut attached = Card { key: new_key(), notes: Vec::new(), ..card.clone() };
+        let mut attached =
+            Card { key: new_key(), purpose: Purpose::Result, notes: Vec::new(), ..card.clone() };
         let build = move || {
             let patch = cards::patch(&changes, &masker);
-            let pager = Pager::new(Card { open: true, ..card }, turn, &changes, &masker);
+            let pager = Pager::new(
+                Card { open: true, purpose: Purpose::Diff, ..card },
+                turn,
+                &changes,
+                &masker,
+            );
             (patch, pager)
         };
         let (patch, pager) = spawn_blocking(build).await?;

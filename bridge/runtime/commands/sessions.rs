@@ -95,7 +95,7 @@ impl Commands {
         let card = session.map_or_else(|| notice("", &why), |session| session.info.notice(&why));
         // Under this key, a reply to the card is known as another try at the answer.
         let card = Card { key: caller.key.clone(), text, ..card };
-        self.deliver(Reply::choices(card, choices), caller).await
+        self.deliver(Reply::choices(card, choices), caller).await?.into_text()
     }
 
     /// Presses a button of a prompt's card, with text that its writer has now said is meant for it.

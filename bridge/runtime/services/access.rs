@@ -11,8 +11,8 @@ use governor::{DefaultKeyedRateLimiter, Quota, RateLimiter};
 use rust_i18n::t;
 use tokio::sync::watch;
 
-use super::setup::PAGE;
 use crate::config::Bot;
+use crate::runtime::page;
 use crate::runtime::pairing::Pairing;
 use crate::runtime::say;
 use crate::store::{Pairings, Store};
@@ -67,10 +67,10 @@ impl Access {
     }
 
     /// The page has checked its secret, and calls whoever has it user 0.
-    pub fn for_page(store: Store) -> Self {
+    pub fn for_page(service: &'static str, store: Store) -> Self {
         Access::new(
-            PAGE,
-            Audience { users: vec![UserId(bots::Web::USER.into())], ..Audience::default() },
+            service,
+            Audience { users: vec![UserId(page::USER.into())], ..Audience::default() },
             store,
         )
     }

@@ -183,18 +183,22 @@ impl ServiceTask {
     }
 
     async fn run(&self, request: CommandRequest, respond: oneshot::Sender<Response>) {
-        let line = self.commands.run(request.command, &request.caller).await;
-        if let Some(line) =
-            line.or_else(|| request.is_elsewhere.then(|| t!("answered_at_home").into()))
-        {
-            self.tell(respond, line);
+        match self.commands.run(request.command, &request.caller).await {
+            Some(Response::Done(line)) => _ = respond.send(Response::Done(self.mask(line))),
+            Some(Response::Notice(line)) => self.tell(respond, line),
+            _ if request.is_elsewhere => self.tell(respond, t!("answered_at_home")),
+            Some(shown) => _ = respond.send(shown),
+            None => {}
         }
     }
 
-    /// Every notice to a person goes through here, because an error can quote anything.
     fn tell(&self, respond: oneshot::Sender<Response>, line: impl Into<String>) {
-        let masked = Masked::new(line.into(), &self.handles.masker);
-        _ = respond.send(Response::Notice(masked.into_inner()));
+        _ = respond.send(Response::Notice(self.mask(line.into())));
+    }
+
+    /// Every line for a person goes through here, because an error can quote anything.
+    fn mask(&self, line: String) -> String {
+        Masked::new(line, &self.handles.masker).into_inner()
     }
 
     /// Passes an answer to the engine at once, and gives a command back to be run.

@@ -19,7 +19,7 @@ use engine::chat::{DoubleTaps, Lane, Outbox, Outgoing, SendRequest};
 use engine::secrets::Masked;
 use governor::{DefaultDirectRateLimiter, Quota, RateLimiter};
 use rust_i18n::t;
-pub use setup::{chat, page};
+pub use setup::{chat, of_page};
 use tokio::sync::{mpsc, watch};
 
 use super::Handles;

@@ -138,7 +138,7 @@ impl ServiceTask {
 
     /// Stores that a reply to this message is meant for this session.
     pub(super) async fn remember(&self, message: &MessageRef, session: &SessionId) {
-        if self.capabilities.keeps_messages {
+        if !self.capabilities.groups_by_topic {
             _ = self.handles.store.save_post(self.name, message, session).await;
         }
     }

@@ -6,6 +6,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use reqwest::Method;
 use serde_json::{Value, json};
 
+use super::agents::node_modules;
 use super::{World, has, runs, wait_for};
 
 pub struct Browser {
@@ -79,7 +80,7 @@ impl Browser {
         let session =
             browser.post("", json!({ "capabilities": { "alwaysMatch": options } })).unwrap();
         browser.session += &format!("/{}", session["sessionId"].as_str().unwrap());
-        browser.post("/url", json!({ "url": url })).unwrap();
+        browser.go_to(url);
         Some(browser)
     }
 
@@ -97,31 +98,72 @@ impl Browser {
             .unwrap()
     }
 
+    pub fn text(&self) -> String {
+        self.evaluate("document.body.innerText").as_str().unwrap_or("").to_owned()
+    }
+
     #[track_caller]
     pub fn wait_for(&self, text: &str) {
-        let shows =
-            || self.evaluate("document.body.innerText").as_str()?.contains(text).then_some(());
+        let shows = || self.text().contains(text).then_some(());
         wait_for(&format!("{text:?} on the page"), shows);
+    }
+
+    /// Waits until an element with this text is where a person would see it without scrolling.
+    #[track_caller]
+    pub fn wait_in_sight(&self, text: &str) {
+        let is_seen = format!(
+            "[...document.querySelectorAll('body *')].some((node) => {{
+                if (![...node.childNodes].some((own) => own.nodeValue?.includes({text:?}))) return false;
+                const {{ x, y }} = node.getBoundingClientRect();
+                return node.contains(document.elementFromPoint(x + 8, y + 8));
+            }})"
+        );
+        wait_for(&format!("{text:?} in sight"), || (self.evaluate(&is_seen) == true).then_some(()));
+    }
+
+    #[track_caller]
+    pub fn wait_until(&self, condition: &str) {
+        wait_for(condition, || (self.evaluate(condition) == true).then_some(()));
     }
 
     /// Clicks the open card's control that starts with `label`, once it takes clicks.
     #[track_caller]
     pub fn click(&self, label: &str) {
-        let path =
-            format!("//*[@id='open']//*[self::button or self::label][starts-with(., '{label}')]");
-        self.click_at(&path);
+        self.click_in("//*[@id='open']", label);
     }
 
-    /// Clicks any button that starts with `label`.
+    /// Clicks the first button or link that starts with `label`, on the sheet if one is open.
     #[track_caller]
     pub fn press(&self, label: &str) {
-        self.click_at(&format!("//button[starts-with(., '{label}')]"));
+        self.click_in("(//dialog | //*[@id='app'][not(dialog)])", label);
     }
 
-    /// The same, but not for a tool of that name.
     #[track_caller]
-    pub fn press_on_card(&self, label: &str) {
-        self.click_at(&format!("//article//button[starts-with(., '{label}')]"));
+    pub fn click_in(&self, place: &str, label: &str) {
+        let kinds = "self::button or self::label or self::a or self::summary";
+        self.click_at(&format!("{place}//*[{kinds}][starts-with(., '{label}')]"));
+    }
+
+    pub fn go_to(&self, url: &str) {
+        self.post("/url", json!({ "url": url })).unwrap();
+    }
+
+    /// Opens a tab, in which all further steps are taken.
+    pub fn open_tab(&self, url: &str) {
+        let tab = self.post("/window/new", json!({ "type": "tab" })).unwrap();
+        self.post("/window", json!({ "handle": tab["handle"] })).unwrap();
+        self.go_to(url);
+    }
+
+    pub fn devtools(&self, command: &str, params: Value) -> Value {
+        self.post("/goog/cdp/execute", json!({ "cmd": command, "params": params })).unwrap()
+    }
+
+    /// Sends the text in the composer.
+    #[track_caller]
+    pub fn say(&self, text: &str) {
+        self.fill("text", text);
+        self.click_at("//*[@id='send']");
     }
 
     #[track_caller]
@@ -129,42 +171,32 @@ impl Browser {
         self.type_at(&format!("//*[@id='{id}']"), text);
     }
 
-    /// Checks that the page fits a phone and a desktop, light and dark. With `PANETAP_PICTURES`
-    /// set to a folder, it saves a picture of each there.
+    /// Checks that the page fits phones and a desktop, light and dark, and that axe finds no fault
+    /// in it. With `PANETAP_PICTURES` set to a folder, it saves a picture of each there.
     pub fn check_layouts(&self, name: &str) {
-        let emulate = |command: &str, params| {
-            self.post(
-                "/goog/cdp/execute",
-                json!({ "cmd": format!("Emulation.{command}"), "params": params }),
-            )
-            .unwrap()
-        };
-        for (width, scheme) in [(1200, "light"), (1200, "dark"), (375, "dark"), (375, "light")] {
-            emulate(
-                "setDeviceMetricsOverride",
-                json!({ "width": width, "height": 800, "deviceScaleFactor": 1, "mobile": width < 600 }),
-            );
-            emulate(
-                "setEmulatedMedia",
-                json!({ "features": [{ "name": "prefers-color-scheme", "value": scheme }] }),
-            );
-            assert!(self.evaluate("document.documentElement.scrollWidth").as_u64() <= Some(width));
-            let is_dark = self.evaluate(
-                "parseInt(getComputedStyle(document.body).backgroundColor.slice(4)) < 128",
-            );
-            assert_eq!(is_dark, scheme == "dark");
+        let axe = std::fs::read_to_string(node_modules().join("axe-core/axe.min.js")).unwrap();
+        self.evaluate(&format!("window.axe ? 0 : (() => {{ {axe} }})()"));
+        for (width, scheme) in [(1200, "light"), (320, "light"), (375, "dark"), (375, "light")] {
+            let metrics = json!({ "width": width, "height": 760, "deviceScaleFactor": 2, "mobile": width < 600 });
+            self.devtools("Emulation.setDeviceMetricsOverride", metrics);
+            let media =
+                json!({ "features": [{ "name": "prefers-color-scheme", "value": scheme }] });
+            self.devtools("Emulation.setEmulatedMedia", media);
+            let too_wide = "[...document.querySelectorAll('html, main, dialog, .scrolls')].filter((own) => own.scrollWidth > own.clientWidth).length";
+            assert_eq!(self.evaluate(too_wide), 0, "{name} at {width}");
+            let is_dark =
+                "parseInt(getComputedStyle(document.body).backgroundColor.slice(4)) < 128";
+            assert_eq!(self.evaluate(is_dark), scheme == "dark");
             if let Ok(folder) = std::env::var("PANETAP_PICTURES") {
-                let (_, reply) = request(
-                    Method::GET,
-                    &format!("{}/screenshot", self.session),
-                    &[],
-                    &Value::Null,
-                );
-                let png = BASE64_STANDARD.decode(
-                    serde_json::from_str::<Value>(&reply).unwrap()["value"].as_str().unwrap(),
-                );
-                std::fs::write(format!("{folder}/{name}-{width}-{scheme}.png"), png.unwrap())
-                    .unwrap();
+                let picture = self.devtools("Page.captureScreenshot", json!({}));
+                let png = BASE64_STANDARD.decode(picture["data"].as_str().unwrap()).unwrap();
+                std::fs::write(format!("{folder}/{name}-{width}-{scheme}.png"), png).unwrap();
+            }
+            if width == 375 {
+                // A terminal's colours are its program's choice.
+                let faults = "axe.run({ exclude: [['#screen span']] }, { runOnly: ['wcag2a', 'wcag2aa', 'wcag22aa'], preload: false })
+                    .then((found) => found.violations.map((own) => `${own.id}: ${own.nodes[0].html}`))";
+                assert_eq!(self.evaluate(faults), json!([]), "{name}, {scheme}");
             }
         }
     }
@@ -179,10 +211,12 @@ impl Browser {
         // A card that has just moved ignores clicks, and one can move while a click is on its way.
         // Like a person, we click until the control has taken it.
         let watch =
-            "wasClicked = false; arguments[0].addEventListener('click', () => wasClicked = true)";
+            "wasClicked = false; arguments[0].addEventListener('click', () => wasClicked = true);
+            return !arguments[0].closest('[aria-busy=true]')";
         wait_for(&format!("a click on {path}"), || {
             let control = self.find(path)?;
-            self.post("/execute/sync", json!({ "script": watch, "args": [control] })).ok()?;
+            let is_free = self.post("/execute/sync", json!({ "script": watch, "args": [control] }));
+            (is_free.ok()? == true).then_some(())?;
             self.act(&control, "click", json!({}));
             (self.evaluate("window.wasClicked") != false).then_some(())
         });
@@ -207,6 +241,10 @@ impl Browser {
 
 impl Drop for Browser {
     fn drop(&mut self) {
+        if std::thread::panicking() {
+            let script = json!({ "script": "return document.body.innerText", "args": [] });
+            eprintln!("The page shows: {:?}", self.post("/execute/sync", script));
+        }
         request(Method::DELETE, &self.session, &[], &Value::Null);
         _ = self.driver.kill();
         _ = self.driver.wait();

@@ -5,7 +5,7 @@
 mod discord;
 mod gateway;
 mod person;
-mod proxy;
+pub mod proxy;
 mod telegram;
 
 use std::collections::VecDeque;

@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::net::{TcpListener, TcpStream};
+use tokio::runtime::Runtime;
 use tokio_rustls::TlsAcceptor;
 use tokio_rustls::rustls::ServerConfig;
 use tokio_rustls::rustls::pki_types::PrivatePkcs8KeyDer;
@@ -16,26 +17,9 @@ use super::Chat;
 
 impl Chat {
     /// An HTTPS proxy that ends every tunnel at the stand-in, and the certificate to trust for it.
-    #[allow(deprecated, reason = "ring is the provider that the bridge already builds")]
     pub fn impersonate(&self, host: &str) -> (SocketAddr, String) {
         self.state().discord.gateway.origin = format!("wss://{host}");
-        let identity = rcgen::generate_simple_self_signed([host.to_owned()]).unwrap();
-        let key = PrivatePkcs8KeyDer::from(identity.signing_key.serialize_der());
-        let config = ServerConfig::builder_with_provider(Arc::new(
-            tokio_rustls::rustls::crypto::ring::default_provider(),
-        ));
-        let config = config.with_safe_default_protocol_versions().unwrap().with_no_client_auth();
-        let config =
-            config.with_single_cert(vec![identity.cert.der().clone()], key.into()).unwrap();
-        let acceptor = TlsAcceptor::from(Arc::new(config));
-        let listener = self.runtime.block_on(TcpListener::bind("127.0.0.1:0")).unwrap();
-        let (proxy, stand_in) = (listener.local_addr().unwrap(), self.address);
-        self.runtime.spawn(async move {
-            while let Ok((client, _)) = listener.accept().await {
-                tokio::spawn(tunnel(client, acceptor.clone(), stand_in));
-            }
-        });
-        (proxy, identity.cert.pem())
+        https_proxy(&self.runtime, host, self.address)
     }
 
     /// A SOCKS5 proxy that ends every connection to an IPv4 address at the stand-in.
@@ -49,6 +33,27 @@ impl Chat {
         });
         proxy
     }
+}
+
+/// Gives the proxy's address, and the certificate that it has for `host`.
+#[allow(deprecated, reason = "ring is the provider that the bridge already builds")]
+pub fn https_proxy(runtime: &Runtime, host: &str, stand_in: SocketAddr) -> (SocketAddr, String) {
+    let identity = rcgen::generate_simple_self_signed([host.to_owned()]).unwrap();
+    let key = PrivatePkcs8KeyDer::from(identity.signing_key.serialize_der());
+    let config = ServerConfig::builder_with_provider(Arc::new(
+        tokio_rustls::rustls::crypto::ring::default_provider(),
+    ));
+    let config = config.with_safe_default_protocol_versions().unwrap().with_no_client_auth();
+    let config = config.with_single_cert(vec![identity.cert.der().clone()], key.into()).unwrap();
+    let acceptor = TlsAcceptor::from(Arc::new(config));
+    let listener = runtime.block_on(TcpListener::bind("127.0.0.1:0")).unwrap();
+    let proxy = listener.local_addr().unwrap();
+    runtime.spawn(async move {
+        while let Ok((client, _)) = listener.accept().await {
+            tokio::spawn(tunnel(client, acceptor.clone(), stand_in));
+        }
+    });
+    (proxy, identity.cert.pem())
 }
 
 async fn socks(mut client: TcpStream, stand_in: SocketAddr) -> std::io::Result<()> {
