@@ -3,12 +3,14 @@
 mod agents;
 mod browser;
 mod checkpoints;
+mod child;
 mod cli;
 mod clock;
 mod config;
 mod desktop;
 mod executor;
 mod files;
+mod focus;
 mod jobs;
 mod processes;
 mod programs;

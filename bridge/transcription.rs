@@ -8,23 +8,14 @@ use engine::wording::span;
 use once_cell::sync::Lazy;
 use regex::Regex;
 use rust_i18n::t;
-use rustix::process::{Pid, Signal, kill_process_group};
 use tokio::io::AsyncReadExt;
 use tokio::process::Command;
 
+use crate::child::ProcessGroup;
 use crate::config::{ChatService, Config};
 
 const MAX_TEXT_BYTES: u64 = 64_000;
 const SHOWN_ERROR_CHARS: usize = 200;
-
-/// Ends the command with all that it has started, also when the bridge stops waiting for it.
-struct ProcessGroup(Option<Pid>);
-
-impl Drop for ProcessGroup {
-    fn drop(&mut self) {
-        _ = self.0.map(|group| kill_process_group(group, Signal::KILL));
-    }
-}
 
 /// Gives the text, or an error for the person. The note's folder is private, and is deleted
 /// afterwards with whatever the command has left there.
@@ -41,7 +32,7 @@ pub async fn run(note: &[u8], config: &Config) -> Result<String> {
         command.env_remove(chat.token_variable());
     }
     let mut child = command.spawn()?;
-    let mut group = ProcessGroup(child.id().and_then(|id| Pid::from_raw(id as i32)));
+    let mut group = ProcessGroup::of(&child);
     let mut output = child.stdout.take().context("the output is a pipe")?.take(MAX_TEXT_BYTES + 1);
     let mut bytes = Vec::new();
     let finished = async {

@@ -7,12 +7,13 @@ import { words } from "./words.js";
 
 /** The bridge refuses a request that is ten seconds old, so none takes effect after this time. */
 const RESPONSE_MS = 15_000;
+const DOUBLE_TAP_MS = 600;
 const UPLOAD_MS = 600_000;
 const MAX_FILE_BYTES = 10_000_000;
 /** The id of every card whose buttons are commands. */
 export const COMMANDS = "do";
 
-export const newId = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
+const newId = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
 
 /** @param {string} text @returns {Outcome} */
 const refusal = (text) => ({ is_refused: true, text });
@@ -59,23 +60,50 @@ export async function act(owner, ...request) {
   return outcome;
 }
 
+/**
+ * The same text, sent again after no response came, keeps its id and so arrives once.
+ * @param {string} box
+ * @param {(request: string) => Promise<Outcome | undefined>} attempt
+ */
+export async function withLastingId(box, attempt) {
+  const request = sessionStorage.getItem(`request ${box}`) ?? newId();
+  sessionStorage.setItem(`request ${box}`, request);
+  const outcome = await attempt(request);
+  if (outcome && !outcome.keeps_id) forgetId(box);
+  return outcome;
+}
+
+/** A text that has been edited is a new one. @param {string} box */
+export const forgetId = (box) => sessionStorage.removeItem(`request ${box}`);
+
 /** Runs a command, in the form that a button's action has. @param {string} command */
 export const run = (command) => act(command, { kind: "press", id: COMMANDS, action: command });
+
+/** @param {string} owner */
+function rest(owner) {
+  state.busy.add(owner);
+  update();
+  setTimeout(() => state.busy.delete(owner) && update(), DOUBLE_TAP_MS);
+}
 
 /**
  * Gives whether the bridge has taken the press.
  * @param {Card} card
  * @param {string} action
- * @param {string} [text]
+ * @param {{box: string, text: string | undefined}} [field]
  */
-export async function press(card, action, text) {
+export async function press(card, action, field) {
   // A chat would post this prompt again. The page has it at hand.
   if (card.id === COMMANDS && action.startsWith("show ")) {
     openSheet(action.slice("show ".length));
     return true;
   }
   if (card.purpose === "prompt") state.awaited.add(card.key);
-  const outcome = await act(card.key, { kind: "press", id: card.id, action, text });
+  const attempt = (/** @type {string | undefined} */ request) =>
+    act(card.key, { kind: "press", id: card.id, action, text: field?.text }, { request });
+  const outcome = await (field ? withLastingId(field.box, attempt) : attempt(undefined));
+  // These buttons stay as they are, and the second half of a double tap would be refused.
+  if (outcome?.text && card.id === COMMANDS && !outcome.is_refused) rest(card.key);
   // A card of choices is used up by one of them.
   const isUsedUp = outcome && card.id !== COMMANDS && card.purpose === "result" && !outcome.is_refused;
   if (isUsedUp) look({ sheets: state.sheets.filter((key) => key !== card.key) });

@@ -1,6 +1,6 @@
 // Draws one card, with its options and its buttons.
 
-import { act, press } from "./actions.js";
+import { act, forgetId, press } from "./actions.js";
 import { drawBlocks, drawTime } from "./prose.js";
 import { look, openSheet, state, topic, update } from "./state.js";
 import { h } from "./vendor/preact.js";
@@ -32,7 +32,7 @@ function fieldOf(card, button) {
 /** @param {Card} card @param {Button} button */
 async function sendField(card, button) {
   const field = fieldOf(card, button);
-  if (await press(card, button.action, field.text)) field.close();
+  if (await press(card, button.action, { box: field.key, text: field.text })) field.close();
   update();
 }
 
@@ -59,7 +59,10 @@ function drawField(card, button) {
     "aria-label": button.label,
     autocomplete: "off",
     autocapitalize: "none",
-    onInput: (/** @type {Event} */ event) => field.set(/** @type {HTMLInputElement} */ (event.target).value),
+    onInput: (/** @type {Event} */ event) => {
+      forgetId(field.key);
+      field.set(/** @type {HTMLInputElement} */ (event.target).value);
+    },
     ref: (/** @type {HTMLInputElement | null} */ node) => {
       if (node && newField === field.key) queueMicrotask(() => node.focus());
       if (node && newField === field.key) newField = "";
@@ -126,6 +129,9 @@ export function drawControls(card) {
   return (controls.length > 0 || read) && h("div", { class: "controls" }, controls, read);
 }
 
+/** What a finger aims at. A keypad gets a new id with each key, and its keys mean the same. @param {Card} card */
+const aimOf = (card) => JSON.stringify([card.purpose !== "keypad" && card.id, card.buttons.map((own) => own.label)]);
+
 /** @param {Card} card */
 export function drawCard(card) {
   const isElsewhere = card.topic?.key !== topic() || !topic();
@@ -142,7 +148,7 @@ export function drawCard(card) {
       "aria-label": card.question,
       "aria-busy": state.busy.has(card.key),
       "data-key": card.key,
-      "data-aim": card.buttons.length > 0 ? JSON.stringify([card.id, card.buttons.map((own) => own.label)]) : undefined,
+      "data-aim": card.buttons.length > 0 ? aimOf(card) : undefined,
     },
     h(
       "div",

@@ -2,6 +2,7 @@
 
 import { drawCard } from "./card.js";
 import { drawComposer } from "./composer.js";
+import { drawFocus } from "./focus.js";
 import { drawBoard, drawInbox } from "./home.js";
 import { drawAudit, drawDevices, drawJob, drawJobs, drawRules } from "./lists.js";
 import { drawConversation, drawDock, drawScreen, session } from "./session.js";
@@ -15,6 +16,7 @@ export const VIEWS = {
   board: [drawBoard, "board"],
   session: [drawConversation, "board"],
   screen: [drawScreen, "board"],
+  focus: [drawFocus, "focus"],
   jobs: [drawJobs, "jobs"],
   job: [drawJob, "jobs"],
   devices: [drawDevices, "devices"],
@@ -25,6 +27,7 @@ export const VIEWS = {
 const ICONS = {
   inbox: "M3 13l3-8h12l3 8v6H3zM3 13h5l1.5 2.5h5L16 13h5",
   board: "M3 5h18v14H3zM7 10l3 2-3 2M12 15h5",
+  focus: "M12 3a9 9 0 100 18 9 9 0 000-18zM12 8a4 4 0 100 8 4 4 0 000-8z",
   jobs: "M12 3a9 9 0 100 18 9 9 0 000-18zM12 7v5l3 2",
   devices: "M4 7h16M4 12h16M4 17h16",
 };
@@ -118,7 +121,8 @@ function drawSheet() {
 
 export function drawFrame() {
   const hasSheet = state.sheets.length > 0;
-  const dock = topic() ? drawDock() : state.view === "board" && drawComposer(words().command);
+  const placeholder = { board: words().command, focus: words().goal }[state.view];
+  const dock = topic() ? drawDock() : placeholder && drawComposer(placeholder);
   const content =
     state.link === "revoked"
       ? h("p", { class: "empty" }, words().revoked_about)

@@ -11,7 +11,15 @@ import { words } from "./words.js";
 
 /** @param {Entry} entry */
 const drawSession = (entry) =>
-  h("a", { key: entry.topic?.key, class: "line", href: `#session/${entry.topic?.key}` }, drawLabel(entry));
+  h(
+    "a",
+    {
+      key: entry.topic?.key ?? entry.number,
+      class: "line",
+      href: entry.topic ? `#session/${entry.topic.key}` : "#focus",
+    },
+    drawLabel(entry),
+  );
 
 /** @param {string} title @param {import("preact").ComponentChildren[]} rows */
 const drawGroup = (title, rows) =>

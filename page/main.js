@@ -14,11 +14,13 @@ import { words } from "./words.js";
 
 /** Someone who is this near the end of a conversation is following it. */
 const NEAR_END_PIXELS = 80;
+const CLICK_MS = 1000;
 
 /** The keys of the cards in the inbox, as of the last drawing. @type {string[] | undefined} */
 let waiting;
 let isMarkingRead = false;
 let isDue = false;
+let selectionTimer = 0;
 
 /** A conversation stays at its end, and earlier rows come in above what the person is reading. @param {() => void} change */
 function keepingScroll(change) {
@@ -128,10 +130,13 @@ function followAddress() {
   });
 }
 
+/** A press on Quote clears the selection before its click arrives, so the button stays a little longer. */
 function noteSelection() {
   const own = getSelection();
   const selection = own?.anchorNode?.parentElement?.closest(".timeline") ? own.toString().trim() : "";
-  if (selection !== state.selection) update({ selection });
+  clearTimeout(selectionTimer);
+  if (selection === state.selection) return;
+  selectionTimer = setTimeout(() => update({ selection }), selection ? 0 : CLICK_MS);
 }
 
 hooks.announceView = announceView;

@@ -2,7 +2,7 @@
 
 import { run } from "./actions.js";
 import { drawCard, drawCardLine, drawControls } from "./card.js";
-import { drawComposer, startTyping } from "./composer.js";
+import { draft, drawComposer, startTyping } from "./composer.js";
 import { drawEarlier } from "./lists.js";
 import { drawBlocks, drawTime } from "./prose.js";
 import { list, state } from "./state.js";
@@ -163,13 +163,15 @@ function drawTools() {
 
 /** Draws what stays by the thumb: the open prompt, the tools and the composer. */
 export function drawDock() {
-  if (session().has_ended) return h("p", { class: "empty" }, words().ended);
+  if (session().has_ended) return [h("p", { class: "empty" }, words().ended), draft() && h("pre", null, draft())];
+  // A password belongs in the card's own field, which hides it and keeps none of it.
+  const wantsPassword = asking().some((card) => card.buttons.some((button) => button.input === "secret"));
   // The keypad's own picture would repeat the screen above it.
   const draw = (/** @type {Card} */ card) =>
     drawCard(state.view === "screen" && card.purpose === "keypad" ? { ...card, blocks: [] } : card);
   return [
     h("div", { id: "open", key: "open", class: "scrolls" }, asking().map(draw)),
     drawTools(),
-    drawComposer(session().is_agent === false ? words().command : words().message),
+    !wantsPassword && drawComposer(session().is_agent === false ? words().command : words().message),
   ];
 }

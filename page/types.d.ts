@@ -90,6 +90,13 @@ export interface TextRun {
   is_underlined: boolean;
 }
 
+/** Each stage comes with -1, 0 or 1, for before, at or after the present one. */
+export interface Pipeline {
+  card: Card;
+  stages: [string, number][];
+  gate: string | null;
+}
+
 export interface JobRun {
   at: number;
   outcome: string;

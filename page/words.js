@@ -5,6 +5,9 @@ import { state } from "./state.js";
 const en = {
   inbox: "Inbox",
   board: "Sessions",
+  focus: "Focus",
+  goal: "A goal for a new pipeline",
+  no_pipelines: "Write a goal below. An agent plans and builds it, a second reviews it, and you decide at four gates.",
   jobs: "Jobs",
   more: "More",
   devices: "Devices",
@@ -78,6 +81,10 @@ const en = {
 const ko = {
   inbox: "받은 항목",
   board: "세션",
+  focus: "집중",
+  goal: "새 파이프라인의 목표",
+  no_pipelines:
+    "아래에 목표를 적으세요. 에이전트가 계획하고 구현하면 다른 에이전트가 리뷰하고, 네 번만 결정하면 됩니다.",
   jobs: "작업",
   more: "더 보기",
   devices: "기기",

@@ -10,7 +10,7 @@ use rust_i18n::t;
 const MAX_OUTPUT_BYTES: u64 = 32_000_000;
 /// Overrides for a repository's settings. An agent can write those, and could make git run its
 /// commands through them.
-const SETTINGS: [&str; 4] = [
+pub const SAFE_SETTINGS: [&str; 4] = [
     "core.fsmonitor=false",
     "core.hooksPath=/dev/null",
     "core.splitIndex=false",
@@ -66,7 +66,7 @@ impl Git {
         arguments: &[&str],
         input: Vec<u8>,
     ) -> Result<(Option<i32>, Vec<u8>, String)> {
-        let words = SETTINGS
+        let words = SAFE_SETTINGS
             .into_iter()
             .flat_map(|setting| ["-c", setting])
             .chain(arguments.iter().copied());

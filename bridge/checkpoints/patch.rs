@@ -156,8 +156,8 @@ fn take(rest: &mut &[u8]) -> String {
     record
 }
 
-/// Gives all uncommitted changes, new files included. It works on a copy of the index.
-pub fn against_head(checkout_root: &Path) -> Result<Vec<Change>> {
+/// Gives all changes since a commit, new files included. It works on a copy of the index.
+pub fn since_commit(checkout_root: &Path, commit: &str) -> Result<Vec<Change>> {
     let git = Git::at(checkout_root);
     let scratch = tempfile::tempdir()?;
     let own = checkout_root.join(git.line(&["rev-parse", "--git-path", "index"])?);
@@ -170,7 +170,7 @@ pub fn against_head(checkout_root: &Path) -> Result<Vec<Change>> {
     let git = git.with("GIT_INDEX_FILE", copy);
     git.attempt(&["add", "--intent-to-add", "--ignore-errors", "."], Vec::new())?;
     let head = git
-        .line(&["rev-parse", "--verify", "HEAD"])
+        .line(&["rev-parse", "--verify", commit])
         .or_else(|_| git.line(&["hash-object", "-t", "tree", "--stdin"]))?;
     let limit = format!("core.bigFileThreshold={MAX_FILE_BYTES}");
     let diff = [

@@ -5,6 +5,7 @@ mod client;
 mod devices;
 mod doctor;
 mod exec;
+mod focus;
 mod hook;
 mod jobs;
 mod jump;
@@ -65,6 +66,9 @@ enum Command {
     Exec(exec::Args),
     /// List, start, pause and stop jobs, and print their logs
     Jobs(jobs::Args),
+    /// Take a goal to a merged pull request, with a person's decision at each gate
+    #[command(subcommand)]
+    Focus(focus::Verb),
     /// Install the agents' hooks, or act as one
     #[command(subcommand)]
     Hook(hook::Verb),
@@ -152,6 +156,7 @@ impl Command {
             Command::Undo(args) => turns::undo(args, &config()?).await,
             Command::Exec(args) => return exec::run(args, file).await.map(Done::Status),
             Command::Jobs(args) => jobs::run(args, &config()?).await,
+            Command::Focus(verb) => focus::run(verb, &Config::find_state_dir(file)?).await,
             Command::Hook(verb) => hook::run(verb, file).await,
             Command::Mcp { state_dir } => {
                 mcp::serve(state_dir.map_or_else(|| Config::find_state_dir(file), Ok)?)

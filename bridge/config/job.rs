@@ -9,13 +9,16 @@ use serde::Deserialize;
 use super::schedule::Schedule;
 use super::sessions::Protocol;
 use super::values::{ConfigPath, seconds};
+use crate::programs;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct JobKeys {
     pub name: String,
     schedule: String,
-    command: String,
+    command: Option<String>,
+    /// The goal of a pipeline that the job starts, in place of a command.
+    focus: Option<String>,
     protocol: Option<Protocol>,
     prompt: Option<String>,
     timezone: Option<String>,
@@ -47,9 +50,25 @@ pub struct Job {
 }
 
 impl JobKeys {
-    /// A relative `dir` starts at `base`.
-    pub fn check(&self, base: &Path) -> Result<Job> {
-        if self.name.trim().is_empty() || self.command.trim().is_empty() {
+    /// A relative `dir` starts at `base`. `file` is the configuration file.
+    pub fn check(&self, base: &Path, file: &Path) -> Result<Job> {
+        let command = match (&self.command, &self.focus) {
+            (Some(command), None) => command.clone(),
+            (None, Some(goal)) if !goal.trim().is_empty() && self.protocol.is_none() => {
+                let (binary, file) = (programs::own_binary()?, file.to_string_lossy());
+                shell_words::join([
+                    &binary.to_string_lossy(),
+                    "--config",
+                    &file,
+                    "focus",
+                    "start",
+                    "--",
+                    goal,
+                ])
+            }
+            _ => bail!("it needs either a `command`, or a goal in `focus` and no `protocol`"),
+        };
+        if self.name.trim().is_empty() || command.trim().is_empty() {
             bail!("`name` and `command` must not be empty");
         }
         let prompt = self.prompt.as_ref().filter(|prompt| !prompt.trim().is_empty());
@@ -83,14 +102,14 @@ impl JobKeys {
             name: self.name.trim().to_owned(),
             pattern: self.schedule.trim().to_owned(),
             schedule,
-            command: self.command.clone(),
+            command,
             headless,
             dir,
             deadline: duration("deadline", &self.deadline)?,
             stall: duration("stall", &self.stall)?,
             catch_up: self.catch_up,
             report_success: self.report_success,
-            may_move: self.worktree != Some(false),
+            may_move: self.worktree != Some(false) && self.focus.is_none(),
         })
     }
 }

@@ -3,6 +3,7 @@
 mod chat;
 mod checkpoints;
 mod file;
+mod focus;
 mod host;
 mod job;
 mod permissions;
@@ -62,6 +63,7 @@ pub struct Config {
     pub heartbeat: Heartbeat,
     awake: Awake,
     pub voice: Voice,
+    pub focus: focus::Focus,
     /// The path of the configuration file, which need not exist.
     #[serde(skip)]
     pub file: PathBuf,
@@ -248,7 +250,9 @@ impl Config {
     pub fn jobs(&self) -> Result<Vec<Job>> {
         let mut jobs: Vec<Job> = Vec::new();
         for keys in &self.job {
-            let job = keys.check(&self.folder).with_context(|| format!("job {:?}", keys.name))?;
+            let job = keys
+                .check(&self.folder, &self.file)
+                .with_context(|| format!("job {:?}", keys.name))?;
             if jobs.iter().any(|other| other.name == job.name) {
                 bail!("job {:?}: another job has the same name", job.name);
             }

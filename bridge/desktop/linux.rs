@@ -41,7 +41,7 @@ pub fn run() -> Result<()> {
                 message = messages.recv() => message.flatten(),
                 Some(press) = presses.next() => {
                     let (number, key): (u32, String) = press.body().deserialize()?;
-                    shown.get(&number).and_then(|brief| meaning(brief, &key)).map(pipe::tell);
+                    shown.get(&number).and_then(|brief| meaning(brief, &key)).into_iter().for_each(pipe::tell);
                     continue;
                 }
             };

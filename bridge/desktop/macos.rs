@@ -25,9 +25,9 @@ pub fn run() -> Result<()> {
     _ = notify_rust::set_application("com.apple.Terminal");
     let proxy = event_loop.create_proxy();
     pipe::listen(move |message| _ = proxy.send_event(message));
-    MenuEvent::set_event_handler(Some(|event: MenuEvent| {
+    MenuEvent::set_event_handler(Some(std::sync::Arc::new(|event: MenuEvent| {
         pipe::tell(FromDesktop::Open(Some(event.id.0).filter(|key| !key.is_empty())));
-    }));
+    })));
     let mut item: Option<TrayIcon> = None;
     event_loop.run(move |event, _, flow| {
         *flow = ControlFlow::Wait;

@@ -41,6 +41,8 @@ pub struct Context<'a> {
     pub effects: Effects,
     /// The reasons of refusals that have just arrived, which are still to be queued as messages.
     pub reasons: Vec<(SessionId, Author, String)>,
+    /// The replies that agents have just given, each with whether it is an error.
+    pub replies: Vec<(SessionId, String, bool)>,
 }
 
 impl Context<'_> {

@@ -6,10 +6,12 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 use crate::effects::{Effects, KeyPress, Update};
-use crate::event::Event;
+use crate::event::{Event, FocusEvent};
 use crate::ids::{RequestId, SessionId};
+use crate::model::pipeline::Work;
 use crate::model::{
-    AgentEvent, AgentResponse, AskRecord, Changes, ChosenCommand, DriverCommand, Notice, SendResult,
+    AgentEvent, AgentResponse, AskRecord, Assignment, Changes, ChosenCommand, DriverCommand,
+    Notice, SendResult,
 };
 use crate::refusal::Refusal;
 use crate::secrets::Masked;
@@ -45,6 +47,8 @@ pub enum Instruction {
     Drive(SessionId, DriverCommand),
     /// Run the command that a tap has chosen.
     Run(Box<ChosenCommand>),
+    /// Do this for a pipeline, and then send [`FocusEvent::Result`].
+    Work(Box<Assignment>),
     Publish(Update),
     /// Send [`Event::Timeout`] at this time on the steady clock, in place of any earlier one.
     WakeAt(Duration),
@@ -102,6 +106,11 @@ impl Dispatcher {
         actions.extend(
             [driver_command, command, press].into_iter().flatten().map(|action| (action, true)),
         );
+        for assignment in effects.work {
+            // A look changes nothing, and one that was refused would be asked for again at once.
+            let needs_store = !matches!(assignment.work, Work::Look(_));
+            actions.push((Instruction::Work(Box::new(assignment)), needs_store));
+        }
 
         let asks = effects.changes.asks.clone();
         let notices = effects.changes.notices.clone();
@@ -152,6 +161,11 @@ impl Instruction {
             Instruction::Run(chosen) => {
                 Some(Event::CommandSent { key: chosen.key.clone(), result })
             }
+            Instruction::Work(own) => Some(Event::Focus(FocusEvent::Result {
+                id: own.pipeline.id.clone(),
+                serial: own.serial,
+                result: Box::new(Err(rust_i18n::t!("focus.not_stored").into())),
+            })),
             _ => None,
         }
     }

@@ -7,7 +7,7 @@ use pane_parser::Input;
 
 use crate::event::KeyPurpose;
 use crate::ids::{RequestId, SessionId};
-use crate::model::{AgentResponse, Changes, ChosenCommand, DriverCommand};
+use crate::model::{AgentResponse, Assignment, Changes, ChosenCommand, DriverCommand};
 use crate::refusal::Refusal;
 use crate::secrets::Masked;
 use crate::terminal::{PaneId, Snapshot};
@@ -25,6 +25,7 @@ pub struct Effects {
     pub responses: Vec<Response>,
     pub driver_command: Option<(SessionId, DriverCommand)>,
     pub command: Option<ChosenCommand>,
+    pub work: Vec<Assignment>,
     /// When the engine next needs [`Event::Timeout`](crate::Event), on the steady clock.
     pub wake_at: Option<Duration>,
     pub refusal: Option<Refusal>,
@@ -47,6 +48,8 @@ pub enum Update {
     Outages,
     /// Someone has used `/away` or `/here`.
     Whereabouts,
+    /// Some pipeline has changed.
+    Pipelines,
 }
 
 /// What has happened to a session.

@@ -7,9 +7,10 @@ use std::time::Duration;
 use bots::Card;
 
 use crate::ids::{RequestId, SessionId};
+use crate::model::pipeline::{Order, Pipeline};
 use crate::model::{
-    Actor, AgentEvent, AgentRequest, AskRecord, AuditEntry, Author, ChatMessage, Choices, Edit,
-    MessageSource, Place, SavedSession, SendResult, Task,
+    Actor, AgentEvent, AgentRequest, AskRecord, AuditEntry, Author, ChatMessage, Choices, Done,
+    Edit, MessageSource, Place, SavedSession, SendResult, Task,
 };
 use crate::presence::Whereabouts;
 use crate::terminal::{PaneId, ServerId, Snapshot};
@@ -89,8 +90,25 @@ pub enum Event {
     },
     /// The bridge has done something that belongs in the audit trail.
     Audit(Box<AuditEntry>),
+    Focus(FocusEvent),
     /// The time that the engine has asked to be woken at has come.
     Timeout,
+}
+
+/// What can happen to a pipeline, beside a tap at its gate and its agent's turn.
+pub enum FocusEvent {
+    Start {
+        id: String,
+        order: Order,
+    },
+    /// This was stored when the bridge last stopped. It comes after the asks from that time.
+    Restored(Box<Pipeline>),
+    Result {
+        id: String,
+        serial: u64,
+        result: Box<Result<Done, String>>,
+    },
+    Stop(String),
 }
 
 /// The purpose of a key. The key's result goes back to the part of the engine that sent it.

@@ -10,6 +10,7 @@ use crate::ask::{Advice, Offers, OpenRequest, Ruled, close_record};
 use crate::context::{Context, Policy};
 use crate::effects::{Effects, SessionEvent, Update};
 use crate::event::{AnswerAttempt, Event, SessionCommand};
+use crate::focus::Pipelines;
 use crate::ids::{RequestId, SessionId};
 use crate::model::{
     Actor, AskRecord, Channel, Edit, Outcome, Readers, SavedSession, SendResult, SessionInfo,
@@ -35,6 +36,7 @@ pub struct EngineState {
     pub sessions: BTreeMap<SessionId, Box<Session>>,
     offers: Offers,
     ruled: Ruled,
+    pub pipelines: Pipelines,
     /// The asks and the sessions from before a restart wait here until their panes are seen.
     restored_asks: BTreeMap<PaneId, AskRecord>,
     restored_sessions: BTreeMap<PaneId, SavedSession>,
@@ -55,11 +57,14 @@ impl Engine {
     /// Only the dispatcher calls this, so that no caller can act on effects before they are stored.
     pub(crate) fn handle(&mut self, event: Event, now: Now) -> Effects {
         let Engine { state, presence, policy, random } = self;
-        let (effects, reasons) = Default::default();
-        let mut context = Context { now, presence: *presence, policy, random, effects, reasons };
+        let (effects, reasons, replies) = Default::default();
+        let mut context =
+            Context { now, presence: *presence, policy, random, effects, reasons, replies };
         state.offers.expire(&mut context);
         context.effects.refusal = state.handle(event, &mut context).err();
         state.queue_reasons(&mut context);
+        state.pipelines.observe(&mut context);
+        state.queue_letters(&mut context);
         state.drop_ended_sessions(&mut context);
         context.effects.wake_at = state.offers.next_expiry(now);
         *presence = context.presence;
@@ -79,7 +84,8 @@ impl EngineState {
             }
             Event::Listed { server, panes, left_out } => {
                 left_out.iter().for_each(|pane| self.expect_end(pane, context.now));
-                self.drop_gone(&server, &panes, context)
+                self.drop_gone(&server, &panes, context);
+                self.pipelines.drop_gone(&server, &panes, context);
             }
             Event::Unreachable { server, cause } => self.lose_server(server, cause, context),
             Event::KeySent { pane, purpose, result } => {
@@ -93,6 +99,7 @@ impl EngineState {
                 self.offers.open(*choices, author, place, message, context)
             }
             Event::CommandSent { key, result } => self.offers.command_sent(&key, result, context),
+            Event::Repost(key) if self.pipelines.repost(&key, context) => {}
             Event::Repost(key) => {
                 let has_it = |session: &Session| session.asks().any(|ask| ask.card.key == key);
                 self.find(has_it, context).ok_or_else(not_open)?.repost(&key, context);
@@ -125,6 +132,7 @@ impl EngineState {
                 self.session(&session, context)?.handle_event(event, context)
             }
             Event::Audit(entry) => context.audit(*entry),
+            Event::Focus(event) => self.pipelines.handle(event, context)?,
             Event::Timeout => {}
         }
         Ok(())
@@ -133,6 +141,7 @@ impl EngineState {
     fn restore(&mut self, record: AskRecord, context: &mut Context) {
         match (&record.pane, record.stage, record.channel) {
             _ if record.offer.is_some() => self.offers.restore(record, context),
+            (_, _, Channel::Focus) => self.pipelines.restore_gate(record),
             // Its answer may or may not have arrived, so it is never sent again.
             (_, StoredStage::Delivering, _) => close_record(record, Outcome::Unconfirmed, context),
             (Some(pane), _, Channel::Screen) => {
@@ -154,6 +163,9 @@ impl EngineState {
     ) -> Result<(), Refusal> {
         if self.offers.has(&attempt) {
             return self.offers.answer(actor, attempt, context);
+        }
+        if let Some(taken) = self.pipelines.answer(&actor, &attempt, context) {
+            return taken;
         }
         let is_restored = self.restored_asks.values().any(|record| attempt.is_for(&record.card));
         match self.find(|session| session.asks().any(|ask| attempt.is_for(&ask.card)), context) {
@@ -191,6 +203,25 @@ impl EngineState {
             if let Err(why) = pane.and_then(|pane| pane.steer(author, command, context)) {
                 let card = notice(&context.new_id(), t!("refusal.reason_not_sent"));
                 context.tell(Card { text, notes: vec![why.to_string()], ..card }, to, None);
+            }
+        }
+    }
+
+    fn queue_letters(&mut self, context: &mut Context) {
+        for letter in std::mem::take(&mut self.pipelines.letters) {
+            let key = letter.key.clone().unwrap_or_else(|| context.new_id());
+            let command = SessionCommand::Queue {
+                key,
+                task: Task::Message(letter.text.clone()),
+                source: None,
+            };
+            let pane = self.pane(&letter.session, context);
+            if let Err(why) =
+                pane.and_then(|pane| pane.steer(letter.author.clone(), command, context))
+            {
+                let has_agent =
+                    self.sessions.get(&letter.session).is_some_and(|own| own.is_agent());
+                self.pipelines.refuse_letter(&letter, why.to_string(), has_agent, context);
             }
         }
     }

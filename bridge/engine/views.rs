@@ -9,6 +9,7 @@ use crate::ask::{Ask, Stage};
 use crate::conversation::{Conversation, Usage};
 use crate::ids::SessionId;
 use crate::location::Location;
+use crate::model::pipeline::{Pipeline, Step};
 use crate::model::{AgentInfo, SessionInfo};
 use crate::presence::Whereabouts;
 use crate::secrets::Masked;
@@ -81,6 +82,7 @@ pub struct AskListing<'a> {
     pub prompt: Option<&'a Prompt>,
     /// Whether the ask takes an answer at this moment.
     pub is_open: bool,
+    pub is_gate: bool,
 }
 
 impl SessionView {
@@ -105,14 +107,14 @@ impl Engine {
 
     /// Gives the asks of all sessions, oldest first. A keypad asks nothing, and is left out.
     pub fn waiting(&self) -> Vec<WaitingAsk> {
-        let waiting = |(session, ask): (&Session, &Ask)| WaitingAsk {
+        let waiting = |(session, ask): (Option<&Session>, &Ask)| WaitingAsk {
             key: ask.card.key.clone(),
-            heading: ask.card.heading.clone(),
+            heading: ask.card.heading.lines().next().unwrap_or("").to_owned(),
             question: ask.card.question.clone(),
             opened_at: ask.opened_at,
-            is_muted: session.is_muted(),
+            is_muted: session.is_some_and(Session::is_muted),
             is_held: ask.is_held(),
-            location: session.info.location.clone(),
+            location: ask.session.as_ref().map(|own| own.location.clone()).unwrap_or_default(),
         };
         self.asks().into_iter().filter(|(_, ask)| !ask.question.is_keypad()).map(waiting).collect()
     }
@@ -124,18 +126,23 @@ impl Engine {
         unread.retain(|view| view.badge == Badge::Unread);
         unread.sort_by_key(|view| view.rested_at);
         let asking = self.asks().into_iter().filter(|(_, ask)| !ask.question.is_keypad());
-        let sessions = asking.map(|(own, _)| &own.info).chain(unread.iter().map(|own| &own.info));
+        let sessions = asking
+            .filter_map(|(own, _)| Some(&own?.info))
+            .chain(unread.iter().map(|own| &own.info));
         sessions.filter_map(|info| Some((info.pane.clone()?, info.pane_name.clone()))).collect()
     }
 
     /// Gives the cards that wait, oldest first. Each comes with whether the desktop should tell of
     /// it, which it does while the person is there and is not looking at that very pane.
     pub fn cards_for_desktop(&self, now: Now) -> Vec<(Masked<Card>, bool)> {
-        let with_verdict = |(session, ask): (&Session, &Ask)| {
-            let pane = session.pane.as_ref();
+        let with_verdict = |(session, ask): (Option<&Session>, &Ask)| {
+            let pane = session.and_then(|own| own.pane.as_ref());
             let is_in_view = pane.is_some_and(|own| self.presence.has_in_view(&own.snapshot, now));
             let is_present = ask.is_held() || self.presence.is_present(now);
-            Some((ask.masked_card()?, is_present && !is_in_view && !session.is_muted()))
+            Some((
+                ask.masked_card()?,
+                is_present && !is_in_view && !session.is_some_and(Session::is_muted),
+            ))
         };
         let asking = self.asks().into_iter().filter(|(_, ask)| !ask.question.is_keypad());
         asking.filter_map(with_verdict).collect()
@@ -145,7 +152,14 @@ impl Engine {
         self.asks().into_iter().filter_map(|(session, ask)| {
             let card = ask.masked_card()?;
             let prompt = ask.question.prompt();
-            Some(AskListing { session: &session.info, card, prompt, is_open: ask.is_open() })
+            let session = session.map(|own| &own.info).or(ask.session.as_ref())?;
+            Some(AskListing {
+                session,
+                is_gate: ask.is_gate(),
+                card,
+                prompt,
+                is_open: ask.is_open(),
+            })
         })
     }
 
@@ -162,15 +176,25 @@ impl Engine {
         self.state.outages.clone().into_iter().collect()
     }
 
+    /// Gives the pipelines, oldest first, each with the key of its open gate.
+    pub fn pipelines(&self) -> Vec<(Pipeline, Option<String>)> {
+        let with_gate = |own: &Pipeline| {
+            (own.clone(), matches!(own.step, Step::Gate(_)).then(|| own.gate_key()))
+        };
+        self.state.pipelines.all().map(with_gate).collect()
+    }
+
     pub fn is_away(&self) -> bool {
         self.presence.whereabouts == Whereabouts::Away
     }
 
-    fn asks(&self) -> Vec<(&Session, &Ask)> {
+    /// A gate belongs to no session.
+    fn asks(&self) -> Vec<(Option<&Session>, &Ask)> {
         let sessions = self.state.sessions.values();
+        let of_sessions = sessions.flat_map(|own| own.asks().map(|ask| (Some(&**own), ask)));
         let mut asks: Vec<_> =
-            sessions.flat_map(|session| session.asks().map(|ask| (&**session, ask))).collect();
-        asks.sort_by_key(|(session, ask)| (ask.opened_at, &session.info.pane));
+            of_sessions.chain(self.state.pipelines.gates().map(|ask| (None, ask))).collect();
+        asks.sort_by_key(|(session, ask)| (ask.opened_at, session.map(|own| &own.info.pane)));
         asks
     }
 }

@@ -8,7 +8,7 @@ mod data;
 mod folder;
 mod launch;
 mod log;
-mod login;
+pub mod login;
 mod output;
 mod overlap;
 mod pane;

@@ -206,7 +206,7 @@ fn holds_secret(plan: &RunPlan) -> bool {
     let line = plan.command.join(OsStr::new(" "));
     let has_value = |(_, value): &Variable| match value.len() {
         ..SHORTEST_ARGUMENT => false,
-        ..SHORTEST_PART => plan.command[1..].contains(value),
+        SHORTEST_ARGUMENT..SHORTEST_PART => plan.command[1..].contains(value),
         length => line.as_bytes().windows(length).any(|part| part == value.as_bytes()),
     };
     withheld(plan).any(has_value)

@@ -105,7 +105,7 @@ fn list_session(
 }
 
 fn list_prompt(
-    AskListing { session, card, prompt, .. }: AskListing,
+    AskListing { session, card, prompt, is_gate, .. }: AskListing,
     masker: &Masker,
 ) -> ListedPrompt {
     let option = |label: &str, description: Option<String>, checked| ListedOption {
@@ -133,7 +133,10 @@ fn list_prompt(
         heading: card.part(|card| &card.heading),
         kind: prompt.map_or(json!("fallback"), |prompt| json!(prompt.kind)),
         question: card.part(|card| &card.question),
-        context: card.part(|card| &card.body),
+        context: match is_gate {
+            true => Masked::new(format!("{}\n{}", card.text, card.body).trim().to_owned(), masker),
+            false => card.part(|card| &card.body),
+        },
         options,
         complete: prompt.is_some_and(Prompt::is_complete),
         notes: card.part(|card| &card.notes),

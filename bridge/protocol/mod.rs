@@ -36,6 +36,7 @@ pub enum Query {
     PanesToVisit,
     Health,
     Jobs(JobsQuery),
+    Focus(FocusQuery),
     Answer {
         id: String,
         choices: Vec<String>,
@@ -70,6 +71,15 @@ pub enum JobsQuery {
     Stop(String),
     Log(String),
     History(Option<String>),
+}
+
+/// The subcommands of `panetap focus`.
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum FocusQuery {
+    Start { goal: String, folder: OsString, agent: Option<String>, reviewer: Option<String> },
+    List,
+    Stop(String),
 }
 
 pub async fn ask(state_dir: &Path, query: &Query) -> Result<Value> {

@@ -5,7 +5,7 @@ use std::process::Stdio;
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
-use bots::visible;
+use bots::{Card, visible};
 use engine::chat::Brief;
 use engine::model::{Actor, Author};
 use engine::wording::first_line;
@@ -13,11 +13,12 @@ use engine::{AnswerAttempt, notice};
 use rust_i18n::t;
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
 use tokio::process::Command;
-use tokio::sync::mpsc;
+use tokio::sync::{mpsc, watch};
 
 use super::Handles;
 use super::commands::Commands;
 use crate::protocol::{FromDesktop, ToDesktop, Tray};
+use crate::store::PageCard;
 use crate::{browser, clock, desktop, programs};
 
 /// The desktop's name in the audit trail.
@@ -25,15 +26,17 @@ const SERVICE: &str = "desktop";
 const MENU_LINES: usize = 15;
 const MENU_CHARS: usize = 70;
 
-pub async fn run(handles: Handles, commands: Arc<Commands>) {
+type PageCards = Option<watch::Receiver<Vec<Arc<PageCard>>>>;
+
+pub async fn run(handles: Handles, commands: Arc<Commands>, page: PageCards) {
     if handles.config.desktop.enabled.unwrap_or_else(desktop::is_there)
-        && let Err(error) = serve(handles, commands).await
+        && let Err(error) = serve(handles, commands, page).await
     {
         tracing::warn!("the tray icon and the desktop's notifications are off: {error:#}");
     }
 }
 
-async fn serve(handles: Handles, commands: Arc<Commands>) -> Result<()> {
+async fn serve(handles: Handles, commands: Arc<Commands>, page: PageCards) -> Result<()> {
     let mut command = Command::new(programs::own_binary()?);
     command.args(["desktop", handles.config.language.code()]);
     let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
@@ -70,11 +73,15 @@ async fn serve(handles: Handles, commands: Arc<Commands>) -> Result<()> {
     tokio::select! {
         ended = write => ended,
         ended = read => ended,
-        () = follow(&handles, &to_desktop) => Ok(()),
+        () = follow(&handles, &to_desktop, page) => Ok(()),
     }
 }
 
-async fn follow(handles: &Handles, to_desktop: &mpsc::UnboundedSender<ToDesktop>) {
+async fn follow(
+    handles: &Handles,
+    to_desktop: &mpsc::UnboundedSender<ToDesktop>,
+    mut page: PageCards,
+) {
     let mut waiting = handles.engine.follow(|engine| engine.cards_for_desktop(clock::now())).await;
     let mut last_tray = None;
     // Each card that has a notification is here by its key, with the id that its buttons carry.
@@ -92,19 +99,26 @@ async fn follow(handles: &Handles, to_desktop: &mpsc::UnboundedSender<ToDesktop>
                 _ = to_desktop.send(ToDesktop::Notify(Brief::of(card, visible)));
             }
         }
-        let lines = cards.iter().take(MENU_LINES).map(|(card, _)| {
+        let on_page =
+            page.as_mut().map(|page| page.borrow_and_update().clone()).unwrap_or_default();
+        let unread = on_page.iter().filter(|own| own.is_unread).map(|own| &own.card);
+        let inbox: Vec<&Card> = cards.iter().map(|(card, _)| &**card).chain(unread).collect();
+        let lines = inbox.iter().take(MENU_LINES).map(|card| {
             let line = visible(&format!("{} — {}", card.question, card.heading)).replace('\n', " ");
             (first_line(&line, MENU_CHARS), Some(card.key.clone()))
         });
         let tray = Tray {
-            count: cards.len(),
-            title: format!("panetap · {}", t!("desktop.count", count = cards.len())),
+            count: inbox.len(),
+            title: format!("panetap · {}", t!("desktop.count", count = inbox.len())),
             menu: lines.chain([(t!("desktop.open").into(), None)]).collect(),
         };
         if last_tray.replace(tray.clone()).as_ref() != Some(&tray) {
             _ = to_desktop.send(ToDesktop::Tray(tray));
         }
-        waiting.changed().await;
+        tokio::select! {
+            () = waiting.changed() => {}
+            Some(()) = async { page.as_mut()?.changed().await.ok() } => {}
+        }
     }
 }
 

@@ -6,7 +6,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use engine::model::{
-    AgentResponse, AskRecord, Changes, ChosenCommand, DriverCommand, Notice, SendResult, Verdict,
+    AgentResponse, AskRecord, Assignment, Changes, ChosenCommand, DriverCommand, Notice,
+    SendResult, Verdict,
 };
 use engine::terminal::ServerId;
 use engine::{
@@ -45,10 +46,16 @@ struct RealIo {
     /// The command that the current event has chosen.
     chosen: Option<ChosenCommand>,
     wake_at: Option<Duration>,
+    assignments: mpsc::UnboundedSender<Assignment>,
 }
 
 impl EngineTask {
-    pub fn new(store: Store, publisher: CardPublisher, config: &Config) -> Self {
+    pub fn new(
+        store: Store,
+        publisher: CardPublisher,
+        assignments: mpsc::UnboundedSender<Assignment>,
+        config: &Config,
+    ) -> Self {
         let policy = Policy {
             grace: config.grace(),
             masker: Arc::new(config.masker()),
@@ -68,6 +75,7 @@ impl EngineTask {
             next_verdict: None,
             chosen: None,
             wake_at: None,
+            assignments,
         };
         EngineTask { dispatcher: Dispatcher::new(Engine::new(policy, StdRng::from_os_rng())), io }
     }
@@ -185,6 +193,7 @@ impl Io for RealIo {
                 let key = self.chosen.insert(*chosen).key.clone();
                 return Some(Event::CommandSent { key, result: SendResult::Sent });
             }
+            Instruction::Work(assignment) => _ = self.assignments.send(*assignment),
             Instruction::Publish(update) => {
                 self.listeners.retain(|listener| listener.send(update.clone()).is_ok())
             }

@@ -10,6 +10,7 @@ mod desk;
 mod desktop;
 mod engine_handle;
 mod engine_task;
+mod focus;
 mod health;
 mod heartbeat;
 pub mod page;
@@ -89,7 +90,8 @@ async fn run(
 
     let (events, from_tmux) = mpsc::channel(QUEUED_EVENTS);
     let (queries, from_tasks) = mpsc::channel(QUEUED_EVENTS);
-    let mut engine_task = EngineTask::new(store.clone(), publisher.clone(), &config);
+    let (to_do, assignments) = mpsc::unbounded_channel();
+    let mut engine_task = EngineTask::new(store.clone(), publisher.clone(), to_do, &config);
     let masker = Arc::new(config.masker());
     let handles = Handles {
         config,
@@ -134,10 +136,11 @@ async fn run(
     tasks.spawn(checkpointer.run());
     tasks.spawn(scheduler.clone().run());
     tasks.spawn(board.run());
+    tasks.spawn(desktop::run(handles.clone(), commands.clone(), page.as_ref().map(Page::cards)));
     if let Some(page) = page {
         tasks.spawn(page.serve(handles.clone(), scheduler.clone()));
     }
-    tasks.spawn(desktop::run(handles.clone(), commands.clone()));
+    tasks.spawn(focus::run(handles.clone(), commands.clone(), assignments));
     tasks.spawn(transcripts::run(handles.clone()));
     tasks.spawn(commands.close_idle_diffs());
     tasks.spawn(desk::run(handles.clone()));

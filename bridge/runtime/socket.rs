@@ -8,7 +8,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use bots::UserId;
 use engine::model::{Actor, Author, Readers};
-use engine::{AnswerAttempt, Engine, notice};
+use engine::{AnswerAttempt, Engine, Event, FocusEvent, notice};
 use rust_i18n::t;
 use serde_json::{Value, json};
 use tokio::net::{UnixListener, UnixStream};
@@ -20,7 +20,7 @@ use super::checkpoints::{Checkpointer, Proposal};
 use super::commands::Commands;
 use super::scheduler::Scheduler;
 use crate::jobs::{RunSettings, repeat};
-use crate::protocol::{Connection, JobsQuery, Listing, OtherVersion, Query, SOCKET};
+use crate::protocol::{Connection, FocusQuery, JobsQuery, Listing, OtherVersion, Query, SOCKET};
 
 const LISTED_RUNS: usize = 50;
 /// The name of the command line in the audit trail.
@@ -119,6 +119,7 @@ impl ControlSocket {
                 verdict.text.into()
             }
             Query::Jobs(query) => self.reply_for_jobs(query).await?,
+            Query::Focus(query) => self.reply_for_focus(query).await?,
             Query::Settings(dir) => json!(RunSettings::of(config, dir.as_ref())),
             Query::SharedVariables(digests) => json!(repeat::shared_with(digests)),
             Query::Ended(run) => json!(self.scheduler.add_reported_run(run).await),
@@ -132,6 +133,31 @@ impl ControlSocket {
                 json!((publisher.mask(card).await, is_done))
             }
             Query::Agent { .. } => bail!("an agent's message has a connection of its own"),
+        })
+    }
+
+    async fn reply_for_focus(&self, query: FocusQuery) -> Result<Value> {
+        let engine = &self.handles.engine;
+        Ok(match query {
+            FocusQuery::Start { goal, folder, agent, reviewer } => {
+                json!(
+                    self.commands
+                        .start_pipeline(
+                            &goal,
+                            folder.as_ref(),
+                            agent.as_deref(),
+                            reviewer.as_deref()
+                        )
+                        .await?
+                )
+            }
+            FocusQuery::List => {
+                engine.read(Engine::pipelines).await.iter().map(|(own, _)| own.listing()).collect()
+            }
+            FocusQuery::Stop(id) => {
+                engine.send(Event::Focus(FocusEvent::Stop(id))).await?;
+                t!("focus.status.stopped").into()
+            }
         })
     }
 

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use anyhow::Result;
-use engine::Event;
 use engine::terminal::PaneId;
+use engine::{Event, FocusEvent};
 use futures_util::future::join_all;
 use pane_parser::Profiles;
 use rust_i18n::t;
@@ -47,7 +47,7 @@ pub async fn start(
     Ok(())
 }
 
-/// Restores the asks and sessions from before a restart.
+/// Restores the asks, sessions and pipelines from before a restart.
 async fn restore(engine: &mut EngineTask, store: &Store, watched: &[Server]) -> Result<()> {
     let mut panes = BTreeSet::new();
     for record in store.unclosed().await? {
@@ -57,6 +57,10 @@ async fn restore(engine: &mut EngineTask, store: &Store, watched: &[Server]) -> 
     for (pane, saved) in store.sessions().await? {
         panes.insert(pane.clone());
         engine.handle(Event::SessionRestored(pane, Box::new(saved))).await;
+    }
+    for pipeline in store.pipelines().await? {
+        panes.extend(pipeline.builder.iter().chain(&pipeline.reviewer).cloned());
+        engine.handle(Event::Focus(FocusEvent::Restored(Box::new(pipeline)))).await;
     }
     let servers: BTreeSet<_> = panes.iter().map(PaneId::server).collect();
     for server in servers.into_iter().filter(|server| watched.iter().all(|own| own.id != *server)) {

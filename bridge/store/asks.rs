@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 use bots::{Card, MessageRef};
+use engine::model::pipeline::Pipeline;
 use engine::model::{AskRecord, AuditEntry, Changes, Notice, Place, SavedSession, StoredStage};
 use engine::secrets::Masked;
 use engine::terminal::PaneId;
@@ -53,6 +54,14 @@ impl Store {
             };
             query.bind(serde_json::to_string(pane)?).execute(&mut *transaction).await?;
         }
+        for (id, pipeline) in &changes.pipelines {
+            let query = match pipeline {
+                Some(own) => sqlx::query("INSERT INTO pipelines (pipeline, id) VALUES (?1, ?2) ON CONFLICT DO UPDATE SET pipeline = ?1")
+                    .bind(serde_json::to_string(own)?),
+                None => sqlx::query("DELETE FROM pipelines WHERE id = ?"),
+            };
+            query.bind(id).execute(&mut *transaction).await?;
+        }
         for record in &changes.asks {
             insert_ask(&mut transaction, record, now).await?;
         }
@@ -98,6 +107,12 @@ impl Store {
         rows.iter()
             .map(|(pane, saved)| Ok((serde_json::from_str(pane)?, serde_json::from_str(saved)?)))
             .collect()
+    }
+
+    pub async fn pipelines(&self) -> Result<Vec<Pipeline>> {
+        let query = sqlx::query_scalar("SELECT pipeline FROM pipelines ORDER BY rowid");
+        let rows: Vec<String> = query.fetch_all(&self.pool).await?;
+        rows.iter().map(|row| Ok(serde_json::from_str(row)?)).collect()
     }
 
     pub async fn prune(&self, now: i64) -> Result<()> {

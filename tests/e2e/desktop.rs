@@ -107,7 +107,8 @@ fn the_tray_lists_what_waits_and_nobody_who_is_away_is_notified() {
     let title = "/StatusNotifierItem org.freedesktop.DBus.Properties.Get string:org.kde.StatusNotifierItem string:Title";
     world.confirm("Drop the_table?");
     world.confirm("Restart?");
-    wait_until("the count", || call(&world, &tray, title).contains("Waiting: 2"));
+    crate::alarms::sync(&world, &[], "exit 1");
+    wait_until("the count", || call(&world, &tray, title).contains("Waiting: 3"));
     let menu = call(
         &world,
         &tray,

@@ -24,6 +24,7 @@ mod exec_streams;
 mod expected_runs;
 mod faults;
 mod files;
+mod focus;
 mod following;
 mod hang_ups;
 mod hazards;

@@ -1,6 +1,7 @@
 """A headless agent for tests of turns: it runs the last line of each message in a shell.
 
-It speaks just enough of Claude Code's control protocol, and replies with the whole message.
+It speaks just enough of Claude Code's control protocol, and replies with the whole message. Given a
+script, it runs that with the message on standard input instead, and replies with its output.
 """
 
 import json
@@ -17,6 +18,10 @@ for line in sys.stdin:
     if message["type"] == "control_request":
         response = {"subtype": "success", "request_id": message["request_id"], "response": {}}
         send({"type": "control_response", "response": response})
+    elif message["type"] == "user" and sys.argv[1].endswith(".sh"):
+        text = message["message"]["content"]
+        ran = subprocess.run(["sh", sys.argv[1]], input=text, stdout=subprocess.PIPE, text=True, check=False)
+        send({"type": "result", "result": ran.stdout, "is_error": ran.returncode != 0})
     elif message["type"] == "user":
         text = message["message"]["content"]
         command = text.splitlines()[-1]

@@ -358,7 +358,7 @@ fn the_diff_against_head_has_new_files_and_leaves_the_repository_as_it_was() {
             "git init -q; echo a | tee touched > edited; {commit}\ntouch -t 202001010000 touched; echo b > edited; echo c > '새 파일'"
         ));
         let index = fs::read(checkout.checkout_root.join(".git/index")).ok();
-        let changes = against_head(&checkout.checkout_root).unwrap();
+        let changes = since_commit(&checkout.checkout_root, "HEAD").unwrap();
         assert_eq!(changes.iter().map(Change::path).collect::<Vec<_>>(), expected);
         assert!(
             changes[0].text.ends_with(b"+b\n") && changes.last().unwrap().text.ends_with(b"+c\n")

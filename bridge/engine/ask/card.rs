@@ -6,7 +6,7 @@ use rust_i18n::t;
 
 use super::ButtonAction;
 use super::question::Question;
-use super::{Ask, Form, KeypadOffer, Stage};
+use super::{AnswerRoute, Ask, Form, KeypadOffer, Stage};
 use crate::model::SessionInfo;
 use crate::secrets::names_secret;
 
@@ -61,6 +61,9 @@ pub fn draw(ask: &Ask) -> Card {
             }
         }
         Question::Screen { picture, keys } => draw_screen(&mut card, picture, *keys),
+    }
+    if let AnswerRoute::Gate(face) = &ask.route {
+        face.put_on(&mut card);
     }
     if let Some(pending) = &ask.form.pending {
         draw_confirmation(&mut card, ask, pending);

@@ -9,6 +9,7 @@ mod button_action;
 mod card;
 mod command;
 mod connection;
+mod gate;
 mod hook_report;
 mod keys;
 mod layout;
@@ -30,6 +31,7 @@ use bots::Card;
 pub use button_action::ButtonAction;
 pub use command::Offers;
 pub use connection::OpenRequest;
+pub use gate::GateFace;
 use hook_report::HookReport;
 pub use hook_report::HookReports;
 use pane_parser::{Answer, Delivery, Key};
@@ -91,6 +93,8 @@ pub enum AnswerRoute {
     Connection(Channel),
     /// The answer is a command that the bridge runs. The ask outlasts a restart.
     Command(Box<Offer>),
+    /// The answer moves a pipeline on.
+    Gate(Box<GateFace>),
 }
 
 pub enum Stage {

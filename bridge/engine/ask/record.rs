@@ -50,6 +50,7 @@ impl Ask {
         match &self.route {
             AnswerRoute::Keys { shown, .. } => record.digest = screen_digest(shown),
             AnswerRoute::Connection(channel) => record.channel = *channel,
+            AnswerRoute::Gate(_) => record.channel = Channel::Focus,
             AnswerRoute::Command(offer) => {
                 record.channel = Channel::Command;
                 record.offer = Some((**offer).clone());

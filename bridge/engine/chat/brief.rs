@@ -59,6 +59,8 @@ fn plain_answers(card: &Card) -> Option<[Button; 2]> {
     let entry = card.entries.iter().find(|entry| Some(entry.number) == approval.entry)?;
     let is_plain = card.purpose == Purpose::Prompt
         && card.notes.is_empty()
+        // An option that takes text shows that the question is more than a yes or a no.
+        && card.buttons.iter().all(|own| own.entry.is_none() || own.input.is_none())
         && entry.description.is_none()
         && approval.label.chars().count() <= LABEL_CHARS;
     is_plain

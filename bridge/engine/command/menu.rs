@@ -7,9 +7,10 @@ use super::Command;
 use crate::notice::notice;
 
 /// The commands of every service's menu, and of `/help`. An argument in brackets may be left out.
-const LISTED: [&str; 34] = [
+const LISTED: [&str; 35] = [
     "board",
     "new [where]",
+    "focus [goal]",
     "continue [words]",
     "session [session]",
     "history [session]",

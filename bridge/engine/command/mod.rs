@@ -72,6 +72,19 @@ pub enum Command {
     Rules,
     Revoke(String),
     Review(Review),
+    /// Starts a pipeline. The text is as for `New`, with the goal. Without a text, it lists them.
+    Focus(String),
+    /// Acts on the pipeline with this id.
+    Pipeline(String, PipelineVerb),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum PipelineVerb {
+    Show,
+    Diff,
+    AskToStop,
+    /// Only the card that asks has this.
+    Stop,
 }
 
 /// Which session a command is for.
@@ -126,6 +139,7 @@ impl Maskable for Command {
             | New(text)
             | NewInNewFolder(text)
             | Continue(text)
+            | Focus(text)
             | Review(self::Review::Note { text, .. }) => text.mask_with(masker),
             // These hold only ids, and names from the configuration.
             Help
@@ -150,6 +164,7 @@ impl Maskable for Command {
             | Audit
             | Rules
             | Revoke(_)
+            | Pipeline(..)
             | Review(_) => {}
         }
     }
@@ -189,6 +204,12 @@ impl Command {
                 _ => return Some(Command::Help),
             }),
             "here" => Command::Here,
+            "focus" => match (of, argument.as_str()) {
+                (None, _) => Command::Focus(argument),
+                (Some(id), "diff") => Command::Pipeline(id, PipelineVerb::Diff),
+                (Some(id), "stop") => Command::Pipeline(id, PipelineVerb::AskToStop),
+                (Some(id), _) => Command::Pipeline(id, PipelineVerb::Show),
+            },
             "pending" => Command::Pending,
             "show" => Command::Show(argument),
             // A tap in Telegram's menu sends the command at once, without a name.
@@ -218,6 +239,7 @@ impl Command {
             | Command::Reopen(_)
             | Command::Close(_)
             | Command::Transcribe
+            | Command::Pipeline(_, PipelineVerb::Diff)
             | Command::RunAnyway { .. }
             | Command::Run { .. } => true,
             Command::Session { verb, .. } => {
@@ -250,7 +272,12 @@ impl fmt::Display for Command {
             | Command::NewInNewFolder(_)
             | Command::Answer { .. }
             | Command::RunAnyway { .. }
+            | Command::Pipeline(_, PipelineVerb::Stop)
             | Command::Transcribe => write!(f, "confirm"),
+            Command::Focus(text) => write!(f, "focus {text}"),
+            Command::Pipeline(id, PipelineVerb::Show) => write!(f, "focus>{id}"),
+            Command::Pipeline(id, PipelineVerb::Diff) => write!(f, "focus>{id} diff"),
+            Command::Pipeline(id, PipelineVerb::AskToStop) => write!(f, "focus>{id} stop"),
             Command::Review(review) => review.fmt(f),
             Command::Audit => write!(f, "log"),
             Command::Rules => write!(f, "rules"),

@@ -210,6 +210,10 @@ service.push: { en: "Web Push", ko: "웹 푸시" }
 note.asked_again:
   en: "⚠ An answer has just been sent to this same question, and may have arrived. Look at the screen before you answer again."
   ko: "⚠ 방금 같은 질문에 답을 보냈고, 그 답이 전달됐을 수도 있습니다. 다시 답하기 전에 화면을 확인하세요."
+
+pending.title: { en: "Waiting for you: %{count}", ko: "기다리는 질문: %{count}개" }
+pending.reminder: { en: "⏰ Still waiting for you: %{count}", ko: "⏰ 아직 기다리는 질문: %{count}개" }
+button.show: { en: "Show %{number}", ko: "%{number}번 보기" }
 outcome.reposted: { en: "This card has moved further down.", ko: "이 카드는 아래로 옮겨졌습니다." }
 
 button.keypad: { en: "Keypad", ko: "키패드" }
@@ -1000,3 +1004,175 @@ continue.gone:
 continue.no_root:
   en: "That conversation’s folder is not under `roots` in [sessions]. Nothing was started."
   ko: "그 대화의 폴더가 [sessions]의 `roots` 아래에 없습니다. 아무것도 시작하지 않았습니다."
+
+command.focus:
+  en: "Take a goal to a merged pull request, or list the pipelines"
+  ko: "목표 하나를 풀 리퀘스트 병합까지 진행하거나 파이프라인 목록 보기"
+service.focus: { en: "a pipeline", ko: "파이프라인" }
+focus.title: { en: "Pipelines", ko: "파이프라인" }
+focus.none:
+  en: "There is no pipeline. /focus GOAL starts one."
+  ko: "파이프라인이 없습니다. /focus 목표 형식으로 시작하세요."
+focus.started:
+  en: "The pipeline has started. Its plan will come as a card."
+  ko: "파이프라인을 시작했습니다. 계획이 카드로 옵니다."
+focus.which_folder: { en: "In which repository?", ko: "어느 저장소에서 진행할까요?" }
+focus.needs_goal:
+  en: "Write the goal, as in /focus app -- Add a health route."
+  ko: "/focus app -- 상태 확인 경로 추가 처럼 목표를 적으세요."
+focus.needs_repository: { en: "%{folder} is in no git repository.", ko: "%{folder}은(는) git 저장소가 아닙니다." }
+focus.needs_branch:
+  en: "The repository needs a branch with a commit, as the base of the pull request."
+  ko: "풀 리퀘스트의 기준이 될 브랜치와 커밋이 저장소에 있어야 합니다."
+focus.excluded:
+  en: "That folder is excluded, so panetap could not follow an agent there."
+  ko: "제외된 폴더여서 에이전트를 따라갈 수 없습니다."
+focus.unknown_agent:
+  en: "There is no agent %{name}. These are known: %{names}"
+  ko: "%{name} 에이전트가 없습니다. 사용할 수 있는 에이전트: %{names}"
+focus.unknown: { en: "There is no such pipeline.", ko: "그런 파이프라인이 없습니다." }
+focus.already_running:
+  en: "A pipeline with this goal is already running in that folder."
+  ko: "그 폴더에서 같은 목표의 파이프라인이 이미 진행 중입니다."
+focus.too_many:
+  en: "%{limit} pipelines are running already. Stop one first."
+  ko: "이미 파이프라인 %{limit}개가 진행 중입니다. 먼저 하나를 중지하세요."
+focus.cannot_stop_now:
+  en: "It is in the middle of a short step. Try again in a moment."
+  ko: "짧은 단계를 처리하는 중입니다. 잠시 뒤에 다시 시도하세요."
+focus.stop_question: { en: "Stop this pipeline, and close its agents?", ko: "이 파이프라인을 중지하고 에이전트를 닫을까요?" }
+focus.stop_note:
+  en: "Its branch stays. A pull request stays open, and one that is queued may still be merged."
+  ko: "브랜치는 남습니다. 풀 리퀘스트도 열린 채로 남고, 대기열에 있다면 병합될 수 있습니다."
+focus.not_stored:
+  en: "The state folder cannot be written, so nothing was done."
+  ko: "상태 폴더에 쓸 수 없어 아무것도 하지 않았습니다."
+focus.no_gh:
+  en: "gh is not installed, so no pull request was opened."
+  ko: "gh가 설치되어 있지 않아 풀 리퀘스트를 열지 않았습니다."
+focus.no_remote:
+  en: "The repository has no remote on GitHub, so no pull request was opened."
+  ko: "저장소에 GitHub 원격이 없어 풀 리퀘스트를 열지 않았습니다."
+focus.session: { en: "Session", ko: "세션" }
+focus.place: { en: "Worktree: %{path}", ko: "워크트리: %{path}" }
+focus.more: { en: "and %{count} more", ko: "외 %{count}개" }
+focus.diff: { en: "All that the pipeline has changed", ko: "파이프라인이 바꾼 모든 내용" }
+focus.commands:
+  en: "panetap runs these commands after each of the agent's turns."
+  ko: "에이전트의 턴이 끝날 때마다 panetap이 이 명령들을 실행합니다."
+focus.no_commands:
+  en: "⚠ The plan has no command that verifies the work."
+  ko: "⚠ 작업을 검증할 명령이 계획에 없습니다."
+focus.changed_tests:
+  en: "⚠ The agent has changed tests, or files that the checks use: %{paths}"
+  ko: "⚠ 에이전트가 테스트나 검증에 쓰이는 파일을 바꿨습니다: %{paths}"
+focus.pushes:
+  en: "This pushes commit %{commit} as %{branch} to %{url}."
+  ko: "커밋 %{commit}을(를) %{url}의 %{branch} 브랜치로 푸시합니다."
+focus.unpushed:
+  en: "⚠ It also publishes commits of your %{base} that the remote lacks: %{count}"
+  ko: "⚠ 원격에 없는 %{base}의 커밋 %{count}개도 함께 공개됩니다."
+focus.passed: { en: "Checks that have passed: %{count}", ko: "통과한 검사: %{count}개" }
+focus.dismissed_check:
+  en: "⚠ This check has not passed, and was dismissed: %{name}"
+  ko: "⚠ 통과하지 못했지만 무시한 검사: %{name}"
+focus.foreign_commit:
+  en: "⚠ Someone else has pushed this commit. The plan's commands have not run on it, and Diff does not show it."
+  ko: "⚠ 다른 사람이 푸시한 커밋입니다. 계획의 명령으로 검증하지 않았고, 변경 내용에도 나오지 않습니다."
+focus.obstacle:
+  en: "⚠ GitHub may refuse the merge. It says: %{state}"
+  ko: "⚠ GitHub가 병합을 거부할 수 있습니다. 상태: %{state}"
+focus.unseen_comments:
+  en: "Further comments of strangers, which were not shown: %{count}"
+  ko: "보여 주지 않은 외부인 댓글: %{count}개"
+focus.stranger:
+  en: "⚠ Its author is no collaborator, so the agent gets only your own words."
+  ko: "⚠ 작성자가 협업자가 아니어서 에이전트에게는 직접 적은 말만 전달합니다."
+focus.further: { en: "More to sort after this: %{count}", ko: "남은 항목: %{count}개" }
+focus.stage.plan: { en: "Plan", ko: "계획" }
+focus.stage.build: { en: "Build", ko: "구현" }
+focus.stage.review: { en: "Review", ko: "리뷰" }
+focus.stage.pr: { en: "PR", ko: "PR" }
+focus.stage.pr_review: { en: "Checks", ko: "검사" }
+focus.stage.merge: { en: "Merge", ko: "병합" }
+focus.choice.approve: { en: "Approve", ko: "승인" }
+focus.choice.change: { en: "Ask for changes…", ko: "수정 요청…" }
+focus.choice.fix: { en: "Fix", ko: "고치기" }
+focus.choice.dismiss: { en: "Dismiss", ko: "무시" }
+focus.choice.ask: { en: "Ask…", ko: "질문…" }
+focus.choice.retry: { en: "Retry", ko: "다시 시도" }
+focus.choice.instruct: { en: "Instruct…", ko: "지시…" }
+focus.choice.stop: { en: "Stop", ko: "중지" }
+focus.gate.plan: { en: "Approve this plan?", ko: "이 계획을 승인할까요?" }
+focus.gate.finding: { en: "The review has found: %{title}", ko: "리뷰에서 발견한 문제: %{title}" }
+focus.gate.check: { en: "A check has not passed: %{title}", ko: "통과하지 못한 검사: %{title}" }
+focus.gate.comment: { en: "A comment by %{title}", ko: "%{title}의 댓글" }
+focus.gate.publish: { en: "Open this pull request against %{base}?", ko: "%{base} 브랜치로 이 풀 리퀘스트를 열까요?" }
+focus.gate.merge: { en: "Merge commit %{commit} into %{base}?", ko: "커밋 %{commit}을(를) %{base}에 병합할까요?" }
+focus.status.starting: { en: "⏳ Starting an agent", ko: "⏳ 에이전트 시작 중" }
+focus.status.planning: { en: "⏳ The agent is planning", ko: "⏳ 에이전트가 계획하는 중" }
+focus.status.building: { en: "⏳ The agent is working", ko: "⏳ 에이전트가 작업 중" }
+focus.status.reviewing: { en: "⏳ A second agent is reviewing", ko: "⏳ 다른 에이전트가 리뷰 중" }
+focus.status.verifying: { en: "⏳ Running the plan's commands", ko: "⏳ 계획의 명령 실행 중" }
+focus.status.publishing: { en: "⏳ Talking to GitHub", ko: "⏳ GitHub와 통신 중" }
+focus.status.watching: { en: "⏳ Waiting for the checks", ko: "⏳ 검사를 기다리는 중" }
+focus.status.queued: { en: "⏳ Waiting for GitHub to merge", ko: "⏳ GitHub의 병합을 기다리는 중" }
+focus.status.asking: { en: "✋ At a gate", ko: "✋ 결정을 기다리는 중" }
+focus.status.blocked: { en: "✋ Waiting for help", ko: "✋ 도움을 기다리는 중" }
+focus.status.merged: { en: "✅ The pull request is merged.", ko: "✅ 풀 리퀘스트가 병합되었습니다." }
+focus.status.branch:
+  en: "✅ The reviewed work is on the branch %{branch}."
+  ko: "✅ 리뷰를 마친 작업이 %{branch} 브랜치에 있습니다."
+focus.status.stopped: { en: "■ The pipeline is stopped.", ko: "■ 파이프라인을 중지했습니다." }
+focus.blocked.same_failure:
+  en: "Blocked: the same failure came twice in a row."
+  ko: "막힘: 같은 실패가 두 번 연속 나왔습니다."
+focus.blocked.too_many_failures: { en: "Blocked: the verification keeps failing.", ko: "막힘: 검증이 계속 실패합니다." }
+focus.blocked.too_many_turns:
+  en: "Blocked: the agent has not finished after many turns."
+  ko: "막힘: 여러 턴이 지나도 에이전트가 끝내지 못했습니다."
+focus.blocked.nothing_changed:
+  en: "Blocked: the agent says that it is done, and no file has changed."
+  ko: "막힘: 에이전트는 끝났다고 하지만 바뀐 파일이 없습니다."
+focus.blocked.too_many_reviews:
+  en: "Blocked: the last round's fixes have not been reviewed."
+  ko: "막힘: 마지막 수정 내용이 아직 리뷰되지 않았습니다."
+focus.blocked.too_many_fixes:
+  en: "Blocked: the pull request has had all its rounds of fixes."
+  ko: "막힘: 풀 리퀘스트의 수정 횟수를 모두 썼습니다."
+focus.blocked.no_report:
+  en: "Blocked: the agent's reply has no report that can be used."
+  ko: "막힘: 에이전트의 답변에 쓸 수 있는 보고가 없습니다."
+focus.blocked.agent_error:
+  en: "Blocked: the agent's turn has ended in an error."
+  ko: "막힘: 에이전트의 턴이 오류로 끝났습니다."
+focus.blocked.agent_ended:
+  en: "Blocked: the agent has ended. Retry starts a new one."
+  ko: "막힘: 에이전트가 종료되었습니다. 다시 시도하면 새로 시작합니다."
+focus.blocked.turn_stopped: { en: "Blocked: the agent's turn was stopped.", ko: "막힘: 에이전트의 턴이 중지되었습니다." }
+focus.blocked.not_delivered:
+  en: "Blocked: a message may not have reached the agent."
+  ko: "막힘: 메시지가 에이전트에게 전달되지 않았을 수 있습니다."
+focus.blocked.cut_off:
+  en: "Blocked: a restart has cut a step off. It may or may not have been done."
+  ko: "막힘: 재시작으로 단계가 끊겼습니다. 실행됐을 수도, 아닐 수도 있습니다."
+focus.blocked.work_failed: { en: "Blocked: a step has failed.", ko: "막힘: 단계가 실패했습니다." }
+focus.blocked.pull_closed: { en: "Blocked: the pull request has been closed.", ko: "막힘: 풀 리퀘스트가 닫혔습니다." }
+focus.blocked.not_merged:
+  en: "Blocked: GitHub has not merged it after a long wait."
+  ko: "막힘: 오래 기다렸지만 GitHub가 병합하지 않았습니다."
+focus.no_agent_to_ask:
+  en: "Only a button passes a gate, and its pipeline has no agent to ask just now."
+  ko: "결정은 버튼으로만 내릴 수 있고, 지금은 이 파이프라인에 물어볼 에이전트가 없습니다."
+focus.ignored:
+  en: "Git ignores these, so they are not pushed, and go with the worktree after the merge: %{paths}"
+  ko: "git이 무시하는 파일이어서 푸시되지 않고, 병합 뒤 워크트리와 함께 지워집니다: %{paths}"
+focus.unfixed:
+  en: "⚠ The agent's last round of fixes has changed no file."
+  ko: "⚠ 에이전트의 마지막 수정에서 바뀐 파일이 없습니다."
+focus.conflict:
+  en: "The work conflicts with commit %{commit}, which someone else has pushed. Instruct the agent to rebase onto it."
+  ko: "다른 사람이 푸시한 커밋 %{commit}과(와) 충돌합니다. 그 커밋 위로 리베이스하라고 에이전트에게 지시하세요."
+focus.keeps_changing:
+  en: "The plan's commands change these files each time, so no commit of them has passed: %{paths}"
+  ko: "계획의 명령이 실행될 때마다 이 파일들을 바꿔서 검증을 통과한 커밋이 없습니다: %{paths}"

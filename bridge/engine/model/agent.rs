@@ -88,6 +88,8 @@ pub enum Channel {
     Checkpoint,
     /// The action is a command such as `/new` or `/close`.
     Command,
+    /// The ask is a gate of a pipeline.
+    Focus,
 }
 
 /// An event about an agent that does not come from its screen.

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::audit::AuditEntry;
 use super::notice::Notice;
+use super::pipeline::Pipeline;
 use super::record::AskRecord;
 use super::saved_session::SavedSession;
 use crate::rules::Rule;
@@ -26,6 +27,8 @@ pub struct Changes {
     pub grants: Vec<Grant>,
     /// The conversations whose agents have died in mid-turn. They can be continued wherever they ran.
     pub unfinished: Vec<String>,
+    /// A pipeline without a value is to be forgotten.
+    pub pipelines: BTreeMap<String, Option<Pipeline>>,
 }
 
 /// Rules that a person has allowed with a button.
@@ -44,6 +47,7 @@ impl Changes {
             && self.notices.is_empty()
             && self.grants.is_empty()
             && self.unfinished.is_empty()
+            && self.pipelines.is_empty()
     }
 
     /// Adds later changes. Each one replaces an earlier state of the same thing.
@@ -57,5 +61,6 @@ impl Changes {
         self.notices.extend(later.notices);
         self.grants.extend(later.grants);
         self.unfinished.extend(later.unfinished);
+        self.pipelines.extend(later.pipelines);
     }
 }

@@ -2,13 +2,16 @@
 
 mod actor;
 mod agent;
+mod assignment;
 mod audit;
 mod changes;
+mod finding;
 mod input_status;
 mod message;
 mod notice;
 mod offer;
 mod outcome;
+pub mod pipeline;
 mod record;
 mod saved_session;
 mod session_info;
@@ -18,8 +21,10 @@ pub use agent::{
     AgentEvent, AgentInfo, AgentQuestion, AgentRequest, AgentResponse, AskRequest, Channel,
     DriverCommand, DriverStatus, Footer, SendResult, Transcript, TurnResult,
 };
+pub use assignment::{Assignment, Done, Look};
 pub use audit::{AuditEntry, Decision, PASTE, REPLY, Verdict, name_of};
 pub use changes::{Changes, Grant};
+pub use finding::{Finding, Source};
 pub use input_status::InputStatus;
 pub use message::{ChatMessage, Edit, MessageSource, Place, Task};
 pub use notice::{Notice, Readers};

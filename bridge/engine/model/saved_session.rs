@@ -40,6 +40,8 @@ pub struct SavedSession {
     pub is_followed: bool,
     /// The last message came from a remote user, and nobody has used the pane's keyboard since.
     pub is_steered: bool,
+    /// The turn is a pipeline's, which reads the reply itself and rings only at a gate.
+    pub is_for_pipeline: bool,
     pub turn: TurnState,
     /// The second in which the last turn ended, or in which the agent was found. What the
     /// transcript has from then on is news.

@@ -3,7 +3,9 @@
 use rust_i18n::t;
 
 use crate::context::Context;
-use crate::model::{AuditEntry, Author, Channel, Decision, InputStatus, SavedSession, Task};
+use crate::model::{
+    AuditEntry, Author, Channel, Decision, InputStatus, SavedSession, Task, pipeline,
+};
 use crate::terminal::Snapshot;
 use crate::wording::mode_name;
 
@@ -29,6 +31,7 @@ impl SavedSession {
     ) {
         let Some(queued) = self.queue.pop_front() else { return };
         self.tell(&queued, ending.status, context);
+        self.is_for_pipeline = queued.author.service == pipeline::SERVICE;
         let answer = match &queued.task {
             Task::Message(text) | Task::Command(text) => text.clone(),
             Task::Mode(mode) => t!("mode.wanted", mode = mode_name(Some(*mode))).into(),

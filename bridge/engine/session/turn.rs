@@ -78,6 +78,7 @@ impl Agent {
     pub fn end_turn(&mut self, how: TurnEnd, context: &mut Context) {
         self.end_progress(how, context);
         self.saved.steps_since = None;
+        self.saved.is_for_pipeline = false;
         self.saved.rested_at = self.saved.rested_at.map(|_| context.now.unix);
         self.running_command = None;
         if self.open_turn.take().is_some() {

@@ -146,6 +146,12 @@ impl Agent {
         attention: Attention,
         context: &mut Context,
     ) {
+        let is_error = card.question == t!("reply.error");
+        context.replies.push((self.session.clone(), card.text.clone(), is_error));
+        if self.saved.is_for_pipeline {
+            self.saved.has_replied = true;
+            return context.tell(Card { is_silent: true, ..card }, Readers::Nobody, None);
+        }
         if self.hold_answers(&card.text, context.now.unix) {
             card.notes.push(t!("reply.holds_message").into());
         }

@@ -77,6 +77,7 @@ impl Io for World {
                 let due = &mut bridge.capture_due[pane.number as usize];
                 *due = Some(due.map_or(arrival + after, |due| due.min(arrival + after)));
             }
+            Instruction::Work(_) => unreachable!("these histories start no pipeline"),
             Instruction::WakeAt(time) => bridge.timeout_due = Some(time),
             Instruction::Run(_) => {
                 self.judge.count("CommandSent");

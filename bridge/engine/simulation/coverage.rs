@@ -76,6 +76,8 @@ pub fn name_of(event: &Event) -> &'static str {
             AgentEvent::Transcript { .. } => "Transcript",
         },
         Event::Audit(_) => "Audit",
+        // `pipelines` has histories of its own for these.
+        Event::Focus(_) => "Focus",
         Event::Timeout => "Timeout",
     }
 }

@@ -15,6 +15,7 @@ mod disk;
 mod ending;
 mod judge;
 mod people;
+mod pipelines;
 mod steering;
 mod tmux;
 mod trace;

@@ -23,7 +23,8 @@ fn rings_after(story: &mut Story, types: impl Fn(u64) -> bool) -> u64 {
 
 #[test]
 fn a_card_rings_three_graces_after_the_last_key_elsewhere_or_after_three_minutes() {
-    let cases: [(fn(u64) -> bool, u64); 4] = [
+    type IsTyping = fn(u64) -> bool;
+    let cases: [(IsTyping, u64); 4] = [
         (|_| false, 0),
         (|second| second == 0, 30),
         (|second| second <= 50 && second % 25 == 0, 80),

@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 
 use bots::{Button, Card, Entry, MAX_ENTRIES, Purpose};
-use engine::command::{Command, Verb};
+use engine::command::{Command, PipelineVerb, Verb};
+use engine::model::pipeline::Pipeline;
 use engine::terminal::{Origin, ServerId};
 use engine::{SessionView, notice, wording};
 use rust_i18n::t;
@@ -14,7 +15,7 @@ use crate::repository;
 /// Lists agents, runs, and any other pane that has a prompt. A plain shell is not worth a line.
 /// `is_home` is for a service that shows the board as its home, which has room for every session.
 pub fn draw(state: &BoardState, is_home: bool) -> Card {
-    let BoardState { sessions, outages, is_away } = state;
+    let BoardState { sessions, outages, is_away, pipelines } = state;
     let outage = |(server, cause): &(ServerId, String)| {
         t!("host.unreachable", name = server.name(), cause = cause).into()
     };
@@ -31,10 +32,13 @@ pub fn draw(state: &BoardState, is_home: bool) -> Card {
         is_silent: true,
         ..notice("", title)
     };
-    if !is_home && count > MAX_ENTRIES {
+    pipelines.iter().for_each(|own| add_pipeline(&mut card, own));
+    card.entries.iter_mut().take(1).for_each(|first| first.group = Some(t!("focus.title").into()));
+    let room = MAX_ENTRIES - pipelines.len();
+    if !is_home && count > room {
         listed.sort_by_key(|session| session.badge);
-        listed.truncate(MAX_ENTRIES);
-        card.notes.push(t!("board.more", count = count - MAX_ENTRIES).into());
+        listed.truncate(room);
+        card.notes.push(t!("board.more", count = count - room).into());
     }
     // The rows are not sorted by badge, because a button must not move from under a finger.
     let mut rows: Vec<(PathBuf, Option<String>, &SessionView)> = listed
@@ -62,7 +66,7 @@ pub fn draw(state: &BoardState, is_home: bool) -> Card {
             })
             .unwrap_or(repository.as_os_str());
         let group = is_first.then(|| name.to_string_lossy().into_owned());
-        let entry = Entry { group, ..entry(session, index + 1, branch.clone()) };
+        let entry = Entry { group, ..entry(session, card.entries.len() + 1, branch.clone()) };
         let open =
             Command::on(&session.info.id, if is_home { Verb::Read } else { Verb::Session }, "");
         card.buttons
@@ -73,6 +77,15 @@ pub fn draw(state: &BoardState, is_home: bool) -> Card {
     let away_label = t!(if *is_away { "button.here" } else { "button.away" });
     card.buttons.push(Command::Away(!is_away).button(away_label));
     card
+}
+
+/// Adds a pipeline's line to a list, with the button that shows it.
+pub fn add_pipeline(card: &mut Card, pipeline: &Pipeline) {
+    let number = card.entries.len() + 1;
+    let description = Some(pipeline.status());
+    card.entries.push(Entry { number, label: pipeline.title(), description, ..Entry::default() });
+    let show = Command::Pipeline(pipeline.id.clone(), PipelineVerb::Show);
+    card.buttons.push(Button { entry: Some(number), ..show.button(number.to_string()) });
 }
 
 /// A session's line in a list of sessions.

@@ -8,8 +8,9 @@ use std::time::Duration;
 
 use anyhow::Result;
 use bots::{Card, Purpose};
-pub use card::{entry, status};
+pub use card::{add_pipeline, entry, status};
 use engine::model::Place;
+use engine::model::pipeline::Pipeline;
 use engine::terminal::ServerId;
 use engine::{Engine, SessionView, new_key, notice};
 use rust_i18n::t;
@@ -42,6 +43,7 @@ pub struct BoardState {
     sessions: Vec<SessionView>,
     outages: Vec<(ServerId, String)>,
     is_away: bool,
+    pipelines: Vec<Pipeline>,
 }
 
 impl BoardState {
@@ -50,6 +52,12 @@ impl BoardState {
             sessions: engine.sessions(),
             outages: engine.outages(),
             is_away: engine.is_away(),
+            pipelines: engine
+                .pipelines()
+                .into_iter()
+                .map(|(own, _)| own)
+                .filter(|own| !own.is_over())
+                .collect(),
         }
     }
 }

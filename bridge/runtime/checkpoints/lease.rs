@@ -7,6 +7,8 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use bots::Card;
+use engine::model::pipeline::WORKTREE_PREFIX;
+use engine::rules::OWN_FOLDER;
 use engine::terminal::Origin;
 use engine::{SessionId, SessionView};
 use rust_i18n::t;
@@ -125,6 +127,7 @@ impl Checkpointer {
             let is_there = |session: &&SessionView| {
                 session.is_agent
                     && session.snapshot.status.origin != Origin::Run
+                    && !is_of_pipeline(checkout_root)
                     && checkout_of(session).as_ref() == Some(checkout_root)
             };
             let present: Vec<&SessionView> = sessions.iter().filter(is_there).collect();
@@ -169,6 +172,12 @@ impl Checkpointer {
         let notes = others.to_vec();
         Card { notes, ..session.info.notice(t!("worktree.shared")) }
     }
+}
+
+/// The builder and the reviewer of a pipeline share its worktree, and take turns.
+fn is_of_pipeline(checkout_root: &Path) -> bool {
+    let name = checkout_root.file_name().and_then(|name| name.to_str()).unwrap_or("");
+    name.starts_with(WORKTREE_PREFIX) && checkout_root.iter().any(|part| part == OWN_FOLDER)
 }
 
 fn checkout_of(session: &SessionView) -> Option<PathBuf> {

@@ -24,11 +24,24 @@ pub(super) struct Launch<'a> {
     command: String,
     env: Option<(OsString, OsString)>,
     is_resuming: bool,
+    /// It gets a worktree if a turn holds its checkout.
+    may_move: bool,
 }
 
 impl<'a> Launch<'a> {
     pub fn new(agent: &'a AgentConfig, dir: &'a Path) -> Self {
-        Launch { agent, dir, command: agent.command().to_owned(), env: None, is_resuming: false }
+        Launch {
+            agent,
+            dir,
+            command: agent.command().to_owned(),
+            env: None,
+            is_resuming: false,
+            may_move: true,
+        }
+    }
+
+    pub fn in_place(self) -> Self {
+        Launch { may_move: false, ..self }
     }
 
     /// Makes the agent take up a conversation that is stored in this home.
@@ -38,14 +51,20 @@ impl<'a> Launch<'a> {
             command: format!("{} {arguments}", self.command.trim_end()),
             env: home.moved_to.clone().map(|path| (home.program.variable().into(), path.into())),
             is_resuming: true,
+            // A conversation belongs to its folder.
+            may_move: false,
             ..self
         }
     }
 }
 
 impl Commands {
-    pub(super) async fn launch(&self, launch: Launch<'_>, caller: &Caller) -> Result<SessionId> {
-        let Launch { agent, dir, command: line, env, is_resuming } = launch;
+    /// Gives the session if it has come up, its name in tmux, and a line about its new worktree.
+    pub(super) async fn start_agent(
+        &self,
+        launch: Launch<'_>,
+    ) -> Result<(Option<SessionView>, String, Option<String>)> {
+        let Launch { agent, dir, command: line, env, may_move, .. } = launch;
         let name = dir.file_name().map_or(agent.name().into(), |name| name.to_string_lossy());
         let mut plan =
             RunPlan::for_shell(name.into_owned(), &line, dir.to_owned(), &self.handles.config);
@@ -64,10 +83,9 @@ impl Commands {
         std::fs::DirBuilder::new().recursive(true).mode(0o700).create(folder.path())?;
         let starting = async {
             let _launch = self.launches.read().await;
-            // A conversation belongs to its folder, so it gets no new worktree.
-            let reservation = match is_resuming {
-                true => None,
-                false => self.checkpointer.place(&mut plan, &folder, false).await?,
+            let reservation = match may_move {
+                false => None,
+                true => self.checkpointer.place(&mut plan, &folder, false).await?,
             };
             let name = start_pane(&folder, &plan, Origin::Agent).await?;
             let moved = reservation.map(|reservation| reservation.note.clone());
@@ -76,7 +94,12 @@ impl Commands {
         let found = starting.await;
         // The folder is removed, because a plan that no pane has read still holds the environment.
         _ = std::fs::remove_dir_all(folder.path());
-        let (session, name, moved) = found?;
+        found
+    }
+
+    pub(super) async fn launch(&self, launch: Launch<'_>, caller: &Caller) -> Result<SessionId> {
+        let Launch { agent, dir, is_resuming, .. } = launch;
+        let (session, name, moved) = self.start_agent(launch).await?;
         let command = format!("/{} {}", if is_resuming { "continue" } else { "new" }, agent.name());
         let Some(SessionView { mut info, snapshot, .. }) = session else {
             let text = t!("new.failed", agent = agent.name()).into_owned();

@@ -4,6 +4,7 @@
 
 mod controls;
 mod conversation;
+mod focus;
 mod jobs;
 mod launch;
 mod listings;
@@ -203,6 +204,8 @@ impl Commands {
             }
             Command::New(text) => self.start(&text, false, caller).await,
             Command::NewInNewFolder(text) => self.start(&text, true, caller).await,
+            Command::Focus(text) => self.focus(&text, caller).await,
+            Command::Pipeline(id, verb) => self.act_on_pipeline(&id, verb, caller).await,
             Command::Continue(words) => self.list_old(&words, caller).await,
             Command::Reopen(id) => self.reopen(&id, caller).await,
             Command::Session { to, verb, argument } => {

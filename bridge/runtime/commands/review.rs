@@ -13,7 +13,7 @@ use tokio::task::spawn_blocking;
 
 use super::pager::Pager;
 use super::{Caller, Commands, Reply};
-use crate::checkpoints::{Change, TurnRecord, against_head, repository_of};
+use crate::checkpoints::{Change, TurnRecord, repository_of, since_commit};
 use crate::files;
 use crate::runtime::checkpoints::cards;
 use crate::store::TurnFilter;
@@ -52,7 +52,7 @@ impl Commands {
         };
         caller.actor.scope.require(Can::View, Some(&Location::local(&checkout_root)))?;
         let own = checkout_root.clone();
-        let changes = spawn_blocking(move || against_head(&own)).await??;
+        let changes = spawn_blocking(move || since_commit(&own, "HEAD")).await??;
         let card = Card { notes: vec![why], ..session.info.notice(t!("diff.head")) };
         self.open(card, checkout_root, None, changes, caller).await
     }
@@ -88,7 +88,7 @@ impl Commands {
         self.open(card, turn.checkout_root.clone(), Some(turn), changes, caller).await
     }
 
-    async fn open(
+    pub(super) async fn open(
         &self,
         mut card: Card,
         checkout_root: PathBuf,
@@ -111,8 +111,13 @@ impl Commands {
         }
         let masker = self.handles.masker.clone();
         // The patch has a card of its own, or Discord would be sent it again with each page.
-        let mut attached =
-            Card { key: new_key(), purpose: Purpose::Result, notes: Vec::new(), ..card.clone() };
+        let mut attached = Card {
+            key: new_key(),
+            purpose: Purpose::Result,
+            is_silent: true,
+            notes: Vec::new(),
+            ..card.clone()
+        };
         let build = move || {
             let patch = cards::patch(&changes, &masker);
             let pager = Pager::new(

@@ -97,7 +97,7 @@ impl Commands {
 
 /// Splits the text at the `--` in front of a first message. A phone's keyboard turns that into a
 /// dash, and may join it to the message.
-fn split_message(text: &str) -> (&str, &str) {
+pub(super) fn split_message(text: &str) -> (&str, &str) {
     static SEPARATOR: Lazy<Regex> =
         Lazy::new(|| Regex::new(r"(?:^|\s)(?:--|—|–)").expect("a valid pattern"));
     let mut parts = SEPARATOR.splitn(text, 2).map(str::trim);
@@ -105,7 +105,7 @@ fn split_message(text: &str) -> (&str, &str) {
 }
 
 /// Lists the roots and the folders in them, the most recently changed first.
-fn recent_folders(roots: &[PathBuf]) -> Vec<PathBuf> {
+pub(super) fn recent_folders(roots: &[PathBuf]) -> Vec<PathBuf> {
     let entries = roots.iter().flat_map(std::fs::read_dir).flatten().flatten();
     let shown = entries.filter(|entry| !entry.file_name().to_string_lossy().starts_with('.'));
     let mut folders = within(shown.map(|entry| entry.path()).chain(roots.iter().cloned()), roots);
@@ -117,7 +117,7 @@ fn recent_folders(roots: &[PathBuf]) -> Vec<PathBuf> {
 
 /// Finds the folders that `name` may mean: a path from a root, a path from a root's parent as on a
 /// button, or an absolute path.
-fn folders_named(name: &str, roots: &[PathBuf]) -> Vec<PathBuf> {
+pub(super) fn folders_named(name: &str, roots: &[PathBuf]) -> Vec<PathBuf> {
     let name = shellexpand::tilde(name);
     let starts = roots.iter().flat_map(|root| root.ancestors().take(2));
     within(starts.map(|start| start.join(&*name)), roots)

@@ -164,7 +164,8 @@ async fn carry_out(
             files,
             spot,
             is_addressed: true,
-            sent_at: clock::now().unix,
+            // Its writer has seen nothing that came later, so it can answer no later prompt.
+            sent_at: envelope.heard_at,
             ..Message::default()
         }),
         Action::Read { keys } => {

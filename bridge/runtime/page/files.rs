@@ -20,6 +20,7 @@ const ASSETS: &[(&str, &[u8])] = embed![
     "card.js",
     "composer.js",
     "connection.js",
+    "focus.js",
     "frame.js",
     "home.js",
     "lists.js",

@@ -62,6 +62,10 @@ async fn serve(mut tab: Tab, mut socket: WebSocket) -> Result<()> {
             _ = updates.next() => sleep(BATCH_TIME).await,
             () = sleep(HEARTBEAT) => {}
         }
+        // Until the tab has said what it has in view, any list would be the wrong one.
+        if tab.wanted.number == 0 {
+            continue;
+        }
         let is_revoked = |all: Vec<Device>| all.iter().all(|own| own.secret != tab.device.secret);
         if store.devices().await.is_ok_and(is_revoked) {
             return Ok(socket.send(json!({ "is_revoked": true }).to_string().into()).await?);

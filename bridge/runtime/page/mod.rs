@@ -29,13 +29,14 @@ pub use cards::USER;
 use gate::Gate;
 use push::Push;
 use tokio::net::TcpListener;
+use tokio::sync::watch;
 
 use super::health::Health;
 use super::scheduler::Scheduler;
 use super::{Handles, say};
 use crate::clock;
 use crate::config::Config;
-use crate::store::Store;
+use crate::store::{PageCard, Store};
 
 pub const DEFAULT_PORT: u16 = 7468;
 /// The page's name in the audit trail.
@@ -62,6 +63,11 @@ impl Page {
             None => None,
         };
         Ok(Page { listener, cards: Arc::new(Cards::load(store.clone()).await?), push })
+    }
+
+    /// Follows the cards that matter now, among which are the unread ones.
+    pub(super) fn cards(&self) -> watch::Receiver<Vec<Arc<PageCard>>> {
+        self.cards.current.subscribe()
     }
 
     /// Gives the page's connectors, each with the name of its service.

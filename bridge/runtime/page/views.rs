@@ -7,6 +7,8 @@ use anyhow::Result;
 use bots::{Card, Purpose, visible};
 use engine::command::Command;
 use engine::conversation::{Conversation, Item};
+use engine::model::pipeline::Pipeline;
+use engine::secrets::Masked;
 use engine::{Badge, Engine, SessionId, SessionView, notice};
 use jiff::tz::TimeZone;
 use rust_i18n::t;
@@ -50,6 +52,7 @@ enum View {
     Board,
     Session,
     Screen,
+    Focus,
     Jobs,
     Job,
     Rules,
@@ -109,6 +112,7 @@ impl Tab {
             View::Jobs | View::Job => {
                 jobs(&app, (view == View::Job).then_some(&subject), &mut lists).await?
             }
+            View::Focus => pipelines(&app).await,
             View::Rules => rules(&app).await?,
             View::Audit => audit(&app, count).await?,
             View::Devices => self.devices().await?,
@@ -207,11 +211,24 @@ impl Tab {
 fn unread_replies(sessions: Vec<SessionView>, app: &App) -> Rows {
     let row = |own: SessionView| {
         let entries = vec![board::entry(&own, 1, Some(own.info.location.to_string()))];
-        let card =
-            engine::secrets::Masked::new(Card { entries, ..Card::default() }, &app.handles.masker);
+        let card = Masked::new(Card { entries, ..Card::default() }, &app.handles.masker);
         plain(own.info.id, card.to_json()["entries"][0].take())
     };
     sessions.into_iter().filter(|own| own.badge == Badge::Unread).map(row).collect()
+}
+
+/// Gives each pipeline's card with its stages, the running ones first.
+async fn pipelines(app: &App) -> Rows {
+    let mut all = app.handles.engine.read(Engine::pipelines).await;
+    all.sort_by_key(|(own, _)| (own.is_over(), -own.started_at));
+    let row = |(own, gate): (Pipeline, Option<String>)| {
+        let card = Card { key: own.id.clone(), text: String::new(), ..own.status_card("") };
+        let stages: Vec<_> =
+            own.stages().into_iter().map(|(name, place)| (name, place as i8)).collect();
+        let card = Masked::new(card, &app.handles.masker).to_json();
+        plain(own.id, json!({ "card": card, "stages": stages, "gate": gate }))
+    };
+    all.into_iter().map(row).collect()
 }
 
 /// Gives the card of each job, or that of one job with its runs.

@@ -66,10 +66,19 @@ impl ServiceTask {
             // To a text prompt, "/tmp" is an answer.
             (None, Some(key)) if files.is_empty() => {
                 let reply = AnswerAttempt::Reply { key: key.clone(), text, sent_at };
-                return self
-                    .try_as_answer(&caller, reply, Some(key), for_agent)
-                    .await
-                    .map(|()| None);
+                match (
+                    self.try_as_answer(&caller, reply, Some(key), for_agent.clone()).await,
+                    &caller.session,
+                ) {
+                    // A reply to a pipeline's gate is a question for its agent.
+                    (Err(Refusal::NotAnAnswer), Some(session)) => {
+                        Command::on(session, Verb::Say, &for_agent)
+                    }
+                    (Err(Refusal::NotAnAnswer), None) => {
+                        return Err(Refusal::notice(t!("focus.no_agent_to_ask")));
+                    }
+                    (answered, _) => return answered.map(|()| None),
+                }
             }
             (None, _) if let Some(name) = after_slash.and_then(command_name) => {
                 return Err(Refusal::notice(t!("help.unknown", name = name)));

@@ -4,10 +4,14 @@ use std::io::{Read, Write};
 use std::net::{Shutdown, TcpListener, TcpStream};
 use std::sync::{Arc, Mutex};
 
-use super::{DRAFT, opened, start_session, with_shell_agent};
-use crate::support::browser::Browser;
+use reqwest::Method;
+use serde_json::json;
+
+use super::{DRAFT, opened, own_address, start_session, with_shell_agent};
+use crate::support::browser::{Browser, request};
 use crate::support::chat::unix_time;
 use crate::support::wait_until;
+use crate::support::world::confirm;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Network {
@@ -111,4 +115,24 @@ fn a_tap_gets_through_with_eight_tabs_open() {
     let pane = world.confirm("Deploy?");
     browser.click("Yes");
     assert_eq!(pane.result(), "y");
+}
+
+#[test]
+fn a_message_that_was_held_up_answers_no_prompt_that_has_come_meanwhile() {
+    let (world, url) = with_shell_agent();
+    let url = own_address(&url);
+    let pane = world.ask(&["Test?", "Publish?"].map(confirm).concat());
+    let Some(browser) = Browser::open(&world, &url) else { return };
+    browser.click("bash");
+    let topic = browser.evaluate("location.hash.split('/')[1]");
+    let heard_at = unix_time();
+    pane.keys(&["n", "Enter"]);
+    browser.wait_for("Publish?");
+    let shown_at = unix_time();
+    wait_until("time to read the card", || unix_time() > shown_at + 2);
+    let late = json!({ "kind": "say", "text": "y", "topic": topic, "request": "one", "heard_at": heard_at });
+    let (_, outcome) = request(Method::POST, &format!("{url}act"), &[], &late);
+    assert!(outcome.contains(r#""is_refused":true"#), "{outcome}");
+    browser.click("No");
+    assert_eq!(pane.result(), "n|n");
 }

@@ -3,6 +3,7 @@
 pub mod agents;
 pub mod browser;
 pub mod chat;
+pub mod github;
 pub mod long_conversation;
 mod macos;
 pub mod ssh;

@@ -161,7 +161,9 @@ class Agent:
             "PS1": "$ ",
             **self.launch()["env"],
         }
-        os.chdir(self.state["project"])
+        # Started within the project, as in a worktree of it, the agent stays there.
+        if not Path.cwd().is_relative_to(self.work / "project") or self.state["project"] != str(self.work / "project"):
+            os.chdir(self.state["project"])
         if extra:
             os.execve(self.state["binary"], [self.state["binary"], *self.launch()["args"], *extra], env)
         os.execve("/bin/bash", ["bash", "--norc", "--noprofile", "-i"], env)

@@ -174,7 +174,9 @@ class Rig:
             **self.state["env"],
         }
         user = [] if os.geteuid() == 0 else ["-U", "--preserve-credentials"]
-        enter = ["nsenter", "-t", str(self.state["pid"]), *user, "-n", "-m", "env", "-i", "-C", self.state["project"]]
+        # Started within the project, as in a worktree of it, the agent stays there.
+        folder = str(Path.cwd()) if Path.cwd().is_relative_to(self.state["project"]) else self.state["project"]
+        enter = ["nsenter", "-t", str(self.state["pid"]), *user, "-n", "-m", "env", "-i", "-C", folder]
         pane = ' TERM="$TERM" TMUX="$TMUX" TMUX_PANE="$TMUX_PANE" ' if in_pane else " "
         rest = [f"{k}={v}" for k, v in env.items()] + [self.state["claude"], *args]
         return "exec " + shlex.join(enter) + pane + shlex.join(rest)
