@@ -7,10 +7,14 @@ import { state, update } from "./state.js";
 /** The bridge sends something every two seconds, so a longer silence is a stalled connection. */
 const SILENCE_MS = 5000;
 const RETRY_MS = 1000;
+/** The tries of a revoked device count as wrong guesses, and must stay too rare to lock others out. */
+const QUICK_TRIES = 8;
+const SLOW_RETRY_MS = 10_000;
 
 /** @type {WebSocket | undefined} */
 let socket;
 let timer = 0;
+let failures = 0;
 /** Each wish for a view has a number, by which its lists are told from those of the one before. */
 let wish = 0;
 
@@ -41,7 +45,8 @@ export function connect() {
     socket = undefined;
     own.close();
     clearTimeout(timer);
-    timer = setTimeout(connect, RETRY_MS);
+    failures += 1;
+    timer = setTimeout(connect, failures > QUICK_TRIES ? SLOW_RETRY_MS : RETRY_MS);
     update({ link: "offline" });
   };
   timer = setTimeout(giveUp, 2 * SILENCE_MS);
@@ -50,6 +55,7 @@ export function connect() {
   own.addEventListener("message", (event) => {
     if (socket !== own) return;
     clearTimeout(timer);
+    failures = 0;
     /** @type {Update} */
     const { about, is_revoked, lists, number, time } = JSON.parse(event.data);
     if (is_revoked) {

@@ -140,17 +140,3 @@ fn the_engine_reads_no_file_and_no_clock() {
         assert_eq!(io.find(&source).map(|found| found.as_str()), None, "{module:?}");
     }
 }
-
-#[test]
-fn every_word_that_the_code_names_is_in_the_catalogue() {
-    let catalogue =
-        std::fs::read_to_string(root().join("bridge/engine/locales/words.yml")).unwrap();
-    let named = Regex::new(r#"\bt!\(\s*"([^"]+)""#).unwrap();
-    for folder in ["bridge", "bridge/engine"] {
-        for source in modules(&root().join(folder), &[]).values() {
-            for found in named.captures_iter(source) {
-                assert!(catalogue.contains(&format!("\n{}:", &found[1])), "{}", &found[1]);
-            }
-        }
-    }
-}

@@ -217,6 +217,7 @@ fn the_page_follows_and_steers_a_session_with_no_chat_service() {
     let mut world = World::new();
     let Some(mut claude) = Agent::claude_rig(&world, &[]) else { return };
     world.config = format!("[[agent]]\nname = 'claude'\ncommand = '{}'\n", claude.command_line());
+    world.config += "[sessions]\ngrace = '0s'\nroots = ['~/app']";
     world.start();
     claude.launch();
     let Some(browser) = Browser::open(&world, &world.wait_for_log("Local page: ")) else { return };
@@ -249,7 +250,10 @@ fn the_page_follows_and_steers_a_session_with_no_chat_service() {
     browser.wait_for("Working");
     claude.pane.kill_foreground();
     browser.wait_for("ended in the middle of a turn");
-    browser.click_in("//main", "Continue");
+    browser.wait_for("Continue");
+    browser.evaluate("location.hash = 'board'");
+    browser.press("Old conversations");
+    browser.click_in("//dialog", "Demo task");
     browser.evaluate("location.hash = 'inbox'");
     browser.wait_for("has started");
 }

@@ -230,13 +230,13 @@ button.resume: { en: "Resume", ko: "재개" }
 button.log: { en: "Log", ko: "로그" }
 
 command.pending: { en: "List the prompts that are waiting", ko: "기다리는 질문 목록" }
-command.jobs: { en: "List the jobs, with their next and recent runs", ko: "작업 목록과 다음·최근 실행" }
+command.jobs: { en: "List the jobs and their runs", ko: "작업 목록과 다음·최근 실행" }
 command.run: { en: "Start a job now", ko: "작업을 지금 실행" }
 command.pause: { en: "Skip a job's scheduled runs", ko: "작업의 예약 실행을 일시 정지" }
 command.resume:
   en: "Follow a job's schedule again; without a name, /continue"
   ko: "작업의 예약 실행을 재개 (이름이 없으면 /continue)"
-command.snooze: { en: "Keep a job's alarms quiet for 8 hours, or for a time after its name", ko: "작업의 경보를 8시간 또는 이름 뒤에 적은 시간 동안 끄기" }
+command.snooze: { en: "Keep a job's alarms quiet, by default for 8 hours", ko: "작업의 경보를 8시간 또는 이름 뒤에 적은 시간 동안 끄기" }
 command.forget: { en: "Stop expecting a job, and end its alarm", ko: "작업을 더 기다리지 않고 경보 끝내기" }
 command.stop: { en: "Stop an agent's turn, or a job's run", ko: "에이전트의 턴이나 실행 중인 작업을 중지" }
 command.log: { en: "Show the latest decisions, or fetch a job's log", ko: "최근 결정 기록 보기 또는 작업 로그 받기" }
@@ -248,7 +248,7 @@ command.new:
 command.continue: { en: "Resume an old conversation", ko: "지난 대화 이어 하기" }
 command.history: { en: "Show a session's conversation", ko: "세션의 대화 보기" }
 command.usage:
-  en: "Show the model, the context in use, and cost or limits"
+  en: "Show the model, context, cost and limits"
   ko: "모델, 컨텍스트 사용량, 비용과 한도 보기"
 command.model: { en: "Choose the agent's model", ko: "에이전트의 모델 고르기" }
 command.session: { en: "Show a session's last reply and controls", ko: "세션의 마지막 답변과 제어 버튼 보기" }
@@ -264,7 +264,7 @@ command.mute: { en: "Keep a session quiet", ko: "세션 알림 끄기" }
 command.unmute: { en: "Let a session ring again", ko: "세션 알림 켜기" }
 command.close: { en: "End a session, after a question", ko: "확인을 거쳐 세션 닫기" }
 command.away: { en: "Send cards at once, even while someone types (on or off)", ko: "입력 중이어도 카드를 바로 보내기 (on 또는 off)" }
-command.here: { en: "Keep the phone quiet for an hour: you are at your desk", ko: "자리에 있으니 한 시간 동안 휴대폰을 조용히 하기" }
+command.here: { en: "Keep the phone quiet for an hour", ko: "자리에 있으니 한 시간 동안 휴대폰을 조용히 하기" }
 command.watch: { en: "Ring once when the command in a pane ends", ko: "패널의 명령이 끝나면 한 번 알리기" }
 command.help: { en: "List the commands", ko: "명령 목록" }
 help.title: { en: "Commands", ko: "명령" }
@@ -425,6 +425,7 @@ repeat.partial:
   en: "This was no faithful repeat, so the job's alarm stays as it is."
   ko: "똑같이 다시 실행한 것이 아니어서 작업의 경보는 그대로 둡니다."
 
+tool.jobs: { en: "Jobs", ko: "작업" }
 tool.stop: { en: "Stop", ko: "중지" }
 tool.mode: { en: "Mode", ko: "모드" }
 tool.history: { en: "History", ko: "대화 기록" }
@@ -1006,7 +1007,7 @@ continue.no_root:
   ko: "그 대화의 폴더가 [sessions]의 `roots` 아래에 없습니다. 아무것도 시작하지 않았습니다."
 
 command.focus:
-  en: "Take a goal to a merged pull request, or list the pipelines"
+  en: "Take a goal to a merged pull request"
   ko: "목표 하나를 풀 리퀘스트 병합까지 진행하거나 파이프라인 목록 보기"
 service.focus: { en: "a pipeline", ko: "파이프라인" }
 focus.title: { en: "Pipelines", ko: "파이프라인" }

@@ -31,7 +31,8 @@ impl SavedSession {
     ) {
         let Some(queued) = self.queue.pop_front() else { return };
         self.tell(&queued, ending.status, context);
-        self.is_for_pipeline = queued.author.service == pipeline::SERVICE;
+        self.is_for_pipeline =
+            queued.author.service == pipeline::SERVICE && ending.status == InputStatus::Submitted;
         let answer = match &queued.task {
             Task::Message(text) | Task::Command(text) => text.clone(),
             Task::Mode(mode) => t!("mode.wanted", mode = mode_name(Some(*mode))).into(),

@@ -163,8 +163,10 @@ impl World {
     fn begin(&mut self, assignment: Assignment) {
         let Assignment { pipeline, serial, work } = &assignment;
         let truth = self.truths.get_mut(&pipeline.id).unwrap();
-        let is_new = self.given.insert((pipeline.id.clone(), *serial));
-        assert!(is_new || matches!(work, Work::Look(_)), "{work:?} is given out twice");
+        // A look need not be stored, so its serial can come again after a crash.
+        let is_new =
+            matches!(work, Work::Look(_)) || self.given.insert((pipeline.id.clone(), *serial));
+        assert!(is_new, "{work:?} is given out twice");
         let commit = &pipeline.verified.id;
         match work {
             Work::Verify => assert!(truth.is_plan_approved, "commands run without a tap"),
@@ -475,6 +477,8 @@ fn play(seed: u64) {
     let is_merged = |own: &Pipeline| own.step == Step::Over(Ending::Merged);
     for _ in 0..2 * STEPS {
         history.step();
+        // The bridge does this each minute, for whatever a full disk has refused.
+        history.dispatcher.save(&mut history.world).now_or_never();
         if history.world.disk.pipelines.values().filter(|own| is_merged(own)).count()
             == PIPELINES.len()
         {

@@ -3,7 +3,7 @@
 //! The address that panetap prints leads each browser to one of its own, which can be revoked.
 
 use std::num::NonZeroU32;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
@@ -75,45 +75,52 @@ impl Gate {
                 "Requests from other sites are refused.",
             ));
         }
-        let devices = self.store.devices().await?;
-        let main = self.store.page_secret().await?;
-        let ticket = self.store.ticket(clock::now().unix).await?;
+        // Past the limit no guess is tested, so that a lucky one learns nothing. A browser that
+        // has had the page before carries its pass, and is not locked out.
         let cookies = header_of(headers, header::COOKIE).unwrap_or("");
-        let verdict = {
-            // Past the limit no guess is tested, so that a lucky one learns nothing. A browser that
-            // has had the page before carries its pass, and is not locked out.
-            let mut locked_until = self.locked_until.lock().expect("no panic holds it");
-            if locked_until.is_some_and(|until| Instant::now() < until)
-                && !cookies.contains(&self.pass)
-            {
-                let words = "Too many wrong addresses. Wait a few seconds.";
-                return Ok(Verdict::Refuse(StatusCode::TOO_MANY_REQUESTS, words));
-            }
-            let device = devices.iter().find(|device| is_same(guess, &device.secret));
-            let is_ticket = ticket.is_some_and(|ticket| is_same(guess, &ticket));
-            if device.is_none() && !(is_home && (is_ticket || is_same(guess, &main))) {
-                if self.guesses.check().is_err() {
-                    *locked_until = Some(Instant::now() + LOCKOUT);
-                }
-                return Ok(Verdict::Refuse(
-                    StatusCode::NOT_FOUND,
-                    "Open the whole address that panetap printed.",
-                ));
-            }
-            (device.cloned(), is_ticket)
+        let is_locked_out = || {
+            !cookies.contains(&self.pass)
+                && self.locked_until().is_some_and(|until| Instant::now() < until)
         };
-        let (id, known) = match verdict {
-            (Some(device), _) => return Ok(Verdict::Admit(device)),
-            (None, true) => {
-                self.store.spend_ticket().await?;
-                (Some(DESKTOP), devices.iter().find(|device| device.id == DESKTOP))
+        let locked_out = Verdict::Refuse(
+            StatusCode::TOO_MANY_REQUESTS,
+            "Too many wrong addresses. Wait a few seconds.",
+        );
+        if is_locked_out() {
+            return Ok(locked_out);
+        }
+        let devices = self.store.devices().await?;
+        let is_main = is_same(guess, &self.store.page_secret().await?);
+        let is_ticket =
+            self.store.ticket(clock::now().unix).await?.is_some_and(|own| is_same(guess, &own));
+        // Other guesses may have come while the store was read.
+        if is_locked_out() {
+            return Ok(locked_out);
+        } else if let Some(device) = devices.iter().find(|device| is_same(guess, &device.secret)) {
+            return Ok(Verdict::Admit(device.clone()));
+        } else if !is_home || !(is_main || is_ticket) {
+            if !is_main && self.guesses.check().is_err() {
+                *self.locked_until() = Some(Instant::now() + LOCKOUT);
             }
-            (None, false) => (None, devices.iter().find(|device| cookies.contains(&device.secret))),
+            return Ok(Verdict::Refuse(
+                StatusCode::NOT_FOUND,
+                "Open the whole address that panetap printed.",
+            ));
+        }
+        if is_ticket {
+            self.store.spend_ticket().await?;
+        }
+        let is_known = |device: &&Device| {
+            if is_ticket { device.id == DESKTOP } else { cookies.contains(&device.secret) }
         };
-        Ok(Verdict::Lead(match known {
+        Ok(Verdict::Lead(match devices.iter().find(is_known) {
             Some(device) => device.secret.clone(),
-            None => self.store.add_device(id, &name_of(headers)).await?,
+            None => self.store.add_device(is_ticket.then_some(DESKTOP), &name_of(headers)).await?,
         }))
+    }
+
+    fn locked_until(&self) -> MutexGuard<'_, Option<Instant>> {
+        self.locked_until.lock().expect("no panic holds it")
     }
 
     fn is_own_name(&self, name: &str) -> bool {

@@ -124,10 +124,7 @@ fn a_gate_and_a_turn_outlast_a_crash_and_a_verification_is_not_repeated() {
     world.output(&["answer", &id, "Approve"]);
     assert!(!world.run(&["answer", &id, "Approve"]).status.success());
     wait_until("the turn", || {
-        world.path("building").exists()
-            && world.output(&["log"]).matches("Delivered").count()
-                + world.output(&["log"]).matches("submitted").count()
-                >= 2
+        world.path("building").exists() && world.output(&["log"]).matches("submitted").count() == 2
     });
     world.crash();
     world.write("go", "");
@@ -193,4 +190,17 @@ fn two_pipelines_run_side_by_side_on_the_page_in_korean() {
             && all[1]["stage"] == "plan"
             && all[0]["branch"] != all[1]["branch"]
     );
+}
+
+#[test]
+fn the_review_can_be_another_agents() {
+    let mut world = prepare("");
+    let second = world.config.split("[[agent]]").nth(1).unwrap().replace("'shell'", "'critic'");
+    world.config += &format!("[[agent]]{}", second.replace("agent.sh", "critic.sh"));
+    world.write("critic.sh", r#"echo '{"findings": [{"title": "Says the critic"}]}'"#);
+    world.start();
+    assert!(in_app(&world, &["focus", "start", "--reviewer", "critic", "Greet people"]).1);
+    pass(&world, "Approve this plan?", &["Approve"]);
+    world.prompt("Says the critic");
+    assert_eq!(count(&world, "Review another"), 0);
 }

@@ -29,6 +29,7 @@ fn the_page_refuses_other_hosts_other_origins_and_guesses() {
     assert_eq!(act(&url, &[], json!({ "kind": "say", "text": "x".repeat(70_000) })).0, 413);
     assert_eq!(press(&url, &[], "pick.1"), 200);
     assert_eq!(pane.result(), "n");
+    assert!((0..30).all(|_| status(&format!("{printed}events")) == 404));
     assert!((0..30).any(|_| status(&guess) == 429));
 }
 

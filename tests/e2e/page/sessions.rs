@@ -156,6 +156,13 @@ fn a_session_is_started_and_steered_from_the_page_in_korean() {
     browser.click_in("//dialog", "계획");
     browser.wait_for("현재 모드: 계획");
     browser.check_layouts("session");
+    world.write("app/메모.txt", "안녕하세요");
+    browser.press("파일 받기");
+    browser.say("메모.txt");
+    let download = "fetch(document.querySelector('dialog a[download]')?.href ?? 'time').then((own) => own.text())";
+    browser.wait_until(&format!("{download}.then((text) => text.includes('안녕하세요'))"));
+    browser.press("닫기");
+    browser.wait_until(&format!("{DRAFT} == ''"));
     browser.say("/screen");
     browser.wait_until("document.querySelector('dialog img')?.naturalWidth > 1000");
     browser.press("닫기");

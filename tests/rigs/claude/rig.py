@@ -175,7 +175,9 @@ class Rig:
         }
         user = [] if os.geteuid() == 0 else ["-U", "--preserve-credentials"]
         # Started within the project, as in a worktree of it, the agent stays there.
-        folder = str(Path.cwd()) if Path.cwd().is_relative_to(self.state["project"]) else self.state["project"]
+        own = self.work / "project"
+        stays = self.state["project"] == str(own) and Path.cwd().is_relative_to(own)
+        folder = str(Path.cwd()) if stays else self.state["project"]
         enter = ["nsenter", "-t", str(self.state["pid"]), *user, "-n", "-m", "env", "-i", "-C", folder]
         pane = ' TERM="$TERM" TMUX="$TMUX" TMUX_PANE="$TMUX_PANE" ' if in_pane else " "
         rest = [f"{k}={v}" for k, v in env.items()] + [self.state["claude"], *args]
