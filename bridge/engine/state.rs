@@ -13,8 +13,8 @@ use crate::event::{AnswerAttempt, Event, SessionCommand};
 use crate::focus::Pipelines;
 use crate::ids::{RequestId, SessionId};
 use crate::model::{
-    Actor, AskRecord, Channel, Edit, Outcome, Readers, SavedSession, SendResult, SessionInfo,
-    StoredStage, Task, TurnState,
+    Actor, AskRecord, Author, Channel, Edit, Outcome, Readers, SavedSession, SendResult,
+    SessionInfo, StoredStage, Task, TurnState,
 };
 use crate::notice::notice;
 use crate::presence::Presence;
@@ -194,13 +194,27 @@ impl EngineState {
         pane.agent.amend(source, edit, &pane.snapshot, context)
     }
 
+    fn queue_message(
+        &mut self,
+        session: &SessionId,
+        author: Author,
+        key: String,
+        text: &str,
+        context: &mut Context,
+    ) -> Result<(), Refusal> {
+        let task = Task::Message(text.to_owned());
+        self.pane(session, context)?.steer(
+            author,
+            SessionCommand::Queue { key, task, source: None },
+            context,
+        )
+    }
+
     fn queue_reasons(&mut self, context: &mut Context) {
         for (session, author, text) in std::mem::take(&mut context.reasons) {
             let to = Readers::Only(author.service.clone());
-            let task = Task::Message(text.clone());
-            let command = SessionCommand::Queue { key: context.new_id(), task, source: None };
-            let pane = self.pane(&session, context);
-            if let Err(why) = pane.and_then(|pane| pane.steer(author, command, context)) {
+            let key = context.new_id();
+            if let Err(why) = self.queue_message(&session, author, key, &text, context) {
                 let card = notice(&context.new_id(), t!("refusal.reason_not_sent"));
                 context.tell(Card { text, notes: vec![why.to_string()], ..card }, to, None);
             }
@@ -210,14 +224,9 @@ impl EngineState {
     fn queue_letters(&mut self, context: &mut Context) {
         for letter in std::mem::take(&mut self.pipelines.letters) {
             let key = letter.key.clone().unwrap_or_else(|| context.new_id());
-            let command = SessionCommand::Queue {
-                key,
-                task: Task::Message(letter.text.clone()),
-                source: None,
-            };
-            let pane = self.pane(&letter.session, context);
+            let author = letter.author.clone();
             if let Err(why) =
-                pane.and_then(|pane| pane.steer(letter.author.clone(), command, context))
+                self.queue_message(&letter.session, author, key, &letter.text, context)
             {
                 let has_agent =
                     self.sessions.get(&letter.session).is_some_and(|own| own.is_agent());

@@ -67,6 +67,11 @@ pub fn who(name: &str, service: &str) -> String {
     if name.is_empty() { service.into() } else { format!("{name} ({service})") }
 }
 
+/// Gives the name that a variant without fields has in JSON, in the store and in the catalogue.
+pub fn variant_name(variant: impl serde::Serialize) -> String {
+    serde_json::json!(variant).as_str().unwrap_or_default().to_owned()
+}
+
 #[cfg(test)]
 mod tests {
     use std::collections::BTreeSet;

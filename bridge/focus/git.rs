@@ -58,7 +58,7 @@ impl Shell<'_> {
     }
 
     /// Makes one commit of all that is unpushed, so that a push holds no file that has come and gone.
-    pub async fn commit(&self, message: &str) -> Result<Commit> {
+    pub async fn commit(&self, message: &str) -> Result<()> {
         let branch =
             self.git(&["symbolic-ref", "--quiet", "--short", "HEAD"]).await.unwrap_or_default();
         ensure!(
@@ -77,6 +77,11 @@ impl Shell<'_> {
                 self.git(&["commit", "--quiet", "--message", message]).await?;
             }
         }
+        Ok(())
+    }
+
+    /// Describes the commit that the worktree is at.
+    pub async fn head(&self) -> Result<Commit> {
         let id = self.git(&["rev-parse", "HEAD"]).await?;
         let paths = async |filter: &[&str]| {
             let diff =

@@ -76,7 +76,8 @@ impl Worker {
         // A command such as a formatter changes files. What is pushed must be what has passed.
         let mut changed = String::new();
         for _ in 0..2 {
-            let commit = shell.commit(&pipeline.title()).await?;
+            shell.commit(&pipeline.title()).await?;
+            let commit = shell.head().await?;
             if let Some(failure) =
                 shell.verify(&pipeline.plan.verify, self.handles.config.focus.timeout()).await?
             {
@@ -118,8 +119,8 @@ impl Worker {
             }
             Work::Update(mut request) => {
                 let shell = self.shell(pipeline).await?;
-                // A conflict blocks the next verification, and must not keep a message from the agent.
                 shell.commit(&pipeline.title()).await?;
+                // A conflict blocks the next verification, and must not keep a message from the agent.
                 _ = shell.catch_up(&pipeline.remote).await;
                 if let Request::Fix(findings) = &mut request {
                     for finding in findings {

@@ -6,12 +6,13 @@ use engine::model::pipeline::Pipeline;
 use engine::model::{AskRecord, AuditEntry, Changes, Notice, Place, SavedSession, StoredStage};
 use engine::secrets::Masked;
 use engine::terminal::PaneId;
+use engine::wording::variant_name;
 use sqlx::sqlite::SqliteRow;
 use sqlx::{Row, SqliteConnection};
 
 use super::chats::insert_notice;
 use super::grants::insert_grant;
-use super::{Store, from_name, name_of};
+use super::{Store, from_name};
 
 /// Closed asks and their decisions are kept this long, and only this many of them. The decisions of
 /// rules count apart, so that they push out no answer of a person. A closed card of choices is kept
@@ -147,13 +148,13 @@ async fn insert_ask(to: &mut SqliteConnection, record: &AskRecord, now: i64) -> 
     )
     .bind(&record.card.key)
     .bind(serde_json::to_string(&record.pane)?)
-    .bind(name_of(record.stage))
+    .bind(variant_name(record.stage))
     .bind(&record.digest)
     .bind(serde_json::to_string(&record.card)?)
     .bind(record.opened_at)
     .bind(now)
     .bind(&record.folder)
-    .bind(name_of(record.channel))
+    .bind(variant_name(record.channel))
     .bind(serde_json::to_string(&options)?)
     .bind(record.offer.as_ref().map(serde_json::to_string).transpose()?)
     .execute(&mut *to)

@@ -88,9 +88,8 @@ impl TrailEntry {
     /// Describes the entry, with at most `chars` characters of its command or diff.
     pub fn describe(&self, chars: usize) -> String {
         let time = wording::moment(self.opened_at, &TimeZone::system());
-        let channel = serde_json::json!(self.channel);
         let mut lines = vec![
-            format!("{time} · {} · {}", self.heading, channel.as_str().unwrap_or("")),
+            format!("{time} · {} · {}", self.heading, wording::variant_name(self.channel)),
             self.question.clone(),
         ];
         let cut = self

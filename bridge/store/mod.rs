@@ -23,9 +23,7 @@ pub use devices::Device;
 pub use jobs::JobState;
 pub use page::{CardFilter, PageCard};
 pub use pairings::Pairings;
-use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde_json::json;
 use sqlx::SqlitePool;
 use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, SqliteSynchronous};
 pub use turns::TurnFilter;
@@ -117,11 +115,7 @@ impl Store {
     }
 }
 
-/// An enum's variant is stored under the name that it has in JSON.
-fn name_of(variant: impl Serialize) -> String {
-    json!(variant).as_str().unwrap_or_default().to_owned()
-}
-
+/// Reads a variant that is stored under its name in JSON.
 fn from_name<T: DeserializeOwned>(name: &str) -> Result<T> {
     Ok(serde_json::from_value(name.into())?)
 }

@@ -14,7 +14,7 @@ use crate::command::{Command, PipelineVerb, Verb};
 use crate::model::pipeline::{Ending, Gate, Pipeline, Request, Stage, Step, Work};
 use crate::model::{Finding, Source};
 use crate::notice::notice;
-use crate::wording::first_line;
+use crate::wording::{first_line, variant_name};
 
 const GOAL_CHARS: usize = 80;
 const DETAIL_CHARS: usize = 900;
@@ -22,11 +22,6 @@ const LISTED_PATHS: usize = 12;
 const COMMIT_CHARS: usize = 10;
 const STAGES: [Stage; 6] =
     [Stage::Plan, Stage::Build, Stage::Review, Stage::Pr, Stage::PrReview, Stage::Merge];
-
-/// Gives the name under which a variant without fields is stored.
-fn name_of(variant: impl serde::Serialize) -> String {
-    serde_json::json!(variant).as_str().unwrap_or("").to_owned()
-}
 
 fn short(commit: &str) -> &str {
     commit.get(..COMMIT_CHARS).unwrap_or(commit)
@@ -53,7 +48,7 @@ impl Pipeline {
         };
         let one = |stage: Stage| {
             (
-                t!(format!("focus.stage.{}", name_of(stage))).into(),
+                t!(format!("focus.stage.{}", variant_name(stage))).into(),
                 (stage as u8).cmp(&(present as u8)),
             )
         };
@@ -262,7 +257,10 @@ impl Pipeline {
                 let (first, rest) = detail.split_once('\n').unwrap_or((detail, ""));
                 let shown =
                     format!("{}\n{}", first_line(first, DETAIL_CHARS), end_of(rest, DETAIL_CHARS));
-                (t!(format!("focus.blocked.{}", name_of(cause))).into(), shown.trim().to_owned())
+                (
+                    t!(format!("focus.blocked.{}", variant_name(cause))).into(),
+                    shown.trim().to_owned(),
+                )
             }
         };
         face.notes.extend(self.changed_tests());

@@ -105,9 +105,8 @@ pub fn entry(session: &SessionView, number: usize, detail: Option<String>) -> En
 /// then its usage.
 pub fn status(session: &SessionView, detail: Option<String>) -> String {
     let mode = session.mode.filter(|mode| *mode != pane_parser::Mode::Ask);
-    let badge = serde_json::json!(session.badge);
     let parts = [
-        Some(t!(format!("badge.{}", badge.as_str().unwrap_or(""))).into()),
+        Some(t!(format!("badge.{}", wording::variant_name(session.badge))).into()),
         detail,
         mode.map(|mode| t!("mode.now", mode = wording::mode_name(Some(mode))).into()),
         (session.queued > 0).then(|| t!("board.queued", count = session.queued).into()),

@@ -1,7 +1,7 @@
 //! Keeps one tab up to date over a WebSocket. Browsers allow only six plain connections to a host,
 //! and a stream on each of them would keep every tap waiting.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -15,7 +15,7 @@ use tokio::time::{sleep, timeout};
 
 use super::app::App;
 use super::row::{Row, Rows};
-use super::views::{Tab, Wanted};
+use super::views::{Lists, Tab, Wanted};
 use crate::clock;
 use crate::store::Device;
 
@@ -25,9 +25,6 @@ const HEARTBEAT: Duration = Duration::from_secs(2);
 const BATCH_TIME: Duration = Duration::from_millis(100);
 const SEND_TIMEOUT: Duration = Duration::from_secs(30);
 const MAX_MESSAGE_BYTES: usize = 4096;
-
-/// The rows that a tab has, by their lists.
-type Sent = BTreeMap<&'static str, Rows>;
 
 pub async fn connect(
     State(app): State<Arc<App>>,
@@ -45,7 +42,7 @@ async fn serve(mut tab: Tab, mut socket: WebSocket) -> Result<()> {
     _ = store.note_visit(&tab.device.id, clock::now().unix).await;
     let mut cards = app.cards.current.subscribe();
     let mut updates = app.handles.engine.listen().await;
-    let mut sent = Sent::new();
+    let mut sent = Lists::new();
     let mut message = json!({ "about": {
         "language": app.handles.config.language.code(),
         "push_key": app.push_key,

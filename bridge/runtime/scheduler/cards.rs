@@ -3,7 +3,7 @@
 use bots::{Button, Card, Entry, MAX_ENTRIES};
 use engine::command::Command;
 use engine::monitor::JobMonitor;
-use engine::wording::{moment, span};
+use engine::wording::{moment, span, variant_name};
 use engine::{notice, tag};
 use jiff::tz::TimeZone;
 use rust_i18n::t;
@@ -184,9 +184,8 @@ pub fn outcome(run: &Run, now: i64) -> String {
     let Some(end) = run.end else {
         return t!("run.running", time = span(now - run.started_at)).into();
     };
-    let cause = serde_json::json!(end.cause);
     t!(
-        format!("run.{}", cause.as_str().unwrap_or("")),
+        format!("run.{}", variant_name(end.cause)),
         status = end.status,
         time = span(end.at - run.started_at)
     )
