@@ -1,6 +1,7 @@
 //! panetap lets you answer the prompts in your tmux panes from a phone.
 
 mod agents;
+mod apps;
 mod browser;
 mod checkpoints;
 mod child;
@@ -12,6 +13,7 @@ mod executor;
 mod files;
 mod focus;
 mod jobs;
+mod notes;
 mod processes;
 mod programs;
 mod protocol;

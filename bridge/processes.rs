@@ -19,6 +19,24 @@ impl Details {
         let path = first.split(' ').next().unwrap_or("").trim_start_matches('-');
         path.rsplit('/').next().unwrap_or(path).to_owned()
     }
+
+    /// Codex runs the hooks and MCP servers of all its panes in one daemon, which has the
+    /// environment of the pane that started it.
+    pub fn is_shared_daemon(&self) -> bool {
+        self.arguments.iter().any(|word| word == "app-server")
+    }
+
+    /// Gives whether this is the program of that name. The first word may be an interpreter.
+    pub fn is_named(&self, program: &str) -> bool {
+        let words = self.arguments.iter().filter_map(|word| word.to_str());
+        words.filter(|word| !word.starts_with('-')).take(2).any(|word| names(word, program))
+    }
+}
+
+/// Gives whether a word of a command line names this program, perhaps with a version or a suffix.
+pub fn names(word: &str, program: &str) -> bool {
+    let name = word.rsplit('/').next().unwrap_or(word).trim_start_matches('.');
+    name.split(['.', '-', '@']).next() == Some(program)
 }
 
 /// Gives all living processes below `pid`, parents first.

@@ -1,11 +1,28 @@
 //! Replaces a file that the user also edits.
 
 use std::fs::Permissions;
-use std::io::Write;
+use std::io::{ErrorKind, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
 use anyhow::{Context, Result};
+
+pub const BOM: &str = "\u{feff}";
+
+/// Replaces the file's text with what `change` makes of it, and gives whether that differs. A file
+/// that is not there counts as empty.
+pub fn edit(file: &Path, change: impl FnOnce(&str) -> Result<String>) -> Result<bool> {
+    let old = match std::fs::read_to_string(file) {
+        Err(error) if error.kind() == ErrorKind::NotFound => String::new(),
+        read => read?,
+    };
+    let text = old.trim_start_matches(BOM);
+    let new = format!("{}{}", &old[..old.len() - text.len()], change(text)?);
+    if new != old {
+        replace(file, &new, None)?;
+    }
+    Ok(new != old)
+}
 
 /// Replaces the file atomically. Without a `mode`, an existing file keeps its permissions, and a
 /// new file is for its owner only.

@@ -107,6 +107,17 @@ pub fn protect_diff(call: &mut ToolCall, is_private: impl Fn(&Path) -> bool, mas
     call.diff = diff.map(|diff| masker.mask_patch(&diff));
 }
 
+/// Marks a call that writes into the folder of the apps, since that changes what agents may do.
+pub fn protect_folder(call: &mut ToolCall, apps: &Path) {
+    let is_within = |path: &PathBuf| path.starts_with(apps);
+    call.widens_rights |=
+        writes(&call.tool) && call.aliases.iter().chain(&call.paths).any(is_within);
+}
+
+fn writes(tool: &str) -> bool {
+    matches!(tool, "Edit" | "Delete" | "Move")
+}
+
 pub fn patched_files(patch: &str) -> Vec<&str> {
     let file = |line| PATCH_HEADERS.iter().find_map(|header| str::strip_prefix(line, header));
     patch.lines().map(str::trim).filter_map(file).map(str::trim).collect()
@@ -144,8 +155,7 @@ pub fn on_files<'a>(
     let is_permission_file =
         |path: &PathBuf| PERMISSION_FILES.iter().any(|end| path.ends_with(end));
     ToolCall {
-        widens_rights: matches!(tool, "Edit" | "Delete" | "Move")
-            && aliases.iter().chain(&paths).any(is_permission_file),
+        widens_rights: writes(tool) && aliases.iter().chain(&paths).any(is_permission_file),
         aliases,
         tool: tool.to_owned(),
         command: paths.is_empty().then(String::new),

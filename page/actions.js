@@ -56,7 +56,8 @@ export async function act(owner, ...request) {
   state.busy.delete(owner);
   if (outcome.card) openSheet(outcome.card);
   else if (outcome.text) tell({ text: outcome.text, tone: outcome.is_refused ? "refused" : "done" });
-  else update();
+  // A view that does not follow the engine is read again now.
+  look({});
   return outcome;
 }
 

@@ -7,6 +7,8 @@ import { words } from "./words.js";
 
 /** Safari ends a composition before it reports the Enter that did so, and marks that key thus. */
 const COMPOSING_KEY_CODE = 229;
+const NAME_WORDS = 5;
+const NAME_LENGTH = 60;
 
 /** What has been typed is kept for each session, so that it never goes to another. */
 const draftKey = () => `draft ${topic() ?? state.view}`;
@@ -20,12 +22,20 @@ export function startTyping(text) {
   document.getElementById("text")?.focus();
 }
 
+/** Gives what goes in front of plain text in this view. @param {string} text */
+function commandFor(text) {
+  // A note that is given no path is named by its first words.
+  const name = (text.match(/[\p{L}\p{N}]+/gu) ?? ["note"]).slice(0, NAME_WORDS).join("-").slice(0, NAME_LENGTH);
+  const notes = /^\S+\.md\s/.test(text) ? "/notes " : `/notes ${name}.md `;
+  return { focus: "/focus ", memory: "/memory add ", notes }[state.view] ?? "";
+}
+
 /** @param {File} [file] */
 async function submit(file) {
   const key = draftKey();
   const text = draft(key);
   if ((!text.trim() && !file) || state.busy.has(key)) return;
-  const said = { kind: "say", text: state.view === "focus" && !text.startsWith("/") ? `/focus ${text}` : text };
+  const said = { kind: "say", text: text.startsWith("/") ? text : commandFor(text) + text };
   const box = file ? `${key} ${file.name} ${file.size}` : key;
   const outcome = await withLastingId(box, (request) => act(key, said, { request, file }));
   if (outcome?.is_refused === false && draft(key).startsWith(text))

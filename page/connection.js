@@ -19,10 +19,10 @@ let failures = 0;
 let wish = 0;
 
 export function announceView() {
-  const { view, subject, count, sheets } = state;
+  const { view, subject, words, count, sheets } = state;
   wish += 1;
   if (socket?.readyState === WebSocket.OPEN)
-    socket.send(JSON.stringify({ number: wish, view, subject, count, sheet: sheets.at(-1) }));
+    socket.send(JSON.stringify({ number: wish, view, subject, words, count, sheet: sheets.at(-1) }));
 }
 
 /** @param {Update["lists"]} changes */

@@ -5,6 +5,7 @@ import { drawComposer } from "./composer.js";
 import { drawFocus } from "./focus.js";
 import { drawBoard, drawInbox } from "./home.js";
 import { drawAudit, drawDevices, drawJob, drawJobs, drawRules } from "./lists.js";
+import { drawMemory, drawNote, drawNotes, drawTools } from "./notes.js";
 import { drawConversation, drawDock, drawScreen, session } from "./session.js";
 import { inboxCount, look, openSheet, state, topic, update } from "./state.js";
 import { h } from "./vendor/preact.js";
@@ -19,6 +20,10 @@ export const VIEWS = {
   focus: [drawFocus, "focus"],
   jobs: [drawJobs, "jobs"],
   job: [drawJob, "jobs"],
+  notes: [drawNotes, "notes"],
+  note: [drawNote, "notes"],
+  memory: [drawMemory, "notes"],
+  tools: [drawTools, "jobs"],
   devices: [drawDevices, "devices"],
   rules: [drawRules, "devices"],
   audit: [drawAudit, "devices"],
@@ -29,6 +34,7 @@ const ICONS = {
   board: "M3 5h18v14H3zM7 10l3 2-3 2M12 15h5",
   focus: "M12 3a9 9 0 100 18 9 9 0 000-18zM12 8a4 4 0 100 8 4 4 0 000-8z",
   jobs: "M12 3a9 9 0 100 18 9 9 0 000-18zM12 7v5l3 2",
+  notes: "M6 3h9l4 4v14H6zM9 11h7M9 15h7",
   devices: "M4 7h16M4 12h16M4 17h16",
 };
 
@@ -54,9 +60,12 @@ function drawNavigation() {
 
 function drawTabs() {
   const own = words();
-  const tabs = topic()
-    ? { session: own.conversation, screen: own.screen }
-    : VIEWS[state.view][1] === "devices" && { devices: own.devices, rules: own.rules, audit: own.audit };
+  const tabs = [
+    { session: own.conversation, screen: own.screen },
+    { jobs: own.jobs, tools: own.tools },
+    { notes: own.notes, memory: own.memory },
+    { devices: own.devices, rules: own.rules, audit: own.audit },
+  ].find((group) => state.view in group);
   const draw = (/** @type {[string, string]} */ [view, label]) =>
     h(
       "a",
@@ -121,7 +130,12 @@ function drawSheet() {
 
 export function drawFrame() {
   const hasSheet = state.sheets.length > 0;
-  const placeholder = { board: words().command, focus: words().goal }[state.view];
+  const placeholder = {
+    board: words().command,
+    focus: words().goal,
+    notes: words().new_note,
+    memory: words().remember,
+  }[state.view];
   const dock = topic() ? drawDock() : placeholder && drawComposer(placeholder);
   const content =
     state.link === "revoked"

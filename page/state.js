@@ -17,8 +17,10 @@ export const state = {
   /** The lists are those of the view that the address names. */
   isLoaded: false,
   view: "inbox",
-  /** The session or the job of the view. */
+  /** The session, the job or the note of the view. */
   subject: "",
+  /** What the notes are searched for. */
+  words: "",
   count: FIRST_ROWS,
   /** The keys of the cards that lie above the view, with the top one last. @type {string[]} */
   sheets: [],

@@ -139,3 +139,25 @@ export interface Brief {
   text: string;
   buttons: Button[];
 }
+
+export interface ListedNote {
+  id: string;
+  title: string;
+  path: string;
+  excerpt: string;
+  at: number;
+}
+
+export interface OpenNote {
+  card: Card;
+  /** The action that replaces this version's text. */
+  save: string;
+  /** This is null if the text holds a secret. */
+  text: string | null;
+}
+
+export interface Memory {
+  id: string;
+  audience: string;
+  lines: { text: string; forget: string }[];
+}

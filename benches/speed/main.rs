@@ -6,8 +6,10 @@ mod support;
 
 mod checkpoint;
 mod cpu;
+mod hook;
 mod hosts;
 mod latency;
+mod notes;
 mod page;
 mod transcripts;
 
@@ -23,12 +25,14 @@ const PRINTER: &str = r#"exec 3<> <(:); for ((n = 0; ; n++)); do printf '\e[32m%
 fn main() {
     let wanted: Vec<String> =
         std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
-    let parts: [(&str, fn()); 8] = [
+    let parts: [(&str, fn()); 10] = [
         ("idle", idle),
         ("busy", busy),
         ("scale", scale),
         ("start", start),
         ("hosts", hosts::run),
+        ("hook", hook::run),
+        ("notes", notes::run),
         ("checkpoint", checkpoint::run),
         ("transcripts", transcripts::run),
         ("page", page::run),

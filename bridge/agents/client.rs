@@ -6,6 +6,7 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use engine::model::{AgentInfo, AgentResponse, AskRequest};
 use engine::new_key;
+use serde::de::DeserializeOwned;
 use serde_json::Value;
 use tokio::time::timeout;
 
@@ -83,23 +84,25 @@ impl BridgeClient {
     /// Waits for as long as a person takes. Dropping this withdraws the question.
     pub async fn ask(&self, request: AskRequest) -> Result<AgentResponse> {
         let limit = if request.only_rules_can_answer { REPLY_TIMEOUT } else { Duration::MAX };
-        timeout(limit, response(self.open(AgentMessage::Ask(request)).await?)).await?
+        timeout(limit, response(&mut self.open(AgentMessage::Ask(request)).await?)).await?
     }
 
-    /// Works like [`BridgeClient::ask`], but asks again if the bridge stops and is soon back, as in a
-    /// reload.
-    pub async fn keep_asking(&self, request: AskRequest) -> Result<AgentResponse> {
-        let open = || self.open(AgentMessage::Ask(request.clone()));
-        let mut connection = open().await?;
+    /// Sends a message, and waits for its first reply. It sends the message again if the bridge
+    /// stops before that and is soon back, as in a reload.
+    pub async fn keep_asking<T: DeserializeOwned>(
+        &self,
+        message: AgentMessage,
+    ) -> Result<(T, Connection)> {
+        let mut connection = self.open(message.clone()).await?;
         loop {
-            let lost = match response(connection).await {
+            let lost = match response(&mut connection).await {
                 Err(error) if !error.is::<Refused>() => error,
-                result => return result,
+                result => return Ok((result?, connection)),
             };
             let reopen = async {
                 loop {
                     tokio::time::sleep(ACK_TIMEOUT).await;
-                    if let Ok(connection) = open().await {
+                    if let Ok(connection) = self.open(message.clone()).await {
                         return connection;
                     }
                 }
@@ -109,18 +112,14 @@ impl BridgeClient {
     }
 }
 
-async fn response(mut connection: Connection) -> Result<AgentResponse> {
+async fn response<T: DeserializeOwned>(connection: &mut Connection) -> Result<T> {
     let response = connection.reply().await?;
     _ = connection.send(&()).await;
     Ok(response)
 }
 
-/// Codex runs the hooks and MCP servers of all its panes in one daemon, which has the environment
-/// of the pane that started it.
 pub fn is_under_shared_daemon() -> bool {
-    let is_daemon = |pid| {
-        processes::details(pid)
-            .is_some_and(|own| own.arguments.iter().any(|word| word == "app-server"))
-    };
-    processes::ancestors(std::process::id()).into_iter().any(is_daemon)
+    let mut above =
+        processes::ancestors(std::process::id()).into_iter().filter_map(processes::details);
+    above.any(|own| own.is_shared_daemon())
 }

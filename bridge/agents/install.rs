@@ -1,7 +1,6 @@
 //! Puts panetap's hooks into an agent's settings, or takes them out. The rest of the file stays as
 //! it is, comments included.
 
-use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -10,16 +9,14 @@ use jsonc_parser::cst::{CstArray, CstNode, CstObject, CstRootNode};
 use jsonc_parser::json;
 
 use super::hook::AgentKind;
+use crate::settings_file::{self, BOM};
 
 /// The timeout of Claude Code's permission hook, which waits for a person.
 const PERMISSION_TIMEOUT_SECONDS: u64 = 24 * 3600;
 const HOOK_TIMEOUT_SECONDS: u64 = 30;
-const BOM: &str = "\u{feff}";
 
 pub fn settings_file(agent: AgentKind) -> Result<PathBuf> {
     let home = etcetera::home_dir().context("there is no home folder: set HOME")?;
-    let variable =
-        |name| std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
     Ok(match agent {
         AgentKind::Claude => {
             variable("CLAUDE_CONFIG_DIR").unwrap_or(home.join(".claude")).join("settings.json")
@@ -36,16 +33,12 @@ pub fn settings_file(agent: AgentKind) -> Result<PathBuf> {
 /// Installs hooks that run `command`, or removes them if it is `None`. Gives whether the file has
 /// changed.
 pub fn set_hooks(agent: AgentKind, file: &Path, command: Option<&str>) -> Result<bool> {
-    let old = match std::fs::read_to_string(file) {
-        Err(error) if error.kind() == ErrorKind::NotFound => String::new(),
-        read => read?,
-    };
-    let text = old.trim_start_matches(BOM);
-    let new = format!("{}{}", &old[..old.len() - text.len()], edited(text, agent, command)?);
-    if new != old {
-        crate::settings_file::replace(file, &new, None)?;
-    }
-    Ok(new != old)
+    settings_file::edit(file, |text| edited(text, agent, command))
+}
+
+/// Gives the path in a variable of the environment, unless that is empty.
+pub(super) fn variable(name: &str) -> Option<PathBuf> {
+    std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
 }
 
 /// Gives the command of panetap's hook, if there is one, for each event that should have one.

@@ -8,4 +8,5 @@ pub mod hook;
 pub mod install;
 pub mod mcp;
 pub mod missed;
+pub mod register;
 pub mod tools;

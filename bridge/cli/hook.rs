@@ -51,16 +51,9 @@ pub(super) fn change(
             "no agent has a settings folder yet: name one, as in `panetap hook install claude`"
         );
     }
-    let config = config
-        .map(|file| Config::load(Some(file)).and_then(|_| Ok(std::path::absolute(file)?)))
-        .transpose()?;
     let mut report = String::new();
     for agent in agents {
-        let mut words =
-            vec![own_binary()?.to_string_lossy().into_owned(), "hook".into(), agent.name().into()];
-        words.extend(
-            config.iter().flat_map(|file| ["--config".into(), file.to_string_lossy().into_owned()]),
-        );
+        let words = own_command(&["hook", agent.name()], config)?;
         let file = settings_file(agent)?;
         let command = is_wanted.then(|| shell_words::join(words));
         let has_changed = set_hooks(agent, &file, command.as_deref())
@@ -77,4 +70,15 @@ pub(super) fn change(
         writeln!(report, "{}: hooks {outcome}.", file.display())?;
     }
     Ok(report)
+}
+
+/// Gives the words with which an agent runs a command of panetap, under the same configuration.
+pub(super) fn own_command(arguments: &[&str], config: Option<&Path>) -> Result<Vec<String>> {
+    let mut words = vec![own_binary()?.to_string_lossy().into_owned()];
+    words.extend(arguments.iter().map(|word| word.to_string()));
+    if config.is_some() {
+        let file = Config::load(config)?.file;
+        words.extend(["--config".into(), file.to_string_lossy().into_owned()]);
+    }
+    Ok(words)
 }

@@ -1,5 +1,6 @@
 //! Defines the command line, and runs each subcommand.
 
+mod apps;
 mod capture;
 mod client;
 mod devices;
@@ -9,6 +10,8 @@ mod focus;
 mod hook;
 mod jobs;
 mod jump;
+mod mcp;
+mod notes;
 pub mod parse;
 mod rules;
 mod service;
@@ -21,7 +24,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::agents::{drive, mcp};
+use crate::agents::drive;
 use crate::config::Config;
 use crate::executor::block_on;
 use crate::jobs::{LOST_STATUS, RunFolder, become_command, pane_process};
@@ -72,11 +75,13 @@ enum Command {
     /// Install the agents' hooks, or act as one
     #[command(subcommand)]
     Hook(hook::Verb),
-    /// Serve `ask_user`, `notify` and `send_file` to an agent, on standard input and output
-    Mcp {
-        #[arg(long, hide = true)]
-        state_dir: Option<PathBuf>,
-    },
+    /// Give an agent your tools, notes and memory over MCP, or register that server
+    Mcp(mcp::Args),
+    /// List and check the apps that declare your tools, or start a new one
+    Apps(apps::Args),
+    /// Search, export and import the shared notes
+    #[command(subcommand)]
+    Notes(notes::Verb),
     /// List, explain and revoke rules
     Rules(rules::Args),
     /// Print the audit trail: what was shown, who decided, and what became of it
@@ -158,11 +163,9 @@ impl Command {
             Command::Jobs(args) => jobs::run(args, &config()?).await,
             Command::Focus(verb) => focus::run(verb, &Config::find_state_dir(file)?).await,
             Command::Hook(verb) => hook::run(verb, file).await,
-            Command::Mcp { state_dir } => {
-                mcp::serve(state_dir.map_or_else(|| Config::find_state_dir(file), Ok)?)
-                    .await
-                    .map(nothing)
-            }
+            Command::Mcp(args) => mcp::run(args, file).await,
+            Command::Apps(args) => return apps::run(args, file),
+            Command::Notes(verb) => return notes::run(verb, &config()?).await,
             Command::Rules(args) => rules::run(args, &config()?).await,
             Command::Log(args) => rules::log(args, &config()?).await,
             Command::Unpair => client::unpair(&config()?).await,

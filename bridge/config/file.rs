@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow, bail};
 use engine::secrets::Masker;
 use pane_parser::Profiles;
+use serde::de::DeserializeOwned;
 
 use super::Config;
 
@@ -35,11 +36,18 @@ pub fn profile_files(folder: &Path) -> Vec<PathBuf> {
 }
 
 pub(super) fn parse(file: &Path) -> Result<Config> {
-    let text = read_text(file)?;
-    toml::from_str(&text).map_err(|error| {
-        let start = error.span().map_or(0, |span| span.start);
-        let number = text.bytes().take(start).filter(|byte| *byte == b'\n').count();
-        let line = text.lines().nth(number).unwrap_or("");
+    parse_toml(&read_text(file)?, file)
+}
+
+/// Gives the number of the line in which this byte stands.
+pub fn line_at(text: &str, offset: usize) -> usize {
+    text.bytes().take(offset).filter(|byte| *byte == b'\n').count() + 1
+}
+
+pub fn parse_toml<T: DeserializeOwned>(text: &str, file: &Path) -> Result<T> {
+    toml::from_str(text).map_err(|error| {
+        let number = line_at(text, error.span().map_or(0, |span| span.start));
+        let line = text.lines().nth(number - 1).unwrap_or("");
         let key =
             line.split_once('=').map(|(key, _)| format!(" ({})", key.trim())).unwrap_or_default();
         let cause = match line {
@@ -61,7 +69,7 @@ pub(super) fn parse(file: &Path) -> Result<Config> {
         anyhow!(Masker::default().mask(&format!(
             "{}, line {}{key}: {cause}",
             file.display(),
-            number + 1
+            number
         )))
     })
 }

@@ -30,6 +30,7 @@ pub(super) struct JobKeys {
     #[serde(default)]
     report_success: bool,
     worktree: Option<bool>,
+    pub tools: Option<Vec<String>>,
 }
 
 pub struct Job {
@@ -68,6 +69,9 @@ impl JobKeys {
             }
             _ => bail!("it needs either a `command`, or a goal in `focus` and no `protocol`"),
         };
+        if self.focus.is_some() && self.tools.is_some() {
+            bail!("a pipeline's agents are limited by the `tools` of their own [[agent]]");
+        }
         if self.name.trim().is_empty() || command.trim().is_empty() {
             bail!("`name` and `command` must not be empty");
         }

@@ -19,7 +19,7 @@ use engine::secrets::Masker;
 use engine::terminal::PaneId;
 use etcetera::BaseStrategy;
 use file::parse;
-pub use file::{load_profiles, profile_files, read_text};
+pub use file::{line_at, load_profiles, parse_toml, profile_files, read_text};
 pub use host::Host;
 pub use job::Job;
 use job::JobKeys;
@@ -295,16 +295,29 @@ impl Config {
         Ok(move |path: &Path| folders.iter().any(|folder| path.starts_with(folder)))
     }
 
+    /// Gives the bots' tokens. A short value is no real token, and would match ordinary words.
+    pub fn tokens(&self) -> impl Iterator<Item = &str> {
+        let tokens = [&self.telegram.token.0, &self.discord.token.0].into_iter().flatten();
+        tokens.map(ExposeSecret::expose_secret).filter(|token| token.len() >= 12)
+    }
+
     pub fn masker(&self) -> Masker {
-        let tokens = [&self.telegram.token, &self.discord.token]
-            .into_iter()
-            .filter_map(|token| token.0.as_ref());
-        // A short value is no real token, and would mask ordinary words.
-        let tokens = tokens.map(ExposeSecret::expose_secret).filter(|token| token.len() >= 12);
-        let tokens = tokens.filter_map(|token| Regex::new(&regex::escape(token)).ok());
+        let tokens = self.tokens().filter_map(|token| Regex::new(&regex::escape(token)).ok());
         Masker::new(
             self.secrets.patterns.iter().map(|pattern| pattern.0.clone()).chain(tokens).collect(),
         )
+    }
+
+    pub fn apps_folder(&self) -> PathBuf {
+        self.folder.join("apps")
+    }
+
+    /// Gives the `tools` of the `[[agent]]` and of the `[[job]]` with these names.
+    pub fn tool_lists(&self, agent: &str, job: Option<&str>) -> Vec<Vec<String>> {
+        let of_agent = self.agent.iter().filter(|own| own.name() == agent).map(|own| &own.tools);
+        let of_job =
+            self.job.iter().filter(|own| Some(own.name.trim()) == job).map(|own| &own.tools);
+        of_agent.chain(of_job).flatten().cloned().collect()
     }
 
     pub fn profiles_folder(&self) -> PathBuf {

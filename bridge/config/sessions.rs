@@ -33,6 +33,7 @@ pub struct AgentConfig {
     name: Word,
     command: Option<String>,
     pub protocol: Option<Protocol>,
+    pub(super) tools: Option<Vec<String>>,
 }
 
 impl AgentConfig {
@@ -65,7 +66,12 @@ impl Config {
         KNOWN_AGENTS
             .into_iter()
             .filter(|name| crate::programs::find(name).is_some())
-            .map(|name| AgentConfig { name: Word(name.into()), command: None, protocol: None })
+            .map(|name| AgentConfig {
+                name: Word(name.into()),
+                command: None,
+                protocol: None,
+                tools: None,
+            })
             .collect()
     }
 }

@@ -18,6 +18,7 @@ mod ids;
 mod location;
 pub mod model;
 pub mod monitor;
+pub mod notes;
 mod notice;
 mod presence;
 mod refusal;
@@ -30,6 +31,7 @@ mod state;
 mod target;
 pub mod terminal;
 mod time;
+pub mod tools;
 mod views;
 pub mod wording;
 

@@ -8,7 +8,7 @@ use anyhow::{Result, bail};
 use engine::model::pipeline::{Failure, Workplace};
 use tokio::process::Command;
 
-use crate::child::{self, Ended};
+use crate::child::{self, Ended, Terms};
 
 const TOOL_TIMEOUT: Duration = Duration::from_secs(120);
 const TOOL_BYTES: usize = 8_000_000;
@@ -41,7 +41,7 @@ impl Shell<'_> {
     pub(super) async fn attempt(&self, program: &str, arguments: &[&str]) -> Result<Ended> {
         let mut command = self.command(program);
         command.args(arguments).current_dir(&self.place.root);
-        child::run(command, TOOL_TIMEOUT, TOOL_BYTES).await
+        child::run(command, Terms::new(TOOL_TIMEOUT, TOOL_BYTES)).await
     }
 
     /// Gives the output of a program that has succeeded.
@@ -60,7 +60,8 @@ impl Shell<'_> {
         for line in commands {
             let mut command = self.command("/bin/sh");
             command.args(["-c", &format!("exec 2>&1\n{line}")]).current_dir(&self.place.folder);
-            let Ended { status, output, .. } = child::run(command, limit, OUTPUT_BYTES).await?;
+            let Ended { status, output, .. } =
+                child::run(command, Terms::new(limit, OUTPUT_BYTES)).await?;
             if status != Some(0) {
                 let output = anstream::adapter::strip_str(&output).to_string();
                 return Ok(Some(Failure { command: line.clone(), status, output }));

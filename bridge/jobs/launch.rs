@@ -25,7 +25,7 @@ pub fn give_up(folder: &RunFolder, plan: &RunPlan, error: &anyhow::Error) -> Run
 }
 
 async fn start(folder: &RunFolder, plan: &RunPlan) -> Result<Run> {
-    start_pane(folder, plan, Origin::Run).await?;
+    start_pane(folder, plan, Origin::Run, &plan.name).await?;
     let start = clock::now().steady;
     loop {
         match folder.read(clock::now().unix) {
@@ -40,7 +40,12 @@ async fn start(folder: &RunFolder, plan: &RunPlan) -> Result<Run> {
 
 /// Gives the name of the new tmux session. The plan is passed in a file, since every user can see a
 /// command line.
-pub async fn start_pane(folder: &RunFolder, plan: &RunPlan, origin: Origin) -> Result<String> {
+pub async fn start_pane(
+    folder: &RunFolder,
+    plan: &RunPlan,
+    origin: Origin,
+    started_for: &str,
+) -> Result<String> {
     tmux::check_installed()?;
     folder.write_plan(plan)?;
     let first = plan.settings.socket.as_ref().context("`sockets` under [tmux] is empty")?;
@@ -54,7 +59,7 @@ pub async fn start_pane(folder: &RunFolder, plan: &RunPlan, origin: Origin) -> R
     let command = [crate::programs::own_binary()?, verb.into(), folder.path().into()];
     let session = session_name(plan, folder);
     let started =
-        Server::local(socket.clone()).start_session(&session, origin, &plan.name, &command).await;
+        Server::local(socket.clone()).start_session(&session, origin, started_for, &command).await;
     started.with_context(|| format!("cannot start a tmux session at {socket}"))?;
     Ok(session)
 }

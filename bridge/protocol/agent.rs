@@ -3,10 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use engine::conversation::TranscriptEvent;
-use engine::model::{AgentEvent, AgentInfo, AskRequest, DriverStatus, SendResult, TurnResult};
+use engine::model::{
+    AgentEvent, AgentInfo, AskRequest, Channel, DriverStatus, SendResult, TurnResult,
+};
 use engine::rules::ToolCall;
 use engine::terminal::Snapshot;
+use engine::tools::{FIXED_TOOLS, ToolError, ToolLimits};
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use crate::checkpoints::ToolRun;
 
@@ -64,6 +68,68 @@ pub enum AgentMessage {
     /// From here on, each line to the bridge is a [`DriverReport`], and each line from it is a
     /// `DriverCommand`.
     Attach,
+    /// The reply is a [`ToolList`].
+    ListTools,
+    /// The bridge replies again whenever the apps change. `memory` is what the MCP server has given
+    /// its agent at the start.
+    WatchTools {
+        memory: Option<String>,
+    },
+    /// The replies are [`CallStep`]s.
+    CallTool(McpCall),
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct McpCall {
+    pub name: String,
+    pub input: Value,
+    /// The limits that the server was started with.
+    pub limits: ToolLimits,
+}
+
+impl AgentMessage {
+    /// Gives the key of the tool that has sent this message, if it belongs to no app.
+    pub fn fixed_tool(&self) -> Option<&'static str> {
+        let [ask_user, notify, send_file] = FIXED_TOOLS;
+        match self {
+            AgentMessage::Ask(ask) if ask.channel == Channel::Mcp => Some(ask_user),
+            AgentMessage::Notify(_) => Some(notify),
+            AgentMessage::File { .. } => Some(send_file),
+            _ => None,
+        }
+    }
+
+    pub fn is_from_mcp_server(&self) -> bool {
+        use AgentMessage::*;
+        self.fixed_tool().is_some() || matches!(self, ListTools | WatchTools { .. } | CallTool(_))
+    }
+}
+
+/// What an MCP server may offer to its agent.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct ToolList {
+    pub tools: Vec<ListedTool>,
+    /// The limits of the agent's `[[agent]]` and `[[job]]`.
+    pub limits: ToolLimits,
+    /// The remembered lines, as text for the start of a session.
+    pub memory: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ListedTool {
+    pub key: String,
+    pub scope: Option<String>,
+    /// The tool in the form that MCP has for it.
+    pub listing: Value,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum CallStep {
+    /// The tool runs once the sender has acknowledged this. From then on, the sender must never
+    /// repeat the call.
+    Starts,
+    Ended(Result<Value, ToolError>),
 }
 
 /// A report about an agent's turn.

@@ -50,6 +50,11 @@ impl Connection {
         }
     }
 
+    /// Gives the id of the process at the other end, as the system reports it.
+    pub fn peer(&self) -> Option<u32> {
+        Some(self.lines.get_ref().peer_cred().ok()?.pid()? as u32)
+    }
+
     pub async fn send(&mut self, message: &impl Serialize) -> Result<()> {
         let line =
             json!({ "version": VERSION, "body": serde_json::to_value(message)? }).to_string();

@@ -12,7 +12,9 @@ use std::ffi::OsString;
 use std::path::Path;
 use std::time::Duration;
 
-pub use agent::{AgentMessage, DriverReport, Report, Sender};
+pub use agent::{
+    AgentMessage, CallStep, DriverReport, ListedTool, McpCall, Report, Sender, ToolList,
+};
 use anyhow::Result;
 pub use connection::{Connection, OtherVersion, Refused, SOCKET};
 pub use desktop::{FromDesktop, ToDesktop, Tray};

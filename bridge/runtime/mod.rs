@@ -1,6 +1,7 @@
 //! The tasks of a running bridge. They do the I/O, and leave the decisions to the engine.
 
 mod agents;
+mod apps;
 mod awake;
 mod board;
 pub mod checkpoints;
@@ -13,6 +14,7 @@ mod engine_task;
 mod focus;
 mod health;
 mod heartbeat;
+mod note_cards;
 pub mod page;
 pub mod pairing;
 mod publisher;
@@ -29,10 +31,12 @@ use std::sync::Arc;
 
 use agents::Agents;
 use anyhow::Result;
+use apps::Apps;
 use board::Board;
 use checkpoints::Checkpointer;
 use commands::Commands;
 use engine::Event;
+use engine::notes::Writer;
 use engine::secrets::Masker;
 use engine_handle::EngineHandle;
 use engine_task::EngineTask;
@@ -49,6 +53,7 @@ use tokio::sync::mpsc;
 use tokio::task::JoinSet;
 
 use crate::config::{ChatService, Config};
+use crate::notes::Notes;
 use crate::store::Store;
 use crate::tmux;
 
@@ -64,6 +69,13 @@ pub struct Handles {
     engine: EngineHandle,
     publisher: CardPublisher,
     health: Health,
+    apps: Arc<Apps>,
+}
+
+impl Handles {
+    fn notes(&self, writer: Writer) -> Notes<'_> {
+        Notes { store: &self.store, masker: &self.masker, writer }
+    }
 }
 
 /// Runs the bridge with one configuration. It gives the next configuration after a reload, or
@@ -94,6 +106,7 @@ async fn run(
     let mut engine_task = EngineTask::new(store.clone(), publisher.clone(), to_do, &config);
     let masker = Arc::new(config.masker());
     let handles = Handles {
+        apps: Arc::new(Apps::new(config.clone())),
         config,
         masker,
         profiles,
@@ -146,6 +159,7 @@ async fn run(
     tasks.spawn(desk::run(handles.clone()));
     tasks.spawn(reminders::run(handles.clone()));
     tasks.spawn(heartbeat::run(handles.clone(), scheduler.clone()));
+    tasks.spawn(apps::watch(handles.apps.clone(), handles.publisher.clone()));
     tasks.spawn(awake::run(handles.clone()));
     consent::ask(handles.health.clone());
     let hosts = config.hosts()?.into_iter().map(|host| host.name);

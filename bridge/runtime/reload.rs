@@ -81,7 +81,7 @@ pub fn serve(config: Config) -> Result<()> {
 impl Watch {
     /// Waits for a valid new configuration, and tells people about each invalid one.
     pub async fn next(&mut self, handles: &Handles) -> Config {
-        let Handles { config, engine, health, publisher, .. } = handles;
+        let Handles { apps, config, engine, health, publisher, .. } = handles;
         let mut last = self.known.clone();
         loop {
             if let Some(error) = self.fault.take() {
@@ -103,6 +103,8 @@ impl Watch {
                     tracing::info!("the configuration has changed, and is reloaded");
                     let is_idle = |is_delivering: &bool| !is_delivering;
                     engine.wait_for(RELOAD_TIMEOUT, Engine::is_delivering, is_idle).await;
+                    // A reload would end a tool in the middle of its work.
+                    apps.until_none_runs().await;
                     self.has_moved_page = new.web.listen != config.web.listen;
                     return new;
                 }

@@ -1,4 +1,4 @@
-//! The state folder: a lock, and asks, cards and decisions in SQLite.
+//! The state folder: a lock, and asks, cards, decisions and notes in SQLite.
 
 mod asks;
 mod audit;
@@ -6,6 +6,7 @@ mod chats;
 mod devices;
 mod grants;
 mod jobs;
+mod notes;
 mod page;
 mod pairings;
 #[cfg(test)]
@@ -21,6 +22,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail};
 pub use devices::Device;
 pub use jobs::JobState;
+pub use notes::NoteName;
 pub use page::{CardFilter, PageCard};
 pub use pairings::Pairings;
 use serde::de::DeserializeOwned;

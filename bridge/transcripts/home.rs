@@ -60,8 +60,7 @@ impl Program {
 
     /// Gives whether a word of a command line names the program, as `/usr/bin/codex.js` does.
     pub fn is_named_by(self, word: &str) -> bool {
-        let name = word.rsplit('/').next().unwrap_or(word).trim_start_matches('.');
-        name.split(['.', '-', '@']).next() == Some(self.command())
+        crate::processes::names(word, self.command())
     }
 
     /// Gives the argument that stands before the id of a conversation to resume.

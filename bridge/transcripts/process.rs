@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::claude::ProcessFile;
 use super::{Home, Program};
-use crate::processes::{self, Details};
+use crate::processes;
 
 #[derive(Clone, Debug)]
 pub struct AgentProcess {
@@ -35,17 +35,19 @@ impl AgentProcess {
 
     /// Claude Code goes by many names, and is known by the file that it keeps about itself.
     pub fn of(pid: u32, program: Program) -> Option<Self> {
-        let Details { arguments, folder } = processes::details(pid)?;
-        let words = || arguments.iter().filter_map(|word| word.to_str());
-        // The first word may be an interpreter. Codex's daemon belongs to no pane.
-        let mut names = words().filter(|word| !word.starts_with('-')).take(2);
-        let is_named =
-            names.any(|word| program.is_named_by(word)) && words().all(|word| word != "app-server");
+        let details = processes::details(pid)?;
+        // Codex's daemon belongs to no pane.
+        let is_named = details.is_named(program.command()) && !details.is_shared_daemon();
         if !is_named && program != Program::Claude {
             return None;
         }
         let home = Home::of(program, |name| processes::variable(pid, name))?;
-        let process = AgentProcess { pid, home, folder, started_at: processes::started_at(pid)? };
+        let process = AgentProcess {
+            pid,
+            home,
+            folder: details.folder,
+            started_at: processes::started_at(pid)?,
+        };
         (program != Program::Claude || process.claude_file().is_some()).then_some(process)
     }
 

@@ -6,7 +6,7 @@ use crate::support::chat::Message;
 use crate::support::{Chat, Service, World, wait_until};
 
 /// The rig, and the configuration's keys for running it headless.
-fn rig(world: &World, program: &str) -> Option<(Agent, String)> {
+pub fn rig(world: &World, program: &str) -> Option<(Agent, String)> {
     let (agent, protocol, arguments) = match program {
         "claude" => (Agent::claude_rig(world, &[])?, "claude", ""),
         "gemini" => (Agent::other_rig(world, program)?, "acp", "--acp"),

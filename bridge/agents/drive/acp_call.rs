@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use agent_client_protocol::v1::schema as acp;
 use engine::rules::ToolCall;
+use engine::tools::{FIXED_TOOLS, HOOK_PREFIX};
 use serde_json::{Value, json};
 use tokio::sync::watch;
 
@@ -20,8 +21,11 @@ const ARGUMENTS_TIMEOUT: Duration = Duration::from_secs(1);
 pub(super) struct ReportedCalls(watch::Sender<HashMap<acp::ToolCallId, acp::ToolCallUpdateFields>>);
 
 impl ReportedCalls {
-    pub fn note(&self, update: acp::ToolCallUpdate) {
+    pub fn note(&self, mut update: acp::ToolCallUpdate) {
         self.0.send_modify(|calls| {
+            if !calls.contains_key(&update.tool_call_id) {
+                update.fields.name = own_tool(&update.fields).or(update.fields.name);
+            }
             let call =
                 merged(calls.remove(&update.tool_call_id).unwrap_or_default(), update.fields);
             if !matches!(
@@ -55,6 +59,14 @@ impl ReportedCalls {
         request.fields = merged(reported, request.fields);
         request
     }
+}
+
+/// Gives the name of a declared tool, from the first report of a call. opencode makes that before
+/// the model has written any argument, with the tool's name as its title.
+fn own_tool(first: &acp::ToolCallUpdateFields) -> Option<String> {
+    let name = first.title.as_ref()?.strip_prefix("panetap_")?;
+    (first.raw_input == Some(json!({})) && !FIXED_TOOLS.contains(&name))
+        .then(|| format!("{HOOK_PREFIX}{name}"))
 }
 
 fn merged(

@@ -18,6 +18,7 @@ use pane_parser::Screen;
 use tokio::net::UnixStream;
 
 use crate::agents::install;
+use crate::apps::Catalog;
 use crate::config::{Bot, ChatService, Config};
 use crate::protocol::{self, HealthReport, SOCKET};
 use crate::runtime::pairing::qr_code;
@@ -75,6 +76,9 @@ pub async fn run(path: Option<&Path>) -> bool {
 impl Doctor {
     async fn check_configured(&mut self, config: &Config, state_dir: &Path) {
         self.print("configuration", check_file(config));
+        for fault in Catalog::load(Some(&config.apps_folder())).faults {
+            self.print("app", Ok(CheckResult::Fault(fault)));
+        }
         let store = open_store(state_dir).await;
         self.print(
             "database",

@@ -16,8 +16,9 @@ use secrecy::SecretString;
 
 use super::doctor::with_fix;
 use super::tailscale::Tailscale;
-use super::{hook, service};
+use super::{hook, mcp, service};
 use crate::agents::install;
+use crate::agents::register::McpClient;
 use crate::config::{ApiUrl, Bot, ChatService, Config, Token, read_text};
 use crate::runtime::say;
 use crate::store::{Pairings, Store};
@@ -60,6 +61,9 @@ pub struct Args {
     /// Install the agents' hooks [default: ask, or without a terminal, no]
     #[arg(long, value_name = "YES", num_args = 0..=1, require_equals = true, default_missing_value = "yes", value_parser = clap::builder::BoolishValueParser::new())]
     hooks: Option<bool>,
+    /// Register the MCP server with each agent [default: ask, or without a terminal, no]
+    #[arg(long, value_name = "YES", num_args = 0..=1, require_equals = true, default_missing_value = "yes", value_parser = clap::builder::BoolishValueParser::new())]
+    mcp: Option<bool>,
     /// Install and start the service [default: ask, or without a terminal, no]
     #[arg(long, value_name = "YES", num_args = 0..=1, require_equals = true, default_missing_value = "yes", value_parser = clap::builder::BoolishValueParser::new())]
     service: Option<bool>,
@@ -128,6 +132,12 @@ pub async fn run(args: Args, path: Option<&Path>) -> Result<String> {
         "Install the agents' hooks? They bring whole commands, rules and undo.",
     )? {
         say(hook::change(agents, true, path)?.trim_end());
+    }
+    let clients = McpClient::present();
+    let names = clients.iter().map(|own| own.name()).collect::<Vec<_>>().join(", ");
+    let question = format!("Give {names} your tools, shared notes and memory, over MCP?");
+    if !clients.is_empty() && agrees(args.mcp, &question)? {
+        say(mcp::change(clients, true, path)?.trim_end());
     }
     if args.service.is_none() && protocol::health(&config.state_dir()?).await.is_some() {
         return Ok("Done. The running bridge takes this up by itself.\n".into());

@@ -56,7 +56,7 @@ pub fn prompt(request: &AskRequest, suggested: &[Rule]) -> Prompt {
                 (true, true) => "agent.leave_sandbox",
                 (true, false) => "agent.change_rights",
             };
-            prompt.question = t!(question, tool = call.tool).into();
+            prompt.question = t!(question, tool = call.title()).into();
             prompt.context = call.shown().to_owned();
             prompt.context_hidden = call.is_partial;
         }

@@ -45,6 +45,16 @@ impl Ruled {
         };
         let ruling = rules::decide(call, setting, &all_rules, &policy.irreversible);
         let (response, answer) = match ruling.action {
+            // A note's versions say who has written it, and searches would bury the audit trail.
+            Action::Allow if call.declared.as_ref().is_some_and(|own| own.is_built_in) => {
+                let response = AgentResponse::Allow;
+                context.effects.responses.push(Response {
+                    request: request.id,
+                    response,
+                    needs_store: false,
+                });
+                return None;
+            }
             Action::Allow => (AgentResponse::Allow, t!("agent.allow")),
             Action::Deny => {
                 let reason = format!("The user's rule {} denies this.", ruling.reasons());
@@ -72,7 +82,7 @@ impl Ruled {
             keys: vec![REPLY.into()],
             verdict: None,
         };
-        let question = t!("agent.permission", tool = call.tool);
+        let question = t!("agent.permission", tool = call.title());
         let mut entry = AuditEntry::new(&request.session, request.ask.channel, question, decision);
         entry.context.clone_from(&call.detail);
         context.audit(entry.clone());

@@ -7,7 +7,7 @@ use super::Command;
 use crate::notice::notice;
 
 /// The commands of every service's menu, and of `/help`. An argument in brackets may be left out.
-const LISTED: [&str; 35] = [
+const LISTED: [&str; 38] = [
     "board",
     "new [where]",
     "focus [goal]",
@@ -40,6 +40,9 @@ const LISTED: [&str; 35] = [
     "resume [name]",
     "snooze name",
     "forget name",
+    "notes [words]",
+    "memory [words]",
+    "do [tool]",
     "log [job]",
     "rules",
     "help",
@@ -62,11 +65,14 @@ pub fn listed() -> Vec<bots::MenuCommand> {
 }
 
 pub fn help() -> Card {
-    let line =
-        |(usage, command): (&str, bots::MenuCommand)| format!("/{usage} — {}", command.description);
+    let line = |(usage, command): (&str, bots::MenuCommand)| {
+        format!("- /{usage} — {}", command.description)
+    };
     let lines: Vec<String> = LISTED.into_iter().zip(listed()).map(line).collect();
     Card {
+        // A Markdown card is split where it is too long for one message.
         text: lines.join("\n"),
+        is_markdown: true,
         notes: vec![t!("help.sessions").into()],
         ..notice("", t!("help.title"))
     }

@@ -2,14 +2,18 @@
 //! comes from a button.
 
 mod menu;
+mod notes;
 mod review;
+mod tool;
 
 use std::fmt;
 
-use bots::Button;
+use bots::{Button, Input};
 pub use menu::{help, listed};
+pub use notes::{NoteVerb, NotesCommand};
 pub use review::{Part, Review, Undo};
 use serde::{Deserialize, Serialize};
+pub use tool::{Invocation, ToolCommand};
 
 use crate::ids::SessionId;
 use crate::secrets::{Maskable, Masker};
@@ -76,6 +80,8 @@ pub enum Command {
     Focus(String),
     /// Acts on the pipeline with this id.
     Pipeline(String, PipelineVerb),
+    Notes(NotesCommand),
+    Tool(ToolCommand),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -141,6 +147,8 @@ impl Maskable for Command {
             | Continue(text)
             | Focus(text)
             | Review(self::Review::Note { text, .. }) => text.mask_with(masker),
+            Notes(own) => own.text_mut().into_iter().for_each(|text| text.mask_with(masker)),
+            Tool(own) => own.texts_mut().into_iter().for_each(|text| text.mask_with(masker)),
             // These hold only ids, and names from the configuration.
             Help
             | Board
@@ -210,6 +218,8 @@ impl Command {
                 (Some(id), "stop") => Command::Pipeline(id, PipelineVerb::AskToStop),
                 (Some(id), _) => Command::Pipeline(id, PipelineVerb::Show),
             },
+            "notes" | "memory" => Command::Notes(NotesCommand::parse(&name, of, argument)?),
+            "do" => Command::Tool(ToolCommand::parse(of, argument)),
             "pending" => Command::Pending,
             "show" => Command::Show(argument),
             // A tap in Telegram's menu sends the command at once, without a name.
@@ -239,6 +249,7 @@ impl Command {
             | Command::Reopen(_)
             | Command::Close(_)
             | Command::Transcribe
+            | Command::Tool(_)
             | Command::Pipeline(_, PipelineVerb::Diff)
             | Command::RunAnyway { .. }
             | Command::Run { .. } => true,
@@ -250,8 +261,21 @@ impl Command {
         }
     }
 
+    /// Gives the place for the text that a person must write when they press the command's button.
+    pub fn button_text(&mut self) -> Option<&mut String> {
+        match self {
+            Command::Review(Review::Note { text, .. })
+            | Command::Tool(ToolCommand::Filled { arguments: text, .. }) => Some(text),
+            Command::Notes(own @ (NotesCommand::On(..) | NotesCommand::Remember(_))) => {
+                own.text_mut()
+            }
+            _ => None,
+        }
+    }
+
     pub fn button(&self, label: impl Into<String>) -> Button {
-        Button { label: label.into(), action: self.to_string(), ..Button::default() }
+        let input = self.clone().button_text().map(|_| Input::Text);
+        Button { label: label.into(), action: self.to_string(), input, ..Button::default() }
     }
 }
 
@@ -279,6 +303,8 @@ impl fmt::Display for Command {
             Command::Pipeline(id, PipelineVerb::Diff) => write!(f, "focus>{id} diff"),
             Command::Pipeline(id, PipelineVerb::AskToStop) => write!(f, "focus>{id} stop"),
             Command::Review(review) => review.fmt(f),
+            Command::Notes(own) => own.fmt(f),
+            Command::Tool(own) => own.fmt(f),
             Command::Audit => write!(f, "log"),
             Command::Rules => write!(f, "rules"),
             Command::Revoke(id) => write!(f, "revoke {id}"),

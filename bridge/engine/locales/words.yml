@@ -26,6 +26,7 @@ answer.nothing: { en: "nothing ticked", ko: "선택 없음" }
 ask_text: { en: "Reply to this message with your text.", ko: "이 메시지에 답장으로 내용을 적어 주세요." }
 
 service.discord: { en: "Discord", ko: "Discord" }
+service.mcp: { en: "MCP", ko: "MCP" }
 service.telegram: { en: "Telegram", ko: "Telegram" }
 service.page: { en: "the local page", ko: "로컬 페이지" }
 service.command: { en: "the command line", ko: "명령줄" }
@@ -266,6 +267,9 @@ command.close: { en: "End a session, after a question", ko: "확인을 거쳐 �
 command.away: { en: "Send cards at once, even while someone types (on or off)", ko: "입력 중이어도 카드를 바로 보내기 (on 또는 off)" }
 command.here: { en: "Keep the phone quiet for an hour", ko: "자리에 있으니 한 시간 동안 휴대폰을 조용히 하기" }
 command.watch: { en: "Ring once when the command in a pane ends", ko: "패널의 명령이 끝나면 한 번 알리기" }
+command.notes: { en: "Search, read and edit the shared notes", ko: "공유 노트 검색·읽기·편집" }
+command.memory: { en: "Show and edit what agents remember", ko: "에이전트가 기억하는 내용 보기와 편집" }
+command.do: { en: "Run one of your declared tools", ko: "직접 선언한 도구 실행" }
 command.help: { en: "List the commands", ko: "명령 목록" }
 help.title: { en: "Commands", ko: "명령" }
 help.sessions:
@@ -1177,3 +1181,126 @@ focus.conflict:
 focus.keeps_changing:
   en: "The plan's commands change these files each time, so no commit of them has passed: %{paths}"
   ko: "계획의 명령이 실행될 때마다 이 파일들을 바꿔서 검증을 통과한 커밋이 없습니다: %{paths}"
+
+notes.latest: { en: "The latest notes", ko: "최근 노트" }
+notes.found: { en: "Notes with “%{words}”", ko: "“%{words}” 검색 결과" }
+notes.none: { en: "No note was found.", ko: "노트를 찾지 못했습니다." }
+notes.how:
+  en: "/notes WORDS searches. /notes plan.md TEXT adds to that note, or creates it."
+  ko: "/notes 검색어로 찾습니다. /notes plan.md 내용 으로 그 노트에 덧붙이거나 새로 만듭니다."
+notes.about:
+  en: "%{path} · version %{version} · %{who} · %{time}"
+  ko: "%{path} · 버전 %{version} · %{who} · %{time}"
+notes.version: { en: "Version %{version}", ko: "버전 %{version}" }
+notes.versions_of: { en: "Earlier versions of %{path}", ko: "%{path}의 이전 버전" }
+notes.saved: { en: "Saved as version %{version}.", ko: "버전 %{version}(으)로 저장했습니다." }
+notes.add: { en: "Add text…", ko: "내용 덧붙이기…" }
+notes.replace: { en: "Replace the text…", ko: "내용 바꾸기…" }
+notes.take_back: { en: "Take back the last edit", ko: "마지막 편집 되돌리기" }
+notes.versions: { en: "Versions", ko: "버전 목록" }
+notes.restore: { en: "Restore this version", ko: "이 버전으로 되돌리기" }
+notes.delete: { en: "Delete", ko: "삭제" }
+notes.delete_question:
+  en: "Delete %{path} with all its versions? This cannot be taken back."
+  ko: "%{path} 노트를 모든 버전과 함께 삭제할까요? 되돌릴 수 없습니다."
+notes.deleted: { en: "%{path} is deleted.", ko: "%{path} 노트를 삭제했습니다." }
+notes.has_secret:
+  en: "A secret in this note is hidden here, and would be lost if you replaced the text. You can add to the note, or edit it with panetap notes export and import."
+  ko: "이 노트의 비밀 값은 여기에서 가려져 있어, 내용을 바꾸면 사라집니다. 내용을 덧붙이거나 panetap notes export와 import로 편집하세요."
+notes.not_found: { en: "There is no such note or version.", ko: "그런 노트나 버전이 없습니다." }
+notes.exists: { en: "There is a note at %{path} already.", ko: "%{path}에 이미 노트가 있습니다." }
+notes.conflict:
+  en: "Nothing was saved: %{who} has changed the note, which is now at version %{version}."
+  ko: "저장하지 않았습니다. %{who} 쪽에서 노트를 고쳐 지금은 버전 %{version}입니다."
+notes.too_large:
+  en: "A note has at most %{kb} kB, and its title at most %{title} characters."
+  ko: "노트는 %{kb}kB, 제목은 %{title}자까지입니다."
+notes.too_many:
+  en: "There are %{limit} notes already, which is the limit."
+  ko: "노트가 이미 한도인 %{limit}개입니다."
+notes.bad_path:
+  en: "A path is like wiki/plan.md, with at most %{limit} bytes. No part of it may be empty or start with a dot."
+  ko: "경로는 wiki/plan.md 같은 꼴로 %{limit}바이트까지입니다. 비어 있거나 점으로 시작하는 부분은 쓸 수 없습니다."
+notes.no_text: { en: "The text is empty.", ko: "내용이 비어 있습니다." }
+notes.needs_name: { en: "Give the id or the path of a note.", ko: "노트의 id나 path가 필요합니다." }
+notes.is_memory:
+  en: "This note is memory. Change it with memory_remember and memory_forget."
+  ko: "이 노트는 기억입니다. memory_remember와 memory_forget으로 고치세요."
+
+memory.title: { en: "What agents remember", ko: "에이전트가 기억하는 내용" }
+memory.empty: { en: "Nothing is remembered.", ko: "기억하는 내용이 없습니다." }
+memory.for_all: { en: "For every agent", ko: "모든 에이전트용" }
+memory.for_agent: { en: "For %{agent}", ko: "%{agent} 전용" }
+memory.more:
+  en: "%{count} older lines are not shown. /memory WORDS finds them."
+  ko: "오래된 %{count}줄은 보이지 않습니다. /memory 검색어로 찾으세요."
+memory.add: { en: "Remember something…", ko: "기억 추가…" }
+memory.forget: { en: "Forget", ko: "잊기" }
+memory.forget_number: { en: "Forget %{number}", ko: "%{number}번 잊기" }
+memory.new: { en: "%{agent} has remembered this", ko: "%{agent} 에이전트가 기억한 내용" }
+memory.remembered:
+  en: "Remembered. Sessions that start from now on are told."
+  ko: "기억했습니다. 지금부터 시작하는 세션에 전달됩니다."
+memory.forgotten: { en: "Forgotten: %{line}", ko: "잊었습니다: %{line}" }
+memory.not_there: { en: "That line is not remembered.", ko: "그런 내용은 기억하고 있지 않습니다." }
+memory.ambiguous:
+  en: "Nothing was forgotten: %{count} lines match. Name one of them in full."
+  ko: "%{count}줄이 일치해 아무것도 지우지 않았습니다. 그중 하나를 그대로 적어 주세요."
+memory.too_long:
+  en: "A remembered line has at most %{limit} characters. Put longer text in a note."
+  ko: "기억 한 줄은 %{limit}자까지입니다. 더 긴 내용은 노트에 적으세요."
+memory.too_fast:
+  en: "Too many lines have been remembered lately. Try again in a minute."
+  ko: "최근에 너무 많은 내용을 기억했습니다. 1분 뒤에 다시 시도하세요."
+memory.secret_like:
+  en: "This looks like a secret, so it is not remembered."
+  ko: "비밀 값으로 보여 기억하지 않았습니다."
+
+tools.title: { en: "Your tools", ko: "내 도구" }
+tools.none:
+  en: "No tool is declared for you. On the computer, panetap apps new NAME starts one."
+  ko: "쓸 수 있는 도구가 없습니다. 컴퓨터에서 panetap apps new 이름 으로 만들 수 있습니다."
+tools.more:
+  en: "%{count} more are not shown. /do KEY runs any of them."
+  ko: "%{count}개는 보이지 않습니다. /do 키 로 실행할 수 있습니다."
+tools.unknown:
+  en: "There is no tool %{key}. /do lists them."
+  ko: "%{key} 도구가 없습니다. /do로 목록을 볼 수 있습니다."
+tools.not_allowed:
+  en: "The tool %{key} is not among those that this agent may use."
+  ko: "%{key} 도구는 이 에이전트에 허용되지 않았습니다."
+tools.which: { en: "%{title}: which %{name}?", ko: "%{title}: %{name} 값을 고르세요" }
+tools.needs_arguments: { en: "%{title} needs arguments", ko: "%{title}: 인수가 필요합니다" }
+tools.how:
+  en: "Write them as name=value, with quotes around a value that has spaces."
+  ko: "이름=값 꼴로 적으세요. 공백이 있는 값은 따옴표로 감쌉니다."
+tools.fill: { en: "Fill in…", ko: "입력…" }
+tools.bad_input: { en: "The arguments do not fit: %{cause}", ko: "인수가 맞지 않습니다: %{cause}" }
+tools.run_question: { en: "Run “%{title}”?", ko: "“%{title}” 도구를 실행할까요?" }
+tools.irreversible: { en: "⚠ This cannot be taken back.", ko: "⚠ 되돌릴 수 없습니다." }
+tools.started:
+  en: "“%{title}” is running. Its result will follow."
+  ko: "“%{title}” 실행 중입니다. 끝나면 결과를 보내 드립니다."
+tools.done: { en: "“%{title}” is done", ko: "“%{title}” 완료" }
+tools.not_done: { en: "“%{title}” has failed", ko: "“%{title}” 실패" }
+tools.failed:
+  en: "The command has ended with status %{status}."
+  ko: "명령이 상태 %{status}(으)로 끝났습니다."
+tools.timeout:
+  en: "The command was stopped after %{time}. It may have done part of its work."
+  ko: "%{time}이(가) 지나 명령을 중지했습니다. 일부는 실행되었을 수 있습니다."
+tools.too_much_output:
+  en: "The command was stopped, because it printed more than %{mb} MB. It may have done part of its work."
+  ko: "출력이 %{mb}MB를 넘어 명령을 중지했습니다. 일부는 실행되었을 수 있습니다."
+tools.bad_output:
+  en: "The command has run, but its output does not fit its schema: %{cause}"
+  ko: "명령은 실행되었지만 출력이 스키마에 맞지 않습니다: %{cause}"
+tools.busy:
+  en: "Nothing was run: %{count} tools are running already."
+  ko: "이미 도구 %{count}개가 실행 중이라 실행하지 않았습니다."
+tools.unanswered:
+  en: "Nothing was run: the user could not be asked, or the card was closed."
+  ko: "사용자에게 묻지 못했거나 카드가 닫혀 실행하지 않았습니다."
+tools.refused_app: { en: "An app has a fault, and its tools are off", ko: "앱에 오류가 있어 그 도구를 껐습니다" }
+tools.twice: { en: "%{name} is given twice.", ko: "%{name} 값이 두 번 적혀 있습니다." }
+tools.ran: { en: "The tool has run.", ko: "도구를 실행했습니다." }

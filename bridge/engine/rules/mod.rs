@@ -13,7 +13,7 @@ use std::path::{Path, PathBuf};
 pub use irreversible::Irreversible;
 pub use paths::{OWN_FOLDER, WORKTREES, original_of};
 use rule::CallPart;
-pub use rule::{Action, Rule};
+pub use rule::{Action, Rule, matches};
 use serde::{Deserialize, Serialize};
 
 /// The name that the audit trail shows for a rule, in place of a person's service.
@@ -44,12 +44,36 @@ pub struct ToolCall {
     pub is_partial: bool,
     /// The call leaves the agent's sandbox, or changes what the agent may do.
     pub widens_rights: bool,
+    /// What the manifest says, if the tool is an app's. Only the bridge may fill this in.
+    #[serde(skip)]
+    pub declared: Option<Declared>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Declared {
+    pub title: String,
+    /// The tool's names in MCP and in an agent's hook, by which a rule may also name it.
+    pub other_names: Vec<String>,
+    pub needs_approval: bool,
+    pub is_irreversible: bool,
+    pub is_built_in: bool,
 }
 
 impl ToolCall {
     /// Gives the text for a card.
     pub fn shown(&self) -> &str {
         self.diff.as_deref().unwrap_or(&self.detail)
+    }
+
+    /// Gives the tool's name for a person.
+    pub fn title(&self) -> String {
+        let declared = self.declared.as_ref();
+        declared.map_or(self.tool.clone(), |own| format!("“{}” ({})", own.title, self.tool))
+    }
+
+    fn names(&self) -> Vec<&String> {
+        let others = self.declared.iter().flat_map(|own| &own.other_names);
+        others.chain([&self.tool]).collect()
     }
 }
 
@@ -111,15 +135,20 @@ pub fn decide<'a>(
             .min_by_key(|rule| rule.action)
     };
     let found: Vec<Option<&Rule>> = targets.iter().map(strictest).collect();
-    let obstacle = match irreversible.is_call(call) {
+    let is_free = call.declared.as_ref().is_some_and(|own| !own.needs_approval);
+    // A tool that needs no approval may be given any words, as a note is.
+    let is_irreversible = call.declared.as_ref().is_some_and(|own| own.is_irreversible)
+        || !is_free && irreversible.is_call(call);
+    let obstacle = match is_irreversible {
         true => Some(Obstacle::Irreversible),
         false if call.widens_rights => Some(Obstacle::WidensRights),
         false if call.is_elsewhere => Some(Obstacle::NotUnderstood("a command for another folder")),
         false => script.as_ref().and_then(|script| script.unclear).map(Obstacle::NotUnderstood),
     };
+    let without_rule = if is_free { Action::Allow } else { Action::Ask };
     let verdict = found
         .iter()
-        .map(|rule| rule.map_or(Action::Ask, |rule| rule.action))
+        .map(|rule| rule.map_or(without_rule, |rule| rule.action))
         .min()
         .unwrap_or(Action::Ask);
     let action = if obstacle.is_some() { verdict.min(Action::Ask) } else { verdict };
@@ -150,7 +179,8 @@ impl Ruling<'_> {
             .filter_map(|(_, rule)| rule.filter(|rule| rule.action == self.action));
         let mut reasons: Vec<String> = deciding.map(Rule::to_string).collect();
         reasons.dedup();
-        reasons.join(", ")
+        // Only a manifest decides without a rule.
+        if reasons.is_empty() { r#"approval = "none""#.into() } else { reasons.join(", ") }
     }
 }
 

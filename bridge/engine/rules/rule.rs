@@ -70,7 +70,8 @@ impl Rule {
             "Bash" => call.command.as_ref().is_some_and(|command| !command.is_empty()),
             _ => false,
         };
-        self.tool.as_ref().is_none_or(|pattern| matches(pattern, &call.tool) || is_like(pattern))
+        let is_named = |pattern: &str| call.names().iter().any(|name| matches(pattern, name));
+        self.tool.as_ref().is_none_or(|pattern| is_named(pattern) || is_like(pattern))
             && self.dir.as_ref().is_none_or(|dir| setting.folder.starts_with(dir))
             && self
                 .job
@@ -177,7 +178,7 @@ fn is_plainly_in(path: &Path, folder: &Path) -> bool {
         .is_ok_and(|within| within.iter().all(|name| !name.to_string_lossy().starts_with('.')))
 }
 
-fn matches(pattern: &str, text: &str) -> bool {
+pub fn matches(pattern: &str, text: &str) -> bool {
     expression(pattern).is_some_and(|expression| expression.is_match(text))
 }
 

@@ -42,7 +42,7 @@ pub struct PaneStatus {
     /// When someone last pressed a key in this pane, in seconds since 1970.
     pub typed_at: i64,
     pub origin: Origin,
-    /// The name of the job or the folder that panetap has started the pane for.
+    /// The name of the job or the agent that panetap has started the pane for.
     pub started_for: String,
 }
 

@@ -4,11 +4,12 @@ use std::path::PathBuf;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use engine::model::{
     AgentQuestion, AgentRequest, AgentResponse, AskRequest, Channel, SendResult, SessionInfo,
 };
 use engine::{Event, RequestId};
+use serde::Serialize;
 use serde::de::IgnoredAny;
 use tokio::sync::oneshot;
 use tokio::time::timeout;
@@ -32,10 +33,24 @@ impl Agents {
         session: SessionInfo,
         ask: AskRequest,
     ) -> Result<()> {
-        let Handles { engine, store, .. } = &self.handles;
         if let Err(fault) = check(&ask.question) {
             return connection.send_reply(Err::<(), _>(fault)).await;
         }
+        match self.wait_for_response(&mut connection, sender, session, ask).await? {
+            (_, AgentResponse::Pass) => connection.send_reply(Ok(AgentResponse::Pass)).await,
+            (id, response) => self.hand_over(&mut connection, id, response).await.map(drop),
+        }
+    }
+
+    /// Puts the question to the rules and to people. It fails if the sender stops waiting.
+    pub(super) async fn wait_for_response(
+        &self,
+        connection: &mut Connection,
+        sender: Sender,
+        session: SessionInfo,
+        ask: AskRequest,
+    ) -> Result<(RequestId, AgentResponse)> {
+        let Handles { engine, store, .. } = &self.handles;
         let folder = PathBuf::from(sender.folder);
         let is_call = matches!(ask.question, AgentQuestion::Permission(_));
         // Under a driver, this is the only moment at which the agent waits before a call.
@@ -70,16 +85,30 @@ impl Agents {
             None => tokio::select! {
                 biased;
                 _ = connection.receive::<IgnoredAny>() => {
-                    return Ok(engine.send(Event::Withdrawn(id)).await.map(drop)?);
+                    engine.send(Event::Withdrawn(id)).await?;
+                    bail!("the sender has gone");
                 }
                 response = later_response => response?,
             },
         };
-        if response == AgentResponse::Pass {
-            return connection.send_reply(Ok(response)).await;
-        }
-        let result = send_response(&mut connection, response).await;
-        Ok(engine.send(Event::AnswerSent { request: id, result }).await.map(drop)?)
+        Ok((id, response))
+    }
+
+    /// Sends the response, and tells the engine whether it has arrived. It gives that too.
+    pub(super) async fn hand_over(
+        &self,
+        connection: &mut Connection,
+        request: RequestId,
+        response: impl Serialize,
+    ) -> Result<bool> {
+        let exchange = async {
+            connection.send_reply(Ok(response)).await?;
+            connection.receive::<()>().await
+        };
+        let has_arrived = matches!(timeout(RECEIPT_TIMEOUT, exchange).await, Ok(Ok(())));
+        let result = if has_arrived { SendResult::Sent } else { SendResult::Unknown };
+        self.handles.engine.send(Event::AnswerSent { request, result }).await?;
+        Ok(has_arrived)
     }
 }
 
@@ -93,15 +122,4 @@ fn check(question: &AgentQuestion) -> Result<()> {
         );
     }
     Ok(())
-}
-
-async fn send_response(connection: &mut Connection, response: AgentResponse) -> SendResult {
-    let exchange = async {
-        connection.send_reply(Ok(response)).await?;
-        connection.receive::<()>().await
-    };
-    match timeout(RECEIPT_TIMEOUT, exchange).await {
-        Ok(Ok(())) => SendResult::Sent,
-        _ => SendResult::Unknown,
-    }
 }

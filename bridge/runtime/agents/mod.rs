@@ -1,7 +1,10 @@
 //! The bridge's end of hooks, MCP and headless agents.
 
 mod ask;
+mod caller;
 mod find;
+mod memory;
+mod tools;
 
 use std::num::NonZeroU32;
 use std::path::{Path, PathBuf};
@@ -9,7 +12,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use bots::Card;
 use engine::SessionId;
 use engine::conversation::Conversation;
@@ -23,27 +26,42 @@ use tokio::sync::mpsc;
 use super::Handles;
 use super::checkpoints::Checkpointer;
 use super::engine_handle::EngineMessage;
+use crate::config::resolve;
 use crate::files;
 use crate::protocol::{AgentMessage, Connection, DriverReport, Report, Sender};
 use crate::tool_calls;
 
 /// How long to wait for a new pane, whose agent may report before a sweep has found it.
 const NEW_PANE_WAIT: Duration = Duration::from_secs(2);
-const NOTES_AT_ONCE: NonZeroU32 = NonZeroU32::new(20).unwrap();
-const NOTES_PER_MINUTE: NonZeroU32 = NonZeroU32::new(10).unwrap();
+const REMEMBERED_AT_ONCE: NonZeroU32 = NonZeroU32::new(200).unwrap();
+const MESSAGES_AT_ONCE: NonZeroU32 = NonZeroU32::new(20).unwrap();
+const CARDS_PER_MINUTE: NonZeroU32 = NonZeroU32::new(10).unwrap();
+
+const NOT_WATCHED: &str = "panetap does not watch this pane or folder";
 
 pub struct Agents {
     handles: Handles,
     checkpointer: Arc<Checkpointer>,
     next_request: AtomicU64,
-    notes: DefaultDirectRateLimiter,
+    messages: DefaultDirectRateLimiter,
+    remembering: DefaultDirectRateLimiter,
+    servers: memory::Servers,
+    begun: memory::Begun,
 }
 
 impl Agents {
     pub fn new(handles: Handles, checkpointer: Arc<Checkpointer>) -> Self {
-        let notes =
-            RateLimiter::direct(Quota::per_minute(NOTES_PER_MINUTE).allow_burst(NOTES_AT_ONCE));
-        Agents { handles, checkpointer, next_request: AtomicU64::default(), notes }
+        let limiter =
+            |burst| RateLimiter::direct(Quota::per_minute(CARDS_PER_MINUTE).allow_burst(burst));
+        Agents {
+            handles,
+            checkpointer,
+            next_request: AtomicU64::default(),
+            messages: limiter(MESSAGES_AT_ONCE),
+            remembering: limiter(REMEMBERED_AT_ONCE),
+            servers: Default::default(),
+            begun: Default::default(),
+        }
     }
 
     pub async fn handle_connection(
@@ -61,6 +79,9 @@ impl Agents {
             other => matches!(other, AgentMessage::CallEnds(_) | AgentMessage::CallsHaveRun(_)),
         };
         ensure!(is_awaited || counts_late, "the sender has gone");
+        if message.is_from_mcp_server() {
+            return self.serve_mcp(connection, sender, message).await;
+        }
         // The end of a turn does not wait for its pane, since that would delay an excluded agent.
         let is_end = matches!(message, AgentMessage::Report(Report::TurnEnded(_)));
         let limit = if is_end { Duration::ZERO } else { NEW_PANE_WAIT };
@@ -68,7 +89,7 @@ impl Agents {
             return match message {
                 AgentMessage::Ask(_) => connection.send_reply(Ok(AgentResponse::Pass)).await,
                 _ => {
-                    let refusal = None::<()>.context("panetap does not watch this pane or folder");
+                    let refusal = None::<()>.context(NOT_WATCHED);
                     connection.send_reply(refusal).await
                 }
             };
@@ -76,7 +97,9 @@ impl Agents {
         if let AgentMessage::Ask(AskRequest { question: AgentQuestion::Permission(call), .. })
         | AgentMessage::Report(Report::DialogShown(call)) = &mut message
         {
-            tool_calls::protect_diff(call, self.handles.config.privacy()?, &self.handles.masker);
+            let config = &self.handles.config;
+            tool_calls::protect_diff(call, config.privacy()?, &self.handles.masker);
+            tool_calls::protect_folder(call, &resolve(&config.apps_folder()));
         }
         let folder = Path::new(&sender.folder);
         match message {
@@ -85,18 +108,23 @@ impl Agents {
             {
                 self.handles.engine.report(&session.id, AgentEvent::DialogShown(call)).await
             }
+            AgentMessage::Ask(AskRequest { question: AgentQuestion::Permission(call), .. })
+                if self.is_asked_by_server(&call, &sender, connection.peer()).await =>
+            {
+                return connection.send_reply(Ok(AgentResponse::Allow)).await;
+            }
             AgentMessage::Ask(ask) => return self.ask(connection, sender, session, ask).await,
             AgentMessage::Attach => return self.attach(connection, &session.id).await,
             AgentMessage::Report(report) => {
+                let memory = match report {
+                    Report::TurnStarted { is_command, .. } => {
+                        self.memory_at_turn(&sender, connection.peer(), is_command).await
+                    }
+                    _ => None,
+                };
                 let note = self.follow_turn(&session, &sender, report).await;
-                return connection.send_reply(Ok(note)).await;
-            }
-            AgentMessage::Notify(text) => {
-                return connection.send_reply(self.notify(&session, text, None).await).await;
-            }
-            AgentMessage::File { path, caption } => {
-                let sent = self.notify(&session, caption, Some((folder.to_owned(), path))).await;
-                return connection.send_reply(sent).await;
+                let all = memory.into_iter().chain(note).reduce(|a, b| format!("{a}\n\n{b}"));
+                return connection.send_reply(Ok(all)).await;
             }
             AgentMessage::CallStarts { .. } if session.pane.is_none() => {}
             AgentMessage::CallStarts { written, named } => {
@@ -106,8 +134,44 @@ impl Agents {
             }
             AgentMessage::CallEnds(run) => self.checkpointer.call_ends(&session, run).await,
             AgentMessage::CallsHaveRun(runs) => self.checkpointer.calls_have_run(&session, runs),
+            _ => bail!("it comes from the MCP server"),
         }
         connection.send_reply(Ok(())).await
+    }
+
+    async fn serve_mcp(
+        &self,
+        mut connection: Connection,
+        sender: Sender,
+        message: AgentMessage,
+    ) -> Result<()> {
+        let Some(caller) = self.identify(&sender, connection.peer()).await else {
+            return connection.send_reply(None::<()>.context(NOT_WATCHED)).await;
+        };
+        if let Some(Err(refusal)) = message.fixed_tool().map(|key| caller.limits.require(key, None))
+        {
+            return connection.send_reply(Err::<(), _>(refusal.into())).await;
+        }
+        let sent = match message {
+            AgentMessage::Ask(ask) => {
+                return self.ask(connection, sender, caller.session, ask).await;
+            }
+            AgentMessage::ListTools => {
+                return connection.send_reply(Ok(self.list_tools(caller).await)).await;
+            }
+            AgentMessage::WatchTools { memory } => {
+                return self.watch_tools(connection, sender, caller, memory).await;
+            }
+            AgentMessage::CallTool(call) => {
+                return self.call_tool(connection, sender, caller, call).await;
+            }
+            AgentMessage::Notify(text) => self.notify(&caller.session, text, None).await,
+            AgentMessage::File { path, caption } => {
+                self.notify(&caller.session, caption, Some((sender.folder.into(), path))).await
+            }
+            _ => bail!("it comes from a hook or a driver"),
+        };
+        connection.send_reply(sent).await
     }
 
     /// Passes a report to the engine, and has the agent wait for the checkpoint at either end of a
@@ -188,8 +252,8 @@ impl Agents {
         let Handles { config, engine, publisher, .. } = &self.handles;
         ensure!(file.is_some() || !text.trim().is_empty(), "the message is empty");
         ensure!(
-            self.notes.check().is_ok(),
-            "too many messages: the limit is {NOTES_AT_ONCE} at once, and then {NOTES_PER_MINUTE} a minute"
+            self.messages.check().is_ok(),
+            "too many messages: the limit is {MESSAGES_AT_ONCE} at once, and then {CARDS_PER_MINUTE} a minute"
         );
         let is_silent = engine.session(&session.id).await.is_some_and(|view| view.is_muted);
         let mut card = Card { text, is_silent, ..session.notice(t!("agent.says")) };

@@ -87,7 +87,7 @@ impl Commands {
                 false => None,
                 true => self.checkpointer.place(&mut plan, &folder, false).await?,
             };
-            let name = start_pane(&folder, &plan, Origin::Agent).await?;
+            let name = start_pane(&folder, &plan, Origin::Agent, agent.name()).await?;
             let moved = reservation.map(|reservation| reservation.note.clone());
             anyhow::Ok((self.wait_for(&name).await, name, moved))
         };

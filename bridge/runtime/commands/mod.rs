@@ -8,12 +8,14 @@ mod focus;
 mod jobs;
 mod launch;
 mod listings;
+mod notes;
 mod open_diffs;
 mod pager;
 mod reopen;
 mod review;
 mod sessions;
 mod start;
+pub mod tools;
 mod voice;
 
 use std::sync::{Arc, Mutex};
@@ -216,6 +218,8 @@ impl Commands {
                 let tap = AnswerAttempt::Tap { id, action, text: Some(text), selected: Vec::new() };
                 self.answer_with_text(tap, caller).await
             }
+            Command::Notes(command) => self.act_on_notes(command, caller).await,
+            Command::Tool(command) => self.act_on_tool(command, caller).await,
             Command::Transcribe => self.offer_voice_note(caller).await,
             Command::Review(review) => self.review(review, caller).await,
             Command::Pending => Ok(Reply::card(self.pending(scope).await)),

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use bots::{Button, Card, Entry, Input, MAX_ENTRIES};
+use bots::{Button, Card, Entry, MAX_ENTRIES};
 use engine::command::{Command, Part, Review};
 use engine::secrets::Masker;
 use rust_i18n::t;
@@ -120,7 +120,7 @@ impl Pager {
             });
             own.extend([
                 turn_to(page.file / MAX_ENTRIES, &t!("button.files")),
-                Button { input: Some(Input::Text), ..note.button(t!("button.note")) },
+                note.button(t!("button.note")),
             ]);
             let hunk = page
                 .hunk

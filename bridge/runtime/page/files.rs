@@ -25,6 +25,7 @@ const ASSETS: &[(&str, &[u8])] = embed![
     "home.js",
     "lists.js",
     "main.js",
+    "notes.js",
     "notifications.js",
     "prose.js",
     "session.js",

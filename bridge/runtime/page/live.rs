@@ -11,7 +11,7 @@ use axum::extract::State;
 use axum::extract::ws::{Message, WebSocket, WebSocketUpgrade};
 use axum::response::Response;
 use serde_json::{Map, Value, json};
-use tokio::time::{sleep, timeout};
+use tokio::time::{Instant, sleep, sleep_until, timeout};
 
 use super::app::App;
 use super::row::{Row, Rows};
@@ -47,6 +47,7 @@ async fn serve(mut tab: Tab, mut socket: WebSocket) -> Result<()> {
         "language": app.handles.config.language.code(),
         "push_key": app.push_key,
     }});
+    let mut next_beat = Instant::now() + HEARTBEAT;
     loop {
         tokio::select! {
             biased;
@@ -56,9 +57,14 @@ async fn serve(mut tab: Tab, mut socket: WebSocket) -> Result<()> {
                 Some(_) => continue,
             },
             _ = cards.changed() => tab.cards = None,
-            _ = updates.next() => sleep(BATCH_TIME).await,
-            () = sleep(HEARTBEAT) => {}
+            _ = updates.next() => match tab.wanted.follows_engine() {
+                true => sleep(BATCH_TIME).await,
+                false if Instant::now() < next_beat => continue,
+                false => {}
+            },
+            () = sleep_until(next_beat) => {}
         }
+        next_beat = Instant::now() + HEARTBEAT;
         // Until the tab has said what it has in view, any list would be the wrong one.
         if tab.wanted.number == 0 {
             continue;

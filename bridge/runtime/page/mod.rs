@@ -9,6 +9,7 @@ mod cards;
 mod files;
 mod gate;
 mod live;
+mod notes;
 mod push;
 mod row;
 mod timeline;

@@ -8,6 +8,7 @@ use bots::{Card, Purpose, visible};
 use engine::command::Command;
 use engine::conversation::{Conversation, Item};
 use engine::model::pipeline::Pipeline;
+use engine::scope::Scope;
 use engine::secrets::Masked;
 use engine::{Badge, Engine, SessionId, SessionView, notice};
 use jiff::tz::TimeZone;
@@ -18,8 +19,9 @@ use tokio::task::spawn_blocking;
 
 use super::app::App;
 use super::row::{Row, Rows};
-use super::timeline;
+use super::{notes, timeline};
 use crate::runtime::board;
+use crate::runtime::commands::tools;
 use crate::runtime::scheduler::cards as job_cards;
 use crate::store::{Device, PageCard};
 use crate::transcripts::{Program, Reader};
@@ -36,8 +38,10 @@ pub struct Wanted {
     /// The tab's number for this wish. It comes back with the lists.
     pub number: u64,
     view: View,
-    /// The session or the job of the view.
+    /// The session, the job or the note of the view.
     subject: String,
+    /// What the notes are searched for.
+    words: String,
     /// How many rows of a long list are wanted.
     count: usize,
     /// The key of the card that lies above the view.
@@ -55,6 +59,10 @@ enum View {
     Focus,
     Jobs,
     Job,
+    Notes,
+    Note,
+    Memory,
+    Tools,
     Rules,
     Audit,
     Devices,
@@ -78,6 +86,13 @@ fn plain(key: impl ToString, value: Value) -> (String, Row) {
 
 fn keyed(key: &str, card: Card) -> (String, Row) {
     plain(key, Card { key: key.to_owned(), ..card }.to_json())
+}
+
+impl Wanted {
+    /// Whether the engine's updates change the view. Any other is read again only now and then.
+    pub fn follows_engine(&self) -> bool {
+        matches!(self.view, View::Inbox | View::Board | View::Session | View::Screen | View::Focus)
+    }
 }
 
 impl Tab {
@@ -113,6 +128,13 @@ impl Tab {
                 jobs(&app, (view == View::Job).then_some(&subject), &mut lists).await?
             }
             View::Focus => pipelines(&app).await,
+            View::Notes => notes::list(&app.handles, &self.wanted.words, count).await?,
+            View::Note => notes::one(&app.handles, &subject).await?,
+            View::Memory => notes::memory(&app.handles).await?,
+            View::Tools => {
+                let card = tools::list(&app.handles.apps.current(), &Scope::default());
+                vec![keyed("tools", app.handles.publisher.mask(card).await.into_inner())]
+            }
             View::Rules => rules(&app).await?,
             View::Audit => audit(&app, count).await?,
             View::Devices => self.devices().await?,

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use bots::{Act, Event, Failure, Message, MessageRef, Response, Spot};
-use engine::command::{Command, Review};
+use engine::command::Command;
 use engine::model::{Actor, Author, ChatMessage, Place};
 use engine::secrets::Masked;
 use engine::{AnswerAttempt, NOTICE_ID, Refusal, SessionId, new_key};
@@ -212,8 +212,8 @@ impl ServiceTask {
             Act::Press { id, action, spot, text, .. } if id == NOTICE_ID => {
                 let mut command = Command::parse(&action)
                     .ok_or_else(|| Refusal::notice(t!("refusal.not_open")))?;
-                if let Command::Review(Review::Note { text: note, .. }) = &mut command {
-                    *note =
+                if let Some(place) = command.button_text() {
+                    *place =
                         text.filter(|text| !text.trim().is_empty()).ok_or(Refusal::NeedsText)?;
                 }
                 Ok(Some(self.tapped(command, None, actor, &spot).await))

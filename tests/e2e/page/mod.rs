@@ -4,6 +4,7 @@ mod answering;
 mod devices;
 mod inbox;
 mod network;
+mod notes;
 mod push;
 mod sessions;
 mod tailscale;

@@ -6,6 +6,7 @@ pub mod chat;
 pub mod github;
 pub mod long_conversation;
 mod macos;
+pub mod mcp;
 pub mod ssh;
 pub mod tmux;
 pub mod world;

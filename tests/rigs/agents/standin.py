@@ -60,6 +60,8 @@ def responses_events(step: dict) -> Iterable:
         )
     for call in calls_of(step):
         item = {"call_id": call["id"], "name": call["tool"]}
+        if "namespace" in call:
+            item["namespace"] = call["namespace"]
         if isinstance(call["args"], str):
             items.append(dict(item, type="custom_tool_call", input=call["args"]))
         else:

@@ -116,7 +116,7 @@ pub struct State {
     uploads: Vec<Vec<u8>>,
     said: i64,
     /// When the owner last tapped, and when each set of buttons first had their attention.
-    has_tapped: bool,
+    taps: usize,
     noticed: std::collections::HashMap<Vec<(String, String)>, std::time::Instant>,
     /// Those in the service's own menu.
     pub commands: Vec<String>,

@@ -1,9 +1,19 @@
 //! What a person sees and does in a chat.
 
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::{Chat, Message, OWNER, Said, Service, gateway, telegram, unix_time};
+use super::{Chat, Message, OWNER, Said, Service, State, gateway, telegram, unix_time};
 use crate::support::{wait_for, wait_until};
+
+const READING_TIME: Duration = Duration::from_millis(900);
+
+fn send_tap(service: Service, state: &mut State, user: i64, card: &Message, data: &str) {
+    match service {
+        Service::Discord => gateway::tap(state, user, card, data, None),
+        Service::Telegram => telegram::tap(state, user, card, data),
+    }
+}
 
 impl Chat {
     /// The messages without the progress cards, which come and go with an agent's speed.
@@ -79,7 +89,12 @@ impl Chat {
     #[track_caller]
     pub fn insist_and_confirm(&self, card: &Message, label: &str, outcome: &str) {
         let labels = [label, &format!("Confirm: {label}")];
-        self.insist_until(card, &labels, |now| !now.is_open() && now.text.contains(outcome));
+        self.insist_until(card, &labels, |now| {
+            // The end of a card says why it has closed, and a log that is cut keeps this line.
+            let has_closed = ["Closed", "Unconfirmed"].iter().any(|own| now.text.contains(own));
+            assert!(!has_closed, "the card has closed: {:?}", now.text.lines().last());
+            !now.is_open() && now.text.contains(outcome)
+        });
     }
 
     /// Taps the first of `labels` that each new set of buttons has, until the card passes `is_done`.
@@ -137,10 +152,33 @@ impl Chat {
         });
     }
 
+    /// A bridge that stalls counts the time for reading from later than we do. If it then says that
+    /// the button has only just appeared, this does as it says, and taps again.
     #[track_caller]
     pub fn tap(&self, card: &Message, label: &str) {
         self.read_first(card);
-        self.tap_as(OWNER, card, card.data(label));
+        let data = card.data(label).to_owned();
+        let follows_tap = self.state().taps > 0;
+        self.tap_as(OWNER, card, &data);
+        if !follows_tap {
+            return;
+        }
+        let (service, card, taps) = (self.service, card.clone(), self.state().taps);
+        let state = Arc::downgrade(&self.state);
+        std::thread::spawn(move || {
+            loop {
+                std::thread::sleep(READING_TIME);
+                let Some(state) = state.upgrade() else { return };
+                let Some(mut state) = state.lock().ok().filter(|own| own.taps == taps) else {
+                    return;
+                };
+                if state.notices.extract_if(.., |own| own.contains("only just appeared")).count()
+                    > 0
+                {
+                    send_tap(service, &mut state, OWNER, &card, &data);
+                }
+            }
+        });
     }
 
     /// After a tap, a person must have had time to read new buttons, or the bridge takes the next
@@ -150,11 +188,11 @@ impl Chat {
             let state = &mut *self.state();
             (
                 *state.noticed.entry(card.buttons.clone()).or_insert_with(Instant::now),
-                state.has_tapped,
+                state.taps > 0,
             )
         };
         if has_tapped {
-            std::thread::sleep(Duration::from_millis(900).saturating_sub(noticed.elapsed()));
+            std::thread::sleep(READING_TIME.saturating_sub(noticed.elapsed()));
         }
     }
 
@@ -164,17 +202,14 @@ impl Chat {
     }
 
     fn note_tap(&self, card: &Message) {
-        self.state().has_tapped = true;
+        self.state().taps += 1;
         // Buttons that go and come back are new again.
         self.state().noticed.retain(|buttons, _| *buttons == card.buttons);
     }
 
     pub fn tap_as(&self, user: i64, card: &Message, data: &str) {
         self.note_tap(card);
-        match self.service {
-            Service::Discord => gateway::tap(&mut self.state(), user, card, data, None),
-            Service::Telegram => telegram::tap(&mut self.state(), user, card, data),
-        }
+        send_tap(self.service, &mut self.state(), user, card, data);
     }
 
     /// Taps a button that asks for text, and gives it.

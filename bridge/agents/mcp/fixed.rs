@@ -1,20 +1,17 @@
-//! `panetap mcp` serves the tools with which any agent reaches its user. None of them can answer an
-//! ask.
-
-use std::path::PathBuf;
+//! The tools with which any agent reaches its user. None of them can answer an ask.
 
 use anyhow::Result;
 use engine::model::{AgentQuestion, AgentResponse, AskRequest, Channel};
 use rmcp::handler::server::wrapper::{Json, Parameters};
 use rmcp::service::RequestContext;
-use rmcp::{RoleServer, ServerHandler, ServiceExt, schemars, tool, tool_handler, tool_router};
+use rmcp::{RoleServer, schemars, tool, tool_router};
 use serde::{Deserialize, Serialize};
 
-use super::client::{BridgeClient, is_under_shared_daemon};
+use crate::agents::client::BridgeClient;
 use crate::protocol::AgentMessage;
 
 #[derive(Clone)]
-struct Tools(BridgeClient);
+pub struct FixedTools(pub BridgeClient);
 
 #[derive(Deserialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -54,16 +51,8 @@ struct SendFile {
     caption: String,
 }
 
-pub async fn serve(state_dir: PathBuf) -> Result<()> {
-    let mut bridge = BridgeClient::new(state_dir, "mcp");
-    // Nothing tells which of a daemon's panes has made a call, so its cards go to no thread.
-    bridge.sender.pane.take_if(|_| is_under_shared_daemon());
-    Tools(bridge).serve(rmcp::transport::stdio()).await?.waiting().await?;
-    Ok(())
-}
-
-#[tool_router]
-impl Tools {
+#[tool_router(vis = "pub")]
+impl FixedTools {
     /// Ask the user a question on their phone, and wait for the answer: one option, several, or text.
     #[tool(annotations(title = "Ask the user", read_only_hint = true, open_world_hint = true))]
     async fn ask_user(
@@ -81,13 +70,15 @@ impl Tools {
             options: options.into_iter().map(choice).collect(),
             is_multi: multiple,
         };
-        let response = self.0.keep_asking(AskRequest {
+        let response = self.0.keep_asking(AgentMessage::Ask(AskRequest {
             channel: Channel::Mcp,
             question,
             takes_reason: false,
             only_rules_can_answer: false,
-        });
-        match context.ct.run_until_cancelled(response).await.transpose().map_err(explain)? {
+        }));
+        let response =
+            context.ct.run_until_cancelled(response).await.transpose().map_err(explain)?;
+        match response.map(|(response, _)| response) {
             Some(AgentResponse::Chosen { labels, text }) => {
                 Ok(Json(Answer { choices: labels, text: text.unwrap_or_default() }))
             }
@@ -133,9 +124,6 @@ impl Tools {
         self.0.send(message).await.map(|_| "It is on its way.".to_owned()).map_err(explain)
     }
 }
-
-#[tool_handler(name = "panetap")]
-impl ServerHandler for Tools {}
 
 fn explain(error: anyhow::Error) -> String {
     format!("{error:#}")

@@ -1,61 +1,10 @@
-//! `panetap mcp`.
-
-use std::io::{BufRead, BufReader, Lines, Write};
-use std::process::{ChildStdout, Stdio};
+//! The tools that belong to no app.
 
 use serde_json::{Value, json};
 
 use crate::support::agents::Agent;
-use crate::support::{Service, Stopped, World, binary};
-
-struct Client {
-    server: Stopped,
-    output: Lines<BufReader<ChildStdout>>,
-    id: u32,
-}
-
-impl Client {
-    fn start(world: &World) -> Self {
-        std::fs::create_dir_all(world.path("app")).unwrap();
-        let mut server = world
-            .panetap(&["mcp"])
-            .current_dir(world.path("app"))
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .spawn()
-            .unwrap();
-        let mut client = Client {
-            output: BufReader::new(server.stdout.take().unwrap()).lines(),
-            server: Stopped(server),
-            id: 0,
-        };
-        client.request("initialize", json!({ "protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": { "name": "test", "version": "1" } }));
-        client.result();
-        client.write(json!({ "jsonrpc": "2.0", "method": "notifications/initialized" }));
-        client
-    }
-
-    fn write(&mut self, line: impl std::fmt::Display) {
-        writeln!(self.server.0.stdin.as_mut().unwrap(), "{line}").unwrap();
-    }
-
-    fn request(&mut self, method: &str, params: Value) {
-        self.id += 1;
-        self.write(json!({ "jsonrpc": "2.0", "id": self.id, "method": method, "params": params }));
-    }
-
-    fn call(&mut self, name: &str, arguments: Value) -> &mut Self {
-        self.request("tools/call", json!({ "name": name, "arguments": arguments }));
-        self
-    }
-
-    fn result(&mut self) -> Value {
-        let mut messages =
-            self.output.by_ref().map(|line| serde_json::from_str::<Value>(&line.unwrap()).unwrap());
-        let response = messages.find(|message| message["id"] == self.id).unwrap();
-        response.get("result").unwrap_or(&response["error"]).clone()
-    }
-}
+use crate::support::mcp::Client;
+use crate::support::{Service, World, binary};
 
 #[test]
 fn claude_code_gets_the_answer_to_its_question() {
@@ -77,7 +26,7 @@ fn claude_code_gets_the_answer_to_its_question() {
 }
 
 #[test]
-fn it_has_three_tools_and_each_kind_of_question() {
+fn it_has_three_fixed_tools_and_each_kind_of_question() {
     let (world, chat) = World::with(Service::Telegram);
     let mut client = Client::start(&world);
     client.request("tools/list", json!({}));
@@ -90,7 +39,7 @@ fn it_has_three_tools_and_each_kind_of_question() {
         ["notify", ["message"], false],
         ["send_file", ["path"], false]
     ]);
-    assert_eq!(tools.iter().map(declared).collect::<Value>(), expected);
+    assert_eq!(tools.iter().take(3).map(declared).collect::<Value>(), expected);
 
     client.call(
         "ask_user",
