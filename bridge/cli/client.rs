@@ -22,14 +22,14 @@ pub struct ListArgs {
 pub struct AnswerArgs {
     /// The prompt's id, from `panetap list`
     id: String,
-    /// Option numbers or labels; the text for a text prompt; `cancel`, `more` or `none`; on a
-    /// fallback card `approve`, `deny` or a key
+    /// Option numbers or labels; the text for a text prompt; `cancel`, `more` or `none`; for a
+    /// screen that panetap could not read, `approve`, `deny` or a key
     #[arg(value_name = "CHOICE", required_unless_present = "text")]
     choices: Vec<String>,
     /// Text for the chosen option's field, such as the reason for a refusal
     #[arg(long, allow_hyphen_values = true)]
     text: Option<String>,
-    /// The second tap: for a lasting grant, an irreversible action, or a prompt with a hidden part
+    /// Confirm an answer that grants more than one request, cannot be undone, or covers hidden text
     #[arg(long)]
     confirm: bool,
 }

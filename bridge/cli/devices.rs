@@ -17,7 +17,7 @@ pub struct Args {
 enum Verb {
     /// End a device's access and its notifications
     Revoke {
-        /// Its id; or `all`, which also replaces the address that panetap prints
+        /// The device's id, or `all`, which also replaces the address that panetap prints
         id: String,
     },
 }

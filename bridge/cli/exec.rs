@@ -31,16 +31,16 @@ const AGENTS: [(&str, &[&str]); 5] = [
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// What alarms and `/jobs` call it [default: the command's name]
+    /// The job's name in alarms and `/jobs` [default: the command's name]
     #[arg(long)]
     name: Option<String>,
-    /// Stop it after this long, as in 90s, 45m or 1h30m, and exit with 124
+    /// Stop the command after this long, as in 90s, 45m or 1h30m, and exit with 124
     #[arg(long, value_name = "DURATION", value_parser = seconds)]
     deadline: Option<i64>,
-    /// Raise an alarm when it has written nothing for this long
+    /// Raise an alarm when the command has printed nothing for this long
     #[arg(long, value_name = "DURATION", value_parser = seconds)]
     stall: Option<i64>,
-    /// Raise an alarm if its next run does not come: after a duration, or by a cron schedule
+    /// Raise an alarm if its next run does not start in time; WHEN is a duration or a cron schedule
     #[arg(long, value_name = "WHEN", value_parser = expected)]
     expect: Option<String>,
     /// Exit with 75 and run nothing while the job's last run is still going
@@ -49,7 +49,7 @@ pub struct Args {
     /// Send a message when it succeeds too
     #[arg(long)]
     report_success: bool,
-    /// Give its output and errors a terminal wherever they go, and print them as one text log
+    /// Give its output and errors a terminal even when redirected, and print them as one text log
     #[arg(long)]
     terminal: bool,
     #[arg(required = true, trailing_var_arg = true)]

@@ -9,7 +9,7 @@ use crate::protocol::{self, FocusQuery, Query};
 
 #[derive(clap::Subcommand)]
 pub enum Verb {
-    /// Start a pipeline in this folder, and print its id
+    /// Start a pipeline (plan, build, review, pull request) in this folder, and print its id
     Start {
         /// The agent that plans and builds [default: `agent` under [focus], or the first agent]
         #[arg(long, value_name = "NAME")]

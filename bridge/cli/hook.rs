@@ -14,13 +14,13 @@ use crate::programs::own_binary;
 pub enum Verb {
     /// Add the hooks to these agents' settings [default: each agent that has a settings folder]
     Install { agents: Vec<AgentKind> },
-    /// Take them out again
+    /// Remove the hooks from these agents' settings
     Uninstall { agents: Vec<AgentKind> },
-    /// Pass on an event of Claude Code
+    /// Report an event to panetap (Claude Code runs this, not you)
     Claude,
-    /// Pass on an event of Codex
+    /// Report an event to panetap (Codex runs this, not you)
     Codex,
-    /// Pass on an event of Gemini CLI
+    /// Report an event to panetap (Gemini CLI runs this, not you)
     Gemini,
 }
 

@@ -23,20 +23,20 @@ pub struct Args {
 enum Verb {
     /// Start a scheduled job now, or repeat the last run of `exec` with this name
     Run { name: String },
-    /// Skip its scheduled runs until it is resumed
+    /// Skip a job's scheduled runs until it is resumed
     Pause { name: String },
-    /// Follow its schedule again
+    /// Run a paused job on its schedule again
     Resume { name: String },
-    /// Keep its alarms quiet
+    /// Keep a job's alarms quiet
     Snooze {
         name: String,
         /// For how long, as in 90m or 2d; `off` ends it [default: 8h]
         #[arg(value_parser = snooze_seconds)]
         duration: Option<i64>,
     },
-    /// Stop expecting its next run, and end its alarm
+    /// Stop expecting a job's next run, and end its alarm
     Forget { name: String },
-    /// Stop a run, by its job's name or its own id, with its child processes
+    /// Stop a run and its child processes; give the job's name or the run's id
     Stop { name: String },
     /// Print the log of a job's latest run, or of the run with this id
     Log { name: String },

@@ -42,37 +42,37 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Watch tmux and serve cards until stopped (the default)
+    /// Run the bridge, which watches tmux and sends its prompts to your phone (the default)
     Run,
     /// Connect Telegram or Discord, and offer to install the hooks and the service
     Setup(setup::Args),
-    /// Check everything that panetap needs, and name the fix for each fault
+    /// Check everything that panetap needs, and say how to fix each problem
     Doctor,
-    /// Keep the bridge running, with systemd or launchd
+    /// Keep panetap running in the background, with systemd or launchd
     #[command(subcommand)]
     Service(service::Verb),
     /// Show the sessions and open prompts of the running bridge
     List(client::ListArgs),
     /// Answer a prompt, by the same path as a tap
     Answer(client::AnswerArgs),
-    /// Go to the pane that has waited longest; for a key binding of tmux
+    /// Go to the pane that has waited longest (meant for a tmux key binding)
     Jump,
-    /// Open the page in this machine's browser; for a hot key
+    /// Open the local page in this machine's browser (meant for a keyboard shortcut)
     Open,
     /// List the browsers that have the page, or revoke one
     Devices(devices::Args),
-    /// Print the patch of the last turn in this folder
+    /// Print what an agent's last turn changed in this folder, as a patch
     Diff,
-    /// Undo the last turn in this folder, after a preview
+    /// Undo what an agent's last turn changed in this folder, after a preview
     Undo(turns::UndoArgs),
     /// Run a command in a watched pane, and exit with its status
     Exec(exec::Args),
     /// List, start, pause and stop jobs, and print their logs
     Jobs(jobs::Args),
-    /// Take a goal to a merged pull request, with a person's decision at each gate
+    /// Have agents take a goal to a merged pull request, with your approval at the key steps
     #[command(subcommand)]
     Focus(focus::Verb),
-    /// Install the agents' hooks, or act as one
+    /// Install or remove the hooks through which agents report to panetap
     #[command(subcommand)]
     Hook(hook::Verb),
     /// Give an agent your tools, notes and memory over MCP, or register that server
@@ -82,15 +82,15 @@ enum Command {
     /// Search, export and import the shared notes
     #[command(subcommand)]
     Notes(notes::Verb),
-    /// List, explain and revoke rules
+    /// List, explain and revoke the rules that decide agents' permission requests
     Rules(rules::Args),
     /// Print the audit trail: what was shown, who decided, and what became of it
     Log(rules::LogArgs),
     /// Forget everyone who has been paired by a code
     Unpair,
-    /// Show how a saved screen is read
+    /// Show how a saved screen is read: whether it holds a prompt, and with which options
     Parse(parse::Args),
-    /// Save a pane's screen and facts, with secrets masked
+    /// Save a pane's screen and terminal state, with secrets masked
     Capture(capture::Args),
     /// Print the completions for a shell
     Completions { shell: clap_complete::Shell },

@@ -18,13 +18,13 @@ pub struct Args {
     /// What tmux and the terminal reported, as `panetap capture` saves it
     #[arg(long, value_name = "FILE")]
     facts: Option<PathBuf>,
-    /// Print the reading as JSON
+    /// Print the result as JSON
     #[arg(long)]
     json: bool,
-    /// Name the evidence for and against a prompt
+    /// List the evidence for and against a prompt
     #[arg(long)]
     explain: bool,
-    /// Add the keys that would choose these options, counted from 1
+    /// Also print the keys that would choose these options, counted from 1
     #[arg(long, value_name = "1,3", value_delimiter = ',')]
     answer: Option<Vec<usize>>,
 }

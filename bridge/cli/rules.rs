@@ -20,7 +20,7 @@ pub struct Args {
 enum Verb {
     /// Explain what the rules say to a shell command
     Test {
-        /// In quotes, so that your own shell leaves it alone
+        /// The command, in quotes so that your own shell leaves it alone
         command: String,
         /// The folder that it would run in
         #[arg(long, default_value = ".")]

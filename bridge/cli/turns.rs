@@ -20,7 +20,7 @@ pub struct UndoArgs {
     /// Take back the last undo instead
     #[arg(long)]
     redo: bool,
-    /// Also undo what is listed apart, which no tool call of the agent is known to have changed
+    /// Also undo the changes that are not known to be the agent's, and may be your own
     #[arg(long, conflicts_with = "redo")]
     all: bool,
 }

@@ -23,15 +23,15 @@ const SERVICE_START_TIMEOUT: Duration = Duration::from_secs(10);
 
 #[derive(clap::Subcommand)]
 pub enum Verb {
-    /// Install it and start it; after an upgrade, restart it
+    /// Install and start the service; after an upgrade, restart it
     Install {
-        /// Only print the definition, for this manager
+        /// Print the service file for this service manager, and install nothing
         #[arg(long, value_enum, value_name = "MANAGER")]
         print: Option<Manager>,
     },
-    /// Stop it and remove it. tmux and running jobs go on.
+    /// Stop and remove the service. tmux and running jobs are not stopped.
     Uninstall,
-    /// Say whether it runs, and where its page and its log are
+    /// Show whether the service is running, and where the local page and the log are
     Status,
 }
 

@@ -46,7 +46,7 @@ note.unattached:
   ko: "⚠ 메시지 하나에 담기에는 길고, 봇이 여기에 파일을 첨부할 수 없습니다. 전체 내용은 로컬 페이지에서 확인하세요."
 note.deaf:
   en: "⚠ Taps are not reaching panetap just now. It keeps trying, and removes this line when they do."
-  ko: "⚠ 지금은 탭이 panetap에 전달되지 않습니다. 계속 다시 시도하며, 연결되면 이 줄이 사라집니다."
+  ko: "⚠ 지금은 버튼을 눌러도 panetap에 전달되지 않습니다. 계속 다시 시도하며, 연결되면 이 줄이 사라집니다."
 note.stopped:
   en: "⚠ panetap has stopped listening here, so these buttons do nothing until it is started again."
   ko: "⚠ panetap이 여기서 수신을 멈췄습니다. 다시 시작할 때까지 이 버튼은 동작하지 않습니다."
@@ -102,8 +102,8 @@ outcome.interrupted:
   en: "⚠ Not sent: tmux or this machine stalled."
   ko: "⚠ 보내지 않음: tmux나 컴퓨터가 멈춰 있었습니다."
 outcome.unread:
-  en: "Not sent: nothing was reading, so the answer was taken back. The question may have been answered already."
-  ko: "보내지 않았습니다. 입력을 읽는 프로그램이 없어 답을 회수했습니다. 이미 답한 질문일 수 있습니다."
+  en: "Not sent: no program was reading input, so the answer was taken back. The question may have been answered already."
+  ko: "보내지 않음: 입력을 읽는 프로그램이 없어 답을 회수했습니다. 이미 답한 질문일 수 있습니다."
 outcome.changed:
   en: "⚠ Not sent: the screen had changed."
   ko: "⚠ 보내지 않음: 화면이 바뀌었습니다."
@@ -148,10 +148,10 @@ refusal.unclear_multi:
   en: "Which options do you mean? Reply with numbers from 1 to %{count}, as in 1 3, or use the buttons. Nothing was sent."
   ko: "어느 선택지인가요? 1 3처럼 1부터 %{count}까지의 번호로 답장하거나 버튼을 누르세요. 아무것도 보내지 않았습니다."
 refusal.free_text:
-  en: "This names no option. Shall it go into the prompt as your own words? Nothing was sent yet."
+  en: "This matches none of the options. Send it as a typed answer? Nothing was sent yet."
   ko: "선택지를 가리키는 답이 아닙니다. 직접 쓴 답으로 넣을까요? 아직 보내지 않았습니다."
 refusal.reason_not_sent:
-  en: "⚠ The refusal has arrived, but its reason could not follow."
+  en: "⚠ Your refusal was delivered, but your reason could not be sent."
   ko: "⚠ 거부는 전달되었지만 이유는 보내지 못했습니다."
 refusal.keys_only:
   en: "Which key do you mean? This screen takes only the keys on its card. Nothing was sent."
@@ -235,7 +235,7 @@ command.jobs: { en: "List the jobs and their runs", ko: "작업 목록과 다음
 command.run: { en: "Start a job now", ko: "작업을 지금 실행" }
 command.pause: { en: "Skip a job's scheduled runs", ko: "작업의 예약 실행을 일시 정지" }
 command.resume:
-  en: "Follow a job's schedule again; without a name, /continue"
+  en: "Resume a paused job; without a name, the same as /continue"
   ko: "작업의 예약 실행을 재개 (이름이 없으면 /continue)"
 command.snooze: { en: "Keep a job's alarms quiet, by default for 8 hours", ko: "작업의 경보를 8시간 또는 이름 뒤에 적은 시간 동안 끄기" }
 command.forget: { en: "Stop expecting a job, and end its alarm", ko: "작업을 더 기다리지 않고 경보 끝내기" }
@@ -263,13 +263,13 @@ command.keys: { en: "Open a keypad for the pane", ko: "키 입력용 키패드 �
 command.get: { en: "Fetch a file from the session's folder", ko: "세션 폴더의 파일 받기" }
 command.mute: { en: "Keep a session quiet", ko: "세션 알림 끄기" }
 command.unmute: { en: "Let a session ring again", ko: "세션 알림 켜기" }
-command.close: { en: "End a session, after a question", ko: "확인을 거쳐 세션 닫기" }
+command.close: { en: "End a session, after you confirm", ko: "확인을 거쳐 세션 닫기" }
 command.away: { en: "Send cards at once, even while someone types (on or off)", ko: "입력 중이어도 카드를 바로 보내기 (on 또는 off)" }
-command.here: { en: "Keep the phone quiet for an hour", ko: "자리에 있으니 한 시간 동안 휴대폰을 조용히 하기" }
+command.here: { en: "Keep the phone quiet for an hour", ko: "한 시간 동안 휴대폰 알림 줄이기 (자리에 있을 때)" }
 command.watch: { en: "Ring once when the command in a pane ends", ko: "패널의 명령이 끝나면 한 번 알리기" }
 command.notes: { en: "Search, read and edit the shared notes", ko: "공유 노트 검색·읽기·편집" }
 command.memory: { en: "Show and edit what agents remember", ko: "에이전트가 기억하는 내용 보기와 편집" }
-command.do: { en: "Run one of your declared tools", ko: "직접 선언한 도구 실행" }
+command.do: { en: "Run one of your own tools", ko: "직접 등록한 도구 실행" }
 command.help: { en: "List the commands", ko: "명령 목록" }
 help.title: { en: "Commands", ko: "명령" }
 help.sessions:
@@ -308,14 +308,14 @@ jobs.not_scheduled:
 jobs.already_running: { en: "%{name} is already running.", ko: "%{name} 작업이 이미 실행 중입니다." }
 jobs.not_running: { en: "That is not running.", ko: "실행 중이 아닙니다." }
 jobs.not_stored:
-  en: "That holds for now, but could not be stored. Is the disk full?"
+  en: "That applies for now, but could not be stored. Is the disk full?"
   ko: "지금은 적용되었지만 저장하지 못했습니다. 디스크가 가득 찼나요?"
 jobs.no_log: { en: "There is no log for that.", ko: "로그가 없습니다." }
 jobs.private:
   en: "Its folder is left out by [exclude]. Read the log with panetap jobs log."
   ko: "[exclude]로 제외된 폴더입니다. 로그는 panetap jobs log로 확인하세요."
 jobs.has_run:
-  en: "The job has run since this button was drawn, so nothing was started. /jobs has a new one."
+  en: "The job has run since this button appeared, so nothing was started. Use /jobs to get a new button."
   ko: "이 버튼이 표시된 뒤에 작업이 실행되어 다시 시작하지 않았습니다. /jobs에서 새 버튼을 쓰세요."
 jobs.overlap:
   en: "Its last run is still going. Runs are skipped until that one ends."
@@ -347,7 +347,7 @@ run.overlapped:
   ko: "⚠ 지난 실행이 아직 진행 중이어서 건너뜀 (상태 75)"
 run.lost:
   en: "❌ lost: its pane's supervisor was killed, or the machine went down"
-  ko: "❌ 유실: 패널의 감독 프로세스가 강제 종료되었거나 컴퓨터가 꺼짐"
+  ko: "❌ 결과 모름: 패널의 panetap 프로세스가 강제 종료되었거나 컴퓨터가 꺼짐"
 run.pane_closed:
   en: "❌ its pane was closed, so it was stopped after %{time}, with no question answered"
   ko: "❌ 패널이 닫혀 %{time} 뒤 중지했습니다. 어떤 질문에도 답하지 않았습니다"
@@ -359,7 +359,7 @@ run.binary_log:
   ko: "출력이 바이너리인데 오류와 같은 파일을 써서 텍스트 로그로 처리됐습니다. `2>&1`을 빼서 오류를 다른 곳으로 보내세요."
 run.unread:
   en: "The output was not read to its end."
-  ko: "출력을 끝까지 읽어 가지 않았습니다."
+  ko: "출력을 받는 쪽에서 끝까지 읽지 않았습니다."
 
 alarm.stalled: { en: "⚠ stalled: no output for %{time}", ko: "⚠ 멈춤: %{time} 동안 출력 없음" }
 alarm.waits_for_input:
@@ -370,18 +370,18 @@ alarm.uncertain_turn:
   ko: "⚠ 에이전트가 쉬는 것처럼 보이지만 턴이 끝났다는 근거가 없어 그대로 둡니다."
 alarm.missed:
   en: "⚠ missed runs while the bridge was down or asleep: %{count}, the first at %{time}"
-  ko: "⚠ 브리지가 꺼져 있거나 잠든 사이 놓친 실행: %{count}회, 처음은 %{time}"
+  ko: "⚠ 브리지가 꺼져 있거나 컴퓨터가 절전 중일 때 놓친 실행: %{count}회, 처음은 %{time}"
 alarm.catching_up: { en: "One run starts now.", ko: "지금 한 번 실행합니다." }
 alarm.not_started: { en: "⚠ missed a run", ko: "⚠ 실행을 놓침" }
 alarm.earlier: { en: "Earlier runs with something to report: %{count}", ko: "이 밖에 보고할 이전 실행: %{count}회" }
 alarm.repeats: { en: "%{count} times in %{time}", ko: "%{time} 동안 %{count}회" }
 alarm.flaps:
-  en: "It fails and recovers by turns, so not every turn rings."
+  en: "It fails and recovers by turns, so you are not alerted every time."
   ko: "실패와 복구를 반복하고 있어 매번 울리지는 않습니다."
 alarm.is_well: { en: "✅ Its last run has succeeded.", ko: "✅ 최근 실행은 성공했습니다." }
 alarm.recovered: { en: "✅ recovered", ko: "✅ 복구됨" }
 alarm.total: { en: "Alarms in the last %{time}: %{count}", ko: "지난 %{time} 동안의 경보: %{count}회" }
-alarm.replaced: { en: "A newer alarm is further down.", ko: "더 새로운 경보가 아래에 있습니다." }
+alarm.replaced: { en: "A newer alarm is further down.", ko: "새 경보가 아래에 있습니다." }
 alarm.forgotten: { en: "This job has been forgotten.", ko: "이 작업은 더 이상 지켜보지 않습니다." }
 alarm.overdue:
   en: "⚠ overdue: the run that was expected at %{time} has not come"
@@ -390,10 +390,10 @@ alarm.expects: { en: "Expected: %{when}", ko: "예상 주기: %{when}" }
 alarm.still_going: { en: "Its last run is still going.", ko: "지난 실행이 아직 진행 중입니다." }
 alarm.unwatched:
   en: "The bridge was down at that time, so it cannot tell whether the machine was asleep."
-  ko: "그때 브리지가 꺼져 있어, 컴퓨터가 잠들어 있었는지는 알 수 없습니다."
+  ko: "그때 브리지가 꺼져 있어, 컴퓨터가 절전 중이었는지는 알 수 없습니다."
 alarm.asleep:
   en: "💤 These did not run, because the machine was asleep or off"
-  ko: "💤 컴퓨터가 잠들었거나 꺼져 있어 실행되지 않은 작업"
+  ko: "💤 컴퓨터가 절전 중이거나 꺼져 있어 실행되지 않은 작업"
 alarm.was_due: { en: "%{name}: due at %{time}", ko: "%{name}: %{time} 예정" }
 alarm.slow:
   en: "🐢 far slower than usual: %{time}, where %{usual} is usual"
@@ -405,7 +405,7 @@ digest.failing: { en: "still failing", ko: "아직 실패 중" }
 digest.empty: { en: "No job has run.", ko: "실행된 작업이 없습니다." }
 
 repeat.unknown:
-  en: "%{name} cannot be run again from here: its command is no longer on file."
+  en: "%{name} cannot be run again from here: its command is no longer stored."
   ko: "%{name} 작업의 명령이 남아 있지 않아 여기서 다시 실행할 수 없습니다."
 repeat.secret:
   en: "%{name} cannot be run again from here: its command may hold a secret, so it was not stored."
@@ -466,7 +466,7 @@ away.on:
   ko: "자리 비움: 누가 입력 중이어도 카드를 바로 보냅니다. /away off로 끝냅니다."
 away.off:
   en: "Welcome back. While you type in tmux, cards wait before they ring."
-  ko: "돌아오셨군요. tmux에서 입력하는 동안에는 카드를 기다렸다 보냅니다."
+  ko: "돌아오셨군요. tmux에서 입력하는 동안에는 카드 알림을 잠시 미룹니다."
 away.here:
   en: "You are here for the next hour: tmux tells you of prompts, and they ring only after three minutes. /away ends that."
   ko: "앞으로 한 시간 동안 자리에 있는 것으로 봅니다. 질문은 tmux에서 알리고, 3분이 지나야 울립니다. /away로 끝냅니다."
@@ -485,7 +485,7 @@ watch.gone:
   en: "🔔 The command has ended with its pane, or that pane is now left out."
   ko: "🔔 명령이 패널과 함께 끝났거나, 그 패널이 감시에서 제외되었습니다."
 watch.nothing: { en: "Nothing is running here, so there is nothing to watch.", ko: "여기서 실행 중인 것이 없어 지켜볼 것이 없습니다." }
-watch.none: { en: "No command is running in any such pane.", ko: "명령을 실행 중인 패널이 없습니다." }
+watch.none: { en: "No command is running in any matching pane.", ko: "명령을 실행 중인 패널이 없습니다." }
 button.watch: { en: "Watch", ko: "끝나면 알리기" }
 button.unwatch: { en: "Stop watching", ko: "그만 지켜보기" }
 
@@ -510,7 +510,7 @@ session.died:
 session.muted:
   en: "Muted: its prompts arrive without a sound, and its replies stay on the board."
   ko: "알림을 껐습니다. 질문은 소리 없이 오고, 답변은 보드에서 볼 수 있습니다."
-session.unmuted: { en: "It rings again.", ko: "알림을 다시 켰습니다." }
+session.unmuted: { en: "Unmuted. It rings again.", ko: "알림을 다시 켰습니다." }
 session.close: { en: "Close this session?", ko: "이 세션을 닫을까요?" }
 session.close_note:
   en: "Its pane ends, with everything that runs in it."
@@ -552,14 +552,14 @@ new.agent: { en: "Which agent?", ko: "어느 에이전트인가요?" }
 new.folder: { en: "Start %{agent} in which folder?", ko: "%{agent}을(를) 어느 폴더에서 시작할까요?" }
 new.other_folder: { en: "For another folder, write /new %{agent} FOLDER.", ko: "다른 폴더는 /new %{agent} 폴더 형식으로 적으세요." }
 new.no_roots:
-  en: "No folder is open to /new. List some in `roots` under [sessions]."
+  en: "/new has no folders to start in. List some in `roots` under [sessions]."
   ko: "/new에 쓸 폴더가 없습니다. [sessions]의 `roots`에 폴더를 적으세요."
 new.no_agents:
   en: "No agent was found on the bridge's PATH. Add an [[agent]] to the configuration."
   ko: "브리지의 PATH에서 에이전트를 찾지 못했습니다. 설정에 [[agent]]를 추가하세요."
 new.no_folder:
   en: "There is no folder %{folder} under the configured roots. /new lists some."
-  ko: "설정된 루트 아래에 %{folder} 폴더가 없습니다. /new로 목록을 보세요."
+  ko: "설정의 `roots` 아래에 %{folder} 폴더가 없습니다. /new로 목록을 보세요."
 new.make_folder:
   en: "There is no folder %{folder} yet. Make it, and start %{agent} there?"
   ko: "%{folder} 폴더가 아직 없습니다. 만들고 그곳에서 %{agent}을(를) 시작할까요?"
@@ -568,7 +568,7 @@ new.failed:
   en: "%{agent} ended as soon as it had started. Run its command at the terminal to see why."
   ko: "%{agent}이(가) 시작하자마자 끝났습니다. 터미널에서 명령을 실행해 원인을 확인하세요."
 new.started: { en: "%{agent} has started.", ko: "%{agent}을(를) 시작했습니다." }
-new.how_headless: { en: "It runs headless. To watch it at the terminal:", ko: "화면 없이 실행됩니다. 터미널에서 지켜보려면:" }
+new.how_headless: { en: "It runs headless (without its usual screen). To watch it at the terminal:", ko: "화면 없이 실행됩니다. 터미널에서 지켜보려면:" }
 new.how: { en: "To join it at the terminal:", ko: "터미널에서 이어 가려면:" }
 
 mode.ask: { en: "ask", ko: "묻기" }
@@ -586,16 +586,16 @@ reply.so_far:
   ko: "에이전트가 하위 에이전트를 기다리고 있습니다. 지금까지의 답변:"
 reply.error: { en: "⚠ The turn has ended in an error.", ko: "⚠ 턴이 오류로 끝났습니다." }
 reply.cut:
-  en: "Its start is no longer on the screen."
+  en: "The start of this reply is no longer on the screen."
   ko: "앞부분은 더 이상 화면에 없습니다."
 
 input.busy:
-  en: "⏳ Queued until the agent is at rest."
-  ko: "⏳ 에이전트가 쉴 때까지 대기합니다."
+  en: "⏳ Queued until the agent is idle."
+  ko: "⏳ 에이전트가 하던 일을 마칠 때까지 대기합니다."
 input.working:
-  en: "⏳ Queued until the agent is at rest. It can also take this while it works."
-  ko: "⏳ 에이전트가 쉴 때까지 대기합니다. 작업 중에 바로 보낼 수도 있습니다."
-input.urgent: { en: "⏳ Sending as soon as the input box is free.", ko: "⏳ 입력창이 비는 대로 보냅니다." }
+  en: "⏳ Queued until the agent is idle. You can also send it now, while the agent works."
+  ko: "⏳ 에이전트가 하던 일을 마칠 때까지 대기합니다. 작업 중에 바로 보낼 수도 있습니다."
+input.urgent: { en: "⏳ Sending as soon as the input box is free.", ko: "⏳ 입력란이 비는 대로 보냅니다." }
 input.unseen_question:
   en: "✋ Not sent yet. The agent has asked something since you wrote this, and would take it for your answer."
   ko: "✋ 아직 보내지 않았습니다. 이 메시지를 쓴 뒤에 에이전트가 질문을 했고, 이것을 답으로 받아들일 수 있습니다."
@@ -617,7 +617,7 @@ input.no_box:
 input.submitted: { en: "✅ Delivered.", ko: "✅ 전달했습니다." }
 input.in_mode: { en: "✅ The mode is now: %{mode}", ko: "✅ 현재 모드: %{mode}" }
 input.other_mode:
-  en: "⚠ That mode was not reached. The screen shows: %{mode}"
+  en: "⚠ Could not switch to that mode. The screen shows: %{mode}"
   ko: "⚠ 그 모드로 바꾸지 못했습니다. 화면에 보이는 모드: %{mode}"
 input.withdrawn: { en: "Withdrawn.", ko: "보내기를 취소했습니다." }
 input.ended: { en: "⚠ Not sent: the agent has ended.", ko: "⚠ 보내지 않음: 에이전트가 끝났습니다." }
@@ -631,14 +631,14 @@ input.not_stored:
   en: "⚠ Not sent: it could not be stored. Is the disk full?"
   ko: "⚠ 보내지 않음: 저장하지 못했습니다. 디스크가 가득 찼나요?"
 input.unsubmitted:
-  en: "⚠ Pasted, but not seen to be submitted. It may still be in the input box."
+  en: "⚠ Pasted, but the screen does not show that it was submitted. It may still be in the input box."
   ko: "⚠ 붙여 넣었지만 제출된 것을 확인하지 못했습니다. 아직 입력란에 있을 수 있습니다."
 input.unconfirmed:
   en: "⚠ Unconfirmed: it may or may not have arrived, and it will not be sent again."
   ko: "⚠ 확인되지 않음: 전달되었는지 알 수 없으며, 다시 보내지 않습니다."
 input.stopped: { en: "✅ The turn is stopped.", ko: "✅ 턴을 중지했습니다." }
 input.not_working: { en: "The agent is not working. Nothing was sent.", ko: "에이전트가 작업 중이 아닙니다. 아무것도 보내지 않았습니다." }
-input.not_stopped: { en: "⚠ The turn was not seen to stop.", ko: "⚠ 턴이 중지된 것을 확인하지 못했습니다." }
+input.not_stopped: { en: "⚠ Could not confirm that the turn has stopped.", ko: "⚠ 턴이 중지된 것을 확인하지 못했습니다." }
 
 keypad.title: { en: "Keypad", ko: "키패드" }
 outcome.put_away: { en: "The keypad is put away.", ko: "키패드를 닫았습니다." }
@@ -651,7 +651,7 @@ outcome.no_effect:
 screen.title: { en: "The screen", ko: "화면" }
 screen.no_fonts:
   en: "Shown as text: this machine lacks a font for it."
-  ko: "이 컴퓨터에 맞는 글꼴이 없어 글자로 표시합니다."
+  ko: "필요한 글꼴이 이 컴퓨터에 없어 텍스트로 표시합니다."
 screen.cut: { en: "Only its lower left part fits.", ko: "왼쪽 아랫부분만 표시합니다." }
 
 file.no_session:
@@ -663,7 +663,7 @@ file.not_saved: { en: "The file could not be saved in the session's inbox", ko: 
 file.not_found:
   en: "There is no file %{path} within the session's folder."
   ko: "세션 폴더 안에 %{path} 파일이 없습니다."
-file.private: { en: "That file does not leave this machine.", ko: "그 파일은 이 컴퓨터 밖으로 보내지 않습니다." }
+file.private: { en: "That file is private, so it does not leave this machine.", ko: "그 파일은 이 컴퓨터 밖으로 보내지 않습니다." }
 file.holds_secret:
   en: "That file holds a secret that cannot be masked, so it was not sent."
   ko: "가릴 수 없는 비밀 값이 들어 있어 파일을 보내지 않았습니다."
@@ -683,7 +683,7 @@ refusal.turn_is_over:
   en: "That turn is over. Nothing was sent."
   ko: "그 턴은 이미 끝났습니다. 아무것도 보내지 않았습니다."
 refusal.queue_full:
-  en: "%{limit} messages are queued already. This one was not."
+  en: "%{limit} messages are queued already. This one was not added."
   ko: "이미 %{limit}개가 대기 중이어서 이 메시지는 넣지 않았습니다."
 refusal.long_message:
   en: "A message can be at most %{limit} characters long. Send it as a file."
@@ -701,7 +701,7 @@ refusal.unfit_edit:
   ko: "수정을 반영할 수 없어 메시지 보내기를 취소했습니다. 원하는 내용으로 다시 보내 주세요."
 refusal.too_soon:
   en: "That tap did nothing: this button had only just appeared. Read the card, and tap again."
-  ko: "방금 나타난 버튼이라 이번 탭은 무시했습니다. 카드를 읽고 다시 눌러 주세요."
+  ko: "방금 나타난 버튼이라 눌러도 반영하지 않았습니다. 카드를 읽고 다시 눌러 주세요."
 refusal.unreadable:
   en: "The bot cannot read that. Mention it in your message, or use /say; or switch on Message Content Intent in Discord's Developer Portal."
   ko: "봇이 그 메시지를 읽을 수 없습니다. 봇을 멘션하거나 /say를 쓰세요. 또는 Discord 개발자 포털에서 Message Content Intent를 켜세요."
@@ -731,7 +731,7 @@ rules.command:
   ko: "%{folder}에서 “%{command}” 명령을 허용합니다."
 rules.file:
   en: "Allows %{tool} on %{path}, for agents in %{folder}."
-  ko: "%{folder}의 에이전트가 %{path}에 %{tool} 사용하는 것을 허용합니다."
+  ko: "%{folder}의 에이전트가 %{path}에 %{tool} 도구를 사용하는 것을 허용합니다."
 agent.allow: { en: "Allow", ko: "허용" }
 agent.allow_session: { en: "Allow for this session", ko: "이 세션에서 허용" }
 agent.allow_always: { en: "Always allow in this folder", ko: "이 폴더에서 항상 허용" }
@@ -742,7 +742,7 @@ note.confirm_irreversible:
   ko: "“%{answer}” 선택은 되돌릴 수 없습니다. 한 번 더 눌러 확인하세요."
 note.on_screen: { en: "── On the screen ──", ko: "── 화면에 보이는 내용 ──" }
 outcome.handed:
-  en: "✅ Answered: %{answer} — by %{who}. If the keyboard was first, its answer stands."
+  en: "✅ Answered: %{answer} — by %{who}. If someone answered at the keyboard first, that answer counts."
   ko: "✅ 답변 완료: %{answer} — %{who}. 키보드에서 먼저 답했다면 그 답이 적용됩니다."
 outcome.withdrawn:
   en: "Closed: the agent no longer waits for this. No answer was sent from here."
@@ -784,8 +784,8 @@ audit.decision:
   en: "→ %{answer} — by %{who}; sent: %{sent}; observed: %{outcome}"
   ko: "→ %{answer} — %{who}; 보낸 것: %{sent}; 결과: %{outcome}"
 
-command.diff: { en: "Page through what the last turn changed", ko: "마지막 턴이 바꾼 내용을 봅니다" }
-command.undo: { en: "Undo the last turn, after a preview", ko: "미리 본 뒤 마지막 턴을 되돌립니다" }
+command.diff: { en: "Page through what the last turn changed", ko: "마지막 턴이 바꾼 내용 보기" }
+command.undo: { en: "Undo the last turn, after a preview", ko: "미리 본 뒤 마지막 턴 되돌리기" }
 tool.diff: { en: "Diff", ko: "변경 내용" }
 button.files: { en: "Files", ko: "파일 목록" }
 button.note: { en: "Note…", ko: "의견…" }
@@ -818,7 +818,7 @@ turn.apart:
   en: "Left alone by an undo, since they are not known to be the agent's work or may be an only copy: %{paths}"
   ko: "에이전트의 작업인지 알 수 없거나 유일한 사본일 수 있어 되돌릴 때 그대로 둡니다: %{paths}"
 turn.cut_short:
-  en: "⚠ Its end was not reported. What an interrupted command has changed may be listed apart."
+  en: "⚠ Its end was not reported. Files that an interrupted command has changed may be listed separately."
   ko: "⚠ 턴의 끝이 보고되지 않았습니다. 중단된 명령이 바꾼 내용은 따로 표시될 수 있습니다."
 turn.unreported:
   en: "it has no checkpoint, because panetap did not hear of its start in time"
@@ -827,7 +827,7 @@ turn.no_room:
   en: "the state folder's disk has no room for a checkpoint"
   ko: "상태 폴더의 디스크에 체크포인트를 저장할 공간이 없습니다"
 turn.company:
-  en: "⚠ It may hold changes by these, which worked here at the same time: %{others}"
+  en: "⚠ It may hold changes by these sessions, which worked here at the same time: %{others}"
   ko: "⚠ 같은 시간에 여기서 작업한 다음 세션의 변경이 섞였을 수 있습니다: %{others}"
 turn.forgotten: { en: "That turn is no longer kept.", ko: "그 턴은 더 이상 보관하지 않습니다." }
 
@@ -837,7 +837,7 @@ diff.totals: { en: "Files changed: %{count} (+%{added} −%{removed})", ko: "바
 diff.more: { en: "… and %{count} more", ko: "… 외 %{count}개" }
 diff.new: { en: "new", ko: "새 파일" }
 diff.deleted: { en: "deleted", ko: "삭제" }
-diff.mode: { en: "new mode", ko: "모드 변경" }
+diff.mode: { en: "new mode", ko: "파일 모드 변경" }
 diff.binary: { en: "binary", ko: "바이너리" }
 diff.apart:
   en: "not known to be the agent's"
@@ -846,9 +846,9 @@ diff.hunk: { en: "Hunk %{number} of %{count}, lines %{first}–%{last}", ko: "%{
 diff.page: { en: "Page %{number} of %{count}", ko: "%{count}쪽 중 %{number}쪽" }
 diff.cut: { en: "Long lines are cut. The patch has them whole.", ko: "긴 줄은 잘랐습니다. 전체는 패치에 있습니다." }
 diff.too_large: { en: "The patch is too large to attach.", ko: "패치가 너무 커서 첨부하지 못했습니다." }
-diff.closed: { en: "This diff is closed. /diff opens it again.", ko: "닫힌 변경 내용입니다. /diff로 다시 여세요." }
+diff.closed: { en: "This diff is closed. /diff opens it again.", ko: "변경 내용 보기를 닫았습니다. /diff로 다시 여세요." }
 diff.needs_hooks:
-  en: "No turn of this session has been reported. Hooks bring undo: panetap hook install"
+  en: "No turn of this session has been reported. Hooks bring undo. Install them with: panetap hook install"
   ko: "이 세션에서 보고된 턴이 없습니다. 훅을 설치하면 되돌릴 수 있습니다: panetap hook install"
 diff.no_turn: { en: "No finished turn of this session has changed a file.", ko: "이 세션의 끝난 턴 가운데 파일을 바꾼 것이 없습니다." }
 diff.no_repository: { en: "This folder is in no git repository.", ko: "이 폴더는 git 저장소에 속하지 않습니다." }
@@ -861,31 +861,31 @@ undo.ask_hunk: { en: "Undo this hunk of the turn of %{time}?", ko: "%{time}의 �
 undo.ask_redo: { en: "Take back the undo of %{time}?", ko: "%{time}의 되돌리기를 취소할까요?" }
 undo.done: { en: "Undone. The agent is told with your next message.", ko: "되돌렸습니다. 다음 메시지와 함께 에이전트에게 알립니다." }
 undo.redone: { en: "Taken back. The agent is told with your next message.", ko: "되돌리기를 취소했습니다. 다음 메시지와 함께 에이전트에게 알립니다." }
-undo.nothing: { en: "There is nothing to write: that is undone already.", ko: "바꿀 내용이 없습니다. 이미 되돌려져 있습니다." }
+undo.nothing: { en: "There is nothing to change: that is undone already.", ko: "바꿀 내용이 없습니다. 이미 되돌려져 있습니다." }
 undo.nothing_of_agent:
   en: "Nothing of the agent's own work in this turn is left to undo."
   ko: "이 턴에서 되돌릴 에이전트의 작업이 남아 있지 않습니다."
 undo.ask_everything:
-  en: "Undo all that changed during the turn of %{time}, also what may be your own work?"
+  en: "Undo all that changed during the turn of %{time}, including what may be your own work?"
   ko: "%{time} 턴 동안 바뀐 모든 것을, 직접 한 작업일 수 있는 것까지 되돌릴까요?"
 undo.other_branch:
   en: "That turn began on %{from}, and the checkout is now on %{to}. Nothing was written. Switch back to %{from} to undo it."
-  ko: "그 턴은 %{from}에서 시작했는데 지금 체크아웃은 %{to}입니다. 아무것도 쓰지 않았습니다. 되돌리려면 %{from}(으)로 돌아가세요."
+  ko: "그 턴은 %{from}에서 시작했는데 지금 체크아웃은 %{to}입니다. 파일은 바꾸지 않았습니다. 되돌리려면 %{from}(으)로 돌아가세요."
 undo.new_branch:
   en: "⚠ The turn began on %{from}. This writes files on %{to}, and stays on that branch."
   ko: "⚠ 턴은 %{from}에서 시작했습니다. 파일은 %{to}에 쓰며, 브랜치는 바꾸지 않습니다."
 undo.running:
   en: "A turn is running in this checkout: %{session}. Nothing was written."
-  ko: "이 체크아웃에서 턴이 진행 중입니다: %{session}. 아무것도 쓰지 않았습니다."
+  ko: "이 체크아웃에서 턴이 진행 중입니다: %{session}. 파일은 바꾸지 않았습니다."
 undo.void:
   en: "The files have changed since the preview. Nothing was written."
-  ko: "미리 본 뒤에 파일이 바뀌었습니다. 아무것도 쓰지 않았습니다."
+  ko: "미리 본 뒤에 파일이 바뀌었습니다. 아무것도 되돌리지 않았습니다."
 undo.unsaved:
   en: "%{path} is too large or cannot be read, so it cannot be saved first. Nothing was written."
-  ko: "%{path} 파일이 너무 크거나 읽을 수 없어 미리 저장하지 못합니다. 아무것도 쓰지 않았습니다."
+  ko: "%{path} 파일이 너무 크거나 읽을 수 없어 미리 저장하지 못합니다. 파일은 바꾸지 않았습니다."
 undo.conflict:
   en: "Later edits conflict with this undo. Nothing was written."
-  ko: "나중에 한 수정과 충돌합니다. 아무것도 쓰지 않았습니다."
+  ko: "나중에 한 수정과 충돌합니다. 파일은 바꾸지 않았습니다."
 undo.conflict_hint: { en: "/diff can undo the other files and hunks one by one.", ko: "나머지 파일과 부분은 /diff에서 하나씩 되돌릴 수 있습니다." }
 undo.whole_file:
   en: "(changed, deleted or replaced since, in a way that cannot be merged)"
@@ -925,7 +925,7 @@ host.changed_key:
   ko: "호스트 키가 바뀌었습니다. `ssh %{destination}` 명령으로 원인과 교체 방법을 확인하세요."
 host.denied:
   en: "the login was refused. `ssh %{destination}` must work without a question: load a key with ssh-add."
-  ko: "로그인이 거부되었습니다. `ssh %{destination}` 명령이 질문 없이 되어야 합니다. ssh-add로 키를 등록하세요."
+  ko: "로그인이 거부되었습니다. `ssh %{destination}` 명령으로 아무 입력 없이 접속할 수 있어야 합니다. ssh-add로 키를 등록하세요."
 host.no_tmux:
   en: "it needs tmux 3.2 or newer on its PATH, or named by `tmux` under [[host]]"
   ko: "tmux 3.2 이상이 PATH에 있거나 [[host]]의 `tmux`로 지정되어야 합니다"
@@ -980,7 +980,7 @@ usage.context_of:
 usage.cost: { en: "Cost so far: %{cost}", ko: "지금까지의 비용: %{cost}" }
 usage.limit: { en: "Limit for %{period}: %{percent}% used", ko: "%{period} 한도: %{percent}% 사용" }
 usage.limit_until:
-  en: "Limit for %{period}: %{percent}% used, until %{time}"
+  en: "Limit for %{period}: %{percent}% used, resets %{time}"
   ko: "%{period} 한도: %{percent}% 사용, %{time}에 초기화"
 usage.short_percent: { en: "context %{percent}%", ko: "컨텍스트 %{percent}%" }
 usage.short_tokens: { en: "%{used} tokens", ko: "%{used}토큰" }
@@ -995,7 +995,7 @@ model.which: { en: "Which model?", ko: "어느 모델인가요?" }
 continue.which: { en: "Continue which conversation?", ko: "어느 대화를 이어 할까요?" }
 continue.none:
   en: "There is no old conversation to continue under the configured roots. One that is open is not listed."
-  ko: "설정된 roots 아래에 이어 할 지난 대화가 없습니다. 열려 있는 대화는 표시하지 않습니다."
+  ko: "설정의 `roots` 아래에 이어 할 지난 대화가 없습니다. 열려 있는 대화는 표시하지 않습니다."
 continue.left_out:
   en: "Left out because they are open, or may be: %{count}"
   ko: "열려 있거나 열려 있을 수 있어 뺀 대화: %{count}개"
@@ -1011,7 +1011,7 @@ continue.no_root:
   ko: "그 대화의 폴더가 [sessions]의 `roots` 아래에 없습니다. 아무것도 시작하지 않았습니다."
 
 command.focus:
-  en: "Take a goal to a merged pull request"
+  en: "Have agents take a goal to a merged pull request"
   ko: "목표 하나를 풀 리퀘스트 병합까지 진행하거나 파이프라인 목록 보기"
 service.focus: { en: "a pipeline", ko: "파이프라인" }
 focus.title: { en: "Pipelines", ko: "파이프라인" }
@@ -1024,14 +1024,14 @@ focus.started:
 focus.which_folder: { en: "In which repository?", ko: "어느 저장소에서 진행할까요?" }
 focus.needs_goal:
   en: "Write the goal, as in /focus app -- Add a health route."
-  ko: "/focus app -- 상태 확인 경로 추가 처럼 목표를 적으세요."
+  ko: "목표를 적으세요. 예: /focus app -- 상태 확인 경로 추가"
 focus.needs_repository: { en: "%{folder} is in no git repository.", ko: "%{folder}은(는) git 저장소가 아닙니다." }
 focus.needs_branch:
   en: "The repository needs a branch with a commit, as the base of the pull request."
   ko: "풀 리퀘스트의 기준이 될 브랜치와 커밋이 저장소에 있어야 합니다."
 focus.excluded:
   en: "That folder is excluded, so panetap could not follow an agent there."
-  ko: "제외된 폴더여서 에이전트를 따라갈 수 없습니다."
+  ko: "제외된 폴더여서 에이전트를 지켜볼 수 없습니다."
 focus.unknown_agent:
   en: "There is no agent %{name}. These are known: %{names}"
   ko: "%{name} 에이전트가 없습니다. 사용할 수 있는 에이전트: %{names}"
@@ -1088,12 +1088,12 @@ focus.obstacle:
   en: "⚠ GitHub may refuse the merge. It says: %{state}"
   ko: "⚠ GitHub가 병합을 거부할 수 있습니다. 상태: %{state}"
 focus.unseen_comments:
-  en: "Further comments of strangers, which were not shown: %{count}"
+  en: "More comments by non-collaborators, not shown: %{count}"
   ko: "보여 주지 않은 외부인 댓글: %{count}개"
 focus.stranger:
-  en: "⚠ Its author is no collaborator, so the agent gets only your own words."
+  en: "⚠ Its author is not a collaborator, so the agent gets only your own words."
   ko: "⚠ 작성자가 협업자가 아니어서 에이전트에게는 직접 적은 말만 전달합니다."
-focus.further: { en: "More to sort after this: %{count}", ko: "남은 항목: %{count}개" }
+focus.further: { en: "More to decide after this: %{count}", ko: "남은 항목: %{count}개" }
 focus.stage.plan: { en: "Plan", ko: "계획" }
 focus.stage.build: { en: "Build", ko: "구현" }
 focus.stage.review: { en: "Review", ko: "리뷰" }
@@ -1143,7 +1143,7 @@ focus.blocked.too_many_reviews:
   en: "Blocked: the last round's fixes have not been reviewed."
   ko: "막힘: 마지막 수정 내용이 아직 리뷰되지 않았습니다."
 focus.blocked.too_many_fixes:
-  en: "Blocked: the pull request has had all its rounds of fixes."
+  en: "Blocked: the pull request has reached its limit on rounds of fixes."
   ko: "막힘: 풀 리퀘스트의 수정 횟수를 모두 썼습니다."
 focus.blocked.no_report:
   en: "Blocked: the agent's reply has no report that can be used."
@@ -1167,10 +1167,10 @@ focus.blocked.not_merged:
   en: "Blocked: GitHub has not merged it after a long wait."
   ko: "막힘: 오래 기다렸지만 GitHub가 병합하지 않았습니다."
 focus.no_agent_to_ask:
-  en: "Only a button passes a gate, and its pipeline has no agent to ask just now."
+  en: "Use a button to decide. This pipeline has no agent to ask just now."
   ko: "결정은 버튼으로만 내릴 수 있고, 지금은 이 파이프라인에 물어볼 에이전트가 없습니다."
 focus.ignored:
-  en: "Git ignores these, so they are not pushed, and go with the worktree after the merge: %{paths}"
+  en: "Git ignores these, so they are not pushed, and are deleted with the worktree after the merge: %{paths}"
   ko: "git이 무시하는 파일이어서 푸시되지 않고, 병합 뒤 워크트리와 함께 지워집니다: %{paths}"
 focus.unfixed:
   en: "⚠ The agent's last round of fixes has changed no file."
@@ -1187,7 +1187,7 @@ notes.found: { en: "Notes with “%{words}”", ko: "“%{words}” 검색 결�
 notes.none: { en: "No note was found.", ko: "노트를 찾지 못했습니다." }
 notes.how:
   en: "/notes WORDS searches. /notes plan.md TEXT adds to that note, or creates it."
-  ko: "/notes 검색어로 찾습니다. /notes plan.md 내용 으로 그 노트에 덧붙이거나 새로 만듭니다."
+  ko: "찾으려면 /notes 검색어, 노트에 덧붙이거나 새로 만들려면 /notes plan.md 내용 형식으로 적으세요."
 notes.about:
   en: "%{path} · version %{version} · %{who} · %{time}"
   ko: "%{path} · 버전 %{version} · %{who} · %{time}"
@@ -1225,7 +1225,7 @@ notes.no_text: { en: "The text is empty.", ko: "내용이 비어 있습니다." 
 notes.needs_name: { en: "Give the id or the path of a note.", ko: "노트의 id나 path가 필요합니다." }
 notes.is_memory:
   en: "This note is memory. Change it with memory_remember and memory_forget."
-  ko: "이 노트는 기억입니다. memory_remember와 memory_forget으로 고치세요."
+  ko: "에이전트의 기억을 담은 노트입니다. memory_remember와 memory_forget으로 고치세요."
 
 memory.title: { en: "What agents remember", ko: "에이전트가 기억하는 내용" }
 memory.empty: { en: "Nothing is remembered.", ko: "기억하는 내용이 없습니다." }
@@ -1251,7 +1251,7 @@ memory.too_long:
   ko: "기억 한 줄은 %{limit}자까지입니다. 더 긴 내용은 노트에 적으세요."
 memory.too_fast:
   en: "Too many lines have been remembered lately. Try again in a minute."
-  ko: "최근에 너무 많은 내용을 기억했습니다. 1분 뒤에 다시 시도하세요."
+  ko: "짧은 시간에 기억을 너무 많이 추가했습니다. 1분 뒤에 다시 시도하세요."
 memory.secret_like:
   en: "This looks like a secret, so it is not remembered."
   ko: "비밀 값으로 보여 기억하지 않았습니다."
@@ -1259,10 +1259,10 @@ memory.secret_like:
 tools.title: { en: "Your tools", ko: "내 도구" }
 tools.none:
   en: "No tool is declared for you. On the computer, panetap apps new NAME starts one."
-  ko: "쓸 수 있는 도구가 없습니다. 컴퓨터에서 panetap apps new 이름 으로 만들 수 있습니다."
+  ko: "쓸 수 있는 도구가 없습니다. 컴퓨터에서 panetap apps new NAME 명령으로 만들 수 있습니다."
 tools.more:
   en: "%{count} more are not shown. /do KEY runs any of them."
-  ko: "%{count}개는 보이지 않습니다. /do 키 로 실행할 수 있습니다."
+  ko: "%{count}개는 보이지 않습니다. /do 뒤에 도구의 키를 적어 실행할 수 있습니다."
 tools.unknown:
   en: "There is no tool %{key}. /do lists them."
   ko: "%{key} 도구가 없습니다. /do로 목록을 볼 수 있습니다."
