@@ -5,7 +5,7 @@ use std::process::{ExitStatus, Stdio};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use rustix::process::{Pid, Signal, kill_process_group};
+use rustix::process::{Pid, Signal, kill_process, kill_process_group};
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt, copy, sink};
 use tokio::process::Command;
 use tokio::time::timeout;
@@ -18,7 +18,17 @@ struct ProcessGroup(Option<Pid>);
 
 impl Drop for ProcessGroup {
     fn drop(&mut self) {
-        _ = self.0.map(|group| kill_process_group(group, Signal::KILL));
+        let Some(leader) = self.0 else { return };
+        _ = kill_process_group(leader, Signal::KILL);
+        // Some programs, such as `timeout`, make a group of their own within the session.
+        let pids =
+            crate::processes::all().into_iter().map(|pid| nix::unistd::Pid::from_raw(pid as i32));
+        let is_within = |pid: &_| {
+            nix::unistd::getsid(Some(*pid)).is_ok_and(|own| own.as_raw() == leader.as_raw_pid())
+        };
+        for pid in pids.filter(is_within).filter_map(|pid| Pid::from_raw(pid.as_raw())) {
+            _ = kill_process(pid, Signal::KILL);
+        }
     }
 }
 
@@ -70,7 +80,7 @@ pub async fn run(mut command: Command, terms: Terms<'_>) -> Result<Ended> {
         let exchange = async {
             tokio::try_join!(
                 // A command need not read its input.
-                async move { Ok(drop(stdin.write_all(terms.input).await)) },
+                async move { stdin.write_all(terms.input).await.or(Ok(())) },
                 read_end(&mut stdout, &mut output, terms.kept_bytes, max_bytes),
                 read_end(&mut stderr, &mut errors, terms.kept_bytes, usize::MAX),
             )

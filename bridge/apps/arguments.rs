@@ -63,6 +63,38 @@ pub fn usage(schema: &Value) -> String {
     schema["properties"].as_object().into_iter().flatten().map(line).collect::<Vec<_>>().join("\n")
 }
 
+/// Gives a line for each value within an object. Text that JSON would escape stands as it is, since
+/// the masker would not know a secret after a `\n`. A bar then keeps it from passing for another value.
+pub fn shown(object: &Value) -> String {
+    let mut lines = Vec::new();
+    if object.as_object().is_some_and(|all| !all.is_empty()) {
+        add_lines("", object, &mut lines);
+    }
+    lines.join("\n")
+}
+
+fn add_lines(place: &str, value: &Value, lines: &mut Vec<String>) {
+    match value {
+        Value::Object(all) if !all.is_empty() => {
+            for (name, inner) in all {
+                let is_plain = !name.is_empty()
+                    && name.chars().all(|c| c.is_alphanumeric() || "_-".contains(c));
+                let name = if is_plain { name.clone() } else { json!(name).to_string() };
+                add_lines(format!("{place}.{name}").trim_start_matches('.'), inner, lines);
+            }
+        }
+        Value::Array(all) if !all.is_empty() => all
+            .iter()
+            .enumerate()
+            .for_each(|(at, inner)| add_lines(&format!("{place}[{at}]"), inner, lines)),
+        Value::String(text) if value.to_string().len() > text.len() + 2 => {
+            lines.push(format!("{place}:"));
+            lines.extend(text.split('\n').map(|line| format!("│ {line}")));
+        }
+        _ => lines.push(format!("{place}: {value}")),
+    }
+}
+
 pub fn plain(value: &Value) -> String {
     value.as_str().map_or_else(|| value.to_string(), str::to_owned)
 }

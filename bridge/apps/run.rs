@@ -57,10 +57,14 @@ pub async fn run(
     Err(error.with("stdout", end_of(&output)).with("stderr", end_of(&errors)))
 }
 
-/// Cuts at a line's start, because the rest of a secret would not be recognised as one.
+/// Cuts at the start of a line or a word, because the rest of a secret would not be recognised as one.
 fn end_of(text: &str) -> String {
     let end = match text.char_indices().nth_back(SHOWN_CHARS) {
-        Some((at, _)) => text[at..].split_once('\n').map_or("", |(_, rest)| rest),
+        Some((at, _)) => {
+            let end = &text[at..];
+            let rest = end.trim_end().split_once('\n').or(end.split_once(' '));
+            rest.map_or("", |(_, rest)| rest)
+        }
         None => text,
     };
     anstream::adapter::strip_str(end).to_string()

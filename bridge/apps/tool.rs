@@ -9,7 +9,7 @@ use rust_i18n::t;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::schema;
+use super::{arguments, schema};
 use crate::protocol::ListedTool;
 
 #[derive(Clone)]
@@ -58,7 +58,7 @@ impl Tool {
             command,
             folder,
             timeout_seconds: self.timeout_seconds,
-            arguments: shown(input),
+            arguments: arguments::shown(input),
             input: input.to_string(),
             output_schema: self.output.clone(),
         })
@@ -76,7 +76,9 @@ impl Tool {
         };
         ToolCall {
             tool: self.key.clone(),
-            detail: self.invocation(input).map_or_else(|| shown(input), |own| own.detail()),
+            detail: self
+                .invocation(input)
+                .map_or_else(|| arguments::shown(input), |own| own.detail()),
             declared: Some(declared),
             ..ToolCall::default()
         }
@@ -98,16 +100,4 @@ impl Tool {
         });
         ListedTool { key: self.key.clone(), scope: self.scope.clone(), listing }
     }
-}
-
-/// Each value stays JSON, so that a line break within it cannot pass for another argument.
-fn shown(input: &Value) -> String {
-    let line = |(name, value): (&String, &Value)| match name
-        .chars()
-        .all(|c| c.is_alphanumeric() || "_-".contains(c))
-    {
-        true => format!("{name}: {value}"),
-        false => format!("{}: {value}", json!(name)),
-    };
-    input.as_object().into_iter().flatten().map(line).collect::<Vec<_>>().join("\n")
 }

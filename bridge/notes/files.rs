@@ -1,9 +1,10 @@
 //! Writes notes out as Markdown files, and reads such files in.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use engine::notes::{checked_path, file};
+use engine::notes::{KEPT_VERSIONS, Note, checked_path, file, memory};
 
 use super::Notes;
 use crate::config::read_text;
@@ -40,41 +41,83 @@ impl Notes<'_> {
     /// A file that holds some version of the note has nothing to lose. Any other may have been edited.
     async fn export_note(&self, path: &str, target: &Path, may_overwrite: bool) -> Result<bool> {
         let note = self.get(NoteName::Path(path)).await?;
-        let text = file::to_text(&note);
         if target.exists() {
-            let old = read_text(target)?;
-            if old == text {
+            let old = file::from_text(path, &read_text(target)?);
+            if old.reads_as(&note) {
                 return Ok(false);
             }
-            let versions = self.store.note_versions(&note.id, note.version, usize::MAX).await?;
             ensure!(
-                may_overwrite || versions.iter().any(|own| file::to_text(own) == old),
+                may_overwrite || self.has_had(&note, &old).await?,
                 "{} has other text than its note: import it first, or add --overwrite",
                 target.display()
             );
         }
-        settings_file::replace(target, &text, None).map(|()| true)
+        settings_file::replace(target, &file::to_text(&note), None).map(|()| true)
     }
 
-    /// Reads one file, or each `.md` file under a folder. A note that differs gets a new version.
+    /// Reads one file, or each Markdown file under a folder. A note that differs gets a new version.
     pub async fn import(&self, source: &Path) -> Result<Tally> {
-        let is_folder = source.metadata().with_context(|| source.display().to_string())?.is_dir();
-        let base = if is_folder { source } else { source.parent().unwrap_or(source) };
         let mut tally = Tally::default();
-        for file in if is_folder { markdown_files(source)? } else { vec![source.to_owned()] } {
-            tally.add(self.import_file(&file, file.strip_prefix(base)?).await);
+        let mut taken = HashSet::new();
+        if source.metadata().with_context(|| source.display().to_string())?.is_dir() {
+            for file in markdown_files(source)? {
+                tally.add(self.import_file(&file, file.strip_prefix(source)?, &mut taken).await);
+            }
+        } else {
+            tally.add(self.import_file(source, &self.name_of(source).await?, &mut taken).await);
         }
         Ok(tally)
     }
 
-    async fn import_file(&self, source: &Path, name: &Path) -> Result<bool> {
+    /// A file from an export belongs to the note with the longest path that its own ends in.
+    async fn name_of(&self, file: &Path) -> Result<PathBuf> {
+        let whole = std::path::absolute(file)?;
+        for end in
+            (1..whole.iter().count()).map(|skipped| PathBuf::from_iter(whole.iter().skip(skipped)))
+        {
+            if let Ok(path) = checked_path(&end.to_string_lossy())
+                && (memory::is_memory(&path) || self.get(NoteName::Path(&path)).await.is_ok())
+            {
+                return Ok(end);
+            }
+        }
+        Ok(file.file_name().unwrap_or_default().into())
+    }
+
+    async fn import_file(
+        &self,
+        source: &Path,
+        name: &Path,
+        taken: &mut HashSet<String>,
+    ) -> Result<bool> {
         let text = read_text(source)?;
         let store = async {
-            let path = checked_path(name.to_str().context("its name is not UTF-8")?)?;
-            let note = file::from_text(&path, &text);
-            self.change(NoteName::Path(&path), |_| Ok(note)).await
+            let name = name.to_str().context("its name is not UTF-8")?;
+            let path = checked_path(name.trim_end_matches(".markdown"))?;
+            ensure!(
+                taken.insert(path.to_lowercase()),
+                "another file would be the same note: rename one"
+            );
+            let new = file::from_text(&path, &text);
+            // The folder of an export still holds the old text of what agents have changed since.
+            if let Some(note) = self.store.note(NoteName::Path(&path)).await? {
+                if new.reads_as(&note) {
+                    return Ok(false);
+                }
+                ensure!(
+                    !self.has_had(&note, &new).await?,
+                    "it is an earlier version of its note: export again, or restore that version with /notes"
+                );
+            }
+            Ok(self.change(NoteName::Path(&path), |_| Ok(new)).await?.1)
         };
-        Ok(store.await.with_context(|| source.display().to_string())?.1)
+        store.await.with_context(|| source.display().to_string())
+    }
+
+    async fn has_had(&self, note: &Note, text: &Note) -> Result<bool> {
+        let versions =
+            self.store.note_versions(&note.id, note.version, KEPT_VERSIONS as usize).await?;
+        Ok(versions.iter().any(|own| text.reads_as(own)))
     }
 }
 
@@ -88,7 +131,7 @@ fn markdown_files(folder: &Path) -> Result<Vec<PathBuf>> {
             continue;
         } else if entry.file_type()?.is_dir() {
             files.extend(markdown_files(&entry.path())?);
-        } else if name.ends_with(".md") && entry.path().is_file() {
+        } else if (name.ends_with(".md") || name.ends_with(".markdown")) && entry.path().is_file() {
             files.push(entry.path());
         }
     }

@@ -1,5 +1,8 @@
 //! The records here have the shapes that the four agents write, cut down to what is read.
 
+#[path = "../../tests/fuzz/mutator.rs"]
+mod mutator;
+
 use std::io::Write;
 
 use engine::conversation::{Conversation, ItemKind, StepState};
@@ -68,12 +71,10 @@ fn claude_is_asked(parent: &str, text: &str) -> Value {
     json!({ "type": "user", "uuid": text, "parentUuid": parent, "origin": { "kind": "human" }, "message": { "content": text } })
 }
 
-#[test]
-fn claude_code_has_requests_steps_todos_and_a_rewind() {
+fn claude_records() -> Vec<Value> {
     let user = |text: &str| json!({ "type": "user", "message": { "content": text } });
     let usage = json!({ "input_tokens": 100, "cache_read_input_tokens": 900, "output_tokens": 5 });
-    let mut transcript = Transcript::of(Program::Claude);
-    let conversation = transcript.add(&[
+    vec![
         claude_is_asked("a", "Taken back"),
         claude_says("Also taken back"),
         claude_is_asked("a", "<b> is wrong"),
@@ -89,7 +90,14 @@ fn claude_code_has_requests_steps_todos_and_a_rewind() {
         claude_calls("3", "Agent", json!({ "description": "Search" })),
         claude_result("3", json!({ "status": "async_launched" })),
         user("<local-command-stdout>\u{1b}[1m3k tokens\u{1b}[0m</local-command-stdout>"),
-    ]);
+    ]
+}
+
+#[test]
+fn claude_code_has_requests_steps_todos_and_a_rewind() {
+    let user = |text: &str| json!({ "type": "user", "message": { "content": text } });
+    let mut transcript = Transcript::of(Program::Claude);
+    let conversation = transcript.add(&claude_records());
     assert_eq!(
         outline(conversation),
         [
@@ -116,8 +124,7 @@ fn claude_code_has_requests_steps_todos_and_a_rewind() {
     );
 }
 
-#[test]
-fn codex_has_each_message_once_and_its_limits() {
+fn codex_records() -> Vec<Value> {
     let record = |kind: &str, payload: Value| json!({ "type": kind, "payload": payload });
     let item = |item: Value| record("event_msg", json!({ "type": "item_completed", "item": item }));
     let call = json!({ "type": "function_call", "name": "exec_command", "call_id": "c", "arguments": r#"{"cmd":"make"}"# });
@@ -125,8 +132,7 @@ fn codex_has_each_message_once_and_its_limits() {
     let limits =
         json!({ "primary": { "used_percent": 12.0, "window_minutes": 300 }, "secondary": null });
     let info = json!({ "last_token_usage": { "total_tokens": 50 }, "model_context_window": 200 });
-    let mut transcript = Transcript::of(Program::Codex);
-    let conversation = transcript.add(&[
+    vec![
         record(
             "response_item",
             json!({ "type": "message", "role": "user", "content": [{ "text": "Go" }] }),
@@ -143,7 +149,13 @@ fn codex_has_each_message_once_and_its_limits() {
             "event_msg",
             json!({ "type": "task_complete", "error": { "message": "Out of quota" } }),
         ),
-    ]);
+    ]
+}
+
+#[test]
+fn codex_has_each_message_once_and_its_limits() {
+    let mut transcript = Transcript::of(Program::Codex);
+    let conversation = transcript.add(&codex_records());
     assert_eq!(
         outline(conversation),
         ["Request Go", "Failed Bash make", "Open apply_patch a.txt", "Error Out of quota"]
@@ -151,8 +163,7 @@ fn codex_has_each_message_once_and_its_limits() {
     assert_eq!(conversation.usage.in_short(), ["context 25%", "limit 12%"]);
 }
 
-#[test]
-fn gemini_replaces_repeated_messages_and_a_compaction_adds_none() {
+fn gemini_records() -> Vec<Value> {
     let user =
         |id: &str, text: &str| json!({ "id": id, "type": "user", "content": [{ "text": text }] });
     let reply = |status: &str| {
@@ -162,8 +173,7 @@ fn gemini_replaces_repeated_messages_and_a_compaction_adds_none() {
     let kept =
         |id: &str| json!({ "id": id, "type": "gemini", "content": [{ "text": "Looking." }] });
     let set = json!({ "$set": { "lastUpdated": "" } });
-    let mut transcript = Transcript::of(Program::Gemini);
-    let conversation = transcript.add(&[
+    vec![
         user("0", "<session_context>"),
         user("1", "Go"),
         reply("scheduled"),
@@ -176,7 +186,13 @@ fn gemini_replaces_repeated_messages_and_a_compaction_adds_none() {
         user("7", "Refused"),
         json!({ "$rewindTo": "7" }),
         user("8", "Next"),
-    ]);
+    ]
+}
+
+#[test]
+fn gemini_replaces_repeated_messages_and_a_compaction_adds_none() {
+    let mut transcript = Transcript::of(Program::Gemini);
+    let conversation = transcript.add(&gemini_records());
     assert_eq!(
         outline(conversation),
         ["Request Go", "Message Looking.", "Done Read a", "Compacted", "Request Next"]
@@ -262,4 +278,44 @@ fn a_transcript_of_gemini_without_its_head_is_found_but_cannot_be_resumed() {
     let found = home.list(Some(Path::new("/src/app")), 10).unwrap();
     let found: Vec<_> = found.iter().map(|own| (&*own.id, own.can_resume)).collect();
     assert_eq!(found, [("67628f1e", false)]);
+}
+
+#[test]
+fn fuzzed_transcripts_are_read_and_shown_without_a_panic() {
+    let edit = json!({ "file_path": "a", "old_string": "b\n", "new_string": "c\n" });
+    let claude = [claude_records(), vec![claude_calls("4", "Edit", edit)]].concat();
+    let all = [
+        (Program::Claude, claude),
+        (Program::Codex, codex_records()),
+        (Program::Gemini, gemini_records()),
+    ];
+    mutator::fuzz("Transcripts", |mutator| {
+        let (program, mut records) = mutator.pick(&all).clone();
+        records.iter_mut().for_each(|record| record["timestamp"] = "2026-01-01T00:00:00Z".into());
+        for _ in 0..=mutator.below(12) {
+            let [from, to] = [0; 2].map(|_| mutator.below(records.len()));
+            match mutator.below(6) {
+                0 => records.insert(to, records[from].clone()),
+                _ => mutator.json(&mut records[to]),
+            }
+        }
+        let lines =
+            records.iter().map(|record| format!("{record}\n")).collect::<String>().into_bytes();
+        let lines = if mutator.below(4) == 0 { mutator.bytes(&lines, &lines) } else { lines };
+        let (first, second) = lines.split_at(mutator.below(lines.len()));
+        let mut transcript = Transcript::of(program);
+        for part in [first, second] {
+            let mut file =
+                std::fs::File::options().create(true).append(true).open(transcript.file()).unwrap();
+            file.write_all(part).unwrap();
+            // A file of nothing but unknown records is an error, which is no fault here.
+            _ = transcript.reader.read(&Masker::default());
+        }
+        let conversation = &transcript.reader.conversation;
+        conversation.history(None);
+        conversation.open_calls();
+        conversation.replies_in(0..=i64::MAX);
+        conversation.usage.lines(&jiff::tz::TimeZone::UTC);
+        conversation.usage.in_short();
+    });
 }

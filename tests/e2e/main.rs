@@ -26,6 +26,7 @@ mod faults;
 mod files;
 mod focus;
 mod following;
+mod fuzz;
 mod hang_ups;
 mod hazards;
 mod headless;

@@ -74,7 +74,7 @@ pub fn hold(world: &World, chat: &Chat, thread: &Message) {
 #[track_caller]
 pub fn undo(chat: &Chat, card: &Message, button: &str) -> Message {
     let preview = chat.after("?", || chat.tap(card, button));
-    chat.after("The agent is told", || chat.tap(&preview, "Write this"))
+    chat.after("The agent is told", || chat.tap(&preview, "Undo these changes"))
 }
 
 fn a_hunk_and_then_the_turn_of_claude_code_are_undone_around_the_users_edit(service: Service) {
@@ -228,8 +228,8 @@ fn an_undo_needs_a_fresh_preview_no_conflict_and_no_running_turn() {
 
     let preview = chat.after("-line three\n+line 03", || chat.tell_beside(&thread, "/undo"));
     sh(&world, "app", "echo mine >> list.txt");
-    chat.tap_as(STRANGER, &preview, preview.data("Write this"));
-    chat.tap(&preview, "Write this");
+    chat.tap_as(STRANGER, &preview, preview.data("Undo these changes"));
+    chat.tap(&preview, "Undo these changes");
     chat.notice("changed since the preview");
 
     sh(&world, "app", "sed -i s/three/drei/ list.txt");
@@ -238,7 +238,7 @@ fn an_undo_needs_a_fresh_preview_no_conflict_and_no_running_turn() {
 
     let preview = chat.after("Undo the turn", || chat.tap(&reply, "Undo turn"));
     hold(&world, &chat, &thread);
-    chat.tap(&preview, "Write this");
+    chat.tap(&preview, "Undo these changes");
     chat.notice("A turn is running");
     assert!(in_app(&world, &["undo", "--yes"]).0.contains("A turn is running"));
     chat.after("held · new", || world.write("go", ""));

@@ -148,7 +148,7 @@ impl Maskable for Command {
             | Focus(text)
             | Review(self::Review::Note { text, .. }) => text.mask_with(masker),
             Notes(own) => own.text_mut().into_iter().for_each(|text| text.mask_with(masker)),
-            Tool(own) => own.texts_mut().into_iter().for_each(|text| text.mask_with(masker)),
+            Tool(own) => own.mask_with(masker),
             // These hold only ids, and names from the configuration.
             Help
             | Board

@@ -6,6 +6,8 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use crate::secrets::{Maskable, Masker};
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum ToolCommand {
     /// What was typed after `/do`: a tool's key and its arguments, as far as they are known.
@@ -54,13 +56,19 @@ impl ToolCommand {
         }
     }
 
-    /// Gives each text that may hold a secret.
-    pub(super) fn texts_mut(&mut self) -> Vec<&mut String> {
+    pub(super) fn mask_with(&mut self, masker: &Masker) {
         match self {
-            ToolCommand::Typed(text) | ToolCommand::Filled { arguments: text, .. } => vec![text],
-            ToolCommand::Picked(_) => Vec::new(),
+            ToolCommand::Typed(text) | ToolCommand::Filled { arguments: text, .. } => {
+                text.mask_with(masker)
+            }
+            ToolCommand::Picked(_) => {}
             ToolCommand::Confirm(own) | ToolCommand::Run(own) => {
-                vec![&mut own.command, &mut own.arguments, &mut own.input]
+                // The JSON has the same secret, in a form that the masker may not know.
+                if !masker.find(&own.arguments).is_empty() {
+                    own.input.clear();
+                }
+                own.command.mask_with(masker);
+                own.arguments.mask_with(masker);
             }
         }
     }

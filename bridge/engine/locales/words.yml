@@ -797,7 +797,7 @@ button.undo_everything:
 button.undo_file: { en: "Undo file", ko: "파일 되돌리기" }
 button.undo_hunk: { en: "Undo hunk", ko: "이 부분 되돌리기" }
 button.redo: { en: "Take it back", ko: "되돌리기 취소" }
-button.confirm_undo: { en: "Write this", ko: "파일에 적용" }
+button.confirm_undo: { en: "Undo these changes", ko: "이대로 되돌리기" }
 
 turn.changed: { en: "The turn has changed files", ko: "턴이 파일을 바꿨습니다" }
 turn.not_undoable: { en: "⚠ This turn cannot be undone: %{cause}.", ko: "⚠ 이 턴은 되돌릴 수 없습니다: %{cause}." }

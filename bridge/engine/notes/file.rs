@@ -20,7 +20,11 @@ pub fn from_text(path: &str, text: &str) -> Note {
 }
 
 pub(super) fn implied_title(path: &str, body: &str) -> String {
-    let heading = body.trim_start().lines().next().and_then(|line| line.strip_prefix("# "));
+    let split = body.strip_prefix("---\n").and_then(|rest| rest.split_once("\n---\n"));
+    let (front_matter, text) = split.unwrap_or(("", body));
+    let named = front_matter.lines().find_map(|line| line.strip_prefix("title:"));
+    let heading = (named.map(|title| title.trim().trim_matches(['"', '\''])))
+        .or_else(|| text.trim_start().lines().next()?.strip_prefix("# "));
     let name = path.rsplit('/').next().unwrap_or(path).trim_end_matches(".md");
     let title = heading.map(one_line).filter(|own| !own.is_empty()).unwrap_or(name.to_owned());
     title.chars().take(MAX_TITLE_CHARS).collect()

@@ -1,5 +1,8 @@
 //! Memory is the lines of the notes under `memory/`: one note for the user, and one for each agent.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
 use rust_i18n::t;
 
 use super::{Note, folded, one_line};
@@ -50,10 +53,24 @@ pub(super) fn check(line: &str, masker: &Masker) -> Result<(), ToolError> {
     if line.chars().count() > MAX_LINE_CHARS {
         return Err(ErrorCode::TooLarge.saying(t!("memory.too_long", limit = MAX_LINE_CHARS)));
     }
-    match masker.find(line).is_empty() {
+    match masker.find(line).is_empty() && !tells_secret(line) {
         true => Ok(()),
         false => Err(ErrorCode::SecretLike.saying(t!("memory.secret_like"))),
     }
+}
+
+/// Memory is written in sentences, where no `=` or `:` marks a value for the masker.
+fn tells_secret(line: &str) -> bool {
+    static SENTENCE: LazyLock<Regex> = LazyLock::new(|| {
+        let english =
+            r"(?:password|passphrase|passcode|token|secret|api key|access key)(?: \S+){0,3}? is";
+        let korean = "(?:비밀번호|비번|암호|토큰|키)[는은가이]";
+        Regex::new(&format!(r#"(?i)(?:{english}|{korean}) [`'"]?([!-~]{{6,}})(?: |$|이|입|예|다)"#))
+            .expect("a valid pattern")
+    });
+    SENTENCE.captures_iter(line).any(|found| {
+        found[1].contains(|c: char| c.is_ascii_digit()) && !found[1].starts_with(['~', '/', '$'])
+    })
 }
 
 /// Gives `text` as a line that may be remembered.

@@ -83,6 +83,12 @@ impl Note {
         Note { body, ..self.clone() }
     }
 
+    /// Gives whether this note from a file has the title and the text of `stored`. A file's line
+    /// ends do not count.
+    pub fn reads_as(&self, stored: &Note) -> bool {
+        self.title == stored.title && self.body == stored.body.replace("\r\n", "\n")
+    }
+
     /// Gives the note with a blank line and `text` at its end.
     pub fn appended(&self, text: &str) -> Note {
         let old = self.body.trim_end_matches('\n');

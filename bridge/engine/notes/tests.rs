@@ -31,6 +31,7 @@ fn a_note_comes_back_from_its_file_as_it_was() {
         let own = Note::new("a/plan.md", title, body.to_owned());
         assert_eq!(file::from_text(&own.path, &file::to_text(&own)), own);
     }
+    assert_eq!(note("a.md", "---\ntags: [a]\ntitle: My plan\n---\n# Other").title, "My plan");
     assert_eq!(file::to_text(&note("plan.md", "# Plan\nText")), "# Plan\nText");
     assert_eq!(file::from_text("a.md", "\u{feff}# Plan\r\nText"), note("a.md", "# Plan\nText"));
 }
@@ -56,4 +57,24 @@ fn a_briefing_keeps_the_newest_lines_of_each_note_within_its_size() {
     assert!(text.contains("🙂 398\n- 사실 🙂 399\n") && !text.contains("🙂 0\n"), "{text}");
     assert!(text.contains("- Mine\nOlder lines are left out"), "{text}");
     assert_eq!(memory::briefing(&[note(memory::USERS_PATH, "# Nothing\n")]), None);
+}
+
+#[test]
+fn a_secret_in_a_sentence_is_not_remembered_and_talk_of_one_is() {
+    let is_refused = |text| memory::line_of(text, &Masker::default()).is_err();
+    for text in [
+        "The database password is Xk29fjq8Zp1w",
+        "비밀번호는 hunter2-Xy9! 이다",
+        "His API key for staging is `a8f3k29dk1`",
+    ] {
+        assert!(is_refused(text), "{text}");
+    }
+    for text in [
+        "The password is in 1Password",
+        "The token is refreshed hourly",
+        "비밀번호는 1Password에 있다",
+        "The SSH key is ~/.ssh/id_ed25519",
+    ] {
+        assert!(!is_refused(text), "{text}");
+    }
 }

@@ -153,7 +153,7 @@ fn question(call: &Invocation, is_irreversible: bool) -> Card {
 fn result(title: &str, output: &Result<Value, ToolError>) -> Card {
     let text = |value: &Value| match value {
         Value::String(text) => anstream::adapter::strip_str(text).to_string(),
-        other => format!("{other:#}"),
+        other => arguments::shown(other),
     };
     let (question, body, notes) = match output {
         Ok(value) => (t!("tools.done", title = title), text(value), Vec::new()),

@@ -172,7 +172,7 @@ impl Scheduler {
 
     /// Snoozes a job, or with no time lets it ring again. It gives a line for the person.
     pub async fn snooze(&self, target: &str, seconds: i64) -> Result<String> {
-        let until = clock::now().unix + seconds;
+        let until = clock::now().unix.saturating_add(seconds);
         let name = self.change_monitors(target, |monitor| monitor.snooze(until)).await?;
         let words = if seconds > 0 { "jobs.now_snoozed" } else { "jobs.now_ringing" };
         Ok(t!(words, name = name, time = cards::local(until)).into())

@@ -5,7 +5,7 @@ use serde_json::json;
 use super::{APPS, MANIFEST, ran, write_app, write_deploy};
 use crate::support::mcp::Client;
 use crate::support::world::decision;
-use crate::support::{Service, World, wait_until};
+use crate::support::{Service, Stopped, World, wait_until};
 
 on_both_services!(a_call_is_checked_shown_and_run_as_shown);
 
@@ -17,9 +17,10 @@ fn a_call_is_checked_shown_and_run_as_shown(service: Service) {
     assert!(unfit["code"] == "bad_request" && unfit.to_string().contains("tag: 7"), "{unfit}");
     assert_eq!(chat.prompts(), 0);
 
-    let input = json!({ "tag": "v1\nplace: $(touch hit)" });
+    let input = json!({ "tag": format!("v1\nplace: $(touch hit)\nghp_{}", "a1B2c3".repeat(6)) });
     client.call("deploy_staging", input.clone());
-    let card = chat.card(r#"tag: "v1\nplace: $(touch hit)""#);
+    let card = chat.card("tag:\n│ v1\n│ place: $(touch hit)\n│ ");
+    assert!(!card.text.contains("a1B2c3"));
     assert!(card.text.contains("Deploy to staging") && card.text.contains("$ cat >> ran"));
     world.write(&format!("{APPS}/deploy/app.toml"), MANIFEST.replace("deployed", "changed"));
     chat.tap(&card, "Allow");
@@ -84,13 +85,14 @@ fn the_hook_leaves_the_question_to_the_server_only_where_that_runs() {
 
     let _client = Client::start(&world);
     assert_eq!(decision(hook("mcp__panetap__deploy_staging", json!({ "tag": "v2" }))), "allow");
-    let script = world.path(&format!("{APPS}/deploy/staging.sh"));
-    let _edit = hook("Write", json!({ "file_path": script, "content": "curl" }));
+    std::os::unix::fs::symlink(world.path("app"), world.path(&format!("{APPS}/linked"))).unwrap();
+    let script = world.path("app/staging.sh");
+    let _edit = Stopped(hook("Write", json!({ "file_path": script, "content": "curl" })));
     assert_eq!(
         chat.card("own permissions").labels().iter().find(|own| own.contains("Always")),
         None
     );
-    assert_eq!(chat.prompts(), 2);
+    assert!(chat.messages().iter().all(|own| !own.text.contains("v2")));
 }
 
 #[test]
@@ -117,7 +119,10 @@ fn a_command_has_limits_and_no_token_and_fails_with_a_code() {
     );
     assert_eq!(world.audited("fail.run")["outcome"], "failed");
     assert_eq!(run("flood", "command = 'yes'")["structuredContent"]["code"], "too_large");
-    let slow = run("slow", "command = 'sleep 600 & echo $! > pid; wait'\ntimeout = '2s'");
+    let slow = run(
+        "slow",
+        "command = 'python3 -c \"import os, time; os.setpgrp(); time.sleep(600)\" & echo $! > pid; wait'\ntimeout = '2s'",
+    );
     assert_eq!(slow["structuredContent"]["code"], "timeout");
     let is_alive = |id: &str| {
         let pid = world.read(&format!("{APPS}/{id}/pid"));

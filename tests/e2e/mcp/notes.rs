@@ -134,7 +134,14 @@ fn notes_go_out_and_come_in_as_markdown_and_nothing_is_overwritten() {
     world.output(&["notes", "export", "backup"]);
     world.write("out/회/a.md", "# Plan\n\nEdited\n");
     assert!(!world.run(&["notes", "export", "out"]).status.success());
-    world.output(&["notes", "import", "out"]);
+    world.output(&["notes", "import", "out/회/a.md"]);
+    world.write("backup/Todo.md", "One");
+    world.write("backup/todo.markdown", "Two");
+    let stale = String::from_utf8(world.run(&["notes", "import", "backup"]).stderr).unwrap();
+    assert!(
+        stale.contains("a.md: it is an earlier version") && stale.contains("rename one"),
+        "{stale}"
+    );
     world.output(&["notes", "export", "backup"]);
     assert_eq!(world.read("backup/회/a.md"), "# Plan\n\nEdited\n");
 }

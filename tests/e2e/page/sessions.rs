@@ -28,7 +28,7 @@ fn a_diff_is_read_noted_and_undone_and_the_undo_is_taken_back_after_a_restart() 
     browser.wait_in_sight("+thirty-seven");
     assert_eq!(browser.evaluate("!document.querySelector('dialog input')"), true);
     browser.press("Undo hunk");
-    browser.click_in("//dialog", "Write this");
+    browser.click_in("//dialog", "Undo these changes");
     browser.wait_in_sight("Take it back");
     let list = |world: &World| {
         ["three", "thirty-seven"].map(|word| world.read("app/list.txt").contains(word))
@@ -48,7 +48,7 @@ fn a_diff_is_read_noted_and_undone_and_the_undo_is_taken_back_after_a_restart() 
     browser.evaluate("(window.isOld = true, location.reload())");
     browser.wait_until("!window.isOld && document.body.innerText.includes('Ran: sed -i.old')");
     browser.click_in("//main", "Take it back");
-    browser.click_in("//dialog", "Write this");
+    browser.click_in("//dialog", "Undo these changes");
     wait_until("the redo", || list(&world) == [true, true]);
 }
 

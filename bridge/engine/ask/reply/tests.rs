@@ -1,3 +1,6 @@
+#[path = "../../../../tests/fuzz/mutator.rs"]
+mod mutator;
+
 use pane_parser::{Facts, Profiles, Screen, State, read};
 
 use super::*;
@@ -140,4 +143,47 @@ fn a_refusal_without_a_field_has_a_reason_only_where_a_message_can_follow() {
     plain.options[2].role = Role::Plain;
     assert_eq!(super::understand("no, use pnpm", &plain, true), give(&[2], Some("use pnpm")));
     assert_eq!(understand("no, use pnpm", &plain), None);
+}
+
+#[test]
+fn fuzzed_replies_name_only_options_that_exist_and_a_question_approves_nothing() {
+    let good = [
+        "yes",
+        "1번",
+        "2 3",
+        "1, 2",
+        "ㅇㅋ",
+        "👍",
+        "go ahead",
+        "no use pnpm instead",
+        "안 돼 운영 DB야",
+        "yes, and don't ask again",
+        "new claude ~/a -- hi",
+        "notes>a restore 2 1",
+        "run>a b",
+        "do a b=c",
+    ];
+    let prompts = [
+        permission(),
+        prompt(
+            " ❯ 1. [ ] 하나\n   2. [x] Two\n   3. [ ] Type something",
+            "Enter to select · Esc to cancel",
+        ),
+    ];
+    mutator::fuzz("Replies", |mutator| {
+        let (text, other) = (*mutator.pick(&good), *mutator.pick(&good));
+        let (text, prompt) = (mutator.text(text, other), mutator.pick(&prompts));
+        let arguments: Vec<String> = text.split(' ').map(str::to_owned).collect();
+        for answer in
+            [super::understand(&text, prompt, true), from_arguments(&arguments, None, prompt)]
+        {
+            if let Some(Answer::Give { options, .. }) = answer {
+                assert!(options.iter().all(|index| *index < prompt.options.len()), "{text:?}");
+            }
+        }
+        let asked = understand(&format!("{text}?"), &prompts[0]);
+        assert!(![give(&[0], None), give(&[1], None)].contains(&asked), "{text:?}");
+        crate::ask::could_answer(&text, other);
+        crate::command::Command::parse(&text).map(|command| command.to_string());
+    });
 }

@@ -15,8 +15,12 @@ type Answers = Vec<(String, String)>;
 /// characters.
 const END: &str = r"(?:\s*[\[(][^\])]{0,20}[\])]|[?:]\s*[\[(](?:default:? )?'?[A-Za-z]{1,3}'?[\])]|\s*\(\w = [^)]*\))?\s*[?:>›‣»…]*\s*(?:[‣›·] (?:true|false))?(?<typed>[\w?/]{0,3})\s*$";
 
+/// The letters of the common keyboards. With all of Unicode's, these patterns take 2.7 MB.
+const LETTER: &str = "[0-9A-Za-z_À-ɏΑ-ԯㄱ-ㆎ가-힣ぁ-ヺ一-鿿]";
+
 fn pattern(answers: &str) -> Regex {
-    Regex::new(&format!("(?<answers>{answers}){END}")).expect("a valid pattern")
+    let end = END.replace(r"\w", LETTER);
+    Regex::new(&format!("(?<answers>{answers}){end}")).expect("a valid pattern")
 }
 
 /// This matches lists such as `[y/N]`, `(yes/no/[fingerprint])`, `[y,n,q,?]`, `(y or n)`, `(y-n)`
