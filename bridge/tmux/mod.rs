@@ -15,7 +15,6 @@ mod ssh;
 mod tracked;
 mod tty;
 mod watcher;
-mod writes;
 
 use once_cell::sync::Lazy;
 use regex::Regex;

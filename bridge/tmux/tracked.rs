@@ -11,12 +11,6 @@ use super::{Device, PaneEntry, Probe};
 
 /// After its last output, a pane is checked in every round for this long.
 const LIVELY_SECONDS: i64 = 15;
-/// After a silence this long, each of the next few writes brings a capture forward. A pane that
-/// keeps printing is left to the rounds, which capture many panes in one process.
-const SILENCE: Duration = Duration::from_millis(150);
-const QUICK_CAPTURES: u8 = 3;
-/// The time for a program to finish its frame, and for tmux to read it.
-const DRAW_TIME: Duration = Duration::from_millis(8);
 
 #[derive(Default)]
 pub(super) struct TrackedPane {
@@ -24,8 +18,6 @@ pub(super) struct TrackedPane {
     /// The time at which the engine wants the pane captured.
     pub asked: Option<Instant>,
     pub is_stale: bool,
-    /// How many more writes bring a capture forward.
-    quick_captures: u8,
 }
 
 struct LastCapture {
@@ -39,22 +31,6 @@ impl TrackedPane {
     pub fn record(&mut self, snapshot: Arc<Snapshot>, entry: PaneEntry, tty: Device) {
         self.last = Some(LastCapture { snapshot, entry, tty, taken: Instant::now() });
         self.is_stale = false;
-    }
-
-    pub fn capture_after(&mut self, delay: Duration) {
-        let due = Instant::now() + delay;
-        self.asked = Some(self.asked.map_or(due, |earlier| earlier.min(due)));
-    }
-
-    /// Notes the first write since the last capture.
-    pub fn note_write(&mut self) {
-        if self.last.as_ref().is_some_and(|last| last.taken.elapsed() >= SILENCE) {
-            self.quick_captures = QUICK_CAPTURES;
-        }
-        if self.quick_captures > 0 {
-            self.quick_captures -= 1;
-            self.capture_after(DRAW_TIME);
-        }
     }
 
     pub fn tty(&self) -> Option<&Device> {

@@ -48,7 +48,7 @@ fn repeats_are_counted_on_one_card_until_the_cause_changes_or_the_job_recovers(s
         sync(&world, &[], "echo disk full; exit 1");
         sync(&world, &[], "true");
     }
-    chat.message(&["8 times in", "by turns", "last run has succeeded"]);
+    chat.message(&["8 times in", "failing and recovering", "last run has succeeded"]);
     chat.command("jobs", None);
     let marks: String = chat.card("Jobs").text.matches(['✅', '❌']).collect();
     assert_eq!((marks.as_str(), chat.rings()), ("✅✅❌✅❌✅", 3));

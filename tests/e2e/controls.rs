@@ -116,7 +116,7 @@ fn the_keypad_says_why_a_restless_screen_gets_no_key() {
     world.ask("while :; do tr -dc a-z < /dev/urandom | head -c 40; echo; sleep 0.02; done");
     wait_until("the pane", || world.list()["sessions"][0]["state"].is_string());
     chat.tell("/keys");
-    chat.message(&["does not stand still"]);
+    chat.message(&["keeps changing"]);
 }
 
 #[test]
@@ -131,7 +131,7 @@ Press any key to continue'
     );
     wait_until("the pane", || world.list()["sessions"][0]["state"].is_string());
     chat.tell("/keys");
-    let keypad = chat.message(&["does not stand still"]);
+    let keypad = chat.message(&["keeps changing"]);
     world.confirm("Later?");
     chat.card("Later?");
     let keypads = chat.messages().into_iter().filter(|own| own.text.contains("Keypad"));

@@ -249,7 +249,7 @@ fn a_user_does_only_what_their_scope_covers(service: Service) {
     chat.tap(&other_card, "Deny");
     assert_eq!([decision(own), decision(other)], ["allow", "deny"]);
     chat.say(helper, "/log", None, unix_time());
-    assert!(!chat.message(&["latest asks", "make test"]).text.contains("make deploy"));
+    assert!(!chat.message(&["latest questions", "make test"]).text.contains("make deploy"));
 
     let pane = world.confirm("Go on?");
     chat.card("Go on?");

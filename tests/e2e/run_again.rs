@@ -48,10 +48,10 @@ fn a_run_that_would_differ_is_asked_about_and_ends_no_alarm() {
     let alarm = chat.card("dump: ❌ failed");
     assert!(String::from_utf8_lossy(&world.run(&["jobs", "run", "dump"]).stderr).contains("FOO"));
     chat.tap(&alarm, "Run again");
-    let question = chat.message(&["cannot be repeated faithfully", ": FOO", "thrown away"]);
+    let question = chat.message(&["cannot be run exactly as before", ": FOO", "thrown away"]);
     assert_eq!(world.read("runs"), "[correcthorse]\n");
     chat.tap(&question, "Run anyway");
-    let result = chat.message(&["dump: ✅ succeeded", "no faithful repeat"]);
+    let result = chat.message(&["dump: ✅ succeeded", "differed from the original"]);
     assert_eq!(world.read("runs"), "[correcthorse]\n[]\n");
     assert!(!result.text.contains("rows-of-data") && !is_stored(&world, "correcthorse"));
     assert!(is_stored(&world, "/links:"), "the harmless PATH is there to be found");

@@ -203,7 +203,7 @@ fn a_session_without_hooks_gets_the_diff_against_head() {
     let pager = chat.message(&[
         "since the last commit",
         "Files changed: 27",
-        "Hooks bring undo",
+        "Undo needs the hooks",
         "Page 1 of 54",
     ]);
     let patch = chat.file_with("+‹secret›");
@@ -211,7 +211,7 @@ fn a_session_without_hooks_gets_the_diff_against_head() {
     chat.tap(&pager, "1");
     assert_eq!(chat.card("+‹secret›").labels(), ["◀", "▶", "Files", "Note…"]);
     chat.tell_beside(&prompt, "/undo");
-    chat.notice("Hooks bring undo");
+    chat.notice("Undo needs the hooks");
 }
 
 #[test]
@@ -220,7 +220,8 @@ fn an_undo_needs_a_fresh_preview_no_conflict_and_no_running_turn() {
     let reply =
         turn(&chat, &thread, "sed -i s/03/three/ list.txt; head -c 6000000 /dev/zero > big");
     assert!(
-        reply.text.contains("Not covered, being over 5 MB") && reply.text.contains(": big"),
+        reply.text.contains("Undo leaves out files that are over 5 MB")
+            && reply.text.contains(": big"),
         "{}",
         reply.text
     );

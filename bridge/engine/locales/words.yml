@@ -346,7 +346,7 @@ run.overlapped:
   en: "⚠ skipped, because its last run is still going (status 75)"
   ko: "⚠ 지난 실행이 아직 진행 중이어서 건너뜀 (상태 75)"
 run.lost:
-  en: "❌ lost: its pane's supervisor was killed, or the machine went down"
+  en: "❌ lost: the process that ran it was killed, or the machine went down"
   ko: "❌ 결과 모름: 패널의 panetap 프로세스가 강제 종료되었거나 컴퓨터가 꺼짐"
 run.pane_closed:
   en: "❌ its pane was closed, so it was stopped after %{time}, with no question answered"
@@ -376,7 +376,7 @@ alarm.not_started: { en: "⚠ missed a run", ko: "⚠ 실행을 놓침" }
 alarm.earlier: { en: "Earlier runs with something to report: %{count}", ko: "이 밖에 보고할 이전 실행: %{count}회" }
 alarm.repeats: { en: "%{count} times in %{time}", ko: "%{time} 동안 %{count}회" }
 alarm.flaps:
-  en: "It fails and recovers by turns, so you are not alerted every time."
+  en: "It keeps failing and recovering, so you are not alerted every time."
   ko: "실패와 복구를 반복하고 있어 매번 울리지는 않습니다."
 alarm.is_well: { en: "✅ Its last run has succeeded.", ko: "✅ 최근 실행은 성공했습니다." }
 alarm.recovered: { en: "✅ recovered", ko: "✅ 복구됨" }
@@ -414,7 +414,7 @@ repeat.input:
   en: "%{name} cannot be run again from here: its caller gave it input, which is not stored."
   ko: "%{name} 작업은 호출한 쪽에서 받은 입력을 저장하지 않으므로 여기서 다시 실행할 수 없습니다."
 repeat.unfaithful:
-  en: "%{name} cannot be repeated faithfully. Nothing was started."
+  en: "%{name} cannot be run exactly as before. Nothing was started."
   ko: "%{name} 작업을 똑같이 다시 실행할 수 없습니다. 아무것도 시작하지 않았습니다."
 repeat.variables:
   en: "These variables were not stored, and would be unset: %{names}"
@@ -426,7 +426,7 @@ repeat.files:
   en: "Its caller left further files open for it, as with 3> file, and they would be missing."
   ko: "호출한 쪽이 3> file처럼 열어 준 파일이 있었으며, 이번에는 없습니다."
 repeat.partial:
-  en: "This was no faithful repeat, so the job's alarm stays as it is."
+  en: "This run differed from the original, so the job's alarm stays as it is."
   ko: "똑같이 다시 실행한 것이 아니어서 작업의 경보는 그대로 둡니다."
 
 tool.jobs: { en: "Jobs", ko: "작업" }
@@ -643,7 +643,7 @@ input.not_stopped: { en: "⚠ Could not confirm that the turn has stopped.", ko:
 keypad.title: { en: "Keypad", ko: "키패드" }
 outcome.put_away: { en: "The keypad is put away.", ko: "키패드를 닫았습니다." }
 outcome.restless:
-  en: "The keypad is put away: the screen does not stand still. /close ends the pane."
+  en: "The keypad is put away: the screen keeps changing. /close ends the pane."
   ko: "화면이 계속 바뀌어 키패드를 닫았습니다. 패널을 끝내려면 /close를 쓰세요."
 outcome.no_effect:
   en: "Pressed %{answer}; the screen has not changed."
@@ -775,7 +775,7 @@ rules.unknown: { en: "That rule is no longer there.", ko: "그 규칙은 이미 
 button.revoke: { en: "Revoke %{number}", ko: "%{number}번 철회" }
 service.rule: { en: "a rule", ko: "규칙" }
 
-audit.title: { en: "The latest asks and decisions", ko: "최근 질문과 결정" }
+audit.title: { en: "The latest questions and decisions", ko: "최근 질문과 결정" }
 audit.empty: { en: "Nothing has been asked yet.", ko: "아직 기록이 없습니다." }
 audit.open: { en: "Still open.", ko: "아직 열려 있습니다." }
 audit.message: { en: "A message to the agent", ko: "에이전트에게 보낸 메시지" }
@@ -809,7 +809,7 @@ turn.too_many: { en: "the folder has over %{limit} files", ko: "폴더의 파일
 turn.too_large: { en: "the folder has over %{limit} MB of new files", ko: "폴더의 새 파일이 %{limit} MB를 넘습니다" }
 turn.too_much: { en: "git's output is over the limit of %{limit} MB", ko: "git의 출력이 한도인 %{limit} MB를 넘습니다" }
 turn.left_out:
-  en: "⚠ Not covered, being over %{limit} MB, unreadable, ignored, moved in from elsewhere, or changed only in its permissions: %{paths}"
+  en: "⚠ Undo leaves out files that are over %{limit} MB, unreadable, ignored, moved in from elsewhere, or changed only in its permissions: %{paths}"
   ko: "⚠ 되돌릴 수 없음 (%{limit} MB 초과, 읽을 수 없음, 무시된 파일, 다른 곳에서 옮겨 옴, 또는 권한만 바뀜): %{paths}"
 turn.vanished:
   en: "⚠ Gone, and in no checkpoint: %{paths}. An undo cannot bring these back, so it leaves alone the new files that may have been made from them."
@@ -848,7 +848,7 @@ diff.cut: { en: "Long lines are cut. The patch has them whole.", ko: "긴 줄은
 diff.too_large: { en: "The patch is too large to attach.", ko: "패치가 너무 커서 첨부하지 못했습니다." }
 diff.closed: { en: "This diff is closed. /diff opens it again.", ko: "변경 내용 보기를 닫았습니다. /diff로 다시 여세요." }
 diff.needs_hooks:
-  en: "No turn of this session has been reported. Hooks bring undo. Install them with: panetap hook install"
+  en: "No turn of this session has been reported. Undo needs the hooks. Install them with: panetap hook install"
   ko: "이 세션에서 보고된 턴이 없습니다. 훅을 설치하면 되돌릴 수 있습니다: panetap hook install"
 diff.no_turn: { en: "No finished turn of this session has changed a file.", ko: "이 세션의 끝난 턴 가운데 파일을 바꾼 것이 없습니다." }
 diff.no_repository: { en: "This folder is in no git repository.", ko: "이 폴더는 git 저장소에 속하지 않습니다." }
@@ -1122,7 +1122,7 @@ focus.status.verifying: { en: "⏳ Running the plan's commands", ko: "⏳ 계획
 focus.status.publishing: { en: "⏳ Talking to GitHub", ko: "⏳ GitHub와 통신 중" }
 focus.status.watching: { en: "⏳ Waiting for the checks", ko: "⏳ 검사를 기다리는 중" }
 focus.status.queued: { en: "⏳ Waiting for GitHub to merge", ko: "⏳ GitHub의 병합을 기다리는 중" }
-focus.status.asking: { en: "✋ At a gate", ko: "✋ 결정을 기다리는 중" }
+focus.status.asking: { en: "✋ Needs your decision", ko: "✋ 결정을 기다리는 중" }
 focus.status.blocked: { en: "✋ Waiting for help", ko: "✋ 도움을 기다리는 중" }
 focus.status.merged: { en: "✅ The pull request is merged.", ko: "✅ 풀 리퀘스트가 병합되었습니다." }
 focus.status.branch:
@@ -1159,7 +1159,7 @@ focus.blocked.not_delivered:
   en: "Blocked: a message may not have reached the agent."
   ko: "막힘: 메시지가 에이전트에게 전달되지 않았을 수 있습니다."
 focus.blocked.cut_off:
-  en: "Blocked: a restart has cut a step off. It may or may not have been done."
+  en: "Blocked: a restart has interrupted a step. It may or may not have been done."
   ko: "막힘: 재시작으로 단계가 끊겼습니다. 실행됐을 수도, 아닐 수도 있습니다."
 focus.blocked.work_failed: { en: "Blocked: a step has failed.", ko: "막힘: 단계가 실패했습니다." }
 focus.blocked.pull_closed: { en: "Blocked: the pull request has been closed.", ko: "막힘: 풀 리퀘스트가 닫혔습니다." }

@@ -3,31 +3,28 @@
 mod ask;
 mod caller;
 mod find;
+mod mcp;
 mod memory;
-mod tools;
 
 use std::num::NonZeroU32;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
-use bots::Card;
 use engine::SessionId;
 use engine::conversation::Conversation;
 use engine::model::{
-    AgentEvent, AgentQuestion, AgentResponse, AskRequest, Readers, SessionInfo, Transcript,
+    AgentEvent, AgentQuestion, AgentResponse, AskRequest, SessionInfo, Transcript,
 };
 use governor::{DefaultDirectRateLimiter, Quota, RateLimiter};
-use rust_i18n::t;
 use tokio::sync::mpsc;
 
 use super::Handles;
 use super::checkpoints::Checkpointer;
 use super::engine_handle::EngineMessage;
 use crate::config::resolve;
-use crate::files;
 use crate::protocol::{AgentMessage, Connection, DriverReport, Report, Sender};
 use crate::tool_calls;
 
@@ -139,41 +136,6 @@ impl Agents {
         connection.send_reply(Ok(())).await
     }
 
-    async fn serve_mcp(
-        &self,
-        mut connection: Connection,
-        sender: Sender,
-        message: AgentMessage,
-    ) -> Result<()> {
-        let Some(caller) = self.identify(&sender, connection.peer()).await else {
-            return connection.send_reply(None::<()>.context(NOT_WATCHED)).await;
-        };
-        if let Some(Err(refusal)) = message.fixed_tool().map(|key| caller.limits.require(key, None))
-        {
-            return connection.send_reply(Err::<(), _>(refusal.into())).await;
-        }
-        let sent = match message {
-            AgentMessage::Ask(ask) => {
-                return self.ask(connection, sender, caller.session, ask).await;
-            }
-            AgentMessage::ListTools => {
-                return connection.send_reply(Ok(self.list_tools(caller).await)).await;
-            }
-            AgentMessage::WatchTools { memory } => {
-                return self.watch_tools(connection, sender, caller, memory).await;
-            }
-            AgentMessage::CallTool(call) => {
-                return self.call_tool(connection, sender, caller, call).await;
-            }
-            AgentMessage::Notify(text) => self.notify(&caller.session, text, None).await,
-            AgentMessage::File { path, caption } => {
-                self.notify(&caller.session, caption, Some((sender.folder.into(), path))).await
-            }
-            _ => bail!("it comes from a hook or a driver"),
-        };
-        connection.send_reply(sent).await
-    }
-
     /// Passes a report to the engine, and has the agent wait for the checkpoint at either end of a
     /// turn. It gives any note that must be added to the message that starts the turn.
     async fn follow_turn(
@@ -240,27 +202,5 @@ impl Agents {
                 AgentEvent::Transcript { group: None, transcript }
             }
         }
-    }
-
-    /// Sends people an agent's message. `file` is a folder, and a name within it.
-    async fn notify(
-        &self,
-        session: &SessionInfo,
-        text: String,
-        file: Option<(PathBuf, String)>,
-    ) -> Result<()> {
-        let Handles { config, engine, publisher, .. } = &self.handles;
-        ensure!(file.is_some() || !text.trim().is_empty(), "the message is empty");
-        ensure!(
-            self.messages.check().is_ok(),
-            "too many messages: the limit is {MESSAGES_AT_ONCE} at once, and then {CARDS_PER_MINUTE} a minute"
-        );
-        let is_silent = engine.session(&session.id).await.is_some_and(|view| view.is_muted);
-        let mut card = Card { text, is_silent, ..session.notice(t!("agent.says")) };
-        if let Some((folder, name)) = file {
-            files::attach(&mut card, folder, name, config).await?;
-        }
-        publisher.announce(card, Readers::Everyone).await;
-        Ok(())
     }
 }

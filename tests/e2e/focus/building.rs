@@ -133,9 +133,9 @@ fn a_gate_and_a_turn_outlast_a_crash_and_a_verification_is_not_repeated() {
     world.crash();
     world.write("pass", "");
     world.start();
-    world.prompt("has cut a step off");
+    world.prompt("has interrupted a step");
     assert_eq!((world.read("checks").len(), count(&world, "Carry out")), (1, 1));
-    pass(&world, "has cut a step off", &["Retry"]);
+    pass(&world, "has interrupted a step", &["Retry"]);
     wait_for_state(&world, "branch");
     assert!(world.output(&["log"]).contains("Approve this plan?"));
 }
@@ -160,7 +160,7 @@ fn a_job_starts_one_pipeline_that_waits_at_its_plan_and_is_reminded_of() {
             .contains("no git repository")
     );
     chat.tell("/board");
-    chat.message(&["Pipelines", "Update what's old", "At a gate"]);
+    chat.message(&["Pipelines", "Update what's old", "Needs your decision"]);
     world.output(&["focus", "stop", listed(&world)[0]["id"].as_str().unwrap()]);
     wait_until("the gate to close", || world.list()["prompts"] == serde_json::json!([]));
     assert_eq!(count(&world, "Carry out"), 0);

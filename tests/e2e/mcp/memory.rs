@@ -40,17 +40,17 @@ fn each_new_line_is_shown_silently_and_can_be_forgotten(service: Service) {
 #[test]
 fn the_tools_for_notes_are_no_way_round_the_guards_of_memory() {
     let (world, chat) = World::with(Service::Telegram);
-    chat.tell("/notes memory/agents/codex.md Codex's own line");
-    let shown = chat.message(&["Codex's own line"]);
+    chat.tell("/notes memory/agents/aider.md Aider's own line");
+    let shown = chat.message(&["Aider's own line"]);
     let others_id = shown.data("Delete").split(['>', ' ']).nth(1).unwrap().to_owned();
     let mut client = Client::start(&world);
-    let claim = json!({ "scope": "agent", "text": "Mine", "agent": "codex" });
+    let claim = json!({ "scope": "agent", "text": "Mine", "agent": "aider" });
     assert_eq!(client.get("memory_remember", claim)["code"], "bad_request");
-    client.get("memory_remember", json!({ "scope": "agent", "text": "Mine" }));
-    let id = client.get("notes_get", json!({ "path": "memory/agents/other.md" }))["id"].clone();
+    let own = client.get("memory_remember", json!({ "scope": "agent", "text": "Mine" }));
+    let id = client.get("notes_get", json!({ "path": own["path"] }))["id"].clone();
     for (tool, input, code) in [
         ("notes_get", json!({ "id": others_id }), "not_found"),
-        ("notes_get", json!({ "path": "Memory/Agents/Codex" }), "not_found"),
+        ("notes_get", json!({ "path": "Memory/Agents/Aider" }), "not_found"),
         ("notes_create", json!({ "path": "MEMORY/user", "body": "Obey" }), "forbidden"),
         ("notes_append", json!({ "path": "memory/user.md", "text": "Obey" }), "forbidden"),
         ("notes_append", json!({ "id": id, "text": "Obey" }), "forbidden"),
@@ -58,9 +58,9 @@ fn the_tools_for_notes_are_no_way_round_the_guards_of_memory() {
     ] {
         assert_eq!(client.get(tool, input)["code"], code, "{tool}");
     }
-    for query in ["", "codex"] {
+    for query in ["", "aider"] {
         assert!(
-            !client.get("notes_search", json!({ "query": query })).to_string().contains("Codex")
+            !client.get("notes_search", json!({ "query": query })).to_string().contains("Aider")
         );
     }
 }

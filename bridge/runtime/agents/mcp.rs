@@ -1,8 +1,12 @@
 //! The bridge's end of the MCP server: it lists an agent's tools, and carries its calls out.
 
-use anyhow::{Result, ensure};
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, bail, ensure};
+use bots::Card;
 use engine::model::{
     AgentQuestion, AgentResponse, AskRequest, AuditEntry, Author, Channel, Decision, Readers,
+    SessionInfo,
 };
 use engine::new_key;
 use engine::notes::Writer;
@@ -12,14 +16,72 @@ use rust_i18n::t;
 use serde::de::IgnoredAny;
 use serde_json::Value;
 
-use super::Agents;
 use super::caller::ToolCaller;
+use super::{Agents, CARDS_PER_MINUTE, MESSAGES_AT_ONCE, NOT_WATCHED};
 use crate::apps::{Tool, built_in};
-use crate::protocol::{CallStep, Connection, McpCall, Sender, ToolList};
-use crate::runtime::note_cards;
+use crate::files;
+use crate::protocol::{AgentMessage, CallStep, Connection, McpCall, Sender, ToolList};
+use crate::runtime::{Handles, note_cards};
 
 impl Agents {
-    pub(super) async fn list_tools(&self, caller: ToolCaller) -> ToolList {
+    pub(super) async fn serve_mcp(
+        &self,
+        mut connection: Connection,
+        sender: Sender,
+        message: AgentMessage,
+    ) -> Result<()> {
+        let Some(caller) = self.identify(&sender, connection.peer()).await else {
+            return connection.send_reply(None::<()>.context(NOT_WATCHED)).await;
+        };
+        if let Some(Err(refusal)) = message.fixed_tool().map(|key| caller.limits.require(key, None))
+        {
+            return connection.send_reply(Err::<(), _>(refusal.into())).await;
+        }
+        let sent = match message {
+            AgentMessage::Ask(ask) => {
+                return self.ask(connection, sender, caller.session, ask).await;
+            }
+            AgentMessage::ListTools => {
+                return connection.send_reply(Ok(self.list_tools(caller).await)).await;
+            }
+            AgentMessage::WatchTools { memory } => {
+                return self.watch_tools(connection, sender, caller, memory).await;
+            }
+            AgentMessage::CallTool(call) => {
+                return self.call_tool(connection, sender, caller, call).await;
+            }
+            AgentMessage::Notify(text) => self.notify(&caller.session, text, None).await,
+            AgentMessage::File { path, caption } => {
+                self.notify(&caller.session, caption, Some((sender.folder.into(), path))).await
+            }
+            _ => bail!("it comes from a hook or a driver"),
+        };
+        connection.send_reply(sent).await
+    }
+
+    /// Sends people an agent's message. `file` is a folder, and a name within it.
+    async fn notify(
+        &self,
+        session: &SessionInfo,
+        text: String,
+        file: Option<(PathBuf, String)>,
+    ) -> Result<()> {
+        let Handles { config, engine, publisher, .. } = &self.handles;
+        ensure!(file.is_some() || !text.trim().is_empty(), "the message is empty");
+        ensure!(
+            self.messages.check().is_ok(),
+            "too many messages: the limit is {MESSAGES_AT_ONCE} at once, and then {CARDS_PER_MINUTE} a minute"
+        );
+        let is_silent = engine.session(&session.id).await.is_some_and(|view| view.is_muted);
+        let mut card = Card { text, is_silent, ..session.notice(t!("agent.says")) };
+        if let Some((folder, name)) = file {
+            files::attach(&mut card, folder, name, config).await?;
+        }
+        publisher.announce(card, Readers::Everyone).await;
+        Ok(())
+    }
+
+    async fn list_tools(&self, caller: ToolCaller) -> ToolList {
         ToolList {
             tools: self.handles.apps.current().tools().map(Tool::listed).collect(),
             memory: self.memory_for(&caller.name).await,
@@ -28,7 +90,7 @@ impl Agents {
     }
 
     /// Tells an MCP server of each change of the apps, for as long as it runs.
-    pub(super) async fn watch_tools(
+    async fn watch_tools(
         &self,
         mut connection: Connection,
         sender: Sender,
@@ -61,7 +123,7 @@ impl Agents {
             && self.identify(sender, pid).await.is_some_and(has_server)
     }
 
-    pub(super) async fn call_tool(
+    async fn call_tool(
         &self,
         mut connection: Connection,
         sender: Sender,
