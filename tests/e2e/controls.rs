@@ -88,8 +88,11 @@ fn an_unknown_command_or_session_gets_a_hint(service: Service) {
         chat.notice(hint);
     }
     chat.command("help", None);
-    let help = chat.message(&["Commands"]);
-    assert!(chat.state().commands.iter().all(|name| help.text.contains(&format!("/{name} "))));
+    // On Discord, the list takes two messages.
+    chat.message(&["Commands"]);
+    let commands = chat.state().commands.clone();
+    assert!(!commands.is_empty());
+    commands.iter().for_each(|name| _ = chat.message(&["Commands", &format!("/{name} ")]));
 }
 
 #[test]
