@@ -69,7 +69,8 @@ fn discord_reads_unknown_and_forwarded_messages_and_a_mention_of_its_role() {
     chat.after("/board", || chat.send(Said { extra: Some(&forward), ..direct }));
     chat.tell_beside(&card, "<@&202> /jobs");
     chat.after("Waiting for you", || chat.tell_beside(&card, "<@&201> /pending"));
-    assert!(pane.screen().contains("got=[one]") && chat.messages().len() == 4);
+    // The list of commands takes two messages.
+    assert!(pane.screen().contains("got=[one]") && chat.messages().len() == 5);
 }
 
 fn a_command_is_answered_where_it_was_given(service: Service) {
