@@ -67,12 +67,17 @@ fn setup_leads_from_an_empty_home_to_an_answered_prompt(service: Service) {
     let card = chat.card("test card");
     chat.tap(&card, "It works");
     chat.closed(&card, "Your tap has arrived");
-    for (question, answer) in [("Install the agents' hooks?", "y"), ("Install a service", "n")] {
+    for (question, answer) in [
+        ("Install the agents' hooks?", "y"),
+        ("Give claude your tools", "y"),
+        ("Install a service", "n"),
+    ] {
         terminal.wait_for(question);
         terminal.keys(&[answer, "Enter"]);
     }
     terminal.wait_for("status 0");
     assert!(world.read(".claude/settings.json").contains("hook claude"));
+    assert!(world.read(".claude.json").contains("mcpServers"));
     assert!(world.read(CONFIG).contains(r#"roots = ["~/.claude", "~/own"]"#));
     assert_eq!(
         (mode(&world, CONFIG), world.read(CONFIG).contains("allow = [42] # the user ids")),
