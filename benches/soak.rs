@@ -1,4 +1,4 @@
-//! `cargo bench --bench soak`: 50 panes ask 5,000 real prompts while things go wrong at random.
+//! `cargo bench --bench soak`: 60 panes ask 6,000 prompts while things go wrong at random.
 //! It fails on a wrong key or a lost prompt, and reports memory and the size of the database.
 
 #[allow(dead_code, unused_macros, reason = "the end-to-end tests use the rest")]
@@ -16,6 +16,7 @@ use support::world::signal;
 use support::{Chat, Fault, Pane, Service, World};
 
 const PANES: usize = 50;
+const AGENTS: usize = 10;
 const PROMPTS_A_PANE: usize = 100;
 /// Each stays within the limit on one user's taps.
 const USERS: std::ops::Range<i64> = 1..21;
@@ -45,10 +46,9 @@ fn script(first: usize) -> String {
     )
 }
 
-/// The letter that a job must get, and the label that gives it.
-fn wish(job: usize) -> (&'static str, &'static str) {
-    let (letter, word) = if job % 7 < 3 { ("y", "Yes") } else { ("n", "No") };
-    (letter, if job % 3 == 2 { letter } else { word })
+/// The letter that a job must get, and the labels that give it: in a menu, on a screen and for a hook.
+fn wish(job: usize) -> [&'static str; 3] {
+    if job % 7 < 3 { ["y", "Yes", "Allow"] } else { ["n", "No", "Deny"] }
 }
 
 impl Soak {
@@ -59,10 +59,12 @@ impl Soak {
                     .text
                     .split_once("Run job ")
                     .and_then(|(_, rest)| rest.split_once('?')?.0.parse().ok());
-                let Some(job) = job.filter(|job| card.labels().contains(&wish(*job).1)) else {
+                let Some(job) = job else { continue };
+                let Some(label) = wish(job).into_iter().find(|own| card.labels().contains(own))
+                else {
                     continue;
                 };
-                let data = card.data(wish(job).1);
+                let data = card.data(label);
                 if self.tapped.get(data).is_none_or(|time| time.elapsed() > PATIENCE) {
                     self.tapped.insert(data.to_owned(), Instant::now());
                     self.tapped_jobs.insert(job);
@@ -90,11 +92,16 @@ impl Soak {
                 signal(server, Signal::CONT);
                 "tmux stopped"
             }
+            5 if may_crash => {
+                let file = ".config/panetap/config.toml";
+                self.world.write(file, self.world.read(file) + "\n# A change.\n");
+                "reload"
+            }
             4 => {
                 self.chats[0].close_gateway(4000);
                 "gateway dropped"
             }
-            5..20 => {
+            6..20 => {
                 let fault =
                     [Fault::Status(502), Fault::LostReply].choose(&mut self.random).unwrap();
                 chat.fail(["post", "edit"].choose(&mut self.random).unwrap(), &[*fault]);
@@ -131,7 +138,7 @@ impl Soak {
         for (job, letter) in answers.lines().filter_map(|line| line.split_once(' ')) {
             let job = job.parse().unwrap();
             assert!(
-                letter == wish(job).0 && self.tapped_jobs.contains(&job),
+                letter == wish(job)[0] && self.tapped_jobs.contains(&job),
                 "job {job} got {letter:?}"
             );
         }
@@ -164,12 +171,20 @@ fn main() {
     let panes = (0..PANES)
         .map(|pane| world.tmux.spawn(&["new-session"], &script(pane * PROMPTS_A_PANE)))
         .collect();
+    world.write("agent", include_str!("soak_agent.sh"));
+    // A process that is called bash would pass for a shell at its prompt.
+    std::os::unix::fs::symlink("/bin/bash", world.path("claude")).unwrap();
+    for first in (PANES..PANES + AGENTS).map(|pane| pane * PROMPTS_A_PANE) {
+        let (binary, last) = (support::binary(), first + PROMPTS_A_PANE - 1);
+        let script = format!("exec ./claude agent {binary} {first} {last}");
+        world.tmux.spawn(&["new-session", "-x", "100", "-y", "30"], &script);
+    }
     world.start();
     let (tapped, tapped_jobs, faults) = Default::default();
     let mut soak =
         Soak { world, chats, panes, random: StdRng::seed_from_u64(1), tapped, tapped_jobs, faults };
 
-    let (start, total) = (Instant::now(), PANES * PROMPTS_A_PANE);
+    let (start, total) = (Instant::now(), (PANES + AGENTS) * PROMPTS_A_PANE);
     let (mut answered, mut last_progress) = (0, start);
     while answered < total {
         std::thread::sleep(Duration::from_millis(100));
@@ -187,5 +202,11 @@ fn main() {
         }
         assert!(last_progress.elapsed() < LOST_AFTER, "{} prompts are lost", total - answered);
     }
+    let routes = soak.world.read("routes");
+    let [by_hook, by_key] = ["hook", "key"].map(|route| routes.matches(route).count());
+    let sessions = soak.world.list()["sessions"].as_array().unwrap().clone();
+    let followed = sessions.iter().filter(|own| own["transcript"].is_string()).count();
+    assert!(by_hook > 0 && followed == AGENTS, "{by_hook} answers by hook, {followed} transcripts");
+    println!("The agents got {by_hook} answers through their hooks, and {by_key} as keys.");
     println!("no wrong key and no lost prompt, with these faults: {:?}", soak.faults);
 }

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use rustix::process::{Pid, Signal, kill_process, kill_process_group};
-use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt, copy, sink};
+use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt};
 use tokio::process::Command;
 use tokio::time::timeout;
 
@@ -76,7 +76,7 @@ pub async fn run(mut command: Command, terms: Terms<'_>) -> Result<Ended> {
         child.stdout.take().zip(child.stderr.take()).context("no pipes")?;
     let (mut output, mut errors) = (Vec::new(), Vec::new());
     let max_bytes = terms.max_output_bytes.unwrap_or(usize::MAX);
-    let status = {
+    let (status, is_still_open) = {
         let exchange = async {
             tokio::try_join!(
                 // A command need not read its input.
@@ -96,19 +96,25 @@ pub async fn run(mut command: Command, terms: Terms<'_>) -> Result<Ended> {
         };
         group.0.take_if(|_| terms.keeps_background && status.is_some());
         drop(group);
-        _ = timeout(DRAIN_TIME, exchange).await;
-        status.transpose()?
+        (status.transpose()?, timeout(DRAIN_TIME, exchange).await.is_err())
     };
-    if terms.keeps_background {
-        // A pipe that nobody reads would end what is left running, at its next line.
-        tokio::spawn(async move { copy(&mut stdout, &mut sink()).await });
-        tokio::spawn(async move { copy(&mut stderr, &mut sink()).await });
+    if terms.keeps_background && is_still_open {
+        discard(stdout.try_into()?)?;
+        discard(stderr.try_into()?)?;
     }
     let code = |status: ExitStatus| status.code().or(status.signal().map(|signal| 128 + signal));
     let is_too_long = output.len() > max_bytes;
     let [output, errors] =
         [output, errors].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
     Ok(Ended { status: status.and_then(code), is_too_long, output, errors })
+}
+
+/// A pipe that nobody reads would end what is left running, at its next line. The reader is a
+/// process of its own, so that it outlasts the bridge, and it ends with the last writer.
+fn discard(pipe: Stdio) -> std::io::Result<()> {
+    let mut reader = Command::new(crate::programs::locate("cat"));
+    reader.stdin(pipe).stdout(Stdio::null()).stderr(Stdio::null());
+    reader.env_clear().current_dir("/").process_group(0).spawn().map(drop)
 }
 
 struct TooLong;

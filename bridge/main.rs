@@ -20,12 +20,12 @@ mod protocol;
 mod repository;
 mod runtime;
 mod screenshot;
-mod settings_file;
+mod speech;
 mod store;
 mod tmux;
 mod tool_calls;
-mod transcription;
 mod transcripts;
+mod user_file;
 
 use std::io::Write;
 use std::process::ExitCode;

@@ -109,13 +109,15 @@ pub fn protect_diff(call: &mut ToolCall, is_private: impl Fn(&Path) -> bool, mas
 
 /// Marks a call that writes into the folder of the apps, since that changes what agents may do.
 pub fn protect_folder(call: &mut ToolCall, apps: &Path) {
+    if !writes(&call.tool) {
+        return;
+    }
     // An app may be a link into a repository.
     let linked =
         apps.read_dir().into_iter().flatten().flatten().flat_map(|own| own.path().canonicalize());
     let folders: Vec<PathBuf> = linked.chain([apps.to_owned()]).collect();
     let is_within = |path: &PathBuf| folders.iter().any(|folder| path.starts_with(folder));
-    call.widens_rights |=
-        writes(&call.tool) && call.aliases.iter().chain(&call.paths).any(is_within);
+    call.widens_rights |= call.aliases.iter().chain(&call.paths).any(is_within);
 }
 
 fn writes(tool: &str) -> bool {

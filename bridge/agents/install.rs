@@ -9,7 +9,7 @@ use jsonc_parser::cst::{CstArray, CstNode, CstObject, CstRootNode};
 use jsonc_parser::json;
 
 use super::hook::AgentKind;
-use crate::settings_file::{self, BOM};
+use crate::user_file::{self, BOM};
 
 /// The timeout of Claude Code's permission hook, which waits for a person.
 const PERMISSION_TIMEOUT_SECONDS: u64 = 24 * 3600;
@@ -33,7 +33,7 @@ pub fn settings_file(agent: AgentKind) -> Result<PathBuf> {
 /// Installs hooks that run `command`, or removes them if it is `None`. Gives whether the file has
 /// changed.
 pub fn set_hooks(agent: AgentKind, file: &Path, command: Option<&str>) -> Result<bool> {
-    settings_file::edit(file, |text| edited(text, agent, command))
+    user_file::edit(file, |text| edited(text, agent, command))
 }
 
 /// Gives the path in a variable of the environment, unless that is empty.

@@ -20,7 +20,7 @@ pub fn leave(state_dir: &Path, sender: &Sender) {
     // The request is left out, because it is the user's own text and is not masked.
     let note = serde_json::json!(Sender { request: None, ..sender.clone() }).to_string();
     let file = folder.join(tag(&format!("{:?} {}", sender.pane, sender.folder)));
-    _ = crate::settings_file::replace(&file, &note, Some(0o600));
+    _ = crate::user_file::replace(&file, &note, Some(0o600));
 }
 
 pub fn take_all(state_dir: &Path) -> Vec<Sender> {

@@ -99,7 +99,7 @@ impl McpClient {
     /// Adds a server that runs these words, or removes it if there are none. Gives whether the file
     /// has changed. An entry that is there keeps its other keys, and its own `--tools`.
     pub fn set_server(self, file: &Path, words: Option<&[String]>) -> Result<bool> {
-        crate::settings_file::edit(file, |text| match self {
+        crate::user_file::edit(file, |text| match self {
             Codex => edit_toml(text, words),
             _ => self.edit_json(text, words),
         })

@@ -18,7 +18,7 @@ pub const SAFE_SETTINGS: [&str; 4] = [
 ];
 
 #[derive(Clone)]
-pub(super) struct Git {
+pub struct Git {
     pub folder: PathBuf,
     env: Vec<(&'static str, OsString)>,
 }

@@ -25,7 +25,7 @@ pub use attribution::{Attribution, ToolRun};
 use bots::Topic;
 pub use checkpoint::{Checkpoint, CheckpointOptions, MAX_FILE_BYTES};
 use engine::SessionId;
-pub use git::SAFE_SETTINGS;
+pub use git::{Git, SAFE_SETTINGS};
 pub use head::Head;
 pub use patch::{Change, since_commit};
 pub use repo::CheckpointRepo;

@@ -26,7 +26,7 @@ pub struct Worktree {
     /// The tmux session that the worktree was made for.
     pub session: String,
     /// The ignored files that were copied into the worktree.
-    copied: Vec<String>,
+    pub copied: Vec<String>,
     /// The time at which those files had been copied, since 1970.
     copied_at: Duration,
     /// True if the session is over, and the user has been told that the worktree stays.

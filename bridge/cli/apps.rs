@@ -10,7 +10,7 @@ use super::Done;
 use crate::apps::{Catalog, MANIFEST, Tool, is_key};
 use crate::config::Config;
 use crate::runtime::say;
-use crate::settings_file;
+use crate::user_file;
 
 const EXAMPLE: &str = "machine";
 
@@ -77,7 +77,7 @@ fn create(folder: PathBuf, files: &[(&str, &str)], id: &str) -> Result<String> {
     // The manifest comes last, since a running bridge takes it up at once.
     for (name, text) in files.iter().rev() {
         let mode = name.ends_with(".sh").then_some(0o700);
-        settings_file::replace(&folder.join(name), &text.replace("template", id), mode)?;
+        user_file::replace(&folder.join(name), &text.replace("template", id), mode)?;
     }
     Ok(format!("Made {}. Edit it, and try it with /do.\n", folder.join(MANIFEST).display()))
 }

@@ -1,6 +1,6 @@
 //! Makes a pipeline's worktree, commits in it, and pushes from it.
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use engine::model::pipeline::{Commit, Pipeline, Remote, WORKTREE_PREFIX, Workplace};
 use engine::rules::OWN_FOLDER;
 use globset::GlobSet;
@@ -8,7 +8,7 @@ use rust_i18n::t;
 
 use super::shell::Shell;
 use crate::checkpoints::worktree::Worktree;
-use crate::checkpoints::{SAFE_SETTINGS, repository_of};
+use crate::checkpoints::{Git, SAFE_SETTINGS, repository_of};
 
 /// A changed line with one of these has most likely changed a test, whatever its file is called.
 const TEST_WORDS: &str = r"-G#\[(test|ignore|cfg\(test)|assert|expect\(|\.(skip|only)\(";
@@ -25,11 +25,7 @@ pub fn prepare(pipeline: &Pipeline, to_copy: &GlobSet) -> Result<Workplace> {
     let origin = repository_of(folder)
         .with_context(|| t!("focus.needs_repository", folder = folder.display()).into_owned())?;
     let ask = |arguments: &[&str]| {
-        duct::cmd("git", arguments)
-            .dir(&origin)
-            .stderr_null()
-            .read()
-            .context(t!("focus.needs_branch").into_owned())
+        Git::at(&origin).line(arguments).map_err(|_| anyhow!(t!("focus.needs_branch").into_owned()))
     };
     let base_branch = ask(&["symbolic-ref", "--short", "HEAD"])?;
     let base_commit = ask(&["rev-parse", "--verify", "HEAD"])?;
@@ -37,7 +33,8 @@ pub fn prepare(pipeline: &Pipeline, to_copy: &GlobSet) -> Result<Workplace> {
     let retry = if pipeline.serial > 1 { format!("-{}", pipeline.serial) } else { String::new() };
     let name = format!("{WORKTREE_PREFIX}{}{retry}", pipeline.id);
     let (worktree, folder) = Worktree::make(&origin, folder, &name, to_copy)?;
-    Ok(Workplace { root: worktree.path, folder, branch: worktree.branch, base_branch, base_commit })
+    let Worktree { path: root, branch, copied, .. } = worktree;
+    Ok(Workplace { root, folder, branch, base_branch, base_commit, copied })
 }
 
 impl Shell<'_> {
@@ -68,6 +65,12 @@ impl Shell<'_> {
         );
         self.git(&["add", "--all"]).await?;
         let below = self.last_published().await?;
+        // A copy such as `.env` is private, also if the worktree's own rules do not ignore it.
+        if !self.place.copied.is_empty() {
+            let reset = ["--literal-pathspecs", "reset", "--quiet", &below, "--"].into_iter();
+            self.git(&Vec::from_iter(reset.chain(self.place.copied.iter().map(String::as_str))))
+                .await?;
+        }
         let has_staged =
             async || anyhow::Ok(!self.git(&["diff", "--cached", "--name-only"]).await?.is_empty());
         let parents = self.git(&["log", "-1", "--format=%P"]).await?;
@@ -167,13 +170,24 @@ impl Shell<'_> {
     /// Removes the worktree and its branch, unless either holds anything that the merge lacks.
     pub async fn remove_worktree(&self, merged: &str) -> Result<()> {
         let Workplace { root, branch, .. } = self.place;
-        let tip = self.git(&["rev-parse", branch]).await?;
-        ensure!(
-            tip == merged || self.git(&["merge-base", "--is-ancestor", &tip, merged]).await.is_ok(),
-            "it has later commits"
-        );
+        for name in [branch, "HEAD"] {
+            let tip = self.git(&["rev-parse", name]).await?;
+            ensure!(
+                tip == merged
+                    || self.git(&["merge-base", "--is-ancestor", &tip, merged]).await.is_ok(),
+                "it has later commits"
+            );
+        }
         let shared = self.git(&["rev-parse", "--path-format=absolute", "--git-common-dir"]).await?;
-        self.git(&["worktree", "remove", &root.to_string_lossy()]).await?;
+        // With the user's setting, git might overlook new files and delete them.
+        self.git(&[
+            "-c",
+            "status.showUntrackedFiles=normal",
+            "worktree",
+            "remove",
+            &root.to_string_lossy(),
+        ])
+        .await?;
         let outside = Workplace { root: shared.into(), ..self.place.clone() };
         Shell { env: self.env, place: &outside }.git(&["branch", "-D", branch]).await.map(drop)
     }

@@ -14,6 +14,13 @@ use crate::child::Ended;
 use crate::programs;
 
 const LOG_BYTES: usize = 16_000;
+const PENDING_MERGE: &str =
+    "query=query PendingMerge($owner: String!, $name: String!, $number: Int!) {
+    repository(owner: $owner, name: $name) {
+        pullRequest(number: $number) { id state isInMergeQueue autoMergeRequest { enabledAt } }
+    }
+}";
+const DEQUEUE: &str = "query=mutation Dequeue($id: ID!) { dequeuePullRequest(input: {id: $id}) { clientMutationId } }";
 
 impl Shell<'_> {
     /// The inner error says why there is no way to a pull request. The outer one may pass.
@@ -84,9 +91,29 @@ impl Shell<'_> {
         }
     }
 
-    /// Takes back a merge that was set to happen later. It fails if none was, which is no fault.
-    pub async fn withdraw_merge(&self, number: u64) {
-        _ = self.run("gh", &["pr", "merge", &number.to_string(), "--disable-auto"]).await;
+    /// Takes back a merge that was set to happen later, if there is one.
+    pub async fn withdraw_merge(&self, number: u64) -> Result<()> {
+        // For a pull request in the queue, `--disable-auto` succeeds and does nothing.
+        let pull = self.pending_merge(number).await?;
+        if pull["isInMergeQueue"] == true {
+            let id = format!("id={}", pull["id"].as_str().unwrap_or(""));
+            self.run("gh", &["api", "graphql", "-f", DEQUEUE, "-f", &id]).await?;
+        }
+        let pull = self.pending_merge(number).await?;
+        if pull["state"] == "OPEN" && pull["autoMergeRequest"].is_object() {
+            self.run("gh", &["pr", "merge", &number.to_string(), "--disable-auto"]).await?;
+        }
+        Ok(())
+    }
+
+    async fn pending_merge(&self, number: u64) -> Result<Value> {
+        let number = format!("number={number}");
+        let fields =
+            ["owner={owner}", "name={repo}", &number].into_iter().flat_map(|own| ["-F", own]);
+        let arguments = ["api", "graphql", "-f", PENDING_MERGE].into_iter().chain(fields);
+        let mut reply: Value =
+            serde_json::from_str(&self.run("gh", &Vec::from_iter(arguments)).await?)?;
+        Ok(reply["data"]["repository"]["pullRequest"].take())
     }
 
     /// GitHub itself refuses the merge if the head is no longer this commit.

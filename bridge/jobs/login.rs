@@ -7,14 +7,16 @@ use std::ffi::{OsStr, OsString};
 use std::io::{Read, Seek};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::process::CommandExt;
+use std::path::PathBuf;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
 use rustix::process::{Pid, Signal, kill_process_group, setsid};
+use tokio::task::spawn_blocking;
 
 use super::RunPlan;
-use crate::config::ChatService;
+use crate::config::{ChatService, Config};
 
 const LOGIN_SHELL_TIMEOUT: Duration = Duration::from_secs(10);
 /// This mark sets the variables apart from whatever the start-up files print.
@@ -49,6 +51,19 @@ pub fn environment(plan: &RunPlan, terminal: &[(&str, OsString)]) -> Environment
     let mut seen = std::collections::HashSet::new();
     folders.retain(|folder| seen.insert(folder.clone()));
     found.extend(join_paths(folders).map(|path| ("PATH".into(), path)));
+    found
+}
+
+/// Gives the environment for a command that the bridge itself runs in `folder`, outside any pane.
+pub async fn environment_in(folder: PathBuf, config: &Config) -> Environment {
+    let plan = RunPlan::for_shell(String::new(), "", folder, config);
+    let ask = move || environment(&plan, &[("TMUX", "panetap".into())]);
+    let mut found = spawn_blocking(ask).await.expect("asking a shell does not panic");
+    // A token may also stand in a variable of another name.
+    found.retain(|name, value| {
+        !name.to_string_lossy().starts_with("TMUX")
+            && config.tokens().all(|token| !value.to_string_lossy().contains(token))
+    });
     found
 }
 

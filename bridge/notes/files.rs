@@ -8,8 +8,8 @@ use engine::notes::{KEPT_VERSIONS, Note, checked_path, file, memory};
 
 use super::Notes;
 use crate::config::read_text;
-use crate::settings_file;
 use crate::store::NoteName;
+use crate::user_file;
 
 /// What an export or an import has done. A file with a fault does not stop the others.
 #[derive(Default)]
@@ -52,7 +52,7 @@ impl Notes<'_> {
                 target.display()
             );
         }
-        settings_file::replace(target, &file::to_text(&note), None).map(|()| true)
+        user_file::replace(target, &file::to_text(&note), None).map(|()| true)
     }
 
     /// Reads one file, or each Markdown file under a folder. A note that differs gets a new version.

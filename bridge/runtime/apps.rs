@@ -11,12 +11,12 @@ use engine::tools::{ErrorCode, ToolError};
 use rust_i18n::t;
 use serde_json::Value;
 use tokio::sync::watch;
-use tokio::task::spawn_blocking;
 
 use super::publisher::CardPublisher;
 use crate::apps::{Catalog, run};
+use crate::clock;
 use crate::config::Config;
-use crate::jobs::{RunPlan, login};
+use crate::jobs::login;
 
 const CHECK_INTERVAL: Duration = Duration::from_secs(2);
 const MAX_RUNNING: usize = 16;
@@ -56,6 +56,10 @@ impl Apps {
         Ok(Slot { config: self.config.clone(), _running: self.running.subscribe() })
     }
 
+    pub fn is_running(&self) -> bool {
+        !self.running.is_closed()
+    }
+
     pub async fn until_none_runs(&self) {
         self.running.closed().await
     }
@@ -64,15 +68,7 @@ impl Apps {
 impl Slot {
     /// The command gets the variables of the user's login shell, as a job does, and no bot's token.
     pub async fn run(&self, call: &Invocation) -> Result<Value, ToolError> {
-        let plan = RunPlan::for_shell(call.key.clone(), "", call.folder.clone(), &self.config);
-        let ask = move || login::environment(&plan, &[("TMUX", "panetap".into())]);
-        let mut env = spawn_blocking(ask).await.expect("asking a shell does not panic");
-        // A token may also stand in a variable of another name.
-        let tokens: Vec<&str> = self.config.tokens().collect();
-        env.retain(|name, value| {
-            !name.to_string_lossy().starts_with("TMUX")
-                && tokens.iter().all(|token| !value.to_string_lossy().contains(token))
-        });
+        let env = login::environment_in(call.folder.clone(), &self.config).await;
         run::run(call, &env).await
     }
 }
@@ -93,6 +89,6 @@ pub async fn watch(apps: Arc<Apps>, publisher: CardPublisher) {
         }
         told = std::mem::replace(&mut last, faults);
         told.retain(|own| last.contains(own));
-        tokio::time::sleep(CHECK_INTERVAL).await;
+        tokio::time::sleep_until(clock::next_tick(CHECK_INTERVAL)).await;
     }
 }

@@ -16,8 +16,9 @@ use tokio::task::{AbortHandle, spawn_blocking};
 use super::Handles;
 use super::commands::Commands;
 use crate::focus::{self, Shell};
-use crate::jobs::{RunPlan, login};
+use crate::jobs::login;
 
+/// Does the work of one pipeline.
 struct Worker {
     handles: Handles,
     commands: Arc<Commands>,
@@ -30,14 +31,22 @@ pub async fn run(
     commands: Arc<Commands>,
     mut assignments: mpsc::UnboundedReceiver<Assignment>,
 ) {
-    let worker = Arc::new(Worker { handles, commands, env: OnceCell::new() });
+    let mut workers: HashMap<String, Arc<Worker>> = HashMap::new();
     // A pipeline that has moved on has no use for its look or its verification any more.
     let mut abortable: HashMap<String, AbortHandle> = HashMap::new();
     while let Some(Assignment { pipeline, serial, work }) = assignments.recv().await {
         let id = pipeline.id.clone();
         abortable.remove(&id).inspect(|earlier| earlier.abort());
         let can_abort = matches!(work, Work::Look(_) | Work::Verify);
-        let worker = worker.clone();
+        // A verification asks the login shell afresh, so that Retry sees a variable that was added.
+        let worker = workers.remove(&id).filter(|_| work != Work::Verify).unwrap_or_else(|| {
+            Arc::new(Worker {
+                handles: handles.clone(),
+                commands: commands.clone(),
+                env: OnceCell::new(),
+            })
+        });
+        workers.extend((!pipeline.is_over()).then(|| (id.clone(), worker.clone())));
         let task = tokio::spawn(async move {
             let result =
                 worker.carry_out(&pipeline, work).await.map_err(|error| format!("{error:#}"));
@@ -51,16 +60,8 @@ pub async fn run(
 impl Worker {
     async fn shell<'a>(&'a self, pipeline: &'a Pipeline) -> Result<Shell<'a>> {
         let place = pipeline.place.as_ref().context("it has no worktree")?;
-        let ask = async || {
-            let plan = RunPlan::for_shell(
-                String::new(),
-                "",
-                pipeline.order.folder.clone(),
-                &self.handles.config,
-            );
-            spawn_blocking(move || login::environment(&plan, &[("TMUX", "panetap".into())])).await
-        };
-        Ok(Shell { env: self.env.get_or_try_init(ask).await?, place })
+        let ask = || login::environment_in(pipeline.order.folder.clone(), &self.handles.config);
+        Ok(Shell { env: self.env.get_or_init(ask).await, place })
     }
 
     async fn verify(&self, pipeline: &Pipeline) -> Result<Done> {
@@ -137,7 +138,8 @@ impl Worker {
                 Done::MergeAsked
             }
             Work::WithdrawMerge => {
-                self.shell(pipeline).await?.withdraw_merge(pull()?.number).await;
+                let withdrawn = self.shell(pipeline).await?.withdraw_merge(pull()?.number).await;
+                withdrawn.context(t!("focus.may_still_merge").into_owned())?;
                 Done::MergeWithdrawn
             }
             Work::Close(panes, removes_worktree) => {

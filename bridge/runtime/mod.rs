@@ -40,6 +40,7 @@ use engine::notes::Writer;
 use engine::secrets::Masker;
 use engine_handle::EngineHandle;
 use engine_task::EngineTask;
+use futures_util::FutureExt;
 use futures_util::future::join_all;
 use health::Health;
 use page::Page;
@@ -145,22 +146,25 @@ async fn run(
             "hooks, headless agents, `panetap list`, `answer` and `jobs` are off: {error:#}"
         );
     }
+    // Boxed, all tasks share one copy of tokio's code for running them.
     let mut tasks = JoinSet::new();
-    tasks.spawn(checkpointer.run());
-    tasks.spawn(scheduler.clone().run());
-    tasks.spawn(board.run());
-    tasks.spawn(desktop::run(handles.clone(), commands.clone(), page.as_ref().map(Page::cards)));
+    tasks.spawn(checkpointer.run().boxed());
+    tasks.spawn(scheduler.clone().run().boxed());
+    tasks.spawn(board.run().boxed());
+    tasks.spawn(
+        desktop::run(handles.clone(), commands.clone(), page.as_ref().map(Page::cards)).boxed(),
+    );
     if let Some(page) = page {
-        tasks.spawn(page.serve(handles.clone(), scheduler.clone()));
+        tasks.spawn(page.serve(handles.clone(), scheduler.clone()).boxed());
     }
-    tasks.spawn(focus::run(handles.clone(), commands.clone(), assignments));
-    tasks.spawn(transcripts::run(handles.clone()));
-    tasks.spawn(commands.close_idle_diffs());
-    tasks.spawn(desk::run(handles.clone()));
-    tasks.spawn(reminders::run(handles.clone()));
-    tasks.spawn(heartbeat::run(handles.clone(), scheduler.clone()));
-    tasks.spawn(apps::watch(handles.apps.clone(), handles.publisher.clone()));
-    tasks.spawn(awake::run(handles.clone()));
+    tasks.spawn(focus::run(handles.clone(), commands.clone(), assignments).boxed());
+    tasks.spawn(transcripts::run(handles.clone()).boxed());
+    tasks.spawn(commands.close_idle_diffs().boxed());
+    tasks.spawn(desk::run(handles.clone()).boxed());
+    tasks.spawn(reminders::run(handles.clone()).boxed());
+    tasks.spawn(heartbeat::run(handles.clone(), scheduler.clone()).boxed());
+    tasks.spawn(apps::watch(handles.apps.clone(), handles.publisher.clone()).boxed());
+    tasks.spawn(awake::run(handles.clone()).boxed());
     consent::ask(handles.health.clone());
     let hosts = config.hosts()?.into_iter().map(|host| host.name);
     let servers: Vec<_> = config.sockets().into_iter().chain(hosts).collect();

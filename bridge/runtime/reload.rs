@@ -14,6 +14,7 @@ use tokio::signal::unix::{Signal, SignalKind, signal};
 use tokio::time::timeout;
 
 use super::{Handles, run};
+use crate::clock;
 use crate::config::{ChatService, Config, read_text};
 use crate::executor::block_on;
 
@@ -91,7 +92,7 @@ impl Watch {
                 let card = Card { text: cause, ..notice("", t!("config.refused")) };
                 publisher.announce(card, Readers::Everyone).await;
             }
-            tokio::time::sleep(CHECK_INTERVAL).await;
+            tokio::time::sleep_until(clock::next_tick(CHECK_INTERVAL)).await;
             // An editor may be halfway through writing a file, so two readings must agree.
             if std::mem::replace(&mut last, contents(config)) != last || last == self.known {
                 continue;
@@ -102,9 +103,15 @@ impl Watch {
                 Ok(new) => {
                     tracing::info!("the configuration has changed, and is reloaded");
                     let is_idle = |is_delivering: &bool| !is_delivering;
-                    engine.wait_for(RELOAD_TIMEOUT, Engine::is_delivering, is_idle).await;
-                    // A reload would end a tool in the middle of its work.
-                    apps.until_none_runs().await;
+                    // A reload would cut off a tool or an answer, and either may start while the
+                    // other is waited for.
+                    loop {
+                        apps.until_none_runs().await;
+                        engine.wait_for(RELOAD_TIMEOUT, Engine::is_delivering, is_idle).await;
+                        if !apps.is_running() {
+                            break;
+                        }
+                    }
                     self.has_moved_page = new.web.listen != config.web.listen;
                     return new;
                 }

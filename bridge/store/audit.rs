@@ -26,7 +26,7 @@ pub struct TrailEntry {
     observed: String,
 }
 
-#[derive(Serialize, sqlx::FromRow)]
+#[derive(Serialize)]
 struct Decided {
     decided_at: i64,
     service: String,
@@ -63,9 +63,20 @@ impl Store {
         for (key, opened_at, folder, channel, options, card) in wanted.into_iter().rev() {
             let Card { heading, question, body, notes, open, .. } = serde_json::from_str(&card)?;
             let query = sqlx::query_as(
-                "SELECT *, keys AS sent FROM decisions WHERE ask = ? ORDER BY rowid",
+                "SELECT decided_at, service, user, name, answer, keys, outcome FROM decisions
+                 WHERE ask = ? ORDER BY rowid",
             );
-            let decisions = query.bind(key).fetch_all(&self.pool).await?;
+            let decided = |(decided_at, service, user, name, answer, sent, outcome)| Decided {
+                decided_at,
+                service,
+                user,
+                name,
+                answer,
+                sent,
+                outcome,
+            };
+            let decisions =
+                query.bind(key).fetch_all(&self.pool).await?.into_iter().map(decided).collect();
             let options = serde_json::from_str(&options)?;
             trail.push(TrailEntry {
                 opened_at,

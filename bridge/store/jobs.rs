@@ -19,7 +19,7 @@ const RETAINED_RUNS: i64 = 2000;
 const RECENT_RUNS: i64 = 5;
 const MOST_RUNS: i64 = 3000;
 
-#[derive(Clone, sqlx::FromRow)]
+#[derive(Clone)]
 pub struct JobState {
     pub name: String,
     pub schedule: String,
@@ -29,10 +29,14 @@ pub struct JobState {
 
 impl Store {
     pub async fn job(&self, name: &str) -> Result<Option<JobState>> {
-        Ok(sqlx::query_as("SELECT * FROM jobs WHERE name = ?")
-            .bind(name)
-            .fetch_optional(&self.pool)
-            .await?)
+        let query = "SELECT name, schedule, is_paused, checked_at FROM jobs WHERE name = ?";
+        let row = sqlx::query_as(query).bind(name).fetch_optional(&self.pool).await?;
+        Ok(row.map(|(name, schedule, is_paused, checked_at)| JobState {
+            name,
+            schedule,
+            is_paused,
+            checked_at,
+        }))
     }
 
     pub async fn save_job(&self, job: &JobState) -> Result<()> {

@@ -6,6 +6,7 @@ mod chats;
 mod devices;
 mod grants;
 mod jobs;
+mod migrations;
 mod notes;
 mod page;
 mod pairings;
@@ -31,7 +32,6 @@ use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, S
 pub use turns::TurnFilter;
 
 pub const DATABASE: &str = "panetap.db";
-static MIGRATIONS: sqlx::migrate::Migrator = sqlx::migrate!("bridge/store/migrations");
 
 #[derive(Debug, thiserror::Error)]
 #[error(
@@ -65,7 +65,7 @@ impl Store {
         // SQLite gives its other files the mode of this one.
         create(DATABASE).with_context(cannot)?;
         let pool = connect(folder).await.with_context(cannot)?;
-        MIGRATIONS.run(&pool).await.with_context(cannot)?;
+        migrations::migrator().run(&pool).await.with_context(cannot)?;
         Ok(Store { pool, _lock: Some(Arc::new(lock)) })
     }
 
@@ -76,8 +76,7 @@ impl Store {
             return Ok(None);
         }
         let store = Store { pool: connect(folder).await?, _lock: None };
-        let latest = MIGRATIONS.iter().map(|migration| migration.version).max();
-        if store.version().await.is_ok_and(|version| Some(version) < latest) {
+        if store.version().await.is_ok_and(|version| version < migrations::LATEST) {
             // Migrating takes the lock, since an older bridge could not go on with the new tables.
             match Store::open(folder).await {
                 Err(error) if error.is::<InUse>() => bail!(OlderFormat),
@@ -99,7 +98,7 @@ impl Store {
             sqlx::query_scalar("PRAGMA quick_check(1)").fetch_one(&self.pool).await?;
         anyhow::ensure!(verdict == "ok", verdict);
         anyhow::ensure!(
-            MIGRATIONS.version_exists(self.version().await?),
+            self.version().await? <= migrations::LATEST,
             "a later version of panetap has written it"
         );
         Ok(())

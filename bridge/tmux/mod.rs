@@ -15,6 +15,7 @@ mod ssh;
 mod tracked;
 mod tty;
 mod watcher;
+mod writes;
 
 use once_cell::sync::Lazy;
 use regex::Regex;

@@ -73,8 +73,7 @@ async fn read(
     taken: Duration,
     profiles: &Profiles,
 ) -> Result<Vec<ParsedCapture>, ServerFault> {
-    let probe =
-        server.probe(captures.iter().map(|capture| capture.tty.path.as_str()).collect()).await?;
+    let probe = server.probe(captures.iter().map(|capture| &capture.tty).collect()).await?;
     let read = |capture: Capture| {
         let entry = capture.pane.clone();
         let tty = capture.tty.clone();

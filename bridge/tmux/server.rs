@@ -169,12 +169,12 @@ impl Server {
     }
 
     /// Gives a probe for the terminal mode and the foreground programs of these ttys.
-    pub(super) async fn probe(&self, ttys: Vec<&str>) -> Result<Probe, ServerFault> {
+    pub(super) async fn probe(&self, ttys: Vec<&Device>) -> Result<Probe, ServerFault> {
         match self.ssh.as_ref().filter(|_| !ttys.is_empty()) {
             Some(ssh) => {
                 Ok(Probe::Remote(ps::parse(&ssh.lock().await.run(&ps::script(&ttys)).await?)))
             }
-            None => Ok(Probe::local(&ttys)),
+            None => Ok(Probe::local(&Vec::from_iter(ttys.iter().map(|tty| tty.path.as_str())))),
         }
     }
 

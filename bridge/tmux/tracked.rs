@@ -11,6 +11,12 @@ use super::{Device, PaneEntry, Probe};
 
 /// After its last output, a pane is checked in every round for this long.
 const LIVELY_SECONDS: i64 = 15;
+/// After a silence this long, each of the next few writes brings a capture forward. A pane that
+/// keeps printing is left to the rounds, which capture many panes in one process.
+const SILENCE: Duration = Duration::from_millis(150);
+const QUICK_CAPTURES: u8 = 3;
+/// The time for a program to finish its frame, and for tmux to read it.
+const DRAW_TIME: Duration = Duration::from_millis(8);
 
 #[derive(Default)]
 pub(super) struct TrackedPane {
@@ -18,6 +24,8 @@ pub(super) struct TrackedPane {
     /// The time at which the engine wants the pane captured.
     pub asked: Option<Instant>,
     pub is_stale: bool,
+    /// How many more writes bring a capture forward.
+    quick_captures: u8,
 }
 
 struct LastCapture {
@@ -31,6 +39,22 @@ impl TrackedPane {
     pub fn record(&mut self, snapshot: Arc<Snapshot>, entry: PaneEntry, tty: Device) {
         self.last = Some(LastCapture { snapshot, entry, tty, taken: Instant::now() });
         self.is_stale = false;
+    }
+
+    pub fn capture_after(&mut self, delay: Duration) {
+        let due = Instant::now() + delay;
+        self.asked = Some(self.asked.map_or(due, |earlier| earlier.min(due)));
+    }
+
+    /// Notes the first write since the last capture.
+    pub fn note_write(&mut self) {
+        if self.last.as_ref().is_some_and(|last| last.taken.elapsed() >= SILENCE) {
+            self.quick_captures = QUICK_CAPTURES;
+        }
+        if self.quick_captures > 0 {
+            self.quick_captures -= 1;
+            self.capture_after(DRAW_TIME);
+        }
     }
 
     pub fn tty(&self) -> Option<&Device> {
@@ -58,10 +82,10 @@ impl TrackedPane {
             });
     }
 
-    /// Gives the terminal's path if it is due for a check, since a program can start or stop
+    /// Gives the terminal if it is due for a check, since a program can start or stop
     /// reading without drawing anything. The longer a pane has been still, the rarer the checks.
     /// `tick` counts seconds for all panes, so that their checks fall together.
-    pub fn tty_to_check(&self, tick: u64) -> Option<&str> {
+    pub fn tty_to_check(&self, tick: u64) -> Option<&Device> {
         let may_change = |reading: &Reading| reading.state != State::Idle || reading.is_covered;
         let LastCapture { tty, taken, .. } =
             self.last.as_ref().filter(|last| may_change(&last.snapshot.reading))?;
@@ -69,7 +93,7 @@ impl TrackedPane {
             .into_iter()
             .find(|(age, _)| taken.elapsed() < Duration::from_secs(*age))
             .map_or(16, |(_, every)| every);
-        tick.is_multiple_of(every).then_some(&tty.path)
+        tick.is_multiple_of(every).then_some(tty)
     }
 
     pub fn check_tty(&mut self, probe: &Probe) {

@@ -22,17 +22,21 @@ use super::query::{Capture, CaptureQuery, PaneEntry};
 use super::read::{ParsedCapture, capture_all, read_whole};
 use super::server::{Server, ServerFault};
 use super::tracked::TrackedPane;
+use super::writes::Writes;
 use crate::clock;
 use crate::config::Exclude;
 
-const ROUND_PAUSE: Duration = Duration::from_millis(240);
+const ROUND_PAUSE: Duration = Duration::from_millis(250);
+/// A host reports no writes, and the network adds to each delay, so its rounds come sooner.
+const HOST_ROUND_PAUSE: Duration = Duration::from_millis(150);
 /// Each pane makes a sweep cost more, so the pause between two sweeps grows with the number of
 /// panes, up to a limit.
 const SWEEP_PAUSE_PER_PANE: Duration = Duration::from_millis(40);
 const SWEEP_PAUSE: Duration = Duration::from_millis(900);
 /// The pause between sweeps while the meter shows no output. Sweeps are still needed, because the
-/// meter does not see a changed option or a resize.
-const QUIET_SWEEP_PAUSE: Duration = Duration::from_secs(5);
+/// meter does not see a changed option or a resize. That matters sooner while a card is open.
+const QUIET_SWEEP_PAUSE: Duration = Duration::from_secs(20);
+const WAITING_SWEEP_PAUSE: Duration = Duration::from_secs(5);
 const TTY_CHECK_PAUSE: Duration = Duration::from_secs(1);
 /// The most panes that one tmux process captures, so that a key or a snapshot never waits long.
 const MAX_BATCH: usize = 50;
@@ -55,6 +59,7 @@ pub struct Watcher {
     /// After a paste that was cut short, its text may still arrive in a buffer.
     may_hold_text: bool,
     meter: Option<Meter>,
+    writes: Writes,
     next_round: Instant,
     /// The meter's reading just before the last round.
     last_round: Option<u64>,
@@ -81,6 +86,7 @@ impl Watcher {
             fault: None,
             may_hold_text: false,
             meter: None,
+            writes: Writes::default(),
             next_round: now,
             last_round: None,
             last_sweep: None,
@@ -110,6 +116,12 @@ impl Watcher {
                     None => return,
                 },
                 () = sleep_until(wake) => self.poll().await,
+                written = self.writes.next() => {
+                    for id in written {
+                        self.panes.entry(id).and_modify(TrackedPane::note_write);
+                    }
+                    continue;
+                }
             };
             for event in happened {
                 _ = events.send(event).await;
@@ -134,8 +146,7 @@ impl Watcher {
         match command {
             TmuxCommand::Capture(id, after) => {
                 if let Some(pane) = self.panes.get_mut(&id) {
-                    let due = Instant::now() + after;
-                    pane.asked = Some(pane.asked.map_or(due, |earlier| earlier.min(due)));
+                    pane.capture_after(after);
                 }
                 Vec::new()
             }
@@ -237,8 +248,9 @@ impl Watcher {
         } else {
             SWEEP_PAUSE
         };
+        let quiet_pause = if self.count > 0 { WAITING_SWEEP_PAUSE } else { QUIET_SWEEP_PAUSE };
         let mut lists = self.last_sweep.is_none_or(|(since, end)| {
-            start - end >= if has_moved(since) { pause } else { QUIET_SWEEP_PAUSE }
+            start - end >= if has_moved(since) { pause } else { quiet_pause }
         });
         // With this many lively panes, a sweep finds the changed ones more cheaply.
         if lively.len() > MAX_BATCH {
@@ -281,7 +293,10 @@ impl Watcher {
             self.shown_count = Some(self.count);
         }
         // The pause is counted from the end of this round, so that rounds never pile up.
-        self.next_round = Instant::now() + ROUND_PAUSE;
+        self.next_round = match self.server.id.host {
+            Some(_) => Instant::now() + HOST_ROUND_PAUSE,
+            None => clock::next_tick(ROUND_PAUSE),
+        };
         Ok(())
     }
 
@@ -356,10 +371,15 @@ impl Watcher {
         let is_watched = |entry: &PaneEntry| {
             self.panes.contains_key(&entry.id) && !entry.is_left_out(&self.exclude)
         };
+        // Only a server that the meter can read is known to have this machine's terminals.
+        let is_local = self.meter.as_ref().and_then(Meter::read).is_some();
         for ParsedCapture { snapshot, entry, tty, .. } in
             read_whole(&self.server, captures, taken, &self.profiles, is_watched).await?
         {
             let snapshot = Arc::new(snapshot);
+            if is_local {
+                self.writes.watch(&snapshot.pane, &tty.path);
+            }
             self.panes.entry(snapshot.pane.clone()).or_default().record(
                 snapshot.clone(),
                 entry,

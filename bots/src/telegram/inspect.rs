@@ -1,7 +1,7 @@
 //! This module checks a Telegram bot's set-up.
 
-use teloxide::prelude::*;
-use teloxide::types::{ChatAction, ChatMemberKind};
+use teloxide_core::prelude::*;
+use teloxide_core::types::{ChatAction, ChatMemberKind};
 
 use super::Telegram;
 use crate::Failure;

@@ -1,6 +1,6 @@
 //! This module reads what a person has written or sent.
 
-use teloxide::types::{FileMeta, Message, MessageEntityKind, MessageKind, ThreadId, User};
+use teloxide_core::types::{FileMeta, Message, MessageEntityKind, MessageKind, ThreadId, User};
 
 use super::parts::join;
 use super::thread;

@@ -13,12 +13,12 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use secrecy::{ExposeSecret, SecretString};
-use teloxide::net::Download;
-use teloxide::prelude::*;
-use teloxide::types::{
+use teloxide_core::net::Download;
+use teloxide_core::prelude::*;
+use teloxide_core::types::{
     InputFile, LinkPreviewOptions, MessageId, ParseMode, ReplyParameters, ThreadId,
 };
-use teloxide::{ApiError, RequestError};
+use teloxide_core::{ApiError, RequestError};
 use tokio::sync::mpsc;
 use url::Url;
 

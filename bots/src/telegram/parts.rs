@@ -1,7 +1,7 @@
 //! Telegram delivers an album, and a text that its app has split, as several messages. This module
 //! tells which of them belong together.
 
-use teloxide::types::Message;
+use teloxide_core::types::Message;
 
 use super::message::topic_of;
 use crate::text::length;

@@ -4,8 +4,11 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use teloxide::prelude::*;
-use teloxide::types::{BotCommand, ForceReply, ParseMode, ReplyParameters, UpdateKind, User};
+use teloxide_core::prelude::*;
+use teloxide_core::requests::ResponseResult;
+use teloxide_core::types::{
+    BotCommand, CallbackQuery, ForceReply, Message, ParseMode, ReplyParameters, UpdateKind, User,
+};
 use tokio::sync::{mpsc, oneshot};
 
 use super::message::{button_of, read, spot, topic_of};
@@ -48,7 +51,7 @@ pub(super) async fn run(telegram: &Telegram, polling: Bot, events: mpsc::Sender<
             pause = Duration::ZERO;
             continue;
         };
-        let is_offline = matches!(error, teloxide::RequestError::Network(_));
+        let is_offline = matches!(error, teloxide_core::RequestError::Network(_));
         let failure = telegram.failure(error);
         let longest = if is_offline { OFFLINE_PAUSE } else { LONGEST_PAUSE };
         pause = match failure {
@@ -233,7 +236,7 @@ async fn reply(bot: Bot, to: Message, response: oneshot::Receiver<Response>) {
     request.message_thread_id = topic_of(&to);
     let request =
         request.reply_parameters(ReplyParameters::new(to.id).allow_sending_without_reply());
-    if let Err(teloxide::RequestError::RetryAfter(delay)) = request.send_ref().await {
+    if let Err(teloxide_core::RequestError::RetryAfter(delay)) = request.send_ref().await {
         tokio::time::sleep(delay.duration()).await;
         _ = request.await;
     }

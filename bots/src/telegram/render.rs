@@ -3,7 +3,7 @@
 use html_escape::encode_text;
 use once_cell::sync::Lazy;
 use regex::Regex;
-use teloxide::types::{InlineKeyboardButton, InlineKeyboardMarkup};
+use teloxide_core::types::{InlineKeyboardButton, InlineKeyboardMarkup};
 
 use crate::card::Card;
 use crate::fit::{Fitted, fit, tick_mark};

@@ -5,9 +5,9 @@
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use teloxide::prelude::*;
-use teloxide::requests::{JsonRequest, Payload};
-use teloxide::types::{MessageEntity, UpdateKind};
+use teloxide_core::prelude::*;
+use teloxide_core::requests::{JsonRequest, Payload, ResponseResult};
+use teloxide_core::types::{Message, MessageEntity, Update, UpdateKind};
 
 const KINDS: [&str; 3] = ["message", "edited_message", "callback_query"];
 /// The fields that say who has written a message, where, when and what. Every version of the API

@@ -14,7 +14,7 @@ use once_cell::sync::Lazy;
 use super::Done;
 use crate::config::{ChatService, Config, base_folders};
 use crate::runtime::say;
-use crate::{programs, protocol, settings_file};
+use crate::{programs, protocol, user_file};
 
 const UNIT: &str = "panetap.service";
 /// How long to wait for the old service to stop. launchd kills it after 20 seconds.
@@ -79,7 +79,7 @@ pub async fn install(config: &Config) -> Result<String> {
     check_manager()?;
     std::os::unix::fs::DirBuilderExt::mode(std::fs::DirBuilder::new().recursive(true), 0o700)
         .create(&state_dir)?;
-    settings_file::replace(&file, &MANAGER.write_out(config)?, None)?;
+    user_file::replace(&file, &MANAGER.write_out(config)?, None)?;
     MANAGER.start(&file)?;
     say(&format!("Installed {}.", file.display()));
     let started = async {

@@ -8,7 +8,7 @@ use secrecy::ExposeSecret;
 use toml_edit::{Array, Decor, DocumentMut, Item, RawString, Table, Value, value};
 
 use crate::config::{Bot, ChatService, Config, read_text};
-use crate::settings_file;
+use crate::user_file;
 
 const NEW_FILE: &str = r#"# panetap's configuration. A running bridge takes up each change; `panetap doctor` checks it.
 
@@ -68,7 +68,7 @@ impl Edits {
         toml::from_str::<Config>(&text)
             .ok()
             .context("setup cannot edit this file: add the keys by hand")?;
-        settings_file::replace(path, &text, Some(0o600))?;
+        user_file::replace(path, &text, Some(0o600))?;
         load(path)
     }
 }

@@ -152,6 +152,8 @@ impl Ask {
     }
 
     pub fn key_sent(&mut self, result: SendResult, context: &mut Context) {
+        let tty = self.shown().and_then(|shown| shown.status.facts.tty.as_ref());
+        let is_line_mode = tty.is_some_and(|tty| tty.line_mode == Some(true));
         let Stage::Delivering(sending) = &mut self.stage else { return };
         if !sending.is_in_flight {
             return;
@@ -161,15 +163,20 @@ impl Ask {
         }
         sending.is_in_flight = false;
         if result == SendResult::Sent {
+            let mut after = NEXT_CAPTURE;
             if let Payload::Keys { delivery, .. } = &mut sending.payload {
                 delivery.sent();
+                // In line mode the terminal itself echoes, and no program has to draw first.
+                if is_line_mode && !delivery.may_have_answered() {
+                    after = Duration::ZERO;
+                }
             }
             if sending.has_stalled(context.now) {
                 return self.interrupt(context);
             }
             sending.since = context.now;
             sending.stale = 0;
-            return self.capture_again(NEXT_CAPTURE, context);
+            return self.capture_again(after, context);
         }
         if result == SendResult::Unread {
             self.capture_again(NEXT_CAPTURE, context);

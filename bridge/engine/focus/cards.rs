@@ -66,11 +66,10 @@ impl Pipeline {
 
     /// Says in a line what the pipeline waits for, or how it has ended.
     pub fn status(&self) -> String {
-        let is_queued = self.pull.as_ref().is_some_and(|pull| pull.looks_since_merge.is_some());
         let name = match &self.step {
             Step::Work(Work::Prepare | Work::Launch(_)) => "starting",
             Step::Work(Work::Verify) => "verifying",
-            Step::Work(Work::Look(_)) if is_queued => "queued",
+            Step::Work(Work::Look(_)) if self.may_be_merged_later() => "queued",
             Step::Work(Work::Look(_)) => "watching",
             Step::Work(_) => "publishing",
             Step::Turn { request: Request::Plan, .. } => "planning",

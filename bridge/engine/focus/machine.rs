@@ -45,6 +45,10 @@ impl Pipeline {
         tag(&format!("focus {} gate {}", self.id, self.gates))
     }
 
+    pub(super) fn may_be_merged_later(&self) -> bool {
+        self.pull.as_ref().is_some_and(|pull| pull.looks_since_merge.is_some())
+    }
+
     /// The key of the message whose reply the pipeline waits for.
     pub(super) fn message_key(&self) -> String {
         tag(&format!("focus {} message {}", self.id, self.serial))
@@ -75,7 +79,8 @@ impl Machine<'_> {
     /// Blocks so that Retry repeats the present step. A merge is never repeated without its gate.
     pub fn block(&mut self, cause: Cause, detail: impl Into<String>) {
         let retry = match &self.own.step {
-            Step::Work(Work::Merge(_)) => Step::Work(Work::Look(0)),
+            // GitHub may have taken the request all the same.
+            Step::Work(Work::Merge(_)) => Step::Work(Work::WithdrawMerge),
             // Someone else may have pushed, which the verification takes in first.
             Step::Work(Work::Push) => Step::Work(Work::Verify),
             step => step.clone(),
@@ -109,6 +114,9 @@ impl Machine<'_> {
 
     /// At a branch, the builder stays for whoever goes on with it.
     pub fn end(&mut self, ending: Ending) {
+        if ending == Ending::Stopped && self.own.may_be_merged_later() {
+            self.start(Work::WithdrawMerge);
+        }
         let builder = self.own.builder.take().filter(|_| !matches!(ending, Ending::Branch(_)));
         let panes = builder.into_iter().chain(self.own.reviewer.take()).collect();
         self.start(Work::Close(panes, ending == Ending::Merged));
@@ -173,11 +181,11 @@ impl Machine<'_> {
                 self.work(Work::Look(self.own.order.limits.poll));
             }
             (Done::Updated(request), _) => self.ask(request),
-            (Done::MergeAsked, _) => {
-                self.own.pull.iter_mut().for_each(|pull| pull.looks_since_merge = Some(0));
-                self.work(Work::Look(0));
+            (Done::MergeAsked, _) => self.work(Work::Look(0)),
+            (Done::MergeWithdrawn, _) => {
+                self.own.pull.iter_mut().for_each(|pull| pull.looks_since_merge = None);
+                if self.own.wish.is_some() { self.follow_wish() } else { self.work(Work::Look(0)) }
             }
-            (Done::MergeWithdrawn, _) => self.work(Work::Look(0)),
             // The pull request has ended while the agent was working.
             (Done::Looked(look), _) => self.take_look(look),
             (Done::Launched(..) | Done::Closed { .. }, _) => {}
@@ -327,6 +335,8 @@ impl Machine<'_> {
 
     fn follow_wish(&mut self) {
         match self.own.stage {
+            // Otherwise GitHub could merge the agent's next commit, which nobody has approved.
+            _ if self.own.may_be_merged_later() => self.work(Work::WithdrawMerge),
             Stage::PrReview | Stage::Merge => {
                 self.own.stage = Stage::PrReview;
                 self.work(Work::Update(Request::Follow));

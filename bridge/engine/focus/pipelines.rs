@@ -36,7 +36,7 @@ pub struct Letter {
     pub author: Author,
 }
 
-struct Held {
+struct Tracked {
     own: Pipeline,
     gate: Option<Ask>,
     /// The agent's latest reply in the turn that is awaited, and whether it is an error.
@@ -45,7 +45,7 @@ struct Held {
 
 #[derive(Default)]
 pub struct Pipelines {
-    all: Vec<Held>,
+    all: Vec<Tracked>,
     restored_gates: Vec<AskRecord>,
     pub letters: Vec<Letter>,
 }
@@ -65,11 +65,11 @@ fn check_length(text: &str) -> Result<(), Refusal> {
 
 impl Pipelines {
     pub fn all(&self) -> impl Iterator<Item = &Pipeline> {
-        self.all.iter().map(|held| &held.own)
+        self.all.iter().map(|tracked| &tracked.own)
     }
 
     pub fn gates(&self) -> impl Iterator<Item = &Ask> {
-        self.all.iter().filter_map(|held| held.gate.as_ref())
+        self.all.iter().filter_map(|tracked| tracked.gate.as_ref())
     }
 
     pub fn restore_gate(&mut self, record: AskRecord) {
@@ -80,7 +80,7 @@ impl Pipelines {
         match event {
             FocusEvent::Start { id, order } => self.start(id, order, context)?,
             FocusEvent::Restored(own) => {
-                self.all.push(Held { own: *own, gate: None, reply: None });
+                self.all.push(Tracked { own: *own, gate: None, reply: None });
                 self.change(self.all.len() - 1, context, |machine| machine.resume());
             }
             FocusEvent::Result { id, serial, mut result } => {
@@ -125,12 +125,13 @@ impl Pipelines {
         } else if running().count() >= MAX_RUNNING {
             return Err(Refusal::notice(t!("focus.too_many", limit = MAX_RUNNING)));
         }
-        let finished = self.all.iter().enumerate().rev().filter(|(_, held)| held.own.is_over());
+        let finished =
+            self.all.iter().enumerate().rev().filter(|(_, tracked)| tracked.own.is_over());
         if let Some(oldest) = finished.map(|(index, _)| index).nth(MAX_FINISHED) {
             context.effects.changes.pipelines.insert(self.all.remove(oldest).own.id, None);
         }
         let own = Pipeline { id, order, started_at: context.now.unix, ..Pipeline::default() };
-        self.all.push(Held { own, gate: None, reply: None });
+        self.all.push(Tracked { own, gate: None, reply: None });
         self.change(self.all.len() - 1, context, |machine| machine.work(Work::Prepare));
         Ok(())
     }
@@ -146,8 +147,9 @@ impl Pipelines {
         attempt: &AnswerAttempt,
         context: &mut Context,
     ) -> Option<Result<(), Refusal>> {
-        let is_for_it =
-            |held: &Held| held.gate.as_ref().is_some_and(|gate| attempt.is_for(&gate.card));
+        let is_for_it = |tracked: &Tracked| {
+            tracked.gate.as_ref().is_some_and(|gate| attempt.is_for(&gate.card))
+        };
         let index = self.all.iter().position(is_for_it)?;
         Some(match attempt {
             AnswerAttempt::Remark { .. } => return None,
@@ -166,7 +168,7 @@ impl Pipelines {
         attempt: &AnswerAttempt,
         context: &mut Context,
     ) -> Result<(), Refusal> {
-        let Held { own, gate: Some(ask), .. } = &mut self.all[index] else { return Ok(()) };
+        let Tracked { own, gate: Some(ask), .. } = &mut self.all[index] else { return Ok(()) };
         let Step::Gate(gate) = &own.step else { return Ok(()) };
         if let Some(Answer::Give { options, mut text }) =
             ask.take_at_gate(actor.clone(), attempt.clone(), context)?
@@ -183,7 +185,8 @@ impl Pipelines {
 
     /// Posts a gate again, and gives whether there is one with this key.
     pub fn repost(&mut self, key: &str, context: &mut Context) -> bool {
-        let has_it = |held: &Held| held.gate.as_ref().is_some_and(|gate| gate.card.key == key);
+        let has_it =
+            |tracked: &Tracked| tracked.gate.as_ref().is_some_and(|gate| gate.card.key == key);
         let Some(index) = self.all.iter().position(has_it) else { return false };
         self.all[index].gate.iter_mut().for_each(|gate| gate.close(Outcome::Reposted, context));
         self.change(index, context, |machine| machine.own.gates += 1);
@@ -297,20 +300,20 @@ impl Pipelines {
 
     /// Every change goes through here, which stores it together with its gate and its cards.
     fn change(&mut self, index: usize, context: &mut Context, change: impl FnOnce(&mut Machine)) {
-        let held = &mut self.all[index];
-        let before = held.own.clone();
+        let tracked = &mut self.all[index];
+        let before = tracked.own.clone();
         let mut machine =
-            Machine { own: &mut held.own, now: context.now.unix, outputs: Vec::new() };
+            Machine { own: &mut tracked.own, now: context.now.unix, outputs: Vec::new() };
         change(&mut machine);
         let outputs = machine.outputs;
-        let own = &held.own;
+        let own = &tracked.own;
         for output in outputs {
             match output {
                 Output::Work(serial, work) => {
                     context.effects.work.push(Assignment { pipeline: own.clone(), serial, work })
                 }
                 Output::Message { pane, key, text } => {
-                    held.reply = None;
+                    tracked.reply = None;
                     let author = Author { service: SERVICE.into(), ..Author::default() };
                     self.letters.push(Letter {
                         pipeline: own.id.clone(),
@@ -327,11 +330,11 @@ impl Pipelines {
             context.effects.updates.push(Update::Pipelines);
             tell(&before, own, context);
         }
-        held.show_gate(&mut self.restored_gates, context);
+        tracked.show_gate(&mut self.restored_gates, context);
     }
 }
 
-impl Held {
+impl Tracked {
     fn show_gate(&mut self, restored: &mut Vec<AskRecord>, context: &mut Context) {
         let own = &self.own;
         let key = own.gate_key();

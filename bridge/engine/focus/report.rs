@@ -56,9 +56,14 @@ pub fn read(reply: &str, masker: &Masker) -> Result<Report, String> {
                 return Err(format!("a plan has 1 to {MAX_TASKS} tasks"));
             } else if verify.concat().chars().count() > MAX_COMMAND_CHARS {
                 return Err(format!("the commands have over {MAX_COMMAND_CHARS} characters"));
+            } else if verify.iter().any(|command| masker.mask(command) != *command) {
+                // It could be neither shown nor stored as it is, and masked it is another command.
+                return Err(
+                    "a command holds a password or a token: read that from a variable or a file"
+                        .into(),
+                );
             }
             tasks.iter_mut().for_each(line);
-            verify.mask_with(masker);
         }
         Report::Findings(all) if all.len() > MAX_FINDINGS => {
             return Err(format!("a review has at most {MAX_FINDINGS} findings"));
@@ -105,6 +110,10 @@ mod tests {
         for (reply, words) in [
             ("All done!", "no `panetap` block"),
             (r#"{"plan": {"tasks": []}}"#, "1 to 30 tasks"),
+            (
+                r#"{"plan": {"tasks": ["a"], "verify": ["psql postgres://me:hunter2@db"]}}"#,
+                "holds a password",
+            ),
             (r#"{"report": {"done": "yes"}}"#, "expected a boolean"),
             (r#"{"findings": [{"title": "cut off"#, "EOF"),
             (r#"{"pull_request": {"title": " "}}"#, "needs a title"),

@@ -36,7 +36,7 @@ impl Machine<'_> {
             (pull.head_seen_at, pull.replaced) = (self.now, None);
         }
         let is_open = |finding: &Finding| !own.settled.contains(&finding.key());
-        if let Some(count) = pull.looks_since_merge.take() {
+        if let Some(count) = pull.looks_since_merge {
             // GitHub must not go on to merge something other than what was approved.
             let mut news =
                 look.checks.iter().chain(look.comments.iter().filter(|own| !own.is_by_stranger()));
@@ -88,6 +88,7 @@ impl Machine<'_> {
             own.stage = Stage::PrReview;
             self.look_again();
         } else if approved.as_ref() == Some(&look.head) {
+            pull.looks_since_merge = Some(0);
             self.work(Work::Merge(look.head));
         } else {
             own.stage = Stage::Merge;

@@ -1178,6 +1178,9 @@ focus.unfixed:
 focus.conflict:
   en: "The work conflicts with commit %{commit}, which someone else has pushed. Instruct the agent to rebase onto it."
   ko: "다른 사람이 푸시한 커밋 %{commit}과(와) 충돌합니다. 그 커밋 위로 리베이스하라고 에이전트에게 지시하세요."
+focus.may_still_merge:
+  en: "The merge could not be cancelled, so GitHub may still carry it out"
+  ko: "병합을 취소하지 못했으므로 GitHub가 그대로 병합할 수 있습니다"
 focus.keeps_changing:
   en: "The plan's commands change these files each time, so no commit of them has passed: %{paths}"
   ko: "계획의 명령이 실행될 때마다 이 파일들을 바꿔서 검증을 통과한 커밋이 없습니다: %{paths}"

@@ -214,6 +214,9 @@ pub struct Workplace {
     pub branch: String,
     pub base_branch: String,
     pub base_commit: String,
+    /// The ignored files and folders that were copied from the checkout. No commit takes them in.
+    #[serde(default)]
+    pub copied: Vec<String>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -265,7 +268,7 @@ pub struct Pull {
     pub obstacle: Option<String>,
     /// The commit that a person has just approved. It is good for the next look alone.
     pub approved: Option<String>,
-    /// The looks since a merge was asked for.
+    /// The looks since a merge was asked for. While this is set, GitHub may merge at any time.
     pub looks_since_merge: Option<u32>,
 }
 

@@ -5,9 +5,10 @@ use std::time::Duration;
 
 use engine::model::AgentEvent;
 use engine::{Engine, Event, SessionEvent, SessionId, Update};
-use tokio::time::MissedTickBehavior;
+use tokio::time::{Instant, sleep_until};
 
 use super::Checkpointer;
+use crate::clock;
 
 const TICK_INTERVAL: Duration = Duration::from_secs(1);
 
@@ -19,17 +20,17 @@ impl Checkpointer {
         for session in from_before {
             self.expect_end(&session).await;
         }
-        let mut ticks = tokio::time::interval(TICK_INTERVAL);
-        ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
+        let mut next_tick = Instant::now();
         loop {
             tokio::select! {
                 updates = listener.next() => updates.into_iter().for_each(|update| self.handle_update(update)),
-                _ = ticks.tick() => {
+                () = sleep_until(next_tick) => {
                     self.note_missed().await;
                     let sessions = sessions.current().await;
                     self.follow_dialogs(sessions);
                     self.note_concurrent_sessions(sessions).await;
                     self.start_upkeep();
+                    next_tick = clock::next_tick(TICK_INTERVAL);
                 }
             }
         }

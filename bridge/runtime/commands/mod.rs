@@ -29,6 +29,7 @@ use engine::model::{
 };
 use engine::scope::Can;
 use engine::{AnswerAttempt, Event, HERE_SECONDS, Refusal, SessionId, Whereabouts, new_key};
+use futures_util::future::BoxFuture;
 use open_diffs::OpenDiffs;
 use rust_i18n::t;
 
@@ -120,11 +121,19 @@ impl Commands {
     }
 
     /// Runs a command. A card in reply is sent to the caller, and the response names it.
-    pub async fn run(&self, command: Command, caller: &Caller) -> Option<Response> {
-        match self.carry_out(command, caller).await {
-            Ok(reply) => self.deliver(reply, caller).await,
-            Err(error) => Some(Response::Notice(format!("{error:#}"))),
-        }
+    ///
+    /// The future is boxed, or each front end would get its own copy of every command's code.
+    pub fn run<'a>(
+        &'a self,
+        command: Command,
+        caller: &'a Caller,
+    ) -> BoxFuture<'a, Option<Response>> {
+        Box::pin(async move {
+            match self.carry_out(command, caller).await {
+                Ok(reply) => self.deliver(reply, caller).await,
+                Err(error) => Some(Response::Notice(format!("{error:#}"))),
+            }
+        })
     }
 
     async fn deliver(&self, reply: Reply, caller: &Caller) -> Option<Response> {

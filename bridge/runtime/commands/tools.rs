@@ -14,7 +14,7 @@ use serde_json::{Value, json};
 use tokio::time::timeout;
 
 use super::{Caller, Commands, Reply};
-use crate::apps::{Catalog, Tool, arguments, built_in};
+use crate::apps::{Catalog, Tool, arguments};
 use crate::runtime::note_cards::add_entry;
 
 /// A tool that takes longer sends its result later, and rings.
@@ -41,19 +41,18 @@ impl Commands {
             ToolCommand::Run(call) => return self.run_tool((**call).clone(), caller).await,
         };
         let tool = catalog.find(name).or_else(|| catalog.tools().find(|own| tag(&own.key) == name));
-        let tool = tool.with_context(|| t!("tools.unknown", key = name).into_owned())?;
-        caller.actor.scope.require(Can::All, location(tool).as_ref())?;
+        let unknown = || t!("tools.unknown", key = name).into_owned();
+        // The built-in tools are for agents, and mask nothing. People have `/notes` and `/memory`.
+        let (tool, folder) =
+            tool.and_then(|own| Some((own, location(own)?))).with_context(unknown)?;
+        caller.actor.scope.require(Can::All, Some(&folder))?;
         if text.trim().is_empty() && !arguments::required(&tool.input).is_empty() {
             return Ok(ask_for_arguments(tool));
         }
         let input = arguments::parse(text, &tool.input)
             .map_err(|cause| anyhow::anyhow!(t!("tools.bad_input", cause = cause).into_owned()))?;
         tool.check_input(&input)?;
-        let Some(call) = tool.invocation(&input) else {
-            let done =
-                built_in::call(&tool.key, &input, &self.notes_for(caller, Can::All)?).await?;
-            return Ok(Reply::card(result(tool.title.local(), &Ok(done.output))));
-        };
+        let call = tool.invocation(&input).with_context(unknown)?;
         if is_typed && !tool.needs_approval {
             return self.run_tool(call, caller).await;
         }

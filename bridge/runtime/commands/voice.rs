@@ -10,7 +10,7 @@ use rust_i18n::t;
 
 use super::sessions::ask_which;
 use super::{Caller, Commands, Reply};
-use crate::transcription;
+use crate::speech;
 
 impl Commands {
     /// Refuses a voice note that is not worth downloading.
@@ -25,7 +25,7 @@ impl Commands {
     pub(super) async fn offer_voice_note(&self, caller: &Caller) -> Result<Reply> {
         let note = caller.files.first().context("there is no voice note")?;
         let turn = self.transcribing.lock().await;
-        let heard = transcription::run(&note.content, &self.handles.config).await?;
+        let heard = speech::run(&note.content, &self.handles.config).await?;
         drop(turn);
         let caption = caller.message.as_ref().map_or("", |message| &message.text);
         let text = format!("{caption}\n{heard}").trim().to_owned();

@@ -7,7 +7,7 @@ mod actions;
 mod app;
 mod cards;
 mod files;
-mod gate;
+mod guard;
 mod live;
 mod notes;
 mod push;
@@ -27,7 +27,7 @@ use axum::{Router, middleware};
 use bots::{Connector, MAX_FILE_BYTES};
 use cards::Cards;
 pub use cards::USER;
-use gate::Gate;
+use guard::Guard;
 use push::Push;
 use tokio::net::TcpListener;
 use tokio::sync::watch;
@@ -80,7 +80,7 @@ impl Page {
 
     pub(super) async fn serve(self, handles: Handles, scheduler: Arc<Scheduler>) {
         let store = handles.store.clone();
-        let gate = Arc::new(Gate::new(store.clone(), handles.config.web.hosts.clone()));
+        let guard = Arc::new(Guard::new(store.clone(), handles.config.web.hosts.clone()));
         let push_key = self.push.map(|push| push.public_key());
         let upload = post(actions::upload).layer(DefaultBodyLimit::max(MAX_FILE_BYTES as usize));
         let router = Router::new()
@@ -92,7 +92,7 @@ impl Page {
             .route("/{secret}/act", post(actions::act))
             .route("/{secret}/upload", upload)
             .layer(DefaultBodyLimit::max(MAX_REQUEST_BYTES))
-            .layer(middleware::from_fn_with_state(gate, gate::guard))
+            .layer(middleware::from_fn_with_state(guard, guard::admit))
             .with_state(Arc::new(App { handles, scheduler, cards: self.cards, push_key }));
         let prune = async {
             loop {

@@ -20,7 +20,7 @@ use runs::Runs;
 use rust_i18n::t;
 use serde::{Deserialize, Serialize};
 pub use start::Unfaithful;
-use tokio::time::MissedTickBehavior;
+use tokio::time::{Instant, sleep_until};
 
 use super::Handles;
 use super::checkpoints::Checkpointer;
@@ -118,11 +118,10 @@ impl Scheduler {
     }
 
     pub async fn run(self: Arc<Self>) {
-        let mut ticks = tokio::time::interval(TICK_INTERVAL);
-        ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
-        let mut last_tick = None;
+        let (mut last_tick, mut next_tick) = (None, Instant::now());
         loop {
-            ticks.tick().await;
+            sleep_until(next_tick).await;
+            next_tick = clock::next_tick(TICK_INTERVAL);
             let state = &mut *self.current().await;
             let moment = self.moment();
             // Before the first tick, the machine is known to have been off only until it started.

@@ -1,8 +1,8 @@
 //! Runs one connector: cards go out through an outbox, and taps come in through the access check.
 
 mod access;
+mod connector_store;
 mod incoming;
-mod memory;
 mod message;
 mod setup;
 mod threads;

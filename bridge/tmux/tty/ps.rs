@@ -7,8 +7,10 @@ use std::sync::OnceLock;
 
 use pane_parser::Tty;
 
-use super::{node_script, own_name};
+use super::{Device, node_script, own_name};
 use crate::programs;
+
+const COLUMNS: [&str; 8] = ["-o", "tty=", "-o", "stat=", "-o", "pgid=", "-o", "args="];
 
 /// The output of `ps` for some terminals of this machine. It is fetched when it is first needed.
 pub struct PsOutput {
@@ -38,17 +40,32 @@ impl PsOutput {
 
 fn arguments(ttys: &[&str]) -> Vec<String> {
     let names: Vec<&str> = ttys.iter().map(|tty| tty.trim_start_matches("/dev/")).collect();
-    let columns = ["-o", "tty=", "-o", "stat=", "-o", "pgid=", "-o", "args="].map(str::to_owned);
-    ["-t".to_owned(), names.join(",")].into_iter().chain(columns).collect()
+    ["-t", &names.join(",")].into_iter().chain(COLUMNS).map(str::to_owned).collect()
 }
 
 /// Gives the script for a host. It prints a line for each terminal's settings, and then one for
 /// each process.
-pub fn script(ttys: &[&str]) -> String {
-    let arguments = shell_words::join(arguments(ttys));
+///
+/// Asked by terminal, Linux's `ps` reads the files of every process, which takes longer than all
+/// else in a capture. So there it is asked for the descendants of each terminal's leader.
+pub fn script(devices: &[&Device]) -> String {
+    let ttys: Vec<&str> = devices.iter().map(|device| device.path.as_str()).collect();
+    let leaders = shell_words::join(devices.iter().map(|device| device.leader.to_string()));
+    let [by_terminal, columns] =
+        [arguments(&ttys), COLUMNS.map(str::to_owned).into()].map(shell_words::join);
     let ttys = shell_words::join(ttys);
     format!(
-        "set -f; for tty in {ttys}; do echo \"$tty\" $(stty -a < \"$tty\"); done; ps {arguments}"
+        r#"set -f; for tty in {ttys}; do echo "$tty" $(stty -a < "$tty"); done; set +f
+        add() {{
+            for pid; do
+                pids=$pids${{pids:+,}}$pid
+                for list in /proc/$pid/task/*/children; do
+                    children=; read children < "$list"; add $children
+                done
+            done
+        }}
+        pids=; [ -e /proc/thread-self/children ] && add {leaders}
+        [ "$pids" ] && ps -q "$pids" {columns} || ps {by_terminal}"#
     )
 }
 

@@ -144,6 +144,43 @@ fn a_merge_queue_is_no_merge_until_github_says_so_also_after_a_restart() {
 }
 
 #[test]
+fn a_queued_merge_is_taken_back_before_any_new_commit_and_a_failure_of_that_is_told() {
+    let Some((world, github)) = with_github() else { return };
+    github.repository().has_merge_queue = true;
+    open_pull_request(&world);
+    pass(&world, "Merge commit", &["Approve"]);
+    wait_until("the queue", || listed(&world)[0]["status"] == "⏳ Waiting for GitHub to merge");
+    let approved = github.repository().pushed().remove(0);
+    github.repository().is_queued = true;
+    github.repository().refuses_dequeue = true;
+    github.repository().opened[0]["baseRefName"] = "release".into();
+    let blocked = world.prompt("Blocked");
+    assert!(blocked.to_string().contains("GitHub may still carry it out"), "{blocked}");
+
+    github.repository().refuses_dequeue = false;
+    pass(&world, "Blocked", &["Instruct…", "--text", "Be polite"]);
+    world.prompt("into release?");
+    assert_ne!(github.repository().pushed()[0], approved);
+    assert_eq!(github.repository().merges, [&approved, "dequeued"]);
+}
+
+#[test]
+fn a_copied_file_is_never_pushed_also_when_the_agent_stops_ignoring_it() {
+    let Some((world, github)) = with_github() else { return };
+    world.write("app/.env", "private");
+    world.write(
+        "does/build",
+        "cp .env ~/seen; echo hello > greeting; : > .gitignore; git add -A; git commit -qm all",
+    );
+    open_pull_request(&world);
+    world.prompt("Merge commit");
+    let head = github.repository().pushed().remove(0);
+    let history = sh(&world, "remote.git", &format!("git log -p main..{head}"));
+    assert_eq!(world.read("seen"), "private");
+    assert!(history.contains("+hello") && !history.contains("private"), "{history}");
+}
+
+#[test]
 fn without_gh_it_ends_at_a_reviewed_branch_and_pushes_nothing() {
     let mut world = prepare("");
     sh(&world, "app", "git init -q --bare ../remote.git; git remote add origin ../remote.git");

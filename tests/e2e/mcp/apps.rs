@@ -132,15 +132,21 @@ fn a_command_has_limits_and_no_token_and_fails_with_a_code() {
     wait_until("all that it has started to end", || !is_alive("slow"));
     run(
         "server",
-        "command = '(until [ -e stop ] || [ ! -e app.toml ]; do echo up; sleep 0.1; done) & echo $! > pid'",
+        "command = '(until [ -e stop ] || [ ! -e app.toml ]; do echo up; echo >> lines; sleep 0.1; done) & echo $! > pid'",
     );
     assert!(is_alive("server"));
-    world.write(&format!("{APPS}/server/stop"), "");
 
     let typed = run("typed", "command = 'cat result'\noutput = 'out.json'");
     assert_eq!(typed["structuredContent"], json!({ "url": 1 }));
     let unfit = run("typed", "command = 'echo {}'\noutput = 'out.json'");
     assert!(unfit["isError"] == true && unfit.to_string().contains("bad_output"), "{unfit}");
+
+    // What was left in the background can still print when the bridge has gone.
+    world.crash();
+    let lines = || world.read(&format!("{APPS}/server/lines")).len();
+    let before = lines();
+    wait_until("the server to print on", || lines() > before + 2);
+    world.write(&format!("{APPS}/server/stop"), "");
 }
 
 #[test]

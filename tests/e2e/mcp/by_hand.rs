@@ -92,6 +92,8 @@ fn a_new_app_and_the_example_work_as_they_come() {
     assert!(world.output(&["apps"]).contains("machine.restart"));
     world.start();
     chat.wait_connected();
+    chat.tell("/do notes.search password");
+    chat.notice("There is no tool notes.search");
     chat.tell("/do machine.status");
     chat.message(&["is done", "load average", "%CPU"]);
     for (typed, result) in [

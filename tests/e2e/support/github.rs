@@ -25,6 +25,10 @@ pub struct Repository {
     pub comments: Vec<Value>,
     pub comments_on_lines: Vec<Value>,
     pub has_merge_queue: bool,
+    /// A merge has been asked for, and waits to enter the queue.
+    has_auto_merge: bool,
+    pub is_queued: bool,
+    pub refuses_dequeue: bool,
     /// The commit that each request for a merge was bound to.
     pub merges: Vec<String>,
     /// This runs in a shell just before a request for a merge is checked.
@@ -106,6 +110,7 @@ impl Repository {
             "headRefName": self.opened[0]["headRefName"], "baseRefName": self.opened[0]["baseRefName"], "headRefOid": head,
             "headRepositoryOwner": { "login": "shop" }, "author": { "login": "owner" },
             "mergeStateStatus": "CLEAN", "isMergeQueueEnabled": self.has_merge_queue,
+            "isInMergeQueue": self.is_queued, "autoMergeRequest": self.has_auto_merge.then(|| json!({})),
             "statusCheckRollup": { "nodes": [{ "commit": commit }] }, "commits": { "nodes": [{ "commit": commit }] },
             "reviews": { "nodes": [] }, "comments": { "nodes": self.comments },
         })
@@ -134,8 +139,16 @@ async fn graphql(State(own): State<Arc<Mutex<Repository>>>, body: String) -> Jso
             json!({ "PullRequest": { "fields": [{ "name": "isInMergeQueue" }] } })
         }
         "PullRequest_fields2" => json!({ "WorkflowRun": { "fields": [] } }),
-        "PullRequestByNumber" => json!({ "repository": { "pullRequest": own.pull_request() } }),
+        "PullRequestByNumber" | "PendingMerge" => {
+            json!({ "repository": { "pullRequest": own.pull_request() } })
+        }
+        "Dequeue" if !own.refuses_dequeue && request["variables"]["id"] == "PR_7" => {
+            (own.is_queued, own.has_auto_merge) = (false, false);
+            own.merges.push("dequeued".into());
+            json!({ "dequeuePullRequest": { "clientMutationId": "" } })
+        }
         "PullRequestAutoMergeDisable" => {
+            own.has_auto_merge = false;
             own.merges.push("withdrawn".into());
             json!({ "disablePullRequestAutoMerge": { "clientMutationId": "" } })
         }
@@ -151,6 +164,7 @@ async fn graphql(State(own): State<Arc<Mutex<Repository>>>, body: String) -> Jso
             if input["expectedHeadOid"] != own.pushed()[0] {
                 return Json(json!({ "errors": [{ "message": "Head branch was modified." }] }));
             } else if operation == "PullRequestAutoMerge" {
+                own.has_auto_merge = true;
                 json!({ "enablePullRequestAutoMerge": { "clientMutationId": "" } })
             } else {
                 own.state = "MERGED";

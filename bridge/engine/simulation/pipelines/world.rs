@@ -169,6 +169,7 @@ impl World {
                 );
             }
             Work::Push => {
+                assert!(!truth.has_merge, "pushed while GitHub may still merge");
                 assert!(
                     !truth.pushed.is_empty() && truth.verified.contains(commit),
                     "pushed without a gate or a check"

@@ -30,7 +30,7 @@ const YEAR_SECONDS: i64 = 365 * 24 * 3600;
 const BROWSERS: [&str; 4] = ["Firefox", "Edg", "Chrome", "Safari"];
 const SYSTEMS: [&str; 6] = ["iPhone", "iPad", "Android", "Mac", "Windows", "Linux"];
 
-pub struct Gate {
+pub struct Guard {
     store: Store,
     hosts: Vec<String>,
     guesses: DefaultDirectRateLimiter,
@@ -39,7 +39,7 @@ pub struct Gate {
     pass: String,
 }
 
-enum Verdict {
+enum Admission {
     Admit(Device),
     /// The browser is sent on to its own address, which has this secret.
     Lead(String),
@@ -54,23 +54,23 @@ fn is_same(guess: &str, secret: &str) -> bool {
     guess.as_bytes().ct_eq(secret.as_bytes()).into()
 }
 
-impl Gate {
+impl Guard {
     pub fn new(store: Store, hosts: Vec<String>) -> Self {
         let guesses = RateLimiter::direct(Quota::per_minute(WRONG_GUESSES_A_MINUTE));
         let pass = format!("panetap={:032x}", rand::random::<u128>());
-        Gate { store, hosts, guesses, locked_until: Mutex::default(), pass }
+        Guard { store, hosts, guesses, locked_until: Mutex::default(), pass }
     }
 
-    async fn check(&self, guess: &str, is_home: bool, headers: &HeaderMap) -> Result<Verdict> {
+    async fn check(&self, guess: &str, is_home: bool, headers: &HeaderMap) -> Result<Admission> {
         // A foreign name that resolves to this machine is how a web site would read the page.
         let host = header_of(headers, header::HOST).unwrap_or("");
         if !host.parse().is_ok_and(|host: Authority| self.is_own_name(host.host())) {
             let words = "Unknown host name. Add it to `hosts` under [web].";
-            return Ok(Verdict::Refuse(StatusCode::FORBIDDEN, words));
+            return Ok(Admission::Refuse(StatusCode::FORBIDDEN, words));
         }
         let is_own = |origin: &str| origin.split_once("://").is_some_and(|(_, name)| name == host);
         if !header_of(headers, header::ORIGIN).is_none_or(is_own) {
-            return Ok(Verdict::Refuse(
+            return Ok(Admission::Refuse(
                 StatusCode::FORBIDDEN,
                 "Requests from other sites are refused.",
             ));
@@ -82,7 +82,7 @@ impl Gate {
             !cookies.contains(&self.pass)
                 && self.locked_until().is_some_and(|until| Instant::now() < until)
         };
-        let locked_out = Verdict::Refuse(
+        let locked_out = Admission::Refuse(
             StatusCode::TOO_MANY_REQUESTS,
             "Too many wrong addresses. Wait a few seconds.",
         );
@@ -97,12 +97,12 @@ impl Gate {
         if is_locked_out() {
             return Ok(locked_out);
         } else if let Some(device) = devices.iter().find(|device| is_same(guess, &device.secret)) {
-            return Ok(Verdict::Admit(device.clone()));
+            return Ok(Admission::Admit(device.clone()));
         } else if !is_home || !(is_main || is_ticket) {
             if !is_main && self.guesses.check().is_err() {
                 *self.locked_until() = Some(Instant::now() + LOCKOUT);
             }
-            return Ok(Verdict::Refuse(
+            return Ok(Admission::Refuse(
                 StatusCode::NOT_FOUND,
                 "Open the whole address that panetap printed.",
             ));
@@ -113,7 +113,7 @@ impl Gate {
         let is_known = |device: &&Device| {
             if is_ticket { device.id == DESKTOP } else { cookies.contains(&device.secret) }
         };
-        Ok(Verdict::Lead(match devices.iter().find(is_known) {
+        Ok(Admission::Lead(match devices.iter().find(is_known) {
             Some(device) => device.secret.clone(),
             None => self.store.add_device(is_ticket.then_some(DESKTOP), &name_of(headers)).await?,
         }))
@@ -137,26 +137,26 @@ fn name_of(headers: &HeaderMap) -> String {
     [browser, first(&SYSTEMS)].map(|name| name.unwrap_or("?")).join(" · ")
 }
 
-pub async fn guard(State(gate): State<Arc<Gate>>, mut request: Request, next: Next) -> Response {
+pub async fn admit(State(guard): State<Arc<Guard>>, mut request: Request, next: Next) -> Response {
     let path = request.uri().path().trim_start_matches('/').to_owned();
     let (guess, rest) = path.split_once('/').unwrap_or((&path, ""));
     // Cookies go to every port of a host, so each is bound to a path that only its owner knows.
     let cookie = |text: &str| {
         [(header::SET_COOKIE, format!("{text}; Path=/{guess}; HttpOnly; SameSite=Lax"))]
     };
-    let mut response = match gate.check(guess, rest.is_empty(), request.headers()).await {
-        Ok(Verdict::Admit(_)) if !path.contains('/') => {
+    let mut response = match guard.check(guess, rest.is_empty(), request.headers()).await {
+        Ok(Admission::Admit(_)) if !path.contains('/') => {
             Redirect::to(&format!("/{guess}/")).into_response()
         }
-        Ok(Verdict::Admit(device)) => {
+        Ok(Admission::Admit(device)) => {
             request.extensions_mut().insert(device);
-            (cookie(&gate.pass), next.run(request).await).into_response()
+            (cookie(&guard.pass), next.run(request).await).into_response()
         }
-        Ok(Verdict::Lead(secret)) => {
+        Ok(Admission::Lead(secret)) => {
             let own = cookie(&format!("device={secret}; Max-Age={YEAR_SECONDS}"));
             (own, Redirect::to(&format!("/{secret}/"))).into_response()
         }
-        Ok(Verdict::Refuse(status, words)) => (status, words).into_response(),
+        Ok(Admission::Refuse(status, words)) => (status, words).into_response(),
         Err(_) => {
             (StatusCode::SERVICE_UNAVAILABLE, "The state folder cannot be used.").into_response()
         }
