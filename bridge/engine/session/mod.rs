@@ -53,12 +53,12 @@ impl Session {
 
     /// Gives the asks of the session's requests, and then that of its screen.
     pub fn asks(&self) -> impl Iterator<Item = &Ask> {
-        let on_screen = self.pane.iter().flat_map(|pane| &pane.ask);
+        let on_screen = self.pane.iter().flat_map(|pane| pane.ask.as_deref());
         self.requests.iter().map(|request| &request.ask).chain(on_screen)
     }
 
     fn asks_mut(&mut self) -> impl Iterator<Item = &mut Ask> {
-        let on_screen = self.pane.iter_mut().flat_map(|pane| &mut pane.ask);
+        let on_screen = self.pane.iter_mut().flat_map(|pane| pane.ask.as_deref_mut());
         self.requests.iter_mut().map(|request| &mut request.ask).chain(on_screen)
     }
 

@@ -22,7 +22,8 @@ pub const KEYPAD_TIMEOUT: Duration = Duration::from_secs(120);
 
 pub struct Pane {
     pub snapshot: Arc<Snapshot>,
-    pub ask: Option<Ask>,
+    /// This is boxed, because it is large and most panes have none.
+    pub ask: Option<Box<Ask>>,
     pub agent: Agent,
     pub is_unreachable: bool,
     /// Until when the keypad is wanted.
@@ -98,7 +99,7 @@ impl Pane {
         self.is_unreachable = false;
         if let Some(record) = restored {
             let resume = |question| Ask::resume(question, self.snapshot.clone(), &record, context);
-            self.ask = self.question.clone().and_then(resume);
+            self.ask = self.question.clone().and_then(resume).map(Box::new);
             if self.ask.is_none() {
                 close_record(record, Outcome::MovedOn, context);
             }

@@ -40,7 +40,7 @@ const SLOW_HOOK_SECONDS: i64 = 3;
 
 impl Pane {
     /// Brings an ask that was open at the last snapshot up to date with this one.
-    pub(super) fn follow_ask(&mut self, mut ask: Ask, context: &mut Context) {
+    pub(super) fn follow_ask(&mut self, mut ask: Box<Ask>, context: &mut Context) {
         ask.is_unreachable = false;
         ask.check_hold(&self.snapshot, context);
         match &ask.stage {
@@ -72,11 +72,12 @@ impl Pane {
     /// of an earlier dialog must close, or a typed reply to it would answer this one.
     pub fn yield_to_hook(&mut self, question: &AgentQuestion, now: Now) -> Option<Ask> {
         self.hook_answers = true;
-        self.ask.take_if(|ask| {
+        let given_up = self.ask.take_if(|ask| {
             matches!(ask.stage, Stage::Open)
                 && matches!(question, AgentQuestion::Permission(call) if ask.question.is_dialog_of(call))
                 && now.unix - ask.opened_at <= SLOW_HOOK_SECONDS
-        })
+        });
+        given_up.map(|ask| *ask)
     }
 
     pub(super) fn open_when_settled(&mut self, context: &mut Context) {
@@ -106,7 +107,7 @@ impl Pane {
             ask.check_hold(&self.snapshot, context);
             ask.redraw(context);
             ask.tell_desk(&self.snapshot, context);
-            self.ask = Some(ask);
+            self.ask = Some(Box::new(ask));
         }
     }
 
