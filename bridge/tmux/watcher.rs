@@ -27,6 +27,8 @@ use crate::clock;
 use crate::config::Exclude;
 
 const ROUND_PAUSE: Duration = Duration::from_millis(250);
+/// The pause while no pane is lively and no prompt waits, where a write ends it at once.
+const IDLE_ROUND_PAUSE: Duration = Duration::from_secs(1);
 /// A host reports no writes, and the network adds to each delay, so its rounds come sooner.
 const HOST_ROUND_PAUSE: Duration = Duration::from_millis(150);
 /// Each pane makes a sweep cost more, so the pause between two sweeps grows with the number of
@@ -37,7 +39,8 @@ const SWEEP_PAUSE: Duration = Duration::from_millis(900);
 /// meter does not see a changed option or a resize. That matters sooner while a card is open.
 const QUIET_SWEEP_PAUSE: Duration = Duration::from_secs(20);
 const WAITING_SWEEP_PAUSE: Duration = Duration::from_secs(5);
-const TTY_CHECK_PAUSE: Duration = Duration::from_secs(1);
+/// This is a little under a second, so that a round a second never just misses it.
+const TTY_CHECK_PAUSE: Duration = Duration::from_millis(900);
 /// The most panes that one tmux process captures, so that a key or a snapshot never waits long.
 const MAX_BATCH: usize = 50;
 
@@ -120,6 +123,7 @@ impl Watcher {
                     for id in written {
                         self.panes.entry(id).and_modify(TrackedPane::note_write);
                     }
+                    self.next_round = self.next_round.min(Instant::now() + ROUND_PAUSE);
                     continue;
                 }
             };
@@ -241,6 +245,8 @@ impl Watcher {
         let has_moved = |since: Option<u64>| reading.is_none() || reading != since;
         let lively =
             self.panes.iter().filter_map(|(id, pane)| Some((id.number, pane.lively_since(start)?)));
+        let is_idle =
+            !has_moved(self.last_round) && lively.clone().next().is_none() && self.count == 0;
         let mut lively: BTreeMap<u32, i64> =
             lively.filter(|_| has_moved(self.last_round)).collect();
         let pause = if reading.is_some() {
@@ -295,6 +301,7 @@ impl Watcher {
         // The pause is counted from the end of this round, so that rounds never pile up.
         self.next_round = match self.server.id.host {
             Some(_) => Instant::now() + HOST_ROUND_PAUSE,
+            None if is_idle => clock::next_tick(IDLE_ROUND_PAUSE),
             None => clock::next_tick(ROUND_PAUSE),
         };
         Ok(())

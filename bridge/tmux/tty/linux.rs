@@ -1,7 +1,7 @@
 //! Reads a terminal's foreground processes from `/proc`.
 
 use std::fs;
-use std::io::{self, ErrorKind};
+use std::io::{self, ErrorKind, Read};
 use std::path::Path;
 use std::sync::OnceLock;
 
@@ -149,5 +149,8 @@ impl Process {
 }
 
 fn text(path: impl AsRef<Path>) -> Option<String> {
-    fs::read(path).ok().map(|bytes| String::from_utf8_lossy(&bytes).into_owned())
+    // These files claim to be empty, so `fs::read` would take them in many small steps.
+    let mut bytes = Vec::with_capacity(1024);
+    fs::File::open(path).ok()?.read_to_end(&mut bytes).ok()?;
+    Some(String::from_utf8_lossy(&bytes).into_owned())
 }
