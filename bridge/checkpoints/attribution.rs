@@ -82,6 +82,13 @@ fn changed_at(path: &Path) -> Option<(SystemTime, Duration)> {
 }
 
 impl Attribution {
+    /// For a turn whose tool calls were not followed. It counts as one call, from its start until now.
+    pub(super) fn all_the_agents(start: &Checkpoint) -> Self {
+        let run =
+            ToolRun { files: Vec::new(), from: SystemTime::UNIX_EPOCH, to: SystemTime::now() };
+        Attribution { runs: vec![run], ..Attribution::new(start) }
+    }
+
     pub fn new(start: &Checkpoint) -> Self {
         let tree = start.tree.clone();
         Attribution {

@@ -86,7 +86,7 @@ impl TurnRecord {
     /// Gives the turn its end, and works out what its checkpoints cannot show.
     pub fn close(&mut self, end: Checkpoint, repo: &CheckpointRepo) -> Result<Vec<Change>> {
         let mut attribution =
-            self.attribution.take().unwrap_or_else(|| Attribution::new(&self.start));
+            self.attribution.take().unwrap_or_else(|| Attribution::all_the_agents(&self.start));
         attribution.advance(end.clone(), repo)?;
         self.start.tree.clone_from(&attribution.start);
         self.ignored_files.clone_from(&attribution.ignored_files);

@@ -95,7 +95,10 @@ pub async fn open(state_dir: &Path) -> Result<String> {
         serde_json::from_value(protocol::ask(state_dir, &Query::Health).await?)?;
     let page = report.page.context("the page is off: choose another `listen` under [web]")?;
     let store = Store::open_beside(state_dir).await?.context("the state folder has no database")?;
-    browser::open_page(&store, &page, None).await.map(|()| String::new())
+    match browser::open_page(&store, &page, None).await {
+        Ok(()) => Ok(String::new()),
+        Err(error) => anyhow::bail!("{error:#}. Open {page} yourself"),
+    }
 }
 
 /// Removes every pairing. It takes the state folder's lock, because a running bridge would go on

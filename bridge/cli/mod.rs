@@ -44,7 +44,7 @@ pub struct Cli {
 enum Command {
     /// Run the bridge, which watches tmux and sends its prompts to your phone (the default)
     Run,
-    /// Connect Telegram or Discord, and offer to install the hooks and the service
+    /// Connect Telegram, Discord or the page, and offer to install the hooks and the service
     Setup(setup::Args),
     /// Check everything that panetap needs, and say how to fix each problem
     Doctor,

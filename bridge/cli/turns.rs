@@ -54,7 +54,11 @@ pub async fn undo(args: UndoArgs, config: &Config) -> Result<String> {
         "{}",
         visible(&[card.body.trim_end(), &card.notes.join("\n")].join("\n\n"))
     );
-    let Some(undo) = undo else { bail!(card.question) };
+    let Some(undo) = undo else {
+        // A card without an undo has a button only if there are changes that are left alone.
+        let hint = " `panetap undo --all` also takes back the changes that are left alone.";
+        bail!("{}{}", card.question, if card.buttons.is_empty() { "" } else { hint })
+    };
     if !args.yes {
         ensure!(
             std::io::stdin().is_terminal(),

@@ -82,6 +82,8 @@ pub struct Run {
     pub origin: RunOrigin,
     /// True if the run's output must reach no chat.
     pub is_private: bool,
+    /// True if its standard output goes to a file or a pipe of its own, and so into no log.
+    pub has_data: bool,
     /// The id of the pane's first process, which passes signals on to the supervisor.
     pub pid: i32,
     /// The time of the last output before the latest stall.
@@ -206,6 +208,7 @@ impl RunPlan {
             report_success: self.report_success,
             origin: self.origin.clone(),
             is_private: self.settings.is_private,
+            has_data: self.streams.contains(&Role::Data),
             ..Run::default()
         }
     }

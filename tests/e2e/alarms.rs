@@ -55,6 +55,18 @@ fn repeats_are_counted_on_one_card_until_the_cause_changes_or_the_job_recovers(s
 }
 
 #[test]
+fn an_alarm_says_why_it_lacks_output_that_went_to_a_file() {
+    let (world, chat) = World::with(Service::Telegram);
+    let line = format!(
+        "{} exec --name dump -- sh -c 'echo rows; exit 1' > dump 2> errors",
+        crate::support::binary()
+    );
+    assert_eq!(world.shell(&line).status().unwrap().code(), Some(1));
+    let card = chat.message(&["dump: ❌", "Its output went to a file"]);
+    assert!(!card.text.contains("rows"), "{}", card.text);
+}
+
+#[test]
 fn jobs_without_names_do_not_hide_each_others_failures() {
     let (world, chat) = World::with(Service::Telegram);
     for script in ["exit 1 # a", "true", "exit 1 # b", "exit 1 # a"] {

@@ -28,11 +28,11 @@ fn setup_leads_from_an_empty_home_to_an_answered_prompt(service: Service) {
             chat.address
         ),
     );
-    terminal.wait_for("Where do you want to answer?");
+    terminal.wait_for("Where you want to answer");
     terminal.keys(if service == Service::Discord { &["Down", "Enter"] } else { &["Enter"] });
-    terminal.wait_for("In which language");
+    terminal.wait_for("The language of the cards");
     terminal.keys(&["Enter"]);
-    terminal.wait_for("In which folders may /new start agents");
+    terminal.wait_for("Folders in which you may start agents");
     terminal.keys(&["~/.claude, ~/own2", "Enter"]);
     terminal.wait_for("there is no folder");
     terminal.keys(&["~/.claude, ~/own", "Enter"]);

@@ -30,6 +30,24 @@ fn what_the_user_saves_during_a_turn_stays_unless_it_is_chosen() {
 }
 
 #[test]
+fn a_turn_that_was_stored_open_without_an_attribution_is_all_the_agents() {
+    let checkout = Checkout::new("echo old | tee changed > gone");
+    let before = checkout.files();
+    let options =
+        CheckpointOptions { is_private: &|_| false, watched: &BTreeSet::new(), budget: u64::MAX };
+    let start = checkout.repo.checkpoint(&options).unwrap();
+    let mut turn = TurnRecord {
+        checkout_root: checkout.checkout_root.clone(),
+        start,
+        ..TurnRecord::default()
+    };
+    checkout.sh("echo new | tee changed > made; rm gone");
+    turn.close(checkout.repo.checkpoint(&options).unwrap(), &checkout.repo).unwrap();
+    checkout.undo(&turn, Part::AgentChanges).unwrap();
+    assert_eq!(checkout.files(), before);
+}
+
+#[test]
 fn a_call_is_known_by_its_files_and_its_time_without_a_checkpoint_around_it() {
     let checkout = Checkout::new("mkdir docs; echo old > docs/a");
     let terms =

@@ -111,7 +111,9 @@ pub async fn run(args: Args, path: Option<&Path>) -> Result<String> {
                 }
                 Ok(_) => say("`panetap setup page --tailscale` sets that up."),
                 Err(step) if args.tailscale == Some(true) => return Err(step),
-                Err(step) => say(&format!("For that, {step:#}. Then run this again.")),
+                Err(step) => say(&format!(
+                    "If you want that, {step:#}. Then run `panetap setup page --tailscale`."
+                )),
             }
             Ok(())
         }
@@ -274,16 +276,13 @@ fn ask_target() -> Result<Destination> {
         );
     }
     let names = ["Telegram", "Discord", "A page on this machine"];
-    let chosen = Select::new()
-        .with_prompt("Where do you want to answer?")
-        .items(names)
-        .default(0)
-        .interact()?;
+    let chosen =
+        Select::new().with_prompt("Where you want to answer").items(names).default(0).interact()?;
     Ok([Destination::Telegram, Destination::Discord, Destination::Page][chosen])
 }
 
 fn ask_language() -> Result<&'static str> {
-    let question = Select::new().with_prompt("In which language should the cards be?");
+    let question = Select::new().with_prompt("The language of the cards");
     Ok(["en", "ko"][question.items(["English", "한국어"]).default(0).interact()?])
 }
 
@@ -292,7 +291,7 @@ fn ask_roots() -> Result<Vec<String>> {
         line.split(',').map(str::trim).filter(|name| !name.is_empty()).map(str::to_owned).collect()
     };
     let line: String = Input::new()
-        .with_prompt("In which folders may /new start agents, as in ~/src, ~/work? Enter for none")
+        .with_prompt("Folders in which you may start agents from the phone, as in ~/src, ~/work (Enter for none)")
         .allow_empty(true)
         .validate_with(|line: &String| roots_of(&split(line)).map(drop))
         .interact_text()?;

@@ -375,6 +375,9 @@ alarm.catching_up: { en: "One run starts now.", ko: "지금 한 번 실행합니
 alarm.not_started: { en: "⚠ missed a run", ko: "⚠ 실행을 놓침" }
 alarm.earlier: { en: "Earlier runs with something to report: %{count}", ko: "이 밖에 보고할 이전 실행: %{count}회" }
 alarm.repeats: { en: "%{count} times in %{time}", ko: "%{time} 동안 %{count}회" }
+alarm.output_is_data:
+  en: "Its output went to a file or a pipe, so it is not shown here."
+  ko: "출력이 파일이나 파이프로 가서 여기에는 표시하지 않습니다."
 alarm.flaps:
   en: "It keeps failing and recovering, so you are not alerted every time."
   ko: "실패와 복구를 반복하고 있어 매번 울리지는 않습니다."
@@ -405,7 +408,7 @@ digest.failing: { en: "still failing", ko: "아직 실패 중" }
 digest.empty: { en: "No job has run.", ko: "실행된 작업이 없습니다." }
 
 repeat.unknown:
-  en: "%{name} cannot be run again from here: its command is no longer stored."
+  en: "%{name} cannot be run again from here: its command is not stored."
   ko: "%{name} 작업의 명령이 남아 있지 않아 여기서 다시 실행할 수 없습니다."
 repeat.secret:
   en: "%{name} cannot be run again from here: its command may hold a secret, so it was not stored."

@@ -233,8 +233,10 @@ impl Incident {
     fn draw(&self) -> Card {
         let mut card = self.card.clone();
         let time = span(self.last_at - self.since);
+        // Under a missing run, "5 times" would be read as five missing runs.
+        let count = if self.is_absent() { "alarm.total" } else { "alarm.repeats" };
         let notes = [
-            (self.count > 1, t!("alarm.repeats", count = self.count, time = time)),
+            (self.count > 1, t!(count, count = self.count, time = time)),
             (self.turns > 1, t!("alarm.flaps")),
             (self.is_well, t!("alarm.is_well")),
             (self.is_forgotten, t!("alarm.forgotten")),

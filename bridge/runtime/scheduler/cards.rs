@@ -16,6 +16,8 @@ use crate::jobs::{Cause, Run, Stall};
 /// `rows` is the end of the run's output.
 pub(super) fn alarm(run: &Run, now: i64, rows: String) -> Card {
     let mut card = result(run, 0, now, rows);
+    let lacks_output = run.has_data && card.body.trim().is_empty();
+    card.notes.extend(lacks_output.then(|| t!("alarm.output_is_data").into()));
     card.buttons.push(snooze_button(run.job()));
     card
 }

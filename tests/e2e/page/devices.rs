@@ -78,4 +78,9 @@ fn open_gives_the_browser_an_address_that_works_once() {
     assert!(ticket != printed && ticket != own);
     assert_eq!((status(&own), status(&ticket)), (200, 404));
     assert_eq!(own_address(&open()), own);
+
+    ["open", "xdg-open"].into_iter().for_each(|opener| world.wrap(opener, "exit 3"));
+    let failed = world.run(&["open"]);
+    let error = String::from_utf8_lossy(&failed.stderr);
+    assert!(!failed.status.success() && error.contains(&printed), "{error}");
 }
