@@ -71,3 +71,29 @@ mod system {
         }
     }
 }
+
+#[cfg(all(test, target_os = "linux"))]
+mod tests {
+    use std::time::Duration;
+
+    use engine::terminal::PaneId;
+
+    use super::Writes;
+
+    #[tokio::test]
+    async fn a_write_is_reported_for_its_own_pane_and_only_once() {
+        let panes = [1, 2].map(|number| PaneId { number, ..PaneId::default() });
+        let terminals = panes.each_ref().map(|_| nix::pty::openpty(None, None).unwrap());
+        let mut writes = Writes::default();
+        for (pane, terminal) in panes.iter().zip(&terminals) {
+            writes.watch(pane, nix::unistd::ttyname(&terminal.slave).unwrap().to_str().unwrap());
+        }
+        for (written, reported) in [([1, 1], 1), ([1, 0], 0)] {
+            for index in written {
+                nix::unistd::write(&terminals[index].slave, b"a").unwrap();
+            }
+            let next = tokio::time::timeout(Duration::from_secs(60), writes.next());
+            assert_eq!(next.await.unwrap(), [panes[reported].clone()]);
+        }
+    }
+}

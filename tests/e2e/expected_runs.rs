@@ -17,7 +17,7 @@ fn a_run_that_does_not_come_rings_once_and_can_be_forgotten() {
     let card = chat.card("sync: ⚠ overdue");
     assert!(unix_time() - before >= 7);
     assert_eq!(card.labels(), ["Run again", "Log", "Snooze", "Forget"]);
-    chat.once(&card, "the count", |now| now.text.contains(" times in"));
+    chat.once(&card, "the count", |now| now.text.contains("Alarms in the last"));
     sync(&world, &["--expect", "@yearly"], "true");
     chat.message(&["sync: ✅ recovered"]);
     assert!(world.output(&["jobs"]).contains("-01-01 00:00"));
