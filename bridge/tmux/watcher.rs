@@ -27,7 +27,7 @@ use crate::clock;
 use crate::config::Exclude;
 
 const ROUND_PAUSE: Duration = Duration::from_millis(250);
-/// The pause while no pane is lively and no prompt waits, where a write ends it at once.
+/// The pause while no pane is lively and no prompt waits. A write to a pane cuts it short.
 const IDLE_ROUND_PAUSE: Duration = Duration::from_secs(1);
 /// A host reports no writes, and the network adds to each delay, so its rounds come sooner.
 const HOST_ROUND_PAUSE: Duration = Duration::from_millis(150);
@@ -39,7 +39,7 @@ const SWEEP_PAUSE: Duration = Duration::from_millis(900);
 /// meter does not see a changed option or a resize. That matters sooner while a card is open.
 const QUIET_SWEEP_PAUSE: Duration = Duration::from_secs(20);
 const WAITING_SWEEP_PAUSE: Duration = Duration::from_secs(5);
-/// This is a little under a second, so that a round a second never just misses it.
+/// This is a little under a second, so that each idle round has a check.
 const TTY_CHECK_PAUSE: Duration = Duration::from_millis(900);
 /// The most panes that one tmux process captures, so that a key or a snapshot never waits long.
 const MAX_BATCH: usize = 50;
@@ -245,10 +245,12 @@ impl Watcher {
         let has_moved = |since: Option<u64>| reading.is_none() || reading != since;
         let lively =
             self.panes.iter().filter_map(|(id, pane)| Some((id.number, pane.lively_since(start)?)));
-        let is_idle =
-            !has_moved(self.last_round) && lively.clone().next().is_none() && self.count == 0;
-        let mut lively: BTreeMap<u32, i64> =
-            lively.filter(|_| has_moved(self.last_round)).collect();
+        let mut lively: BTreeMap<u32, i64> = lively.collect();
+        let is_still = !has_moved(self.last_round);
+        let is_idle = is_still && lively.is_empty() && self.count == 0;
+        if is_still {
+            lively.clear();
+        }
         let pause = if reading.is_some() {
             (SWEEP_PAUSE_PER_PANE * self.panes.len() as u32).min(SWEEP_PAUSE)
         } else {
