@@ -94,12 +94,12 @@ impl Shell<'_> {
     /// Takes back a merge that was set to happen later, if there is one.
     pub async fn withdraw_merge(&self, number: u64) -> Result<()> {
         // For a pull request in the queue, `--disable-auto` succeeds and does nothing.
-        let pull = self.pending_merge(number).await?;
+        let mut pull = self.pending_merge(number).await?;
         if pull["isInMergeQueue"] == true {
             let id = format!("id={}", pull["id"].as_str().unwrap_or(""));
             self.run("gh", &["api", "graphql", "-f", DEQUEUE, "-f", &id]).await?;
+            pull = self.pending_merge(number).await?;
         }
-        let pull = self.pending_merge(number).await?;
         if pull["state"] == "OPEN" && pull["autoMergeRequest"].is_object() {
             self.run("gh", &["pr", "merge", &number.to_string(), "--disable-auto"]).await?;
         }

@@ -79,6 +79,7 @@ impl Pipeline {
             Step::Gate(_) => "asking",
             Step::Over(Ending::Merged) => "merged",
             Step::Over(Ending::Branch(_)) => "branch",
+            Step::Over(_) if self.is_stopped_with_a_merge_pending() => "stopped_may_merge",
             Step::Over(Ending::Stopped) => "stopped",
         };
         let branch = self.place.as_ref().map_or("", |place| &place.branch);

@@ -49,6 +49,10 @@ impl Pipeline {
         self.pull.as_ref().is_some_and(|pull| pull.looks_since_merge.is_some())
     }
 
+    pub(super) fn is_stopped_with_a_merge_pending(&self) -> bool {
+        self.step == Step::Over(Ending::Stopped) && self.may_be_merged_later()
+    }
+
     /// The key of the message whose reply the pipeline waits for.
     pub(super) fn message_key(&self) -> String {
         tag(&format!("focus {} message {}", self.id, self.serial))
@@ -114,14 +118,15 @@ impl Machine<'_> {
 
     /// At a branch, the builder stays for whoever goes on with it.
     pub fn end(&mut self, ending: Ending) {
-        if ending == Ending::Stopped && self.own.may_be_merged_later() {
-            self.start(Work::WithdrawMerge);
-        }
         let builder = self.own.builder.take().filter(|_| !matches!(ending, Ending::Branch(_)));
         let panes = builder.into_iter().chain(self.own.reviewer.take()).collect();
         self.start(Work::Close(panes, ending == Ending::Merged));
         self.own.stage = Stage::Done;
         self.own.step = Step::Over(ending);
+        // This comes last, because only the latest work has its result taken.
+        if self.own.is_stopped_with_a_merge_pending() {
+            self.start(Work::WithdrawMerge);
+        }
     }
 
     /// Only a look is repeated by itself, since it changes nothing. An agent's turn goes on in tmux.
@@ -141,6 +146,14 @@ impl Machine<'_> {
             _ if serial != self.own.serial => {}
             (_, Ok(Done::Closed { is_worktree_removed })) => {
                 self.own.is_worktree_removed = is_worktree_removed
+            }
+            (step, Ok(Done::MergeWithdrawn)) => {
+                self.own.pull.iter_mut().for_each(|pull| pull.looks_since_merge = None);
+                match step {
+                    Step::Over(_) => {}
+                    _ if self.own.wish.is_some() => self.follow_wish(),
+                    _ => self.work(Work::Look(0)),
+                }
             }
             (_, Ok(Done::Looked(look))) if is_looking => self.take_look(look),
             (_, Err(error)) if is_looking => self.miss_look(error),
@@ -182,13 +195,9 @@ impl Machine<'_> {
             }
             (Done::Updated(request), _) => self.ask(request),
             (Done::MergeAsked, _) => self.work(Work::Look(0)),
-            (Done::MergeWithdrawn, _) => {
-                self.own.pull.iter_mut().for_each(|pull| pull.looks_since_merge = None);
-                if self.own.wish.is_some() { self.follow_wish() } else { self.work(Work::Look(0)) }
-            }
             // The pull request has ended while the agent was working.
             (Done::Looked(look), _) => self.take_look(look),
-            (Done::Launched(..) | Done::Closed { .. }, _) => {}
+            (Done::Launched(..) | Done::Closed { .. } | Done::MergeWithdrawn, _) => {}
         }
     }
 

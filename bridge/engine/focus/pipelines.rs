@@ -362,8 +362,9 @@ impl Tracked {
 
 fn tell(before: &Pipeline, own: &Pipeline, context: &mut Context) {
     let status = |own: &Pipeline| own.status_card(&format!("focus {}", own.id));
-    if before.serial == 0 || !before.is_over() && status(before) != status(own) {
-        context.tell(Card { open: !own.is_over(), ..status(own) }, Readers::Everyone, None);
+    let may_change = |own: &Pipeline| !own.is_over() || own.is_stopped_with_a_merge_pending();
+    if before.serial == 0 || may_change(before) && status(before) != status(own) {
+        context.tell(Card { open: may_change(own), ..status(own) }, Readers::Everyone, None);
     }
     if !before.is_over() && matches!(own.step, Step::Over(Ending::Merged | Ending::Branch(_))) {
         let mut card =

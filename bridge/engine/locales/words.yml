@@ -1127,6 +1127,9 @@ focus.status.watching: { en: "⏳ Waiting for the checks", ko: "⏳ 검사를 �
 focus.status.queued: { en: "⏳ Waiting for GitHub to merge", ko: "⏳ GitHub의 병합을 기다리는 중" }
 focus.status.asking: { en: "✋ Needs your decision", ko: "✋ 결정을 기다리는 중" }
 focus.status.blocked: { en: "✋ Waiting for help", ko: "✋ 도움을 기다리는 중" }
+focus.status.stopped_may_merge:
+  en: "⚠ Stopped, but the merge is not yet cancelled. If this stays, cancel it on GitHub."
+  ko: "⚠ 중지했지만 병합은 아직 취소되지 않았습니다. 이 상태가 계속되면 GitHub에서 취소하세요."
 focus.status.merged: { en: "✅ The pull request is merged.", ko: "✅ 풀 리퀘스트가 병합되었습니다." }
 focus.status.branch:
   en: "✅ The reviewed work is on the branch %{branch}."

@@ -165,6 +165,31 @@ fn a_queued_merge_is_taken_back_before_any_new_commit_and_a_failure_of_that_is_t
 }
 
 #[test]
+fn a_stopped_pipeline_warns_unless_its_queued_merge_is_cancelled() {
+    for is_refused in [false, true] {
+        let mut world = prepare("");
+        let Some(github) = GitHub::start(&mut world, "app") else { return };
+        let (world, chat) = with_chat(world, Service::Telegram);
+        github.repository().has_merge_queue = true;
+        open_pull_request(&world);
+        pass(&world, "Merge commit", &["Approve"]);
+        wait_until("the queue", || listed(&world)[0]["status"] == "⏳ Waiting for GitHub to merge");
+        github.repository().is_queued = true;
+        github.repository().refuses_dequeue = is_refused;
+        world.output(&["focus", "stop", listed(&world)[0]["id"].as_str().unwrap()]);
+        wait_for_state(&world, "stopped");
+        wait_until("the card", || {
+            let cards = chat
+                .messages()
+                .into_iter()
+                .filter(|own| own.text.to_lowercase().contains("stopped"));
+            cards.map(|own| own.text.contains("not yet cancelled")).eq([is_refused])
+        });
+        assert_eq!(github.repository().is_queued, is_refused);
+    }
+}
+
+#[test]
 fn a_copied_file_is_never_pushed_also_when_the_agent_stops_ignoring_it() {
     let Some((world, github)) = with_github() else { return };
     world.write("app/.env", "private");
