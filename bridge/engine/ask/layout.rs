@@ -1,7 +1,8 @@
 //! Tells a new layout of a dialog from another dialog.
 //!
 //! Gemini CLI lays one out up to three times. A tall text has rows behind a count, and lacks its
-//! last row until the last layout. In a short pane, the first layout has no text at all.
+//! last row until the last layout. In a short pane, the first layout has no text at all. A dialog
+//! that is taller than its pane pushes its own first rows out of view as it grows.
 
 /// Gives whether `later` is the text of `earlier`, laid out anew.
 pub fn is_same_text(earlier: &str, later: &str) -> bool {
@@ -28,8 +29,16 @@ fn rows(text: &str) -> Vec<&str> {
     text.lines().collect()
 }
 
-/// Gives whether rows have only moved behind a count of hidden rows, or out from behind it.
+/// Gives whether the texts differ only in their fold, and in how much of their top is in view.
 fn is_folded_anew(one: &[&str], other: &[&str]) -> bool {
+    let without_top = |longer: &[&str], shorter: &[&str]| {
+        (0..longer.len()).any(|gone| has_moved_fold(&longer[gone..], shorter))
+    };
+    without_top(one, other) || without_top(other, one)
+}
+
+/// Gives whether rows have only moved behind a count of hidden rows, or out from behind it.
+fn has_moved_fold(one: &[&str], other: &[&str]) -> bool {
     let (fewer, more) = if one.len() > other.len() { (other, one) } else { (one, other) };
     let moved = more.len() - fewer.len();
     let Some(at) = fewer.iter().zip(more).position(|(a, b)| a != b) else { return false };
@@ -56,6 +65,9 @@ mod tests {
         let cases = [
             ("Shell\n... 36 hidden\nb\nc", "Shell\n... 37 hidden\nc", true),
             ("a\nb\nc\n… +2 lines", "a\n… +4 lines", true),
+            ("x\ny\nz\n... 25 hidden\nc", "z\n... 23 hidden\na\nb\nc", true),
+            ("x\ny\nz\n... 25 hidden\nc", "w\n... 23 hidden\na\nb\nc", false),
+            ("x\ny\nz\n... 25 hidden\nc", "z\n... 25 hidden\nc", false),
             ("... 36 hidden\nb\nc", "... 38 hidden\nc", false),
             ("... 36 hidden\nb\nc", "... 37 hidden\nd", false),
             ("... 36 hidden\nc", "... 37 hidden\nc", false),
@@ -71,6 +83,7 @@ mod tests {
         let cases = [
             ("... 36 hidden\nb\nc", "... 37 hidden\nc\nd", Some("d")),
             ("... 39 hidden\ne\nRun?", "... 37 hidden\nc\nd\ne\nf\nRun?", Some("f")),
+            ("x\ny\nz\n... 25 hidden\nc", "z\n... 24 hidden\nb\nc\nd", Some("d")),
             ("... 36 hidden\nb\nc", "... 37 hidden\nc\nd\ne", None),
             ("... 36 hidden\nb\nc", "... 37 hidden\nx\nd", None),
             ("... 37 hidden\nc\nd", "... 36 hidden\nb\nc", None),
