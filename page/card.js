@@ -175,10 +175,12 @@ export function drawCard(card) {
 /** Draws a card as one line, which opens it. @param {Card} card */
 export function drawCardLine(card) {
   const outcome = card.purpose === "prompt" ? card.notes[0] : topic() ? undefined : card.topic?.title;
+  const firstWords = card.purpose === "reply" && card.blocks[0]?.spans.map((span) => span.text).join("");
   const label = h(
     "span",
     null,
     card.question,
+    firstWords && h("small", { class: "excerpt" }, firstWords),
     outcome && h("small", { class: card.has_failed ? "warning" : "" }, outcome),
   );
   return h(

@@ -95,6 +95,15 @@ impl Cards {
         // An unread reply is on the board. Whatever else would ring a phone waits in the inbox.
         let rings = !card.is_silent && matches!(card.purpose, Purpose::Note | Purpose::Sent);
         let is_unread = match &old {
+            // An alarm loses its buttons when a newer one replaces it, or its job is forgotten.
+            Some(old)
+                if card.id == NOTICE_ID
+                    && card.buttons.is_empty()
+                    && !old.card.buttons.is_empty()
+                    && !card.has_failed =>
+            {
+                false
+            }
             Some(old) => old.is_unread || card.has_failed && !old.card.has_failed,
             None => rings || card.has_failed,
         };

@@ -32,6 +32,18 @@ fn an_alarm_stays_in_the_inbox_through_restarts_and_newer_cards_until_it_is_read
 }
 
 #[test]
+fn an_alarm_that_is_replaced_or_forgotten_leaves_the_inbox() {
+    let Some((world, browser)) = opened() else { return };
+    sync(&world, &[], "exit 3");
+    browser.wait_in_sight("failed with status 3");
+    sync(&world, &[], "exit 4");
+    browser.wait_in_sight("failed with status 4");
+    browser.wait_until("document.title == '(1) panetap'");
+    world.output(&["jobs", "forget", "sync"]);
+    browser.wait_for("Nothing is waiting");
+}
+
+#[test]
 fn jobs_show_their_runs_and_each_runs_log() {
     let Some((world, browser)) = opened() else { return };
     sync(&world, &[], "echo first try; exit 1");

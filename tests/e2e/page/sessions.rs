@@ -195,6 +195,7 @@ fn take_pictures() {
     crate::alarms::sync(&world, &[], "echo 'rsync: connection refused'; exit 1");
     browser.evaluate("location.hash = 'inbox'");
     browser.wait_for("connection refused");
+    browser.wait_until("document.querySelector('.line .excerpt')?.textContent == 'What I did'");
     browser.wait_until("!document.querySelector('#toast div')");
     browser.check_layouts("readme-inbox");
 }
