@@ -22,8 +22,8 @@ const CARD_TIME: Duration = Duration::from_secs(6);
 const ANSWER_TIME: Duration = Duration::from_secs(12);
 const PASSWORD_NOTE: &str = "A password can be given only";
 /// The buttons of a card that are no option of its prompt.
-const OWN_BUTTONS: [&str; 5] =
-    ["Cancel (Esc)", "More options", "Just Enter", "Type an answer…", "Submit"];
+const OWN_BUTTONS: [&str; 6] =
+    ["Cancel (Esc)", "More options", "Just Enter", "Type an answer…", "Submit", "?"];
 
 #[derive(Deserialize)]
 struct Cases {
@@ -47,6 +47,8 @@ struct Case {
     submit: Option<[String; 2]>,
     #[serde(default)]
     is_secret: bool,
+    #[serde(default)]
+    is_pause: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -140,7 +142,7 @@ fn card_for(case: &Case, chat: &Chat) -> Option<Message> {
     // A card for a password has no buttons.
     let is_card = |own: &Message| own.is_open() || own.text.contains(PASSWORD_NOTE);
     let newest = || chat.messages().into_iter().rfind(is_card);
-    let fits = |card: &Message| case.keys.is_empty() || card.text.contains(&case.shows);
+    let fits = |card: &Message| case.keys.is_empty() || has_question(card, case);
     within(CARD_TIME, || newest().filter(fits)).or_else(newest)
 }
 
@@ -155,7 +157,7 @@ fn bring_up(case: &Case, pane: &Pane) -> bool {
 fn judge(case: &Case, card: Option<&Message>) -> Finding {
     let wanted: Vec<&String> =
         case.options.iter().map(|[label, _]| label).chain(&case.ticks).collect();
-    let is_prompt = !wanted.is_empty() || case.text.is_some() || case.is_secret;
+    let is_prompt = !wanted.is_empty() || case.text.is_some() || case.is_secret || case.is_pause;
     let Some(card) = card else {
         return if is_prompt { Finding::Silence } else { Finding::RightlyNoCard };
     };
@@ -163,13 +165,14 @@ fn judge(case: &Case, card: Option<&Message>) -> Finding {
     let ticks: Vec<&str> = card.ticks().into_iter().map(|(label, _)| label).collect();
     let options = labels.iter().filter(|label| !OWN_BUTTONS.contains(label)).count();
     let offered = if case.ticks.is_empty() { &labels } else { &ticks };
-    let is_right = card.text.contains(&case.shows)
+    let is_right = has_question(card, case)
         && options == wanted.len()
         && wanted.iter().all(|own| offered.iter().any(|label| starts_like(label, own)))
         && case.text.is_some() == labels.contains(&"Type an answer…")
         && case.is_secret == card.text.contains(PASSWORD_NOTE);
     match () {
         _ if !is_prompt => Finding::FalseAlarm,
+        _ if labels.contains(&"Ctrl-C") && case.is_pause => Finding::RightCard,
         _ if labels.contains(&"Ctrl-C") => Finding::FallbackCard,
         _ if is_right => Finding::RightCard,
         _ if options == 0 => Finding::TextCard,
@@ -194,8 +197,18 @@ fn give(chat: &Chat, card: &Message, answer: &str, case: &Case) {
     }
 }
 
+/// A card leaves out the answers, hints and marks behind a question.
+fn has_question(card: &Message, case: &Case) -> bool {
+    case.shows.split(['(', '[', '›']).next().is_some_and(|own| card.text.contains(own.trim()))
+}
+
+/// A button may start with an icon, and has only a letter where the program shows no more, as in
+/// `[Y/n/e]`.
 fn starts_like(label: &str, wanted: &str) -> bool {
-    label.to_lowercase().starts_with(&wanted.to_lowercase())
+    let [label, wanted] = [label, wanted].map(str::to_lowercase);
+    let words = label.trim_start_matches(|c: char| !c.is_alphanumeric());
+    [&label, words].iter().any(|own| own.starts_with(&wanted))
+        || label.len() == 1 && wanted.starts_with(&label)
 }
 
 fn shows(pane: &Pane, text: &str) -> Option<()> {

@@ -40,6 +40,9 @@ pub struct Tty {
     pub relayed: Option<bool>,
     /// Whether a foreground process waits for input from this terminal.
     pub reading: Option<bool>,
+    /// Whether each process that waits for input does so in an event loop, and may be at work.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub only_listens: bool,
     /// The names of the foreground processes. A shell or an interpreter that runs a script
     /// goes by `script`, or by the script's own name.
     pub foreground: Vec<String>,

@@ -133,8 +133,10 @@ fn an_editors_own_question_gets_a_card_and_its_text_gets_none() {
     world.wait_for_state(&pane, "idle");
     pane.keys(&["C-x"]);
     let card = chat.card("Save modified buffer?");
-    chat.tap(&card, "n");
-    assert_eq!((pane.result().as_str(), chat.prompts()), ("", 1));
+    assert!(card.text.contains("notes.txt") && card.labels() == ["Yes", "No"], "{card:?}");
+    chat.tap(&card, "Yes");
+    chat.tap(&chat.card("File Name to Write"), "Approve");
+    assert_eq!((pane.result().as_str(), chat.prompts()), ("Delete it? [y/N]", 2));
 }
 
 #[test]

@@ -30,6 +30,22 @@ struct Process {
     foreground_group: Option<u32>,
 }
 
+/// Whether a thread waits for the terminal.
+#[derive(PartialEq)]
+enum Reading {
+    Blocked,
+    /// Go's runtime waits like this for any terminal that its program has opened.
+    InEventLoop,
+    No,
+    Unknown,
+}
+
+impl Reading {
+    fn is_sure(&self) -> bool {
+        matches!(self, Reading::Blocked | Reading::InEventLoop)
+    }
+}
+
 pub fn has_proc() -> bool {
     static HAS_PROC: OnceLock<bool> = OnceLock::new();
     *HAS_PROC.get_or_init(|| Path::new("/proc/self/stat").exists())
@@ -56,16 +72,18 @@ impl Processes {
         let mut threads = Vec::new();
         for process in &members {
             let mut own = process.threads_reading(tty);
-            if own.contains(&None) && process.is_surely_not_reading() {
-                own = vec![Some(false)];
+            if own.contains(&Reading::Unknown) && process.is_surely_not_reading() {
+                own = vec![Reading::No];
             }
-            state.readers.extend(own.contains(&Some(true)).then(|| process.own_name()));
+            state.readers.extend(own.iter().any(Reading::is_sure).then(|| process.own_name()));
             threads.extend(own);
         }
-        state.reading = match threads.contains(&Some(true)) {
+        state.reading = match threads.iter().any(Reading::is_sure) {
             true => Some(true),
-            false => (!threads.is_empty() && !threads.contains(&None)).then_some(false),
+            false => (!threads.is_empty() && !threads.contains(&Reading::Unknown)).then_some(false),
         };
+        state.only_listens =
+            threads.contains(&Reading::InEventLoop) && !threads.contains(&Reading::Blocked);
         for process in members.iter().filter(|process| process.may_use(tty)) {
             let arguments = process.arguments();
             let arguments = || arguments.split_terminator('\0');
@@ -115,26 +133,29 @@ impl Process {
 
     /// Tells for each thread whether it reads the terminal, since some programs do not read on
     /// their main thread.
-    fn threads_reading(&self, tty: &str) -> Vec<Option<bool>> {
+    fn threads_reading(&self, tty: &str) -> Vec<Reading> {
         match fs::read_dir(format!("/proc/{}/task", self.pid)) {
             Ok(threads) => {
-                threads.flatten().map(|thread| self.is_reading(&thread.path(), tty)).collect()
+                let reading = |thread: fs::DirEntry| self.reading(&thread.path(), tty);
+                threads.flatten().map(|own| reading(own).unwrap_or(Reading::Unknown)).collect()
             }
-            Err(_) => vec![None],
+            Err(_) => vec![Reading::Unknown],
         }
     }
 
-    fn is_reading(&self, thread: &Path, tty: &str) -> Option<bool> {
+    fn reading(&self, thread: &Path, tty: &str) -> Option<Reading> {
         let call = text(thread.join("syscall"))?;
         let mut words = call.split(' ');
         let (Some(Ok(number)), Some(first_argument)) = (words.next().map(str::parse), words.next())
         else {
-            return Some(false);
+            return Some(Reading::No);
         };
         let file = u64::from_str_radix(first_argument.trim_start_matches("0x"), 16).ok()?;
         let is_tty = |file: &str| self.is_open_on(file, tty).unwrap_or(false);
         match number {
-            libc::SYS_read | libc::SYS_readv => Some(is_tty(&file.to_string())),
+            libc::SYS_read | libc::SYS_readv => {
+                Some(if is_tty(&file.to_string()) { Reading::Blocked } else { Reading::No })
+            }
             _ if POLLS.contains(&number) => None,
             // If this is an epoll, its entry lists the files that it waits on.
             _ => {
@@ -142,7 +163,7 @@ impl Process {
                 let mut watched = entry
                     .lines()
                     .filter_map(|line| line.strip_prefix("tfd:")?.split_whitespace().next());
-                Some(watched.any(is_tty))
+                Some(if watched.any(is_tty) { Reading::InEventLoop } else { Reading::No })
             }
         }
     }

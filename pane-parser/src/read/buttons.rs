@@ -50,7 +50,8 @@ fn read_row(scene: &Scene, region: &Region, at: usize) -> Option<Prompt> {
     }
     let prompt = head::read(scene, region, at, &tail);
     // Without hints or a frame, only the question and the hidden cursor say that the row takes keys.
-    let is_asked = prompt.question.ends_with(['?', '？'])
+    let is_asked = (prompt.question.ends_with(['?', '？'])
+        || scene.profile.status.asking_row.matches(&prompt.question))
         && scene.facts.cursor_visible == Some(false)
         && !scene.profile.dialog.needs_footer;
     if !tail.has_footer() && !region.is_closed() && !is_asked {

@@ -83,7 +83,8 @@ fn button_row<'a>(scene: &Scene, region: &Region<'a>) -> Option<(usize, Vec<Line
         rest = inside.skip(end + close.len_utf8());
     }
     // One inner box or pair of brackets may be a gauge or a text field.
-    if !rest.is_blank() || labels.len() < if open == "<" { 1 } else { 2 } {
+    let is_button = |label: &Line| open == "<" || scene.profile.options.yes.matches(label.text);
+    if !rest.is_blank() || labels.len() < 2 && !labels.first().is_some_and(is_button) {
         return None;
     }
     let rows = region.lines[0].row..=region.lines[last].row;
@@ -118,7 +119,9 @@ fn entry(scene: &Scene, region: &Region, tail: &Tail, page: Style) -> Option<Pro
     let at = region.lines.iter().position(|line| line.row == row)?;
     let line = region.lines[at];
     let is_boxed = scene.screen.row(row).matches('│').count() >= 4;
-    if !(is_boxed && line.style().backdrop() == page.backdrop() || line.text.ends_with('_')) {
+    let is_field =
+        is_boxed && line.style().backdrop() == page.backdrop() || line.text.ends_with('_');
+    if !is_field || Item::parse(line).tick.is_some() {
         return None;
     }
     let prompt = head::read(scene, region, at, tail);

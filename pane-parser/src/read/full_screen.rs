@@ -1,14 +1,16 @@
 //! This module reads a question that a full-screen program has drawn over its other content: in its
-//! last row, or in a small box.
+//! last row, over a legend, or in a small box.
 
 use super::region::Region;
 use super::scene::Scene;
 use super::tail::Tail;
-use super::{form_box, head, line, list, waiting};
+use super::{box_field, buttons, form_box, head, legend, line, list, waiting};
 use crate::prompt::Prompt;
 
 pub(super) fn read(scene: &Scene) -> Option<Prompt> {
-    in_last_row(scene).or_else(|| waiting::dialog_boxes(scene).find_map(|own| in_box(scene, &own)))
+    in_last_row(scene)
+        .or_else(|| legend::read(scene))
+        .or_else(|| waiting::dialog_boxes(scene).find_map(|own| in_box(scene, &own)))
 }
 
 fn in_last_row(scene: &Scene) -> Option<Prompt> {
@@ -42,5 +44,9 @@ fn in_box(scene: &Scene, region: &Region) -> Option<Prompt> {
             ..text
         })
     };
-    form_box::read(scene, region).or_else(with_keys).or_else(|| list::read(scene, region))
+    box_field::read(scene, region)
+        .or_else(|| form_box::read(scene, region))
+        .or_else(with_keys)
+        .or_else(|| buttons::read(scene, region))
+        .or_else(|| list::read(scene, region))
 }

@@ -95,7 +95,13 @@ pub(super) fn top(scene: &Scene, region: &Region, end: usize) -> (usize, bool) {
             let is_skipped = |l: &&Line| l.is_blank() || dialog.skip.matches(l.whole_row());
             return (index + 1 + lines[index + 1..].iter().take_while(is_skipped).count(), true);
         }
-        if !dialog.top.is_set() && line.col == 0 && scene.profile.status.shell_prompt.matches(row) {
+        // The rest of a long question may start with any sign.
+        let is_rest = |above: &Line| above.end() >= scene.width && is_library_question(above);
+        if !dialog.top.is_set()
+            && line.col == 0
+            && scene.profile.status.shell_prompt.matches(row)
+            && !lines[..index].last().is_some_and(is_rest)
+        {
             return (index, true);
         }
     }

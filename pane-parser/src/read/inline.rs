@@ -41,7 +41,7 @@ fn switch(scene: &Scene, region: &Region) -> Option<Prompt> {
     Some(with_buttons(scene, prompt, &labels, Some(highlighted)))
 }
 
-/// Reads a list in which every row has a tick or an empty box. A dim tick is not set.
+/// Reads a list in which every row has a tick or an empty box. A faint tick is not set.
 fn coloured_ticks(scene: &Scene, region: &Region) -> Option<Prompt> {
     let lines = &region.lines;
     let is_rest = |at: usize| {
@@ -49,7 +49,8 @@ fn coloured_ticks(scene: &Scene, region: &Region) -> Option<Prompt> {
     };
     let start =
         (0..lines.len()).rfind(|at| lines[*at].after(TICKS).is_none() && !is_rest(*at))? + 1;
-    lines[start - 1].after("?")?;
+    let wrapped = lines[..start - 1].iter().rev().take_while(|line| line.end() + 1 >= region.right);
+    lines[start - 1 - wrapped.count()..start].iter().find_map(|line| line.after("?"))?;
     let rows: Vec<Line> =
         lines[start..].iter().filter(|line| line.after(TICKS).is_some()).copied().collect();
     let labels: Vec<Line> = rows.iter().filter_map(|row| row.after(TICKS)).collect();
@@ -62,7 +63,7 @@ fn coloured_ticks(scene: &Scene, region: &Region) -> Option<Prompt> {
     };
     let choice = |(row, label): (&Line, &Line)| Choice {
         label: head::join(scene, &[*label].into_iter().chain(rest(row)).collect::<Vec<_>>()),
-        checked: Some(row.first() == Some('✔') && !row.style().dim),
+        checked: Some(row.first() == Some('✔') && !row.style().is_faint()),
         ..Choice::default()
     };
     let tail = Tail { end_row: lines.last()?.row + 1, ..Tail::default() };

@@ -14,7 +14,7 @@ pub(super) enum Shape {
     Dot,
 }
 
-const TICKS: [(&str, Shape, bool); 26] = [
+const TICKS: [(&str, Shape, bool); 27] = [
     ("[ ]", Shape::Box, false),
     ("[x]", Shape::Box, true),
     ("[X]", Shape::Box, true),
@@ -35,6 +35,7 @@ const TICKS: [(&str, Shape, bool); 26] = [
     ("(*)", Shape::Radio, true),
     ("(•)", Shape::Radio, true),
     ("(x)", Shape::Radio, true),
+    ("(X)", Shape::Radio, true),
     ("(○)", Shape::Dot, false),
     ("(●)", Shape::Dot, true),
     ("○", Shape::Dot, false),

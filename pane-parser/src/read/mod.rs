@@ -1,6 +1,7 @@
 //! This module turns a screen into a reading. Each reader knows one structure, and takes its
 //! wording from the program's profile.
 
+mod box_field;
 mod buttons;
 mod field;
 mod form_box;
@@ -9,6 +10,7 @@ mod head;
 mod highlight;
 mod inline;
 mod item;
+mod legend;
 mod line;
 mod list;
 mod lit;
@@ -98,7 +100,7 @@ pub fn read(screen: &Screen, facts: &Facts, profiles: &Profiles) -> Reading {
         profile.input.text.is_set() && settled.is_none() && facts.line_mode() != Some(true);
     let mut state = settled.unwrap_or_else(|| state_of_screen(&scene));
     if state == State::Unknown
-        && (is_viewer_asking || facts.alternate_screen == Some(true))
+        && (is_viewer_asking || scene.is_full_screen())
         && let Some(prompt) = full_screen::read(&scene)
     {
         state = scene.finish(prompt);
@@ -227,6 +229,7 @@ fn state_of_screen(scene: &Scene) -> State {
     if scene.cursor_may_be_on(last)
         && (status.shell_prompt.matches(last.whole_row()) || line::waits_for_command(scene, last))
         && !line::follows_menu(scene)
+        && !line::is_marked_question(scene)
         && !waiting::takes_keys_inline(scene)
     {
         scene.against("the last row is the prompt of a shell or a REPL");

@@ -69,12 +69,17 @@ impl<'a> Region<'a> {
 
     fn box_ending_at(scene: &Scene<'a>, bottom: Line<'a>) -> Option<Self> {
         let (left, right) = (bottom.col, bottom.end());
+        let (corners, sides, right_sides) = if bottom.first() == Some('+') {
+            ("+", "|", "|")
+        } else {
+            ("╭┌╔", SIDES, RIGHT_SIDES)
+        };
         let within = |line: &Line<'a>| line.split_at_col(right).0.split_at_col(left).1;
         let mut lines = Vec::new();
         for line in scene.lines[..bottom.row].iter().rev().map(within) {
             let line = Some(line).filter(|line| line.col == left)?;
-            let Some(content) = line.after(SIDES) else {
-                lines.push(title_of(line.after("╭┌╔").map(|_| line)?));
+            let Some(content) = line.after(sides) else {
+                lines.push(title_of(line.after(corners).map(|_| line)?));
                 lines.reverse();
                 let is_inside = |(column, row)| {
                     (left..right).contains(&column) && (line.row..bottom.row).contains(&row)
@@ -88,7 +93,7 @@ impl<'a> Region<'a> {
                 let cursor = scene.visible_cursor().filter(|at| !is_put_away(at));
                 return cursor.is_none_or(is_inside).then_some(region);
             };
-            lines.push(content.before(RIGHT_SIDES)?);
+            lines.push(content.before(right_sides)?);
         }
         None
     }
@@ -222,16 +227,24 @@ impl<'a> Region<'a> {
 
 /// Returns the first bottom edge of a box in each row of a full screen, from the bottom up.
 fn bottom_edges<'a>(scene: &Scene<'a>) -> impl Iterator<Item = Line<'a>> {
-    let is_full_screen = scene.facts.alternate_screen != Some(false);
-    scene.lines.iter().rev().take_while(move |_| is_full_screen).filter_map(|line| {
+    let is_full_screen = scene.facts.alternate_screen.is_none() || scene.is_full_screen();
+    let drawn = |line: &Line<'a>| {
         let edge = line.skip(line.text.find(['╰', '└', '╚'])?);
         Some(edge.take(edge.text.find(['╯', '┘', '╝'])? + '╯'.len_utf8()))
-    })
+    };
+    // A table in someone's text looks the same in ASCII, but is not lit.
+    let in_ascii = |line: &Line<'a>| {
+        let edge = line.skip(line.text.find("+--")?);
+        let edge = edge.take(edge.text.find("-+")? + 2);
+        (edge.style().backdrop() != Default::default()).then_some(edge)
+    };
+    let lines = scene.lines.iter().rev().take_while(move |_| is_full_screen);
+    lines.filter_map(move |line| drawn(line).or_else(|| in_ascii(line)))
 }
 
 /// Returns the words that are set into the top edge of a box.
 fn title_of(edge: Line) -> Line {
-    let is_edge = |c: char| ('─'..='╿').contains(&c) || c == ' ';
+    let is_edge = |c: char| ('─'..='╿').contains(&c) || " +-".contains(c);
     let title = edge.skip(edge.text.len() - edge.text.trim_start_matches(is_edge).len());
     title.take(title.text.trim_end_matches(is_edge).len())
 }

@@ -87,7 +87,12 @@ impl<'a> Rows<'a> {
     /// Returns the column at which descriptions stand beside their labels, if most rows agree on
     /// one.
     fn second_column(&self) -> Option<usize> {
-        let starts = |row: &Row<'a>| row.item.label.segments().skip(1).map(|segment| segment.col);
+        // An icon is part of its label, whatever gap follows it.
+        let is_icon =
+            |segment: &Line| !segment.text.contains(|c: char| c.is_ascii() || c.is_alphanumeric());
+        let starts = |row: &Row<'a>| {
+            row.item.label.segments().skip_while(is_icon).skip(1).map(|segment| segment.col)
+        };
         let mut cols: Vec<usize> = self.rows.iter().flat_map(starts).collect();
         cols.sort_unstable();
         let shared =

@@ -44,6 +44,15 @@ impl<'a> Scene<'a> {
         self.facts.rows.unwrap_or(0).saturating_add(self.facts.scrollback.unwrap_or(0))
     }
 
+    /// Some programs take the whole screen without switching to the alternate one. They take keys,
+    /// have drawn the last row, and keep their cursor above it.
+    pub fn is_full_screen(&self) -> bool {
+        self.facts.alternate_screen == Some(true)
+            || self.facts.line_mode() == Some(false)
+                && self.lines.len() == self.height()
+                && self.visible_cursor().is_some_and(|(_, row)| row + 3 < self.height())
+    }
+
     pub fn visible_cursor(&self) -> Option<(usize, usize)> {
         self.cursor.filter(|_| self.facts.cursor_visible == Some(true))
     }

@@ -1,6 +1,6 @@
 //! This module tells who is behind the cursor's line: a program that asks, a shell, a REPL or a filter.
 
-use super::cursor_line::{self, cursor_line};
+use super::cursor_line::{self, CursorLine, cursor_line};
 use super::{menu, text};
 use crate::read::item::Item;
 use crate::read::scene::Scene;
@@ -32,6 +32,14 @@ pub(super) fn is_sigil_asking(scene: &Scene) -> bool {
         || cursor_line::is_fed_by_script(scene) && (follows_request || follows_menu(scene))
 }
 
+/// Some scripts start each of their questions with the mark that a shell has for "go on".
+pub(in crate::read) fn is_marked_question(scene: &Scene) -> bool {
+    let is_marked = |line: CursorLine| {
+        line.text.starts_with("> ") && [": ", "? "].iter().any(|mark| line.text.contains(mark))
+    };
+    scene.facts.has_only_scripts() && cursor_line(scene).is_some_and(is_marked)
+}
+
 /// Returns whether a program other than a shell has its cursor on the row under a lettered menu.
 pub(in crate::read) fn follows_menu(scene: &Scene) -> bool {
     let is_entry = |line: &&Line| menu::lettered_entry(line.text).is_some();
@@ -58,9 +66,11 @@ pub(in crate::read) fn is_asked_by_shell(scene: &Scene) -> bool {
 
 /// Returns whether a line that is no question, and is waited on, belongs to a shell or a REPL.
 pub(in crate::read) fn waits_for_command(scene: &Scene, last: &Line) -> bool {
-    scene.facts.waits_for_line()
-        && !scene.profile.status.waiting_line.matches(last.text)
-        && (is_at_plain_shell(scene) || last.text.ends_with(text::SIGILS) || is_wordless(scene))
+    let is_own_name = |name: &String| last.text.strip_suffix(':') == Some(name);
+    scene.facts.foreground().iter().any(is_own_name) && scene.facts.line_mode() == Some(false)
+        || scene.facts.waits_for_line()
+            && !scene.profile.status.waiting_line.matches(last.text)
+            && (is_at_plain_shell(scene) || last.text.ends_with(text::SIGILS) || is_wordless(scene))
 }
 
 /// Returns whether a program other than a script has prompted with signs alone, such as `]` or
@@ -99,6 +109,7 @@ pub(super) fn may_have_line_editor(scene: &Scene) -> bool {
         && scene.facts.alternate_screen != Some(true)
         && scene.visible_cursor().is_some()
         && (scene.facts.has_only_scripts()
+            || scene.facts.has_no_relay() && !scene.has_only_shells()
             || programs.any(|name| scene.profile.line.line_editors.matches(name)))
 }
 

@@ -1,5 +1,6 @@
 //! This module finds the cursor's line, and the output above it.
 
+use crate::read::item::Item;
 use crate::read::region::Region;
 use crate::read::scene::Scene;
 use crate::read::{head, waiting};
@@ -7,6 +8,8 @@ use crate::screen::{Line, Style, width};
 
 /// A question and its hints take at most this many rows above a row for the answer.
 const MAX_QUESTION_ROWS: usize = 4;
+/// A question that explains itself takes at most this many.
+const MAX_QUESTION_LINES: usize = 8;
 
 /// The line that the cursor is on.
 pub(super) struct CursorLine<'a> {
@@ -96,7 +99,8 @@ pub(super) fn cursor_line<'a>(scene: &Scene<'a>) -> Option<CursorLine<'a>> {
     })
 }
 
-/// A library that hides the cursor may leave it at the start of its question, or on a note below.
+/// A library that hides the cursor may leave it at the start of its question, on a note below, or
+/// anywhere in a question of several lines.
 /// Returns the end of that question, which is where the cursor would otherwise be.
 fn caret_of_parked(scene: &Scene) -> Option<(usize, usize)> {
     let (column, row) = scene.cursor.filter(|_| waiting::takes_keys_inline(scene))?;
@@ -105,7 +109,13 @@ fn caret_of_parked(scene: &Scene) -> Option<(usize, usize)> {
     let is_on_note = lines.next_if(is_note).is_some_and(|note| note.row == row);
     let line = lines.next()?;
     let is_at_start = column == 0 && row == start_of_line(scene, line.row);
-    (is_on_note || is_at_start).then(|| (line.end() + 1, line.row))
+    let question = scene.bottom(MAX_QUESTION_LINES).find(|own| head::has_question_mark(own));
+    let is_within = question.is_some_and(|first| {
+        (first.row..start_of_line(scene, line.row)).contains(&row)
+            && scene.lines[first.row..].iter().all(|own| !Item::parse(*own).pointer)
+            && scene.profile.status.asking_row.matches(&unwrapped(scene, line.row))
+    });
+    (is_on_note || is_at_start || is_within).then(|| (line.end() + 1, line.row))
 }
 
 /// A line editor may keep a bar of help in the pane's last row, far below the line that it edits.

@@ -26,7 +26,8 @@ fn pattern(answers: &str) -> Regex {
 /// This matches lists such as `[y/N]`, `(yes/no/[fingerprint])`, `[y,n,q,?]`, `(y or n)`, `(y-n)`
 /// and `y/(n)`.
 static LISTED: Lazy<Regex> = Lazy::new(|| {
-    let word = r"(?:\[?[A-Za-z0-9가-힣]{1,12}\]?|\([a-z]\)[a-z]+|[a-z]\[[a-z]+\]|\^[A-Z]|[?/!.])";
+    let word =
+        r"(?:\[?[A-Za-z0-9가-힣]{1,12}\]?|\([a-z]\)[a-z]+|[a-z][\[(][a-z]+[\])]|\^[A-Z]|[?/!.])";
     pattern(&format!(
         r"[\[(] ?{word}(?:(?: ?[/,|] ?| or ){word})+ ?[\])]|<(?i:y(?:es)?[/|]no?)>|(?i:(?-u:\b)y(?:es)?/(?:no?|\(no?\))|\(y(?:es)?\)/no?|\(y-n\))"
     ))
@@ -203,8 +204,10 @@ fn listed(scene: &Scene, answers: &str) -> Option<Answers> {
         inner.split(separator).map(str::trim).filter(is_answer).filter(|word| !names_key(word));
     let answer = |word: &str| {
         let word = word.trim_matches(['[', ']', '(', ')']);
-        // In `(p)rimary` and `e[dit]`, the first letter is what to type.
-        (word.split([')', '[']).next().unwrap_or(word).to_owned(), word.replace([')', '['], ""))
+        // In `(p)rimary`, `e[dit]` and `n(no)`, the first letter is what to type.
+        let (first, rest) = word.split_once([')', '[', '(']).unwrap_or((word, ""));
+        let is_whole = word.contains('(') && rest.starts_with(first);
+        (first.to_owned(), if is_whole { rest.to_owned() } else { format!("{first}{rest}") })
     };
     let answers: Answers = words.map(answer).collect();
     let words = answers.iter().map(|(word, _)| word.as_str());

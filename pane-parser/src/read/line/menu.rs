@@ -9,8 +9,9 @@ use crate::read::scene::Scene;
 use crate::screen;
 
 /// This matches `1) `, `1. `, `1: `, `1> `, `1 - `, `(1) ` or `[1] `, at the start of a line or a column.
+/// A mark may stand before the default.
 static NUMBER: Lazy<Regex> = Lazy::new(|| {
-    Regex::new(r"(?:^\s*|\s{2,})(?:[\[(]([0-9]{1,3})[\])]|([0-9]{1,3})(?:[).:>]| -))\s+")
+    Regex::new(r"(?:^\s*(?:[>*] +)?|\s{2,})(?:[\[(]([0-9]{1,3})[\])]|([0-9]{1,3})(?:[).:>]| -))\s+")
         .expect("valid")
 });
 

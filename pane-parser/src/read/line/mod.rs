@@ -11,8 +11,8 @@ mod typed;
 
 use asker::is_sigil_asking;
 pub(super) use asker::{
-    follows_menu, is_asked_by_shell, is_editor_waiting, is_filter_reading, is_spinner_listening,
-    waits_for_command,
+    follows_menu, is_asked_by_shell, is_editor_waiting, is_filter_reading, is_marked_question,
+    is_spinner_listening, waits_for_command,
 };
 pub(super) use cursor_line::unwrapped;
 use cursor_line::{CursorLine, cursor_line, lines_above};
@@ -40,7 +40,8 @@ pub(super) fn read_unsure(scene: &Scene) -> Option<Box<Prompt>> {
 }
 
 /// Returns whether a line from `read_unsure` is a question by its appearance alone. A script that
-/// has started another program is waiting for that program, as after `printf 'Copying: '`.
+/// has started another program is waiting for that program, as after `printf 'Copying: '`, unless
+/// that one takes keys.
 pub(super) fn is_open_question(scene: &Scene, prompt: &Prompt) -> bool {
     let status = &scene.profile.status;
     let programs = scene.facts.foreground().iter();
@@ -60,7 +61,9 @@ pub(super) fn is_open_question(scene: &Scene, prompt: &Prompt) -> bool {
             && !status.busy.matches(&cursor_line.text)
     };
     prompt.typed.as_deref().is_none_or(str::is_empty)
-        && (others.count() == 0 || scene.facts.foreground().len() == 1)
+        && (others.count() == 0
+            || scene.facts.foreground().len() == 1
+            || asker::may_have_line_editor(scene))
         && scene.visible_cursor().is_some()
         && cursor_line(scene).is_some_and(ends_open)
 }
@@ -102,14 +105,12 @@ pub(super) fn read(scene: &Scene) -> Option<Prompt> {
     // Under a menu, a bare `>` is where the number goes.
     let is_bare = cursor_line.text.starts_with("> ") && cursor_line::is_fed_by_script(scene);
     let is_script = is_sigil_asking(scene);
-    // Some scripts start each of their questions with the mark that a shell has for "go on".
-    let is_marked_question = cursor_line.text.starts_with("> ")
-        && [": ", "? "].iter().any(|mark| cursor_line.text.contains(mark))
-        && scene.facts.has_only_scripts();
+    let is_marked_question = is_marked_question(scene);
     if status.shell_prompt.matches(&cursor_line.text)
         && !(is_bare
             || is_script
             || is_marked_question
+            || facts.waits_for_line() && facts.echo() == Some(false)
             || cursor_line.has_mark && waiting::is_inline(scene))
     {
         return None;

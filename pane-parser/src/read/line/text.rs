@@ -18,10 +18,13 @@ pub(super) fn read(scene: &Scene, cursor_line: &CursorLine) -> Option<Prompt> {
     if scene.profile.status.waiting_line.matches(question) && !question.ends_with(':') {
         return None;
     }
+    // No shell or REPL hides what is typed at its prompt.
+    let echo_is_off = facts.line_mode() == Some(true) && facts.echo() == Some(false);
     // Output without a last newline leaves the next shell prompt behind it: `Name: $ `.
     let last_word = cursor_line.text.trim_end().rsplit(' ').next().unwrap_or("");
     if cursor_line.text.ends_with(' ')
         && last_word.ends_with(SIGILS)
+        && !(echo_is_off && facts.waits_for_line())
         && !is_sigil_asking(scene)
         && !(typed.is_empty() && last_word.ends_with('>') && wording.asks.matches(question))
         || facts.echo() == Some(true) && is_wordless(scene)
@@ -39,7 +42,6 @@ pub(super) fn read(scene: &Scene, cursor_line: &CursorLine) -> Option<Prompt> {
     }
     let is_masked = wording.masked.matches(&cursor_line.text)
         || cursor_line.below.iter().any(|line| wording.masked.matches(line.text));
-    let echo_is_off = facts.line_mode() == Some(true) && facts.echo() == Some(false);
     let ends_as_question = without_default(question).ends_with([':', '?', '：']);
     let names_secret = wording.secret.matches(question)
         && facts.echo() != Some(true)

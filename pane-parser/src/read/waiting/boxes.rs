@@ -17,7 +17,7 @@ pub(super) fn has_dialog(scene: &Scene) -> bool {
 
 /// Returns the small boxes of a full-screen program that ask something.
 pub(in crate::read) fn dialog_boxes<'a>(scene: &Scene<'a>) -> impl Iterator<Item = Region<'a>> {
-    let is_full_screen = scene.facts.alternate_screen == Some(true);
+    let is_full_screen = scene.is_full_screen();
     small(scene).filter(move |region| is_full_screen && asks(scene, region))
 }
 
@@ -25,7 +25,7 @@ pub(in crate::read) fn dialog_boxes<'a>(scene: &Scene<'a>) -> impl Iterator<Item
 /// editor shows has nothing lit.
 pub(in crate::read) fn has_cursor_in_dialog(scene: &Scene) -> bool {
     let Some((column, row)) = scene.visible_cursor() else { return false };
-    let is_side = |character: char| "│║".contains(character);
+    let is_side = |character: char| "│║|".contains(character);
     let left = || scene.screen.cells(row).take_while(|cell| cell.column <= column);
     let side = left().filter(|cell| is_side(cell.character)).last();
     let is_dialog = |region: Region| {
@@ -40,6 +40,11 @@ fn small<'a>(scene: &Scene<'a>) -> impl Iterator<Item = Region<'a>> {
     Region::boxes(scene).filter(|region| region.lines.len() <= MAX_ROWS)
 }
 
+fn is_only_button(scene: &Scene, line: &Line) -> bool {
+    let label = line.after("[<").and_then(|rest| rest.before("]>"));
+    label.is_some_and(|label| scene.profile.options.yes.matches(label.text))
+}
+
 fn asks(scene: &Scene, region: &Region) -> bool {
     let lines = &region.lines;
     let mut filled = lines.iter().filter(|line| !line.is_blank());
@@ -52,7 +57,9 @@ fn asks(scene: &Scene, region: &Region) -> bool {
         |line: &Line| scene.has_yes_and_no(line.text.split(|c: char| !c.is_alphabetic()));
     filled.by_ref().take(2).any(is_question) && !filled.any(is_question)
         || lines.iter().rfind(|line| !line.is_blank()).is_some_and(|last| {
-            has_answers(scene, last) || lines.iter().any(is_question) && names_yes_and_no(last)
+            has_answers(scene, last)
+                || is_only_button(scene, last)
+                || lines.iter().any(is_question) && names_yes_and_no(last)
         })
         || scene.profile.dialog.asks_for_choice.matches(lines[0].text)
             && !lines[0].text.contains(": ")

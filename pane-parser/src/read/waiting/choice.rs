@@ -159,7 +159,7 @@ fn has_button_in_focus(line: &Line) -> bool {
 }
 
 /// Returns whether a way to approve and a way to refuse stand side by side, each in a few words.
-pub(super) fn has_answers(scene: &Scene, line: &Line) -> bool {
+pub(in crate::read) fn has_answers(scene: &Scene, line: &Line) -> bool {
     let labels = || {
         let parts = line.segments().flat_map(|part| part.text.split("] [ "));
         let labels = parts.map(|part| part.trim_matches(|c: char| !c.is_alphanumeric()));

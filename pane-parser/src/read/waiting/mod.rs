@@ -6,7 +6,7 @@ mod choice;
 mod taken_over;
 
 pub(super) use boxes::{dialog_boxes, has_cursor_in_dialog};
-pub(super) use choice::is_inline;
+pub(super) use choice::{has_answers, is_inline};
 
 use super::item::Item;
 use super::scene::Scene;
@@ -96,7 +96,7 @@ fn is_server(scene: &Scene) -> bool {
                 && !status.idle_hint.matches(line.text)
             || Item::parse(*line).number.is_some()
     };
-    has_event_loop(scene)
+    (has_event_loop(scene) || scene.facts.tty.as_ref().is_some_and(|tty| tty.only_listens))
         && scene.cursor.is_some_and(|(column, _)| column == 0)
         && !scene.lines.last().is_some_and(asks)
 }
@@ -170,9 +170,10 @@ pub(super) fn has_question_in_status_row(scene: &Scene) -> bool {
     let mut programs = scene.facts.foreground().iter().chain(&scene.facts.current_command);
     let may_have_bar = !programs.any(|name| scene.profile.status.asks_in_last_row.matches(name));
     let is_label = line.first().is_some_and(char::is_alphabetic) && line.text.ends_with(':');
+    let is_field = is_label || line.text.contains(": ");
     match line.row + 1 == height {
         true => is_question(scene, &line) || is_label && scene.facts.is_local(),
-        false => is_question(scene, &line) && is_on_bar && may_have_bar,
+        false => (is_question(scene, &line) || is_field) && is_on_bar && may_have_bar,
     }
 }
 
