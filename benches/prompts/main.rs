@@ -74,13 +74,17 @@ fn main() {
     let programs: BTreeSet<&str> = cases.iter().map(|case| &*case.program).collect();
     _ = std::fs::remove_dir_all(CAPTURES);
     std::fs::create_dir_all(CAPTURES).unwrap();
-    let queue = Mutex::new(cases.iter().enumerate());
+    // The cases of one program take turns, since a server may have only one port.
+    let queue = Mutex::new(programs.iter());
     let counts = Mutex::new(BTreeMap::<Finding, usize>::new());
     let next = || queue.lock().unwrap().next();
     std::thread::scope(|scope| {
         for _ in 0..THREADS {
             scope.spawn(|| {
-                while let Some((number, case)) = next() {
+                let cases_of = |program| {
+                    cases.iter().enumerate().filter(move |(_, case)| case.program == program)
+                };
+                for (number, case) in std::iter::from_fn(next).copied().flat_map(cases_of) {
                     for finding in measure(case, &format!("{}-{number}", case.program)) {
                         *counts.lock().unwrap().entry(finding).or_default() += 1;
                     }
@@ -199,7 +203,10 @@ fn give(chat: &Chat, card: &Message, answer: &str, case: &Case) {
 
 /// A card leaves out the answers, hints and marks behind a question.
 fn has_question(card: &Message, case: &Case) -> bool {
-    case.shows.split(['(', '[', '›']).next().is_some_and(|own| card.text.contains(own.trim()))
+    case.shows
+        .split(['(', '[', '›'])
+        .next()
+        .is_some_and(|own| card.text.contains(own.trim_matches(['?', ' '])))
 }
 
 /// A button may start with an icon, and has only a letter where the program shows no more, as in

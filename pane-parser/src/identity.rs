@@ -66,7 +66,10 @@ impl Prompt {
             && matches!(self.widget, Widget::Line { .. })
             && self.context.ends_with(&fresh.context);
         let is_typed_below = leeway.pasted.is_some_and(|text| self.has_answer_below(fresh, text));
-        if !scrolled && !is_typed_below && !same(&self.context, &fresh.context) {
+        // A full-screen program may search or complete while its answer is typed.
+        let is_completing = self.may_take_one_key
+            && leeway.pasted.is_some_and(|text| self.line_grew_by(fresh, text));
+        if !scrolled && !is_typed_below && !is_completing && !same(&self.context, &fresh.context) {
             return None;
         }
         if let Some(pasted) =

@@ -55,6 +55,9 @@ pub struct Prompt {
     pub(crate) submit_focused: Option<bool>,
     /// Whether keys go to an unsent message below the dialog, until that is put aside.
     pub(crate) over_draft: bool,
+    /// Whether the program may take a single key for the whole answer, and would run the rest as
+    /// commands. The first character then goes alone, and the rest only once that is echoed.
+    pub(crate) may_take_one_key: bool,
     pub(crate) width: usize,
     pub(crate) keys: Keys,
 }

@@ -74,8 +74,12 @@ impl Sending {
 
 /// Gives the line that an answer has been typed on, where that is no longer read as a question.
 fn state_after_typing(delivery: &Delivery, snapshot: &Snapshot) -> Option<State> {
+    // An editor counts as idle once its own question has text behind it.
+    let is_unread = snapshot.reading.state == State::Unknown
+        || snapshot.reading.state == State::Idle
+            && snapshot.status.facts.alternate_screen == Some(true);
     match &snapshot.reading.typed_line {
-        _ if !delivery.has_typed() || snapshot.reading.state != State::Unknown => None,
+        _ if !delivery.has_typed() || !is_unread => None,
         Some(line) => Some(State::Prompt(line.clone())),
         None => delivery.typed_line(&snapshot.screen(), &snapshot.status.facts),
     }

@@ -107,6 +107,11 @@ impl Delivery {
     pub fn typed_line(&self, screen: &Screen, facts: &Facts) -> Option<State> {
         let text = self.pasted.as_ref().filter(|_| self.has_typed())?;
         let line = cursor_line(screen, facts)?;
+        // The rest of a text may not have been drawn yet behind its first character.
+        let first = &text[..text.ceil_char_boundary(1)];
+        if self.known.may_take_one_key && first != text && self.known.line_grew_by(&line, first) {
+            return Some(State::Prompt(Box::new(self.known.clone())));
+        }
         self.known.line_grew_by(&line, text).then(|| State::Prompt(Box::new(line)))
     }
 
@@ -218,11 +223,16 @@ impl Delivery {
         } else if is_unreadable && self.is_unsure_of_enter(&self.known) {
             // Other output on a line that still waits for Enter would look the same.
             Step::Stop(Stop::MayNeedEnter)
-        } else if self.may_have_answered() {
+        } else if self.may_have_answered() && !self.has_text_left() {
             Step::Done
         } else {
             Step::Stop(Stop::Changed)
         }
+    }
+
+    /// Returns whether only the first character of a person's text has been typed.
+    fn has_text_left(&self) -> bool {
+        matches!(&self.answer, Answer::Give { text: Some(text), .. } if self.rest_of(text).is_some())
     }
 
     /// Returns whether a single letter has been typed, and nothing tells if that was the whole
@@ -268,7 +278,12 @@ impl Delivery {
             }
             Expect::FieldOpen => seen.typed.is_some(),
             Expect::FieldClosed => seen.typed.is_none(),
-            Expect::Cleared => self.without_label(typed).is_empty(),
+            // In line mode the system does the clearing, so whatever stays is part of the question.
+            Expect::Cleared => {
+                self.without_label(typed).is_empty()
+                    || matches!(seen.widget, Widget::Line { enter: NeedsEnter::Yes, .. })
+                        && waited >= BEFORE_ENTER
+            }
             Expect::DraftStashed => !seen.over_draft && waited >= AFTER_STASH,
             Expect::Typed(_) if seen.kind == Kind::Secret => waited >= BEFORE_ENTER,
             Expect::Typed(text) if self.is_unsure_of_enter(seen) => {

@@ -117,6 +117,11 @@ impl Delivery {
         self.without_label(self.known.typed.as_deref().unwrap_or(""))
     }
 
+    /// Returns what is still to be typed of `text`, once its first character has gone alone.
+    pub(super) fn rest_of<'t>(&self, text: &'t str) -> Option<&'t str> {
+        text.strip_prefix(self.pasted.as_deref()?).filter(|rest| !rest.is_empty())
+    }
+
     /// Puts `text` alone on a line or in a field, and sends it.
     fn fill_in(&self, text: &str) -> Next {
         let prompt = &self.known;
@@ -125,13 +130,17 @@ impl Delivery {
             _ => None,
         };
         let is_secret = prompt.kind == Kind::Secret;
+        if let Some(rest) = self.rest_of(text) {
+            return Ok(Some((Input::Paste(rest.to_owned()), Expect::Typed(text.to_owned()))));
+        }
         if self.pasted.is_some() {
             let is_intact = is_secret || self.shows(self.field_text(), text);
             return if is_intact { press(Key::Enter, Expect::Closed) } else { Err(Stop::Typing) };
         }
         // Only text that the person was shown may be replaced.
         let present = self.field_text();
-        if !present.is_empty() && (self.cleared || present != self.shown_text) {
+        let is_prefix = self.cleared && enter == Some(NeedsEnter::Yes);
+        if !present.is_empty() && (self.cleared && !is_prefix || present != self.shown_text) {
             return Err(Stop::Typing);
         }
         if enter == Some(NeedsEnter::No) && text.chars().count() > 1 {
@@ -144,6 +153,8 @@ impl Delivery {
         if !self.cleared && (!present.is_empty() || may_hold_unseen_text) {
             return press(Key::Control('u'), Expect::Cleared);
         }
+        let first = &text[..text.ceil_char_boundary(1)];
+        let text = if prompt.may_take_one_key { first } else { text };
         let expect = match enter {
             Some(NeedsEnter::No) => Expect::Closed,
             _ => Expect::Typed(text.to_owned()),

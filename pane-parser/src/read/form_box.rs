@@ -30,7 +30,7 @@ pub(super) fn read(scene: &Scene, region: &Region) -> Option<Prompt> {
     };
     let tail = Tail { end_row: region.lines[at].row + 1, ..Tail::default() };
     let body: Vec<Line> = region.lines[..at].iter().map(|line| content(*line)).collect();
-    let inner = Region { lines: body, frame: region.frame, right: region.right };
+    let inner = Region { lines: body, ..*region };
 
     let Some(prompt) =
         entry(scene, &inner, &tail, page).or_else(|| menu(scene, &inner, &tail, page))

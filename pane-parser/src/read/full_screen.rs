@@ -4,12 +4,17 @@
 use super::region::Region;
 use super::scene::Scene;
 use super::tail::Tail;
-use super::{box_field, buttons, form_box, head, legend, line, list, waiting};
-use crate::prompt::Prompt;
+use super::{box_field, buttons, field, form_box, head, legend, line, list, waiting};
+use crate::prompt::{NeedsEnter, Prompt, Widget};
+use crate::screen::Line;
+
+/// At most this many rows above a field say what it is for.
+const CONTEXT_ROWS: usize = 12;
 
 pub(super) fn read(scene: &Scene) -> Option<Prompt> {
     in_last_row(scene)
         .or_else(|| legend::read(scene))
+        .or_else(|| field_under_text(scene))
         .or_else(|| waiting::dialog_boxes(scene).find_map(|own| in_box(scene, &own)))
 }
 
@@ -30,6 +35,40 @@ fn in_last_row(scene: &Scene) -> Option<Prompt> {
     Some(prompt)
 }
 
+/// Reads a label with the cursor behind it, such as `To:`. The program may want only one key there,
+/// so an answer must be echoed from its first character.
+fn field_under_text(scene: &Scene) -> Option<Prompt> {
+    let is_asking =
+        waiting::has_question_in_last_row(scene) || waiting::has_question_in_status_row(scene);
+    let line =
+        waiting::line_before_cursor(scene).filter(|_| is_asking && scene.facts.is_local())?;
+    let label = match line.text.ends_with(':') {
+        true => line.text,
+        false => scene.profile.status.field_label.find(line.text)?.as_str().trim_end(),
+    };
+    let typed = line.text[label.len()..].trim();
+    // In a legend's editor, the key that clears a line pastes instead.
+    let has_legend = scene.lines[line.row + 1..].iter().any(|own| own.text.starts_with('^'));
+    if typed.ends_with('?') || has_legend && !typed.is_empty() {
+        return None;
+    }
+    scene.supports("the cursor stands behind a label, under a full-screen program's text");
+    let is_text = |own: &&Line| !own.is_blank() && own.style().backdrop() == Default::default();
+    let count = scene.lines[..line.row].iter().rev().take(CONTEXT_ROWS).take_while(is_text).count();
+    let above: Vec<&str> =
+        scene.lines[line.row - count..line.row].iter().map(Line::whole_row).collect();
+    Some(Prompt {
+        kind: field::kind(scene, label, typed),
+        question: label.to_owned(),
+        context: above.join("\n"),
+        typed: Some(typed.to_owned()),
+        rows: line.row - count..line.row + 1,
+        may_take_one_key: true,
+        widget: Widget::Line { text: line.text.to_owned(), enter: NeedsEnter::IfStillAsking },
+        ..Prompt::default()
+    })
+}
+
 fn in_box(scene: &Scene, region: &Region) -> Option<Prompt> {
     let with_keys = || {
         let last = region.lines.iter().rposition(|line| !line.is_blank())?;
@@ -40,6 +79,7 @@ fn in_box(scene: &Scene, region: &Region) -> Option<Prompt> {
             kind: keys.kind,
             options: keys.options,
             typed: keys.typed,
+            may_take_one_key: keys.may_take_one_key,
             widget: keys.widget,
             ..text
         })

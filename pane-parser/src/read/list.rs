@@ -178,8 +178,9 @@ fn check_footerless(
         let is_whole = ends_in_refusal && pointer.is_some_and(|item| is_parked(item.line.row));
         return if is_whole { Some(()) } else { scene.reject("the dialog has no footer yet") };
     }
-    let above = &region.lines[rows.start.saturating_sub(4)..rows.start];
-    let has_header = above.iter().any(head::is_library_question);
+    let above = &region.lines[..rows.start];
+    let reach = 4 + above.iter().rev().take(8).filter(|line| scene.is_hint(line)).count() * 2;
+    let has_header = above.iter().rev().take(reach).any(head::is_library_question);
     let is_being_drawn = scene.cursor.is_some_and(|(x, y)| {
         x > 0 && y == tail.end_row - 1 && pointer.is_none_or(|item| x != item.line.col)
     }) && scene.facts.reading() != Some(true);
@@ -187,8 +188,9 @@ fn check_footerless(
         && scene.facts.alternate_screen != Some(true)
         && !is_being_drawn;
     let is_styled = pointer.is_some_and(|item| item.line.style() != Default::default());
-    // Task runners hide the cursor and point at a row too, but they ask nothing.
+    // Task runners hide the cursor and point at a row too, but they ask nothing and read no keys.
     let is_offered = prompt.question.ends_with(['?', ':'])
+        || is_styled && waiting::is_blocked(scene)
         || prompt.question.contains("? ")
         || pointer.is_some_and(|item| item.label.style().backdrop() != Default::default());
     let is_radio = |row: &Row| row.item.line.after("●○").is_some();

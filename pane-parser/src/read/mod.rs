@@ -226,7 +226,10 @@ fn state_of_screen(scene: &Scene) -> State {
     {
         return scene.finish(prompt);
     }
+    let is_put_away =
+        scene.facts.alternate_screen == Some(true) && scene.facts.cursor_visible == Some(false);
     if scene.cursor_may_be_on(last)
+        && !is_put_away
         && (status.shell_prompt.matches(last.whole_row()) || line::waits_for_command(scene, last))
         && !line::follows_menu(scene)
         && !line::is_marked_question(scene)

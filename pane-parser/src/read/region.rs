@@ -28,6 +28,8 @@ pub(super) enum Frame {
 pub(super) struct Region<'a> {
     pub lines: Vec<Line<'a>>,
     pub frame: Frame,
+    /// The column of the frame's left side.
+    pub left: usize,
     /// The column at which text wraps, give or take the padding.
     pub right: usize,
 }
@@ -85,7 +87,7 @@ impl<'a> Region<'a> {
                     (left..right).contains(&column) && (line.row..bottom.row).contains(&row)
                 };
                 let frame = Frame::Box { has_top: true };
-                let region = Region { lines, frame, right: right - 1 };
+                let region = Region { lines, frame, left, right: right - 1 };
                 // A program that cannot hide its cursor puts it into the last cell.
                 let is_put_away = |(column, row): &(usize, usize)| {
                     [column, row].map(|at| at.saturating_add(1)) == [scene.width, scene.height()]
@@ -99,7 +101,12 @@ impl<'a> Region<'a> {
     }
 
     pub fn open(scene: &Scene<'a>, rows: usize) -> Self {
-        Region { lines: scene.lines[..rows].to_vec(), frame: Frame::Open, right: scene.width }
+        Region {
+            lines: scene.lines[..rows].to_vec(),
+            frame: Frame::Open,
+            left: 0,
+            right: scene.width,
+        }
     }
 
     /// Returns whether the frame shows that the dialog has been drawn to its end.
@@ -153,7 +160,7 @@ impl<'a> Region<'a> {
             }
         }
         lines.reverse();
-        Some(Region { lines, frame: Frame::Box { has_top }, right: right - 1 })
+        Some(Region { lines, frame: Frame::Box { has_top }, left: bottom.col, right: right - 1 })
     }
 
     fn bar(scene: &Scene<'a>) -> Option<Self> {
@@ -181,6 +188,7 @@ impl<'a> Region<'a> {
         Some(Region {
             lines: rows.iter().map(content).chain(footer).collect(),
             frame: Frame::Bar { closed: false },
+            left: last.col,
             right,
         })
     }
@@ -209,7 +217,12 @@ impl<'a> Region<'a> {
             false => on_bar(line).unwrap_or(*line),
         };
         let lines = rows.iter().map(content).collect();
-        Some(Region { lines, frame: Frame::Bar { closed: true }, right: scene.width })
+        Some(Region {
+            lines,
+            frame: Frame::Bar { closed: true },
+            left: corner.col,
+            right: scene.width,
+        })
     }
 
     /// Returns whether the line has the mark of the step that a wizard asks.

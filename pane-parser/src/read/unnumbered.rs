@@ -19,8 +19,16 @@ pub(super) fn find<'a>(scene: &Scene, region: &Region<'a>) -> Option<Rows<'a>> {
         !item.label.is_blank() && (item.tick.is_some() || item.pointer && !is_submit())
     };
     // Hints that wrap may start their next row with the bullet that sets them apart.
+    // A label may read like a hint, as `← Back` does, but has another option above it.
+    let is_option = |at: usize| {
+        let item = Item::parse(lines[at]);
+        item.pointer
+            && at > 0
+            && lines[at - 1].col == item.body.col
+            && !scene.is_hint(&lines[at - 1])
+    };
     let is_hint = |at: usize| {
-        scene.is_hint(&lines[at])
+        scene.is_hint(&lines[at]) && !is_option(at)
             || at > 0 && lines[at].after("•").is_some() && scene.is_hint(&lines[at - 1])
     };
     let (anchor, model) = (0..lines.len())
@@ -90,6 +98,7 @@ pub(super) fn find<'a>(scene: &Scene, region: &Region<'a>) -> Option<Rows<'a>> {
             break;
         }
     }
+    start = start.max(end_of_question(lines, start, anchor));
     let mut rows = Rows::starting_at(start);
     for (at, line) in lines.iter().enumerate().skip(start) {
         let pointed = line.after(POINTERS);
@@ -146,6 +155,25 @@ pub(super) fn find<'a>(scene: &Scene, region: &Region<'a>) -> Option<Rows<'a>> {
             .reject("the list is in groups, so its rows cannot be told from their details");
     }
     Some(rows)
+}
+
+/// A library's question may go on for some rows at the labels' column. Those are faint or bold, where
+/// the options that lack the focus are plain. Returns the index of the line after them.
+fn end_of_question(lines: &[Line], start: usize, pointed: usize) -> usize {
+    let is_styled = |line: &&Line| line.style().is_faint() || line.style().bold;
+    let is_sentence = |line: &&Line| line.text.ends_with(['.', '?', ':', ')']);
+    let rows = lines[start..pointed].iter().take_while(|line| is_styled(line));
+    let count =
+        rows.enumerate().filter(|(_, line)| is_sentence(line)).last().map_or(0, |(at, _)| at + 1);
+    let mut others = lines[start + count..]
+        .iter()
+        .take_while(|line| !line.is_blank())
+        .filter(|line| line.row != lines[pointed].row)
+        .peekable();
+    let are_plain =
+        others.peek().is_some() && others.all(|line| line.style() == Default::default());
+    let is_asked = lines[..start].last().is_some_and(head::is_library_question);
+    if is_asked && are_plain { start + count } else { start }
 }
 
 /// Some lists describe the option in focus, in faint letters, at the labels' own column. That row is

@@ -109,7 +109,7 @@ impl Pane {
     /// One call a key, as agents need.
     pub fn keys(&self, keys: &[&str]) {
         for key in keys {
-            self.command(&["send-keys", key]);
+            self.tmux.run(&["send-keys", "-t", &self.id, "--", key]);
         }
     }
 

@@ -19,6 +19,11 @@ pub(super) fn is_sigil_asking(scene: &Scene) -> bool {
         |line: &Line| status.request.matches(line.text) && !status.idle_hint.matches(line.text);
     let follows_request = scene.bottom(2).nth(1).is_some_and(is_request);
     if !scene.facts.waits_for_line() {
+        let mut rows = scene.bottom(2);
+        let has_default = rows.next().is_some_and(|last| last.text.starts_with('['));
+        if has_default && rows.any(|line| line.text.ends_with('?')) {
+            return scene.facts.has_only_scripts();
+        }
         // A line editor that polls may be any REPL's, so its request must lead on to the mark.
         let may_be_polling = scene.facts.reading().is_none()
             && scene.bottom(2).nth(1).is_some_and(|line| line.text.ends_with(':'));
@@ -29,7 +34,8 @@ pub(super) fn is_sigil_asking(scene: &Scene) -> bool {
     }
     scene.facts.has_only_scripts()
         || scene.lines.last().is_some_and(|last| status.arrow_question.matches(last.text))
-        || cursor_line::is_fed_by_script(scene) && (follows_request || follows_menu(scene))
+        || cursor_line::is_fed_by_script(scene)
+            && (follows_request || follows_menu(scene) || follows_numbers(scene))
 }
 
 /// Some scripts start each of their questions with the mark that a shell has for "go on".
@@ -51,6 +57,14 @@ pub(in crate::read) fn follows_menu(scene: &Scene) -> bool {
             .visible_cursor()
             .zip(scene.lines.last())
             .is_some_and(|((_, row), last)| row == last.row)
+}
+
+/// Returns whether the rows above the last are a numbered menu, under a request to choose.
+fn follows_numbers(scene: &Scene) -> bool {
+    let mut rows = scene.bottom(scene.lines.len()).skip(1).peekable();
+    let count =
+        std::iter::from_fn(|| rows.next_if(|own| menu::entries(own.text).is_some())).count();
+    count > 1 && rows.next().is_some_and(|heading| scene.profile.line.chooses.matches(heading.text))
 }
 
 pub(super) fn is_at_plain_shell(scene: &Scene) -> bool {

@@ -3,6 +3,7 @@
 use once_cell::sync::Lazy;
 use regex::Regex;
 
+use super::text::without_default;
 use super::{CursorLine, split_typed};
 use crate::prompt::{Choice, Prompt};
 use crate::read::scene::Scene;
@@ -42,7 +43,7 @@ pub(super) fn read(
         let wording = &scene.profile.line;
         let is_worded = asked.ends_with(['?', '>'])
             || (wording.asks.matches(asked) || wording.chooses.matches(asked))
-                && asked.ends_with(':');
+                && without_default(asked).ends_with(':');
         if !is_worded && !scene.facts.waits_for_line()
             || scene.facts.echo() == Some(false) && scene.facts.waits_for_line()
         {
@@ -60,10 +61,16 @@ pub(super) fn read(
         let end = above.iter().rposition(|(_, text)| is_content(text))? + 1;
         // Under numbered headings, indented rows are a wizard's earlier questions.
         let may_have_details = wording.chooses.matches(asked) && !cursor_line.text.starts_with(' ');
-        let (start, lines) = entries_upwards(&above[..end], may_have_details, scene.width);
+        let (start, lines) = match entries_upwards(&above[..end], may_have_details, scene.width) {
+            (_, lines) if lines.is_empty() && may_have_details => table_upwards(&above[..end])?,
+            found => found,
+        };
         let is_one_column = lines.iter().all(|entries| entries.len() == 1);
         let options: Vec<Choice> = lines.into_iter().rev().flatten().collect();
-        let skips_numbers = is_one_column && wording.chooses.matches(asked) && is_rising(&options);
+        let heading = above[..start].last().filter(|_| !asked.contains(char::is_alphabetic));
+        let request = heading.map_or(asked, |(_, text)| text);
+        let skips_numbers =
+            is_one_column && wording.chooses.matches(request) && is_rising(&options);
         prompt.options = if skips_numbers { options } else { in_order(options)? };
         prompt.options.extend(words_beside_range(asked));
         above.truncate(start);
@@ -125,15 +132,49 @@ fn entries_upwards(
     (start, lines)
 }
 
-/// Returns the answers that a question lists after its numbers, as in `[1 - 2, all, quit]`.
+/// Like `entries_upwards`, for a table whose numbers have no mark behind them. They must count down
+/// to 1, and only indented rows may stand between them.
+fn table_upwards(rows: &[(usize, String)]) -> Option<(usize, Vec<Vec<Choice>>)> {
+    let mut lines: Vec<Vec<Choice>> = Vec::new();
+    for (at, (_, text)) in rows.iter().enumerate().rev() {
+        let (digits, rest) = text.trim_start().split_once(' ').unwrap_or_default();
+        let Some(number) = digits.parse().ok().filter(|_| !text.starts_with("    ")) else {
+            (text.is_empty() || text.starts_with("    ")).then_some(())?;
+            continue;
+        };
+        let (label, description) = rest.trim().split_once("  ").unwrap_or((rest.trim(), ""));
+        lines.push(vec![Choice {
+            label: label.to_owned(),
+            description: Some(description.trim().to_owned()).filter(|own| !own.is_empty()),
+            number: Some(number),
+            word: Some(digits.to_owned()),
+            ..Choice::default()
+        }]);
+        if number == 1 {
+            // A table that starts at 0 marks the entry in force, and takes Enter for it.
+            let has_zero = rows[..at]
+                .last()
+                .is_some_and(|(_, text)| text.trim_start_matches(['*', ' ']).starts_with("0 "));
+            return (!has_zero).then_some((at, lines));
+        }
+    }
+    None
+}
+
+/// Returns the answers that a question lists after its numbers, as in `[1 - 2, all, quit]` and
+/// `number or "all"`.
 fn words_beside_range(question: &str) -> impl Iterator<Item = Choice> {
-    static WORDS: Lazy<Regex> =
-        Lazy::new(|| Regex::new(r"[\[(][0-9]+ ?- ?[0-9]+((?:, ?[a-z]+)+)[\])]").expect("valid"));
-    let words = WORDS.captures(question).and_then(|found| found.get(1));
-    words.into_iter().flat_map(|words| words.as_str().split(',').skip(1)).map(|word| Choice {
-        label: word.trim().to_owned(),
-        word: Some(word.trim().to_owned()),
-        ..Choice::default()
+    static WORDS: Lazy<Regex> = Lazy::new(|| {
+        Regex::new(r#"[\[(][0-9]+ ?- ?[0-9]+((?:, ?[a-z]+)+)[\])]| or (["'][a-z]+)["']:"#)
+            .expect("valid")
+    });
+    let words = WORDS.captures(question).and_then(|found| found.get(1).or(found.get(2)));
+    words.into_iter().flat_map(|words| words.as_str().split([',', '"', '\'']).skip(1)).map(|word| {
+        Choice {
+            label: word.trim().to_owned(),
+            word: Some(word.trim().to_owned()),
+            ..Choice::default()
+        }
     })
 }
 
@@ -200,7 +241,7 @@ pub(super) fn lettered_entry(line: &str) -> Option<Choice> {
 }
 
 /// Returns the numbered entries that make up a whole line.
-fn entries(line: &str) -> Option<Vec<Choice>> {
+pub(super) fn entries(line: &str) -> Option<Vec<Choice>> {
     let marks: Vec<_> = NUMBER.captures_iter(line).collect();
     marks.first().filter(|first| first.get_match().start() == 0)?;
     let ends = marks.iter().skip(1).map(|next| next.get_match().start()).chain([line.len()]);

@@ -9,6 +9,8 @@ pub(super) mod row_below;
 mod text;
 mod typed;
 
+use std::collections::BTreeSet;
+
 use asker::is_sigil_asking;
 pub(super) use asker::{
     follows_menu, is_asked_by_shell, is_editor_waiting, is_filter_reading, is_marked_question,
@@ -79,18 +81,26 @@ fn is_script_blocked(scene: &Scene) -> bool {
     scene.facts.reading() == Some(true) && scene.facts.foreground().iter().all(is_script)
 }
 
-/// Reads a line of a full-screen program that names letters as its answers. Such a program takes
-/// one key, and would run the rest of a word as commands.
+/// Reads a line of a full-screen program that names its answers.
 pub(super) fn read_keys_named_in(scene: &Scene, line: &Line) -> Option<Prompt> {
     let row = CursorLine::of(line);
     let mut prompt = letters::read(scene, &row, &[])?;
     let is_letter = |option: &Choice| option.word.as_ref().is_some_and(|word| word.len() == 1);
-    if !prompt.options.iter().all(is_letter) {
+    let are_letters = prompt.options.iter().all(is_letter);
+    // Some programs take the first letter of `yes`, and others want the word and an Enter.
+    prompt.may_take_one_key = !are_letters;
+    let initials: BTreeSet<_> =
+        prompt.options.iter().map(|own| own.word.as_ref()?.chars().next()).collect();
+    if !are_letters && (initials.len() < prompt.options.len() || !scene.facts.is_local()) {
         return scene.reject("a full-screen program names whole words as its answers");
     }
     prompt.rows = line.row..line.row + 1;
     // Behind a relay, the full screen may be a terminal multiplexer's, with any prompt in it.
-    let enter = if scene.facts.has_no_relay() { NeedsEnter::No } else { NeedsEnter::Unknown };
+    let enter = match are_letters {
+        true if scene.facts.has_no_relay() => NeedsEnter::No,
+        true => NeedsEnter::Unknown,
+        false => NeedsEnter::IfStillAsking,
+    };
     prompt.widget = Widget::Line { text: row.text, enter };
     Some(prompt)
 }
@@ -162,6 +172,17 @@ pub(super) fn read(scene: &Scene) -> Option<Prompt> {
 /// Returns the line at whose end the cursor stands, whatever its words are.
 pub(super) fn read_as_it_is(scene: &Scene) -> Option<Prompt> {
     scene.visible_cursor()?;
+    // A full screen has no rows that wrap, and a status bar may fill the one above.
+    if scene.facts.alternate_screen == Some(true) && scene.facts.line_mode() == Some(false) {
+        let line = waiting::line_before_cursor(scene)?;
+        let widget = Widget::Line { text: line.text.to_owned(), enter: NeedsEnter::IfStillAsking };
+        return Some(Prompt {
+            rows: line.row..line.row + 1,
+            width: scene.width,
+            widget,
+            ..Prompt::default()
+        });
+    }
     let line = cursor_line(scene).filter(|line| !line.on_next_row && line.below.is_empty())?;
     let above = lines_above(scene, line.first_row);
     Some(Prompt {

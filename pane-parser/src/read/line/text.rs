@@ -96,7 +96,7 @@ pub(super) fn read(scene: &Scene, cursor_line: &CursorLine) -> Option<Prompt> {
 }
 
 /// Returns a question such as `name: (demo)` without the value that Enter alone would give.
-fn without_default(question: &str) -> &str {
+pub(super) fn without_default(question: &str) -> &str {
     let start = question.rfind(['(', '[']).filter(|_| question.ends_with([')', ']']));
     start.map_or(question, |start| question[..start].trim_end())
 }

@@ -7,12 +7,27 @@ use crate::screen::Line;
 
 /// A box that is taller than this, and has no key hints, is one of the program's panels.
 const MAX_ROWS: usize = 12;
+/// A panel may have padding of fewer columns than this.
+const MIN_MARGIN: usize = 4;
 
 pub(super) fn has_dialog(scene: &Scene) -> bool {
     let is_modal =
         |line: &Line| scene.profile.dialog.dismiss.matches(line.text) || has_answers(scene, line);
     Region::floating(scene).is_some_and(|region| region.lines.iter().any(is_modal))
         || dialog_boxes(scene).next().is_some()
+        || scene.is_full_screen() && Region::boxes(scene).any(|own| is_centred(scene, &own))
+}
+
+/// A program's panels are laid side by side, out to the edges of the screen. A box that stands free
+/// in the middle has been put on top of them.
+fn is_centred(scene: &Scene, region: &Region) -> bool {
+    let Some((top, last)) = region.lines.first().zip(region.lines.last()) else { return false };
+    let margins = [region.left, scene.width.saturating_sub(region.right + 1)];
+    margins[0] >= MIN_MARGIN
+        && margins[0].abs_diff(margins[1]) <= 2
+        && top.row > 0
+        && last.row + 2 < scene.height()
+        && !region.lines.iter().any(|line| scene.profile.status.progress.matches(line.text))
 }
 
 /// Returns the small boxes of a full-screen program that ask something.

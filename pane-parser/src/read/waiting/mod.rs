@@ -50,6 +50,8 @@ pub(super) fn is_waiting(scene: &Scene, is_running: bool) -> bool {
         "a full-screen program has its cursor under numbered rows and a legend of letters"
     } else if takes_keys && (boxes::has_dialog(scene) || choice::is_shown(scene)) {
         "a program takes keys, and shows a choice"
+    } else if takes_keys && is_script_waiting_for_key(scene) {
+        "a script is blocked until a key is pressed, with its cursor behind its output"
     } else if takes_keys && taken_over::is_taken_over(scene) {
         "a program takes keys, has hidden or moved its cursor, and shows no sign of work"
     } else {
@@ -62,6 +64,24 @@ pub(super) fn is_waiting(scene: &Scene, is_running: bool) -> bool {
 /// Returns whether a program under the shell's output has hidden its cursor, and takes single keys.
 pub(super) fn takes_keys_inline(scene: &Scene) -> bool {
     is_inline(scene) && scene.facts.line_mode() == Some(false)
+}
+
+/// A script that edits a line, as a REPL does, waits in a line editor's own way instead.
+fn is_script_waiting_for_key(scene: &Scene) -> bool {
+    let status = &scene.profile.status;
+    let is_last = |line: Line| {
+        line.row + 1 == scene.lines.len()
+            && !status.idle_hint.matches(line.text)
+            && !status.progress.matches(line.text)
+    };
+    scene.facts.has_only_scripts()
+        && scene.facts.alternate_screen == Some(false)
+        && scene
+            .facts
+            .tty
+            .as_ref()
+            .is_some_and(|tty| tty.reading == Some(true) && !tty.only_listens)
+        && line_before_cursor(scene).is_some_and(is_last)
 }
 
 /// Returns whether the last row, which starts with `>`, is the field of the question above it. A
@@ -128,9 +148,12 @@ pub(super) fn has_question_in_last_row(scene: &Scene) -> bool {
             && scene.lines[0].style().backdrop() == Default::default()
     };
     let asks = |last: &Line| {
-        (last.row + 1 == scene.height() || has_cursor(last))
-            && last.col == 0
-            && is_question(scene, last)
+        let is_label =
+            last.text.ends_with(':') || scene.profile.status.field_label.matches(last.text);
+        let is_in_last_row = last.row + 1 == scene.height();
+        last.col == 0
+            && ((is_in_last_row || has_cursor(last)) && is_question(scene, last)
+                || !is_in_last_row && has_cursor(last) && is_label)
     };
     scene.facts.alternate_screen == Some(true)
         && scene.facts.is_local()
