@@ -11,6 +11,7 @@ use std::time::{Duration, Instant};
 
 use serde::Deserialize;
 use support::chat::Message;
+use support::world::RECORD_LEFTOVERS;
 use support::{Chat, Pane, Service, World};
 
 /// Each screen is saved here with its facts, as a start for a fixture.
@@ -74,17 +75,13 @@ fn main() {
     let programs: BTreeSet<&str> = cases.iter().map(|case| &*case.program).collect();
     _ = std::fs::remove_dir_all(CAPTURES);
     std::fs::create_dir_all(CAPTURES).unwrap();
-    // The cases of one program take turns, since a server may have only one port.
-    let queue = Mutex::new(programs.iter());
+    let queue = Mutex::new(cases.iter().enumerate());
     let counts = Mutex::new(BTreeMap::<Finding, usize>::new());
     let next = || queue.lock().unwrap().next();
     std::thread::scope(|scope| {
         for _ in 0..THREADS {
             scope.spawn(|| {
-                let cases_of = |program| {
-                    cases.iter().enumerate().filter(move |(_, case)| case.program == program)
-                };
-                for (number, case) in std::iter::from_fn(next).copied().flat_map(cases_of) {
+                while let Some((number, case)) = next() {
                     for finding in measure(case, &format!("{}-{number}", case.program)) {
                         *counts.lock().unwrap().entry(finding).or_default() += 1;
                     }
@@ -107,8 +104,7 @@ fn measure(case: &Case, name: &str) -> Vec<Finding> {
         case.options.iter().chain(&case.text).chain(&case.submit).collect();
     for round in 0..answers.len().max(1) {
         let (world, chat) = World::with(Service::Telegram);
-        let modules = std::env::var("NODE_PATH").unwrap_or_default();
-        let pane = world.ask(&format!("export NODE_PATH='{modules}'; {}", case.script));
+        let pane = start(&world, case);
         let card = bring_up(case, &pane).then(|| card_for(case, &chat));
         let finding = card.as_ref().map_or(Finding::DidNotStart, |card| judge(case, card.as_ref()));
         if round == 0 {
@@ -139,6 +135,14 @@ fn measure(case: &Case, name: &str) -> Vec<Finding> {
         }
     }
     findings
+}
+
+/// Each run has a network of its own, so that no two programs meet at a port.
+fn start(world: &World, case: &Case) -> Pane {
+    let modules = std::env::var("NODE_PATH").unwrap_or_default();
+    let script = format!("ip link set lo up; {}{RECORD_LEFTOVERS}", case.script);
+    let quoted = script.replace('\'', r"'\''");
+    world.ask(&format!("NODE_PATH='{modules}' exec unshare --net bash -c '{quoted}'"))
 }
 
 /// The card of an earlier screen may be open for a moment. One that stays is this screen's.

@@ -198,3 +198,38 @@ fn an_answer_that_touches_its_question_is_still_entered() {
     chat.reply(&chat.card_offering("Which folder?", "Type an answer…"), "logs");
     assert_eq!(pane.result(), "n|logs");
 }
+
+#[test]
+fn a_pagers_own_line_takes_text() {
+    if !has("less", runs(&["less", "-V"])) {
+        return;
+    }
+    let (world, chat) = World::with(Service::Telegram);
+    let pane = world.ask("seq 100 > first; echo the other file > second; LESS= less first");
+    pane.wait_for("first");
+    pane.keys(&[":e"]);
+    let card = chat.card_offering("Examine:", "Type an answer…");
+    chat.reply(&card, "second");
+    chat.closed(&card, "Answered");
+    pane.wait_for("the other file");
+}
+
+#[test]
+fn a_full_screen_line_that_takes_one_key_gets_no_more_of_a_text() {
+    let (world, chat) = World::with(Service::Telegram);
+    let pane = world.ask(
+        r"printf '\e[?1049h\e[24;1HSort by: '; read -rsn1 key; printf '\e[?1049l'; echo got=[$key]",
+    );
+    let card = chat.card_offering("Sort by:", "Type an answer…");
+    chat.reply(&card, "name");
+    chat.closed(&card, "Unconfirmed");
+    assert_eq!(pane.result(), "n");
+}
+
+#[test]
+fn what_a_program_has_printed_behind_its_question_is_not_taken_for_an_answer() {
+    let (world, chat) = World::with(Service::Discord);
+    let pane = world.ask("read -r -p 'Which folder?  /srv/' name; echo got=[$name]");
+    chat.write(&chat.card("Which folder?"), "Type an answer…", "mail");
+    assert_eq!(pane.result(), "mail");
+}

@@ -23,8 +23,9 @@ fn in_last_row(scene: &Scene) -> Option<Prompt> {
     let before_ruler = waiting::line_before_cursor(scene).filter(|line| line.row == last.row);
     let mut prompt = line::read_keys_named_in(scene, before_ruler.as_ref().unwrap_or(last))?;
     if prompt.question.is_empty() {
-        prompt.rows.start = last.row.checked_sub(1)?;
-        prompt.question = scene.lines[prompt.rows.start].text.to_owned();
+        let above = scene.lines[..last.row].last().filter(|line| !line.is_blank());
+        prompt.rows.start = above.unwrap_or(last).row;
+        prompt.question = above.unwrap_or(last).text.to_owned();
     }
     // Without a status row, the program has printed the rows above for this question.
     if last.row + 1 < scene.height() {

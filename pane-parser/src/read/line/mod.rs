@@ -91,7 +91,7 @@ pub(super) fn read_keys_named_in(scene: &Scene, line: &Line) -> Option<Prompt> {
     prompt.may_take_one_key = !are_letters;
     let initials: BTreeSet<_> =
         prompt.options.iter().map(|own| own.word.as_ref()?.chars().next()).collect();
-    if !are_letters && (initials.len() < prompt.options.len() || !scene.facts.is_local()) {
+    if !are_letters && (initials.len() < prompt.options.len() || !scene.facts.has_no_relay()) {
         return scene.reject("a full-screen program names whole words as its answers");
     }
     prompt.rows = line.row..line.row + 1;

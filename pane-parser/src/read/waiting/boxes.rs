@@ -1,5 +1,7 @@
 //! This module finds a box that has taken the keyboard from the full-screen program beneath it.
 
+use std::ops::Range;
+
 use super::choice::{has_answers, is_highlighted};
 use crate::read::region::Region;
 use crate::read::scene::Scene;
@@ -15,19 +17,51 @@ pub(super) fn has_dialog(scene: &Scene) -> bool {
         |line: &Line| scene.profile.dialog.dismiss.matches(line.text) || has_answers(scene, line);
     Region::floating(scene).is_some_and(|region| region.lines.iter().any(is_modal))
         || dialog_boxes(scene).next().is_some()
-        || scene.is_full_screen() && Region::boxes(scene).any(|own| is_centred(scene, &own))
+        || scene.is_full_screen() && (has_centred_box(scene) || has_centred_patch(scene))
 }
 
-/// A program's panels are laid side by side, out to the edges of the screen. A box that stands free
+/// A program's panels are laid side by side, out to the edges of the screen. One that stands free
 /// in the middle has been put on top of them.
-fn is_centred(scene: &Scene, region: &Region) -> bool {
-    let Some((top, last)) = region.lines.first().zip(region.lines.last()) else { return false };
-    let margins = [region.left, scene.width.saturating_sub(region.right + 1)];
-    margins[0] >= MIN_MARGIN
-        && margins[0].abs_diff(margins[1]) <= 2
-        && top.row > 0
-        && last.row + 2 < scene.height()
-        && !region.lines.iter().any(|line| scene.profile.status.progress.matches(line.text))
+fn is_centred(scene: &Scene, columns: &Range<usize>, rows: &Range<usize>) -> bool {
+    let is_busy = |line: &Line| {
+        rows.contains(&line.row)
+            && scene
+                .profile
+                .status
+                .progress
+                .matches(line.split_at_col(columns.end).0.split_at_col(columns.start).1.text)
+    };
+    columns.start >= MIN_MARGIN
+        && columns.start.abs_diff(scene.width.saturating_sub(columns.end)) <= 2
+        && rows.start > 0
+        && rows.end + 1 < scene.height()
+        && !scene.lines.iter().any(is_busy)
+}
+
+fn has_centred_box(scene: &Scene) -> bool {
+    Region::boxes(scene).any(|region| {
+        let top = region.lines[0].row;
+        is_centred(scene, &(region.left..region.right + 1), &(top..top + region.lines.len()))
+    })
+}
+
+/// Some programs set a dialog apart by its background alone. An input box would show the cursor.
+fn has_centred_patch(scene: &Scene) -> bool {
+    if scene.facts.cursor_visible != Some(false) {
+        return false;
+    }
+    let patch_of = |line: &Line| {
+        let mut cells = scene.screen.cells(line.row);
+        let page = cells.next()?.style.backdrop();
+        let mut lit = cells.filter(|cell| cell.style.backdrop() != page).map(|cell| cell.column);
+        let first = lit.next()?;
+        Some(first..lit.last()? + 1)
+    };
+    let patches: Vec<_> = scene.lines.iter().map(|line| (line.row, patch_of(line))).collect();
+    patches.chunk_by(|one, next| one.1 == next.1).any(|same| match same {
+        [(top, Some(columns)), _, .., (last, _)] => is_centred(scene, columns, &(*top..last + 1)),
+        _ => false,
+    })
 }
 
 /// Returns the small boxes of a full-screen program that ask something.
