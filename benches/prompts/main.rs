@@ -219,7 +219,7 @@ fn starts_like(label: &str, wanted: &str) -> bool {
     let [label, wanted] = [label, wanted].map(str::to_lowercase);
     let words = label.trim_start_matches(|c: char| !c.is_alphanumeric());
     [&label, words].iter().any(|own| own.starts_with(&wanted))
-        || label.len() == 1 && wanted.starts_with(&label)
+        || label.len() == 1 && label == words && wanted.starts_with(&label)
 }
 
 fn shows(pane: &Pane, text: &str) -> Option<()> {

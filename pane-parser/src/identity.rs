@@ -180,6 +180,19 @@ impl Prompt {
         }
     }
 
+    /// Returns whether `fresh` is this line with the start of `text` typed at its end, and not all.
+    pub(crate) fn line_lacks_end_of(&self, fresh: &Prompt, text: &str) -> bool {
+        let (Widget::Line { text: before, .. }, Widget::Line { text: after, .. }) =
+            (&self.widget, &fresh.widget)
+        else {
+            return false;
+        };
+        let mut whole = squeezed(before).chain(squeezed(text));
+        squeezed(after).count() > squeezed(before).count()
+            && squeezed(after).all(|own| whole.next() == Some(own))
+            && whole.next().is_some()
+    }
+
     /// Returns whether `fresh` is `text` alone, on the row under this line. A question that was printed
     /// with its line break gets its answer there. In line mode, the program has not yet seen it.
     fn has_answer_below(&self, fresh: &Prompt, text: &str) -> bool {

@@ -107,9 +107,8 @@ impl Delivery {
     pub fn typed_line(&self, screen: &Screen, facts: &Facts) -> Option<State> {
         let text = self.pasted.as_ref().filter(|_| self.has_typed())?;
         let line = cursor_line(screen, facts)?;
-        // The rest of a text may not have been drawn yet behind its first character.
-        let first = &text[..text.ceil_char_boundary(1)];
-        if self.known.may_take_one_key && first != text && self.known.line_grew_by(&line, first) {
+        // Only a part of the text may have been drawn yet.
+        if self.known.may_take_one_key && self.known.line_lacks_end_of(&line, text) {
             return Some(State::Prompt(Box::new(self.known.clone())));
         }
         self.known.line_grew_by(&line, text).then(|| State::Prompt(Box::new(line)))

@@ -7,7 +7,7 @@ use super::region::{Frame, Region};
 use super::rows::{Row, Rows};
 use super::scene::Scene;
 use super::tail::Tail;
-use super::{head, highlight, lit, numbered, unnumbered, waiting};
+use super::{head, highlight, lit, numbered, signed, unnumbered, waiting};
 use crate::answer::Key;
 use crate::profile::Digit;
 use crate::prompt::{Kind, Prompt, Role, Scroll};
@@ -37,6 +37,7 @@ pub(super) fn read(scene: &Scene, region: &Region) -> Option<Prompt> {
     };
     from(numbered::find(scene, region))
         .or_else(|| from(unnumbered::find(scene, region)))
+        .or_else(|| from(signed::find(scene, region)))
         .or_else(|| from(lit::find(scene, region)))
         .or_else(|| from(lit::find_underlined(scene, region)))
 }

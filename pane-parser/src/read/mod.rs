@@ -19,6 +19,7 @@ mod overlay;
 mod region;
 mod rows;
 mod scene;
+mod signed;
 mod tail;
 mod unnumbered;
 mod waiting;

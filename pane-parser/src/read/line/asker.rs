@@ -15,8 +15,13 @@ pub(in crate::read) fn is_filter_reading(scene: &Scene) -> bool {
 /// of its own, and a REPL's prompt does not follow a request or a menu.
 pub(super) fn is_sigil_asking(scene: &Scene) -> bool {
     let status = &scene.profile.status;
-    let is_request =
-        |line: &Line| status.request.matches(line.text) && !status.idle_hint.matches(line.text);
+    // A password has been typed on its own row, unseen, if a prompt with a name follows it.
+    let has_name = scene.lines.last().is_some_and(|last| last.text.contains(char::is_alphabetic));
+    let is_request = |line: &Line| {
+        status.request.matches(line.text)
+            && !status.idle_hint.matches(line.text)
+            && !(has_name && scene.profile.line.secret.matches(line.text))
+    };
     let follows_request = scene.bottom(2).nth(1).is_some_and(is_request);
     if !scene.facts.waits_for_line() {
         let mut rows = scene.bottom(2);
@@ -32,7 +37,11 @@ pub(super) fn is_sigil_asking(scene: &Scene) -> bool {
             && scene.facts.has_no_relay()
             && !scene.has_only_shells();
     }
-    scene.facts.has_only_scripts()
+    let names_host = scene
+        .lines
+        .last()
+        .is_some_and(|last| last.text.contains('@') && last.text.ends_with(['$', '#']));
+    scene.facts.has_only_scripts() && !names_host
         || scene.lines.last().is_some_and(|last| status.arrow_question.matches(last.text))
         || cursor_line::is_fed_by_script(scene)
             && (follows_request || follows_menu(scene) || follows_numbers(scene))

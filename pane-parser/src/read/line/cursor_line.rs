@@ -107,14 +107,18 @@ fn caret_of_parked(scene: &Scene) -> Option<(usize, usize)> {
     let is_note = |line: &&Line| scene.profile.line.note.matches(line.text);
     let mut lines = scene.bottom(3).filter(|line| !is_toolbar(scene, line)).peekable();
     let is_on_note = lines.next_if(is_note).is_some_and(|note| note.row == row);
+    let is_hint = |line: &&Line| scene.is_hint(line) && !head::has_question_mark(line);
+    let is_under_hint = lines.next_if(is_hint).is_some_and(|hint| hint.row <= row);
     let line = lines.next()?;
+    if is_under_hint {
+        return head::has_question_mark(line).then(|| (line.end() + 1, line.row));
+    }
     let is_at_start = column == 0 && row == start_of_line(scene, line.row);
     let question = scene.bottom(MAX_QUESTION_LINES).find(|own| head::has_question_mark(own));
-    let is_within = question.is_some_and(|first| {
-        (first.row..start_of_line(scene, line.row)).contains(&row)
-            && scene.lines[first.row..].iter().all(|own| !Item::parse(*own).pointer)
-            && scene.profile.status.asking_row.matches(&unwrapped(scene, line.row))
-    });
+    let first = question.map_or(start_of_line(scene, line.row), |first| first.row);
+    let is_within = (first..=line.row).contains(&row)
+        && scene.lines[first..].iter().all(|own| !Item::parse(*own).pointer)
+        && scene.profile.status.yes_no_row.matches(&joined(scene, first, line.row));
     (is_on_note || is_at_start || is_within).then(|| (line.end() + 1, line.row))
 }
 
@@ -180,11 +184,17 @@ fn question_above(scene: &Scene, cursor_line: &CursorLine) -> Option<(usize, Str
 /// `question_above`.
 fn question_over_default(scene: &Scene, cursor_line: &CursorLine) -> Option<(usize, String)> {
     let text = cursor_line.text.trim_start();
-    let (default, _) = text.strip_prefix('[')?.split_once("]:")?;
-    let row = cursor_line.first_row.checked_sub(1).filter(|_| !default.contains([']', '/']))?;
+    let is_default = |(default, _): (&str, &str)| !default.contains([']', '/']);
+    let is_remark = text.starts_with("(default");
+    let row = cursor_line.first_row.checked_sub(1).filter(|_| {
+        is_remark
+            || text.strip_prefix('[').and_then(|rest| rest.split_once("]:")).is_some_and(is_default)
+    })?;
     let first_row = start_of_line(scene, row);
     let question = joined(scene, first_row, row);
-    (question.ends_with([':', '?']) && scene.facts.waits_for_line() && !cursor_line.on_next_row)
+    ((is_remark || question.ends_with([':', '?']))
+        && scene.facts.waits_for_line()
+        && !cursor_line.on_next_row)
         .then(|| (first_row, format!("{question} {text}")))
 }
 
@@ -225,7 +235,11 @@ fn starts_wide(scene: &Scene, row: usize) -> bool {
 }
 
 fn start_of_line(scene: &Scene, last_row: usize) -> usize {
-    let start = (0..last_row).rev().take_while(|row| is_wrapped(scene, *row)).last();
+    // A library's coloured mark starts a line, also under a row that happens to be full.
+    let is_start =
+        |line: &Line| line.text.starts_with("? ") && line.style() != line.skip(1).style();
+    let goes_on = |row: &usize| is_wrapped(scene, *row) && !is_start(&scene.lines[row + 1]);
+    let start = (0..last_row).rev().take_while(goes_on).last();
     // After a resize, a line editor may draw its line again below a stale copy of the first row.
     let is_stale = |row: &usize| scene.screen.row(*row) == scene.screen.row(row + 1);
     (start.unwrap_or(last_row)..last_row).find(|row| !is_stale(row)).unwrap_or(last_row)

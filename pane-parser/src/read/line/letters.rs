@@ -13,7 +13,7 @@ type Answers = Vec<(String, String)>;
 
 /// The pattern of what may follow the answers: a default or a legend, punctuation, and a few typed
 /// characters.
-const END: &str = r"(?:\s*[\[(][^\])]{0,20}[\])]|[?:]\s*[\[(](?:default:? )?'?[A-Za-z]{1,3}'?[\])]|\s*\(\w = [^)]*\))?\s*[?:>›‣»…]*\s*(?:[‣›·] (?:true|false))?(?<typed>[\w?/]{0,3})\s*$";
+const END: &str = r"(?:\s*[\[(][^\])]{0,20}[\])]|[?:]\s*[\[(](?:default:? )?'?[A-Za-z]{1,3}'?[\])]|\s*\((?:\w =|default) [^)]*\))?\s*[?:>›‣»…]*\s*(?:(?:[‣›·] )?(?:true|false))?(?<typed>[\w?/]{0,3})\s*$";
 
 /// The letters of the common keyboards. With all of Unicode's, these patterns take 2.7 MB.
 const LETTER: &str = "[0-9A-Za-z_À-ɏΑ-ԯㄱ-ㆎ가-힣ぁ-ヺ一-鿿]";
@@ -117,17 +117,25 @@ fn named(scene: &Scene, cursor_line: &CursorLine) -> Option<Prompt> {
         };
         return Some(confirm(question, &form(yes), &form(no), typed));
     }
+    // A lone capital for yes or no marks the default. Any other may be a key of its own.
+    let capitals = answers.iter().filter(|(word, _)| word.starts_with(char::is_uppercase)).count();
+    let is_default = |word: &str| {
+        capitals == 1
+            && ["Y", "N"].contains(&word)
+            && answers.iter().all(|(other, _)| *other != word.to_lowercase())
+    };
     let choice = |(word, label): (String, String)| Choice {
         description: wording.letters.get(&word).cloned(),
         lasting: wording.lasting_letters.contains(&word) || wording.for_all.matches(&label),
-        word: Some(word),
+        word: Some(if is_default(&word) { word.to_lowercase() } else { word }),
         label,
         ..Choice::default()
     };
     Some(Prompt {
         question: question.to_owned(),
         options: answers
-            .into_iter()
+            .iter()
+            .cloned()
             .map(|own| if own.0 == own.1 { with_legend(own, &text[start..]) } else { own })
             .map(choice)
             .collect(),
@@ -231,6 +239,10 @@ fn marked(answers: &str) -> Option<Answers> {
         (found[2].to_owned(), label)
     };
     let mut answers: Answers = ANSWER.captures_iter(&answers).map(split).collect();
+    // In `[a]abort`, the letter stands before its word and is no part of it.
+    if answers.iter().all(|(letter, label)| label.starts_with(&letter.repeat(2))) {
+        answers.iter_mut().for_each(|(_, label)| _ = label.remove(0));
+    }
     if answers.iter().all(|(letter, _)| letter.starts_with(char::is_uppercase)) {
         answers.iter_mut().for_each(|(letter, _)| letter.make_ascii_lowercase());
     }

@@ -7,6 +7,7 @@ use super::text::without_default;
 use super::{CursorLine, split_typed};
 use crate::prompt::{Choice, Prompt};
 use crate::read::scene::Scene;
+use crate::read::waiting;
 use crate::screen;
 
 /// This matches `1) `, `1. `, `1: `, `1> `, `1 - `, `(1) ` or `[1] `, at the start of a line or a column.
@@ -44,7 +45,8 @@ pub(super) fn read(
         let is_worded = asked.ends_with(['?', '>'])
             || (wording.asks.matches(asked) || wording.chooses.matches(asked))
                 && without_default(asked).ends_with(':');
-        if !is_worded && !scene.facts.waits_for_line()
+        let is_label = asked.ends_with(':') && waiting::is_blocked(scene);
+        if !is_worded && !is_label && !scene.facts.waits_for_line()
             || scene.facts.echo() == Some(false) && scene.facts.waits_for_line()
         {
             return None;

@@ -53,7 +53,9 @@ pub(super) fn read(scene: &Scene, cursor_line: &CursorLine) -> Option<Prompt> {
         let has_question = || scene.bottom(3).any(|line| line.text.ends_with(['?', '？']));
         facts.waits_for_line()
             && typed.is_empty()
-            && (ends_as_question || facts.has_only_scripts() && has_question())
+            && (ends_as_question
+                || facts.has_only_scripts()
+                    && (has_question() || scene.profile.status.request.matches(question)))
     } else if echo_is_off || question.ends_with(SIGILS) && is_sigil_asking(scene) {
         true
     } else if facts.waits_for_line() {

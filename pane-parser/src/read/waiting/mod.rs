@@ -3,6 +3,7 @@
 
 mod boxes;
 mod choice;
+mod edges;
 mod taken_over;
 
 pub(super) use boxes::{dialog_boxes, has_cursor_in_dialog};
@@ -10,11 +11,12 @@ pub(super) use choice::{has_answers, is_inline};
 
 use super::item::Item;
 use super::scene::Scene;
-use super::{form_box, line};
+use super::{form_box, head, line};
 use crate::screen::Line;
 
 /// An editor asks in this many rows at the bottom of its screen.
 const EDITOR_ROWS: usize = 3;
+const WARNING_ROWS: usize = 4;
 
 /// `is_running` says that the profile's program is surely the one in the pane.
 pub(super) fn is_waiting(scene: &Scene, is_running: bool) -> bool {
@@ -46,6 +48,12 @@ pub(super) fn is_waiting(scene: &Scene, is_running: bool) -> bool {
         "a program takes keys, and its cursor follows a question"
     } else if takes_keys && has_question_in_last_row(scene) {
         "a full-screen program has a question in its last row"
+    } else if takes_keys && edges::has_question(scene) {
+        "a full-screen program asks for a yes or a no in its first or last rows"
+    } else if takes_keys && edges::has_field(scene) {
+        "a full-screen program has its cursor in a field"
+    } else if takes_keys && has_output_under_question(scene) {
+        "a program takes keys, and has printed a few rows under its open question"
     } else if takes_keys && has_legend_under_numbers(scene) {
         "a full-screen program has its cursor under numbered rows and a legend of letters"
     } else if takes_keys && (boxes::has_dialog(scene) || choice::is_shown(scene)) {
@@ -64,6 +72,26 @@ pub(super) fn is_waiting(scene: &Scene, is_running: bool) -> bool {
 /// Returns whether a program under the shell's output has hidden its cursor, and takes single keys.
 pub(super) fn takes_keys_inline(scene: &Scene) -> bool {
     is_inline(scene) && scene.facts.line_mode() == Some(false)
+}
+
+/// A warning may be printed over a prompt library's question. The library gives the terminal its
+/// line mode back once it has an answer.
+fn has_output_under_question(scene: &Scene) -> bool {
+    let status = &scene.profile.status;
+    let is_open = |line: &Line| {
+        head::is_library_question(line) && line.after("?").is_some_and(|rest| rest.style().bold)
+    };
+    let is_at_work = |line: &Line| {
+        [&status.progress, &status.watching, &status.idle_hint]
+            .iter()
+            .any(|own| own.matches(line.text))
+    };
+    scene.facts.alternate_screen == Some(false)
+        && scene.facts.has_no_relay()
+        && scene.facts.reading() == Some(true)
+        && scene.visible_cursor().is_some_and(|(column, _)| column == 0)
+        && scene.bottom(WARNING_ROWS + 1).skip(1).any(is_open)
+        && !scene.bottom(WARNING_ROWS).any(is_at_work)
 }
 
 /// A script that edits a line, as a REPL does, waits in a line editor's own way instead.
@@ -286,6 +314,7 @@ pub(super) fn has_question_above_cursor(scene: &Scene) -> bool {
         is_script && scene.facts.tty.as_ref().is_some_and(|tty| tty.relayed == Some(true));
     let is_request = status.asking_row.matches(&line::unwrapped(scene, last.row))
         && !(has_event_loop(scene) && is_logged(last))
+        || status.yes_no_row.matches(last.text) && !has_event_loop(scene)
         || (is_script || is_blocked(scene))
             && (last.text.ends_with([':', '：']) || status.names_key.matches(last.text));
     scene.facts.is_local()
