@@ -63,7 +63,6 @@ fn second_option_is_typed_and_entered() {
         ("Sign it? (y/N/a) ", Raw("node"), "n\n"),
         ("Stage it [y,K,n,q]? ", Blocked("git"), "K\n"),
         ("Commit? [y(es)/n(no)/e(dit)] ", Blocked("hook"), "n\n"),
-        ("1: Rare\n2: Common\nLikelihood: ", Raw("python"), "2\n"),
         ("Accept (y = yes [default], e = edit, n = no)? ", Blocked("codemod"), "e\n"),
         ("Add an example? [y/N]:\n [no]: ", Blocked("kedro"), "n\n"),
         (" 1. Web app\n 2. Empty\n (type ? for help)\n? ", Raw("node"), "2\n"),
@@ -180,6 +179,11 @@ fn default_or_instructions_are_not_options() {
         let state = read(text, Blocked("python")).state;
         assert!(matches!(state, State::Prompt(prompt) if prompt.kind == Kind::Text), "{text}");
     }
+}
+
+#[test]
+fn a_menu_over_a_bare_label_is_read_in_a_line_editor() {
+    assert_eq!(labels(read("1: Rare\n2: Common\nLikelihood: ", Raw("python"))), ["Rare", "Common"]);
 }
 
 #[test]

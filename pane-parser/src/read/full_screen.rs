@@ -12,23 +12,26 @@ use crate::screen::Line;
 const CONTEXT_ROWS: usize = 12;
 
 pub(super) fn read(scene: &Scene) -> Option<Prompt> {
-    in_last_row(scene)
+    in_last_rows(scene)
         .or_else(|| legend::read(scene))
         .or_else(|| field_under_text(scene))
         .or_else(|| waiting::dialog_boxes(scene).find_map(|own| in_box(scene, &own)))
 }
 
-fn in_last_row(scene: &Scene) -> Option<Prompt> {
-    let last = scene.lines.last().filter(|_| waiting::has_question_in_last_row(scene))?;
-    let before_ruler = waiting::line_before_cursor(scene).filter(|line| line.row == last.row);
-    let mut prompt = line::read_keys_named_in(scene, before_ruler.as_ref().unwrap_or(last))?;
+fn in_last_rows(scene: &Scene) -> Option<Prompt> {
+    let at_cursor = waiting::line_before_cursor(scene);
+    let in_last_row = scene.lines.last().filter(|_| waiting::has_question_in_last_row(scene));
+    let in_last_row =
+        in_last_row.map(|last| at_cursor.filter(|own| own.row == last.row).unwrap_or(*last));
+    let last = &in_last_row.or_else(|| waiting::question_at_bottom(scene))?;
+    let mut prompt = line::read_keys_named_in(scene, last)?;
     if prompt.question.is_empty() {
         let above = scene.lines[..last.row].last().filter(|line| !line.is_blank());
         prompt.rows.start = above.unwrap_or(last).row;
         prompt.question = above.unwrap_or(last).text.to_owned();
     }
     // Without a status row, the program has printed the rows above for this question.
-    if last.row + 1 < scene.height() {
+    if in_last_row.is_some() && last.row + 1 < scene.height() {
         let above: Vec<&str> = (0..prompt.rows.start).map(|row| scene.screen.row(row)).collect();
         prompt.context = above.join("\n").trim_matches('\n').to_owned();
         prompt.rows.start = 0;
@@ -48,9 +51,8 @@ fn field_under_text(scene: &Scene) -> Option<Prompt> {
         false => scene.profile.status.field_label.find(line.text)?.as_str().trim_end(),
     };
     let typed = line.text[label.len()..].trim();
-    // In a legend's editor, the key that clears a line pastes instead.
-    let has_legend = scene.lines[line.row + 1..].iter().any(|own| own.text.starts_with('^'));
-    if typed.ends_with('?') || has_legend && !typed.is_empty() {
+    // In nano and its kin, the key that clears a line pastes instead.
+    if typed.ends_with('?') || legend::is_below(scene, &line) && !typed.is_empty() {
         return None;
     }
     scene.supports("the cursor stands behind a label, under a full-screen program's text");

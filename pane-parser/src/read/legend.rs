@@ -37,6 +37,11 @@ pub(super) fn read(scene: &Scene) -> Option<Prompt> {
     })
 }
 
+/// Returns whether the rows under `line` name control keys, as in `^C Cancel`.
+pub(super) fn is_below(scene: &Scene, line: &Line) -> bool {
+    scene.lines[line.row + 1..].iter().any(|own| own.text.starts_with('^'))
+}
+
 /// Reads an entry such as `N No`, whose letter is drawn apart from its label. Returns its column too.
 fn entry(segment: Line) -> Option<(usize, Choice)> {
     let (letter, label) = segment.text.split_once(' ')?;

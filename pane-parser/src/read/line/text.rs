@@ -33,7 +33,12 @@ pub(super) fn read(scene: &Scene, cursor_line: &CursorLine) -> Option<Prompt> {
     }
     // A library says in red or magenta why it has refused an answer.
     let is_red = |line: &Line| matches!(line.style().foreground, Colour::Palette(1 | 5 | 9));
-    let has_caret = || facts.cursor_visible == Some(true) || has_drawn_caret(scene, cursor_line);
+    // A caret that blinks is not in every capture, but key hints under the field are.
+    let has_caret = || {
+        facts.cursor_visible == Some(true)
+            || has_drawn_caret(scene, cursor_line)
+            || matches!(&cursor_line.below[..], [hint] if scene.is_hint(hint) && hint.row > cursor_line.last_row + 1)
+    };
     let is_refused =
         cursor_line.has_mark && cursor_line.below.first().is_some_and(is_red) && has_caret();
     let below = if is_refused { &[] } else { &cursor_line.below[..] };

@@ -65,9 +65,7 @@ fn split_marked<'t>(scene: &Scene, cursor_line: &'t CursorLine) -> [&'t str; 3] 
             || style.background != first.style.background
             || SEPARATORS.contains(*character)
     };
-    // Some libraries draw their instructions plainly. Nobody's answer waits behind a sentence.
-    let is_instruction = cursor_line.text.ends_with(". ") || cursor_line.text.ends_with(") ");
-    let hinted = cells[asked..].iter().take_while(|cell| is_instruction || is_hint(cell)).count();
+    let hinted = cells[asked..].iter().take_while(is_hint).count();
     let offset = |count: usize| {
         text.char_indices().filter(|(_, c)| *c != ' ').nth(count).map_or(text.len(), |(at, _)| at)
     };

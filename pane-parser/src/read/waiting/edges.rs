@@ -24,6 +24,30 @@ pub(super) fn has_question(scene: &Scene) -> bool {
     is_own_screen(scene) && rows.any(|line| scene.profile.status.yes_no_row.matches(line.text))
 }
 
+/// Returns such a question if it is surely open: it has the cursor behind it, or is alone in the last
+/// row of a program that shows no cursor.
+pub(in crate::read) fn question_at_bottom<'a>(scene: &Scene<'a>) -> Option<Line<'a>> {
+    let line = match scene.visible_cursor() {
+        Some(_) => {
+            line_before_cursor(scene).filter(|own| own.row + BOTTOM_ROWS >= scene.height())?
+        }
+        None => *scene.lines.last().filter(|own| own.row + 1 == scene.height())?,
+    };
+    let status = &scene.profile.status;
+    let asks = status.yes_no_row.matches(line.text) || status.asking_row.matches(line.text);
+    let takes_keys = scene.facts.line_mode() == Some(false);
+    (is_own_screen(scene) && takes_keys && asks && has_edge_of_its_own(scene, &line))
+        .then_some(line)
+}
+
+/// In an editor, the cursor's row is one of many rows of text that look alike.
+fn has_edge_of_its_own(scene: &Scene, line: &Line) -> bool {
+    let above = scene.lines[..line.row].last();
+    line.row + 1 == scene.height()
+        || above
+            .is_some_and(|own| own.is_rule() || own.style().backdrop() != line.style().backdrop())
+}
+
 /// A field has its label one space before the cursor, or its keys named in the last rows.
 pub(super) fn has_field(scene: &Scene) -> bool {
     let Some((column, _)) = scene.visible_cursor().filter(|_| is_own_screen(scene)) else {

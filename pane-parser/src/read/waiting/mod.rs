@@ -8,10 +8,11 @@ mod taken_over;
 
 pub(super) use boxes::{dialog_boxes, has_cursor_in_dialog};
 pub(super) use choice::{has_answers, is_inline};
+pub(super) use edges::question_at_bottom;
 
 use super::item::Item;
 use super::scene::Scene;
-use super::{form_box, head, line};
+use super::{form_box, head, legend, line};
 use crate::screen::Line;
 
 /// An editor asks in this many rows at the bottom of its screen.
@@ -221,7 +222,8 @@ pub(super) fn has_question_in_status_row(scene: &Scene) -> bool {
     let mut programs = scene.facts.foreground().iter().chain(&scene.facts.current_command);
     let may_have_bar = !programs.any(|name| scene.profile.status.asks_in_last_row.matches(name));
     let is_label = line.first().is_some_and(char::is_alphabetic) && line.text.ends_with(':');
-    let is_field = is_label || line.text.contains(": ");
+    // An editor may light the cursor's own row, so a label on a bar also needs its keys named below.
+    let is_field = (is_label || line.text.contains(": ")) && legend::is_below(scene, &line);
     match line.row + 1 == height {
         true => is_question(scene, &line) || is_label && scene.facts.is_local(),
         false => (is_question(scene, &line) || is_field) && is_on_bar && may_have_bar,
