@@ -99,6 +99,7 @@ pub(crate) struct Status {
     pub plain_shells: Pattern,
     pub shell_asks: Pattern,
     pub never_ask: Pattern,
+    pub relays: Pattern,
     pub never_read: Pattern,
     pub shell_prompt: Pattern,
 }

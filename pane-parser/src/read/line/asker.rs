@@ -47,12 +47,15 @@ pub(super) fn is_sigil_asking(scene: &Scene) -> bool {
             && (follows_request || follows_menu(scene) || follows_numbers(scene))
 }
 
-/// Some scripts start each of their questions with the mark that a shell has for "go on".
+/// Some scripts start each of their questions with `>` or an arrow, as a shell's prompt might.
 pub(in crate::read) fn is_marked_question(scene: &Scene) -> bool {
     let is_marked = |line: CursorLine| {
-        line.text.starts_with("> ") && [": ", "? "].iter().any(|mark| line.text.contains(mark))
+        line.text.trim_start_matches(['-', '=']).starts_with("> ")
+            && [": ", "? "].iter().any(|mark| line.text.contains(mark))
     };
-    scene.facts.has_only_scripts() && cursor_line(scene).is_some_and(is_marked)
+    let runs_script = scene.facts.has_only_scripts()
+        || scene.facts.tty.as_ref().is_some_and(|tty| tty.node_script.is_some());
+    runs_script && cursor_line(scene).is_some_and(is_marked)
 }
 
 /// Returns whether a program other than a shell has its cursor on the row under a lettered menu.

@@ -57,9 +57,19 @@ fn has_centred_patch(scene: &Scene) -> bool {
         let first = lit.next()?;
         Some(first..lit.last()? + 1)
     };
+    // A heading on its background asks nothing, and has no field lit within it.
+    let may_ask = |line: &Line, columns: &Range<usize>| {
+        let cells: Vec<_> =
+            scene.screen.cells(line.row).filter(|cell| columns.contains(&cell.column)).collect();
+        cells.iter().any(|cell| "?？:".contains(cell.character))
+            || cells.chunk_by(|one, next| one.style.backdrop() == next.style.backdrop()).count() > 3
+    };
     let patches: Vec<_> = scene.lines.iter().map(|line| (line.row, patch_of(line))).collect();
     patches.chunk_by(|one, next| one.1 == next.1).any(|same| match same {
-        [(top, Some(columns)), _, .., (last, _)] => is_centred(scene, columns, &(*top..last + 1)),
+        [(top, Some(columns)), _, .., (last, _)] => {
+            is_centred(scene, columns, &(*top..last + 1))
+                && scene.lines[*top..=*last].iter().any(|line| may_ask(line, columns))
+        }
         _ => false,
     })
 }

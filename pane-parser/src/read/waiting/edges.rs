@@ -9,8 +9,11 @@ use crate::screen::Line;
 const TOP_ROWS: usize = 2;
 const BOTTOM_ROWS: usize = 3;
 
+/// A full-screen program may set its terminal just as ssh does, but goes by its own name.
 fn is_own_screen(scene: &Scene) -> bool {
-    scene.facts.alternate_screen == Some(true) && scene.facts.is_local()
+    let is_named = |name: &String| !scene.profile.status.relays.matches(name);
+    scene.facts.alternate_screen == Some(true)
+        && (scene.facts.is_local() || scene.facts.foreground().last().is_some_and(is_named))
 }
 
 fn last_rows<'s, 'a>(scene: &'s Scene<'a>) -> &'s [Line<'a>] {
@@ -35,7 +38,7 @@ pub(in crate::read) fn question_at_bottom<'a>(scene: &Scene<'a>) -> Option<Line<
     };
     let status = &scene.profile.status;
     let asks = status.yes_no_row.matches(line.text) || status.asking_row.matches(line.text);
-    let takes_keys = scene.facts.line_mode() == Some(false);
+    let takes_keys = scene.facts.line_mode() == Some(false) && scene.facts.is_local();
     (is_own_screen(scene) && takes_keys && asks && has_edge_of_its_own(scene, &line))
         .then_some(line)
 }
@@ -48,14 +51,19 @@ fn has_edge_of_its_own(scene: &Scene, line: &Line) -> bool {
             .is_some_and(|own| own.is_rule() || own.style().backdrop() != line.style().backdrop())
 }
 
-/// A field has its label one space before the cursor, or its keys named in the last rows.
+/// A field has its label one space before the cursor, stands in the last two rows, or has its keys
+/// named there. A status row that the cursor is left in is longer than a field.
 pub(super) fn has_field(scene: &Scene) -> bool {
-    let Some((column, _)) = scene.visible_cursor().filter(|_| is_own_screen(scene)) else {
+    let Some((column, row)) = scene.visible_cursor().filter(|_| is_own_screen(scene)) else {
         return false;
     };
     // A command or a search that someone is typing starts with a sign.
     let is_label = |line: Line| {
+        let is_at_bottom = row + 2 >= scene.height();
+        let has_name =
+            line.first().is_some_and(char::is_alphabetic) && line.text.contains([':', '：']);
         line.text.ends_with([':', '：']) && column == line.end() + 1 && line.after(":/?!").is_none()
+            || is_at_bottom && has_name && line.end() < scene.width / 2
     };
     let dialog = &scene.profile.dialog;
     let names = |keys: &Pattern| {

@@ -128,11 +128,13 @@ fn has_question_over_field(scene: &Scene) -> bool {
 pub(super) fn is_finder_of_script(scene: &Scene) -> bool {
     let Some((_, row)) = scene.visible_cursor() else { return false };
     let counts = |line: &Line| {
-        line.row.abs_diff(row) == 1 && scene.profile.status.match_count.matches(line.text)
+        line.row.abs_diff(row) <= 1 && scene.profile.status.match_count.matches(line.text)
     };
     scene.facts.foreground().first().is_some_and(|starter| starter == "script")
         && scene.facts.line_mode() == Some(false)
-        && scene.lines.get(row).is_some_and(|input| input.text.starts_with('>'))
+        && scene.lines.get(row).is_some_and(|input| {
+            input.text.split(' ').next().is_some_and(|mark| mark.ends_with('>'))
+        })
         && scene.lines.iter().any(counts)
 }
 
