@@ -233,3 +233,17 @@ fn what_a_program_has_printed_behind_its_question_is_not_taken_for_an_answer() {
     chat.write(&chat.card("Which folder?"), "Type an answer…", "mail");
     assert_eq!(pane.result(), "mail");
 }
+
+#[test]
+fn a_full_screen_program_that_echoes_its_one_key_and_works_gets_no_more() {
+    let (world, chat) = World::with(Service::Telegram);
+    let pane = world.ask(
+        r"printf '\e[?1049h\e[24;1HSave? (yes/no) '; read -rsn1 key; stty -icanon -echo; printf $key
+          until [ -e go-on ]; do sleep 0.1; done; printf '\e[?1049l'; echo got=[$key]",
+    );
+    let card = chat.card_with("Yes");
+    chat.tap(&card, "Yes");
+    chat.closed(&card, "Unconfirmed");
+    world.write("go-on", "");
+    assert_eq!(pane.result(), "y");
+}

@@ -219,10 +219,14 @@ impl Delivery {
             || is_moving_draft && waited < KEY_EFFECT_TIMEOUT
         {
             Step::Wait
+        } else if self.known.may_take_one_key && self.has_typed() {
+            // An option is chosen by its first letter. Of a text, only a part can have been taken.
+            let is_taken = self.may_have_answered() && !self.has_text_left();
+            if is_taken { Step::Done } else { Step::Stop(Stop::NoEffect) }
         } else if is_unreadable && self.is_unsure_of_enter(&self.known) {
             // Other output on a line that still waits for Enter would look the same.
             Step::Stop(Stop::MayNeedEnter)
-        } else if self.may_have_answered() && !self.has_text_left() {
+        } else if self.may_have_answered() {
             Step::Done
         } else {
             Step::Stop(Stop::Changed)
@@ -285,6 +289,8 @@ impl Delivery {
             }
             Expect::DraftStashed => !seen.over_draft && waited >= AFTER_STASH,
             Expect::Typed(_) if seen.kind == Kind::Secret => waited >= BEFORE_ENTER,
+            // The program may have taken the first character, echoed it, and gone to work.
+            Expect::Typed(_) if seen.may_take_one_key && self.is_unsure_of_enter(seen) => false,
             Expect::Typed(text) if self.is_unsure_of_enter(seen) => {
                 return if self.shows(typed, text) && waited >= WITHOUT_ENTER {
                     Err(Stop::MayNeedEnter)

@@ -149,6 +149,11 @@ impl Delivery {
         if text.is_empty() || text == present && !is_secret {
             return press(Key::Enter, Expect::Closed);
         }
+        // A second answer goes on from a first character that was left standing.
+        let may_go_on = prompt.may_take_one_key && !present.is_empty() && !is_secret;
+        if let Some(rest) = text.strip_prefix(present).filter(|_| may_go_on) {
+            return Ok(Some((Input::Paste(rest.to_owned()), Expect::Typed(text.to_owned()))));
+        }
         let may_hold_unseen_text = is_secret && enter == Some(NeedsEnter::Yes);
         if !self.cleared && (!present.is_empty() || may_hold_unseen_text) {
             return press(Key::Control('u'), Expect::Cleared);

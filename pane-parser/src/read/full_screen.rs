@@ -5,7 +5,7 @@ use super::region::Region;
 use super::scene::Scene;
 use super::tail::Tail;
 use super::{box_field, buttons, field, form_box, head, legend, line, list, waiting};
-use crate::prompt::{NeedsEnter, Prompt, Widget};
+use crate::prompt::Prompt;
 use crate::screen::Line;
 
 /// At most this many rows above a field say what it is for.
@@ -46,6 +46,10 @@ fn field_under_text(scene: &Scene) -> Option<Prompt> {
         waiting::has_question_in_last_row(scene) || waiting::has_question_in_status_row(scene);
     let line =
         waiting::line_before_cursor(scene).filter(|_| is_asking && scene.facts.is_local())?;
+    // A program that only looks for keys between naps cannot show that it wants more than one.
+    if scene.facts.reading() == Some(false) {
+        return None;
+    }
     let label = match line.text.ends_with(':') {
         true => line.text,
         false => scene.profile.status.field_label.find(line.text)?.as_str().trim_end(),
@@ -67,7 +71,7 @@ fn field_under_text(scene: &Scene) -> Option<Prompt> {
         typed: Some(typed.to_owned()),
         rows: line.row - count..line.row + 1,
         may_take_one_key: true,
-        widget: Widget::Line { text: line.text.to_owned(), enter: NeedsEnter::IfStillAsking },
+        widget: line::full_screen_widget(scene, &line),
         ..Prompt::default()
     })
 }

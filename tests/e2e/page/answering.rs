@@ -195,6 +195,10 @@ fn a_prompt_that_comes_out_of_sight_is_told_and_can_be_answered_where_one_is() {
     let Some((world, browser)) = opened() else { return };
     browser.press("Jobs");
     browser.wait_for("No job has run yet");
+    // The toast goes away after some seconds, and a busy machine may need longer for the click.
+    browser.evaluate(
+        "(real => { window.setTimeout = (act, ms) => ms > 5000 ? 0 : real(act, ms) })(setTimeout)",
+    );
     let pane = world.confirm("Deploy?");
     browser.click_in("//*[@id='toast']", "Show");
     browser.click_in("//dialog", "Yes");

@@ -53,8 +53,11 @@ pub(in crate::read) fn is_marked_question(scene: &Scene) -> bool {
         line.text.trim_start_matches(['-', '=']).starts_with("> ")
             && [": ", "? "].iter().any(|mark| line.text.contains(mark))
     };
+    // A script for Node.js may be a REPL, which draws what is typed like its own mark.
+    let is_styled = |last: &Line| last.after(">").is_some_and(|rest| rest.style() != last.style());
     let runs_script = scene.facts.has_only_scripts()
-        || scene.facts.tty.as_ref().is_some_and(|tty| tty.node_script.is_some());
+        || scene.facts.tty.as_ref().is_some_and(|tty| tty.node_script.is_some())
+            && scene.lines.last().is_some_and(is_styled);
     runs_script && cursor_line(scene).is_some_and(is_marked)
 }
 
@@ -77,6 +80,11 @@ fn follows_numbers(scene: &Scene) -> bool {
     let count =
         std::iter::from_fn(|| rows.next_if(|own| menu::entries(own.text).is_some())).count();
     count > 1 && rows.next().is_some_and(|heading| scene.profile.line.chooses.matches(heading.text))
+}
+
+/// No REPL hides what is typed at its prompt, but someone may have told a shell to.
+pub(super) fn hides_answer(scene: &Scene) -> bool {
+    scene.facts.waits_for_line() && scene.facts.echo() == Some(false) && !is_at_plain_shell(scene)
 }
 
 pub(super) fn is_at_plain_shell(scene: &Scene) -> bool {

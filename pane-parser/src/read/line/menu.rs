@@ -140,10 +140,15 @@ fn table_upwards(rows: &[(usize, String)]) -> Option<(usize, Vec<Vec<Choice>>)> 
     let mut lines: Vec<Vec<Choice>> = Vec::new();
     for (at, (_, text)) in rows.iter().enumerate().rev() {
         let (digits, rest) = text.trim_start().split_once(' ').unwrap_or_default();
-        let Some(number) = digits.parse().ok().filter(|_| !text.starts_with("    ")) else {
+        let Some(number) =
+            digits.parse::<usize>().ok().filter(|_| digits.len() <= 3 && !text.starts_with("    "))
+        else {
             (text.is_empty() || text.starts_with("    ")).then_some(())?;
             continue;
         };
+        // A sentence may start with a number too, but has no columns.
+        let is_next = lines.last().is_none_or(|below| below[0].number == Some(number + 1));
+        (is_next && rest.contains("  ")).then_some(())?;
         let (label, description) = rest.trim().split_once("  ").unwrap_or((rest.trim(), ""));
         lines.push(vec![Choice {
             label: label.to_owned(),

@@ -99,7 +99,8 @@ pub(super) fn read_keys_named_in(scene: &Scene, line: &Line) -> Option<Prompt> {
     let enter = match are_letters {
         true if scene.facts.has_no_relay() => NeedsEnter::No,
         true => NeedsEnter::Unknown,
-        false => NeedsEnter::IfStillAsking,
+        false if scene.facts.reading() == Some(true) => NeedsEnter::IfStillAsking,
+        false => NeedsEnter::Unknown,
     };
     prompt.widget = Widget::Line { text: row.text, enter };
     Some(prompt)
@@ -120,7 +121,7 @@ pub(super) fn read(scene: &Scene) -> Option<Prompt> {
         && !(is_bare
             || is_script
             || is_marked_question
-            || facts.waits_for_line() && facts.echo() == Some(false)
+            || asker::hides_answer(scene)
             || cursor_line.has_mark && waiting::is_inline(scene))
     {
         return None;
@@ -175,7 +176,7 @@ pub(super) fn read_as_it_is(scene: &Scene) -> Option<Prompt> {
     // A full screen has no rows that wrap, and a status bar may fill the one above.
     if scene.facts.alternate_screen == Some(true) && scene.facts.line_mode() == Some(false) {
         let line = waiting::line_before_cursor(scene)?;
-        let widget = Widget::Line { text: line.text.to_owned(), enter: NeedsEnter::IfStillAsking };
+        let widget = full_screen_widget(scene, &line);
         return Some(Prompt {
             rows: line.row..line.row + 1,
             width: scene.width,
@@ -192,6 +193,13 @@ pub(super) fn read_as_it_is(scene: &Scene) -> Option<Prompt> {
         widget: widget_of(scene, line),
         ..Prompt::default()
     })
+}
+
+/// A program that has stopped reading may be at work on the first character of an answer.
+pub(super) fn full_screen_widget(scene: &Scene, line: &Line) -> Widget {
+    let is_at_work = scene.facts.reading() == Some(false);
+    let enter = if is_at_work { NeedsEnter::Unknown } else { NeedsEnter::IfStillAsking };
+    Widget::Line { text: line.text.to_owned(), enter }
 }
 
 fn as_context(above: &[(usize, String)]) -> String {

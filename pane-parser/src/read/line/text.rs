@@ -1,6 +1,6 @@
 //! This module reads a line that takes any text, shown or not.
 
-use super::asker::{is_at_plain_shell, is_sigil_asking, is_wordless};
+use super::asker::{hides_answer, is_at_plain_shell, is_sigil_asking, is_wordless};
 use super::cursor_line::CursorLine;
 use super::typed::{hint, is_styled, split_typed};
 use crate::prompt::{Kind, Prompt};
@@ -18,13 +18,12 @@ pub(super) fn read(scene: &Scene, cursor_line: &CursorLine) -> Option<Prompt> {
     if scene.profile.status.waiting_line.matches(question) && !question.ends_with(':') {
         return None;
     }
-    // No shell or REPL hides what is typed at its prompt.
     let echo_is_off = facts.line_mode() == Some(true) && facts.echo() == Some(false);
     // Output without a last newline leaves the next shell prompt behind it: `Name: $ `.
     let last_word = cursor_line.text.trim_end().rsplit(' ').next().unwrap_or("");
     if cursor_line.text.ends_with(' ')
         && last_word.ends_with(SIGILS)
-        && !(echo_is_off && facts.waits_for_line())
+        && !hides_answer(scene)
         && !is_sigil_asking(scene)
         && !(typed.is_empty() && last_word.ends_with('>') && wording.asks.matches(question))
         || facts.echo() == Some(true) && is_wordless(scene)

@@ -102,6 +102,7 @@ fn is_script_waiting_for_key(scene: &Scene) -> bool {
     let status = &scene.profile.status;
     let is_last = |line: Line| {
         line.row + 1 == scene.lines.len()
+            && line.text.ends_with([']', ')', '>', ':', '?'])
             && !status.idle_hint.matches(line.text)
             && !status.progress.matches(line.text)
     };

@@ -22,16 +22,22 @@ pub(in crate::read) fn has_question_in_last_row(scene: &Scene) -> bool {
             && scene.lines[0].style().backdrop() == Default::default()
     };
     let asks = |last: &Line| {
-        let is_label =
-            last.text.ends_with(':') || scene.profile.status.field_label.matches(last.text);
         let is_in_last_row = last.row + 1 == scene.height();
         last.col == 0
             && ((is_in_last_row || has_cursor(last)) && is_question(scene, last)
-                || !is_in_last_row && has_cursor(last) && is_label)
+                || !is_in_last_row && has_cursor(last) && has_label(scene, last))
     };
     scene.facts.alternate_screen == Some(true)
         && scene.facts.is_local()
         && scene.lines.last().is_some_and(asks)
+}
+
+/// A label with a value behind it is mostly a status, in which the program has left its cursor. So
+/// that label must ask for something.
+pub(super) fn has_label(scene: &Scene, line: &Line) -> bool {
+    let label = scene.profile.status.field_label.find(line.text);
+    line.text.ends_with([':', '：'])
+        || label.is_some_and(|own| scene.profile.line.asks.matches(own.as_str().trim_end()))
 }
 
 /// A program that only offers its commands in a legend keeps the cursor in the text above that.
