@@ -36,6 +36,7 @@ struct Cases {
 #[serde(deny_unknown_fields)]
 struct Case {
     program: String,
+    group: Option<String>,
     script: String,
     #[serde(default)]
     keys: Vec<[String; 2]>,
@@ -140,7 +141,9 @@ fn measure(case: &Case, name: &str) -> Vec<Finding> {
 /// Each run has a network of its own, so that no two programs meet at a port.
 fn start(world: &World, case: &Case) -> Pane {
     let modules = std::env::var("NODE_PATH").unwrap_or_default();
-    let script = format!("ip link set lo up; {}{RECORD_LEFTOVERS}", case.script);
+    let first = |group| format!("PATH=$NODE_PATH/../{group}/node_modules/.bin:$PATH; ");
+    let path = case.group.as_ref().map(first).unwrap_or_default();
+    let script = format!("{path}ip link set lo up; {}{RECORD_LEFTOVERS}", case.script);
     let quoted = script.replace('\'', r"'\''");
     world.ask(&format!("NODE_PATH='{modules}' exec unshare --net bash -c '{quoted}'"))
 }

@@ -247,3 +247,28 @@ fn a_full_screen_program_that_echoes_its_one_key_and_works_gets_no_more() {
     world.write("go-on", "");
     assert_eq!(pane.result(), "y");
 }
+
+/// Wants a whole word, and waits in `select`, so that nothing shows whether it reads.
+const WORD_PROMPT: &str = r#"
+import os, select, tty
+
+tty.setcbreak(0)
+os.write(1, b"\x1b[?1049h\x1b[24;1HExit anyway? (yes or no) ")
+word = b""
+while select.select([0], [], []) and (key := os.read(0, 1)) != b"\n":
+    word += key
+    os.write(1, key)
+os.write(1, b"\x1b[?1049lgot=[" + word + b"]\n")
+"#;
+
+#[test]
+fn a_second_tap_completes_a_word_whose_first_letter_was_left_standing() {
+    let (world, chat) = World::with(Service::Telegram);
+    world.write("ask.py", WORD_PROMPT);
+    let pane = world.ask("python3 ask.py");
+    let card = chat.card_with("Yes");
+    chat.tap(&card, "Yes");
+    chat.closed(&card, "Unconfirmed");
+    chat.tap(&chat.card_with("Yes"), "Yes");
+    assert_eq!(pane.result(), "yes");
+}

@@ -82,6 +82,7 @@ fn a_double_tap_on_the_page_answers_one_thing() {
 #[test]
 fn the_page_loses_no_text_that_was_typed_or_told() {
     let Some((mut world, browser)) = opened() else { return };
+    browser.keep_toasts();
     let pane = world.ask(r#"read -r -p 'Enter a name: ' a; echo "got=[$a]""#);
     let draft = || browser.evaluate(DRAFT);
     browser.click("Type an answer");
@@ -167,6 +168,7 @@ fn an_unconfirmed_answer_stands_above_the_fresh_card_and_on_it() {
 #[test]
 fn two_quick_taps_tell_of_one_success_and_the_focus_goes_on_to_the_next_card() {
     let Some((world, browser)) = opened() else { return };
+    browser.keep_toasts();
     let first = world.confirm("First?");
     browser.wait_for("First?");
     let second = world.confirm("Second?");
@@ -195,10 +197,7 @@ fn a_prompt_that_comes_out_of_sight_is_told_and_can_be_answered_where_one_is() {
     let Some((world, browser)) = opened() else { return };
     browser.press("Jobs");
     browser.wait_for("No job has run yet");
-    // The toast goes away after some seconds, and a busy machine may need longer for the click.
-    browser.evaluate(
-        "(real => { window.setTimeout = (act, ms) => ms > 5000 ? 0 : real(act, ms) })(setTimeout)",
-    );
+    browser.keep_toasts();
     let pane = world.confirm("Deploy?");
     browser.click_in("//*[@id='toast']", "Show");
     browser.click_in("//dialog", "Yes");

@@ -144,6 +144,13 @@ impl Browser {
         self.click_at(&format!("{place}//*[{kinds}][starts-with(., '{label}')]"));
     }
 
+    /// A toast goes away after six seconds, and a busy machine may take longer to look at it.
+    pub fn keep_toasts(&self) {
+        self.evaluate(
+            "(real => { window.setTimeout = (act, ms) => ms > 5000 ? 0 : real(act, ms) })(setTimeout)",
+        );
+    }
+
     pub fn go_to(&self, url: &str) {
         self.post("/url", json!({ "url": url })).unwrap();
     }

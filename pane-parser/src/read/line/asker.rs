@@ -24,9 +24,13 @@ pub(super) fn is_sigil_asking(scene: &Scene) -> bool {
     };
     let follows_request = scene.bottom(2).nth(1).is_some_and(is_request);
     if !scene.facts.waits_for_line() {
+        // A REPL may have its place in brackets, but behind one word. `Project name [demo]>` asks.
         let mut rows = scene.bottom(2);
-        let has_default = rows.next().is_some_and(|last| last.text.starts_with('['));
-        if has_default && rows.any(|line| line.text.ends_with('?')) {
+        let last = rows.next().map_or("", |last| last.text);
+        let is_under_question = last.starts_with('[') && rows.any(|line| line.text.ends_with('?'));
+        let label = last.split_once(" [").filter(|_| last.contains("]>"));
+        let has_label = label.is_some_and(|(words, _)| words.contains(' '));
+        if is_under_question || has_label {
             return scene.facts.has_only_scripts();
         }
         // A line editor that polls may be any REPL's, so its request must lead on to the mark.

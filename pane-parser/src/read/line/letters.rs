@@ -13,7 +13,7 @@ type Answers = Vec<(String, String)>;
 
 /// The pattern of what may follow the answers: a default or a legend, punctuation, and a few typed
 /// characters.
-const END: &str = r"(?:\s*[\[(][^\])]{0,20}[\])]|[?:]\s*[\[(](?:default:? )?'?[A-Za-z]{1,3}'?[\])]|\s*\((?:\w =|default) [^)]*\))?\s*[?:>›‣»…]*\s*(?:(?:[‣›·] )?(?:true|false))?(?<typed>[\w?/]{0,3})\s*$";
+const END: &str = r"(?:\s*[\[(][^\])]{0,20}[\])]|[?:]\s*[\[(](?:default:? )?'?[A-Za-z]{1,3}'?[\])]|\s*\((?:\w =|default) [^)]*\))?[\s?:>›‣»…]*(?:(?:[‣›·] )?(?:true|false))?(?<typed>[\w?/]{0,3})\s*$";
 
 /// The letters of the common keyboards. With all of Unicode's, these patterns take 2.7 MB.
 const LETTER: &str = "[0-9A-Za-z_À-ɏΑ-ԯㄱ-ㆎ가-힣ぁ-ヺ一-鿿]";

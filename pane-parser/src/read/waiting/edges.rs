@@ -21,11 +21,16 @@ fn is_own_screen(scene: &Scene) -> bool {
 
 /// An editor has someone's text in all but its last rows, and shows its cursor.
 pub(super) fn has_question(scene: &Scene) -> bool {
+    let is_blank = |row: usize| scene.lines.get(row).is_none_or(Line::is_blank);
+    let stands_alone =
+        |line: &Line| line.col > 0 && is_blank(line.row - 1) && is_blank(line.row + 1);
     let is_own = |line: &&Line| match scene.visible_cursor() {
         Some((_, row)) => {
             line.row + 1 == scene.height() || line.row == row && is_bottom_edge(scene, line)
         }
-        None => line.row < TOP_ROWS || line.row + BOTTOM_ROWS >= scene.height(),
+        None => {
+            line.row < TOP_ROWS || line.row + BOTTOM_ROWS >= scene.height() || stands_alone(line)
+        }
     };
     let mut rows = scene.lines.iter().filter(is_own);
     is_own_screen(scene) && rows.any(|line| scene.profile.status.yes_no_row.matches(line.text))

@@ -210,7 +210,9 @@ fn has_question_at_cursor(scene: &Scene) -> bool {
     }
     line_before_cursor(scene).is_some_and(|line| {
         let is_label = line.text.ends_with([':', '：']) && scene.facts.reading() == Some(true);
-        is_label || scene.profile.status.asking_row.matches(line.text)
+        let names_answers = line.text.starts_with(['[', '('])
+            && scene.has_yes_and_no(line.text.split(|c: char| !c.is_alphabetic()));
+        is_label || names_answers || scene.profile.status.asking_row.matches(line.text)
     })
 }
 
