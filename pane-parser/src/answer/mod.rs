@@ -73,9 +73,9 @@ impl Answer {
         let is_text_prompt = matches!(prompt.kind, Kind::Text | Kind::Secret);
         let only_ticks = prompt.kind == Kind::Multi && chosen.iter().all(|o| o.checked.is_some());
         let text = text.filter(|text| is_text_prompt || !text.is_empty());
-        // The echo of a space cannot be seen.
-        let text =
-            text.map(|own| if prompt.may_take_one_key { own.trim_start().into() } else { own });
+        // The echo of a space cannot be seen. A secret has no echo, and must arrive as it is.
+        let needs_echo = prompt.may_take_one_key && prompt.kind != Kind::Secret;
+        let text = text.map(|own| if needs_echo { own.trim_start().into() } else { own });
         match &text {
             _ if !is_text_prompt && !only_ticks && chosen.len() != 1 => Err(Unfit::NeedsOneOption),
             None if is_text_prompt || has(Role::Text) => Err(Unfit::NeedsText),
