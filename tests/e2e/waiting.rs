@@ -227,11 +227,16 @@ fn a_full_screen_line_that_takes_one_key_gets_no_more_of_a_text() {
 }
 
 #[test]
-fn what_a_program_has_printed_behind_its_question_is_not_taken_for_an_answer() {
+fn an_answer_is_not_added_to_text_that_the_program_has_already() {
     let (world, chat) = World::with(Service::Discord);
-    let pane = world.ask("read -r -p 'Which folder?  /srv/' name; echo got=[$name]");
-    chat.write(&chat.card("Which folder?"), "Type an answer…", "mail");
-    assert_eq!(pane.result(), "mail");
+    let pane = world.ask("read -r -p 'Branch name: ' name; echo got=[$name]");
+    pane.wait_for("Branch name:");
+    pane.keys(&["old", "C-d"]);
+    let card = chat.card("Already typed: old");
+    chat.write(&card, "Type an answer…", "new");
+    chat.closed(&card, "Unconfirmed");
+    pane.keys(&["Enter"]);
+    assert_eq!(pane.result(), "old");
 }
 
 #[test]

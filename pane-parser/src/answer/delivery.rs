@@ -281,12 +281,7 @@ impl Delivery {
             }
             Expect::FieldOpen => seen.typed.is_some(),
             Expect::FieldClosed => seen.typed.is_none(),
-            // In line mode the system does the clearing, so whatever stays is part of the question.
-            Expect::Cleared => {
-                self.without_label(typed).is_empty()
-                    || matches!(seen.widget, Widget::Line { enter: NeedsEnter::Yes, .. })
-                        && waited >= BEFORE_ENTER
-            }
+            Expect::Cleared => self.without_label(typed).is_empty(),
             Expect::DraftStashed => !seen.over_draft && waited >= AFTER_STASH,
             Expect::Typed(_) if seen.kind == Kind::Secret => waited >= BEFORE_ENTER,
             // The program may have taken the first character, echoed it, and gone to work.

@@ -139,8 +139,7 @@ impl Delivery {
         }
         // Only text that the person was shown may be replaced.
         let present = self.field_text();
-        let is_prefix = self.cleared && enter == Some(NeedsEnter::Yes);
-        if !present.is_empty() && (self.cleared && !is_prefix || present != self.shown_text) {
+        if !present.is_empty() && (self.cleared || present != self.shown_text) {
             return Err(Stop::Typing);
         }
         if enter == Some(NeedsEnter::No) && text.chars().count() > 1 {
