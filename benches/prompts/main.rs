@@ -23,8 +23,10 @@ const CARD_TIME: Duration = Duration::from_secs(6);
 const ANSWER_TIME: Duration = Duration::from_secs(12);
 const PASSWORD_NOTE: &str = "A password can be given only";
 /// The buttons of a card that are no option of its prompt.
-const OWN_BUTTONS: [&str; 6] =
-    ["Cancel (Esc)", "More options", "Just Enter", "Type an answer…", "Submit", "?"];
+const OWN_BUTTONS: [&str; 5] =
+    ["Cancel (Esc)", "More options", "Just Enter", "Type an answer…", "Submit"];
+/// The cases leave out a key that only asks for help.
+const HELP_BUTTONS: [&str; 3] = ["?", "h", "help"];
 
 #[derive(Deserialize)]
 struct Cases {
@@ -174,12 +176,20 @@ fn judge(case: &Case, card: Option<&Message>) -> Finding {
     };
     let labels = card.labels();
     let ticks: Vec<&str> = card.ticks().into_iter().map(|(label, _)| label).collect();
-    let options = labels.iter().filter(|label| !OWN_BUTTONS.contains(label)).count();
+    let is_wanted = |label: &str| wanted.iter().any(|own| starts_like(label, own));
+    let is_option = |label: &&&str| {
+        !OWN_BUTTONS.contains(label)
+            && (is_wanted(label) || !HELP_BUTTONS.contains(&&*label.to_lowercase()))
+    };
+    let options = labels.iter().filter(is_option).count();
+    // Where a question for text lists its answers, the case's own answer must be one of them.
+    let suggests_text = case.text.as_ref().is_some_and(|[text, _]| labels.contains(&text.as_str()));
     let offered = if case.ticks.is_empty() { &labels } else { &ticks };
     let is_right = has_question(card, case)
-        && options == wanted.len()
+        && (options == wanted.len() || suggests_text)
         && wanted.iter().all(|own| offered.iter().any(|label| starts_like(label, own)))
-        && case.text.is_some() == labels.contains(&"Type an answer…")
+        && (case.text.is_none() || labels.contains(&"Type an answer…"))
+        && (!case.is_pause || !labels.contains(&"Type an answer…"))
         && case.is_secret == card.text.contains(PASSWORD_NOTE);
     match () {
         _ if !is_prompt => Finding::FalseAlarm,

@@ -108,6 +108,7 @@ pub fn to_json(reading: &Reading) -> Value {
         "question": prompt.question,
         "context": prompt.context,
         "options": options,
+        "suggestions": prompt.suggestions,
         "highlighted": prompt.highlighted,
         "complete": prompt.is_complete(),
     })
@@ -149,6 +150,9 @@ fn describe(reading: &Reading) -> Result<String> {
         if let Some(description) = &option.description {
             writeln!(text, "     {description}")?;
         }
+    }
+    for suggestion in &prompt.suggestions {
+        writeln!(text, "  suggested: {} (types {:?})", suggestion.label, suggestion.text)?;
     }
     Ok(text)
 }

@@ -38,7 +38,7 @@ pub use facts::{Facts, Tty};
 pub use identity::without_animation;
 pub use input::{InputBox, Mode, as_drawn, as_message};
 pub use profile::{Fallback, ProfileError, Profiles};
-pub use prompt::{Choice, Kind, Meaning, Prompt, Role};
+pub use prompt::{Choice, Kind, Meaning, Prompt, Role, Suggestion};
 pub use read::{Evidence, Reading, State, read};
 pub use screen::{Cell, Colour, MAX_BYTES, MAX_ROWS, Screen, Style, TooLarge};
 pub use turn::{Turn, last_turn};

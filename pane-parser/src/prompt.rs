@@ -36,6 +36,8 @@ pub struct Prompt {
     pub context: String,
     /// The options seen so far.
     pub options: Vec<Choice>,
+    /// The answers that a [`Kind::Text`] prompt names or implies. It may take others too.
+    pub suggestions: Vec<Suggestion>,
     /// The index of the option that has the focus.
     pub highlighted: Option<usize>,
     /// The text in the focused text field, or `None` when no field has the focus.
@@ -70,6 +72,8 @@ pub(crate) enum Widget {
     List,
     /// A row of buttons, in which Left and Right move the focus.
     Buttons,
+    /// A row of buttons, in which Tab and Shift-Tab move the focus.
+    TabbedButtons,
     /// A text field in a dialog.
     Field,
     /// A page that only waits for Enter.
@@ -130,6 +134,16 @@ pub struct Choice {
     /// Its position from the top of the list, relative to the other options.
     #[serde(skip)]
     pub(crate) place: isize,
+}
+
+/// One answer that a prompt for text is likely to take.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Suggestion {
+    /// The program's own words for the answer.
+    pub label: String,
+    /// The text to give. It is empty where Enter alone is the answer.
+    pub text: String,
 }
 
 /// The role of an option, which says what choosing it involves.

@@ -23,8 +23,9 @@ fn read(text: &str, pane: Pane) -> Reading {
     let is_blocked = matches!(pane, Blocked(_));
     let screen = Screen::decode(text.as_bytes()).unwrap();
     let row = screen.height() - 1;
+    let column = screen.cells(row).last().map_or(0, |cell| cell.column + 1);
     let facts = json!({
-        "cols": 80, "cursor": [screen.cells(row).count(), row], "cursor_visible": true,
+        "cols": 80, "cursor": [column, row], "cursor_visible": true,
         "current_command": name,
         "tty": { "line_mode": is_blocked, "echo": is_blocked, "reading": is_blocked.then_some(true), "relayed": name == "ssh", "foreground": [name] },
     });
@@ -264,4 +265,72 @@ fn a_long_entry_of_a_menu_does_not_take_the_next_row_for_its_rest() {
         let reading = read(&format!("1) Keep\n{long}\n{next}\nChoice: "), Blocked("tool"));
         assert!(labels(reading).iter().all(|label| !label.contains(next)), "{next}");
     }
+}
+
+fn suggested(question: &str) -> Vec<String> {
+    let State::Prompt(prompt) = read(question, Blocked("tool")).state else { panic!("{question}") };
+    assert_eq!(prompt.kind, Kind::Text, "{question}");
+    prompt.suggestions.into_iter().map(|own| own.text).collect()
+}
+
+#[test]
+fn a_question_for_text_suggests_what_it_names_or_implies() {
+    let cases: [(&str, &[&str]); 10] = [
+        ("Protocol (http, unix) [http]: ", &["http", "unix"]),
+        ("Stage [dev/prod] (dev): ", &["dev", "prod"]),
+        ("Words [12/15/18]: ", &["12", "15", "18"]),
+        ("Level {debug,info}: ", &["debug", "info"]),
+        ("Shell, one of: bash, zsh or fish: ", &["bash", "zsh", "fish"]),
+        ("환경 (개발/운영): ", &["개발", "운영"]),
+        ("Store (1 - disk, default - memory): ", &["1", ""]),
+        ("Type 'q' to quit, or Enter to go on: ", &["q", ""]),
+        ("It exists. Do you want to override? ", &["y", "n"]),
+        ("파일을 삭제할까요? ", &["y", "n"]),
+    ];
+    for (question, wanted) in cases {
+        assert_eq!(suggested(question), wanted, "{question}");
+    }
+}
+
+#[test]
+fn a_default_or_a_description_of_the_answer_is_not_suggested() {
+    for question in [
+        "Output folder (src/lib): ",
+        "Zone [Asia/Seoul]: ",
+        "Repository (owner/name): ",
+        "Born (dd/mm/yyyy): ",
+        "Due (01/02/2027): ",
+        "Tags [red, green, blue]: ",
+        "Author (first, last): ",
+        "Port (e.g. 80, 443): ",
+        "Wait (s=seconds, m=minutes): ",
+        "Features (ssl, zlib), comma-separated: ",
+        "Save as? ",
+        "Overwrite or append? ",
+        "Delete which file? ",
+        "Use Local, Remote, Skip? ",
+        "어느 파일을 삭제할까요? ",
+    ] {
+        assert_eq!(suggested(question), [""; 0], "{question}");
+    }
+}
+
+#[test]
+fn keys_are_read_in_any_notation_and_over_a_broken_line() {
+    let cases = [
+        ("You can s)kip, r)etry, or l)ook ? [s] ", "r\n"),
+        ("Type ([E]xecutable or [h]eader-only): ", "h\n"),
+        ("Remove 2 file(s)? n= keep it, y= remove it, x= abort: ", "y\n"),
+        ("Select sections? ([y]es, [a]ll, [N]one,\n[h]elp): ", "a\n"),
+    ];
+    for (text, wanted) in cases {
+        assert_eq!(received(text, Blocked("tool"), Answer::pick(1)), wanted, "{text}");
+    }
+}
+
+#[test]
+fn node_gets_a_capital_yes_where_it_shows_one() {
+    assert_eq!(received("Go on? [Y/n] ", Raw("node"), Answer::pick(0)), "Y\n");
+    assert_eq!(received("Go on? [y/N] ", Raw("node"), Answer::pick(0)), "y\n");
+    assert_eq!(received("Go on? [Y/n] ", Blocked("bash"), Answer::pick(0)), "y\n");
 }

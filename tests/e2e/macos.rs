@@ -188,3 +188,15 @@ fn the_launchd_agent_is_restarted_although_the_old_one_is_slow_to_go() {
         doctor.contains("~/Documents: the service may not use it") && !doctor.contains("~/Desktop")
     );
 }
+
+#[test]
+fn a_question_beside_a_followed_log_gets_only_the_fallback_card() {
+    let Some((world, chat)) = mac() else { return };
+    world.write("log.txt", "Do you want to continue? [Y/n] ");
+    world.ask("tail -f log.txt; echo done");
+    assert!(!chat.card_offering("Do you want to continue?", "Ctrl-C").labels().contains(&"Yes"));
+    let pane =
+        world.ask(r#"tail -f /dev/null & read -n1 -p 'Roll back? [y/N] ' a; echo " got=[$a]""#);
+    chat.tap(&chat.card_offering("Roll back?", "No"), "No");
+    assert_eq!(pane.result(), "n");
+}

@@ -99,8 +99,7 @@ fn a_label_in_a_line_editor_takes_text() {
 #[test]
 fn a_request_for_a_key_with_the_cursor_on_the_next_row_gets_a_card() {
     let (world, chat) = World::with(Service::Discord);
-    let pane =
-        world.ask(r#"echo 'Hit y to ship it, or n to stay.'; read -rsn1 a; echo "got=[$a]""#);
+    let pane = world.ask(r#"echo 'Hit y to ship it.'; read -rsn1 a; echo "got=[$a]""#);
     chat.tap(&chat.card("Hit y to ship it"), "y");
     assert_eq!(pane.result(), "y");
 }

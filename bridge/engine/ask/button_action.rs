@@ -30,6 +30,8 @@ pub enum ButtonAction {
     Dismiss,
     /// Answers a text prompt with the text that comes with the press.
     Write,
+    /// Answers a text prompt with its suggestion of this index.
+    Suggest(usize),
     /// Answers a text prompt with Enter alone.
     Keep,
     /// Puts the keypad in the place of a prompt that has not taken its last answer.
@@ -54,6 +56,7 @@ impl ButtonAction {
             ButtonAction::Explore => ("more", 0),
             ButtonAction::Dismiss => ("dismiss", 0),
             ButtonAction::Write => ("write", 0),
+            ButtonAction::Suggest(n) => ("suggest", n),
             ButtonAction::Keep => ("keep", 0),
             ButtonAction::Keypad => ("keypad", 0),
             ButtonAction::Key(n) => ("key", n),
@@ -76,7 +79,7 @@ impl FromStr for ButtonAction {
         let (name, number) = data.split_once('.').ok_or(())?;
         let n = number.parse::<u32>().map_err(drop)? as usize;
         let with_option =
-            [Pick(n), PickWithText(n), Tick(n), Untick(n), Select(n), Page(n), Key(n)];
+            [Pick(n), PickWithText(n), Tick(n), Untick(n), Select(n), Page(n), Suggest(n), Key(n)];
         let with_revision =
             [Submit { revision: n }, SubmitWithText { revision: n }, Confirm { revision: n }];
         let plain = [Back, Explore, Dismiss, Write, Keep, Keypad];

@@ -165,6 +165,9 @@ fn draw_prompt(card: &mut Card, prompt: &Prompt, form: &Form) {
             card.buttons.push(Button { tone: Tone::Approve, ..submit });
         }
         Kind::Text if !asks_for_secret(prompt) => {
+            for (index, suggestion) in prompt.suggestions.iter().enumerate() {
+                card.buttons.push(button(&suggestion.label, ButtonAction::Suggest(index)));
+            }
             card.buttons.push(Button {
                 input: Some(Input::Text),
                 ..button(t!("button.write"), ButtonAction::Write)

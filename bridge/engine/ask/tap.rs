@@ -109,6 +109,10 @@ impl Ask {
                 Answer::Give { options: vec![index], text: needs_text()? }
             }
             ButtonAction::Write => Answer::Give { options: Vec::new(), text: needs_text()? },
+            ButtonAction::Suggest(index) => {
+                let suggestion = prompt.suggestions.get(index).ok_or_else(changed)?;
+                Answer::Give { options: Vec::new(), text: Some(suggestion.text.clone()) }
+            }
             ButtonAction::Keep => Answer::Give { options: Vec::new(), text: Some(String::new()) },
             ButtonAction::Dismiss => Answer::Dismiss,
             ButtonAction::Explore => Answer::Explore,

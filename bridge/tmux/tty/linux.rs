@@ -32,7 +32,7 @@ struct Process {
 
 /// Whether a thread waits for the terminal.
 #[derive(PartialEq)]
-enum Reading {
+enum ThreadWait {
     Blocked,
     /// Go's runtime waits like this for any terminal that its program has opened.
     InEventLoop,
@@ -40,9 +40,9 @@ enum Reading {
     Unknown,
 }
 
-impl Reading {
+impl ThreadWait {
     fn is_sure(&self) -> bool {
-        matches!(self, Reading::Blocked | Reading::InEventLoop)
+        matches!(self, ThreadWait::Blocked | ThreadWait::InEventLoop)
     }
 }
 
@@ -72,18 +72,20 @@ impl Processes {
         let mut threads = Vec::new();
         for process in &members {
             let mut own = process.threads_reading(tty);
-            if own.contains(&Reading::Unknown) && process.is_surely_not_reading() {
-                own = vec![Reading::No];
+            if own.contains(&ThreadWait::Unknown) && process.is_surely_not_reading() {
+                own = vec![ThreadWait::No];
             }
-            state.readers.extend(own.iter().any(Reading::is_sure).then(|| process.own_name()));
+            state.readers.extend(own.iter().any(ThreadWait::is_sure).then(|| process.own_name()));
             threads.extend(own);
         }
-        state.reading = match threads.iter().any(Reading::is_sure) {
+        state.reading = match threads.iter().any(ThreadWait::is_sure) {
             true => Some(true),
-            false => (!threads.is_empty() && !threads.contains(&Reading::Unknown)).then_some(false),
+            false => {
+                (!threads.is_empty() && !threads.contains(&ThreadWait::Unknown)).then_some(false)
+            }
         };
         state.only_listens =
-            threads.contains(&Reading::InEventLoop) && !threads.contains(&Reading::Blocked);
+            threads.contains(&ThreadWait::InEventLoop) && !threads.contains(&ThreadWait::Blocked);
         for process in members.iter().filter(|process| process.may_use(tty)) {
             let arguments = process.arguments();
             let arguments = || arguments.split_terminator('\0');
@@ -106,7 +108,11 @@ impl Process {
     /// `/proc` cannot show what these processes wait for, but it is not the terminal: they follow a
     /// log, or have ended since they were listed.
     fn is_surely_not_reading(&self) -> bool {
-        LOG_FOLLOWERS.contains(&self.name.as_str()) || Process::read(self.pid).is_none()
+        self.follows_log() || Process::read(self.pid).is_none()
+    }
+
+    fn follows_log(&self) -> bool {
+        LOG_FOLLOWERS.contains(&self.name.as_str())
     }
 
     fn own_name(&self) -> String {
@@ -120,7 +126,9 @@ impl Process {
     /// Tells whether a standard stream of the process may be the terminal. A helper that only talks
     /// to its parent, such as Claude Code's `tmux`, says nothing about the screen.
     fn may_use(&self, tty: &str) -> bool {
-        ["0", "1", "2"].iter().any(|file| match self.is_open_on(file, tty) {
+        // A log's follower that a script has put in the background has another input.
+        let files = if self.follows_log() { &["0"][..] } else { &["0", "1", "2"] };
+        files.iter().any(|file| match self.is_open_on(file, tty) {
             Ok(is_open) => is_open,
             Err(error) => error.kind() == ErrorKind::PermissionDenied,
         })
@@ -133,28 +141,28 @@ impl Process {
 
     /// Tells for each thread whether it reads the terminal, since some programs do not read on
     /// their main thread.
-    fn threads_reading(&self, tty: &str) -> Vec<Reading> {
+    fn threads_reading(&self, tty: &str) -> Vec<ThreadWait> {
         match fs::read_dir(format!("/proc/{}/task", self.pid)) {
             Ok(threads) => {
                 let reading = |thread: fs::DirEntry| self.reading(&thread.path(), tty);
-                threads.flatten().map(|own| reading(own).unwrap_or(Reading::Unknown)).collect()
+                threads.flatten().map(|own| reading(own).unwrap_or(ThreadWait::Unknown)).collect()
             }
-            Err(_) => vec![Reading::Unknown],
+            Err(_) => vec![ThreadWait::Unknown],
         }
     }
 
-    fn reading(&self, thread: &Path, tty: &str) -> Option<Reading> {
+    fn reading(&self, thread: &Path, tty: &str) -> Option<ThreadWait> {
         let call = text(thread.join("syscall"))?;
         let mut words = call.split(' ');
         let (Some(Ok(number)), Some(first_argument)) = (words.next().map(str::parse), words.next())
         else {
-            return Some(Reading::No);
+            return Some(ThreadWait::No);
         };
         let file = u64::from_str_radix(first_argument.trim_start_matches("0x"), 16).ok()?;
         let is_tty = |file: &str| self.is_open_on(file, tty).unwrap_or(false);
         match number {
             libc::SYS_read | libc::SYS_readv => {
-                Some(if is_tty(&file.to_string()) { Reading::Blocked } else { Reading::No })
+                Some(if is_tty(&file.to_string()) { ThreadWait::Blocked } else { ThreadWait::No })
             }
             _ if POLLS.contains(&number) => None,
             // If this is an epoll, its entry lists the files that it waits on.
@@ -163,7 +171,7 @@ impl Process {
                 let mut watched = entry
                     .lines()
                     .filter_map(|line| line.strip_prefix("tfd:")?.split_whitespace().next());
-                Some(if watched.any(is_tty) { Reading::InEventLoop } else { Reading::No })
+                Some(if watched.any(is_tty) { ThreadWait::InEventLoop } else { ThreadWait::No })
             }
         }
     }

@@ -282,6 +282,8 @@ impl Delivery {
         let key = match (&self.known.widget, forward) {
             (Widget::Buttons, true) => Key::Right,
             (Widget::Buttons, false) => Key::Left,
+            (Widget::TabbedButtons, true) => Key::Tab,
+            (Widget::TabbedButtons, false) => Key::BTab,
             (_, true) => Key::Down,
             (_, false) => Key::Up,
         };

@@ -101,6 +101,7 @@ pub(crate) struct Status {
     pub never_ask: Pattern,
     pub relays: Pattern,
     pub never_read: Pattern,
+    pub follows_log: Pattern,
     pub shell_prompt: Pattern,
 }
 
@@ -174,6 +175,12 @@ pub(crate) struct LineWording {
     pub chooses: Pattern,
     pub wants_text: Pattern,
     pub takes_several: Pattern,
+    pub says_to_type: Pattern,
+    pub leads_answers: Pattern,
+    pub no_answer: Pattern,
+    pub takes_slashes: Pattern,
+    pub closed_question: Pattern,
+    pub open_question: Pattern,
     pub whole_when: Pattern,
     pub letters: BTreeMap<String, String>,
     pub for_all: Pattern,

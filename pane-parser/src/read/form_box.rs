@@ -136,7 +136,7 @@ fn entry(scene: &Scene, region: &Region, tail: &Tail, page: Style) -> Option<Pro
 }
 
 /// Reads the last block of lines as a menu, if one of them is highlighted.
-fn menu(scene: &Scene, region: &Region, tail: &Tail, page: Style) -> Option<Prompt> {
+pub(super) fn menu(scene: &Scene, region: &Region, tail: &Tail, page: Style) -> Option<Prompt> {
     let end = region.lines.iter().rposition(|line| !line.is_blank())? + 1;
     let last = region.lines[end - 1];
     let is_row = |line: &&Line| !line.is_blank() && line.col.abs_diff(last.col) <= 1;
@@ -146,7 +146,7 @@ fn menu(scene: &Scene, region: &Region, tail: &Tail, page: Style) -> Option<Prom
 
     let items: Vec<Item> = lines.iter().map(|line| Item::parse(*line)).collect();
     let tag = |item: &Item| {
-        item.label.text.split_once(' ')?.0.trim_end_matches('.').parse::<usize>().ok()
+        item.label.text.split_once(' ')?.0.trim_end_matches(['.', ')']).parse::<usize>().ok()
     };
     let is_counted = items
         .windows(2)

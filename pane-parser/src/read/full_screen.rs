@@ -4,7 +4,7 @@
 use super::region::Region;
 use super::scene::Scene;
 use super::tail::Tail;
-use super::{box_field, buttons, field, form_box, head, legend, line, list, waiting};
+use super::{box_field, buttons, field, form_box, head, legend, line, list, popup, waiting};
 use crate::prompt::Prompt;
 use crate::screen::Line;
 
@@ -16,6 +16,7 @@ pub(super) fn read(scene: &Scene) -> Option<Prompt> {
         .or_else(|| legend::read(scene))
         .or_else(|| field_under_text(scene))
         .or_else(|| waiting::dialog_boxes(scene).find_map(|own| in_box(scene, &own)))
+        .or_else(|| popup::read(scene))
 }
 
 fn in_last_rows(scene: &Scene) -> Option<Prompt> {
@@ -42,15 +43,16 @@ fn in_last_rows(scene: &Scene) -> Option<Prompt> {
 /// Reads a label with the cursor behind it, such as `To:`. The program may want only one key there,
 /// so an answer must be echoed from its first character.
 fn field_under_text(scene: &Scene) -> Option<Prompt> {
-    let is_asking =
-        waiting::has_question_in_last_row(scene) || waiting::has_question_in_status_row(scene);
-    let line =
-        waiting::line_before_cursor(scene).filter(|_| is_asking && scene.facts.is_local())?;
+    let is_asking = scene.facts.is_local()
+        && (waiting::has_question_in_last_row(scene) || waiting::has_question_in_status_row(scene))
+        || waiting::has_label_at_bottom(scene);
+    let line = waiting::line_before_cursor(scene).filter(|_| is_asking)?;
     // A program that only looks for keys between naps cannot show that it wants more than one.
     if scene.facts.reading() == Some(false) {
         return None;
     }
-    let label = match line.text.ends_with(':') {
+    let suggestions = line::suggestions(scene, line.text);
+    let label = match line.text.ends_with(':') || !suggestions.is_empty() {
         true => line.text,
         false => scene.profile.status.field_label.find(line.text)?.as_str().trim_end(),
     };
@@ -66,7 +68,9 @@ fn field_under_text(scene: &Scene) -> Option<Prompt> {
         scene.lines[line.row - count..line.row].iter().map(Line::whole_row).collect();
     Some(Prompt {
         kind: field::kind(scene, label, typed),
-        question: label.to_owned(),
+        // A label may be set into a status bar or the edge of a box.
+        question: label.rsplit("--").next()?.trim_start_matches(['└', '─', ' ']).to_owned(),
+        suggestions,
         context: above.join("\n"),
         typed: Some(typed.to_owned()),
         rows: line.row - count..line.row + 1,

@@ -16,6 +16,7 @@ mod list;
 mod lit;
 mod numbered;
 mod overlay;
+mod popup;
 mod region;
 mod rows;
 mod scene;
@@ -221,14 +222,19 @@ fn state_of_screen(scene: &Scene) -> State {
         let is_working = scene.bottom(12).any(|line| status.working.matches(line.whole_row()));
         return if is_working { State::Working } else { State::Idle };
     }
+    if line::may_follow_log(scene) {
+        scene.against("a script follows a log, so its last row may be anyone's question");
+        return State::Unknown;
+    }
     let on_line = || line::read(scene).or_else(|| line::paragraph::read(scene));
     if let Some(prompt) =
         read_dialog(scene).or_else(on_line).or_else(|| line::row_below::read(scene))
     {
         return scene.finish(prompt);
     }
-    let is_put_away =
-        scene.facts.alternate_screen == Some(true) && scene.facts.cursor_visible == Some(false);
+    let is_put_away = scene.facts.alternate_screen == Some(true)
+        && scene.facts.cursor_visible.is_some()
+        && scene.cursor_in_use().is_none();
     if scene.cursor_may_be_on(last)
         && !is_put_away
         && (status.shell_prompt.matches(last.whole_row()) || line::waits_for_command(scene, last))

@@ -88,12 +88,7 @@ impl<'a> Region<'a> {
                 };
                 let frame = Frame::Box { has_top: true };
                 let region = Region { lines, frame, left, right: right - 1 };
-                // A program that cannot hide its cursor puts it into the last cell.
-                let is_put_away = |(column, row): &(usize, usize)| {
-                    [column, row].map(|at| at.saturating_add(1)) == [scene.width, scene.height()]
-                };
-                let cursor = scene.visible_cursor().filter(|at| !is_put_away(at));
-                return cursor.is_none_or(is_inside).then_some(region);
+                return scene.cursor_in_use().is_none_or(is_inside).then_some(region);
             };
             lines.push(content.before(right_sides)?);
         }

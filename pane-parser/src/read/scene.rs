@@ -57,6 +57,14 @@ impl<'a> Scene<'a> {
         self.cursor.filter(|_| self.facts.cursor_visible == Some(true))
     }
 
+    /// Returns the visible cursor, unless it is in the last cell. A program that cannot hide its
+    /// cursor puts it there.
+    pub fn cursor_in_use(&self) -> Option<(usize, usize)> {
+        self.visible_cursor().filter(|(column, row)| {
+            [column, row].map(|at| at.saturating_add(1)) != [self.width, self.height()]
+        })
+    }
+
     pub fn cursor_may_be_on(&self, line: &Line) -> bool {
         self.cursor.is_none_or(|(_, row)| row == line.row)
     }

@@ -11,6 +11,16 @@ pub(in crate::read) fn is_filter_reading(scene: &Scene) -> bool {
     scene.profile.status.filters.matches(scene.facts.current_command.as_deref().unwrap_or(""))
 }
 
+/// Returns whether a script follows a log, where the system cannot tell if it reads meanwhile.
+pub(in crate::read) fn may_follow_log(scene: &Scene) -> bool {
+    let mut programs = scene.facts.foreground().iter().filter(|name| *name != "script").peekable();
+    scene.facts.line_mode() == Some(true)
+        && scene.facts.reading().is_none()
+        && scene.facts.foreground().first().is_some_and(|name| name == "script")
+        && programs.peek().is_some()
+        && programs.all(|name| scene.profile.status.follows_log.matches(name))
+}
+
 /// Returns whether a row that ends like the prompt of a REPL asks something. A script has no prompt
 /// of its own, and a REPL's prompt does not follow a request or a menu.
 pub(super) fn is_sigil_asking(scene: &Scene) -> bool {
@@ -30,7 +40,8 @@ pub(super) fn is_sigil_asking(scene: &Scene) -> bool {
         let is_under_question = last.starts_with('[') && rows.any(|line| line.text.ends_with('?'));
         let label = last.split_once(" [").filter(|_| last.contains("]>"));
         let has_label = label.is_some_and(|(words, _)| words.contains(' '));
-        if is_under_question || has_label {
+        let is_behind_question = last.contains("? >") && last.starts_with(char::is_alphabetic);
+        if is_under_question || has_label || is_behind_question {
             return scene.facts.has_only_scripts();
         }
         // A line editor that polls may be any REPL's, so its request must lead on to the mark.

@@ -66,6 +66,7 @@ pub(super) fn cursor_line<'a>(scene: &Scene<'a>) -> Option<CursorLine<'a>> {
     let marked =
         |row: &usize| scene.lines[*row].col == 0 && head::has_question_mark(&scene.lines[*row]);
     let first_row = start_of_marked_line(scene, last_row).unwrap_or(start_of_line(scene, last_row));
+    let first_row = start_of_bracket(scene, first_row, last_row).unwrap_or(first_row);
     // A bare `?` with a number behind it is the prompt of a menu, and its answer.
     let is_number = |rest: Line| rest.text.bytes().all(|byte| byte.is_ascii_digit());
     let has_mark = marked(&first_row) && !line.after("?").is_some_and(is_number);
@@ -243,6 +244,16 @@ fn start_of_line(scene: &Scene, last_row: usize) -> usize {
     // After a resize, a line editor may draw its line again below a stale copy of the first row.
     let is_stale = |row: &usize| scene.screen.row(*row) == scene.screen.row(row + 1);
     (start.unwrap_or(last_row)..last_row).find(|row| !is_stale(row)).unwrap_or(last_row)
+}
+
+/// A program that breaks its own lines may do so within the brackets around its answers.
+fn start_of_bracket(scene: &Scene, first_row: usize, last_row: usize) -> Option<usize> {
+    let balance = |text: &str| {
+        text.matches(['(', '[']).count() as isize - text.matches([')', ']']).count() as isize
+    };
+    let above = first_row.checked_sub(1)?;
+    let closed = balance(&joined(scene, first_row, last_row));
+    (closed < 0 && balance(scene.screen.row(above)) == -closed).then(|| start_of_line(scene, above))
 }
 
 /// A prompt library breaks its question between words, so its rows need not be full. A row that ends

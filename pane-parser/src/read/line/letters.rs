@@ -3,7 +3,7 @@
 use once_cell::sync::Lazy;
 use regex::Regex;
 
-use super::{CursorLine, split_typed};
+use super::{CursorLine, keyed, split_typed};
 use crate::prompt::{Choice, Kind, Prompt};
 use crate::read::scene::Scene;
 use crate::read::waiting;
@@ -26,8 +26,7 @@ fn pattern(answers: &str) -> Regex {
 /// This matches lists such as `[y/N]`, `(yes/no/[fingerprint])`, `[y,n,q,?]`, `(y or n)`, `(y-n)`
 /// and `y/(n)`.
 static LISTED: Lazy<Regex> = Lazy::new(|| {
-    let word =
-        r"(?:\[?[A-Za-z0-9가-힣]{1,12}\]?|\([a-z]\)[a-z]+|[a-z][\[(][a-z]+[\])]|\^[A-Z]|[?/!.])";
+    let word = r"(?:[\[<]?[A-Za-z0-9가-힣]{1,12}[\]>]?|\([a-z]\)[a-z]+|[a-z][\[(][a-z]+[\])]|\^[A-Z]|[?/!.])";
     pattern(&format!(
         r"[\[(] ?{word}(?:(?: ?[/,|] ?| or ){word})+ ?[\])]|<(?i:y(?:es)?[/|]no?)>|(?i:(?-u:\b)y(?:es)?/(?:no?|\(no?\))|\(y(?:es)?\)/no?|\(y-n\))"
     ))
@@ -96,7 +95,8 @@ fn named(scene: &Scene, cursor_line: &CursorLine) -> Option<Prompt> {
         .or_else(|| {
             with(&RUN_TOGETHER, &run_together)
                 .filter(|_| cursor_line.has_mark || text.contains("?]"))
-        })?;
+        })
+        .or_else(|| in_any_notation(scene, text))?;
     if text[..start].ends_with(", ") && text[..start].contains(['(', '[']) {
         return scene.reject("the question has more answers than could be read");
     }
@@ -115,7 +115,10 @@ fn named(scene: &Scene, cursor_line: &CursorLine) -> Option<Prompt> {
                 word.to_lowercase()
             }
         };
-        return Some(confirm(question, &form(yes), &form(no), typed));
+        // Some libraries for Node.js compare the answer with the very letter that they show.
+        let is_exact = yes == "Y" && waiting::has_event_loop(scene) && !cursor_line.has_mark;
+        let yes = if is_exact { yes.clone() } else { form(yes) };
+        return Some(confirm(question, &yes, &form(no), typed));
     }
     // A lone capital for yes or no marks the default. Any other may be a key of its own.
     let capitals = answers.iter().filter(|(word, _)| word.starts_with(char::is_uppercase)).count();
@@ -142,6 +145,32 @@ fn named(scene: &Scene, cursor_line: &CursorLine) -> Option<Prompt> {
         typed: Some(typed.to_owned()),
         ..Prompt::default()
     })
+}
+
+/// Reads keys that are explained at the end of the line. Unless they are marked within their words
+/// or have a yes and a no, they may be shortcuts beside a text.
+fn in_any_notation<'t>(scene: &Scene, text: &'t str) -> Option<(usize, Answers, &'t str)> {
+    static AFTER_LIST: Lazy<Regex> = Lazy::new(|| pattern(r"^[\])]?"));
+    let list = keyed::find(text)?;
+    let typed = AFTER_LIST.captures(&text[list.span.end..])?.name("typed")?.as_str();
+    let keys = || list.entries.iter().map(|(key, _)| key.as_str());
+    let is_whole = (list.is_marked || scene.has_yes_and_no(keys()))
+        && keys().all(|key| key.len() == 1 && !key.starts_with(char::is_numeric));
+    // A request such as `Press y to deploy or n to abort` is its own question.
+    let start = if text[..list.span.start].contains(['?', ':']) || list.is_marked {
+        list.span.start
+    } else {
+        list.span.end
+    };
+    is_whole.then(|| (start, in_small_letters(list.entries), typed))
+}
+
+/// Programs that write all of their keys in capitals mean the small letters.
+fn in_small_letters(mut answers: Answers) -> Answers {
+    if !answers.iter().any(|(letter, _)| letter.starts_with(char::is_lowercase)) {
+        answers.iter_mut().for_each(|(letter, _)| letter.make_ascii_lowercase());
+    }
+    answers
 }
 
 /// Takes an answer's label from a legend such as `(y = allow; n = deny)`.
@@ -211,7 +240,7 @@ fn listed(scene: &Scene, answers: &str) -> Option<Answers> {
     let words =
         inner.split(separator).map(str::trim).filter(is_answer).filter(|word| !names_key(word));
     let answer = |word: &str| {
-        let word = word.trim_matches(['[', ']', '(', ')']);
+        let word = word.trim_matches(['[', ']', '(', ')', '<', '>']);
         // In `(p)rimary`, `e[dit]` and `n(no)`, the first letter is what to type.
         let (first, rest) = word.split_once([')', '[', '(']).unwrap_or((word, ""));
         let is_whole = word.contains('(') && rest.starts_with(first);
@@ -243,10 +272,7 @@ fn marked(answers: &str) -> Option<Answers> {
     if answers.iter().all(|(letter, label)| label.starts_with(&letter.repeat(2))) {
         answers.iter_mut().for_each(|(_, label)| _ = label.remove(0));
     }
-    if answers.iter().all(|(letter, _)| letter.starts_with(char::is_uppercase)) {
-        answers.iter_mut().for_each(|(letter, _)| letter.make_ascii_lowercase());
-    }
-    Some(answers)
+    Some(in_small_letters(answers))
 }
 
 fn explained(scene: &Scene, answers: &str) -> Option<Answers> {

@@ -2,10 +2,12 @@
 
 mod asker;
 mod cursor_line;
+mod keyed;
 mod letters;
 mod menu;
 pub(super) mod paragraph;
 pub(super) mod row_below;
+mod suggestions;
 mod text;
 mod typed;
 
@@ -14,10 +16,11 @@ use std::collections::BTreeSet;
 use asker::is_sigil_asking;
 pub(super) use asker::{
     follows_menu, is_asked_by_shell, is_editor_waiting, is_filter_reading, is_marked_question,
-    is_spinner_listening, waits_for_command,
+    is_spinner_listening, may_follow_log, waits_for_command,
 };
 pub(super) use cursor_line::unwrapped;
 use cursor_line::{CursorLine, cursor_line, lines_above};
+pub(super) use suggestions::suggestions;
 use typed::split_typed;
 
 use super::scene::Scene;
@@ -83,7 +86,16 @@ fn is_script_blocked(scene: &Scene) -> bool {
 
 /// Reads a line of a full-screen program that names its answers.
 pub(super) fn read_keys_named_in(scene: &Scene, line: &Line) -> Option<Prompt> {
-    let row = CursorLine::of(line);
+    read_keys(scene, CursorLine::of(line))
+}
+
+/// Reads answers that several rows name between them.
+pub(super) fn read_keys_in_rows(scene: &Scene, lines: &[Line]) -> Option<Prompt> {
+    let text = lines.iter().map(|line| line.text).collect::<Vec<_>>().join(" ");
+    read_keys(scene, CursorLine { text, last_row: lines.last()?.row, ..CursorLine::of(&lines[0]) })
+}
+
+fn read_keys(scene: &Scene, row: CursorLine) -> Option<Prompt> {
     let mut prompt = letters::read(scene, &row, &[])?;
     let is_letter = |option: &Choice| option.word.as_ref().is_some_and(|word| word.len() == 1);
     let are_letters = prompt.options.iter().all(is_letter);
@@ -94,7 +106,7 @@ pub(super) fn read_keys_named_in(scene: &Scene, line: &Line) -> Option<Prompt> {
     if !are_letters && (initials.len() < prompt.options.len() || !scene.facts.has_no_relay()) {
         return scene.reject("a full-screen program names whole words as its answers");
     }
-    prompt.rows = line.row..line.row + 1;
+    prompt.rows = row.first_row..row.last_row + 1;
     // Behind a relay, the full screen may be a terminal multiplexer's, with any prompt in it.
     let enter = match are_letters {
         true if scene.facts.has_no_relay() => NeedsEnter::No,

@@ -2,10 +2,12 @@
 
 use super::asker::{hides_answer, is_at_plain_shell, is_sigil_asking, is_wordless};
 use super::cursor_line::CursorLine;
+use super::suggestions::suggestions;
 use super::typed::{hint, is_styled, split_typed};
 use crate::prompt::{Kind, Prompt};
 use crate::read::head::join;
 use crate::read::scene::Scene;
+use crate::read::waiting;
 use crate::screen::{Colour, Line};
 
 /// The characters that end the prompts of shells and REPLs.
@@ -55,9 +57,16 @@ pub(super) fn read(scene: &Scene, cursor_line: &CursorLine) -> Option<Prompt> {
     let is_asking = if cursor_line.on_next_row {
         // A script may list the answers between its question and the cursor.
         let has_question = || scene.bottom(3).any(|line| line.text.ends_with(['?', '？']));
+        let asks_for_text = || {
+            let mut paragraph = scene.lines.iter().rev().take_while(|l| !l.is_blank()).take(4);
+            paragraph.any(|line| wording.says_to_type.matches(line.text))
+                && !scene.bottom(4).any(|line| scene.profile.status.idle_hint.matches(line.text))
+                && !waiting::is_server(scene)
+        };
         facts.waits_for_line()
             && typed.is_empty()
             && (ends_as_question
+                || asks_for_text()
                 || facts.has_only_scripts()
                     && (has_question() || scene.profile.status.request.matches(question)))
     } else if echo_is_off || question.ends_with(SIGILS) && is_sigil_asking(scene) {
@@ -88,6 +97,10 @@ pub(super) fn read(scene: &Scene, cursor_line: &CursorLine) -> Option<Prompt> {
     Some(Prompt {
         kind: if is_secret { Kind::Secret } else { Kind::Text },
         question: question.to_owned(),
+        suggestions: match is_secret {
+            true => Vec::new(),
+            false => suggestions(scene, question),
+        },
         typed: Some(typed.to_owned()),
         hint: match is_refused {
             true => Some(

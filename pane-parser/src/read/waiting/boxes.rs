@@ -1,77 +1,48 @@
 //! This module finds a box that has taken the keyboard from the full-screen program beneath it.
 
-use std::ops::Range;
-
 use super::choice::{has_answers, is_highlighted};
+use crate::read::popup;
 use crate::read::region::Region;
 use crate::read::scene::Scene;
-use crate::screen::Line;
+use crate::screen::{Cell, Line};
 
 /// A box that is taller than this, and has no key hints, is one of the program's panels.
 const MAX_ROWS: usize = 12;
-/// A panel may have padding of fewer columns than this.
-const MIN_MARGIN: usize = 4;
 
 pub(super) fn has_dialog(scene: &Scene) -> bool {
     let is_modal =
         |line: &Line| scene.profile.dialog.dismiss.matches(line.text) || has_answers(scene, line);
     Region::floating(scene).is_some_and(|region| region.lines.iter().any(is_modal))
         || dialog_boxes(scene).next().is_some()
-        || scene.is_full_screen() && (has_centred_box(scene) || has_centred_patch(scene))
+        || popup::frame::find(scene).is_some_and(|own| is_dialog(scene, &own))
 }
 
-/// A program's panels are laid side by side, out to the edges of the screen. One that stands free
-/// in the middle has been put on top of them.
-fn is_centred(scene: &Scene, columns: &Range<usize>, rows: &Range<usize>) -> bool {
-    let is_busy = |line: &Line| {
-        rows.contains(&line.row)
-            && scene
-                .profile
-                .status
-                .progress
-                .matches(line.split_at_col(columns.end).0.split_at_col(columns.start).1.text)
+/// Returns whether a popup has the keyboard. One in a frame of lines has it unless it shows progress.
+/// Any other may be a heading or an input box, so it must ask, or have a field lit within it.
+pub(in crate::read) fn is_dialog(scene: &Scene, popup: &Region) -> bool {
+    let columns = popup.left + 1..popup.right;
+    let has_lit_part = |line: &Line| {
+        let cells = scene.screen.cells(line.row).filter(|cell| columns.contains(&cell.column));
+        let backdrops: Vec<_> = cells.map(|cell| cell.style.backdrop()).collect();
+        backdrops.chunk_by(PartialEq::eq).count() > 1
     };
-    columns.start >= MIN_MARGIN
-        && columns.start.abs_diff(scene.width.saturating_sub(columns.end)) <= 2
-        && rows.start > 0
-        && rows.end + 1 < scene.height()
-        && !scene.lines.iter().any(is_busy)
-}
-
-fn has_centred_box(scene: &Scene) -> bool {
-    Region::boxes(scene).any(|region| {
-        let top = region.lines[0].row;
-        is_centred(scene, &(region.left..region.right + 1), &(top..top + region.lines.len()))
-    })
-}
-
-/// Some programs set a dialog apart by its background alone. An input box would show the cursor.
-fn has_centred_patch(scene: &Scene) -> bool {
-    if scene.facts.cursor_visible != Some(false) {
-        return false;
-    }
-    let patch_of = |line: &Line| {
-        let mut cells = scene.screen.cells(line.row);
-        let page = cells.next()?.style.backdrop();
-        let mut lit = cells.filter(|cell| cell.style.backdrop() != page).map(|cell| cell.column);
-        let first = lit.next()?;
-        Some(first..lit.last()? + 1)
+    let may_ask = |line: &Line| match scene.visible_cursor() {
+        Some((_, row)) => line.row == row && has_lit_part(line),
+        None => line.text.contains(['?', '？', ':']) || has_lit_part(line),
     };
-    // A heading on its background asks nothing, and has no field lit within it.
-    let may_ask = |line: &Line, columns: &Range<usize>| {
-        let cells: Vec<_> =
-            scene.screen.cells(line.row).filter(|cell| columns.contains(&cell.column)).collect();
-        cells.iter().any(|cell| "?？:".contains(cell.character))
-            || cells.chunk_by(|one, next| one.style.backdrop() == next.style.backdrop()).count() > 3
-    };
-    let patches: Vec<_> = scene.lines.iter().map(|line| (line.row, patch_of(line))).collect();
-    patches.chunk_by(|one, next| one.1 == next.1).any(|same| match same {
-        [(top, Some(columns)), _, .., (last, _)] => {
-            is_centred(scene, columns, &(*top..last + 1))
-                && scene.lines[*top..=*last].iter().any(|line| may_ask(line, columns))
-        }
-        _ => false,
-    })
+    let side = scene.screen.cells(popup.lines[1].row).find(|cell| cell.column == popup.left);
+    // A table in someone's text has sides in ASCII too, but they are not lit.
+    let has_frame = side.is_some_and(|Cell { character, style, .. }| {
+        ('─'..='╿').contains(&character) || character == '|' && style != Default::default()
+    });
+    let rows = popup.lines[0].row..popup.lines[0].row + popup.lines.len();
+    let has_cursor_outside = scene.cursor_in_use().is_some_and(|(column, row)| {
+        !(popup.left..=popup.right).contains(&column) || !(rows.start - 1..=rows.end).contains(&row)
+    });
+    !has_cursor_outside
+        && !popup.lines.iter().any(|line| scene.profile.status.progress.matches(line.text))
+        && popup.lines.iter().any(|line| line.text.contains(char::is_alphabetic))
+        && (has_frame || popup.lines.iter().any(may_ask))
 }
 
 /// Returns the small boxes of a full-screen program that ask something.

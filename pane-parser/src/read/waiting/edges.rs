@@ -36,12 +36,18 @@ pub(super) fn has_question(scene: &Scene) -> bool {
     is_own_screen(scene) && rows.any(|line| scene.profile.status.yes_no_row.matches(line.text))
 }
 
-/// Returns such a question if it is surely open: it has the cursor behind it, or is alone in the last
-/// row of a program that shows no cursor.
+/// Returns such a question if it is surely open: it has the cursor behind it, hidden or not, or is
+/// alone in the last row of a program that shows no cursor.
 pub(in crate::read) fn question_at_bottom<'a>(scene: &Scene<'a>) -> Option<Line<'a>> {
     let line = match scene.visible_cursor() {
         Some(_) => line_before_cursor(scene)?,
-        None => *scene.lines.last().filter(|own| own.row + 1 == scene.height())?,
+        None => {
+            let has_cursor = |own: &&Line| {
+                scene.cursor.is_some_and(|(x, y)| y == own.row && x.abs_diff(own.end()) <= 1)
+            };
+            let last = scene.lines.last().filter(|own| own.row + 1 == scene.height());
+            *scene.bottom(BOTTOM_ROWS).find(has_cursor).or(last)?
+        }
     };
     let status = &scene.profile.status;
     let asks = status.yes_no_row.matches(line.text) || status.asking_row.matches(line.text);
@@ -66,19 +72,35 @@ fn is_bottom_edge(scene: &Scene, line: &Line) -> bool {
             && scene.lines[..line.row].last().is_some_and(is_apart)
 }
 
-/// A field has its label before the cursor, or its keys named in the last rows.
+/// A field has its label before the cursor, a request over it, or its keys named in the last rows.
 pub(super) fn has_field(scene: &Scene) -> bool {
-    if scene.visible_cursor().is_none() || !is_own_screen(scene) {
+    let Some((_, row)) = scene.visible_cursor().filter(|_| is_own_screen(scene)) else {
         return false;
-    }
-    // A command or a search that someone is typing starts with a sign.
-    let is_label = |line: Line| {
-        line.after(":/?!").is_none() && is_bottom_edge(scene, &line) && has_label(scene, &line)
     };
     let dialog = &scene.profile.dialog;
     let names = |keys: &Pattern| {
         scene.bottom(BOTTOM_ROWS).any(|line| keys.matches(&line.text.replace(['[', ']'], "")))
     };
-    line_before_cursor(scene).is_some_and(is_label)
+    let is_empty_field = |line: &Line| {
+        line.row + 1 == scene.height()
+            && (line.text == ">" || line.after("[").is_some_and(|rest| rest.text == "]"))
+    };
+    has_label_at_bottom(scene)
         || names(&dialog.choice_hint) && names(&dialog.dismiss)
+        || matches!(scene.lines.get(row.saturating_sub(1)..), Some([label, field])
+            if is_empty_field(field) && label.text.starts_with(char::is_alphabetic))
+}
+
+/// Returns whether the cursor stands behind a label in the last rows.
+pub(in crate::read) fn has_label_at_bottom(scene: &Scene) -> bool {
+    let is_label = |line: Line| {
+        let words = line.after("└").unwrap_or(line).text;
+        let is_request =
+            line.row + BOTTOM_ROWS >= scene.height() && scene.profile.status.request.matches(words);
+        // A command or a search that someone is typing starts with a sign.
+        line.after(":/?!").is_none()
+            && (is_bottom_edge(scene, &line) || is_request)
+            && has_label(scene, &line)
+    };
+    is_own_screen(scene) && line_before_cursor(scene).is_some_and(is_label)
 }

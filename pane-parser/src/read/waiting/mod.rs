@@ -7,9 +7,9 @@ mod edges;
 mod status_rows;
 mod taken_over;
 
-pub(super) use boxes::{dialog_boxes, has_cursor_in_dialog};
+pub(super) use boxes::{dialog_boxes, has_cursor_in_dialog, is_dialog};
 pub(super) use choice::{has_answers, is_inline};
-pub(super) use edges::question_at_bottom;
+pub(super) use edges::{has_label_at_bottom, question_at_bottom};
 use status_rows::{has_legend_under_numbers, has_question_in_first_row, has_question_in_middle};
 pub(super) use status_rows::{has_question_in_last_row, has_question_in_status_row};
 
@@ -39,6 +39,8 @@ pub(super) fn is_waiting(scene: &Scene, is_running: bool) -> bool {
         "the last row asks for a key"
     } else if facts.waits_for_line() && !line::is_filter_reading(scene) && !is_server(scene) {
         "a program is blocked until a line is typed"
+    } else if line::may_follow_log(scene) && may_be_asked_beside_log(scene) {
+        "a script that follows a log has its cursor behind a question"
     } else if line::is_editor_waiting(scene) {
         "a line editor has its cursor after a colon"
     } else if line::follows_menu(scene) {
@@ -70,6 +72,13 @@ pub(super) fn is_waiting(scene: &Scene, is_running: bool) -> bool {
     };
     scene.supports(signal);
     true
+}
+
+/// A script may follow a log in the background while it asks.
+fn may_be_asked_beside_log(scene: &Scene) -> bool {
+    let status = &scene.profile.status;
+    let asks = |line: Line| status.asking_row.matches(line.text) || line.text.ends_with(':');
+    line_before_cursor(scene).is_some_and(asks)
 }
 
 /// Returns whether a program under the shell's output has hidden its cursor, and takes single keys.
@@ -141,7 +150,7 @@ pub(super) fn is_finder_of_script(scene: &Scene) -> bool {
 
 /// Returns whether an event loop listens to the terminal under a line of its log, and not under
 /// a question or a menu.
-fn is_server(scene: &Scene) -> bool {
+pub(super) fn is_server(scene: &Scene) -> bool {
     let status = &scene.profile.status;
     let asks = |line: &Line| {
         line.text.ends_with([':', '：'])

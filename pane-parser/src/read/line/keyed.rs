@@ -1,0 +1,85 @@
+//! This module finds the keys that a text explains one after the other, in whatever notation:
+//! `(Y)es (N)o`, `s)kip, r)etry`, `n = keep it, y = remove it`, `'q' to quit, Enter to go on`.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+
+use once_cell::sync::Lazy;
+use regex::{Captures, Regex};
+
+/// A longer label is a sentence that only happens to stand behind a letter.
+const MAX_LABEL_WORDS: usize = 8;
+
+/// A list of keys with their meanings.
+pub(super) struct KeyedList {
+    /// The bytes of the text that the list takes.
+    pub span: Range<usize>,
+    /// The text to type and the label of each entry. The text is empty for Enter.
+    pub entries: Vec<(String, String)>,
+    /// Whether the keys are marked within their labels, as only answers are.
+    pub is_marked: bool,
+}
+
+/// In each notation, `mark` is what stands before the rest of a label. `start` is the part of the
+/// label before its key. The first notation is the one that marks keys within their labels.
+static NOTATIONS: Lazy<[Regex; 3]> = Lazy::new(|| {
+    let enter = r"(?i:<?(?:enter|return|ret|default)>?)";
+    let key = format!(r"(?:(?<key>[0-9]{{1,2}}|[A-Za-z;*#@!?])(?: <enter>)?|{enter})");
+    let named = |link: &str| format!(r#"(?:^|[ (\[,])(?<mark>['"`<\[]?{key}['"`>\]]?{link})"#);
+    [
+        r"(?:^|[ (\[,/|])(?<mark>(?:(?<start>[A-Za-z]*)[\[(<])?(?<key>[A-Za-z0-9?])[\])>]:? ?)"
+            .into(),
+        named("(?: ?= ?|: ?| - )"),
+        named(" (?:to|for) "),
+    ]
+    .map(|source| Regex::new(&source).expect("a valid pattern"))
+});
+
+/// Returns the last list in the text that has two entries or more.
+pub(super) fn find(text: &str) -> Option<KeyedList> {
+    NOTATIONS
+        .iter()
+        .enumerate()
+        .find_map(|(index, notation)| in_notation(text, notation, index == 0))
+}
+
+fn in_notation(text: &str, notation: &Regex, is_marked: bool) -> Option<KeyedList> {
+    let span_of = |own: &Captures| own.name("mark").map_or(0..0, |mark| mark.range());
+    // The ending of `file(s)` and a default such as `[y]` are no entries.
+    let is_entry = |own: &Captures| {
+        let is_plural = own.name("start").is_some_and(|start| start.len() > 2)
+            && own["mark"].trim_end().ends_with("(s)");
+        !is_plural && text[span_of(own).end..].starts_with(char::is_alphanumeric)
+    };
+    let marks: Vec<Captures> = notation.captures_iter(text).filter(is_entry).collect();
+    let mut end = span_of(marks.last()?).end;
+    end += length_of_last_label(&text[end..]);
+    let mut list = KeyedList { span: end..end, entries: Vec::new(), is_marked };
+    for own in marks.iter().rev() {
+        let mark = span_of(own);
+        let rest = without_separator(&text[mark.end..list.span.start]);
+        if rest.split(' ').count() > MAX_LABEL_WORDS || rest.contains(['?', '？']) {
+            break;
+        }
+        let key = own.name("key").map_or("", |key| key.as_str());
+        let start = own.name("start").map_or("", |start| start.as_str());
+        let is_within = is_marked && !own["mark"].ends_with([' ', ':']);
+        let label = if is_within { format!("{start}{key}{rest}") } else { rest.to_owned() };
+        list.entries.insert(0, (key.to_owned(), label));
+        list.span.start = mark.start;
+    }
+    let keys: BTreeSet<&String> = list.entries.iter().map(|(key, _)| key).collect();
+    (keys.len() >= 2 && keys.len() == list.entries.len()).then_some(list)
+}
+
+/// The last label ends with its sentence, or with the bracket that the list is in.
+fn length_of_last_label(rest: &str) -> usize {
+    let end = rest.find([')', ']', '(', '[', '?', ':', '>']).unwrap_or(rest.len());
+    rest[..end].find(". ").unwrap_or(end)
+}
+
+fn without_separator(label: &str) -> &str {
+    let is_separator = |c: char| ",;/|. ".contains(c);
+    let label = label.trim_end_matches(is_separator);
+    label.strip_suffix(" or").unwrap_or(label).trim_end_matches(is_separator)
+}

@@ -1,0 +1,99 @@
+//! This module finds the answers that a question for text names or implies. They may not be all that
+//! it takes, so the prompt stays one for text.
+
+use std::collections::BTreeSet;
+
+use once_cell::sync::Lazy;
+use regex::Regex;
+
+use super::keyed;
+use crate::prompt::Suggestion;
+use crate::read::head;
+use crate::read::scene::Scene;
+
+const MAX_SUGGESTIONS: usize = 12;
+
+pub(in crate::read) fn suggestions(scene: &Scene, question: &str) -> Vec<Suggestion> {
+    let wording = &scene.profile.line;
+    if wording.takes_several.matches(question) {
+        return Vec::new();
+    }
+    let found = explained_keys(scene, question)
+        .or_else(|| listed_words(scene, question))
+        .or_else(|| yes_and_no(scene, question));
+    found.filter(|all| all.len() <= MAX_SUGGESTIONS).unwrap_or_default()
+}
+
+fn as_typed(text: &str) -> Suggestion {
+    Suggestion { label: text.to_owned(), text: text.to_owned() }
+}
+
+fn explained_keys(scene: &Scene, question: &str) -> Option<Vec<Suggestion>> {
+    let entries = keyed::find(question)?.entries;
+    let is_legend = entries.iter().any(|(_, label)| scene.profile.line.no_answer.matches(label));
+    (!is_legend)
+        .then(|| entries.into_iter().map(|(text, label)| Suggestion { label, text }).collect())
+}
+
+/// Reads a list such as `(http, unix)`, `[12/15/18]` or `one of: json, yaml`.
+fn listed_words(scene: &Scene, question: &str) -> Option<Vec<Suggestion>> {
+    static BRACKETS: Lazy<Regex> = Lazy::new(|| {
+        Regex::new(r"\(([^()]+)\)|\[((?:[^\[\]]|\[[^\[\]]+\])+)\]|\{([^{}]+)\}|<([^<>]+)>")
+            .expect("a valid pattern")
+    });
+    let wording = &scene.profile.line;
+    if let Some(lead) = wording.leads_answers.find(question) {
+        let rest = question[lead.end()..].trim_start_matches([':', ' ', '(', '[', '{']);
+        let list = rest.split([')', ']', '}', '(', '[', ':', '?']).next()?;
+        return Some(words(scene, list.trim_end_matches(['.', ' ']))?.map(as_typed).collect());
+    }
+    BRACKETS.find_iter(question).find_map(|found| {
+        let list = &found.as_str()[1..found.len() - 1];
+        let all: Vec<&str> = words(scene, list)?.collect();
+        let is_default = |other: regex::Match| {
+            let value = other.as_str()[1..other.len() - 1].trim_start_matches("default");
+            all.contains(&value.trim_matches([':', '=', ' ', '"', '\'']))
+        };
+        // Otherwise the brackets may hold the default, such as a path or several tags.
+        let may_be_value = list.contains('/') && wording.takes_slashes.matches(question)
+            || found.as_str().starts_with('[') && (all.len() == 2 || list.contains(','))
+            || all.iter().all(|word| word.parse::<u32>().is_ok()) && !is_rising(&all);
+        let is_sure = list.contains('|') || BRACKETS.find_iter(question).any(is_default);
+        (is_sure || !may_be_value).then(|| all.into_iter().map(as_typed).collect())
+    })
+}
+
+/// A date or a fraction has numbers with slashes too.
+fn is_rising(numbers: &[&str]) -> bool {
+    let values: Vec<u32> = numbers.iter().filter_map(|own| own.parse().ok()).collect();
+    let has_year = values.len() == 3 && values[2] > 1900 && values[1] <= 31;
+    values.len() > 2 && values.is_sorted() && !has_year
+}
+
+/// Splits a list into single words, unless one of them describes the answer and is none itself.
+fn words<'t>(scene: &Scene, list: &'t str) -> Option<impl Iterator<Item = &'t str> + use<'t>> {
+    let separator = ["|", ",", " or ", "/"].into_iter().find(|own| list.contains(own))?;
+    let parts = list.split(separator).flat_map(|part| part.split(" or "));
+    let all: Vec<&str> = parts
+        .filter(|part| !part.trim().is_empty())
+        .map(|part| part.trim_matches([' ', '"', '\'', '`', '[', ']', '<', '>', '*']))
+        .collect();
+    let is_word = |word: &&str| {
+        word.starts_with(char::is_alphanumeric)
+            && word.chars().all(|c| c.is_alphanumeric() || "_-.+#".contains(c))
+            && !scene.profile.line.no_answer.matches(word)
+    };
+    let is_each_once = all.iter().collect::<BTreeSet<_>>().len() == all.len();
+    (all.len() >= 2 && is_each_once && all.iter().all(is_word)).then(|| all.into_iter())
+}
+
+/// Nothing says how such a program wants its yes, so the labels are the letters that are typed.
+fn yes_and_no(scene: &Scene, question: &str) -> Option<Vec<Suggestion>> {
+    let wording = &scene.profile.line;
+    // A prompt library, whose mark this is, has a widget of its own for yes and no.
+    let is_from_library = scene.lines.iter().rev().take(3).any(head::is_library_question);
+    (!is_from_library
+        && wording.closed_question.matches(question)
+        && !wording.open_question.matches(question))
+    .then(|| ["y", "n"].map(as_typed).into())
+}

@@ -1,0 +1,76 @@
+//! This module reads a popup, however its frame is drawn: its field, its keys, its buttons or its menu.
+
+mod field;
+pub(super) mod frame;
+
+use super::region::Region;
+use super::scene::Scene;
+use super::tail::Tail;
+use super::{buttons, form_box, head, highlight, line, waiting};
+use crate::prompt::{Kind, Prompt, Widget};
+use crate::screen::Line;
+
+pub(super) fn read(scene: &Scene) -> Option<Prompt> {
+    let mut popup = frame::find(scene).filter(|own| waiting::is_dialog(scene, own))?;
+    let bottom = popup.lines.last_mut()?;
+    // Without its bottom edge, the popup may still be growing. An edge in ASCII keeps its signs.
+    if !bottom.is_blank() && bottom.after("\\+").is_none() {
+        return scene.reject("the popup has no bottom edge");
+    }
+    *bottom = bottom.take(0);
+    let tail = Tail { end_row: bottom.row + 1, ..Tail::default() };
+    field::read(scene, &popup)
+        .or_else(|| with_keys(scene, &popup, &tail))
+        .or_else(|| with_buttons(scene, &popup, &tail))
+        .or_else(|| with_menu(scene, &popup, &tail))
+        .filter(|prompt| !prompt.question.is_empty())
+}
+
+/// Reads keys that the last rows explain, side by side or one to a row.
+fn with_keys(scene: &Scene, popup: &Region, tail: &Tail) -> Option<Prompt> {
+    let lines = &popup.lines;
+    let end = lines.iter().rposition(|line| !line.is_blank())? + 1;
+    let start = end - lines[..end].iter().rev().take_while(|l| !l.is_blank()).count();
+    let read_from = |at: usize| Some((at, line::read_keys_in_rows(scene, &lines[at..end])?));
+    // The list starts in the lowest row from which all of it is read.
+    let (at, keys) = (start..end).filter_map(read_from).max_by_key(|(_, own)| own.options.len())?;
+    let text = head::read(scene, popup, at + usize::from(keys.question.contains('?')), tail);
+    Some(Prompt { question: text.question, context: text.context, rows: text.rows, ..keys })
+}
+
+/// The toolkits that draw such popups move the focus with Tab, and only some with the arrow keys.
+fn with_buttons(scene: &Scene, popup: &Region, tail: &Tail) -> Option<Prompt> {
+    let at = popup.lines.iter().rposition(|line| !line.is_blank())?;
+    let row = popup.lines[at];
+    let mut labels: Vec<Line> = Vec::new();
+    let mut rest = row;
+    while !rest.is_blank() {
+        let is_gap = |c: char| c != ' ' && frame::is_decoration(c);
+        let end = [rest.text.find("  "), rest.text.find(is_gap)].into_iter().flatten().min();
+        let end = end.unwrap_or(rest.text.len());
+        labels.push(rest.take(end));
+        rest = frame::undecorated(rest.skip(end));
+    }
+    let is_label =
+        |own: &Line| own.text.split(' ').count() <= 3 && own.text.starts_with(char::is_alphabetic);
+    let refuses = |own: &Line| scene.profile.options.no.matches(own.text);
+    if labels.len() < 2 || !labels.iter().all(is_label) || !labels.iter().any(refuses) {
+        return None;
+    }
+    let focus = highlight::only((0..labels.len()).filter(|at| labels[*at].style().inverse))?;
+    scene.supports("one of a popup's buttons has the focus");
+    let prompt =
+        buttons::with_buttons(scene, head::read(scene, popup, at, tail), &labels, Some(focus));
+    Some(Prompt { widget: Widget::TabbedButtons, ..prompt })
+}
+
+/// Nothing here says whether the menu scrolls, so it must have no ticks that could go unseen.
+fn with_menu(scene: &Scene, popup: &Region, tail: &Tail) -> Option<Prompt> {
+    let (title, rows) = popup.lines.split_first()?;
+    let page = scene.screen.cells(title.row).find(|cell| cell.column == popup.left)?.style;
+    let prompt = form_box::menu(scene, popup, tail, page)?;
+    let count = rows.iter().filter(|line| !line.is_blank()).count();
+    let is_plain =
+        prompt.kind == Kind::Single && prompt.options.iter().all(|o| o.checked.is_none());
+    (is_plain && count > 1 && prompt.options.len() == count).then_some(prompt)
+}
