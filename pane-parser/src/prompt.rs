@@ -144,6 +144,8 @@ pub struct Suggestion {
     pub label: String,
     /// The text to give. It is empty where Enter alone is the answer.
     pub text: String,
+    /// Whether the answer follows only from the question's grammar, as `y` does from "Delete it?".
+    pub is_guess: bool,
 }
 
 /// The role of an option, which says what choosing it involves.

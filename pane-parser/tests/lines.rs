@@ -319,6 +319,7 @@ fn a_default_or_a_description_of_the_answer_is_not_suggested() {
 fn keys_are_read_in_any_notation_and_over_a_broken_line() {
     let cases = [
         ("You can s)kip, r)etry, or l)ook ? [s] ", "r\n"),
+        ("Overwrite a.txt\n[<no>, none, yes] ? ", "none\n"),
         ("Type ([E]xecutable or [h]eader-only): ", "h\n"),
         ("Remove 2 file(s)? n= keep it, y= remove it, x= abort: ", "y\n"),
         ("Select sections? ([y]es, [a]ll, [N]one,\n[h]elp): ", "a\n"),

@@ -165,6 +165,8 @@ fn draw_prompt(card: &mut Card, prompt: &Prompt, form: &Form) {
             card.buttons.push(Button { tone: Tone::Approve, ..submit });
         }
         Kind::Text if !asks_for_secret(prompt) => {
+            let has_guess = prompt.suggestions.iter().any(|own| own.is_guess);
+            card.notes.extend(has_guess.then(|| t!("note.guess").into()));
             for (index, suggestion) in prompt.suggestions.iter().enumerate() {
                 card.buttons.push(button(&suggestion.label, ButtonAction::Suggest(index)));
             }

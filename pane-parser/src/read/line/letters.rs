@@ -12,8 +12,8 @@ use crate::read::waiting;
 type Answers = Vec<(String, String)>;
 
 /// The pattern of what may follow the answers: a default or a legend, punctuation, and a few typed
-/// characters.
-const END: &str = r"(?:\s*[\[(][^\])]{0,20}[\])]|[?:]\s*[\[(](?:default:? )?'?[A-Za-z]{1,3}'?[\])]|\s*\((?:\w =|default) [^)]*\))?[\s?:>›‣»…]*(?:(?:[‣›·] )?(?:true|false))?(?<typed>[\w?/]{0,3})\s*$";
+/// characters or a word.
+const END: &str = r"(?:\s*[\[(][^\])]{0,20}[\])]|[?:]\s*[\[(](?:default:? )?'?[A-Za-z]{1,3}'?[\])]|\s*\((?:\w =|default) [^)]*\))?[\s?:>›‣»…]*(?:(?:[‣›·] )?(?:true|false))?(?<typed>[\w?/]{0,3}|[a-z]{4,12})\s*$";
 
 /// The letters of the common keyboards. With all of Unicode's, these patterns take 2.7 MB.
 const LETTER: &str = "[0-9A-Za-z_À-ɏΑ-ԯㄱ-ㆎ가-힣ぁ-ヺ一-鿿]";
@@ -85,7 +85,9 @@ fn named(scene: &Scene, cursor_line: &CursorLine) -> Option<Prompt> {
     let with = |regex: &Regex, split: &dyn Fn(&str) -> Option<Answers>| {
         let found = regex.captures(text)?;
         let answers = found.name("answers")?;
-        Some((answers.start(), split(answers.as_str())?, found.name("typed")?.as_str()))
+        let (all, typed) = (split(answers.as_str())?, found.name("typed")?.as_str());
+        let may_be_typed = typed.chars().count() <= 3 || all.iter().any(|(word, _)| word == typed);
+        may_be_typed.then_some((answers.start(), all, typed))
     };
     let (start, answers, typed) = with(&LISTED, &|answers| listed(scene, answers))
         .or_else(|| with(&MARKED, &marked))
@@ -155,6 +157,7 @@ fn in_any_notation<'t>(scene: &Scene, text: &'t str) -> Option<(usize, Answers, 
     let typed = AFTER_LIST.captures(&text[list.span.end..])?.name("typed")?.as_str();
     let keys = || list.entries.iter().map(|(key, _)| key.as_str());
     let is_whole = (list.is_marked || scene.has_yes_and_no(keys()))
+        && typed.chars().count() <= 3
         && keys().all(|key| key.len() == 1 && !key.starts_with(char::is_numeric));
     // A request such as `Press y to deploy or n to abort` is its own question.
     let start = if text[..list.span.start].contains(['?', ':']) || list.is_marked {

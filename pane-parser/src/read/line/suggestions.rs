@@ -25,14 +25,18 @@ pub(in crate::read) fn suggestions(scene: &Scene, question: &str) -> Vec<Suggest
 }
 
 fn as_typed(text: &str) -> Suggestion {
-    Suggestion { label: text.to_owned(), text: text.to_owned() }
+    Suggestion { label: text.to_owned(), text: text.to_owned(), is_guess: false }
 }
 
 fn explained_keys(scene: &Scene, question: &str) -> Option<Vec<Suggestion>> {
     let entries = keyed::find(question)?.entries;
     let is_legend = entries.iter().any(|(_, label)| scene.profile.line.no_answer.matches(label));
-    (!is_legend)
-        .then(|| entries.into_iter().map(|(text, label)| Suggestion { label, text }).collect())
+    (!is_legend).then(|| {
+        entries
+            .into_iter()
+            .map(|(text, label)| Suggestion { label, text, is_guess: false })
+            .collect()
+    })
 }
 
 /// Reads a list such as `(http, unix)`, `[12/15/18]` or `one of: json, yaml`.
@@ -95,5 +99,5 @@ fn yes_and_no(scene: &Scene, question: &str) -> Option<Vec<Suggestion>> {
     (!is_from_library
         && wording.closed_question.matches(question)
         && !wording.open_question.matches(question))
-    .then(|| ["y", "n"].map(as_typed).into())
+    .then(|| ["y", "n"].map(|letter| Suggestion { is_guess: true, ..as_typed(letter) }).into())
 }

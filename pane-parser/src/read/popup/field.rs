@@ -32,7 +32,6 @@ pub(super) fn read(scene: &Scene, popup: &Region) -> Option<Prompt> {
     // A placeholder goes with the first character. A value behind the cursor would stay.
     let may_be_placeholder = typed.is_blank() && framed.is_some();
     if behind.text.contains(char::is_alphanumeric) && !may_be_placeholder
-        || scene.visible_cursor().is_none() && framed.is_none() && !typed.is_blank()
         || waiting::has_answers(scene, &line) && label.is_blank()
     {
         return None;

@@ -89,21 +89,25 @@ pub(super) fn takes_keys_inline(scene: &Scene) -> bool {
 /// A warning may be printed over a prompt library's question. The library gives the terminal its
 /// line mode back once it has an answer.
 fn has_output_under_question(scene: &Scene) -> bool {
-    let status = &scene.profile.status;
     let is_open = |line: &Line| {
         head::is_library_question(line) && line.after("?").is_some_and(|rest| rest.style().bold)
-    };
-    let is_at_work = |line: &Line| {
-        [&status.progress, &status.watching, &status.idle_hint]
-            .iter()
-            .any(|own| own.matches(line.text))
     };
     scene.facts.alternate_screen == Some(false)
         && scene.facts.has_no_relay()
         && scene.facts.reading() == Some(true)
         && scene.visible_cursor().is_some_and(|(column, _)| column == 0)
         && scene.bottom(WARNING_ROWS + 1).skip(1).any(is_open)
-        && !scene.bottom(WARNING_ROWS).any(is_at_work)
+        && !is_working_or_watching(scene, WARNING_ROWS)
+}
+
+/// Returns whether one of the last `count` lines shows work, or a watcher that waits for no person.
+fn is_working_or_watching(scene: &Scene, count: usize) -> bool {
+    let status = &scene.profile.status;
+    scene.bottom(count).any(|line| {
+        [&status.busy, &status.progress, &status.working, &status.watching, &status.idle_hint]
+            .iter()
+            .any(|pattern| pattern.matches(line.text))
+    })
 }
 
 /// A script that edits a line, as a REPL does, waits in a line editor's own way instead.

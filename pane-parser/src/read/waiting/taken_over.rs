@@ -1,7 +1,7 @@
 //! This module finds a prompt that is drawn under other output by what its program has done to the
 //! terminal, so that no library's look needs to be known.
 
-use super::{has_event_loop, is_logged, line_before_cursor};
+use super::{has_event_loop, is_logged, is_working_or_watching, line_before_cursor};
 use crate::read::head;
 use crate::read::item::Item;
 use crate::read::scene::Scene;
@@ -22,7 +22,7 @@ pub(super) fn is_taken_over(scene: &Scene) -> bool {
         && (has_hidden_cursor_under_question(scene)
             || has_cursor_back_under_question(scene)
             || has_cursor_in_field(scene))
-        && !is_working_or_watching(scene)
+        && !is_working_or_watching(scene, STATUS_LINES)
         && !has_input_box(scene)
 }
 
@@ -66,15 +66,6 @@ fn has_cursor_in_field(scene: &Scene) -> bool {
         && !has_event_loop(scene)
         && !scene.has_only_shells()
         && line_before_cursor(scene).is_some_and(is_field)
-}
-
-fn is_working_or_watching(scene: &Scene) -> bool {
-    let status = &scene.profile.status;
-    scene.bottom(STATUS_LINES).any(|line| {
-        [&status.busy, &status.progress, &status.working, &status.watching, &status.idle_hint]
-            .iter()
-            .any(|pattern| pattern.matches(line.text))
-    })
 }
 
 /// An agent's box lies between two rules, or has an input mark behind its side or in the last row.
