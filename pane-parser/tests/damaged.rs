@@ -104,9 +104,14 @@ fn real_frame_cut_before_its_last_option_is_never_complete() {
             facts.cursor = Some((column, height - 1));
             facts.tty.iter_mut().for_each(|tty| tty.reading = Some(false));
             capture.extend(b"\n".repeat(rows.len() - height));
-            // A question with no option under it yet cannot be told from one that takes text.
+            // A question with no option under it yet cannot be told from one that takes text. One
+            // that has its answer is an earlier question, in the context.
             if let State::Prompt(cut) = fixtures::read(&capture, &facts).state
                 && cut.is_complete()
+                && cut
+                    .typed
+                    .as_deref()
+                    .is_none_or(|typed| !whole.context.contains(&format!(") {typed}\n")))
                 && (1..whole.options.len()).contains(&cut.options.len())
             {
                 offered.push(format!("{} at {height} rows: {:?}", fixture.name, cut.kind));

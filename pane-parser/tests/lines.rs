@@ -305,6 +305,7 @@ fn a_default_or_a_description_of_the_answer_is_not_suggested() {
         "Port (e.g. 80, 443): ",
         "Wait (s=seconds, m=minutes): ",
         "Features (ssl, zlib), comma-separated: ",
+        "Next page (Return/Space): ",
         "Save as? ",
         "Overwrite or append? ",
         "Delete which file? ",
@@ -320,6 +321,8 @@ fn keys_are_read_in_any_notation_and_over_a_broken_line() {
     let cases = [
         ("You can s)kip, r)etry, or l)ook ? [s] ", "r\n"),
         ("Overwrite a.txt\n[<no>, none, yes] ? ", "none\n"),
+        ("Write it to the file?  [y]/n ", "n\n"),
+        ("Print it? [Return/N/n/Y/y/C/c] ---- ", "y\n"),
         ("Type ([E]xecutable or [h]eader-only): ", "h\n"),
         ("Remove 2 file(s)? n= keep it, y= remove it, x= abort: ", "y\n"),
         ("Select sections? ([y]es, [a]ll, [N]one,\n[h]elp): ", "a\n"),

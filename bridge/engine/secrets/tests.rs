@@ -172,6 +172,7 @@ fn a_question_that_asks_for_a_secret_is_known() {
         "Primary key:",
         "Verification code:",
         "토큰 이름:",
+        "User to set password for:",
     ];
     secret.iter().for_each(|question| assert!(names_secret(question), "{question}"));
     plain.iter().for_each(|question| assert!(!names_secret(question), "{question}"));

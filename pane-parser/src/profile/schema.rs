@@ -175,6 +175,7 @@ pub(crate) struct LineWording {
     pub chooses: Pattern,
     pub wants_text: Pattern,
     pub takes_several: Pattern,
+    pub key_name: Pattern,
     pub says_to_type: Pattern,
     pub leads_answers: Pattern,
     pub no_answer: Pattern,

@@ -195,7 +195,13 @@ fn check_footerless(
         || prompt.question.contains("? ")
         || pointer.is_some_and(|item| item.label.style().backdrop() != Default::default());
     let is_radio = |row: &Row| row.item.line.after("●○").is_some();
+    // A list that is written by hand may leave the cursor visible, on the row under it.
+    let waits_under_list = scene.visible_cursor() == Some((0, tail.end_row))
+        && (scene.facts.line_mode(), scene.facts.reading()) == (Some(false), Some(true))
+        && scene.facts.has_no_relay()
+        && above.last().is_some_and(|line| line.text.ends_with('?'));
     if !(has_header
+        || pointer.is_some() && waits_under_list
         || !hints.is_empty()
         || rows.is_lit
         || holds_cursor && prompt.question.ends_with('?') && rows.rows.iter().all(is_radio)

@@ -78,15 +78,25 @@ pub(in crate::read) fn is_marked_question(scene: &Scene) -> bool {
 
 /// Returns whether a program other than a shell has its cursor on the row under a lettered menu.
 pub(in crate::read) fn follows_menu(scene: &Scene) -> bool {
-    let is_entry = |line: &&Line| menu::lettered_entry(line.text).is_some();
-    scene.bottom(3).skip(1).filter(is_entry).count() == 2
+    let Some(((_, row), last)) = scene.visible_cursor().zip(scene.lines.last()) else {
+        return false;
+    };
+    let has_prompt = row == last.row;
+    // Only with nothing else to wait for, a letter and a gap make an entry too.
+    let letter_of = |line: &Line| match menu::lettered_entry(line.text) {
+        Some(entry) => entry.word,
+        None => (line.segments().next())
+            .filter(|key| !has_prompt && key.text.len() == 1 && key.end() < line.end())
+            .filter(|key| key.col > 0 && key.text.contains(char::is_alphabetic))
+            .map(|key| key.text.to_owned()),
+    };
+    let letters: Vec<_> = scene.bottom(3).skip(has_prompt.into()).take(2).map(letter_of).collect();
+    let takes_keys = scene.facts.line_mode() == Some(false) && scene.facts.reading() != Some(false);
+    matches!(&letters[..], [Some(one), Some(other)] if one != other)
+        && (has_prompt || row == last.row + 1 && takes_keys && !waiting::has_event_loop(scene))
         && scene.facts.is_local()
         && scene.facts.alternate_screen != Some(true)
         && !scene.has_only_shells()
-        && scene
-            .visible_cursor()
-            .zip(scene.lines.last())
-            .is_some_and(|((_, row), last)| row == last.row)
 }
 
 /// Returns whether the rows above the last are a numbered menu, under a request to choose.

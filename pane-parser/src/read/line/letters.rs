@@ -1,5 +1,7 @@
 //! This module reads a line that names its answers: `[y/N]`, `[y,n,q,a]`, `(Y)es/(N)o`, "type yes".
 
+use std::collections::BTreeSet;
+
 use once_cell::sync::Lazy;
 use regex::Regex;
 
@@ -13,7 +15,7 @@ type Answers = Vec<(String, String)>;
 
 /// The pattern of what may follow the answers: a default or a legend, punctuation, and a few typed
 /// characters or a word.
-const END: &str = r"(?:\s*[\[(][^\])]{0,20}[\])]|[?:]\s*[\[(](?:default:? )?'?[A-Za-z]{1,3}'?[\])]|\s*\((?:\w =|default) [^)]*\))?[\s?:>›‣»…]*(?:(?:[‣›·] )?(?:true|false))?(?<typed>[\w?/]{0,3}|[a-z]{4,12})\s*$";
+const END: &str = r"(?:\s*[\[(][^\])]{0,20}[\])]|[?:]\s*[\[(](?:default:? )?'?[A-Za-z]{1,3}'?[\])]|\s*\((?:\w =|default) [^)]*\))?[\s?:>›‣»…-]*(?:(?:[‣›·] )?(?:true|false))?(?<typed>[\w?/]{0,3}|[a-z]{4,12})\s*$";
 
 /// The letters of the common keyboards. With all of Unicode's, these patterns take 2.7 MB.
 const LETTER: &str = "[0-9A-Za-z_À-ɏΑ-ԯㄱ-ㆎ가-힣ぁ-ヺ一-鿿]";
@@ -28,7 +30,7 @@ fn pattern(answers: &str) -> Regex {
 static LISTED: Lazy<Regex> = Lazy::new(|| {
     let word = r"(?:[\[<]?[A-Za-z0-9가-힣]{1,12}[\]>]?|\([a-z]\)[a-z]+|[a-z][\[(][a-z]+[\])]|\^[A-Z]|[?/!.])";
     pattern(&format!(
-        r"[\[(] ?{word}(?:(?: ?[/,|] ?| or ){word})+ ?[\])]|<(?i:y(?:es)?[/|]no?)>|(?i:(?-u:\b)y(?:es)?/(?:no?|\(no?\))|\(y(?:es)?\)/no?|\(y-n\))"
+        r"[\[(] ?{word}(?:(?: ?[/,|] ?| or ){word})+ ?[\])]|<(?i:y(?:es)?[/|]no?)>|(?i:(?-u:\b)y(?:es)?/(?:no?|[\[(]no?[\])])|[\[(]y(?:es)?[\])]/no?|\(y-n\))"
     ))
 });
 /// This matches marked letters, as in `(Y)es/(N)o/(D)on't ask again` and `[y]es, [n]o, [A]ll`.
@@ -141,7 +143,7 @@ fn named(scene: &Scene, cursor_line: &CursorLine) -> Option<Prompt> {
         options: answers
             .iter()
             .cloned()
-            .map(|own| if own.0 == own.1 { with_legend(own, &text[start..]) } else { own })
+            .map(|own| if own.0 == own.1 { with_legend(own, text, start) } else { own })
             .map(choice)
             .collect(),
         typed: Some(typed.to_owned()),
@@ -176,12 +178,18 @@ fn in_small_letters(mut answers: Answers) -> Answers {
     answers
 }
 
-/// Takes an answer's label from a legend such as `(y = allow; n = deny)`.
-fn with_legend((word, label): (String, String), legend: &str) -> (String, String) {
+/// Takes a letter's label from a legend behind the list, which starts at byte `start`, or from the
+/// question before it.
+fn with_legend((word, label): (String, String), text: &str, start: usize) -> (String, String) {
+    let (question, legend) = text.split_at(start);
     let mut entries =
         legend.split(['(', ';', ')']).filter_map(|entry| entry.trim().split_once(" = "));
-    let meaning =
-        entries.find(|(letter, _)| *letter == word).map(|(_, meaning)| meaning.to_owned());
+    let behind = entries.find(|(letter, _)| *letter == word).map(|(_, meaning)| meaning.to_owned());
+    let before = || {
+        let mut entries = keyed::find(question)?.entries.into_iter();
+        entries.rfind(|(key, _)| key.eq_ignore_ascii_case(&word)).map(|(_, meaning)| meaning)
+    };
+    let meaning = behind.or_else(before);
     (word, meaning.unwrap_or(label))
 }
 
@@ -239,7 +247,7 @@ fn listed(scene: &Scene, answers: &str) -> Option<Answers> {
     let separator = [",", "|", " or ", "-"].into_iter().find(|s| inner.contains(s)).unwrap_or("/");
     // Brackets mark the default, or stand for free text such as a fingerprint.
     let is_answer = |word: &&str| !word.starts_with('[') || word.len() <= "[yes]".len();
-    let names_key = |word: &str| word.starts_with('^') || word.eq_ignore_ascii_case("esc");
+    let names_key = |word: &str| scene.profile.line.key_name.matches(word);
     let words =
         inner.split(separator).map(str::trim).filter(is_answer).filter(|word| !names_key(word));
     let answer = |word: &str| {
@@ -249,12 +257,17 @@ fn listed(scene: &Scene, answers: &str) -> Option<Answers> {
         let is_whole = word.contains('(') && rest.starts_with(first);
         (first.to_owned(), if is_whole { rest.to_owned() } else { format!("{first}{rest}") })
     };
-    let answers: Answers = words.map(answer).collect();
+    let mut answers: Answers = words.map(answer).collect();
+    // A list that has each of its letters in both cases takes either.
+    let small: BTreeSet<String> = answers.iter().map(|(word, _)| word.to_lowercase()).collect();
+    if small.len() * 2 == answers.len() {
+        answers.retain(|(word, _)| small.contains(word));
+    }
     let words = answers.iter().map(|(word, _)| word.as_str());
     let are_letters =
         words.clone().all(|word| word.len() == 1 && !word.starts_with(char::is_numeric));
     // Anything else may be a path or a fraction.
-    (are_letters || scene.has_yes_and_no(words)).then_some(answers)
+    (are_letters && !answers.is_empty() || scene.has_yes_and_no(words)).then_some(answers)
 }
 
 fn marked(answers: &str) -> Option<Answers> {

@@ -86,6 +86,7 @@ fn words<'t>(scene: &Scene, list: &'t str) -> Option<impl Iterator<Item = &'t st
         word.starts_with(char::is_alphanumeric)
             && word.chars().all(|c| c.is_alphanumeric() || "_-.+#".contains(c))
             && !scene.profile.line.no_answer.matches(word)
+            && !scene.profile.line.key_name.matches(word)
     };
     let is_each_once = all.iter().collect::<BTreeSet<_>>().len() == all.len();
     (all.len() >= 2 && is_each_once && all.iter().all(is_word)).then(|| all.into_iter())

@@ -22,16 +22,35 @@ pub(super) fn read(scene: &Scene, popup: &Region) -> Option<Prompt> {
         .filter(|cell| (popup.left + 1..popup.right).contains(&cell.column))
         .collect();
     let framed = between_sides(&cells, column);
-    let is_only_row = popup.lines.len() == 3 && at == 1 && scene.visible_cursor().is_some();
+    // A popup that asks, or has answers, may leave its cursor on any row.
+    let takes_one_key = |own: &Line| {
+        let status = &scene.profile.status;
+        waiting::has_answers(scene, own)
+            || status.asking_row.matches(own.text)
+            || status.waiting_line.matches(own.text)
+    };
+    let is_bare_row = scene.visible_cursor().is_some()
+        && (1..popup.lines.len() - 1).contains(&at)
+        && !popup.lines.iter().any(takes_one_key)
+        && !line.text.ends_with(['.', '!', ':', ')', ']', '>']);
     let columns = (framed.clone())
         .or_else(|| lit_stretch(&cells, column))
-        .or(is_only_row.then_some(popup.left..popup.right))?;
+        .or(is_bare_row.then_some(popup.left..popup.right))?;
     let (label, rest) = line.split_at_col(columns.start);
     let (typed, behind) = rest.split_at_col(columns.end).0.split_at_col(column);
     let (typed, behind) = (undecorated(typed), undecorated(behind));
     // A placeholder goes with the first character. A value behind the cursor would stay.
     let may_be_placeholder = typed.is_blank() && framed.is_some();
-    if behind.text.contains(char::is_alphanumeric) && !may_be_placeholder
+    // The row in a menu's focus may hold the cursor too, but has others like it beside it.
+    let is_like =
+        |own: &Line| !own.is_blank() && own.col == typed.col && !own.text.ends_with([':', '?']);
+    let is_entry = !typed.is_blank()
+        && framed.is_none()
+        && label.is_blank()
+        && (popup.lines.get(at + 1).is_some_and(is_like)
+            || popup.lines[..at].iter().skip(2).next_back().is_some_and(is_like));
+    if is_entry
+        || behind.text.contains(char::is_alphanumeric) && !may_be_placeholder
         || waiting::has_answers(scene, &line) && label.is_blank()
     {
         return None;
@@ -40,7 +59,9 @@ pub(super) fn read(scene: &Scene, popup: &Region) -> Option<Prompt> {
     let label = undecorated(label);
     let mut above: Vec<&Line> =
         popup.lines[..at].iter().chain([&label]).filter(has_words).collect();
-    let question = above.pop()?.text;
+    // The rows between a title and its field explain the keys.
+    let is_label = above.last()?.text.ends_with([':', '?']) || framed.is_some();
+    let question = above.remove(if is_label { above.len() - 1 } else { 0 }).text;
     scene.supports("the cursor is in a popup's field");
     Some(Prompt {
         kind: field::kind(scene, question, typed.text),

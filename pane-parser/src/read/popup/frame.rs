@@ -78,7 +78,7 @@ fn sides_in(scene: &Scene, row: usize) -> Vec<Sides> {
 }
 
 pub(super) fn is_side(character: char) -> bool {
-    "│┃║|├┤╟╢┌┐└┘╭╮╰╯┏┓┗┛╔╗╚╝█▊▎▌▐▏▕".contains(character)
+    "│┃║|+├┤╟╢┌┐└┘╭╮╰╯┏┓┗┛╔╗╚╝█▊▎▌▐▏▕".contains(character)
 }
 
 pub(super) fn is_decoration(character: char) -> bool {

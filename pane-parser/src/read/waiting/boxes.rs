@@ -31,9 +31,16 @@ pub(in crate::read) fn is_dialog(scene: &Scene, popup: &Region) -> bool {
         None => line.text.contains(['?', '？', ':']) || has_lit_part(line),
     };
     let side = scene.screen.cells(popup.lines[1].row).find(|cell| cell.column == popup.left);
-    // A table in someone's text has sides in ASCII too, but they are not lit.
+    // A table in someone's text has sides in ASCII too, but is not lit and covers nothing.
+    let covers_text = || {
+        scene.lines[popup.lines[0].row..]
+            .iter()
+            .take(popup.lines.len())
+            .any(|line| line.col < popup.left)
+    };
     let has_frame = side.is_some_and(|Cell { character, style, .. }| {
-        ('─'..='╿').contains(&character) || character == '|' && style != Default::default()
+        ('─'..='╿').contains(&character)
+            || character == '|' && (style != Default::default() || covers_text())
     });
     let rows = popup.lines[0].row..popup.lines[0].row + popup.lines.len();
     let has_cursor_outside = scene.cursor_in_use().is_some_and(|(column, row)| {

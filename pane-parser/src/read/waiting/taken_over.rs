@@ -1,7 +1,7 @@
 //! This module finds a prompt that is drawn under other output by what its program has done to the
 //! terminal, so that no library's look needs to be known.
 
-use super::{has_event_loop, is_logged, is_working_or_watching, line_before_cursor};
+use super::{has_event_loop, is_blocked, is_logged, is_working_or_watching, line_before_cursor};
 use crate::read::head;
 use crate::read::item::Item;
 use crate::read::scene::Scene;
@@ -21,20 +21,34 @@ pub(super) fn is_taken_over(scene: &Scene) -> bool {
         && facts.reading() != Some(false)
         && (has_hidden_cursor_under_question(scene)
             || has_cursor_back_under_question(scene)
-            || has_cursor_in_field(scene))
+            || has_cursor_in_field(scene)
+            || ends_in_keys_of_choice(scene))
         && !is_working_or_watching(scene, STATUS_LINES)
         && !has_input_box(scene)
 }
 
 fn has_hidden_cursor_under_question(scene: &Scene) -> bool {
+    let may_be_server =
+        !is_blocked(scene) || scene.facts.tty.as_ref().is_some_and(|tty| tty.only_listens);
     let may_ask = |line: &Line| {
         let item = Item::parse(*line);
-        (line.text.ends_with(['?', '？', ':']) || line.text.contains("? ")) && !is_logged(line)
+        (line.text.ends_with(['?', '？', ':']) || line.text.contains("? "))
+            && !(is_logged(line) && may_be_server)
             || item.pointer
             || item.tick.is_some()
             || scene.profile.dialog.choice_hint.matches(line.text)
     };
     scene.facts.cursor_visible == Some(false) && scene.bottom(PROMPT_LINES).any(may_ask)
+}
+
+/// The cursor is on the key hints or right under them, so nothing else has been printed since.
+fn ends_in_keys_of_choice(scene: &Scene) -> bool {
+    scene.lines.last().zip(scene.cursor).is_some_and(|(last, (column, row))| {
+        (row == last.row || row == last.row + 1)
+            && column == 0
+            && scene.facts.reading() == Some(true)
+            && scene.profile.dialog.choice_hint.matches(last.text)
+    })
 }
 
 /// A REPL moves its cursor back too, but on or under its own prompt, which may be a plain `?`.
