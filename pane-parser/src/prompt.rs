@@ -144,7 +144,7 @@ pub struct Suggestion {
     pub label: String,
     /// The text to give. It is empty where Enter alone is the answer.
     pub text: String,
-    /// Whether the answer follows only from the question's grammar, as `y` does from "Delete it?".
+    /// Whether nothing confirms that the program takes it, as with `y` for "Delete it?".
     pub is_guess: bool,
 }
 

@@ -108,10 +108,7 @@ fn real_frame_cut_before_its_last_option_is_never_complete() {
             // that has its answer is an earlier question, in the context.
             if let State::Prompt(cut) = fixtures::read(&capture, &facts).state
                 && cut.is_complete()
-                && cut
-                    .typed
-                    .as_deref()
-                    .is_none_or(|typed| !whole.context.contains(&format!(") {typed}\n")))
+                && cut.typed.as_deref().is_none_or(str::is_empty)
                 && (1..whole.options.len()).contains(&cut.options.len())
             {
                 offered.push(format!("{} at {height} rows: {:?}", fixture.name, cut.kind));

@@ -275,13 +275,15 @@ fn suggested(question: &str) -> Vec<String> {
 
 #[test]
 fn a_question_for_text_suggests_what_it_names_or_implies() {
-    let cases: [(&str, &[&str]); 10] = [
+    let cases: [(&str, &[&str]); 12] = [
         ("Protocol (http, unix) [http]: ", &["http", "unix"]),
         ("Stage [dev/prod] (dev): ", &["dev", "prod"]),
+        ("Install missing packages (curl, git)? ", &["y", "n"]),
+        ("Enter number to select, n) next, q) quit: ", &["n", "q"]),
         ("Words [12/15/18]: ", &["12", "15", "18"]),
         ("Level {debug,info}: ", &["debug", "info"]),
         ("Shell, one of: bash, zsh or fish: ", &["bash", "zsh", "fish"]),
-        ("환경 (개발/운영): ", &["개발", "운영"]),
+        ("환경 (개발, 운영): ", &["개발", "운영"]),
         ("Store (1 - disk, default - memory): ", &["1", ""]),
         ("Type 'q' to quit, or Enter to go on: ", &["q", ""]),
         ("It exists. Do you want to override? ", &["y", "n"]),
@@ -306,6 +308,22 @@ fn a_default_or_a_description_of_the_answer_is_not_suggested() {
         "Wait (s=seconds, m=minutes): ",
         "Features (ssl, zlib), comma-separated: ",
         "Next page (Return/Space): ",
+        "Choose a server (1 to 5, q to quit): ",
+        "Enter A to Z or 0 to 9: ",
+        "Start time [9:00 - 5:30]: ",
+        "Press Enter to continue, Ctrl + C to abort: ",
+        "Press [Enter] to continue or [Ctrl] + [C] to abort: ",
+        "[k]eep, [d]elete, [da] delete all, [q]uit: ",
+        "(r)etry, (s)kip, or type a new path: ",
+        "1) dev 2) prod 10) staging: ",
+        "Enter y to use the default, n to skip, or type a path: ",
+        "Action (y=yes, n=no, all=everything): ",
+        "Platform (linux/amd64): ",
+        "Memory size (MB or GB): ",
+        "생년월일 (년/월/일): ",
+        "Commit message? ",
+        "Type DELETE to confirm. Are you sure? ",
+        "이름을 뭐로 할까요? ",
         "Save as? ",
         "Overwrite or append? ",
         "Delete which file? ",
@@ -323,12 +341,26 @@ fn keys_are_read_in_any_notation_and_over_a_broken_line() {
         ("Overwrite a.txt\n[<no>, none, yes] ? ", "none\n"),
         ("Write it to the file?  [y]/n ", "n\n"),
         ("Print it? [Return/N/n/Y/y/C/c] ---- ", "y\n"),
+        ("Go on? 'Y' to continue or 'N' to abort: ", "N\n"),
+        ("Press 'Y' to continue or 'N' to abort: ", "N\n"),
         ("Type ([E]xecutable or [h]eader-only): ", "h\n"),
         ("Remove 2 file(s)? n= keep it, y= remove it, x= abort: ", "y\n"),
         ("Select sections? ([y]es, [a]ll, [N]one,\n[h]elp): ", "a\n"),
     ];
     for (text, wanted) in cases {
         assert_eq!(received(text, Blocked("tool"), Answer::pick(1)), wanted, "{text}");
+    }
+}
+
+#[test]
+fn a_yes_and_a_no_that_are_explained_keep_their_meanings() {
+    let cases = [
+        ("Keep the backup? y to delete it, n to keep it: ", ["delete it", "keep it"]),
+        ("Overwrite? (y = keep old, n = use new): ", ["keep old", "use new"]),
+        ("파일이 있습니다: (y)삭제 (n)유지: ", ["삭제", "유지"]),
+    ];
+    for (text, wanted) in cases {
+        assert_eq!(labels(read(text, Blocked("tool"))), wanted, "{text}");
     }
 }
 

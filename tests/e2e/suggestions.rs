@@ -14,7 +14,7 @@ fn each_suggestion_types_its_answer_and_other_text_still_goes() {
         let card = chat.card("Format");
         assert_eq!(card.labels(), ["json", "yaml", "Type an answer…", "Just Enter"]);
         chat.tap(&card, "yaml");
-        chat.tap(&chat.card_offering("does not say what it takes", "n"), "n");
+        chat.tap(&chat.card_offering("are guesses", "n"), "n");
         chat.tap(&chat.card_with("memcached"), "memcached");
         chat.reply(&chat.card_with("eu"), "ap");
         assert_eq!(pane.result(), "yaml n 2 ap");

@@ -64,8 +64,8 @@ note.widens_rights:
   ko: "⚠ 에이전트 자신의 권한을 넓히는 요청입니다."
 note.typed: { en: "Already typed: %{text}", ko: "이미 입력된 내용: %{text}" }
 note.guess:
-  en: "The program does not say what it takes. A button types only its letter, and Enter."
-  ko: "프로그램이 어떤 답을 받는지 알려 주지 않습니다. 버튼은 그 글자와 Enter만 입력합니다."
+  en: "The suggested answers are guesses. Each button types what it says, and Enter."
+  ko: "제안한 답은 추측입니다. 각 버튼은 적힌 글자와 Enter를 입력합니다."
 note.hint: { en: "Shown with the field: %{text}", ko: "입력란의 안내: %{text}" }
 note.ticked: { en: "Ticked on all pages: %{numbers}", ko: "전체에서 선택한 번호: %{numbers}" }
 note.secret:

@@ -134,7 +134,8 @@ pub fn read(screen: &Screen, facts: &Facts, profiles: &Profiles) -> Reading {
 
 /// Returns the cursor's line as a prompt, without asking whether it is one.
 pub(crate) fn cursor_line(screen: &Screen, facts: &Facts) -> Option<Prompt> {
-    line::read_as_it_is(&Scene::new(screen, facts, Profiles::built_in().general()))
+    let scene = Scene::new(screen, facts, Profiles::built_in().general());
+    popup::read_as_it_is(&scene).or_else(|| line::read_as_it_is(&scene))
 }
 
 fn end_of_banner(scene: &Scene) -> Option<usize> {

@@ -7,6 +7,9 @@ use crate::read::scene::Scene;
 use crate::read::waiting;
 use crate::screen::Line;
 
+/// A server or a watcher says what it is within this many lines, above its list of keys.
+const WATCHER_LINES: usize = 12;
+
 pub(in crate::read) fn is_filter_reading(scene: &Scene) -> bool {
     scene.profile.status.filters.matches(scene.facts.current_command.as_deref().unwrap_or(""))
 }
@@ -92,8 +95,14 @@ pub(in crate::read) fn follows_menu(scene: &Scene) -> bool {
     };
     let letters: Vec<_> = scene.bottom(3).skip(has_prompt.into()).take(2).map(letter_of).collect();
     let takes_keys = scene.facts.line_mode() == Some(false) && scene.facts.reading() != Some(false);
+    let is_watcher = || {
+        waiting::has_event_loop(scene)
+            || scene
+                .bottom(WATCHER_LINES)
+                .any(|own| scene.profile.status.watching.matches(own.text))
+    };
     matches!(&letters[..], [Some(one), Some(other)] if one != other)
-        && (has_prompt || row == last.row + 1 && takes_keys && !waiting::has_event_loop(scene))
+        && (has_prompt || row == last.row + 1 && takes_keys && !is_watcher())
         && scene.facts.is_local()
         && scene.facts.alternate_screen != Some(true)
         && !scene.has_only_shells()

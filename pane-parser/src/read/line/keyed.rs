@@ -10,6 +10,9 @@ use regex::{Captures, Regex};
 /// A longer label is a sentence that only happens to stand behind a letter.
 const MAX_LABEL_WORDS: usize = 8;
 
+/// A longer text is a program's output, and no list of keys.
+pub(super) const MAX_BYTES: usize = 1000;
+
 /// A list of keys with their meanings.
 pub(super) struct KeyedList {
     /// The bytes of the text that the list takes.
@@ -35,12 +38,16 @@ static NOTATIONS: Lazy<[Regex; 3]> = Lazy::new(|| {
     .map(|source| Regex::new(&source).expect("a valid pattern"))
 });
 
-/// Returns the last list in the text that has two entries or more.
+/// This matches the end of a list that names a key which no button can type, as in `or Ctrl-C to stop`.
+static OTHER_KEY: Lazy<Regex> = Lazy::new(|| {
+    Regex::new(r"(?i),? (?:or )?(?:ctrl[-+]\w|\^\w|esc) (?:to|for) [a-z]+$")
+        .expect("a valid pattern")
+});
+
+/// Returns the list that ends the text, if it has two entries or more and all of it is understood.
 pub(super) fn find(text: &str) -> Option<KeyedList> {
-    NOTATIONS
-        .iter()
-        .enumerate()
-        .find_map(|(index, notation)| in_notation(text, notation, index == 0))
+    let mut notations = NOTATIONS.iter().enumerate().filter(|_| text.len() <= MAX_BYTES);
+    notations.find_map(|(index, notation)| in_notation(text, notation, index == 0))
 }
 
 fn in_notation(text: &str, notation: &Regex, is_marked: bool) -> Option<KeyedList> {
@@ -57,19 +64,44 @@ fn in_notation(text: &str, notation: &Regex, is_marked: bool) -> Option<KeyedLis
     let mut list = KeyedList { span: end..end, entries: Vec::new(), is_marked };
     for own in marks.iter().rev() {
         let mark = span_of(own);
-        let rest = without_separator(&text[mark.end..list.span.start]);
+        let rest = OTHER_KEY.replace(without_separator(&text[mark.end..list.span.start]), "");
         if rest.split(' ').count() > MAX_LABEL_WORDS || rest.contains(['?', '？']) {
             break;
         }
         let key = own.name("key").map_or("", |key| key.as_str());
         let start = own.name("start").map_or("", |start| start.as_str());
-        let is_within = is_marked && !own["mark"].ends_with([' ', ':']);
-        let label = if is_within { format!("{start}{key}{rest}") } else { rest.to_owned() };
+        let is_within = is_marked
+            && !own["mark"].ends_with([' ', ':'])
+            && rest.starts_with(|c: char| c.is_ascii_alphabetic());
+        let label = if is_within { format!("{start}{key}{rest}") } else { rest.into_owned() };
+        if !is_label(&label) || follows_modifier(&text[..mark.start]) {
+            return None;
+        }
         list.entries.insert(0, (key.to_owned(), label));
         list.span.start = mark.start;
     }
     let keys: BTreeSet<&String> = list.entries.iter().map(|(key, _)| key).collect();
-    (keys.len() >= 2 && keys.len() == list.entries.len()).then_some(list)
+    let has_more = text[end..]
+        .strip_prefix(") ")
+        .is_some_and(|rest| rest.starts_with(char::is_alphabetic) && !text[..end].contains('('));
+    (keys.len() >= 2 && keys.len() == list.entries.len() && !has_more).then_some(list)
+}
+
+/// In `1 to 5` and `A - Z`, the end of a range stands in a label's place. A label with brackets or
+/// with an "or" has run into an entry that was not understood.
+fn is_label(label: &str) -> bool {
+    label.starts_with(char::is_alphabetic)
+        && label.len() > 1
+        && !label.contains(['[', '(', '='])
+        && !label.contains(" or ")
+}
+
+/// Returns whether the text ends as the start of `Ctrl + C` does.
+fn follows_modifier(text: &str) -> bool {
+    let word = text.rsplit(|c: char| !c.is_alphabetic()).find(|word| !word.is_empty());
+    let is_modifier =
+        |word: &str| ["ctrl", "control", "alt", "cmd", "shift"].contains(&&*word.to_lowercase());
+    word.is_some_and(is_modifier)
 }
 
 /// The last label ends with its sentence, or with the bracket that the list is in.

@@ -108,12 +108,21 @@ fn named(scene: &Scene, cursor_line: &CursorLine) -> Option<Prompt> {
     let wording = &scene.profile.line;
     let yes = answers.iter().find(|(word, _)| wording.yes_word.matches(word));
     let no = answers.iter().find(|(word, _)| wording.no_word.matches(word));
-    if let (2, Some((yes, _)), Some((no, _))) = (answers.len(), yes, no) {
+    // In `y to delete it, n to keep it`, only the labels say what the letters do, unless the
+    // question has kept them.
+    let is_plain = |(word, label): &(String, String)| {
+        let first = label.split(' ').next().unwrap_or("");
+        word == label || wording.yes_word.matches(first) || wording.no_word.matches(first)
+    };
+    if let (2, Some((yes, _)), Some((no, _))) = (answers.len(), yes, no)
+        && answers.iter().all(|own| is_plain(own) || question.contains(&own.1))
+    {
         // The capital only marks the default, unless both have one.
         let capitals = [yes, no].iter().all(|word| word.starts_with(char::is_uppercase));
         let form = |word: &String| {
-            if capitals && ["/", "|"].iter().any(|mark| text.contains(&format!("{yes}{mark}{no}")))
-            {
+            let is_listed =
+                ["/", "|"].iter().any(|mark| text.contains(&format!("{yes}{mark}{no}")));
+            if capitals && (is_listed || text.contains(&format!("'{yes}'"))) {
                 word.clone()
             } else {
                 word.to_lowercase()
@@ -160,6 +169,7 @@ fn in_any_notation<'t>(scene: &Scene, text: &'t str) -> Option<(usize, Answers, 
     let keys = || list.entries.iter().map(|(key, _)| key.as_str());
     let is_whole = (list.is_marked || scene.has_yes_and_no(keys()))
         && typed.chars().count() <= 3
+        && !text[..list.span.start].ends_with(", ")
         && keys().all(|key| key.len() == 1 && !key.starts_with(char::is_numeric));
     // A request such as `Press y to deploy or n to abort` is its own question.
     let start = if text[..list.span.start].contains(['?', ':']) || list.is_marked {
@@ -167,10 +177,15 @@ fn in_any_notation<'t>(scene: &Scene, text: &'t str) -> Option<(usize, Answers, 
     } else {
         list.span.end
     };
-    is_whole.then(|| (start, in_small_letters(list.entries), typed))
+    let is_initial = |(key, label): &(String, String)| label.starts_with(key);
+    let answers = match list.is_marked && list.entries.iter().all(is_initial) {
+        true => in_small_letters(list.entries),
+        false => list.entries,
+    };
+    is_whole.then_some((start, answers, typed))
 }
 
-/// Programs that write all of their keys in capitals mean the small letters.
+/// Where all keys are capitals only because their words start with them, the small letters are meant.
 fn in_small_letters(mut answers: Answers) -> Answers {
     if !answers.iter().any(|(letter, _)| letter.starts_with(char::is_lowercase)) {
         answers.iter_mut().for_each(|(letter, _)| letter.make_ascii_lowercase());
@@ -197,7 +212,9 @@ fn with_legend((word, label): (String, String), text: &str, start: usize) -> (St
 fn unnamed(scene: &Scene, cursor_line: &CursorLine, above: &[(usize, String)]) -> Option<Prompt> {
     let wording = &scene.profile.line;
     let (question, typed) = split_typed(scene, cursor_line);
-    if wording.yes_no.matches(question) {
+    let takes_text =
+        question.rsplit_once(" or ").is_some_and(|(_, last)| wording.wants_text.matches(last));
+    if wording.yes_no.matches(question) && !takes_text {
         // A default that is spelt out may have to be typed so.
         let default = question.trim_end_matches([':', ']', ')']).to_lowercase();
         let is_spelt = default.ends_with("yes") || default.ends_with("no");

@@ -15,7 +15,7 @@ const MAX_SUGGESTIONS: usize = 12;
 
 pub(in crate::read) fn suggestions(scene: &Scene, question: &str) -> Vec<Suggestion> {
     let wording = &scene.profile.line;
-    if wording.takes_several.matches(question) {
+    if question.len() > keyed::MAX_BYTES || wording.takes_several.matches(question) {
         return Vec::new();
     }
     let found = explained_keys(scene, question)
@@ -51,6 +51,8 @@ fn listed_words(scene: &Scene, question: &str) -> Option<Vec<Suggestion>> {
         let list = rest.split([')', ']', '}', '(', '[', ':', '?']).next()?;
         return Some(words(scene, list.trim_end_matches(['.', ' ']))?.map(as_typed).collect());
     }
+    // In `Install these (curl, git)?`, the list says what the question is about.
+    let is_closed = wording.closed_question.matches(question);
     BRACKETS.find_iter(question).find_map(|found| {
         let list = &found.as_str()[1..found.len() - 1];
         let all: Vec<&str> = words(scene, list)?.collect();
@@ -58,12 +60,14 @@ fn listed_words(scene: &Scene, question: &str) -> Option<Vec<Suggestion>> {
             let value = other.as_str()[1..other.len() - 1].trim_start_matches("default");
             all.contains(&value.trim_matches([':', '=', ' ', '"', '\'']))
         };
-        // Otherwise the brackets may hold the default, such as a path or several tags.
+        // Otherwise the brackets may hold a default, a unit or a description, such as `linux/amd64`.
         let may_be_value = list.contains('/') && wording.takes_slashes.matches(question)
-            || found.as_str().starts_with('[') && (all.len() == 2 || list.contains(','))
+            || all.len() == 2 && !list.contains(',')
+            || found.as_str().starts_with('[') && list.contains(',')
             || all.iter().all(|word| word.parse::<u32>().is_ok()) && !is_rising(&all);
         let is_sure = list.contains('|') || BRACKETS.find_iter(question).any(is_default);
-        (is_sure || !may_be_value).then(|| all.into_iter().map(as_typed).collect())
+        let suggest = |word| Suggestion { is_guess: !is_sure, ..as_typed(word) };
+        (is_sure || !may_be_value && !is_closed).then(|| all.into_iter().map(suggest).collect())
     })
 }
 

@@ -2,77 +2,126 @@
 
 use std::ops::Range;
 
-use super::frame::{is_side, undecorated};
-use crate::prompt::{Prompt, Widget};
+use super::frame::{self, is_side, undecorated};
+use crate::prompt::Prompt;
 use crate::read::region::Region;
 use crate::read::scene::Scene;
-use crate::read::{field, waiting};
-use crate::screen::{Cell, Line};
+use crate::read::{field, line, waiting};
+use crate::screen::{Cell, Line, Style};
 
 /// A shorter stretch with a background of its own is a button or a caret.
 const MIN_WIDTH: usize = 12;
+const MAX_PADDING: usize = 4;
+
+/// The row that has the cursor, taken apart as if it were a field.
+struct Row<'a> {
+    /// Its index among the popup's lines.
+    at: usize,
+    label: Line<'a>,
+    typed: Line<'a>,
+    behind: Line<'a>,
+    mark: Mark,
+}
+
+/// What sets a field apart from the rest of its popup.
+#[derive(PartialEq)]
+enum Mark {
+    Sides,
+    Background,
+    None,
+}
 
 /// A program may leave its cursor anywhere, and would take the letters of a text for commands. So
 /// something must show that a field is there, and the first character must be echoed in it.
 pub(super) fn read(scene: &Scene, popup: &Region) -> Option<Prompt> {
-    let (column, row) = scene.cursor.filter(|(x, _)| (popup.left + 1..popup.right).contains(x))?;
-    let at = popup.lines.iter().position(|line| line.row == row)?;
-    let line = popup.lines[at];
-    let cells: Vec<Cell> = (scene.screen.cells(row))
-        .filter(|cell| (popup.left + 1..popup.right).contains(&cell.column))
-        .collect();
-    let framed = between_sides(&cells, column);
-    // A popup that asks, or has answers, may leave its cursor on any row.
-    let takes_one_key = |own: &Line| {
-        let status = &scene.profile.status;
-        waiting::has_answers(scene, own)
-            || status.asking_row.matches(own.text)
-            || status.waiting_line.matches(own.text)
-    };
-    let is_bare_row = scene.visible_cursor().is_some()
-        && (1..popup.lines.len() - 1).contains(&at)
-        && !popup.lines.iter().any(takes_one_key)
-        && !line.text.ends_with(['.', '!', ':', ')', ']', '>']);
-    let columns = (framed.clone())
-        .or_else(|| lit_stretch(&cells, column))
-        .or(is_bare_row.then_some(popup.left..popup.right))?;
-    let (label, rest) = line.split_at_col(columns.start);
-    let (typed, behind) = rest.split_at_col(columns.end).0.split_at_col(column);
-    let (typed, behind) = (undecorated(typed), undecorated(behind));
-    // A placeholder goes with the first character. A value behind the cursor would stay.
-    let may_be_placeholder = typed.is_blank() && framed.is_some();
-    // The row in a menu's focus may hold the cursor too, but has others like it beside it.
-    let is_like =
-        |own: &Line| !own.is_blank() && own.col == typed.col && !own.text.ends_with([':', '?']);
-    let is_entry = !typed.is_blank()
-        && framed.is_none()
-        && label.is_blank()
-        && (popup.lines.get(at + 1).is_some_and(is_like)
-            || popup.lines[..at].iter().skip(2).next_back().is_some_and(is_like));
-    if is_entry
-        || behind.text.contains(char::is_alphanumeric) && !may_be_placeholder
-        || waiting::has_answers(scene, &line) && label.is_blank()
-    {
-        return None;
-    }
+    let row = cursor_row(scene, popup).filter(|row| is_field(scene, popup, row))?;
     let has_words = |own: &&Line| own.text.contains(char::is_alphanumeric);
-    let label = undecorated(label);
     let mut above: Vec<&Line> =
-        popup.lines[..at].iter().chain([&label]).filter(has_words).collect();
+        popup.lines[..row.at].iter().chain([&row.label]).filter(has_words).collect();
     // The rows between a title and its field explain the keys.
-    let is_label = above.last()?.text.ends_with([':', '?']) || framed.is_some();
+    let is_label = above.last()?.text.ends_with([':', '?']) || row.mark == Mark::Sides;
     let question = above.remove(if is_label { above.len() - 1 } else { 0 }).text;
     scene.supports("the cursor is in a popup's field");
     Some(Prompt {
-        kind: field::kind(scene, question, typed.text),
+        kind: field::kind(scene, question, row.typed.text),
         question: question.to_owned(),
         context: above.iter().map(|own| own.text).collect::<Vec<_>>().join("\n"),
-        typed: Some(typed.text.to_owned()),
-        rows: popup.lines[0].row..popup.lines[0].row + popup.lines.len(),
+        typed: Some(row.typed.text.to_owned()),
         may_take_one_key: true,
-        widget: Widget::Field,
-        ..Prompt::default()
+        ..as_line(scene, popup, &row)
     })
+}
+
+/// Returns the text before the cursor, without asking whether it is in a field. Once an answer has
+/// been started, a field may look like a message or like the row of a menu.
+pub(in crate::read) fn read_as_it_is(scene: &Scene) -> Option<Prompt> {
+    let popup = frame::find(scene)?;
+    Some(as_line(scene, &popup, &cursor_row(scene, &popup)?))
+}
+
+fn as_line(scene: &Scene, popup: &Region, row: &Row) -> Prompt {
+    Prompt {
+        rows: popup.lines[0].row..popup.lines[0].row + popup.lines.len(),
+        width: scene.width,
+        widget: line::full_screen_widget(scene, &row.typed),
+        ..Prompt::default()
+    }
+}
+
+fn cursor_row<'a>(scene: &Scene, popup: &Region<'a>) -> Option<Row<'a>> {
+    let inside = popup.left + 1..popup.right;
+    let (column, row) = scene.cursor.filter(|(column, _)| inside.contains(column))?;
+    let at = popup.lines.iter().position(|line| line.row == row)?;
+    let cells: Vec<Cell> =
+        scene.screen.cells(row).filter(|own| inside.contains(&own.column)).collect();
+    let side = scene.screen.cells(row).find(|own| own.column == popup.left)?;
+    let (mark, columns) = (between_sides(&cells, column).map(|own| (Mark::Sides, own)))
+        .or_else(|| Some((Mark::Background, lit_stretch(&cells, column, side.style)?)))
+        .unwrap_or((Mark::None, inside));
+    let (label, rest) = popup.lines[at].split_at_col(columns.start);
+    let (typed, behind) = rest.split_at_col(columns.end).0.split_at_col(column);
+    let [label, typed, behind] = [label, typed, behind].map(undecorated);
+    Some(Row { at, label, typed, behind, mark })
+}
+
+fn is_field(scene: &Scene, popup: &Region, row: &Row) -> bool {
+    let status = &scene.profile.status;
+    let line = &popup.lines[row.at];
+    let is_empty = row.typed.text.chars().all(|own| own == '*');
+    let is_visible = scene.visible_cursor().is_some();
+    let has_text_behind = row.behind.text.contains(char::is_alphanumeric);
+    match row.mark {
+        // A table has words beside its cell. A placeholder goes with the first character, but a
+        // value behind the cursor would stay.
+        Mark::Sides => {
+            let is_alone = line.text == row.typed.text || line.text == row.behind.text;
+            (is_alone || row.label.text.ends_with(':')) && (is_empty || !has_text_behind)
+        }
+        // The row in a menu's focus is lit too, but has no label, and has others like it below.
+        Mark::Background => {
+            let label =
+                popup.lines[..row.at].iter().chain([&row.label]).rfind(|own| !own.is_blank());
+            let has_more = popup.lines.get(row.at + 1).is_some_and(|own| !own.is_blank());
+            let has_value =
+                is_visible && !has_more && label.is_some_and(|own| own.text.ends_with(':'));
+            !has_text_behind && (is_empty || has_value)
+        }
+        // A popup that asks, or has answers, may leave its cursor on any row.
+        Mark::None => {
+            let takes_one_key = |own: &Line| {
+                waiting::has_answers(scene, own)
+                    || status.asking_row.matches(own.text)
+                    || status.waiting_line.matches(own.text)
+            };
+            let is_at_start =
+                |(column, _)| column <= popup.left + MAX_PADDING + row.typed.text.len();
+            scene.visible_cursor().is_some_and(is_at_start)
+                && is_empty
+                && row.behind.is_blank()
+                && (1..popup.lines.len() - 1).contains(&row.at)
+                && !popup.lines.iter().any(takes_one_key)
+        }
+    }
 }
 
 /// Returns the columns of a field that has sides of its own.
@@ -83,9 +132,10 @@ fn between_sides(cells: &[Cell], column: usize) -> Option<Range<usize>> {
 }
 
 /// Returns the columns of a field that has a background of its own.
-fn lit_stretch(cells: &[Cell], column: usize) -> Option<Range<usize>> {
+fn lit_stretch(cells: &[Cell], column: usize, page: Style) -> Option<Range<usize>> {
     let stretches = cells.chunk_by(|one, next| one.style.backdrop() == next.style.backdrop());
-    let mut inner = stretches.filter(|own| own.len() < cells.len() && own.len() >= MIN_WIDTH);
+    let mut inner = stretches
+        .filter(|own| own[0].style.backdrop() != page.backdrop() && own.len() >= MIN_WIDTH);
     let own = inner.find(|own| own.iter().any(|cell| cell.column == column))?;
     Some(own[0].column..own[own.len() - 1].column + 1)
 }

@@ -3,6 +3,8 @@
 mod field;
 pub(super) mod frame;
 
+pub(super) use field::read_as_it_is;
+
 use super::region::Region;
 use super::scene::Scene;
 use super::tail::Tail;

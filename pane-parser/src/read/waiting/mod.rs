@@ -77,8 +77,10 @@ pub(super) fn is_waiting(scene: &Scene, is_running: bool) -> bool {
 /// A script may follow a log in the background while it asks.
 fn may_be_asked_beside_log(scene: &Scene) -> bool {
     let status = &scene.profile.status;
-    let asks = |line: Line| status.asking_row.matches(line.text) || line.text.ends_with(':');
-    line_before_cursor(scene).is_some_and(asks)
+    let asks = |line: Line| {
+        status.asking_row.matches(line.text) || line.text.ends_with([':', '?', '>', ']', ')'])
+    };
+    scene.lines.last().is_some_and(|last| scene.cursor_may_be_on(last) && asks(*last))
 }
 
 /// Returns whether a program under the shell's output has hidden its cursor, and takes single keys.
