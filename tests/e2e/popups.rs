@@ -34,7 +34,7 @@ def ask(screen):
     let card = chat.card("Save the merge?");
     assert_eq!(card.labels(), ["save it", "discard it", "go back"]);
     chat.tap(&card, "go back");
-    assert_eq!(pane.result(), "q");
+    assert_eq!(pane.result(), "Q");
 }
 
 #[test]

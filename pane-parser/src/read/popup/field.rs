@@ -71,7 +71,7 @@ fn as_line(scene: &Scene, popup: &Region, row: &Row) -> Prompt {
 fn cursor_row<'a>(scene: &Scene, popup: &Region<'a>) -> Option<Row<'a>> {
     let inside = popup.left + 1..popup.right;
     let (column, row) = scene.cursor.filter(|(column, _)| inside.contains(column))?;
-    let at = popup.lines.iter().position(|line| line.row == row)?;
+    let at = (1..popup.lines.len() - 1).find(|at| popup.lines[*at].row == row)?;
     let cells: Vec<Cell> =
         scene.screen.cells(row).filter(|own| inside.contains(&own.column)).collect();
     let side = scene.screen.cells(row).find(|own| own.column == popup.left)?;
@@ -118,7 +118,6 @@ fn is_field(scene: &Scene, popup: &Region, row: &Row) -> bool {
             scene.visible_cursor().is_some_and(is_at_start)
                 && is_empty
                 && row.behind.is_blank()
-                && (1..popup.lines.len() - 1).contains(&row.at)
                 && !popup.lines.iter().any(takes_one_key)
         }
     }
@@ -132,10 +131,11 @@ fn between_sides(cells: &[Cell], column: usize) -> Option<Range<usize>> {
 }
 
 /// Returns the columns of a field that has a background of its own.
-fn lit_stretch(cells: &[Cell], column: usize, page: Style) -> Option<Range<usize>> {
-    let stretches = cells.chunk_by(|one, next| one.style.backdrop() == next.style.backdrop());
-    let mut inner = stretches
-        .filter(|own| own[0].style.backdrop() != page.backdrop() && own.len() >= MIN_WIDTH);
-    let own = inner.find(|own| own.iter().any(|cell| cell.column == column))?;
-    Some(own[0].column..own[own.len() - 1].column + 1)
+fn lit_stretch(cells: &[Cell], column: usize, side: Style) -> Option<Range<usize>> {
+    // The popup's own background is that of its side, or of the padding within that.
+    let page = [side.backdrop(), cells.first()?.style.backdrop()];
+    let mut stretches = cells.chunk_by(|one, next| one.style.backdrop() == next.style.backdrop());
+    let own = stretches.find(|own| own.iter().any(|cell| cell.column == column))?;
+    (own.len() >= MIN_WIDTH && !page.contains(&own[0].style.backdrop()))
+        .then(|| own[0].column..own[own.len() - 1].column + 1)
 }
