@@ -24,7 +24,9 @@ pub fn without_animation(text: &str) -> Cow<'_, str> {
     static ANIMATION: Lazy<Regex> = Lazy::new(|| {
         let spinner = r"^[ │]*[⠁-⣿◐◓◑◒✻✽✶✳✢·•◦●⏺] |^  ";
         let clock = r"(?-u:\b)[0-9]{1,2}:[0-9]{2}:[0-9]{2}(?-u:\b)";
-        Regex::new(&format!("(?m){spinner}|{TIMER}|{clock}")).expect("a valid pattern")
+        // A picture in blocks may move beside the text.
+        let picture = "^[ ░▒▓█]{8,}";
+        Regex::new(&format!("(?m){picture}|{spinner}|{TIMER}|{clock}")).expect("a valid pattern")
     });
     ANIMATION.replace_all(text, "")
 }

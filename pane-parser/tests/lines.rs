@@ -365,6 +365,12 @@ fn a_yes_and_a_no_that_are_explained_keep_their_meanings() {
 }
 
 #[test]
+fn a_key_in_brackets_is_not_followed_by_typed_text() {
+    let reading = read("Press [RETURN] to continue or X to stop ", Blocked("tool"));
+    assert_eq!((reading.state, reading.waiting), (State::Unknown, true));
+}
+
+#[test]
 fn node_gets_a_capital_yes_where_it_shows_one() {
     assert_eq!(received("Go on? [Y/n] ", Raw("node"), Answer::pick(0)), "Y\n");
     assert_eq!(received("Go on? [y/N] ", Raw("node"), Answer::pick(0)), "y\n");

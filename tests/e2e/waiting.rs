@@ -276,3 +276,16 @@ fn a_second_tap_completes_a_word_whose_first_letter_was_left_standing() {
     chat.tap(&chat.card_with("Yes"), "Yes");
     assert_eq!(pane.result(), "yes");
 }
+
+#[test]
+fn a_request_beside_a_moving_picture_gets_a_card() {
+    let (world, chat) = World::with(Service::Telegram);
+    let pane = world.ask(
+        r#"stty -icanon -echo; frames=(░░░░ ▒▒▒▒ ████); at=0
+        until printf '\r    %s    Press any key to start' ${frames[at++ % 3]}; read -rsn1 -t 0.1 key
+        do :; done; echo " got=[$key]""#,
+    );
+    chat.card_offering("Press any key to start", "Approve");
+    pane.keys(&["x"]);
+    assert_eq!(pane.result(), "x");
+}

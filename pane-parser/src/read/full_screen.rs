@@ -4,7 +4,7 @@
 use super::region::Region;
 use super::scene::Scene;
 use super::tail::Tail;
-use super::{box_field, buttons, field, form_box, head, legend, line, list, popup, waiting};
+use super::{box_field, buttons, field, form_box, head, legend, line, list, waiting};
 use crate::prompt::Prompt;
 use crate::screen::Line;
 
@@ -16,7 +16,6 @@ pub(super) fn read(scene: &Scene) -> Option<Prompt> {
         .or_else(|| legend::read(scene))
         .or_else(|| field_under_text(scene))
         .or_else(|| waiting::dialog_boxes(scene).find_map(|own| in_box(scene, &own)))
-        .or_else(|| popup::read(scene))
 }
 
 fn in_last_rows(scene: &Scene) -> Option<Prompt> {
@@ -47,6 +46,9 @@ fn field_under_text(scene: &Scene) -> Option<Prompt> {
         && (waiting::has_question_in_last_row(scene) || waiting::has_question_in_status_row(scene))
         || waiting::has_label_at_bottom(scene);
     let line = waiting::line_before_cursor(scene).filter(|_| is_asking)?;
+    if let Some(prompt) = line::read_keys_named_in(scene, &line) {
+        return Some(prompt);
+    }
     // A program that only looks for keys between naps cannot show that it wants more than one.
     if scene.facts.reading() == Some(false) {
         return None;

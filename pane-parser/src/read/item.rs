@@ -14,7 +14,7 @@ pub(super) enum Shape {
     Dot,
 }
 
-const TICKS: [(&str, Shape, bool); 27] = [
+const TICKS: [(&str, Shape, bool); 29] = [
     ("[ ]", Shape::Box, false),
     ("[x]", Shape::Box, true),
     ("[X]", Shape::Box, true),
@@ -29,6 +29,8 @@ const TICKS: [(&str, Shape, bool); 27] = [
     ("☐", Shape::Box, false),
     ("☑", Shape::Box, true),
     ("☒", Shape::Box, true),
+    ("□", Shape::Box, false),
+    ("■", Shape::Box, true),
     ("⬡", Shape::Box, false),
     ("⬢", Shape::Box, true),
     ("( )", Shape::Radio, false),

@@ -102,8 +102,10 @@ pub fn read(screen: &Screen, facts: &Facts, profiles: &Profiles) -> Reading {
         profile.input.text.is_set() && settled.is_none() && facts.line_mode() != Some(true);
     let mut state = settled.unwrap_or_else(|| state_of_screen(&scene));
     if state == State::Unknown
-        && (is_viewer_asking || scene.is_full_screen())
-        && let Some(prompt) = full_screen::read(&scene)
+        && let Some(prompt) = (is_viewer_asking || scene.is_full_screen())
+            .then(|| full_screen::read(&scene))
+            .flatten()
+            .or_else(|| popup::read(&scene))
     {
         state = scene.finish(prompt);
     }

@@ -251,7 +251,7 @@ fn bottom_edges<'a>(scene: &Scene<'a>) -> impl Iterator<Item = Line<'a>> {
 }
 
 /// Returns the words that are set into the top edge of a box.
-fn title_of(edge: Line) -> Line {
+pub(super) fn title_of(edge: Line) -> Line {
     let is_edge = |c: char| ('─'..='╿').contains(&c) || " +-".contains(c);
     let title = edge.skip(edge.text.len() - edge.text.trim_start_matches(is_edge).len());
     title.take(title.text.trim_end_matches(is_edge).len())

@@ -301,6 +301,13 @@ fn marked(answers: &str) -> Option<Answers> {
         (found[2].to_owned(), label)
     };
     let mut answers: Answers = ANSWER.captures_iter(&answers).map(split).collect();
+    // A letter that comes again at the end, alone, is the default.
+    let is_default = |(letter, label): &(String, String), others: &[(String, String)]| {
+        letter == label && others.iter().any(|(other, _)| other.eq_ignore_ascii_case(letter))
+    };
+    if answers.split_last().is_some_and(|(last, others)| is_default(last, others)) {
+        answers.pop();
+    }
     // In `[a]abort`, the letter stands before its word and is no part of it.
     if answers.iter().all(|(letter, label)| label.starts_with(&letter.repeat(2))) {
         answers.iter_mut().for_each(|(_, label)| _ = label.remove(0));

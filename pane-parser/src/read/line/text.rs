@@ -48,7 +48,8 @@ pub(super) fn read(scene: &Scene, cursor_line: &CursorLine) -> Option<Prompt> {
     }
     let is_masked = wording.masked.matches(&cursor_line.text)
         || cursor_line.below.iter().any(|line| wording.masked.matches(line.text));
-    let ends_as_question = without_default(question).ends_with([':', '?', '：']);
+    let ends_as_question = without_default(question).ends_with([':', '?', '：'])
+        || question.ends_with(']') && scene.profile.status.request.matches(&format!("{question}:"));
     let names_secret = wording.secret.matches(question)
         && facts.echo() != Some(true)
         && (ends_as_question || cursor_line.has_mark);

@@ -14,7 +14,9 @@ pub(super) fn split_typed<'t>(scene: &Scene, cursor_line: &'t CursorLine) -> (&'
         let [question, _, typed] = split_marked(scene, cursor_line);
         return (question, typed);
     }
-    if text.ends_with([':', '?', '>', '：']) {
+    // In `Press [Return] to go on`, the brackets hold a key and no default.
+    let is_request = scene.profile.status.waiting_line.matches(text) && !text.contains([':', '?']);
+    if text.ends_with([':', '?', '>', '：']) || is_request {
         return (text, "");
     }
     let mark = [": ", "? ", "> ", "] "].iter().filter_map(|mark| text.rfind(mark)).max();
@@ -57,7 +59,14 @@ fn split_marked<'t>(scene: &Scene, cursor_line: &'t CursorLine) -> [&'t str; 3] 
     let Some(first) = cells.first().filter(|_| is_styled(scene, cursor_line)) else {
         return [text, "", ""];
     };
-    let asked = cells.iter().take_while(|cell| cell.style == first.style).count();
+    // A word of the question may have another colour, before the library's faint separator.
+    let is_separator = |cell: &Cell| SEPARATORS.contains(cell.character) && cell.style.is_faint();
+    let before = &cells[..cells.iter().position(is_separator).unwrap_or(0)];
+    let is_asked = |cell: &Cell| cell.style == first.style;
+    let asked = match before.iter().rposition(is_asked) {
+        Some(last) => last + 1,
+        None => cells.iter().take_while(|cell| is_asked(cell)).count(),
+    };
     // A drawn caret stands on the first character of a placeholder.
     let is_hint = |Cell { character, style, .. }: &&Cell| {
         style.dim

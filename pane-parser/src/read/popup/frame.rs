@@ -4,7 +4,7 @@
 use std::cmp::Reverse;
 use std::ops::Range;
 
-use crate::read::region::{Frame, Region};
+use crate::read::region::{Frame, Region, title_of};
 use crate::read::scene::Scene;
 use crate::screen::{Cell, Line};
 
@@ -20,7 +20,13 @@ type Sides = (usize, usize);
 
 /// Returns the largest popup. Its sides are drawn with lines or blocks, or by its background alone.
 pub(in crate::read) fn find<'a>(scene: &Scene<'a>) -> Option<Region<'a>> {
-    if !scene.is_full_screen() || scene.facts.line_mode() == Some(true) {
+    // A program that hides its cursor on the normal screen has taken all of it if it has a status bar.
+    let has_bar = |last: &Line| {
+        last.row + 1 == scene.height() && last.style().backdrop() != Default::default()
+    };
+    if !(scene.is_full_screen() || scene.lines.last().is_some_and(has_bar))
+        || scene.facts.line_mode() == Some(true)
+    {
         return None;
     }
     let top = scene.facts.scrollback.unwrap_or(0);
@@ -44,7 +50,10 @@ pub(in crate::read) fn find<'a>(scene: &Scene<'a>) -> Option<Region<'a>> {
         .into_iter()
         .min_by_key(|((left, right), rows)| Reverse((right - left) * rows.len()))?;
     let within = |line: &Line<'a>| undecorated(line.split_at_col(right + 1).0.split_at_col(left).1);
-    let lines = scene.lines[rows].iter().map(within).collect();
+    let mut lines: Vec<Line> = scene.lines[rows].iter().map(within).collect();
+    if let Some(edge) = lines[0].after("+/").and_then(|rest| rest.before("+\\")) {
+        lines[0] = title_of(edge);
+    }
     Some(Region { lines, frame: Frame::Box { has_top: true }, left, right })
 }
 

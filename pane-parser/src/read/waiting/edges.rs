@@ -72,23 +72,40 @@ fn is_bottom_edge(scene: &Scene, line: &Line) -> bool {
             && scene.lines[..line.row].last().is_some_and(is_apart)
 }
 
-/// A field has its label before the cursor, a request over it, or its keys named in the last rows.
+/// A field has its label before the cursor or over it, a caret of its own, or its keys named in the
+/// last rows.
 pub(super) fn has_field(scene: &Scene) -> bool {
-    let Some((_, row)) = scene.visible_cursor().filter(|_| is_own_screen(scene)) else {
+    if !is_own_screen(scene) {
         return false;
-    };
+    }
+    let Some((_, row)) = scene.visible_cursor() else { return has_drawn_caret_at_bottom(scene) };
     let dialog = &scene.profile.dialog;
     let names = |keys: &Pattern| {
         scene.bottom(BOTTOM_ROWS).any(|line| keys.matches(&line.text.replace(['[', ']'], "")))
     };
-    let is_empty_field = |line: &Line| {
-        line.row + 1 == scene.height()
-            && (line.text == ">" || line.after("[").is_some_and(|rest| rest.text == "]"))
-    };
     has_label_at_bottom(scene)
         || names(&dialog.choice_hint) && names(&dialog.dismiss)
-        || matches!(scene.lines.get(row.saturating_sub(1)..), Some([label, field])
-            if is_empty_field(field) && label.text.starts_with(char::is_alphabetic))
+        || row + 1 == scene.height() && has_label_over_last_row(scene)
+}
+
+fn has_drawn_caret_at_bottom(scene: &Scene) -> bool {
+    scene.lines.last().is_some_and(|last| {
+        last.row + 1 == scene.height()
+            && last.text.ends_with(['_', '█'])
+            && scene.profile.status.field_label.matches(last.text)
+    })
+}
+
+/// An empty last row may follow any text, so the row above must ask. A mark in it says enough.
+fn has_label_over_last_row(scene: &Scene) -> bool {
+    match scene.lines.get(scene.height().saturating_sub(2)..) {
+        Some([label]) => scene.profile.status.asking_row.matches(label.text),
+        Some([label, field]) => {
+            label.text.starts_with(char::is_alphabetic)
+                && (field.text == ">" || field.after("[").is_some_and(|rest| rest.text == "]"))
+        }
+        _ => false,
+    }
 }
 
 /// Returns whether the cursor stands behind a label in the last rows.

@@ -185,10 +185,13 @@ pub(super) fn is_logged(line: &Line) -> bool {
 }
 
 /// Returns whether the last row asks for a key. Test runners list their shortcuts in the same
-/// words, one a row, while they watch for changes, and such a list does not count.
+/// words, one a row, while they watch for changes, and a server offers to open its address.
 fn asks_for_key(scene: &Scene) -> bool {
     scene.lines.last().is_some_and(|last| {
-        scene.profile.status.waiting_line.matches(last.text) && !lists_shortcuts(scene)
+        let status = &scene.profile.status;
+        let is_server =
+            !is_blocked(scene) && status.watching.matches(&line::unwrapped(scene, last.row));
+        status.waiting_line.matches(last.text) && !lists_shortcuts(scene) && !is_server
     })
 }
 
@@ -224,7 +227,8 @@ fn has_question_at_cursor(scene: &Scene) -> bool {
             || has_question_in_middle(scene);
     }
     line_before_cursor(scene).is_some_and(|line| {
-        let is_label = line.text.ends_with([':', '：']) && scene.facts.reading() == Some(true);
+        let is_label = (line.text.ends_with([':', '：']) || line.text.ends_with(" ="))
+            && scene.facts.reading() == Some(true);
         let names_answers = line.text.starts_with(['[', '('])
             && scene.has_yes_and_no(line.text.split(|c: char| !c.is_alphabetic()));
         is_label || names_answers || scene.profile.status.asking_row.matches(line.text)

@@ -59,12 +59,16 @@ fn has_cursor_back_under_question(scene: &Scene) -> bool {
     let status = &scene.profile.status;
     let since_prompt =
         scene.bottom(PROMPT_LINES).take_while(|own| !status.shell_prompt.matches(own.text));
+    let is_back = row < last.row || row == last.row && column < last.least_end();
+    // A library may also take its answer some rows under its question.
     let asks = |line: &Line| match head::is_library_question(line) {
-        true => line.styles().any(|(_, style)| style != Default::default()),
-        false => status.asking_row.matches(line.text),
+        true => {
+            line.styles().any(|(_, style)| style != Default::default())
+                && (is_back || row == last.row && last.col > 0 && Item::parse(*last).pointer)
+        }
+        false => is_back && status.asking_row.matches(line.text),
     };
-    (row < last.row || row == last.row && column < last.least_end())
-        && since_prompt.filter(|line| line.row <= row).any(asks)
+    since_prompt.filter(|line| line.row <= row).any(asks)
 }
 
 /// A line editor may start with a default behind its label, so the cursor is not at the colon. An
@@ -90,7 +94,7 @@ fn has_input_box(scene: &Scene) -> bool {
         scene.bottom(STATUS_LINES).filter(|line| line.is_rule() && line.after("─━").is_some());
     let has_edge = scene.bottom(STATUS_LINES).any(|line| line.is_rule());
     let last = scene.lines.last().map(|line| Item::parse(*line));
-    last.is_some_and(|item| item.pointer && !item.label.style().bold)
+    last.is_some_and(|item| item.pointer && item.line.col == 0 && !item.label.style().bold)
         || rules.count() > 1
         || has_edge && scene.bottom(STATUS_LINES).any(is_input)
 }
