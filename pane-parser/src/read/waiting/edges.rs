@@ -85,7 +85,7 @@ pub(super) fn has_field(scene: &Scene) -> bool {
     };
     has_label_at_bottom(scene)
         || names(&dialog.choice_hint) && names(&dialog.dismiss)
-        || row + 1 == scene.height() && has_label_over_last_row(scene)
+        || row.saturating_add(1) == scene.height() && has_label_over_last_row(scene)
 }
 
 fn has_drawn_caret_at_bottom(scene: &Scene) -> bool {
