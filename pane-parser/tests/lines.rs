@@ -80,6 +80,8 @@ fn second_option_is_typed_and_entered() {
             "2\n",
         ),
         ("1) a\n2) b\n  Next:\n1) c\n2) d\nChoice: ", Blocked("sh"), "2\n"),
+        (":: Deploy where?\n   1 preview\n   2 staging\n> ", Blocked("script"), "2\n"),
+        ("Change it to:\n 1 world\n 2 would\nType a number: ", Blocked("tool"), "2\n"),
         ("1. Start\n0. Quit\n--------\nChoice: ", Blocked("menu.sh"), "0\n"),
     ];
     for (text, pane, wanted) in cases {
@@ -343,6 +345,7 @@ fn keys_are_read_in_any_notation_and_over_a_broken_line() {
         ("Print it? [Return/N/n/Y/y/C/c] ---- ", "y\n"),
         ("Go on? 'Y' to continue or 'N' to abort: ", "N\n"),
         ("Press 'Y' to continue or 'N' to abort: ", "N\n"),
+        ("Name [app]:\n(C) console, (G) window, or (S) service [C]: ", "G\n"),
         ("Type ([E]xecutable or [h]eader-only): ", "h\n"),
         ("Remove 2 file(s)? n= keep it, y= remove it, x= abort: ", "y\n"),
         ("Select sections? ([y]es, [a]ll, [N]one,\n[h]elp): ", "a\n"),

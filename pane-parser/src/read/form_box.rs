@@ -32,8 +32,10 @@ pub(super) fn read(scene: &Scene, region: &Region) -> Option<Prompt> {
     let body: Vec<Line> = region.lines[..at].iter().map(|line| content(*line)).collect();
     let inner = Region { lines: body, ..*region };
 
-    let Some(prompt) =
-        entry(scene, &inner, &tail, page).or_else(|| menu(scene, &inner, &tail, page))
+    // One lit row over a button in focus is a field that has been filled in.
+    let is_menu = |own: &Prompt| own.options.len() > 1 || focused.is_none();
+    let Some(prompt) = entry(scene, &inner, &tail, page)
+        .or_else(|| menu(scene, &inner, &tail, page).filter(is_menu))
     else {
         if focused.is_none() && scene.screen.is_styled() && labels.len() > 1 {
             return scene.reject("no button has the focus");
@@ -113,14 +115,23 @@ fn has_scrollbar(line: Line) -> bool {
                 || line.text.contains('%') && !line.text.contains("100%"))
 }
 
-/// Reads a text field: a row of underscores, or an inner box, with the cursor in it.
+/// Reads a text field: a row of underscores, a lit row or an inner box, with the cursor in it.
 fn entry(scene: &Scene, region: &Region, tail: &Tail, page: Style) -> Option<Prompt> {
-    let (_, row) = scene.visible_cursor()?;
+    let (column, row) = scene.visible_cursor()?;
     let at = region.lines.iter().position(|line| line.row == row)?;
     let line = region.lines[at];
+    // A menu's lit row has others beside it, and its cursor at the start.
+    let is_lit = scene
+        .screen
+        .cells(row)
+        .any(|cell| cell.column == column && cell.style.backdrop() != page.backdrop());
+    let is_alone = at > 0
+        && [at - 1, at + 1].iter().all(|own| region.lines.get(*own).is_none_or(Line::is_blank));
+    let is_behind_text = line.is_blank() || (line.end()..=line.end() + 1).contains(&column);
     let is_boxed = scene.screen.row(row).matches('│').count() >= 4;
-    let is_field =
-        is_boxed && line.style().backdrop() == page.backdrop() || line.text.ends_with('_');
+    let is_field = is_boxed && line.style().backdrop() == page.backdrop()
+        || line.text.ends_with('_')
+        || is_lit && is_alone && is_behind_text;
     if !is_field || Item::parse(line).tick.is_some() {
         return None;
     }

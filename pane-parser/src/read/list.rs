@@ -126,8 +126,7 @@ fn assemble(scene: &Scene, region: &Region, rows: &Rows, tail: &Tail) -> Option<
     // Some libraries repeat the label in focus behind the question, where it changes with each key.
     if let Some(index) = prompt.highlighted
         && let Some(asked) = prompt.question.strip_suffix(&prompt.options[index].label)
-        && asked.starts_with("[?] ")
-        && asked.ends_with(": ")
+        && (asked.starts_with("[?] ") && asked.ends_with(": ") || asked.ends_with("(Y/N) "))
     {
         prompt.question = asked.trim_end().to_owned();
     }

@@ -177,17 +177,16 @@ fn in_any_notation<'t>(scene: &Scene, text: &'t str) -> Option<(usize, Answers, 
     } else {
         list.span.end
     };
-    let is_initial = |(key, label): &(String, String)| label.starts_with(key);
-    let answers = match list.is_marked && list.entries.iter().all(is_initial) {
-        true => in_small_letters(list.entries),
-        false => list.entries,
-    };
+    let answers = if list.is_marked { in_small_letters(list.entries) } else { list.entries };
     is_whole.then_some((start, answers, typed))
 }
 
 /// Where all keys are capitals only because their words start with them, the small letters are meant.
 fn in_small_letters(mut answers: Answers) -> Answers {
-    if !answers.iter().any(|(letter, _)| letter.starts_with(char::is_lowercase)) {
+    let is_capital_of_word = |(letter, label): &(String, String)| {
+        letter == "?" || letter.starts_with(char::is_uppercase) && label.contains(letter)
+    };
+    if answers.iter().all(is_capital_of_word) {
         answers.iter_mut().for_each(|(letter, _)| letter.make_ascii_lowercase());
     }
     answers

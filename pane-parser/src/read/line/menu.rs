@@ -64,7 +64,13 @@ pub(super) fn read(
         // Under numbered headings, indented rows are a wizard's earlier questions.
         let may_have_details = wording.chooses.matches(asked) && !cursor_line.text.starts_with(' ');
         let (start, lines) = match entries_upwards(&above[..end], may_have_details, scene.width) {
-            (_, lines) if lines.is_empty() && may_have_details => table_upwards(&above[..end])?,
+            (_, lines) if lines.is_empty() => {
+                let is_bare = !asked.contains(char::is_alphabetic);
+                let table = may_have_details.then(|| table_upwards(&above[..end])).flatten();
+                table.or_else(|| {
+                    (may_have_details || is_bare).then(|| unmarked_upwards(&above[..end]))?
+                })?
+            }
             found => found,
         };
         let is_one_column = lines.iter().all(|entries| entries.len() == 1);
@@ -166,6 +172,24 @@ fn table_upwards(rows: &[(usize, String)]) -> Option<(usize, Vec<Vec<Choice>>)> 
         }
     }
     None
+}
+
+/// Like `entries_upwards`, for indented rows that have only a space behind their numbers. They must
+/// start at 1, right under a question or a heading.
+fn unmarked_upwards(rows: &[(usize, String)]) -> Option<(usize, Vec<Vec<Choice>>)> {
+    let entry = |(_, text): &(usize, String)| {
+        let (digits, label) = text.strip_prefix(' ')?.trim_start().split_once(' ')?;
+        Some(vec![Choice {
+            label: label.trim().to_owned(),
+            number: Some(digits.parse().ok()?),
+            word: Some(digits.to_owned()),
+            ..Choice::default()
+        }])
+    };
+    let lines: Vec<Vec<Choice>> = rows.iter().rev().map_while(entry).collect();
+    let start = rows.len() - lines.len();
+    let is_counted = lines.iter().rev().zip(1..).all(|(own, number)| own[0].number == Some(number));
+    (is_counted && rows[..start].last()?.1.ends_with(['?', ':'])).then_some((start, lines))
 }
 
 /// Returns the answers that a question lists after its numbers, as in `[1 - 2, all, quit]` and

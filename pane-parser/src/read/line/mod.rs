@@ -167,7 +167,12 @@ pub(super) fn read(scene: &Scene) -> Option<Prompt> {
     if facts.waits_for_line() {
         scene.supports("a program is blocked until a line is typed");
     }
-    // `Yes/No?` on a row of its own answers the row above.
+    // `Yes/No?` on a row of its own answers the row above, unless that has taken an answer itself.
+    let is_answered = |(_, text): &(usize, String)| text.ends_with("]:") || text.contains("]: ");
+    if prompt.question.is_empty() && above.last().is_some_and(is_answered) {
+        prompt.question =
+            cursor_line.text.trim_end().strip_suffix(prompt.typed.as_deref()?)?.trim().to_owned();
+    }
     if prompt.question.is_empty()
         || prompt.kind == Kind::Confirm && !prompt.question.contains(char::is_alphanumeric)
     {
