@@ -53,8 +53,9 @@ fn field_under_text(scene: &Scene) -> Option<Prompt> {
     if scene.facts.reading() == Some(false) {
         return None;
     }
-    let suggestions = line::suggestions(scene, line.text);
-    let label = match line.text.ends_with(':') || !suggestions.is_empty() {
+    // A question that suggests nothing may want any one key, which the fallback card has.
+    let is_open = line.text.ends_with('?') && !line::suggestions(scene, line.text).is_empty();
+    let label = match line.text.ends_with(':') || is_open {
         true => line.text,
         false => scene.profile.status.field_label.find(line.text)?.as_str().trim_end(),
     };
@@ -70,9 +71,8 @@ fn field_under_text(scene: &Scene) -> Option<Prompt> {
         scene.lines[line.row - count..line.row].iter().map(Line::whole_row).collect();
     Some(Prompt {
         kind: field::kind(scene, label, typed),
-        // A label may be set into a status bar or the edge of a box.
-        question: label.rsplit("--").next()?.trim_start_matches(['└', '─', ' ']).to_owned(),
-        suggestions,
+        question: without_bar(label).to_owned(),
+        suggestions: line::suggestions(scene, label),
         context: above.join("\n"),
         typed: Some(typed.to_owned()),
         rows: line.row - count..line.row + 1,
@@ -80,6 +80,12 @@ fn field_under_text(scene: &Scene) -> Option<Prompt> {
         widget: line::full_screen_widget(scene, &line),
         ..Prompt::default()
     })
+}
+
+/// A label may be set into a status bar of dashes, or into the edge of a box.
+fn without_bar(label: &str) -> &str {
+    let last = label.rsplit_once("--").filter(|_| label.starts_with("--"));
+    last.map_or(label, |(_, words)| words).trim_start_matches(['└', '─', ' '])
 }
 
 fn in_box(scene: &Scene, region: &Region) -> Option<Prompt> {

@@ -5,6 +5,7 @@ mod cursor_line;
 mod keyed;
 mod letters;
 mod menu;
+mod notations;
 pub(super) mod paragraph;
 pub(super) mod row_below;
 mod suggestions;
@@ -168,7 +169,9 @@ pub(super) fn read(scene: &Scene) -> Option<Prompt> {
         scene.supports("a program is blocked until a line is typed");
     }
     // `Yes/No?` on a row of its own answers the row above, unless that has taken an answer itself.
-    let is_answered = |(_, text): &(usize, String)| text.ends_with("]:") || text.contains("]: ");
+    let is_answered = |(_, text): &(usize, String)| {
+        text.contains("]:") && !text.starts_with('[') && !text.ends_with('?')
+    };
     if prompt.question.is_empty() && above.last().is_some_and(is_answered) {
         prompt.question =
             cursor_line.text.trim_end().strip_suffix(prompt.typed.as_deref()?)?.trim().to_owned();

@@ -12,6 +12,8 @@ use super::{buttons, form_box, head, highlight, line, waiting};
 use crate::prompt::{Kind, Prompt, Widget};
 use crate::screen::Line;
 
+const MAX_KEY_ROWS: usize = 24;
+
 pub(super) fn read(scene: &Scene) -> Option<Prompt> {
     let mut popup = frame::find(scene).filter(|own| waiting::is_dialog(scene, own))?;
     let bottom = popup.lines.last_mut()?;
@@ -32,7 +34,8 @@ pub(super) fn read(scene: &Scene) -> Option<Prompt> {
 fn with_keys(scene: &Scene, popup: &Region, tail: &Tail) -> Option<Prompt> {
     let lines = &popup.lines;
     let end = lines.iter().rposition(|line| !line.is_blank())? + 1;
-    let start = end - lines[..end].iter().rev().take_while(|l| !l.is_blank()).count();
+    let start =
+        end - lines[..end].iter().rev().take(MAX_KEY_ROWS).take_while(|l| !l.is_blank()).count();
     let read_from = |at: usize| Some((at, line::read_keys_in_rows(scene, &lines[at..end])?));
     // The list starts in the lowest row from which all of it is read.
     let (at, keys) = (start..end).filter_map(read_from).max_by_key(|(_, own)| own.options.len())?;

@@ -1,7 +1,15 @@
-//! Popups that hold the cursor, and take no text.
+//! What the cursor stands in on a full screen: a field, or only something that looks like one.
 
-use pane_parser::{Kind, Profiles, Screen, State};
+use pane_parser::{Facts, Kind, Profiles, Screen, State};
 use serde_json::json;
+
+fn facts(cursor: (usize, usize), is_visible: bool) -> Facts {
+    let facts = json!({
+        "cols": 80, "rows": 24, "cursor": cursor, "cursor_visible": is_visible, "alternate_screen": true,
+        "tty": { "line_mode": false, "echo": false, "reading": true, "relayed": false, "foreground": ["tool"] },
+    });
+    serde_json::from_value(facts).unwrap()
+}
 
 /// Returns the kind of prompt in a centred box of `rows`. The cursor's place counts from its corner.
 fn kind_of(rows: &[&str], (column, row): (usize, usize), is_visible: bool) -> Option<Kind> {
@@ -14,15 +22,9 @@ fn kind_of(rows: &[&str], (column, row): (usize, usize), is_visible: bool) -> Op
     };
     let inside: String = rows.iter().map(padded).collect();
     let capture = format!("{}{margin}┌{edge}┐\n{inside}{margin}└{edge}┘\n", "\n".repeat(8));
-    let facts = json!({
-        "cols": 80, "rows": 24, "cursor": [20 + column, 8 + row], "cursor_visible": is_visible,
-        "alternate_screen": true,
-        "tty": { "line_mode": false, "echo": false, "reading": true, "relayed": false, "foreground": ["tool"] },
-    });
     let screen = Screen::decode(capture.as_bytes()).unwrap();
-    match pane_parser::read(&screen, &serde_json::from_value(facts).unwrap(), Profiles::built_in())
-        .state
-    {
+    let facts = facts((20 + column, 8 + row), is_visible);
+    match pane_parser::read(&screen, &facts, Profiles::built_in()).state {
         State::Prompt(prompt) => Some(prompt.kind),
         _ => None,
     }
@@ -44,5 +46,22 @@ fn only_an_empty_row_or_a_marked_one_is_a_field() {
     ];
     for (rows, cursor, is_visible) in cases {
         assert_ne!(kind_of(rows, cursor, is_visible), Some(Kind::Text), "{rows:?}");
+    }
+}
+
+#[test]
+fn a_full_screens_last_row_keeps_its_whole_question_apart_from_typed_text() {
+    let cases = [
+        ("Run push --force?", "Run push --force?", ""),
+        ("Enter format: (json, yaml) js", "Enter format:", "(json, yaml) js"),
+    ];
+    for (row, question, typed) in cases {
+        let screen = Screen::decode(format!("{}{row}", "\n".repeat(23)).as_bytes()).unwrap();
+        let facts = facts((row.len() + 1, 23), true);
+        let State::Prompt(prompt) = pane_parser::read(&screen, &facts, Profiles::built_in()).state
+        else {
+            panic!("no prompt: {row}")
+        };
+        assert_eq!((&*prompt.question, prompt.typed.as_deref()), (question, Some(typed)));
     }
 }
