@@ -86,6 +86,10 @@ impl Facts {
         self.tty.as_ref()?.reading
     }
 
+    pub(crate) fn only_listens(&self) -> bool {
+        self.tty.as_ref().is_some_and(|tty| tty.only_listens)
+    }
+
     pub(crate) fn foreground(&self) -> &[String] {
         self.tty.as_ref().map_or(&[], |tty| &tty.foreground)
     }

@@ -54,8 +54,9 @@ fn field_under_text(scene: &Scene) -> Option<Prompt> {
         return None;
     }
     // A question that suggests nothing may want any one key, which the fallback card has.
-    let is_open = line.text.ends_with('?') && !line::suggestions(scene, line.text).is_empty();
-    let label = match line.text.ends_with(':') || is_open {
+    let has_suggestions =
+        line.text.ends_with('?') && !line::suggestions(scene, line.text).is_empty();
+    let label = match line.text.ends_with(':') || has_suggestions {
         true => line.text,
         false => scene.profile.status.field_label.find(line.text)?.as_str().trim_end(),
     };

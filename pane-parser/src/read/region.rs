@@ -1,7 +1,9 @@
 //! This module finds the part of the screen that can hold a live dialog, and takes its frame off.
 
+use std::ops::Range;
+
 use super::scene::Scene;
-use crate::screen::Line;
+use crate::screen::{Cell, Line};
 
 /// The most rows of spinners and status that may follow a dialog's box.
 const ROWS_UNDER_A_BOX: usize = 4;
@@ -102,6 +104,16 @@ impl<'a> Region<'a> {
             left: 0,
             right: scene.width,
         }
+    }
+
+    /// Returns the rows of the screen that a box takes.
+    pub fn rows(&self) -> Range<usize> {
+        self.lines[0].row..self.lines[0].row + self.lines.len()
+    }
+
+    /// Returns the cell of the frame's left side in this row.
+    pub fn side(&self, scene: &Scene, row: usize) -> Option<Cell> {
+        scene.screen.cells(row).find(|cell| cell.column == self.left)
     }
 
     /// Returns whether the frame shows that the dialog has been drawn to its end.
@@ -252,9 +264,7 @@ fn bottom_edges<'a>(scene: &Scene<'a>) -> impl Iterator<Item = Line<'a>> {
 
 /// Returns the words that are set into the top edge of a box.
 pub(super) fn title_of(edge: Line) -> Line {
-    let is_edge = |c: char| ('─'..='╿').contains(&c) || " +-".contains(c);
-    let title = edge.skip(edge.text.len() - edge.text.trim_start_matches(is_edge).len());
-    title.take(title.text.trim_end_matches(is_edge).len())
+    edge.trimmed(|c| ('─'..='╿').contains(&c) || " +-".contains(c))
 }
 
 /// Returns the column where a panel's background ends. A sidebar may share its rows beyond that.

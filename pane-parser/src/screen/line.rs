@@ -72,6 +72,12 @@ impl<'a> Line<'a> {
         Line { text: self.text[..bytes].trim_end_matches(' '), ..self }
     }
 
+    /// Returns the line without the characters at either end that `is_cut` names.
+    pub fn trimmed(self, is_cut: impl Fn(char) -> bool) -> Self {
+        let rest = self.skip(self.text.len() - self.text.trim_start_matches(&is_cut).len());
+        rest.take(rest.text.trim_end_matches(is_cut).len())
+    }
+
     /// Returns what follows the first character, if that is one of `marks`.
     pub fn after(self, marks: &str) -> Option<Self> {
         let mark = self.first().filter(|c| marks.chars().any(|mark| mark == *c))?;

@@ -13,6 +13,7 @@ use crate::read::scene::Scene;
 
 const MAX_SUGGESTIONS: usize = 12;
 
+/// Returns the keys that the question explains, or else the words that it lists, or else `y` and `n`.
 pub(in crate::read) fn suggestions(scene: &Scene, question: &str) -> Vec<Suggestion> {
     let wording = &scene.profile.line;
     if question.len() > keyed::MAX_BYTES || wording.takes_several.matches(question) {
@@ -49,13 +50,15 @@ fn listed_words(scene: &Scene, question: &str) -> Option<Vec<Suggestion>> {
     if let Some(lead) = wording.leads_answers.find(question) {
         let rest = question[lead.end()..].trim_start_matches([':', ' ', '(', '[', '{']);
         let list = rest.split([')', ']', '}', '(', '[', ':', '?']).next()?;
-        return Some(words(scene, list.trim_end_matches(['.', ' ']))?.map(as_typed).collect());
+        return Some(
+            words(scene, list.trim_end_matches(['.', ' ']))?.into_iter().map(as_typed).collect(),
+        );
     }
     // In `Install these (curl, git)?`, the list says what the question is about.
     let is_closed = wording.closed_question.matches(question);
     BRACKETS.find_iter(question).find_map(|found| {
         let list = &found.as_str()[1..found.len() - 1];
-        let all: Vec<&str> = words(scene, list)?.collect();
+        let all = words(scene, list)?;
         let is_default = |other: regex::Match| {
             let value = other.as_str()[1..other.len() - 1].trim_start_matches("default");
             all.contains(&value.trim_matches([':', '=', ' ', '"', '\'']))
@@ -79,7 +82,7 @@ fn is_rising(numbers: &[&str]) -> bool {
 }
 
 /// Splits a list into single words, unless one of them describes the answer and is none itself.
-fn words<'t>(scene: &Scene, list: &'t str) -> Option<impl Iterator<Item = &'t str> + use<'t>> {
+fn words<'t>(scene: &Scene, list: &'t str) -> Option<Vec<&'t str>> {
     let separator = ["|", ",", " or ", "/"].into_iter().find(|own| list.contains(own))?;
     let parts = list.split(separator).flat_map(|part| part.split(" or "));
     let all: Vec<&str> = parts
@@ -93,7 +96,7 @@ fn words<'t>(scene: &Scene, list: &'t str) -> Option<impl Iterator<Item = &'t st
             && !scene.profile.line.key_name.matches(word)
     };
     let is_each_once = all.iter().collect::<BTreeSet<_>>().len() == all.len();
-    (all.len() >= 2 && is_each_once && all.iter().all(is_word)).then(|| all.into_iter())
+    (all.len() >= 2 && is_each_once && all.iter().all(is_word)).then_some(all)
 }
 
 /// Nothing says how such a program wants its yes, so the labels are the letters that are typed.

@@ -61,7 +61,7 @@ pub(in crate::read) fn read_as_it_is(scene: &Scene) -> Option<Prompt> {
 
 fn as_line(scene: &Scene, popup: &Region, row: &Row) -> Prompt {
     Prompt {
-        rows: popup.lines[0].row..popup.lines[0].row + popup.lines.len(),
+        rows: popup.rows(),
         width: scene.width,
         widget: line::full_screen_widget(scene, &row.typed),
         ..Prompt::default()
@@ -74,7 +74,7 @@ fn cursor_row<'a>(scene: &Scene, popup: &Region<'a>) -> Option<Row<'a>> {
     let at = (1..popup.lines.len() - 1).find(|at| popup.lines[*at].row == row)?;
     let cells: Vec<Cell> =
         scene.screen.cells(row).filter(|own| inside.contains(&own.column)).collect();
-    let side = scene.screen.cells(row).find(|own| own.column == popup.left)?;
+    let side = popup.side(scene, row)?;
     let (mark, columns) = (between_sides(&cells, column).map(|own| (Mark::Sides, own)))
         .or_else(|| Some((Mark::Background, lit_stretch(&cells, column, side.style)?)))
         .unwrap_or((Mark::None, inside));

@@ -96,6 +96,5 @@ pub(super) fn is_decoration(character: char) -> bool {
 
 /// Returns the words between the edges and sides that a line starts and ends with.
 pub(super) fn undecorated(line: Line) -> Line {
-    let rest = line.skip(line.text.len() - line.text.trim_start_matches(is_decoration).len());
-    rest.take(rest.text.trim_end_matches(is_decoration).len())
+    line.trimmed(is_decoration)
 }

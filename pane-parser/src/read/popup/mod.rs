@@ -72,7 +72,7 @@ fn with_buttons(scene: &Scene, popup: &Region, tail: &Tail) -> Option<Prompt> {
 /// Nothing here says whether the menu scrolls, so it must have no ticks that could go unseen.
 fn with_menu(scene: &Scene, popup: &Region, tail: &Tail) -> Option<Prompt> {
     let (title, rows) = popup.lines.split_first()?;
-    let page = scene.screen.cells(title.row).find(|cell| cell.column == popup.left)?.style;
+    let page = popup.side(scene, title.row)?.style;
     let prompt = form_box::menu(scene, popup, tail, page)?;
     let count = rows.iter().filter(|line| !line.is_blank()).count();
     let is_plain =

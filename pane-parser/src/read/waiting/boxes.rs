@@ -30,19 +30,14 @@ pub(in crate::read) fn is_dialog(scene: &Scene, popup: &Region) -> bool {
         Some((_, row)) => line.row == row && has_lit_part(line),
         None => line.text.contains(['?', '？', ':']) || has_lit_part(line),
     };
-    let side = scene.screen.cells(popup.lines[1].row).find(|cell| cell.column == popup.left);
+    let rows = popup.rows();
+    let side = popup.side(scene, rows.start + 1);
     // A table in someone's text has sides in ASCII too, but is not lit and covers nothing.
-    let covers_text = || {
-        scene.lines[popup.lines[0].row..]
-            .iter()
-            .take(popup.lines.len())
-            .any(|line| line.col < popup.left)
-    };
+    let covers_text = || scene.lines[popup.rows()].iter().any(|line| line.col < popup.left);
     let has_frame = side.is_some_and(|Cell { character, style, .. }| {
         ('─'..='╿').contains(&character)
             || character == '|' && (style != Default::default() || covers_text())
     });
-    let rows = popup.lines[0].row..popup.lines[0].row + popup.lines.len();
     let has_cursor_outside = scene.cursor_in_use().is_some_and(|(column, row)| {
         !(popup.left..=popup.right).contains(&column) || !(rows.start - 1..=rows.end).contains(&row)
     });

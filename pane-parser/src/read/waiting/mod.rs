@@ -123,11 +123,8 @@ fn is_script_waiting_for_key(scene: &Scene) -> bool {
     };
     scene.facts.has_only_scripts()
         && scene.facts.alternate_screen == Some(false)
-        && scene
-            .facts
-            .tty
-            .as_ref()
-            .is_some_and(|tty| tty.reading == Some(true) && !tty.only_listens)
+        && scene.facts.reading() == Some(true)
+        && !scene.facts.only_listens()
         && line_before_cursor(scene).is_some_and(is_last)
 }
 
@@ -165,7 +162,7 @@ pub(super) fn is_server(scene: &Scene) -> bool {
                 && !status.idle_hint.matches(line.text)
             || Item::parse(*line).number.is_some()
     };
-    (has_event_loop(scene) || scene.facts.tty.as_ref().is_some_and(|tty| tty.only_listens))
+    (has_event_loop(scene) || scene.facts.only_listens())
         && scene.cursor.is_some_and(|(column, _)| column == 0)
         && !scene.lines.last().is_some_and(asks)
 }
@@ -189,9 +186,9 @@ pub(super) fn is_logged(line: &Line) -> bool {
 fn asks_for_key(scene: &Scene) -> bool {
     scene.lines.last().is_some_and(|last| {
         let status = &scene.profile.status;
-        let is_server =
-            !is_blocked(scene) && status.watching.matches(&line::unwrapped(scene, last.row));
-        status.waiting_line.matches(last.text) && !lists_shortcuts(scene) && !is_server
+        let shows_address =
+            || !is_blocked(scene) && status.watching.matches(&line::unwrapped(scene, last.row));
+        status.waiting_line.matches(last.text) && !lists_shortcuts(scene) && !shows_address()
     })
 }
 

@@ -28,8 +28,7 @@ pub(super) fn is_taken_over(scene: &Scene) -> bool {
 }
 
 fn has_hidden_cursor_under_question(scene: &Scene) -> bool {
-    let may_be_server =
-        !is_blocked(scene) || scene.facts.tty.as_ref().is_some_and(|tty| tty.only_listens);
+    let may_be_server = !is_blocked(scene) || scene.facts.only_listens();
     let may_ask = |line: &Line| {
         let item = Item::parse(*line);
         (line.text.ends_with(['?', '？', ':']) || line.text.contains("? "))
