@@ -108,7 +108,8 @@ fn real_frame_cut_before_its_last_option_is_never_complete() {
             // that has its answer is an earlier question, in the context.
             if let State::Prompt(cut) = fixtures::read(&capture, &facts).state
                 && cut.is_complete()
-                && cut.typed.as_deref().is_none_or(str::is_empty)
+                && !(cut.typed.as_ref().is_some_and(|typed| !typed.is_empty())
+                    && whole.context.contains(&cut.question))
                 && (1..whole.options.len()).contains(&cut.options.len())
             {
                 offered.push(format!("{} at {height} rows: {:?}", fixture.name, cut.kind));
