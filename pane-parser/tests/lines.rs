@@ -326,6 +326,8 @@ fn a_default_or_a_description_of_the_answer_is_not_suggested() {
         "Commit message? ",
         "Type DELETE to confirm. Are you sure? ",
         "이름을 뭐로 할까요? ",
+        "Continue? ",
+        "계속할까요? ",
         "Save as? ",
         "Overwrite or append? ",
         "Delete which file? ",
