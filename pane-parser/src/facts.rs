@@ -66,16 +66,13 @@ impl Facts {
         self.tty.as_ref()?.echo
     }
 
-    /// Returns whether the terminal's mode is that of the program on the screen. Behind ssh, every
-    /// program seems to take keys.
-    pub(crate) fn is_local(&self) -> bool {
-        self.tty.as_ref().is_some_and(|tty| tty.reading == Some(true) || tty.relayed != Some(true))
-            || self.has_only_scripts()
-    }
-
-    /// Returns whether the system rules out a relay such as ssh. `is_local` also takes weaker signs.
+    /// Returns whether the system rules out a relay such as ssh.
     pub(crate) fn has_no_relay(&self) -> bool {
         self.tty.as_ref().is_some_and(|tty| tty.relayed == Some(false))
+    }
+
+    pub(crate) fn is_relayed(&self) -> bool {
+        self.tty.as_ref().is_some_and(|tty| tty.relayed == Some(true))
     }
 
     pub(crate) fn has_only_scripts(&self) -> bool {

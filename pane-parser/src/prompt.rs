@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
+use crate::answer::Key;
 use crate::profile::Keys;
 
 /// The sort of answer that a prompt takes.
@@ -128,9 +129,9 @@ pub struct Choice {
     /// The text to type for the option, on a line prompt.
     #[serde(skip)]
     pub(crate) word: Option<String>,
-    /// Escape chooses it, from whichever row has the focus.
+    /// The key that chooses it at once, from whichever row has the focus.
     #[serde(skip)]
-    pub(crate) is_escape: bool,
+    pub(crate) key: Option<Key>,
     /// Its position from the top of the list, relative to the other options.
     #[serde(skip)]
     pub(crate) place: isize,

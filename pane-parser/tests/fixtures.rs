@@ -160,6 +160,15 @@ fn a_screen_that_asks_nothing_gets_no_fallback_card() {
 }
 
 #[test]
+fn every_fixture_has_the_facts_that_a_bridge_measures() {
+    let is_measured = |fixture: &Fixture| {
+        let tty = fixture.label.facts.tty.as_ref();
+        tty.is_some_and(|own| [own.line_mode, own.echo, own.relayed].iter().all(Option::is_some))
+    };
+    assert_none(fixtures::all().iter().filter(|own| !is_measured(own)).map(|own| own.name.clone()));
+}
+
+#[test]
 fn no_agent_gets_the_name_of_another() {
     let names = [
         ("claude-code", "Claude Code"),

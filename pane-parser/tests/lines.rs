@@ -381,3 +381,55 @@ fn node_gets_a_capital_yes_where_it_shows_one() {
     assert_eq!(received("Go on? [y/N] ", Raw("node"), Answer::pick(0)), "y\n");
     assert_eq!(received("Go on? [Y/n] ", Blocked("bash"), Answer::pick(0)), "y\n");
 }
+
+#[test]
+fn answers_that_the_rows_above_offer_are_suggested() {
+    let cases: [(&str, &[&str]); 9] = [
+        ("Engines: sqlite, postgres\nEngine [sqlite]: ", &["sqlite", "postgres"]),
+        ("Available themes:\n - light\n - dark\nTheme: ", &["light", "dark"]),
+        ("Sizes:\n\n  small large\n\nSize [small]: ", &["small", "large"]),
+        ("Select a mode.\n1 = fast\n(may lose data)\n\n2 = safe\n(is slow)\n\nMode: ", &["1", "2"]),
+        ("Which one?\n1. red\n2. blue\nPress Enter for the first.\n> ", &["1", "2"]),
+        ("│ 1 - save │\n│ 2 - load │\n└──────────┘\nYour choice: ", &["1", "2"]),
+        ("  a  abort    c  continue\nInterrupted? ", &["a", "c"]),
+        ("Commands: [o]pen, [q]uit\nserver> ", &["o", "q"]),
+        ("Use SSL? t/f: ", &["t", "f"]),
+    ];
+    for (screen, wanted) in cases {
+        let State::Prompt(prompt) = read(screen, Blocked("script")).state else {
+            panic!("{screen}")
+        };
+        let texts: Vec<&str> = prompt.suggestions.iter().map(|own| &*own.text).collect();
+        assert_eq!(texts, wanted, "{screen}");
+    }
+}
+
+#[test]
+fn steps_answers_and_menus_of_earlier_questions_are_not_suggested() {
+    let screens = [
+        "Keywords: web, cli\nLicense: ",
+        "1. Open the page\n2. Copy the code\nIt lasts ten minutes.\nPaste the code: ",
+        "1) keep\n2) drop\nChoose: 1\nChoose a name: ",
+        "1) keep\n2) drop\nChoose [1]:\nWhich folder: ",
+        "Which one?\n1) keep\n2) drop\n2\nWhich folder: ",
+        "2 files were found\n3 were skipped\nChoose a folder: ",
+        "Available updates: curl, git\nInstall them? ",
+    ];
+    for screen in screens {
+        let State::Prompt(prompt) = read(screen, Blocked("script")).state else {
+            panic!("{screen}")
+        };
+        assert!(prompt.suggestions.iter().all(|own| ["y", "n"].contains(&&*own.text)), "{screen}");
+    }
+}
+
+#[test]
+fn a_letter_in_a_style_of_its_own_is_a_key_unless_its_word_has_several() {
+    let bold = |letter: char| format!("\x1b[1m{letter}\x1b[0m");
+    let question =
+        format!("Conflict. Keep {}ocal, {}emote, s{}ip? ", bold('L'), bold('R'), bold('k'));
+    assert_eq!(labels(read(&question, Blocked("sync"))), ["Local", "Remote", "skip"]);
+    let colour = |(at, letter)| format!("\x1b[3{}m{letter}", at % 6 + 1);
+    let rainbow: String = "Use it ? ".chars().enumerate().map(colour).collect();
+    assert_eq!(labels(read(&rainbow, Blocked("sync"))), [""; 0]);
+}

@@ -200,3 +200,15 @@ fn a_question_beside_a_followed_log_gets_only_the_fallback_card() {
     chat.tap(&chat.card_offering("Roll back?", "No"), "No");
     assert_eq!(pane.result(), "n");
 }
+
+#[test]
+fn a_question_that_may_be_a_scripts_output_gets_the_fallback_card() {
+    let Some((world, chat)) = mac() else { return };
+    let perl =
+        |label: &str| format!(r#"perl -e '$| = 1; print "{label}"; <>; print "got=[sent]\n"'; :"#);
+    let working = world.ask(&perl("Copying files: "));
+    working.wait_for("Copying files:");
+    let asking = world.ask(&perl("Subject: "));
+    chat.tap(&chat.card_offering("Subject:", "Ctrl-C"), "Approve");
+    assert_eq!((asking.result(), chat.messages().len()), ("sent".into(), 1));
+}

@@ -60,6 +60,8 @@ mod text;
 mod threads;
 mod transcript_faults;
 mod turns;
+#[cfg(target_os = "linux")]
+mod ubuntu;
 mod undo_scope;
 mod voice;
 mod waiting;

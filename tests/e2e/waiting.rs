@@ -132,10 +132,17 @@ fn an_editors_own_question_gets_a_card_and_its_text_gets_none() {
     world.wait_for_state(&pane, "idle");
     pane.keys(&["C-x"]);
     let card = chat.card("Save modified buffer?");
-    assert!(card.text.contains("notes.txt") && card.labels() == ["Yes", "No"], "{card:?}");
-    chat.tap(&card, "Yes");
+    assert!(
+        card.text.contains("notes.txt") && card.labels() == ["Yes", "No", "Cancel"],
+        "{card:?}"
+    );
+    chat.tap(&card, "Cancel");
+    pane.wait_for("Cancelled");
+    world.wait_for_state(&pane, "idle");
+    pane.keys(&["C-x"]);
+    chat.tap(&chat.card("Save modified buffer?"), "Yes");
     chat.tap(&chat.card("File Name to Write"), "Approve");
-    assert_eq!((pane.result().as_str(), chat.prompts()), ("Delete it? [y/N]", 2));
+    assert_eq!((pane.result().as_str(), chat.prompts()), ("Delete it? [y/N]", 3));
 }
 
 #[test]

@@ -64,8 +64,8 @@ note.widens_rights:
   ko: "⚠ 에이전트 자신의 권한을 넓히는 요청입니다."
 note.typed: { en: "Already typed: %{text}", ko: "이미 입력된 내용: %{text}" }
 note.guess:
-  en: "The suggested answers are guesses. Each button types what it says, and Enter."
-  ko: "제안한 답은 추측입니다. 각 버튼은 적힌 글자와 Enter를 입력합니다."
+  en: "The suggested answers are guesses. A button types its word, or its key in the menu, and Enter."
+  ko: "제안한 답은 추측입니다. 각 버튼은 적힌 글자나 메뉴의 해당 키를 입력한 뒤 Enter를 누릅니다."
 note.hint: { en: "Shown with the field: %{text}", ko: "입력란의 안내: %{text}" }
 note.ticked: { en: "Ticked on all pages: %{numbers}", ko: "전체에서 선택한 번호: %{numbers}" }
 note.secret:

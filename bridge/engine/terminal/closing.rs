@@ -8,8 +8,18 @@ use pane_parser::State;
 use super::snapshot::{Origin, Snapshot};
 
 /// What these programs run belongs to another user or machine, where no signal of ours reaches.
-const OUT_OF_REACH: [&str; 9] =
-    ["ssh", "mosh-client", "docker", "podman", "kubectl", "sudo", "doas", "su", "telnet"];
+const OUT_OF_REACH: [&str; 10] = [
+    "ssh",
+    "mosh-client",
+    "docker",
+    "podman",
+    "kubectl",
+    "sudo",
+    "doas",
+    "su",
+    "telnet",
+    "script(1)",
+];
 
 #[derive(Debug, PartialEq)]
 pub enum Closing {
@@ -31,9 +41,8 @@ impl Snapshot {
         if self.status.origin == Origin::Run || reading.is_agent || is_idle {
             return Closing::HangUp;
         }
-        // Among the foreground's names, `script` stands for any script and not for that program.
-        let is_out_of_reach = self.status.facts.current_command.as_deref() == Some("script")
-            || tty.foreground.iter().any(|name| OUT_OF_REACH.contains(&name.as_str()));
+        let is_out_of_reach =
+            tty.foreground.iter().any(|name| OUT_OF_REACH.contains(&name.as_str()));
         match tty.group.filter(|_| !is_out_of_reach) {
             Some(group) => Closing::KillFirst { group },
             None if is_asking => Closing::Refused,

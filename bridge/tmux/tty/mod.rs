@@ -78,17 +78,18 @@ impl Probe {
 }
 
 /// Gives the process's name, or "script" for a shell or Python that runs a script and so is not at
-/// its prompt.
+/// its prompt. The program of that name, which relays a terminal, goes by "script(1)".
 fn own_name<'a>(name: &str, mut arguments: impl Iterator<Item = &'a str>) -> String {
     let program = arguments.next().and_then(|path| path.rsplit('/').next()).unwrap_or("");
     if !SHELLS.contains(&program) && !program.to_lowercase().starts_with("python") {
-        return name.to_owned();
+        return if name == "script" { "script(1)" } else { name }.to_owned();
     }
     while let Some(argument) = arguments.next() {
         match argument {
             // `python -m pdb` is a REPL.
             "-m" => break,
             "--rcfile" | "--init-file" | "-o" | "-O" => _ = arguments.next(),
+            "-C" | "--init-command" if program == "fish" => _ = arguments.next(),
             _ if argument.starts_with(['-', '+']) => {}
             _ => return "script".to_owned(),
         }
@@ -100,5 +101,28 @@ fn own_name<'a>(name: &str, mut arguments: impl Iterator<Item = &'a str>) -> Str
 fn node_script<'a>(mut arguments: impl Iterator<Item = &'a str>) -> Option<String> {
     let file_name = |path: &'a str| path.rsplit('/').next();
     file_name(arguments.next()?).filter(|program| ["node", "bun"].contains(program))?;
-    file_name(arguments.find(|argument| !argument.starts_with('-'))?).map(str::to_owned)
+    let has_code = |option: &str| ["-e", "--eval", "-p", "--print"].contains(&option);
+    let script = arguments.find(|own| has_code(own) || !own.starts_with('-'))?;
+    // Code may hold a secret, and must not be saved with a capture.
+    file_name(if has_code(script) { "[eval]" } else { script }).map(str::to_owned)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_script_goes_by_that_name() {
+        let name_of =
+            |command: &str| own_name(command.split(' ').next().unwrap(), command.split(' '));
+        let commands = ["bash -C ask.sh", "fish -C setup", "script -qc vim", "python3 -m pdb"];
+        assert_eq!(commands.map(name_of), ["script", "fish", "script(1)", "python3"]);
+    }
+
+    #[test]
+    fn code_on_the_command_line_is_no_scripts_name() {
+        let commands = ["node --no-warnings bin/ask.js -e", "node -e login('a/secret')", "node"];
+        let names = commands.map(|command| node_script(command.split(' ')));
+        assert_eq!(names, [Some("ask.js".into()), Some("[eval]".into()), None]);
+    }
 }

@@ -95,6 +95,9 @@ impl Delivery {
         };
         match (&self.known.widget, options.first()) {
             (Widget::Review, _) => press(Key::Enter, Expect::Closed),
+            (Widget::Line { .. }, Some(index)) if self.known.options[*index].word.is_none() => {
+                press(self.known.options[*index].key.ok_or(Stop::Unreachable)?, Expect::Closed)
+            }
             (Widget::Line { enter, .. }, Some(index)) => {
                 let word = self.known.options[*index].word.clone().ok_or(Stop::Unreachable)?;
                 // The rest of a word would be left over for the next prompt.
@@ -178,8 +181,8 @@ impl Delivery {
         let keys = prompt.keys;
         let option = &prompt.options[index];
         let is_plain = text.is_none() && option.checked.is_none() && prompt.kind != Kind::Multi;
-        if is_plain && option.is_escape {
-            return press(Key::Escape, Expect::Closed);
+        if let Some(key) = option.key.filter(|_| is_plain) {
+            return press(key, Expect::Closed);
         }
         if let Some(digit) = self.digit(index).filter(|_| is_plain && keys.digit == Digit::Submits)
         {

@@ -42,7 +42,7 @@ fn in_last_rows(scene: &Scene) -> Option<Prompt> {
 /// Reads a label with the cursor behind it, such as `To:`. The program may want only one key there,
 /// so an answer must be echoed from its first character.
 fn field_under_text(scene: &Scene) -> Option<Prompt> {
-    let is_asking = scene.facts.is_local()
+    let is_asking = scene.is_local()
         && (waiting::has_question_in_last_row(scene) || waiting::has_question_in_status_row(scene))
         || waiting::has_label_at_bottom(scene);
     let line = waiting::line_before_cursor(scene).filter(|_| is_asking)?;
@@ -56,7 +56,7 @@ fn field_under_text(scene: &Scene) -> Option<Prompt> {
     // A question that suggests nothing may want any one key, which the fallback card has.
     let has_suggestions =
         line.text.ends_with('?') && !line::suggestions(scene, line.text).is_empty();
-    let label = match line.text.ends_with(':') || has_suggestions {
+    let label = match waiting::ends_as_label(&line) || has_suggestions {
         true => line.text,
         false => scene.profile.status.field_label.find(line.text)?.as_str().trim_end(),
     };
@@ -70,7 +70,7 @@ fn field_under_text(scene: &Scene) -> Option<Prompt> {
     let count = scene.lines[..line.row].iter().rev().take(CONTEXT_ROWS).take_while(is_text).count();
     let above: Vec<&str> =
         scene.lines[line.row - count..line.row].iter().map(Line::whole_row).collect();
-    Some(Prompt {
+    let mut prompt = Prompt {
         kind: field::kind(scene, label, typed),
         question: without_bar(label).to_owned(),
         suggestions: line::suggestions(scene, label),
@@ -80,7 +80,9 @@ fn field_under_text(scene: &Scene) -> Option<Prompt> {
         may_take_one_key: true,
         widget: line::full_screen_widget(scene, &line),
         ..Prompt::default()
-    })
+    };
+    line::add_from_context(scene, &mut prompt);
+    Some(prompt)
 }
 
 /// A label may be set into a status bar of dashes, or into the edge of a box.

@@ -12,11 +12,14 @@ pub(super) fn read(scene: &Scene) -> Option<Prompt> {
     let rows = &scene.lines[asked.row + 1..];
     let mut entries: Vec<(usize, Choice)> =
         rows.iter().flat_map(|row| row.segments()).filter_map(entry).collect();
-    // A legend is filled column by column.
-    entries.sort_by_key(|(col, _)| *col);
-    let options: Vec<Choice> = entries.into_iter().map(|(_, choice)| choice).collect();
+    // A legend is filled column by column. The way out goes last, wherever it stands.
+    entries.sort_by_key(|(col, choice)| (choice.key.is_some(), *col));
     let refuses = |option: &Choice| scene.profile.options.no.matches(&option.label);
-    if options.len() < 2 || !options.iter().any(refuses) {
+    // Any other key with Ctrl opens something, such as the help.
+    let is_answer = |option: &Choice| option.key.is_none() || refuses(option);
+    let options: Vec<Choice> =
+        entries.into_iter().map(|(_, choice)| choice).filter(is_answer).collect();
+    if options.iter().filter(|own| own.word.is_some()).count() < 2 || !options.iter().any(refuses) {
         return None;
     }
     scene.supports("the rows under a question name the letters that answer it");
@@ -42,14 +45,18 @@ pub(super) fn is_below(scene: &Scene, line: &Line) -> bool {
     scene.lines[line.row + 1..].iter().any(|own| own.text.starts_with('^'))
 }
 
-/// Reads an entry such as `N No`, whose letter is drawn apart from its label. Returns its column too.
+/// Reads an entry such as `N No` or `^C Cancel`, whose key is drawn apart from its label. Returns its column too.
 fn entry(segment: Line) -> Option<(usize, Choice)> {
     let (letter, label) = segment.text.split_once(' ')?;
     let is_letter = letter.len() == 1 && letter.starts_with(|c: char| c.is_ascii_alphabetic());
+    let control =
+        letter.strip_prefix('^').and_then(|own| format!("C-{}", own.to_lowercase()).parse().ok());
     let choice = Choice {
         label: label.trim_matches(['[', ']']).to_owned(),
-        word: Some(letter.to_lowercase()),
+        word: is_letter.then(|| letter.to_lowercase()),
+        key: control,
         ..Choice::default()
     };
-    (is_letter && segment.style() != segment.last_style()).then_some((segment.col, choice))
+    ((is_letter || control.is_some()) && segment.style() != segment.last_style())
+        .then_some((segment.col, choice))
 }

@@ -10,7 +10,7 @@ use crate::screen::{Line, Style};
 /// With so weak a mark, the list must end its region, right under a question, in a program that is
 /// known to take keys.
 pub(super) fn find<'a>(scene: &Scene, region: &Region<'a>) -> Option<Rows<'a>> {
-    if scene.facts.line_mode() != Some(false) || !scene.facts.is_local() {
+    if scene.facts.line_mode() != Some(false) || !scene.is_local() {
         return None;
     }
     let lines = &region.lines;

@@ -125,7 +125,7 @@ pub fn read(screen: &Screen, facts: &Facts, profiles: &Profiles) -> Reading {
         is_covered: has_viewer(&scene, facts.foreground())
             && !has_viewer(&scene, facts.current_command.as_slice()),
         waiting: state == State::Unknown
-            && (is_viewer_asking || waiting::is_waiting(&scene, is_running)),
+            && (is_viewer_asking || waiting::is_waiting(&scene, is_running, typed_line.as_deref())),
         state,
         program: recognised.map(|(profile, _)| profile.name.clone()),
         fallback: profile.fallback,
@@ -198,10 +198,11 @@ fn state_of_terminal(scene: &Scene) -> Option<State> {
     None
 }
 
-/// A viewer takes single keys while it shows text. One that waits for a line has not opened its view.
+/// A viewer takes single keys while it shows text. One in line mode has not opened its view.
 fn has_viewer(scene: &Scene, processes: &[String]) -> bool {
     let status = &scene.profile.status;
-    let has_no_view = scene.facts.waits_for_line() && scene.facts.alternate_screen == Some(false);
+    let has_no_view =
+        scene.facts.line_mode() == Some(true) && scene.facts.alternate_screen == Some(false);
     let shows_text = |name: &&String| !has_no_view || status.filters.matches(name);
     processes.iter().filter(shows_text).any(|name| status.never_ask.matches(name))
 }
@@ -242,8 +243,10 @@ fn state_of_screen(scene: &Scene) -> State {
         && !is_put_away
         && (status.shell_prompt.matches(last.whole_row()) || line::waits_for_command(scene, last))
         && !line::follows_menu(scene)
+        && !line::is_mark_under_question(scene)
         && !line::is_marked_question(scene)
         && !waiting::takes_keys_inline(scene)
+        && !line::may_wait_for_line(scene, line::read_unsure(scene).as_deref())
     {
         scene.against("the last row is the prompt of a shell or a REPL");
         State::Idle

@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 
 use super::{Evidence, State};
+use crate::answer::Key;
 use crate::facts::Facts;
 use crate::profile::Profile;
 use crate::prompt::{Meaning, Prompt};
@@ -85,6 +86,23 @@ impl<'a> Scene<'a> {
             && answers.any(|answer| wording.no_word.matches(answer))
     }
 
+    /// Returns whether the terminal's mode is that of the program on the screen. Behind ssh, every
+    /// program seems to take keys.
+    pub fn is_local(&self) -> bool {
+        let facts = self.facts;
+        facts.tty.is_some() && !facts.is_relayed()
+            || facts.reading() == Some(true)
+            || facts.has_only_scripts()
+            || self.has_own_name()
+    }
+
+    /// Many programs set their terminal just as ssh does. Only their names tell them from a relay.
+    pub fn has_own_name(&self) -> bool {
+        let mut programs =
+            self.facts.foreground().iter().filter(|name| *name != "script").peekable();
+        programs.peek().is_some() && !programs.any(|name| self.profile.status.relays.matches(name))
+    }
+
     pub fn has_only_shells(&self) -> bool {
         self.facts.foreground().iter().all(|name| self.profile.status.shells.matches(name))
     }
@@ -125,7 +143,8 @@ impl<'a> Scene<'a> {
         let first_place = prompt.options.first().and_then(|first| first.number).unwrap_or(0);
         for (option, place) in prompt.options.iter_mut().zip(first_place as isize..) {
             option.place = place;
-            option.is_escape = wording.escapes.matches(&option.label);
+            option.key =
+                option.key.or(wording.escapes.matches(&option.label).then_some(Key::Escape));
             if wording.no.matches(&option.label) {
                 option.meaning = Some(Meaning::No);
             } else {

@@ -9,6 +9,7 @@ mod macos;
 pub mod mcp;
 pub mod ssh;
 pub mod tmux;
+mod ubuntu;
 pub mod world;
 
 use std::time::{Duration, Instant};

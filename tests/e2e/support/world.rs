@@ -62,6 +62,8 @@ impl World {
             world.tmux.start_empty(&[]);
         } else if std::env::var_os("PANETAP_TEST_LIKE_MACOS").is_some() {
             assert!(world.make_like_macos());
+        } else if std::env::var_os("PANETAP_TEST_LIKE_UBUNTU").is_some() {
+            world.make_like_ubuntu();
         }
         world
     }

@@ -36,6 +36,9 @@ pub(super) fn is_sigil_asking(scene: &Scene) -> bool {
             && !(has_name && scene.profile.line.secret.matches(line.text))
     };
     let follows_request = scene.bottom(2).nth(1).is_some_and(is_request);
+    if is_mark_under_question(scene) {
+        return true;
+    }
     if !scene.facts.waits_for_line() {
         // A REPL may have its place in brackets, but behind one word. `Project name [demo]>` asks.
         let mut rows = scene.bottom(2);
@@ -55,14 +58,36 @@ pub(super) fn is_sigil_asking(scene: &Scene) -> bool {
             && scene.facts.has_no_relay()
             && !scene.has_only_shells();
     }
-    let names_host = scene
-        .lines
-        .last()
-        .is_some_and(|last| last.text.contains('@') && last.text.ends_with(['$', '#']));
+    let names_host = scene.lines.last().is_some_and(|last| {
+        // A question may have an address as its default, behind its words.
+        let mut words = last.text.split(' ').filter(|word| !word.starts_with('('));
+        words.next().is_some_and(|word| word.contains('@')) && last.text.ends_with(text::SIGILS)
+    });
     scene.facts.has_only_scripts() && !names_host
         || scene.lines.last().is_some_and(|last| status.arrow_question.matches(last.text))
         || cursor_line::is_fed_by_script(scene)
             && (follows_request || follows_menu(scene) || follows_numbers(scene))
+}
+
+/// Returns whether a program that reads has only a `>` in its last row, right under a question.
+pub(in crate::read) fn is_mark_under_question(scene: &Scene) -> bool {
+    let Some((last, _)) = scene.lines.split_last() else { return false };
+    let above = || cursor_line::lines_above(scene, last.row);
+    last.text == ">"
+        && scene.facts.reading() == Some(true)
+        && !scene.has_only_shells()
+        && question_over_mark(scene, above().iter().map(|(_, text)| &**text)).is_some()
+}
+
+/// Returns the index of the question that these rows end in. Only its answers or its default may
+/// follow it, in brackets. A REPL has its result there.
+pub(super) fn question_over_mark<'t>(
+    scene: &Scene,
+    mut rows: impl DoubleEndedIterator<Item = &'t str> + ExactSizeIterator,
+) -> Option<usize> {
+    let last = rows.rfind(|row| !row.trim_start().starts_with(['(', '[']))?;
+    let status = &scene.profile.status;
+    (status.asking_row.matches(last) && !status.shell_prompt.matches(last)).then_some(rows.len())
 }
 
 /// Some scripts start each of their questions with `>` or an arrow, as a shell's prompt might.
@@ -103,7 +128,7 @@ pub(in crate::read) fn follows_menu(scene: &Scene) -> bool {
     };
     matches!(&letters[..], [Some(one), Some(other)] if one != other)
         && (has_prompt || row == last.row + 1 && takes_keys && !is_watcher())
-        && scene.facts.is_local()
+        && scene.is_local()
         && scene.facts.alternate_screen != Some(true)
         && !scene.has_only_shells()
 }
@@ -159,15 +184,9 @@ pub(super) fn is_wordless(scene: &Scene) -> bool {
     };
     rows.next().is_some_and(is_signs)
         && !rows.any(asks)
+        && !is_mark_under_question(scene)
         && !scene.facts.has_only_scripts()
         && !scene.has_only_shells()
-}
-
-/// Returns whether a line editor waits after a label such as `Size: `.
-pub(in crate::read) fn is_editor_waiting(scene: &Scene) -> bool {
-    may_have_line_editor(scene)
-        && scene.facts.reading() != Some(false)
-        && cursor_line(scene).is_some_and(|a| a.text.ends_with(": ") && a.below.is_empty())
 }
 
 /// Returns whether a program that can edit a line itself takes keys, under the shell's output.

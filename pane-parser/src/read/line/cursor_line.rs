@@ -208,7 +208,7 @@ fn echoed_below(scene: &Scene, cursor_line: &CursorLine) -> Option<(usize, Strin
             && typed.bytes().all(|byte| byte.is_ascii_alphabetic())
             && !cursor_line.on_next_row
             && scene.facts.line_mode() == Some(false)
-            && scene.facts.is_local()
+            && scene.is_local()
     })?;
     let first_row = start_of_line(scene, row);
     Some((first_row, format!("{} {typed}", joined(scene, first_row, row))))

@@ -1,6 +1,6 @@
 //! This module reads a line that names its answers: `[y/N]`, `[y,n,q,a]`, `(Y)es/(N)o`, "type yes".
 
-use super::{CursorLine, keyed, notations, split_typed};
+use super::{CursorLine, keyed, notations, split_typed, styled_keys};
 use crate::prompt::{Choice, Kind, Prompt};
 use crate::read::scene::Scene;
 use crate::read::waiting;
@@ -10,7 +10,10 @@ pub(super) fn read(
     cursor_line: &CursorLine,
     above: &[(usize, String)],
 ) -> Option<Prompt> {
-    let mut prompt = named(scene, cursor_line).or_else(|| unnamed(scene, cursor_line, above))?;
+    let named_in = |text: &str| named(scene, text, cursor_line.has_mark);
+    let mut prompt = named_in(&cursor_line.text)
+        .or_else(|| named_in(&styled_keys::in_brackets(scene, cursor_line)?))
+        .or_else(|| unnamed(scene, cursor_line, above))?;
     // A library that hides the cursor takes one key, and shows its default where that would go.
     if cursor_line.has_mark && scene.facts.cursor_visible == Some(false) {
         let wording = &scene.profile.line;
@@ -34,13 +37,20 @@ pub(super) fn read(
     Some(prompt)
 }
 
-fn named(scene: &Scene, cursor_line: &CursorLine) -> Option<Prompt> {
-    let text = cursor_line.text.as_str();
-    let (start, answers, typed) = notations::find(scene, text, cursor_line.has_mark)?;
+fn named(scene: &Scene, text: &str, has_mark: bool) -> Option<Prompt> {
+    let (start, answers, typed) = notations::find(scene, text, has_mark)?;
     if text[..start].ends_with(", ") && text[..start].contains(['(', '[']) {
         return scene.reject("the question has more answers than could be read");
     }
     let question = text[..start].trim_start_matches("? ").trim_end_matches(['(', '[', ' ']).trim();
+    // In `Use [l]ocal or [r]emote?`, the answers are part of the sentence.
+    let is_cut_short = question.ends_with(char::is_alphabetic) && !question.contains(' ');
+    let whole = text.trim_end().strip_suffix(typed).unwrap_or(text).trim();
+    let question = if is_cut_short && answers.iter().any(|(key, label)| key != label) {
+        whole
+    } else {
+        question
+    };
     let wording = &scene.profile.line;
     let yes = answers.iter().find(|(word, _)| wording.yes_word.matches(word));
     let no = answers.iter().find(|(word, _)| wording.no_word.matches(word));
@@ -65,7 +75,7 @@ fn named(scene: &Scene, cursor_line: &CursorLine) -> Option<Prompt> {
             }
         };
         // Some libraries for Node.js compare the answer with the very letter that they show.
-        let is_exact = yes == "Y" && waiting::has_event_loop(scene) && !cursor_line.has_mark;
+        let is_exact = yes == "Y" && waiting::has_event_loop(scene) && !has_mark;
         let yes = if is_exact { yes.clone() } else { form(yes) };
         return Some(confirm(question, &yes, &form(no), typed));
     }

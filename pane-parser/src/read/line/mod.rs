@@ -4,75 +4,35 @@ mod asker;
 mod cursor_line;
 mod keyed;
 mod letters;
+mod listed_above;
 mod menu;
 mod notations;
 pub(super) mod paragraph;
 pub(super) mod row_below;
+mod styled_keys;
 mod suggestions;
 mod text;
 mod typed;
+mod unsure;
 
 use std::collections::BTreeSet;
 
 use asker::is_sigil_asking;
 pub(super) use asker::{
-    follows_menu, is_asked_by_shell, is_editor_waiting, is_filter_reading, is_marked_question,
+    follows_menu, is_asked_by_shell, is_filter_reading, is_mark_under_question, is_marked_question,
     is_spinner_listening, may_follow_log, waits_for_command,
 };
 pub(super) use cursor_line::unwrapped;
 use cursor_line::{CursorLine, cursor_line, lines_above};
-pub(super) use suggestions::suggestions;
+pub(super) use suggestions::{add_from_context, suggestions};
+pub(super) use text::SIGILS;
 use typed::split_typed;
+pub(super) use unsure::{is_open_question, may_wait_for_line, read_unsure};
 
 use super::scene::Scene;
-use super::{State, waiting};
-use crate::facts::{Facts, Tty};
+use super::waiting;
 use crate::prompt::{Choice, Kind, NeedsEnter, Prompt, Widget};
 use crate::screen::Line;
-
-/// Returns what the line would be asking if a program were reading. This applies where
-/// nothing tells whether one is: in line mode, and at a line editor.
-pub(super) fn read_unsure(scene: &Scene) -> Option<Box<Prompt>> {
-    let is_unsure = |tty: &&Tty| {
-        tty.reading.is_none() && (tty.line_mode == Some(true) || asker::may_have_line_editor(scene))
-    };
-    let tty = Tty { reading: Some(true), ..scene.facts.tty.as_ref().filter(is_unsure)?.clone() };
-    let facts = Facts { tty: Some(tty), ..scene.facts.clone() };
-    let supposed = Scene::new(scene.screen, &facts, scene.profile);
-    match supposed.finish(read(&supposed)?) {
-        State::Prompt(prompt) => Some(prompt),
-        _ => None,
-    }
-}
-
-/// Returns whether a line from `read_unsure` is a question by its appearance alone. A script that
-/// has started another program is waiting for that program, as after `printf 'Copying: '`, unless
-/// that one takes keys.
-pub(super) fn is_open_question(scene: &Scene, prompt: &Prompt) -> bool {
-    let status = &scene.profile.status;
-    let programs = scene.facts.foreground().iter();
-    let others = programs.filter(|name| !scene.is_script_or_shell(name));
-    let ends_open = |cursor_line: CursorLine| {
-        // Any line of a log has the cursor under it, so such a question must be plain from its words.
-        if cursor_line.on_next_row {
-            let is_worded =
-                !prompt.options.is_empty() || scene.profile.line.asks.matches(&prompt.question);
-            return is_worded && scene.facts.has_only_scripts();
-        }
-        (cursor_line.text.ends_with([':', '?', '：'])
-            || cursor_line
-                .text
-                .strip_suffix(' ')
-                .is_some_and(|text| text.ends_with([':', '?', '：', '>', ']', ')'])))
-            && !status.busy.matches(&cursor_line.text)
-    };
-    prompt.typed.as_deref().is_none_or(str::is_empty)
-        && (others.count() == 0
-            || scene.facts.foreground().len() == 1
-            || asker::may_have_line_editor(scene))
-        && scene.visible_cursor().is_some()
-        && cursor_line(scene).is_some_and(ends_open)
-}
 
 /// A relay such as ssh waits on two files at once. So a script that is blocked on the terminal alone
 /// is the program that asks, although it has set the terminal as a relay would.
@@ -181,7 +141,20 @@ pub(super) fn read(scene: &Scene) -> Option<Prompt> {
     {
         prompt.question = above.pop().map(|(_, text)| text).unwrap_or_default();
     }
+    // A mark such as `>` says nothing, so the question is in the rows above it.
+    if prompt.kind != Kind::Confirm
+        && !prompt.question.contains(char::is_alphanumeric)
+        && let Some(at) = asker::question_over_mark(scene, above.iter().map(|(_, text)| &**text))
+    {
+        prompt.question =
+            above[at..].iter().map(|(_, text)| text.trim()).collect::<Vec<_>>().join(" ");
+        above.truncate(at);
+        if prompt.kind == Kind::Text {
+            prompt.suggestions = suggestions(scene, &prompt.question);
+        }
+    }
     prompt.context = as_context(&above);
+    add_from_context(scene, &mut prompt);
     let whole = &scene.profile.line.whole_when;
     prompt.context_hidden = whole.is_set() && !whole.matches(&prompt.context);
     prompt.rows =

@@ -1,13 +1,15 @@
-//! This module reads a question whose library takes the answer on an indented row under it, with no
-//! mark before that row.
+//! This module reads a question whose library takes the answer on an indented row under it.
 
 use crate::prompt::{Prompt, Widget};
-use crate::read::head::join;
+use crate::read::head::{self, join};
 use crate::read::item::Item;
 use crate::read::region::Region;
 use crate::read::scene::Scene;
 use crate::read::{field, waiting};
 use crate::screen::Line;
+
+/// A question with its explanation takes at most this many rows.
+const MAX_ROWS: usize = 16;
 
 pub(in crate::read) fn read(scene: &Scene) -> Option<Prompt> {
     let facts = scene.facts;
@@ -17,6 +19,9 @@ pub(in crate::read) fn read(scene: &Scene) -> Option<Prompt> {
         || scene.profile.status.waits_otherwise
     {
         return None;
+    }
+    if let Some(prompt) = behind_separator(scene) {
+        return Some(prompt);
     }
     let (field, above) = split_at_field(scene)?;
     let page = Region::open(scene, 0);
@@ -45,6 +50,28 @@ pub(in crate::read) fn read(scene: &Scene) -> Option<Prompt> {
         hint: is_placeholder.then(|| text.clone()),
         typed: Some(if is_placeholder { String::new() } else { text }),
         rows: asked[0].row..above.len() + 1,
+        widget: Widget::Field,
+        ..Prompt::default()
+    })
+}
+
+/// A question that ends in a line break has its library's faint separator alone before the answer.
+fn behind_separator(scene: &Scene) -> Option<Prompt> {
+    let (last, above) = scene.lines.split_last()?;
+    let field = last.after("›").filter(|_| last.style().is_faint())?;
+    scene.visible_cursor().filter(|(_, row)| *row == last.row)?;
+    let asked = above.iter().rev().take(MAX_ROWS).find(|own| head::has_question_mark(own))?;
+    let question = asked.after("?")?.text;
+    let details: Vec<&str> = above[asked.row + 1..].iter().map(|own| own.text).collect();
+    let is_placeholder = field.last_style().is_faint();
+    scene.supports("the cursor follows a library's separator, under its question");
+    Some(Prompt {
+        kind: field::kind(scene, question, field.text),
+        question: question.to_owned(),
+        context: details.join("\n").trim().to_owned(),
+        hint: Some(field.text.to_owned()).filter(|own| is_placeholder && !own.is_empty()),
+        typed: Some(if is_placeholder { "" } else { field.text }.to_owned()),
+        rows: asked.row..last.row + 1,
         widget: Widget::Field,
         ..Prompt::default()
     })

@@ -6,12 +6,17 @@ use std::collections::BTreeSet;
 use once_cell::sync::Lazy;
 use regex::Regex;
 
-use super::keyed;
-use crate::prompt::Suggestion;
+use super::{keyed, listed_above};
+use crate::prompt::{Kind, Prompt, Suggestion};
 use crate::read::head;
 use crate::read::scene::Scene;
 
 const MAX_SUGGESTIONS: usize = 12;
+
+static BRACKETS: Lazy<Regex> = Lazy::new(|| {
+    Regex::new(r"\([^()]+\)|\[(?:[^\[\]]|\[[^\[\]]+\])+\]|\{[^{}]+\}|<[^<>]+>")
+        .expect("a valid pattern")
+});
 
 /// Returns the keys that the question explains, or else the words that it lists, or else `y` and `n`.
 pub(in crate::read) fn suggestions(scene: &Scene, question: &str) -> Vec<Suggestion> {
@@ -25,11 +30,22 @@ pub(in crate::read) fn suggestions(scene: &Scene, question: &str) -> Vec<Suggest
     found.filter(|all| all.len() <= MAX_SUGGESTIONS).unwrap_or_default()
 }
 
-fn as_typed(text: &str) -> Suggestion {
+/// Gives a prompt for text the answers that its context offers, unless its question has its own.
+pub(in crate::read) fn add_from_context(scene: &Scene, prompt: &mut Prompt) {
+    if prompt.kind == Kind::Text
+        && prompt.suggestions.is_empty()
+        && !scene.profile.line.takes_several.matches(&prompt.question)
+    {
+        let found = listed_above::suggestions(scene, &prompt.question, &prompt.context);
+        prompt.suggestions = found.filter(|all| all.len() <= MAX_SUGGESTIONS).unwrap_or_default();
+    }
+}
+
+pub(super) fn as_typed(text: &str) -> Suggestion {
     Suggestion { label: text.to_owned(), text: text.to_owned(), is_guess: false }
 }
 
-fn explained_keys(scene: &Scene, question: &str) -> Option<Vec<Suggestion>> {
+pub(super) fn explained_keys(scene: &Scene, question: &str) -> Option<Vec<Suggestion>> {
     let entries = keyed::find(question)?.entries;
     let is_legend = entries.iter().any(|(_, label)| scene.profile.line.no_answer.matches(label));
     (!is_legend).then(|| {
@@ -42,10 +58,6 @@ fn explained_keys(scene: &Scene, question: &str) -> Option<Vec<Suggestion>> {
 
 /// Reads a list such as `(http, unix)`, `[12/15/18]` or `one of: json, yaml`.
 fn listed_words(scene: &Scene, question: &str) -> Option<Vec<Suggestion>> {
-    static BRACKETS: Lazy<Regex> = Lazy::new(|| {
-        Regex::new(r"\(([^()]+)\)|\[((?:[^\[\]]|\[[^\[\]]+\])+)\]|\{([^{}]+)\}|<([^<>]+)>")
-            .expect("a valid pattern")
-    });
     let wording = &scene.profile.line;
     if let Some(lead) = wording.leads_answers.find(question) {
         let rest = question[lead.end()..].trim_start_matches([':', ' ', '(', '[', '{']);
@@ -54,23 +66,37 @@ fn listed_words(scene: &Scene, question: &str) -> Option<Vec<Suggestion>> {
             words(scene, list.trim_end_matches(['.', ' ']))?.into_iter().map(as_typed).collect(),
         );
     }
+    // Behind a question mark, a list needs no brackets, as in `Use SSL? t/f:`.
+    let behind = question.rsplit_once("? ").map(|(_, rest)| rest.trim_end_matches([':', ' ']));
+    if let Some(all) = behind
+        .filter(|own| own.contains('/') && !own.contains(['[', '(', '<']))
+        .and_then(|own| words(scene, own))
+        && !wording.takes_slashes.matches(question)
+    {
+        return Some(
+            all.into_iter().map(|word| Suggestion { is_guess: true, ..as_typed(word) }).collect(),
+        );
+    }
     // In `Install these (curl, git)?`, the list says what the question is about.
     let is_closed = wording.closed_question.matches(question);
     BRACKETS.find_iter(question).find_map(|found| {
         let list = &found.as_str()[1..found.len() - 1];
         let all = words(scene, list)?;
-        let is_default = |other: regex::Match| {
-            let value = other.as_str()[1..other.len() - 1].trim_start_matches("default");
-            all.contains(&value.trim_matches([':', '=', ' ', '"', '\'']))
-        };
         // Otherwise the brackets may hold a default, a unit or a description, such as `linux/amd64`.
         let may_be_value = list.contains('/') && wording.takes_slashes.matches(question)
             || all.len() == 2 && !list.contains(',')
             || found.as_str().starts_with('[') && list.contains(',')
             || all.iter().all(|word| word.parse::<u32>().is_ok()) && !is_rising(&all);
-        let is_sure = list.contains('|') || BRACKETS.find_iter(question).any(is_default);
+        let is_sure = list.contains('|') || has_default_among(question, &all);
         let suggest = |word| Suggestion { is_guess: !is_sure, ..as_typed(word) };
         (is_sure || !may_be_value && !is_closed).then(|| all.into_iter().map(suggest).collect())
+    })
+}
+
+pub(super) fn has_default_among(question: &str, answers: &[&str]) -> bool {
+    BRACKETS.find_iter(question).any(|found| {
+        let value = found.as_str()[1..found.len() - 1].trim_start_matches("default");
+        answers.contains(&value.trim_matches([':', '=', ' ', '"', '\'']))
     })
 }
 
@@ -82,7 +108,7 @@ fn is_rising(numbers: &[&str]) -> bool {
 }
 
 /// Splits a list into single words, unless one of them describes the answer and is none itself.
-fn words<'t>(scene: &Scene, list: &'t str) -> Option<Vec<&'t str>> {
+pub(super) fn words<'t>(scene: &Scene, list: &'t str) -> Option<Vec<&'t str>> {
     let separator = ["|", ",", " or ", "/"].into_iter().find(|own| list.contains(own))?;
     let parts = list.split(separator).flat_map(|part| part.split(" or "));
     let all: Vec<&str> = parts

@@ -11,7 +11,7 @@ use crate::read::waiting;
 use crate::screen::{Colour, Line};
 
 /// The characters that end the prompts of shells and REPLs.
-pub(super) const SIGILS: [char; 5] = ['$', '#', '%', '>', '❯'];
+pub(in crate::read) const SIGILS: [char; 5] = ['$', '#', '%', '>', '❯'];
 
 pub(super) fn read(scene: &Scene, cursor_line: &CursorLine) -> Option<Prompt> {
     let facts = scene.facts;
@@ -55,6 +55,12 @@ pub(super) fn read(scene: &Scene, cursor_line: &CursorLine) -> Option<Prompt> {
         && (ends_as_question || cursor_line.has_mark);
     let is_secret = echo_is_off || is_masked || names_secret;
 
+    // An event loop that offers a key of its own keeps a status row, and edits no line.
+    let is_status = || {
+        facts.only_listens()
+            && !typed.is_empty()
+            && scene.bottom(3).any(|line| scene.profile.status.idle_hint.matches(line.text))
+    };
     let is_asking = if cursor_line.on_next_row {
         // A script may list the answers between its question and the cursor.
         let has_question = || scene.bottom(3).any(|line| line.text.ends_with(['?', '？']));
@@ -77,7 +83,10 @@ pub(super) fn read(scene: &Scene, cursor_line: &CursorLine) -> Option<Prompt> {
     } else if cursor_line.has_mark {
         is_styled(scene, cursor_line)
             && (is_masked || has_caret() && below.iter().all(|l| l.col == 0))
-    } else if scene.profile.status.busy.matches(question) || wording.not_typed.matches(typed) {
+    } else if scene.profile.status.busy.matches(question)
+        || wording.not_typed.matches(typed)
+        || is_status()
+    {
         false
     } else {
         let is_worded = without_default(question).trim_end_matches([':', ' ']).ends_with('?')

@@ -35,7 +35,7 @@ fn has_rows_under_question(scene: &Scene, lines: &[Line]) -> bool {
 /// its cursor and takes keys only while it asks, unless it has an input box.
 pub(in crate::read) fn is_inline(scene: &Scene) -> bool {
     let facts = scene.facts;
-    facts.alternate_screen == Some(false) && facts.cursor_visible == Some(false) && facts.is_local()
+    facts.alternate_screen == Some(false) && facts.cursor_visible == Some(false) && scene.is_local()
 }
 
 fn ends_in_prompt(scene: &Scene, lines: &[Line]) -> bool {
@@ -75,7 +75,8 @@ fn has_options(scene: &Scene, lines: &[Line]) -> bool {
     let has_question = above.iter().any(|line| scene.profile.status.asking_row.matches(line.text))
         || above.last().is_some_and(|line| scene.profile.status.request.matches(line.text))
         || above.last().is_some_and(|line| {
-            scene.profile.dialog.asks_for_choice.matches(line.text)
+            let mark = scene.profile.dialog.asks_for_choice.find(line.text);
+            mark.is_some_and(|own| own.start() == 0 || own.end() == line.text.len())
                 && line.segments().count() == 1
                 && !line.text.trim_end_matches(':').contains(':')
         });
@@ -163,7 +164,8 @@ pub(in crate::read) fn has_answers(scene: &Scene, line: &Line) -> bool {
     let labels = || {
         let parts = line.segments().flat_map(|part| part.text.split("] [ "));
         let labels = parts.map(|part| part.trim_matches(|c: char| !c.is_alphanumeric()));
-        labels.filter(|label| label.split(' ').count() <= 3)
+        // A file may be called `n.txt`.
+        labels.filter(|label| label.split(' ').count() <= 3 && !label.contains('.'))
     };
     let wording = &scene.profile.options;
     labels().any(|label| wording.yes.matches(label))

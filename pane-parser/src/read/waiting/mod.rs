@@ -3,26 +3,30 @@
 
 mod boxes;
 mod choice;
-mod edges;
+mod full_screen;
+mod inline;
 mod status_rows;
-mod taken_over;
 
 pub(super) use boxes::{dialog_boxes, has_cursor_in_dialog, is_dialog};
 pub(super) use choice::{has_answers, is_inline};
-pub(super) use edges::{has_label_at_bottom, question_at_bottom};
-use status_rows::{has_legend_under_numbers, has_question_in_first_row, has_question_in_middle};
-pub(super) use status_rows::{has_question_in_last_row, has_question_in_status_row};
+pub(super) use inline::has_question_above_cursor;
+pub(super) use status_rows::{
+    ends_as_label, has_label_at_bottom, has_question_in_last_row, has_question_in_status_row,
+    question_at_bottom,
+};
 
 use super::item::Item;
 use super::scene::Scene;
-use super::{form_box, head, line};
+use super::{form_box, line};
+use crate::prompt::Prompt;
 use crate::screen::Line;
 
-/// A warning that is printed over a question takes at most this many rows.
-const WARNING_ROWS: usize = 4;
+/// A sign of work or an input box stands in this many last lines.
+const STATUS_LINES: usize = 6;
 
-/// `is_running` says that the profile's program is surely the one in the pane.
-pub(super) fn is_waiting(scene: &Scene, is_running: bool) -> bool {
+/// `is_running` says that the profile's program is surely the one in the pane. `unsure_line` is what
+/// the cursor's line would ask, where nothing tells whether a program reads it.
+pub(super) fn is_waiting(scene: &Scene, is_running: bool, unsure_line: Option<&Prompt>) -> bool {
     let facts = scene.facts;
     let profile = scene.profile;
     let has_footer = || scene.bottom(4).any(|line| scene.is_hint(line));
@@ -39,34 +43,10 @@ pub(super) fn is_waiting(scene: &Scene, is_running: bool) -> bool {
         "the last row asks for a key"
     } else if facts.waits_for_line() && !line::is_filter_reading(scene) && !is_server(scene) {
         "a program is blocked until a line is typed"
-    } else if line::may_follow_log(scene) && may_be_asked_beside_log(scene) {
-        "a script that follows a log has its cursor behind a question"
-    } else if line::is_editor_waiting(scene) {
-        "a line editor has its cursor after a colon"
-    } else if line::follows_menu(scene) {
-        "the cursor waits under a lettered menu"
-    } else if has_question_over_field(scene) {
-        "a program hides its cursor in a field under a question"
-    } else if form_box::has_buttons(scene) {
-        "a box with buttons is on the screen"
-    } else if takes_keys && (has_question_at_cursor(scene) || has_question_above_cursor(scene)) {
-        "a program takes keys, and its cursor follows a question"
-    } else if takes_keys && has_question_in_last_row(scene) {
-        "a full-screen program has a question in its last row"
-    } else if takes_keys && edges::has_question(scene) {
-        "a full-screen program asks for a yes or a no in its first or last rows"
-    } else if takes_keys && edges::has_field(scene) {
-        "a full-screen program has its cursor in a field"
-    } else if takes_keys && has_output_under_question(scene) {
-        "a program takes keys, and has printed a few rows under its open question"
-    } else if takes_keys && has_legend_under_numbers(scene) {
-        "a full-screen program has its cursor under numbered rows and a legend of letters"
-    } else if takes_keys && (boxes::has_dialog(scene) || choice::is_shown(scene)) {
-        "a program takes keys, and shows a choice"
-    } else if takes_keys && is_script_waiting_for_key(scene) {
-        "a script is blocked until a key is pressed, with its cursor behind its output"
-    } else if takes_keys && taken_over::is_taken_over(scene) {
-        "a program takes keys, has hidden or moved its cursor, and shows no sign of work"
+    } else if line::may_wait_for_line(scene, unsure_line) {
+        "the cursor follows a question, and nothing tells whether a program reads"
+    } else if takes_keys && let Some(sign) = sign_of_keys(scene) {
+        sign
     } else {
         return false;
     };
@@ -74,13 +54,14 @@ pub(super) fn is_waiting(scene: &Scene, is_running: bool) -> bool {
     true
 }
 
-/// A script may follow a log in the background while it asks.
-fn may_be_asked_beside_log(scene: &Scene) -> bool {
-    let status = &scene.profile.status;
-    let asks = |line: Line| {
-        status.asking_row.matches(line.text) || line.text.ends_with([':', '?', '>', ']', ')'])
+fn sign_of_keys(scene: &Scene) -> Option<&'static str> {
+    let own = match scene.facts.alternate_screen {
+        Some(true) => full_screen::sign(scene),
+        _ => inline::sign(scene),
     };
-    scene.lines.last().is_some_and(|last| scene.cursor_may_be_on(last) && asks(*last))
+    let has_choice =
+        || form_box::has_buttons(scene) || boxes::has_dialog(scene) || choice::is_shown(scene);
+    own.or_else(|| has_choice().then_some("a program takes keys, and shows a choice"))
 }
 
 /// Returns whether a program under the shell's output has hidden its cursor, and takes single keys.
@@ -88,53 +69,25 @@ pub(super) fn takes_keys_inline(scene: &Scene) -> bool {
     is_inline(scene) && scene.facts.line_mode() == Some(false)
 }
 
-/// A warning may be printed over a prompt library's question. The library gives the terminal its
-/// line mode back once it has an answer.
-fn has_output_under_question(scene: &Scene) -> bool {
-    let is_open = |line: &Line| {
-        head::is_library_question(line) && line.after("?").is_some_and(|rest| rest.style().bold)
-    };
-    scene.facts.alternate_screen == Some(false)
-        && scene.facts.has_no_relay()
-        && scene.facts.reading() == Some(true)
-        && scene.visible_cursor().is_some_and(|(column, _)| column == 0)
-        && scene.bottom(WARNING_ROWS + 1).skip(1).any(is_open)
-        && !is_working_or_watching(scene, WARNING_ROWS)
-}
-
-/// Returns whether one of the last `count` lines shows work, or a watcher that waits for no person.
-fn is_working_or_watching(scene: &Scene, count: usize) -> bool {
+/// Returns whether the line shows work, or a watcher that waits for no person.
+fn is_work(scene: &Scene, line: &Line) -> bool {
     let status = &scene.profile.status;
-    scene.bottom(count).any(|line| {
-        [&status.busy, &status.progress, &status.working, &status.watching, &status.idle_hint]
-            .iter()
-            .any(|pattern| pattern.matches(line.text))
-    })
+    [&status.busy, &status.progress, &status.working, &status.watching, &status.idle_hint]
+        .iter()
+        .any(|pattern| pattern.matches(line.text))
 }
 
-/// A script that edits a line, as a REPL does, waits in a line editor's own way instead.
-fn is_script_waiting_for_key(scene: &Scene) -> bool {
-    let status = &scene.profile.status;
-    let is_last = |line: Line| {
-        line.row + 1 == scene.lines.len()
-            && line.text.ends_with([']', ')', '>', ':', '?'])
-            && !status.idle_hint.matches(line.text)
-            && !status.progress.matches(line.text)
-    };
-    scene.facts.has_only_scripts()
-        && scene.facts.alternate_screen == Some(false)
-        && scene.facts.reading() == Some(true)
-        && !scene.facts.only_listens()
-        && line_before_cursor(scene).is_some_and(is_last)
-}
-
-/// Returns whether the last row, which starts with `>`, is the field of the question above it. A
-/// shell or a REPL would show its cursor there.
-fn has_question_over_field(scene: &Scene) -> bool {
-    let [.., question, field] = &scene.lines[..] else { return false };
-    takes_keys_inline(scene)
-        && Item::parse(*field).pointer
-        && (question.text.ends_with(':') || scene.profile.status.asking_row.matches(question.text))
+/// An agent's box lies between two rules, or has an input mark behind its side or in the last row.
+/// A library that marks its question in that way makes the question bold.
+fn has_input_box(scene: &Scene) -> bool {
+    let is_input = |line: &Line| line.after("│").is_some_and(|inner| Item::parse(inner).pointer);
+    let rules =
+        scene.bottom(STATUS_LINES).filter(|line| line.is_rule() && line.after("─━").is_some());
+    let has_edge = scene.bottom(STATUS_LINES).any(|line| line.is_rule());
+    let last = scene.lines.last().map(|line| Item::parse(*line));
+    last.is_some_and(|item| item.pointer && item.line.col == 0 && !item.label.style().bold)
+        || rules.count() > 1
+        || has_edge && scene.bottom(STATUS_LINES).any(is_input)
 }
 
 /// A fuzzy finder that a script has started waits for a choice. One at a shell is someone's search.
@@ -152,7 +105,7 @@ pub(super) fn is_finder_of_script(scene: &Scene) -> bool {
 }
 
 /// Returns whether an event loop listens to the terminal under a line of its log, and not under
-/// a question or a menu.
+/// a question or a menu. A prompt library ticks a question once it has its answer.
 pub(super) fn is_server(scene: &Scene) -> bool {
     let status = &scene.profile.status;
     let asks = |line: &Line| {
@@ -162,14 +115,18 @@ pub(super) fn is_server(scene: &Scene) -> bool {
                 && !status.idle_hint.matches(line.text)
             || Item::parse(*line).number.is_some()
     };
-    (has_event_loop(scene) || scene.facts.only_listens())
+    may_only_listen(scene)
         && scene.cursor.is_some_and(|(column, _)| column == 0)
-        && !scene.lines.last().is_some_and(asks)
+        && !scene.lines.last().is_some_and(|last| asks(last) && last.after("✔✓").is_none())
 }
 
 /// Returns whether a program can go on only once it has input. An event loop listens while it works.
 pub(super) fn is_blocked(scene: &Scene) -> bool {
     scene.facts.reading() == Some(true) && !has_event_loop(scene)
+}
+
+fn may_only_listen(scene: &Scene) -> bool {
+    has_event_loop(scene) || scene.facts.only_listens()
 }
 
 pub(super) fn has_event_loop(scene: &Scene) -> bool {
@@ -214,43 +171,4 @@ pub(super) fn line_before_cursor<'a>(scene: &Scene<'a>) -> Option<Line<'a>> {
         || behind.col > column && scene.profile.status.ruler.matches(behind.text);
     let is_at_end = is_clear && column <= before.end() + 2;
     (is_at_end && !is_typed && !before.is_blank()).then_some(before)
-}
-
-fn has_question_at_cursor(scene: &Scene) -> bool {
-    // A full-screen program may be an editor that goes by another name, such as `ssh`.
-    if scene.facts.alternate_screen == Some(true) {
-        return has_question_in_status_row(scene)
-            || has_question_in_first_row(scene)
-            || has_question_in_middle(scene);
-    }
-    line_before_cursor(scene).is_some_and(|line| {
-        let is_label = (line.text.ends_with([':', '：']) || line.text.ends_with(" ="))
-            && scene.facts.reading() == Some(true);
-        let names_answers = line.text.starts_with(['[', '('])
-            && scene.has_yes_and_no(line.text.split(|c: char| !c.is_alphabetic()));
-        is_label || names_answers || scene.profile.status.asking_row.matches(line.text)
-    })
-}
-
-/// A script that prints a request with its line break, and then reads one key, leaves the cursor
-/// on the next row. A server that offers shortcuts looks the same, but for its words.
-pub(super) fn has_question_above_cursor(scene: &Scene) -> bool {
-    let status = &scene.profile.status;
-    let Some((last, (_, row))) = scene.lines.last().zip(scene.cursor) else { return false };
-    let is_script = scene.facts.foreground().iter().all(|name| scene.is_script_or_shell(name));
-    // A script that has made its terminal raw may look for keys between naps.
-    let is_polling =
-        is_script && scene.facts.tty.as_ref().is_some_and(|tty| tty.relayed == Some(true));
-    let is_request = status.asking_row.matches(&line::unwrapped(scene, last.row))
-        && !(has_event_loop(scene) && is_logged(last))
-        || status.yes_no_row.matches(last.text) && !has_event_loop(scene)
-        || (is_script || is_blocked(scene))
-            && (last.text.ends_with([':', '：']) || status.names_key.matches(last.text));
-    scene.facts.is_local()
-        && (scene.facts.reading() != Some(false) || is_polling)
-        && (last.row + 1..=last.row + 2).contains(&row)
-        && scene.facts.alternate_screen != Some(true)
-        && is_request
-        && !status.idle_hint.matches(last.text)
-        && !lists_shortcuts(scene)
 }

@@ -1,13 +1,15 @@
-//! This module finds a full-screen program's own question among the text that it shows. These rules
-//! are strict enough for an editor, whose text may look like anything.
+//! This module finds the question in a full-screen program's last rows. These rules are strict enough
+//! to answer it, although the text above may look like anything.
 
 use super::line_before_cursor;
 use crate::read::legend;
 use crate::read::scene::Scene;
 use crate::screen::Line;
 
-/// An editor asks in this many rows at the bottom of its screen.
-const EDITOR_ROWS: usize = 3;
+/// A program keeps this many rows at the bottom of its screen for its own words.
+pub(super) const STATUS_ROWS: usize = 3;
+/// A field may have its help and the program's name under it.
+const PANEL_ROWS: usize = 5;
 
 /// Some programs ask in their last row, and leave the cursor where it was.
 pub(in crate::read) fn has_question_in_last_row(scene: &Scene) -> bool {
@@ -28,26 +30,23 @@ pub(in crate::read) fn has_question_in_last_row(scene: &Scene) -> bool {
                 || !is_in_last_row && has_cursor(last) && has_label(scene, last))
     };
     scene.facts.alternate_screen == Some(true)
-        && scene.facts.is_local()
+        && scene.is_local()
         && scene.lines.last().is_some_and(asks)
+}
+
+/// The prompt of a command line ends in `>` too, but has fewer words.
+pub(in crate::read) fn ends_as_label(line: &Line) -> bool {
+    let words = line.text.split(' ').filter(|word| word.starts_with(char::is_alphabetic));
+    line.text.ends_with([':', '：'])
+        || line.text.ends_with('>') && words.count() > 1 && line.segments().count() == 1
 }
 
 /// A label with a value behind it is mostly a status, in which the program has left its cursor. So
 /// that label must ask for something.
-pub(super) fn has_label(scene: &Scene, line: &Line) -> bool {
+fn has_label(scene: &Scene, line: &Line) -> bool {
     let label = scene.profile.status.field_label.find(line.text);
-    line.text.ends_with([':', '：'])
+    ends_as_label(line)
         || label.is_some_and(|own| scene.profile.line.asks.matches(own.as_str().trim_end()))
-}
-
-/// A program that only offers its commands in a legend keeps the cursor in the text above that.
-pub(super) fn has_legend_under_numbers(scene: &Scene) -> bool {
-    let mut rows = scene.bottom(2);
-    let (Some(legend), Some(entry)) = (rows.next(), rows.next()) else { return false };
-    scene.facts.is_local()
-        && scene.visible_cursor().is_some_and(|(_, row)| row >= legend.row)
-        && scene.profile.status.legend.matches(legend.text)
-        && entry.first().is_some_and(|first| first.is_ascii_digit())
 }
 
 /// A command or a search that someone is typing starts with a sign.
@@ -63,7 +62,7 @@ pub(in crate::read) fn has_question_in_status_row(scene: &Scene) -> bool {
     if has_field_in_last_row(scene) {
         return true;
     }
-    let Some(line) = line_before_cursor(scene).filter(|line| line.row + EDITOR_ROWS >= height)
+    let Some(line) = line_before_cursor(scene).filter(|line| line.row + STATUS_ROWS >= height)
     else {
         return false;
     };
@@ -76,7 +75,7 @@ pub(in crate::read) fn has_question_in_status_row(scene: &Scene) -> bool {
     // An editor may light the cursor's own row, so a label on a bar also needs its keys named below.
     let is_field = (is_label || line.text.contains(": ")) && legend::is_below(scene, &line);
     match line.row + 1 == height {
-        true => is_question(scene, &line) || is_label && scene.facts.is_local(),
+        true => is_question(scene, &line) || is_label && scene.is_local(),
         false => (is_question(scene, &line) || is_field) && is_on_bar && may_have_bar,
     }
 }
@@ -91,22 +90,56 @@ fn has_field_in_last_row(scene: &Scene) -> bool {
     scene.facts.has_no_relay() && label.is_some_and(|label| label.len() == line.byte_at(column))
 }
 
-/// Some full-screen programs keep their first row for messages. Their question ends in a space, at
-/// which someone who types into an editor seldom stops.
-pub(super) fn has_question_in_first_row(scene: &Scene) -> bool {
-    let asks = |line: Line| {
-        scene.cursor == Some((line.end() + 1, scene.facts.scrollback.unwrap_or(0)))
-            && is_question(scene, &line)
+/// Returns a question at the bottom of a program that is no editor. It has the cursor behind it, hidden
+/// or not, or is alone in the last row of a program that shows no cursor.
+pub(in crate::read) fn question_at_bottom<'a>(scene: &Scene<'a>) -> Option<Line<'a>> {
+    let line = match scene.visible_cursor() {
+        Some(_) => line_before_cursor(scene)?,
+        None => {
+            let has_cursor = |own: &&Line| {
+                scene.cursor.is_some_and(|(x, y)| y == own.row && x.abs_diff(own.end()) <= 1)
+            };
+            let last = scene.lines.last().filter(|own| own.row + 1 == scene.height());
+            *scene.bottom(STATUS_ROWS).find(has_cursor).or(last)?
+        }
     };
-    scene.facts.has_no_relay() && line_before_cursor(scene).is_some_and(asks)
+    let status = &scene.profile.status;
+    let asks = status.yes_no_row.matches(line.text) || status.asking_row.matches(line.text);
+    let takes_keys = scene.facts.line_mode() == Some(false);
+    (is_own_screen(scene)
+        && takes_keys
+        && asks
+        && is_bottom_edge(scene, &line)
+        && line.row + STATUS_ROWS >= scene.height())
+    .then_some(line)
 }
 
-/// Text that someone types into an editor is not centred, and has no keys named right under it.
-pub(super) fn has_question_in_middle(scene: &Scene) -> bool {
-    let Some(line) = line_before_cursor(scene).filter(|line| line.col > 0) else { return false };
-    let is_centred = line.col.abs_diff(scene.width.saturating_sub(line.end())) <= 2;
-    let mut below = scene.lines[line.row + 1..].iter().filter(|line| !line.is_blank());
-    let has_hint =
-        below.next().is_some_and(|hint| scene.profile.status.names_key.matches(hint.text));
-    scene.facts.is_local() && is_question(scene, &line) && (is_centred || has_hint)
+/// Returns whether the line is one of the last, and is set apart from the one above. In an editor,
+/// the cursor's row is one of many that look alike.
+pub(super) fn is_bottom_edge(scene: &Scene, line: &Line) -> bool {
+    let is_apart = |own: &Line| {
+        !own.text.contains(char::is_alphanumeric)
+            || own.style().backdrop() != line.style().backdrop()
+    };
+    line.row + 1 == scene.height()
+        || line.row + PANEL_ROWS >= scene.height()
+            && scene.lines[..line.row].last().is_some_and(is_apart)
+}
+
+/// Returns whether the cursor stands behind a label in the last rows.
+pub(in crate::read) fn has_label_at_bottom(scene: &Scene) -> bool {
+    let is_label = |line: Line| {
+        let words = line.after("└").unwrap_or(line).text;
+        let is_request =
+            line.row + STATUS_ROWS >= scene.height() && scene.profile.status.request.matches(words);
+        // A command or a search that someone is typing starts with a sign.
+        line.after(":/?!").is_none()
+            && (is_bottom_edge(scene, &line) || is_request)
+            && has_label(scene, &line)
+    };
+    is_own_screen(scene) && line_before_cursor(scene).is_some_and(is_label)
+}
+
+fn is_own_screen(scene: &Scene) -> bool {
+    scene.facts.alternate_screen == Some(true) && scene.is_local()
 }

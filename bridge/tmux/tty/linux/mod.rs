@@ -1,5 +1,7 @@
 //! Reads a terminal's foreground processes from `/proc`.
 
+mod threads;
+
 use std::fs;
 use std::io::{self, ErrorKind, Read};
 use std::path::Path;
@@ -7,13 +9,7 @@ use std::sync::OnceLock;
 
 use nix::unistd::{Pid, getpgid};
 use pane_parser::Tty;
-
-/// The system calls that wait on a set of files which `/proc` does not list.
-#[cfg(target_arch = "x86_64")]
-const POLLS: &[libc::c_long] =
-    &[libc::SYS_pselect6, libc::SYS_ppoll, libc::SYS_select, libc::SYS_poll];
-#[cfg(not(target_arch = "x86_64"))]
-const POLLS: &[libc::c_long] = &[libc::SYS_pselect6, libc::SYS_ppoll];
+use threads::ThreadWait;
 
 /// These programs poll for their log, and never for the terminal.
 const LOG_FOLLOWERS: [&str; 3] = ["tail", "journalctl", "dmesg"];
@@ -28,22 +24,6 @@ struct Process {
     name: String,
     /// The process group in the foreground of this process's terminal.
     foreground_group: Option<u32>,
-}
-
-/// Whether a thread waits for the terminal.
-#[derive(PartialEq)]
-enum ThreadWait {
-    Blocked,
-    /// Go's runtime waits like this for any terminal that its program has opened.
-    InEventLoop,
-    No,
-    Unknown,
-}
-
-impl ThreadWait {
-    fn is_sure(&self) -> bool {
-        matches!(self, ThreadWait::Blocked | ThreadWait::InEventLoop)
-    }
 }
 
 pub fn has_proc() -> bool {
@@ -71,7 +51,7 @@ impl Processes {
             .collect();
         let mut threads = Vec::new();
         for process in &members {
-            let mut own = process.threads_reading(tty);
+            let mut own = threads::waits(process.pid, tty);
             if own.contains(&ThreadWait::Unknown) && process.is_surely_not_reading() {
                 own = vec![ThreadWait::No];
             }
@@ -128,53 +108,19 @@ impl Process {
     fn may_use(&self, tty: &str) -> bool {
         // A log's follower that a script has put in the background has another input.
         let files = if self.follows_log() { &["0"][..] } else { &["0", "1", "2"] };
-        files.iter().any(|file| match self.is_open_on(file, tty) {
+        files.iter().any(|file| match is_open_on(self.pid, file, tty) {
             Ok(is_open) => is_open,
             Err(error) => error.kind() == ErrorKind::PermissionDenied,
         })
     }
+}
 
-    fn is_open_on(&self, file: &str, tty: &str) -> io::Result<bool> {
-        let target = fs::read_link(format!("/proc/{}/fd/{file}", self.pid))?;
-        Ok(target == Path::new(tty) || target == Path::new("/dev/tty"))
-    }
+fn is_open_on(pid: u32, file: &str, tty: &str) -> io::Result<bool> {
+    Ok(is_terminal(&fs::read_link(format!("/proc/{pid}/fd/{file}"))?, tty))
+}
 
-    /// Tells for each thread whether it reads the terminal, since some programs do not read on
-    /// their main thread.
-    fn threads_reading(&self, tty: &str) -> Vec<ThreadWait> {
-        match fs::read_dir(format!("/proc/{}/task", self.pid)) {
-            Ok(threads) => {
-                let reading = |thread: fs::DirEntry| self.reading(&thread.path(), tty);
-                threads.flatten().map(|own| reading(own).unwrap_or(ThreadWait::Unknown)).collect()
-            }
-            Err(_) => vec![ThreadWait::Unknown],
-        }
-    }
-
-    fn reading(&self, thread: &Path, tty: &str) -> Option<ThreadWait> {
-        let call = text(thread.join("syscall"))?;
-        let mut words = call.split(' ');
-        let (Some(Ok(number)), Some(first_argument)) = (words.next().map(str::parse), words.next())
-        else {
-            return Some(ThreadWait::No);
-        };
-        let file = u64::from_str_radix(first_argument.trim_start_matches("0x"), 16).ok()?;
-        let is_tty = |file: &str| self.is_open_on(file, tty).unwrap_or(false);
-        match number {
-            libc::SYS_read | libc::SYS_readv => {
-                Some(if is_tty(&file.to_string()) { ThreadWait::Blocked } else { ThreadWait::No })
-            }
-            _ if POLLS.contains(&number) => None,
-            // If this is an epoll, its entry lists the files that it waits on.
-            _ => {
-                let entry = text(format!("/proc/{}/fdinfo/{file}", self.pid)).unwrap_or_default();
-                let mut watched = entry
-                    .lines()
-                    .filter_map(|line| line.strip_prefix("tfd:")?.split_whitespace().next());
-                Some(if watched.any(is_tty) { ThreadWait::InEventLoop } else { ThreadWait::No })
-            }
-        }
-    }
+fn is_terminal(target: &Path, tty: &str) -> bool {
+    target == Path::new(tty) || target == Path::new("/dev/tty")
 }
 
 fn text(path: impl AsRef<Path>) -> Option<String> {

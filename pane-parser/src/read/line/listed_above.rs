@@ -1,0 +1,144 @@
+//! This module finds the answers that the rows above a question for text offer, in a layout that is
+//! too loose to be sure of. They become suggestions.
+
+use once_cell::sync::Lazy;
+use regex::Regex;
+
+use super::suggestions::{as_typed, explained_keys, has_default_among, words};
+use crate::prompt::Suggestion;
+use crate::read::scene::Scene;
+
+const MAX_ROWS: usize = 40;
+/// At most this many rows of remarks may follow an entry.
+const MAX_REMARKS: usize = 3;
+
+/// An entry of a menu, such as `1 = fast`.
+struct Entry<'t> {
+    key: &'t str,
+    /// The signs around the key, which all entries of a menu share.
+    signs: [&'t str; 2],
+    label: &'t str,
+}
+
+pub(super) fn suggestions(scene: &Scene, question: &str, above: &str) -> Option<Vec<Suggestion>> {
+    let is_frame = |c: char| matches!(c, ' ' | '|' | '─'..='╿');
+    let mut rows: Vec<&str> = (above.lines().rev())
+        .filter(|row| row.contains(char::is_alphanumeric))
+        .take(MAX_ROWS)
+        .map(|row| row.trim_matches(is_frame))
+        .collect();
+    rows.reverse();
+    let mut ends = (0..=rows.len()).rev().take(MAX_REMARKS + 1);
+    ends.find_map(|end| menu(scene, question, &rows[..end], &rows[end..]))
+        .or_else(|| offered_words(scene, question, &rows))
+        .or_else(|| {
+            // A question with words of its own may follow one that has taken such a key.
+            let is_mark = !question.contains(' ') && question.ends_with('>');
+            explained_keys(scene, rows.last().filter(|_| is_mark)?)
+        })
+}
+
+/// Reads the menu that `rows` end in. `remarks` stand between it and the question.
+fn menu<'t>(
+    scene: &Scene,
+    question: &str,
+    rows: &[&'t str],
+    remarks: &[&'t str],
+) -> Option<Vec<Suggestion>> {
+    let model = entries(rows.last()?).pop()?;
+    let is_number = |entry: &Entry| entry.key.starts_with(char::is_numeric);
+    let in_menu = |row: &'t str| {
+        let fits = |own: &Entry| own.signs == model.signs && is_number(own) == is_number(&model);
+        Some(entries(row)).filter(|all| !all.is_empty() && all.iter().all(fits))
+    };
+    // A sentence may start with a number or a letter, so entries without signs must touch.
+    let reach = if model.signs == ["", ""] { 0 } else { MAX_REMARKS };
+    let mut all: Vec<Entry> = Vec::new();
+    let mut start = rows.len();
+    for (at, row) in rows.iter().enumerate().rev() {
+        match in_menu(row) {
+            Some(found) if found.iter().all(|new| all.iter().all(|old| old.key != new.key)) => {
+                all.splice(0..0, found);
+                start = at;
+            }
+            None if start - at <= reach && !may_be_answered(row) => {}
+            _ => break,
+        }
+    }
+    if remarks.iter().any(|row| in_menu(row).is_some() || may_be_answered(row)) {
+        return None;
+    }
+    let wording = &scene.profile.line;
+    let mut heading = rows[..start].iter().rev().take(2);
+    let is_chosen = wording.chooses.matches(question)
+        || all.len() > 1
+            && !wording.wants_text.matches(question)
+            && (heading.any(|row| wording.chooses.matches(row) || row.ends_with('?')));
+    let has_initials =
+        all.len() > 1 && all.iter().all(|own| !is_number(own) && own.label.starts_with(own.key));
+    let is_in_order = is_counted(&all) && (all.len() > 1 || reach > 0);
+    let suggest = |own: &Entry| Suggestion {
+        label: own.label.trim_matches('"').to_owned(),
+        text: own.key.to_owned(),
+        is_guess: true,
+    };
+    (is_in_order && is_chosen || has_initials).then(|| all.iter().map(suggest).collect())
+}
+
+/// Returns the entries that make up a whole row.
+fn entries(row: &str) -> Vec<Entry<'_>> {
+    static KEY: Lazy<Regex> = Lazy::new(|| {
+        Regex::new(r"(?:^| {2,})([\[(]?)([0-9]{1,2}|[A-Za-z])([\]).:]| [-=]|) +")
+            .expect("a valid pattern")
+    });
+    if KEY.find(row).is_none_or(|first| first.start() > 0) {
+        return Vec::new();
+    }
+    let labels = KEY.split(row).skip(1);
+    let keys = KEY.captures_iter(row).map(|found| found.extract().1);
+    keys.zip(labels)
+        .map(|([open, key, close], label)| Entry { key, signs: [open, close], label })
+        .collect()
+}
+
+/// Returns whether the keys count up from 0, 1 or `a`, with none left out.
+fn is_counted(entries: &[Entry]) -> bool {
+    let keys = || entries.iter().map(|own| own.key);
+    let counts_from = |first: usize| keys().zip(first..).all(|(key, n)| key.parse() == Ok(n));
+    counts_from(0) || counts_from(1) || keys().zip('a'..).all(|(key, c)| key.parse() == Ok(c))
+}
+
+/// A menu above a row that has taken an answer belongs to that row.
+fn may_be_answered(row: &str) -> bool {
+    static ASKED: Lazy<Regex> = Lazy::new(|| {
+        Regex::new(r"^[^ ]+$|^>|#[0-9]+$|^[^(].*[^/][:?>]( |$)").expect("a valid pattern")
+    });
+    ASKED.is_match(row)
+}
+
+/// Reads words that follow a heading, on its row or one to a row. The question's default must be one of
+/// them, unless the heading says that they are on offer.
+fn offered_words(scene: &Scene, question: &str, rows: &[&str]) -> Option<Vec<Suggestion>> {
+    let heading = rows.iter().rposition(|row| row.ends_with(':') || row.contains(": "))?;
+    let list = match &rows[heading + 1..] {
+        [] => rows[heading].rsplit_once(": ")?.1.trim_end_matches('.').to_owned(),
+        [only]
+            if !only.contains(',')
+                && has_default_among(question, &only.split(' ').collect::<Vec<_>>()) =>
+        {
+            only.split_whitespace().collect::<Vec<_>>().join(",")
+        }
+        below if rows[heading].ends_with(':') => {
+            let names = below.iter().map(|row| row.trim_start_matches(['-', '*', '•', ' ']));
+            names.collect::<Vec<_>>().join(",")
+        }
+        _ => return None,
+    };
+    let all = words(scene, &list).filter(|_| list.contains(','))?;
+    let wording = &scene.profile.line;
+    let is_sure = has_default_among(question, &all);
+    let is_offered =
+        wording.offers_answers.matches(rows[heading]) && !wording.closed_question.matches(question);
+    let suggest = |word| Suggestion { is_guess: !is_sure, ..as_typed(word) };
+    (is_sure || is_offered).then(|| all.into_iter().map(suggest).collect())
+}

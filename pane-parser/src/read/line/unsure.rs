@@ -1,0 +1,77 @@
+//! This module judges the cursor's line where the system does not tell whether a program reads it: on
+//! macOS, on a remote host, and for a program that waits with `select` or `poll`.
+
+use super::cursor_line::{CursorLine, cursor_line};
+use super::{asker, read};
+use crate::facts::{Facts, Tty};
+use crate::prompt::Prompt;
+use crate::read::State;
+use crate::read::scene::Scene;
+
+/// Returns what the line would be asking if a program were reading. This applies where
+/// nothing tells whether one is: in line mode, and at a line editor.
+pub(in crate::read) fn read_unsure(scene: &Scene) -> Option<Box<Prompt>> {
+    let is_unsure = |tty: &&Tty| {
+        tty.reading.is_none() && (tty.line_mode == Some(true) || asker::may_have_line_editor(scene))
+    };
+    let tty = Tty { reading: Some(true), ..scene.facts.tty.as_ref().filter(is_unsure)?.clone() };
+    let facts = Facts { tty: Some(tty), ..scene.facts.clone() };
+    let supposed = Scene::new(scene.screen, &facts, scene.profile);
+    match supposed.finish(read(&supposed)?) {
+        State::Prompt(prompt) => Some(prompt),
+        _ => None,
+    }
+}
+
+/// Returns whether a line from `read_unsure` is a question by its appearance alone. A script that
+/// has started another program is waiting for that program, as after `printf 'Copying: '`, unless
+/// that one takes keys.
+pub(in crate::read) fn is_open_question(scene: &Scene, prompt: &Prompt) -> bool {
+    let programs = scene.facts.foreground().iter();
+    let others = programs.filter(|name| !scene.is_script_or_shell(name));
+    // Any line of a log has the cursor under it, so such a question must be plain from its words.
+    let is_open = |line: CursorLine| match line.on_next_row {
+        true => is_worded(scene, prompt) && scene.facts.has_only_scripts(),
+        false => ends_open(scene, &line),
+    };
+    is_unanswered(prompt)
+        && (others.count() == 0
+            || scene.facts.foreground().len() == 1
+            || asker::may_have_line_editor(scene))
+        && scene.visible_cursor().is_some()
+        && cursor_line(scene).is_some_and(is_open)
+}
+
+/// Returns whether a terminal in line mode looks enough like a question for the fallback card.
+/// `prompt` is the result of `read_unsure`.
+pub(in crate::read) fn may_wait_for_line(scene: &Scene, prompt: Option<&Prompt>) -> bool {
+    let (facts, status) = (scene.facts, &scene.profile.status);
+    let is_unsure = facts.line_mode() == Some(true) && facts.reading().is_none();
+    let Some(line) = is_unsure.then(|| cursor_line(scene)).flatten() else { return false };
+    let prompt = prompt.filter(|own| is_unanswered(own));
+    let asks = match scene.cursor.is_some_and(|(column, _)| column == 0) {
+        true => {
+            prompt.is_some_and(|own| !own.options.is_empty())
+                || prompt.is_some() && scene.profile.line.says_to_type.matches(&line.text)
+                || status.yes_no_row.matches(&line.text) && line.text.ends_with([')', ']'])
+        }
+        // A program turns the echo off only for a password.
+        false => prompt.is_some() && (ends_open(scene, &line) || facts.echo() == Some(false)),
+    };
+    asks && scene.visible_cursor().is_some() && !status.announces_work.matches(&line.text)
+}
+
+fn is_unanswered(prompt: &Prompt) -> bool {
+    prompt.typed.as_deref().is_none_or(str::is_empty)
+}
+
+fn is_worded(scene: &Scene, prompt: &Prompt) -> bool {
+    !prompt.options.is_empty() || scene.profile.line.asks.matches(&prompt.question)
+}
+
+fn ends_open(scene: &Scene, line: &CursorLine) -> bool {
+    let before_space = line.text.strip_suffix(' ');
+    (line.text.ends_with([':', '?', '：'])
+        || before_space.is_some_and(|text| text.ends_with([':', '?', '：', '>', ']', ')'])))
+        && !scene.profile.status.busy.matches(&line.text)
+}

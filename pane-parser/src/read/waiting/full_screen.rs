@@ -1,0 +1,95 @@
+//! This module decides whether a full-screen program waits for a person. Its main view takes keys too,
+//! so something must show that it has left that view.
+
+use super::status_rows::{self, STATUS_ROWS, is_bottom_edge};
+use super::{has_input_box, line_before_cursor};
+use crate::read::scene::Scene;
+use crate::screen::Line;
+
+const TITLE_ROWS: usize = 2;
+
+pub(super) fn sign(scene: &Scene) -> Option<&'static str> {
+    if status_rows::has_question_in_status_row(scene)
+        || status_rows::has_question_in_last_row(scene)
+    {
+        Some("a full-screen program has a question in its last rows")
+    } else if !scene.is_local() {
+        // Behind ssh, the program may be an editor.
+        None
+    } else if has_cursor_behind_label(scene) || has_field_in_last_row(scene) {
+        Some("a full-screen program has its cursor in a field")
+    } else if own_rows(scene).any(|line| scene.profile.status.yes_no_row.matches(line.text)) {
+        Some("a full-screen program asks for a yes or a no")
+    } else if offers_to_cancel(scene) {
+        Some("a full-screen program names a key that cancels")
+    } else {
+        None
+    }
+}
+
+/// Returns the rows that hold the program's own words. An editor shows its cursor, and has someone's
+/// text in all but its last rows.
+fn own_rows<'s, 'a>(scene: &'s Scene<'a>) -> impl Iterator<Item = &'s Line<'a>> {
+    scene.lines.iter().filter(move |line| match scene.cursor_in_use() {
+        Some(_) => is_bottom_edge(scene, line),
+        None => {
+            line.row < TITLE_ROWS
+                || line.row + STATUS_ROWS >= scene.height()
+                || stands_alone(scene, line)
+        }
+    })
+}
+
+fn stands_alone(scene: &Scene, line: &Line) -> bool {
+    let is_blank = |row: usize| scene.lines.get(row).is_none_or(Line::is_blank);
+    line.col > 0 && is_blank(line.row.wrapping_sub(1)) && is_blank(line.row + 1)
+}
+
+/// A program puts a space behind its label, or sets it apart. Someone who types into an editor seldom stops there, and
+/// an editor says where its cursor is.
+fn has_cursor_behind_label(scene: &Scene) -> bool {
+    let status = &scene.profile.status;
+    let is_label = |line: Line| {
+        (scene.cursor.is_some_and(|(column, _)| column > line.end()) || stands_alone(scene, &line))
+            && line.text.contains(char::is_alphabetic)
+            && (line.text.ends_with([':', '：']) || status.asking_row.matches(line.text))
+    };
+    let mut edges = scene.lines.iter().take(1).chain(scene.bottom(STATUS_ROWS));
+    status_rows::has_label_at_bottom(scene)
+        || line_before_cursor(scene).is_some_and(is_label)
+            && (scene.facts.has_no_relay() || scene.has_own_name())
+            && !edges.any(|line| status.cursor_position.matches(line.text))
+}
+
+/// The last row has a caret of its own, or the cursor. Then that row or the one above says what for.
+fn has_field_in_last_row(scene: &Scene) -> bool {
+    let status = &scene.profile.status;
+    let rows = scene.lines.get(scene.height().saturating_sub(2)..).unwrap_or_default();
+    let has_cursor =
+        scene.visible_cursor().is_some_and(|(_, row)| row.saturating_add(1) == scene.height());
+    let asks =
+        |line: &Line| status.asking_row.matches(line.text) || status.legend.matches(line.text);
+    match rows {
+        [_, field] if !has_cursor => {
+            field.text.ends_with(['_', '█']) && status.field_label.matches(field.text)
+        }
+        [label] => has_cursor && asks(label),
+        [label, field] if !field.text.contains(char::is_alphanumeric) => {
+            label.text.starts_with(char::is_alphabetic) && field.after(">[_").is_some()
+        }
+        [_, field] => status.legend.matches(field.text),
+        _ => false,
+    }
+}
+
+/// A main view offers to quit, and a question to cancel. So does an agent while it works.
+fn offers_to_cancel(scene: &Scene) -> bool {
+    let status = &scene.profile.status;
+    let is_busy = |line: &Line| {
+        [&status.busy, &status.progress, &status.working].iter().any(|own| own.matches(line.text))
+    };
+    let mut edges = scene.lines.iter().take(TITLE_ROWS).chain(scene.bottom(STATUS_ROWS + 1));
+    edges.any(|line| status.cancel_key.matches(line.text))
+        && !scene.lines.iter().any(is_busy)
+        && !has_input_box(scene)
+}

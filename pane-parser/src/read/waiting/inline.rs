@@ -1,0 +1,166 @@
+//! This module decides whether a program that takes keys under the shell's output waits for a
+//! person. Where it has left its cursor says how plain its question must be.
+
+use super::{STATUS_LINES, has_input_box, is_blocked, is_logged, is_work};
+use super::{line_before_cursor, lists_shortcuts, may_only_listen};
+use crate::read::item::Item;
+use crate::read::scene::Scene;
+use crate::read::{head, line};
+use crate::screen::Line;
+
+/// A prompt takes at most this many lines, and a plain question stands in fewer.
+const PROMPT_LINES: usize = 20;
+const QUESTION_LINES: usize = 3;
+/// The prompt of a shell or a REPL has fewer words.
+const REQUEST_WORDS: usize = 3;
+
+pub(super) fn sign(scene: &Scene) -> Option<&'static str> {
+    let facts = scene.facts;
+    if line_before_cursor(scene).is_some_and(|own| is_question(scene, &own)) {
+        return Some("a program takes keys, and its cursor follows a question");
+    }
+    let (column, row) = scene.cursor.filter(|_| scene.is_local())?;
+    let may_read = facts.reading() != Some(false);
+    if may_read && has_cursor_behind_label(scene) {
+        return Some("a program takes keys, and its cursor follows a label");
+    }
+    let (waits, sign) = if facts.cursor_visible == Some(false) {
+        (
+            may_read && has_any_mark(scene),
+            "a program takes keys, and hides its cursor under a question",
+        )
+    } else if column == 0 && row >= scene.lines.len() {
+        // A script that has made its terminal raw may look for keys between naps.
+        let may_poll = facts.has_only_scripts() && facts.is_relayed();
+        (
+            (may_read || may_poll) && has_question_above_cursor(scene),
+            "a program takes keys, and has printed a question",
+        )
+    } else {
+        (
+            may_read && has_cursor_in_question(scene, row),
+            "a program takes keys, and its cursor is in a question",
+        )
+    };
+    (waits && !has_input_box(scene)).then_some(sign)
+}
+
+fn is_question(scene: &Scene, line: &Line) -> bool {
+    let status = &scene.profile.status;
+    let text = line::unwrapped(scene, line.row);
+    status.asking_row.matches(line.text)
+        || status.asking_row.matches(&text)
+        || status.yes_no_row.matches(&text)
+}
+
+fn is_option(scene: &Scene, line: &Line) -> bool {
+    let item = Item::parse(*line);
+    item.pointer || item.tick.is_some() || scene.profile.dialog.choice_hint.matches(line.text)
+}
+
+fn shows_work(scene: &Scene) -> bool {
+    scene.bottom(STATUS_LINES).any(|line| is_work(scene, line))
+}
+
+/// A program that only prints has no need to hide its cursor, so the faintest sign will do.
+fn has_any_mark(scene: &Scene) -> bool {
+    let may_be_server = !is_blocked(scene) || scene.facts.only_listens();
+    // A task runner points at a row too, under the tasks that it has done.
+    let has_tasks = scene.bottom(PROMPT_LINES).any(|line| line.after("✔✓").is_some());
+    let may_ask = |line: &Line| {
+        (line.text.ends_with(['?', '？', ':']) || line.text.contains("? "))
+            && !(is_logged(line) && may_be_server)
+            || is_option(scene, line) && (!has_tasks || scene.is_hint(line))
+    };
+    scene.bottom(PROMPT_LINES).any(may_ask) && !shows_work(scene)
+}
+
+/// A server that offers shortcuts leaves its cursor under its output too, so the words must ask.
+pub(in crate::read) fn has_question_above_cursor(scene: &Scene) -> bool {
+    let status = &scene.profile.status;
+    let Some((last, (_, row))) = scene.lines.last().zip(scene.cursor) else { return false };
+    let listens = may_only_listen(scene);
+    let is_request = last.text.ends_with([':', '：']) || status.names_key.matches(last.text);
+    let has_menu = || {
+        scene.profile.dialog.choice_hint.matches(last.text)
+            || scene
+                .bottom(PROMPT_LINES)
+                .take_while(|own| own.col > 0)
+                .any(|own| is_option(scene, own))
+    };
+    row <= last.row + 2
+        && !status.idle_hint.matches(last.text)
+        && !lists_shortcuts(scene)
+        && (is_question(scene, last) && !(listens && is_logged(last))
+            || is_request
+                && !listens
+                && !status.watching.matches(&line::unwrapped(scene, last.row))
+            || line::follows_menu(scene)
+            || has_menu() && !shows_work(scene)
+            || scene.facts.reading() == Some(true) && has_open_question(scene, row))
+}
+
+/// A prompt library gives the terminal its line mode back once it has an answer. Until then its
+/// question is open, whatever has been printed under it.
+fn has_open_question(scene: &Scene, row: usize) -> bool {
+    let is_open = |line: &&Line| {
+        line.row <= row
+            && head::is_library_question(line)
+            && line.styles().any(|(_, style)| style != Default::default())
+    };
+    let question = since_command(scene).find(is_open);
+    question.is_some_and(|own| !scene.lines[own.row + 1..].iter().any(|line| is_work(scene, line)))
+}
+
+fn since_command<'s, 'a>(scene: &'s Scene<'a>) -> impl Iterator<Item = &'s Line<'a>> {
+    let is_command = |own: &Line| scene.profile.status.shell_prompt.matches(own.whole_row());
+    scene.bottom(PROMPT_LINES).take_while(move |own| !is_command(own))
+}
+
+/// Output ends in a line break, so a cursor that rests in text is where an answer goes.
+fn has_cursor_in_question(scene: &Scene, row: usize) -> bool {
+    let mut above = since_command(scene).filter(|own| own.row <= row).take(QUESTION_LINES);
+    let asks = |line: &Line| {
+        is_question(scene, line)
+            || scene.profile.status.request.matches(line.text)
+            || is_option(scene, line)
+    };
+    // Anything may have been printed above the prompt of a REPL, which has a name.
+    let is_repl = scene.lines.get(row).is_some_and(|own| {
+        own.text.ends_with(line::SIGILS) && own.text.contains(char::is_alphabetic)
+    });
+    has_open_question(scene, row)
+        || above.any(asks) && !is_repl && !shows_work(scene)
+        || line::follows_menu(scene)
+}
+
+/// The cursor may also rest behind the prompt of a REPL, a command that is being typed, or a status.
+fn has_cursor_behind_label(scene: &Scene) -> bool {
+    let Some((column, row)) = scene.visible_cursor() else { return false };
+    let Some(line) = scene.lines.get(row).filter(|own| column >= own.least_end()) else {
+        return false;
+    };
+    let text = line::unwrapped(scene, row);
+    let text = text.trim_start_matches(['-', '>', ' ']);
+    let words = text.split(' ').filter(|word| word.contains(char::is_alphabetic)).count();
+    let has_mark = text.contains(": ") || text.contains("? ");
+    let has_command = text.contains("> ")
+        || text.contains("$ ")
+        || scene.profile.status.shell_prompt.matches(text);
+    // A REPL that is a script edits its line with a library, and is never simply blocked.
+    let is_script =
+        scene.facts.has_only_scripts() && is_blocked(scene) && !scene.facts.only_listens();
+    let is_label = if text.ends_with([':', '：', '?', '=']) {
+        words > 0
+    } else if text.ends_with([')', ']', '>']) {
+        has_mark
+            || is_script
+            || words >= REQUEST_WORDS
+            || scene.has_yes_and_no(text.split(|c: char| !c.is_alphabetic()))
+    } else {
+        !may_only_listen(scene)
+            && !is_work(scene, line)
+            && (has_mark || words >= REQUEST_WORDS && is_blocked(scene))
+    };
+    is_label && !has_command && !scene.has_only_shells()
+}
