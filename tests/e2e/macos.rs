@@ -212,3 +212,14 @@ fn a_question_that_may_be_a_scripts_output_gets_the_fallback_card() {
     chat.tap(&chat.card_offering("Subject:", "Ctrl-C"), "Approve");
     assert_eq!((asking.result(), chat.messages().len()), ("sent".into(), 1));
 }
+
+#[test]
+fn a_scripts_question_that_ends_like_a_repls_prompt_is_answered() {
+    let Some((world, chat)) = mac() else { return };
+    let pane = world.ask(
+        r#"read -r -p 'name> ' a; echo 'Go on? (y/N)'; read -r -p '> ' b; echo "got=[$a $b]""#,
+    );
+    chat.reply(&chat.card("name>"), "web");
+    chat.tap(&chat.card_offering("Go on?", "No"), "No");
+    assert_eq!(pane.result(), "web n");
+}

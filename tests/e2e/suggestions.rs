@@ -31,3 +31,16 @@ fn a_suggestion_for_what_cannot_be_taken_back_needs_a_second_tap() {
     chat.tap(&again, "Confirm");
     assert_eq!(pane.result(), "y");
 }
+
+#[test]
+fn answers_above_a_mark_are_suggested_and_entered() {
+    let (world, chat) = World::with(Service::Telegram);
+    let menu = r"Select a mode.\n1 = fast\n(may lose data)\n2 = safe\n(is slow)\nMode: ";
+    let pane = world.ask(&format!(
+        r#"perl -e '$| = 1; for ("Which colours?\n (light|dark)\n> ", "{menu}") {{ print; chomp($a = <>); push @all, $a }}
+        print "got=[@all]\n"'"#
+    ));
+    chat.tap(&chat.card_with("dark"), "dark");
+    chat.tap(&chat.card_offering("are guesses", "safe"), "safe");
+    assert_eq!(pane.result(), "dark 2");
+}

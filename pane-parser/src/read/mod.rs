@@ -246,7 +246,7 @@ fn state_of_screen(scene: &Scene) -> State {
         && !line::is_mark_under_question(scene)
         && !line::is_marked_question(scene)
         && !waiting::takes_keys_inline(scene)
-        && !line::may_wait_for_line(scene, line::read_unsure(scene).as_deref())
+        && !(scene.facts.line_mode() == Some(true) && line::read_unsure(scene).is_some())
     {
         scene.against("the last row is the prompt of a shell or a REPL");
         State::Idle

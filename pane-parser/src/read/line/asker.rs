@@ -69,11 +69,11 @@ pub(super) fn is_sigil_asking(scene: &Scene) -> bool {
             && (follows_request || follows_menu(scene) || follows_numbers(scene))
 }
 
-/// Returns whether a program that reads has only a `>` in its last row, right under a question.
+/// Returns whether a program that reads takes its answer behind a `>`, right under a question.
 pub(in crate::read) fn is_mark_under_question(scene: &Scene) -> bool {
     let Some((last, _)) = scene.lines.split_last() else { return false };
     let above = || cursor_line::lines_above(scene, last.row);
-    last.text == ">"
+    (last.text == ">" || last.text.starts_with("> "))
         && scene.facts.reading() == Some(true)
         && !scene.has_only_shells()
         && question_over_mark(scene, above().iter().map(|(_, text)| &**text)).is_some()
