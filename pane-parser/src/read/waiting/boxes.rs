@@ -10,10 +10,7 @@ use crate::screen::{Cell, Line};
 const MAX_ROWS: usize = 12;
 
 pub(super) fn has_dialog(scene: &Scene) -> bool {
-    let is_modal =
-        |line: &Line| scene.profile.dialog.dismiss.matches(line.text) || has_answers(scene, line);
-    Region::floating(scene).is_some_and(|region| region.lines.iter().any(is_modal))
-        || dialog_boxes(scene).next().is_some()
+    dialog_boxes(scene).next().is_some()
         || popup::frame::find(scene).is_some_and(|own| is_dialog(scene, &own))
 }
 
@@ -85,14 +82,11 @@ fn asks(scene: &Scene, region: &Region) -> bool {
     let is_question = |line: &Line| {
         scene.profile.status.asking_row.matches(line.text) && line.after("?").is_none()
     };
-    let names_yes_and_no =
-        |line: &Line| scene.has_yes_and_no(line.text.split(|c: char| !c.is_alphabetic()));
     filled.by_ref().take(2).any(is_question) && !filled.any(is_question)
-        || lines.iter().rfind(|line| !line.is_blank()).is_some_and(|last| {
-            has_answers(scene, last)
-                || is_only_button(scene, last)
-                || lines.iter().any(is_question) && names_yes_and_no(last)
-        })
+        || lines
+            .iter()
+            .rfind(|line| !line.is_blank())
+            .is_some_and(|last| has_answers(scene, last) || is_only_button(scene, last))
         || scene.profile.dialog.asks_for_choice.matches(lines[0].text)
             && !lines[0].text.contains(": ")
             && has_focus()

@@ -4,7 +4,7 @@
 use crate::read::item::{Item, Shape};
 use crate::read::region::Region;
 use crate::read::scene::Scene;
-use crate::read::{buttons, head, highlight};
+use crate::read::{buttons, highlight};
 use crate::screen::{Line, Style};
 
 /// How many lines from the bottom a choice may stand, and how far above it its question.
@@ -12,41 +12,11 @@ const CHOICE_REACH: usize = 30;
 const QUESTION_REACH: usize = 16;
 /// How many lines of description may stand between two options.
 const SIBLING_REACH: usize = 6;
-/// A prompt that is drawn under other output has its hints or its question in this many last lines.
-const INLINE_LINES: usize = 3;
 
 pub(super) fn is_shown(scene: &Scene) -> bool {
     let Some(region) = Region::find(scene) else { return false };
     let lines: Vec<Line> = region.lines.into_iter().filter(|line| !line.is_blank()).collect();
-    let lines = &lines[lines.len().saturating_sub(CHOICE_REACH + QUESTION_REACH)..];
-    is_inline(scene) && (ends_in_prompt(scene, lines) || has_rows_under_question(scene, lines))
-        || has_options(scene, lines)
-}
-
-/// Returns whether a prompt library's question is followed only by indented rows, and one row with a
-/// pointer or with key hints.
-fn has_rows_under_question(scene: &Scene, lines: &[Line]) -> bool {
-    let Some(at) = lines.iter().rposition(head::is_library_question) else { return false };
-    let outer = lines[at + 1..].iter().filter(|line| line.col <= lines[at].col);
-    outer.map(|line| Item::parse(*line).pointer || scene.is_hint(line)).eq([true])
-}
-
-/// A full-screen program always has some row in focus. One that draws under the shell's output hides
-/// its cursor and takes keys only while it asks, unless it has an input box.
-pub(in crate::read) fn is_inline(scene: &Scene) -> bool {
-    let facts = scene.facts;
-    facts.alternate_screen == Some(false) && facts.cursor_visible == Some(false) && scene.is_local()
-}
-
-fn ends_in_prompt(scene: &Scene, lines: &[Line]) -> bool {
-    let status = &scene.profile.status;
-    let asks = |line: &Line| {
-        (status.asking_row.matches(line.text)
-            || scene.profile.dialog.choice_hint.matches(line.text))
-            && !status.idle_hint.matches(line.text)
-    };
-    let last = &lines[lines.len().saturating_sub(INLINE_LINES)..];
-    last.iter().any(asks) && last.iter().filter(|line| line.is_rule()).count() < 2
+    has_options(scene, &lines[lines.len().saturating_sub(CHOICE_REACH + QUESTION_REACH)..])
 }
 
 fn has_options(scene: &Scene, lines: &[Line]) -> bool {
@@ -83,17 +53,12 @@ fn has_options(scene: &Scene, lines: &[Line]) -> bool {
     let has_hints =
         lines[last..].iter().any(|line| scene.profile.dialog.dismiss.matches(line.text))
             && lines[last..].iter().any(|line| scene.profile.dialog.choice_hint.matches(line.text));
-    // A task runner hides its cursor and lists its tasks with ticks, a pointer and a spinner.
-    let has_focus = Item::parse(lines[at]).tick.is_none_or(|(shape, _)| shape == Shape::Dot)
-        || options.iter().any(|at| Item::parse(lines[*at]).pointer);
-    let is_busy = lines[first..].iter().any(|line| scene.profile.status.busy.matches(line.text))
-        || above.last().is_some_and(|line| line.after("✔✓").is_some());
-    // A watcher ends in a coloured badge, over the keys that it offers.
-    let is_watcher = matches!(&lines[at..], [_, last] if scene.profile.status.idle_hint.matches(last.text))
-        && !is_marked(lines, at);
+    // Under the shell's output, a sign of a program's own is enough. A task runner has a pointer too.
+    let has_own_sign =
+        super::is_inline(scene) && has_sign(lines, at) && !Item::parse(lines[at]).pointer;
     !has_input_below
-        && (is_inline(scene) && has_focus && !is_busy && !is_watcher
-            || has_question
+        && (has_question
+            || has_own_sign && !is_busy(scene, &lines[first..])
             || has_hints && Item::parse(lines[at]).number.is_some()
             || has_answers(scene, &lines[at])
             || has_label(&wording.yes) && has_label(&wording.no))
@@ -134,11 +99,16 @@ fn is_marked(lines: &[Line], at: usize) -> bool {
     // A bullet that is on starts an agent's message as often as it marks an option.
     let has_box =
         item.tick.is_some_and(|(shape, _)| shape != Shape::Dot) || item.body.text.starts_with('○');
-    let stands_out = || {
-        let rest = without_sign(lines[at]);
-        rest.is_some_and(|rest| beside(lines, at).any(|other| other.col == rest.col))
-    };
-    item.pointer || has_box || stands_out()
+    item.pointer || has_box || has_sign(lines, at)
+}
+
+/// Returns whether the line has a sign where the lines beside it have none.
+fn has_sign(lines: &[Line], at: usize) -> bool {
+    without_sign(lines[at]).is_some_and(|rest| beside(lines, at).any(|other| other.col == rest.col))
+}
+
+fn is_busy(scene: &Scene, lines: &[Line]) -> bool {
+    lines.iter().any(|line| scene.profile.status.busy.matches(line.text))
 }
 
 /// Returns whether this line has a background that the lines beside it lack.

@@ -25,10 +25,7 @@ pub(super) fn sign(scene: &Scene) -> Option<&'static str> {
         return Some("a program takes keys, and its cursor follows a label");
     }
     let (waits, sign) = if facts.cursor_visible == Some(false) {
-        (
-            may_read && has_any_mark(scene),
-            "a program takes keys, and hides its cursor under a question",
-        )
+        (has_any_mark(scene), "a program takes keys, and hides its cursor under a question")
     } else if column == 0 && row >= scene.lines.len() {
         // A script that has made its terminal raw may look for keys between naps.
         let may_poll = facts.has_only_scripts() && facts.is_relayed();
@@ -62,17 +59,24 @@ fn shows_work(scene: &Scene) -> bool {
     scene.bottom(STATUS_LINES).any(|line| is_work(scene, line))
 }
 
-/// A program that only prints has no need to hide its cursor, so the faintest sign will do.
+/// A program that only prints has no need to hide its cursor, so the faintest sign will do, unless
+/// work has been printed under it.
 fn has_any_mark(scene: &Scene) -> bool {
     let may_be_server = !is_blocked(scene) || scene.facts.only_listens();
     // A task runner points at a row too, under the tasks that it has done.
     let has_tasks = scene.bottom(PROMPT_LINES).any(|line| line.after("✔✓").is_some());
-    let may_ask = |line: &Line| {
+    let may_ask = |line: &&Line| {
         (line.text.ends_with(['?', '？', ':']) || line.text.contains("? "))
             && !(is_logged(line) && may_be_server)
-            || is_option(scene, line) && (!has_tasks || scene.is_hint(line))
+            || scene.is_hint(line)
+            || is_option(scene, line) && !has_tasks
+            || line.after("◆▲").is_some()
     };
-    scene.bottom(PROMPT_LINES).any(may_ask) && !shows_work(scene)
+    // One that does not read just now may look for keys between naps, so its sign must be near.
+    let reach = if scene.facts.reading() == Some(false) { QUESTION_LINES } else { PROMPT_LINES };
+    let mark = scene.bottom(reach).find(may_ask);
+    mark.is_some_and(|own| !scene.lines[own.row..].iter().any(|line| is_work(scene, line)))
+        || has_open_question(scene, scene.lines.len())
 }
 
 /// A server that offers shortcuts leaves its cursor under its output too, so the words must ask.
@@ -109,7 +113,9 @@ fn has_open_question(scene: &Scene, row: usize) -> bool {
             && line.styles().any(|(_, style)| style != Default::default())
     };
     let question = since_command(scene).find(is_open);
-    question.is_some_and(|own| !scene.lines[own.row + 1..].iter().any(|line| is_work(scene, line)))
+    // An indented row is one of its options, whatever that says.
+    let is_output = |line: &Line| line.col == 0 && is_work(scene, line);
+    question.is_some_and(|own| !scene.lines[own.row + 1..].iter().any(is_output))
 }
 
 fn since_command<'s, 'a>(scene: &'s Scene<'a>) -> impl Iterator<Item = &'s Line<'a>> {

@@ -8,7 +8,7 @@ mod inline;
 mod status_rows;
 
 pub(super) use boxes::{dialog_boxes, has_cursor_in_dialog, is_dialog};
-pub(super) use choice::{has_answers, is_inline};
+pub(super) use choice::has_answers;
 pub(super) use inline::has_question_above_cursor;
 pub(super) use status_rows::{
     ends_as_label, has_label_at_bottom, has_question_in_last_row, has_question_in_status_row,
@@ -17,7 +17,7 @@ pub(super) use status_rows::{
 
 use super::item::Item;
 use super::scene::Scene;
-use super::{form_box, line};
+use super::{form_box, head, line};
 use crate::prompt::Prompt;
 use crate::screen::Line;
 
@@ -64,6 +64,13 @@ fn sign_of_keys(scene: &Scene) -> Option<&'static str> {
     own.or_else(|| has_choice().then_some("a program takes keys, and shows a choice"))
 }
 
+/// A full-screen program always has some row in focus. One that draws under the shell's output hides
+/// its cursor and takes keys only while it asks, unless it has an input box.
+pub(super) fn is_inline(scene: &Scene) -> bool {
+    let facts = scene.facts;
+    facts.alternate_screen == Some(false) && facts.cursor_visible == Some(false) && scene.is_local()
+}
+
 /// Returns whether a program under the shell's output has hidden its cursor, and takes single keys.
 pub(super) fn takes_keys_inline(scene: &Scene) -> bool {
     is_inline(scene) && scene.facts.line_mode() == Some(false)
@@ -84,9 +91,14 @@ fn has_input_box(scene: &Scene) -> bool {
     let rules =
         scene.bottom(STATUS_LINES).filter(|line| line.is_rule() && line.after("─━").is_some());
     let has_edge = scene.bottom(STATUS_LINES).any(|line| line.is_rule());
+    let asks = |line: &Line| {
+        head::is_library_question(line) || scene.profile.status.asking_row.matches(line.text)
+    };
+    let is_asked = scene.bottom(STATUS_LINES).any(asks);
     let last = scene.lines.last().map(|line| Item::parse(*line));
-    last.is_some_and(|item| item.pointer && item.line.col == 0 && !item.label.style().bold)
-        || rules.count() > 1
+    last.is_some_and(|item| {
+        item.pointer && item.line.col == 0 && !item.label.style().bold && !is_asked
+    }) || rules.count() > 1
         || has_edge && scene.bottom(STATUS_LINES).any(is_input)
 }
 
