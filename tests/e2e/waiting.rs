@@ -296,3 +296,22 @@ fn a_request_beside_a_moving_picture_gets_a_card() {
     pane.keys(&["x"]);
     assert_eq!(pane.result(), "x");
 }
+
+#[test]
+fn a_question_inside_a_second_tmux_gets_a_card_and_an_editor_there_does_not() {
+    let (world, chat) = World::with(Service::Telegram);
+    let inside = |socket: &str, command: &str| {
+        world.ask(&format!("TMUX= tmux -S {socket} -f /dev/null new '{command}'; cat answer"))
+    };
+    let editor = inside("editor.sock", "nano notes");
+    editor.wait_for("Write Out");
+    editor.keys(&["Ship it? [y/N] "]);
+    editor.wait_for("Ship it?");
+    world.write("ask.sh", r#"read -p "Go on? [y/N] " -n1 key; echo "got=[$key]" > answer"#);
+    let pane = inside("ask.sock", "bash ask.sh");
+    chat.tap(&chat.card("Go on?"), "y");
+    assert_eq!(pane.result(), "y");
+    assert!(chat.messages().iter().all(|own| !own.text.contains("Ship it?")));
+    editor.keys(&["C-x", "n"]);
+    editor.wait_for("recording");
+}

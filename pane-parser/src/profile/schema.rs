@@ -87,6 +87,7 @@ pub(crate) struct Status {
     pub field_label: Pattern,
     pub yes_no_row: Pattern,
     pub legend: Pattern,
+    pub multiplexers: Pattern,
     pub cancel_key: Pattern,
     pub cursor_position: Pattern,
     pub announces_work: Pattern,

@@ -163,7 +163,10 @@ fn state_of_terminal(scene: &Scene) -> Option<State> {
     }
     if has_viewer(scene, facts.foreground()) || has_viewer(scene, facts.current_command.as_slice())
     {
-        if waiting::has_question_in_status_row(scene) || waiting::has_cursor_in_dialog(scene) {
+        if waiting::has_question_in_status_row(scene)
+            || waiting::has_cursor_in_dialog(scene)
+            || waiting::multiplexer::has_question(scene)
+        {
             scene.supports("an editor or a pager has a question of its own");
             return Some(State::Unknown);
         }

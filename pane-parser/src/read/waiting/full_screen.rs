@@ -2,7 +2,7 @@
 //! so something must show that it has left that view.
 
 use super::status_rows::{self, STATUS_ROWS, is_bottom_edge};
-use super::{has_input_box, line_before_cursor};
+use super::{has_input_box, line_before_cursor, multiplexer};
 use crate::read::scene::Scene;
 use crate::screen::Line;
 
@@ -13,6 +13,8 @@ pub(super) fn sign(scene: &Scene) -> Option<&'static str> {
         || status_rows::has_question_in_last_row(scene)
     {
         Some("a full-screen program has a question in its last rows")
+    } else if multiplexer::has_question(scene) {
+        Some("the cursor follows a question, in what may be a terminal multiplexer")
     } else if !scene.is_local() {
         // Behind ssh, the program may be an editor.
         None
@@ -45,8 +47,8 @@ fn stands_alone(scene: &Scene, line: &Line) -> bool {
     line.col > 0 && is_blank(line.row.wrapping_sub(1)) && is_blank(line.row + 1)
 }
 
-/// A program puts a space behind its label, or sets it apart. Someone who types into an editor seldom stops there, and
-/// an editor says where its cursor is.
+/// A program puts a space behind its label, or sets it apart. Someone who types into an editor seldom
+/// stops there, and an editor says where its cursor is.
 fn has_cursor_behind_label(scene: &Scene) -> bool {
     let status = &scene.profile.status;
     let is_label = |line: Line| {

@@ -5,6 +5,7 @@ mod boxes;
 mod choice;
 mod full_screen;
 mod inline;
+pub(super) mod multiplexer;
 mod status_rows;
 
 pub(super) use boxes::{dialog_boxes, has_cursor_in_dialog, is_dialog};
