@@ -299,6 +299,9 @@ fn a_request_beside_a_moving_picture_gets_a_card() {
 
 #[test]
 fn a_question_inside_a_second_tmux_gets_a_card_and_an_editor_there_does_not() {
+    if !has("nano", runs(&["nano", "--version"])) {
+        return;
+    }
     let (world, chat) = World::with(Service::Telegram);
     let inside = |socket: &str, command: &str| {
         world.ask(&format!("TMUX= tmux -S {socket} -f /dev/null new '{command}'; cat answer"))
@@ -314,4 +317,19 @@ fn a_question_inside_a_second_tmux_gets_a_card_and_an_editor_there_does_not() {
     assert!(chat.messages().iter().all(|own| !own.text.contains("Ship it?")));
     editor.keys(&["C-x", "n"]);
     editor.wait_for("recording");
+}
+
+#[test]
+fn a_letter_inside_gnu_screen_gets_its_enter_only_from_a_second_tap() {
+    if !has("screen", runs(&["screen", "-v"])) {
+        return;
+    }
+    let (world, chat) = World::with(Service::Telegram);
+    world.write("ask.sh", r#"read -p "Go on? [y/N] " word; echo "got=[$word]" > answer"#);
+    let pane = world.ask("SCREENDIR=$PWD/screens screen -q bash ask.sh; cat answer");
+    let first = chat.card("Go on?");
+    chat.tap(&first, "Yes");
+    chat.closed(&first, "Typed, without Enter");
+    chat.tap(&chat.card("Already typed: y"), "Yes");
+    assert_eq!(pane.result(), "y");
 }

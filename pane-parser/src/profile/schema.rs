@@ -172,6 +172,7 @@ pub(crate) struct LineWording {
     pub type_yes: Pattern,
     pub secret: Pattern,
     pub masked: Pattern,
+    pub about_secret: Pattern,
     pub asks: Pattern,
     pub not_typed: Pattern,
     pub note: Pattern,

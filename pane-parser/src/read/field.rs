@@ -143,7 +143,7 @@ fn is_only_input_row(scene: &Scene, region: &Region, at: usize, tail: &Tail) -> 
     waiting::takes_keys_inline(scene)
         && !scene.profile.status.waits_otherwise
         && region.lines[at].first() == Some('>')
-        && (tail.has_footer() || tail.lines.is_empty())
+        && (tail.has_footer() || tail.lines.iter().all(|line| line.is_rule() && line.col > 0))
         && (region.frame != Frame::Open || question.text.ends_with(['?', '？', ':']))
 }
 
@@ -160,5 +160,5 @@ fn typed_at_blinking_caret(field: Line) -> Option<String> {
 /// A field takes a secret if it masks what is typed, or if its question asks for one.
 pub(super) fn kind(scene: &Scene, question: &str, typed: &str) -> Kind {
     let is_masked = !typed.is_empty() && typed.chars().all(|c| "▪•*●".contains(c));
-    if is_masked || scene.profile.line.secret.matches(question) { Kind::Secret } else { Kind::Text }
+    if is_masked || scene.asks_for_secret(question) { Kind::Secret } else { Kind::Text }
 }

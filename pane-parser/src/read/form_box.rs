@@ -136,8 +136,7 @@ fn entry(scene: &Scene, region: &Region, tail: &Tail, page: Style) -> Option<Pro
         return None;
     }
     let prompt = head::read(scene, region, at, tail);
-    let is_secret =
-        scene.profile.line.secret.matches(&prompt.question) || line.text.starts_with('*');
+    let is_secret = scene.asks_for_secret(&prompt.question) || line.text.starts_with('*');
     Some(Prompt {
         kind: if is_secret { Kind::Secret } else { Kind::Text },
         typed: Some(line.text.trim_end_matches('_').to_owned()),

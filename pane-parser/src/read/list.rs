@@ -197,7 +197,7 @@ fn check_footerless(
     // A list that is written by hand may leave the cursor visible, on the row under it.
     let waits_under_list = scene.visible_cursor() == Some((0, tail.end_row))
         && (scene.facts.line_mode(), scene.facts.reading()) == (Some(false), Some(true))
-        && scene.facts.has_no_relay()
+        && scene.has_no_relay()
         && above.last().is_some_and(|line| line.text.ends_with('?'));
     if !(has_header
         || pointer.is_some() && waits_under_list

@@ -58,6 +58,19 @@ impl<'a> Scene<'a> {
         self.cursor.filter(|_| self.facts.cursor_visible == Some(true))
     }
 
+    /// Returns the visible cursor, or a hidden one that a full-screen program has put on the caret
+    /// that it draws behind the text of its last row.
+    pub fn caret(&self) -> Option<(usize, usize)> {
+        let is_drawn = |&(column, row): &(usize, usize)| {
+            let lit = || self.screen.cells(row).filter(|cell| cell.style.inverse);
+            self.facts.alternate_screen == Some(true)
+                && row.saturating_add(1) == self.height()
+                && row < self.lines.len()
+                && lit().map(|cell| cell.column).eq([column])
+        };
+        self.visible_cursor().or(self.cursor.filter(is_drawn))
+    }
+
     /// Returns the visible cursor, unless it is in the last cell. A program that cannot hide its
     /// cursor puts it there.
     pub fn cursor_in_use(&self) -> Option<(usize, usize)> {
@@ -86,6 +99,14 @@ impl<'a> Scene<'a> {
             && answers.any(|answer| wording.no_word.matches(answer))
     }
 
+    pub fn asks_for_secret(&self, question: &str) -> bool {
+        let wording = &self.profile.line;
+        let other = wording.about_secret.find(question).map_or(0..0, |own| own.range());
+        [&question[..other.start], &question[other.end..]]
+            .iter()
+            .any(|own| wording.secret.matches(own))
+    }
+
     /// Returns whether the terminal's mode is that of the program on the screen. Behind ssh, every
     /// program seems to take keys.
     pub fn is_local(&self) -> bool {
@@ -101,6 +122,16 @@ impl<'a> Scene<'a> {
         let mut programs =
             self.facts.foreground().iter().filter(|name| *name != "script").peekable();
         programs.peek().is_some() && !programs.any(|name| self.profile.status.relays.matches(name))
+    }
+
+    pub fn has_multiplexer(&self) -> bool {
+        self.facts.foreground().iter().any(|name| self.profile.status.multiplexers.matches(name))
+    }
+
+    /// Returns whether the program on the screen surely has the pane's own terminal. GNU screen
+    /// passes its terminal on without setting it as a relay does.
+    pub fn has_no_relay(&self) -> bool {
+        self.facts.has_no_relay() && !self.has_multiplexer()
     }
 
     pub fn has_only_shells(&self) -> bool {

@@ -13,8 +13,10 @@ pub(super) fn find<'a>(scene: &Scene, region: &Region<'a>) -> Option<Rows<'a>> {
     let is_question = |line: &Line| head::is_library_question(line) && !scene.is_hint(line);
     let start =
         lines.iter().rposition(is_question).filter(|_| waiting::takes_keys_inline(scene))? + 1;
-    let count =
-        lines[start..].iter().take_while(|own| !own.is_blank() && !scene.is_hint(own)).count();
+    let count = lines[start..]
+        .iter()
+        .take_while(|own| !own.is_blank() && !own.is_rule() && !scene.is_hint(own))
+        .count();
     let rows = &lines[start..start + count];
     let col = rows.iter().map(|line| line.col).max()?;
     let focus = highlight::only((0..count).filter(|at| rows[*at].col != col))?;

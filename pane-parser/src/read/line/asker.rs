@@ -55,7 +55,7 @@ pub(super) fn is_sigil_asking(scene: &Scene) -> bool {
             && scene.bottom(2).nth(1).is_some_and(|line| line.text.ends_with(':'));
         return follows_request
             && (waiting::is_blocked(scene) || may_be_polling && !waiting::has_event_loop(scene))
-            && scene.facts.has_no_relay()
+            && scene.has_no_relay()
             && !scene.has_only_shells();
     }
     let names_host = scene.lines.last().is_some_and(|last| {
@@ -196,7 +196,7 @@ pub(super) fn may_have_line_editor(scene: &Scene) -> bool {
         && scene.facts.alternate_screen != Some(true)
         && scene.visible_cursor().is_some()
         && (scene.facts.has_only_scripts()
-            || scene.facts.has_no_relay() && !scene.has_only_shells()
+            || scene.has_no_relay() && !scene.has_only_shells()
             || programs.any(|name| scene.profile.line.line_editors.matches(name)))
 }
 

@@ -64,13 +64,13 @@ fn read_keys(scene: &Scene, row: CursorLine) -> Option<Prompt> {
     prompt.may_take_one_key = !are_letters;
     let initials: BTreeSet<_> =
         prompt.options.iter().map(|own| own.word.as_ref()?.chars().next()).collect();
-    if !are_letters && (initials.len() < prompt.options.len() || !scene.facts.has_no_relay()) {
+    if !are_letters && (initials.len() < prompt.options.len() || !scene.has_no_relay()) {
         return scene.reject("a full-screen program names whole words as its answers");
     }
     prompt.rows = row.first_row..row.last_row + 1;
     // Behind a relay, the full screen may be a terminal multiplexer's, with any prompt in it.
     let enter = match are_letters {
-        true if scene.facts.has_no_relay() => NeedsEnter::No,
+        true if scene.has_no_relay() => NeedsEnter::No,
         true => NeedsEnter::Unknown,
         false if scene.facts.reading() == Some(true) => NeedsEnter::IfStillAsking,
         false => NeedsEnter::Unknown,
@@ -165,7 +165,7 @@ pub(super) fn read(scene: &Scene) -> Option<Prompt> {
 
 /// Returns the line at whose end the cursor stands, whatever its words are.
 pub(super) fn read_as_it_is(scene: &Scene) -> Option<Prompt> {
-    scene.visible_cursor()?;
+    scene.caret()?;
     // A full screen has no rows that wrap, and a status bar may fill the one above.
     if scene.facts.alternate_screen == Some(true) && scene.facts.line_mode() == Some(false) {
         let line = waiting::line_before_cursor(scene)?;
@@ -202,7 +202,7 @@ fn as_context(above: &[(usize, String)]) -> String {
 
 fn widget_of(scene: &Scene, cursor_line: CursorLine) -> Widget {
     let facts = scene.facts;
-    let is_asker_known = facts.has_no_relay() || is_script_blocked(scene);
+    let is_asker_known = scene.has_no_relay() || is_script_blocked(scene);
     let enter = match (facts.line_mode(), facts.echo(), facts.reading()) {
         (Some(true), ..) => NeedsEnter::Yes,
         // A line editor would do its own echoing, and so would ssh.

@@ -38,7 +38,7 @@ pub(in crate::read) fn read(scene: &Scene) -> Option<Prompt> {
     scene.supports("the cursor waits under a paragraph that asks something");
     let details: Vec<&str> = above[question.row + 1..].iter().map(|line| line.text).collect();
     let is_secret = facts.line_mode() == Some(true) && facts.echo() == Some(false)
-        || scene.profile.line.secret.matches(question.text);
+        || scene.asks_for_secret(question.text);
     let enter = if facts.waits_for_line() { NeedsEnter::Yes } else { NeedsEnter::IfStillAsking };
     Some(Prompt {
         kind: if is_secret { Kind::Secret } else { Kind::Text },

@@ -1,4 +1,4 @@
-//! This module reads a question whose library takes the answer on an indented row under it.
+//! This module reads a question whose library takes the answer on a row under it.
 
 use crate::prompt::{Prompt, Widget};
 use crate::read::head::{self, join};
@@ -34,6 +34,7 @@ pub(in crate::read) fn read(scene: &Scene) -> Option<Prompt> {
     if !is_asked
         || waiting::is_logged(&asked[0])
         || scene.profile.status.shell_prompt.matches(asked[0].text)
+            && scene.visible_cursor().is_some()
     {
         return None;
     }
@@ -81,8 +82,11 @@ fn behind_separator(scene: &Scene) -> Option<Prompt> {
 fn split_at_field<'s, 'a>(scene: &'s Scene<'a>) -> Option<(Option<Line<'a>>, &'s [Line<'a>])> {
     let (last, above) = scene.lines.split_last()?;
     let item = Item::parse(*last);
-    let may_be_field =
-        last.col > 0 && !item.pointer && item.tick.is_none() && item.number.is_none();
+    let has_block = last.text.ends_with('█') && scene.visible_cursor().is_none();
+    let may_be_field = (last.col > 0 || has_block)
+        && !item.pointer
+        && item.tick.is_none()
+        && item.number.is_none();
     let has_caret = match scene.visible_cursor() {
         Some((column, row)) if row == last.row + 1 => {
             return (column > 0).then_some((None, &scene.lines));

@@ -50,7 +50,7 @@ pub(super) fn read(scene: &Scene, cursor_line: &CursorLine) -> Option<Prompt> {
         || cursor_line.below.iter().any(|line| wording.masked.matches(line.text));
     let ends_as_question = without_default(question).ends_with([':', '?', '：'])
         || question.ends_with(']') && scene.profile.status.request.matches(&format!("{question}:"));
-    let names_secret = wording.secret.matches(question)
+    let names_secret = scene.asks_for_secret(question)
         && facts.echo() != Some(true)
         && (ends_as_question || cursor_line.has_mark);
     let is_secret = echo_is_off || is_masked || names_secret;
@@ -63,7 +63,9 @@ pub(super) fn read(scene: &Scene, cursor_line: &CursorLine) -> Option<Prompt> {
     };
     let is_asking = if cursor_line.on_next_row {
         // A script may list the answers between its question and the cursor.
-        let has_question = || scene.bottom(3).any(|line| line.text.ends_with(['?', '？']));
+        let has_question = || {
+            scene.bottom(3).any(|line| line.text.ends_with(['?', '？']) || line.text.contains("? "))
+        };
         let asks_for_text = || {
             let mut paragraph = scene.lines.iter().rev().take_while(|l| !l.is_blank()).take(4);
             paragraph.any(|line| wording.says_to_type.matches(line.text))
@@ -126,7 +128,9 @@ pub(super) fn read(scene: &Scene, cursor_line: &CursorLine) -> Option<Prompt> {
 
 /// Returns a question such as `name: (demo)` without the value that Enter alone would give.
 pub(super) fn without_default(question: &str) -> &str {
-    let start = question.rfind(['(', '[']).filter(|_| question.ends_with([')', ']']));
+    // A list of answers may have its default in brackets of the other kind.
+    let open = [('(', ')'), ('[', ']')].into_iter().find(|(_, close)| question.ends_with(*close));
+    let start = open.and_then(|(open, _)| question.rfind(open));
     start.map_or(question, |start| question[..start].trim_end())
 }
 

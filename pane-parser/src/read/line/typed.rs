@@ -63,10 +63,11 @@ fn split_marked<'t>(scene: &Scene, cursor_line: &'t CursorLine) -> [&'t str; 3] 
     let is_separator = |cell: &Cell| SEPARATORS.contains(cell.character) && cell.style.is_faint();
     let before = &cells[..cells.iter().position(is_separator).unwrap_or(0)];
     let is_asked = |cell: &Cell| cell.style == first.style;
-    let asked = match before.iter().rposition(is_asked) {
-        Some(last) => last + 1,
-        None => cells.iter().take_while(|cell| is_asked(cell)).count(),
-    };
+    // Within a bold question, a word may have an underline or a colour too. An answer is not bold.
+    let is_within = |cell: &&Cell| is_asked(cell) || first.style.bold && cell.style.bold;
+    let last = (before.iter().rposition(is_asked))
+        .or_else(|| cells[..cells.iter().take_while(is_within).count()].iter().rposition(is_asked));
+    let asked = last.map_or(0, |last| last + 1);
     // A drawn caret stands on the first character of a placeholder.
     let is_hint = |Cell { character, style, .. }: &&Cell| {
         style.dim

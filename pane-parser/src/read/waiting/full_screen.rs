@@ -59,7 +59,7 @@ fn has_cursor_behind_label(scene: &Scene) -> bool {
     let mut edges = scene.lines.iter().take(1).chain(scene.bottom(STATUS_ROWS));
     status_rows::has_label_at_bottom(scene)
         || line_before_cursor(scene).is_some_and(is_label)
-            && (scene.facts.has_no_relay() || scene.has_own_name())
+            && (scene.has_no_relay() || scene.has_own_name())
             && !edges.any(|line| status.cursor_position.matches(line.text))
 }
 
@@ -69,8 +69,14 @@ fn has_field_in_last_row(scene: &Scene) -> bool {
     let rows = scene.lines.get(scene.height().saturating_sub(2)..).unwrap_or_default();
     let has_cursor =
         scene.visible_cursor().is_some_and(|(_, row)| row.saturating_add(1) == scene.height());
-    let asks =
-        |line: &Line| status.asking_row.matches(line.text) || status.legend.matches(line.text);
+    // A label may stand in the status bar, between a clock and other things.
+    let is_label =
+        |part: Line| part.text.ends_with(':') && scene.profile.line.asks.matches(part.text);
+    let asks = |line: &Line| {
+        status.asking_row.matches(line.text)
+            || status.legend.matches(line.text)
+            || line.segments().any(is_label)
+    };
     match rows {
         [_, field] if !has_cursor => {
             field.text.ends_with(['_', '█']) && status.field_label.matches(field.text)

@@ -173,9 +173,9 @@ fn lists_shortcuts(scene: &Scene) -> bool {
     })
 }
 
-/// Returns the text that the visible cursor stands behind, unless someone has typed it at a prompt.
+/// Returns the text that the caret stands behind, unless someone has typed it at a prompt.
 pub(super) fn line_before_cursor<'a>(scene: &Scene<'a>) -> Option<Line<'a>> {
-    let (column, row) = scene.visible_cursor()?;
+    let (column, row) = scene.caret()?;
     let (before, behind) = scene.lines.get(row)?.split_at_col(column);
     let before = before.after("│┃║").unwrap_or(before);
     let is_typed =

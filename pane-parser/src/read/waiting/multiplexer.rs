@@ -6,9 +6,7 @@ use crate::read::scene::Scene;
 use crate::screen::Line;
 
 pub(in crate::read) fn has_question(scene: &Scene) -> bool {
-    let mut programs = scene.facts.foreground().iter();
-    let is_running = programs.any(|name| scene.profile.status.multiplexers.matches(name));
-    (is_running || scene.facts.is_relayed() && !scene.is_local())
+    (scene.has_multiplexer() || scene.facts.is_relayed() && !scene.is_local())
         && scene.facts.alternate_screen == Some(true)
         && (has_question_in_window(scene) || has_own_question(scene))
 }

@@ -87,7 +87,7 @@ fn has_field_in_last_row(scene: &Scene) -> bool {
     let Some((column, row)) = scene.visible_cursor().filter(in_last_row) else { return false };
     let Some(line) = scene.lines.get(row).filter(|line| line.col == 0) else { return false };
     let label = scene.profile.status.field_label.find(line.text);
-    scene.facts.has_no_relay() && label.is_some_and(|label| label.len() == line.byte_at(column))
+    scene.has_no_relay() && label.is_some_and(|label| label.len() == line.byte_at(column))
 }
 
 /// Returns a question at the bottom of a program that is no editor. It has the cursor behind it, hidden
