@@ -82,8 +82,9 @@ fn behind_separator(scene: &Scene) -> Option<Prompt> {
 fn split_at_field<'s, 'a>(scene: &'s Scene<'a>) -> Option<(Option<Line<'a>>, &'s [Line<'a>])> {
     let (last, above) = scene.lines.split_last()?;
     let item = Item::parse(*last);
-    let has_block = last.text.ends_with('█') && scene.visible_cursor().is_none();
-    let may_be_field = (last.col > 0 || has_block)
+    let draws_caret = scene.visible_cursor().is_none()
+        && (last.drawn_caret().is_some() || last.before("█").is_some());
+    let may_be_field = (last.col > 0 || draws_caret)
         && !item.pointer
         && item.tick.is_none()
         && item.number.is_none();
@@ -92,11 +93,7 @@ fn split_at_field<'s, 'a>(scene: &'s Scene<'a>) -> Option<(Option<Line<'a>>, &'s
             return (column > 0).then_some((None, &scene.lines));
         }
         Some((column, row)) => row == last.row && column >= last.col,
-        None => {
-            last.drawn_caret().is_some()
-                || last.before("█").is_some()
-                || last.style().is_faint() && !scene.is_hint(last)
-        }
+        None => draws_caret || last.style().is_faint() && !scene.is_hint(last),
     };
     (may_be_field && has_caret).then_some((Some(*last), above))
 }
