@@ -79,6 +79,7 @@ fn second_option_is_typed_and_entered() {
             Blocked("sh"),
             "2\n",
         ),
+        ("1) 1.0\n2) 2.0\nSelect the version number: ", Blocked("sh"), "2\n"),
         ("1) a\n2) b\n  Next:\n1) c\n2) d\nChoice: ", Blocked("sh"), "2\n"),
         (":: Deploy where?\n   1 preview\n   2 staging\n> ", Blocked("script"), "2\n"),
         ("Change it to:\n 1 world\n 2 would\nType a number: ", Blocked("tool"), "2\n"),
@@ -160,6 +161,7 @@ fn lookalike_is_neither_asked_nor_waited_on() {
         ("box:~ dev$ echo which? ", Raw("ssh")),
         ("% echo zsh: sure [yn]? ", Raw("zsh")),
         ("Please wait: ", Raw("ssh")),
+        ("Copying files: ", Raw("ssh")),
         ("File name: 40% done", Raw("ssh")),
         ("Exit code of the job: 0", Raw("ssh")),
         (" › Press q to quit.\n › Press Enter to run again.", Raw("node")),
@@ -178,6 +180,10 @@ fn default_or_instructions_are_not_options() {
         "City [nyc]: ",
         "1. Open the page\n2. Sign in\nPaste the code: ",
         "1. Open\n   the page\n2. Sign in\nCity: ",
+        "1. Stop the server\n2. Move it\nPort number: ",
+        "1. Stop the server\n2. Move it\n포트 번호: ",
+        "Why prune?\n1. Space\n2. Speed\nDays of backups to keep: ",
+        "1) a.txt\n2) b.txt\nHow many copies? ",
     ] {
         let state = read(text, Blocked("python")).state;
         assert!(matches!(state, State::Prompt(prompt) if prompt.kind == Kind::Text), "{text}");
@@ -190,11 +196,11 @@ fn a_menu_over_a_bare_label_is_read_in_a_line_editor() {
 }
 
 #[test]
-fn a_bare_label_asks_for_text_in_a_line_editor_but_not_behind_ssh() {
+fn a_bare_label_asks_for_text_in_a_line_editor_and_gets_the_fallback_card_behind_ssh() {
     let state = read("Size: ", Raw("node")).state;
     assert!(matches!(state, State::Prompt(prompt) if prompt.kind == Kind::Text));
     let relayed = read("Size: ", Raw("ssh"));
-    assert_eq!((relayed.state, relayed.waiting), (State::Unknown, false));
+    assert_eq!((relayed.state, relayed.waiting), (State::Unknown, true));
 }
 
 /// Reads a screen of a program that has hidden the cursor, which is at the end of `text`.
@@ -414,6 +420,12 @@ fn steps_answers_and_menus_of_earlier_questions_are_not_suggested() {
         "Which one?\n1) keep\n2) drop\n2\nWhich folder: ",
         "2 files were found\n3 were skipped\nChoose a folder: ",
         "Available updates: curl, git\nInstall them? ",
+        "Not available: docker, podman\nRuntime: ",
+        "Invalid options: fast, loud\nMode: ",
+        "Available databases: shop, blog\nName for the new database: ",
+        "1 file changed\n2 files deleted\nChoose a folder: ",
+        "Which one?\n1) keep\n2) drop\nWe will keep it.\nNumber of copies: ",
+        "a  add\nd  delete\nYour email: ",
     ];
     for screen in screens {
         let State::Prompt(prompt) = read(screen, Blocked("script")).state else {

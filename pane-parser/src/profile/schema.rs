@@ -179,6 +179,7 @@ pub(crate) struct LineWording {
     pub line_editors: Pattern,
     pub chooses: Pattern,
     pub wants_text: Pattern,
+    pub other_number: Pattern,
     pub takes_several: Pattern,
     pub key_name: Pattern,
     pub says_to_type: Pattern,

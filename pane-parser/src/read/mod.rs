@@ -165,7 +165,7 @@ fn state_of_terminal(scene: &Scene) -> Option<State> {
     {
         if waiting::has_question_in_status_row(scene)
             || waiting::has_cursor_in_dialog(scene)
-            || waiting::multiplexer::has_question(scene)
+            || waiting::relayed::has_question(scene)
         {
             scene.supports("an editor or a pager has a question of its own");
             return Some(State::Unknown);

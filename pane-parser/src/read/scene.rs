@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use super::{Evidence, State};
 use crate::answer::Key;
 use crate::facts::Facts;
-use crate::profile::Profile;
+use crate::profile::{Pattern, Profile};
 use crate::prompt::{Meaning, Prompt};
 use crate::screen::{Line, Screen};
 
@@ -101,10 +101,20 @@ impl<'a> Scene<'a> {
 
     pub fn asks_for_secret(&self, question: &str) -> bool {
         let wording = &self.profile.line;
-        let other = wording.about_secret.find(question).map_or(0..0, |own| own.range());
-        [&question[..other.start], &question[other.end..]]
-            .iter()
-            .any(|own| wording.secret.matches(own))
+        matches_beside(&wording.secret, &wording.about_secret, question)
+    }
+
+    /// Returns whether the question asks for an entry of the menu above it.
+    pub fn asks_for_entry(&self, question: &str) -> bool {
+        let wording = &self.profile.line;
+        matches_beside(&wording.chooses, &wording.other_number, question)
+    }
+
+    /// Returns whether the question asks for something that no list above it has.
+    pub fn asks_for_own_answer(&self, question: &str) -> bool {
+        let wording = &self.profile.line;
+        (wording.wants_text.matches(question) || wording.other_number.matches(question))
+            && !self.asks_for_entry(question)
     }
 
     /// Returns whether the terminal's mode is that of the program on the screen. Behind ssh, every
@@ -188,4 +198,10 @@ impl<'a> Scene<'a> {
         prompt.width = self.width;
         State::Prompt(Box::new(prompt))
     }
+}
+
+/// Returns whether `wanted` matches a part of the text that `other` does not.
+fn matches_beside(wanted: &Pattern, other: &Pattern, text: &str) -> bool {
+    let taken = other.find(text).map_or(0..0, |own| own.range());
+    wanted.matches(&text[..taken.start]) || wanted.matches(&text[taken.end..])
 }

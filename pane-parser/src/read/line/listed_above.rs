@@ -70,10 +70,10 @@ fn menu<'t>(
     }
     let wording = &scene.profile.line;
     let mut heading = rows[..start].iter().rev().take(2);
-    let is_chosen = wording.chooses.matches(question)
-        || all.len() > 1
-            && !wording.wants_text.matches(question)
-            && (heading.any(|row| wording.chooses.matches(row) || row.ends_with('?')));
+    let has_request = heading.any(|row| wording.chooses.matches(row) || row.ends_with('?'));
+    // Rows such as `1 file changed` only count something, so such a menu needs a gap or a request.
+    let may_count = reach == 0 && !rows[start..].iter().all(|row| row.contains("  "));
+    let is_chosen = scene.asks_for_entry(question) && !may_count || all.len() > 1 && has_request;
     let has_initials =
         all.len() > 1 && all.iter().all(|own| !is_number(own) && own.label.starts_with(own.key));
     let is_in_order = is_counted(&all) && (all.len() > 1 || reach > 0);
@@ -82,7 +82,8 @@ fn menu<'t>(
         text: own.key.to_owned(),
         is_guess: true,
     };
-    (is_in_order && is_chosen || has_initials).then(|| all.iter().map(suggest).collect())
+    ((is_in_order && is_chosen || has_initials) && !scene.asks_for_own_answer(question))
+        .then(|| all.iter().map(suggest).collect())
 }
 
 /// Returns the entries that make up a whole row.
@@ -137,8 +138,9 @@ fn offered_words(scene: &Scene, question: &str, rows: &[&str]) -> Option<Vec<Sug
     let all = words(scene, &list).filter(|_| list.contains(','))?;
     let wording = &scene.profile.line;
     let is_sure = has_default_among(question, &all);
-    let is_offered =
-        wording.offers_answers.matches(rows[heading]) && !wording.closed_question.matches(question);
+    let is_offered = wording.offers_answers.matches(rows[heading])
+        && !wording.closed_question.matches(question)
+        && !scene.asks_for_own_answer(question);
     let suggest = |word| Suggestion { is_guess: !is_sure, ..as_typed(word) };
     (is_sure || is_offered).then(|| all.into_iter().map(suggest).collect())
 }

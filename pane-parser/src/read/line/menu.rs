@@ -51,9 +51,7 @@ pub(super) fn read(
         {
             return None;
         }
-        if wording.wants_text.matches(asked) && !wording.chooses.matches(asked)
-            || wording.takes_several.matches(asked)
-        {
+        if scene.asks_for_own_answer(asked) || wording.takes_several.matches(asked) {
             return None;
         }
         // A rule, or a remark in brackets, may stand between the menu and its question.
@@ -250,7 +248,7 @@ pub(super) fn read_lettered(
         asked.split(|c: char| !c.is_alphabetic()).any(|word| option.word.as_deref() == Some(word))
     };
     let is_asked = options.iter().all(is_listed)
-        || scene.facts.waits_for_line() && scene.profile.line.chooses.matches(asked);
+        || scene.facts.waits_for_line() && scene.asks_for_entry(asked);
     if options.len() < 2 || cursor_line.on_next_row || !is_asked {
         return None;
     }

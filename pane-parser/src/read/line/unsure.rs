@@ -56,7 +56,12 @@ pub(in crate::read) fn may_wait_for_line(scene: &Scene, prompt: Option<&Prompt>)
                 || status.yes_no_row.matches(&line.text) && line.text.ends_with([')', ']'])
         }
         // A program turns the echo off only for a password.
-        false => prompt.is_some() && (ends_open(scene, &line) || facts.echo() == Some(false)),
+        false => {
+            prompt.is_some()
+                && (ends_open(scene, &line)
+                    || facts.echo() == Some(false)
+                    || is_label_of_script(scene, &line))
+        }
     };
     asks && scene.visible_cursor().is_some() && !status.announces_work.matches(&line.text)
 }
@@ -74,4 +79,13 @@ fn ends_open(scene: &Scene, line: &CursorLine) -> bool {
     (line.text.ends_with([':', '?', '：'])
         || before_space.is_some_and(|text| text.ends_with([':', '?', '：', '>', ']', ')'])))
         && !scene.profile.status.busy.matches(&line.text)
+}
+
+/// A script that has started nothing has no other reason to stop behind a few words and a space.
+fn is_label_of_script(scene: &Scene, line: &CursorLine) -> bool {
+    let status = &scene.profile.status;
+    scene.facts.foreground() == ["script"]
+        && line.text.strip_suffix(' ').is_some_and(|own| own.ends_with(char::is_alphabetic))
+        && !status.progress.matches(&line.text)
+        && !status.busy.matches(&line.text)
 }

@@ -2,7 +2,7 @@
 //! so something must show that it has left that view.
 
 use super::status_rows::{self, STATUS_ROWS, is_bottom_edge};
-use super::{has_input_box, line_before_cursor, multiplexer};
+use super::{has_input_box, line_before_cursor};
 use crate::read::scene::Scene;
 use crate::screen::Line;
 
@@ -13,8 +13,6 @@ pub(super) fn sign(scene: &Scene) -> Option<&'static str> {
         || status_rows::has_question_in_last_row(scene)
     {
         Some("a full-screen program has a question in its last rows")
-    } else if multiplexer::has_question(scene) {
-        Some("the cursor follows a question, in what may be a terminal multiplexer")
     } else if !scene.is_local() {
         // Behind ssh, the program may be an editor.
         None

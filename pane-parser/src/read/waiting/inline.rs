@@ -62,18 +62,21 @@ fn shows_work(scene: &Scene) -> bool {
 /// A program that only prints has no need to hide its cursor, so the faintest sign will do, unless
 /// work has been printed under it.
 fn has_any_mark(scene: &Scene) -> bool {
+    let may_read = scene.facts.reading() != Some(false);
     let may_be_server = !is_blocked(scene) || scene.facts.only_listens();
     // A task runner points at a row too, under the tasks that it has done.
     let has_tasks = scene.bottom(PROMPT_LINES).any(|line| line.after("✔✓").is_some());
     let may_ask = |line: &&Line| {
-        (line.text.ends_with(['?', '？', ':']) || line.text.contains("? "))
+        (line.text.ends_with(['?', '？'])
+            || line.text.contains("? ")
+            || line.text.ends_with(':') && may_read)
             && !(is_logged(line) && may_be_server)
             || scene.is_hint(line)
             || is_option(scene, line) && !has_tasks
             || line.after("◆▲").is_some()
     };
     // One that does not read just now may look for keys between naps, so its sign must be near.
-    let reach = if scene.facts.reading() == Some(false) { QUESTION_LINES } else { PROMPT_LINES };
+    let reach = if may_read { PROMPT_LINES } else { QUESTION_LINES };
     let mark = scene.bottom(reach).find(may_ask);
     mark.is_some_and(|own| !scene.lines[own.row..].iter().any(|line| is_work(scene, line)))
         || has_open_question(scene, scene.lines.len())
@@ -84,7 +87,9 @@ pub(in crate::read) fn has_question_above_cursor(scene: &Scene) -> bool {
     let status = &scene.profile.status;
     let Some((last, (_, row))) = scene.lines.last().zip(scene.cursor) else { return false };
     let listens = may_only_listen(scene);
-    let is_request = last.text.ends_with([':', '：']) || status.names_key.matches(last.text);
+    let is_request = last.text.ends_with([':', '：'])
+        || status.names_key.matches(last.text)
+        || scene.profile.line.says_to_type.matches(last.text);
     let has_menu = || {
         scene.profile.dialog.choice_hint.matches(last.text)
             || scene
@@ -131,9 +136,12 @@ fn has_cursor_in_question(scene: &Scene, row: usize) -> bool {
             || scene.profile.status.request.matches(line.text)
             || is_option(scene, line)
     };
-    // Anything may have been printed above the prompt of a REPL, which has a name.
+    // Anything may have been printed above the prompt of a REPL. That has a name, except in Node.js.
+    let runs_no_script = scene.facts.foreground().last().is_some_and(|name| name == "node")
+        && scene.facts.tty.as_ref().is_some_and(|tty| tty.node_script.is_none());
     let is_repl = scene.lines.get(row).is_some_and(|own| {
-        own.text.ends_with(line::SIGILS) && own.text.contains(char::is_alphabetic)
+        own.text.ends_with(line::SIGILS)
+            && (own.text.contains(char::is_alphabetic) || runs_no_script)
     });
     has_open_question(scene, row)
         || above.any(asks) && !is_repl && !shows_work(scene)
@@ -156,17 +164,19 @@ fn has_cursor_behind_label(scene: &Scene) -> bool {
     // A REPL that is a script edits its line with a library, and is never simply blocked.
     let is_script =
         scene.facts.has_only_scripts() && is_blocked(scene) && !scene.facts.only_listens();
+    // A status has its figure right behind its label, where a question has its default in brackets.
+    let is_status =
+        || text.split_once(": ").is_some_and(|(_, rest)| rest.starts_with(char::is_numeric));
     let is_label = if text.ends_with([':', '：', '?', '=']) {
         words > 0
     } else if text.ends_with([')', ']', '>']) {
-        has_mark
+        (has_mark || words >= REQUEST_WORDS) && !is_status()
             || is_script
-            || words >= REQUEST_WORDS
             || scene.has_yes_and_no(text.split(|c: char| !c.is_alphabetic()))
     } else {
         !may_only_listen(scene)
             && !is_work(scene, line)
-            && (has_mark || words >= REQUEST_WORDS && is_blocked(scene))
+            && (has_mark || is_script && words > 0 || words >= REQUEST_WORDS && is_blocked(scene))
     };
     is_label && !has_command && !scene.has_only_shells()
 }

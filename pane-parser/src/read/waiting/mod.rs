@@ -5,7 +5,7 @@ mod boxes;
 mod choice;
 mod full_screen;
 mod inline;
-pub(super) mod multiplexer;
+pub(super) mod relayed;
 mod status_rows;
 
 pub(super) use boxes::{dialog_boxes, has_cursor_in_dialog, is_dialog};
@@ -46,6 +46,8 @@ pub(super) fn is_waiting(scene: &Scene, is_running: bool, unsure_line: Option<&P
         "a program is blocked until a line is typed"
     } else if line::may_wait_for_line(scene, unsure_line) {
         "the cursor follows a question, and nothing tells whether a program reads"
+    } else if takes_keys && relayed::has_question(scene) {
+        "the cursor follows a question, behind a program that passes the terminal on"
     } else if takes_keys && let Some(sign) = sign_of_keys(scene) {
         sign
     } else {

@@ -1,0 +1,42 @@
+//! This module finds a question behind ssh, or in a terminal multiplexer that runs inside the pane.
+//! The pane's facts are then the relay's, and say nothing about the program that asks.
+
+use super::line_before_cursor;
+use crate::read::scene::Scene;
+use crate::screen::Line;
+
+pub(in crate::read) fn has_question(scene: &Scene) -> bool {
+    (scene.has_multiplexer() || scene.facts.is_relayed() && !scene.is_local())
+        && (is_behind_question(scene) || asks_in_status_bar(scene))
+}
+
+/// A question with the cursor under it does not count. It looks like one that Enter has answered.
+fn is_behind_question(scene: &Scene) -> bool {
+    // A command or a search that someone is typing starts with a sign.
+    let line = line_before_cursor(scene).filter(|own| own.after(":/!").is_none());
+    let Some(line) = line.filter(|own| ends_output(scene, own)) else { return false };
+    let status = &scene.profile.status;
+    let is_label = line.text.ends_with([':', '：'])
+        && line.text.contains(char::is_alphabetic)
+        && !status.announces_work.matches(line.text)
+        && !status.busy.matches(line.text);
+    let has_gap = scene.cursor.is_some_and(|(column, _)| column > line.end());
+    status.yes_no_row.matches(line.text)
+        || has_gap && (is_label || line.text.ends_with('?') || status.asking_row.matches(line.text))
+}
+
+/// Only a status bar may be under a question. An editor has more there, or marks its empty rows.
+fn ends_output(scene: &Scene, line: &Line) -> bool {
+    let is_bar = |own: &Line| own.row + 1 == scene.height();
+    scene.lines[line.row + 1..].iter().all(|own| own.is_blank() || is_bar(own))
+}
+
+/// tmux hides the cursor while it asks.
+fn asks_in_status_bar(scene: &Scene) -> bool {
+    scene.lines.last().is_some_and(|last| {
+        last.row + 1 == scene.height()
+            && scene.facts.cursor_visible == Some(false)
+            && scene.cursor.is_some_and(|(_, row)| row == last.row)
+            && scene.profile.status.yes_no_row.matches(last.text)
+    })
+}
