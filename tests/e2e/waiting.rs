@@ -177,6 +177,39 @@ fn a_log_that_ends_in_a_question_raises_nothing() {
 }
 
 #[test]
+fn a_label_gets_a_card_only_if_its_program_polls_the_terminal() {
+    let (world, chat) = World::with(Service::Telegram);
+    let call = std::fs::read(format!("/proc/{}/syscall", std::os::unix::process::parent_id()));
+    let is_imitating = world.env.iter().any(|(name, _)| *name == "LD_PRELOAD");
+    if !cfg!(target_os = "linux") || is_imitating || !has("system calls in /proc", call.is_ok()) {
+        return;
+    }
+    let waits = [
+        ("Unit tests: ", "subprocess.run(['sh', '-c', 'read x < fifo'], capture_output=True)"),
+        ("Latest version: ", "select.select(socket.socketpair(), [], [])"),
+        ("Uptime of web-1: ", "select.select([], [], [], 600)"),
+        ("Branch: ", "select.select([*socket.socketpair(), 0], [], [])"),
+        ("Region: ", "own = select.poll(); own.register(0, select.POLLIN); own.poll()"),
+    ];
+    for (at, (label, wait)) in waits.into_iter().enumerate() {
+        let script = format!(
+            "import select, socket, subprocess\nprint({label:?}, end='', flush=True)\n{wait}"
+        );
+        world.write(&format!("{at}.py"), &script);
+        world
+            .ask(&format!("[ -p fifo ] || mkfifo fifo; python3 {at}.py"))
+            .wait_for(label.trim_end());
+    }
+    chat.card("Branch");
+    chat.card("Region");
+    // A card for this screen comes later than one for the first labels would have.
+    world.write("menu.py", STARRED_MENU);
+    world.ask("python3 menu.py");
+    chat.card("* staging");
+    assert_eq!(chat.prompts(), 3);
+}
+
+#[test]
 fn a_prompt_that_has_not_taken_its_answer_offers_the_keypad() {
     let (world, chat) = World::with(Service::Telegram);
     // It looks like any other list, and takes only digits.

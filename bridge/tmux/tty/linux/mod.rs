@@ -1,5 +1,6 @@
 //! Reads a terminal's foreground processes from `/proc`.
 
+mod polls;
 mod threads;
 
 use std::fs;
@@ -51,7 +52,7 @@ impl Processes {
             .collect();
         let mut threads = Vec::new();
         for process in &members {
-            let mut own = threads::waits(process.pid, tty);
+            let mut own = threads::waits(process.pid, tty, state.line_mode == Some(true));
             if own.contains(&ThreadWait::Unknown) && process.is_surely_not_reading() {
                 own = vec![ThreadWait::No];
             }

@@ -4,14 +4,7 @@ use std::cell::LazyCell;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::{is_open_on, is_terminal, text};
-
-/// The system calls that wait on a set of files which `/proc` does not list.
-#[cfg(target_arch = "x86_64")]
-const POLLS: &[libc::c_long] =
-    &[libc::SYS_pselect6, libc::SYS_ppoll, libc::SYS_select, libc::SYS_poll];
-#[cfg(not(target_arch = "x86_64"))]
-const POLLS: &[libc::c_long] = &[libc::SYS_pselect6, libc::SYS_ppoll];
+use super::{is_open_on, is_terminal, polls, text};
 
 /// Parts of the names of the kernel's functions in which a thread sleeps, or waits for a lock, a child,
 /// a signal, a pipe or a socket.
@@ -44,32 +37,43 @@ impl ThreadWait {
 }
 
 /// Gives the answer for each thread, since some programs do not read on their main thread.
-pub fn waits(pid: u32, tty: &str) -> Vec<ThreadWait> {
+pub fn waits(pid: u32, tty: &str, is_line_mode: bool) -> Vec<ThreadWait> {
     let Ok(threads) = fs::read_dir(format!("/proc/{pid}/task")) else {
         return vec![ThreadWait::Unknown];
     };
     let files = LazyCell::new(|| open_files(pid));
     // Ubuntu's kernel shows a system call only to the ancestors of its process.
     let wait_of = |thread: PathBuf| match text(thread.join("syscall")) {
-        Some(call) => by_system_call(&call, pid, tty),
+        Some(call) => by_system_call(&call, pid, tty, is_line_mode),
         None => by_kernel_function(&thread, files.as_deref()?, pid, tty),
     };
     threads.flatten().map(|own| wait_of(own.path()).unwrap_or(ThreadWait::Unknown)).collect()
 }
 
-fn by_system_call(call: &str, pid: u32, tty: &str) -> Option<ThreadWait> {
+fn by_system_call(call: &str, pid: u32, tty: &str, is_line_mode: bool) -> Option<ThreadWait> {
     let mut words = call.split(' ');
-    let (Some(Ok(number)), Some(first_argument)) = (words.next().map(str::parse), words.next())
+    let (Some(Ok(number)), Some(first), Some(second)) =
+        (words.next().map(str::parse), words.next(), words.next())
     else {
         return Some(ThreadWait::No);
     };
-    let file = u64::from_str_radix(first_argument.trim_start_matches("0x"), 16).ok()?.to_string();
+    let value = |word: &str| u64::from_str_radix(word.trim_start_matches("0x"), 16).ok();
+    let arguments = [value(first)?, value(second)?];
+    let file = arguments[0].to_string();
     match number {
         libc::SYS_read | libc::SYS_readv if is_open_on(pid, &file, tty).unwrap_or(false) => {
             Some(ThreadWait::Blocked)
         }
         libc::SYS_read | libc::SYS_readv => Some(ThreadWait::No),
-        _ if POLLS.contains(&number) => None,
+        // A poll of the terminal may be a question or only a check for keys. And a program that takes
+        // keys may have handed the terminal to its server, as tmux does.
+        _ if polls::is_poll(number) => {
+            let is_terminal = |file: String| {
+                is_open_on(pid, &file, tty).unwrap_or(false) || watches_terminal(pid, &file, tty)
+            };
+            let files = is_line_mode.then(|| polls::files(pid, number, arguments))??;
+            (!files.iter().map(i32::to_string).any(is_terminal)).then_some(ThreadWait::No)
+        }
         _ if watches_terminal(pid, &file, tty) => Some(ThreadWait::InEventLoop),
         _ => Some(ThreadWait::No),
     }
