@@ -83,6 +83,9 @@ fn second_option_is_typed_and_entered() {
         ("1) a\n2) b\n  Next:\n1) c\n2) d\nChoice: ", Blocked("sh"), "2\n"),
         (":: Deploy where?\n   1 preview\n   2 staging\n> ", Blocked("script"), "2\n"),
         ("Change it to:\n 1 world\n 2 would\nType a number: ", Blocked("tool"), "2\n"),
+        ("Overwrite a.txt? (enter \"h\" for help) [Ynaqdhm] ", Raw("thor"), "n\n"),
+        ("Press [r] to retry or [q] to quit: ", Blocked("ask"), "q\n"),
+        ("[0]: one\n[1]: two\nSelect: ", Blocked("ask"), "1\n"),
         ("1. Start\n0. Quit\n--------\nChoice: ", Blocked("menu.sh"), "0\n"),
     ];
     for (text, pane, wanted) in cases {
@@ -92,8 +95,17 @@ fn second_option_is_typed_and_entered() {
 
 #[test]
 fn a_word_beside_the_numbers_of_a_menu_is_typed_and_entered() {
-    let menu = "[1] a\n[2] b\nKeep which [1 - 2, all]: ";
-    assert_eq!(received(menu, Blocked("fdupes"), Answer::pick(2)), "all\n");
+    let cases = [
+        ("[1] a\n[2] b\nKeep which [1 - 2, all]: ", "all\n"),
+        ("1: a\n2: b\nEnter a number (or \"all\") [all]: ", "all\n"),
+        ("1) a\n2) b\nq) Quit\nChoice: ", "q\n"),
+        ("1) a\n2) b\n\nb) Back\nq) Quit\n\nChoice: ", "b\n"),
+    ];
+    for (menu, wanted) in cases {
+        assert_eq!(received(menu, Blocked("ask"), Answer::pick(2)), wanted, "{menu}");
+    }
+    let parts = read("1) Fast\n2) Full\n   a) lint\n   b) test\nChoice: ", Blocked("ask"));
+    assert_eq!(labels(parts), ["Fast", "Full"]);
 }
 
 #[test]
@@ -390,7 +402,7 @@ fn node_gets_a_capital_yes_where_it_shows_one() {
 
 #[test]
 fn answers_that_the_rows_above_offer_are_suggested() {
-    let cases: [(&str, &[&str]); 9] = [
+    let cases: [(&str, &[&str]); 12] = [
         ("Engines: sqlite, postgres\nEngine [sqlite]: ", &["sqlite", "postgres"]),
         ("Available themes:\n - light\n - dark\nTheme: ", &["light", "dark"]),
         ("Sizes:\n\n  small large\n\nSize [small]: ", &["small", "large"]),
@@ -400,6 +412,9 @@ fn answers_that_the_rows_above_offer_are_suggested() {
         ("  a  abort    c  continue\nInterrupted? ", &["a", "c"]),
         ("Commands: [o]pen, [q]uit\nserver> ", &["o", "q"]),
         ("Use SSL? t/f: ", &["t", "f"]),
+        ("Command (e/encrypt, d/decrypt): ", &["e", "d"]),
+        ("<ENTER> to check again, [s] to skip or [q] to quit: ", &["", "s", "q"]),
+        ("Run the script? (This could take an hour) ", &["y", "n"]),
     ];
     for (screen, wanted) in cases {
         let State::Prompt(prompt) = read(screen, Blocked("script")).state else {

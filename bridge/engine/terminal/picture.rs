@@ -38,12 +38,14 @@ pub fn draw(screen: &Screen) -> String {
 fn runs(screen: &Screen, row: usize) -> Vec<(Option<String>, String)> {
     let backdrop = |cell: &Cell| (cell.style.inverse, cell.style.background);
     let mut cells: Vec<Cell> = screen.cells(row).collect();
-    // One inverse letter at the start of a word is a caret. It may blink, and must not make the
-    // screen look restless.
+    // One letter with its own background at the start of a word is a caret. It may blink, and must
+    // not make the screen look restless.
     for at in 1..cells.len().saturating_sub(1) {
-        let [before, after] = [cells[at - 1], cells[at + 1]];
-        let is_alone = !before.style.inverse && !after.style.inverse;
-        cells[at].style.inverse &= !(is_alone && after.character.is_alphanumeric());
+        let [before, own, after] = [cells[at - 1], cells[at], cells[at + 1]];
+        let is_alone = [before, after].iter().all(|other| backdrop(other) != backdrop(&own));
+        if is_alone && after.character.is_alphanumeric() {
+            cells[at].style = after.style;
+        }
     }
     let run = |cells: &[Cell]| {
         let name =
@@ -76,6 +78,7 @@ mod tests {
     fn a_caret_is_not_marked_and_a_lit_letter_is() {
         let drawn = |capture: &str| draw(&Screen::decode(capture.as_bytes()).unwrap());
         assert_eq!(drawn("> \x1b[7my\x1b[0mes/no"), "> yes/no");
+        assert_eq!(drawn("> \x1b[47mN\x1b[44mame\x1b[0m"), drawn("> \x1b[44mName\x1b[0m"));
         assert_eq!(drawn("Go on? \x1b[7mY\x1b[0m/n"), "Go on? ⟦Y⟧/n");
     }
 }

@@ -15,6 +15,7 @@ use crate::screen::{Colour, Line};
 
 /// No library scrolls a shorter list than this, unless it is told to.
 pub(super) const SMALLEST_PAGE: usize = 7;
+const MAX_DESCRIPTION_ROWS: usize = 3;
 
 pub(super) fn read(scene: &Scene, region: &Region) -> Option<Prompt> {
     let from = |rows: Option<Rows>| {
@@ -31,7 +32,7 @@ pub(super) fn read(scene: &Scene, region: &Region) -> Option<Prompt> {
             return scene.reject("no row of the list has the focus");
         }
         if tail.may_be_main_view(scene, &prompt) {
-            return scene.reject("a list over a status row needs a question or a way to refuse");
+            return scene.reject("a list in a main view needs a question or a way to refuse");
         }
         Some(prompt)
     };
@@ -107,9 +108,7 @@ fn assemble(scene: &Scene, region: &Region, rows: &Rows, tail: &Tail) -> Option<
     let has_pointer = rows.rows.iter().any(|row| row.item.pointer);
     match shape.map(|(shape, _)| shape) {
         Some(Shape::Box) => prompt.kind = Kind::Multi,
-        Some(Shape::Dot)
-            if wording.ticks_when.matches(&hints) || has_pointer && !tail.has_footer() =>
-        {
+        Some(Shape::Dot) if are_dots_ticks(scene, region, rows, tail, &hints) => {
             prompt.kind = Kind::Multi
         }
         Some(Shape::Dot) => {
@@ -154,6 +153,21 @@ fn assemble(scene: &Scene, region: &Region, rows: &Rows, tail: &Tail) -> Option<
     Some(prompt)
 }
 
+/// Bullets beside a pointer are tick boxes, unless the one that is on only follows the pointer. Under
+/// a prompt library's question they are even then, since its single choice has no bullets.
+fn are_dots_ticks(scene: &Scene, region: &Region, rows: &Rows, tail: &Tail, hints: &str) -> bool {
+    let wording = &scene.profile.options;
+    let items = || rows.rows.iter().map(|row| row.item);
+    let follows_pointer = items().all(|own| own.tick.is_some_and(|(_, on)| on) == own.pointer);
+    let is_from_library =
+        region.lines[..rows.start].iter().rev().take(4).any(head::is_library_question);
+    !wording.no_ticks_when.matches(hints)
+        && (wording.ticks_when.matches(hints)
+            || items().any(|own| own.pointer)
+                && !tail.has_footer()
+                && (is_from_library || !follows_pointer))
+}
+
 /// Without a footer or a frame, other signs must show that the list is live and whole.
 fn check_footerless(
     scene: &Scene,
@@ -164,7 +178,16 @@ fn check_footerless(
     hints: &str,
 ) -> Option<()> {
     let wording = &scene.profile.options;
-    if !tail.lines.iter().all(|line| wording.more_below.matches(line.text)) {
+    let above = &region.lines[..rows.start];
+    let reach = 4 + above.iter().rev().take(8).filter(|line| scene.is_hint(line)).count() * 2;
+    let has_header = above.iter().rev().take(reach).any(head::is_library_question);
+    // A library describes the option in focus under its list. Output would end in a line break.
+    let has_description = has_header
+        && tail.lines.len() <= MAX_DESCRIPTION_ROWS
+        && waiting::takes_keys_inline(scene)
+        && scene.facts.reading() == Some(true)
+        && has_cursor_in(scene, tail.lines.last());
+    if !has_description && !tail.lines.iter().all(|line| wording.more_below.matches(line.text)) {
         return scene.reject("other output follows the list");
     }
     if scene.visible_cursor().is_some_and(|(_, row)| row > tail.end_row) {
@@ -178,9 +201,6 @@ fn check_footerless(
         let is_whole = ends_in_refusal && pointer.is_some_and(|item| is_parked(item.line.row));
         return if is_whole { Some(()) } else { scene.reject("the dialog has no footer yet") };
     }
-    let above = &region.lines[..rows.start];
-    let reach = 4 + above.iter().rev().take(8).filter(|line| scene.is_hint(line)).count() * 2;
-    let has_header = above.iter().rev().take(reach).any(head::is_library_question);
     let is_being_drawn = scene.cursor.is_some_and(|(x, y)| {
         x > 0 && y == tail.end_row - 1 && pointer.is_none_or(|item| x != item.line.col)
     }) && scene.facts.reading() != Some(true);
@@ -192,6 +212,7 @@ fn check_footerless(
     let is_offered = prompt.question.ends_with(['?', ':'])
         || is_styled && waiting::is_blocked(scene)
         || prompt.question.contains("? ")
+        || scene.facts.reading() == Some(true) && has_cursor_in(scene, above.last())
         || pointer.is_some_and(|item| item.label.style().backdrop() != Default::default());
     let is_radio = |row: &Row| row.item.line.after("●○").is_some();
     // A list that is written by hand may leave the cursor visible, on the row under it.
@@ -216,6 +237,10 @@ fn check_footerless(
         || is_short_and_drawn(scene, rows.rows.len(), tail);
     prompt.scroll.below |= fills_screen || !is_whole;
     Some(())
+}
+
+fn has_cursor_in(scene: &Scene, line: Option<&Line>) -> bool {
+    scene.cursor.zip(line).is_some_and(|((x, y), line)| y == line.row && x > 0)
 }
 
 /// While a list is being drawn, the cursor is at its end.

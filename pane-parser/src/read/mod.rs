@@ -25,7 +25,7 @@ mod tail;
 mod unnumbered;
 mod waiting;
 
-use region::Region;
+use region::{Frame, Region};
 use scene::Scene;
 
 use crate::facts::Facts;
@@ -267,11 +267,13 @@ fn read_dialog(scene: &Scene) -> Option<Prompt> {
         return None;
     }
     let region = Region::find(scene)?;
+    let is_covered = |prompt: &Prompt| region.frame == Frame::Open && popup::covers(scene, prompt);
     form_box::read(scene, &region)
         .or_else(|| buttons::read(scene, &region))
         .or_else(|| inline::read(scene, &region))
         .or_else(|| list::read(scene, &region))
         .or_else(|| field::read(scene, &region))
+        .filter(|prompt| !is_covered(prompt))
         .or_else(|| list::read_over_preview(scene))
         .or_else(|| read_floating(scene))
 }

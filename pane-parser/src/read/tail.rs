@@ -82,10 +82,10 @@ impl<'a> Tail<'a> {
         Some(tail)
     }
 
-    /// The main view of a full-screen program has key hints over a status row too, but it has no
-    /// question and no way to refuse.
+    /// The main view of a full-screen program has key hints too, over a status row or with function
+    /// keys among them. But it has no question and no way to refuse.
     pub fn may_be_main_view(&self, scene: &Scene, prompt: &Prompt) -> bool {
-        self.has_rows_below
+        (self.has_rows_below || scene.profile.dialog.function_keys.matches(&self.footer))
             && !scene.profile.status.waits_otherwise
             && !scene.has_question_or_refusal(prompt)
     }

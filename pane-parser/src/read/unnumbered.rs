@@ -16,7 +16,10 @@ pub(super) fn find<'a>(scene: &Scene, region: &Region<'a>) -> Option<Rows<'a>> {
     let follows_box = |at: usize| at > 0 && Item::parse(lines[at - 1]).tick.is_some();
     let is_marked = |at: usize, item: &Item| {
         let is_submit = || follows_box(at) && wording.submit.matches(item.label.text);
-        !item.label.is_blank() && (item.tick.is_some() || item.pointer && !is_submit())
+        // Under `[A] Add`, the `[X]` of `[X] Exit` is a key.
+        let is_key = || at > 0 && has_key(Item::parse(lines[at - 1]).label);
+        !item.label.is_blank()
+            && (item.tick.is_some() && (item.pointer || !is_key()) || item.pointer && !is_submit())
     };
     // Hints that wrap may start their next row with the bullet that sets them apart.
     // A label may read like a hint, as `← Back` does, but has another option above it.
@@ -155,6 +158,10 @@ pub(super) fn find<'a>(scene: &Scene, region: &Region<'a>) -> Option<Rows<'a>> {
             .reject("the list is in groups, so its rows cannot be told from their details");
     }
     Some(rows)
+}
+
+fn has_key(label: Line) -> bool {
+    matches!(label.text.as_bytes(), [b'[', key, b']', b' ', ..] if key.is_ascii_alphabetic())
 }
 
 /// A library's question may go on for some rows at the labels' column. Those are faint or bold, where

@@ -47,7 +47,11 @@ pub(super) fn is_sigil_asking(scene: &Scene) -> bool {
         let label = last.split_once(" [").filter(|_| last.contains("]>"));
         let has_label = label.is_some_and(|(words, _)| words.contains(' '));
         let is_behind_question = last.contains("? >") && last.starts_with(char::is_alphabetic);
-        if is_under_question || has_label || is_behind_question {
+        // A REPL indents only the prompt for a further line, which has no word.
+        let is_indented = scene.lines.last().is_some_and(|own| own.col > 0)
+            && last.starts_with(char::is_alphabetic)
+            && last.contains(" >");
+        if is_under_question || has_label || is_behind_question || is_indented {
             return scene.facts.has_only_scripts();
         }
         // A line editor that polls may be any REPL's, so its request must lead on to the mark.

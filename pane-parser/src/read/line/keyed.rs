@@ -1,6 +1,7 @@
 //! This module finds the keys that a text explains one after the other, in whatever notation:
 //! `(Y)es (N)o`, `s)kip, r)etry`, `n = keep it, y = remove it`, `'q' to quit, Enter to go on`.
 
+use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::ops::Range;
 
@@ -32,7 +33,7 @@ static NOTATIONS: Lazy<[Regex; 3]> = Lazy::new(|| {
     [
         r"(?:^|[ (\[,/|])(?<mark>(?:(?<start>[A-Za-z]*)[\[(<])?(?<key>[A-Za-z0-9?])[\])>]:? ?)"
             .into(),
-        named("(?: ?= ?|: ?| - )"),
+        named("(?: ?= ?|: ?| - |/)"),
         named(" (?:to|for) "),
     ]
     .map(|source| Regex::new(&source).expect("a valid pattern"))
@@ -46,8 +47,10 @@ static OTHER_KEY: Lazy<Regex> = Lazy::new(|| {
 
 /// Returns the list that ends the text, if it has two entries or more and all of it is understood.
 pub(super) fn find(text: &str) -> Option<KeyedList> {
-    let mut notations = NOTATIONS.iter().enumerate().filter(|_| text.len() <= MAX_BYTES);
-    notations.find_map(|(index, notation)| in_notation(text, notation, index == 0))
+    let notations = NOTATIONS.iter().enumerate().filter(|_| text.len() <= MAX_BYTES);
+    let lists = notations.filter_map(|(index, notation)| in_notation(text, notation, index == 0));
+    // One notation may explain only the end of what another explains.
+    lists.min_by_key(|list| Reverse(list.entries.len()))
 }
 
 fn in_notation(text: &str, notation: &Regex, is_marked: bool) -> Option<KeyedList> {

@@ -39,7 +39,7 @@ pub(super) fn read(
 
 fn named(scene: &Scene, text: &str, has_mark: bool) -> Option<Prompt> {
     let (start, answers, typed) = notations::find(scene, text, has_mark)?;
-    if text[..start].ends_with(", ") && text[..start].contains(['(', '[']) {
+    if text[..start].ends_with(", ") && text[..start].contains(['(', '[', '<']) {
         return scene.reject("the question has more answers than could be read");
     }
     let question = text[..start].trim_start_matches("? ").trim_end_matches(['(', '[', ' ']).trim();

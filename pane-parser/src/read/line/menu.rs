@@ -13,8 +13,10 @@ use crate::screen;
 /// This matches `1) `, `1. `, `1: `, `1> `, `1 - `, `(1) ` or `[1] `, at the start of a line or a column.
 /// A mark may stand before the default.
 static NUMBER: Lazy<Regex> = Lazy::new(|| {
-    Regex::new(r"(?:^\s*(?:[>*] +)?|\s{2,})(?:[\[(]([0-9]{1,3})[\])]|([0-9]{1,3})(?:[).:>]| -))\s+")
-        .expect("valid")
+    Regex::new(
+        r"(?:^\s*(?:[>*] +)?|\s{2,})(?:[\[(]([0-9]{1,3})[\])]:?|([0-9]{1,3})(?:[).:>]| -))\s+",
+    )
+    .expect("valid")
 });
 
 pub(super) fn read(
@@ -23,8 +25,10 @@ pub(super) fn read(
     above: &mut Vec<(usize, String)>,
 ) -> Option<Prompt> {
     let (asked, typed) = split_typed(scene, cursor_line);
+    let (before_letters, lettered) = letters_under_numbers(above);
     let is_answer = typed.bytes().all(|b| b.is_ascii_digit())
-        || words_beside_range(asked).any(|option| option.label.starts_with(typed));
+        || words_beside_range(asked).any(|option| option.label.starts_with(typed))
+        || lettered.iter().any(|option| option.word.as_deref() == Some(typed));
     if cursor_line.on_next_row && !scene.facts.waits_for_line()
         || !is_answer
         || asked.bytes().all(|b| b.is_ascii_digit()) && !cursor_line.has_mark
@@ -58,7 +62,7 @@ pub(super) fn read(
         let is_remark =
             |text: &str| text.starts_with(" (") && text.ends_with(')') && entries(text).is_none();
         let is_content = |text: &str| text.contains(char::is_alphanumeric) && !is_remark(text);
-        let end = above.iter().rposition(|(_, text)| is_content(text))? + 1;
+        let end = above[..before_letters].iter().rposition(|(_, text)| is_content(text))? + 1;
         // Under numbered headings, indented rows are a wizard's earlier questions.
         let may_have_details = wording.chooses.matches(asked) && !cursor_line.text.starts_with(' ');
         let (start, lines) = match entries_upwards(&above[..end], may_have_details, scene.width) {
@@ -78,7 +82,7 @@ pub(super) fn read(
         let skips_numbers =
             is_one_column && wording.chooses.matches(request) && is_rising(&options);
         prompt.options = if skips_numbers { options } else { in_order(options)? };
-        prompt.options.extend(words_beside_range(asked));
+        prompt.options.extend(lettered.into_iter().chain(words_beside_range(asked)));
         above.truncate(start);
         // `#?` says nothing; the line above the menu does.
         if !asked.contains(char::is_alphabetic)
@@ -89,6 +93,25 @@ pub(super) fn read(
     }
     scene.supports("the cursor waits for a number from a printed menu");
     Some(prompt)
+}
+
+/// Returns the entries such as `q) Quit` that end a numbered menu, and the index of the row after its
+/// numbers. Rows that are indented further are the parts of its last entry.
+fn letters_under_numbers(rows: &[(usize, String)]) -> (usize, Vec<Choice>) {
+    let texts = || rows.iter().map(|(_, text)| text.as_str());
+    let end = texts().rposition(|text| !text.is_empty() && lettered_entry(text).is_none());
+    let Some(last) = end.filter(|at| entries(&rows[*at].1).is_some()) else {
+        return (rows.len(), Vec::new());
+    };
+    let is_aligned = |text: &str| text.is_empty() || indent(text) <= indent(&rows[last].1) + 1;
+    match texts().skip(last + 1).all(is_aligned) {
+        true => (last + 1, texts().skip(last + 1).filter_map(lettered_entry).collect()),
+        false => (rows.len(), Vec::new()),
+    }
+}
+
+fn indent(text: &str) -> usize {
+    text.len() - text.trim_start().len()
 }
 
 /// Returns the index of a menu's first row, and the entries of each row from the bottom up. If
@@ -107,7 +130,6 @@ fn entries_upwards(
             end + 1 + screen::width(word) > width
         })
     };
-    let indent = |text: &str| text.len() - text.trim_start().len();
     let mut start = rows.len();
     let mut lines: Vec<Vec<Choice>> = Vec::new();
     for (at, (_, text)) in rows.iter().enumerate().rev() {
@@ -194,7 +216,7 @@ fn unmarked_upwards(rows: &[(usize, String)]) -> Option<(usize, Vec<Vec<Choice>>
 /// `number or "all"`.
 fn words_beside_range(question: &str) -> impl Iterator<Item = Choice> {
     static WORDS: Lazy<Regex> = Lazy::new(|| {
-        Regex::new(r#"[\[(][0-9]+ ?- ?[0-9]+((?:, ?[a-z]+)+)[\])]| or (["'][a-z]+)["']:"#)
+        Regex::new(r#"[\[(][0-9]+ ?- ?[0-9]+((?:, ?[a-z]+)+)[\])]|[ (]or (["'][a-z]+)["']\)?(?: \[\w+\])?:"#)
             .expect("valid")
     });
     let words = WORDS.captures(question).and_then(|found| found.get(1).or(found.get(2)));
@@ -249,7 +271,11 @@ pub(super) fn read_lettered(
     };
     let is_asked = options.iter().all(is_listed)
         || scene.facts.waits_for_line() && scene.asks_for_entry(asked);
-    if options.len() < 2 || cursor_line.on_next_row || !is_asked {
+    // Under numbers, the letters are only the end of the menu, or the parts of its last entry.
+    let mut before = above[..above.len() - options.len()].iter().map(|(_, text)| text);
+    let follows_numbers =
+        before.rfind(|text| !text.is_empty()).and_then(|text| entries(text)).is_some();
+    if options.len() < 2 || cursor_line.on_next_row || !is_asked || follows_numbers {
         return None;
     }
     above.truncate(above.len() - options.len());
@@ -261,7 +287,7 @@ pub(super) fn read_lettered(
 
 pub(super) fn lettered_entry(line: &str) -> Option<Choice> {
     let (letter, label) = line.trim().trim_start_matches(['[', '(']).split_once([')', ']', '.'])?;
-    let label = label.strip_prefix(' ')?;
+    let label = label.trim_start_matches(':').strip_prefix(' ')?;
     (letter.len() == 1 && letter.contains(char::is_alphabetic)).then(|| Choice {
         label: label.to_owned(),
         word: Some(letter.to_owned()),

@@ -47,9 +47,9 @@ static LEGEND: Lazy<Regex> =
     Lazy::new(|| pattern(r"\([A-Za-z] = [^,;()]+(?:[,;] [A-Za-z] = [^,;()]+)+\)"));
 /// This matches runs of letters that end in a key for help, such as `(yNxh)` and `[Ynesfdaq?]`.
 static RUN_TOGETHER: Lazy<Regex> = Lazy::new(|| pattern(r"[\[(][A-Za-z]{2,11}[hH?][\])]"));
-/// This matches runs of letters that start with yes and no, such as `[yn]`, `[Ynq]` and `[nyae]`.
+/// This matches runs of letters that start with yes and no, such as `[yn]`, `[Ynaqdhm]` and `[nyae]`.
 static YES_NO_FIRST: Lazy<Regex> =
-    Lazy::new(|| pattern(r"[\[(](?:[Yy][Nn]|ny[adeq])[adeq]{0,3}[\])]|\[ny\]"));
+    Lazy::new(|| pattern(r"[\[(](?:[Yy][Nn][a-z]{0,9}|ny[adeq]{1,4})[\])]|\[ny\]"));
 
 /// Returns the byte at which the list starts, its answers, and what has been typed behind it.
 /// `has_mark` says that a prompt library has drawn the line.
@@ -160,6 +160,10 @@ fn marked(answers: &str) -> Option<Answers> {
     // In `[a]abort`, the letter stands before its word and is no part of it.
     if answers.iter().all(|(letter, label)| label.starts_with(&letter.repeat(2))) {
         answers.iter_mut().for_each(|(_, label)| _ = label.remove(0));
+    }
+    // In `[r] to retry or [q] to quit`, all labels start with the same link to their key.
+    if answers.iter().all(|(_, label)| label.starts_with("to ")) {
+        answers.iter_mut().for_each(|(_, label)| _ = label.drain(.."to ".len()));
     }
     Some(in_small_letters(answers))
 }

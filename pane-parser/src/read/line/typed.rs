@@ -15,7 +15,8 @@ pub(super) fn split_typed<'t>(scene: &Scene, cursor_line: &'t CursorLine) -> (&'
         return (question, typed);
     }
     // In `Press [Return] to go on`, the brackets hold a key and no default.
-    let is_request = scene.profile.status.waiting_line.matches(text) && !text.contains([':', '?']);
+    let is_request = (scene.profile.status.waiting_line.find(text))
+        .is_some_and(|request| !text[request.start()..].contains([':', '?']));
     if text.ends_with([':', '?', '>', '：']) || is_request {
         return (text, "");
     }

@@ -30,6 +30,16 @@ pub(super) fn read(scene: &Scene) -> Option<Prompt> {
         .filter(|prompt| !prompt.question.is_empty())
 }
 
+/// Returns whether a popup is drawn over a prompt's rows. It then has the keyboard.
+pub(super) fn covers(scene: &Scene, prompt: &Prompt) -> bool {
+    frame::find(scene).is_some_and(|popup| {
+        let mut shared = popup.rows().filter(|row| prompt.rows.contains(row));
+        shared.any(|row| scene.lines[row].col < popup.left && !scene.lines[row].is_rule())
+            && waiting::is_dialog(scene, &popup)
+            && popup.side(scene, popup.rows().start).is_some_and(|own| own.character != ' ')
+    })
+}
+
 /// Reads keys that the last rows explain, side by side or one to a row.
 fn with_keys(scene: &Scene, popup: &Region, tail: &Tail) -> Option<Prompt> {
     let lines = &popup.lines;

@@ -32,6 +32,7 @@ fn has_options(scene: &Scene, lines: &[Line]) -> bool {
     let options = if is_buttons(&lines[at]) { vec![at] } else { column_of(lines, at) };
     let (Some(&first), Some(&last)) = (options.first(), options.last()) else { return false };
     let has_input_below = lines[last..].iter().filter(|line| line.is_rule()).count() > 1
+        || lines[last + 1..].iter().any(|line| is_command_line(scene, line))
         || scene
             .visible_cursor()
             .is_some_and(|(column, row)| row > lines[last].row + usize::from(column == 0));
@@ -105,6 +106,12 @@ fn is_marked(lines: &[Line], at: usize) -> bool {
 /// Returns whether the line has a sign where the lines beside it have none.
 fn has_sign(lines: &[Line], at: usize) -> bool {
     without_sign(lines[at]).is_some_and(|rest| beside(lines, at).any(|other| other.col == rest.col))
+}
+
+/// The prompt of a program that hides its cursor has a drawn caret.
+fn is_command_line(scene: &Scene, line: &Line) -> bool {
+    scene.profile.status.shell_prompt.matches(line.whole_row())
+        && line.drawn_caret().is_some_and(|byte| byte > 0)
 }
 
 fn is_busy(scene: &Scene, lines: &[Line]) -> bool {

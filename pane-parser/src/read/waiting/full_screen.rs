@@ -22,6 +22,8 @@ pub(super) fn sign(scene: &Scene) -> Option<&'static str> {
         Some("a full-screen program asks for a yes or a no")
     } else if offers_to_cancel(scene) {
         Some("a full-screen program names a key that cancels")
+    } else if is_picker(scene) {
+        Some("a full-screen program asks for a choice, and has no main view's keys")
     } else {
         None
     }
@@ -31,13 +33,22 @@ pub(super) fn sign(scene: &Scene) -> Option<&'static str> {
 /// text in all but its last rows.
 fn own_rows<'s, 'a>(scene: &'s Scene<'a>) -> impl Iterator<Item = &'s Line<'a>> {
     scene.lines.iter().filter(move |line| match scene.cursor_in_use() {
-        Some(_) => is_bottom_edge(scene, line),
+        Some((_, row)) => {
+            is_bottom_edge(scene, line) || line.row == row && is_top_edge(scene, line)
+        }
         None => {
             line.row < TITLE_ROWS
                 || line.row + STATUS_ROWS >= scene.height()
                 || stands_alone(scene, line)
         }
     })
+}
+
+/// An editor's text has no bar under its first rows.
+fn is_top_edge(scene: &Scene, line: &Line) -> bool {
+    let is_bar = |own: &Line| own.style().backdrop() != line.style().backdrop();
+    line.row < TITLE_ROWS
+        && scene.lines.get(line.row + 1).is_some_and(|own| !own.is_blank() && is_bar(own))
 }
 
 fn stands_alone(scene: &Scene, line: &Line) -> bool {
@@ -94,8 +105,21 @@ fn offers_to_cancel(scene: &Scene) -> bool {
     let is_busy = |line: &Line| {
         [&status.busy, &status.progress, &status.working].iter().any(|own| own.matches(line.text))
     };
-    let mut edges = scene.lines.iter().take(TITLE_ROWS).chain(scene.bottom(STATUS_ROWS + 1));
-    edges.any(|line| status.cancel_key.matches(line.text))
+    edges(scene).any(|line| status.cancel_key.matches(line.text))
         && !scene.lines.iter().any(is_busy)
         && !has_input_box(scene)
+}
+
+/// A program whose only view is a choice ends with it. One with a main view offers help, or to quit.
+fn is_picker(scene: &Scene) -> bool {
+    let status = &scene.profile.status;
+    let is_at_edge = |line: &&Line| line.row < TITLE_ROWS || line.row + 2 >= scene.height();
+    scene.facts.reading() != Some(false)
+        && edges(scene).filter(is_at_edge).any(|line| status.picker_hint.matches(line.text))
+        && !edges(scene).any(|line| status.quit_key.matches(line.text))
+        && !has_input_box(scene)
+}
+
+fn edges<'s, 'a>(scene: &'s Scene<'a>) -> impl Iterator<Item = &'s Line<'a>> {
+    scene.lines.iter().take(TITLE_ROWS).chain(scene.bottom(STATUS_ROWS + 1))
 }

@@ -55,6 +55,16 @@ fn is_option(scene: &Scene, line: &Line) -> bool {
     item.pointer || item.tick.is_some() || scene.profile.dialog.choice_hint.matches(line.text)
 }
 
+/// An input box has a pointer too, but a caret, and no other row at its text's column.
+fn is_option_in_box(scene: &Scene, line: &Line) -> bool {
+    let inside = |row: usize| scene.lines.get(row)?.after("│┃║");
+    let Some(item) = inside(line.row).map(Item::parse) else { return false };
+    let beside = [line.row.wrapping_sub(1), line.row + 1];
+    item.pointer
+        && beside.into_iter().filter_map(inside).any(|own| own.col == item.body.col)
+        && !scene.screen.cells(line.row).any(|cell| cell.style.inverse)
+}
+
 fn shows_work(scene: &Scene) -> bool {
     scene.bottom(STATUS_LINES).any(|line| is_work(scene, line))
 }
@@ -72,13 +82,17 @@ fn has_any_mark(scene: &Scene) -> bool {
             || line.text.ends_with(':') && may_read)
             && !(is_logged(line) && may_be_server)
             || scene.is_hint(line)
-            || is_option(scene, line) && !has_tasks
+            || (is_option(scene, line) || is_option_in_box(scene, line)) && !has_tasks
             || line.after("◆▲").is_some()
     };
     // One that does not read just now may look for keys between naps, so its sign must be near.
     let reach = if may_read { PROMPT_LINES } else { QUESTION_LINES };
     let mark = scene.bottom(reach).find(may_ask);
-    mark.is_some_and(|own| !scene.lines[own.row..].iter().any(|line| is_work(scene, line)))
+    // Whatever prints its work leaves the cursor at the end of it.
+    let has_cursor_gone_back = scene.facts.reading() == Some(true)
+        && scene.cursor.is_some_and(|(column, row)| column > 0 && row + 1 < scene.lines.len());
+    let has_work = |from: usize| scene.lines[from..].iter().any(|line| is_work(scene, line));
+    mark.is_some_and(|own| has_cursor_gone_back || !has_work(own.row))
         || has_open_question(scene, scene.lines.len())
 }
 

@@ -82,9 +82,11 @@ pub(super) fn takes_keys_inline(scene: &Scene) -> bool {
 /// Returns whether the line shows work, or a watcher that waits for no person.
 fn is_work(scene: &Scene, line: &Line) -> bool {
     let status = &scene.profile.status;
-    [&status.busy, &status.progress, &status.working, &status.watching, &status.idle_hint]
-        .iter()
-        .any(|pattern| pattern.matches(line.text))
+    // The edge of a box with heavy lines looks like a progress bar.
+    line.after("┏┗┣┃").is_none_or(|rest| rest.text.contains(char::is_alphanumeric))
+        && [&status.busy, &status.progress, &status.working, &status.watching, &status.idle_hint]
+            .iter()
+            .any(|pattern| pattern.matches(line.text))
 }
 
 /// An agent's box lies between two rules, or has an input mark behind its side or in the last row.

@@ -130,8 +130,9 @@ pub(super) fn is_bottom_edge(scene: &Scene, line: &Line) -> bool {
 pub(in crate::read) fn has_label_at_bottom(scene: &Scene) -> bool {
     let is_label = |line: Line| {
         let words = line.after("└").unwrap_or(line).text;
-        let is_request =
-            line.row + STATUS_ROWS >= scene.height() && scene.profile.status.request.matches(words);
+        let is_request = (line.row + STATUS_ROWS >= scene.height()
+            || line.row + 1 == scene.lines.len())
+            && scene.profile.status.request.matches(words);
         // A command or a search that someone is typing starts with a sign.
         line.after(":/?!").is_none()
             && (is_bottom_edge(scene, &line) || is_request)
