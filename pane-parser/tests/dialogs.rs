@@ -138,3 +138,16 @@ fn ticks_are_sent_from_outside_an_open_text_row() {
         delivery.sent();
     }
 }
+
+#[test]
+fn a_list_with_keys_and_a_counter_is_the_same_prompt_wherever_its_focus_is() {
+    let with_focus = |at: usize| {
+        let [add, exit] = [0, 1].map(|own| if own == at { '>' } else { ' ' });
+        let rows = format!("({}/2)\n{add} [A] Add\n{exit} [X] Exit", at + 1);
+        prompt(&format!("What next?\n{rows}\n\nEnter to select")).unwrap()
+    };
+    let [first, mut second] = [0, 1].map(with_focus);
+    assert_eq!((first.kind, second.highlighted), (Kind::Single, Some(1)));
+    second.highlighted = Some(0);
+    assert_eq!(first, second);
+}

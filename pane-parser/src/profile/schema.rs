@@ -138,6 +138,7 @@ pub(crate) struct Dialog {
     pub choice_hint: Pattern,
     pub trailer: Pattern,
     pub search: Pattern,
+    pub position: Pattern,
     pub panel: Pattern,
     pub info_panel: Pattern,
     pub parks_cursor: bool,

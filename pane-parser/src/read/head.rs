@@ -17,6 +17,7 @@ pub(super) fn read(scene: &Scene, region: &Region, end: usize, tail: &Tail) -> P
         line.is_blank()
             || scene.profile.options.more_above.matches(line.text)
             || dialog.search.matches(line.text)
+            || dialog.position.matches(line.text)
             || line.style().dim
                 && dialog.trailer.find(line.text).is_some_and(|hint| hint.start() == 0)
     };

@@ -16,10 +16,7 @@ pub(super) fn find<'a>(scene: &Scene, region: &Region<'a>) -> Option<Rows<'a>> {
     let follows_box = |at: usize| at > 0 && Item::parse(lines[at - 1]).tick.is_some();
     let is_marked = |at: usize, item: &Item| {
         let is_submit = || follows_box(at) && wording.submit.matches(item.label.text);
-        // Under `[A] Add`, the `[X]` of `[X] Exit` is a key.
-        let is_key = || at > 0 && has_key(Item::parse(lines[at - 1]).label);
-        !item.label.is_blank()
-            && (item.tick.is_some() && (item.pointer || !is_key()) || item.pointer && !is_submit())
+        !item.label.is_blank() && (item.tick.is_some() || item.pointer && !is_submit())
     };
     // Hints that wrap may start their next row with the bullet that sets them apart.
     // A label may read like a hint, as `← Back` does, but has another option above it.
@@ -37,7 +34,7 @@ pub(super) fn find<'a>(scene: &Scene, region: &Region<'a>) -> Option<Rows<'a>> {
     let (anchor, model) = (0..lines.len())
         .rev()
         .take(MAX_LINES)
-        .map(|at| (at, Item::parse(lines[at])))
+        .map(|at| (at, item_at(lines, at)))
         .find(|(at, item)| is_marked(*at, item) && !is_hint(*at))?;
     if let Some(rows) =
         in_paragraphs(lines, anchor, &model).or_else(|| double_spaced(lines, anchor, &model))
@@ -160,8 +157,17 @@ pub(super) fn find<'a>(scene: &Scene, region: &Region<'a>) -> Option<Rows<'a>> {
     Some(rows)
 }
 
-fn has_key(label: Line) -> bool {
-    matches!(label.text.as_bytes(), [b'[', key, b']', b' ', ..] if key.is_ascii_alphabetic())
+/// Under `[A] Add`, the `[X]` of `[X] Exit` is a key and no tick box.
+fn item_at<'a>(lines: &[Line<'a>], at: usize) -> Item<'a> {
+    let item = Item::parse(lines[at]);
+    let has_key = |line: &Line| {
+        let label = Item::parse(*line).label.text.as_bytes();
+        matches!(label, [b'[', key, b']', b' ', ..] if key.is_ascii_alphabetic())
+    };
+    match item.tick.is_some() && lines[..at].last().is_some_and(has_key) {
+        true => Item { tick: None, label: item.body, ..item },
+        false => item,
+    }
 }
 
 /// A library's question may go on for some rows at the labels' column. Those are faint or bold, where
