@@ -99,6 +99,10 @@ fn a_word_beside_the_numbers_of_a_menu_is_typed_and_entered() {
         ("[1] a\n[2] b\nKeep which [1 - 2, all]: ", "all\n"),
         ("1: a\n2: b\nEnter a number (or \"all\") [all]: ", "all\n"),
         ("1) a\n2) b\nq) Quit\nChoice: ", "q\n"),
+        ("1) a  2) b  q) Quit\nChoice: ", "q\n"),
+        ("1. a\n2. b\nq. Quit\n=====\nChoice: ", "q\n"),
+        ("1) a\n2) b\nChoose 1-2 or q to quit: ", "q\n"),
+        ("1) a\n2) b\nSelect (1/2/q): ", "q\n"),
         ("1) a\n2) b\n\nb) Back\nq) Quit\n\nChoice: ", "b\n"),
     ];
     for (menu, wanted) in cases {
@@ -106,6 +110,27 @@ fn a_word_beside_the_numbers_of_a_menu_is_typed_and_entered() {
     }
     let parts = read("1) Fast\n2) Full\n   a) lint\n   b) test\nChoice: ", Blocked("ask"));
     assert_eq!(labels(parts), ["Fast", "Full"]);
+}
+
+#[test]
+fn a_menu_has_the_same_options_in_each_layout() {
+    let menus = [
+        "  S - Start\n  T - Stop\n  Q - Quit\n",
+        "s: Start\nt: Stop\nq: Quit\n",
+        "[S]tart\n(T) Stop\n[Q]uit\n",
+        "a) Start  b) Stop\nq) Quit\n",
+        "a) Start\nb) Stop\n\nq) Quit\n-----\n",
+        "1) Start\n2) Stop\n\n0) Quit\n\n",
+        "1 - Start\n2 - Stop\nQ - Quit\n",
+        "1) Start\n2) Stop\nq) Quit\nChoice: 1\n\n1) Start\n2) Stop\nq) Quit\n",
+    ];
+    for menu in menus {
+        let reading = read(&format!("{menu}Choice: "), Blocked("ask"));
+        assert_eq!(labels(reading), ["Start", "Stop", "Quit"], "{menu}");
+    }
+    for other in ["1) Start 2) Stop\n3) Log 4) Quit\n", "I: Starting\nW: Low on space\n"] {
+        assert!(labels(read(&format!("{other}Choice: "), Blocked("ask"))).is_empty(), "{other}");
+    }
 }
 
 #[test]
@@ -402,7 +427,7 @@ fn node_gets_a_capital_yes_where_it_shows_one() {
 
 #[test]
 fn answers_that_the_rows_above_offer_are_suggested() {
-    let cases: [(&str, &[&str]); 12] = [
+    let cases: [(&str, &[&str]); 14] = [
         ("Engines: sqlite, postgres\nEngine [sqlite]: ", &["sqlite", "postgres"]),
         ("Available themes:\n - light\n - dark\nTheme: ", &["light", "dark"]),
         ("Sizes:\n\n  small large\n\nSize [small]: ", &["small", "large"]),
@@ -412,6 +437,8 @@ fn answers_that_the_rows_above_offer_are_suggested() {
         ("  a  abort    c  continue\nInterrupted? ", &["a", "c"]),
         ("Commands: [o]pen, [q]uit\nserver> ", &["o", "q"]),
         ("Use SSL? t/f: ", &["t", "f"]),
+        ("[1] Start [2] Stop [q] Quit\nChoice: ", &["1", "2", "q"]),
+        ("a) Start b) Stop\nChoice: ", &["a", "b"]),
         ("Command (e/encrypt, d/decrypt): ", &["e", "d"]),
         ("<ENTER> to check again, [s] to skip or [q] to quit: ", &["", "s", "q"]),
         ("Run the script? (This could take an hour) ", &["y", "n"]),

@@ -210,6 +210,17 @@ fn a_label_gets_a_card_only_if_its_program_polls_the_terminal() {
 }
 
 #[test]
+fn a_script_that_takes_one_key_for_its_menu_gets_that_key_and_no_more() {
+    let (world, chat) = World::with(Service::Telegram);
+    for (title, flags) in [("Shown", "-n1"), ("Hidden", "-rsn1")] {
+        let menu = format!(r"printf '{title} menu:\n1) Start\n2) Stop\nq) Quit\n'");
+        let pane = world.ask(&format!(r#"{menu}; read {flags} -p '> ' key; echo " got=[$key]""#));
+        chat.tap(&chat.card_offering(title, "Quit"), "Quit");
+        assert_eq!(pane.result(), "q");
+    }
+}
+
+#[test]
 fn a_prompt_that_has_not_taken_its_answer_offers_the_keypad() {
     let (world, chat) = World::with(Service::Telegram);
     // It looks like any other list, and takes only digits.

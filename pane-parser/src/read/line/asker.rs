@@ -1,7 +1,7 @@
 //! This module tells who is behind the cursor's line: a program that asks, a shell, a REPL or a filter.
 
 use super::cursor_line::{self, CursorLine, cursor_line};
-use super::{menu, text};
+use super::{entry, text};
 use crate::read::item::Item;
 use crate::read::scene::Scene;
 use crate::read::waiting;
@@ -53,6 +53,12 @@ pub(super) fn is_sigil_asking(scene: &Scene) -> bool {
             && last.contains(" >");
         if is_under_question || has_label || is_behind_question || is_indented {
             return scene.facts.has_only_scripts();
+        }
+        // A line editor echoes for itself.
+        if waiting::is_script_waiting(scene) && scene.facts.echo() == Some(true)
+            || waiting::is_shell_script_waiting(scene)
+        {
+            return true;
         }
         // A line editor that polls may be any REPL's, so its request must lead on to the mark.
         let may_be_polling = scene.facts.reading().is_none()
@@ -115,7 +121,7 @@ pub(in crate::read) fn follows_menu(scene: &Scene) -> bool {
     };
     let has_prompt = row == last.row;
     // Only with nothing else to wait for, a letter and a gap make an entry too.
-    let letter_of = |line: &Line| match menu::lettered_entry(line.text) {
+    let letter_of = |line: &Line| match entry::lettered_entry(line.text) {
         Some(entry) => entry.word,
         None => (line.segments().next())
             .filter(|key| !has_prompt && key.text.len() == 1 && key.end() < line.end())
@@ -141,7 +147,7 @@ pub(in crate::read) fn follows_menu(scene: &Scene) -> bool {
 fn follows_numbers(scene: &Scene) -> bool {
     let mut rows = scene.bottom(scene.lines.len()).skip(1).peekable();
     let count =
-        std::iter::from_fn(|| rows.next_if(|own| menu::entries(own.text).is_some())).count();
+        std::iter::from_fn(|| rows.next_if(|own| entry::entries(own.text).is_some())).count();
     count > 1 && rows.next().is_some_and(|heading| scene.profile.line.chooses.matches(heading.text))
 }
 

@@ -4,6 +4,7 @@
 use once_cell::sync::Lazy;
 use regex::Regex;
 
+use super::keyed;
 use super::suggestions::{as_typed, explained_keys, has_default_among, words};
 use crate::prompt::Suggestion;
 use crate::read::scene::Scene;
@@ -29,13 +30,22 @@ pub(super) fn suggestions(scene: &Scene, question: &str, above: &str) -> Option<
         .collect();
     rows.reverse();
     let mut ends = (0..=rows.len()).rev().take(MAX_REMARKS + 1);
-    ends.find_map(|end| menu(scene, question, &rows[..end], &rows[end..]))
+    in_one_row(scene, question, &rows)
+        .or_else(|| ends.find_map(|end| menu(scene, question, &rows[..end], &rows[end..])))
         .or_else(|| offered_words(scene, question, &rows))
         .or_else(|| {
             // A question with words of its own may follow one that has taken such a key.
             let is_mark = !question.contains(' ') && question.ends_with('>');
             explained_keys(scene, rows.last().filter(|_| is_mark)?)
         })
+}
+
+/// Reads a menu that fits on the last row, such as `[1] Start [2] Stop [q] Quit`.
+fn in_one_row(scene: &Scene, question: &str, rows: &[&str]) -> Option<Vec<Suggestion>> {
+    let (last, above) = rows.split_last()?;
+    let is_whole = keyed::find(last)?.span == (0..last.len())
+        && above.last().is_none_or(|row| entries(row).is_empty());
+    explained_keys(scene, last).filter(|_| is_whole && scene.asks_for_entry(question))
 }
 
 /// Reads the menu that `rows` end in. `remarks` stand between it and the question.

@@ -1,8 +1,9 @@
 //! This module reads a printed menu whose answer is a typed number or letter, as with bash's `select`.
 
-use once_cell::sync::Lazy;
-use regex::Regex;
-
+use super::entry::{
+    entries, has_next_entry, indent, lettered_entry, letters_under_numbers, letters_upwards,
+    take_letters_behind, words_beside_range,
+};
 use super::text::without_default;
 use super::{CursorLine, split_typed};
 use crate::prompt::{Choice, Prompt};
@@ -10,27 +11,15 @@ use crate::read::scene::Scene;
 use crate::read::waiting;
 use crate::screen;
 
-/// This matches `1) `, `1. `, `1: `, `1> `, `1 - `, `(1) ` or `[1] `, at the start of a line or a column.
-/// A mark may stand before the default.
-static NUMBER: Lazy<Regex> = Lazy::new(|| {
-    Regex::new(
-        r"(?:^\s*(?:[>*] +)?|\s{2,})(?:[\[(]([0-9]{1,3})[\])]:?|([0-9]{1,3})(?:[).:>]| -))\s+",
-    )
-    .expect("valid")
-});
-
 pub(super) fn read(
     scene: &Scene,
     cursor_line: &CursorLine,
     above: &mut Vec<(usize, String)>,
 ) -> Option<Prompt> {
     let (asked, typed) = split_typed(scene, cursor_line);
-    let (before_letters, lettered) = letters_under_numbers(above);
-    let is_answer = typed.bytes().all(|b| b.is_ascii_digit())
-        || words_beside_range(asked).any(|option| option.label.starts_with(typed))
-        || lettered.iter().any(|option| option.word.as_deref() == Some(typed));
-    if cursor_line.on_next_row && !scene.facts.waits_for_line()
-        || !is_answer
+    let is_number = typed.bytes().all(|b| b.is_ascii_digit());
+    let is_entry = || entries(asked).is_some() || lettered_entry(asked).is_some();
+    if cursor_line.on_next_row && (!scene.facts.waits_for_line() || is_entry())
         || asked.bytes().all(|b| b.is_ascii_digit()) && !cursor_line.has_mark
     {
         return None;
@@ -38,6 +27,7 @@ pub(super) fn read(
     let mut prompt =
         Prompt { question: asked.to_owned(), typed: Some(typed.to_owned()), ..Prompt::default() };
     if cursor_line.has_mark && !cursor_line.below.is_empty() {
+        is_number.then_some(())?;
         let lines =
             cursor_line.below.iter().map(|line| entries(line.text.trim_start_matches(['❯', '>'])));
         prompt.options = in_order(lines.map_while(|entries| entries).flatten().collect())?;
@@ -62,6 +52,7 @@ pub(super) fn read(
         let is_remark =
             |text: &str| text.starts_with(" (") && text.ends_with(')') && entries(text).is_none();
         let is_content = |text: &str| text.contains(char::is_alphanumeric) && !is_remark(text);
+        let (before_letters, lettered) = letters_under_numbers(above);
         let end = above[..before_letters].iter().rposition(|(_, text)| is_content(text))? + 1;
         // Under numbered headings, indented rows are a wizard's earlier questions.
         let may_have_details = wording.chooses.matches(asked) && !cursor_line.text.starts_with(' ');
@@ -76,13 +67,24 @@ pub(super) fn read(
             found => found,
         };
         let is_one_column = lines.iter().all(|entries| entries.len() == 1);
-        let options: Vec<Choice> = lines.into_iter().rev().flatten().collect();
+        let mut options: Vec<Choice> = lines.into_iter().rev().flatten().collect();
+        let in_columns: Vec<Choice> = options.iter_mut().flat_map(take_letters_behind).collect();
+        let lettered = [in_columns, lettered].concat();
         let heading = above[..start].last().filter(|_| !asked.contains(char::is_alphabetic));
         let request = heading.map_or(asked, |(_, text)| text);
         let skips_numbers =
             is_one_column && wording.chooses.matches(request) && is_rising(&options);
         prompt.options = if skips_numbers { options } else { in_order(options)? };
-        prompt.options.extend(lettered.into_iter().chain(words_beside_range(asked)));
+        let key = |own: &Choice| own.word.as_deref().map(str::to_lowercase);
+        let is_new = |own: &Choice| lettered.iter().all(|other| key(other) != key(own));
+        let words: Vec<Choice> = words_beside_range(asked).filter(is_new).collect();
+        prompt.options.extend(lettered.into_iter().chain(words));
+        let is_typed = |own: &Choice| own.word.as_ref().is_some_and(|word| word.starts_with(typed));
+        if !is_number && !prompt.options.iter().any(is_typed)
+            || prompt.options.iter().any(has_next_entry)
+        {
+            return None;
+        }
         above.truncate(start);
         // `#?` says nothing; the line above the menu does.
         if !asked.contains(char::is_alphabetic)
@@ -93,25 +95,6 @@ pub(super) fn read(
     }
     scene.supports("the cursor waits for a number from a printed menu");
     Some(prompt)
-}
-
-/// Returns the entries such as `q) Quit` that end a numbered menu, and the index of the row after its
-/// numbers. Rows that are indented further are the parts of its last entry.
-fn letters_under_numbers(rows: &[(usize, String)]) -> (usize, Vec<Choice>) {
-    let texts = || rows.iter().map(|(_, text)| text.as_str());
-    let end = texts().rposition(|text| !text.is_empty() && lettered_entry(text).is_none());
-    let Some(last) = end.filter(|at| entries(&rows[*at].1).is_some()) else {
-        return (rows.len(), Vec::new());
-    };
-    let is_aligned = |text: &str| text.is_empty() || indent(text) <= indent(&rows[last].1) + 1;
-    match texts().skip(last + 1).all(is_aligned) {
-        true => (last + 1, texts().skip(last + 1).filter_map(lettered_entry).collect()),
-        false => (rows.len(), Vec::new()),
-    }
-}
-
-fn indent(text: &str) -> usize {
-    text.len() - text.trim_start().len()
 }
 
 /// Returns the index of a menu's first row, and the entries of each row from the bottom up. If
@@ -130,6 +113,10 @@ fn entries_upwards(
             end + 1 + screen::width(word) > width
         })
     };
+    // A gap may set entries apart from a group of others. A wizard's steps stand alone.
+    let ends_group =
+        |gap: usize| gap > 1 && rows[gap - 2..gap].iter().all(|(_, text)| entries(text).is_some());
+    let has_first = |lines: &[Vec<Choice>]| lines.iter().flatten().any(|own| own.number == Some(1));
     let mut start = rows.len();
     let mut lines: Vec<Vec<Choice>> = Vec::new();
     for (at, (_, text)) in rows.iter().enumerate().rev() {
@@ -153,6 +140,10 @@ fn entries_upwards(
                 lines.push(found);
             }
             None if may_have_details && indent(text) > 0 => continue,
+            None if text.is_empty()
+                && details.is_empty()
+                && !has_first(&lines)
+                && ends_group(at) => {}
             _ => break,
         }
         start = at;
@@ -212,23 +203,6 @@ fn unmarked_upwards(rows: &[(usize, String)]) -> Option<(usize, Vec<Vec<Choice>>
     (is_counted && rows[..start].last()?.1.ends_with(['?', ':'])).then_some((start, lines))
 }
 
-/// Returns the answers that a question lists after its numbers, as in `[1 - 2, all, quit]` and
-/// `number or "all"`.
-fn words_beside_range(question: &str) -> impl Iterator<Item = Choice> {
-    static WORDS: Lazy<Regex> = Lazy::new(|| {
-        Regex::new(r#"[\[(][0-9]+ ?- ?[0-9]+((?:, ?[a-z]+)+)[\])]|[ (]or (["'][a-z]+)["']\)?(?: \[\w+\])?:"#)
-            .expect("valid")
-    });
-    let words = WORDS.captures(question).and_then(|found| found.get(1).or(found.get(2)));
-    words.into_iter().flat_map(|words| words.as_str().split([',', '"', '\'']).skip(1)).map(|word| {
-        Choice {
-            label: word.trim().to_owned(),
-            word: Some(word.trim().to_owned()),
-            ..Choice::default()
-        }
-    })
-}
-
 /// Reads a menu that has its question above it, and the cursor on the row under its last entry.
 pub(super) fn read_above_cursor(
     scene: &Scene,
@@ -247,9 +221,10 @@ pub(super) fn read_above_cursor(
     if !question.ends_with('?') && !scene.profile.line.chooses.matches(&question) {
         return None;
     }
-    let options: Vec<Choice> = lines.into_iter().rev().flatten().collect();
-    let is_lettered = options.len() >= 2 && options.iter().all(|option| option.number.is_none());
-    let options = if is_lettered { options } else { in_order(options)? };
+    let (numbered, lettered): (Vec<Choice>, Vec<Choice>) =
+        lines.into_iter().rev().flatten().partition(|option| option.number.is_some());
+    let is_lettered = numbered.is_empty() && lettered.len() >= 2;
+    let options = if is_lettered { lettered } else { [in_order(numbered)?, lettered].concat() };
     above.truncate(heading);
     scene.supports("the cursor waits for a number from a printed menu");
     Some(Prompt { question, options, typed: Some(String::new()), ..Prompt::default() })
@@ -263,53 +238,27 @@ pub(super) fn read_lettered(
     above: &mut Vec<(usize, String)>,
 ) -> Option<Prompt> {
     let (asked, typed) = split_typed(scene, cursor_line);
-    let mut options: Vec<Choice> =
-        above.iter().rev().map_while(|(_, text)| lettered_entry(text)).collect();
-    options.reverse();
+    let (start, options) = letters_upwards(above);
     let is_listed = |option: &Choice| {
         asked.split(|c: char| !c.is_alphabetic()).any(|word| option.word.as_deref() == Some(word))
     };
     let is_asked = options.iter().all(is_listed)
-        || scene.facts.waits_for_line() && scene.asks_for_entry(asked);
+        || (scene.facts.waits_for_line() || waiting::is_blocked(scene))
+            && scene.asks_for_entry(asked);
     // Under numbers, the letters are only the end of the menu, or the parts of its last entry.
-    let mut before = above[..above.len() - options.len()].iter().map(|(_, text)| text);
-    let follows_numbers =
-        before.rfind(|text| !text.is_empty()).and_then(|text| entries(text)).is_some();
-    if options.len() < 2 || cursor_line.on_next_row || !is_asked || follows_numbers {
+    let before = above[..start].iter().rfind(|(_, text)| !text.is_empty());
+    let follows_numbers = before.is_some_and(|(_, text)| entries(text).is_some());
+    // Such rows may also explain the two answers of a yes-or-no question.
+    let words = options.iter().filter_map(|option| option.word.as_deref());
+    let is_confirm = options.len() == 2 && scene.has_yes_and_no(words) && asked.contains('?');
+    if options.len() < 2 || cursor_line.on_next_row || !is_asked || follows_numbers || is_confirm {
         return None;
     }
-    above.truncate(above.len() - options.len());
+    above.truncate(start);
     let heading = above.pop_if(|(_, text)| text.ends_with(['?', ':']));
     scene.supports("the cursor waits for a letter from a printed menu");
     let question = heading.map_or(asked.to_owned(), |(_, text)| text);
     Some(Prompt { question, options, typed: Some(typed.to_owned()), ..Prompt::default() })
-}
-
-pub(super) fn lettered_entry(line: &str) -> Option<Choice> {
-    let (letter, label) = line.trim().trim_start_matches(['[', '(']).split_once([')', ']', '.'])?;
-    let label = label.trim_start_matches(':').strip_prefix(' ')?;
-    (letter.len() == 1 && letter.contains(char::is_alphabetic)).then(|| Choice {
-        label: label.to_owned(),
-        word: Some(letter.to_owned()),
-        ..Choice::default()
-    })
-}
-
-/// Returns the numbered entries that make up a whole line.
-pub(super) fn entries(line: &str) -> Option<Vec<Choice>> {
-    let marks: Vec<_> = NUMBER.captures_iter(line).collect();
-    marks.first().filter(|first| first.get_match().start() == 0)?;
-    let ends = marks.iter().skip(1).map(|next| next.get_match().start()).chain([line.len()]);
-    let entry = |(mark, end): (&regex::Captures, usize)| {
-        let number = mark.get(1).or(mark.get(2))?.as_str();
-        Some(Choice {
-            label: line[mark.get_match().end()..end].trim().to_owned(),
-            number: Some(number.parse().ok()?),
-            word: Some(number.to_owned()),
-            ..Choice::default()
-        })
-    };
-    marks.iter().zip(ends).map(entry).collect()
 }
 
 /// Columns may count down or across. Either way, no number may be missing.

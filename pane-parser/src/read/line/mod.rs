@@ -2,6 +2,7 @@
 
 mod asker;
 mod cursor_line;
+mod entry;
 mod keyed;
 mod letters;
 mod listed_above;

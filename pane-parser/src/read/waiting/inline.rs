@@ -1,7 +1,10 @@
 //! This module decides whether a program that takes keys under the shell's output waits for a
 //! person. Where it has left its cursor says how plain its question must be.
 
-use super::{STATUS_LINES, has_input_box, is_blocked, is_logged, is_work};
+use super::{
+    STATUS_LINES, has_input_box, is_blocked, is_logged, is_script_waiting, is_shell_script_waiting,
+    is_work,
+};
 use super::{line_before_cursor, lists_shortcuts, may_only_listen};
 use crate::read::item::Item;
 use crate::read::scene::Scene;
@@ -26,6 +29,8 @@ pub(super) fn sign(scene: &Scene) -> Option<&'static str> {
     }
     let (waits, sign) = if facts.cursor_visible == Some(false) {
         (has_any_mark(scene), "a program takes keys, and hides its cursor under a question")
+    } else if column == 0 && row >= scene.lines.len() && is_shell_script_waiting(scene) {
+        (!shows_work(scene), "a script is blocked until a key is pressed")
     } else if column == 0 && row >= scene.lines.len() {
         // A script that has made its terminal raw may look for keys between naps.
         let may_poll = facts.has_only_scripts() && facts.is_relayed();
@@ -176,8 +181,7 @@ fn has_cursor_behind_label(scene: &Scene) -> bool {
         || text.contains("$ ")
         || scene.profile.status.shell_prompt.matches(text);
     // A REPL that is a script edits its line with a library, and is never simply blocked.
-    let is_script =
-        scene.facts.has_only_scripts() && is_blocked(scene) && !scene.facts.only_listens();
+    let is_script = is_script_waiting(scene);
     // A status has its figure right behind its label, where a question has its default in brackets.
     let is_status =
         || text.split_once(": ").is_some_and(|(_, rest)| rest.starts_with(char::is_numeric));

@@ -142,6 +142,19 @@ pub(super) fn is_blocked(scene: &Scene) -> bool {
     scene.facts.reading() == Some(true) && !has_event_loop(scene)
 }
 
+/// Returns whether a script is blocked on the terminal, and runs nothing else.
+pub(super) fn is_script_waiting(scene: &Scene) -> bool {
+    scene.facts.has_only_scripts() && is_blocked(scene) && !scene.facts.only_listens()
+}
+
+/// A shell script has no second thread that could be at work meanwhile, and no line editor that blocks.
+pub(super) fn is_shell_script_waiting(scene: &Scene) -> bool {
+    let command = scene.facts.current_command.as_deref().unwrap_or("");
+    is_script_waiting(scene)
+        && scene.facts.foreground().len() == 1
+        && scene.profile.status.shells.matches(command)
+}
+
 fn may_only_listen(scene: &Scene) -> bool {
     has_event_loop(scene) || scene.facts.only_listens()
 }
