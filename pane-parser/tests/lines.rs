@@ -86,6 +86,11 @@ fn second_option_is_typed_and_entered() {
         ("Overwrite a.txt? (enter \"h\" for help) [Ynaqdhm] ", Raw("thor"), "n\n"),
         ("Press [r] to retry or [q] to quit: ", Blocked("ask"), "q\n"),
         ("[0]: one\n[1]: two\nSelect: ", Blocked("ask"), "1\n"),
+        ("Do you accept the terms? [yes|no]\n[no] >>> ", Blocked("script"), "no\n"),
+        ("Do you accept the terms? [yes|no]\n>>> ", Blocked("script"), "no\n"),
+        ("==> Install it? [Y/n]\n==> ", Blocked("yay"), "n\n"),
+        ("Are you sure? Type 'yes' or 'no': ", Blocked("ask"), "no\n"),
+        ("Are you sure? Enter y or n: ", Blocked("ask"), "n\n"),
         ("1. Start\n0. Quit\n--------\nChoice: ", Blocked("menu.sh"), "0\n"),
     ];
     for (text, pane, wanted) in cases {
@@ -128,7 +133,9 @@ fn a_menu_has_the_same_options_in_each_layout() {
         let reading = read(&format!("{menu}Choice: "), Blocked("ask"));
         assert_eq!(labels(reading), ["Start", "Stop", "Quit"], "{menu}");
     }
-    for other in ["1) Start 2) Stop\n3) Log 4) Quit\n", "I: Starting\nW: Low on space\n"] {
+    for other in
+        ["1) Start 2) Stop\n3) Log 4) Quit\n", "I: Starting\nW: Low on space\n", "x: 3\ny: 4\n"]
+    {
         assert!(labels(read(&format!("{other}Choice: "), Blocked("ask"))).is_empty(), "{other}");
     }
 }
@@ -203,6 +210,8 @@ fn lookalike_is_neither_asked_nor_waited_on() {
         ("Exit code of the job: 0", Raw("ssh")),
         (" › Press q to quit.\n › Press Enter to run again.", Raw("node")),
         ("State: running", Raw("node")),
+        ("M - modified\nA - added\n>>> ", Raw("python3")),
+        ("x = 1\ny = 2\nsqlite> ", Raw("sqlite3")),
     ];
     for (text, pane) in cases {
         let reading = read(text, pane);

@@ -121,7 +121,9 @@ pub(in crate::read) fn follows_menu(scene: &Scene) -> bool {
     };
     let has_prompt = row == last.row;
     // Only with nothing else to wait for, a letter and a gap make an entry too.
-    let letter_of = |line: &Line| match entry::lettered_entry(line.text) {
+    let letter_of = |line: &Line| match entry::lettered_entry(line.text)
+        .filter(|_| entry::has_bracket(line.text))
+    {
         Some(entry) => entry.word,
         None => (line.segments().next())
             .filter(|key| !has_prompt && key.text.len() == 1 && key.end() < line.end())

@@ -165,20 +165,30 @@ pub(super) fn is_fed_by_script(scene: &Scene) -> bool {
     scene.facts.waits_for_line() && !scene.has_only_shells()
 }
 
-/// Finds the question whose answer is typed after a bare `>`. Returns the question's first row, and
-/// the question and the answer as one line.
+/// Finds the question whose answer is typed after a bare mark, such as `>`, `==>` or `[no] >>>`. Returns
+/// the question's first row, and the question and the answer as one line.
 fn question_above(scene: &Scene, cursor_line: &CursorLine) -> Option<(usize, String)> {
-    let typed =
-        cursor_line.text.trim_start().strip_prefix("> ").filter(|_| !cursor_line.on_next_row)?;
+    let text = cursor_line.text.trim_start();
+    let (mark, typed) = text.split_once("> ").filter(|_| !cursor_line.on_next_row)?;
+    let default = mark.trim_end_matches(['>', '=', '-', ' ']);
+    let is_default = default.starts_with('[') && default.ends_with(']') && !default.contains(' ');
+    if !mark.is_empty() && !((default.is_empty() || is_default) && is_fed_by_script(scene)) {
+        return None;
+    }
     let line = scene.lines[..cursor_line.first_row].iter().rev().take(2).find(|l| !l.is_blank())?;
     let first_row = start_of_line(scene, line.row);
     let question = joined(scene, first_row, line.row);
+    let question = question
+        .strip_prefix(&format!("{mark}> "))
+        .filter(|_| !mark.is_empty())
+        .unwrap_or(&question);
     let is_open = question.ends_with("]:")
         || is_fed_by_script(scene)
             && (question.ends_with(['?', ':'])
                 || question.contains("? ") && question.ends_with([']', ')']));
-    (is_open && !scene.profile.status.shell_prompt.matches(&question))
-        .then(|| (first_row, format!("{question} {typed}")))
+    let gap = if is_default { " " } else { "" };
+    (is_open && !scene.profile.status.shell_prompt.matches(question))
+        .then(|| (first_row, format!("{question}{gap}{default} {typed}")))
 }
 
 /// Finds the question above a line that has only its default, such as `[no]:`. Returns the same as

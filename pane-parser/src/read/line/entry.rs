@@ -43,7 +43,7 @@ pub(super) fn has_next_entry(entry: &Choice) -> bool {
 /// a log.
 pub(super) fn lettered_entry(line: &str) -> Option<Choice> {
     static ENTRY: Lazy<Regex> = Lazy::new(|| {
-        Regex::new(r"^(?:[\[(]?([A-Za-z])(?:[\]).]:?| [-=]) +|([a-z]): +|[\[(](?<first>[A-Za-z])[\])])([^ ].*)")
+        Regex::new(r"^(?:[\[(]?([A-Za-z])(?:[\]).]:?| -) +|([a-z]): +|[\[(](?<first>[A-Za-z])[\])])([^ ].*)")
             .expect("valid")
     });
     let found = ENTRY.captures(line.trim())?;
@@ -54,9 +54,16 @@ pub(super) fn lettered_entry(line: &str) -> Option<Choice> {
             (format!("{letter}{rest}"), letter.to_lowercase())
         }
         Some(_) => return None,
+        // In `x: 3`, the letter is the name of a value.
+        None if !has_bracket(line) && !rest.starts_with(char::is_alphabetic) => return None,
         None => (rest.to_owned(), letter.to_owned()),
     };
     Some(Choice { label, word: Some(letter), ..Choice::default() })
+}
+
+/// Returns whether a lettered entry has a mark that plain output seldom has.
+pub(super) fn has_bracket(entry: &str) -> bool {
+    entry.split_whitespace().next().is_some_and(|key| key.contains([')', ']', '.']))
 }
 
 /// Returns the lettered entries that the rows end in, and the index of the first. Gaps and rules may

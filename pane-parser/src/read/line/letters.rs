@@ -129,7 +129,7 @@ fn unnamed(scene: &Scene, cursor_line: &CursorLine, above: &[(usize, String)]) -
         question.rsplit_once(" or ").is_some_and(|(_, last)| wording.wants_text.matches(last));
     if wording.yes_no.matches(question) && !takes_text {
         // A default that is spelt out may have to be typed so.
-        let default = question.trim_end_matches([':', ']', ')']).to_lowercase();
+        let default = question.trim_end_matches(|c: char| !c.is_alphanumeric()).to_lowercase();
         let is_spelt = default.ends_with("yes") || default.ends_with("no");
         let (yes, no) = if is_spelt { ("yes", "no") } else { ("y", "n") };
         return Some(confirm(question, yes, no, typed));
