@@ -128,7 +128,7 @@ fn measure(case: &Case, name: &str) -> Vec<Finding> {
         for fault in new.iter().filter(|own| !is_fine(own)) {
             let labels = card.iter().flatten().flat_map(Message::labels).collect::<Vec<_>>();
             println!("--- {name}: {fault:?} {labels:?}\n{}", pane.screen().trim_end());
-            if *fault == Finding::AnswerLost {
+            if matches!(fault, Finding::AnswerLost | Finding::FalseAlarm) {
                 chat.messages().iter().for_each(|own| println!("{:?}", own.text));
             }
         }

@@ -85,6 +85,7 @@ pub(crate) struct Status {
     pub idle_hint: Pattern,
     pub request: Pattern,
     pub field_label: Pattern,
+    pub command_label: Pattern,
     pub yes_no_row: Pattern,
     pub legend: Pattern,
     pub multiplexers: Pattern,

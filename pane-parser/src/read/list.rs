@@ -108,9 +108,7 @@ fn assemble(scene: &Scene, region: &Region, rows: &Rows, tail: &Tail) -> Option<
     let has_pointer = rows.rows.iter().any(|row| row.item.pointer);
     match shape.map(|(shape, _)| shape) {
         Some(Shape::Box) => prompt.kind = Kind::Multi,
-        Some(Shape::Dot) if are_dots_ticks(scene, region, rows, tail, &hints) => {
-            prompt.kind = Kind::Multi
-        }
+        Some(Shape::Dot) if are_dots_ticks(scene, rows, tail, &hints) => prompt.kind = Kind::Multi,
         Some(Shape::Dot) => {
             let lit = prompt.options.iter().enumerate().filter(|(_, o)| o.checked == Some(true));
             prompt.highlighted = highlight::only(lit.map(|(index, _)| index));
@@ -153,19 +151,18 @@ fn assemble(scene: &Scene, region: &Region, rows: &Rows, tail: &Tail) -> Option<
     Some(prompt)
 }
 
-/// Bullets beside a pointer are tick boxes, unless the one that is on only follows the pointer. Under
-/// a prompt library's question they are even then, since its single choice has no bullets.
-fn are_dots_ticks(scene: &Scene, region: &Region, rows: &Rows, tail: &Tail, hints: &str) -> bool {
+/// Bullets beside a pointer are tick boxes, unless the one that is on only follows the pointer. With
+/// questionary's `»` they are even then, since its single choice has no bullets.
+fn are_dots_ticks(scene: &Scene, rows: &Rows, tail: &Tail, hints: &str) -> bool {
     let wording = &scene.profile.options;
     let items = || rows.rows.iter().map(|row| row.item);
     let follows_pointer = items().all(|own| own.tick.is_some_and(|(_, on)| on) == own.pointer);
-    let is_from_library =
-        region.lines[..rows.start].iter().rev().take(4).any(head::is_library_question);
+    let is_questionary = items().any(|own| own.line.first() == Some('»'));
     !wording.no_ticks_when.matches(hints)
         && (wording.ticks_when.matches(hints)
             || items().any(|own| own.pointer)
                 && !tail.has_footer()
-                && (is_from_library || !follows_pointer))
+                && (is_questionary || !follows_pointer))
 }
 
 /// Without a footer or a frame, other signs must show that the list is live and whole.

@@ -124,6 +124,7 @@ pub(super) fn find<'a>(scene: &Scene, region: &Region<'a>) -> Option<Rows<'a>> {
         rows.end = at + 1;
     }
     rows.all_is_label = true;
+    drop_column_of_numbers(&mut rows.rows);
     join_description(&mut rows.rows);
     drop_headings(scene, &mut rows.rows, lines.get(rows.end).is_some_and(is_scroll_mark));
     if let [row] = &rows.rows[..]
@@ -187,6 +188,21 @@ fn end_of_question(lines: &[Line], start: usize, pointed: usize) -> usize {
         others.peek().is_some() && others.all(|line| line.style() == Default::default());
     let is_asked = lines[..start].last().is_some_and(head::is_library_question);
     if is_asked && are_plain { start + count } else { start }
+}
+
+/// In `1  US`, the number only counts the rows, and the label is in the next column.
+fn drop_column_of_numbers(rows: &mut [Row]) {
+    let number = |row: &Row| {
+        let (digits, _) = row.item.label.text.split_once("  ").filter(|(own, _)| own.len() <= 2)?;
+        digits.parse::<usize>().ok()
+    };
+    let Some(first) = rows.first().and_then(number) else { return };
+    if rows.iter().zip(first..).all(|(row, count)| number(row) == Some(count)) {
+        for item in rows.iter_mut().map(|row| &mut row.item) {
+            item.label = item.label.skip(2);
+            item.body = if item.tick.is_some() { item.body } else { item.label };
+        }
+    }
 }
 
 /// Some lists describe the option in focus, in faint letters, at the labels' own column. That row is

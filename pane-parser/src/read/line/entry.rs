@@ -116,7 +116,7 @@ pub(super) fn words_beside_range(question: &str) -> impl Iterator<Item = Choice>
         let listed = r"[\[(][0-9]+(?: ?[-/,] ?[0-9]+)+(?<listed>(?:[,/] ?[a-z]+)+)[\])]";
         let quoted = r#"[ (]or ["'](?<quoted>[a-z]+)["']\)?(?: \[\w+\])?:"#;
         let explained =
-            r#"(?:, |\(|[ (]or )["']?(?<key>[A-Za-z])["']? to (?<label>[a-z]+(?: [a-z]+)?)\)?:"#;
+            r#"(?:, |\(|[ (]or )["']?(?<key>[A-Za-z0])["']? to (?<label>[a-z]+(?: [a-z]+)?)\)?:"#;
         Regex::new(&[listed, quoted, explained].join("|")).expect("valid")
     });
     let found = WORDS.captures(question);

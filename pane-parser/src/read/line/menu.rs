@@ -76,7 +76,9 @@ pub(super) fn read(
             is_one_column && wording.chooses.matches(request) && is_rising(&options);
         prompt.options = if skips_numbers { options } else { in_order(options)? };
         let key = |own: &Choice| own.word.as_deref().map(str::to_lowercase);
-        let is_new = |own: &Choice| lettered.iter().all(|other| key(other) != key(own));
+        let is_new = |own: &Choice| {
+            prompt.options.iter().chain(&lettered).all(|other| key(other) != key(own))
+        };
         let words: Vec<Choice> = words_beside_range(asked).filter(is_new).collect();
         prompt.options.extend(lettered.into_iter().chain(words));
         let is_typed = |own: &Choice| own.word.as_ref().is_some_and(|word| word.starts_with(typed));

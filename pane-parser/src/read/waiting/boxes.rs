@@ -74,6 +74,13 @@ fn is_only_button(scene: &Scene, line: &Line) -> bool {
     label.is_some_and(|label| scene.profile.options.yes.matches(label.text))
 }
 
+/// Returns whether the line is only buttons in brackets, as in `<Create> <Cancel>`, and one refuses.
+fn has_button_to_refuse(scene: &Scene, line: &Line) -> bool {
+    let Some(inner) = line.after("[<").and_then(|rest| rest.before("]>")) else { return false };
+    let mut labels = inner.text.split(['[', ']', '<', '>']).map(str::trim);
+    labels.clone().count() > 2 && labels.any(|label| scene.profile.options.no.matches(label))
+}
+
 fn asks(scene: &Scene, region: &Region) -> bool {
     let lines = &region.lines;
     let mut filled = lines.iter().filter(|line| !line.is_blank());
@@ -83,10 +90,11 @@ fn asks(scene: &Scene, region: &Region) -> bool {
         scene.profile.status.asking_row.matches(line.text) && line.after("?").is_none()
     };
     filled.by_ref().take(2).any(is_question) && !filled.any(is_question)
-        || lines
-            .iter()
-            .rfind(|line| !line.is_blank())
-            .is_some_and(|last| has_answers(scene, last) || is_only_button(scene, last))
+        || lines.iter().rfind(|line| !line.is_blank()).is_some_and(|last| {
+            has_answers(scene, last)
+                || is_only_button(scene, last)
+                || has_button_to_refuse(scene, last)
+        })
         || scene.profile.dialog.asks_for_choice.matches(lines[0].text)
             && !lines[0].text.contains(": ")
             && has_focus()

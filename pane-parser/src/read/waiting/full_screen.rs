@@ -7,6 +7,8 @@ use crate::read::scene::Scene;
 use crate::screen::Line;
 
 const TITLE_ROWS: usize = 2;
+/// A field has more room than this, where a status has its value right behind its label.
+const FIELD_COLUMNS: usize = 20;
 
 pub(super) fn sign(scene: &Scene) -> Option<&'static str> {
     if status_rows::has_question_in_status_row(scene)
@@ -16,7 +18,10 @@ pub(super) fn sign(scene: &Scene) -> Option<&'static str> {
     } else if !scene.is_local() {
         // Behind ssh, the program may be an editor.
         None
-    } else if has_cursor_behind_label(scene) || has_field_in_last_row(scene) {
+    } else if has_cursor_behind_label(scene)
+        || has_field_in_status_row(scene)
+        || has_field_in_last_row(scene)
+    {
         Some("a full-screen program has its cursor in a field")
     } else if own_rows(scene).any(|line| scene.profile.status.yes_no_row.matches(line.text)) {
         Some("a full-screen program asks for a yes or a no")
@@ -70,6 +75,18 @@ fn has_cursor_behind_label(scene: &Scene) -> bool {
         || line_before_cursor(scene).is_some_and(is_label)
             && (scene.has_no_relay() || scene.has_own_name())
             && !edges.any(|line| status.cursor_position.matches(line.text))
+}
+
+/// A status row may keep its figures at the right, and have a label with room behind it at the left.
+fn has_field_in_status_row(scene: &Scene) -> bool {
+    let in_status_row =
+        |(_, row): &(usize, usize)| row.saturating_add(STATUS_ROWS) >= scene.height();
+    let Some((column, row)) = scene.visible_cursor().filter(in_status_row) else { return false };
+    scene.lines.get(row).map(|line| line.split_at_col(column)).is_some_and(|(label, behind)| {
+        label.text.ends_with(':')
+            && column == label.end() + 1
+            && behind.col > column + FIELD_COLUMNS
+    })
 }
 
 /// The last row has a caret of its own, or the cursor. Then that row or the one above says what for.

@@ -196,5 +196,8 @@ fn has_cursor_behind_label(scene: &Scene) -> bool {
             && !is_work(scene, line)
             && (has_mark || is_script && words > 0 || words >= REQUEST_WORDS && is_blocked(scene))
     };
-    is_label && !has_command && !scene.has_only_shells()
+    // A REPL greets with the way to its help.
+    let is_greeted = text.ends_with('>')
+        && scene.bottom(2).any(|own| scene.profile.status.idle_hint.matches(own.text));
+    is_label && !has_command && !is_greeted && !scene.has_only_shells()
 }

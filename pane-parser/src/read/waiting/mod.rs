@@ -46,6 +46,8 @@ pub(super) fn is_waiting(scene: &Scene, is_running: bool, unsure_line: Option<&P
         "a program is blocked until a line is typed"
     } else if line::may_wait_for_line(scene, unsure_line) {
         "the cursor follows a question, and nothing tells whether a program reads"
+    } else if takes_keys && facts.echo() == Some(true) && is_script_waiting(scene) {
+        "a script is blocked until a key is pressed, and the terminal would echo it"
     } else if takes_keys && relayed::has_question(scene) {
         "the cursor follows a question, behind a program that passes the terminal on"
     } else if takes_keys && let Some(sign) = sign_of_keys(scene) {

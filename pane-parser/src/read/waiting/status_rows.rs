@@ -46,7 +46,11 @@ pub(in crate::read) fn ends_as_label(line: &Line) -> bool {
 fn has_label(scene: &Scene, line: &Line) -> bool {
     let label = scene.profile.status.field_label.find(line.text);
     ends_as_label(line)
-        || label.is_some_and(|own| scene.profile.line.asks.matches(own.as_str().trim_end()))
+        || label.is_some_and(|own| {
+            let words = own.as_str().trim_end();
+            scene.profile.line.asks.matches(words)
+                || scene.profile.status.command_label.matches(words)
+        })
 }
 
 /// A command or a search that someone is typing starts with a sign.
