@@ -133,10 +133,54 @@ fn a_menu_has_the_same_options_in_each_layout() {
         let reading = read(&format!("{menu}Choice: "), Blocked("ask"));
         assert_eq!(labels(reading), ["Start", "Stop", "Quit"], "{menu}");
     }
-    for other in
-        ["1) Start 2) Stop\n3) Log 4) Quit\n", "I: Starting\nW: Low on space\n", "x: 3\ny: 4\n"]
-    {
+    for other in [
+        "[A]dd [D]elete\n[L]ist [Q]uit\n",
+        "1) Start\n2) Stop\n\n[a] Add [d] Delete [q] Quit\n",
+        "1) Start\n2) Stop\nb) Back | q) Quit\n",
+        "[1] web-1\n[2] web-2\n\n[i] Leave empty to use the first host\n",
+        "1) web-1\n2) web-2\n[x] Invalid choice\n",
+        "1) Start 2) Stop\n3) Log 4) Quit\n",
+        "I: Starting\nW: Low on space\n",
+        "x: 3\ny: 4\n",
+    ] {
         assert!(labels(read(&format!("{other}Choice: "), Blocked("ask"))).is_empty(), "{other}");
+    }
+}
+
+#[test]
+fn a_letter_of_a_menu_is_typed_as_it_is_shown() {
+    let menu = "[a]bort\n[k]eep\n[A]lways delete\nChoice: ";
+    let typed = [0, 2].map(|at| received(menu, Blocked("ask"), Answer::pick(at)));
+    assert_eq!(typed, ["a\n", "A\n"]);
+}
+
+#[test]
+fn a_letter_in_a_table_or_in_other_output_is_no_key() {
+    let cases = [
+        ("1. Dune   F. Herbert\n2. Emma   J. Austen\nChoose a book: ", 2),
+        ("1) app.js   [M] modified\n2) new.js   [A] added\nSelect a file: ", 2),
+        ("M - app.js\nA - new.js\nSelect a file: ", 0),
+        ("w: wide layout\nd: dark theme\nChoose a profile name: ", 0),
+    ];
+    for (text, count) in cases {
+        assert_eq!(labels(read(text, Blocked("ask"))).len(), count, "{text}");
+    }
+}
+
+#[test]
+fn a_question_behind_an_arrow_stands_by_itself() {
+    for asked in ["Delete the database? [y/N] ", "Project name ", "Port [5432]: "] {
+        let reading = read(&format!("--> Keep the backups? [Y/n]\n--> {asked}"), Blocked("script"));
+        let State::Prompt(prompt) = reading.state else { panic!("{asked}") };
+        assert!(prompt.question.starts_with(&format!("--> {}", &asked[..4])), "{prompt:?}");
+        assert_eq!(prompt.typed.as_deref(), Some(""));
+    }
+}
+
+#[test]
+fn a_pause_behind_an_arrow_is_waited_on() {
+    for text in ["==> Press Enter to continue", ">>> Press Enter when ready "] {
+        assert!(read(text, Blocked("script")).waiting, "{text}");
     }
 }
 
@@ -186,6 +230,8 @@ fn text_is_still_known_once_it_stands_on_the_line() {
         ("Install to [/opt]: ", Raw("ssh")),
         ("Why?\n> ", Blocked("python")),
         ("Tag: ", Blocked("sh")),
+        ("==> Project name ", Blocked("script")),
+        ("Name it.\n==> ", Blocked("script")),
         ("\x1b[33m?\x1b[0m Region: ", Raw("python")),
     ];
     for (text, pane) in cases {
@@ -465,6 +511,10 @@ fn answers_that_the_rows_above_offer_are_suggested() {
 fn steps_answers_and_menus_of_earlier_questions_are_not_suggested() {
     let screens = [
         "Keywords: web, cli\nLicense: ",
+        "Copy a/config.yml or b/config.yml? ",
+        "Forum (e.g. r/python, u/someone): ",
+        "[A]dd [D]elete\n[L]ist [Q]uit\nChoice: ",
+        "Tasks\n[a] Add [d] Delete\n[l] List [q] Quit\nChoice: ",
         "1. Open the page\n2. Copy the code\nIt lasts ten minutes.\nPaste the code: ",
         "1) keep\n2) drop\nChoose: 1\nChoose a name: ",
         "1) keep\n2) drop\nChoose [1]:\nWhich folder: ",

@@ -184,6 +184,7 @@ pub(crate) struct LineWording {
     pub note: Pattern,
     pub line_editors: Pattern,
     pub chooses: Pattern,
+    pub only_chooses: Pattern,
     pub wants_text: Pattern,
     pub other_number: Pattern,
     pub takes_several: Pattern,

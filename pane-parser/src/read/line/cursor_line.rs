@@ -90,8 +90,9 @@ pub(super) fn cursor_line<'a>(scene: &Scene<'a>) -> Option<CursorLine<'a>> {
         has_input_row: false,
         below,
     };
-    let question =
-        question_above(scene, &cursor_line).or_else(|| question_over_default(scene, &cursor_line));
+    let question = question_above(scene, &cursor_line)
+        .or_else(|| question_over_arrow(scene, &cursor_line))
+        .or_else(|| question_over_default(scene, &cursor_line));
     Some(match question.or_else(|| echoed_below(scene, &cursor_line)) {
         Some((first_row, text)) => {
             CursorLine { text, first_row, has_input_row: true, ..cursor_line }
@@ -165,30 +166,47 @@ pub(super) fn is_fed_by_script(scene: &Scene) -> bool {
     scene.facts.waits_for_line() && !scene.has_only_shells()
 }
 
-/// Finds the question whose answer is typed after a bare mark, such as `>`, `==>` or `[no] >>>`. Returns
-/// the question's first row, and the question and the answer as one line.
+/// Finds the question whose answer is typed after a bare `>`. Returns the question's first row, and
+/// the question and the answer as one line.
 fn question_above(scene: &Scene, cursor_line: &CursorLine) -> Option<(usize, String)> {
-    let text = cursor_line.text.trim_start();
-    let (mark, typed) = text.split_once("> ").filter(|_| !cursor_line.on_next_row)?;
-    let default = mark.trim_end_matches(['>', '=', '-', ' ']);
-    let is_default = default.starts_with('[') && default.ends_with(']') && !default.contains(' ');
-    if !mark.is_empty() && !((default.is_empty() || is_default) && is_fed_by_script(scene)) {
-        return None;
-    }
-    let line = scene.lines[..cursor_line.first_row].iter().rev().take(2).find(|l| !l.is_blank())?;
-    let first_row = start_of_line(scene, line.row);
-    let question = joined(scene, first_row, line.row);
-    let question = question
-        .strip_prefix(&format!("{mark}> "))
-        .filter(|_| !mark.is_empty())
-        .unwrap_or(&question);
+    let typed =
+        cursor_line.text.trim_start().strip_prefix("> ").filter(|_| !cursor_line.on_next_row)?;
+    let (first_row, question) = line_above(scene, cursor_line)?;
     let is_open = question.ends_with("]:")
         || is_fed_by_script(scene)
             && (question.ends_with(['?', ':'])
                 || question.contains("? ") && question.ends_with([']', ')']));
-    let gap = if is_default { " " } else { "" };
-    (is_open && !scene.profile.status.shell_prompt.matches(question))
-        .then(|| (first_row, format!("{question}{gap}{default} {typed}")))
+    (is_open && !scene.profile.status.shell_prompt.matches(&question))
+        .then(|| (first_row, format!("{question} {typed}")))
+}
+
+/// Finds a yes-or-no question above a longer mark, such as `==>` or `[no] >>>`. A script may start
+/// each of its questions with that mark, so only a yes or a no may follow it. Returns the same as
+/// `question_above`.
+fn question_over_arrow(scene: &Scene, cursor_line: &CursorLine) -> Option<(usize, String)> {
+    let (mark, typed) = cursor_line.text.split_once("> ").filter(|_| is_fed_by_script(scene))?;
+    let default = mark.trim_end_matches(['>', '=', '-', ' ']).trim_matches(['[', ']']);
+    let wording = &scene.profile.line;
+    let is_answer = |word: &str| {
+        word.is_empty() || wording.yes_word.matches(word) || wording.no_word.matches(word)
+    };
+    if cursor_line.on_next_row || mark.is_empty() || !is_answer(default) || !is_answer(typed) {
+        return None;
+    }
+    let (first_row, line) = line_above(scene, cursor_line)?;
+    let question = line.strip_prefix(&format!("{mark}> ")).unwrap_or(&line);
+    let status = &scene.profile.status;
+    (status.yes_no_row.matches(question)
+        && question.ends_with([']', ')'])
+        && !status.shell_prompt.matches(question))
+    .then(|| (first_row, format!("{question} {typed}")))
+}
+
+/// Returns the first row and the text of the line above the cursor's. One blank row may part them.
+fn line_above(scene: &Scene, cursor_line: &CursorLine) -> Option<(usize, String)> {
+    let line = scene.lines[..cursor_line.first_row].iter().rev().take(2).find(|l| !l.is_blank())?;
+    let first_row = start_of_line(scene, line.row);
+    Some((first_row, joined(scene, first_row, line.row)))
 }
 
 /// Finds the question above a line that has only its default, such as `[no]:`. Returns the same as

@@ -5,6 +5,8 @@ use regex::Regex;
 
 use crate::prompt::Choice;
 
+const MAX_LABEL_WORDS: usize = 5;
+
 /// This matches `1) `, `1. `, `1: `, `1> `, `1 - `, `(1) ` or `[1] `, at the start of a line or a column.
 /// A mark may stand before the default.
 static NUMBER: Lazy<Regex> = Lazy::new(|| {
@@ -31,12 +33,20 @@ pub(super) fn entries(line: &str) -> Option<Vec<Choice>> {
     marks.iter().zip(ends).map(entry).collect()
 }
 
-/// Returns whether a label has run into the next entry, from which only one space parts it.
+/// Returns whether a label has run into the next entry, so that its button would do only a part of it.
 pub(super) fn has_next_entry(entry: &Choice) -> bool {
-    let Some(next) = entry.number.map(|own| own + 1) else { return false };
+    let Some(next) = entry.number.map(|own| own + 1) else { return names_key(&entry.label) };
     [format!(" {next}) "), format!(" [{next}] "), format!(" ({next}) ")]
         .iter()
         .any(|mark| entry.label.contains(mark))
+}
+
+/// Returns whether a label has a further lettered entry in it, as `Back | q) Quit` has.
+pub(super) fn names_key(label: &str) -> bool {
+    static KEY: Lazy<Regex> = Lazy::new(|| {
+        Regex::new(r" [\[(]?[A-Za-z][\])] ?[A-Za-z가-힣]|[,|] [A-Za-z](:| -) ").expect("valid")
+    });
+    KEY.is_match(label)
 }
 
 /// Reads `a) Add`, `[a] Add`, `A - Add`, `a: Add` or `[A]dd`. A capital with a colon starts a line of
@@ -48,17 +58,20 @@ pub(super) fn lettered_entry(line: &str) -> Option<Choice> {
     });
     let found = ENTRY.captures(line.trim())?;
     let [letter, rest] = found.extract().1;
-    let (label, letter) = match found.name("first") {
-        // The capital is only that of the word.
-        Some(_) if rest.starts_with(char::is_lowercase) => {
-            (format!("{letter}{rest}"), letter.to_lowercase())
-        }
+    let label = match found.name("first") {
+        Some(_) if rest.starts_with(char::is_lowercase) => format!("{letter}{rest}"),
         Some(_) => return None,
         // In `x: 3`, the letter is the name of a value.
         None if !has_bracket(line) && !rest.starts_with(char::is_alphabetic) => return None,
-        None => (rest.to_owned(), letter.to_owned()),
+        None => rest.to_owned(),
     };
-    Some(Choice { label, word: Some(letter), ..Choice::default() })
+    Some(Choice { label, word: Some(letter.to_owned()), ..Choice::default() })
+}
+
+/// Returns the signs around the key that a row starts with.
+fn signs(row: &str) -> String {
+    let key = row.split_whitespace().next().unwrap_or("");
+    key.chars().filter(|own| !own.is_alphanumeric()).collect()
 }
 
 /// Returns whether a lettered entry has a mark that plain output seldom has.
@@ -75,32 +88,39 @@ pub(super) fn letters_upwards(rows: &[(usize, String)]) -> (usize, Vec<Choice>) 
     for (at, text) in texts.filter(|(_, text)| text.contains(char::is_alphanumeric)) {
         let is_new = |own: &Choice| options.iter().all(|other| other.word != own.word);
         let Some(mut entry) = lettered_entry(text).filter(is_new) else { break };
-        let behind = take_letters_behind(&mut entry);
+        let behind = take_letters_behind(&mut entry, text);
         options.splice(0..0, [entry].into_iter().chain(behind));
         start = at;
     }
-    (start, options)
+    if options.iter().any(has_next_entry) { (rows.len(), Vec::new()) } else { (start, options) }
 }
 
 /// Returns the entries such as `q) Quit` that end a numbered menu, and the index of the row after its
-/// numbers. Rows that are indented further are the parts of its last entry.
+/// numbers. Rows that are indented further are the parts of its last entry. A note such as
+/// `[i] Leave it empty for the first` has other signs than the numbers, or is a sentence.
 pub(super) fn letters_under_numbers(rows: &[(usize, String)]) -> (usize, Vec<Choice>) {
     let (start, options) = letters_upwards(rows);
     let last = rows[..start].iter().rfind(|(_, text)| !text.is_empty());
     let is_aligned = |(_, last): &(usize, String)| {
-        entries(last).is_some() && indent(&rows[start].1) <= indent(last) + 1
+        let first = &rows[start].1;
+        entries(last).is_some() && indent(first) <= indent(last) + 1 && signs(first) == signs(last)
     };
-    match !options.is_empty() && last.is_some_and(is_aligned) {
+    let is_short =
+        |own: &Choice| own.label.split(' ').count() <= MAX_LABEL_WORDS && !own.label.contains(',');
+    match !options.is_empty() && options.iter().all(is_short) && last.is_some_and(is_aligned) {
         true => (start, options),
         false => (rows.len(), Vec::new()),
     }
 }
 
-/// In `2) Stop   q) Quit`, the last column is an entry of its own.
-pub(super) fn take_letters_behind(entry: &mut Choice) -> Vec<Choice> {
+/// In `2) Stop   q) Quit`, the last column is an entry of its own, since it has the signs that its `row`
+/// starts with. A letter with a dot may be a name's initial.
+pub(super) fn take_letters_behind(entry: &mut Choice, row: &str) -> Vec<Choice> {
     let Some((label, rest)) = entry.label.split_once("  ") else { return Vec::new() };
+    let is_alike = |column: &str| signs(column) == signs(row) && signs(column) != ".";
     let columns = rest.split("  ").filter(|own| !own.is_empty());
-    let Some(lettered) = columns.map(lettered_entry).collect() else { return Vec::new() };
+    let read = |column| lettered_entry(column).filter(|_| is_alike(column));
+    let Some(lettered) = columns.map(read).collect() else { return Vec::new() };
     entry.label = label.to_owned();
     lettered
 }

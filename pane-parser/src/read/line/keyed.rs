@@ -77,7 +77,10 @@ fn in_notation(text: &str, notation: &Regex, is_marked: bool) -> Option<KeyedLis
             && !own["mark"].ends_with([' ', ':'])
             && rest.starts_with(|c: char| c.is_ascii_alphabetic());
         let label = if is_within { format!("{start}{key}{rest}") } else { rest.into_owned() };
-        if !is_label(&label) || follows_modifier(&text[..mark.start]) {
+        // A slash stands in paths and between answers too, unless a word follows its own first letter.
+        let may_be_path = own["mark"].ends_with('/')
+            && !(label.starts_with(key) && label.chars().all(char::is_alphabetic));
+        if may_be_path || !is_label(&label) || follows_modifier(&text[..mark.start]) {
             return None;
         }
         list.entries.insert(0, (key.to_owned(), label));

@@ -4,6 +4,7 @@
 use once_cell::sync::Lazy;
 use regex::Regex;
 
+use super::entry::names_key;
 use super::keyed;
 use super::suggestions::{as_typed, explained_keys, has_default_among, words};
 use crate::prompt::Suggestion;
@@ -44,7 +45,7 @@ pub(super) fn suggestions(scene: &Scene, question: &str, above: &str) -> Option<
 fn in_one_row(scene: &Scene, question: &str, rows: &[&str]) -> Option<Vec<Suggestion>> {
     let (last, above) = rows.split_last()?;
     let is_whole = keyed::find(last)?.span == (0..last.len())
-        && above.last().is_none_or(|row| entries(row).is_empty());
+        && above.last().is_none_or(|row| entries(row).is_empty() && keyed::find(row).is_none());
     explained_keys(scene, last).filter(|_| is_whole && scene.asks_for_entry(question))
 }
 
@@ -92,8 +93,10 @@ fn menu<'t>(
         text: own.key.to_owned(),
         is_guess: true,
     };
-    ((is_in_order && is_chosen || has_initials) && !scene.asks_for_own_answer(question))
-        .then(|| all.iter().map(suggest).collect())
+    ((is_in_order && is_chosen || has_initials)
+        && !scene.asks_for_own_answer(question)
+        && !all.iter().any(|own| names_key(own.label)))
+    .then(|| all.iter().map(suggest).collect())
 }
 
 /// Returns the entries that make up a whole row.

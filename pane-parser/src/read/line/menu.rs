@@ -1,8 +1,8 @@
 //! This module reads a printed menu whose answer is a typed number or letter, as with bash's `select`.
 
 use super::entry::{
-    entries, has_next_entry, indent, lettered_entry, letters_under_numbers, letters_upwards,
-    take_letters_behind, words_beside_range,
+    entries, has_bracket, has_next_entry, indent, lettered_entry, letters_under_numbers,
+    letters_upwards, take_letters_behind, words_beside_range,
 };
 use super::text::without_default;
 use super::{CursorLine, split_typed};
@@ -68,8 +68,9 @@ pub(super) fn read(
         };
         let is_one_column = lines.iter().all(|entries| entries.len() == 1);
         let mut options: Vec<Choice> = lines.into_iter().rev().flatten().collect();
-        let in_columns: Vec<Choice> = options.iter_mut().flat_map(take_letters_behind).collect();
-        let lettered = [in_columns, lettered].concat();
+        let last = options.last_mut().filter(|_| !is_one_column);
+        let behind = last.map(|own| take_letters_behind(own, &above[end - 1].1));
+        let lettered = [behind.unwrap_or_default(), lettered].concat();
         let heading = above[..start].last().filter(|_| !asked.contains(char::is_alphabetic));
         let request = heading.map_or(asked, |(_, text)| text);
         let skips_numbers =
@@ -246,7 +247,10 @@ pub(super) fn read_lettered(
     };
     let is_asked = options.iter().all(is_listed)
         || (scene.facts.waits_for_line() || waiting::is_blocked(scene))
-            && scene.asks_for_entry(asked);
+            && scene.asks_for_entry(asked)
+            // Rows such as `M - app.js` may be any output, so the question must want nothing else.
+            && (above.get(start).is_some_and(|(_, text)| has_bracket(text))
+                || scene.profile.line.only_chooses.matches(asked));
     // Under numbers, the letters are only the end of the menu, or the parts of its last entry.
     let before = above[..start].iter().rfind(|(_, text)| !text.is_empty());
     let follows_numbers = before.is_some_and(|(_, text)| entries(text).is_some());

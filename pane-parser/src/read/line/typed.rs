@@ -21,7 +21,9 @@ pub(super) fn split_typed<'t>(scene: &Scene, cursor_line: &'t CursorLine) -> (&'
         return (text, "");
     }
     let mark = [": ", "? ", "> ", "] "].iter().filter_map(|mark| text.rfind(mark)).max();
-    match mark {
+    // A script may start its questions with an arrow. They end in a space, as an answer seldom does.
+    let is_arrow = |at: &usize| *at > 0 && text[..*at].chars().all(|c| c == '-' || c == '=');
+    match mark.filter(|at| !(is_arrow(at) && cursor_line.text.ends_with(' '))) {
         Some(at) if !text.ends_with([']', ')', '|']) => {
             let rest = text[at + 2..].trim_start();
             // In `name: (demo) abc`, the default belongs to the question.

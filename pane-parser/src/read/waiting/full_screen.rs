@@ -133,7 +133,9 @@ fn is_picker(scene: &Scene) -> bool {
     let is_at_edge = |line: &&Line| line.row < TITLE_ROWS || line.row + 2 >= scene.height();
     scene.facts.reading() != Some(false)
         && edges(scene).filter(is_at_edge).any(|line| status.picker_hint.matches(line.text))
-        && !edges(scene).any(|line| status.quit_key.matches(line.text))
+        && !edges(scene).any(|line| {
+            status.quit_key.matches(line.text) || status.cursor_position.matches(line.text)
+        })
         && !has_input_box(scene)
 }
 

@@ -46,7 +46,7 @@ pub(super) fn is_waiting(scene: &Scene, is_running: bool, unsure_line: Option<&P
         "a program is blocked until a line is typed"
     } else if line::may_wait_for_line(scene, unsure_line) {
         "the cursor follows a question, and nothing tells whether a program reads"
-    } else if takes_keys && facts.echo() == Some(true) && is_script_waiting(scene) {
+    } else if takes_keys && waits_for_echoed_key(scene) {
         "a script is blocked until a key is pressed, and the terminal would echo it"
     } else if takes_keys && relayed::has_question(scene) {
         "the cursor follows a question, behind a program that passes the terminal on"
@@ -147,6 +147,14 @@ pub(super) fn is_blocked(scene: &Scene) -> bool {
 /// Returns whether a script is blocked on the terminal, and runs nothing else.
 pub(super) fn is_script_waiting(scene: &Scene) -> bool {
     scene.facts.has_only_scripts() && is_blocked(scene) && !scene.facts.only_listens()
+}
+
+/// No line editor leaves the echo on. A job that only listens for a key has the cursor at the end of its
+/// output.
+fn waits_for_echoed_key(scene: &Scene) -> bool {
+    scene.facts.echo() == Some(true)
+        && is_script_waiting(scene)
+        && scene.cursor.is_some_and(|(column, row)| column > 0 && row + 1 < scene.lines.len())
 }
 
 /// A shell script has no second thread that could be at work meanwhile, and no line editor that blocks.
