@@ -151,3 +151,9 @@ fn a_list_with_keys_and_a_counter_is_the_same_prompt_wherever_its_focus_is() {
     second.highlighted = Some(0);
     assert_eq!(first, second);
 }
+
+#[test]
+fn a_tick_that_is_not_a_bullet_keeps_a_list_a_multi_choice() {
+    let kind = |mark| prompt(&format!("? Which servers?\n  ○ files\n❯ {mark} git")).unwrap().kind;
+    assert_eq!(['○', '◉', '●'].map(kind), [Kind::Multi, Kind::Multi, Kind::Single]);
+}

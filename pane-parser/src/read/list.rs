@@ -156,7 +156,7 @@ fn assemble(scene: &Scene, region: &Region, rows: &Rows, tail: &Tail) -> Option<
 fn are_dots_ticks(scene: &Scene, rows: &Rows, tail: &Tail, hints: &str) -> bool {
     let wording = &scene.profile.options;
     let items = || rows.rows.iter().map(|row| row.item);
-    let follows_pointer = items().all(|own| own.tick.is_some_and(|(_, on)| on) == own.pointer);
+    let follows_pointer = items().all(|own| own.tick == Some((Shape::Dot, own.pointer)));
     let is_questionary = items().any(|own| own.line.first() == Some('»'));
     !wording.no_ticks_when.matches(hints)
         && (wording.ticks_when.matches(hints)

@@ -92,7 +92,10 @@ fn has_any_mark(scene: &Scene) -> bool {
     };
     // One that does not read just now may look for keys between naps, so its sign must be near.
     let reach = if may_read { PROMPT_LINES } else { QUESTION_LINES };
-    let mark = scene.bottom(reach).find(may_ask);
+    let is_note = |line: &Line| {
+        scene.profile.line.note.matches(line.text.trim_start_matches(|c: char| !c.is_alphabetic()))
+    };
+    let mark = scene.bottom(reach).filter(|line| !is_note(line)).find(may_ask);
     // Whatever prints its work leaves the cursor at the end of it.
     let has_cursor_gone_back = scene.facts.reading() == Some(true)
         && scene.cursor.is_some_and(|(column, row)| column > 0 && row + 1 < scene.lines.len());
