@@ -68,11 +68,11 @@ fn by_system_call(call: &str, pid: u32, tty: &str, is_line_mode: bool) -> Option
         // A poll of the terminal may be a question or only a check for keys. And a program that takes
         // keys may have handed the terminal to its server, as tmux does.
         _ if polls::is_poll(number) => {
-            let is_terminal = |file: String| {
+            let leads_to_terminal = |file: String| {
                 is_open_on(pid, &file, tty).unwrap_or(false) || watches_terminal(pid, &file, tty)
             };
             let files = is_line_mode.then(|| polls::files(pid, number, arguments))??;
-            (!files.iter().map(i32::to_string).any(is_terminal)).then_some(ThreadWait::No)
+            (!files.iter().map(i32::to_string).any(leads_to_terminal)).then_some(ThreadWait::No)
         }
         _ if watches_terminal(pid, &file, tty) => Some(ThreadWait::InEventLoop),
         _ => Some(ThreadWait::No),

@@ -5,6 +5,7 @@ use regex::Regex;
 
 use crate::prompt::Choice;
 
+/// Under a numbered menu, a lettered row with more words is a note.
 const MAX_LABEL_WORDS: usize = 5;
 
 /// This matches `1) `, `1. `, `1: `, `1> `, `1 - `, `(1) ` or `[1] `, at the start of a line or a column.
@@ -76,7 +77,7 @@ fn signs(row: &str) -> String {
 
 /// Returns whether a lettered entry has a mark that plain output seldom has.
 pub(super) fn has_bracket(entry: &str) -> bool {
-    entry.split_whitespace().next().is_some_and(|key| key.contains([')', ']', '.']))
+    signs(entry).contains([')', ']', '.'])
 }
 
 /// Returns the lettered entries that the rows end in, and the index of the first. Gaps and rules may

@@ -69,16 +69,14 @@ fn small<'a>(scene: &Scene<'a>) -> impl Iterator<Item = Region<'a>> {
     Region::boxes(scene).filter(|region| region.lines.len() <= MAX_ROWS)
 }
 
-fn is_only_button(scene: &Scene, line: &Line) -> bool {
-    let label = line.after("[<").and_then(|rest| rest.before("]>"));
-    label.is_some_and(|label| scene.profile.options.yes.matches(label.text))
-}
-
-/// Returns whether the line is only buttons in brackets, as in `<Create> <Cancel>`, and one refuses.
-fn has_button_to_refuse(scene: &Scene, line: &Line) -> bool {
+/// Returns whether the line is one button in brackets that approves, or several of which one refuses,
+/// as in `<Create> <Cancel>`.
+fn is_row_of_buttons(scene: &Scene, line: &Line) -> bool {
     let Some(inner) = line.after("[<").and_then(|rest| rest.before("]>")) else { return false };
+    let wording = &scene.profile.options;
     let mut labels = inner.text.split(['[', ']', '<', '>']).map(str::trim);
-    labels.clone().count() > 2 && labels.any(|label| scene.profile.options.no.matches(label))
+    wording.yes.matches(inner.text)
+        || labels.clone().count() > 2 && labels.any(|label| wording.no.matches(label))
 }
 
 fn asks(scene: &Scene, region: &Region) -> bool {
@@ -90,11 +88,10 @@ fn asks(scene: &Scene, region: &Region) -> bool {
         scene.profile.status.asking_row.matches(line.text) && line.after("?").is_none()
     };
     filled.by_ref().take(2).any(is_question) && !filled.any(is_question)
-        || lines.iter().rfind(|line| !line.is_blank()).is_some_and(|last| {
-            has_answers(scene, last)
-                || is_only_button(scene, last)
-                || has_button_to_refuse(scene, last)
-        })
+        || lines
+            .iter()
+            .rfind(|line| !line.is_blank())
+            .is_some_and(|last| has_answers(scene, last) || is_row_of_buttons(scene, last))
         || scene.profile.dialog.asks_for_choice.matches(lines[0].text)
             && !lines[0].text.contains(": ")
             && has_focus()

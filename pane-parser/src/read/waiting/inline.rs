@@ -5,7 +5,7 @@ use super::{
     STATUS_LINES, has_input_box, is_blocked, is_logged, is_script_waiting, is_shell_script_waiting,
     is_work,
 };
-use super::{line_before_cursor, lists_shortcuts, may_only_listen};
+use super::{has_cursor_above_end, line_before_cursor, lists_shortcuts, may_only_listen};
 use crate::read::item::Item;
 use crate::read::scene::Scene;
 use crate::read::{head, line};
@@ -96,11 +96,9 @@ fn has_any_mark(scene: &Scene) -> bool {
         scene.profile.line.note.matches(line.text.trim_start_matches(|c: char| !c.is_alphabetic()))
     };
     let mark = scene.bottom(reach).filter(|line| !is_note(line)).find(may_ask);
-    // Whatever prints its work leaves the cursor at the end of it.
-    let has_cursor_gone_back = scene.facts.reading() == Some(true)
-        && scene.cursor.is_some_and(|(column, row)| column > 0 && row + 1 < scene.lines.len());
+    let is_at_prompt = scene.facts.reading() == Some(true) && has_cursor_above_end(scene);
     let has_work = |from: usize| scene.lines[from..].iter().any(|line| is_work(scene, line));
-    mark.is_some_and(|own| has_cursor_gone_back || !has_work(own.row))
+    mark.is_some_and(|own| is_at_prompt || !has_work(own.row))
         || has_open_question(scene, scene.lines.len())
 }
 

@@ -149,12 +149,14 @@ pub(super) fn is_script_waiting(scene: &Scene) -> bool {
     scene.facts.has_only_scripts() && is_blocked(scene) && !scene.facts.only_listens()
 }
 
-/// No line editor leaves the echo on. A job that only listens for a key has the cursor at the end of its
-/// output.
+/// Whatever only prints leaves the cursor at the end of its output, and a prompt may take it back up.
+fn has_cursor_above_end(scene: &Scene) -> bool {
+    scene.cursor.is_some_and(|(column, row)| column > 0 && row + 1 < scene.lines.len())
+}
+
+/// No line editor leaves the echo on. A job that listens for a key may, so the cursor's place counts too.
 fn waits_for_echoed_key(scene: &Scene) -> bool {
-    scene.facts.echo() == Some(true)
-        && is_script_waiting(scene)
-        && scene.cursor.is_some_and(|(column, row)| column > 0 && row + 1 < scene.lines.len())
+    scene.facts.echo() == Some(true) && is_script_waiting(scene) && has_cursor_above_end(scene)
 }
 
 /// A shell script has no second thread that could be at work meanwhile, and no line editor that blocks.

@@ -1,5 +1,8 @@
 //! Questions on a line: what is typed for them, and the lookalikes that must get nothing.
 
+mod menus;
+mod suggestions;
+
 use std::time::Duration;
 
 use pane_parser::{
@@ -99,75 +102,6 @@ fn second_option_is_typed_and_entered() {
 }
 
 #[test]
-fn a_word_beside_the_numbers_of_a_menu_is_typed_and_entered() {
-    let cases = [
-        ("[1] a\n[2] b\nKeep which [1 - 2, all]: ", "all\n"),
-        ("1: a\n2: b\nEnter a number (or \"all\") [all]: ", "all\n"),
-        ("1) a\n2) b\nq) Quit\nChoice: ", "q\n"),
-        ("1) a  2) b  q) Quit\nChoice: ", "q\n"),
-        ("1. a\n2. b\nq. Quit\n=====\nChoice: ", "q\n"),
-        ("1) a\n2) b\nChoose 1-2 or q to quit: ", "q\n"),
-        ("1) a\n2) b\nSelect (1/2/q): ", "q\n"),
-        ("1) a\n2) b\n\nb) Back\nq) Quit\n\nChoice: ", "b\n"),
-    ];
-    for (menu, wanted) in cases {
-        assert_eq!(received(menu, Blocked("ask"), Answer::pick(2)), wanted, "{menu}");
-    }
-    let parts = read("1) Fast\n2) Full\n   a) lint\n   b) test\nChoice: ", Blocked("ask"));
-    assert_eq!(labels(parts), ["Fast", "Full"]);
-}
-
-#[test]
-fn a_menu_has_the_same_options_in_each_layout() {
-    let menus = [
-        "  S - Start\n  T - Stop\n  Q - Quit\n",
-        "s: Start\nt: Stop\nq: Quit\n",
-        "[S]tart\n(T) Stop\n[Q]uit\n",
-        "a) Start  b) Stop\nq) Quit\n",
-        "a) Start\nb) Stop\n\nq) Quit\n-----\n",
-        "1) Start\n2) Stop\n\n0) Quit\n\n",
-        "1 - Start\n2 - Stop\nQ - Quit\n",
-        "1) Start\n2) Stop\nq) Quit\nChoice: 1\n\n1) Start\n2) Stop\nq) Quit\n",
-    ];
-    for menu in menus {
-        let reading = read(&format!("{menu}Choice: "), Blocked("ask"));
-        assert_eq!(labels(reading), ["Start", "Stop", "Quit"], "{menu}");
-    }
-    for other in [
-        "[A]dd [D]elete\n[L]ist [Q]uit\n",
-        "1) Start\n2) Stop\n\n[a] Add [d] Delete [q] Quit\n",
-        "1) Start\n2) Stop\nb) Back | q) Quit\n",
-        "[1] web-1\n[2] web-2\n\n[i] Leave empty to use the first host\n",
-        "1) web-1\n2) web-2\n[x] Invalid choice\n",
-        "1) Start 2) Stop\n3) Log 4) Quit\n",
-        "I: Starting\nW: Low on space\n",
-        "x: 3\ny: 4\n",
-    ] {
-        assert!(labels(read(&format!("{other}Choice: "), Blocked("ask"))).is_empty(), "{other}");
-    }
-}
-
-#[test]
-fn a_letter_of_a_menu_is_typed_as_it_is_shown() {
-    let menu = "[a]bort\n[k]eep\n[A]lways delete\nChoice: ";
-    let typed = [0, 2].map(|at| received(menu, Blocked("ask"), Answer::pick(at)));
-    assert_eq!(typed, ["a\n", "A\n"]);
-}
-
-#[test]
-fn a_letter_in_a_table_or_in_other_output_is_no_key() {
-    let cases = [
-        ("1. Dune   F. Herbert\n2. Emma   J. Austen\nChoose a book: ", 2),
-        ("1) app.js   [M] modified\n2) new.js   [A] added\nSelect a file: ", 2),
-        ("M - app.js\nA - new.js\nSelect a file: ", 0),
-        ("w: wide layout\nd: dark theme\nChoose a profile name: ", 0),
-    ];
-    for (text, count) in cases {
-        assert_eq!(labels(read(text, Blocked("ask"))).len(), count, "{text}");
-    }
-}
-
-#[test]
 fn a_question_behind_an_arrow_stands_by_itself() {
     for asked in ["Delete the database? [y/N] ", "Project name ", "Port [5432]: "] {
         let reading = read(&format!("--> Keep the backups? [Y/n]\n--> {asked}"), Blocked("script"));
@@ -182,15 +116,6 @@ fn a_pause_behind_an_arrow_is_waited_on() {
     for text in ["==> Press Enter to continue", ">>> Press Enter when ready "] {
         assert!(read(text, Blocked("script")).waiting, "{text}");
     }
-}
-
-#[test]
-fn rows_under_a_numbered_entry_describe_it() {
-    let menu = "Modes:\n 1) Fast\n    Skips\n    the tests.\n 2) Full\nChoose a mode: ";
-    let State::Prompt(prompt) = read(menu, Blocked("python")).state else { panic!("no prompt") };
-    let options = prompt.options.iter().map(|own| (&*own.label, own.description.as_deref()));
-    assert_eq!(options.collect::<Vec<_>>(), [("Fast", Some("Skips the tests.")), ("Full", None)]);
-    assert_eq!(prompt.context, "Modes:");
 }
 
 #[test]
@@ -283,11 +208,6 @@ fn default_or_instructions_are_not_options() {
 }
 
 #[test]
-fn a_menu_over_a_bare_label_is_read_in_a_line_editor() {
-    assert_eq!(labels(read("1: Rare\n2: Common\nLikelihood: ", Raw("python"))), ["Rare", "Common"]);
-}
-
-#[test]
 fn a_bare_label_asks_for_text_in_a_line_editor_and_gets_the_fallback_card_behind_ssh() {
     let state = read("Size: ", Raw("node")).state;
     assert!(matches!(state, State::Prompt(prompt) if prompt.kind == Kind::Text));
@@ -353,90 +273,6 @@ fn a_log_with_a_hidden_cursor_asks_nothing() {
 }
 
 #[test]
-fn an_option_that_looks_like_a_heading_or_a_mark_stays_an_option() {
-    let list = "? Which one?\n❯ main\n  -\n  \x1b[2mskip\x1b[0m\n  v 2.0\n  \x1b[2mCancel\x1b[0m";
-    assert_eq!(labels(read_hidden(list, false)), ["main", "-", "skip", "v 2.0", "Cancel"]);
-}
-
-#[test]
-fn a_long_entry_of_a_menu_does_not_take_the_next_row_for_its_rest() {
-    let long = "2) Remove the existing configuration and all installed packages from this host";
-    for next in ["q) Quit", "WARNING: the first is slow"] {
-        let reading = read(&format!("1) Keep\n{long}\n{next}\nChoice: "), Blocked("tool"));
-        assert!(labels(reading).iter().all(|label| !label.contains(next)), "{next}");
-    }
-}
-
-fn suggested(question: &str) -> Vec<String> {
-    let State::Prompt(prompt) = read(question, Blocked("tool")).state else { panic!("{question}") };
-    assert_eq!(prompt.kind, Kind::Text, "{question}");
-    prompt.suggestions.into_iter().map(|own| own.text).collect()
-}
-
-#[test]
-fn a_question_for_text_suggests_what_it_names_or_implies() {
-    let cases: [(&str, &[&str]); 12] = [
-        ("Protocol (http, unix) [http]: ", &["http", "unix"]),
-        ("Stage [dev/prod] (dev): ", &["dev", "prod"]),
-        ("Install missing packages (curl, git)? ", &["y", "n"]),
-        ("Enter number to select, n) next, q) quit: ", &["n", "q"]),
-        ("Words [12/15/18]: ", &["12", "15", "18"]),
-        ("Level {debug,info}: ", &["debug", "info"]),
-        ("Shell, one of: bash, zsh or fish: ", &["bash", "zsh", "fish"]),
-        ("환경 (개발, 운영): ", &["개발", "운영"]),
-        ("Store (1 - disk, default - memory): ", &["1", ""]),
-        ("Type 'q' to quit, or Enter to go on: ", &["q", ""]),
-        ("It exists. Do you want to override? ", &["y", "n"]),
-        ("파일을 삭제할까요? ", &["y", "n"]),
-    ];
-    for (question, wanted) in cases {
-        assert_eq!(suggested(question), wanted, "{question}");
-    }
-}
-
-#[test]
-fn a_default_or_a_description_of_the_answer_is_not_suggested() {
-    for question in [
-        "Output folder (src/lib): ",
-        "Zone [Asia/Seoul]: ",
-        "Repository (owner/name): ",
-        "Born (dd/mm/yyyy): ",
-        "Due (01/02/2027): ",
-        "Tags [red, green, blue]: ",
-        "Author (first, last): ",
-        "Port (e.g. 80, 443): ",
-        "Wait (s=seconds, m=minutes): ",
-        "Features (ssl, zlib), comma-separated: ",
-        "Next page (Return/Space): ",
-        "Choose a server (1 to 5, q to quit): ",
-        "Enter A to Z or 0 to 9: ",
-        "Start time [9:00 - 5:30]: ",
-        "Press Enter to continue, Ctrl + C to abort: ",
-        "Press [Enter] to continue or [Ctrl] + [C] to abort: ",
-        "[k]eep, [d]elete, [da] delete all, [q]uit: ",
-        "(r)etry, (s)kip, or type a new path: ",
-        "1) dev 2) prod 10) staging: ",
-        "Enter y to use the default, n to skip, or type a path: ",
-        "Action (y=yes, n=no, all=everything): ",
-        "Platform (linux/amd64): ",
-        "Memory size (MB or GB): ",
-        "생년월일 (년/월/일): ",
-        "Commit message? ",
-        "Type DELETE to confirm. Are you sure? ",
-        "이름을 뭐로 할까요? ",
-        "Continue? ",
-        "계속할까요? ",
-        "Save as? ",
-        "Overwrite or append? ",
-        "Delete which file? ",
-        "Use Local, Remote, Skip? ",
-        "어느 파일을 삭제할까요? ",
-    ] {
-        assert_eq!(suggested(question), [""; 0], "{question}");
-    }
-}
-
-#[test]
 fn keys_are_read_in_any_notation_and_over_a_broken_line() {
     let cases = [
         ("You can s)kip, r)etry, or l)ook ? [s] ", "r\n"),
@@ -478,62 +314,6 @@ fn node_gets_a_capital_yes_where_it_shows_one() {
     assert_eq!(received("Go on? [Y/n] ", Raw("node"), Answer::pick(0)), "Y\n");
     assert_eq!(received("Go on? [y/N] ", Raw("node"), Answer::pick(0)), "y\n");
     assert_eq!(received("Go on? [Y/n] ", Blocked("bash"), Answer::pick(0)), "y\n");
-}
-
-#[test]
-fn answers_that_the_rows_above_offer_are_suggested() {
-    let cases: [(&str, &[&str]); 14] = [
-        ("Engines: sqlite, postgres\nEngine [sqlite]: ", &["sqlite", "postgres"]),
-        ("Available themes:\n - light\n - dark\nTheme: ", &["light", "dark"]),
-        ("Sizes:\n\n  small large\n\nSize [small]: ", &["small", "large"]),
-        ("Select a mode.\n1 = fast\n(may lose data)\n\n2 = safe\n(is slow)\n\nMode: ", &["1", "2"]),
-        ("Which one?\n1. red\n2. blue\nPress Enter for the first.\n> ", &["1", "2"]),
-        ("│ 1 - save │\n│ 2 - load │\n└──────────┘\nYour choice: ", &["1", "2"]),
-        ("  a  abort    c  continue\nInterrupted? ", &["a", "c"]),
-        ("Commands: [o]pen, [q]uit\nserver> ", &["o", "q"]),
-        ("Use SSL? t/f: ", &["t", "f"]),
-        ("[1] Start [2] Stop [q] Quit\nChoice: ", &["1", "2", "q"]),
-        ("a) Start b) Stop\nChoice: ", &["a", "b"]),
-        ("Command (e/encrypt, d/decrypt): ", &["e", "d"]),
-        ("<ENTER> to check again, [s] to skip or [q] to quit: ", &["", "s", "q"]),
-        ("Run the script? (This could take an hour) ", &["y", "n"]),
-    ];
-    for (screen, wanted) in cases {
-        let State::Prompt(prompt) = read(screen, Blocked("script")).state else {
-            panic!("{screen}")
-        };
-        let texts: Vec<&str> = prompt.suggestions.iter().map(|own| &*own.text).collect();
-        assert_eq!(texts, wanted, "{screen}");
-    }
-}
-
-#[test]
-fn steps_answers_and_menus_of_earlier_questions_are_not_suggested() {
-    let screens = [
-        "Keywords: web, cli\nLicense: ",
-        "Copy a/config.yml or b/config.yml? ",
-        "Forum (e.g. r/python, u/someone): ",
-        "[A]dd [D]elete\n[L]ist [Q]uit\nChoice: ",
-        "Tasks\n[a] Add [d] Delete\n[l] List [q] Quit\nChoice: ",
-        "1. Open the page\n2. Copy the code\nIt lasts ten minutes.\nPaste the code: ",
-        "1) keep\n2) drop\nChoose: 1\nChoose a name: ",
-        "1) keep\n2) drop\nChoose [1]:\nWhich folder: ",
-        "Which one?\n1) keep\n2) drop\n2\nWhich folder: ",
-        "2 files were found\n3 were skipped\nChoose a folder: ",
-        "Available updates: curl, git\nInstall them? ",
-        "Not available: docker, podman\nRuntime: ",
-        "Invalid options: fast, loud\nMode: ",
-        "Available databases: shop, blog\nName for the new database: ",
-        "1 file changed\n2 files deleted\nChoose a folder: ",
-        "Which one?\n1) keep\n2) drop\nWe will keep it.\nNumber of copies: ",
-        "a  add\nd  delete\nYour email: ",
-    ];
-    for screen in screens {
-        let State::Prompt(prompt) = read(screen, Blocked("script")).state else {
-            panic!("{screen}")
-        };
-        assert!(prompt.suggestions.iter().all(|own| ["y", "n"].contains(&&*own.text)), "{screen}");
-    }
 }
 
 #[test]

@@ -1,0 +1,103 @@
+//! Printed menus: which rows are their entries, and what is typed for each.
+
+use pane_parser::{Answer, State};
+
+use crate::{Blocked, Raw, labels, read, read_hidden, received};
+
+#[test]
+fn a_word_beside_the_numbers_of_a_menu_is_typed_and_entered() {
+    let cases = [
+        ("[1] a\n[2] b\nKeep which [1 - 2, all]: ", "all\n"),
+        ("1: a\n2: b\nEnter a number (or \"all\") [all]: ", "all\n"),
+        ("1) a\n2) b\nq) Quit\nChoice: ", "q\n"),
+        ("1) a  2) b  q) Quit\nChoice: ", "q\n"),
+        ("1. a\n2. b\nq. Quit\n=====\nChoice: ", "q\n"),
+        ("1) a\n2) b\nChoose 1-2 or q to quit: ", "q\n"),
+        ("1) a\n2) b\nSelect (1/2/q): ", "q\n"),
+        ("1) a\n2) b\n\nb) Back\nq) Quit\n\nChoice: ", "b\n"),
+    ];
+    for (menu, wanted) in cases {
+        assert_eq!(received(menu, Blocked("ask"), Answer::pick(2)), wanted, "{menu}");
+    }
+    let parts = read("1) Fast\n2) Full\n   a) lint\n   b) test\nChoice: ", Blocked("ask"));
+    assert_eq!(labels(parts), ["Fast", "Full"]);
+}
+
+#[test]
+fn a_menu_has_the_same_options_in_each_layout() {
+    let menus = [
+        "  S - Start\n  T - Stop\n  Q - Quit\n",
+        "s: Start\nt: Stop\nq: Quit\n",
+        "[S]tart\n(T) Stop\n[Q]uit\n",
+        "a) Start  b) Stop\nq) Quit\n",
+        "a) Start\nb) Stop\n\nq) Quit\n-----\n",
+        "1) Start\n2) Stop\n\n0) Quit\n\n",
+        "1 - Start\n2 - Stop\nQ - Quit\n",
+        "1) Start\n2) Stop\nq) Quit\nChoice: 1\n\n1) Start\n2) Stop\nq) Quit\n",
+    ];
+    for menu in menus {
+        let reading = read(&format!("{menu}Choice: "), Blocked("ask"));
+        assert_eq!(labels(reading), ["Start", "Stop", "Quit"], "{menu}");
+    }
+    for other in [
+        "[A]dd [D]elete\n[L]ist [Q]uit\n",
+        "1) Start\n2) Stop\n\n[a] Add [d] Delete [q] Quit\n",
+        "1) Start\n2) Stop\nb) Back | q) Quit\n",
+        "[1] web-1\n[2] web-2\n\n[i] Leave empty to use the first host\n",
+        "1) web-1\n2) web-2\n[x] Invalid choice\n",
+        "1) Start 2) Stop\n3) Log 4) Quit\n",
+        "I: Starting\nW: Low on space\n",
+        "x: 3\ny: 4\n",
+    ] {
+        assert!(labels(read(&format!("{other}Choice: "), Blocked("ask"))).is_empty(), "{other}");
+    }
+}
+
+#[test]
+fn a_letter_of_a_menu_is_typed_as_it_is_shown() {
+    let menu = "[a]bort\n[k]eep\n[A]lways delete\nChoice: ";
+    let typed = [0, 2].map(|at| received(menu, Blocked("ask"), Answer::pick(at)));
+    assert_eq!(typed, ["a\n", "A\n"]);
+}
+
+#[test]
+fn a_letter_in_a_table_or_in_other_output_is_no_key() {
+    let cases = [
+        ("1. Dune   F. Herbert\n2. Emma   J. Austen\nChoose a book: ", 2),
+        ("1) app.js   [M] modified\n2) new.js   [A] added\nSelect a file: ", 2),
+        ("M - app.js\nA - new.js\nSelect a file: ", 0),
+        ("w: wide layout\nd: dark theme\nChoose a profile name: ", 0),
+    ];
+    for (text, count) in cases {
+        assert_eq!(labels(read(text, Blocked("ask"))).len(), count, "{text}");
+    }
+}
+
+#[test]
+fn rows_under_a_numbered_entry_describe_it() {
+    let menu = "Modes:\n 1) Fast\n    Skips\n    the tests.\n 2) Full\nChoose a mode: ";
+    let State::Prompt(prompt) = read(menu, Blocked("python")).state else { panic!("no prompt") };
+    let options = prompt.options.iter().map(|own| (&*own.label, own.description.as_deref()));
+    assert_eq!(options.collect::<Vec<_>>(), [("Fast", Some("Skips the tests.")), ("Full", None)]);
+    assert_eq!(prompt.context, "Modes:");
+}
+
+#[test]
+fn a_menu_over_a_bare_label_is_read_in_a_line_editor() {
+    assert_eq!(labels(read("1: Rare\n2: Common\nLikelihood: ", Raw("python"))), ["Rare", "Common"]);
+}
+
+#[test]
+fn an_option_that_looks_like_a_heading_or_a_mark_stays_an_option() {
+    let list = "? Which one?\n❯ main\n  -\n  \x1b[2mskip\x1b[0m\n  v 2.0\n  \x1b[2mCancel\x1b[0m";
+    assert_eq!(labels(read_hidden(list, false)), ["main", "-", "skip", "v 2.0", "Cancel"]);
+}
+
+#[test]
+fn a_long_entry_of_a_menu_does_not_take_the_next_row_for_its_rest() {
+    let long = "2) Remove the existing configuration and all installed packages from this host";
+    for next in ["q) Quit", "WARNING: the first is slow"] {
+        let reading = read(&format!("1) Keep\n{long}\n{next}\nChoice: "), Blocked("tool"));
+        assert!(labels(reading).iter().all(|label| !label.contains(next)), "{next}");
+    }
+}

@@ -1,0 +1,130 @@
+//! The answers that a question for text suggests, and the words that it must not.
+
+use pane_parser::{Kind, State};
+
+use crate::{Blocked, read};
+
+fn suggested(question: &str) -> Vec<String> {
+    let State::Prompt(prompt) = read(question, Blocked("tool")).state else { panic!("{question}") };
+    assert_eq!(prompt.kind, Kind::Text, "{question}");
+    prompt.suggestions.into_iter().map(|own| own.text).collect()
+}
+
+#[test]
+fn a_question_for_text_suggests_what_it_names_or_implies() {
+    let cases: [(&str, &[&str]); 12] = [
+        ("Protocol (http, unix) [http]: ", &["http", "unix"]),
+        ("Stage [dev/prod] (dev): ", &["dev", "prod"]),
+        ("Install missing packages (curl, git)? ", &["y", "n"]),
+        ("Enter number to select, n) next, q) quit: ", &["n", "q"]),
+        ("Words [12/15/18]: ", &["12", "15", "18"]),
+        ("Level {debug,info}: ", &["debug", "info"]),
+        ("Shell, one of: bash, zsh or fish: ", &["bash", "zsh", "fish"]),
+        ("환경 (개발, 운영): ", &["개발", "운영"]),
+        ("Store (1 - disk, default - memory): ", &["1", ""]),
+        ("Type 'q' to quit, or Enter to go on: ", &["q", ""]),
+        ("It exists. Do you want to override? ", &["y", "n"]),
+        ("파일을 삭제할까요? ", &["y", "n"]),
+    ];
+    for (question, wanted) in cases {
+        assert_eq!(suggested(question), wanted, "{question}");
+    }
+}
+
+#[test]
+fn a_default_or_a_description_of_the_answer_is_not_suggested() {
+    for question in [
+        "Output folder (src/lib): ",
+        "Zone [Asia/Seoul]: ",
+        "Repository (owner/name): ",
+        "Born (dd/mm/yyyy): ",
+        "Due (01/02/2027): ",
+        "Tags [red, green, blue]: ",
+        "Author (first, last): ",
+        "Port (e.g. 80, 443): ",
+        "Wait (s=seconds, m=minutes): ",
+        "Features (ssl, zlib), comma-separated: ",
+        "Next page (Return/Space): ",
+        "Choose a server (1 to 5, q to quit): ",
+        "Enter A to Z or 0 to 9: ",
+        "Start time [9:00 - 5:30]: ",
+        "Press Enter to continue, Ctrl + C to abort: ",
+        "Press [Enter] to continue or [Ctrl] + [C] to abort: ",
+        "[k]eep, [d]elete, [da] delete all, [q]uit: ",
+        "(r)etry, (s)kip, or type a new path: ",
+        "1) dev 2) prod 10) staging: ",
+        "Enter y to use the default, n to skip, or type a path: ",
+        "Action (y=yes, n=no, all=everything): ",
+        "Platform (linux/amd64): ",
+        "Memory size (MB or GB): ",
+        "생년월일 (년/월/일): ",
+        "Commit message? ",
+        "Type DELETE to confirm. Are you sure? ",
+        "이름을 뭐로 할까요? ",
+        "Continue? ",
+        "계속할까요? ",
+        "Save as? ",
+        "Overwrite or append? ",
+        "Delete which file? ",
+        "Use Local, Remote, Skip? ",
+        "어느 파일을 삭제할까요? ",
+    ] {
+        assert_eq!(suggested(question), [""; 0], "{question}");
+    }
+}
+
+#[test]
+fn answers_that_the_rows_above_offer_are_suggested() {
+    let cases: [(&str, &[&str]); 14] = [
+        ("Engines: sqlite, postgres\nEngine [sqlite]: ", &["sqlite", "postgres"]),
+        ("Available themes:\n - light\n - dark\nTheme: ", &["light", "dark"]),
+        ("Sizes:\n\n  small large\n\nSize [small]: ", &["small", "large"]),
+        ("Select a mode.\n1 = fast\n(may lose data)\n\n2 = safe\n(is slow)\n\nMode: ", &["1", "2"]),
+        ("Which one?\n1. red\n2. blue\nPress Enter for the first.\n> ", &["1", "2"]),
+        ("│ 1 - save │\n│ 2 - load │\n└──────────┘\nYour choice: ", &["1", "2"]),
+        ("  a  abort    c  continue\nInterrupted? ", &["a", "c"]),
+        ("Commands: [o]pen, [q]uit\nserver> ", &["o", "q"]),
+        ("Use SSL? t/f: ", &["t", "f"]),
+        ("[1] Start [2] Stop [q] Quit\nChoice: ", &["1", "2", "q"]),
+        ("a) Start b) Stop\nChoice: ", &["a", "b"]),
+        ("Command (e/encrypt, d/decrypt): ", &["e", "d"]),
+        ("<ENTER> to check again, [s] to skip or [q] to quit: ", &["", "s", "q"]),
+        ("Run the script? (This could take an hour) ", &["y", "n"]),
+    ];
+    for (screen, wanted) in cases {
+        let State::Prompt(prompt) = read(screen, Blocked("script")).state else {
+            panic!("{screen}")
+        };
+        let texts: Vec<&str> = prompt.suggestions.iter().map(|own| &*own.text).collect();
+        assert_eq!(texts, wanted, "{screen}");
+    }
+}
+
+#[test]
+fn steps_answers_and_menus_of_earlier_questions_are_not_suggested() {
+    let screens = [
+        "Keywords: web, cli\nLicense: ",
+        "Copy a/config.yml or b/config.yml? ",
+        "Forum (e.g. r/python, u/someone): ",
+        "[A]dd [D]elete\n[L]ist [Q]uit\nChoice: ",
+        "Tasks\n[a] Add [d] Delete\n[l] List [q] Quit\nChoice: ",
+        "1. Open the page\n2. Copy the code\nIt lasts ten minutes.\nPaste the code: ",
+        "1) keep\n2) drop\nChoose: 1\nChoose a name: ",
+        "1) keep\n2) drop\nChoose [1]:\nWhich folder: ",
+        "Which one?\n1) keep\n2) drop\n2\nWhich folder: ",
+        "2 files were found\n3 were skipped\nChoose a folder: ",
+        "Available updates: curl, git\nInstall them? ",
+        "Not available: docker, podman\nRuntime: ",
+        "Invalid options: fast, loud\nMode: ",
+        "Available databases: shop, blog\nName for the new database: ",
+        "1 file changed\n2 files deleted\nChoose a folder: ",
+        "Which one?\n1) keep\n2) drop\nWe will keep it.\nNumber of copies: ",
+        "a  add\nd  delete\nYour email: ",
+    ];
+    for screen in screens {
+        let State::Prompt(prompt) = read(screen, Blocked("script")).state else {
+            panic!("{screen}")
+        };
+        assert!(prompt.suggestions.iter().all(|own| ["y", "n"].contains(&&*own.text)), "{screen}");
+    }
+}
