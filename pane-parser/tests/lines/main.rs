@@ -94,6 +94,20 @@ fn second_option_is_typed_and_entered() {
         ("==> Install it? [Y/n]\n==> ", Blocked("yay"), "n\n"),
         ("Are you sure? Type 'yes' or 'no': ", Blocked("ask"), "no\n"),
         ("Are you sure? Enter y or n: ", Blocked("ask"), "n\n"),
+        ("Go on? Y or N: ", Blocked("ask"), "n\n"),
+        ("Go on? ('y' or 'n') ", Blocked("ask"), "n\n"),
+        ("Go on? {yes/no} ", Blocked("ask"), "no\n"),
+        ("Go on? [y/n, default: n]: ", Blocked("ask"), "n\n"),
+        ("Go on? (y/n) ➜ ", Blocked("ask"), "n\n"),
+        ("Go on? [y/N] => ", Blocked("ask"), "n\n"),
+        ("Go on? Yes(y)/No(n): ", Blocked("ask"), "n\n"),
+        ("Press Y to continue, any other key to abort: ", Blocked("ask"), "n\n"),
+        ("계속할까요? (y/n, 기본값: n): ", Blocked("ask"), "n\n"),
+        ("계속할까요? （y 또는 n）： ", Blocked("ask"), "n\n"),
+        ("계속할까요? [예(y)/아니요(n)] ", Blocked("ask"), "n\n"),
+        ("계속하려면 y, 취소하려면 n을 입력하세요: ", Blocked("ask"), "n\n"),
+        ("계속하시려면 yes를 입력하세요: ", Blocked("ask"), "no\n"),
+        ("a) 추가\nd) 삭제\n작업을 고르세요: ", Blocked("ask"), "d\n"),
         ("1. Start\n0. Quit\n--------\nChoice: ", Blocked("menu.sh"), "0\n"),
     ];
     for (text, pane, wanted) in cases {
@@ -113,7 +127,9 @@ fn a_question_behind_an_arrow_stands_by_itself() {
 
 #[test]
 fn a_pause_behind_an_arrow_is_waited_on() {
-    for text in ["==> Press Enter to continue", ">>> Press Enter when ready "] {
+    for text in
+        ["==> Press Enter to continue", ">>> Press Enter when ready ", "==> 엔터를 눌러주세요"]
+    {
         assert!(read(text, Blocked("script")).waiting, "{text}");
     }
 }
@@ -157,6 +173,13 @@ fn text_is_still_known_once_it_stands_on_the_line() {
         ("Tag: ", Blocked("sh")),
         ("==> Project name ", Blocked("script")),
         ("Name it.\n==> ", Blocked("script")),
+        ("Name ➜ ", Blocked("script")),
+        ("Name: ▶ ", Blocked("script")),
+        ("Move a → b? ", Blocked("script")),
+        ("Which branch?\n> ", Raw("script")),
+        ("Release name >> ", Raw("script")),
+        ("버전을 입력하세요 > ", Raw("script")),
+        (">>> Enter the tag: ", Raw("script")),
         ("\x1b[33m?\x1b[0m Region: ", Raw("python")),
     ];
     for (text, pane) in cases {
@@ -181,6 +204,8 @@ fn lookalike_is_neither_asked_nor_waited_on() {
         ("Exit code of the job: 0", Raw("ssh")),
         (" › Press q to quit.\n › Press Enter to run again.", Raw("node")),
         ("State: running", Raw("node")),
+        (">>> for row in rows: ", Raw("script")),
+        ("MariaDB [shop]> ", Raw("script")),
         ("M - modified\nA - added\n>>> ", Raw("python3")),
         ("x = 1\ny = 2\nsqlite> ", Raw("sqlite3")),
     ];

@@ -33,6 +33,10 @@ fn a_menu_has_the_same_options_in_each_layout() {
         "a) Start\nb) Stop\n\nq) Quit\n-----\n",
         "1) Start\n2) Stop\n\n0) Quit\n\n",
         "1 - Start\n2 - Stop\nQ - Quit\n",
+        "1) Start 2) Stop\n3) Quit\n",
+        "1. Start | 2. Stop | 3. Quit\n",
+        "1. Start 2. Stop 3. Quit\n",
+        "1.Start 2.Stop\n3.Quit\n",
         "1) Start\n2) Stop\nq) Quit\nChoice: 1\n\n1) Start\n2) Stop\nq) Quit\n",
     ];
     for menu in menus {
@@ -45,7 +49,11 @@ fn a_menu_has_the_same_options_in_each_layout() {
         "1) Start\n2) Stop\nb) Back | q) Quit\n",
         "[1] web-1\n[2] web-2\n\n[i] Leave empty to use the first host\n",
         "1) web-1\n2) web-2\n[x] Invalid choice\n",
-        "1) Start 2) Stop\n3) Log 4) Quit\n",
+        "1) Start 2) Stop\n3) Log 5) Quit\n",
+        "1.txt\n2.txt\n",
+        "1.JPG\n2.PNG\n",
+        "1.2.0\n2.0.1\n",
+        "1-click setup\n2-way sync\n",
         "I: Starting\nW: Low on space\n",
         "x: 3\ny: 4\n",
     ] {
@@ -99,5 +107,39 @@ fn a_long_entry_of_a_menu_does_not_take_the_next_row_for_its_rest() {
     for next in ["q) Quit", "WARNING: the first is slow"] {
         let reading = read(&format!("1) Keep\n{long}\n{next}\nChoice: "), Blocked("tool"));
         assert!(labels(reading).iter().all(|label| !label.contains(next)), "{next}");
+    }
+}
+
+#[test]
+fn a_number_is_typed_whatever_signs_it_has() {
+    let marks =
+        ["N.) ", "N)", "N -> ", "N => ", "N : ", "N- ", "N] ", "<N> ", "[ N ] ", "N번: ", "N."];
+    let marked = marks.map(|mark| ["1", "2"].map(|number| mark.replace('N', number)));
+    let drawn = [["① ", "② "], ["1\u{fe0f}\u{20e3} ", "2\u{fe0f}\u{20e3} "]];
+    for [one, two] in marked.into_iter().chain(drawn.map(|own| own.map(str::to_owned))) {
+        let menu = format!("{one}백업\n{two}복원\n선택: ");
+        assert_eq!(labels(read(&menu, Blocked("ask"))), ["백업", "복원"], "{menu}");
+        assert_eq!(received(&menu, Blocked("ask"), Answer::pick(1)), "2\n", "{menu}");
+    }
+}
+
+#[test]
+fn a_zero_may_end_a_row_of_entries() {
+    assert_eq!(labels(read("1) a 2) b 0) Quit\nChoice: ", Blocked("ask"))), ["Quit", "a", "b"]);
+}
+
+#[test]
+fn a_number_that_ends_a_sentence_starts_no_entry() {
+    let menu = "1. Use Python 2. It is old\n2. Use Python 3. It is new\nChoice: ";
+    let wanted = ["Use Python 2. It is old", "Use Python 3. It is new"];
+    assert_eq!(labels(read(menu, Blocked("ask"))), wanted);
+}
+
+#[test]
+fn a_line_editor_asks_under_a_menu_unless_a_command_has_printed_that() {
+    for mark in [">> ", "device> "] {
+        let menu = format!("1: cpu\n2: gpu\n{mark}");
+        assert_eq!(labels(read(&menu, Raw("script"))), ["cpu", "gpu"], "{menu}");
+        assert_eq!(read(&format!("{mark}list\n{menu}"), Raw("script")).state, State::Idle);
     }
 }

@@ -12,7 +12,11 @@ fn suggested(question: &str) -> Vec<String> {
 
 #[test]
 fn a_question_for_text_suggests_what_it_names_or_implies() {
-    let cases: [(&str, &[&str]); 12] = [
+    let cases: [(&str, &[&str]); 16] = [
+        ("Abort (a), Retry (r) or Ignore (i)? ", &["a", "r", "i"]),
+        ("덮어쓰기(o), 건너뛰기(s): ", &["o", "s"]),
+        ("1.추가 2.삭제 : ", &["1", "2"]),
+        ("Mode (1. Fast, 2. Safe): ", &["1", "2"]),
         ("Protocol (http, unix) [http]: ", &["http", "unix"]),
         ("Stage [dev/prod] (dev): ", &["dev", "prod"]),
         ("Install missing packages (curl, git)? ", &["y", "n"]),
@@ -58,6 +62,8 @@ fn a_default_or_a_description_of_the_answer_is_not_suggested() {
         "Platform (linux/amd64): ",
         "Memory size (MB or GB): ",
         "생년월일 (년/월/일): ",
+        "Name of the file(s) or folder(s): ",
+        "Time (s), distance (m): ",
         "Commit message? ",
         "Type DELETE to confirm. Are you sure? ",
         "이름을 뭐로 할까요? ",
@@ -75,7 +81,10 @@ fn a_default_or_a_description_of_the_answer_is_not_suggested() {
 
 #[test]
 fn answers_that_the_rows_above_offer_are_suggested() {
-    let cases: [(&str, &[&str]); 14] = [
+    let cases: [(&str, &[&str]); 17] = [
+        ("Option 1: mine\nOption 2: theirs\nWhich one? ", &["1", "2"]),
+        ("[INFO] 1) Backup\n[INFO] 2) Restore\nChoice: ", &["1", "2"]),
+        ("#  1) Start  #\n#  2) Stop   #\n##############\nChoice: ", &["1", "2"]),
         ("Engines: sqlite, postgres\nEngine [sqlite]: ", &["sqlite", "postgres"]),
         ("Available themes:\n - light\n - dark\nTheme: ", &["light", "dark"]),
         ("Sizes:\n\n  small large\n\nSize [small]: ", &["small", "large"]),
@@ -119,6 +128,7 @@ fn steps_answers_and_menus_of_earlier_questions_are_not_suggested() {
         "Available databases: shop, blog\nName for the new database: ",
         "1 file changed\n2 files deleted\nChoose a folder: ",
         "Which one?\n1) keep\n2) drop\nWe will keep it.\nNumber of copies: ",
+        "Step 1: built\nStep 2: tested\nWhich region? ",
         "a  add\nd  delete\nYour email: ",
     ];
     for screen in screens {

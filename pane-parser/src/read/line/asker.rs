@@ -40,6 +40,9 @@ pub(super) fn is_sigil_asking(scene: &Scene) -> bool {
         return true;
     }
     if !scene.facts.waits_for_line() {
+        if is_script_editing(scene) && (has_worded_mark(scene) || is_first_under_numbers(scene)) {
+            return true;
+        }
         // A REPL may have its place in brackets, but behind one word. `Project name [demo]>` asks.
         let mut rows = scene.bottom(2);
         let last = rows.next().map_or("", |last| last.text);
@@ -74,9 +77,40 @@ pub(super) fn is_sigil_asking(scene: &Scene) -> bool {
         words.next().is_some_and(|word| word.contains('@')) && last.text.ends_with(text::SIGILS)
     });
     scene.facts.has_only_scripts() && !names_host
-        || scene.lines.last().is_some_and(|last| status.arrow_question.matches(last.text))
+        || has_worded_mark(scene)
         || cursor_line::is_fed_by_script(scene)
             && (follows_request || follows_menu(scene) || follows_numbers(scene))
+}
+
+/// Returns whether a script has its line editor open. That waits in `select`, so the system may not
+/// say that it reads.
+fn is_script_editing(scene: &Scene) -> bool {
+    let runs_script = scene.facts.has_only_scripts()
+        || scene.facts.tty.as_ref().is_some_and(|tty| tty.node_script.is_some());
+    runs_script && may_have_line_editor(scene) && scene.facts.reading() != Some(false)
+}
+
+fn has_worded_mark(scene: &Scene) -> bool {
+    let has_words = |text: &str| scene.profile.status.arrow_question.matches(text);
+    // Once an answer is being typed, the mark no longer ends the row.
+    let asked = |last: &Line| last.text.rfind('>').is_some_and(|at| has_words(&last.text[..=at]));
+    scene.lines.last().is_some_and(asked)
+}
+
+/// Returns whether the last row's prompt follows a numbered menu, and is not also above it. A REPL
+/// prints such a list only for a command, which stands behind the same prompt.
+fn is_first_under_numbers(scene: &Scene) -> bool {
+    let mut rows = scene.bottom(scene.lines.len()).peekable();
+    let Some(prompt) = rows.next().and_then(|last| last.text.split(' ').next()) else {
+        return false;
+    };
+    let numbered = std::iter::from_fn(|| rows.next_if(|own| entry::entries(own.text).is_some()));
+    let numbers: Vec<_> = numbered
+        .filter_map(|own| entry::entries(own.text))
+        .flatten()
+        .filter_map(|own| own.number)
+        .collect();
+    numbers.len() > 1 && numbers.contains(&1) && !rows.any(|own| own.text.starts_with(prompt))
 }
 
 /// Returns whether a program that reads takes its answer behind a `>`, right under a question.
@@ -84,7 +118,7 @@ pub(in crate::read) fn is_mark_under_question(scene: &Scene) -> bool {
     let Some((last, _)) = scene.lines.split_last() else { return false };
     let above = || cursor_line::lines_above(scene, last.row);
     (last.text == ">" || last.text.starts_with("> "))
-        && scene.facts.reading() == Some(true)
+        && (scene.facts.reading() == Some(true) || is_script_editing(scene))
         && !scene.has_only_shells()
         && question_over_mark(scene, above().iter().map(|(_, text)| &**text)).is_some()
 }
@@ -103,7 +137,11 @@ pub(super) fn question_over_mark<'t>(
 /// Some scripts start each of their questions with `>` or an arrow, as a shell's prompt might.
 pub(in crate::read) fn is_marked_question(scene: &Scene) -> bool {
     let is_marked = |line: CursorLine| {
-        line.text.trim_start_matches(['-', '=']).starts_with("> ")
+        // Python's REPL has three marks too, but code seldom starts as a request does.
+        let is_request = |rest: &str| scene.profile.status.request.matches(rest.trim_end());
+        let asked = line.text.split_inclusive(": ").next().unwrap_or("");
+        (line.text.trim_start_matches(['-', '=']).starts_with("> ")
+            || asked.strip_prefix(">>> ").is_some_and(is_request))
             && [": ", "? "].iter().any(|mark| line.text.contains(mark))
     };
     // A script for Node.js may be a REPL, which draws what is typed like its own mark.

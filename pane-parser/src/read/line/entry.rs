@@ -3,51 +3,34 @@
 use once_cell::sync::Lazy;
 use regex::Regex;
 
+use super::entry_row::{self, Entry, names_key};
 use crate::prompt::Choice;
 
 /// Under a numbered menu, a lettered row with more words is a note.
 const MAX_LABEL_WORDS: usize = 5;
 
-/// This matches `1) `, `1. `, `1: `, `1> `, `1 - `, `(1) ` or `[1] `, at the start of a line or a column.
-/// A mark may stand before the default.
-static NUMBER: Lazy<Regex> = Lazy::new(|| {
-    Regex::new(
-        r"(?:^\s*(?:[>*] +)?|\s{2,})(?:[\[(]([0-9]{1,3})[\])]:?|([0-9]{1,3})(?:[).:>]| -))\s+",
-    )
-    .expect("valid")
-});
-
-/// Returns the numbered entries that make up a whole line.
+/// Returns the numbered entries that make up a whole line. A mark may stand before the default.
 pub(super) fn entries(line: &str) -> Option<Vec<Choice>> {
-    let marks: Vec<_> = NUMBER.captures_iter(line).collect();
-    marks.first().filter(|first| first.get_match().start() == 0)?;
-    let ends = marks.iter().skip(1).map(|next| next.get_match().start()).chain([line.len()]);
-    let entry = |(mark, end): (&regex::Captures, usize)| {
-        let number = mark.get(1).or(mark.get(2))?.as_str();
-        Some(Choice {
-            label: line[mark.get_match().end()..end].trim().to_owned(),
-            number: Some(number.parse().ok()?),
-            word: Some(number.to_owned()),
-            ..Choice::default()
-        })
+    let line = line.trim_start();
+    let unmarked = ["> ", "* "].iter().find_map(|mark| line.strip_prefix(mark)).unwrap_or(line);
+    let choice = |entry: Entry| Choice {
+        label: entry.label.to_owned(),
+        number: entry.number(),
+        word: Some(entry.key.to_owned()),
+        ..Choice::default()
     };
-    marks.iter().zip(ends).map(entry).collect()
+    let all = entry_row::split(unmarked, Entry::is_plainly_numbered);
+    (!all.is_empty()).then(|| all.into_iter().map(choice).collect())
 }
 
 /// Returns whether a label has run into the next entry, so that its button would do only a part of it.
 pub(super) fn has_next_entry(entry: &Choice) -> bool {
     let Some(next) = entry.number.map(|own| own + 1) else { return names_key(&entry.label) };
+    let is_mark = |word: &str| word.strip_suffix(')').is_some_and(|own| own.parse::<u8>().is_ok());
     [format!(" {next}) "), format!(" [{next}] "), format!(" ({next}) ")]
         .iter()
         .any(|mark| entry.label.contains(mark))
-}
-
-/// Returns whether a label has a further lettered entry in it, as `Back | q) Quit` has.
-pub(super) fn names_key(label: &str) -> bool {
-    static KEY: Lazy<Regex> = Lazy::new(|| {
-        Regex::new(r" [\[(]?[A-Za-z][\])] ?[A-Za-z가-힣]|[,|] [A-Za-z](:| -) ").expect("valid")
-    });
-    KEY.is_match(label)
+        || !entry.label.contains('(') && entry.label.split(' ').any(is_mark)
 }
 
 /// Reads `a) Add`, `[a] Add`, `A - Add`, `a: Add` or `[A]dd`. A capital with a colon starts a line of

@@ -50,7 +50,42 @@ pub(super) fn find(text: &str) -> Option<KeyedList> {
     let notations = NOTATIONS.iter().enumerate().filter(|_| text.len() <= MAX_BYTES);
     let lists = notations.filter_map(|(index, notation)| in_notation(text, notation, index == 0));
     // One notation may explain only the end of what another explains.
-    lists.min_by_key(|list| Reverse(list.entries.len()))
+    behind_labels(text).or_else(|| lists.min_by_key(|list| Reverse(list.entries.len())))
+}
+
+/// Returns a list whose keys follow their labels, as in `Abort (a), Retry (r)` and `예(y)/아니오(n)`.
+pub(super) fn behind_labels(text: &str) -> Option<KeyedList> {
+    static LIST: Lazy<[Regex; 2]> = Lazy::new(|| {
+        let entry = r"([A-Za-z가-힣][^\[\]()?:,/|]*)[\[(]([A-Za-z])[\])]";
+        let separator = r"(?:,? (?:or|또는) | ?[/,|] ?)";
+        [
+            format!(r"(?:^|[?:.] |[\[(])((?:{entry}{separator})+{entry})(?:$|[\])?:> ])"),
+            entry.into(),
+        ]
+        .map(|source| Regex::new(&source).expect("a valid pattern"))
+    });
+    let [list, entry] = &*LIST;
+    let may_have_list = text.len() <= MAX_BYTES && text.matches(['(', '[']).count() > 1;
+    let found = may_have_list.then(|| list.captures(text))??.get(1)?;
+    let entries: Vec<(String, String)> = (entry.captures_iter(found.as_str()))
+        .map(|own| {
+            let label = ["or ", "또는 "].iter().find_map(|link| own[1].strip_prefix(link));
+            (own[2].to_owned(), label.unwrap_or(&own[1]).trim().to_owned())
+        })
+        .collect();
+    // A unit stands behind its word too, and so does the ending of `file(s)`.
+    let is_key = |(key, label): &(String, String)| {
+        let starts = |word: &str| word.get(..1).is_some_and(|own| own.eq_ignore_ascii_case(key));
+        !label.is_ascii() || label.split(' ').any(starts)
+    };
+    let keys: BTreeSet<&String> = entries.iter().map(|(key, _)| key).collect();
+    let has_more = text[found.end()..].trim_start().starts_with([',', '/', '|'])
+        || text[found.end()..].starts_with(" or ");
+    (keys.len() == entries.len() && entries.iter().all(is_key) && !has_more).then(|| KeyedList {
+        span: found.range(),
+        entries,
+        is_marked: false,
+    })
 }
 
 fn in_notation(text: &str, notation: &Regex, is_marked: bool) -> Option<KeyedList> {

@@ -4,7 +4,7 @@
 use once_cell::sync::Lazy;
 use regex::Regex;
 
-use super::entry::names_key;
+use super::entry_row::{self, Entry, names_key};
 use super::keyed;
 use super::suggestions::{as_typed, explained_keys, has_default_among, words};
 use crate::prompt::Suggestion;
@@ -14,20 +14,11 @@ const MAX_ROWS: usize = 40;
 /// At most this many rows of remarks may follow an entry.
 const MAX_REMARKS: usize = 3;
 
-/// An entry of a menu, such as `1 = fast`.
-struct Entry<'t> {
-    key: &'t str,
-    /// The signs around the key, which all entries of a menu share.
-    signs: [&'t str; 2],
-    label: &'t str,
-}
-
 pub(super) fn suggestions(scene: &Scene, question: &str, above: &str) -> Option<Vec<Suggestion>> {
-    let is_frame = |c: char| matches!(c, ' ' | '|' | '─'..='╿');
     let mut rows: Vec<&str> = (above.lines().rev())
         .filter(|row| row.contains(char::is_alphanumeric))
         .take(MAX_ROWS)
-        .map(|row| row.trim_matches(is_frame))
+        .map(without_frame)
         .collect();
     rows.reverse();
     let mut ends = (0..=rows.len()).rev().take(MAX_REMARKS + 1);
@@ -41,11 +32,20 @@ pub(super) fn suggestions(scene: &Scene, question: &str, above: &str) -> Option<
         })
 }
 
+/// A script may draw the sides of its box with `#` or `*`, which have other uses on one side alone.
+fn without_frame(row: &str) -> &str {
+    let row = row.trim_matches(|c: char| matches!(c, ' ' | '|' | '─'..='╿'));
+    let side = ['#', '*'].into_iter().find(|own| row.starts_with(*own) && row.ends_with(*own));
+    side.map_or(row, |side| row.trim_matches([side, ' ']))
+}
+
 /// Reads a menu that fits on the last row, such as `[1] Start [2] Stop [q] Quit`.
 fn in_one_row(scene: &Scene, question: &str, rows: &[&str]) -> Option<Vec<Suggestion>> {
     let (last, above) = rows.split_last()?;
     let is_whole = keyed::find(last)?.span == (0..last.len())
-        && above.last().is_none_or(|row| entries(row).is_empty() && keyed::find(row).is_none());
+        && above
+            .last()
+            .is_none_or(|row| entries(scene, row).is_empty() && keyed::find(row).is_none());
     explained_keys(scene, last).filter(|_| is_whole && scene.asks_for_entry(question))
 }
 
@@ -56,11 +56,11 @@ fn menu<'t>(
     rows: &[&'t str],
     remarks: &[&'t str],
 ) -> Option<Vec<Suggestion>> {
-    let model = entries(rows.last()?).pop()?;
-    let is_number = |entry: &Entry| entry.key.starts_with(char::is_numeric);
+    let model = entries(scene, rows.last()?).pop()?;
+    let is_number = |entry: &Entry| entry.number().is_some();
     let in_menu = |row: &'t str| {
         let fits = |own: &Entry| own.signs == model.signs && is_number(own) == is_number(&model);
-        Some(entries(row)).filter(|all| !all.is_empty() && all.iter().all(fits))
+        Some(entries(scene, row)).filter(|all| !all.is_empty() && all.iter().all(fits))
     };
     // A sentence may start with a number or a letter, so entries without signs must touch.
     let reach = if model.signs == ["", ""] { 0 } else { MAX_REMARKS };
@@ -99,20 +99,21 @@ fn menu<'t>(
     .then(|| all.iter().map(suggest).collect())
 }
 
-/// Returns the entries that make up a whole row.
-fn entries(row: &str) -> Vec<Entry<'_>> {
-    static KEY: Lazy<Regex> = Lazy::new(|| {
-        Regex::new(r"(?:^| {2,})([\[(]?)([0-9]{1,2}|[A-Za-z])([\]).:]| [-=]|) +")
-            .expect("a valid pattern")
-    });
-    if KEY.find(row).is_none_or(|first| first.start() > 0) {
-        return Vec::new();
-    }
-    let labels = KEY.split(row).skip(1);
-    let keys = KEY.captures_iter(row).map(|found| found.extract().1);
-    keys.zip(labels)
-        .map(|([open, key, close], label)| Entry { key, signs: [open, close], label })
-        .collect()
+/// Returns the entries that make up a whole row. Numbers may stand behind a bullet, a log's tag, or a
+/// word such as `Option` or `Press`.
+fn entries<'t>(scene: &Scene, row: &'t str) -> Vec<Entry<'t>> {
+    let leads_number = |word: &str| {
+        !word.contains(char::is_numeric)
+            && (!word.starts_with(char::is_alphabetic)
+                || scene.profile.line.chooses.matches(word)
+                || scene.profile.status.names_key.matches(word))
+    };
+    let behind_word = || {
+        let (_, rest) = row.split_once(' ').filter(|(word, _)| leads_number(word))?;
+        Some(entry_row::split(rest, Entry::is_plainly_numbered))
+    };
+    let whole = Some(entry_row::split(row, |_| true)).filter(|all| !all.is_empty());
+    whole.or_else(behind_word).unwrap_or_default()
 }
 
 /// Returns whether the keys count up from 0, 1 or `a`, with none left out.

@@ -3,6 +3,7 @@
 mod asker;
 mod cursor_line;
 mod entry;
+mod entry_row;
 mod keyed;
 mod letters;
 mod listed_above;

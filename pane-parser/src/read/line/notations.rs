@@ -6,6 +6,7 @@ use once_cell::sync::Lazy;
 use regex::Regex;
 
 use super::keyed;
+use super::typed::ARROWS;
 use crate::read::scene::Scene;
 
 /// The text to type for each answer, and its label.
@@ -13,22 +14,26 @@ pub(super) type Answers = Vec<(String, String)>;
 
 /// The pattern of what may follow the answers: a default or a legend, punctuation, and a few typed
 /// characters or a word.
-const END: &str = r"(?:\s*[\[(][^\])]{0,20}[\])]|[?:]\s*[\[(](?:default:? )?'?[A-Za-z]{1,3}'?[\])]|\s*\((?:\w =|default) [^)]*\))?[\s?:>›‣»…-]*(?:(?:[‣›·] )?(?:true|false))?(?<typed>[\w?/]{0,3}|[a-z]{4,12})\s*$";
+const END: &str = r"(?:\s*[\[(][^\])]{0,20}[\])]|[?:]\s*[\[(](?:default:? )?'?[A-Za-z]{1,3}'?[\])]|\s*\((?:\w =|default) [^)]*\))?[\s?:>›‣»…=？：ARROWS-]*(?:(?:[‣›·] )?(?:true|false))?(?<typed>[\w?/]{0,3}|[a-z]{4,12})\s*$";
+
+/// The pattern of a default that ends a list, within its brackets.
+const INNER_DEFAULT: &str = r"[,;] ?(?i:default|기본값?)(?: is|:| ?=)? ?[A-Za-z가-힣]{1,3}";
 
 /// The letters of the common keyboards. With all of Unicode's, these patterns take 2.7 MB.
 const LETTER: &str = "[0-9A-Za-z_À-ɏΑ-ԯㄱ-ㆎ가-힣ぁ-ヺ一-鿿]";
 
 fn pattern(answers: &str) -> Regex {
-    let end = END.replace(r"\w", LETTER);
+    let end = END.replace(r"\w", LETTER).replace("ARROWS", ARROWS);
     Regex::new(&format!("(?<answers>{answers}){end}")).expect("a valid pattern")
 }
 
-/// This matches lists such as `[y/N]`, `(yes/no/[fingerprint])`, `[y,n,q,?]`, `(y or n)`, `(y-n)`
-/// and `y/(n)`.
+/// This matches lists such as `[y/N]`, `(yes/no/[fingerprint])`, `[y,n,q,?]`, `('y' or 'n')`, `(y-n)`,
+/// `(y/n, default: n)` and `y/(n)`.
 static LISTED: Lazy<Regex> = Lazy::new(|| {
-    let word = r"(?:[\[<]?[A-Za-z0-9가-힣]{1,12}[\]>]?|\([a-z]\)[a-z]+|[a-z][\[(][a-z]+[\])]|\^[A-Z]|[?/!.])";
+    let word = r#"(?:[\[<'"]?[A-Za-z0-9가-힣]{1,12}[\]>'"]?|\([a-z]\)[a-z]+|[a-z][\[(][a-z]+[\])]|\^[A-Z]|[?/!.])"#;
+    let list = format!(r"{word}(?:(?: ?[/,|] ?| or | 또는 ){word})+(?:{INNER_DEFAULT})?");
     pattern(&format!(
-        r"[\[(] ?{word}(?:(?: ?[/,|] ?| or ){word})+ ?[\])]|<(?i:y(?:es)?[/|]no?)>|(?i:(?-u:\b)y(?:es)?/(?:no?|[\[(]no?[\])])|[\[(]y(?:es)?[\])]/no?|\(y-n\))"
+        r"[\[({{（] ?{list} ?[\])}}）]|<(?i:y(?:es)?[/|]no?)>|(?i:(?-u:\b)y(?:es)?(?:/| or )(?:no?|[\[(]no?[\])])|[\[(]y(?:es)?[\])]/no?|\(y-n\))"
     ))
 });
 /// This matches marked letters, as in `(Y)es/(N)o/(D)on't ask again` and `[y]es, [n]o, [A]ll`.
@@ -65,6 +70,10 @@ pub(super) fn find<'t>(
         let may_be_typed = typed.chars().count() <= 3 || all.iter().any(|(word, _)| word == typed);
         may_be_typed.then_some((answers.start(), all, typed))
     };
+    // The other patterns would take each key for the start of the label behind it.
+    if keyed::behind_labels(text).is_some() {
+        return in_any_notation(scene, text);
+    }
     with(&LISTED, &|answers| listed(scene, answers))
         .or_else(|| with(&MARKED, &marked))
         .or_else(|| with(&EXPLAINED, &|answers| explained(scene, answers)))
@@ -107,17 +116,20 @@ fn in_small_letters(mut answers: Answers) -> Answers {
 }
 
 fn listed(scene: &Scene, answers: &str) -> Option<Answers> {
-    let inner =
-        answers.strip_prefix(['[', '(', '<']).and_then(|rest| rest.strip_suffix([']', ')', '>']));
-    let inner = inner.unwrap_or(answers);
-    let separator = [",", "|", " or ", "-"].into_iter().find(|s| inner.contains(s)).unwrap_or("/");
+    static DEFAULT: Lazy<Regex> =
+        Lazy::new(|| Regex::new(&format!("{INNER_DEFAULT} ?$")).expect("a valid pattern"));
+    let inner = (answers.strip_prefix(['[', '(', '<', '{', '（']))
+        .and_then(|rest| rest.strip_suffix([']', ')', '>', '}', '）']));
+    let inner = DEFAULT.replace(inner.unwrap_or(answers), "");
+    let separators = [",", "|", " or ", " 또는 ", "-"];
+    let separator = separators.into_iter().find(|own| inner.contains(own)).unwrap_or("/");
     // Brackets mark the default, or stand for free text such as a fingerprint.
     let is_answer = |word: &&str| !word.starts_with('[') || word.len() <= "[yes]".len();
     let names_key = |word: &str| scene.profile.line.key_name.matches(word);
     let words =
         inner.split(separator).map(str::trim).filter(is_answer).filter(|word| !names_key(word));
     let answer = |word: &str| {
-        let word = word.trim_matches(['[', ']', '(', ')', '<', '>']);
+        let word = word.trim_matches(['[', ']', '(', ')', '<', '>', '\'', '"']);
         // In `(p)rimary`, `e[dit]` and `n(no)`, the first letter is what to type.
         let (first, rest) = word.split_once([')', '[', '(']).unwrap_or((word, ""));
         let is_whole = word.contains('(') && rest.starts_with(first);
@@ -165,7 +177,9 @@ fn marked(answers: &str) -> Option<Answers> {
     if answers.iter().all(|(_, label)| label.starts_with("to ")) {
         answers.iter_mut().for_each(|(_, label)| _ = label.drain(.."to ".len()));
     }
-    Some(in_small_letters(answers))
+    // In `file(s) or folder(s)`, the same letter ends each word.
+    let letters: BTreeSet<&String> = answers.iter().map(|(letter, _)| letter).collect();
+    (letters.len() == answers.len()).then(|| in_small_letters(answers))
 }
 
 fn explained(scene: &Scene, answers: &str) -> Option<Answers> {

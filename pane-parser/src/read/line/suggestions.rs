@@ -6,6 +6,7 @@ use std::collections::BTreeSet;
 use once_cell::sync::Lazy;
 use regex::Regex;
 
+use super::entry_row::{self, Entry};
 use super::{keyed, listed_above};
 use crate::prompt::{Kind, Prompt, Suggestion};
 use crate::read::head;
@@ -25,6 +26,7 @@ pub(in crate::read) fn suggestions(scene: &Scene, question: &str) -> Vec<Suggest
         return Vec::new();
     }
     let found = explained_keys(scene, question)
+        .or_else(|| numbered(question))
         .or_else(|| listed_words(scene, question))
         .or_else(|| yes_and_no(scene, question));
     found.filter(|all| all.len() <= MAX_SUGGESTIONS).unwrap_or_default()
@@ -54,6 +56,19 @@ pub(super) fn explained_keys(scene: &Scene, question: &str) -> Option<Vec<Sugges
             .map(|(text, label)| Suggestion { label, text, is_guess: false })
             .collect()
     })
+}
+
+/// Reads a menu that is the question, or stands in its brackets, as in `Mode (1.Fast 2.Safe):`.
+fn numbered(question: &str) -> Option<Vec<Suggestion>> {
+    let inside = BRACKETS.find_iter(question).map(|own| &own.as_str()[1..own.len() - 1]);
+    let mut lists = inside.chain([question.trim_end_matches([':', '>', ' '])]);
+    let all = lists.find_map(|list| {
+        let all = entry_row::split(list, Entry::is_plainly_numbered);
+        let is_whole = !all.iter().any(|own| own.label.contains([':', '?', '(', '[']));
+        (all.len() > 1 && is_whole).then_some(all)
+    })?;
+    let suggest = |own: &Entry| Suggestion { label: own.label.to_owned(), ..as_typed(own.key) };
+    Some(all.iter().map(suggest).collect())
 }
 
 /// Reads a list such as `(http, unix)`, `[12/15/18]` or `one of: json, yaml`.

@@ -7,6 +7,9 @@ use crate::screen::{Cell, Colour};
 /// The marks that prompt libraries draw between a question and its answer.
 const SEPARATORS: &str = "›‣…»";
 
+/// The signs with which scripts point from a question to its answer.
+pub(super) const ARROWS: &str = "→⇒➜➔➤▶►👉";
+
 /// Splits a line into its question, and what has been typed after that.
 pub(super) fn split_typed<'t>(scene: &Scene, cursor_line: &'t CursorLine) -> (&'t str, &'t str) {
     let text = cursor_line.text.trim();
@@ -19,6 +22,9 @@ pub(super) fn split_typed<'t>(scene: &Scene, cursor_line: &'t CursorLine) -> (&'
         .is_some_and(|request| !text[request.start()..].contains([':', '?']));
     if text.ends_with([':', '?', '>', '：']) || is_request {
         return (text, "");
+    }
+    if let Some(parts) = split_at_arrow(&cursor_line.text) {
+        return parts;
     }
     let mark = [": ", "? ", "> ", "] "].iter().filter_map(|mark| text.rfind(mark)).max();
     // A script may start its questions with an arrow. They end in a space, as an answer seldom does.
@@ -34,6 +40,18 @@ pub(super) fn split_typed<'t>(scene: &Scene, cursor_line: &'t CursorLine) -> (&'
         }
         _ => (text, ""),
     }
+}
+
+/// Splits a line such as `Name ➜ demo`. An arrow may also be part of a question, as in `Move a → b? `,
+/// or of an answer that follows one.
+fn split_at_arrow(line: &str) -> Option<(&str, &str)> {
+    let (asked, rest) = line.split_once(|c| ARROWS.contains(c))?;
+    let is_in_answer =
+        asked.contains([':', '?']) && !asked.trim_end().ends_with([':', '?', ']', ')']);
+    let is_in_question = rest.trim().contains([':', '?', ']', ')'])
+        || rest.ends_with(' ') && !rest.trim().is_empty();
+    (asked.ends_with(' ') && !asked.trim().is_empty() && !is_in_answer && !is_in_question)
+        .then(|| (line[..line.len() - rest.len()].trim(), rest.trim()))
 }
 
 /// Libraries colour their `?` mark or make the question bold. A printed line seldom has either.
