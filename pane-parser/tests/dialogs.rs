@@ -157,3 +157,20 @@ fn a_tick_that_is_not_a_bullet_keeps_a_list_a_multi_choice() {
     let kind = |mark| prompt(&format!("? Which servers?\n  ○ files\n❯ {mark} git")).unwrap().kind;
     assert_eq!(['○', '◉', '●'].map(kind), [Kind::Multi, Kind::Multi, Kind::Single]);
 }
+
+#[test]
+fn a_list_stays_the_same_prompt_when_its_key_hints_go_away() {
+    let with_hint = |hint: &str| {
+        let rows = " dependencies\n❯◯ chalk\n ◯ lodash";
+        prompt(&format!("Found 2.\n? Choose packages.{hint}\n{rows}")).unwrap()
+    };
+    let [first, later] = [" (Press <space> to select)", ""].map(with_hint);
+    assert_eq!((first.question, first.context), (later.question, later.context));
+}
+
+#[test]
+fn a_description_may_go_on_further_left() {
+    let details = "    \x1b[90mIt is quick, but not\n   for CI.\x1b[0m";
+    let list = format!("? Provider › - Use arrow-keys.\n    playwright\n❯   preview\n{details}");
+    assert_eq!(labels(&list), ["playwright", "preview"]);
+}

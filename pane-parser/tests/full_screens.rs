@@ -1,6 +1,8 @@
 //! What the cursor stands in on a full screen: a field, or only something that looks like one.
 
-use pane_parser::{Facts, Kind, Profiles, Screen, State};
+use std::time::Duration;
+
+use pane_parser::{Answer, Delivery, Facts, Input, Key, Kind, Profiles, Screen, State, Step};
 use serde_json::json;
 
 fn facts(cursor: (usize, usize), is_visible: bool) -> Facts {
@@ -64,4 +66,44 @@ fn a_full_screens_last_row_keeps_its_whole_question_apart_from_typed_text() {
         };
         assert_eq!((&*prompt.question, prompt.typed.as_deref()), (question, Some(typed)));
     }
+}
+
+/// Returns what is sent to a program that polls its terminal, and echoes in its last row.
+fn inputs(program: &str, question: &str, answer: Answer) -> Vec<Input> {
+    let state = |typed: &str| {
+        let screen = format!("{}{question}{typed}", "\n".repeat(23));
+        let mut facts = facts((question.len() + typed.len(), 23), true);
+        let tty = facts.tty.as_mut().unwrap();
+        (tty.reading, tty.foreground) = (None, vec![program.to_owned()]);
+        pane_parser::read(&Screen::decode(screen.as_bytes()).unwrap(), &facts, Profiles::built_in())
+            .state
+    };
+    let State::Prompt(shown) = state("") else { panic!("no prompt") };
+    let mut delivery = Delivery::new(&shown, answer).unwrap();
+    let (mut typed, mut sent) = (String::new(), Vec::new());
+    while let Step::Send(input) = delivery.step(&state(&typed), Duration::from_secs(5)) {
+        match &input {
+            Input::Key(Key::Char(letter)) => typed.push(*letter),
+            Input::Paste(text) => typed += text,
+            Input::Key(_) => {}
+        }
+        sent.push(input);
+        delivery.sent();
+    }
+    sent
+}
+
+#[test]
+fn only_an_editor_that_is_known_to_want_the_word_gets_it_in_one_tap() {
+    let question = "Kill it? (yes or no) ";
+    let whole = [Input::Key(Key::Char('y')), Input::Paste("es".into()), Input::Key(Key::Enter)];
+    assert_eq!(inputs("emacs", question, Answer::pick(0)), whole);
+    assert_eq!(inputs("tool", question, Answer::pick(0)), whole[..1]);
+}
+
+#[test]
+fn a_first_character_that_may_be_the_whole_answer_is_pressed_and_not_pasted() {
+    let answer = Answer::Give { options: Vec::new(), text: Some("ab".into()) };
+    let sent = inputs("tool", "Name: ", answer);
+    assert_eq!(sent[..2], [Input::Key(Key::Char('a')), Input::Paste("b".into())]);
 }

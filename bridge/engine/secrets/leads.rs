@@ -68,6 +68,9 @@ static QUESTION: Lazy<Regex> = Lazy::new(|| {
         r"(?m)^[ │┃]*(?:[?✔√◇◆>*-] +)?(?<words>(?:\[\w+\] )?[A-Z가-힣][^\n;&|=`$]{1,100}?)(?:[:?](?: +[›»·])? +| +[›»·…] +|:?\n│ +)",
     )
 });
+/// Matches the answers that end a yes-or-no question, and the one that has been given.
+static YES_OR_NO: Lazy<Regex> =
+    Lazy::new(|| shape(r"(?i)\A[\[(]y(?:es)?/no?[\])]:?(?: +(?:y|yes|no?))? *(?:\n|\z)"));
 static COMPLAINT: Lazy<Regex> = Lazy::new(|| {
     shape(
         r"(?i)\b(?:error|invalid|incorrect|wrong|bad|unexpected|unknown|missing|fail\w*|cannot|could|warning|expired|no|not|should|do you|would|is|are|was)\b",
@@ -98,7 +101,7 @@ pub(super) fn find(text: &str) -> Vec<Secret> {
             ValueReader::new(value.as_str()).read(0, of_name(&setting["name"])?, Extent::Word)?;
         Some(Secret { range: value.range(), ..secret })
     }));
-    found.extend(QUESTION.captures_iter(text).filter_map(|question| answer(&question, &reader)));
+    found.extend(QUESTION.captures_iter(text).filter_map(|own| answer(text, &own, &reader)));
     found
 }
 
@@ -175,11 +178,13 @@ fn after_name(text: &str, name: regex::Match, reader: &ValueReader) -> Option<Se
 }
 
 /// Finds what has been typed at a question that asks for a secret.
-fn answer(question: &Captures, reader: &ValueReader) -> Option<Secret> {
+fn answer(text: &str, question: &Captures, reader: &ValueReader) -> Option<Secret> {
     let words = question.name("words")?.as_str();
     let asked = ["What is ", "What are "].iter().find_map(|start| words.strip_prefix(start));
     (names_secret(words) && !COMPLAINT.is_match(asked.unwrap_or(words))).then_some(())?;
-    reader.read(question.get(0)?.end(), Certainty::Password, Extent::Line)
+    let start = question.get(0)?.end();
+    (!YES_OR_NO.is_match(&text[start..])).then_some(())?;
+    reader.read(start, Certainty::Password, Extent::Line)
 }
 
 fn command_shape(text: &str) -> Regex {

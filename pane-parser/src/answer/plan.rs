@@ -167,7 +167,10 @@ impl Delivery {
             _ => Expect::Typed(text.to_owned()),
         };
         match text.parse() {
-            Ok(key @ Key::Char(_)) if !prompt.options.is_empty() => press(key, expect),
+            // A program that wants one key would take the marks around a paste for keys.
+            Ok(key @ Key::Char(_)) if !prompt.options.is_empty() || prompt.may_take_one_key => {
+                press(key, expect)
+            }
             _ => {
                 let is_verbatim = enter.is_some() || is_secret;
                 let paste = if is_verbatim { text.to_owned() } else { safe_for_enter(text) };

@@ -10,6 +10,8 @@ use crate::screen::Line;
 
 /// At most this many rows above a field say what it is for.
 const CONTEXT_ROWS: usize = 12;
+/// A message has at most this many rows above its last.
+const MESSAGE_ROWS: usize = 2;
 
 pub(super) fn read(scene: &Scene) -> Option<Prompt> {
     in_last_rows(scene)
@@ -29,6 +31,16 @@ fn in_last_rows(scene: &Scene) -> Option<Prompt> {
         let above = scene.lines[..last.row].last().filter(|line| !line.is_blank());
         prompt.rows.start = above.unwrap_or(last).row;
         prompt.question = above.unwrap_or(last).text.to_owned();
+        // Such a message may have more rows, which push the status row off the screen.
+        let is_message = |own: &&Line| {
+            own.text.starts_with(char::is_alphabetic)
+                && own.style().backdrop() == Default::default()
+        };
+        let rows = scene.lines[..prompt.rows.start].iter().rev().take(MESSAGE_ROWS);
+        let start = prompt.rows.start - rows.take_while(is_message).count();
+        let earlier = scene.lines[start..prompt.rows.start].iter().map(|own| own.text);
+        prompt.context = earlier.collect::<Vec<_>>().join("\n");
+        prompt.rows.start = start;
     }
     // Without a status row, the program has printed the rows above for this question.
     if in_last_row.is_some() && last.row + 1 < scene.height() {
@@ -44,7 +56,8 @@ fn in_last_rows(scene: &Scene) -> Option<Prompt> {
 fn field_under_text(scene: &Scene) -> Option<Prompt> {
     let is_asking = scene.is_local()
         && (waiting::has_question_in_last_row(scene) || waiting::has_question_in_status_row(scene))
-        || waiting::has_label_at_bottom(scene);
+        || waiting::has_label_at_bottom(scene)
+        || waiting::has_question_before_view(scene);
     let line = waiting::line_before_cursor(scene).filter(|_| is_asking)?;
     if let Some(prompt) = line::read_keys_named_in(scene, &line) {
         return Some(prompt);

@@ -33,7 +33,10 @@ pub(super) fn read(scene: &Scene, region: &Region, end: usize, tail: &Tail) -> P
 
     let mut context = tab_names(&lines[..tabs.start], &lines[tabs]);
     // A question that is one line of a longer paragraph stays there too, so that it reads on.
-    let stands_alone = body.get(asked.end).is_none_or(Line::is_blank) || asked.start == 0;
+    // A library's question does not, since its key hints go away at the first key.
+    let stands_alone = body.get(asked.end).is_none_or(Line::is_blank)
+        || asked.start == 0
+        || body.get(asked.start).is_some_and(has_question_mark);
     let kept = body.iter().enumerate().filter(|(i, _)| !(stands_alone && asked.contains(i)));
     write_block(&mut context, kept.map(|(_, line)| *line));
 
@@ -68,10 +71,22 @@ pub(super) fn is_library_question(line: &Line) -> bool {
 }
 
 /// Returns whether a line starts with `? `, or with a faint pointer before bold words. The pointer of
-/// a list or a shell is not faint.
+/// a list or a shell is not faint. A program may also put an emoji in the place of its library's `?`.
 pub(super) fn has_question_mark(line: &Line) -> bool {
     line.text.starts_with("? ")
         || line.style().dim && line.after("❯").is_some_and(|rest| rest.style().bold)
+        || line.first().is_some_and(is_emoji) && has_open_separator(line)
+}
+
+pub(super) fn is_emoji(character: char) -> bool {
+    ('🌀'..='🫿').contains(&character)
+}
+
+/// Returns whether bold words lead to the faint sign that a library draws until it has its answer.
+fn has_open_separator(line: &Line) -> bool {
+    let rest = line.skip(line.first().map_or(0, char::len_utf8));
+    let separator = rest.text.find(['›', '‣', '…']).map(|at| rest.skip(at));
+    rest.style().bold && separator.is_some_and(|own| own.style().is_faint())
 }
 
 /// Returns the index of the dialog's first line, and whether its real start is on the screen.

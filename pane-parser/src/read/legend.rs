@@ -42,7 +42,8 @@ pub(super) fn read(scene: &Scene) -> Option<Prompt> {
 
 /// Returns whether the rows under `line` name control keys, as in `^C Cancel`.
 pub(super) fn is_below(scene: &Scene, line: &Line) -> bool {
-    scene.lines[line.row + 1..].iter().any(|own| own.text.starts_with('^'))
+    let mut entries = scene.lines[line.row + 1..].iter().flat_map(|own| own.segments());
+    entries.any(|own| own.text.starts_with('^'))
 }
 
 /// Reads an entry such as `N No` or `^C Cancel`, whose key is drawn apart from its label. Returns its column too.

@@ -217,7 +217,12 @@ fn check_footerless(
         && (scene.facts.line_mode(), scene.facts.reading()) == (Some(false), Some(true))
         && scene.has_no_relay()
         && above.last().is_some_and(|line| line.text.ends_with('?'));
+    // The cursor of a line editor stands behind its prompt, and never on it.
+    let has_cursor_on_pointer = scene.facts.reading() == Some(true)
+        && scene.facts.alternate_screen == Some(false)
+        && pointer.is_some_and(|own| scene.visible_cursor() == Some((own.line.col, own.line.row)));
     if !(has_header
+        || has_cursor_on_pointer
         || pointer.is_some() && waits_under_list
         || !hints.is_empty()
         || rows.is_lit

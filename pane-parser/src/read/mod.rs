@@ -164,6 +164,7 @@ fn state_of_terminal(scene: &Scene) -> Option<State> {
     if has_viewer(scene, facts.foreground()) || has_viewer(scene, facts.current_command.as_slice())
     {
         if waiting::has_question_in_status_row(scene)
+            || waiting::has_question_before_view(scene)
             || waiting::has_cursor_in_dialog(scene)
             || waiting::relayed::has_question(scene)
         {

@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 
-use super::{Evidence, State};
+use super::{Evidence, State, legend};
 use crate::answer::Key;
 use crate::facts::Facts;
 use crate::profile::{Pattern, Profile};
@@ -59,7 +59,7 @@ impl<'a> Scene<'a> {
     }
 
     /// Returns the visible cursor, or a hidden one that a full-screen program has put on the caret
-    /// that it draws behind the text of its last row.
+    /// that it draws behind the text of its last row, or behind a question over a legend.
     pub fn caret(&self) -> Option<(usize, usize)> {
         let is_drawn = |&(column, row): &(usize, usize)| {
             let lit = || self.screen.cells(row).filter(|cell| cell.style.inverse);
@@ -68,7 +68,12 @@ impl<'a> Scene<'a> {
                 && row < self.lines.len()
                 && lit().map(|cell| cell.column).eq([column])
         };
-        self.visible_cursor().or(self.cursor.filter(is_drawn))
+        let is_over_legend = |&(column, row): &(usize, usize)| {
+            self.lines.get(row).is_some_and(|own| {
+                own.text.ends_with('?') && own.end() == column && legend::is_below(self, own)
+            })
+        };
+        self.visible_cursor().or(self.cursor.filter(|own| is_drawn(own) || is_over_legend(own)))
     }
 
     /// Returns the visible cursor, unless it is in the last cell. A program that cannot hide its
@@ -142,6 +147,11 @@ impl<'a> Scene<'a> {
     /// passes its terminal on without setting it as a relay does.
     pub fn has_no_relay(&self) -> bool {
         self.facts.has_no_relay() && !self.has_multiplexer()
+    }
+
+    /// Returns whether a script has started the program, and so is held up while that waits.
+    pub fn is_started_by_script(&self) -> bool {
+        self.facts.foreground().first().is_some_and(|starter| starter == "script")
     }
 
     pub fn has_only_shells(&self) -> bool {

@@ -65,7 +65,8 @@ pub(super) fn find<'a>(scene: &Scene, region: &Region<'a>) -> Option<Rows<'a>> {
             && !scene.is_hint(line)
             && !is_scroll_mark(line)
             && line.after("?◆").is_none()
-            && region.wraps(&lines[at - 1], line, if model.tick.is_some() { 14 } else { 0 })
+            && (region.wraps(&lines[at - 1], line, if model.tick.is_some() { 14 } else { 0 })
+                || goes_on_with_description(&lines[at - 1], line, &model))
     };
 
     // The heading of a group stands between two rows with tick boxes, and has none itself.
@@ -156,6 +157,11 @@ pub(super) fn find<'a>(scene: &Scene, region: &Region<'a>) -> Option<Rows<'a>> {
             .reject("the list is in groups, so its rows cannot be told from their details");
     }
     Some(rows)
+}
+
+/// A library may break a description at a margin of its own, and indent the rest less.
+fn goes_on_with_description(above: &Line, line: &Line, model: &Item) -> bool {
+    line.col + 1 == model.body.col && line.style().is_faint() && line.style() == above.last_style()
 }
 
 /// Under `[A] Add`, the `[X]` of `[X] Exit` is a key and no tick box.

@@ -309,6 +309,9 @@ fn keys_are_read_in_any_notation_and_over_a_broken_line() {
         ("Name [app]:\n(C) console, (G) window, or (S) service [C]: ", "G\n"),
         ("Type ([E]xecutable or [h]eader-only): ", "h\n"),
         ("Remove 2 file(s)? n= keep it, y= remove it, x= abort: ", "y\n"),
+        ("Select: (p) Postpone, (df) Show diff,\n        (s) Show all: ", "df\n"),
+        ("[K]eep, Load File (a)nd Options, (Q)uit: ", "a\n"),
+        ("Keep it [n] or delete it [y]? ", "n\n"),
         ("Select sections? ([y]es, [a]ll, [N]one,\n[h]elp): ", "a\n"),
     ];
     for (text, wanted) in cases {

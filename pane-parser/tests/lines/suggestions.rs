@@ -12,7 +12,8 @@ fn suggested(question: &str) -> Vec<String> {
 
 #[test]
 fn a_question_for_text_suggests_what_it_names_or_implies() {
-    let cases: [(&str, &[&str]); 16] = [
+    let cases: [(&str, &[&str]); 17] = [
+        ("Retry/Ignore/Cancel? ", &["Retry", "Ignore", "Cancel"]),
         ("Abort (a), Retry (r) or Ignore (i)? ", &["a", "r", "i"]),
         ("덮어쓰기(o), 건너뛰기(s): ", &["o", "s"]),
         ("1.추가 2.삭제 : ", &["1", "2"]),
@@ -64,6 +65,7 @@ fn a_default_or_a_description_of_the_answer_is_not_suggested() {
         "생년월일 (년/월/일): ",
         "Name of the file(s) or folder(s): ",
         "Time (s), distance (m): ",
+        "Date/Time? ",
         "Commit message? ",
         "Type DELETE to confirm. Are you sure? ",
         "이름을 뭐로 할까요? ",
@@ -81,7 +83,9 @@ fn a_default_or_a_description_of_the_answer_is_not_suggested() {
 
 #[test]
 fn answers_that_the_rows_above_offer_are_suggested() {
-    let cases: [(&str, &[&str]); 17] = [
+    let cases: [(&str, &[&str]); 19] = [
+        ("1 = weak\n2 = full\nm = back\n\nYour decision? ", &["1", "2", "m"]),
+        ("You can keep (l)ocal, or take (o)ther.\nWhat do you want to do? ", &["l", "o"]),
         ("Option 1: mine\nOption 2: theirs\nWhich one? ", &["1", "2"]),
         ("[INFO] 1) Backup\n[INFO] 2) Restore\nChoice: ", &["1", "2"]),
         ("#  1) Start  #\n#  2) Stop   #\n##############\nChoice: ", &["1", "2"]),

@@ -19,7 +19,7 @@ pub(in crate::read) fn may_follow_log(scene: &Scene) -> bool {
     let mut programs = scene.facts.foreground().iter().filter(|name| *name != "script").peekable();
     scene.facts.line_mode() == Some(true)
         && scene.facts.reading().is_none()
-        && scene.facts.foreground().first().is_some_and(|name| name == "script")
+        && scene.is_started_by_script()
         && programs.peek().is_some()
         && programs.all(|name| scene.profile.status.follows_log.matches(name))
 }
@@ -36,7 +36,8 @@ pub(super) fn is_sigil_asking(scene: &Scene) -> bool {
             && !(has_name && scene.profile.line.secret.matches(line.text))
     };
     let follows_request = scene.bottom(2).nth(1).is_some_and(is_request);
-    if is_mark_under_question(scene) {
+    let lists_keys = scene.lines.last().is_some_and(|last| last.text.contains('/'));
+    if has_no_repl(scene) || is_mark_under_question(scene) || lists_keys && follows_menu(scene) {
         return true;
     }
     if !scene.facts.waits_for_line() {
@@ -80,6 +81,13 @@ pub(super) fn is_sigil_asking(scene: &Scene) -> bool {
         || has_worded_mark(scene)
         || cursor_line::is_fed_by_script(scene)
             && (follows_request || follows_menu(scene) || follows_numbers(scene))
+}
+
+/// Returns whether a program that takes no commands waits for input.
+fn has_no_repl(scene: &Scene) -> bool {
+    let mut programs = scene.facts.foreground().iter();
+    scene.facts.reading() == Some(true)
+        && programs.any(|name| scene.profile.status.has_no_repl.matches(name))
 }
 
 /// Returns whether a script has its line editor open. That waits in `select`, so the system may not
@@ -235,6 +243,7 @@ pub(super) fn is_wordless(scene: &Scene) -> bool {
     rows.next().is_some_and(is_signs)
         && !rows.any(asks)
         && !is_mark_under_question(scene)
+        && !has_no_repl(scene)
         && !scene.facts.has_only_scripts()
         && !scene.has_only_shells()
 }

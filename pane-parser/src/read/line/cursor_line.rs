@@ -1,5 +1,6 @@
 //! This module finds the cursor's line, and the output above it.
 
+use super::keyed;
 use crate::read::item::Item;
 use crate::read::region::Region;
 use crate::read::scene::Scene;
@@ -67,6 +68,7 @@ pub(super) fn cursor_line<'a>(scene: &Scene<'a>) -> Option<CursorLine<'a>> {
         |row: &usize| scene.lines[*row].col == 0 && head::has_question_mark(&scene.lines[*row]);
     let first_row = start_of_marked_line(scene, last_row).unwrap_or(start_of_line(scene, last_row));
     let first_row = start_of_bracket(scene, first_row, last_row).unwrap_or(first_row);
+    let first_row = start_of_list(scene, first_row);
     // A bare `?` with a number behind it is the prompt of a menu, and its answer.
     let is_number = |rest: Line| rest.text.bytes().all(|byte| byte.is_ascii_digit());
     let has_mark = marked(&first_row) && !line.after("?").is_some_and(is_number);
@@ -282,6 +284,15 @@ fn start_of_bracket(scene: &Scene, first_row: usize, last_row: usize) -> Option<
     let above = first_row.checked_sub(1)?;
     let closed = balance(&joined(scene, first_row, last_row));
     (closed < 0 && balance(scene.screen.row(above)) == -closed).then(|| start_of_line(scene, above))
+}
+
+/// A program may break its list of keys behind a comma.
+fn start_of_list(scene: &Scene, first_row: usize) -> usize {
+    let goes_on = |row: &usize| {
+        let (line, next) = (&scene.lines[*row], &scene.lines[row + 1]);
+        line.text.ends_with(',') && [line, next].iter().all(|own| keyed::has_marked_key(own.text))
+    };
+    (0..first_row).rev().take_while(goes_on).last().unwrap_or(first_row)
 }
 
 /// A prompt library breaks its question between words, so its rows need not be full. A row that ends

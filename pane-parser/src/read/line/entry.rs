@@ -37,7 +37,7 @@ pub(super) fn has_next_entry(entry: &Choice) -> bool {
 /// a log.
 pub(super) fn lettered_entry(line: &str) -> Option<Choice> {
     static ENTRY: Lazy<Regex> = Lazy::new(|| {
-        Regex::new(r"^(?:[\[(]?([A-Za-z])(?:[\]).]:?| -) +|([a-z]): +|[\[(](?<first>[A-Za-z])[\])])([^ ].*)")
+        Regex::new(r"^(?:[\[(]?([A-Za-z!])(?:[\]).]:?| -) +|([a-z]): +|[\[(](?<first>[A-Za-z])[\])])([^ ].*)")
             .expect("valid")
     });
     let found = ENTRY.captures(line.trim())?;

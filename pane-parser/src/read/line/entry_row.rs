@@ -26,7 +26,7 @@ impl Entry<'_> {
 
     /// Returns whether it is a number with signs that other output seldom has.
     pub fn is_plainly_numbered(&self) -> bool {
-        self.number().is_some() && !["", " =", "번"].contains(&self.signs[1])
+        self.number().is_some() && !["", " =", " /", "번"].contains(&self.signs[1])
     }
 }
 
@@ -86,7 +86,7 @@ fn without_separator(entry: Entry) -> Entry {
 /// Reads the entry that the text starts with. Its label is all the rest.
 fn first_entry(text: &str) -> Option<Entry<'_>> {
     static KEY: Lazy<Regex> = Lazy::new(|| {
-        let close = r"번?(?:\.\)| ?[-=]>| ?[\])]:?|[.:>-]| [-=:]|\u{fe0f}?\u{20e3}|)";
+        let close = r"번?(?:\.\)| ?[-=]>| ?[\])]:?|[.:>-]| [-=:/]|\u{fe0f}?\u{20e3}|)";
         Regex::new(&format!(r"^([\[(<] ?|#|)([0-9]{{1,3}}|[A-Za-z])({close})( *)")).expect("valid")
     });
     if let Some(entry) = circled(text) {

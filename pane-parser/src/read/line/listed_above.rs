@@ -28,7 +28,15 @@ pub(super) fn suggestions(scene: &Scene, question: &str, above: &str) -> Option<
         .or_else(|| {
             // A question with words of its own may follow one that has taken such a key.
             let is_mark = !question.contains(' ') && question.ends_with('>');
-            explained_keys(scene, rows.last().filter(|_| is_mark)?)
+            // So may one that is open, but not under a sentence that only offers its keys.
+            let is_offer = |row: &str| {
+                row.ends_with('.')
+                    && question.ends_with('?')
+                    && !scene.profile.line.closed_question.matches(question)
+                    && !scene.asks_for_own_answer(question)
+                    && keyed::find(row).is_some_and(|list| list.is_marked)
+            };
+            explained_keys(scene, rows.last().filter(|row| is_mark || is_offer(row))?)
         })
 }
 
@@ -58,12 +66,15 @@ fn menu<'t>(
 ) -> Option<Vec<Suggestion>> {
     let model = entries(scene, rows.last()?).pop()?;
     let is_number = |entry: &Entry| entry.number().is_some();
-    let in_menu = |row: &'t str| {
-        let fits = |own: &Entry| own.signs == model.signs && is_number(own) == is_number(&model);
-        Some(entries(scene, row)).filter(|all| !all.is_empty() && all.iter().all(fits))
-    };
     // A sentence may start with a number or a letter, so entries without signs must touch.
     let reach = if model.signs == ["", ""] { 0 } else { MAX_REMARKS };
+    let in_menu = |row: &'t str| {
+        // Letters may end a menu of numbers. Without signs, any word of one letter would pass.
+        let fits = |own: &Entry| {
+            own.signs == model.signs && (reach > 0 || is_number(own) == is_number(&model))
+        };
+        Some(entries(scene, row)).filter(|all| !all.is_empty() && all.iter().all(fits))
+    };
     let mut all: Vec<Entry> = Vec::new();
     let mut start = rows.len();
     for (at, row) in rows.iter().enumerate().rev() {
@@ -116,9 +127,10 @@ fn entries<'t>(scene: &Scene, row: &'t str) -> Vec<Entry<'t>> {
     whole.or_else(behind_word).unwrap_or_default()
 }
 
-/// Returns whether the keys count up from 0, 1 or `a`, with none left out.
+/// Returns whether the keys count up from 0, 1 or `a`, with none left out. Letters may follow numbers.
 fn is_counted(entries: &[Entry]) -> bool {
-    let keys = || entries.iter().map(|own| own.key);
+    let end = entries.iter().rposition(|own| own.number().is_some()).map(|last| last + 1);
+    let keys = || entries[..end.unwrap_or(entries.len())].iter().map(|own| own.key);
     let counts_from = |first: usize| keys().zip(first..).all(|(key, n)| key.parse() == Ok(n));
     counts_from(0) || counts_from(1) || keys().zip('a'..).all(|(key, c)| key.parse() == Ok(c))
 }

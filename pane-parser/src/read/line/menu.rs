@@ -243,7 +243,9 @@ pub(super) fn read_lettered(
     let (asked, typed) = split_typed(scene, cursor_line);
     let (start, options) = letters_upwards(above);
     let is_listed = |option: &Choice| {
-        asked.split(|c: char| !c.is_alphabetic()).any(|word| option.word.as_deref() == Some(word))
+        asked
+            .split(|c: char| !c.is_alphabetic() && c != '!')
+            .any(|word| option.word.as_deref() == Some(word))
     };
     let is_asked = options.iter().all(is_listed)
         || (scene.facts.waits_for_line() || waiting::is_blocked(scene))

@@ -74,11 +74,18 @@ fn read_keys(scene: &Scene, row: CursorLine) -> Option<Prompt> {
     let enter = match are_letters {
         true if scene.has_no_relay() => NeedsEnter::No,
         true => NeedsEnter::Unknown,
-        false if scene.facts.reading() == Some(true) => NeedsEnter::IfStillAsking,
+        false if scene.facts.reading() == Some(true) || takes_words(scene) => {
+            NeedsEnter::IfStillAsking
+        }
         false => NeedsEnter::Unknown,
     };
     prompt.widget = Widget::Line { text: row.text, enter };
     Some(prompt)
+}
+
+fn takes_words(scene: &Scene) -> bool {
+    scene.facts.reading().is_none()
+        && scene.facts.foreground().iter().any(|name| scene.profile.line.takes_words.matches(name))
 }
 
 pub(super) fn read(scene: &Scene) -> Option<Prompt> {

@@ -70,12 +70,17 @@ pub(super) fn find<'t>(
         let may_be_typed = typed.chars().count() <= 3 || all.iter().any(|(word, _)| word == typed);
         may_be_typed.then_some((answers.start(), all, typed))
     };
+    // A pattern may explain only the end of a list.
+    let is_whole = |(start, all, _): &(usize, Answers, &str)| {
+        !text[..*start].ends_with(", ")
+            && keyed::find(text).is_none_or(|list| list.entries.len() <= all.len())
+    };
     // The other patterns would take each key for the start of the label behind it.
     if keyed::behind_labels(text).is_some() {
         return in_any_notation(scene, text);
     }
     with(&LISTED, &|answers| listed(scene, answers))
-        .or_else(|| with(&MARKED, &marked))
+        .or_else(|| with(&MARKED, &marked).filter(is_whole))
         .or_else(|| with(&EXPLAINED, &|answers| explained(scene, answers)))
         .or_else(|| with(&LEGEND, &|answers| legend(scene, answers)))
         .or_else(|| with(&YES_NO_FIRST, &each_letter))
@@ -92,8 +97,9 @@ fn in_any_notation<'t>(scene: &Scene, text: &'t str) -> Option<(usize, Answers, 
     let keys = || list.entries.iter().map(|(key, _)| key.as_str());
     let is_whole = (list.is_marked || scene.has_yes_and_no(keys()))
         && typed.chars().count() <= 3
+        && !text.trim_end().ends_with(',')
         && !text[..list.span.start].ends_with(", ")
-        && keys().all(|key| key.len() == 1 && !key.starts_with(char::is_numeric));
+        && keys().all(|key| !key.is_empty() && !key.starts_with(char::is_numeric));
     // A request such as `Press y to deploy or n to abort` is its own question.
     let start = if text[..list.span.start].contains(['?', ':']) || list.is_marked {
         list.span.start

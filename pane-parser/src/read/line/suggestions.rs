@@ -28,6 +28,7 @@ pub(in crate::read) fn suggestions(scene: &Scene, question: &str) -> Vec<Suggest
     let found = explained_keys(scene, question)
         .or_else(|| numbered(question))
         .or_else(|| listed_words(scene, question))
+        .or_else(|| only_answers(scene, question))
         .or_else(|| yes_and_no(scene, question));
     found.filter(|all| all.len() <= MAX_SUGGESTIONS).unwrap_or_default()
 }
@@ -106,6 +107,13 @@ fn listed_words(scene: &Scene, question: &str) -> Option<Vec<Suggestion>> {
         let suggest = |word| Suggestion { is_guess: !is_sure, ..as_typed(word) };
         (is_sure || !may_be_value && !is_closed).then(|| all.into_iter().map(suggest).collect())
     })
+}
+
+/// Reads a question that is nothing but its answers, as `Retry/Ignore/Cancel?` is.
+fn only_answers(scene: &Scene, question: &str) -> Option<Vec<Suggestion>> {
+    let all = words(scene, question.strip_suffix('?').filter(|own| !own.contains(' '))?)?;
+    let has_way_out = all.iter().any(|word| scene.profile.line.way_out.matches(word));
+    has_way_out.then(|| all.into_iter().map(as_typed).collect())
 }
 
 pub(super) fn has_default_among(question: &str, answers: &[&str]) -> bool {

@@ -1,6 +1,7 @@
 //! This module splits the cursor's line into its question, a hint, and what has been typed.
 
 use super::cursor_line::CursorLine;
+use crate::read::head;
 use crate::read::scene::Scene;
 use crate::screen::{Cell, Colour};
 
@@ -70,7 +71,8 @@ pub(super) fn hint(scene: &Scene, cursor_line: &CursorLine) -> Option<String> {
 /// Splits a line that starts with `? `. After that mark the question has one style, a default or a
 /// hint is dim, and the rest is typed.
 fn split_marked<'t>(scene: &Scene, cursor_line: &'t CursorLine) -> [&'t str; 3] {
-    let text = cursor_line.text.trim_start().trim_start_matches(['?', '❯']).trim();
+    let is_mark = |own: char| "?❯".contains(own) || head::is_emoji(own);
+    let text = cursor_line.text.trim_start().trim_start_matches(is_mark).trim();
     let rows = cursor_line.first_row..=cursor_line.last_row;
     let cells: Vec<_> = rows
         .flat_map(|row| scene.screen.cells(row))

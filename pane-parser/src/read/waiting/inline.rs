@@ -178,7 +178,7 @@ fn has_cursor_behind_label(scene: &Scene) -> bool {
     let text = text.trim_start_matches(['-', '>', ' ']);
     let words = text.split(' ').filter(|word| word.contains(char::is_alphabetic)).count();
     let has_mark = text.contains(": ") || text.contains("? ");
-    let has_command = text.contains("> ")
+    let has_command = text.contains("> ") && !text.contains(" <")
         || text.contains("$ ")
         || scene.profile.status.shell_prompt.matches(text);
     // A REPL that is a script edits its line with a library, and is never simply blocked.
@@ -186,16 +186,25 @@ fn has_cursor_behind_label(scene: &Scene) -> bool {
     // A status has its figure right behind its label, where a question has its default in brackets.
     let is_status =
         || text.split_once(": ").is_some_and(|(_, rest)| rest.starts_with(char::is_numeric));
-    let is_label = if text.ends_with([':', '：', '?', '=']) {
+    // The prompt of a REPL may end in `›` too, but is not indented.
+    let is_label = if text.ends_with([':', '：', '?', '=']) || text.ends_with('›') && line.col > 0
+    {
         words > 0
     } else if text.ends_with([')', ']', '>']) {
         (has_mark || words >= REQUEST_WORDS) && !is_status()
             || is_script
             || scene.has_yes_and_no(text.split(|c: char| !c.is_alphabetic()))
     } else {
+        let names_keys = || {
+            scene.is_started_by_script()
+                && !line::suggestions(scene, text.trim_end_matches('-')).is_empty()
+        };
         !may_only_listen(scene)
-            && !is_work(scene, line)
-            && (has_mark || is_script && words > 0 || words >= REQUEST_WORDS && is_blocked(scene))
+            && (names_keys()
+                || !is_work(scene, line)
+                    && (has_mark
+                        || is_script && words > 0
+                        || words >= REQUEST_WORDS && is_blocked(scene)))
     };
     // A REPL greets with the way to its help.
     let is_greeted = text.ends_with('>')

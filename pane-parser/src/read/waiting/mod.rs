@@ -12,8 +12,8 @@ pub(super) use boxes::{dialog_boxes, has_cursor_in_dialog, is_dialog};
 pub(super) use choice::has_answers;
 pub(super) use inline::has_question_above_cursor;
 pub(super) use status_rows::{
-    ends_as_label, has_label_at_bottom, has_question_in_last_row, has_question_in_status_row,
-    question_at_bottom,
+    ends_as_label, has_label_at_bottom, has_question_before_view, has_question_in_last_row,
+    has_question_in_status_row, question_at_bottom,
 };
 
 use super::item::Item;
@@ -115,7 +115,7 @@ pub(super) fn is_finder_of_script(scene: &Scene) -> bool {
     let counts = |line: &Line| {
         line.row.abs_diff(row) <= 1 && scene.profile.status.match_count.matches(line.text)
     };
-    scene.facts.foreground().first().is_some_and(|starter| starter == "script")
+    scene.is_started_by_script()
         && scene.facts.line_mode() == Some(false)
         && scene.lines.get(row).is_some_and(|input| {
             input.text.split(' ').next().is_some_and(|mark| mark.ends_with('>'))

@@ -84,6 +84,22 @@ pub(in crate::read) fn has_question_in_status_row(scene: &Scene) -> bool {
     }
 }
 
+/// Returns whether an editor or a pager asks under the shell's output, where it has no view open. A
+/// pager that stays there has its own prompt in the last row, and a search starts with a sign.
+pub(in crate::read) fn has_question_before_view(scene: &Scene) -> bool {
+    let asks = |line: Line| {
+        line.row + 1 == scene.lines.len()
+            && line.after(":/?!&").is_none()
+            && (line.text.ends_with('?')
+                || scene.is_started_by_script()
+                    && scene.profile.status.waiting_line.matches(line.text))
+    };
+    scene.facts.alternate_screen == Some(false)
+        && scene.facts.line_mode() == Some(false)
+        && scene.has_no_relay()
+        && line_before_cursor(scene).is_some_and(asks)
+}
+
 /// Returns whether the cursor is at the start of a field, as at the `a` of `save to: a.csv`. A
 /// program that only leaves its cursor in a status row has it at that row's end.
 fn has_field_in_last_row(scene: &Scene) -> bool {
