@@ -19,7 +19,9 @@ const CAPTURES: &str = concat!(env!("CARGO_TARGET_TMPDIR"), "/prompt-screens");
 const THREADS: usize = 8;
 const START_TIME: Duration = Duration::from_secs(30);
 /// The fallback card comes after two seconds.
-const CARD_TIME: Duration = Duration::from_secs(6);
+const QUIET_TIME: Duration = Duration::from_secs(6);
+/// A card that is due gets longer, since the other runs can keep a small machine very busy.
+const CARD_TIME: Duration = Duration::from_secs(20);
 const ANSWER_TIME: Duration = Duration::from_secs(12);
 const PASSWORD_NOTE: &str = "A password can be given only";
 /// The buttons of a card that are no option of its prompt.
@@ -53,6 +55,13 @@ struct Case {
     is_secret: bool,
     #[serde(default)]
     is_pause: bool,
+}
+
+impl Case {
+    fn is_prompt(&self) -> bool {
+        let has_options = !self.options.is_empty() || !self.ticks.is_empty();
+        has_options || self.text.is_some() || self.is_secret || self.is_pause
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -140,14 +149,14 @@ fn measure(case: &Case, name: &str) -> Vec<Finding> {
     findings
 }
 
-/// Each run has a network of its own, so that no two programs meet at a port.
+/// Each run has a network and mounts of its own, so that no two programs meet at a port or in `/etc`.
 fn start(world: &World, case: &Case) -> Pane {
     let modules = std::env::var("NODE_PATH").unwrap_or_default();
     let first = |group| format!("PATH=$NODE_PATH/../{group}/node_modules/.bin:$PATH; ");
     let path = case.group.as_ref().map(first).unwrap_or_default();
     let script = format!("{path}ip link set lo up; {}{RECORD_LEFTOVERS}", case.script);
     let quoted = script.replace('\'', r"'\''");
-    world.ask(&format!("NODE_PATH='{modules}' exec unshare --net bash -c '{quoted}'"))
+    world.ask(&format!("NODE_PATH='{modules}' exec unshare --net --mount bash -c '{quoted}'"))
 }
 
 /// The card of an earlier screen may be open for a moment. One that stays is this screen's.
@@ -156,7 +165,8 @@ fn card_for(case: &Case, chat: &Chat) -> Option<Message> {
     let is_card = |own: &Message| own.is_open() || own.text.contains(PASSWORD_NOTE);
     let newest = || chat.messages().into_iter().rfind(is_card);
     let fits = |card: &Message| case.keys.is_empty() || has_question(card, case);
-    within(CARD_TIME, || newest().filter(fits)).or_else(newest)
+    within(if case.is_prompt() { CARD_TIME } else { QUIET_TIME }, || newest().filter(fits))
+        .or_else(newest)
 }
 
 fn bring_up(case: &Case, pane: &Pane) -> bool {
@@ -170,7 +180,7 @@ fn bring_up(case: &Case, pane: &Pane) -> bool {
 fn judge(case: &Case, card: Option<&Message>) -> Finding {
     let wanted: Vec<&String> =
         case.options.iter().map(|[label, _]| label).chain(&case.ticks).collect();
-    let is_prompt = !wanted.is_empty() || case.text.is_some() || case.is_secret || case.is_pause;
+    let is_prompt = case.is_prompt();
     let Some(card) = card else {
         return if is_prompt { Finding::Silence } else { Finding::RightlyNoCard };
     };

@@ -5,7 +5,7 @@ use super::item::{Item, POINTERS};
 use super::region::{Frame, Region};
 use super::scene::Scene;
 use super::tail::Tail;
-use super::waiting;
+use super::{line, waiting};
 use crate::prompt::{Choice, Kind, Prompt, Widget};
 use crate::screen::Line;
 
@@ -127,8 +127,12 @@ fn text_field(scene: &Scene, region: &Region) -> Option<Prompt> {
     let refusal = scene.lines.last().filter(|_| is_bar).and_then(|end| end.after("└"));
     let hint = refusal.into_iter().chain(text.is_empty().then_some(lines[0])).map(|own| own.text);
     let hint = hint.filter(|_| !is_uncoloured).find(|own| own.contains(char::is_alphanumeric));
+    // A placeholder with one slash is mostly an example, such as `acme/shop`.
+    let listed = hint.filter(|own| kind == Kind::Text && own.matches('/').count() > 1);
+    let suggestions = listed.and_then(|own| line::between_slashes(scene, &prompt.question, own));
     Some(Prompt {
         kind,
+        suggestions: suggestions.unwrap_or_default(),
         typed: Some(text),
         hint: hint.map(str::to_owned),
         widget: Widget::Field,
@@ -144,7 +148,9 @@ fn is_only_input_row(scene: &Scene, region: &Region, at: usize, tail: &Tail) -> 
         && !scene.profile.status.waits_otherwise
         && region.lines[at].first() == Some('>')
         && (tail.has_footer() || tail.lines.iter().all(|line| line.is_rule() && line.col > 0))
-        && (region.frame != Frame::Open || question.text.ends_with(['?', '？', ':']))
+        && (region.frame != Frame::Open
+            || question.text.ends_with(['?', '？', ':'])
+            || question.style().bold && scene.profile.line.asks.matches(question.text))
 }
 
 /// A caret that blinks is not in every capture, so only colours tell such a field. Typed text has

@@ -166,6 +166,7 @@ fn state_of_terminal(scene: &Scene) -> Option<State> {
         if waiting::has_question_in_status_row(scene)
             || waiting::has_question_before_view(scene)
             || waiting::has_cursor_in_dialog(scene)
+            || waiting::has_left_main_view(scene)
             || waiting::relayed::has_question(scene)
         {
             scene.supports("an editor or a pager has a question of its own");

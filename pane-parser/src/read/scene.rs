@@ -9,6 +9,9 @@ use crate::profile::{Pattern, Profile};
 use crate::prompt::{Meaning, Prompt};
 use crate::screen::{Line, Screen};
 
+/// No pane is this large. With the cursor kept below it, no sum of places can overflow.
+const MAX_PLACE: usize = 1 << 24;
+
 /// Everything that a reader looks at, and the evidence that it has noted.
 pub(super) struct Scene<'a> {
     pub screen: &'a Screen,
@@ -31,7 +34,8 @@ impl<'a> Scene<'a> {
         let widest = || lines.iter().map(|l| if l.is_rule() { l.end() } else { l.end().max(80) });
         let width = facts.cols.or_else(|| widest().max()).unwrap_or(80);
         let history = facts.scrollback.unwrap_or(0);
-        let cursor = facts.cursor.map(|(x, y)| (x, y.saturating_add(history)));
+        let cursor =
+            facts.cursor.map(|(x, y)| (x.min(MAX_PLACE), y.saturating_add(history).min(MAX_PLACE)));
         Scene { screen, facts, profile, lines, width, cursor, evidence: RefCell::default() }
     }
 
@@ -64,7 +68,7 @@ impl<'a> Scene<'a> {
         let is_drawn = |&(column, row): &(usize, usize)| {
             let lit = || self.screen.cells(row).filter(|cell| cell.style.inverse);
             self.facts.alternate_screen == Some(true)
-                && row.saturating_add(1) == self.height()
+                && row + 1 == self.height()
                 && row < self.lines.len()
                 && lit().map(|cell| cell.column).eq([column])
         };
@@ -79,9 +83,8 @@ impl<'a> Scene<'a> {
     /// Returns the visible cursor, unless it is in the last cell. A program that cannot hide its
     /// cursor puts it there.
     pub fn cursor_in_use(&self) -> Option<(usize, usize)> {
-        self.visible_cursor().filter(|(column, row)| {
-            [column, row].map(|at| at.saturating_add(1)) != [self.width, self.height()]
-        })
+        self.visible_cursor()
+            .filter(|(column, row)| [column, row].map(|at| at + 1) != [self.width, self.height()])
     }
 
     pub fn cursor_may_be_on(&self, line: &Line) -> bool {

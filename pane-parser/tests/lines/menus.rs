@@ -143,3 +143,13 @@ fn a_line_editor_asks_under_a_menu_unless_a_command_has_printed_that() {
         assert_eq!(read(&format!("{mark}list\n{menu}"), Raw("script")).state, State::Idle);
     }
 }
+
+#[test]
+fn a_bare_mark_under_a_menu_takes_its_number_unless_a_command_has_printed_that() {
+    let menu = "Options:\n1) Proceed\n2) Cancel\n>";
+    assert_eq!(received(menu, Blocked("setup"), Answer::pick(1)), "2\n");
+    for earlier in ["", "db[7]> keys\n"] {
+        let listing = format!("{earlier}1) a\n2) b\ndb[8]> ");
+        assert_eq!(read(&listing, Blocked("db")).state, State::Idle, "{listing}");
+    }
+}

@@ -12,7 +12,8 @@ fn suggested(question: &str) -> Vec<String> {
 
 #[test]
 fn a_question_for_text_suggests_what_it_names_or_implies() {
-    let cases: [(&str, &[&str]); 17] = [
+    let cases: [(&str, &[&str]); 18] = [
+        ("Enter a linter. rubocop/standard/(none): ", &["rubocop", "standard", "none"]),
         ("Retry/Ignore/Cancel? ", &["Retry", "Ignore", "Cancel"]),
         ("Abort (a), Retry (r) or Ignore (i)? ", &["a", "r", "i"]),
         ("덮어쓰기(o), 건너뛰기(s): ", &["o", "s"]),

@@ -1,14 +1,12 @@
 //! This module tells who is behind the cursor's line: a program that asks, a shell, a REPL or a filter.
 
 use super::cursor_line::{self, CursorLine, cursor_line};
-use super::{entry, text};
+use super::menu_above::{follows_menu, follows_numbers, is_first_under_numbers};
+use super::text;
 use crate::read::item::Item;
 use crate::read::scene::Scene;
 use crate::read::waiting;
 use crate::screen::Line;
-
-/// A server or a watcher says what it is within this many lines, above its list of keys.
-const WATCHER_LINES: usize = 12;
 
 pub(in crate::read) fn is_filter_reading(scene: &Scene) -> bool {
     scene.profile.status.filters.matches(scene.facts.current_command.as_deref().unwrap_or(""))
@@ -80,7 +78,10 @@ pub(super) fn is_sigil_asking(scene: &Scene) -> bool {
     scene.facts.has_only_scripts() && !names_host
         || has_worded_mark(scene)
         || cursor_line::is_fed_by_script(scene)
-            && (follows_request || follows_menu(scene) || follows_numbers(scene))
+            && (follows_request
+                || follows_menu(scene)
+                || follows_numbers(scene)
+                || is_first_under_numbers(scene))
 }
 
 /// Returns whether a program that takes no commands waits for input.
@@ -103,22 +104,6 @@ fn has_worded_mark(scene: &Scene) -> bool {
     // Once an answer is being typed, the mark no longer ends the row.
     let asked = |last: &Line| last.text.rfind('>').is_some_and(|at| has_words(&last.text[..=at]));
     scene.lines.last().is_some_and(asked)
-}
-
-/// Returns whether the last row's prompt follows a numbered menu, and is not also above it. A REPL
-/// prints such a list only for a command, which stands behind the same prompt.
-fn is_first_under_numbers(scene: &Scene) -> bool {
-    let mut rows = scene.bottom(scene.lines.len()).peekable();
-    let Some(prompt) = rows.next().and_then(|last| last.text.split(' ').next()) else {
-        return false;
-    };
-    let numbered = std::iter::from_fn(|| rows.next_if(|own| entry::entries(own.text).is_some()));
-    let numbers: Vec<_> = numbered
-        .filter_map(|own| entry::entries(own.text))
-        .flatten()
-        .filter_map(|own| own.number)
-        .collect();
-    numbers.len() > 1 && numbers.contains(&1) && !rows.any(|own| own.text.starts_with(prompt))
 }
 
 /// Returns whether a program that reads takes its answer behind a `>`, right under a question.
@@ -158,45 +143,6 @@ pub(in crate::read) fn is_marked_question(scene: &Scene) -> bool {
         || scene.facts.tty.as_ref().is_some_and(|tty| tty.node_script.is_some())
             && scene.lines.last().is_some_and(is_styled);
     runs_script && cursor_line(scene).is_some_and(is_marked)
-}
-
-/// Returns whether a program other than a shell has its cursor on the row under a lettered menu.
-pub(in crate::read) fn follows_menu(scene: &Scene) -> bool {
-    let Some(((_, row), last)) = scene.visible_cursor().zip(scene.lines.last()) else {
-        return false;
-    };
-    let has_prompt = row == last.row;
-    // Only with nothing else to wait for, a letter and a gap make an entry too.
-    let letter_of = |line: &Line| match entry::lettered_entry(line.text)
-        .filter(|_| entry::has_bracket(line.text))
-    {
-        Some(entry) => entry.word,
-        None => (line.segments().next())
-            .filter(|key| !has_prompt && key.text.len() == 1 && key.end() < line.end())
-            .filter(|key| key.col > 0 && key.text.contains(char::is_alphabetic))
-            .map(|key| key.text.to_owned()),
-    };
-    let letters: Vec<_> = scene.bottom(3).skip(has_prompt.into()).take(2).map(letter_of).collect();
-    let takes_keys = scene.facts.line_mode() == Some(false) && scene.facts.reading() != Some(false);
-    let is_watcher = || {
-        waiting::has_event_loop(scene)
-            || scene
-                .bottom(WATCHER_LINES)
-                .any(|own| scene.profile.status.watching.matches(own.text))
-    };
-    matches!(&letters[..], [Some(one), Some(other)] if one != other)
-        && (has_prompt || row == last.row + 1 && takes_keys && !is_watcher())
-        && scene.is_local()
-        && scene.facts.alternate_screen != Some(true)
-        && !scene.has_only_shells()
-}
-
-/// Returns whether the rows above the last are a numbered menu, under a request to choose.
-fn follows_numbers(scene: &Scene) -> bool {
-    let mut rows = scene.bottom(scene.lines.len()).skip(1).peekable();
-    let count =
-        std::iter::from_fn(|| rows.next_if(|own| entry::entries(own.text).is_some())).count();
-    count > 1 && rows.next().is_some_and(|heading| scene.profile.line.chooses.matches(heading.text))
 }
 
 /// No REPL hides what is typed at its prompt, but someone may have told a shell to.

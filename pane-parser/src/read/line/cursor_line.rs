@@ -1,6 +1,6 @@
 //! This module finds the cursor's line, and the output above it.
 
-use super::keyed;
+use super::keys_in_labels::has_marked_key;
 use crate::read::item::Item;
 use crate::read::region::Region;
 use crate::read::scene::Scene;
@@ -286,11 +286,12 @@ fn start_of_bracket(scene: &Scene, first_row: usize, last_row: usize) -> Option<
     (closed < 0 && balance(scene.screen.row(above)) == -closed).then(|| start_of_line(scene, above))
 }
 
-/// A program may break its list of keys behind a comma.
+/// A program may break its list of keys behind a comma, or indent the rest.
 fn start_of_list(scene: &Scene, first_row: usize) -> usize {
     let goes_on = |row: &usize| {
         let (line, next) = (&scene.lines[*row], &scene.lines[row + 1]);
-        line.text.ends_with(',') && [line, next].iter().all(|own| keyed::has_marked_key(own.text))
+        (line.text.ends_with(',') || next.col > line.col && next.text.starts_with('('))
+            && [line, next].iter().all(|own| has_marked_key(own.text))
     };
     (0..first_row).rev().take_while(goes_on).last().unwrap_or(first_row)
 }

@@ -255,7 +255,8 @@ pub(super) fn read_lettered(
                 || scene.profile.line.only_chooses.matches(asked));
     // Under numbers, the letters are only the end of the menu, or the parts of its last entry.
     let before = above[..start].iter().rfind(|(_, text)| !text.is_empty());
-    let follows_numbers = before.is_some_and(|(_, text)| entries(text).is_some());
+    let follows_numbers = before.is_some_and(|(_, text)| entries(text).is_some())
+        && (asked.contains(char::is_numeric) || !options.iter().all(is_listed));
     // Such rows may also explain the two answers of a yes-or-no question.
     let words = options.iter().filter_map(|option| option.word.as_deref());
     let is_confirm = options.len() == 2 && scene.has_yes_and_no(words) && asked.contains('?');

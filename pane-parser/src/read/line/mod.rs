@@ -5,9 +5,11 @@ mod cursor_line;
 mod entry;
 mod entry_row;
 mod keyed;
+mod keys_in_labels;
 mod letters;
 mod listed_above;
 mod menu;
+mod menu_above;
 mod notations;
 pub(super) mod paragraph;
 pub(super) mod row_below;
@@ -21,12 +23,13 @@ use std::collections::BTreeSet;
 
 use asker::is_sigil_asking;
 pub(super) use asker::{
-    follows_menu, is_asked_by_shell, is_filter_reading, is_mark_under_question, is_marked_question,
+    is_asked_by_shell, is_filter_reading, is_mark_under_question, is_marked_question,
     is_spinner_listening, may_follow_log, waits_for_command,
 };
 pub(super) use cursor_line::unwrapped;
 use cursor_line::{CursorLine, cursor_line, lines_above};
-pub(super) use suggestions::{add_from_context, suggestions};
+pub(super) use menu_above::follows_menu;
+pub(super) use suggestions::{add_from_context, between_slashes, suggestions};
 pub(super) use text::SIGILS;
 use typed::split_typed;
 pub(super) use unsure::{is_open_question, may_wait_for_line, read_unsure};

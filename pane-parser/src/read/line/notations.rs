@@ -6,6 +6,7 @@ use once_cell::sync::Lazy;
 use regex::Regex;
 
 use super::keyed;
+use super::keys_in_labels::behind_labels;
 use super::typed::ARROWS;
 use crate::read::scene::Scene;
 
@@ -76,7 +77,7 @@ pub(super) fn find<'t>(
             && keyed::find(text).is_none_or(|list| list.entries.len() <= all.len())
     };
     // The other patterns would take each key for the start of the label behind it.
-    if keyed::behind_labels(text).is_some() {
+    if behind_labels(text).is_some() {
         return in_any_notation(scene, text);
     }
     with(&LISTED, &|answers| listed(scene, answers))

@@ -82,16 +82,13 @@ fn listed_words(scene: &Scene, question: &str) -> Option<Vec<Suggestion>> {
             words(scene, list.trim_end_matches(['.', ' ']))?.into_iter().map(as_typed).collect(),
         );
     }
-    // Behind a question mark, a list needs no brackets, as in `Use SSL? t/f:`.
-    let behind = question.rsplit_once("? ").map(|(_, rest)| rest.trim_end_matches([':', ' ']));
-    if let Some(all) = behind
-        .filter(|own| own.contains('/') && !own.contains(['[', '(', '<']))
-        .and_then(|own| words(scene, own))
-        && !wording.takes_slashes.matches(question)
-    {
-        return Some(
-            all.into_iter().map(|word| Suggestion { is_guess: true, ..as_typed(word) }).collect(),
-        );
+    // Behind a question mark, a list needs no brackets, as in `Use SSL? t/f:`. Behind a full stop, it
+    // needs a default in brackets.
+    let end = question.trim_end_matches([':', ' ']);
+    let behind = (end.rsplit_once("? ").filter(|(_, rest)| !rest.contains(['[', '(', '<'])))
+        .or_else(|| end.rsplit_once(". ").filter(|(_, rest)| rest.contains("/(")));
+    if let Some(all) = behind.and_then(|(_, list)| between_slashes(scene, question, list)) {
+        return Some(all);
     }
     // In `Install these (curl, git)?`, the list says what the question is about.
     let is_closed = wording.closed_question.matches(question);
@@ -107,6 +104,20 @@ fn listed_words(scene: &Scene, question: &str) -> Option<Vec<Suggestion>> {
         let suggest = |word| Suggestion { is_guess: !is_sure, ..as_typed(word) };
         (is_sure || !may_be_value && !is_closed).then(|| all.into_iter().map(suggest).collect())
     })
+}
+
+/// Reads a list such as `yes/no/all` that goes with a question.
+pub(in crate::read) fn between_slashes(
+    scene: &Scene,
+    question: &str,
+    list: &str,
+) -> Option<Vec<Suggestion>> {
+    let list = list.replace(['(', ')'], "");
+    let all = words(scene, &list).filter(|_| list.contains('/'))?;
+    let is_path = scene.profile.line.takes_slashes.matches(question)
+        && !scene.has_yes_and_no(all.iter().copied());
+    let suggest = |word| Suggestion { is_guess: true, ..as_typed(word) };
+    (!is_path && all.len() <= MAX_SUGGESTIONS).then(|| all.into_iter().map(suggest).collect())
 }
 
 /// Reads a question that is nothing but its answers, as `Retry/Ignore/Cancel?` is.

@@ -17,7 +17,10 @@ pub(super) fn read(scene: &Scene, cursor_line: &CursorLine) -> Option<Prompt> {
     let facts = scene.facts;
     let wording = &scene.profile.line;
     let (question, typed) = split_typed(scene, cursor_line);
-    if scene.profile.status.waiting_line.matches(question) && !question.ends_with(':') {
+    // In brackets, a request for Enter only says how to skip the question.
+    let is_aside = |at: usize| question[..at].ends_with('(') && question[..at].contains(['?', ':']);
+    let request = scene.profile.status.waiting_line.find(question);
+    if request.is_some_and(|own| !is_aside(own.start())) && !question.ends_with(':') {
         return None;
     }
     let echo_is_off = facts.line_mode() == Some(true) && facts.echo() == Some(false);

@@ -27,11 +27,24 @@ pub(super) fn sign(scene: &Scene) -> Option<&'static str> {
         Some("a full-screen program asks for a yes or a no")
     } else if offers_to_cancel(scene) {
         Some("a full-screen program names a key that cancels")
+    } else if has_left_main_view(scene) {
+        Some("a program that hides its cursor in its main view has left that")
     } else if is_picker(scene) {
         Some("a full-screen program asks for a choice, and has no main view's keys")
     } else {
         None
     }
+}
+
+/// Returns whether a monitor or a browser has opened a field or a dialog. Its main view hides the
+/// cursor, and has nothing to cancel.
+pub(in crate::read) fn has_left_main_view(scene: &Scene) -> bool {
+    let status = &scene.profile.status;
+    let offers_to_cancel =
+        |last: &Line| last.row + 1 == scene.height() && status.cancel_key.matches(last.text);
+    scene.facts.foreground().last().is_some_and(|name| status.hides_cursor.matches(name))
+        && scene.facts.line_mode() == Some(false)
+        && (scene.cursor_in_use().is_some() || scene.lines.last().is_some_and(offers_to_cancel))
 }
 
 /// Returns the rows that hold the program's own words. An editor shows its cursor, and has someone's
@@ -79,8 +92,7 @@ fn has_cursor_behind_label(scene: &Scene) -> bool {
 
 /// A status row may keep its figures at the right, and have a label with room behind it at the left.
 fn has_field_in_status_row(scene: &Scene) -> bool {
-    let in_status_row =
-        |(_, row): &(usize, usize)| row.saturating_add(STATUS_ROWS) >= scene.height();
+    let in_status_row = |(_, row): &(usize, usize)| row + STATUS_ROWS >= scene.height();
     let Some((column, row)) = scene.visible_cursor().filter(in_status_row) else { return false };
     scene.lines.get(row).map(|line| line.split_at_col(column)).is_some_and(|(label, behind)| {
         label.text.ends_with(':')
@@ -93,8 +105,7 @@ fn has_field_in_status_row(scene: &Scene) -> bool {
 fn has_field_in_last_row(scene: &Scene) -> bool {
     let status = &scene.profile.status;
     let rows = scene.lines.get(scene.height().saturating_sub(2)..).unwrap_or_default();
-    let has_cursor =
-        scene.visible_cursor().is_some_and(|(_, row)| row.saturating_add(1) == scene.height());
+    let has_cursor = scene.visible_cursor().is_some_and(|(_, row)| row + 1 == scene.height());
     // A label may stand in the status bar, between a clock and other things.
     let is_label =
         |part: Line| part.text.ends_with(':') && scene.profile.line.asks.matches(part.text);

@@ -10,6 +10,7 @@ mod status_rows;
 
 pub(super) use boxes::{dialog_boxes, has_cursor_in_dialog, is_dialog};
 pub(super) use choice::has_answers;
+pub(super) use full_screen::has_left_main_view;
 pub(super) use inline::has_question_above_cursor;
 pub(super) use status_rows::{
     ends_as_label, has_label_at_bottom, has_question_before_view, has_question_in_last_row,
@@ -136,7 +137,8 @@ pub(super) fn is_server(scene: &Scene) -> bool {
     };
     may_only_listen(scene)
         && scene.cursor.is_some_and(|(column, _)| column == 0)
-        && !scene.lines.last().is_some_and(|last| asks(last) && last.after("✔✓").is_none())
+        && (lists_shortcuts(scene)
+            || !scene.lines.last().is_some_and(|last| asks(last) && last.after("✔✓").is_none()))
 }
 
 /// Returns whether a program can go on only once it has input. An event loop listens while it works.
@@ -156,7 +158,10 @@ fn has_cursor_above_end(scene: &Scene) -> bool {
 
 /// No line editor leaves the echo on. A job that listens for a key may, so the cursor's place counts too.
 fn waits_for_echoed_key(scene: &Scene) -> bool {
-    scene.facts.echo() == Some(true) && is_script_waiting(scene) && has_cursor_above_end(scene)
+    let is_shell_function = !scene.facts.foreground().is_empty() && scene.has_only_shells();
+    scene.facts.echo() == Some(true)
+        && (is_script_waiting(scene) && has_cursor_above_end(scene)
+            || is_shell_function && is_blocked(scene))
 }
 
 /// A shell script has no second thread that could be at work meanwhile, and no line editor that blocks.

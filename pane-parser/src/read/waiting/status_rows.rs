@@ -13,7 +13,7 @@ const PANEL_ROWS: usize = 5;
 
 /// Some programs ask in their last row, and leave the cursor where it was.
 pub(in crate::read) fn has_question_in_last_row(scene: &Scene) -> bool {
-    if scene.cursor.is_some_and(|(_, row)| row.saturating_add(1) == scene.height())
+    if scene.cursor.is_some_and(|(_, row)| row + 1 == scene.height())
         && has_question_in_status_row(scene)
     {
         return true;
@@ -103,7 +103,7 @@ pub(in crate::read) fn has_question_before_view(scene: &Scene) -> bool {
 /// Returns whether the cursor is at the start of a field, as at the `a` of `save to: a.csv`. A
 /// program that only leaves its cursor in a status row has it at that row's end.
 fn has_field_in_last_row(scene: &Scene) -> bool {
-    let in_last_row = |(_, row): &(usize, usize)| row.saturating_add(1) == scene.height();
+    let in_last_row = |(_, row): &(usize, usize)| row + 1 == scene.height();
     let Some((column, row)) = scene.visible_cursor().filter(in_last_row) else { return false };
     let Some(line) = scene.lines.get(row).filter(|line| line.col == 0) else { return false };
     let label = scene.profile.status.field_label.find(line.text);

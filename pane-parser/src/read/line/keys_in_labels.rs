@@ -1,0 +1,82 @@
+//! This module finds lists whose keys do not start their entries, but stand within or behind the labels.
+
+use std::collections::BTreeSet;
+
+use once_cell::sync::Lazy;
+use regex::Regex;
+
+use super::keyed::{KeyedList, MAX_BYTES, MAX_LABEL_WORDS};
+
+/// Returns whether a letter stands alone in brackets.
+pub(super) fn has_marked_key(text: &str) -> bool {
+    let is_key = |own: &[u8]| matches!(own, [b'(', key, b')'] | [b'[', key, b']'] if key.is_ascii_alphabetic());
+    text.as_bytes().windows(3).any(is_key)
+}
+
+/// Returns a list whose keys follow their labels, as in `Abort (a), Retry (r)` and `예(y)/아니오(n)`.
+pub(super) fn behind_labels(text: &str) -> Option<KeyedList> {
+    static LIST: Lazy<[Regex; 2]> = Lazy::new(|| {
+        let entry = r"([A-Za-z가-힣][^\[\]()?:,/|]*)[\[(]([A-Za-z])[\])]";
+        let separator = r"(?:,? (?:or|또는) | ?[/,|] ?)";
+        [
+            format!(r"(?:^|[?:.] |[\[(])((?:{entry}{separator})+{entry})(?:$|[\])?:> ])"),
+            entry.into(),
+        ]
+        .map(|source| Regex::new(&source).expect("a valid pattern"))
+    });
+    let [list, entry] = &*LIST;
+    let may_have_list = text.len() <= MAX_BYTES && text.matches(['(', '[']).count() > 1;
+    let found = may_have_list.then(|| list.captures(text))??.get(1)?;
+    let entries: Vec<(String, String)> = (entry.captures_iter(found.as_str()))
+        .map(|own| {
+            let label = ["or ", "또는 "].iter().find_map(|link| own[1].strip_prefix(link));
+            (own[2].to_owned(), label.unwrap_or(&own[1]).trim().to_owned())
+        })
+        .collect();
+    // A unit stands behind its word too, and so does the ending of `file(s)`.
+    let is_key = |(key, label): &(String, String)| {
+        let starts = |word: &str| word.get(..1).is_some_and(|own| own.eq_ignore_ascii_case(key));
+        !label.is_ascii() || label.split(' ').any(starts) || "yYnN".contains(key)
+    };
+    let keys: BTreeSet<&String> = entries.iter().map(|(key, _)| key).collect();
+    let has_more = text[found.end()..].trim_start().starts_with([',', '/', '|'])
+        || text[found.end()..].starts_with(" or ");
+    (keys.len() == entries.len() && entries.iter().all(is_key) && !has_more).then(|| KeyedList {
+        span: found.range(),
+        entries,
+        is_marked: false,
+    })
+}
+
+/// Reads a list in which commas part the entries, and each has its key anywhere among its words, as in
+/// `Use (l)ocal, leave (d)eleted, or (df) Show diff`.
+pub(super) fn between_commas(text: &str) -> Option<KeyedList> {
+    static KEY: Lazy<Regex> = Lazy::new(|| {
+        Regex::new(r"(?:^|[ ])(?<mark>\((?<key>[a-z]{1,2}|[A-Z])\)|\[(?<lone>[A-Za-z])\])(?<gap> ?)[A-Za-z]")
+            .expect("a valid pattern")
+    });
+    let last_mark = (text.len() <= MAX_BYTES).then(|| KEY.find_iter(text).last())??;
+    let end = text[last_mark.end()..]
+        .find([':', '?', '.', '>'])
+        .map_or(text.len(), |at| last_mark.end() + at);
+    let sentences = [": ", "? ", ". "].iter().filter_map(|own| text[..end].rfind(own));
+    let start = sentences.max().map_or(0, |at| at + 2);
+    let mut list = KeyedList { span: start..end, entries: Vec::new(), is_marked: true };
+    for part in text[start..end].split(", ") {
+        let part = part.trim().trim_start_matches("or ");
+        let [found] = &KEY.captures_iter(part).collect::<Vec<_>>()[..] else { return None };
+        let (mark, key) = (found.name("mark")?, found.name("key").or(found.name("lone"))?.as_str());
+        let mut before = &part[..mark.start()];
+        // The first entry has the start of the sentence before it.
+        if list.entries.is_empty() && before.trim_end().contains(' ') {
+            before = &before[before.trim_end().rfind(' ')? + 1..];
+        }
+        let own_key = if found["gap"].is_empty() { key } else { "" };
+        let label = format!("{before}{own_key}{}", part[mark.end()..].trim_start());
+        let is_short = label.split(' ').count() <= MAX_LABEL_WORDS;
+        (is_short && !label.contains(" or ") && !label.contains('(')).then_some(())?;
+        list.entries.push((key.to_owned(), label));
+    }
+    let keys: BTreeSet<&String> = list.entries.iter().map(|(key, _)| key).collect();
+    (keys.len() >= 2 && keys.len() == list.entries.len()).then_some(list)
+}
