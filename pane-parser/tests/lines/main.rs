@@ -176,6 +176,7 @@ fn text_is_still_known_once_it_stands_on_the_line() {
         ("Name ➜ ", Blocked("script")),
         ("Name: ▶ ", Blocked("script")),
         ("Move a → b? ", Blocked("script")),
+        ("Name for a → b ", Blocked("script")),
         ("Which branch?\n> ", Raw("script")),
         ("Release name >> ", Raw("script")),
         ("버전을 입력하세요 > ", Raw("script")),
@@ -206,6 +207,8 @@ fn lookalike_is_neither_asked_nor_waited_on() {
         ("State: running", Raw("node")),
         (">>> for row in rows: ", Raw("script")),
         ("MariaDB [shop]> ", Raw("script")),
+        ("My App > ", Raw("script")),
+        ("p to pause, q to quit", Raw("script")),
         ("M - modified\nA - added\n>>> ", Raw("python3")),
         ("x = 1\ny = 2\nsqlite> ", Raw("sqlite3")),
     ];

@@ -67,6 +67,8 @@ fn a_default_or_a_description_of_the_answer_is_not_suggested() {
         "Name of the file(s) or folder(s): ",
         "Time (s), distance (m): ",
         "Date/Time? ",
+        "Pick the axis x, y or n: ",
+        "Copyright (c) Acme, section (a) applies. Name: ",
         "Commit message? ",
         "Type DELETE to confirm. Are you sure? ",
         "이름을 뭐로 할까요? ",

@@ -49,7 +49,12 @@ pub(super) fn as_typed(text: &str) -> Suggestion {
 }
 
 pub(super) fn explained_keys(scene: &Scene, question: &str) -> Option<Vec<Suggestion>> {
-    let entries = keyed::find(question)?.entries;
+    // A list in an earlier sentence is no part of the question.
+    let is_last = |list: &keyed::KeyedList| {
+        let rest = &question[list.span.end..];
+        !rest.starts_with(". ") || !list.is_marked || scene.asks_for_entry(rest)
+    };
+    let entries = keyed::find(question).filter(is_last)?.entries;
     let is_legend = entries.iter().any(|(_, label)| scene.profile.line.no_answer.matches(label));
     (!is_legend).then(|| {
         entries

@@ -24,7 +24,7 @@ pub(super) fn split_typed<'t>(scene: &Scene, cursor_line: &'t CursorLine) -> (&'
     if text.ends_with([':', '?', '>', '：']) || is_request {
         return (text, "");
     }
-    if let Some(parts) = split_at_arrow(&cursor_line.text) {
+    if let Some(parts) = split_at_arrow(text) {
         return parts;
     }
     let mark = [": ", "? ", "> ", "] "].iter().filter_map(|mark| text.rfind(mark)).max();
@@ -43,16 +43,13 @@ pub(super) fn split_typed<'t>(scene: &Scene, cursor_line: &'t CursorLine) -> (&'
     }
 }
 
-/// Splits a line such as `Name ➜ demo`. An arrow may also be part of a question, as in `Move a → b? `,
-/// or of an answer that follows one.
-fn split_at_arrow(line: &str) -> Option<(&str, &str)> {
-    let (asked, rest) = line.split_once(|c| ARROWS.contains(c))?;
-    let is_in_answer =
-        asked.contains([':', '?']) && !asked.trim_end().ends_with([':', '?', ']', ')']);
-    let is_in_question = rest.trim().contains([':', '?', ']', ')'])
-        || rest.ends_with(' ') && !rest.trim().is_empty();
-    (asked.ends_with(' ') && !asked.trim().is_empty() && !is_in_answer && !is_in_question)
-        .then(|| (line[..line.len() - rest.len()].trim(), rest.trim()))
+/// Splits a line such as `Name: ➜ demo`. Any other arrow with text behind it may be part of the
+/// question, as in `Move a → b`.
+fn split_at_arrow(text: &str) -> Option<(&str, &str)> {
+    let (asked, rest) = text.split_once(|c| ARROWS.contains(c))?;
+    let ends_question = asked.trim_end().ends_with([':', '?', ']', ')']);
+    (ends_question && !rest.ends_with([']', ')']))
+        .then(|| (&text[..text.len() - rest.len()], rest.trim()))
 }
 
 /// Libraries colour their `?` mark or make the question bold. A printed line seldom has either.

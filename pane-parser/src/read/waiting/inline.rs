@@ -195,9 +195,10 @@ fn has_cursor_behind_label(scene: &Scene) -> bool {
             || is_script
             || scene.has_yes_and_no(text.split(|c: char| !c.is_alphabetic()))
     } else {
+        // A program at work may offer keys too, but Enter is not among them.
         let names_keys = || {
-            scene.is_started_by_script()
-                && !line::suggestions(scene, text.trim_end_matches('-')).is_empty()
+            let keys = line::suggestions(scene, text.trim_end_matches('-'));
+            scene.is_started_by_script() && keys.iter().any(|own| own.text.is_empty())
         };
         !may_only_listen(scene)
             && (names_keys()
