@@ -22,7 +22,7 @@ fn without_timers(question: &str) -> Cow<'_, str> {
 /// Removes spinners and running clocks, which change while a screen asks the same thing.
 pub fn without_animation(text: &str) -> Cow<'_, str> {
     static ANIMATION: Lazy<Regex> = Lazy::new(|| {
-        let spinner = r"^[ │]*[⠁-⣿◐◓◑◒✻✽✶✳✢·•◦●⏺] |^  ";
+        let spinner = r"^[ │]*[⠁-⣿◐◓◑◒◜-◡✻✽✶✳✢·•◦●⏺] |^  | [⠁-⣿◐◓◑◒◜-◡]$";
         let clock = r"(?-u:\b)[0-9]{1,2}:[0-9]{2}:[0-9]{2}(?-u:\b)";
         // A picture in blocks may move beside the text.
         let picture = "^[ ░▒▓█]{8,}";
@@ -84,7 +84,10 @@ impl Prompt {
                 (&mut grown.widget, &fresh.widget)
                 && enter != now
             {
-                *enter = NeedsEnter::Unknown;
+                let is_same_reader = [*enter, *now]
+                    .iter()
+                    .all(|own| matches!(own, NeedsEnter::IfStillAsking | NeedsEnter::NotReading));
+                *enter = if is_same_reader { *now } else { NeedsEnter::Unknown };
             }
             return Some(grown);
         }

@@ -94,6 +94,9 @@ pub(crate) enum NeedsEnter {
     /// Raw mode hides whether Enter is needed. The answer is typed, and gets an Enter if the
     /// program goes on reading.
     IfStillAsking,
+    /// As `IfStillAsking`, but the program did not read just then. One that looks for keys between
+    /// other work is seen in both states.
+    NotReading,
     /// A program that has taken one key and works in silence looks like one that waits for Enter.
     Unknown,
 }

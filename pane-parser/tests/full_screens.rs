@@ -68,13 +68,15 @@ fn a_full_screens_last_row_keeps_its_whole_question_apart_from_typed_text() {
     }
 }
 
-/// Returns what is sent to a program that polls its terminal, and echoes in its last row.
-fn inputs(program: &str, question: &str, answer: Answer) -> Vec<Input> {
+/// Returns what is sent to a program that echoes in its last row. `reading` is what the system says
+/// before the first key, and after it.
+fn inputs(program: &str, reading: [Option<bool>; 2], question: &str, answer: Answer) -> Vec<Input> {
     let state = |typed: &str| {
         let screen = format!("{}{question}{typed}", "\n".repeat(23));
         let mut facts = facts((question.len() + typed.len(), 23), true);
         let tty = facts.tty.as_mut().unwrap();
-        (tty.reading, tty.foreground) = (None, vec![program.to_owned()]);
+        (tty.reading, tty.foreground) =
+            (reading[usize::from(!typed.is_empty())], vec![program.to_owned()]);
         pane_parser::read(&Screen::decode(screen.as_bytes()).unwrap(), &facts, Profiles::built_in())
             .state
     };
@@ -97,13 +99,21 @@ fn inputs(program: &str, question: &str, answer: Answer) -> Vec<Input> {
 fn only_an_editor_that_is_known_to_want_the_word_gets_it_in_one_tap() {
     let question = "Kill it? (yes or no) ";
     let whole = [Input::Key(Key::Char('y')), Input::Paste("es".into()), Input::Key(Key::Enter)];
-    assert_eq!(inputs("emacs", question, Answer::pick(0)), whole);
-    assert_eq!(inputs("tool", question, Answer::pick(0)), whole[..1]);
+    assert_eq!(inputs("emacs", [None; 2], question, Answer::pick(0)), whole);
+    assert_eq!(inputs("tool", [None; 2], question, Answer::pick(0)), whole[..1]);
 }
 
 #[test]
 fn a_first_character_that_may_be_the_whole_answer_is_pressed_and_not_pasted() {
     let answer = Answer::Give { options: Vec::new(), text: Some("ab".into()) };
-    let sent = inputs("tool", "Name: ", answer);
+    let sent = inputs("tool", [None; 2], "Name: ", answer);
     assert_eq!(sent[..2], [Input::Key(Key::Char('a')), Input::Paste("b".into())]);
+}
+
+#[test]
+fn the_rest_of_a_word_goes_by_whether_the_program_reads_after_its_first_letter() {
+    let count = |reading| inputs("tool", reading, "Kill it? (yes or no) ", Answer::pick(0)).len();
+    assert_eq!(count([Some(false), Some(true)]), 3);
+    assert_eq!(count([Some(true), Some(false)]), 1);
+    assert_eq!(count([Some(false), Some(false)]), 1);
 }

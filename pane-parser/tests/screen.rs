@@ -52,3 +52,11 @@ fn line_drawing_set_becomes_box_characters() {
 fn broken_utf8_spoils_only_itself() {
     assert_eq!(Screen::decode(b"a\xe2\x94\nb\xffc").unwrap().text(), "a\u{fffd}\nb\u{fffd}c");
 }
+
+#[test]
+fn a_spinner_at_either_end_of_a_row_is_no_change() {
+    for [one, other] in [["◜ Removing", "◝ Removing"], ["node@20  ◟", "node@20  ◠"]] {
+        assert_eq!(pane_parser::without_animation(one), pane_parser::without_animation(other));
+    }
+    assert_ne!(pane_parser::without_animation("a  ◟"), pane_parser::without_animation("b  ◟"));
+}

@@ -243,7 +243,10 @@ impl Delivery {
     fn is_unsure_of_enter(&self, seen: &Prompt) -> bool {
         matches!(self.awaited, Some(Expect::Typed(_)))
             && self.may_have_answered()
-            && matches!(seen.widget, Widget::Line { enter: NeedsEnter::Unknown, .. })
+            && matches!(
+                seen.widget,
+                Widget::Line { enter: NeedsEnter::Unknown | NeedsEnter::NotReading, .. }
+            )
     }
 
     fn has_happened(

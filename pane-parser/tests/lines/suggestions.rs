@@ -12,7 +12,10 @@ fn suggested(question: &str) -> Vec<String> {
 
 #[test]
 fn a_question_for_text_suggests_what_it_names_or_implies() {
-    let cases: [(&str, &[&str]); 18] = [
+    let cases: [(&str, &[&str]); 21] = [
+        ("New state?  [on]/off? ", &["on", "off"]),
+        ("Profile? (minimal/default/full) [default] ", &["minimal", "default", "full"]),
+        ("Clear all breaks? ", &["y", "n"]),
         ("Enter a linter. rubocop/standard/(none): ", &["rubocop", "standard", "none"]),
         ("Retry/Ignore/Cancel? ", &["Retry", "Ignore", "Cancel"]),
         ("Abort (a), Retry (r) or Ignore (i)? ", &["a", "r", "i"]),
@@ -67,6 +70,8 @@ fn a_default_or_a_description_of_the_answer_is_not_suggested() {
         "Name of the file(s) or folder(s): ",
         "Time (s), distance (m): ",
         "Date/Time? ",
+        "Organization Name (eg, company) [Acme]:",
+        "Region (ex, us-east-1): ",
         "Pick the axis x, y or n: ",
         "Copyright (c) Acme, section (a) applies. Name: ",
         "Commit message? ",

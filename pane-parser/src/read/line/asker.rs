@@ -39,7 +39,9 @@ pub(super) fn is_sigil_asking(scene: &Scene) -> bool {
         return true;
     }
     if !scene.facts.waits_for_line() {
-        if is_script_editing(scene) && (has_worded_mark(scene) || is_first_under_numbers(scene)) {
+        if is_script_editing(scene) && has_worded_mark(scene)
+            || may_have_line_editor(scene) && is_first_under_numbers(scene)
+        {
             return true;
         }
         // A REPL may have its place in brackets, but behind one word. `Project name [demo]>` asks.

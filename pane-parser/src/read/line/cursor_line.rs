@@ -53,6 +53,16 @@ pub(super) fn cursor_line<'a>(scene: &Scene<'a>) -> Option<CursorLine<'a>> {
     if last_row == last.row + 1 && last.end() + 1 >= scene.width {
         last_row = last.row;
     }
+    // A library that fills a row goes on to the next, and may have a hint under that.
+    let is_full = |row: usize| scene.lines.get(row).is_some_and(|own| own.end() >= scene.width);
+    if x == 0
+        && y < last.row
+        && scene.cursor == scene.visible_cursor()
+        && scene.lines[y].is_blank()
+        && is_full(y.wrapping_sub(1))
+    {
+        last_row = y - 1;
+    }
     if let Some(first_row) = start_of_question_over_input(scene) {
         return Some(CursorLine {
             text: joined(scene, first_row, last.row),

@@ -56,8 +56,11 @@ pub(super) fn is_first_under_numbers(scene: &Scene) -> bool {
         return false;
     };
     let prompt = prompt_of(last);
+    // A REPL may greet with numbered tips, which are sentences.
+    let is_tip = scene.bottom(2).nth(1).is_some_and(|own| own.text.ends_with('.'));
     // With nothing above the list, the command may have scrolled off.
-    (!above.is_empty() || scene.facts.has_only_scripts())
+    !is_tip
+        && (!above.is_empty() || scene.facts.has_only_scripts())
         && !above.iter().any(|own| prompt_of(own).starts_with(&prompt))
 }
 

@@ -77,18 +77,19 @@ fn read_keys(scene: &Scene, row: CursorLine) -> Option<Prompt> {
     let enter = match are_letters {
         true if scene.has_no_relay() => NeedsEnter::No,
         true => NeedsEnter::Unknown,
-        false if scene.facts.reading() == Some(true) || takes_words(scene) => {
-            NeedsEnter::IfStillAsking
-        }
-        false => NeedsEnter::Unknown,
+        false => match scene.facts.reading() {
+            Some(true) => NeedsEnter::IfStillAsking,
+            None if takes_words(scene) => NeedsEnter::IfStillAsking,
+            Some(false) => NeedsEnter::NotReading,
+            None => NeedsEnter::Unknown,
+        },
     };
     prompt.widget = Widget::Line { text: row.text, enter };
     Some(prompt)
 }
 
 fn takes_words(scene: &Scene) -> bool {
-    scene.facts.reading().is_none()
-        && scene.facts.foreground().iter().any(|name| scene.profile.line.takes_words.matches(name))
+    scene.facts.foreground().iter().any(|name| scene.profile.line.takes_words.matches(name))
 }
 
 pub(super) fn read(scene: &Scene) -> Option<Prompt> {
@@ -203,7 +204,7 @@ pub(super) fn read_as_it_is(scene: &Scene) -> Option<Prompt> {
 /// A program that has stopped reading may be at work on the first character of an answer.
 pub(super) fn full_screen_widget(scene: &Scene, line: &Line) -> Widget {
     let is_at_work = scene.facts.reading() == Some(false);
-    let enter = if is_at_work { NeedsEnter::Unknown } else { NeedsEnter::IfStillAsking };
+    let enter = if is_at_work { NeedsEnter::NotReading } else { NeedsEnter::IfStillAsking };
     Widget::Line { text: line.text.to_owned(), enter }
 }
 
@@ -221,7 +222,8 @@ fn widget_of(scene: &Scene, cursor_line: CursorLine) -> Widget {
         (Some(false), Some(true), _) => NeedsEnter::No,
         // Prompt libraries redraw the line when they take an answer.
         _ if cursor_line.has_mark => NeedsEnter::IfStillAsking,
-        (.., reading) if is_asker_known && reading != Some(false) => NeedsEnter::IfStillAsking,
+        (.., Some(false)) if is_asker_known => NeedsEnter::NotReading,
+        _ if is_asker_known => NeedsEnter::IfStillAsking,
         _ => NeedsEnter::Unknown,
     };
     Widget::Line { text: cursor_line.text, enter }

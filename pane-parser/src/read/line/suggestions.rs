@@ -90,7 +90,8 @@ fn listed_words(scene: &Scene, question: &str) -> Option<Vec<Suggestion>> {
     // Behind a question mark, a list needs no brackets, as in `Use SSL? t/f:`. Behind a full stop, it
     // needs a default in brackets.
     let end = question.trim_end_matches([':', ' ']);
-    let behind = (end.rsplit_once("? ").filter(|(_, rest)| !rest.contains(['[', '(', '<'])))
+    let is_bare = |rest: &str| !rest.contains(['[', '(', '<']) || rest.ends_with('?');
+    let behind = (end.rsplit_once("? ").filter(|(_, rest)| is_bare(rest)))
         .or_else(|| end.rsplit_once(". ").filter(|(_, rest)| rest.contains("/(")));
     if let Some(all) = behind.and_then(|(_, list)| between_slashes(scene, question, list)) {
         return Some(all);
@@ -117,7 +118,7 @@ pub(in crate::read) fn between_slashes(
     question: &str,
     list: &str,
 ) -> Option<Vec<Suggestion>> {
-    let list = list.replace(['(', ')'], "");
+    let list = list.replace(['(', ')', '?'], "");
     let all = words(scene, &list).filter(|_| list.contains('/'))?;
     let is_path = scene.profile.line.takes_slashes.matches(question)
         && !scene.has_yes_and_no(all.iter().copied());
@@ -154,10 +155,12 @@ pub(super) fn words<'t>(scene: &Scene, list: &'t str) -> Option<Vec<&'t str>> {
         .filter(|part| !part.trim().is_empty())
         .map(|part| part.trim_matches([' ', '"', '\'', '`', '[', ']', '<', '>', '*']))
         .collect();
+    // In `(minimal/default/full)`, that word is an answer like the others.
+    let is_one_of_many = |word: &str| word == "default" && separator == "/" && all.len() > 2;
     let is_word = |word: &&str| {
         word.starts_with(char::is_alphanumeric)
             && word.chars().all(|c| c.is_alphanumeric() || "_-.+#".contains(c))
-            && !scene.profile.line.no_answer.matches(word)
+            && (!scene.profile.line.no_answer.matches(word) || is_one_of_many(word))
             && !scene.profile.line.key_name.matches(word)
     };
     let is_each_once = all.iter().collect::<BTreeSet<_>>().len() == all.len();
