@@ -169,6 +169,14 @@ fn every_fixture_has_the_facts_that_a_bridge_measures() {
 }
 
 #[test]
+fn a_menu_over_a_bare_mark_gets_a_card_where_nothing_tells_who_reads() {
+    let fixture = fixtures::all().into_iter().find(|own| own.name == "rustup/install-menu-w80");
+    let Fixture { capture, mut label, .. } = fixture.unwrap();
+    label.facts.tty.as_mut().unwrap().reading = None;
+    assert!(fixtures::read(&capture, &label.facts).waiting);
+}
+
+#[test]
 fn no_agent_gets_the_name_of_another() {
     let names = [
         ("claude-code", "Claude Code"),

@@ -94,6 +94,8 @@ fn second_option_is_typed_and_entered() {
         ("==> Install it? [Y/n]\n==> ", Blocked("yay"), "n\n"),
         ("Are you sure? Type 'yes' or 'no': ", Blocked("ask"), "no\n"),
         ("Are you sure? Enter y or n: ", Blocked("ask"), "n\n"),
+        ("Format disk C, y/n? ", Blocked("ask"), "n\n"),
+        ("1) dev\n2) prod\n[1/3] ▶ Choice: ", Blocked("ask"), "2\n"),
         ("Go on? Y or N: ", Blocked("ask"), "n\n"),
         ("Go on? ('y' or 'n') ", Blocked("ask"), "n\n"),
         ("Go on? {yes/no} ", Blocked("ask"), "no\n"),
@@ -174,6 +176,9 @@ fn text_is_still_known_once_it_stands_on_the_line() {
         ("==> Project name ", Blocked("script")),
         ("Name it.\n==> ", Blocked("script")),
         ("Name ➜ ", Blocked("script")),
+        ("[setup] Enter the name ", Blocked("script")),
+        ("Name [demo] ➜ ", Blocked("script")),
+        ("(venv) → Project name ", Blocked("script")),
         ("Input ignore patterns>> ", Blocked("git")),
         ("Name: ▶ ", Blocked("script")),
         ("Move a → b? ", Blocked("script")),
@@ -333,6 +338,13 @@ fn a_yes_and_a_no_that_are_explained_keep_their_meanings() {
     ];
     for (text, wanted) in cases {
         assert_eq!(labels(read(text, Blocked("tool"))), wanted, "{text}");
+    }
+}
+
+#[test]
+fn a_pause_in_brackets_takes_no_text() {
+    for text in ["Ready? (Press any key to continue) ", "Error: disk full (press Enter to exit)"] {
+        assert!(read(text, Blocked("script")).waiting, "{text}");
     }
 }
 

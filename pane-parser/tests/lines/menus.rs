@@ -153,3 +153,35 @@ fn a_bare_mark_under_a_menu_takes_its_number_unless_a_command_has_printed_that()
         assert_eq!(read(&listing, Blocked("db")).state, State::Idle, "{listing}");
     }
 }
+
+#[test]
+fn a_menu_keeps_its_numbers_where_the_question_names_only_its_letters() {
+    for asked in ["Pick a number (a = all, q = quit): ", "Select a server or q to quit: "] {
+        let menu = format!("1) web\n2) api\n3) Both 1) and 2)\na) All\nq) Quit\n{asked}");
+        let wanted = ["web", "api", "Both 1) and 2)", "All", "Quit"];
+        assert_eq!(labels(read(&menu, Blocked("ask"))), wanted, "{asked}");
+    }
+}
+
+#[test]
+fn a_repl_that_starts_under_a_list_asks_nothing() {
+    for (prompt, program) in [(">>> ", "script"), ("irb(main):001> ", "script"), ("app> ", "node")]
+    {
+        let reading = read(&format!("Top words:\n1. the\n2. and\n{prompt}"), Raw(program));
+        assert_eq!(reading.state, State::Idle, "{prompt}");
+    }
+}
+
+#[test]
+fn a_dot_within_a_word_does_not_end_a_label() {
+    let reading = read("What now? (r)etry, (d)elete all *.tmp files > ", Blocked("script"));
+    assert_eq!(labels(reading), ["retry", "delete all *.tmp files"]);
+}
+
+#[test]
+fn a_sentence_that_holds_its_answers_stays_the_question() {
+    let asked = "Do you want to (k)eep app.old, or (r)eplace it with app.new";
+    let State::Prompt(prompt) = read(&format!("{asked}? "), Blocked("ask")).state else { panic!() };
+    assert!(prompt.question.starts_with("Do you want to"), "{prompt:?}");
+    assert_eq!(prompt.options[0].label, "keep app.old");
+}

@@ -12,7 +12,8 @@ fn suggested(question: &str) -> Vec<String> {
 
 #[test]
 fn a_question_for_text_suggests_what_it_names_or_implies() {
-    let cases: [(&str, &[&str]); 21] = [
+    let cases: [(&str, &[&str]); 22] = [
+        ("Delete these columns: ['a', 'b']? ", &["y", "n"]),
         ("New state?  [on]/off? ", &["on", "off"]),
         ("Profile? (minimal/default/full) [default] ", &["minimal", "default", "full"]),
         ("Clear all breaks? ", &["y", "n"]),
@@ -70,6 +71,8 @@ fn a_default_or_a_description_of_the_answer_is_not_suggested() {
         "Name of the file(s) or folder(s): ",
         "Time (s), distance (m): ",
         "Date/Time? ",
+        "Kill PID? ",
+        "Which target? linux/amd64/v2? ",
         "Organization Name (eg, company) [Acme]:",
         "Region (ex, us-east-1): ",
         "Pick the axis x, y or n: ",
@@ -140,6 +143,8 @@ fn steps_answers_and_menus_of_earlier_questions_are_not_suggested() {
         "Available databases: shop, blog\nName for the new database: ",
         "1 file changed\n2 files deleted\nChoose a folder: ",
         "Which one?\n1) keep\n2) drop\nWe will keep it.\nNumber of copies: ",
+        "[INFO] 1. Checking disk\n[INFO] 2. Checking network\nWhich host? ",
+        "1) Start 2) Stop\n3) Restart 9) Quit\nChoice: ",
         "Step 1: built\nStep 2: tested\nWhich region? ",
         "a  add\nd  delete\nYour email: ",
     ];

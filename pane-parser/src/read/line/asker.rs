@@ -1,7 +1,9 @@
 //! This module tells who is behind the cursor's line: a program that asks, a shell, a REPL or a filter.
 
 use super::cursor_line::{self, CursorLine, cursor_line};
-use super::menu_above::{follows_menu, follows_numbers, is_first_under_numbers};
+use super::menu_above::{
+    follows_menu, follows_numbers, is_editor_under_numbers, is_first_under_numbers,
+};
 use super::text;
 use crate::read::item::Item;
 use crate::read::scene::Scene;
@@ -40,7 +42,7 @@ pub(super) fn is_sigil_asking(scene: &Scene) -> bool {
     }
     if !scene.facts.waits_for_line() {
         if is_script_editing(scene) && has_worded_mark(scene)
-            || may_have_line_editor(scene) && is_first_under_numbers(scene)
+            || may_have_line_editor(scene) && is_editor_under_numbers(scene)
         {
             return true;
         }

@@ -3,7 +3,7 @@
 use once_cell::sync::Lazy;
 use regex::Regex;
 
-use super::entry_row::{self, Entry, names_key};
+use super::entry_row::{self, Entry, has_later_number, names_key};
 use crate::prompt::Choice;
 
 /// Under a numbered menu, a lettered row with more words is a note.
@@ -26,11 +26,10 @@ pub(super) fn entries(line: &str) -> Option<Vec<Choice>> {
 /// Returns whether a label has run into the next entry, so that its button would do only a part of it.
 pub(super) fn has_next_entry(entry: &Choice) -> bool {
     let Some(next) = entry.number.map(|own| own + 1) else { return names_key(&entry.label) };
-    let is_mark = |word: &str| word.strip_suffix(')').is_some_and(|own| own.parse::<u8>().is_ok());
     [format!(" {next}) "), format!(" [{next}] "), format!(" ({next}) ")]
         .iter()
         .any(|mark| entry.label.contains(mark))
-        || !entry.label.contains('(') && entry.label.split(' ').any(is_mark)
+        || has_later_number(entry.number, &entry.label)
 }
 
 /// Reads `a) Add`, `[a] Add`, `A - Add`, `a: Add` or `[A]dd`. A capital with a colon starts a line of

@@ -49,6 +49,13 @@ pub(super) fn names_key(label: &str) -> bool {
     KEY.is_match(label)
 }
 
+/// Returns whether the label of entry `number` has a later entry in it, as `Log 9) Quit` has.
+pub(super) fn has_later_number(number: Option<usize>, label: &str) -> bool {
+    let mut marks =
+        label.split(' ').filter_map(|word| word.strip_suffix(')')?.parse::<usize>().ok());
+    !label.contains('(') && marks.any(|other| other == 0 || Some(other) > number)
+}
+
 /// Cuts an entry's label wherever `is_next` takes the text before a space, and the entry behind it.
 fn cut<'t>(first: Entry<'t>, is_next: impl Fn(&str, &Entry<'t>) -> bool) -> Vec<Entry<'t>> {
     let mut entries = vec![first];

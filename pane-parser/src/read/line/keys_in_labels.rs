@@ -56,26 +56,30 @@ pub(super) fn between_commas(text: &str) -> Option<KeyedList> {
             .expect("a valid pattern")
     });
     let last_mark = (text.len() <= MAX_BYTES).then(|| KEY.find_iter(text).last())??;
-    let end = text[last_mark.end()..]
-        .find([':', '?', '.', '>'])
-        .map_or(text.len(), |at| last_mark.end() + at);
+    let rest = &text[last_mark.end()..];
+    let rest = &rest[..rest.find([':', '?', '>']).unwrap_or(rest.len())];
+    // A dot within a word, as in `Node.js`, ends no sentence.
+    let end = last_mark.end() + rest.find(". ").unwrap_or(rest.trim_end_matches('.').len());
     let sentences = [": ", "? ", ". "].iter().filter_map(|own| text[..end].rfind(own));
     let start = sentences.max().map_or(0, |at| at + 2);
+    let parts = || text[start..end].split(", ").map(|part| part.trim().trim_start_matches("or "));
+    let has_verbs = parts().skip(1).any(|part| part.starts_with(char::is_alphabetic));
     let mut list = KeyedList { span: start..end, entries: Vec::new(), is_marked: true };
-    for part in text[start..end].split(", ") {
-        let part = part.trim().trim_start_matches("or ");
+    for part in parts() {
         let [found] = &KEY.captures_iter(part).collect::<Vec<_>>()[..] else { return None };
         let (mark, key) = (found.name("mark")?, found.name("key").or(found.name("lone"))?.as_str());
         let mut before = &part[..mark.start()];
-        // The first entry has the start of the sentence before it.
-        if list.entries.is_empty() && before.trim_end().contains(' ') {
-            before = &before[before.trim_end().rfind(' ')? + 1..];
+        // The first entry has the start of its sentence before it, so all of that is the question.
+        if list.entries.is_empty() && !before.is_empty() {
+            let verb = before.trim_end().rfind(' ').map_or(0, |space| space + 1);
+            before = if has_verbs { &before[verb..] } else { "" };
+            list.span.start = end;
         }
         let own_key = if found["gap"].is_empty() { key } else { "" };
         let label = format!("{before}{own_key}{}", part[mark.end()..].trim_start());
         let is_short = label.split(' ').count() <= MAX_LABEL_WORDS;
         (is_short && !label.contains(" or ") && !label.contains('(')).then_some(())?;
-        list.entries.push((key.to_owned(), label));
+        list.entries.push((key.to_owned(), label.trim_end().to_owned()));
     }
     let keys: BTreeSet<&String> = list.entries.iter().map(|(key, _)| key).collect();
     (keys.len() >= 2 && keys.len() == list.entries.len()).then_some(list)

@@ -41,6 +41,7 @@ fn named(scene: &Scene, text: &str, has_mark: bool) -> Option<Prompt> {
     let (start, answers, typed) = notations::find(scene, text, has_mark)?;
     let last_word = text[..start].split(' ').rfind(|own| !own.is_empty()).unwrap_or("");
     let follows_letter = text[start..].starts_with(char::is_alphabetic)
+        && text[start..].contains(" or ")
         && (last_word == "or" || last_word.len() == 2 && last_word.ends_with(','));
     if follows_letter || text[..start].ends_with(", ") && text[..start].contains(['(', '[', '<']) {
         return scene.reject("the question has more answers than could be read");

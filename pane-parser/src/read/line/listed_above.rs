@@ -4,7 +4,7 @@
 use once_cell::sync::Lazy;
 use regex::Regex;
 
-use super::entry_row::{self, Entry, names_key};
+use super::entry_row::{self, Entry, has_later_number, names_key};
 use super::keyed;
 use super::suggestions::{as_typed, explained_keys, has_default_among, words};
 use crate::prompt::Suggestion;
@@ -51,9 +51,9 @@ fn without_frame(row: &str) -> &str {
 fn in_one_row(scene: &Scene, question: &str, rows: &[&str]) -> Option<Vec<Suggestion>> {
     let (last, above) = rows.split_last()?;
     let is_whole = keyed::find(last)?.span == (0..last.len())
-        && above
-            .last()
-            .is_none_or(|row| entries(scene, row).is_empty() && keyed::find(row).is_none());
+        && above.last().is_none_or(|row| {
+            entries(scene, question, row).is_empty() && keyed::find(row).is_none()
+        });
     explained_keys(scene, last).filter(|_| is_whole && scene.asks_for_entry(question))
 }
 
@@ -64,7 +64,7 @@ fn menu<'t>(
     rows: &[&'t str],
     remarks: &[&'t str],
 ) -> Option<Vec<Suggestion>> {
-    let model = entries(scene, rows.last()?).pop()?;
+    let model = entries(scene, question, rows.last()?).pop()?;
     let is_number = |entry: &Entry| entry.number().is_some();
     // A sentence may start with a number or a letter, so entries without signs must touch.
     let reach = if model.signs == ["", ""] { 0 } else { MAX_REMARKS };
@@ -73,7 +73,7 @@ fn menu<'t>(
         let fits = |own: &Entry| {
             own.signs == model.signs && (reach > 0 || is_number(own) == is_number(&model))
         };
-        Some(entries(scene, row)).filter(|all| !all.is_empty() && all.iter().all(fits))
+        Some(entries(scene, question, row)).filter(|all| !all.is_empty() && all.iter().all(fits))
     };
     let mut all: Vec<Entry> = Vec::new();
     let mut start = rows.len();
@@ -106,16 +106,17 @@ fn menu<'t>(
     };
     ((is_in_order && is_chosen || has_initials)
         && !scene.asks_for_own_answer(question)
-        && !all.iter().any(|own| names_key(own.label)))
+        && !all.iter().any(|own| names_key(own.label) || has_later_number(own.number(), own.label)))
     .then(|| all.iter().map(suggest).collect())
 }
 
-/// Returns the entries that make up a whole row. Numbers may stand behind a bullet, a log's tag, or a
-/// word such as `Option` or `Press`.
-fn entries<'t>(scene: &Scene, row: &'t str) -> Vec<Entry<'t>> {
+/// Returns the entries that make up a whole row. Numbers may stand behind a word such as `Option` or
+/// `Press`. Behind a bullet or a log's tag they may be steps, so the question must want nothing else.
+fn entries<'t>(scene: &Scene, question: &str, row: &'t str) -> Vec<Entry<'t>> {
     let leads_number = |word: &str| {
         !word.contains(char::is_numeric)
             && (!word.starts_with(char::is_alphabetic)
+                && scene.profile.line.only_chooses.matches(question)
                 || scene.profile.line.chooses.matches(word)
                 || scene.profile.status.names_key.matches(word))
     };

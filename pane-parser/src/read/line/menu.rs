@@ -253,10 +253,12 @@ pub(super) fn read_lettered(
             // Rows such as `M - app.js` may be any output, so the question must want nothing else.
             && (above.get(start).is_some_and(|(_, text)| has_bracket(text))
                 || scene.profile.line.only_chooses.matches(asked));
-    // Under numbers, the letters are only the end of the menu, or the parts of its last entry.
+    // Under numbers, the letters are only the end of the menu, or the parts of its last entry. A prompt
+    // such as `s/k/q>` shows that they are all of it.
+    let is_key = |word: &str| options.iter().any(|own| own.word.as_deref() == Some(word));
     let before = above[..start].iter().rfind(|(_, text)| !text.is_empty());
     let follows_numbers = before.is_some_and(|(_, text)| entries(text).is_some())
-        && (asked.contains(char::is_numeric) || !options.iter().all(is_listed));
+        && !asked.trim_end_matches('>').split('/').all(is_key);
     // Such rows may also explain the two answers of a yes-or-no question.
     let words = options.iter().filter_map(|option| option.word.as_deref());
     let is_confirm = options.len() == 2 && scene.has_yes_and_no(words) && asked.contains('?');

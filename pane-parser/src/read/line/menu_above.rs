@@ -64,6 +64,20 @@ pub(super) fn is_first_under_numbers(scene: &Scene) -> bool {
         && !above.iter().any(|own| prompt_of(own).starts_with(&prompt))
 }
 
+/// Like `is_first_under_numbers`, for a line editor, which most REPLs have. Its prompt must be plainer
+/// than theirs, and no command may have scrolled off.
+pub(super) fn is_editor_under_numbers(scene: &Scene) -> bool {
+    let Some((last, above)) = scene.lines.split_last() else { return false };
+    let Some((name, rest)) = last.text.split_once('>') else { return false };
+    let is_plain = !rest.starts_with(">>")
+        && (name.is_empty()
+            || scene.facts.has_only_scripts() && name.chars().all(char::is_alphabetic));
+    let is_command = |own: &Line| scene.profile.status.shell_prompt.matches(own.whole_row());
+    is_plain
+        && is_first_under_numbers(scene)
+        && (last.row + 1 != scene.height() || above.iter().any(is_command))
+}
+
 /// Returns the lines above the numbered menu that the last row follows, from the bottom up.
 fn lines_above_numbers<'s, 'a>(scene: &'s Scene<'a>) -> Option<Vec<&'s Line<'a>>> {
     let rows = || scene.bottom(scene.lines.len()).skip(1);

@@ -118,6 +118,8 @@ pub(super) fn read(scene: &Scene) -> Option<Prompt> {
     // Where the signs are weak, the line must name its answers.
     let is_hidden = !cursor_line.has_mark && facts.cursor_visible == Some(false);
     let is_doubtful = (is_hidden || cursor_line.has_input_row) && !facts.waits_for_line();
+    // No REPL has its prompt right under a question with a default.
+    let is_under_default = cursor_line.text.contains("]: ") && asker::may_have_line_editor(scene);
     let mut above = lines_above(scene, cursor_line.first_row);
     let first_row = above.first().map_or(cursor_line.first_row, |(row, _)| *row);
     // A question with a blank row between it and the cursor may have been answered with Enter.
@@ -130,7 +132,8 @@ pub(super) fn read(scene: &Scene) -> Option<Prompt> {
             .or_else(|| is_script.then(|| text::read(scene, &cursor_line))?)?
     } else if is_doubtful {
         letters::read(scene, &cursor_line, &above)
-            .filter(|p| !is_hidden || p.kind == Kind::Confirm)?
+            .filter(|p| !is_hidden || p.kind == Kind::Confirm)
+            .or_else(|| is_under_default.then(|| text::read(scene, &cursor_line))?)?
     } else {
         menu::read_lettered(scene, &cursor_line, &mut above)
             .or_else(|| menu::read_above_cursor(scene, &cursor_line, &mut above))

@@ -152,7 +152,10 @@ fn listed(scene: &Scene, answers: &str) -> Option<Answers> {
     let are_letters =
         words.clone().all(|word| word.len() == 1 && !word.starts_with(char::is_numeric));
     // Anything else may be a path or a fraction.
-    (are_letters && !answers.is_empty() || scene.has_yes_and_no(words)).then_some(answers)
+    // Letters in quotes may be a list that a script has printed.
+    (are_letters && !answers.is_empty() && !inner.contains(['\'', '"'])
+        || scene.has_yes_and_no(words))
+    .then_some(answers)
 }
 
 fn marked(answers: &str) -> Option<Answers> {

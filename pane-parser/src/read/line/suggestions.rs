@@ -26,7 +26,7 @@ pub(in crate::read) fn suggestions(scene: &Scene, question: &str) -> Vec<Suggest
         return Vec::new();
     }
     let found = explained_keys(scene, question)
-        .or_else(|| numbered(question))
+        .or_else(|| numbered(scene, question))
         .or_else(|| listed_words(scene, question))
         .or_else(|| only_answers(scene, question))
         .or_else(|| yes_and_no(scene, question));
@@ -65,9 +65,13 @@ pub(super) fn explained_keys(scene: &Scene, question: &str) -> Option<Vec<Sugges
 }
 
 /// Reads a menu that is the question, or stands in its brackets, as in `Mode (1.Fast 2.Safe):`.
-fn numbered(question: &str) -> Option<Vec<Suggestion>> {
+fn numbered(scene: &Scene, question: &str) -> Option<Vec<Suggestion>> {
     let inside = BRACKETS.find_iter(question).map(|own| &own.as_str()[1..own.len() - 1]);
-    let mut lists = inside.chain([question.trim_end_matches([':', '>', ' '])]);
+    // A word such as `Choice` may follow the last entry.
+    let whole = question.trim_end_matches([':', '>', ' ']);
+    let request =
+        whole.rsplit_once(' ').filter(|(_, last)| scene.profile.line.only_chooses.matches(last));
+    let mut lists = inside.chain([request.map_or(whole, |(menu, _)| menu)]);
     let all = lists.find_map(|list| {
         let all = entry_row::split(list, Entry::is_plainly_numbered);
         let is_whole = !all.iter().any(|own| own.label.contains([':', '?', '(', '[']));
@@ -90,7 +94,9 @@ fn listed_words(scene: &Scene, question: &str) -> Option<Vec<Suggestion>> {
     // Behind a question mark, a list needs no brackets, as in `Use SSL? t/f:`. Behind a full stop, it
     // needs a default in brackets.
     let end = question.trim_end_matches([':', ' ']);
-    let is_bare = |rest: &str| !rest.contains(['[', '(', '<']) || rest.ends_with('?');
+    let is_bare = |rest: &str| {
+        !rest.contains(['[', '(', '<', '?']) || rest.contains('[') && rest.ends_with('?')
+    };
     let behind = (end.rsplit_once("? ").filter(|(_, rest)| is_bare(rest)))
         .or_else(|| end.rsplit_once(". ").filter(|(_, rest)| rest.contains("/(")));
     if let Some(all) = behind.and_then(|(_, list)| between_slashes(scene, question, list)) {

@@ -17,8 +17,10 @@ pub(super) fn read(scene: &Scene, cursor_line: &CursorLine) -> Option<Prompt> {
     let facts = scene.facts;
     let wording = &scene.profile.line;
     let (question, typed) = split_typed(scene, cursor_line);
-    // In brackets, a request for Enter only says how to skip the question.
-    let is_aside = |at: usize| question[..at].ends_with('(') && question[..at].contains(['?', ':']);
+    // Behind a library's question, a request for Enter in brackets only says how to skip that.
+    let is_aside = |at: usize| {
+        cursor_line.has_mark && question[..at].ends_with('(') && question[..at].contains(": ")
+    };
     let request = scene.profile.status.waiting_line.find(question);
     if request.is_some_and(|own| !is_aside(own.start())) && !question.ends_with(':') {
         return None;

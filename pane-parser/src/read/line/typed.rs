@@ -28,9 +28,13 @@ pub(super) fn split_typed<'t>(scene: &Scene, cursor_line: &'t CursorLine) -> (&'
         return parts;
     }
     let mark = [": ", "? ", "> ", "] "].iter().filter_map(|mark| text.rfind(mark)).max();
-    // A script may start its questions with an arrow. They end in a space, as an answer seldom does.
-    let is_arrow = |at: &usize| *at > 0 && text[..*at].chars().all(|c| c == '-' || c == '=');
-    match mark.filter(|at| !(is_arrow(at) && cursor_line.text.ends_with(' '))) {
+    // A script may start its questions with an arrow or a tag. They end in a space, as an answer seldom
+    // does.
+    let is_lead = |at: &usize| {
+        *at > 0 && text[..*at].chars().all(|c| c == '-' || c == '=')
+            || text.starts_with('[') && text.find(']') == Some(*at)
+    };
+    match mark.filter(|at| !(is_lead(at) && cursor_line.text.ends_with(' '))) {
         Some(at) if !text.ends_with([']', ')', '|']) => {
             let rest = text[at + 2..].trim_start();
             // In `name: (demo) abc`, the default belongs to the question.
@@ -47,9 +51,9 @@ pub(super) fn split_typed<'t>(scene: &Scene, cursor_line: &'t CursorLine) -> (&'
 /// question, as in `Move a → b`.
 fn split_at_arrow(text: &str) -> Option<(&str, &str)> {
     let (asked, rest) = text.split_once(|c| ARROWS.contains(c))?;
-    let ends_question = asked.trim_end().ends_with([':', '?', ']', ')']);
-    (ends_question && !rest.ends_with([']', ')']))
-        .then(|| (&text[..text.len() - rest.len()], rest.trim()))
+    let ends_question =
+        asked.trim_end().ends_with([':', '?']) && !rest.contains([':', '?', ']', ')']);
+    (ends_question || rest.is_empty()).then(|| (&text[..text.len() - rest.len()], rest.trim()))
 }
 
 /// Libraries colour their `?` mark or make the question bold. A printed line seldom has either.

@@ -59,6 +59,8 @@ pub(in crate::read) fn may_wait_for_line(scene: &Scene, prompt: Option<&Prompt>)
         false => {
             prompt.is_some()
                 && (ends_open(scene, &line)
+                    || line.text.ends_with('>')
+                        && prompt.is_some_and(|own| !own.options.is_empty())
                     || facts.echo() == Some(false)
                     || is_label_of_script(scene, &line))
         }
