@@ -4,7 +4,7 @@ use super::cursor_line::{self, CursorLine, cursor_line};
 use super::menu_above::{
     follows_menu, follows_numbers, is_editor_under_numbers, is_first_under_numbers,
 };
-use super::text;
+use super::{text, wrapping};
 use crate::read::item::Item;
 use crate::read::scene::Scene;
 use crate::read::waiting;
@@ -113,7 +113,7 @@ fn has_worded_mark(scene: &Scene) -> bool {
 /// Returns whether a program that reads takes its answer behind a `>`, right under a question.
 pub(in crate::read) fn is_mark_under_question(scene: &Scene) -> bool {
     let Some((last, _)) = scene.lines.split_last() else { return false };
-    let above = || cursor_line::lines_above(scene, last.row);
+    let above = || wrapping::lines_above(scene, last.row);
     (last.text == ">" || last.text.starts_with("> "))
         && (scene.facts.reading() == Some(true) || is_script_editing(scene))
         && !scene.has_only_shells()
@@ -215,7 +215,7 @@ pub(super) fn may_have_line_editor(scene: &Scene) -> bool {
 pub(in crate::read) fn is_spinner_listening(scene: &Scene) -> bool {
     let status = &scene.profile.status;
     let is_spinner = |line: &Line| {
-        let text = cursor_line::unwrapped(scene, line.row);
+        let text = wrapping::unwrapped(scene, line.row);
         let asks = text.ends_with([':', '：'])
             || status.asking_row.matches(&text)
             || status.waiting_line.matches(&text);

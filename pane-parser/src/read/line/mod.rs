@@ -18,6 +18,7 @@ mod suggestions;
 mod text;
 mod typed;
 mod unsure;
+mod wrapping;
 
 use std::collections::BTreeSet;
 
@@ -26,13 +27,14 @@ pub(super) use asker::{
     is_asked_by_shell, is_filter_reading, is_mark_under_question, is_marked_question,
     is_spinner_listening, may_follow_log, waits_for_command,
 };
-pub(super) use cursor_line::unwrapped;
-use cursor_line::{CursorLine, cursor_line, lines_above};
+use cursor_line::{CursorLine, cursor_line};
 pub(super) use menu_above::follows_menu;
 pub(super) use suggestions::{add_from_context, between_slashes, suggestions};
 pub(super) use text::SIGILS;
 use typed::split_typed;
 pub(super) use unsure::{is_open_question, may_wait_for_line, read_unsure};
+use wrapping::lines_above;
+pub(super) use wrapping::unwrapped;
 
 use super::scene::Scene;
 use super::waiting;

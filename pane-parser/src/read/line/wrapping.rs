@@ -1,0 +1,126 @@
+//! This module joins the rows that a terminal or a program has broken a line into.
+
+use super::keys_in_labels::has_marked_key;
+use crate::read::region::Region;
+use crate::read::scene::Scene;
+use crate::screen::{Line, Style, width};
+
+/// Returns whether the terminal has wrapped this row. A space in its last cell is not captured.
+fn is_wrapped(scene: &Scene, row: usize) -> bool {
+    let line = &scene.lines[row];
+    scene.facts.cols.is_some_and(|cols| line.end() + 1 >= cols) && !line.is_rule()
+}
+
+/// Applies a stricter test than `is_wrapped`. Two lines of context that are shown as one can
+/// mislead, above all behind a comment.
+fn is_surely_wrapped(scene: &Scene, row: usize) -> bool {
+    let line = &scene.lines[row];
+    let is_full =
+        scene.facts.cols.is_some_and(|cols| line.end() >= cols) || starts_wide(scene, row + 1);
+    is_wrapped(scene, row) && is_full && !line.text.contains('#')
+}
+
+/// Returns whether the row starts with a wide character. One that does not fit leaves the last cell
+/// of the row above empty.
+fn starts_wide(scene: &Scene, row: usize) -> bool {
+    scene.screen.row(row).chars().next().is_some_and(|c| width(c.encode_utf8(&mut [0; 4])) > 1)
+}
+
+pub(super) fn start_of_line(scene: &Scene, last_row: usize) -> usize {
+    // A library's coloured mark starts a line, also under a row that happens to be full.
+    let is_start =
+        |line: &Line| line.text.starts_with("? ") && line.style() != line.skip(1).style();
+    let goes_on = |row: &usize| is_wrapped(scene, *row) && !is_start(&scene.lines[row + 1]);
+    let start = (0..last_row).rev().take_while(goes_on).last();
+    // After a resize, a line editor may draw its line again below a stale copy of the first row.
+    let is_stale = |row: &usize| scene.screen.row(*row) == scene.screen.row(row + 1);
+    (start.unwrap_or(last_row)..last_row).find(|row| !is_stale(row)).unwrap_or(last_row)
+}
+
+/// A program that breaks its own lines may do so within the brackets around its answers.
+pub(super) fn start_of_bracket(scene: &Scene, first_row: usize, last_row: usize) -> Option<usize> {
+    let balance = |text: &str| {
+        text.matches(['(', '[']).count() as isize - text.matches([')', ']']).count() as isize
+    };
+    let above = first_row.checked_sub(1)?;
+    let closed = balance(&joined(scene, first_row, last_row));
+    (closed < 0 && balance(scene.screen.row(above)) == -closed).then(|| start_of_line(scene, above))
+}
+
+/// A program may break its list of keys behind a comma, or indent the rest.
+pub(super) fn start_of_list(scene: &Scene, first_row: usize) -> usize {
+    let goes_on = |row: &usize| {
+        let (line, next) = (&scene.lines[*row], &scene.lines[row + 1]);
+        (line.text.ends_with(',') || next.col > line.col && next.text.starts_with('('))
+            && [line, next].iter().all(|own| has_marked_key(own.text))
+    };
+    (0..first_row).rev().take_while(goes_on).last().unwrap_or(first_row)
+}
+
+/// A prompt library breaks its question between words, so its rows need not be full. A row that ends
+/// in another style than the question's has its answer there, and does not go on. Further lines of a
+/// question start under its first word.
+pub(super) fn start_of_marked_line(scene: &Scene, last_row: usize) -> Option<usize> {
+    let region = Region::open(scene, 0);
+    let is_broken = |row: &usize| {
+        let (line, next) = (&scene.lines[*row], &scene.lines[row + 1]);
+        let style = line.after("?").unwrap_or(*line).style();
+        let is_open = line.last_style() == style || line.last_style().is_faint() && line.col == 2;
+        style != Style::default() && is_open && (region.wraps(line, next, 0) || next.col == 2)
+    };
+    let above = (0..last_row).rev().take_while(is_broken);
+    let first =
+        [last_row].into_iter().chain(above).find(|row| scene.screen.row(*row).starts_with("? "));
+    first.filter(|row| *row < last_row && scene.facts.line_mode() == Some(false))
+}
+
+/// Returns the text of the line that ends on this row, with the rows that it wraps from.
+pub(in crate::read) fn unwrapped(scene: &Scene, last_row: usize) -> String {
+    joined(scene, start_of_line(scene, last_row), last_row)
+}
+
+pub(super) fn joined(scene: &Scene, first_row: usize, last_row: usize) -> String {
+    let mut text = String::new();
+    for row in first_row..=last_row {
+        let part = scene.screen.row(row);
+        text.push_str(part);
+        if row < last_row && width(part) < scene.width && !starts_wide(scene, row + 1) {
+            text.push(' ');
+        }
+    }
+    text
+}
+
+/// Returns the output before the question, back to the command that started it. Each line comes as
+/// its first row and its text.
+pub(super) fn lines_above(scene: &Scene, mut end: usize) -> Vec<(usize, String)> {
+    let mut lines = Vec::new();
+    // The stale copies of a row that a line editor has drawn again are no output.
+    while end > 0
+        && is_wrapped(scene, end - 1)
+        && scene.screen.row(end - 1) == scene.screen.row(end)
+    {
+        end -= 1;
+    }
+    while end > 0 {
+        let start = (0..end - 1)
+            .rev()
+            .take_while(|row| is_surely_wrapped(scene, *row))
+            .last()
+            .unwrap_or(end - 1);
+        let text = joined(scene, start, end - 1);
+        if scene.profile.dialog.top.matches(&text) {
+            break;
+        }
+        // Diffs, comments and the entries of a menu can look like a bare prompt too.
+        let is_command = scene.profile.status.shell_prompt.matches(&text)
+            && !text.starts_with(|c: char| "#>.%+-<".contains(c) || c.is_ascii_digit());
+        lines.push((start, text));
+        if is_command {
+            break;
+        }
+        end = start;
+    }
+    lines.reverse();
+    lines
+}
