@@ -1,5 +1,7 @@
 //! The real agents, with the server as `panetap mcp install` registers it.
 
+use std::process::Command;
+
 use super::{ran, write_deploy};
 use crate::following::say;
 use crate::support::agents::Agent;
@@ -97,9 +99,14 @@ fn claude_code_and_a_headless_opencode_share_a_note_and_a_memory() {
     chat.message(&["claude has remembered", FACT]);
     chat.message(&["claude has remembered", "For claude"]);
     chat.message(&["The turn has ended"]);
+    let session = claude.pane.format("#{pane_pid}");
     drop(claude);
     chat.message(&["This session has ended"]);
     // Both rigs use the same folder, to which Claude Code writes as it ends.
+    wait_until("the pane's processes to end", || {
+        let states = Command::new("ps").args(["-o", "stat=", "-s", &session]).output().unwrap();
+        String::from_utf8_lossy(&states.stdout).lines().all(|state| state.starts_with('Z'))
+    });
     wait_until("the rig's folder to go", || std::fs::remove_dir_all(world.path("rig")).is_ok());
 
     let Some((opencode, keys)) = crate::headless::rig(&world, "opencode") else { return };
