@@ -79,6 +79,15 @@ impl Facts {
         !self.foreground().is_empty() && self.foreground().iter().all(|name| name == "script")
     }
 
+    pub(crate) fn has_node_script(&self) -> bool {
+        self.tty.as_ref().is_some_and(|tty| tty.node_script.is_some())
+    }
+
+    /// Returns whether the program is a script, for Node.js or for any other interpreter.
+    pub(crate) fn runs_script(&self) -> bool {
+        self.has_only_scripts() || self.has_node_script()
+    }
+
     pub(crate) fn reading(&self) -> Option<bool> {
         self.tty.as_ref()?.reading
     }

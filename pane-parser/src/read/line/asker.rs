@@ -98,9 +98,7 @@ fn has_no_repl(scene: &Scene) -> bool {
 /// Returns whether a script has its line editor open. That waits in `select`, so the system may not
 /// say that it reads.
 fn is_script_editing(scene: &Scene) -> bool {
-    let runs_script = scene.facts.has_only_scripts()
-        || scene.facts.tty.as_ref().is_some_and(|tty| tty.node_script.is_some());
-    runs_script && may_have_line_editor(scene) && scene.facts.reading() != Some(false)
+    scene.facts.runs_script() && may_have_line_editor(scene) && scene.facts.reading() != Some(false)
 }
 
 fn has_worded_mark(scene: &Scene) -> bool {
@@ -144,8 +142,7 @@ pub(in crate::read) fn is_marked_question(scene: &Scene) -> bool {
     // A script for Node.js may be a REPL, which draws what is typed like its own mark.
     let is_styled = |last: &Line| last.after(">").is_some_and(|rest| rest.style() != last.style());
     let runs_script = scene.facts.has_only_scripts()
-        || scene.facts.tty.as_ref().is_some_and(|tty| tty.node_script.is_some())
-            && scene.lines.last().is_some_and(is_styled);
+        || scene.facts.has_node_script() && scene.lines.last().is_some_and(is_styled);
     runs_script && cursor_line(scene).is_some_and(is_marked)
 }
 

@@ -34,9 +34,9 @@ impl Entry<'_> {
 pub(super) fn split<'t>(row: &'t str, accepts: fn(&Entry<'t>) -> bool) -> Vec<Entry<'t>> {
     let Some(first) = first_entry(row.trim()).filter(accepts) else { return Vec::new() };
     let is_alike = |own: &Entry| own.signs == first.signs && own.number().is_some();
-    let close = cut(first, |before, next| is_alike(next) || before.ends_with(' ') && accepts(next));
-    match close.len() == 1 || is_one_run(&close) {
-        true => close.into_iter().map(without_separator).collect(),
+    let run = cut(first, |before, next| is_alike(next) || before.ends_with(' ') && accepts(next));
+    match run.len() == 1 || is_one_run(&run) {
+        true => run.into_iter().map(without_separator).collect(),
         false => cut(first, |before, next| before.ends_with(' ') && accepts(next)),
     }
 }

@@ -28,7 +28,7 @@ pub(super) fn suggestions(scene: &Scene, question: &str, above: &str) -> Option<
         .or_else(|| {
             // A question with words of its own may follow one that has taken such a key.
             let is_mark = !question.contains(' ') && question.ends_with('>');
-            // So may one that is open, but not under a sentence that only offers its keys.
+            // A sentence that offers keys belongs to a question such as `What do you want to do?`.
             let is_offer = |row: &str| {
                 row.ends_with('.')
                     && question.ends_with('?')

@@ -12,10 +12,8 @@ pub(in crate::read) fn read(scene: &Scene) -> Option<Prompt> {
     let (facts, status) = (scene.facts, &scene.profile.status);
     let (last, above) = scene.lines.split_last()?;
     let (mark, typed) = last.text.split_once('>')?;
-    let is_script =
-        facts.has_only_scripts() || facts.tty.as_ref().is_some_and(|tty| tty.node_script.is_some());
     if mark.contains(char::is_alphanumeric)
-        || mark.is_empty() && !is_script
+        || mark.is_empty() && !facts.runs_script()
         || typed.starts_with('>')
         || scene.visible_cursor().is_none_or(|(column, row)| row != last.row || column < last.end())
         || facts.reading() != Some(true)

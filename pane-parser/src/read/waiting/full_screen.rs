@@ -36,8 +36,8 @@ pub(super) fn sign(scene: &Scene) -> Option<&'static str> {
     }
 }
 
-/// Returns whether a monitor or a browser has opened a field or a dialog. Its main view hides the
-/// cursor, and has nothing to cancel.
+/// Returns whether a program whose main view hides the cursor has opened a field or a dialog. Only
+/// those show the cursor, or offer to cancel.
 pub(in crate::read) fn has_left_main_view(scene: &Scene) -> bool {
     let status = &scene.profile.status;
     let offers_to_cancel =

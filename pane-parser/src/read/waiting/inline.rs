@@ -197,8 +197,8 @@ fn has_cursor_behind_label(scene: &Scene) -> bool {
     } else {
         // A program at work may offer keys too, but Enter is not among them.
         let names_keys = || {
-            let keys = line::suggestions(scene, text.trim_end_matches('-'));
-            scene.is_started_by_script() && keys.iter().any(|own| own.text.is_empty())
+            let keys = || line::suggestions(scene, text.trim_end_matches('-'));
+            scene.is_started_by_script() && keys().iter().any(|own| own.text.is_empty())
         };
         !may_only_listen(scene)
             && (names_keys()

@@ -157,6 +157,7 @@ fn has_cursor_above_end(scene: &Scene) -> bool {
 }
 
 /// No line editor leaves the echo on. A job that listens for a key may, so the cursor's place counts too.
+/// A shell that is alone in the foreground runs no such job.
 fn waits_for_echoed_key(scene: &Scene) -> bool {
     let is_shell_function = !scene.facts.foreground().is_empty() && scene.has_only_shells();
     scene.facts.echo() == Some(true)
