@@ -6,7 +6,8 @@
 
 /// Gives whether `later` is the text of `earlier`, laid out anew.
 pub fn is_same_text(earlier: &str, later: &str) -> bool {
-    is_folded_anew(&rows(earlier), &rows(later)) || gained_row(earlier, later).is_some()
+    earlier != later
+        && (is_folded_anew(&rows(earlier), &rows(later)) || gained_row(earlier, later).is_some())
 }
 
 /// Gives the row that a new layout has added at the end of the folded text.
@@ -51,7 +52,9 @@ fn has_moved_fold(one: &[&str], other: &[&str]) -> bool {
             words == same && folded.checked_sub(moved) == Some(shown)
         })
     };
+    // A count changes with the fold. A row that both texts have is only one of a numbered series.
     moved > 0
+        && fewer[at] != more[at + moved]
         && fewer[at + 1..] == more[at + moved + 1..]
         && (counts_them(more[at]) || counts_them(more[at + moved]))
 }
@@ -72,6 +75,10 @@ mod tests {
             ("... 36 hidden\nb\nc", "... 37 hidden\nd", false),
             ("... 36 hidden\nc", "... 37 hidden\nc", false),
             ("... 36 hidden\nc", "... 36 hidden\nc\nd", false),
+            ("step 1\nstep 2\nstep 3", "step 1\nstep 2\nstep 3", false),
+            ("step 1\nstep 2\nstep 3", "step 2\nstep 3", false),
+            ("Drop\n10\n20\n11\n12", "Drop\n12", false),
+            ("step 1\nstep 2\nstep 3", "step 2\nstep 3\nstep 4", false),
         ];
         for (one, other, is_same) in cases {
             assert_eq!([is_same_text(one, other), is_same_text(other, one)], [is_same; 2]);

@@ -53,6 +53,18 @@ fn a_prompt_that_is_back_after_a_gap_keeps_its_card_but_not_its_buttons() {
 }
 
 #[test]
+fn a_prompt_below_numbered_rows_keeps_its_buttons_while_it_stands() {
+    let screen = format!("Copied part 1\nCopied part 2\nCopied part 3\n{DIALOG}");
+    let mut story = Story::new();
+    let card = story.settle(&screen);
+    assert!(card.body.contains("Copied part 1"));
+    story.see(1000, &screen);
+    assert_eq!(story.tap(&card), None);
+    story.see(10, &screen);
+    assert_eq!(story.keys, 1);
+}
+
+#[test]
 fn an_agents_dialog_that_is_filled_in_at_once_keeps_its_card_but_not_its_buttons() {
     for (first, after, cards) in [(&[][..], 200, 1), (&[], 4000, 2), (&["pwd"], 200, 2)] {
         let mut story = Story::new();
