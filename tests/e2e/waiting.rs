@@ -221,6 +221,22 @@ fn a_script_that_takes_one_key_for_its_menu_gets_that_key_and_no_more() {
 }
 
 #[test]
+fn a_menu_is_answered_on_the_row_under_it_however_its_script_reads() {
+    let (world, chat) = World::with(Service::Telegram);
+    for flags in ["-n1", "-rsn1", "-e"] {
+        for (label, key) in [("Stop", "2"), ("Quit", "q")] {
+            let title = format!("Which of {key}{flags}?");
+            // The shell's prompt moves the start of the menu away from the first row.
+            let menu =
+                format!(r"printf 'old\nme@box:~$ ./menu\n{title}\n1) Start\n2) Stop\nq) Quit\n'");
+            let pane = world.ask(&format!(r#"{menu}; read {flags} key; echo " got=[$key]""#));
+            chat.tap(&chat.card_offering(&title, label), label);
+            assert_eq!(pane.result(), key);
+        }
+    }
+}
+
+#[test]
 fn a_prompt_that_has_not_taken_its_answer_offers_the_keypad() {
     let (world, chat) = World::with(Service::Telegram);
     // It looks like any other list, and takes only digits.

@@ -198,6 +198,7 @@ pub(crate) struct LineWording {
     pub offers_answers: Pattern,
     pub no_answer: Pattern,
     pub takes_slashes: Pattern,
+    pub opposites: Pattern,
     pub closed_question: Pattern,
     pub open_question: Pattern,
     pub whole_when: Pattern,

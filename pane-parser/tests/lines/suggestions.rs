@@ -12,7 +12,9 @@ fn suggested(question: &str) -> Vec<String> {
 
 #[test]
 fn a_question_for_text_suggests_what_it_names_or_implies() {
-    let cases: [(&str, &[&str]); 22] = [
+    let cases: [(&str, &[&str]); 24] = [
+        ("Verbose (True/False): ", &["True", "False"]),
+        ("Cache [on/off]: ", &["on", "off"]),
         ("Delete these columns: ['a', 'b']? ", &["y", "n"]),
         ("New state?  [on]/off? ", &["on", "off"]),
         ("Profile? (minimal/default/full) [default] ", &["minimal", "default", "full"]),
@@ -94,7 +96,12 @@ fn a_default_or_a_description_of_the_answer_is_not_suggested() {
 
 #[test]
 fn answers_that_the_rows_above_offer_are_suggested() {
-    let cases: [(&str, &[&str]); 19] = [
+    let cases: [(&str, &[&str]); 24] = [
+        ("│ 1) Save │\n│ 2) Load │\n│ 0) Exit │\nChoice: ", &["1", "2", "0"]),
+        ("# 1) Save #\n# 2) Load #\n# 9) Exit #\nChoice: ", &["1", "2", "9"]),
+        ("Options: [1] Fast  [2] Full\nMode [1]: ", &["1", "2"]),
+        ("Press 1 for staging\nPress 2 for production\n> ", &["1", "2"]),
+        ("Type r to retry\nType s to skip\nChoice: ", &["r", "s"]),
         ("1 = weak\n2 = full\nm = back\n\nYour decision? ", &["1", "2", "m"]),
         ("You can keep (l)ocal, or take (o)ther.\nWhat do you want to do? ", &["l", "o"]),
         ("Option 1: mine\nOption 2: theirs\nWhich one? ", &["1", "2"]),
@@ -128,6 +135,8 @@ fn answers_that_the_rows_above_offer_are_suggested() {
 fn steps_answers_and_menus_of_earlier_questions_are_not_suggested() {
     let screens = [
         "Keywords: web, cli\nLicense: ",
+        "Press r to reload\nPress q to quit\nRegion: ",
+        "Options: [1] Fast  [2] Full\nName of the backup: ",
         "Copy a/config.yml or b/config.yml? ",
         "Forum (e.g. r/python, u/someone): ",
         "[A]dd [D]elete\n[L]ist [Q]uit\nChoice: ",

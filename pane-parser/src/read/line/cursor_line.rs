@@ -1,5 +1,6 @@
 //! This module finds the cursor's line, and the question that it belongs to.
 
+use super::entry::entries_in_row;
 use super::wrapping::{
     joined, start_of_bracket, start_of_line, start_of_list, start_of_marked_line,
 };
@@ -240,8 +241,8 @@ fn question_over_default(scene: &Scene, cursor_line: &CursorLine) -> Option<(usi
         .then(|| (first_row, format!("{question} {text}")))
 }
 
-/// Finds the question above a short answer that a line editor has drawn on the next row. Returns
-/// the same as `question_above`.
+/// Finds the question above a short answer that a line editor has drawn on the next row. The last entry
+/// of a menu is none. Returns the same as `question_above`.
 fn echoed_below(scene: &Scene, cursor_line: &CursorLine) -> Option<(usize, String)> {
     let typed = &cursor_line.text;
     let row = cursor_line.first_row.checked_sub(1).filter(|_| {
@@ -251,6 +252,9 @@ fn echoed_below(scene: &Scene, cursor_line: &CursorLine) -> Option<(usize, Strin
             && scene.facts.line_mode() == Some(false)
             && scene.is_local()
     })?;
+    if entries_in_row(scene.lines[row].text).is_some() {
+        return None;
+    }
     let first_row = start_of_line(scene, row);
     Some((first_row, format!("{} {typed}", joined(scene, first_row, row))))
 }

@@ -23,6 +23,11 @@ pub(super) fn entries(line: &str) -> Option<Vec<Choice>> {
     (!all.is_empty()).then(|| all.into_iter().map(choice).collect())
 }
 
+/// Returns the entries of a row that is numbered or lettered.
+pub(super) fn entries_in_row(row: &str) -> Option<Vec<Choice>> {
+    entries(row).or_else(|| Some(vec![lettered_entry(row)?]))
+}
+
 /// Returns whether a label has run into the next entry, so that its button would do only a part of it.
 pub(super) fn has_next_entry(entry: &Choice) -> bool {
     let Some(next) = entry.number.map(|own| own + 1) else { return names_key(&entry.label) };

@@ -24,6 +24,7 @@ pub(super) fn suggestions(scene: &Scene, question: &str, above: &str) -> Option<
     let mut ends = (0..=rows.len()).rev().take(MAX_REMARKS + 1);
     in_one_row(scene, question, &rows)
         .or_else(|| ends.find_map(|end| menu(scene, question, &rows[..end], &rows[end..])))
+        .or_else(|| one_key_a_row(scene, question, &rows))
         .or_else(|| offered_words(scene, question, &rows))
         .or_else(|| {
             // A question with words of its own may follow one that has taken such a key.
@@ -47,14 +48,32 @@ fn without_frame(row: &str) -> &str {
     side.map_or(row, |side| row.trim_matches([side, ' ']))
 }
 
-/// Reads a menu that fits on the last row, such as `[1] Start [2] Stop [q] Quit`.
+/// Reads a menu that fits on the last row, such as `[1] Start [2] Stop [q] Quit`. Its heading may stand
+/// before it.
 fn in_one_row(scene: &Scene, question: &str, rows: &[&str]) -> Option<Vec<Suggestion>> {
     let (last, above) = rows.split_last()?;
+    let headed =
+        last.split_once(": ").filter(|(own, _)| scene.profile.line.offers_answers.matches(own));
+    let last = headed.map_or(*last, |(_, menu)| menu);
     let is_whole = keyed::find(last)?.span == (0..last.len())
         && above.last().is_none_or(|row| {
             entries(scene, question, row).is_empty() && keyed::find(row).is_none()
         });
-    explained_keys(scene, last).filter(|_| is_whole && scene.asks_for_entry(question))
+    let is_asked =
+        scene.asks_for_entry(question) || headed.is_some() && !scene.asks_for_own_answer(question);
+    explained_keys(scene, last).filter(|_| is_whole && is_asked)
+}
+
+/// Reads rows such as `Press 1 for staging`, which explain one key each.
+fn one_key_a_row(scene: &Scene, question: &str, rows: &[&str]) -> Option<Vec<Suggestion>> {
+    let behind_verb = |row: &&'_ str| {
+        let (verb, rest) = row.split_once(' ')?;
+        scene.profile.status.names_key.matches(verb).then(|| rest.to_owned())
+    };
+    let mut parts: Vec<String> = rows.iter().rev().map_while(behind_verb).collect();
+    parts.reverse();
+    let is_asked = !question.contains(char::is_alphabetic) || scene.asks_for_entry(question);
+    explained_keys(scene, &parts.join(", ")).filter(|all| all.len() == parts.len() && is_asked)
 }
 
 /// Reads the menu that `rows` end in. `remarks` stand between it and the question.
@@ -128,9 +147,12 @@ fn entries<'t>(scene: &Scene, question: &str, row: &'t str) -> Vec<Entry<'t>> {
     whole.or_else(behind_word).unwrap_or_default()
 }
 
-/// Returns whether the keys count up from 0, 1 or `a`, with none left out. Letters may follow numbers.
+/// Returns whether the keys count up from 0, 1 or `a`, with none left out. Letters may follow numbers, and
+/// so may a 0, 9 or 99 for "quit".
 fn is_counted(entries: &[Entry]) -> bool {
-    let end = entries.iter().rposition(|own| own.number().is_some()).map(|last| last + 1);
+    let is_way_out = |at: usize| at > 1 && ["0", "9", "99"].contains(&entries[at].key);
+    let last = entries.iter().rposition(|own| own.number().is_some());
+    let end = last.map(|last| if is_way_out(last) { last } else { last + 1 });
     let keys = || entries[..end.unwrap_or(entries.len())].iter().map(|own| own.key);
     let counts_from = |first: usize| keys().zip(first..).all(|(key, n)| key.parse() == Ok(n));
     counts_from(0) || counts_from(1) || keys().zip('a'..).all(|(key, c)| key.parse() == Ok(c))

@@ -1,8 +1,8 @@
 //! This module reads a printed menu whose answer is a typed number or letter, as with bash's `select`.
 
 use super::entry::{
-    entries, has_bracket, has_next_entry, indent, lettered_entry, letters_under_numbers,
-    letters_upwards, take_letters_behind, words_beside_range,
+    entries, entries_in_row, has_bracket, has_next_entry, indent, lettered_entry,
+    letters_under_numbers, letters_upwards, take_letters_behind, words_beside_range,
 };
 use super::text::without_default;
 use super::{CursorLine, split_typed};
@@ -18,8 +18,7 @@ pub(super) fn read(
 ) -> Option<Prompt> {
     let (asked, typed) = split_typed(scene, cursor_line);
     let is_number = typed.bytes().all(|b| b.is_ascii_digit());
-    let is_entry = || entries(asked).is_some() || lettered_entry(asked).is_some();
-    if cursor_line.on_next_row && (!scene.facts.waits_for_line() || is_entry())
+    if cursor_line.on_next_row && (!scene.facts.waits_for_line() || entries_in_row(asked).is_some())
         || asked.bytes().all(|b| b.is_ascii_digit()) && !cursor_line.has_mark
     {
         return None;
@@ -206,33 +205,6 @@ fn unmarked_upwards(rows: &[(usize, String)]) -> Option<(usize, Vec<Vec<Choice>>
     (is_counted && rows[..start].last()?.1.ends_with(['?', ':'])).then_some((start, lines))
 }
 
-/// Reads a menu that has its question above it, and the cursor on the row under its last entry.
-pub(super) fn read_above_cursor(
-    scene: &Scene,
-    cursor_line: &CursorLine,
-    above: &mut Vec<(usize, String)>,
-) -> Option<Prompt> {
-    if !cursor_line.on_next_row || !scene.facts.waits_for_line() {
-        return None;
-    }
-    let rows = above.iter().map(|(_, text)| text).chain([&cursor_line.text]);
-    let read_row = |text: &String| entries(text).or_else(|| Some(vec![lettered_entry(text)?]));
-    let lines: Vec<_> = rows.rev().map_while(read_row).collect();
-    let heading = above.len().checked_sub(lines.len()).filter(|_| !lines.is_empty())?;
-    let question = above[heading].1.clone();
-    // Under another heading, the rows may be steps to take before pressing Enter.
-    if !question.ends_with('?') && !scene.profile.line.chooses.matches(&question) {
-        return None;
-    }
-    let (numbered, lettered): (Vec<Choice>, Vec<Choice>) =
-        lines.into_iter().rev().flatten().partition(|option| option.number.is_some());
-    let is_lettered = numbered.is_empty() && lettered.len() >= 2;
-    let options = if is_lettered { lettered } else { [in_order(numbered)?, lettered].concat() };
-    above.truncate(heading);
-    scene.supports("the cursor waits for a number from a printed menu");
-    Some(Prompt { question, options, typed: Some(String::new()), ..Prompt::default() })
-}
-
 /// Reads a menu such as `n) New remote`, under which a question asks for a choice or lists the
 /// letters again.
 pub(super) fn read_lettered(
@@ -273,7 +245,7 @@ pub(super) fn read_lettered(
 }
 
 /// Columns may count down or across. Either way, no number may be missing.
-fn in_order(mut options: Vec<Choice>) -> Option<Vec<Choice>> {
+pub(super) fn in_order(mut options: Vec<Choice>) -> Option<Vec<Choice>> {
     options.sort_by_key(|option| option.number);
     let first = options.first()?.number.filter(|first| *first <= 1)?;
     let is_counted = options.iter().zip(first..).all(|(option, n)| option.number == Some(n));

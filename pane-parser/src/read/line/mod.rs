@@ -17,6 +17,7 @@ mod styled_keys;
 mod suggestions;
 mod text;
 mod typed;
+mod under_menu;
 mod unsure;
 mod wrapping;
 
@@ -32,6 +33,7 @@ pub(super) use menu_above::follows_menu;
 pub(super) use suggestions::{add_from_context, between_slashes, suggestions};
 pub(super) use text::SIGILS;
 use typed::split_typed;
+pub(super) use under_menu::ends_in_menu;
 pub(super) use unsure::{is_open_question, may_wait_for_line, read_unsure};
 use wrapping::lines_above;
 pub(super) use wrapping::unwrapped;
@@ -128,7 +130,7 @@ pub(super) fn read(scene: &Scene) -> Option<Prompt> {
     let has_gap = scene.cursor.is_some_and(|(_, row)| row > cursor_line.last_row + 1)
         && cursor_line.below.is_empty();
     let mut prompt = if has_gap {
-        menu::read_above_cursor(scene, &cursor_line, &mut above)?
+        under_menu::read(scene, &cursor_line, &mut above)?
     } else if is_bare && !is_marked_question {
         menu::read(scene, &cursor_line, &mut above)
             .or_else(|| is_script.then(|| text::read(scene, &cursor_line))?)?
@@ -138,7 +140,7 @@ pub(super) fn read(scene: &Scene) -> Option<Prompt> {
             .or_else(|| is_under_default.then(|| text::read(scene, &cursor_line))?)?
     } else {
         menu::read_lettered(scene, &cursor_line, &mut above)
-            .or_else(|| menu::read_above_cursor(scene, &cursor_line, &mut above))
+            .or_else(|| under_menu::read(scene, &cursor_line, &mut above))
             .or_else(|| letters::read(scene, &cursor_line, &above))
             .or_else(|| menu::read(scene, &cursor_line, &mut above))
             .or_else(|| text::read(scene, &cursor_line))?
@@ -146,11 +148,13 @@ pub(super) fn read(scene: &Scene) -> Option<Prompt> {
     if facts.waits_for_line() {
         scene.supports("a program is blocked until a line is typed");
     }
-    // `Yes/No?` on a row of its own answers the row above, unless that has taken an answer itself.
-    let is_answered = |(_, text): &(usize, String)| {
-        text.contains("]:") && !text.starts_with('[') && !text.ends_with('?')
+    // `Yes/No?` on a row of its own answers the row above, unless that has taken an answer itself, or
+    // explains one.
+    let asks_nothing = |(_, text): &(usize, String)| {
+        (text.contains("]:") && !text.starts_with('[') || entry::lettered_entry(text).is_some())
+            && !text.ends_with('?')
     };
-    if prompt.question.is_empty() && above.last().is_some_and(is_answered) {
+    if prompt.question.is_empty() && above.last().is_some_and(asks_nothing) {
         prompt.question =
             cursor_line.text.trim_end().strip_suffix(prompt.typed.as_deref()?)?.trim().to_owned();
     }

@@ -38,7 +38,7 @@ pub(in crate::read) fn read(scene: &Scene) -> Option<Prompt> {
     let is_secret = facts.line_mode() == Some(true) && facts.echo() == Some(false)
         || scene.asks_for_secret(question.text);
     let enter = if facts.waits_for_line() { NeedsEnter::Yes } else { NeedsEnter::IfStillAsking };
-    Some(Prompt {
+    let mut prompt = Prompt {
         kind: if is_secret { Kind::Secret } else { Kind::Text },
         question: question.text.to_owned(),
         context: details.join("\n"),
@@ -46,5 +46,7 @@ pub(in crate::read) fn read(scene: &Scene) -> Option<Prompt> {
         rows: question.row..last.row + 1,
         widget: Widget::Line { text: last.text.to_owned(), enter },
         ..Prompt::default()
-    })
+    };
+    super::add_from_context(scene, &mut prompt);
+    Some(prompt)
 }

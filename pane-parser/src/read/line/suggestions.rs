@@ -112,7 +112,9 @@ fn listed_words(scene: &Scene, question: &str) -> Option<Vec<Suggestion>> {
             || all.len() == 2 && !list.contains(',')
             || found.as_str().starts_with('[') && list.contains(',')
             || all.iter().all(|word| word.parse::<u32>().is_ok()) && !is_rising(&all);
-        let is_sure = list.contains('|') || has_default_among(question, &all);
+        let is_sure = list.contains('|')
+            || wording.opposites.matches(list)
+            || has_default_among(question, &all);
         let suggest = |word| Suggestion { is_guess: !is_sure, ..as_typed(word) };
         (is_sure || !may_be_value && !is_closed).then(|| all.into_iter().map(suggest).collect())
     })
