@@ -194,10 +194,12 @@ fn judge(case: &Case, card: Option<&Message>) -> Finding {
     let options = labels.iter().filter(is_option).count();
     // Where a question for text lists its answers, the case's own answer must be one of them.
     let suggests_text = case.text.as_ref().is_some_and(|[text, _]| labels.contains(&text.as_str()));
-    let offered = if case.ticks.is_empty() { &labels } else { &ticks };
+    // The row that ticks a whole group is a button beside the tick boxes.
+    let offered = [labels.clone(), ticks.clone()].concat();
     let is_right = has_question(card, case)
         && (options == wanted.len() || suggests_text)
         && wanted.iter().all(|own| offered.iter().any(|label| starts_like(label, own)))
+        && case.ticks.is_empty() == ticks.is_empty()
         && (case.text.is_none() || labels.contains(&"Type an answer…"))
         && (!case.is_pause || !labels.contains(&"Type an answer…"))
         && case.is_secret == card.text.contains(PASSWORD_NOTE);

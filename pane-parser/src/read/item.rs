@@ -110,6 +110,13 @@ impl<'a> Item<'a> {
         self.label.drawn_caret().map(|_| text)
     }
 
+    /// Returns whether this row can be that of a group, whose tick box ticks those under its label.
+    pub fn heads(&self, member: &Item) -> bool {
+        [self, member].iter().all(|own| matches!(own.tick, Some((Shape::Box, _))))
+            && self.label.col == member.body.col
+            && self.label.col < member.label.col
+    }
+
     fn take_tick(&mut self) {
         if let Some((tick, rest)) = tick(self.label) {
             self.tick = Some(tick);

@@ -57,7 +57,7 @@ impl<'a> Rows<'a> {
         let are_ticked = self.are_ticked();
         let second_column = self.second_column().filter(|col| !self.is_one_label(scene, *col));
         let side_panel = self.side_panel(region);
-        let choice = |row: &Row| {
+        let choice = |(at, row): (usize, &Row)| {
             let field = row.item.field();
             let first = field.unwrap_or(if are_ticked { row.item.label } else { row.item.body });
             let (label, description) = match (second_column, side_panel) {
@@ -72,16 +72,33 @@ impl<'a> Rows<'a> {
             {
                 description = label.split_off(reason).trim().to_owned();
             }
+            let group = self.role_of_group(at);
             Choice {
-                role: if field.is_some() { Role::Text } else { role(scene, &label, row.disabled) },
+                role: match field {
+                    Some(_) => Role::Text,
+                    None => group.unwrap_or_else(|| role(scene, &label, row.disabled)),
+                },
                 label,
                 description: (!description.is_empty()).then_some(description),
-                checked: row.item.tick.filter(|_| are_ticked).map(|(_, on)| on),
+                checked: row
+                    .item
+                    .tick
+                    .filter(|_| are_ticked && group != Some(Role::Disabled))
+                    .map(|(_, on)| on),
                 number: row.item.number.map(|(number, _)| number),
                 ..Choice::default()
             }
         };
-        self.rows.iter().map(choice).collect()
+        self.rows.iter().enumerate().map(choice).collect()
+    }
+
+    /// The row of the only group ticks all. One of several is only a heading, and its members are
+    /// ticked one by one.
+    fn role_of_group(&self, at: usize) -> Option<Role> {
+        let is_member = |row: &Row| self.rows[at].item.heads(&row.item);
+        self.rows.get(at + 1).filter(|next| is_member(next))?;
+        let is_only = at == 0 && self.rows[1..].iter().all(is_member);
+        Some(if is_only { Role::TicksAll } else { Role::Disabled })
     }
 
     /// Returns the column at which descriptions stand beside their labels, if most rows agree on

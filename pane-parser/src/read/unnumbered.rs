@@ -47,7 +47,7 @@ pub(super) fn find<'a>(scene: &Scene, region: &Region<'a>) -> Option<Rows<'a>> {
         let item = disabled(*line, &model).unwrap_or_else(|| Item::parse(*line));
         let fits = match model.tick {
             Some(_) if !is_disabled(scene, &item) => {
-                item.tick.is_some() && item.label.col == model.label.col
+                item.tick.is_some() && item.label.col == model.label.col || item.heads(&model)
             }
             Some(_) => true,
             None => item.body.col == model.body.col && line.after("?◆").is_none(),
