@@ -115,6 +115,19 @@ fn whiptail_gets_a_button_a_row_and_ticks() {
 }
 
 #[test]
+fn whiptails_only_button_is_reached_from_text_that_scrolls() {
+    if !has("whiptail", runs(&["whiptail", "--version"])) {
+        return;
+    }
+    let script =
+        r#"whiptail --title Licence --scrolltext --msgbox "$(seq 40)" 14 50; echo "got=[$?]""#;
+    let (world, chat) = World::with(Service::Telegram);
+    let pane = world.ask(script);
+    chat.insist_and_confirm(&chat.card("Licence"), "Ok", "Answered");
+    assert_eq!(pane.result(), "0");
+}
+
+#[test]
 fn inquirer_gets_a_hidden_row_ticks_and_a_confirmation() {
     let library = node_modules().join("@inquirer/prompts/dist/index.js");
     if !has("inquirer, which scripts/test installs", library.exists()) {

@@ -269,7 +269,7 @@ impl Delivery {
             Expect::Moved { .. } if before == after || after.is_none() => false,
             Expect::Moved { target } => {
                 let distance = |focus: Option<isize>| focus.map(|place| place.abs_diff(*target));
-                return if distance(after) < distance(before) {
+                return if before.is_none() || distance(after) < distance(before) {
                     Ok(true)
                 } else {
                     Err(Stop::Typing)

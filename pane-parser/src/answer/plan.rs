@@ -65,6 +65,10 @@ impl Prompt {
         ticked.map(|option| option.place * 2 + 1).max().unwrap_or(0)
     }
 
+    fn has_one_button(&self) -> bool {
+        self.widget == Widget::Buttons && self.options.len() == 1
+    }
+
     pub(super) fn focus(&self) -> Option<isize> {
         match self.submit_focused {
             Some(true) => Some(self.submit_position()),
@@ -284,6 +288,9 @@ impl Delivery {
     }
 
     fn move_to(&self, target: isize) -> Next {
+        if self.known.focus().is_none() && self.known.has_one_button() {
+            return press(Key::Tab, Expect::Moved { target });
+        }
         let forward = target > self.known.focus().ok_or(Stop::Unreachable)?;
         let key = match (&self.known.widget, forward) {
             (Widget::Buttons, true) => Key::Right,

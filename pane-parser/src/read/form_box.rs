@@ -42,12 +42,9 @@ pub(super) fn read(scene: &Scene, region: &Region) -> Option<Prompt> {
         }
         let mut prompt = head::read(scene, &inner, at, &tail);
         prompt.context_hidden |= region.lines.iter().any(|line| has_scrollbar(*line));
-        return Some(with_buttons(
-            scene,
-            prompt,
-            &labels,
-            focused.or((labels.len() == 1).then_some(0)),
-        ));
+        // Text that scrolls has the focus at first, which only the colours show.
+        let is_only_choice = labels.len() == 1 && !scene.screen.is_styled();
+        return Some(with_buttons(scene, prompt, &labels, focused.or(is_only_choice.then_some(0))));
     };
     // Enter presses the button that has the focus, whichever row is highlighted.
     if focused.is_some_and(|index| index > 0) {
@@ -153,6 +150,9 @@ pub(super) fn menu(scene: &Scene, region: &Region, tail: &Tail, page: Style) -> 
     let start = end - region.lines[..end].iter().rev().take_while(is_row).count();
     let lines = &region.lines[start..end];
     let highlighted = highlight::by_backdrop(lines, page)?;
+    if lines[0].text.ends_with(['?', '？']) && region.lines[..start].iter().all(Line::is_blank) {
+        return scene.reject("the first row is the box's question, and no option");
+    }
 
     let items: Vec<Item> = lines.iter().map(|line| Item::parse(*line)).collect();
     let tag = |item: &Item| {

@@ -355,6 +355,31 @@ fn a_key_in_brackets_is_not_followed_by_typed_text() {
 }
 
 #[test]
+fn a_row_that_a_question_and_its_answer_fill_is_no_part_of_the_next_question() {
+    for (answered, width) in [("[y/n] (n): y", 80), ("(yes/no) [yes] no", 80), ("[demo]: shop", 79)]
+    {
+        let text = format!("{answered:w>width$}\nDescription (): ");
+        let State::Prompt(prompt) = read(&text, Blocked("tool")).state else { panic!("{text}") };
+        assert_eq!((&*prompt.question, prompt.suggestions.len()), ("Description ():", 0));
+    }
+}
+
+#[test]
+fn a_default_that_a_library_does_not_dim_is_not_typed_text() {
+    for default in ["(.) ", "(my app) "] {
+        let question = format!("\x1b[32m? \x1b[0;1mPath \x1b[0m{default}");
+        assert_eq!(
+            received(
+                &question,
+                Raw("gh"),
+                Answer::Give { options: Vec::new(), text: Some("src".into()) }
+            ),
+            "src\n"
+        );
+    }
+}
+
+#[test]
 fn node_gets_a_capital_yes_where_it_shows_one() {
     assert_eq!(received("Go on? [Y/n] ", Raw("node"), Answer::pick(0)), "Y\n");
     assert_eq!(received("Go on? [y/N] ", Raw("node"), Answer::pick(0)), "y\n");

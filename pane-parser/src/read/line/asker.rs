@@ -143,7 +143,10 @@ pub(in crate::read) fn is_marked_question(scene: &Scene) -> bool {
     let is_styled = |last: &Line| last.after(">").is_some_and(|rest| rest.style() != last.style());
     let runs_script = scene.facts.has_only_scripts()
         || scene.facts.has_node_script() && scene.lines.last().is_some_and(is_styled);
-    runs_script && cursor_line(scene).is_some_and(is_marked)
+    // Packer and Vagrant start every line with this arrow, which is no REPL's prompt.
+    let is_logged =
+        |line: &CursorLine| line.text.starts_with("==> ") && waiting::is_program_blocked(scene);
+    cursor_line(scene).filter(|line| runs_script || is_logged(line)).is_some_and(is_marked)
 }
 
 /// No REPL hides what is typed at its prompt, but someone may have told a shell to.

@@ -66,8 +66,9 @@ pub(super) fn cursor_line<'a>(scene: &Scene<'a>) -> Option<CursorLine<'a>> {
         last_row = y - 1;
     }
     if let Some(first_row) = start_of_question_over_input(scene) {
+        let gap = if y == last.row && x > last.end() { " " } else { "" };
         return Some(CursorLine {
-            text: joined(scene, first_row, last.row),
+            text: joined(scene, first_row, last.row) + gap,
             first_row,
             has_mark: true,
             ..CursorLine::of(last)

@@ -43,6 +43,7 @@ pub(super) fn read(scene: &Scene, cursor_line: &CursorLine) -> Option<Prompt> {
     let has_caret = || {
         facts.cursor_visible == Some(true)
             || has_drawn_caret(scene, cursor_line)
+            || has_hidden_caret(scene, cursor_line)
             || matches!(&cursor_line.below[..], [hint] if scene.is_hint(hint) && hint.row > cursor_line.last_row + 1)
     };
     let is_refused =
@@ -131,12 +132,18 @@ pub(super) fn read(scene: &Scene, cursor_line: &CursorLine) -> Option<Prompt> {
     })
 }
 
-/// Returns a question such as `name: (demo)` without the value that Enter alone would give.
-pub(super) fn without_default(question: &str) -> &str {
-    // A list of answers may have its default in brackets of the other kind.
-    let open = [('(', ')'), ('[', ']')].into_iter().find(|(_, close)| question.ends_with(*close));
-    let start = open.and_then(|(open, _)| question.rfind(open));
-    start.map_or(question, |start| question[..start].trim_end())
+/// Returns a question such as `name: (demo)` without the brackets at its end, which hold a default or a list
+/// of answers.
+pub(super) fn without_default(mut question: &str) -> &str {
+    let start_of_bracket = |text: &str| match text.chars().next_back()? {
+        ')' => text.rfind('('),
+        ']' => text.rfind('['),
+        _ => None,
+    };
+    while let Some(start) = start_of_bracket(question) {
+        question = question[..start].trim_end();
+    }
+    question
 }
 
 /// A library that hides the cursor draws one cell with a background in its place.
@@ -147,4 +154,17 @@ fn has_drawn_caret(scene: &Scene, cursor_line: &CursorLine) -> bool {
     let cells = scene.screen.cells(line.row).filter(|cell| cell.column <= end + 1);
     let drawn = cells.filter(|cell| cell.style.backdrop() != page).count();
     drawn == 1 || drawn == 0 && line.style_after().backdrop() != page
+}
+
+/// A program may have hidden the cursor for its own output, and leave it hidden in its library's field.
+/// A list would have its rows under the question, and a toggle its colours behind it.
+fn has_hidden_caret(scene: &Scene, cursor_line: &CursorLine) -> bool {
+    let line = scene.lines[cursor_line.last_row];
+    let is_plain = |at: usize| {
+        line.skip(at + '›'.len_utf8()).styles().all(|(_, own)| own == Default::default())
+    };
+    scene.facts.reading() == Some(true)
+        && cursor_line.below.is_empty()
+        && scene.cursor.is_some_and(|(column, row)| row == line.row && column >= line.end())
+        && line.text.find('›').is_some_and(is_plain)
 }

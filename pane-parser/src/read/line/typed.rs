@@ -104,5 +104,12 @@ fn split_marked<'t>(scene: &Scene, cursor_line: &'t CursorLine) -> [&'t str; 3] 
         text.char_indices().filter(|(_, c)| *c != ' ').nth(count).map_or(text.len(), |(at, _)| at)
     };
     let (start, end) = (offset(asked), offset(asked + hinted));
-    [text[..start].trim_end(), &text[start..end], &text[end..]]
+    // Some libraries do not dim a default or a count in brackets, but put a space behind it.
+    let is_spaced = |close: &usize| {
+        text[close + 1..].starts_with(' ')
+            || close + 1 == text.len() && cursor_line.text.ends_with(' ')
+    };
+    let close = text[end..].find(')').filter(|_| hinted == 0 && text[end..].starts_with('('));
+    let end = close.map(|at| end + at).filter(is_spaced).map_or(end, |close| close + 1);
+    [text[..start].trim_end(), &text[start..end], text[end..].trim_start()]
 }

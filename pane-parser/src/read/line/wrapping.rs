@@ -8,7 +8,24 @@ use crate::screen::{Line, Style, width};
 /// Returns whether the terminal has wrapped this row. A space in its last cell is not captured.
 fn is_wrapped(scene: &Scene, row: usize) -> bool {
     let line = &scene.lines[row];
-    scene.facts.cols.is_some_and(|cols| line.end() + 1 >= cols) && !line.is_rule()
+    scene.facts.cols.is_some_and(|cols| line.end() + 1 >= cols)
+        && !line.is_rule()
+        && !ends_in_answer(scene, row)
+}
+
+/// A question and its answer may fill their row by chance, as in `[y/n] (n): y`. The next one then starts
+/// with a capital.
+fn ends_in_answer(scene: &Scene, row: usize) -> bool {
+    let starts_upper = |next: &Line| next.col == 0 && next.first().is_some_and(char::is_uppercase);
+    scene.lines[row].text.rsplit_once(' ').is_some_and(|(asked, answer)| {
+        let wording = &scene.profile.line;
+        asked.trim_end_matches([':', '?']).ends_with([']', ')'])
+            && (asked.ends_with([':', '?'])
+                || wording.yes_word.matches(answer)
+                || wording.no_word.matches(answer))
+            && !answer.ends_with([':', '?', ']', ')'])
+            && scene.lines.get(row + 1).is_some_and(starts_upper)
+    })
 }
 
 /// Applies a stricter test than `is_wrapped`. Two lines of context that are shown as one can

@@ -146,6 +146,11 @@ pub(super) fn is_blocked(scene: &Scene) -> bool {
     scene.facts.reading() == Some(true) && !has_event_loop(scene)
 }
 
+/// Returns whether that is a script or another program, and no shell at its own prompt.
+pub(super) fn is_program_blocked(scene: &Scene) -> bool {
+    is_blocked(scene) && !scene.has_only_shells()
+}
+
 /// Returns whether a script is blocked on the terminal, and runs nothing else.
 pub(super) fn is_script_waiting(scene: &Scene) -> bool {
     scene.facts.has_only_scripts() && is_blocked(scene) && !scene.facts.only_listens()
