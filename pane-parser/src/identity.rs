@@ -149,20 +149,34 @@ impl Prompt {
         if self.options[0].number.is_some() {
             return Some(fresh.options.iter().map(|row| row.place).collect());
         }
-        let known_place = |row: &Choice| {
-            self.options.iter().find(|known| known.label == row.label).map(|known| known.place)
+        let known_places = |row: &Choice| -> Vec<isize> {
+            self.options
+                .iter()
+                .filter(|known| known.label == row.label)
+                .map(|own| own.place)
+                .collect()
+        };
+        let only_place = |row| <[isize; 1]>::try_from(known_places(row)).ok().map(|[own]| own);
+        let has_same_labels = || {
+            self.options.iter().map(|own| &own.label).eq(fresh.options.iter().map(|own| &own.label))
         };
         let mut rows = fresh.options.iter().zip(0..);
-        let mut next = match rows.find_map(|(row, index)| Some(known_place(row)? - index)) {
+        let mut next = match rows.find_map(|(row, index)| Some(only_place(row)? - index)) {
             Some(first) => first,
+            None if has_same_labels() => self.options[0].place,
             // Our own arrow key took the list round to its other end.
             None if leeway.walking => self.options.iter().map(|known| known.place).max()? + 1,
             None => return None,
         };
         let mut places = Vec::new();
         for row in &fresh.options {
-            let place = known_place(row).unwrap_or(next);
-            // Two rows with one label cannot be told apart once they move.
+            let place = match known_places(row)[..] {
+                [] => next,
+                [only] => only,
+                // Rows with one label are told apart only by the rows around them.
+                ref several => several.contains(&next).then_some(next)?,
+            };
+            // A row that has come into view may have the label of another one.
             if places.contains(&place) {
                 return None;
             }

@@ -174,3 +174,20 @@ fn a_description_may_go_on_further_left() {
     let list = format!("? Provider › - Use arrow-keys.\n    playwright\n❯   preview\n{details}");
     assert_eq!(labels(&list), ["playwright", "preview"]);
 }
+
+#[test]
+fn rows_with_one_label_keep_their_places_in_a_list_that_scrolls() {
+    let list = |labels: &str, focus: usize| {
+        let row = |(at, label)| format!("{} {label}\n", if at == focus { '❯' } else { ' ' });
+        let rows: String = labels.split(' ').enumerate().map(row).collect();
+        prompt(&format!("? Which commit?\n{rows}(Use arrow keys to reveal more choices)")).unwrap()
+    };
+    let focus = |shown: &Prompt, fresh| shown.refreshed(&fresh).map(|own| own.highlighted);
+    let shown = list("wip fix wip docs", 0);
+    assert_eq!(focus(&shown, list("wip fix wip docs", 2)), Some(Some(2)));
+    assert_eq!(focus(&shown, list("fix wip docs test", 1)), Some(Some(2)));
+    assert_eq!(focus(&shown, list("wip docs test more", 0)), Some(Some(2)));
+    assert_eq!(focus(&shown, list("docs wip test more", 1)), None);
+    assert_eq!(focus(&shown, list("wip test more last", 0)), None);
+    assert_eq!(focus(&list("wip wip wip", 0), list("wip wip wip", 1)), Some(Some(1)));
+}

@@ -100,6 +100,14 @@ fn every_screen_is_read_as_labelled() {
 }
 
 #[test]
+fn a_prompt_that_is_seen_again_is_the_same_prompt() {
+    assert_none(fixtures::all().iter().filter_map(|fixture| {
+        let State::Prompt(prompt) = fixture.read() else { return None };
+        prompt.refreshed(&prompt).is_none().then(|| fixture.name.clone())
+    }));
+}
+
+#[test]
 fn working_and_idle_agents_are_told_apart() {
     let is_counted = |fixture: &&Fixture| {
         AGENTS.contains(&fixture.label.program.as_str())

@@ -153,6 +153,24 @@ fn inquirer_gets_a_hidden_row_ticks_and_a_confirmation() {
 }
 
 #[test]
+fn the_second_of_two_equal_rows_is_chosen_in_a_list_that_scrolls() {
+    let library = node_modules().join("@inquirer/prompts/dist/index.js");
+    if !has("inquirer, which scripts/test installs", library.exists()) {
+        return;
+    }
+    let (world, chat) = World::with(Service::Telegram);
+    let program = format!(
+        r#"import {{ select }} from {library:?};
+        const choices = "wip a b c d wip e f g".split(" ").map((name, value) => ({{ name, value }}));
+        console.log(`got=[${{await select({{ message: "Which commit?", choices }})}}]`);"#
+    );
+    world.write("ask.mjs", program);
+    let pane = world.ask("node ask.mjs");
+    chat.reply(&chat.card("Which commit?"), "6");
+    assert_eq!(pane.result(), "5");
+}
+
+#[test]
 fn a_shell_a_repl_and_a_pager_raise_no_card() {
     let (world, chat) = World::with(Service::Telegram);
     world.write(
