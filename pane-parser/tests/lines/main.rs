@@ -313,6 +313,9 @@ fn keys_are_read_in_any_notation_and_over_a_broken_line() {
         ("You can s)kip, r)etry, or l)ook ? [s] ", "r\n"),
         ("Overwrite a.txt\n[<no>, none, yes] ? ", "none\n"),
         ("Write it to the file?  [y]/n ", "n\n"),
+        ("Is the shop closed [y/N]. ", "n\n"),
+        ("Allow it? Type yes: ", "no\n"),
+        ("마감하시겠습니까? (yes 입력): ", "no\n"),
         ("Print it? [Return/N/n/Y/y/C/c] ---- ", "y\n"),
         ("Go on? 'Y' to continue or 'N' to abort: ", "N\n"),
         ("Press 'Y' to continue or 'N' to abort: ", "N\n"),
@@ -343,7 +346,12 @@ fn a_yes_and_a_no_that_are_explained_keep_their_meanings() {
 
 #[test]
 fn a_pause_in_brackets_takes_no_text() {
-    for text in ["Ready? (Press any key to continue) ", "Error: disk full (press Enter to exit)"] {
+    for text in [
+        "Ready? (Press any key to continue) ",
+        "Error: disk full (press Enter to exit)",
+        "Press Enter once it is in...",
+        "Enter to close...",
+    ] {
         assert!(read(text, Blocked("script")).waiting, "{text}");
     }
 }

@@ -13,6 +13,9 @@ fn a_word_beside_the_numbers_of_a_menu_is_typed_and_entered() {
         ("1) a  2) b  q) Quit\nChoice: ", "q\n"),
         ("1. a\n2. b\nq. Quit\n=====\nChoice: ", "q\n"),
         ("1) a\n2) b\nChoose 1-2 or q to quit: ", "q\n"),
+        ("1) a\n2) b\nChoice (q=quit): ", "q\n"),
+        ("1) 가\n2) 나\n번호를 선택하세요 (취소: q): ", "q\n"),
+        ("1) 가\n2) 나\n번호 (0: 종료) : ", "0\n"),
         ("1) a\n2) b\nSelect (1/2/q): ", "q\n"),
         ("1) a\n2) b\n\nb) Back\nq) Quit\n\nChoice: ", "b\n"),
     ];
@@ -184,4 +187,20 @@ fn a_sentence_that_holds_its_answers_stays_the_question() {
     let State::Prompt(prompt) = read(&format!("{asked}? "), Blocked("ask")).state else { panic!() };
     assert!(prompt.question.starts_with("Do you want to"), "{prompt:?}");
     assert_eq!(prompt.options[0].label, "keep app.old");
+}
+
+#[test]
+fn a_key_within_a_word_starts_no_label() {
+    let text = "(s)kip, skip (a)ll, (o)verwrite, overwrite a(l)l? ";
+    let wanted = ["skip", "skip all", "overwrite", "overwrite all"];
+    assert_eq!(labels(read(text, Blocked("tool"))), wanted);
+}
+
+#[test]
+fn a_rule_across_the_pane_is_no_part_of_the_question_under_it() {
+    for sign in ["-", "=", "*", "#"] {
+        let text = format!("(s) Sort\n(q) Quit\n{}\nYour move: ", sign.repeat(80));
+        let State::Prompt(prompt) = read(&text, Blocked("script")).state else { panic!("{text}") };
+        assert_eq!((&*prompt.question, prompt.options.len()), ("Your move:", 2));
+    }
 }

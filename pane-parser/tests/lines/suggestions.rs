@@ -12,7 +12,8 @@ fn suggested(question: &str) -> Vec<String> {
 
 #[test]
 fn a_question_for_text_suggests_what_it_names_or_implies() {
-    let cases: [(&str, &[&str]); 24] = [
+    let cases: [(&str, &[&str]); 25] = [
+        ("작업 1. 등록, 2. 조회, 3. 끝 > ", &["1", "2", "3"]),
         ("Verbose (True/False): ", &["True", "False"]),
         ("Cache [on/off]: ", &["on", "off"]),
         ("Delete these columns: ['a', 'b']? ", &["y", "n"]),
@@ -96,7 +97,8 @@ fn a_default_or_a_description_of_the_answer_is_not_suggested() {
 
 #[test]
 fn answers_that_the_rows_above_offer_are_suggested() {
-    let cases: [(&str, &[&str]); 24] = [
+    let cases: [(&str, &[&str]); 25] = [
+        ("y = generate\ne = edit\nn = skip\nChoice: ", &["y", "e", "n"]),
         ("│ 1) Save │\n│ 2) Load │\n│ 0) Exit │\nChoice: ", &["1", "2", "0"]),
         ("# 1) Save #\n# 2) Load #\n# 9) Exit #\nChoice: ", &["1", "2", "9"]),
         ("Options: [1] Fast  [2] Full\nMode [1]: ", &["1", "2"]),
@@ -135,6 +137,7 @@ fn answers_that_the_rows_above_offer_are_suggested() {
 fn steps_answers_and_menus_of_earlier_questions_are_not_suggested() {
     let screens = [
         "Keywords: web, cli\nLicense: ",
+        "M - app.js\nA - new.js\nSelect a file: ",
         "Press r to reload\nPress q to quit\nRegion: ",
         "Options: [1] Fast  [2] Full\nName of the backup: ",
         "Copy a/config.yml or b/config.yml? ",

@@ -118,18 +118,21 @@ pub(super) fn indent(text: &str) -> usize {
 }
 
 /// Returns the answers that a question lists after its numbers, as in `[1 - 2, all, quit]`,
-/// `number or "all"` and `1-3 or q to quit`.
+/// `number or "all"`, `1-3 or q to quit`, `(q=quit)` and `(취소: q)`.
 pub(super) fn words_beside_range(question: &str) -> impl Iterator<Item = Choice> {
     static WORDS: Lazy<Regex> = Lazy::new(|| {
         let listed = r"[\[(][0-9]+(?: ?[-/,] ?[0-9]+)+(?<listed>(?:[,/] ?[a-z]+)+)[\])]";
         let quoted = r#"[ (]or ["'](?<quoted>[a-z]+)["']\)?(?: \[\w+\])?:"#;
         let explained =
             r#"(?:, |\(|[ (]or )["']?(?<key>[A-Za-z0])["']? to (?<label>[a-z]+(?: [a-z]+)?)\)?:"#;
-        Regex::new(&[listed, quoted, explained].join("|")).expect("valid")
+        let key_first = r"\((?<first>[A-Za-z0]) ?[:=] ?(?<behind>[a-z가-힣]{2,})\) ?:";
+        let key_last = r"\((?<before>[가-힣]{2,}) ?[:=] ?(?<last>[A-Za-z0])\) ?:";
+        Regex::new(&[listed, quoted, explained, key_first, key_last].join("|")).expect("valid")
     });
     let found = WORDS.captures(question);
     let part = |name| Some(found.as_ref()?.name(name)?.as_str());
-    let (words, label) = (part("listed").or(part("quoted")).or(part("key")), part("label"));
+    let words = ["listed", "quoted", "key", "first", "last"].into_iter().find_map(part);
+    let label = ["label", "behind", "before"].into_iter().find_map(part);
     let words = words.unwrap_or("").split([',', '/', ' ']).filter(|word| !word.is_empty());
     words.map(move |word| Choice {
         label: label.unwrap_or(word).to_owned(),

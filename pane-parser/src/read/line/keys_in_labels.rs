@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use once_cell::sync::Lazy;
-use regex::Regex;
+use regex::{Captures, Regex};
 
 use super::keyed::{KeyedList, MAX_BYTES, MAX_LABEL_WORDS};
 
@@ -52,7 +52,7 @@ pub(super) fn behind_labels(text: &str) -> Option<KeyedList> {
 /// `Use (l)ocal, leave (d)eleted, or (df) Show diff`.
 pub(super) fn between_commas(text: &str) -> Option<KeyedList> {
     static KEY: Lazy<Regex> = Lazy::new(|| {
-        Regex::new(r"(?:^|[ ])(?<mark>\((?<key>[a-z]{1,2}|[A-Z])\)|\[(?<lone>[A-Za-z])\])(?<gap> ?)[A-Za-z]")
+        Regex::new(r"(?<mark>\((?<key>[a-z]{1,2}|[A-Z])\)|\[(?<lone>[A-Za-z])\])(?<gap> ?)[A-Za-z]")
             .expect("a valid pattern")
     });
     let last_mark = (text.len() <= MAX_BYTES).then(|| KEY.find_iter(text).last())??;
@@ -66,7 +66,16 @@ pub(super) fn between_commas(text: &str) -> Option<KeyedList> {
     let has_verbs = parts().skip(1).any(|part| part.starts_with(char::is_alphabetic));
     let mut list = KeyedList { span: start..end, entries: Vec::new(), is_marked: true };
     for part in parts() {
-        let [found] = &KEY.captures_iter(part).collect::<Vec<_>>()[..] else { return None };
+        // A key may stand within a word, as in `a(l)l`, but not at its end, as in `file(s)`.
+        let is_key = |own: &Captures| {
+            let before = &part[..own.get(0).map_or(0, |all| all.start())];
+            before.is_empty()
+                || before.ends_with(' ')
+                || !list.entries.is_empty() && own["gap"].is_empty()
+        };
+        let [found] = &KEY.captures_iter(part).filter(is_key).collect::<Vec<_>>()[..] else {
+            return None;
+        };
         let (mark, key) = (found.name("mark")?, found.name("key").or(found.name("lone"))?.as_str());
         let mut before = &part[..mark.start()];
         // The first entry has the start of its sentence before it, so all of that is the question.

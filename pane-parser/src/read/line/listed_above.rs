@@ -117,13 +117,18 @@ fn menu<'t>(
     let is_chosen = scene.asks_for_entry(question) && !may_count || all.len() > 1 && has_request;
     let has_initials =
         all.len() > 1 && all.iter().all(|own| !is_number(own) && own.label.starts_with(own.key));
+    // Rows such as `M - app.js` may be any output, so the question must want nothing else.
+    let has_any_letters = all.len() > 1
+        && reach > 0
+        && !all.iter().any(is_number)
+        && wording.only_chooses.matches(question);
     let is_in_order = is_counted(&all) && (all.len() > 1 || reach > 0);
     let suggest = |own: &Entry| Suggestion {
         label: own.label.trim_matches('"').to_owned(),
         text: own.key.to_owned(),
         is_guess: true,
     };
-    ((is_in_order && is_chosen || has_initials)
+    ((is_in_order && is_chosen || has_initials || has_any_letters)
         && !scene.asks_for_own_answer(question)
         && !all.iter().any(|own| names_key(own.label) || has_later_number(own.number(), own.label)))
     .then(|| all.iter().map(suggest).collect())

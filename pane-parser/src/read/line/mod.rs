@@ -155,13 +155,13 @@ pub(super) fn read(scene: &Scene) -> Option<Prompt> {
             && !text.ends_with('?')
     };
     if prompt.question.is_empty() && above.last().is_some_and(asks_nothing) {
-        prompt.question =
-            cursor_line.text.trim_end().strip_suffix(prompt.typed.as_deref()?)?.trim().to_owned();
+        prompt.question = whole_line(&cursor_line, &prompt);
     }
     if prompt.question.is_empty()
         || prompt.kind == Kind::Confirm && !prompt.question.contains(char::is_alphanumeric)
     {
-        prompt.question = above.pop().map(|(_, text)| text).unwrap_or_default();
+        prompt.question =
+            above.pop().map_or_else(|| whole_line(&cursor_line, &prompt), |(_, text)| text);
     }
     // A mark such as `>` says nothing, so the question is in the rows above it.
     if prompt.kind != Kind::Confirm
@@ -215,6 +215,12 @@ pub(super) fn full_screen_widget(scene: &Scene, line: &Line) -> Widget {
     let is_at_work = scene.facts.reading() == Some(false);
     let enter = if is_at_work { NeedsEnter::NotReading } else { NeedsEnter::IfStillAsking };
     Widget::Line { text: line.text.to_owned(), enter }
+}
+
+/// Returns the cursor's line without what has been typed on it.
+fn whole_line(cursor_line: &CursorLine, prompt: &Prompt) -> String {
+    let text = cursor_line.text.trim_end();
+    text.strip_suffix(prompt.typed.as_deref().unwrap_or("")).unwrap_or(text).trim().to_owned()
 }
 
 fn as_context(above: &[(usize, String)]) -> String {

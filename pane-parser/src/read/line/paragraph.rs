@@ -31,7 +31,10 @@ pub(in crate::read) fn read(scene: &Scene) -> Option<Prompt> {
     });
     let since_prompt =
         paragraph.iter().rev().take_while(|line| !status.shell_prompt.matches(line.text));
-    let is_request = |line: &&Line| line.text.ends_with(':') && status.request.matches(line.text);
+    let is_request = |line: &&Line| {
+        let leads_to_mark = line.row + 1 == last.row && facts.runs_script();
+        line.text.ends_with(':') && (leads_to_mark || status.request.matches(line.text))
+    };
     let question = first.or(since_prompt.take(MAX_ROWS).find(is_request))?;
     scene.supports("the cursor waits under a paragraph that asks something");
     let details: Vec<&str> = above[question.row + 1..].iter().map(|line| line.text).collect();

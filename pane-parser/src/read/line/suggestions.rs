@@ -71,7 +71,11 @@ fn numbered(scene: &Scene, question: &str) -> Option<Vec<Suggestion>> {
     let whole = question.trim_end_matches([':', '>', ' ']);
     let request =
         whole.rsplit_once(' ').filter(|(_, last)| scene.profile.line.only_chooses.matches(last));
-    let mut lists = inside.chain([request.map_or(whole, |(menu, _)| menu)]);
+    let menu = request.map_or(whole, |(menu, _)| menu);
+    // A heading of one word may stand before the first.
+    let behind_heading =
+        menu.split_once(' ').map(|(_, rest)| rest).filter(|own| own.starts_with('1'));
+    let mut lists = inside.chain([menu]).chain(behind_heading);
     let all = lists.find_map(|list| {
         let all = entry_row::split(list, Entry::is_plainly_numbered);
         let is_whole = !all.iter().any(|own| own.label.contains([':', '?', '(', '[']));

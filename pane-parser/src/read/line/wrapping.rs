@@ -9,8 +9,15 @@ use crate::screen::{Line, Style, width};
 fn is_wrapped(scene: &Scene, row: usize) -> bool {
     let line = &scene.lines[row];
     scene.facts.cols.is_some_and(|cols| line.end() + 1 >= cols)
-        && !line.is_rule()
+        && !is_divider(line)
         && !ends_in_answer(scene, row)
+}
+
+/// A script may draw a rule across the pane with any sign.
+fn is_divider(line: &Line) -> bool {
+    let is_repeated =
+        |sign: char| !sign.is_alphanumeric() && line.text.chars().all(|own| own == sign);
+    line.is_rule() || line.first().is_some_and(is_repeated)
 }
 
 /// A question and its answer may fill their row by chance, as in `[y/n] (n): y`. The next one then starts
