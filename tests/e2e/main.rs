@@ -63,6 +63,7 @@ mod turns;
 #[cfg(target_os = "linux")]
 mod ubuntu;
 mod undo_scope;
+mod unread_lines;
 mod voice;
 mod waiting;
 mod worktrees;

@@ -60,7 +60,10 @@ pub fn draw(ask: &Ask) -> Card {
                 ..*own.clone()
             }
         }
-        Question::Screen { picture, keys } => draw_screen(&mut card, picture, *keys),
+        Question::Screen { picture, keys } => {
+            draw_screen(&mut card, picture, *keys);
+            card.buttons.extend(ask.awaited_line().map(|_| write_button()));
+        }
     }
     if let AnswerRoute::Gate(face) = &ask.route {
         face.put_on(&mut card);
@@ -170,10 +173,7 @@ fn draw_prompt(card: &mut Card, prompt: &Prompt, form: &Form) {
             for (index, suggestion) in prompt.suggestions.iter().enumerate() {
                 card.buttons.push(button(&suggestion.label, ButtonAction::Suggest(index)));
             }
-            card.buttons.push(Button {
-                input: Some(Input::Text),
-                ..button(t!("button.write"), ButtonAction::Write)
-            });
+            card.buttons.push(write_button());
             card.buttons.push(button(t!("button.keep"), ButtonAction::Keep));
         }
         Kind::Text | Kind::Secret => {
@@ -263,6 +263,7 @@ fn draw_confirmation(card: &mut Card, ask: &Ask, pending: &Answer) {
         (Question::Prompt(prompt), Answer::Give { options, .. }) => {
             (summary(prompt, pending), options.first().and_then(|index| prompt.options.get(*index)))
         }
+        (Question::Screen { .. }, Answer::Give { text: Some(text), .. }) => (quoted(text), None),
         (Question::Screen { keys, .. }, Answer::Give { options, .. }) => {
             (keypad(*keys)[options[0]].1.to_string(), None)
         }
@@ -282,6 +283,10 @@ fn draw_confirmation(card: &mut Card, ask: &Ask, pending: &Answer) {
         button(t!("button.back"), ButtonAction::Back),
         Button { tone: Tone::Approve, ..confirm },
     ];
+}
+
+fn write_button() -> Button {
+    Button { input: Some(Input::Text), ..button(t!("button.write"), ButtonAction::Write) }
 }
 
 pub fn button(label: impl Into<String>, action: ButtonAction) -> Button {
@@ -308,10 +313,14 @@ pub fn summary(prompt: &Prompt, answer: &Answer) -> String {
     let chosen = options.iter().filter_map(|index| prompt.options.get(*index));
     let labels =
         chosen.filter(|option| option.role != Role::Text).map(|option| label_of(prompt, option));
-    let parts: Vec<String> = labels.chain(text.map(|text| format!("“{text}”"))).collect();
+    let parts: Vec<String> = labels.chain(text.map(|text| quoted(text))).collect();
     match (parts.is_empty(), prompt.kind) {
         (false, _) => parts.join(", "),
         (true, Kind::Multi) => t!("answer.nothing").into(),
         (true, _) => Key::Enter.to_string(),
     }
+}
+
+fn quoted(text: &str) -> String {
+    format!("“{text}”")
 }

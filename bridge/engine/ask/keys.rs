@@ -106,9 +106,18 @@ impl Ask {
         };
         let is_first_key = sending.decision.keys.is_empty();
         let is_same_screen = seen.is_some_and(|seen| seen.is_like(&self.question));
+        let is_unread = self.question.prompt().is_none();
         let step = match &mut sending.payload {
+            Payload::Keys { .. } if is_unread && is_first_key && !is_same_screen => {
+                Step::Stop(Stop::Changed)
+            }
             Payload::Keys { delivery, .. } => {
-                let typed = state_after_typing(delivery, snapshot);
+                let awaited =
+                    snapshot.reading.awaited_line.as_ref().filter(|_| is_unread && is_same_screen);
+                let typed = awaited
+                    .cloned()
+                    .map(State::Prompt)
+                    .or_else(|| state_after_typing(delivery, snapshot));
                 delivery.step(typed.as_ref().unwrap_or(&snapshot.reading.state), waited)
             }
             Payload::Key(key) if is_first_key && is_same_screen => Step::Send(Input::Key(*key)),

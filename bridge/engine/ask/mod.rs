@@ -1,6 +1,6 @@
 //! An ask is something that waits for a person, from its first card to its outcome.
 //!
-//! Every ask takes its answer in the same way (`tap.rs`), and then sends it along its route:
+//! Every ask takes its answer in the same way (`tap.rs`, `fallback.rs`), and sends it along its route:
 //! as keys (`keys.rs`), over a connection (`connection.rs`), or as a command (`command.rs`).
 
 mod agent_question;
@@ -9,6 +9,7 @@ mod button_action;
 mod card;
 mod command;
 mod connection;
+mod fallback;
 mod gate;
 mod hook_report;
 mod keys;

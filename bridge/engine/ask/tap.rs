@@ -1,9 +1,7 @@
 //! Applies a tap, a typed reply or a command to an open ask.
 
 use bots::MAX_ENTRIES;
-use pane_parser::{
-    Answer, Choice, Delivery, Key, Kind, MAX_TEXT_CHARS, Meaning, Prompt, Role, Unfit,
-};
+use pane_parser::{Answer, Choice, Delivery, Kind, MAX_TEXT_CHARS, Meaning, Prompt, Role, Unfit};
 use rust_i18n::t;
 
 use super::ButtonAction;
@@ -15,7 +13,7 @@ use crate::model::{Actor, Author, Outcome};
 use crate::refusal::Refusal;
 use crate::scope::Can;
 
-type Taken = Result<(), Refusal>;
+pub(super) type Taken = Result<(), Refusal>;
 
 impl Ask {
     pub fn take(&mut self, actor: Actor, attempt: AnswerAttempt, context: &mut Context) -> Taken {
@@ -49,7 +47,7 @@ impl Ask {
         let is_too_long = actor.capabilities.is_too_long.zip(self.masked_card());
         self.form.is_cut = was_cut || is_too_long.is_some_and(|(test, card)| test(&card));
         let Question::Prompt(prompt) = self.question.clone() else {
-            return self.take_key(actor, attempt, context);
+            return self.take_on_screen(actor, attempt, context);
         };
         if card::asks_for_secret(&prompt)
             && !actor.capabilities.takes_secrets
@@ -186,7 +184,7 @@ impl Ask {
         Ok(())
     }
 
-    fn give(
+    pub(super) fn give(
         &mut self,
         prompt: &Prompt,
         actor: Actor,
@@ -225,7 +223,7 @@ impl Ask {
         Ok(())
     }
 
-    fn hold_for_second_tap(&mut self, answer: Answer, context: &mut Context) {
+    pub(super) fn hold_for_second_tap(&mut self, answer: Answer, context: &mut Context) {
         // A double tap, or one that is delivered twice, is not the second tap.
         if self.form.pending.as_ref() != Some(&answer) {
             self.form.pending = Some(answer);
@@ -262,65 +260,6 @@ impl Ask {
         self.claim(actor.author, &label, Payload::Whole(answer), context);
         Ok(())
     }
-
-    /// The fallback card takes one of its own keys, and never a typed word.
-    fn take_key(&mut self, actor: Actor, attempt: AnswerAttempt, context: &mut Context) -> Taken {
-        let Question::Screen { keys, .. } = self.question else { return Err(changed()) };
-        let keypad = card::keypad(keys);
-        let is_dismissal = keys.is_none() && is_dismissal(&attempt);
-        let (index, is_confirmed) = match attempt {
-            _ if is_dismissal => {
-                self.close(Outcome::PutAway, context);
-                return Ok(());
-            }
-            AnswerAttempt::Reply { .. } | AnswerAttempt::Remark { .. } => {
-                return Err(Refusal::Unclear { why: t!("refusal.keys_only").into(), offer: None });
-            }
-            AnswerAttempt::Tap { action, .. } => match (action.parse(), &self.form.pending) {
-                (Ok(ButtonAction::Key(index)), _) => (Some(index), false),
-                (Ok(ButtonAction::Confirm { revision }), Some(Answer::Give { options, .. }))
-                    if revision == self.form.revision =>
-                {
-                    (options.first().copied(), true)
-                }
-                (Ok(ButtonAction::Back), _) => {
-                    self.form.pending = None;
-                    self.redraw(context);
-                    return Ok(());
-                }
-                _ => (None, false),
-            },
-            AnswerAttempt::CommandLine { confirmed: false, .. } if self.is_irreversible => {
-                return Err(Refusal::notice(t!("refusal.confirm_flag")));
-            }
-            AnswerAttempt::CommandLine { choices, text, .. } => {
-                let index = match (choices.as_slice(), text) {
-                    ([name], None) if keys.is_some() && name.eq_ignore_ascii_case("approve") => {
-                        Some(0)
-                    }
-                    ([name], None) if keys.is_some() && name.eq_ignore_ascii_case("deny") => {
-                        Some(1)
-                    }
-                    ([name], None) => keypad.iter().position(|(_, key)| key.to_string() == *name),
-                    _ => None,
-                };
-                (index, true)
-            }
-        };
-        let index = index
-            .filter(|index| *index < keypad.len())
-            .ok_or_else(|| Refusal::notice(t!("refusal.keys_only")))?;
-        let key = keypad[index].1;
-        let may_approve = matches!(key, Key::Enter | Key::Space | Key::Char(_))
-            && keys.is_some_and(|keys| keys.deny != key);
-        if (self.is_irreversible || self.form.is_cut) && may_approve && !is_confirmed {
-            self.hold_for_second_tap(Answer::pick(index), context);
-        } else {
-            self.form.pending = None;
-            self.claim(actor.author, &key.to_string(), Payload::Key(key), context);
-        }
-        Ok(())
-    }
 }
 
 fn chosen<'a>(prompt: &'a Prompt, answer: &'a Answer) -> impl Iterator<Item = &'a Choice> {
@@ -328,11 +267,11 @@ fn chosen<'a>(prompt: &'a Prompt, answer: &'a Answer) -> impl Iterator<Item = &'
     options.iter().filter_map(|index| prompt.options.get(*index))
 }
 
-fn is_dismissal(attempt: &AnswerAttempt) -> bool {
+pub(super) fn is_dismissal(attempt: &AnswerAttempt) -> bool {
     matches!(attempt, AnswerAttempt::Tap { action, .. } if action.parse() == Ok(ButtonAction::Dismiss))
 }
 
-fn changed() -> Refusal {
+pub(super) fn changed() -> Refusal {
     Refusal::notice(t!("refusal.changed"))
 }
 

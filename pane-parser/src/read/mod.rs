@@ -78,6 +78,9 @@ pub struct Reading {
     /// output, such as `Status: ok`. A [`Delivery`](crate::Delivery) that has typed on that line
     /// goes on with it.
     pub typed_line: Option<Box<Prompt>>,
+    /// A prompt for text, if a program is surely blocked until a line is typed under its output, and
+    /// what it asks cannot be read. It is set with `waiting`, unless the screen only asks for a key.
+    pub awaited_line: Option<Box<Prompt>>,
     /// The reasons for and against a prompt.
     pub evidence: Vec<Evidence>,
 }
@@ -117,6 +120,8 @@ pub fn read(screen: &Screen, facts: &Facts, profiles: &Profiles) -> Reading {
     let may_take_text = is_agent && matches!(state, State::Idle | State::Working);
     let input_box = may_take_text.then(|| InputBox::read(screen, facts, &profile.input)).flatten();
     let may_have_panel = is_agent && input_box.is_none() && !matches!(state, State::Prompt(_));
+    let waiting = state == State::Unknown
+        && (is_viewer_asking || waiting::is_waiting(&scene, is_running, typed_line.as_deref()));
     Reading {
         is_agent,
         input_box,
@@ -124,8 +129,8 @@ pub fn read(screen: &Screen, facts: &Facts, profiles: &Profiles) -> Reading {
         rows_before_conversation: end_of_banner(&scene).unwrap_or(0),
         is_covered: has_viewer(&scene, facts.foreground())
             && !has_viewer(&scene, facts.current_command.as_slice()),
-        waiting: state == State::Unknown
-            && (is_viewer_asking || waiting::is_waiting(&scene, is_running, typed_line.as_deref())),
+        waiting,
+        awaited_line: waiting.then(|| line::read_awaited(&scene)).flatten(),
         state,
         program: recognised.map(|(profile, _)| profile.name.clone()),
         fallback: profile.fallback,

@@ -210,6 +210,25 @@ pub(super) fn read_as_it_is(scene: &Scene) -> Option<Prompt> {
     })
 }
 
+/// Returns the empty row under the output as a prompt for text, if a program is blocked on it.
+pub(super) fn read_awaited(scene: &Scene) -> Option<Box<Prompt>> {
+    let (facts, (_, row)) = (scene.facts, scene.cursor?);
+    let is_pause = scene.bottom(1).any(|last| scene.profile.status.waiting_line.matches(last.text));
+    if !facts.waits_for_line() || facts.echo() != Some(true) || row < scene.lines.len() || is_pause
+    {
+        return None;
+    }
+    let text = scene.lines.last().map_or("", |last| last.text).to_owned();
+    Some(Box::new(Prompt {
+        kind: Kind::Text,
+        typed: Some(String::new()),
+        rows: row..row + 1,
+        width: scene.width,
+        widget: Widget::Line { text, enter: NeedsEnter::Yes },
+        ..Prompt::default()
+    }))
+}
+
 /// A program that has stopped reading may be at work on the first character of an answer.
 pub(super) fn full_screen_widget(scene: &Scene, line: &Line) -> Widget {
     let is_at_work = scene.facts.reading() == Some(false);
