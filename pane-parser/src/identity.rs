@@ -163,7 +163,8 @@ impl Prompt {
         let mut rows = fresh.options.iter().zip(0..);
         let mut next = match rows.find_map(|(row, index)| Some(only_place(row)? - index)) {
             Some(first) => first,
-            None if has_same_labels() => self.options[0].place,
+            // A walk must not take a run of equal rows for the end of the list.
+            None if has_same_labels() && !leeway.walking => self.options[0].place,
             // Our own arrow key took the list round to its other end.
             None if leeway.walking => self.options.iter().map(|known| known.place).max()? + 1,
             None => return None,

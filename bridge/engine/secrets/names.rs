@@ -90,7 +90,7 @@ pub fn names_secret(question: &str) -> bool {
     });
     static ABOUT_ONE: Lazy<Regex> = Lazy::new(|| {
         pattern(
-            r"(?i)\b(name|path|file|location|id|length|number)( name)? (of|to|for|with|containing) (the |your |a )?(new )?(\w+ )?(token|secret|password|key)|\bpass(word|phrase) (file|length|age|inactive|expiration warning)\W*$|^last password change\b|^(user(name)?|account) (to|whose)\b",
+            r"(?i)\b(name|path|file|location|id|length|number)( name)? (of|to|for|with|containing) (the |your |a )?(new )?(\w+ )?(token|secret|password|key)|\bpass(word|phrase) (file|length|age|inactive|expiration warning)\W*$|^last password change\W*$|^(user(name)?|account) (to|whose)\b",
         )
     });
     let words = ASIDES.replace_all(question, "");

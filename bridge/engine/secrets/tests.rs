@@ -157,6 +157,7 @@ fn a_question_that_asks_for_a_secret_is_known() {
         "Encryption key for the backup:",
         "Password:",
         "API 키를 입력하세요:",
+        "Last password change was 90 days ago. New password:",
         "토큰:",
         "비밀번호:",
     ];

@@ -32,8 +32,11 @@ pub(super) fn read(scene: &Scene, region: &Region) -> Option<Prompt> {
     let body: Vec<Line> = region.lines[..at].iter().map(|line| content(*line)).collect();
     let inner = Region { lines: body, ..*region };
 
-    // One lit row over a button in focus is a field that has been filled in.
-    let is_menu = |own: &Prompt| own.options.len() > 1 || focused.is_none();
+    // Over a button in focus, a lit row may be a field that has been filled in, or the question.
+    let is_menu = |own: &Prompt| {
+        let is_question = own.question.is_empty() && own.options[0].label.ends_with(['?', '？']);
+        focused.is_none() || own.options.len() > 1 && !is_question
+    };
     let Some(prompt) = entry(scene, &inner, &tail, page)
         .or_else(|| menu(scene, &inner, &tail, page).filter(is_menu))
     else {
@@ -150,9 +153,6 @@ pub(super) fn menu(scene: &Scene, region: &Region, tail: &Tail, page: Style) -> 
     let start = end - region.lines[..end].iter().rev().take_while(is_row).count();
     let lines = &region.lines[start..end];
     let highlighted = highlight::by_backdrop(lines, page)?;
-    if lines[0].text.ends_with(['?', '？']) && region.lines[..start].iter().all(Line::is_blank) {
-        return scene.reject("the first row is the box's question, and no option");
-    }
 
     let items: Vec<Item> = lines.iter().map(|line| Item::parse(*line)).collect();
     let tag = |item: &Item| {

@@ -370,6 +370,11 @@ fn a_row_that_a_question_and_its_answer_fill_is_no_part_of_the_next_question() {
         let State::Prompt(prompt) = read(&text, Blocked("tool")).state else { panic!("{text}") };
         assert_eq!((&*prompt.question, prompt.suggestions.len()), ("Description ():", 0));
     }
+    for full in ["(prod): MAIN_", "[prod]: /srv/", "(prod): the"] {
+        let text = format!("{full:w>80}\nData? [y/N] ");
+        let State::Prompt(prompt) = read(&text, Blocked("tool")).state else { panic!("{text}") };
+        assert!(prompt.question.contains(full), "{text}");
+    }
 }
 
 #[test]
@@ -403,4 +408,14 @@ fn a_letter_in_a_style_of_its_own_is_a_key_unless_its_word_has_several() {
     let colour = |(at, letter)| format!("\x1b[3{}m{letter}", at % 6 + 1);
     let rainbow: String = "Use it ? ".chars().enumerate().map(colour).collect();
     assert_eq!(labels(read(&rainbow, Blocked("sync"))), [""; 0]);
+}
+
+#[test]
+fn a_request_for_yes_that_has_had_its_answer_leaves_the_next_question_alone() {
+    for above in ["Type yes to continue: yes", "Wipe it? Type yes: ", "계속하려면 yes를 입력: yes"]
+    {
+        let text = format!("{above}\nHostname: ");
+        let State::Prompt(prompt) = read(&text, Blocked("script")).state else { panic!("{text}") };
+        assert_eq!((prompt.kind, &*prompt.question), (Kind::Text, "Hostname:"));
+    }
 }

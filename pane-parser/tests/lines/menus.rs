@@ -204,3 +204,11 @@ fn a_rule_across_the_pane_is_no_part_of_the_question_under_it() {
         assert_eq!((&*prompt.question, prompt.options.len()), ("Your move:", 2));
     }
 }
+
+#[test]
+fn a_default_or_an_example_beside_a_menu_is_no_option() {
+    for aside in ["(0=default)", "(기본값: 0)", "(예시: a)"] {
+        let text = format!("1) dev\n2) prod\nChoice {aside}: ");
+        assert_eq!(labels(read(&text, Blocked("script"))), ["dev", "prod"], "{text}");
+    }
+}

@@ -137,6 +137,10 @@ fn answers_that_the_rows_above_offer_are_suggested() {
 fn steps_answers_and_menus_of_earlier_questions_are_not_suggested() {
     let screens = [
         "Keywords: web, cli\nLicense: ",
+        "W: Some files failed\nE: No such package\nAction? ",
+        "M - app.js\nD - old.js\nAction (commit or abort): ",
+        "Options: [1] Start  [2] Stop\nServer address: ",
+        "Press 1 for staging\nPress 2 for production\nWhich region? ",
         "M - app.js\nA - new.js\nSelect a file: ",
         "Press r to reload\nPress q to quit\nRegion: ",
         "Options: [1] Fast  [2] Full\nName of the backup: ",

@@ -97,7 +97,7 @@ fn has_no_repl(scene: &Scene) -> bool {
 
 /// Returns whether a script has its line editor open. That waits in `select`, so the system may not
 /// say that it reads.
-pub(super) fn is_script_editing(scene: &Scene) -> bool {
+fn is_script_editing(scene: &Scene) -> bool {
     scene.facts.runs_script() && may_have_line_editor(scene) && scene.facts.reading() != Some(false)
 }
 

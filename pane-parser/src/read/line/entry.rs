@@ -1,10 +1,11 @@
 //! This module reads the entries of a printed menu: the number or letter to type, and its label.
 
 use once_cell::sync::Lazy;
-use regex::Regex;
+use regex::{Captures, Regex};
 
 use super::entry_row::{self, Entry, has_later_number, names_key};
 use crate::prompt::Choice;
+use crate::read::scene::Scene;
 
 /// Under a numbered menu, a lettered row with more words is a note.
 const MAX_LABEL_WORDS: usize = 5;
@@ -119,7 +120,10 @@ pub(super) fn indent(text: &str) -> usize {
 
 /// Returns the answers that a question lists after its numbers, as in `[1 - 2, all, quit]`,
 /// `number or "all"`, `1-3 or q to quit`, `(q=quit)` and `(취소: q)`.
-pub(super) fn words_beside_range(question: &str) -> impl Iterator<Item = Choice> {
+pub(super) fn words_beside_range<'t>(
+    scene: &Scene,
+    question: &'t str,
+) -> impl Iterator<Item = Choice> + use<'t> {
     static WORDS: Lazy<Regex> = Lazy::new(|| {
         let listed = r"[\[(][0-9]+(?: ?[-/,] ?[0-9]+)+(?<listed>(?:[,/] ?[a-z]+)+)[\])]";
         let quoted = r#"[ (]or ["'](?<quoted>[a-z]+)["']\)?(?: \[\w+\])?:"#;
@@ -129,7 +133,12 @@ pub(super) fn words_beside_range(question: &str) -> impl Iterator<Item = Choice>
         let key_last = r"\((?<before>[가-힣]{2,}) ?[:=] ?(?<last>[A-Za-z0])\) ?:";
         Regex::new(&[listed, quoted, explained, key_first, key_last].join("|")).expect("valid")
     });
-    let found = WORDS.captures(question);
+    // The same brackets may hold a default or an example.
+    let is_offered = |own: &Captures| {
+        let label = own.name("behind").or(own.name("before"));
+        label.is_none_or(|label| scene.profile.line.way_out.matches(label.as_str()))
+    };
+    let found = WORDS.captures(question).filter(is_offered);
     let part = |name| Some(found.as_ref()?.name(name)?.as_str());
     let words = ["listed", "quoted", "key", "first", "last"].into_iter().find_map(part);
     let label = ["label", "behind", "before"].into_iter().find_map(part);

@@ -139,8 +139,16 @@ fn unnamed(scene: &Scene, cursor_line: &CursorLine, above: &[(usize, String)]) -
         return Some(confirm(question, yes, no, typed));
     }
     let recent = above.iter().rev().map(|(_, text)| text.as_str()).filter(|text| !text.is_empty());
-    let mut said = [question].into_iter().chain(recent.clone().take(1));
-    let rule = said.find_map(|text| wording.type_yes.find(text))?.as_str();
+    // A row with a colon behind its rule has taken an answer of its own.
+    let in_row_above = || {
+        let row = recent.clone().next()?;
+        let is_mark = !question.contains(char::is_alphabetic);
+        wording
+            .type_yes
+            .find(row)
+            .filter(|rule| !row[rule.start()..].contains(':') || is_mark && row.ends_with(':'))
+    };
+    let rule = wording.type_yes.find(question).or_else(in_row_above)?.as_str();
     if !question.ends_with([':', '?', '>']) && !scene.facts.waits_for_line() {
         return None;
     }

@@ -59,9 +59,11 @@ fn in_one_row(scene: &Scene, question: &str, rows: &[&str]) -> Option<Vec<Sugges
         && above.last().is_none_or(|row| {
             entries(scene, question, row).is_empty() && keyed::find(row).is_none()
         });
-    let is_asked =
-        scene.asks_for_entry(question) || headed.is_some() && !scene.asks_for_own_answer(question);
-    explained_keys(scene, last).filter(|_| is_whole && is_asked)
+    let is_asked = |all: &Vec<Suggestion>| {
+        let keys: Vec<&str> = all.iter().map(|own| &*own.text).collect();
+        scene.asks_for_entry(question) || headed.is_some() && has_default_among(question, &keys)
+    };
+    explained_keys(scene, last).filter(|all| is_whole && is_asked(all))
 }
 
 /// Reads rows such as `Press 1 for staging`, which explain one key each.
@@ -72,7 +74,8 @@ fn one_key_a_row(scene: &Scene, question: &str, rows: &[&str]) -> Option<Vec<Sug
     };
     let mut parts: Vec<String> = rows.iter().rev().map_while(behind_verb).collect();
     parts.reverse();
-    let is_asked = !question.contains(char::is_alphabetic) || scene.asks_for_entry(question);
+    let is_asked = !question.contains(char::is_alphabetic)
+        || scene.profile.line.only_chooses.matches(question);
     explained_keys(scene, &parts.join(", ")).filter(|all| all.len() == parts.len() && is_asked)
 }
 
@@ -120,7 +123,9 @@ fn menu<'t>(
     // Rows such as `M - app.js` may be any output, so the question must want nothing else.
     let has_any_letters = all.len() > 1
         && reach > 0
+        && model.signs != ["", ":"]
         && !all.iter().any(is_number)
+        && question.split_whitespace().count() <= 2
         && wording.only_chooses.matches(question);
     let is_in_order = is_counted(&all) && (all.len() > 1 || reach > 0);
     let suggest = |own: &Entry| Suggestion {

@@ -79,7 +79,7 @@ pub(super) fn read(
         let is_new = |own: &Choice| {
             prompt.options.iter().chain(&lettered).all(|other| key(other) != key(own))
         };
-        let words: Vec<Choice> = words_beside_range(asked).filter(is_new).collect();
+        let words: Vec<Choice> = words_beside_range(scene, asked).filter(is_new).collect();
         prompt.options.extend(lettered.into_iter().chain(words));
         let is_typed = |own: &Choice| own.word.as_ref().is_some_and(|word| word.starts_with(typed));
         if !is_number && !prompt.options.iter().any(is_typed)

@@ -157,11 +157,14 @@ fn has_drawn_caret(scene: &Scene, cursor_line: &CursorLine) -> bool {
 }
 
 /// A program may have hidden the cursor for its own output, and leave it hidden in its library's field.
-/// A list would have its rows under the question, and a toggle its colours behind it.
+/// A list would have its rows under the question, and a toggle its colours or gaps behind it.
 fn has_hidden_caret(scene: &Scene, cursor_line: &CursorLine) -> bool {
     let line = scene.lines[cursor_line.last_row];
     let is_plain = |at: usize| {
-        line.skip(at + '›'.len_utf8()).styles().all(|(_, own)| own == Default::default())
+        let typed = line.skip(at + '›'.len_utf8());
+        typed.styles().all(|(_, own)| own == Default::default())
+            && typed.segments().count() <= 1
+            && !typed.text.contains(" / ")
     };
     scene.facts.reading() == Some(true)
         && cursor_line.below.is_empty()

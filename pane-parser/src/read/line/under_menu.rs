@@ -2,7 +2,7 @@
 //! under its last entry.
 
 use super::CursorLine;
-use super::asker::is_script_editing;
+use super::asker::may_have_line_editor;
 use super::entry::entries_in_row;
 use super::menu::in_order;
 use crate::prompt::{Choice, Prompt};
@@ -14,7 +14,9 @@ pub(super) fn read(
     above: &mut Vec<(usize, String)>,
 ) -> Option<Prompt> {
     // A program for Node.js may go on listening once it has its answer.
-    let takes_keys = scene.facts.has_only_scripts() && is_script_editing(scene);
+    let takes_keys = scene.facts.has_only_scripts()
+        && may_have_line_editor(scene)
+        && scene.facts.reading() == Some(true);
     // Where the terminal has not echoed it, a line editor has, and waits for Enter.
     let has_typed = !cursor_line.on_next_row && takes_keys && scene.facts.echo() == Some(false);
     if !has_typed && !(cursor_line.on_next_row && (takes_keys || scene.facts.waits_for_line())) {
@@ -34,10 +36,12 @@ pub(super) fn read(
     Some(Prompt { question, options, typed: Some(typed.to_owned()), ..Prompt::default() })
 }
 
-/// Returns whether the output ends in such a menu, whoever has printed it.
+/// Returns whether the output ends in such a menu, unless its script is asleep.
 pub(in crate::read) fn ends_in_menu(scene: &Scene) -> bool {
     let rows: Vec<&str> = scene.lines.iter().map(|line| line.text).collect();
-    menu_under_question(scene, &rows).is_some()
+    let mut programs = scene.facts.foreground().iter();
+    !programs.any(|name| scene.profile.status.never_read.matches(name))
+        && menu_under_question(scene, &rows).is_some()
 }
 
 /// Returns the index of the question, and the options of the menu that the rows end in.
@@ -45,7 +49,7 @@ fn menu_under_question(scene: &Scene, rows: &[&str]) -> Option<(usize, Vec<Choic
     let lines: Vec<_> = rows.iter().rev().map_while(|row| entries_in_row(row)).collect();
     let heading = rows.len().checked_sub(lines.len() + 1)?;
     // Under another heading, the rows may be steps to take before pressing Enter.
-    if !rows[heading].ends_with('?') && !scene.profile.line.chooses.matches(rows[heading]) {
+    if !rows[heading].ends_with('?') && !scene.asks_for_entry(rows[heading]) {
         return None;
     }
     let (numbered, lettered): (Vec<Choice>, Vec<Choice>) =

@@ -2,7 +2,7 @@
 //! macOS, on a remote host, and for a program that waits with `select` or `poll`.
 
 use super::cursor_line::{CursorLine, cursor_line};
-use super::{asker, read};
+use super::{asker, read, under_menu};
 use crate::facts::{Facts, Tty};
 use crate::prompt::Prompt;
 use crate::read::State;
@@ -29,8 +29,13 @@ pub(in crate::read) fn read_unsure(scene: &Scene) -> Option<Box<Prompt>> {
 pub(in crate::read) fn is_open_question(scene: &Scene, prompt: &Prompt) -> bool {
     let programs = scene.facts.foreground().iter();
     let others = programs.filter(|name| !scene.is_script_or_shell(name));
+    // A script that polls for a key may do so under any list, so a menu must ask for a choice.
+    let may_be_list = scene.facts.line_mode() == Some(false)
+        && under_menu::ends_in_menu(scene)
+        && !scene.profile.status.names_key.matches(&prompt.question);
     // Any line of a log has the cursor under it, so such a question must be plain from its words.
     let is_open = |line: CursorLine| match line.on_next_row {
+        true if may_be_list => false,
         true => is_worded(scene, prompt) && scene.facts.has_only_scripts(),
         false => ends_open(scene, &line),
     };

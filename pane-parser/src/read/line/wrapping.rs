@@ -23,16 +23,16 @@ fn is_divider(line: &Line) -> bool {
 /// A question and its answer may fill their row by chance, as in `[y/n] (n): y`. The next one then starts
 /// with a capital.
 fn ends_in_answer(scene: &Scene, row: usize) -> bool {
+    let wording = &scene.profile.line;
+    let is_answered = |(asked, answer): (&str, &str)| {
+        let is_yes_or_no = wording.yes_word.matches(answer) || wording.no_word.matches(answer);
+        is_yes_or_no && asked.trim_end_matches([':', '?']).ends_with([']', ')'])
+            || asked.ends_with("]:")
+                && answer.ends_with(|c: char| c.is_lowercase() || c.is_numeric())
+    };
     let starts_upper = |next: &Line| next.col == 0 && next.first().is_some_and(char::is_uppercase);
-    scene.lines[row].text.rsplit_once(' ').is_some_and(|(asked, answer)| {
-        let wording = &scene.profile.line;
-        asked.trim_end_matches([':', '?']).ends_with([']', ')'])
-            && (asked.ends_with([':', '?'])
-                || wording.yes_word.matches(answer)
-                || wording.no_word.matches(answer))
-            && !answer.ends_with([':', '?', ']', ')'])
-            && scene.lines.get(row + 1).is_some_and(starts_upper)
-    })
+    scene.lines[row].text.rsplit_once(' ').is_some_and(is_answered)
+        && scene.lines.get(row + 1).is_some_and(starts_upper)
 }
 
 /// Applies a stricter test than `is_wrapped`. Two lines of context that are shown as one can

@@ -201,15 +201,10 @@ fn has_cursor_behind_label(scene: &Scene) -> bool {
             let keys = || line::suggestions(scene, text.trim_end_matches('-'));
             scene.is_started_by_script() && keys().iter().any(|own| own.text.is_empty())
         };
-        // A script that lets the terminal echo single keys is in `read -n`, if only for a time.
-        let offers_key = scene.facts.has_only_scripts()
-            && scene.facts.echo() == Some(true)
-            && scene.profile.status.names_key.matches(text);
         !may_only_listen(scene)
             && (names_keys()
                 || !is_work(scene, line)
                     && (has_mark
-                        || offers_key
                         || is_script && words > 0
                         || words >= REQUEST_WORDS && is_blocked(scene)))
     };
