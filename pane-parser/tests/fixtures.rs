@@ -177,11 +177,27 @@ fn every_fixture_has_the_facts_that_a_bridge_measures() {
 }
 
 #[test]
-fn a_menu_over_a_bare_mark_gets_a_card_where_nothing_tells_who_reads() {
-    let fixture = fixtures::all().into_iter().find(|own| own.name == "rustup/install-menu-w80");
-    let Fixture { capture, mut label, .. } = fixture.unwrap();
-    label.facts.tty.as_mut().unwrap().reading = None;
-    assert!(fixtures::read(&capture, &label.facts).waiting);
+fn plain_questions_get_a_card_and_a_bar_none_where_nothing_tells_who_reads() {
+    let cases = [
+        ("rustup/install-menu-w80", true),
+        ("rustup/toolchain-w80", true),
+        ("zsh/select-w80", true),
+        ("packer/breakpoint-w80", true),
+        ("node/mark-under-label-w80", true),
+        ("node/korean-bar-w80", false),
+    ];
+    let all = fixtures::all();
+    for (name, has_card) in cases {
+        let Fixture { capture, label, .. } = all.iter().find(|own| own.name == name).unwrap();
+        let mut facts = label.facts.clone();
+        facts.tty.as_mut().unwrap().reading = None;
+        let reading = fixtures::read(capture, &facts);
+        assert_eq!(
+            reading.waiting || matches!(reading.state, State::Prompt(_)),
+            has_card,
+            "{name}"
+        );
+    }
 }
 
 #[test]

@@ -96,6 +96,25 @@ fn a_question_above_the_cursor_is_answered() {
 }
 
 #[test]
+fn a_shell_script_that_runs_nothing_gets_the_fallback_card_and_one_that_sleeps_none() {
+    let Some((world, chat)) = mac() else { return };
+    let asleep = world.ask("echo 'Volume sleeping'; sleep 600");
+    asleep.wait_for("Volume");
+    world.wait_for_state(&asleep, "working");
+    let pane = world.ask(r#"echo 'Volume ready'; read a; echo "got=[$a]""#);
+    chat.tap(&chat.card_offering("Volume ready", "Approve"), "Approve");
+    assert_eq!((pane.result().as_str(), chat.messages().len()), ("", 1));
+}
+
+#[test]
+fn a_menu_is_answered_behind_the_sign_that_zsh_prints() {
+    let Some((world, chat)) = mac() else { return };
+    let pane = world.ask(r#"PS3='?# '; select a in Seoul Oregon; do echo "got=[$a]"; break; done"#);
+    chat.tap(&chat.card_with("Oregon"), "Oregon");
+    assert_eq!(pane.result(), "Oregon");
+}
+
+#[test]
 fn claude_code_takes_a_message_a_mode_and_a_stop() {
     let Some((world, chat)) = mac() else { return };
     let Some(claude) = Agent::claude(&world, &[], &[]) else { return };

@@ -253,7 +253,8 @@ fn state_of_screen(scene: &Scene) -> State {
         && !is_put_away
         && (status.shell_prompt.matches(last.whole_row()) || line::waits_for_command(scene, last))
         && !line::follows_menu(scene)
-        && !(waiting::is_program_blocked(scene) && status.waiting_line.matches(last.text))
+        && !((waiting::is_program_blocked(scene) || last.text.starts_with(line::LOG_ARROW))
+            && status.waiting_line.matches(last.text))
         && !line::is_mark_under_question(scene)
         && !line::is_marked_question(scene)
         && !waiting::takes_keys_inline(scene)

@@ -10,6 +10,9 @@ use crate::read::scene::Scene;
 use crate::read::waiting;
 use crate::screen::Line;
 
+/// Packer and Vagrant start every line with this, and no REPL has it for its prompt.
+pub(in crate::read) const LOG_ARROW: &str = "==> ";
+
 pub(in crate::read) fn is_filter_reading(scene: &Scene) -> bool {
     scene.profile.status.filters.matches(scene.facts.current_command.as_deref().unwrap_or(""))
 }
@@ -88,16 +91,16 @@ pub(super) fn is_sigil_asking(scene: &Scene) -> bool {
                 || is_first_under_numbers(scene))
 }
 
-/// Returns whether a program that takes no commands waits for input.
+/// Returns whether a program that takes no commands may wait for input.
 fn has_no_repl(scene: &Scene) -> bool {
     let mut programs = scene.facts.foreground().iter();
-    scene.facts.reading() == Some(true)
+    scene.facts.reading() != Some(false)
         && programs.any(|name| scene.profile.status.has_no_repl.matches(name))
 }
 
 /// Returns whether a script has its line editor open. That waits in `select`, so the system may not
 /// say that it reads.
-fn is_script_editing(scene: &Scene) -> bool {
+pub(super) fn is_script_editing(scene: &Scene) -> bool {
     scene.facts.runs_script() && may_have_line_editor(scene) && scene.facts.reading() != Some(false)
 }
 
@@ -143,9 +146,8 @@ pub(in crate::read) fn is_marked_question(scene: &Scene) -> bool {
     let is_styled = |last: &Line| last.after(">").is_some_and(|rest| rest.style() != last.style());
     let runs_script = scene.facts.has_only_scripts()
         || scene.facts.has_node_script() && scene.lines.last().is_some_and(is_styled);
-    // Packer and Vagrant start every line with this arrow, which is no REPL's prompt.
     let is_logged =
-        |line: &CursorLine| line.text.starts_with("==> ") && waiting::is_program_blocked(scene);
+        |line: &CursorLine| line.text.starts_with(LOG_ARROW) && waiting::is_program_blocked(scene);
     cursor_line(scene).filter(|line| runs_script || is_logged(line)).is_some_and(is_marked)
 }
 

@@ -129,7 +129,7 @@ fn menu<'t>(
         && wording.only_chooses.matches(question);
     let is_in_order = is_counted(&all) && (all.len() > 1 || reach > 0);
     let suggest = |own: &Entry| Suggestion {
-        label: own.label.trim_matches('"').to_owned(),
+        label: own.label.trim_start_matches("> ").trim_matches('"').to_owned(),
         text: own.key.to_owned(),
         is_guess: true,
     };

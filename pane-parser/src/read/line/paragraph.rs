@@ -16,7 +16,7 @@ pub(in crate::read) fn read(scene: &Scene) -> Option<Prompt> {
         || mark.is_empty() && !facts.runs_script()
         || typed.starts_with('>')
         || scene.visible_cursor().is_none_or(|(column, row)| row != last.row || column < last.end())
-        || facts.reading() != Some(true)
+        || facts.reading() != Some(true) && !super::asker::is_script_editing(scene)
         || facts.alternate_screen == Some(true)
         || scene.has_only_shells()
         || super::is_filter_reading(scene)

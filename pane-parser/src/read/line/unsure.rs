@@ -37,7 +37,7 @@ pub(in crate::read) fn is_open_question(scene: &Scene, prompt: &Prompt) -> bool 
     let is_open = |line: CursorLine| match line.on_next_row {
         true if may_be_list => false,
         true => is_worded(scene, prompt) && scene.facts.has_only_scripts(),
-        false => ends_open(scene, &line),
+        false => ends_open(scene, &line) || line.text.ends_with(' ') && has_numbers(prompt),
     };
     is_unanswered(prompt)
         && (others.count() == 0
@@ -56,7 +56,7 @@ pub(in crate::read) fn may_wait_for_line(scene: &Scene, prompt: Option<&Prompt>)
     let prompt = prompt.filter(|own| is_unanswered(own));
     let asks = match scene.cursor.is_some_and(|(column, _)| column == 0) {
         true => {
-            prompt.is_some_and(|own| !own.options.is_empty())
+            prompt.is_some_and(names_answers)
                 || prompt.is_some() && scene.profile.line.says_to_type.matches(&line.text)
                 || status.yes_no_row.matches(&line.text) && line.text.ends_with([')', ']'])
         }
@@ -64,8 +64,7 @@ pub(in crate::read) fn may_wait_for_line(scene: &Scene, prompt: Option<&Prompt>)
         false => {
             prompt.is_some()
                 && (ends_open(scene, &line)
-                    || line.text.ends_with('>')
-                        && prompt.is_some_and(|own| !own.options.is_empty())
+                    || line.text.ends_with('>') && prompt.is_some_and(names_answers)
                     || facts.echo() == Some(false)
                     || is_label_of_script(scene, &line))
         }
@@ -77,15 +76,34 @@ fn is_unanswered(prompt: &Prompt) -> bool {
     prompt.typed.as_deref().is_none_or(str::is_empty)
 }
 
+/// Under a numbered menu, any sign will do for a prompt, such as the `?#` of zsh's `select`.
+fn has_numbers(prompt: &Prompt) -> bool {
+    prompt.options.first().is_some_and(|first| first.number.is_some())
+}
+
+fn names_answers(prompt: &Prompt) -> bool {
+    !prompt.options.is_empty() || prompt.suggestions.iter().any(|own| !own.is_guess)
+}
+
 fn is_worded(scene: &Scene, prompt: &Prompt) -> bool {
     !prompt.options.is_empty() || scene.profile.line.asks.matches(&prompt.question)
 }
 
 fn ends_open(scene: &Scene, line: &CursorLine) -> bool {
+    let status = &scene.profile.status;
     let before_space = line.text.strip_suffix(' ');
+    // A bar ends in a count, where a question about some percent ends in its answers or its default.
+    let is_progress = status.progress.matches(&line.text)
+        && line
+            .text
+            .trim_end()
+            .strip_suffix([')', ']'])
+            .is_some_and(|own| own.ends_with(char::is_numeric))
+        && !line.text.contains('?');
     (line.text.ends_with([':', '?', '：'])
         || before_space.is_some_and(|text| text.ends_with([':', '?', '：', '>', ']', ')'])))
-        && !scene.profile.status.busy.matches(&line.text)
+        && !status.busy.matches(&line.text)
+        && !is_progress
 }
 
 /// A script that has started nothing has no other reason to stop behind a few words and a space.

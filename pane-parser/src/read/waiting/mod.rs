@@ -47,6 +47,8 @@ pub(super) fn is_waiting(scene: &Scene, is_running: bool, unsure_line: Option<&P
         "a program is blocked until a line is typed"
     } else if line::may_wait_for_line(scene, unsure_line) {
         "the cursor follows a question, and nothing tells whether a program reads"
+    } else if is_shell_script_alone(scene) {
+        "a shell script has stopped under its output, and runs no other program"
     } else if takes_keys && waits_for_echoed_key(scene) {
         "a script is blocked until a key is pressed, and the terminal would echo it"
     } else if takes_keys && relayed::has_question(scene) {
@@ -172,10 +174,21 @@ fn waits_for_echoed_key(scene: &Scene) -> bool {
 
 /// A shell script has no second thread that could be at work meanwhile, and no line editor that blocks.
 pub(super) fn is_shell_script_waiting(scene: &Scene) -> bool {
+    is_script_waiting(scene) && has_only_shell_script(scene)
+}
+
+/// A shell starts another program even to sleep. So a script that runs none is most likely in `read`,
+/// where the system does not tell.
+fn is_shell_script_alone(scene: &Scene) -> bool {
+    (scene.facts.line_mode(), scene.facts.reading()) == (Some(true), None)
+        && has_only_shell_script(scene)
+        && scene.visible_cursor().is_some_and(|(_, row)| row >= scene.lines.len())
+        && scene.lines.last().is_some_and(|last| !is_work(scene, last))
+}
+
+fn has_only_shell_script(scene: &Scene) -> bool {
     let command = scene.facts.current_command.as_deref().unwrap_or("");
-    is_script_waiting(scene)
-        && scene.facts.foreground().len() == 1
-        && scene.profile.status.shells.matches(command)
+    scene.facts.foreground() == ["script"] && scene.profile.status.shells.matches(command)
 }
 
 fn may_only_listen(scene: &Scene) -> bool {
