@@ -1,6 +1,6 @@
 //! Printed menus: which rows are their entries, and what is typed for each.
 
-use pane_parser::{Answer, State};
+use pane_parser::{Answer, Profiles, Screen, State};
 
 use crate::{Blocked, Raw, labels, read, read_hidden, received};
 
@@ -210,5 +210,19 @@ fn a_default_or_an_example_beside_a_menu_is_no_option() {
     for aside in ["(0=default)", "(기본값: 0)", "(예시: a)"] {
         let text = format!("1) dev\n2) prod\nChoice {aside}: ");
         assert_eq!(labels(read(&text, Blocked("script"))), ["dev", "prod"], "{text}");
+    }
+}
+
+#[test]
+fn work_under_numbered_steps_is_no_menu_where_nothing_tells_who_reads() {
+    for (last, is_menu) in [("?# ", true), ("Working on it ", false), ("... ", false)] {
+        let screen = Screen::decode(format!("1) Fetch\n2) Build\n{last}").as_bytes()).unwrap();
+        let facts = serde_json::json!({
+            "cols": 80, "cursor": [last.len(), 2], "cursor_visible": true,
+            "tty": { "line_mode": true, "echo": true, "relayed": false, "foreground": ["script"] },
+        });
+        let facts = serde_json::from_value(facts).unwrap();
+        let state = pane_parser::read(&screen, &facts, Profiles::built_in()).state;
+        assert_eq!(matches!(state, State::Prompt(_)), is_menu, "{last}");
     }
 }

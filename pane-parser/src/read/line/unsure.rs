@@ -37,7 +37,7 @@ pub(in crate::read) fn is_open_question(scene: &Scene, prompt: &Prompt) -> bool 
     let is_open = |line: CursorLine| match line.on_next_row {
         true if may_be_list => false,
         true => is_worded(scene, prompt) && scene.facts.has_only_scripts(),
-        false => ends_open(scene, &line) || line.text.ends_with(' ') && has_numbers(prompt),
+        false => ends_open(scene, &line) || is_sign_under_numbers(&line, prompt),
     };
     is_unanswered(prompt)
         && (others.count() == 0
@@ -77,8 +77,10 @@ fn is_unanswered(prompt: &Prompt) -> bool {
 }
 
 /// Under a numbered menu, any sign will do for a prompt, such as the `?#` of zsh's `select`.
-fn has_numbers(prompt: &Prompt) -> bool {
-    prompt.options.first().is_some_and(|first| first.number.is_some())
+fn is_sign_under_numbers(line: &CursorLine, prompt: &Prompt) -> bool {
+    line.text.ends_with(' ')
+        && !line.text.contains(|c: char| c.is_alphanumeric() || c == '.')
+        && prompt.options.first().is_some_and(|first| first.number.is_some())
 }
 
 fn names_answers(prompt: &Prompt) -> bool {
