@@ -225,7 +225,7 @@ fn a_menu_is_answered_on_the_row_under_it_however_its_script_reads() {
     let (world, chat) = World::with(Service::Telegram);
     for flags in ["-n1", "-rsn1", "-e"] {
         for (label, key) in [("Stop", "2"), ("Quit", "q")] {
-            let title = format!("Which of {key}{flags}?");
+            let title = format!("Choose for {key}{flags}:");
             // The shell's prompt moves the start of the menu away from the first row.
             let menu =
                 format!(r"printf 'old\nme@box:~$ ./menu\n{title}\n1) Start\n2) Stop\nq) Quit\n'");
@@ -234,6 +234,10 @@ fn a_menu_is_answered_on_the_row_under_it_however_its_script_reads() {
             assert_eq!(pane.result(), key);
         }
     }
+    // A line editor looks like a script that polls under a list, so a mere question is not enough.
+    let menu = r"printf 'Which is larger?\n1) Start\n2) Stop\n'";
+    world.ask(&format!("{menu}; read -e"));
+    chat.card_offering("Which is larger?", "Approve");
 }
 
 #[test]
