@@ -30,13 +30,14 @@ pub(in crate::read) fn is_open_question(scene: &Scene, prompt: &Prompt) -> bool 
     let programs = scene.facts.foreground().iter();
     let others = programs.filter(|name| !scene.is_script_or_shell(name));
     // A script that polls for a key may do so under any list, so a menu must ask for a choice.
-    let may_be_list = scene.facts.line_mode() == Some(false)
-        && under_menu::ends_in_menu(scene)
-        && !scene.profile.status.names_key.matches(&prompt.question);
+    let may_be_list = || {
+        scene.facts.line_mode() == Some(false)
+            && !scene.profile.status.names_key.matches(&prompt.question)
+            && under_menu::ends_in_menu(scene)
+    };
     // Any line of a log has the cursor under it, so such a question must be plain from its words.
     let is_open = |line: CursorLine| match line.on_next_row {
-        true if may_be_list => false,
-        true => is_worded(scene, prompt) && scene.facts.has_only_scripts(),
+        true => is_worded(scene, prompt) && scene.facts.has_only_scripts() && !may_be_list(),
         false => ends_open(scene, &line) || is_sign_under_numbers(&line, prompt),
     };
     is_unanswered(prompt)

@@ -159,7 +159,7 @@ fn has_cursor_in_question(scene: &Scene, row: usize) -> bool {
     };
     // Anything may have been printed above the prompt of a REPL. That has a name, except in Node.js.
     let runs_no_script = scene.facts.foreground().last().is_some_and(|name| name == "node")
-        && scene.facts.tty.as_ref().is_some_and(|tty| tty.node_script.is_none());
+        && !scene.facts.has_node_script();
     let is_repl = scene.lines.get(row).is_some_and(|own| {
         own.text.ends_with(line::SIGILS)
             && (own.text.contains(char::is_alphabetic) || runs_no_script)
