@@ -75,8 +75,11 @@ fn jobs_without_names_do_not_hide_each_others_failures() {
     for day in ["2027/01/04 23:59", "2027/01/05 00:04"] {
         finish(exec(&world, &[], &format!("exit 1 # c {day}")));
     }
-    wait_until("both counts", || {
-        chat.messages().iter().filter(|own| own.text.contains("2 times")).count() == 2
+    // Alarms that the bridge learns of at once may be posted in any order.
+    wait_until("both counts and the single failure", || {
+        let messages = chat.messages();
+        messages.len() > 2
+            && messages.iter().filter(|own| own.text.contains("2 times")).count() == 2
     });
     assert_eq!((chat.messages().len(), chat.rings()), (3, 3));
 }
