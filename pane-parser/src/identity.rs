@@ -129,6 +129,10 @@ impl Prompt {
         };
         let submit_focused = fresh.submit_focused.or(self.submit_focused.map(|_| false));
         let mut merged = Prompt { options, highlighted, scroll, submit_focused, ..fresh.clone() };
+        // A default is there from the start, so plain brackets that come later have been typed.
+        if let Some(start) = merged.hint.take_if(|_| fresh.is_hint_plain && self.hint.is_none()) {
+            merged.typed = merged.typed.map(|rest| format!("{start} {rest}").trim_end().to_owned());
+        }
         if !rewrapped {
             merged.question.clone_from(&self.question);
         }

@@ -61,6 +61,8 @@ pub struct Prompt {
     /// Whether the program may take a single key for the whole answer, and would run the rest as
     /// commands. The first character then goes alone, and the rest only once that is echoed.
     pub(crate) may_take_one_key: bool,
+    /// Whether the hint is drawn just as typed text is, so that it may be such text.
+    pub(crate) is_hint_plain: bool,
     pub(crate) width: usize,
     pub(crate) keys: Keys,
 }

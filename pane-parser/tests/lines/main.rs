@@ -393,6 +393,24 @@ fn a_default_that_a_library_does_not_dim_is_not_typed_text() {
 }
 
 #[test]
+fn brackets_that_are_typed_at_the_desk_are_no_default_and_get_no_answer_added() {
+    let state =
+        |rest: &str| read(&format!("\x1b[32m? \x1b[0;1mPhone \x1b[0m{rest}"), Raw("gh")).state;
+    let State::Prompt(shown) = state("") else { panic!("no prompt") };
+    for (rest, typed) in [("(555) ", "(555)"), ("(555) 123", "(555) 123")] {
+        let State::Prompt(fresh) = state(rest) else { panic!("{rest}") };
+        let now = shown.refreshed(&fresh).and_then(|own| own.refreshed(&fresh)).unwrap();
+        assert_eq!((now.typed.as_deref(), now.hint.as_deref()), (Some(typed), None));
+        let answer = Answer::Give { options: Vec::new(), text: Some("010".into()) };
+        let first = |prompt| {
+            Delivery::new(prompt, answer.clone()).unwrap().step(&state(rest), Duration::ZERO)
+        };
+        assert_eq!(first(&shown), Step::Stop(pane_parser::Stop::Typing));
+        assert_eq!(first(&now), Step::Send(Input::Key(Key::Control('u'))));
+    }
+}
+
+#[test]
 fn node_gets_a_capital_yes_where_it_shows_one() {
     assert_eq!(received("Go on? [Y/n] ", Raw("node"), Answer::pick(0)), "Y\n");
     assert_eq!(received("Go on? [y/N] ", Raw("node"), Answer::pick(0)), "y\n");

@@ -3,7 +3,7 @@
 use super::asker::{hides_answer, is_at_plain_shell, is_sigil_asking, is_wordless};
 use super::cursor_line::CursorLine;
 use super::suggestions::suggestions;
-use super::typed::{hint, is_styled, split_typed};
+use super::typed::{hint, is_hint_plain, is_styled, split_typed};
 use crate::prompt::{Kind, Prompt};
 use crate::read::head::join;
 use crate::read::scene::Scene;
@@ -120,6 +120,7 @@ pub(super) fn read(scene: &Scene, cursor_line: &CursorLine) -> Option<Prompt> {
             false => suggestions(scene, question),
         },
         typed: Some(typed.to_owned()),
+        is_hint_plain: !is_refused && is_hint_plain(scene, cursor_line),
         hint: match is_refused {
             true => Some(
                 join(scene, &cursor_line.below)

@@ -69,6 +69,13 @@ pub(super) fn hint(scene: &Scene, cursor_line: &CursorLine) -> Option<String> {
     (!hint.is_empty()).then(|| hint.to_owned())
 }
 
+/// Returns whether the hint has no style of its own.
+pub(super) fn is_hint_plain(scene: &Scene, cursor_line: &CursorLine) -> bool {
+    let line = scene.lines[cursor_line.last_row];
+    let at = hint(scene, cursor_line).and_then(|hint| line.text.rfind(&hint));
+    at.is_some_and(|at| line.skip(at).style() == Default::default())
+}
+
 /// Splits a line that starts with `? `. After that mark the question has one style, a default or a
 /// hint is dim, and the rest is typed.
 fn split_marked<'t>(scene: &Scene, cursor_line: &'t CursorLine) -> [&'t str; 3] {
