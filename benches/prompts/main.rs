@@ -155,8 +155,15 @@ fn start(world: &World, case: &Case) -> Pane {
     let first = |group| format!("PATH=$NODE_PATH/../{group}/node_modules/.bin:$PATH; ");
     let path = case.group.as_ref().map(first).unwrap_or_default();
     let script = format!("{path}ip link set lo up; {}{RECORD_LEFTOVERS}", case.script);
-    let quoted = script.replace('\'', r"'\''");
-    world.ask(&format!("NODE_PATH='{modules}' exec unshare --net --mount bash -c '{quoted}'"))
+    let mut command = format!("bash -c {}", quoted(&script));
+    if std::env::args().any(|word| word == "--relayed") {
+        command = format!("script -qc {} /dev/null", quoted(&format!("exec {command}")));
+    }
+    world.ask(&format!("NODE_PATH='{modules}' exec unshare --net --mount {command}"))
+}
+
+fn quoted(text: &str) -> String {
+    format!("'{}'", text.replace('\'', r"'\''"))
 }
 
 /// The card of an earlier screen may be open for a moment. One that stays is this screen's.

@@ -96,7 +96,12 @@ fn keys_for(prompt: &Prompt, numbers: &[usize]) -> Result<Vec<String>> {
 pub fn to_json(reading: &Reading) -> Value {
     let state = state_name(&reading.state);
     let State::Prompt(prompt) = &reading.state else {
-        return json!({ "state": state, "program": reading.program, "waiting": reading.waiting });
+        return json!({
+            "state": state,
+            "program": reading.program,
+            "waiting": reading.waiting,
+            "waiting_unless_answered": reading.waiting_unless_answered,
+        });
     };
     let options: Vec<Value> = (prompt.options.iter())
         .map(|o| json!({ "label": o.label, "description": o.description, "checked": o.checked }))
@@ -134,7 +139,11 @@ fn describe(reading: &Reading) -> Result<String> {
         write!(text, " ({program})")?;
     }
     let State::Prompt(prompt) = &reading.state else {
-        let waiting = if reading.waiting { ", but waiting: it gets the fallback card" } else { "" };
+        let waiting = match (reading.waiting, reading.waiting_unless_answered) {
+            (true, _) => ", but waiting: it gets the fallback card",
+            (_, true) => ", and gets the fallback card unless its question was seen to be answered",
+            _ => "",
+        };
         return Ok(format!("{text}{waiting}\n"));
     };
     let kind = format!("{:?}", prompt.focused_kind()).to_lowercase();

@@ -121,7 +121,7 @@ impl RunPane {
         let is_filter = |name: &String| FILTERS.contains(&name.as_str());
         let has_only_filters = !readers.is_empty() && readers.iter().all(is_filter);
         Some(PaneSnapshot {
-            is_asking: is_prompt || reading.waiting,
+            is_asking: reading.may_be_asking(),
             waits_for_input: (reads_line || is_idle) && snapshot.turn.is_none(),
             is_filter_waiting: tty.line_mode == Some(true) && has_only_filters && rows.is_empty(),
             may_lack_question: !is_prompt && facts.cursor.is_some_and(|(column, _)| column == 0),

@@ -192,11 +192,7 @@ fn plain_questions_get_a_card_and_a_bar_none_where_nothing_tells_who_reads() {
         let mut facts = label.facts.clone();
         facts.tty.as_mut().unwrap().reading = None;
         let reading = fixtures::read(capture, &facts);
-        assert_eq!(
-            reading.waiting || matches!(reading.state, State::Prompt(_)),
-            has_card,
-            "{name}"
-        );
+        assert_eq!(reading.may_be_asking(), has_card, "{name}");
     }
 }
 

@@ -46,6 +46,7 @@ mod other_agents;
 mod page;
 mod popups;
 mod programs;
+mod relays;
 mod replies;
 mod rules;
 mod run_again;

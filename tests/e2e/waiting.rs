@@ -177,6 +177,25 @@ fn a_log_that_ends_in_a_question_raises_nothing() {
 }
 
 #[test]
+fn a_question_that_enter_has_answered_gets_no_second_card_while_its_program_listens() {
+    if !has("node", runs(&["node", "--version"])) {
+        return;
+    }
+    let (world, chat) = World::with(Service::Telegram);
+    let editor = "require('readline').createInterface(process.stdin, process.stdout)";
+    world.write("ask.js", format!("{editor}.question('Deploy? [Y/n] ', () => {{}})"));
+    let pane = world.ask("node ask.js");
+    let card = chat.card("Deploy?");
+    pane.keys(&["Enter"]);
+    chat.once(&card, "the card to close", |own| !own.is_open());
+    // A card for this screen comes later than a second one for the question would have.
+    world.write("menu.py", STARRED_MENU);
+    world.ask("python3 menu.py");
+    chat.card("* staging");
+    assert_eq!(chat.prompts(), 2);
+}
+
+#[test]
 fn a_label_gets_a_card_only_if_its_program_polls_the_terminal() {
     let (world, chat) = World::with(Service::Telegram);
     let call = std::fs::read(format!("/proc/{}/syscall", std::os::unix::process::parent_id()));

@@ -8,7 +8,7 @@ use super::ButtonAction;
 use super::question::Question;
 use super::{AnswerRoute, Ask, Form, KeypadOffer, Stage};
 use crate::model::SessionInfo;
-use crate::secrets::names_secret;
+use crate::secrets::{is_value_of_secret, names_secret};
 
 /// Stands in front of what the agent has said before it asked.
 pub const SAID_MARK: &str = "💬 ";
@@ -295,7 +295,10 @@ pub fn button(label: impl Into<String>, action: ButtonAction) -> Button {
 
 /// The question's words count too, because a careless script asks for a password with the echo on.
 pub fn asks_for_secret(prompt: &Prompt) -> bool {
-    prompt.kind == Kind::Secret || prompt.kind == Kind::Text && names_secret(&prompt.question)
+    prompt.kind == Kind::Secret
+        || prompt.kind == Kind::Text
+            && (names_secret(&prompt.question)
+                || is_value_of_secret(&prompt.question, &prompt.context))
 }
 
 pub fn has_toggle(prompt: &Prompt, option: &Choice) -> bool {

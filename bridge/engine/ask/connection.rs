@@ -100,7 +100,7 @@ impl OpenRequest {
             return context.capture_again(snapshot, DRAW_TIME);
         };
         let state = &snapshot.reading.state;
-        let is_asking = matches!(state, State::Prompt(_)) || snapshot.reading.waiting;
+        let is_asking = snapshot.reading.may_be_asking();
         let is_gone = match self.dialog {
             Some(_) => matches!(state, State::Idle | State::Working),
             None => *state == State::Idle && age > DRAW_TIMEOUT,

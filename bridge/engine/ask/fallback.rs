@@ -5,7 +5,7 @@ use rust_i18n::t;
 
 use super::question::Question;
 use super::tap::{Taken, changed, is_dismissal};
-use super::{Ask, ButtonAction, Payload, card};
+use super::{Ask, ButtonAction, Payload, Stage, card};
 use crate::context::Context;
 use crate::event::AnswerAttempt;
 use crate::model::{Actor, Outcome};
@@ -21,6 +21,15 @@ impl Ask {
         let Question::Screen { picture, keys: Some(_) } = &self.question else { return None };
         let mut rows = picture.lines().rev().filter(|row| !row.trim().is_empty()).take(ASKING_ROWS);
         self.shown()?.reading.awaited_line.as_deref().filter(|_| !rows.any(names_secret))
+    }
+
+    /// Gives whether a key of the fallback card is on its way, or has only just arrived.
+    pub fn has_sent_fallback_key(&self) -> bool {
+        matches!(self.question, Question::Screen { keys: Some(_), .. })
+            && matches!(
+                self.stage,
+                Stage::Delivering(_) | Stage::Paused { after_own_key: true, .. }
+            )
     }
 
     pub(super) fn take_on_screen(

@@ -11,7 +11,7 @@ mod value;
 use std::ops::Range;
 
 pub use masked::{Maskable, Masked};
-pub use names::names_secret;
+pub use names::{is_value_of_secret, names_secret};
 use once_cell::sync::Lazy;
 use regex::Regex;
 

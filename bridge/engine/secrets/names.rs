@@ -9,6 +9,9 @@ use super::pattern;
 pub(super) const HINTS: &str =
     "pass|pwd?|secret|token|key|cred|auth|psk|pin|salt|pepper|mnemonic|sig";
 
+/// A value's name and its description take at most this many rows above its question.
+const DESCRIBING_ROWS: usize = 3;
+
 const PASSWORDS: &str = "pass pw pwd passwd password passphrase passcode mnemonic sshpass dbpass \
     requirepass masterauth storepass keypass rootpw bindpw";
 const OTHER_SECRETS: &str = "secret token apikey accesskey secretkey privatekey psk";
@@ -105,6 +108,16 @@ pub fn names_secret(question: &str) -> bool {
     let is_named =
         SECRET.is_match(words.trim()) || SECRET.is_match(question) || last.is_some_and(is_variable);
     is_named && !ABOUT_ONE.is_match(&words)
+}
+
+/// Gives whether a question only says to enter a value, as Terraform's does, and the rows above it say
+/// that this is a secret.
+pub fn is_value_of_secret(question: &str, context: &str) -> bool {
+    static BARE: Lazy<Regex> = Lazy::new(|| pattern(r"(?i)^\W*(enter (a |the )?)?value\W*$"));
+    let above = context.lines().rev().filter(|row| !row.trim().is_empty());
+    // An earlier question has its own rows above it.
+    let mut own = above.take(DESCRIBING_ROWS).take_while(|row| !row.contains(question));
+    BARE.is_match(question) && own.any(names_secret)
 }
 
 fn is_among(word: &str, list: &str) -> bool {

@@ -182,6 +182,16 @@ fn a_question_that_asks_for_a_secret_is_known() {
     plain.iter().for_each(|question| assert!(!names_secret(question), "{question}"));
 }
 
+#[test]
+fn a_bare_request_for_a_value_is_known_by_the_rows_above_it() {
+    let asks = |context| is_value_of_secret("Enter a value:", context);
+    assert!(asks("var.db_password"));
+    assert!(asks("var.deploy\n  API token for the deploy\n"));
+    assert!(!asks("var.region\n  Where to deploy"));
+    assert!(!asks("var.db_password\n  Enter a value:\n\nvar.region"));
+    assert!(!is_value_of_secret("Region:", "Password:"));
+}
+
 proptest::proptest! {
     #![proptest_config(proptest::test_runner::Config { cases: 3000, rng_seed: proptest::test_runner::RngSeed::Fixed(7), failure_persistence: None, ..Default::default() })]
 

@@ -9,6 +9,7 @@ mod command_result;
 mod death;
 mod driver;
 mod finish;
+mod last_line;
 mod pane;
 mod progress;
 mod queue;

@@ -8,7 +8,8 @@ use pane_parser::{Input, Key, State};
 use rust_i18n::t;
 
 use super::agent::{Agent, PaneUse};
-use super::screen_ask::NEXT_CAPTURE;
+use super::last_line::LastLine;
+use super::screen_ask::{NEXT_CAPTURE, SETTLE_TIME};
 use crate::ask::{Ask, AskedCalls, HookReports, Question, Stage, close_record};
 use crate::context::Context;
 use crate::effects::KeyPress;
@@ -37,6 +38,7 @@ pub struct Pane {
     pub(super) resized: Option<Duration>,
     /// The bell has rung, and nothing readable has been seen since.
     pub(super) rang: bool,
+    last_line: LastLine,
     pub(super) fleeting_asks: usize,
     pub(super) reports: HookReports,
     pub(super) asked_calls: AskedCalls,
@@ -71,6 +73,7 @@ impl Pane {
             ask: None,
             question: None,
             resized: None,
+            last_line: LastLine::AsShown,
             fleeting_asks: 0,
             reports: HookReports::default(),
             asked_calls: AskedCalls::default(),
@@ -229,6 +232,9 @@ impl Pane {
         let is_unknown = snapshot.reading.state == State::Unknown;
         let has_rung = snapshot.status.bell && !self.snapshot.status.bell;
         self.rang = is_unknown && (self.rang || has_rung);
+        let has_stood = self.question.is_some() && self.snapshot.taken >= self.since + SETTLE_TIME;
+        let has_own_key = self.ask.as_ref().is_some_and(|ask| ask.has_sent_fallback_key());
+        self.last_line = self.last_line.follow(&self.snapshot, &snapshot, has_stood, has_own_key);
         if snapshot.size() != self.snapshot.size() {
             self.resized = Some(snapshot.taken);
         }
@@ -248,7 +254,7 @@ impl Pane {
         let question = match &snapshot.reading.state {
             _ if self.keypad.is_some() => screen(None),
             State::Prompt(prompt) => Some(Question::Prompt(prompt.clone())),
-            State::Unknown if snapshot.reading.waiting || self.rang => {
+            _ if self.last_line.waits(&snapshot.reading) || self.rang => {
                 screen(Some(snapshot.reading.fallback))
             }
             _ => None,

@@ -12,7 +12,7 @@ use crate::terminal::picture;
 use crate::time::Now;
 
 /// Two equal captures this far apart are not a frame that is half drawn.
-const SETTLE_TIME: Duration = Duration::from_millis(50);
+pub const SETTLE_TIME: Duration = Duration::from_millis(50);
 /// How long a screen is read again before it gets the fallback card.
 const FALLBACK_DELAY: Duration = Duration::from_millis(2000);
 /// How long the screen after a keypad key must stand still.
@@ -246,7 +246,7 @@ impl Pane {
             self.rang = false;
             self.question.take_if(|question| {
                 question.is_keypad()
-                    || question.prompt().is_none() && !self.snapshot.reading.waiting
+                    || question.prompt().is_none() && !self.snapshot.reading.may_be_asking()
             });
         }
     }

@@ -149,16 +149,32 @@ impl Story {
         snapshot
     }
 
+    /// Like `see`, for a program behind ssh that has left the cursor at the end of `text`.
+    fn see_relayed(&mut self, after: u64, text: &str) {
+        self.wait(after);
+        let cursor = [text.rsplit('\n').next().unwrap().len(), text.matches('\n').count()];
+        let facts = serde_json::json!({
+            "cols": 80, "rows": 24, "cursor": cursor, "cursor_visible": true, "alternate_screen": false,
+            "tty": { "line_mode": false, "echo": false, "relayed": true, "foreground": ["ssh"] },
+        });
+        let snapshot = self.snapshot_with(text, serde_json::from_value(facts).unwrap());
+        self.send(Event::Seen(Arc::new(snapshot)));
+    }
+
     fn snapshot(&self, text: &str) -> Snapshot {
+        self.snapshot_with(text, Facts::default())
+    }
+
+    fn snapshot_with(&self, text: &str, facts: Facts) -> Snapshot {
         let screen = Screen::decode(text.as_bytes()).unwrap();
         Snapshot {
             pane: PaneId::default(),
             taken: self.now.steady,
             clock: self.now.unix,
-            status: PaneStatus { typed_at: self.typed_at, ..PaneStatus::default() },
             capture: text.into(),
-            reading: read(&screen, &Facts::default(), Profiles::built_in()),
-            turn: last_turn(&screen, &Facts::default(), Profiles::built_in()),
+            reading: read(&screen, &facts, Profiles::built_in()),
+            turn: last_turn(&screen, &facts, Profiles::built_in()),
+            status: PaneStatus { facts, typed_at: self.typed_at, ..PaneStatus::default() },
         }
     }
 

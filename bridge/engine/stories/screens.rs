@@ -39,6 +39,26 @@ fn an_unreadable_screen_is_tried_for_two_seconds_before_the_fallback_card() {
 }
 
 #[test]
+fn a_question_above_the_cursor_gets_a_card_unless_it_was_seen_to_take_its_enter() {
+    let (open, under) = ("Go on? [Y/n] ", "Go on? [Y/n]\n");
+    let again = format!("{under}{under}");
+    // A question that was seen only once may have been a frame half drawn.
+    let cases = [
+        (&[under][..], 1),
+        (&[open, under], 1),
+        (&[open, open, under], 0),
+        (&[under, under, "Go on? [Y/n]\n\n"], 0),
+        (&[under, under, "Go on? [Y/n]\n\n", &again], 1),
+    ];
+    for (screens, open_cards) in cases {
+        let mut story = Story::new();
+        screens.iter().for_each(|text| story.see_relayed(100, text));
+        (0..5).for_each(|_| story.see_relayed(1000, screens[screens.len() - 1]));
+        assert_eq!(story.cards.iter().filter(|card| card.open).count(), open_cards, "{screens:?}");
+    }
+}
+
+#[test]
 fn a_prompt_that_is_back_after_a_gap_keeps_its_card_but_not_its_buttons() {
     let mut story = Story::new();
     let before = story.settle(DIALOG);

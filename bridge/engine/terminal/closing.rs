@@ -35,7 +35,6 @@ impl Snapshot {
     pub fn way_to_close(&self) -> Closing {
         let reading = &self.reading;
         let tty = self.status.facts.tty.clone().unwrap_or_default();
-        let is_asking = matches!(reading.state, State::Prompt(_)) || reading.waiting;
         // A script can be waiting behind the pager or the editor that it has started.
         let is_idle = reading.state == State::Idle && !reading.is_covered;
         if self.status.origin == Origin::Run || reading.is_agent || is_idle {
@@ -45,7 +44,7 @@ impl Snapshot {
             tty.foreground.iter().any(|name| OUT_OF_REACH.contains(&name.as_str()));
         match tty.group.filter(|_| !is_out_of_reach) {
             Some(group) => Closing::KillFirst { group },
-            None if is_asking => Closing::Refused,
+            None if reading.may_be_asking() => Closing::Refused,
             None => Closing::HangUp,
         }
     }

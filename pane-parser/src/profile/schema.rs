@@ -100,6 +100,7 @@ pub(crate) struct Status {
     pub arrow_question: Pattern,
     pub asks_in_last_row: Pattern,
     pub ruler: Pattern,
+    pub viewer_row: Pattern,
     pub filters: Pattern,
     pub match_count: Pattern,
     pub event_loops: Pattern,

@@ -71,6 +71,10 @@ pub struct Reading {
     /// Whether something signals that the pane waits for a person, although its state is
     /// [`State::Unknown`].
     pub waiting: bool,
+    /// Whether the row above the cursor asks something, where nothing tells if a program reads. A
+    /// question that Enter has answered looks the same, so only an earlier screen can tell whether the
+    /// pane waits. It is never set together with `waiting`.
+    pub waiting_unless_answered: bool,
     /// The keys to offer when `waiting` is true.
     pub fallback: Fallback,
     /// The question that the cursor's line would be if a program were reading. It is set with
@@ -83,6 +87,13 @@ pub struct Reading {
     pub awaited_line: Option<Box<Prompt>>,
     /// The reasons for and against a prompt.
     pub evidence: Vec<Evidence>,
+}
+
+impl Reading {
+    /// Returns whether the pane shows a prompt, or may be waiting at one that could not be read.
+    pub fn may_be_asking(&self) -> bool {
+        matches!(self.state, State::Prompt(_)) || self.waiting || self.waiting_unless_answered
+    }
 }
 
 /// One reason behind a reading.
@@ -122,12 +133,19 @@ pub fn read(screen: &Screen, facts: &Facts, profiles: &Profiles) -> Reading {
     let may_have_panel = is_agent && input_box.is_none() && !matches!(state, State::Prompt(_));
     let waiting = state == State::Unknown
         && (is_viewer_asking || waiting::is_waiting(&scene, is_running, typed_line.as_deref()));
+    let waiting_unless_answered = state == State::Unknown
+        && !waiting
+        && line::may_wait_under_question(&scene, typed_line.as_deref());
+    if waiting_unless_answered {
+        scene.supports("the row above the cursor asks, and nothing tells whether a program reads");
+    }
     Reading {
+        waiting_unless_answered,
         is_agent,
         input_box,
         info_panel: may_have_panel.then(|| read_info_panel(&scene)).flatten(),
         rows_before_conversation: end_of_banner(&scene).unwrap_or(0),
-        is_covered: has_viewer(&scene, facts.foreground())
+        is_covered: (has_viewer(&scene, facts.foreground()) || has_relayed_viewer(&scene))
             && !has_viewer(&scene, facts.current_command.as_slice()),
         waiting,
         awaited_line: waiting.then(|| line::read_awaited(&scene)).flatten(),
@@ -166,7 +184,9 @@ fn state_of_terminal(scene: &Scene) -> Option<State> {
         scene.supports("a script waits for a choice in a fuzzy finder");
         return Some(State::Unknown);
     }
-    if has_viewer(scene, facts.foreground()) || has_viewer(scene, facts.current_command.as_slice())
+    if has_viewer(scene, facts.foreground())
+        || has_viewer(scene, facts.current_command.as_slice())
+        || has_relayed_viewer(scene)
     {
         if waiting::has_question_in_status_row(scene)
             || waiting::has_question_before_view(scene)
@@ -217,6 +237,13 @@ fn has_viewer(scene: &Scene, processes: &[String]) -> bool {
     processes.iter().filter(shows_text).any(|name| status.never_ask.matches(name))
 }
 
+/// A relay hides the name of its program, so an editor or a pager is known by its last rows.
+fn has_relayed_viewer(scene: &Scene) -> bool {
+    scene.is_behind_relay()
+        && scene.facts.alternate_screen == Some(true)
+        && scene.bottom(2).any(|line| scene.profile.status.viewer_row.matches(line.text))
+}
+
 fn state_of_screen(scene: &Scene) -> State {
     let status = &scene.profile.status;
     let Some(last) = scene.lines.last() else {
@@ -259,6 +286,8 @@ fn state_of_screen(scene: &Scene) -> State {
         && !line::is_marked_question(scene)
         && !waiting::takes_keys_inline(scene)
         && !(scene.facts.line_mode() == Some(true) && line::read_unsure(scene).is_some())
+        && !line::may_wait_for_line(scene, None)
+        && !waiting::relayed::has_question(scene)
     {
         scene.against("the last row is the prompt of a shell or a REPL");
         State::Idle

@@ -112,6 +112,11 @@ impl<'a> Scene<'a> {
         matches_beside(&wording.secret, &wording.about_secret, question)
     }
 
+    /// OpenSSL asks again with `Verifying - Enter PEM pass phrase:`, so a secret is never such a label.
+    pub fn announces_work(&self, label: &str) -> bool {
+        self.profile.status.announces_work.matches(label) && !self.asks_for_secret(label)
+    }
+
     /// Returns whether the question asks for an entry of the menu above it.
     pub fn asks_for_entry(&self, question: &str) -> bool {
         let wording = &self.profile.line;
@@ -133,6 +138,11 @@ impl<'a> Scene<'a> {
             || facts.reading() == Some(true)
             || facts.has_only_scripts()
             || self.has_own_name()
+    }
+
+    /// Returns whether the program on the screen has another terminal, as behind ssh, sudo or docker.
+    pub fn is_behind_relay(&self) -> bool {
+        self.facts.is_relayed() && !self.is_local()
     }
 
     /// Many programs set their terminal just as ssh does. Only their names tell them from a relay.

@@ -34,7 +34,9 @@ pub(super) use suggestions::{add_from_context, between_slashes, suggestions};
 pub(super) use text::SIGILS;
 use typed::split_typed;
 pub(super) use under_menu::ends_in_menu;
-pub(super) use unsure::{is_open_question, may_wait_for_line, read_unsure};
+pub(super) use unsure::{
+    is_open_question, may_wait_for_line, may_wait_under_question, read_unsure,
+};
 use wrapping::lines_above;
 pub(super) use wrapping::unwrapped;
 

@@ -15,8 +15,8 @@ pub(super) fn sign(scene: &Scene) -> Option<&'static str> {
         || status_rows::has_question_in_last_row(scene)
     {
         Some("a full-screen program has a question in its last rows")
-    } else if !scene.is_local() {
-        // Behind ssh, the program may be an editor.
+    } else if scene.facts.tty.is_none() {
+        // The program may be an editor.
         None
     } else if has_cursor_behind_label(scene)
         || has_field_in_status_row(scene)
@@ -42,9 +42,15 @@ pub(in crate::read) fn has_left_main_view(scene: &Scene) -> bool {
     let status = &scene.profile.status;
     let offers_to_cancel =
         |last: &Line| last.row + 1 == scene.height() && status.cancel_key.matches(last.text);
+    // BusyBox's top leaves its cursor at the end, and that of macOS may leave it anywhere on its full screen.
+    let is_in_field = |(column, row): (usize, usize)| match scene.facts.alternate_screen {
+        Some(true) => scene.lines.get(row).is_some_and(|own| own.text.contains('│')),
+        _ => column > 0 && row + 1 < scene.lines.len(),
+    };
     scene.facts.foreground().last().is_some_and(|name| status.hides_cursor.matches(name))
         && scene.facts.line_mode() == Some(false)
-        && (scene.cursor_in_use().is_some() || scene.lines.last().is_some_and(offers_to_cancel))
+        && (scene.cursor_in_use().is_some_and(is_in_field)
+            || scene.lines.last().is_some_and(offers_to_cancel))
 }
 
 /// Returns the rows that hold the program's own words. An editor shows its cursor, and has someone's
@@ -79,9 +85,12 @@ fn stands_alone(scene: &Scene, line: &Line) -> bool {
 fn has_cursor_behind_label(scene: &Scene) -> bool {
     let status = &scene.profile.status;
     let is_label = |line: Line| {
-        (scene.cursor.is_some_and(|(column, _)| column > line.end()) || stands_alone(scene, &line))
-            && line.text.contains(char::is_alphabetic)
-            && (line.text.ends_with([':', '：']) || status.asking_row.matches(line.text))
+        // A field that starts with its default has that behind its label.
+        stands_alone(scene, &line) && status.field_label.matches(line.text)
+            || (scene.cursor.is_some_and(|(column, _)| column > line.end())
+                || stands_alone(scene, &line))
+                && line.text.contains(char::is_alphabetic)
+                && (line.text.ends_with([':', '：']) || status.asking_row.matches(line.text))
     };
     let mut edges = scene.lines.iter().take(1).chain(scene.bottom(STATUS_ROWS));
     status_rows::has_label_at_bottom(scene)

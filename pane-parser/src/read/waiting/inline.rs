@@ -47,6 +47,35 @@ pub(super) fn sign(scene: &Scene) -> Option<&'static str> {
     (waits && !has_input_box(scene)).then_some(sign)
 }
 
+/// Returns whether a prompt library seems to be open, by the screen alone. A program that only prints
+/// may hide its cursor too, but does not rest it above the end of its output.
+pub(super) fn has_widget(scene: &Scene) -> bool {
+    let (Some((_, row)), Some(last)) = (scene.cursor, scene.lines.last()) else { return false };
+    let asks = |line: &Line| {
+        is_question(scene, line) && !is_logged(line)
+            || is_option(scene, line)
+            || is_option_in_box(scene, line)
+            || line.after("┃│").is_some_and(|own| own.after(">").is_some())
+    };
+    let is_command = |line: &Line| {
+        scene.profile.status.shell_prompt.matches(line.whole_row()) && !Item::parse(*line).pointer
+    };
+    let waits = match scene.facts.cursor_visible {
+        Some(false) => {
+            scene.bottom(PROMPT_LINES).take_while(|own| !is_command(own)).any(asks)
+                && has_any_mark(scene)
+        }
+        _ => {
+            (row < last.row
+                || scene
+                    .cursor
+                    .is_some_and(|(column, _)| row == last.row && column < last.least_end()))
+                && has_cursor_in_question(scene, row)
+        }
+    };
+    waits && !has_input_box(scene)
+}
+
 fn is_question(scene: &Scene, line: &Line) -> bool {
     let status = &scene.profile.status;
     let text = line::unwrapped(scene, line.row);
@@ -151,7 +180,10 @@ fn since_command<'s, 'a>(scene: &'s Scene<'a>) -> impl Iterator<Item = &'s Line<
 
 /// Output ends in a line break, so a cursor that rests in text is where an answer goes.
 fn has_cursor_in_question(scene: &Scene, row: usize) -> bool {
-    let mut above = since_command(scene).filter(|own| own.row <= row).take(QUESTION_LINES);
+    // A list keeps the cursor on any of its rows, or on its question.
+    let is_in_list = row + 1 < scene.lines.len();
+    let reach = if is_in_list { PROMPT_LINES } else { QUESTION_LINES };
+    let mut above = since_command(scene).filter(|own| own.row <= row).take(reach);
     let asks = |line: &Line| {
         is_question(scene, line)
             || scene.profile.status.request.matches(line.text)

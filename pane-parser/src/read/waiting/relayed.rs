@@ -1,13 +1,16 @@
 //! This module finds a question behind ssh, or in a terminal multiplexer that runs inside the pane.
 //! The pane's facts are then the relay's, and say nothing about the program that asks.
 
-use super::line_before_cursor;
+use super::{inline, line_before_cursor};
 use crate::read::scene::Scene;
 use crate::screen::Line;
 
 pub(in crate::read) fn has_question(scene: &Scene) -> bool {
-    (scene.has_multiplexer() || scene.facts.is_relayed() && !scene.is_local())
+    (scene.has_multiplexer() || scene.is_behind_relay())
         && (is_behind_question(scene) || asks_in_status_bar(scene))
+        || scene.is_behind_relay()
+            && scene.facts.alternate_screen == Some(false)
+            && inline::has_widget(scene)
 }
 
 /// A question with the cursor under it does not count. It looks like one that Enter has answered.
@@ -18,7 +21,7 @@ fn is_behind_question(scene: &Scene) -> bool {
     let status = &scene.profile.status;
     let is_label = line.text.ends_with([':', '：'])
         && line.text.contains(char::is_alphabetic)
-        && !status.announces_work.matches(line.text)
+        && !scene.announces_work(line.text)
         && !status.busy.matches(line.text);
     let has_gap = scene.cursor.is_some_and(|(column, _)| column > line.end());
     status.yes_no_row.matches(line.text)
@@ -31,12 +34,13 @@ fn ends_output(scene: &Scene, line: &Line) -> bool {
     scene.lines[line.row + 1..].iter().all(|own| own.is_blank() || is_bar(own))
 }
 
-/// tmux hides the cursor while it asks.
+/// tmux hides the cursor while it asks. It draws a caret for text, behind its command in brackets.
 fn asks_in_status_bar(scene: &Scene) -> bool {
     scene.lines.last().is_some_and(|last| {
         last.row + 1 == scene.height()
             && scene.facts.cursor_visible == Some(false)
             && scene.cursor.is_some_and(|(_, row)| row == last.row)
-            && scene.profile.status.yes_no_row.matches(last.text)
+            && (scene.profile.status.yes_no_row.matches(last.text)
+                || last.text.starts_with('(') && scene.caret().is_some())
     })
 }
