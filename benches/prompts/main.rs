@@ -24,6 +24,7 @@ const QUIET_TIME: Duration = Duration::from_secs(6);
 const CARD_TIME: Duration = Duration::from_secs(20);
 const ANSWER_TIME: Duration = Duration::from_secs(12);
 const PASSWORD_NOTE: &str = "A password can be given only";
+const TYPED_NOTE: &str = "Already typed";
 /// The buttons of a card that are no option of its prompt.
 const OWN_BUTTONS: [&str; 5] =
     ["Cancel (Esc)", "More options", "Just Enter", "Type an answer…", "Submit"];
@@ -75,6 +76,7 @@ enum Finding {
     RightlyNoCard,
     FalseAlarm,
     AnswerArrived,
+    AnswerTookSecondTap,
     AnswerLost,
     DidNotStart,
 }
@@ -128,8 +130,7 @@ fn measure(case: &Case, name: &str) -> Vec<Finding> {
             && let Some([answer, effect]) = answers.get(round)
         {
             give(&chat, card, answer, case);
-            let has_arrived = within(ANSWER_TIME, || shows(&pane, effect)).is_some();
-            new.push(if has_arrived { Finding::AnswerArrived } else { Finding::AnswerLost });
+            new.push(follow_answer(&chat, &pane, [answer, effect], case));
         }
         let is_fine = |own: &&Finding| {
             matches!(own, Finding::RightCard | Finding::RightlyNoCard | Finding::AnswerArrived)
@@ -159,7 +160,12 @@ fn start(world: &World, case: &Case) -> Pane {
     if std::env::args().any(|word| word == "--relayed") {
         command = format!("script -qc {} /dev/null", quoted(&format!("exec {command}")));
     }
-    world.ask(&format!("NODE_PATH='{modules}' exec unshare --net --mount {command}"))
+    let size = std::env::args().find_map(|word| word.strip_prefix("--size=").map(str::to_owned));
+    let (columns, rows) = size.as_deref().unwrap_or("80x24").split_once('x').expect("a size");
+    world.ask_in(
+        &["new-session", "-x", columns, "-y", rows],
+        &format!("NODE_PATH='{modules}' exec unshare --net --mount {command}"),
+    )
 }
 
 fn quoted(text: &str) -> String {
@@ -234,6 +240,21 @@ fn give(chat: &Chat, card: &Message, answer: &str, case: &Case) {
     let asks_again = || chat.open_cards().into_iter().find(|own| own.labels().contains(&"Back"));
     if let Some(card) = within(Duration::from_secs(1), asks_again) {
         chat.tap(&card, "Confirm");
+    }
+}
+
+/// A letter that was typed without its Enter gets a new card, where the same answer enters it.
+fn follow_answer(chat: &Chat, pane: &Pane, [answer, effect]: [&str; 2], case: &Case) -> Finding {
+    let second_card = || chat.open_cards().into_iter().find(|own| own.text.contains(TYPED_NOTE));
+    let outcome = || shows(pane, effect).map(|()| None).or_else(|| second_card().map(Some));
+    match within(ANSWER_TIME, outcome) {
+        Some(None) => Finding::AnswerArrived,
+        Some(Some(card)) if judge(case, Some(&card)) == Finding::RightCard => {
+            give(chat, &card, answer, case);
+            let has_arrived = within(ANSWER_TIME, || shows(pane, effect)).is_some();
+            if has_arrived { Finding::AnswerTookSecondTap } else { Finding::AnswerLost }
+        }
+        _ => Finding::AnswerLost,
     }
 }
 

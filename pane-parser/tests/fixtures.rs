@@ -4,7 +4,7 @@
 mod fixtures;
 
 use fixtures::{Fixture, Label};
-use pane_parser::{Facts, Prompt, Screen, State};
+use pane_parser::{Facts, Prompt, Reading, Screen, State};
 
 const AGENTS: [&str; 9] =
     ["claude-code", "codex", "gemini", "opencode", "aider", "copilot", "qwen", "crush", "pi"];
@@ -141,17 +141,15 @@ fn agents_are_read_the_same_behind_ssh() {
     }));
 }
 
-fn is_waiting(fixture: &Fixture) -> bool {
-    fixtures::read(&fixture.capture, &fixture.label.facts).waiting
+fn reading_of(fixture: &Fixture) -> Reading {
+    fixtures::read(&fixture.capture, &fixture.label.facts)
 }
 
 #[test]
 fn a_prompt_that_is_not_read_still_gets_a_card() {
     let is_silent = |fixture: &&Fixture| {
         // A screen without a kind holds the keyboard, but may ask nothing.
-        fixture.label.kind.is_some()
-            && !matches!(fixture.read(), State::Prompt(_))
-            && !is_waiting(fixture)
+        fixture.label.kind.is_some() && !reading_of(fixture).may_be_asking()
     };
     assert_none(fixtures::all().iter().filter(is_silent).map(|fixture| fixture.name.clone()));
 }
@@ -162,8 +160,14 @@ fn a_screen_that_asks_nothing_gets_no_fallback_card() {
     // terminal while it works cannot be told from one that waits.
     let excuses = ["half-drawn", "server-reads-stdin", "answered-still-listens"];
     let is_excused = |name: &str| excuses.iter().any(|excuse| name.contains(excuse));
-    let is_raised =
-        |f: &&Fixture| f.label.state != "prompt" && !is_excused(&f.name) && is_waiting(f);
+    let is_raised = |fixture: &&Fixture| {
+        let reading = reading_of(fixture);
+        // The bridge knows an answered question by the screen before it.
+        let may_be_open = reading.waiting_unless_answered && !fixture.name.contains("neg-answered");
+        fixture.label.state != "prompt"
+            && !is_excused(&fixture.name)
+            && (reading.waiting || may_be_open)
+    };
     assert_none(fixtures::all().iter().filter(is_raised).map(|fixture| fixture.name.clone()));
 }
 
@@ -193,6 +197,43 @@ fn plain_questions_get_a_card_and_a_bar_none_where_nothing_tells_who_reads() {
         facts.tty.as_mut().unwrap().reading = None;
         let reading = fixtures::read(capture, &facts);
         assert_eq!(reading.may_be_asking(), has_card, "{name}");
+    }
+}
+
+fn may_ask_behind_ssh(fixture: &Fixture) -> bool {
+    let tty = r#"{"line_mode": false, "echo": false, "relayed": true, "foreground": ["ssh"]}"#;
+    let mut facts = fixture.label.facts.clone();
+    (facts.current_command, facts.tty) = (Some("ssh".into()), serde_json::from_str(tty).unwrap());
+    fixtures::read(&fixture.capture, &facts).may_be_asking()
+}
+
+#[test]
+fn behind_ssh_under_six_percent_of_prompts_get_no_card_and_under_five_of_the_rest_get_one() {
+    let all = fixtures::all();
+    let prompts = all.iter().filter(|own| own.label.kind.is_some());
+    let others =
+        all.iter().filter(|own| own.label.state != "prompt" && !own.name.contains("half-drawn"));
+    let silent: Vec<_> =
+        prompts.clone().filter(|f| !may_ask_behind_ssh(f)).map(|f| &f.name).collect();
+    let raised: Vec<_> =
+        others.clone().filter(|f| may_ask_behind_ssh(f)).map(|f| &f.name).collect();
+    let (prompts, others) = (prompts.count(), others.count());
+    println!("No card: {} of {prompts}. False alarms: {} of {others}.", silent.len(), raised.len());
+    assert!(silent.len() * 100 < prompts * 6, "{silent:#?}");
+    assert!(raised.len() * 100 < others * 5, "{raised:#?}");
+}
+
+#[test]
+fn behind_ssh_an_editor_or_a_pager_is_known_by_its_last_rows() {
+    let names = [
+        "vim/neg-checklist",
+        "vim/neg-saved-prompt",
+        "nano/editing-menu-w80",
+        "less/neg-saved-prompt",
+    ];
+    let all = fixtures::all();
+    for name in names {
+        assert!(!may_ask_behind_ssh(all.iter().find(|own| own.name == name).unwrap()), "{name}");
     }
 }
 

@@ -51,6 +51,20 @@ fn a_plain_question_gets_a_card_and_a_status_line_does_not() {
 }
 
 #[test]
+fn the_fallback_card_of_another_programs_question_takes_text() {
+    let Some((world, chat)) = mac() else { return };
+    for (output, shown) in
+        [(r"Which volume?\n", "Which volume?"), ("Release tag: ", "Release tag:")]
+    {
+        let pane = world.ask(&format!(r#"printf '{output}'; a=$(head -n 1); echo "got=[$a]""#));
+        let card = chat.card_offering(shown, "Type an answer…");
+        assert!(card.text.contains("could not be read"));
+        chat.write(&card, "Type an answer…", "새 disk");
+        assert_eq!(pane.result(), "새 disk");
+    }
+}
+
+#[test]
 fn an_answer_that_nothing_reads_is_taken_back() {
     let Some((world, chat)) = mac() else { return };
     tap_too_late(&chat, &world.ask(SILENT_QUESTION), || world.write("go", ""));

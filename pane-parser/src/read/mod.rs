@@ -82,8 +82,8 @@ pub struct Reading {
     /// output, such as `Status: ok`. A [`Delivery`](crate::Delivery) that has typed on that line
     /// goes on with it.
     pub typed_line: Option<Box<Prompt>>,
-    /// A prompt for text, if a program is surely blocked until a line is typed under its output, and
-    /// what it asks cannot be read. It is set with `waiting`, unless the screen only asks for a key.
+    /// A prompt for text, if a program waits for a line, and what it asks cannot be read. It is set with
+    /// `waiting` or `waiting_unless_answered`, unless the screen only asks for a key.
     pub awaited_line: Option<Box<Prompt>>,
     /// The reasons for and against a prompt.
     pub evidence: Vec<Evidence>,
@@ -148,7 +148,9 @@ pub fn read(screen: &Screen, facts: &Facts, profiles: &Profiles) -> Reading {
         is_covered: (has_viewer(&scene, facts.foreground()) || has_relayed_viewer(&scene))
             && !has_viewer(&scene, facts.current_command.as_slice()),
         waiting,
-        awaited_line: waiting.then(|| line::read_awaited(&scene)).flatten(),
+        awaited_line: (waiting || waiting_unless_answered)
+            .then(|| line::read_awaited(&scene, typed_line.as_deref()))
+            .flatten(),
         state,
         program: recognised.map(|(profile, _)| profile.name.clone()),
         fallback: profile.fallback,

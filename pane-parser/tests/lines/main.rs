@@ -226,7 +226,7 @@ fn lookalike_is_neither_asked_nor_waited_on() {
     ];
     for (text, pane) in cases {
         let reading = read(text, pane);
-        assert!(!matches!(reading.state, State::Prompt(_)) && !reading.waiting, "{text}");
+        assert!(!reading.may_be_asking(), "{text}");
     }
 }
 

@@ -30,53 +30,17 @@ pub(in crate::read) fn may_follow_log(scene: &Scene) -> bool {
 /// Returns whether a row that ends like the prompt of a REPL asks something. A script has no prompt
 /// of its own, and a REPL's prompt does not follow a request or a menu.
 pub(super) fn is_sigil_asking(scene: &Scene) -> bool {
-    let status = &scene.profile.status;
-    // A password has been typed on its own row, unseen, if a prompt with a name follows it.
-    let has_name = scene.lines.last().is_some_and(|last| last.text.contains(char::is_alphabetic));
-    let is_request = |line: &Line| {
-        status.request.matches(line.text)
-            && !status.idle_hint.matches(line.text)
-            && !(has_name && scene.profile.line.secret.matches(line.text))
-    };
-    let follows_request = scene.bottom(2).nth(1).is_some_and(is_request);
     let lists_keys = scene.lines.last().is_some_and(|last| last.text.contains('/'));
-    if has_no_repl(scene) || is_mark_under_question(scene) || lists_keys && follows_menu(scene) {
-        return true;
-    }
-    if !scene.facts.waits_for_line() {
-        if is_script_editing(scene) && has_worded_mark(scene)
-            || may_have_line_editor(scene) && is_editor_under_numbers(scene)
-        {
-            return true;
+    has_no_repl(scene)
+        || is_mark_under_question(scene)
+        || lists_keys && follows_menu(scene)
+        || match scene.facts.waits_for_line() {
+            true => is_blocked_program_asking(scene),
+            false => is_line_editor_asking(scene),
         }
-        // A REPL may have its place in brackets, but behind one word. `Project name [demo]>` asks.
-        let mut rows = scene.bottom(2);
-        let last = rows.next().map_or("", |last| last.text);
-        let is_under_question = last.starts_with('[') && rows.any(|line| line.text.ends_with('?'));
-        let label = last.split_once(" [").filter(|_| last.contains("]>"));
-        let has_label = label.is_some_and(|(words, _)| words.contains(' '));
-        let is_behind_question = last.contains("? >") && last.starts_with(char::is_alphabetic);
-        // A REPL indents only the prompt for a further line, which has no word.
-        let is_indented = scene.lines.last().is_some_and(|own| own.col > 0)
-            && last.starts_with(char::is_alphabetic)
-            && last.contains(" >");
-        if is_under_question || has_label || is_behind_question || is_indented {
-            return scene.facts.has_only_scripts();
-        }
-        // A line editor echoes for itself.
-        if waiting::is_script_waiting(scene) && scene.facts.echo() == Some(true)
-            || waiting::is_shell_script_waiting(scene)
-        {
-            return true;
-        }
-        // A line editor that polls may be any REPL's, so its request must lead on to the mark.
-        let may_be_polling = scene.facts.reading().is_none()
-            && scene.bottom(2).nth(1).is_some_and(|line| line.text.ends_with(':'));
-        return follows_request
-            && (waiting::is_blocked(scene) || may_be_polling && !waiting::has_event_loop(scene))
-            && scene.has_no_relay()
-            && !scene.has_only_shells();
-    }
+}
+
+fn is_blocked_program_asking(scene: &Scene) -> bool {
     let names_host = scene.lines.last().is_some_and(|last| {
         // A question may have an address as its default, behind its words.
         let mut words = last.text.split(' ').filter(|word| !word.starts_with('('));
@@ -85,10 +49,58 @@ pub(super) fn is_sigil_asking(scene: &Scene) -> bool {
     scene.facts.has_only_scripts() && !names_host
         || has_worded_mark(scene)
         || cursor_line::is_fed_by_script(scene)
-            && (follows_request
+            && (follows_request(scene)
                 || follows_menu(scene)
                 || follows_numbers(scene)
                 || is_first_under_numbers(scene))
+}
+
+fn is_line_editor_asking(scene: &Scene) -> bool {
+    if is_script_editing(scene) && has_worded_mark(scene)
+        || may_have_line_editor(scene) && is_editor_under_numbers(scene)
+    {
+        return true;
+    }
+    if is_unlike_repl(scene) {
+        return scene.facts.has_only_scripts();
+    }
+    // A line editor echoes for itself.
+    if waiting::is_script_waiting(scene) && scene.facts.echo() == Some(true)
+        || waiting::is_shell_script_waiting(scene)
+    {
+        return true;
+    }
+    // A line editor that polls may be any REPL's, so its request must lead on to the mark.
+    let may_be_polling = scene.facts.reading().is_none()
+        && scene.bottom(2).nth(1).is_some_and(|line| line.text.ends_with(':'));
+    follows_request(scene)
+        && (waiting::is_blocked(scene) || may_be_polling && !waiting::has_event_loop(scene))
+        && scene.has_no_relay()
+        && !scene.has_only_shells()
+}
+
+fn is_unlike_repl(scene: &Scene) -> bool {
+    let mut rows = scene.bottom(2);
+    let Some(&Line { text, col, .. }) = rows.next() else { return false };
+    let is_under_question = text.starts_with('[') && rows.any(|line| line.text.ends_with('?'));
+    // A REPL may have its place in brackets, but behind one word. `Project name [demo]>` asks.
+    let label = text.split_once(" [").filter(|_| text.contains("]>"));
+    // A REPL indents only the prompt for a further line, which has no word.
+    let is_indented = col > 0 && text.contains(" >");
+    is_under_question
+        || label.is_some_and(|(words, _)| words.contains(' '))
+        || text.starts_with(char::is_alphabetic) && (text.contains("? >") || is_indented)
+}
+
+fn follows_request(scene: &Scene) -> bool {
+    let status = &scene.profile.status;
+    // A password has been typed on its own row, unseen, if a prompt with a name follows it.
+    let has_name = scene.lines.last().is_some_and(|last| last.text.contains(char::is_alphabetic));
+    scene.bottom(2).nth(1).is_some_and(|line| {
+        status.request.matches(line.text)
+            && !status.idle_hint.matches(line.text)
+            && !(has_name && scene.profile.line.secret.matches(line.text))
+    })
 }
 
 /// Returns whether a program that takes no commands may wait for input.

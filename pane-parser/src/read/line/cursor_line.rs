@@ -237,7 +237,7 @@ fn question_over_default(scene: &Scene, cursor_line: &CursorLine) -> Option<(usi
     let first_row = start_of_line(scene, row);
     let question = joined(scene, first_row, row);
     ((is_remark || question.ends_with([':', '?']))
-        && (scene.facts.waits_for_line() || waiting::is_blocked(scene))
+        && (scene.facts.waits_for_line() || waiting::is_blocked(scene) || scene.is_behind_relay())
         && !cursor_line.on_next_row)
         .then(|| (first_row, format!("{question} {text}")))
 }

@@ -1,6 +1,7 @@
 //! This module reads a question with the cursor after it: `Continue? [y/N]`, `Password:`, `#?`.
 
 mod asker;
+mod awaited;
 mod cursor_line;
 mod entry;
 mod entry_row;
@@ -8,6 +9,7 @@ mod keyed;
 mod keys_in_labels;
 mod letters;
 mod listed_above;
+mod may_wait;
 mod menu;
 mod menu_above;
 mod notations;
@@ -28,15 +30,15 @@ pub(super) use asker::{
     LOG_ARROW, is_asked_by_shell, is_filter_reading, is_mark_under_question, is_marked_question,
     is_spinner_listening, may_follow_log, waits_for_command,
 };
+pub(super) use awaited::read as read_awaited;
 use cursor_line::{CursorLine, cursor_line};
+pub(super) use may_wait::{may_wait_for_line, may_wait_under_question};
 pub(super) use menu_above::follows_menu;
 pub(super) use suggestions::{add_from_context, between_slashes, suggestions};
 pub(super) use text::SIGILS;
 use typed::split_typed;
 pub(super) use under_menu::ends_in_menu;
-pub(super) use unsure::{
-    is_open_question, may_wait_for_line, may_wait_under_question, read_unsure,
-};
+pub(super) use unsure::{is_open_question, read_unsure};
 use wrapping::lines_above;
 pub(super) use wrapping::unwrapped;
 
@@ -210,25 +212,6 @@ pub(super) fn read_as_it_is(scene: &Scene) -> Option<Prompt> {
         widget: widget_of(scene, line),
         ..Prompt::default()
     })
-}
-
-/// Returns the empty row under the output as a prompt for text, if a program is blocked on it.
-pub(super) fn read_awaited(scene: &Scene) -> Option<Box<Prompt>> {
-    let (facts, (_, row)) = (scene.facts, scene.cursor?);
-    let is_pause = scene.bottom(1).any(|last| scene.profile.status.waiting_line.matches(last.text));
-    if !facts.waits_for_line() || facts.echo() != Some(true) || row < scene.lines.len() || is_pause
-    {
-        return None;
-    }
-    let text = scene.lines.last().map_or("", |last| last.text).to_owned();
-    Some(Box::new(Prompt {
-        kind: Kind::Text,
-        typed: Some(String::new()),
-        rows: row..row + 1,
-        width: scene.width,
-        widget: Widget::Line { text, enter: NeedsEnter::Yes },
-        ..Prompt::default()
-    }))
 }
 
 /// A program that has stopped reading may be at work on the first character of an answer.

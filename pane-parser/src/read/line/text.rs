@@ -104,6 +104,8 @@ pub(super) fn read(scene: &Scene, cursor_line: &CursorLine) -> Option<Prompt> {
         let has_cursor = scene.cursor.is_some()
             && (cursor_line.text.ends_with(' ')
                 || !typed.is_empty()
+                // OpenSSL puts no space behind its default.
+                || question.ends_with("]:") && question.contains(" [")
                 || super::is_script_blocked(scene));
         ends_as_question
             && question.len() > 2
