@@ -207,6 +207,8 @@ fn lookalike_is_neither_asked_nor_waited_on() {
         ("me@box ~/app (main) ", Raw("ssh")),
         ("Type help for a list.\n(parted) ", Raw("ssh")),
         ("> ok ? ", Raw("ssh")),
+        ("me@box ~ [1]> ", Raw("ssh")),
+        ("MariaDB [shop]> ", Raw("ssh")),
         ("Waiting for the socket (try 1/30): ", Raw("ssh")),
         ("box:~ dev$ echo which? ", Raw("ssh")),
         ("% echo zsh: sure [yn]? ", Raw("zsh")),

@@ -79,7 +79,7 @@ fn is_line_editor_asking(scene: &Scene) -> bool {
         && !scene.has_only_shells()
 }
 
-fn is_unlike_repl(scene: &Scene) -> bool {
+pub(super) fn is_unlike_repl(scene: &Scene) -> bool {
     let mut rows = scene.bottom(2);
     let Some(&Line { text, col, .. }) = rows.next() else { return false };
     let is_under_question = text.starts_with('[') && rows.any(|line| line.text.ends_with('?'));

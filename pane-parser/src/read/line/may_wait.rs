@@ -1,6 +1,7 @@
 //! This module decides on the fallback card for a line that has not been read as a prompt, where the system
 //! does not tell whether a program reads: in line mode on macOS, and behind a relay such as ssh or sudo.
 
+use super::asker::is_unlike_repl;
 use super::cursor_line::{CursorLine, cursor_line};
 use super::text::{SIGILS, without_default};
 use super::unsure::{ends_open, is_unanswered, read_supposing};
@@ -23,7 +24,7 @@ pub(in crate::read) fn may_wait_for_line(scene: &Scene, unsure: Option<&Prompt>)
     let Some(line) = cursor_line(scene).filter(|own| own.below.is_empty()) else { return false };
     let asks = match read_relayed(scene).as_deref().or(unsure) {
         Some(prompt) => is_unanswered(prompt) && asks_before_cursor(scene, &line, prompt),
-        None => is_marked_label(&line),
+        None => is_marked_label(&line) || is_label_with_mark(scene, &line),
     };
     asks && !scene.announces_work(&line.text) && !may_be_result_of_repl(scene)
 }
@@ -71,10 +72,8 @@ fn is_under_output(scene: &Scene) -> bool {
 
 fn asks_before_cursor(scene: &Scene, line: &CursorLine, prompt: &Prompt) -> bool {
     let text = line.text.trim_end();
-    // A shell's prompt may end in brackets too, but starts with a place or an account.
-    let start = without_default(text).split_whitespace().next().unwrap_or("");
     let has_words = without_default(text).contains(char::is_alphabetic)
-        && (text.ends_with([':', '?']) || !start.contains(['@', '~', '/']))
+        && (text.ends_with([':', '?']) || !starts_with_place(text))
         && (text.contains(' ') || !text.ends_with(')'));
     // A line that ends as a REPL's does has been read only because something else has asked.
     ends_open(scene, line) && has_words
@@ -83,6 +82,15 @@ fn asks_before_cursor(scene: &Scene, line: &CursorLine, prompt: &Prompt) -> bool
         // A program turns the echo off only for a password.
         || (scene.facts.line_mode(), scene.facts.echo()) == (Some(true), Some(false))
         || is_worded_label(scene, line)
+}
+
+/// A shell's prompt may end in brackets or a mark too, but starts with a folder or an account.
+fn starts_with_place(text: &str) -> bool {
+    without_default(text).split_whitespace().next().is_some_and(|own| own.contains(['@', '~', '/']))
+}
+
+fn is_label_with_mark(scene: &Scene, line: &CursorLine) -> bool {
+    line.text.ends_with("> ") && is_unlike_repl(scene) && !starts_with_place(&line.text)
 }
 
 /// A REPL may have printed a question above its `>`. Its command then stands further up, behind a `>`

@@ -13,6 +13,7 @@ const FIELD_COLUMNS: usize = 20;
 pub(super) fn sign(scene: &Scene) -> Option<&'static str> {
     if status_rows::has_question_in_status_row(scene)
         || status_rows::has_question_in_last_row(scene)
+        || scene.is_behind_relay() && status_rows::has_question_in_bottom_row(scene)
     {
         Some("a full-screen program has a question in its last rows")
     } else if scene.facts.tty.is_none() {

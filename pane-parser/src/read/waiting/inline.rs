@@ -50,7 +50,9 @@ pub(super) fn sign(scene: &Scene) -> Option<&'static str> {
 /// Returns whether a prompt library seems to be open, by the screen alone. A program that only prints
 /// may hide its cursor too, but does not rest it above the end of its output.
 pub(super) fn has_widget(scene: &Scene) -> bool {
-    let (Some((_, row)), Some(last)) = (scene.cursor, scene.lines.last()) else { return false };
+    let (Some((column, row)), Some(last)) = (scene.cursor, scene.lines.last()) else {
+        return false;
+    };
     let asks = |line: &Line| {
         is_question(scene, line) && !is_logged(line)
             || is_option(scene, line)
@@ -65,12 +67,14 @@ pub(super) fn has_widget(scene: &Scene) -> bool {
             scene.bottom(PROMPT_LINES).take_while(|own| !is_command(own)).any(asks)
                 && has_any_mark(scene)
         }
+        _ if row < last.row || row == last.row && column < last.least_end() => {
+            has_cursor_in_question(scene, row)
+        }
+        // An answer takes the cursor to the start of the next row.
         _ => {
-            (row < last.row
-                || scene
-                    .cursor
-                    .is_some_and(|(column, _)| row == last.row && column < last.least_end()))
-                && has_cursor_in_question(scene, row)
+            column > 0
+                && scene.bottom(QUESTION_LINES).any(head::is_library_question)
+                && has_open_question(scene, row)
         }
     };
     waits && !has_input_box(scene)

@@ -34,6 +34,13 @@ pub(in crate::read) fn has_question_in_last_row(scene: &Scene) -> bool {
         && scene.lines.last().is_some_and(asks)
 }
 
+/// Returns whether the pane's very last row asks. That is safe to believe of any program behind a relay.
+pub(super) fn has_question_in_bottom_row(scene: &Scene) -> bool {
+    let asks =
+        |own: &Line| own.row + 1 == scene.height() && own.col == 0 && is_question(scene, own);
+    scene.lines.last().is_some_and(asks)
+}
+
 /// The prompt of a command line ends in `>` too, but has fewer words.
 pub(in crate::read) fn ends_as_label(line: &Line) -> bool {
     let words = line.text.split(' ').filter(|word| word.starts_with(char::is_alphabetic));
