@@ -5,7 +5,6 @@ use crate::support::chat::Chat;
 use crate::support::{Pane, Service, World, has, runs};
 
 const UNREAD: &str = "could not be read";
-const WRITE: &str = "Type an answer…";
 const WORK: &str = "until [ -e never ]; do sleep 1; done";
 
 fn start() -> Option<(World, Chat)> {
@@ -34,30 +33,12 @@ fn a_line_that_is_not_read_is_typed_and_entered_through_the_keypad() {
         let shown = output.replace(r"\n", "\n");
         let card = chat.card(shown.trim_end());
         assert!(card.text.contains(UNREAD));
-        assert_eq!(card.labels().contains(&WRITE), !shown.ends_with('\n'));
+        // The line could be a password's, or that of a shell.
+        assert!(!card.labels().contains(&"Type an answer…"));
         chat.tap(&card, "y");
         chat.tap(&chat.card(&format!("{shown}y")), "1");
         chat.tap(&chat.card(&format!("{shown}y1")), "Approve");
         assert_eq!(pane.result(), "y1");
-    }
-}
-
-#[test]
-fn a_line_that_is_not_read_takes_text_and_one_letter_gets_no_enter() {
-    let Some((world, chat)) = start() else { return };
-    let outputs = [r"Describe this snapshot:\n> ", "Release tag: ", "> Project name: "];
-    for (at, output) in outputs.into_iter().enumerate() {
-        let script =
-            format!(r#"for n in 1 2; do printf "$n\n{output}"; read -r a; echo "got=[$a]"; done"#);
-        let pane = ask(&world, &format!("job{at}"), &script);
-        let shown = output.replace(r"\n", "\n");
-        let card = |number| chat.card_offering(&format!("{number}\n{}", shown.trim_end()), WRITE);
-        chat.write(&card(1), WRITE, "새 disk: $HOME");
-        let second = card(2);
-        chat.write(&second, WRITE, "q");
-        chat.closed(&second, "Typed, without Enter");
-        chat.tap(&chat.card(&format!("{shown}q")), "Approve");
-        assert_eq!(pane.result(), "새 disk: $HOME|q");
     }
 }
 
@@ -92,6 +73,7 @@ fn labels_and_marks_get_a_card_and_work_and_commands_get_none() {
     let others = [
         r"Waiting for the socket (try 1/30): ",
         r"Selected packages:\n",
+        r"Cannot connect. Is the docker daemon running?\n",
         r"a.ts:1:5 - error TS2322: Type \047string\047 is not a number\n",
         r"[vite] No module ./x. Does the file exist?\n",
         r"Type \047help\047 for a list.\n(parted) ",

@@ -73,15 +73,11 @@ impl Sending {
 }
 
 /// Gives the line that an answer has been typed on, where that is no longer read as a question.
-fn state_after_typing(
-    delivery: &Delivery,
-    snapshot: &Snapshot,
-    is_fallback: bool,
-) -> Option<State> {
-    // An editor counts as idle once its own question has text behind it, and so does a bare `>`.
+fn state_after_typing(delivery: &Delivery, snapshot: &Snapshot) -> Option<State> {
+    // An editor counts as idle once its own question has text behind it.
     let is_unread = snapshot.reading.state == State::Unknown
         || snapshot.reading.state == State::Idle
-            && (is_fallback || snapshot.status.facts.alternate_screen == Some(true));
+            && snapshot.status.facts.alternate_screen == Some(true);
     match &snapshot.reading.typed_line {
         _ if !delivery.has_typed() || !is_unread => None,
         Some(line) => Some(State::Prompt(line.clone())),
@@ -121,7 +117,7 @@ impl Ask {
                 let typed = awaited
                     .cloned()
                     .map(State::Prompt)
-                    .or_else(|| state_after_typing(delivery, snapshot, is_unread));
+                    .or_else(|| state_after_typing(delivery, snapshot));
                 delivery.step(typed.as_ref().unwrap_or(&snapshot.reading.state), waited)
             }
             Payload::Key(key) if is_first_key && is_same_screen => Step::Send(Input::Key(*key)),

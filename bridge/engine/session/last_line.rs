@@ -45,8 +45,10 @@ impl LastLine {
         let has_same_text = now.text == before.text;
         let has_stayed = has_same_text && (now.column, now.gap) == (before.column, before.gap);
         let is_same_row = before.gap > 0 || now.text.starts_with(&before.text);
-        if has_stayed || old.size() != new.size() {
-            // Another width breaks the rows anew, and says nothing.
+        // Another width breaks the last line at another place.
+        let is_broken_anew = old.size() != new.size()
+            && (now.text.ends_with(&before.text) || before.text.ends_with(now.text.trim_start()));
+        if has_stayed || is_broken_anew {
             self
         } else if has_same_text && now.gap > before.gap {
             LastLine::Answered

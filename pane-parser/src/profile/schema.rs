@@ -95,6 +95,7 @@ pub(crate) struct Status {
     pub quit_key: Pattern,
     pub cursor_position: Pattern,
     pub announces_work: Pattern,
+    pub logged_question: Pattern,
     pub progress: Pattern,
     pub watching: Pattern,
     pub arrow_question: Pattern,

@@ -75,7 +75,7 @@ pub struct Reading {
     /// question that Enter has answered looks the same, so only an earlier screen can tell whether the
     /// pane waits. It is never set together with `waiting`.
     pub waiting_unless_answered: bool,
-    /// The keys to offer when `waiting` is true.
+    /// The keys of the fallback card.
     pub fallback: Fallback,
     /// The question that the cursor's line would be if a program were reading. It is set with
     /// [`State::Unknown`], where the system cannot tell whether one is. The line may as well be

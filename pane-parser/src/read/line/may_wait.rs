@@ -26,7 +26,9 @@ pub(in crate::read) fn may_wait_for_line(scene: &Scene, unsure: Option<&Prompt>)
         Some(prompt) => is_unanswered(prompt) && asks_before_cursor(scene, &line, prompt),
         None => is_marked_label(&line) || is_label_with_mark(scene, &line),
     };
-    asks && !scene.announces_work(&line.text) && !may_be_result_of_repl(scene)
+    asks && !scene.announces_work(&line.text)
+        && !may_be_shell(scene, &line)
+        && !may_be_result_of_repl(scene)
 }
 
 /// Returns whether the row above the cursor asks. Any line of a log has the cursor under it, so its words
@@ -38,19 +40,19 @@ pub(in crate::read) fn may_wait_under_question(scene: &Scene, unsure: Option<&Pr
     let relayed = read_relayed(scene);
     let prompt = relayed.as_deref().or(unsure);
     let text = unwrapped(scene, last.row);
-    // A compiler's error has its source before it, as in `error: Type 'a' is not 'b'`.
+    // A compiler's error has its source before it, as in `error: Type 'a' is not 'b'`. A password is not
+    // echoed, so its label looks the same once it has been given.
     let is_request = wording.says_to_type.matches(&text) && !text.contains(": ")
-        || status.request.matches(&text) && text.ends_with(':')
-        || wording.only_chooses.matches(&text) && text.ends_with(':');
+        || (status.request.matches(&text) || wording.only_chooses.matches(&text))
+            && text.ends_with(':')
+            && !scene.asks_for_secret(&text);
     // Anything behind the question is its answer.
     let is_question = (status.asking_row.matches(&text) || status.yes_no_row.matches(&text))
         && text.ends_with(['?', '？', ':', '.', ')', ']'])
-        && !waiting::is_logged(last);
-    // A password is not echoed, so its label looks the same once it has been given.
-    let is_password = text.ends_with(':') && scene.asks_for_secret(&text);
+        && !waiting::is_logged(last)
+        && !status.logged_question.matches(&text);
     (prompt.is_some_and(names_answers) || is_request || is_question)
         && prompt.is_none_or(is_unanswered)
-        && !is_password
         && !status.idle_hint.matches(&text)
         && !status.shell_prompt.matches(&text)
 }
@@ -73,24 +75,38 @@ fn is_under_output(scene: &Scene) -> bool {
 fn asks_before_cursor(scene: &Scene, line: &CursorLine, prompt: &Prompt) -> bool {
     let text = line.text.trim_end();
     let has_words = without_default(text).contains(char::is_alphabetic)
-        && (text.ends_with([':', '?']) || !starts_with_place(text))
-        && (text.contains(' ') || !text.ends_with(')'));
-    // A line that ends as a REPL's does has been read only because something else has asked.
+        && (text.ends_with([':', '?']) || starts_as_sentence(text));
+    // A line that ends as a REPL's does has been read because something above it has asked.
     ends_open(scene, line) && has_words
-        || text.ends_with(SIGILS) && line.text.ends_with(' ')
+        || line.text.ends_with("> ")
         || names_answers(prompt) && !scene.profile.status.progress.matches(text)
         // A program turns the echo off only for a password.
         || (scene.facts.line_mode(), scene.facts.echo()) == (Some(true), Some(false))
         || is_worded_label(scene, line)
 }
 
-/// A shell's prompt may end in brackets or a mark too, but starts with a folder or an account.
-fn starts_with_place(text: &str) -> bool {
-    without_default(text).split_whitespace().next().is_some_and(|own| own.contains(['@', '~', '/']))
+/// A shell's prompt may end in brackets or a mark too, but starts with a folder, an account or a time.
+fn starts_as_sentence(text: &str) -> bool {
+    let first = text.split(' ').find(|own| own.contains(char::is_alphanumeric)).unwrap_or("");
+    first.starts_with(|c: char| c.is_alphabetic() && !c.is_lowercase())
+        && !first.contains(['@', '/'])
 }
 
 fn is_label_with_mark(scene: &Scene, line: &CursorLine) -> bool {
-    line.text.ends_with("> ") && is_unlike_repl(scene) && !starts_with_place(&line.text)
+    line.text.ends_with("> ") && is_unlike_repl(scene) && starts_as_sentence(&line.text)
+}
+
+/// A question that has timed out, or has taken a bare Enter, stays above the shell's next prompt. So behind
+/// a relay, only a plain `>` and the sign of zsh's `select` may belong to the rows above.
+fn may_be_shell(scene: &Scene, line: &CursorLine) -> bool {
+    let Some(last) = scene.lines.last().filter(|_| is_relayed(scene)) else { return false };
+    let status = &scene.profile.status;
+    let is_mark = last.text.ends_with('>')
+        && !last.text.contains(['@', '~'])
+        && !last.text.starts_with(">>>")
+        && !scene.bottom(2).any(|own| status.idle_hint.matches(own.text));
+    (status.shell_prompt.matches(last.whole_row()) || last.text.ends_with(SIGILS))
+        && !(is_mark || last.text == "?#" || is_marked_label(line))
 }
 
 /// A REPL may have printed a question above its `>`. Its command then stands further up, behind a `>`

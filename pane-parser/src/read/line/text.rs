@@ -93,7 +93,6 @@ pub(super) fn read(scene: &Scene, cursor_line: &CursorLine) -> Option<Prompt> {
             && (is_masked || has_caret() && below.iter().all(|l| l.col == 0))
     } else if scene.profile.status.busy.matches(question)
         || wording.not_typed.matches(typed)
-        || facts.reading().is_none() && scene.announces_work(question)
         || is_status()
     {
         false

@@ -83,6 +83,5 @@ pub(super) fn ends_open(scene: &Scene, line: &CursorLine) -> bool {
     (line.text.ends_with([':', '?', '：'])
         || before_space.is_some_and(|text| text.ends_with([':', '?', '：', '>', ']', ')'])))
         && !status.busy.matches(&line.text)
-        && !scene.announces_work(&line.text)
         && !is_progress
 }

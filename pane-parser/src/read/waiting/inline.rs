@@ -55,7 +55,9 @@ pub(super) fn has_widget(scene: &Scene) -> bool {
     };
     let asks = |line: &Line| {
         is_question(scene, line) && !is_logged(line)
-            || is_option(scene, line)
+            || scene.profile.dialog.choice_hint.matches(line.text)
+            // A build's log has rows that start with `>` or a bullet.
+            || line.after("❯›»").is_some()
             || is_option_in_box(scene, line)
             || line.after("┃│").is_some_and(|own| own.after(">").is_some())
     };
