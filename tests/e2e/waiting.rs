@@ -141,7 +141,7 @@ fn an_editors_own_question_gets_a_card_and_its_text_gets_none() {
     world.wait_for_state(&pane, "idle");
     pane.keys(&["C-x"]);
     chat.tap(&chat.card("Save modified buffer?"), "Yes");
-    chat.tap(&chat.card("File Name to Write"), "Approve");
+    chat.tap(&chat.card("File Name to Write"), "Just Enter");
     assert_eq!((pane.result().as_str(), chat.prompts()), ("Delete it? [y/N]", 3));
 }
 
@@ -326,6 +326,46 @@ fn an_answer_is_not_added_to_text_that_the_program_has_already() {
     chat.closed(&card, "Unconfirmed");
     pane.keys(&["Enter"]);
     assert_eq!(pane.result(), "old");
+}
+
+/// A field that starts with its default, and knows Backspace but not Ctrl-U.
+const FIELD_WITH_DEFAULT: &str = r#"
+import sys, tty
+
+tty.setcbreak(0)
+text, key = "My 앱", ""
+while key != "\n":
+    text = text[:-1] if key == "\x7f" else text + key * key.isprintable()
+    print(f"\r\033[KWindow name: {text}", end="", flush=True)
+    key = sys.stdin.read(1)
+print(f"\ngot=[{text}]")
+"#;
+
+#[test]
+fn a_default_that_ctrl_u_leaves_is_erased_key_by_key() {
+    let (world, chat) = World::with(Service::Telegram);
+    world.write("field.py", FIELD_WITH_DEFAULT);
+    let pane = world.ask("python3 field.py");
+    chat.write(&chat.card("Already typed: My 앱"), "Type an answer…", "Notes");
+    assert_eq!(pane.result(), "Notes");
+}
+
+#[test]
+fn an_editors_default_is_replaced_without_ctrl_u() {
+    if !has("nano", runs(&["nano", "--version"])) {
+        return;
+    }
+    let (world, chat) = World::with(Service::Telegram);
+    world.write("old name", "cut\nkept\n");
+    let pane = world.ask(r#"nano -I 'old name'; echo "got=[$(cat new)]""#);
+    pane.wait_for("kept");
+    // Ctrl-U would paste the line that is cut here.
+    pane.keys(&["C-k", "C-o"]);
+    chat.write(&chat.card("Already typed: old name"), "Type an answer…", "new");
+    chat.tap(&chat.card("DIFFERENT NAME"), "Yes");
+    pane.wait_for("Wrote 1 line");
+    pane.keys(&["C-x"]);
+    assert_eq!(pane.result(), "kept");
 }
 
 #[test]

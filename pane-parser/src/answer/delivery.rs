@@ -74,6 +74,8 @@ pub struct Delivery {
     pub(super) pasted: Option<String>,
     pub(super) typed_row: Option<usize>,
     pub(super) cleared: bool,
+    /// What a field that is being emptied key by key still holds. The screen does not show a last space.
+    pub(super) left_to_erase: Option<String>,
     pub(super) planned: Option<Expect>,
     pub(super) awaited: Option<Expect>,
     stashed: bool,
@@ -93,6 +95,7 @@ impl Delivery {
             pasted: None,
             typed_row: None,
             cleared: false,
+            left_to_erase: None,
             planned: None,
             awaited: None,
             stashed: false,
@@ -138,6 +141,10 @@ impl Delivery {
             match self.has_happened(&expect, &seen, waited) {
                 Ok(true) => self.awaited = None,
                 Ok(false) if waited < KEY_EFFECT_TIMEOUT => return Step::Wait,
+                Ok(false) if expect == Expect::Cleared && may_lack_clear_key(&seen) => {
+                    self.left_to_erase = Some(self.shown_text.clone());
+                    self.awaited = None;
+                }
                 Ok(false) => return Step::Stop(Stop::NoEffect),
                 Err(stop) => return Step::Stop(stop),
             }
@@ -157,6 +164,10 @@ impl Delivery {
             }
             Some(Expect::FieldOpen) => self.typed_row = self.known.highlighted,
             Some(Expect::Cleared) => self.cleared = true,
+            Some(Expect::Erased(left)) => {
+                self.cleared = true;
+                self.left_to_erase = Some(left.clone());
+            }
             Some(Expect::DraftStashed) => self.stashed = true,
             _ => {}
         }
@@ -285,6 +296,7 @@ impl Delivery {
             Expect::FieldOpen => seen.typed.is_some(),
             Expect::FieldClosed => seen.typed.is_none(),
             Expect::Cleared => self.without_label(typed).is_empty(),
+            Expect::Erased(left) => typed == left.trim_end(),
             Expect::DraftStashed => !seen.over_draft && waited >= AFTER_STASH,
             Expect::Typed(_) if seen.kind == Kind::Secret => waited >= BEFORE_ENTER,
             // The program may have taken the first character, echoed it, and gone to work.
@@ -333,4 +345,10 @@ impl Delivery {
                 },
             )
     }
+}
+
+/// Some prompt libraries ignore Ctrl-U. In line mode, the terminal itself obeys it.
+fn may_lack_clear_key(prompt: &Prompt) -> bool {
+    prompt.kind == Kind::Text
+        && matches!(prompt.widget, Widget::Line { enter, .. } if enter != NeedsEnter::Yes)
 }

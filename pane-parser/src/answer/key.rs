@@ -21,13 +21,15 @@ pub enum Key {
     /// Shift and Tab.
     BTab,
     Space,
+    /// Backspace.
+    BSpace,
     /// A printable ASCII character.
     Char(char),
     /// A letter with Ctrl.
     Control(char),
 }
 
-const NAMED: [Key; 9] = [
+const NAMED: [Key; 10] = [
     Key::Up,
     Key::Down,
     Key::Left,
@@ -37,6 +39,7 @@ const NAMED: [Key; 9] = [
     Key::Tab,
     Key::BTab,
     Key::Space,
+    Key::BSpace,
 ];
 
 impl fmt::Display for Key {

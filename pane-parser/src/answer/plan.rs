@@ -19,6 +19,8 @@ pub(super) enum Expect {
     FieldOpen,
     FieldClosed,
     Cleared,
+    /// The field has lost its last character, and this is left.
+    Erased(String),
     Typed(String),
     DraftStashed,
     Closed,
@@ -44,6 +46,11 @@ type Next = Result<Option<(Input, Expect)>, Stop>;
 
 fn press(key: Key, expect: Expect) -> Next {
     Ok(Some((Input::Key(key), expect)))
+}
+
+fn erase_last(text: &str) -> Next {
+    let left = &text[..text.floor_char_boundary(text.len() - 1)];
+    press(Key::BSpace, Expect::Erased(left.to_owned()))
 }
 
 /// Appends a space where Enter would not send the text. In an agent's field, Enter after `\` starts
@@ -144,8 +151,11 @@ impl Delivery {
             let is_intact = is_secret || self.shows(self.field_text(), text);
             return if is_intact { press(Key::Enter, Expect::Closed) } else { Err(Stop::Typing) };
         }
-        // Only text that the person was shown may be replaced.
         let present = self.field_text();
+        if let Some(left) = self.left_to_erase.as_deref().filter(|own| !own.is_empty()) {
+            return if present == left.trim_end() { erase_last(left) } else { Err(Stop::Typing) };
+        }
+        // Only text that the person was shown may be replaced.
         if !present.is_empty() && (self.cleared || present != self.shown_text) {
             return Err(Stop::Typing);
         }
@@ -159,6 +169,10 @@ impl Delivery {
         let may_go_on = prompt.may_take_one_key && !present.is_empty() && !is_secret;
         if let Some(rest) = text.strip_prefix(present).filter(|_| may_go_on) {
             return Ok(Some((Input::Paste(rest.to_owned()), Expect::Typed(text.to_owned()))));
+        }
+        // In nano, Ctrl-U pastes, and in Emacs it starts a count.
+        if may_go_on {
+            return erase_last(present);
         }
         let may_hold_unseen_text = is_secret && enter == Some(NeedsEnter::Yes);
         if !self.cleared && (!present.is_empty() || may_hold_unseen_text) {

@@ -39,6 +39,7 @@ fn apply(prompt: &mut Prompt, expect: Expect) {
             prompt.options[index].checked = prompt.options[index].checked.map(|on| !on)
         }
         Expect::FieldOpen | Expect::Cleared => prompt.typed = Some(String::new()),
+        Expect::Erased(left) => prompt.typed = Some(left.trim_end().to_owned()),
         Expect::FieldClosed => prompt.typed = None,
         Expect::Typed(text) => {
             prompt.typed = Some(text);

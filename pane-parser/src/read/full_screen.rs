@@ -74,8 +74,7 @@ fn field_under_text(scene: &Scene) -> Option<Prompt> {
         false => scene.profile.status.field_label.find(line.text)?.as_str().trim_end(),
     };
     let typed = line.text[label.len()..].trim();
-    // In nano and its kin, the key that clears a line pastes instead.
-    if typed.ends_with('?') || legend::is_below(scene, &line) && !typed.is_empty() {
+    if typed.ends_with('?') {
         return None;
     }
     scene.supports("the cursor stands behind a label, under a full-screen program's text");

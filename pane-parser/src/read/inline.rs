@@ -25,8 +25,10 @@ fn underlined(labels: &[Line]) -> Option<usize> {
 
 /// Reads a switch such as `? Use it? › no / yes`.
 fn switch(scene: &Scene, region: &Region) -> Option<Prompt> {
-    let line = region.lines.last()?;
-    let asked = line.after("?")?;
+    let (line, above) = region.lines.split_last()?;
+    let mut wrapped = above.iter().rev().take_while(|own| own.end() + 1 >= region.right);
+    let asked =
+        line.after("?").or_else(|| wrapped.any(head::has_question_mark).then_some(*line))?;
     let separator = asked.text.rfind(['›', '‣', '…'])?;
     let sides = asked.skip(separator).after("›‣…")?;
     let slash = sides.text.find(" / ")?;

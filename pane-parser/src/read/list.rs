@@ -182,8 +182,8 @@ fn check_footerless(
     let has_description = has_header
         && tail.lines.len() <= MAX_DESCRIPTION_ROWS
         && waiting::takes_keys_inline(scene)
-        && scene.facts.reading() == Some(true)
-        && has_cursor_in(scene, tail.lines.last());
+        && (scene.facts.reading() == Some(true) && has_cursor_in(scene, tail.lines.last())
+            || tail.lines.first().is_some_and(|own| scene.profile.line.note.matches(own.text)));
     if !has_description && !tail.lines.iter().all(|line| wording.more_below.matches(line.text)) {
         return scene.reject("other output follows the list");
     }

@@ -55,7 +55,9 @@ pub(super) fn find<'a>(scene: &Scene, region: &Region<'a>) -> Option<Rows<'a>> {
 /// Finds the rows under a library's question, of which one is underlined. Blank rows and a faint
 /// note at the end are no options.
 pub(super) fn find_underlined<'a>(scene: &Scene, region: &Region<'a>) -> Option<Rows<'a>> {
-    if (scene.facts.line_mode(), scene.facts.reading()) != (Some(false), Some(true)) {
+    // Where the system does not say who reads, only an open list has the cursor above its end.
+    let is_open = || scene.cursor.is_some_and(|(_, row)| row + 1 < scene.lines.len());
+    if scene.facts.line_mode() != Some(false) || !scene.facts.reading().unwrap_or_else(is_open) {
         return None;
     }
     let lines = &region.lines;

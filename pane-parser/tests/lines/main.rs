@@ -2,6 +2,7 @@
 
 mod menus;
 mod suggestions;
+mod widths;
 
 use std::time::Duration;
 

@@ -81,7 +81,7 @@ pub(super) fn cursor_line<'a>(scene: &Scene<'a>) -> Option<CursorLine<'a>> {
         |row: &usize| scene.lines[*row].col == 0 && head::has_question_mark(&scene.lines[*row]);
     let first_row = start_of_marked_line(scene, last_row).unwrap_or(start_of_line(scene, last_row));
     let first_row = start_of_bracket(scene, first_row, last_row).unwrap_or(first_row);
-    let first_row = start_of_list(scene, first_row);
+    let first_row = start_of_list(scene, first_row, last_row);
     // A bare `?` with a number behind it is the prompt of a menu, and its answer.
     let is_number = |rest: Line| rest.text.bytes().all(|byte| byte.is_ascii_digit());
     let has_mark = marked(&first_row) && !line.after("?").is_some_and(is_number);

@@ -41,6 +41,12 @@ pub(super) fn split<'t>(row: &'t str, accepts: fn(&Entry<'t>) -> bool) -> Vec<En
     }
 }
 
+/// Returns whether the row starts with a key that has a sign behind it, or a gap as in a table.
+pub(super) fn starts_as_entry(row: &str) -> bool {
+    first_entry(row)
+        .is_some_and(|own| !own.signs[1].is_empty() || row[own.key.len()..].starts_with("  "))
+}
+
 /// Returns whether a label has a further lettered entry in it, as `Back | q) Quit` has.
 pub(super) fn names_key(label: &str) -> bool {
     static KEY: Lazy<Regex> = Lazy::new(|| {

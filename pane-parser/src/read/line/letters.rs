@@ -148,7 +148,15 @@ fn unnamed(scene: &Scene, cursor_line: &CursorLine, above: &[(usize, String)]) -
             .find(row)
             .filter(|rule| !row[rule.start()..].contains(':') || is_mark && row.ends_with(':'))
     };
-    let rule = wording.type_yes.find(question).or_else(in_row_above)?.as_str();
+    // The sentence with the rule may go on in one more row.
+    let in_paragraph = || {
+        let [last, first] = recent.clone().take(2).collect::<Vec<_>>()[..] else { return None };
+        let goes_on =
+            !first.ends_with('.') && last.ends_with('.') && ![first, last].concat().contains(':');
+        wording.type_yes.find(first).filter(|_| goes_on)
+    };
+    let rule =
+        wording.type_yes.find(question).or_else(in_row_above).or_else(in_paragraph)?.as_str();
     if !question.ends_with([':', '?', '>']) && !scene.facts.waits_for_line() {
         return None;
     }
@@ -159,7 +167,13 @@ fn unnamed(scene: &Scene, cursor_line: &CursorLine, above: &[(usize, String)]) -
     } else {
         "yes"
     };
-    let asked = [question].into_iter().chain(recent.take(4)).find(|text| text.contains('?'));
+    let is_open = |text: &&str| {
+        text.rsplit_once('?').is_some_and(|(_, rest)| !wording.yes_word.matches(rest.trim()))
+    };
+    // Terraform explains its question at length. An earlier question ends in the same label.
+    let heading =
+        || recent.clone().take_while(|row| !row.contains(question)).find(|row| row.ends_with('?'));
+    let asked = [question].into_iter().chain(recent.clone().take(4)).find(is_open).or_else(heading);
     let mut prompt = confirm(asked.unwrap_or(question).trim(), yes, "no", typed);
     if asked.is_some_and(|asked| asked != question) {
         prompt.options[0].description = Some(format!("{question} {yes}"));

@@ -99,6 +99,22 @@ pub(super) fn read(
     Some(prompt)
 }
 
+/// Takes a tag such as `wandb: ` or `[INFO] ` off the entries above a question that starts with it too.
+pub(super) fn strip_tag(cursor_line: &CursorLine, above: &mut [(usize, String)]) {
+    let tag = cursor_line
+        .text
+        .split_inclusive(' ')
+        .next()
+        .filter(|own| own.ends_with(": ") || own.ends_with("] "));
+    let Some(tag) = tag else { return };
+    for (_, text) in above.iter_mut().rev() {
+        match text.strip_prefix(tag).filter(|rest| entries(rest).is_some()) {
+            Some(rest) => *text = rest.to_owned(),
+            None => break,
+        }
+    }
+}
+
 /// Returns the index of a menu's first row, and the entries of each row from the bottom up. If
 /// `may_have_details`, rows that are indented under an entry are its description.
 fn entries_upwards(

@@ -2,6 +2,7 @@
 //! for one of its entries.
 
 use super::entry;
+use super::wrapping::is_wrapped;
 use crate::read::scene::Scene;
 use crate::read::waiting;
 use crate::screen::Line;
@@ -58,9 +59,9 @@ pub(super) fn is_first_under_numbers(scene: &Scene) -> bool {
     let prompt = prompt_of(last);
     // A REPL may greet with numbered tips, which are sentences.
     let is_tip = scene.bottom(2).nth(1).is_some_and(|own| own.text.ends_with('.'));
-    // With nothing above the list, the command may have scrolled off.
+    // With nothing above the list on a full screen, the command may have scrolled off.
     !is_tip
-        && (!above.is_empty() || scene.facts.has_only_scripts())
+        && (!above.is_empty() || scene.facts.has_only_scripts() || last.row + 1 < scene.height())
         && !above.iter().any(|own| prompt_of(own).starts_with(&prompt))
 }
 
@@ -80,7 +81,8 @@ pub(super) fn is_editor_under_numbers(scene: &Scene) -> bool {
 
 /// Returns the lines above the numbered menu that the last row follows, from the bottom up.
 fn lines_above_numbers<'s, 'a>(scene: &'s Scene<'a>) -> Option<Vec<&'s Line<'a>>> {
-    let rows = || scene.bottom(scene.lines.len()).skip(1);
+    let starts_line = |own: &&Line| own.row == 0 || !is_wrapped(scene, own.row - 1);
+    let rows = || scene.bottom(scene.lines.len()).skip(1).filter(starts_line);
     let menu: Vec<_> = rows().map_while(|own| entry::entries(own.text)).collect();
     let numbers = || menu.iter().flatten().filter_map(|own| own.number);
     (numbers().count() > 1 && numbers().any(|own| own == 1))

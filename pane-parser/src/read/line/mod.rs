@@ -60,7 +60,20 @@ fn is_script_blocked(scene: &Scene) -> bool {
 
 /// Reads a line of a full-screen program that names its answers.
 pub(super) fn read_keys_named_in(scene: &Scene, line: &Line) -> Option<Prompt> {
-    read_keys(scene, CursorLine::of(line))
+    // In a narrow pane, the list may start in a row that the program has filled.
+    let has_start = |row: &usize| {
+        let above = &scene.lines[*row];
+        above.end() + 1 >= scene.width && keys_in_labels::has_marked_key(above.text)
+    };
+    let row = match (0..line.row).rev().take_while(has_start).last() {
+        Some(first_row) => CursorLine {
+            text: wrapping::joined(scene, first_row, line.row),
+            first_row,
+            ..CursorLine::of(line)
+        },
+        None => CursorLine::of(line),
+    };
+    read_keys(scene, row)
 }
 
 /// Reads answers that several rows name between them.
@@ -129,6 +142,7 @@ pub(super) fn read(scene: &Scene) -> Option<Prompt> {
     // No REPL has its prompt right under a question with a default.
     let is_under_default = cursor_line.text.contains("]: ") && asker::may_have_line_editor(scene);
     let mut above = lines_above(scene, cursor_line.first_row);
+    menu::strip_tag(&cursor_line, &mut above);
     let first_row = above.first().map_or(cursor_line.first_row, |(row, _)| *row);
     // A question with a blank row between it and the cursor may have been answered with Enter.
     let has_gap = scene.cursor.is_some_and(|(_, row)| row > cursor_line.last_row + 1)

@@ -1,16 +1,37 @@
 //! This module joins the rows that a terminal or a program has broken a line into.
 
+use super::entry::indent;
+use super::entry_row::starts_as_entry;
 use super::keys_in_labels::has_marked_key;
 use crate::read::region::Region;
 use crate::read::scene::Scene;
 use crate::screen::{Line, Style, width};
 
+/// An entry of a menu wraps over at most this many rows.
+const ENTRY_ROWS: usize = 4;
+
 /// Returns whether the terminal has wrapped this row. A space in its last cell is not captured.
-fn is_wrapped(scene: &Scene, row: usize) -> bool {
+pub(super) fn is_wrapped(scene: &Scene, row: usize) -> bool {
     let line = &scene.lines[row];
     scene.facts.cols.is_some_and(|cols| line.end() + 1 >= cols)
         && !is_divider(line)
         && !ends_in_answer(scene, row)
+        && !ends_entry(scene, row)
+}
+
+/// An entry of a menu may fill its row by chance. The next entry then starts where it does, or the cursor's
+/// row starts as a question does.
+fn ends_entry(scene: &Scene, row: usize) -> bool {
+    let Some(next) = scene.lines.get(row + 1) else { return false };
+    let is_entry = |line: &&Line| starts_as_entry(line.text);
+    let mut entries = scene.lines[..=row].iter().rev().take(ENTRY_ROWS).filter(is_entry);
+    let is_question = next.col == 0
+        && scene.cursor.is_some_and(|(_, own)| own == next.row)
+        && !next.text.starts_with(|c: char| c.is_lowercase() || c.is_numeric());
+    match is_entry(&next) {
+        true => entries.any(|own| own.col == next.col),
+        false => is_question && is_entry(&&scene.lines[row]) && entries.count() > 1,
+    }
 }
 
 /// A script may draw a rule across the pane with any sign.
@@ -72,13 +93,18 @@ pub(super) fn start_of_bracket(scene: &Scene, first_row: usize, last_row: usize)
 }
 
 /// A program may break its list of keys behind a comma, or indent the rest.
-pub(super) fn start_of_list(scene: &Scene, first_row: usize) -> usize {
-    let goes_on = |row: &usize| {
-        let (line, next) = (&scene.lines[*row], &scene.lines[row + 1]);
-        (line.text.ends_with(',') || next.col > line.col && next.text.starts_with('('))
-            && [line, next].iter().all(|own| has_marked_key(own.text))
-    };
-    (0..first_row).rev().take_while(goes_on).last().unwrap_or(first_row)
+pub(super) fn start_of_list(scene: &Scene, mut first_row: usize, last_row: usize) -> usize {
+    let mut next = joined(scene, first_row, last_row);
+    while first_row > 0 && has_marked_key(&next) {
+        let start = start_of_line(scene, first_row - 1);
+        let line = joined(scene, start, first_row - 1);
+        let is_indented = indent(&next) > indent(&line) && next.trim_start().starts_with('(');
+        if !has_marked_key(&line) || !(line.ends_with(',') || is_indented) {
+            break;
+        }
+        (first_row, next) = (start, line);
+    }
+    first_row
 }
 
 /// A prompt library breaks its question between words, so its rows need not be full. A row that ends

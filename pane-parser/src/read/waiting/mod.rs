@@ -126,7 +126,7 @@ pub(super) fn is_finder_of_script(scene: &Scene) -> bool {
         && scene.lines.iter().any(counts)
 }
 
-/// Returns whether an event loop listens to the terminal under a line of its log, and not under
+/// Returns whether an event loop or a watcher listens to the terminal under a line of its log, and not under
 /// a question or a menu. A prompt library ticks a question once it has its answer.
 pub(super) fn is_server(scene: &Scene) -> bool {
     let status = &scene.profile.status;
@@ -137,7 +137,12 @@ pub(super) fn is_server(scene: &Scene) -> bool {
                 && !status.idle_hint.matches(line.text)
             || Item::parse(*line).number.is_some()
     };
-    may_only_listen(scene)
+    // A build tool may be blocked on its terminal only to pass the input on.
+    let watches = || {
+        !scene.facts.has_only_scripts()
+            && scene.bottom(STATUS_LINES).any(|own| status.watching.matches(own.text))
+    };
+    (may_only_listen(scene) || watches())
         && scene.cursor.is_some_and(|(column, _)| column == 0)
         && (lists_shortcuts(scene)
             || !scene.lines.last().is_some_and(|last| asks(last) && last.after("✔✓").is_none()))

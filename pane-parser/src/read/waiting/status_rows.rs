@@ -51,13 +51,17 @@ pub(in crate::read) fn ends_as_label(line: &Line) -> bool {
 /// A label with a value behind it is mostly a status, in which the program has left its cursor. So
 /// that label must ask for something.
 fn has_label(scene: &Scene, line: &Line) -> bool {
-    let label = scene.profile.status.field_label.find(line.text);
     ends_as_label(line)
-        || label.is_some_and(|own| {
-            let words = own.as_str().trim_end();
-            scene.profile.line.asks.matches(words)
-                || scene.profile.status.command_label.matches(words)
-        })
+        || has_command_label(scene, line)
+        || label_of(scene, line).is_some_and(|own| scene.profile.line.asks.matches(own))
+}
+
+fn has_command_label(scene: &Scene, line: &Line) -> bool {
+    label_of(scene, line).is_some_and(|own| scene.profile.status.command_label.matches(own))
+}
+
+fn label_of<'a>(scene: &Scene, line: &Line<'a>) -> Option<&'a str> {
+    Some(scene.profile.status.field_label.find(line.text)?.as_str().trim_end())
 }
 
 /// A command or a search that someone is typing starts with a sign.
@@ -80,13 +84,24 @@ pub(in crate::read) fn has_question_in_status_row(scene: &Scene) -> bool {
     let backdrop_of = |row: usize| scene.screen.cells(row).next().map(|cell| cell.style.backdrop());
     let is_on_bar = line.style().backdrop() != Default::default()
         && line.row.checked_sub(1).is_some_and(|above| backdrop_of(above) != backdrop_of(line.row));
+    let is_under_bar = line.style().backdrop() == Default::default()
+        && line
+            .row
+            .checked_sub(1)
+            .and_then(backdrop_of)
+            .is_some_and(|own| own != Default::default());
     let mut programs = scene.facts.foreground().iter().chain(&scene.facts.current_command);
     let may_have_bar = !programs.any(|name| scene.profile.status.asks_in_last_row.matches(name));
     let is_label = line.first().is_some_and(char::is_alphabetic) && line.text.ends_with(':');
     // An editor may light the cursor's own row, so a label on a bar also needs its keys named below.
     let is_field = (is_label || line.text.contains(": ")) && legend::is_below(scene, &line);
     match line.row + 1 == height {
-        true => is_question(scene, &line) || is_label && scene.is_local(),
+        true => {
+            is_question(scene, &line)
+                || (is_label || has_command_label(scene, &line)) && scene.is_local()
+        }
+        // Emacs gives a long question a second row under its bar.
+        false if line.row + 1 == scene.lines.len() && is_under_bar => is_question(scene, &line),
         false => (is_question(scene, &line) || is_field) && is_on_bar && may_have_bar,
     }
 }
