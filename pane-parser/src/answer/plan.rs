@@ -49,8 +49,9 @@ fn press(key: Key, expect: Expect) -> Next {
 }
 
 fn erase_last(text: &str) -> Next {
-    let left = &text[..text.floor_char_boundary(text.len() - 1)];
-    press(Key::BSpace, Expect::Erased(left.to_owned()))
+    let mut left = text.to_owned();
+    left.pop();
+    press(Key::BSpace, Expect::Erased(left))
 }
 
 /// Appends a space where Enter would not send the text. In an agent's field, Enter after `\` starts
@@ -165,14 +166,15 @@ impl Delivery {
         if text.is_empty() || text == present && !is_secret {
             return press(Key::Enter, Expect::Closed);
         }
-        // A second answer goes on from a first character that was left standing.
-        let may_go_on = prompt.may_take_one_key && !present.is_empty() && !is_secret;
-        if let Some(rest) = text.strip_prefix(present).filter(|_| may_go_on) {
-            return Ok(Some((Input::Paste(rest.to_owned()), Expect::Typed(text.to_owned()))));
-        }
-        // In nano, Ctrl-U pastes, and in Emacs it starts a count.
-        if may_go_on {
-            return erase_last(present);
+        if prompt.may_take_one_key && !present.is_empty() && !is_secret {
+            return match text.strip_prefix(present) {
+                // A second answer goes on from a first character that was left standing.
+                Some(rest) => {
+                    Ok(Some((Input::Paste(rest.to_owned()), Expect::Typed(text.to_owned()))))
+                }
+                // In nano, Ctrl-U pastes, and in Emacs it starts a count.
+                None => erase_last(present),
+            };
         }
         let may_hold_unseen_text = is_secret && enter == Some(NeedsEnter::Yes);
         if !self.cleared && (!present.is_empty() || may_hold_unseen_text) {

@@ -112,11 +112,11 @@ pub(super) fn top(scene: &Scene, region: &Region, end: usize) -> (usize, bool) {
             return (index + 1 + lines[index + 1..].iter().take_while(is_skipped).count(), true);
         }
         // The rest of a long question may start with any sign.
-        let is_rest = |above: &Line| above.end() >= scene.width && is_library_question(above);
+        let mut full_rows = lines[..index].iter().rev().take_while(|own| own.end() >= scene.width);
         if !dialog.top.is_set()
             && line.col == 0
             && scene.profile.status.shell_prompt.matches(row)
-            && !lines[..index].last().is_some_and(is_rest)
+            && !full_rows.any(is_library_question)
         {
             return (index, true);
         }

@@ -114,7 +114,10 @@ impl<'a> Scene<'a> {
 
     /// OpenSSL asks again with `Verifying - Enter PEM pass phrase:`, so a secret is never such a label.
     pub fn announces_work(&self, label: &str) -> bool {
-        self.profile.status.announces_work.matches(label) && !self.asks_for_secret(label)
+        let status = &self.profile.status;
+        status.announces_work.matches(label)
+            && !status.no_verb.matches(label)
+            && !self.asks_for_secret(label)
     }
 
     /// Returns whether the question asks for an entry of the menu above it.

@@ -217,6 +217,7 @@ fn lookalike_is_neither_asked_nor_waited_on() {
         ("(venv) me@box ~/p [1]> ", Raw("ssh")),
         ("me in ~/src (main) ", Raw("ssh")),
         ("Starting nginx: ", Raw("ssh")),
+        ("Enter your name:\n/srv/app> ", Raw("ssh")),
         ("me@box ~ [1]> ", Raw("ssh")),
         ("MariaDB [shop]> ", Raw("ssh")),
         ("Waiting for the socket (try 1/30): ", Raw("ssh")),
@@ -452,5 +453,27 @@ fn a_request_for_yes_that_has_had_its_answer_leaves_the_next_question_alone() {
         let text = format!("{above}\nHostname: ");
         let State::Prompt(prompt) = read(&text, Blocked("script")).state else { panic!("{text}") };
         assert_eq!((prompt.kind, &*prompt.question), (Kind::Text, "Hostname:"));
+    }
+}
+
+#[test]
+fn an_earlier_question_lends_a_line_neither_its_words_nor_its_answers() {
+    let question_of = |text: &str| match read(text, Blocked("script")).state {
+        State::Prompt(prompt) => (prompt.kind, prompt.question),
+        other => panic!("{other:?} for {text}"),
+    };
+    let far = "Keep a backup?\ny\none\ntwo\nthree\nfour\n";
+    for (above, line, kind) in [
+        (far, "Type yes to drop them:", Kind::Confirm),
+        ("If you answer yes, the cache is deleted.\n", "Cache folder:", Kind::Text),
+        ("Wipe it?\n  Enter yes to\n  go on.\n", "Bucket name:", Kind::Text),
+        ("", "Which axis? [y]?", Kind::Text),
+        (
+            "[*] 1. Stop the server\n[*] 2. Wipe the disk\n",
+            "[*] Enter the disk number:",
+            Kind::Text,
+        ),
+    ] {
+        assert_eq!(question_of(&format!("{above}{line} ")), (kind, line.to_owned()));
     }
 }

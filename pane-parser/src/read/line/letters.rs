@@ -148,15 +148,10 @@ fn unnamed(scene: &Scene, cursor_line: &CursorLine, above: &[(usize, String)]) -
             .find(row)
             .filter(|rule| !row[rule.start()..].contains(':') || is_mark && row.ends_with(':'))
     };
-    // The sentence with the rule may go on in one more row.
-    let in_paragraph = || {
-        let [last, first] = recent.clone().take(2).collect::<Vec<_>>()[..] else { return None };
-        let goes_on =
-            !first.ends_with('.') && last.ends_with('.') && ![first, last].concat().contains(':');
-        wording.type_yes.find(first).filter(|_| goes_on)
+    let Some(rule) = wording.type_yes.find(question).or_else(in_row_above) else {
+        return under_explanation(scene, question, typed, above);
     };
-    let rule =
-        wording.type_yes.find(question).or_else(in_row_above).or_else(in_paragraph)?.as_str();
+    let rule = rule.as_str();
     if !question.ends_with([':', '?', '>']) && !scene.facts.waits_for_line() {
         return None;
     }
@@ -170,15 +165,27 @@ fn unnamed(scene: &Scene, cursor_line: &CursorLine, above: &[(usize, String)]) -
     let is_open = |text: &&str| {
         text.rsplit_once('?').is_some_and(|(_, rest)| !wording.yes_word.matches(rest.trim()))
     };
-    // Terraform explains its question at length. An earlier question ends in the same label.
-    let heading =
-        || recent.clone().take_while(|row| !row.contains(question)).find(|row| row.ends_with('?'));
-    let asked = [question].into_iter().chain(recent.clone().take(4)).find(is_open).or_else(heading);
+    let asked = [question].into_iter().chain(recent.take(4)).find(is_open);
     let mut prompt = confirm(asked.unwrap_or(question).trim(), yes, "no", typed);
     if asked.is_some_and(|asked| asked != question) {
         prompt.options[0].description = Some(format!("{question} {yes}"));
     }
     Some(prompt)
+}
+
+/// Reads a question that has an indented explanation between itself and a bare label, as Terraform's has.
+fn under_explanation(
+    scene: &Scene,
+    label: &str,
+    typed: &str,
+    above: &[(usize, String)],
+) -> Option<Prompt> {
+    let wording = &scene.profile.line;
+    let rows = above.iter().rev().map(|(_, text)| text.as_str()).filter(|text| !text.is_empty());
+    let explanation: Vec<&str> = rows.clone().take_while(|row| row.starts_with(' ')).collect();
+    let question = rows.clone().nth(explanation.len()).filter(|own| own.ends_with('?'))?;
+    let wants_yes = explanation.iter().take(2).any(|row| wording.explains_yes.matches(row));
+    (wording.bare_label.matches(label) && wants_yes).then(|| confirm(question, "yes", "no", typed))
 }
 
 fn confirm(question: &str, yes: &str, no: &str, typed: &str) -> Prompt {

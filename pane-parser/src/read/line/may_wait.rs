@@ -97,13 +97,15 @@ fn is_label_with_mark(scene: &Scene, line: &CursorLine) -> bool {
 }
 
 /// A question that has timed out, or has taken a bare Enter, stays above the shell's next prompt. So behind
-/// a relay, only a plain `>` and the sign of zsh's `select` may belong to the rows above.
+/// a relay, only the sign of zsh's `select`, and a `>` that follows no folder or account, may belong to the
+/// rows above.
 fn may_be_shell(scene: &Scene, line: &CursorLine) -> bool {
     let Some(last) = scene.lines.last().filter(|_| is_relayed(scene)) else { return false };
     let status = &scene.profile.status;
     let is_mark = last.text.ends_with('>')
         && !last.text.contains(['@', '~'])
         && !last.text.starts_with(">>>")
+        && !last.text.starts_with('/')
         && !scene.bottom(2).any(|own| status.idle_hint.matches(own.text));
     (status.shell_prompt.matches(last.whole_row()) || last.text.ends_with(SIGILS))
         && !(is_mark || last.text == "?#" || is_marked_label(line))

@@ -100,13 +100,15 @@ pub(super) fn read(
 }
 
 /// Takes a tag such as `wandb: ` or `[INFO] ` off the entries above a question that starts with it too.
-pub(super) fn strip_tag(cursor_line: &CursorLine, above: &mut [(usize, String)]) {
+pub(super) fn strip_tag(scene: &Scene, cursor_line: &CursorLine, above: &mut [(usize, String)]) {
     let tag = cursor_line
         .text
         .split_inclusive(' ')
         .next()
         .filter(|own| own.ends_with(": ") || own.ends_with("] "));
-    let Some(tag) = tag else { return };
+    // A log numbers its steps too, so the question must want nothing but a choice.
+    let is_choice = |_: &&str| scene.profile.line.only_chooses.matches(&cursor_line.text);
+    let Some(tag) = tag.filter(is_choice) else { return };
     for (_, text) in above.iter_mut().rev() {
         match text.strip_prefix(tag).filter(|rest| entries(rest).is_some()) {
             Some(rest) => *text = rest.to_owned(),

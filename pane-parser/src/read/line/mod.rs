@@ -142,7 +142,7 @@ pub(super) fn read(scene: &Scene) -> Option<Prompt> {
     // No REPL has its prompt right under a question with a default.
     let is_under_default = cursor_line.text.contains("]: ") && asker::may_have_line_editor(scene);
     let mut above = lines_above(scene, cursor_line.first_row);
-    menu::strip_tag(&cursor_line, &mut above);
+    menu::strip_tag(scene, &cursor_line, &mut above);
     let first_row = above.first().map_or(cursor_line.first_row, |(row, _)| *row);
     // A question with a blank row between it and the cursor may have been answered with Enter.
     let has_gap = scene.cursor.is_some_and(|(_, row)| row > cursor_line.last_row + 1)

@@ -137,10 +137,13 @@ pub(super) fn is_server(scene: &Scene) -> bool {
                 && !status.idle_hint.matches(line.text)
             || Item::parse(*line).number.is_some()
     };
-    // A build tool may be blocked on its terminal only to pass the input on.
+    // A build tool may be blocked on its terminal only to pass the input on. An address may be a login's.
+    let says_it_watches =
+        |line: &Line| status.watching.matches(line.text) && !line.text.contains("://");
     let watches = || {
         !scene.facts.has_only_scripts()
-            && scene.bottom(STATUS_LINES).any(|own| status.watching.matches(own.text))
+            && scene.bottom(STATUS_LINES).any(says_it_watches)
+            && !scene.bottom(STATUS_LINES).any(asks)
     };
     (may_only_listen(scene) || watches())
         && scene.cursor.is_some_and(|(column, _)| column == 0)
@@ -214,9 +217,12 @@ pub(super) fn is_logged(line: &Line) -> bool {
 fn asks_for_key(scene: &Scene) -> bool {
     scene.lines.last().is_some_and(|last| {
         let status = &scene.profile.status;
-        let shows_address =
-            || !is_blocked(scene) && status.watching.matches(&line::unwrapped(scene, last.row));
-        status.waiting_line.matches(last.text) && !lists_shortcuts(scene) && !shows_address()
+        let text = line::unwrapped(scene, last.row);
+        // A full screen has no rows that wrap.
+        let may_wrap = scene.facts.alternate_screen == Some(false);
+        (status.waiting_line.matches(last.text) || may_wrap && status.waiting_line.matches(&text))
+            && !lists_shortcuts(scene)
+            && (is_blocked(scene) || !status.watching.matches(&text))
     })
 }
 

@@ -74,7 +74,7 @@ fn is_question(scene: &Scene, line: &Line) -> bool {
 /// shows: on the last row, or on a bar of another colour.
 pub(in crate::read) fn has_question_in_status_row(scene: &Scene) -> bool {
     let height = scene.height();
-    if has_field_in_last_row(scene) {
+    if has_field_in_last_row(scene) || has_continued_question(scene) {
         return true;
     }
     let Some(line) = line_before_cursor(scene).filter(|line| line.row + STATUS_ROWS >= height)
@@ -104,6 +104,15 @@ pub(in crate::read) fn has_question_in_status_row(scene: &Scene) -> bool {
         false if line.row + 1 == scene.lines.len() && is_under_bar => is_question(scene, &line),
         false => (is_question(scene, &line) || is_field) && is_on_bar && may_have_bar,
     }
+}
+
+/// Emacs breaks a long question with a backslash, and goes on in the last row.
+fn has_continued_question(scene: &Scene) -> bool {
+    let [.., above, last] = &scene.lines[..] else { return false };
+    let start = above.text.strip_suffix('\\').filter(|_| above.end() == scene.width);
+    scene.visible_cursor().is_some_and(|(_, row)| row == last.row && row + 1 == scene.height())
+        && start
+            .is_some_and(|own| scene.profile.status.asking_row.matches(&[own, last.text].concat()))
 }
 
 /// Returns whether an editor or a pager asks under the shell's output, where it has no view open. A
