@@ -5,7 +5,8 @@ use crate::support::chat::Chat;
 use crate::support::{Pane, Service, World, has, runs};
 
 const UNREAD: &str = "could not be read";
-const WORK: &str = "until [ -e never ]; do sleep 1; done";
+/// `script` outlives its pane, so the work ends when the test's folder is gone.
+const WORK: &str = r#"while [ -e "$0" ]; do sleep 1; done"#;
 
 fn start() -> Option<(World, Chat)> {
     let has_script = has("util-linux's script", runs(&["script", "-qc", "true", "/dev/null"]));
