@@ -112,7 +112,11 @@ pub(super) fn top(scene: &Scene, region: &Region, end: usize) -> (usize, bool) {
             return (index + 1 + lines[index + 1..].iter().take_while(is_skipped).count(), true);
         }
         // The rest of a long question may start with any sign.
-        let mut full_rows = lines[..index].iter().rev().take_while(|own| own.end() >= scene.width);
+        let mut full_rows = lines[..index]
+            .iter()
+            .rev()
+            .take(UNMARKED_ROWS)
+            .take_while(|own| own.end() >= scene.width);
         if !dialog.top.is_set()
             && line.col == 0
             && scene.profile.status.shell_prompt.matches(row)

@@ -14,12 +14,11 @@ pub(in crate::read) fn read_unsure(scene: &Scene) -> Option<Box<Prompt>> {
     let is_unsure = |tty: &&Tty| {
         tty.reading.is_none() && (tty.line_mode == Some(true) || asker::may_have_line_editor(scene))
     };
-    read_supposing(
-        scene,
-        Tty { reading: Some(true), ..scene.facts.tty.as_ref().filter(is_unsure)?.clone() },
-    )
+    let tty = scene.facts.tty.as_ref().filter(is_unsure)?.clone();
+    read_supposing(scene, Tty { reading: Some(true), ..tty })
 }
 
+/// Reads the cursor's line as if the terminal were in this state.
 pub(super) fn read_supposing(scene: &Scene, tty: Tty) -> Option<Box<Prompt>> {
     let facts = Facts { tty: Some(tty), ..scene.facts.clone() };
     let supposed = Scene::new(scene.screen, &facts, scene.profile);

@@ -43,7 +43,7 @@ pub(in crate::read) fn has_left_main_view(scene: &Scene) -> bool {
     let status = &scene.profile.status;
     let offers_to_cancel =
         |last: &Line| last.row + 1 == scene.height() && status.cancel_key.matches(last.text);
-    // BusyBox's top leaves its cursor at the end, and that of macOS may leave it anywhere on its full screen.
+    // Another system's top may never hide its cursor, so the cursor's place counts too.
     let is_in_field = |(column, row): (usize, usize)| match scene.facts.alternate_screen {
         Some(true) => scene.lines.get(row).is_some_and(|own| own.text.contains('│')),
         _ => column > 0 && row + 1 < scene.lines.len(),
@@ -86,12 +86,13 @@ fn stands_alone(scene: &Scene, line: &Line) -> bool {
 fn has_cursor_behind_label(scene: &Scene) -> bool {
     let status = &scene.profile.status;
     let is_label = |line: Line| {
-        // A field that starts with its default has that behind its label.
-        stands_alone(scene, &line) && status.field_label.matches(line.text)
-            || (scene.cursor.is_some_and(|(column, _)| column > line.end())
-                || stands_alone(scene, &line))
-                && line.text.contains(char::is_alphabetic)
-                && (line.text.ends_with([':', '：']) || status.asking_row.matches(line.text))
+        let asks = line.text.contains(char::is_alphabetic)
+            && (line.text.ends_with([':', '：']) || status.asking_row.matches(line.text));
+        match stands_alone(scene, &line) {
+            // A field that starts with its default has that behind its label.
+            true => asks || status.field_label.matches(line.text),
+            false => asks && scene.cursor.is_some_and(|(column, _)| column > line.end()),
+        }
     };
     let mut edges = scene.lines.iter().take(1).chain(scene.bottom(STATUS_ROWS));
     status_rows::has_label_at_bottom(scene)

@@ -47,8 +47,8 @@ pub(super) fn sign(scene: &Scene) -> Option<&'static str> {
     (waits && !has_input_box(scene)).then_some(sign)
 }
 
-/// Returns whether a prompt library seems to be open, by the screen alone. A program that only prints
-/// may hide its cursor too, but does not rest it above the end of its output.
+/// Returns whether a prompt library seems to be open, by the screen alone. Behind a relay, a program
+/// that only prints may hide its cursor too, so the signs must be plainer than in `sign`.
 pub(super) fn has_widget(scene: &Scene) -> bool {
     let (Some((column, row)), Some(last)) = (scene.cursor, scene.lines.last()) else {
         return false;

@@ -34,7 +34,7 @@ pub(in crate::read) fn has_question_in_last_row(scene: &Scene) -> bool {
         && scene.lines.last().is_some_and(asks)
 }
 
-/// Returns whether the pane's very last row asks. That is safe to believe of any program behind a relay.
+/// Returns whether the pane's very last row asks. Most editors keep that row for their own words.
 pub(super) fn has_question_in_bottom_row(scene: &Scene) -> bool {
     let asks =
         |own: &Line| own.row + 1 == scene.height() && own.col == 0 && is_question(scene, own);
