@@ -15,6 +15,7 @@ mod ssh;
 mod tracked;
 mod tty;
 mod watcher;
+mod wrapping;
 mod writes;
 
 use once_cell::sync::Lazy;

@@ -8,6 +8,7 @@ use engine::terminal::{Origin, PaneId, PaneStatus, ServerId, Snapshot};
 use pane_parser::{Facts, Profiles, Screen, last_turn, read};
 
 use super::server::{LastKey, Server, ServerFault, nonce, quote};
+use super::wrapping::wrapped_rows;
 use super::{Device, Probe};
 use crate::config::Exclude;
 
@@ -88,6 +89,8 @@ pub struct Capture {
     pub has_lost_history: bool,
     pub clock: i64,
     pub text: String,
+    /// The same text, with each line that the terminal has wrapped in one piece.
+    joined: String,
 }
 
 /// Everything that one tmux process is asked to list and capture.
@@ -114,10 +117,11 @@ impl Capture {
         probe: &Probe,
         profiles: &Profiles,
     ) -> Option<Snapshot> {
-        let Capture { pane, mut status, tty, clock, text, .. } = self;
+        let Capture { pane, mut status, tty, clock, text, joined, .. } = self;
         status.facts.tty = probe.tty(&tty);
         status.facts.scrollback = Some(status.history.min(history)).filter(|rows| *rows > 0);
         let screen = Screen::decode(text.as_bytes()).ok()?;
+        status.facts.wrapped_rows = wrapped_rows(&screen, &Screen::decode(joined.as_bytes()).ok()?);
         let reading = read(&screen, &status.facts, profiles);
         let turn =
             reading.program.as_ref().and_then(|_| last_turn(&screen, &status.facts, profiles));
@@ -169,6 +173,7 @@ impl CaptureQuery {
         let mark = nonce();
         let record_mark = format!("{mark}p");
         let field_mark = format!("{mark}f");
+        let joined_mark = format!("{mark}j");
         let captured = [&SWEPT[..], &CAPTURED].concat();
         let swept = &captured[..SWEPT.len() + usize::from(self.lists_folders)];
         let format =
@@ -185,8 +190,9 @@ impl CaptureQuery {
         let history = self.history;
         for (target, since) in &self.targets {
             let target = quote(target);
+            let capture = format!("capture-pane -p -e -S -{history} -t {target}");
             let capture = format!(
-                "display-message -p -t {target} {format} ; capture-pane -p -e -S -{history} -t {target}"
+                "display-message -p -t {target} {format} ; {capture} ; display-message -p {joined_mark} ; {capture} -J"
             );
             script += &match since {
                 Some(since) => format!(
@@ -204,12 +210,13 @@ impl CaptureQuery {
         let mut entries = Vec::new();
         let mut captures = Vec::new();
         let end = format!("{field_mark}\n");
+        let between_captures = format!("{joined_mark}\n");
         for (values, text) in records.filter_map(|record| record.rsplit_once(&end)) {
             let fields: Fields = captured.iter().copied().zip(values.split(&field_mark)).collect();
-            match header.entry(&fields) {
-                Some(entry) if fields.len() == swept.len() => entries.push(entry),
-                Some(entry) if !text.is_empty() => {
-                    captures.extend(parse_capture(entry, &fields, text))
+            match (header.entry(&fields), text.split_once(&between_captures)) {
+                (Some(entry), _) if fields.len() == swept.len() => entries.push(entry),
+                (Some(entry), Some((text, joined))) if !text.is_empty() => {
+                    captures.extend(parse_capture(entry, &fields, text, joined))
                 }
                 _ => {}
             }
@@ -280,7 +287,7 @@ impl ReplyHeader {
     }
 }
 
-fn parse_capture(pane: PaneEntry, fields: &Fields, screen: &str) -> Option<Capture> {
+fn parse_capture(pane: PaneEntry, fields: &Fields, screen: &str, joined: &str) -> Option<Capture> {
     let text = |name| fields.get(name).copied().unwrap_or("").to_owned();
     let either = |own, tmux| text(if text(own).is_empty() { tmux } else { own });
     let flag = |name| fields.get(name) == Some(&"1");
@@ -316,6 +323,7 @@ fn parse_capture(pane: PaneEntry, fields: &Fields, screen: &str) -> Option<Captu
         has_lost_history,
         clock: number(fields, CLOCK)?,
         text: screen.to_owned(),
+        joined: joined.to_owned(),
     })
 }
 

@@ -1,5 +1,7 @@
 //! This module holds what is known about a pane apart from its screen.
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 
 /// The facts that tmux and the system report about a pane. Every fact is optional.
@@ -25,6 +27,9 @@ pub struct Facts {
     pub tty: Option<Tty>,
     /// The number of rows of history that the capture has above the visible pane.
     pub scrollback: Option<usize>,
+    /// The rows of the capture, from 0, that the terminal has wrapped into the next one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub wrapped_rows: Option<BTreeSet<usize>>,
 }
 
 /// The state of a terminal device.

@@ -1,7 +1,7 @@
 //! Races and odd panes. In each, the wrong key is one guard away.
 
 use crate::support::world::confirm;
-use crate::support::{Chat, Service, World, has, runs, wait_until};
+use crate::support::{Chat, Service, World, wait_until};
 
 /// A bridge whose first key is held until the file `release` exists.
 fn holding_first_key() -> (World, Chat) {
@@ -218,28 +218,6 @@ fn a_resize_keeps_the_card() {
     pane.command(&["resize-window", "-x", "41", "-y", "15"]);
     chat.tap(&card, "Yes");
     assert_eq!((pane.result().as_str(), chat.messages().len()), ("y", 1));
-}
-
-#[test]
-fn behind_a_second_terminal_an_enter_is_never_guessed() {
-    if !has("util-linux's script", runs(&["script", "-qc", "true", "/dev/null"])) {
-        return;
-    }
-    let (world, chat) = World::with(Service::Telegram);
-    world.write(
-        "remote",
-        r#"read -n1 -p 'Back up? [y/N] ' a; until [ -e done ]; do sleep 0.05; done; echo
-        read -p 'Delete the originals? [Y/n] ' b; echo "got=[$a$b]""#,
-    );
-    let pane = world.ask("script -qc 'bash remote' /dev/null");
-    let first = chat.card("Back up?");
-    chat.tap(&first, "Yes");
-    chat.closed(&first, "Typed, without Enter");
-    world.write("done", "");
-    let second = chat.card("Delete the originals?");
-    chat.tap(&second, "No");
-    chat.tap(&chat.card("Already typed: n"), "No");
-    assert_eq!(pane.result(), "yn");
 }
 
 #[test]

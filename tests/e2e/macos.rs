@@ -121,6 +121,22 @@ fn a_shell_script_that_runs_nothing_gets_the_fallback_card_and_one_that_sleeps_n
 }
 
 #[test]
+fn a_shell_script_that_ignores_an_empty_answer_keeps_its_card() {
+    let Some((world, chat)) = mac() else { return };
+    let pane =
+        world.ask(r#"echo 'Volume ready'; until read a; [ "$a" ]; do :; done; echo "got=[$a]""#);
+    chat.card_offering("Volume ready", "Approve");
+    pane.keys(&["Enter"]);
+    wait_until("the Enter's echo", || pane.format("#{cursor_y}") == "2");
+    // The card of a later screen comes after this one would have closed.
+    let _later = world.ask("echo 'Disk ready'; read");
+    chat.card("Disk ready");
+    chat.tap(&chat.card_offering("Volume ready", "Approve"), "y");
+    chat.tap(&chat.card_offering("Volume ready\n\ny", "Approve"), "Approve");
+    assert_eq!(pane.result(), "y");
+}
+
+#[test]
 fn a_menu_is_answered_behind_the_sign_that_zsh_prints() {
     let Some((world, chat)) = mac() else { return };
     let pane = world.ask(r#"PS3='?# '; select a in Seoul Oregon; do echo "got=[$a]"; break; done"#);

@@ -23,6 +23,7 @@ mod exec;
 mod exec_streams;
 mod expected_runs;
 mod faults;
+mod fields;
 mod files;
 mod focus;
 mod following;

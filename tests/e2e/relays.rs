@@ -2,11 +2,16 @@
 //! it too gives its program another terminal.
 
 use crate::support::chat::Chat;
+use crate::support::ssh::Host;
 use crate::support::{Pane, Service, World, has, runs};
 
 const UNREAD: &str = "could not be read";
 /// `script` outlives its pane, so the work ends when the test's folder is gone.
 const WORK: &str = r#"while [ -e "$0" ]; do sleep 1; done"#;
+const UNTIL_DONE: &str = r#"while [ -e "$0" -a ! -e done ]; do sleep 0.05; done; echo"#;
+/// A stray Enter would answer this with yes.
+const NEXT_QUESTION: &str = r#"read -p 'Delete the originals? [Y/n] ' b; echo "got=[$a$b]""#;
+const MAY_BE_OVER: &str = "may have wanted only the last key";
 
 fn start() -> Option<(World, Chat)> {
     let has_script = has("util-linux's script", runs(&["script", "-qc", "true", "/dev/null"]));
@@ -16,6 +21,18 @@ fn start() -> Option<(World, Chat)> {
 fn ask(world: &World, name: &str, script: &str) -> Pane {
     world.write(name, script);
     world.ask(&format!("script -qc 'bash {name}' /dev/null"))
+}
+
+fn tap_twice(chat: &Chat, shown: &str, button: &str, key: &str) {
+    chat.tap(&chat.card_offering(shown, button), button);
+    let label = format!("Confirm: {key}");
+    let card = chat.card_offering(MAY_BE_OVER, &label);
+    chat.tap(&card, &label);
+}
+
+fn refuse_next_question(chat: &Chat) {
+    chat.tap(&chat.card_offering("Delete the originals?", "No"), "No");
+    chat.tap(&chat.card("Already typed: n"), "No");
 }
 
 /// A card for a later screen comes after any that an earlier one would get.
@@ -37,10 +54,55 @@ fn a_line_that_is_not_read_is_typed_and_entered_through_the_keypad() {
         // The line could be a password's, or that of a shell.
         assert!(!card.labels().contains(&"Type an answer…"));
         chat.tap(&card, "y");
-        chat.tap(&chat.card(&format!("{shown}y")), "1");
-        chat.tap(&chat.card(&format!("{shown}y1")), "Approve");
+        tap_twice(&chat, &format!("{shown}y"), "1", "1");
+        tap_twice(&chat, &format!("{shown}y1"), "Approve", "Enter");
         assert_eq!(pane.result(), "y1");
     }
+}
+
+#[test]
+fn an_enter_after_a_key_that_may_have_been_the_answer_waits_for_a_second_tap() {
+    let Some((world, chat)) = start() else { return };
+    let script = format!("read -n1 -p 'Release channel: ' a; {UNTIL_DONE}; {NEXT_QUESTION}");
+    let pane = ask(&world, "job", &script);
+    chat.tap(&chat.card("Release channel"), "1");
+    chat.tap(&chat.card("Release channel: 1"), "Approve");
+    chat.card(MAY_BE_OVER);
+    world.write("done", "");
+    refuse_next_question(&chat);
+    assert_eq!(pane.result(), "1n");
+}
+
+#[test]
+fn behind_a_second_terminal_an_enter_is_never_guessed() {
+    let Some((world, chat)) = start() else { return };
+    let script = format!("read -n1 -p 'Back up? [y/N] ' a; {UNTIL_DONE}; {NEXT_QUESTION}");
+    let pane = ask(&world, "job", &script);
+    let first = chat.card("Back up?");
+    chat.tap(&first, "Yes");
+    chat.closed(&first, "Typed, without Enter");
+    world.write("done", "");
+    refuse_next_question(&chat);
+    assert_eq!(pane.result(), "yn");
+}
+
+#[test]
+fn real_ssh_is_treated_as_script_is() {
+    let mut world = World::new();
+    let Some(_host) = Host::add(&mut world, "build") else { return };
+    let chat = world.add(Service::Telegram);
+    world.start();
+    chat.wait_connected();
+    let script =
+        format!("read -p 'Release tag: ' a; read -s -p 'Enter MFA code: '; echo; {NEXT_QUESTION}");
+    world.write("job", script);
+    let pane = world.ask("ssh -F ssh/config -q -t build bash \"$PWD/job\"");
+    chat.tap(&chat.card_offering("Release tag", "Approve"), "1");
+    tap_twice(&chat, "Release tag: 1", "Approve", "Enter");
+    assert_eq!(chat.message(&["MFA code", "A password can be given only"]).labels(), [""; 0]);
+    pane.keys(&["Enter"]);
+    refuse_next_question(&chat);
+    assert_eq!(pane.result(), "1n");
 }
 
 #[test]
@@ -97,6 +159,8 @@ fn a_secret_is_known_by_its_words_where_the_echo_is_not() {
     let secrets = [
         ("Enter PEM pass phrase", r"Enter PEM pass phrase:"),
         ("String to encrypt", r"String to encrypt (hidden): "),
+        ("Enter MFA code", "Enter MFA code for ann: "),
+        ("인증번호", "인증번호를 입력하세요: "),
         ("Enter a value", r"var.deploy\n  API token for the deploy\n\n  Enter a value: "),
     ];
     for (at, (text, output)) in secrets.into_iter().enumerate() {

@@ -74,6 +74,7 @@ impl Ask {
         let Question::Screen { keys, .. } = self.question else { return Err(changed()) };
         let keypad = card::keypad(keys);
         let is_dismissal = keys.is_none() && is_dismissal(&attempt);
+        let lacks_flag = matches!(attempt, AnswerAttempt::CommandLine { confirmed: false, .. });
         let (index, is_confirmed) = match attempt {
             _ if is_dismissal => {
                 self.close(Outcome::PutAway, context);
@@ -119,7 +120,11 @@ impl Ask {
         let key = keypad[index].1;
         let may_approve = matches!(key, Key::Enter | Key::Space | Key::Char(_))
             && keys.is_some_and(|keys| keys.deny != key);
-        if (self.is_irreversible || self.form.is_cut) && may_approve && !is_confirmed {
+        if self.may_be_over && may_approve && lacks_flag {
+            return Err(Refusal::notice(t!("refusal.confirm_extra")));
+        }
+        let needs_second_tap = self.is_irreversible || self.form.is_cut || self.may_be_over;
+        if needs_second_tap && may_approve && !is_confirmed {
             self.hold_for_second_tap(Answer::pick(index), context);
         } else {
             self.form.pending = None;

@@ -76,6 +76,8 @@ pub struct Ask {
     /// What the agent has said just before it asked.
     said: Option<String>,
     is_irreversible: bool,
+    /// The program may have taken the fallback card's last key for its whole answer.
+    pub may_be_over: bool,
     /// Whoever asks is an agent that also takes messages.
     pub takes_messages: bool,
     pub keypad: KeypadOffer,
@@ -189,6 +191,7 @@ impl Ask {
             report: None,
             recorded: None,
             said: None,
+            may_be_over: false,
             takes_messages: false,
             keypad: KeypadOffer::None,
             ending: None,

@@ -141,6 +141,9 @@ refusal.late_reply:
 refusal.confirm:
   en: "That needs a second tap: press Confirm on the card. Nothing has been sent yet."
   ko: "한 번 더 확인해야 합니다. 카드에서 확인을 누르세요. 아직 보내지 않았습니다."
+refusal.confirm_extra:
+  en: "The program may have wanted only the last key, and this one would then answer its next question. If it still waits, add --confirm. Nothing was sent."
+  ko: "프로그램이 마지막 키만으로 답을 받았을 수 있고, 그러면 이 키는 다음 질문에 답하게 됩니다. 아직 기다리고 있다면 --confirm을 붙이세요. 아무것도 보내지 않았습니다."
 refusal.confirm_flag:
   en: "That grants more than one request, cannot be undone, or covers a hidden part: add --confirm. Nothing was sent."
   ko: "이번 요청 이후나 가려진 부분에도 적용되거나, 되돌릴 수 없습니다. --confirm을 붙이세요. 아무것도 보내지 않았습니다."
@@ -743,6 +746,9 @@ agent.allow_session: { en: "Allow for this session", ko: "이 세션에서 허�
 agent.allow_always: { en: "Always allow in this folder", ko: "이 폴더에서 항상 허용" }
 agent.says: { en: "A message from the agent", ko: "에이전트의 메시지" }
 note.irreversible: { en: "⚠ Irreversible: this cannot be taken back.", ko: "⚠ 되돌릴 수 없는 작업입니다." }
+note.confirm_extra:
+  en: "The program may have wanted only the last key, and “%{answer}” would then answer its next question. Confirm only if it still waits."
+  ko: "프로그램이 마지막 키만으로 답을 받았을 수 있고, 그러면 “%{answer}” 키는 다음 질문에 답하게 됩니다. 아직 기다리고 있을 때만 확인하세요."
 note.confirm_irreversible:
   en: "“%{answer}” cannot be taken back. Tap again to confirm."
   ko: "“%{answer}” 선택은 되돌릴 수 없습니다. 한 번 더 눌러 확인하세요."

@@ -38,7 +38,7 @@ pub struct Pane {
     pub(super) resized: Option<Duration>,
     /// The bell has rung, and nothing readable has been seen since.
     pub(super) rang: bool,
-    last_line: LastLine,
+    pub(super) last_line: LastLine,
     pub(super) fleeting_asks: usize,
     pub(super) reports: HookReports,
     pub(super) asked_calls: AskedCalls,

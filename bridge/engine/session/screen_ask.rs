@@ -42,6 +42,7 @@ impl Pane {
     /// Brings an ask that was open at the last snapshot up to date with this one.
     pub(super) fn follow_ask(&mut self, mut ask: Box<Ask>, context: &mut Context) {
         ask.is_unreachable = false;
+        ask.may_be_over = self.last_line.may_be_over(&self.snapshot);
         ask.check_hold(&self.snapshot, context);
         match &ask.stage {
             Stage::Open => self.check_open(&mut ask, context),
@@ -99,6 +100,7 @@ impl Pane {
                 self.agent.saved.is_muted,
                 context,
             );
+            ask.may_be_over = self.last_line.may_be_over(&self.snapshot);
             if self.stuck.is_some() && question.prompt().is_some() {
                 ask.keypad = KeypadOffer::Made;
             }

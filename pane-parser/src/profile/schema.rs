@@ -186,6 +186,7 @@ pub(crate) struct LineWording {
     pub secret: Pattern,
     pub masked: Pattern,
     pub about_secret: Pattern,
+    pub often_hidden: Pattern,
     pub asks: Pattern,
     pub not_typed: Pattern,
     pub note: Pattern,

@@ -75,6 +75,9 @@ pub struct Reading {
     /// question that Enter has answered looks the same, so only an earlier screen can tell whether the
     /// pane waits. It is never set together with `waiting`.
     pub waiting_unless_answered: bool,
+    /// Whether a shell script has stopped and runs no other program, where nothing tells if it reads. It
+    /// then waits, even under a question that has taken its Enter.
+    pub has_stopped_script: bool,
     /// The keys of the fallback card.
     pub fallback: Fallback,
     /// The question that the cursor's line would be if a program were reading. It is set with
@@ -141,6 +144,7 @@ pub fn read(screen: &Screen, facts: &Facts, profiles: &Profiles) -> Reading {
     }
     Reading {
         waiting_unless_answered,
+        has_stopped_script: waiting && waiting::is_shell_script_alone(&scene),
         is_agent,
         input_box,
         info_panel: may_have_panel.then(|| read_info_panel(&scene)).flatten(),

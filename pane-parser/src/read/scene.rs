@@ -110,6 +110,7 @@ impl<'a> Scene<'a> {
     pub fn asks_for_secret(&self, question: &str) -> bool {
         let wording = &self.profile.line;
         matches_beside(&wording.secret, &wording.about_secret, question)
+            || self.is_behind_relay() && wording.often_hidden.matches(question)
     }
 
     /// OpenSSL asks again with `Verifying - Enter PEM pass phrase:`, so a secret is never such a label.

@@ -204,7 +204,8 @@ pub(super) fn is_wordless(scene: &Scene) -> bool {
             || scene.profile.line.asks.matches(line.text)
             || Item::parse(*line).number.is_some()
     };
-    rows.next().is_some_and(is_signs)
+    let starts_line = |last: &Line| wrapping::start_of_line(scene, last.row) == last.row;
+    rows.next().is_some_and(|last| is_signs(last) && starts_line(last))
         && !rows.any(asks)
         && !is_mark_under_question(scene)
         && !has_no_repl(scene)

@@ -10,13 +10,28 @@ use crate::screen::{Line, Style, width};
 /// An entry of a menu wraps over at most this many rows.
 const ENTRY_ROWS: usize = 4;
 
-/// Returns whether the terminal has wrapped this row. A space in its last cell is not captured.
+/// A wrapped row ends in fewer spaces than this. tmux keeps its mark on a row that has been
+/// overwritten with less, as a progress bar's is.
+const MAX_GAP: usize = 16;
+
+/// Returns whether the terminal has wrapped this row, where that is known. A program that draws its
+/// question may break the rows itself, so it is known only of one that leaves the echo to the terminal.
+pub(super) fn measured_wrap(scene: &Scene, row: usize) -> Option<bool> {
+    let facts = scene.facts;
+    let only_prints = facts.line_mode() == Some(true) || facts.echo() == Some(true);
+    let rows = facts.wrapped_rows.as_ref().filter(|_| only_prints)?;
+    Some(rows.contains(&row) && scene.lines.get(row)?.end() + MAX_GAP > scene.width)
+}
+
+/// Returns whether this row goes on in the next. A space in its last cell is not captured.
 pub(super) fn is_wrapped(scene: &Scene, row: usize) -> bool {
     let line = &scene.lines[row];
-    scene.facts.cols.is_some_and(|cols| line.end() + 1 >= cols)
-        && !is_divider(line)
-        && !ends_in_answer(scene, row)
-        && !ends_entry(scene, row)
+    measured_wrap(scene, row).unwrap_or_else(|| {
+        scene.facts.cols.is_some_and(|cols| line.end() + 1 >= cols)
+            && !is_divider(line)
+            && !ends_in_answer(scene, row)
+            && !ends_entry(scene, row)
+    })
 }
 
 /// An entry of a menu may fill its row by chance. The next entry then starts where it does, or the cursor's
@@ -62,7 +77,8 @@ fn is_surely_wrapped(scene: &Scene, row: usize) -> bool {
     let line = &scene.lines[row];
     let is_full =
         scene.facts.cols.is_some_and(|cols| line.end() >= cols) || starts_wide(scene, row + 1);
-    is_wrapped(scene, row) && is_full && !line.text.contains('#')
+    measured_wrap(scene, row)
+        .unwrap_or_else(|| is_wrapped(scene, row) && is_full && !line.text.contains('#'))
 }
 
 /// Returns whether the row starts with a wide character. One that does not fit leaves the last cell
@@ -75,7 +91,10 @@ pub(super) fn start_of_line(scene: &Scene, last_row: usize) -> usize {
     // A library's coloured mark starts a line, also under a row that happens to be full.
     let is_start =
         |line: &Line| line.text.starts_with("? ") && line.style() != line.skip(1).style();
-    let goes_on = |row: &usize| is_wrapped(scene, *row) && !is_start(&scene.lines[row + 1]);
+    let goes_on = |row: &usize| {
+        measured_wrap(scene, *row)
+            .unwrap_or_else(|| is_wrapped(scene, *row) && !is_start(&scene.lines[row + 1]))
+    };
     let start = (0..last_row).rev().take_while(goes_on).last();
     // After a resize, a line editor may draw its line again below a stale copy of the first row.
     let is_stale = |row: &usize| scene.screen.row(*row) == scene.screen.row(row + 1);
@@ -134,8 +153,13 @@ pub(super) fn joined(scene: &Scene, first_row: usize, last_row: usize) -> String
     for row in first_row..=last_row {
         let part = scene.screen.row(row);
         text.push_str(part);
-        if row < last_row && width(part) < scene.width && !starts_wide(scene, row + 1) {
-            text.push(' ');
+        if row < last_row {
+            let left = scene.width.saturating_sub(width(part));
+            let gap = match (measured_wrap(scene, row), starts_wide(scene, row + 1)) {
+                (Some(true), is_wide) => left.saturating_sub(usize::from(is_wide)),
+                (_, is_wide) => usize::from(left > 0 && !is_wide),
+            };
+            text.push_str(&" ".repeat(gap));
         }
     }
     text

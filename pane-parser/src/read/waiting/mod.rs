@@ -187,7 +187,7 @@ pub(super) fn is_shell_script_waiting(scene: &Scene) -> bool {
 
 /// A shell starts another program even to sleep. So a script that runs none is most likely in `read`,
 /// where the system does not tell.
-fn is_shell_script_alone(scene: &Scene) -> bool {
+pub(super) fn is_shell_script_alone(scene: &Scene) -> bool {
     (scene.facts.line_mode(), scene.facts.reading()) == (Some(true), None)
         && has_only_shell_script(scene)
         && scene.visible_cursor().is_some_and(|(_, row)| row >= scene.lines.len())

@@ -1,0 +1,162 @@
+//! Text that looks like a question, an option or an answer, and is none.
+
+use std::time::Duration;
+
+use pane_parser::{Answer, Delivery, Input, Key, Kind, State, Step};
+
+use crate::{Blocked, Raw, read, read_hidden};
+
+#[test]
+fn lookalike_is_neither_asked_nor_waited_on() {
+    let cases = [
+        ("Name: $ ", Blocked("dash")),
+        ("box:~ ", Blocked("dash")),
+        ("$ echo 'Sure?\n> ", Blocked("dash")),
+        ("  DB<1> ", Blocked("perl")),
+        ("Sure? [y/N]\n> ", Raw("ssh")),
+        ("$ lua\n> print(question)\nSure? [y/N]\n> ", Raw("ssh")),
+        ("me@box ~/app (main) ", Raw("ssh")),
+        ("Type help for a list.\n(parted) ", Raw("ssh")),
+        ("> ok ? ", Raw("ssh")),
+        ("Enter your name:\nme@box:~$ ", Raw("ssh")),
+        ("Enter your name:\n# ", Raw("ssh")),
+        ("Please run it again.\nme@box ~> ", Raw("ssh")),
+        ("Enter your name:\n>>> ", Raw("ssh")),
+        ("Choose one:\n1) web\n2) ios\n$ ", Raw("ssh")),
+        ("$ tool\nType help for a list of commands:\n> ", Raw("ssh")),
+        ("(venv) me@box ~/p [1]> ", Raw("ssh")),
+        ("me in ~/src (main) ", Raw("ssh")),
+        ("Starting nginx: ", Raw("ssh")),
+        ("Enter your name:\n/srv/app> ", Raw("ssh")),
+        ("me@box ~ [1]> ", Raw("ssh")),
+        ("MariaDB [shop]> ", Raw("ssh")),
+        ("Waiting for the socket (try 1/30): ", Raw("ssh")),
+        ("box:~ dev$ echo which? ", Raw("ssh")),
+        ("% echo zsh: sure [yn]? ", Raw("zsh")),
+        ("Please wait: ", Raw("ssh")),
+        ("Copying files: ", Raw("ssh")),
+        ("File name: 40% done", Raw("ssh")),
+        ("Exit code of the job: 0", Raw("ssh")),
+        (" › Press q to quit.\n › Press Enter to run again.", Raw("node")),
+        ("State: running", Raw("node")),
+        (">>> for row in rows: ", Raw("script")),
+        ("MariaDB [shop]> ", Raw("script")),
+        ("My App > ", Raw("script")),
+        ("Tips:\n1. Ask away.\n2. Be brief.\n> ", Raw("script")),
+        ("p to pause, q to quit", Raw("script")),
+        ("M - modified\nA - added\n>>> ", Raw("python3")),
+        ("x = 1\ny = 2\nsqlite> ", Raw("sqlite3")),
+    ];
+    for (text, pane) in cases {
+        let reading = read(text, pane);
+        assert!(!reading.may_be_asking(), "{text}");
+    }
+}
+
+#[test]
+fn default_or_instructions_are_not_options() {
+    for text in [
+        "State [NY]: ",
+        "City [nyc]: ",
+        "1. Open the page\n2. Sign in\nPaste the code: ",
+        "1. Open\n   the page\n2. Sign in\nCity: ",
+        "1. Stop the server\n2. Move it\nPort number: ",
+        "1. Stop the server\n2. Move it\n포트 번호: ",
+        "Why prune?\n1. Space\n2. Speed\nDays of backups to keep: ",
+        "1) a.txt\n2) b.txt\nHow many copies? ",
+    ] {
+        let state = read(text, Blocked("python")).state;
+        assert!(matches!(state, State::Prompt(prompt) if prompt.kind == Kind::Text), "{text}");
+    }
+}
+
+#[test]
+fn a_log_with_a_hidden_cursor_asks_nothing() {
+    let log =
+        "web-1  | GET /health?full=1 200\ndb-1   | checkpoint complete\nw Enable Watch   d Detach";
+    assert!(!read_hidden(log, false).waiting);
+    assert!(read_hidden("Ship it to which region?\n== north ==", false).waiting);
+}
+
+#[test]
+fn a_pause_in_brackets_takes_no_text() {
+    for text in [
+        "Ready? (Press any key to continue) ",
+        "Error: disk full (press Enter to exit)",
+        "Press Enter once it is in...",
+        "Enter to close...",
+    ] {
+        assert!(read(text, Blocked("script")).waiting, "{text}");
+    }
+}
+
+#[test]
+fn a_key_in_brackets_is_not_followed_by_typed_text() {
+    let reading = read("Press [RETURN] to continue or X to stop ", Blocked("tool"));
+    assert_eq!((reading.state, reading.waiting), (State::Unknown, true));
+}
+
+#[test]
+fn a_row_that_a_question_and_its_answer_fill_is_no_part_of_the_next_question() {
+    for (answered, width) in [("[y/n] (n): y", 80), ("(yes/no) [yes] no", 80), ("[demo]: shop", 79)]
+    {
+        let text = format!("{answered:w>width$}\nDescription (): ");
+        let State::Prompt(prompt) = read(&text, Blocked("tool")).state else { panic!("{text}") };
+        assert_eq!((&*prompt.question, prompt.suggestions.len()), ("Description ():", 0));
+    }
+    for full in ["(prod): MAIN_", "[prod]: /srv/", "(prod): the"] {
+        let text = format!("{full:w>80}\nData? [y/N] ");
+        let State::Prompt(prompt) = read(&text, Blocked("tool")).state else { panic!("{text}") };
+        assert!(prompt.question.contains(full), "{text}");
+    }
+}
+
+#[test]
+fn brackets_that_are_typed_at_the_desk_are_no_default_and_get_no_answer_added() {
+    let state =
+        |rest: &str| read(&format!("\x1b[32m? \x1b[0;1mPhone \x1b[0m{rest}"), Raw("gh")).state;
+    let State::Prompt(shown) = state("") else { panic!("no prompt") };
+    for (rest, typed) in [("(555) ", "(555)"), ("(555) 123", "(555) 123")] {
+        let State::Prompt(fresh) = state(rest) else { panic!("{rest}") };
+        let now = shown.refreshed(&fresh).and_then(|own| own.refreshed(&fresh)).unwrap();
+        assert_eq!((now.typed.as_deref(), now.hint.as_deref()), (Some(typed), None));
+        let answer = Answer::Give { options: Vec::new(), text: Some("010".into()) };
+        let first = |prompt| {
+            Delivery::new(prompt, answer.clone()).unwrap().step(&state(rest), Duration::ZERO)
+        };
+        assert_eq!(first(&shown), Step::Stop(pane_parser::Stop::Typing));
+        assert_eq!(first(&now), Step::Send(Input::Key(Key::Control('u'))));
+    }
+}
+
+#[test]
+fn a_request_for_yes_that_has_had_its_answer_leaves_the_next_question_alone() {
+    for above in ["Type yes to continue: yes", "Wipe it? Type yes: ", "계속하려면 yes를 입력: yes"]
+    {
+        let text = format!("{above}\nHostname: ");
+        let State::Prompt(prompt) = read(&text, Blocked("script")).state else { panic!("{text}") };
+        assert_eq!((prompt.kind, &*prompt.question), (Kind::Text, "Hostname:"));
+    }
+}
+
+#[test]
+fn an_earlier_question_lends_a_line_neither_its_words_nor_its_answers() {
+    let question_of = |text: &str| match read(text, Blocked("script")).state {
+        State::Prompt(prompt) => (prompt.kind, prompt.question),
+        other => panic!("{other:?} for {text}"),
+    };
+    let far = "Keep a backup?\ny\none\ntwo\nthree\nfour\n";
+    for (above, line, kind) in [
+        (far, "Type yes to drop them:", Kind::Confirm),
+        ("If you answer yes, the cache is deleted.\n", "Cache folder:", Kind::Text),
+        ("Wipe it?\n  Enter yes to\n  go on.\n", "Bucket name:", Kind::Text),
+        ("", "Which axis? [y]?", Kind::Text),
+        (
+            "[*] 1. Stop the server\n[*] 2. Wipe the disk\n",
+            "[*] Enter the disk number:",
+            Kind::Text,
+        ),
+    ] {
+        assert_eq!(question_of(&format!("{above}{line} ")), (kind, line.to_owned()));
+    }
+}
