@@ -11,6 +11,7 @@ const WORK: &str = r#"while [ -e "$0" ]; do sleep 1; done"#;
 const UNTIL_DONE: &str = r#"while [ -e "$0" -a ! -e done ]; do sleep 0.05; done; echo"#;
 /// A stray Enter would answer this with yes.
 const NEXT_QUESTION: &str = r#"read -p 'Delete the originals? [Y/n] ' b; echo "got=[$a$b]""#;
+const WRITE: &str = "Type an answer…";
 const MAY_BE_OVER: &str = "may have wanted only the last key";
 
 fn start() -> Option<(World, Chat)> {
@@ -51,8 +52,8 @@ fn a_line_that_is_not_read_is_typed_and_entered_through_the_keypad() {
         let shown = output.replace(r"\n", "\n");
         let card = chat.card(shown.trim_end());
         assert!(card.text.contains(UNREAD));
-        // The line could be a password's, or that of a shell.
-        assert!(!card.labels().contains(&"Type an answer…"));
+        // Any line but a label could be a shell's.
+        assert_eq!(card.labels().contains(&WRITE), output.ends_with(": "));
         chat.tap(&card, "y");
         tap_twice(&chat, &format!("{shown}y"), "1", "1");
         tap_twice(&chat, &format!("{shown}y1"), "Approve", "Enter");
@@ -87,6 +88,15 @@ fn behind_a_second_terminal_an_enter_is_never_guessed() {
 }
 
 #[test]
+fn a_line_that_is_no_longer_read_with_its_letter_gets_a_card_for_its_enter() {
+    let Some((world, chat)) = start() else { return };
+    let pane = ask(&world, "job", r#"echo 'got=[ran]' > list; echo list | xargs -p cat"#);
+    chat.tap(&chat.card("cat list"), "Yes");
+    tap_twice(&chat, "?...y", "Approve", "Enter");
+    assert_eq!(pane.result(), "ran");
+}
+
+#[test]
 fn real_ssh_is_treated_as_script_is() {
     let mut world = World::new();
     let Some(_host) = Host::add(&mut world, "build") else { return };
@@ -97,12 +107,11 @@ fn real_ssh_is_treated_as_script_is() {
         format!("read -p 'Release tag: ' a; read -s -p 'Enter MFA code: '; echo; {NEXT_QUESTION}");
     world.write("job", script);
     let pane = world.ask("ssh -F ssh/config -q -t build bash \"$PWD/job\"");
-    chat.tap(&chat.card_offering("Release tag", "Approve"), "1");
-    tap_twice(&chat, "Release tag: 1", "Approve", "Enter");
+    chat.write(&chat.card_offering("Release tag", WRITE), WRITE, "v1.2 가을");
     assert_eq!(chat.message(&["MFA code", "A password can be given only"]).labels(), [""; 0]);
     pane.keys(&["Enter"]);
     refuse_next_question(&chat);
-    assert_eq!(pane.result(), "1n");
+    assert_eq!(pane.result(), "v1.2 가을n");
 }
 
 #[test]

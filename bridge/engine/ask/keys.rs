@@ -215,6 +215,7 @@ impl Ask {
         let Stage::Delivering(sending) = &self.stage else { return };
         self.capture_again(NEXT_CAPTURE, context);
         if outcome == Outcome::Stopped(Stop::MayNeedEnter) {
+            self.may_be_over = true;
             return self.close(outcome, context);
         }
         if self.question.is_keypad() && outcome == Outcome::Stopped(Stop::NoEffect) {

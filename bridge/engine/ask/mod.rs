@@ -76,7 +76,7 @@ pub struct Ask {
     /// What the agent has said just before it asked.
     said: Option<String>,
     is_irreversible: bool,
-    /// The program may have taken the fallback card's last key for its whole answer.
+    /// The program may have taken the last key that was sent for its whole answer.
     pub may_be_over: bool,
     /// Whoever asks is an agent that also takes messages.
     pub takes_messages: bool,

@@ -12,7 +12,7 @@ pub enum LastLine {
     AsShown,
     /// It is a question that has taken its Enter.
     Answered,
-    /// It has echoed a key of the fallback card, and may still need its Enter.
+    /// It has echoed a key of a card, and may still need its Enter.
     Typed,
 }
 

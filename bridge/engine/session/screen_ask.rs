@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use pane_parser::State;
 
+use super::last_line::LastLine;
 use super::pane::{KEYPAD_TIMEOUT, Pane};
 use crate::ask::{Ask, KeypadOffer, Question, Stage};
 use crate::context::Context;
@@ -242,6 +243,10 @@ impl Pane {
                 }
                 KeypadOffer::Taken => self.keypad = Some(self.snapshot.taken + KEYPAD_TIMEOUT),
                 KeypadOffer::None | KeypadOffer::Made => {}
+            }
+            // The line needs a card for its Enter, also if it is no longer read with a letter on it.
+            if ask.may_be_over && ask.question.prompt().is_some() {
+                self.last_line = LastLine::Typed;
             }
             // Whatever comes next settles afresh, and needs a signal of its own.
             self.since = self.snapshot.taken;

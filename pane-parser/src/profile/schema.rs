@@ -80,6 +80,7 @@ pub(crate) struct Status {
     pub waits_otherwise: bool,
     pub waiting_title: Pattern,
     pub waiting_line: Pattern,
+    pub only_pauses: Pattern,
     pub asking_row: Pattern,
     pub names_key: Pattern,
     pub idle_hint: Pattern,

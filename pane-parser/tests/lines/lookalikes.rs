@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use pane_parser::{Answer, Delivery, Input, Key, Kind, State, Step};
+use pane_parser::{Answer, Delivery, Input, Key, Kind, Profiles, Screen, State, Step};
 
 use crate::{Blocked, Raw, read, read_hidden};
 
@@ -33,6 +33,8 @@ fn lookalike_is_neither_asked_nor_waited_on() {
         ("Waiting for the socket (try 1/30): ", Raw("ssh")),
         ("box:~ dev$ echo which? ", Raw("ssh")),
         ("% echo zsh: sure [yn]? ", Raw("zsh")),
+        ("me@box ~> echo Sure? (y/n) ", Raw("fish")),
+        ("% git commit -m 'Ask\nSure? (y/n) in the installer", Raw("zsh")),
         ("Please wait: ", Raw("ssh")),
         ("Copying files: ", Raw("ssh")),
         ("File name: 40% done", Raw("ssh")),
@@ -159,4 +161,16 @@ fn an_earlier_question_lends_a_line_neither_its_words_nor_its_answers() {
     ] {
         assert_eq!(question_of(&format!("{above}{line} ")), (kind, line.to_owned()));
     }
+}
+
+#[test]
+fn a_test_runners_status_is_no_question_with_an_answer() {
+    let facts = serde_json::json!({
+        "cols": 80, "cursor": [16, 1], "cursor_visible": true, "alternate_screen": false,
+        "tty": { "line_mode": false, "echo": false, "relayed": false, "reading": true, "only_listens": true,
+            "foreground": ["node"], "node_script": "jest" },
+    });
+    let screen = Screen::decode(b"Tests:       0 total\nTime:        1 s").unwrap();
+    let facts = serde_json::from_value(facts).unwrap();
+    assert!(!pane_parser::read(&screen, &facts, Profiles::built_in()).may_be_asking());
 }

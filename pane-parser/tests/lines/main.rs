@@ -155,6 +155,12 @@ fn behind_ssh_a_letter_gets_its_enter_only_from_a_second_answer() {
 }
 
 #[test]
+fn a_shells_own_question_gets_its_word_and_an_enter() {
+    let text = "me@box ~> history clear\nAre you sure? (yes/no) ";
+    assert_eq!(received(text, Raw("fish"), Answer::pick(0)), "yes\n");
+}
+
+#[test]
 fn separate_lines_of_context_stay_apart_and_none_is_dropped() {
     let earlier: String = (0..100).map(|line| format!("step {line}\n")).collect();
     for first in ["x".repeat(79), format!("# {}", "x".repeat(78))] {

@@ -38,17 +38,20 @@ pub(super) fn has_next_entry(entry: &Choice) -> bool {
         || has_later_number(entry.number, &entry.label)
 }
 
-/// Reads `a) Add`, `[a] Add`, `A - Add`, `a: Add` or `[A]dd`. A capital with a colon starts a line of
+/// Reads `a) Add`, `[a] Add`, `A - Add`, `a: Add`, `[A]dd` or `e(x)it`. A capital with a colon starts a line of
 /// a log.
 pub(super) fn lettered_entry(line: &str) -> Option<Choice> {
     static ENTRY: Lazy<Regex> = Lazy::new(|| {
-        Regex::new(r"^(?:[\[(]?([A-Za-z!])(?:[\]).]:?| -) +|([a-z]): +|[\[(](?<first>[A-Za-z])[\])])([^ ].*)")
+        Regex::new(r"^(?:[\[(]?([A-Za-z!])(?:[\]).]:?| -) +|([a-z]): +|(?<start>[A-Za-z]{0,2})[\[(](?<first>[A-Za-z])[\])])(?<rest>[^ ].*)")
             .expect("valid")
     });
     let found = ENTRY.captures(line.trim())?;
-    let [letter, rest] = found.extract().1;
+    let letter = found.get(1).or(found.get(2)).or(found.name("first"))?.as_str();
+    let rest = &found["rest"];
     let label = match found.name("first") {
-        Some(_) if rest.starts_with(char::is_lowercase) => format!("{letter}{rest}"),
+        Some(_) if rest.starts_with(char::is_lowercase) => {
+            format!("{}{letter}{rest}", &found["start"])
+        }
         Some(_) => return None,
         // In `x: 3`, the letter is the name of a value.
         None if !has_bracket(line) && !rest.starts_with(char::is_alphabetic) => return None,

@@ -14,6 +14,11 @@ pub(super) fn read(
     let mut prompt = named_in(&cursor_line.text)
         .or_else(|| named_in(&styled_keys::in_brackets(scene, cursor_line)?))
         .or_else(|| unnamed(scene, cursor_line, above))?;
+    if let Some(options) =
+        explained_above(&prompt.options, above).filter(|_| prompt.kind == Kind::Single)
+    {
+        prompt.options = options;
+    }
     // A library that hides the cursor takes one key, and shows its default where that would go.
     if cursor_line.has_mark && scene.facts.cursor_visible == Some(false) {
         let wording = &scene.profile.line;
@@ -123,6 +128,21 @@ fn with_legend((word, label): (String, String), text: &str, start: usize) -> (St
     };
     let meaning = behind.or_else(before);
     (word, meaning.unwrap_or(label))
+}
+
+/// Returns bare letters with the labels that the rows above give to all of them, as in `Y or I : install it`.
+/// Letters that share a row are one option.
+fn explained_above(letters: &[Choice], above: &[(usize, String)]) -> Option<Vec<Choice>> {
+    let mut options: Vec<Choice> = Vec::new();
+    for letter in letters {
+        let mut rows = above.iter().rev().filter_map(|(_, text)| text.split_once(" : "));
+        let (_, meaning) =
+            rows.find(|(keys, _)| keys.trim().split(" or ").any(|own| own == letter.label))?;
+        if options.iter().all(|own| own.label != meaning.trim()) {
+            options.push(Choice { label: meaning.trim().to_owned(), ..letter.clone() });
+        }
+    }
+    Some(options)
 }
 
 /// Reads a yes-or-no question whose answers are known from its wording.

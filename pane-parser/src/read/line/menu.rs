@@ -237,9 +237,15 @@ pub(super) fn read_lettered(
             .split(|c: char| !c.is_alphabetic() && c != '!')
             .any(|word| option.word.as_deref() == Some(word))
     };
+    let is_offered = || {
+        let wording = &scene.profile.line;
+        above[..start].last().is_some_and(|(_, text)| wording.offers_answers.matches(text.trim()))
+            && !wording.closed_question.matches(asked)
+            && !scene.asks_for_own_answer(asked)
+    };
     let is_asked = options.iter().all(is_listed)
         || (scene.facts.waits_for_line() || waiting::is_blocked(scene))
-            && scene.asks_for_entry(asked)
+            && (scene.asks_for_entry(asked) || is_offered())
             // Rows such as `M - app.js` may be any output, so the question must want nothing else.
             && (above.get(start).is_some_and(|(_, text)| has_bracket(text))
                 || scene.profile.line.only_chooses.matches(asked));

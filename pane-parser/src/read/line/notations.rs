@@ -31,7 +31,7 @@ fn pattern(answers: &str) -> Regex {
 /// This matches lists such as `[y/N]`, `(yes/no/[fingerprint])`, `[y,n,q,?]`, `('y' or 'n')`, `(y-n)`,
 /// `(y/n, default: n)` and `y/(n)`.
 static LISTED: Lazy<Regex> = Lazy::new(|| {
-    let word = r#"(?:[\[<'"]?[A-Za-z0-9가-힣]{1,12}[\]>'"]?|\([a-z]\)[a-z]+|[a-z][\[(][a-z]+[\])]|\^[A-Z]|[?/!.])"#;
+    let word = r#"(?:[\[<'"]?[A-Za-z0-9가-힣]{1,12}[\]>'"]?|\([a-z]\)[a-z]+|[a-z][\[(][a-z]+[\])]|\^[A-Z]|C-[a-z]|[?/!.])"#;
     let list = format!(r"{word}(?:(?: ?[/,|] ?| or | 또는 ){word})+(?:{INNER_DEFAULT})?");
     pattern(&format!(
         r"[\[({{（] ?{list} ?[\])}}）]|<(?i:y(?:es)?[/|]no?)>|(?i:(?-u:\b)y(?:es)?(?:/| or )(?:no?|[\[(]no?[\])])|[\[(]y(?:es)?[\])]/no?|\(y-n\))"
@@ -128,6 +128,7 @@ fn listed(scene: &Scene, answers: &str) -> Option<Answers> {
     let inner = (answers.strip_prefix(['[', '(', '<', '{', '（']))
         .and_then(|rest| rest.strip_suffix([']', ')', '>', '}', '）']));
     let inner = DEFAULT.replace(inner.unwrap_or(answers), "");
+    let inner = if inner.contains(',') { inner.replace(" or ", ",") } else { inner.into_owned() };
     let separators = [",", "|", " or ", " 또는 ", "-"];
     let separator = separators.into_iter().find(|own| inner.contains(own)).unwrap_or("/");
     // Brackets mark the default, or stand for free text such as a fingerprint.

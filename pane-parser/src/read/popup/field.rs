@@ -41,6 +41,8 @@ pub(super) fn read(scene: &Scene, popup: &Region) -> Option<Prompt> {
     // The rows between a title and its field explain the keys.
     let is_label = above.last()?.text.ends_with([':', '?']) || row.mark == Mark::Sides;
     let question = above.remove(if is_label { above.len() - 1 } else { 0 }).text;
+    // An edge may have a count of characters at its other end.
+    let question = question.split("──").next()?;
     scene.supports("the cursor is in a popup's field");
     Some(Prompt {
         kind: field::kind(scene, question, row.typed.text),

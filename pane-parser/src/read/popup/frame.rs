@@ -6,6 +6,7 @@ use std::ops::Range;
 
 use crate::read::region::{Frame, Region, title_of};
 use crate::read::scene::Scene;
+use crate::read::waiting::has_left_main_view;
 use crate::screen::{Cell, Line};
 
 /// A panel may have padding of fewer columns than this.
@@ -30,10 +31,12 @@ pub(in crate::read) fn find<'a>(scene: &Scene<'a>) -> Option<Region<'a>> {
         return None;
     }
     let top = scene.facts.scrollback.unwrap_or(0);
+    // A popup that is known to be there may leave only the sides of the panels in view.
+    let margin = if has_left_main_view(scene) { 1 } else { MIN_MARGIN };
     let mut open: Vec<(Sides, usize)> = Vec::new();
     let mut found: Vec<(Sides, Range<usize>)> = Vec::new();
     for row in top..=scene.lines.len() {
-        let sides = if row < scene.lines.len() { sides_in(scene, row) } else { Vec::new() };
+        let sides = if row < scene.lines.len() { sides_in(scene, row, margin) } else { Vec::new() };
         let ended = open.extract_if(.., |(own, _)| !sides.contains(own));
         found.extend(ended.map(|(own, start)| (own, start..row)));
         for own in sides {
@@ -57,7 +60,7 @@ pub(in crate::read) fn find<'a>(scene: &Scene<'a>) -> Option<Region<'a>> {
     Some(Region { lines, frame: Frame::Box { has_top: true }, left, right })
 }
 
-fn sides_in(scene: &Scene, row: usize) -> Vec<Sides> {
+fn sides_in(scene: &Scene, row: usize, margin: usize) -> Vec<Sides> {
     let cells: Vec<Cell> = scene.screen.cells(row).collect();
     let cell_at = |column: usize| {
         cells.binary_search_by_key(&column, |cell| cell.column).ok().map(|index| cells[index])
@@ -69,7 +72,7 @@ fn sides_in(scene: &Scene, row: usize) -> Vec<Sides> {
         let (outside, left) = (pair[0], pair[1]);
         let is_drawn = is_side(left.character);
         let is_lit = left.style.backdrop() != outside.style.backdrop();
-        if left.column < MIN_MARGIN || !is_drawn && !is_lit {
+        if left.column < margin || !is_drawn && !is_lit {
             continue;
         }
         let mirrored = scene.width.saturating_sub(left.column + 1);

@@ -57,6 +57,7 @@ pub(in crate::read) fn has_left_main_view(scene: &Scene) -> bool {
 /// Returns the rows that hold the program's own words. An editor shows its cursor, and has someone's
 /// text in all but its last rows.
 fn own_rows<'s, 'a>(scene: &'s Scene<'a>) -> impl Iterator<Item = &'s Line<'a>> {
+    let is_blank_above = |line: &Line| scene.lines[..line.row].last().is_some_and(Line::is_blank);
     scene.lines.iter().filter(move |line| match scene.cursor_in_use() {
         Some((_, row)) => {
             is_bottom_edge(scene, line) || line.row == row && is_top_edge(scene, line)
@@ -65,6 +66,7 @@ fn own_rows<'s, 'a>(scene: &'s Scene<'a>) -> impl Iterator<Item = &'s Line<'a>> 
             line.row < TITLE_ROWS
                 || line.row + STATUS_ROWS >= scene.height()
                 || stands_alone(scene, line)
+                || line.row + 1 == scene.lines.len() && is_blank_above(line)
         }
     })
 }

@@ -116,10 +116,13 @@ fn has_any_mark(scene: &Scene) -> bool {
     let may_be_server = !is_blocked(scene) || scene.facts.only_listens();
     // A task runner points at a row too, under the tasks that it has done.
     let has_tasks = scene.bottom(PROMPT_LINES).any(|line| line.after("✔✓").is_some());
+    let has_caret =
+        |line: &Line| scene.screen.cells(line.row).filter(|cell| cell.style.inverse).count() == 1;
     let may_ask = |line: &&Line| {
         (line.text.ends_with(['?', '？'])
             || line.text.contains("? ")
-            || line.text.ends_with(':') && may_read)
+            || line.text.ends_with(':') && may_read
+            || line.text.contains(": ") && has_caret(line))
             && !(is_logged(line) && may_be_server)
             || scene.is_hint(line)
             || (is_option(scene, line) || is_option_in_box(scene, line)) && !has_tasks
@@ -202,8 +205,11 @@ fn has_cursor_in_question(scene: &Scene, row: usize) -> bool {
         own.text.ends_with(line::SIGILS)
             && (own.text.contains(char::is_alphabetic) || runs_no_script)
     });
+    // A list that can be searched has its options under the cursor.
+    let has_options = scene.is_started_by_script()
+        && scene.lines.iter().skip(row + 1).any(|own| is_option(scene, own));
     has_open_question(scene, row)
-        || above.any(asks) && !is_repl && !shows_work(scene)
+        || (above.any(asks) || has_options) && !is_repl && !shows_work(scene)
         || line::follows_menu(scene)
 }
 

@@ -34,13 +34,13 @@ fn ends_output(scene: &Scene, line: &Line) -> bool {
     scene.lines[line.row + 1..].iter().all(|own| own.is_blank() || is_bar(own))
 }
 
-/// tmux hides the cursor while it asks. It draws a caret for text, behind its command in brackets.
+/// tmux hides the cursor while it asks. It draws a caret for text, behind a label or its command in brackets.
 fn asks_in_status_bar(scene: &Scene) -> bool {
     scene.lines.last().is_some_and(|last| {
         last.row + 1 == scene.height()
             && scene.facts.cursor_visible == Some(false)
             && scene.cursor.is_some_and(|(_, row)| row == last.row)
             && (scene.profile.status.yes_no_row.matches(last.text)
-                || last.text.starts_with('(') && scene.caret().is_some())
+                || last.after(":").is_none() && scene.caret().is_some())
     })
 }
