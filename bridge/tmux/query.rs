@@ -89,7 +89,7 @@ pub struct Capture {
     pub has_lost_history: bool,
     pub clock: i64,
     pub text: String,
-    /// The same text, with each line that the terminal has wrapped in one piece.
+    /// The same text without colours, and with each line that the terminal has wrapped in one piece.
     joined: String,
 }
 
@@ -121,7 +121,7 @@ impl Capture {
         status.facts.tty = probe.tty(&tty);
         status.facts.scrollback = Some(status.history.min(history)).filter(|rows| *rows > 0);
         let screen = Screen::decode(text.as_bytes()).ok()?;
-        status.facts.wrapped_rows = wrapped_rows(&screen, &Screen::decode(joined.as_bytes()).ok()?);
+        status.facts.wrapped_rows = wrapped_rows(&screen, &joined);
         let reading = read(&screen, &status.facts, profiles);
         let turn =
             reading.program.as_ref().and_then(|_| last_turn(&screen, &status.facts, profiles));
@@ -190,9 +190,9 @@ impl CaptureQuery {
         let history = self.history;
         for (target, since) in &self.targets {
             let target = quote(target);
-            let capture = format!("capture-pane -p -e -S -{history} -t {target}");
+            let capture = format!("capture-pane -p -S -{history} -t {target}");
             let capture = format!(
-                "display-message -p -t {target} {format} ; {capture} ; display-message -p {joined_mark} ; {capture} -J"
+                "display-message -p -t {target} {format} ; {capture} -e ; display-message -p {joined_mark} ; {capture} -J"
             );
             script += &match since {
                 Some(since) => format!(
