@@ -11,7 +11,6 @@ const WORK: &str = r#"while [ -e "$0" ]; do sleep 1; done"#;
 const UNTIL_DONE: &str = r#"while [ -e "$0" -a ! -e done ]; do sleep 0.05; done; echo"#;
 /// A stray Enter would answer this with yes.
 const NEXT_QUESTION: &str = r#"read -p 'Delete the originals? [Y/n] ' b; echo "got=[$a$b]""#;
-const WRITE: &str = "Type an answer…";
 const MAY_BE_OVER: &str = "may have wanted only the last key";
 
 fn start() -> Option<(World, Chat)> {
@@ -52,8 +51,8 @@ fn a_line_that_is_not_read_is_typed_and_entered_through_the_keypad() {
         let shown = output.replace(r"\n", "\n");
         let card = chat.card(shown.trim_end());
         assert!(card.text.contains(UNREAD));
-        // Any line but a label could be a shell's.
-        assert_eq!(card.labels().contains(&WRITE), output.ends_with(": "));
+        // The line could be a password's, or that of a shell.
+        assert!(!card.labels().contains(&"Type an answer…"));
         chat.tap(&card, "y");
         tap_twice(&chat, &format!("{shown}y"), "1", "1");
         tap_twice(&chat, &format!("{shown}y1"), "Approve", "Enter");
@@ -107,11 +106,12 @@ fn real_ssh_is_treated_as_script_is() {
         format!("read -p 'Release tag: ' a; read -s -p 'Enter MFA code: '; echo; {NEXT_QUESTION}");
     world.write("job", script);
     let pane = world.ask("ssh -F ssh/config -q -t build bash \"$PWD/job\"");
-    chat.write(&chat.card_offering("Release tag", WRITE), WRITE, "v1.2 가을");
+    chat.tap(&chat.card_offering("Release tag", "Approve"), "1");
+    tap_twice(&chat, "Release tag: 1", "Approve", "Enter");
     assert_eq!(chat.message(&["MFA code", "A password can be given only"]).labels(), [""; 0]);
     pane.keys(&["Enter"]);
     refuse_next_question(&chat);
-    assert_eq!(pane.result(), "v1.2 가을n");
+    assert_eq!(pane.result(), "1n");
 }
 
 #[test]

@@ -111,6 +111,8 @@ pub(crate) struct Status {
     pub plain_shells: Pattern,
     pub has_no_repl: Pattern,
     pub shell_asks: Pattern,
+    pub indents_commands: Pattern,
+    pub function_asks: Pattern,
     pub never_ask: Pattern,
     pub relays: Pattern,
     pub never_read: Pattern,

@@ -34,7 +34,7 @@ fn lookalike_is_neither_asked_nor_waited_on() {
         ("box:~ dev$ echo which? ", Raw("ssh")),
         ("% echo zsh: sure [yn]? ", Raw("zsh")),
         ("me@box ~> echo Sure? (y/n) ", Raw("fish")),
-        ("% git commit -m 'Ask\nSure? (y/n) in the installer", Raw("zsh")),
+        ("% git commit -m 'Add a prompt\nOverwrite it? [y/N]", Raw("zsh")),
         ("Please wait: ", Raw("ssh")),
         ("Copying files: ", Raw("ssh")),
         ("File name: 40% done", Raw("ssh")),
@@ -173,4 +173,37 @@ fn a_test_runners_status_is_no_question_with_an_answer() {
     let screen = Screen::decode(b"Tests:       0 total\nTime:        1 s").unwrap();
     let facts = serde_json::from_value(facts).unwrap();
     assert!(!pane_parser::read(&screen, &facts, Profiles::built_in()).may_be_asking());
+}
+
+fn prompt(text: &str, pane: crate::Pane) -> pane_parser::Prompt {
+    let State::Prompt(prompt) = read(text, pane).state else { panic!("no prompt: {text}") };
+    *prompt
+}
+
+#[test]
+fn a_line_that_takes_text_is_no_menu_pause_or_secret() {
+    let cases = [
+        ("Supported options:\na) fast mode\nb) safe mode\nOutput directory: ", Blocked("script")),
+        ("Allowed uses:\na) research\nb) teaching\nWhat is your company? ", Blocked("script")),
+        ("Press Enter to open the editor or enter a new path: ", Blocked("script")),
+        ("Press Enter to continue with main: ", Blocked("script")),
+        ("Enter your name:   a", Raw("node")),
+        ("Do you want to enable 2FA? ", Raw("ssh")),
+        ("Enter the path to your SSH public key: ", Raw("ssh")),
+        ("Enter the seed URL: ", Raw("ssh")),
+    ];
+    for (text, pane) in cases {
+        assert_eq!(prompt(text, pane).kind, Kind::Text, "{text}");
+    }
+}
+
+#[test]
+fn only_the_legend_right_above_labels_the_letters_and_none_is_lost() {
+    let cases = [
+        ("a : add user\nd : delete user\nAction: a\nAdded.\nSort order [a/d]: ", &["a", "d"][..]),
+        ("a : notes\nb : notes\nc : todo\nWhich copy [a/b/c]? ", &["a", "b", "c"]),
+    ];
+    for (text, wanted) in cases {
+        assert_eq!(crate::labels(read(text, Blocked("script"))), wanted, "{text}");
+    }
 }

@@ -173,9 +173,11 @@ pub(super) fn is_at_plain_shell(scene: &Scene) -> bool {
 }
 
 pub(in crate::read) fn is_asked_by_shell(scene: &Scene) -> bool {
-    cursor_line(scene).is_some_and(|cursor_line| {
-        !cursor_line.on_next_row
-            && scene.profile.status.shell_asks.matches(cursor_line.text.trim_end())
+    let status = &scene.profile.status;
+    let indents = scene.facts.foreground().iter().all(|name| status.indents_commands.matches(name));
+    cursor_line(scene).filter(|own| !own.on_next_row).is_some_and(|own| {
+        let text = own.text.trim_end();
+        status.shell_asks.matches(text) || indents && status.function_asks.matches(text)
     })
 }
 

@@ -1,7 +1,5 @@
 //! This module gives the fallback card a line to type on, where what that line asks could not be read.
 
-use super::cursor_line::{CursorLine, cursor_line};
-use super::text::without_default;
 use super::{may_wait_for_line, may_wait_under_question, read_as_it_is};
 use crate::prompt::{Kind, NeedsEnter, Prompt, Widget};
 use crate::read::scene::Scene;
@@ -9,12 +7,11 @@ use crate::read::scene::Scene;
 /// Returns the cursor's row as a prompt for text, if a program is blocked on it or seems to ask there.
 /// `unsure` is the result of `read_unsure`.
 ///
-/// The terminal must be in line mode and echo. Behind a relay that is not known, so the words count.
+/// The terminal must be in line mode and echo. Behind a relay, the line could be a password's or a shell's.
 pub(in crate::read) fn read(scene: &Scene, unsure: Option<&Prompt>) -> Option<Box<Prompt>> {
     let (facts, (_, row)) = (scene.facts, scene.cursor?);
     let is_pause = scene.bottom(1).any(|last| scene.profile.status.waiting_line.matches(last.text));
-    let echoes_line = (facts.line_mode(), facts.echo()) == (Some(true), Some(true));
-    if is_pause || !echoes_line && !is_plain_label_behind_relay(scene) {
+    if is_pause || (facts.line_mode(), facts.echo()) != (Some(true), Some(true)) {
         return None;
     }
     let is_awaited_below = || facts.waits_for_line() || may_wait_under_question(scene, unsure);
@@ -26,14 +23,4 @@ pub(in crate::read) fn read(scene: &Scene, unsure: Option<&Prompt>) -> Option<Bo
         may_wait_for_line(scene, unsure).then(|| read_as_it_is(scene))??
     };
     Some(Box::new(Prompt { kind: Kind::Text, typed: Some(String::new()), ..line }))
-}
-
-/// A shell's prompt does not end in a colon, and a password's names its secret.
-fn is_plain_label_behind_relay(scene: &Scene) -> bool {
-    let is_plain = |line: CursorLine| {
-        !line.on_next_row
-            && without_default(line.text.trim_end()).ends_with([':', '：'])
-            && !scene.asks_for_secret(&line.text)
-    };
-    scene.is_behind_relay() && cursor_line(scene).is_some_and(is_plain)
 }

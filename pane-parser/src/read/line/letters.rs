@@ -1,5 +1,7 @@
 //! This module reads a line that names its answers: `[y/N]`, `[y,n,q,a]`, `(Y)es/(N)o`, "type yes".
 
+use std::collections::BTreeSet;
+
 use super::{CursorLine, keyed, notations, split_typed, styled_keys};
 use crate::prompt::{Choice, Kind, Prompt};
 use crate::read::scene::Scene;
@@ -130,19 +132,23 @@ fn with_legend((word, label): (String, String), text: &str, start: usize) -> (St
     (word, meaning.unwrap_or(label))
 }
 
-/// Returns bare letters with the labels that the rows above give to all of them, as in `Y or I : install it`.
-/// Letters that share a row are one option.
+/// Returns bare letters with the labels that the rows right above give to all of them, as in
+/// `Y or I : install it`. Letters that share a row are one option. Two buttons must not look alike.
 fn explained_above(letters: &[Choice], above: &[(usize, String)]) -> Option<Vec<Choice>> {
+    let mut rows = above.iter().rev().map(|(_, text)| text.as_str()).peekable();
+    // A remark may follow them. A row with a colon may have taken an answer of its own.
+    rows.next_if(|row| !row.contains([':', '?', '>']));
+    let legend: Vec<(&str, &str)> = rows.map_while(|row| row.split_once(" : ")).collect();
     let mut options: Vec<Choice> = Vec::new();
     for letter in letters {
-        let mut rows = above.iter().rev().filter_map(|(_, text)| text.split_once(" : "));
-        let (_, meaning) =
-            rows.find(|(keys, _)| keys.trim().split(" or ").any(|own| own == letter.label))?;
-        if options.iter().all(|own| own.label != meaning.trim()) {
+        let keys = |own: &str| own.trim().split(" or ").position(|key| key == letter.label);
+        let (at, meaning) = legend.iter().find_map(|(own, meaning)| Some((keys(own)?, meaning)))?;
+        if at == 0 {
             options.push(Choice { label: meaning.trim().to_owned(), ..letter.clone() });
         }
     }
-    Some(options)
+    let labels: BTreeSet<&String> = options.iter().map(|own| &own.label).collect();
+    (labels.len() == legend.len()).then_some(options)
 }
 
 /// Reads a yes-or-no question whose answers are known from its wording.

@@ -237,9 +237,15 @@ pub(super) fn read_lettered(
             .split(|c: char| !c.is_alphabetic() && c != '!')
             .any(|word| option.word.as_deref() == Some(word))
     };
+    // Only answers have their keys marked within their words, as in `e(x)it`.
     let is_offered = || {
+        let is_within = |(_, text): &(usize, String)| {
+            text.split_whitespace().next().is_none_or(|own| own.ends_with(char::is_alphabetic))
+        };
         let wording = &scene.profile.line;
         above[..start].last().is_some_and(|(_, text)| wording.offers_answers.matches(text.trim()))
+            && above[start..].iter().all(is_within)
+            && asked.ends_with('?')
             && !wording.closed_question.matches(asked)
             && !scene.asks_for_own_answer(asked)
     };

@@ -22,8 +22,8 @@ pub(super) fn read(scene: &Scene, cursor_line: &CursorLine) -> Option<Prompt> {
         cursor_line.has_mark && question[..at].ends_with('(') && question[..at].contains(": ")
     };
     let request = scene.profile.status.waiting_line.find(question);
-    let may_take_text =
-        question.ends_with(':') && !scene.profile.status.only_pauses.matches(question);
+    let may_take_text = question.ends_with(':')
+        && (question.contains(" or ") || !scene.profile.status.only_pauses.matches(question));
     if request.is_some_and(|own| !is_aside(own.start())) && !may_take_text {
         return None;
     }
@@ -63,12 +63,11 @@ pub(super) fn read(scene: &Scene, cursor_line: &CursorLine) -> Option<Prompt> {
         && (ends_as_question || cursor_line.has_mark);
     let is_secret = echo_is_off || is_masked || names_secret;
 
-    // An event loop that offers a key of its own, or sets its values in a column, keeps a status row.
+    // An event loop that offers a key of its own keeps a status row, and edits no line.
     let is_status = || {
         facts.only_listens()
             && !typed.is_empty()
-            && (cursor_line.text.contains(":   ")
-                || scene.bottom(3).any(|line| scene.profile.status.idle_hint.matches(line.text)))
+            && scene.bottom(3).any(|line| scene.profile.status.idle_hint.matches(line.text))
     };
     let is_asking = if cursor_line.on_next_row {
         // A script may list the answers between its question and the cursor.

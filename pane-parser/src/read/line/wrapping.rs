@@ -20,7 +20,11 @@ pub(super) fn measured_wrap(scene: &Scene, row: usize) -> Option<bool> {
     let facts = scene.facts;
     let only_prints = facts.line_mode() == Some(true) || facts.echo() == Some(true);
     let rows = facts.wrapped_rows.as_ref().filter(|_| only_prints)?;
-    Some(rows.contains(&row) && scene.lines.get(row)?.end() + MAX_GAP > scene.width)
+    let line = scene.lines.get(row)?;
+    // Only a menu's columns have wide gaps. A question may start on the row under a rule or a bar.
+    let is_over_cursor = scene.cursor.is_some_and(|(_, own)| own == row + 1);
+    let gap = if is_over_cursor { 2 } else { MAX_GAP };
+    Some(rows.contains(&row) && line.end() + gap > scene.width && !is_divider(line))
 }
 
 /// Returns whether this row goes on in the next. A space in its last cell is not captured.

@@ -205,8 +205,9 @@ fn has_cursor_in_question(scene: &Scene, row: usize) -> bool {
         own.text.ends_with(line::SIGILS)
             && (own.text.contains(char::is_alphabetic) || runs_no_script)
     });
-    // A list that can be searched has its options under the cursor.
+    // A list that can be searched has its options under the mark of its search.
     let has_options = scene.is_started_by_script()
+        && scene.lines.get(row).is_some_and(|own| own.after(">❯›").is_some())
         && scene.lines.iter().skip(row + 1).any(|own| is_option(scene, own));
     has_open_question(scene, row)
         || (above.any(asks) || has_options) && !is_repl && !shows_work(scene)

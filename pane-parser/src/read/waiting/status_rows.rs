@@ -95,13 +95,10 @@ pub(in crate::read) fn has_question_in_status_row(scene: &Scene) -> bool {
     let is_label = line.first().is_some_and(char::is_alphabetic) && line.text.ends_with(':');
     // An editor may light the cursor's own row, so a label on a bar also needs its keys named below.
     let is_field = (is_label || line.text.contains(": ")) && legend::is_below(scene, &line);
-    // A program that has a status bar needs the row under it only for a field or a message, and takes
-    // its cursor back from a message.
-    let has_default = is_under_bar && label_of(scene, &line).is_some();
     match line.row + 1 == height {
         true => {
             is_question(scene, &line)
-                || (is_label || has_command_label(scene, &line) || has_default) && scene.is_local()
+                || (is_label || has_command_label(scene, &line)) && scene.is_local()
         }
         // Emacs gives a long question a second row under its bar.
         false if line.row + 1 == scene.lines.len() && is_under_bar => is_question(scene, &line),
