@@ -59,6 +59,26 @@ def ask(screen):
     assert_eq!(pane.result(), "Cancel");
 }
 
+#[test]
+fn a_letter_that_a_box_echoes_gets_its_enter() {
+    let (world, chat) = World::with(Service::Telegram);
+    let ask = r#"
+def ask(screen):
+    curses.curs_set(0)
+    curses.echo()
+    screen.addstr(0, 0, "release 1.4 of 3 services")
+    screen.refresh()
+    box = curses.newwin(7, 38, 8, 21)
+    box.border()
+    box.addstr(2, 2, "Stop the worker?")
+    box.addstr(4, 2, "Confirm ([y]es/[n]o): ")
+    return box.getstr().decode()"#;
+    world.write("popup.py", program(ask));
+    let pane = world.ask("python3 popup.py");
+    chat.tap(&chat.card_offering("Stop the worker?", "Yes"), "Yes");
+    assert_eq!((pane.result().as_str(), chat.prompts()), ("y", 1));
+}
+
 /// Takes text in a lit field. With an argument, it takes one key and does not echo it.
 const FIELD: &str = r#"
 import sys

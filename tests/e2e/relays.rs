@@ -141,6 +141,7 @@ fn labels_and_marks_get_a_card_and_work_and_commands_get_none() {
         ("Billing address", "Billing address: "),
         ("Are you sure", r"Are you sure you want to stop all running containers?\n"),
         ("Project name", r"> Project name: "),
+        ("Enter key password", "Enter key password for <release>"),
         ("Describe this snapshot", r"Describe this snapshot:\n> "),
         ("Please enter the volume label", r"Please enter the volume label\n"),
     ];

@@ -319,9 +319,10 @@ impl Delivery {
     pub(super) fn shows(&self, typed: &str, text: &str) -> bool {
         let typed: String = squeezed(self.without_label(typed)).nfc().collect();
         let text: String = squeezed(text).nfc().collect();
-        // A program may spell out the option whose letter it has been given.
+        // A program may spell out the option whose letter it has been given, or show it as a capital.
         let is_spelt = |option: &Choice| {
-            option.word.as_ref() == Some(&text) && option.label.eq_ignore_ascii_case(&typed)
+            option.word.as_ref() == Some(&text)
+                && [&option.label, &text].iter().any(|own| own.eq_ignore_ascii_case(&typed))
         };
         typed == text
             || self.known.kind == Kind::Confirm && self.known.options.iter().any(is_spelt)

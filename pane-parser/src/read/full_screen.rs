@@ -82,17 +82,21 @@ fn field_under_text(scene: &Scene) -> Option<Prompt> {
     let count = scene.lines[..line.row].iter().rev().take(CONTEXT_ROWS).take_while(is_text).count();
     let above: Vec<&str> =
         scene.lines[line.row - count..line.row].iter().map(Line::whole_row).collect();
-    let mut prompt = Prompt {
-        kind: field::kind(scene, label, typed),
-        question: without_bar(label).to_owned(),
-        suggestions: line::suggestions(scene, label),
-        context: above.join("\n"),
-        typed: Some(typed.to_owned()),
-        rows: line.row - count..line.row + 1,
-        may_take_one_key: true,
-        widget: line::full_screen_widget(scene, &line),
-        ..Prompt::default()
-    };
+    let mut prompt =
+        Prompt {
+            kind: field::kind(scene, label, typed),
+            question: scene.profile.status.first_key_hint.find(label).map_or_else(
+                || without_bar(label).to_owned(),
+                |hint| label.replace(hint.as_str(), ""),
+            ),
+            suggestions: line::suggestions(scene, label),
+            context: above.join("\n"),
+            typed: Some(typed.to_owned()),
+            rows: line.row - count..line.row + 1,
+            may_take_one_key: true,
+            widget: line::full_screen_widget(scene, &line),
+            ..Prompt::default()
+        };
     line::add_from_context(scene, &mut prompt);
     Some(prompt)
 }
@@ -108,7 +112,13 @@ fn in_box(scene: &Scene, region: &Region) -> Option<Prompt> {
         let last = region.lines.iter().rposition(|line| !line.is_blank())?;
         let keys = line::read_keys_named_in(scene, &region.lines[last])?;
         let tail = Tail { end_row: keys.rows.end, ..Tail::default() };
-        let text = head::read(scene, region, last + 1, &tail);
+        let mut text = head::read(scene, region, last + 1, &tail);
+        // The prompt stays the same one while its answer is typed.
+        let typed = keys.typed.as_deref().unwrap_or("");
+        for part in [&mut text.context, &mut text.question] {
+            let asked = part.strip_suffix(typed).and_then(|own| own.strip_suffix(' '));
+            part.truncate(asked.map_or(part.len(), str::len));
+        }
         Some(Prompt {
             kind: keys.kind,
             options: keys.options,

@@ -207,3 +207,10 @@ fn only_the_legend_right_above_labels_the_letters_and_none_is_lost() {
         assert_eq!(crate::labels(read(text, Blocked("script"))), wanted, "{text}");
     }
 }
+
+#[test]
+fn a_bound_is_no_list_of_answers() {
+    for text in ["threads (1 or more) [1]: ", "Version [3.9 or later]: "] {
+        assert_eq!(prompt(text, Blocked("script")).suggestions, [], "{text}");
+    }
+}

@@ -160,7 +160,18 @@ pub(in crate::read) fn is_marked_question(scene: &Scene) -> bool {
         || scene.facts.has_node_script() && scene.lines.last().is_some_and(is_styled);
     let is_logged =
         |line: &CursorLine| line.text.starts_with(LOG_ARROW) && waiting::is_program_blocked(scene);
-    cursor_line(scene).filter(|line| runs_script || is_logged(line)).is_some_and(is_marked)
+    // Whatever its row starts with, nobody stops typing behind a question's default and a space.
+    let has_default = |line: &CursorLine| {
+        let ends_in_default =
+            line.text.strip_suffix(' ').is_some_and(|own| own.trim_end_matches(':').ends_with(']'));
+        ends_in_default
+            && line.text.contains("? [")
+            && scene.facts.waits_for_line()
+            && !is_at_plain_shell(scene)
+    };
+    cursor_line(scene).is_some_and(|line| {
+        has_default(&line) || (runs_script || is_logged(&line)) && is_marked(line)
+    })
 }
 
 /// No REPL hides what is typed at its prompt, but someone may have told a shell to.
@@ -174,7 +185,8 @@ pub(super) fn is_at_plain_shell(scene: &Scene) -> bool {
 
 pub(in crate::read) fn is_asked_by_shell(scene: &Scene) -> bool {
     let status = &scene.profile.status;
-    let indents = scene.facts.foreground().iter().all(|name| status.indents_commands.matches(name));
+    let indents =
+        matches!(scene.facts.foreground(), [name] if status.indents_commands.matches(name));
     cursor_line(scene).filter(|own| !own.on_next_row).is_some_and(|own| {
         let text = own.text.trim_end();
         status.shell_asks.matches(text) || indents && status.function_asks.matches(text)

@@ -26,7 +26,8 @@ pub(in crate::read) fn may_wait_for_line(scene: &Scene, unsure: Option<&Prompt>)
         Some(prompt) => is_unanswered(prompt) && asks_before_cursor(scene, &line, prompt),
         None => is_marked_label(&line) || is_label_with_mark(scene, &line),
     };
-    asks && !scene.announces_work(&line.text)
+    (asks || requests_secret(scene, &line))
+        && !scene.announces_work(&line.text)
         && !may_be_shell(scene, &line)
         && !may_be_result_of_repl(scene)
 }
@@ -94,6 +95,12 @@ fn starts_as_sentence(text: &str) -> bool {
 
 fn is_label_with_mark(scene: &Scene, line: &CursorLine) -> bool {
     line.text.ends_with("> ") && is_unlike_repl(scene) && starts_as_sentence(&line.text)
+}
+
+/// Such a request may end in anything, as `Enter key password for <release>` does.
+fn requests_secret(scene: &Scene, line: &CursorLine) -> bool {
+    scene.asks_for_secret(&line.text)
+        && scene.profile.status.request.matches(&format!("{}:", line.text.trim_end()))
 }
 
 /// A question that has timed out, or has taken a bare Enter, stays above the shell's next prompt. So behind

@@ -22,7 +22,8 @@ static BRACKETS: Lazy<Regex> = Lazy::new(|| {
 /// Returns the keys that the question explains, or else the words that it lists, or else `y` and `n`.
 pub(in crate::read) fn suggestions(scene: &Scene, question: &str) -> Vec<Suggestion> {
     let wording = &scene.profile.line;
-    if question.len() > keyed::MAX_BYTES || wording.takes_several.matches(question) {
+    let is_open = wording.takes_several.matches(question) || wording.gives_bound.matches(question);
+    if question.len() > keyed::MAX_BYTES || is_open {
         return Vec::new();
     }
     let found = explained_keys(scene, question)

@@ -132,14 +132,16 @@ pub(super) fn start_of_list(scene: &Scene, mut first_row: usize, last_row: usize
 
 /// A prompt library breaks its question between words, so its rows need not be full. A row that ends
 /// in another style than the question's has its answer there, and does not go on. Further lines of a
-/// question start under its first word.
+/// question start under its first word, or with a bracket in its style.
 pub(super) fn start_of_marked_line(scene: &Scene, last_row: usize) -> Option<usize> {
     let region = Region::open(scene, 0);
     let is_broken = |row: &usize| {
         let (line, next) = (&scene.lines[*row], &scene.lines[row + 1]);
         let style = line.after("?").unwrap_or(*line).style();
         let is_open = line.last_style() == style || line.last_style().is_faint() && line.col == 2;
-        style != Style::default() && is_open && (region.wraps(line, next, 0) || next.col == 2)
+        let is_aside = next.first() == Some('(') && next.style() == style;
+        let goes_on = region.wraps(line, next, 0) || next.col == 2 || is_aside;
+        style != Style::default() && is_open && goes_on
     };
     let above = (0..last_row).rev().take_while(is_broken);
     let first =

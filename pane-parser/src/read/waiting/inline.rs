@@ -127,6 +127,7 @@ fn has_any_mark(scene: &Scene) -> bool {
             || scene.is_hint(line)
             || (is_option(scene, line) || is_option_in_box(scene, line)) && !has_tasks
             || line.after("◆▲").is_some()
+            || line.after("┃").is_some_and(|own| own.after(">").is_some())
     };
     // One that does not read just now may look for keys between naps, so its sign must be near.
     let reach = if may_read { PROMPT_LINES } else { QUESTION_LINES };

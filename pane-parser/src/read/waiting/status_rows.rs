@@ -98,12 +98,21 @@ pub(in crate::read) fn has_question_in_status_row(scene: &Scene) -> bool {
     match line.row + 1 == height {
         true => {
             is_question(scene, &line)
+                || (!may_have_bar || scene.is_behind_relay()) && ends_in_list(scene, &line)
                 || (is_label || has_command_label(scene, &line)) && scene.is_local()
         }
         // Emacs gives a long question a second row under its bar.
         false if line.row + 1 == scene.lines.len() && is_under_bar => is_question(scene, &line),
         false => (is_question(scene, &line) || is_field) && is_on_bar && may_have_bar,
     }
+}
+
+/// Returns whether the cursor stands a space behind a list in brackets, and no command is being typed.
+fn ends_in_list(scene: &Scene, line: &Line) -> bool {
+    let inside = line.text.trim_end_matches(['?', ':']).strip_suffix([')', ']']);
+    inside.is_some_and(|own| own.matches(',').count() > 1)
+        && line.after(":/?!").is_none()
+        && scene.cursor.is_some_and(|(column, _)| column > line.end())
 }
 
 /// Emacs breaks a long question with a backslash, and goes on in the last row.
