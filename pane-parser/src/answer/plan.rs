@@ -163,7 +163,8 @@ impl Delivery {
         if enter == Some(NeedsEnter::No) && text.chars().count() > 1 {
             return Err(Stop::Unreachable);
         }
-        if text.is_empty() || text == present && !is_secret {
+        let is_shown = text == present || prompt.kind == Kind::Confirm && self.shows(present, text);
+        if text.is_empty() || is_shown && !is_secret {
             return press(Key::Enter, Expect::Closed);
         }
         if prompt.may_take_one_key && !present.is_empty() && !is_secret {

@@ -161,6 +161,17 @@ fn a_shells_own_question_gets_its_word_and_an_enter() {
 }
 
 #[test]
+fn a_question_that_starts_as_a_repls_next_line_is_entered() {
+    let text = "... is not trusted. Install it anyway? [no]:  ";
+    assert_eq!(received(text, Blocked("keytool"), Answer::pick(0)), "yes\n");
+}
+
+#[test]
+fn a_letter_that_stands_as_a_capital_is_only_entered() {
+    assert_eq!(received("Install it? [Y/n] N", Blocked("script"), Answer::pick(1)), "\n");
+}
+
+#[test]
 fn separate_lines_of_context_stay_apart_and_none_is_dropped() {
     let earlier: String = (0..100).map(|line| format!("step {line}\n")).collect();
     for first in ["x".repeat(79), format!("# {}", "x".repeat(78))] {

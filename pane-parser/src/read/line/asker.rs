@@ -160,12 +160,11 @@ pub(in crate::read) fn is_marked_question(scene: &Scene) -> bool {
         || scene.facts.has_node_script() && scene.lines.last().is_some_and(is_styled);
     let is_logged =
         |line: &CursorLine| line.text.starts_with(LOG_ARROW) && waiting::is_program_blocked(scene);
-    // Whatever its row starts with, nobody stops typing behind a question's default and a space.
+    // Whatever its row starts with, a question with its default and a colon is no command.
     let has_default = |line: &CursorLine| {
-        let ends_in_default =
-            line.text.strip_suffix(' ').is_some_and(|own| own.trim_end_matches(':').ends_with(']'));
-        ends_in_default
-            && line.text.contains("? [")
+        let is_asked =
+            |(asked, typed): (&str, &str)| asked.contains("? [") && !typed.trim().contains(' ');
+        line.text.rsplit_once("]: ").is_some_and(is_asked)
             && scene.facts.waits_for_line()
             && !is_at_plain_shell(scene)
     };

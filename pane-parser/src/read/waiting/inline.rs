@@ -116,13 +116,19 @@ fn has_any_mark(scene: &Scene) -> bool {
     let may_be_server = !is_blocked(scene) || scene.facts.only_listens();
     // A task runner points at a row too, under the tasks that it has done.
     let has_tasks = scene.bottom(PROMPT_LINES).any(|line| line.after("✔✓").is_some());
-    let has_caret =
-        |line: &Line| scene.screen.cells(line.row).filter(|cell| cell.style.inverse).count() == 1;
+    // The caret on a placeholder may blink.
+    let has_placeholder = |line: &Line| {
+        line.last_style().is_faint()
+            && line
+                .text
+                .split_once(": ")
+                .is_some_and(|(label, _)| scene.profile.line.asks.matches(label))
+    };
     let may_ask = |line: &&Line| {
         (line.text.ends_with(['?', '？'])
             || line.text.contains("? ")
             || line.text.ends_with(':') && may_read
-            || line.text.contains(": ") && has_caret(line))
+            || has_placeholder(line))
             && !(is_logged(line) && may_be_server)
             || scene.is_hint(line)
             || (is_option(scene, line) || is_option_in_box(scene, line)) && !has_tasks
