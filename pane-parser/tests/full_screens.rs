@@ -117,3 +117,16 @@ fn the_rest_of_a_word_goes_by_whether_the_program_reads_after_its_first_letter()
     assert_eq!(count([Some(true), Some(false)]), 1);
     assert_eq!(count([Some(false), Some(false)]), 1);
 }
+
+#[test]
+fn a_list_in_an_editors_last_row_asks_unless_it_is_typed_behind_a_label() {
+    let cases =
+        [("~/a.txt locked by ann: (s, q, p, ?)?", true), ("Shell command: echo (a, b, c)", false)];
+    for (row, asks) in cases {
+        let screen = Screen::decode(format!("{}{row}\n", "\n".repeat(23)).as_bytes()).unwrap();
+        let mut facts = facts((row.len() + 1, 23), true);
+        facts.tty.as_mut().unwrap().foreground = vec!["emacs".into()];
+        let reading = pane_parser::read(&screen, &facts, Profiles::built_in());
+        assert_eq!(reading.may_be_asking(), asks, "{row}");
+    }
+}

@@ -60,7 +60,7 @@ def ask(screen):
 }
 
 #[test]
-fn a_letter_that_a_box_echoes_gets_its_enter() {
+fn a_letter_that_a_box_echoes_gets_its_enter_only_from_a_second_tap() {
     let (world, chat) = World::with(Service::Telegram);
     let ask = r#"
 def ask(screen):
@@ -75,8 +75,12 @@ def ask(screen):
     return box.getstr().decode()"#;
     world.write("popup.py", program(ask));
     let pane = world.ask("python3 popup.py");
-    chat.tap(&chat.card_offering("Stop the worker?", "Yes"), "Yes");
-    assert_eq!((pane.result().as_str(), chat.prompts()), ("y", 1));
+    let first = chat.card_offering("Stop the worker?", "Yes");
+    chat.tap(&first, "Yes");
+    // The program may as well have taken the letter, and wait for a key to its next message.
+    chat.closed(&first, "Unconfirmed");
+    chat.tap(&chat.card("Already typed: y"), "Yes");
+    assert_eq!(pane.result(), "y");
 }
 
 /// Takes text in a lit field. With an argument, it takes one key and does not echo it.

@@ -85,6 +85,7 @@ pub(crate) struct Status {
     pub names_key: Pattern,
     pub idle_hint: Pattern,
     pub request: Pattern,
+    pub starts_request: Pattern,
     pub field_label: Pattern,
     pub first_key_hint: Pattern,
     pub command_label: Pattern,

@@ -99,8 +99,7 @@ fn is_label_with_mark(scene: &Scene, line: &CursorLine) -> bool {
 
 /// Such a request may end in anything, as `Enter key password for <release>` does.
 fn requests_secret(scene: &Scene, line: &CursorLine) -> bool {
-    scene.asks_for_secret(&line.text)
-        && scene.profile.status.request.matches(&format!("{}:", line.text.trim_end()))
+    scene.profile.status.starts_request.matches(&line.text) && scene.asks_for_secret(&line.text)
 }
 
 /// A question that has timed out, or has taken a bare Enter, stays above the shell's next prompt. So behind

@@ -94,11 +94,8 @@ fn read_keys(scene: &Scene, row: CursorLine) -> Option<Prompt> {
         return scene.reject("a full-screen program names whole words as its answers");
     }
     prompt.rows = row.first_row..row.last_row + 1;
-    // A colon may lead on to a field, which echoes the letter and goes on reading.
-    let may_be_field = whole_line(&row, &prompt).ends_with(':') && waiting::is_blocked(scene);
     // Behind a relay, the full screen may be a terminal multiplexer's, with any prompt in it.
     let enter = match are_letters {
-        true if scene.has_no_relay() && may_be_field => NeedsEnter::IfStillAsking,
         true if scene.has_no_relay() => NeedsEnter::No,
         true => NeedsEnter::Unknown,
         false => match scene.facts.reading() {

@@ -118,11 +118,9 @@ fn has_any_mark(scene: &Scene) -> bool {
     let has_tasks = scene.bottom(PROMPT_LINES).any(|line| line.after("✔✓").is_some());
     // The caret on a placeholder may blink.
     let has_placeholder = |line: &Line| {
-        line.last_style().is_faint()
-            && line
-                .text
-                .split_once(": ")
-                .is_some_and(|(label, _)| scene.profile.line.asks.matches(label))
+        scene.profile.status.starts_request.matches(line.text)
+            && line.text.contains(": ")
+            && line.last_style().is_faint()
     };
     let may_ask = |line: &&Line| {
         (line.text.ends_with(['?', '？'])

@@ -107,11 +107,13 @@ pub(in crate::read) fn has_question_in_status_row(scene: &Scene) -> bool {
     }
 }
 
-/// Returns whether the cursor stands a space behind a list in brackets, and no command is being typed.
+/// Returns whether the cursor stands a space behind a list in brackets, and nothing is being typed behind
+/// a sign or a label.
 fn ends_in_list(scene: &Scene, line: &Line) -> bool {
     let inside = line.text.trim_end_matches(['?', ':']).strip_suffix([')', ']']);
     inside.is_some_and(|own| own.matches(',').count() > 1)
         && line.after(":/?!").is_none()
+        && label_of(scene, line).is_none()
         && scene.cursor.is_some_and(|(column, _)| column > line.end())
 }
 
