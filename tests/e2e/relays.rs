@@ -96,6 +96,17 @@ fn a_line_that_is_no_longer_read_with_its_letter_gets_a_card_for_its_enter() {
 }
 
 #[test]
+fn a_program_that_has_taken_its_letter_and_works_gets_no_further_card() {
+    let Some((world, chat)) = start() else { return };
+    ask(&world, "job", &format!("read -n1 -p 'Back up? [y/N] '; echo; echo 3 volumes; {WORK}"));
+    let card = chat.card("Back up?");
+    chat.tap(&card, "Yes");
+    chat.closed(&card, "Typed, without Enter");
+    wait_for_later_card(&world, &chat);
+    assert_eq!(chat.prompts(), 2);
+}
+
+#[test]
 fn real_ssh_is_treated_as_script_is() {
     let mut world = World::new();
     let Some(_host) = Host::add(&mut world, "build") else { return };

@@ -26,7 +26,7 @@ struct End {
 
 impl LastLine {
     /// `has_stood` says that `old` shows a question that was no frame half drawn. `has_own_key` says that
-    /// the fallback card has sent a key to it.
+    /// a card has sent a key to it.
     pub fn follow(
         self,
         old: &Snapshot,

@@ -244,9 +244,11 @@ impl Pane {
                 KeypadOffer::Taken => self.keypad = Some(self.snapshot.taken + KEYPAD_TIMEOUT),
                 KeypadOffer::None | KeypadOffer::Made => {}
             }
-            // The line needs a card for its Enter, also if it is no longer read with a letter on it.
-            if ask.may_be_over && ask.question.prompt().is_some() {
-                self.last_line = LastLine::Typed;
+            // A line that has only gained the letter needs a card for its Enter, also if it is no longer read.
+            if let Some(shown) =
+                ask.shown().filter(|_| ask.may_be_over && ask.question.prompt().is_some())
+            {
+                self.last_line = LastLine::AsShown.follow(shown, &self.snapshot, false, true);
             }
             // Whatever comes next settles afresh, and needs a signal of its own.
             self.since = self.snapshot.taken;

@@ -163,7 +163,10 @@ impl Delivery {
         if enter == Some(NeedsEnter::No) && text.chars().count() > 1 {
             return Err(Stop::Unreachable);
         }
-        let is_shown = text == present || prompt.kind == Kind::Confirm && self.shows(present, text);
+        // A program may show a letter as a capital. In a word, the capitals may be what it asks for.
+        let is_capital =
+            prompt.kind == Kind::Confirm && text.len() == 1 && present == text.to_ascii_uppercase();
+        let is_shown = text == present || is_capital;
         if text.is_empty() || is_shown && !is_secret {
             return press(Key::Enter, Expect::Closed);
         }

@@ -82,21 +82,18 @@ fn field_under_text(scene: &Scene) -> Option<Prompt> {
     let count = scene.lines[..line.row].iter().rev().take(CONTEXT_ROWS).take_while(is_text).count();
     let above: Vec<&str> =
         scene.lines[line.row - count..line.row].iter().map(Line::whole_row).collect();
-    let mut prompt =
-        Prompt {
-            kind: field::kind(scene, label, typed),
-            question: scene.profile.status.first_key_hint.find(label).map_or_else(
-                || without_bar(label).to_owned(),
-                |hint| label.replace(hint.as_str(), ""),
-            ),
-            suggestions: line::suggestions(scene, label),
-            context: above.join("\n"),
-            typed: Some(typed.to_owned()),
-            rows: line.row - count..line.row + 1,
-            may_take_one_key: true,
-            widget: line::full_screen_widget(scene, &line),
-            ..Prompt::default()
-        };
+    let hint = scene.profile.status.first_key_hint.find(label).map_or("", |own| own.as_str());
+    let mut prompt = Prompt {
+        kind: field::kind(scene, label, typed),
+        question: without_bar(label).replace(hint, ""),
+        suggestions: line::suggestions(scene, label),
+        context: above.join("\n"),
+        typed: Some(typed.to_owned()),
+        rows: line.row - count..line.row + 1,
+        may_take_one_key: true,
+        widget: line::full_screen_widget(scene, &line),
+        ..Prompt::default()
+    };
     line::add_from_context(scene, &mut prompt);
     Some(prompt)
 }

@@ -190,6 +190,7 @@ fn a_line_that_takes_text_is_no_menu_pause_or_secret() {
         ("Supported options:\na) fast mode\nb) safe mode\nOutput directory: ", Blocked("script")),
         ("Allowed uses:\na) research\nb) teaching\nWhat is your company? ", Blocked("script")),
         ("Press Enter to open the editor or enter a new path: ", Blocked("script")),
+        ("Functions:\nf(x)dx is the integrand\ng(y)dy is the weight\nChoice: ", Blocked("script")),
         ("Press Enter to continue with main: ", Blocked("script")),
         ("Enter your name:   a", Raw("node")),
         ("Do you want to enable 2FA? ", Raw("ssh")),

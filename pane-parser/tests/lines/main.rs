@@ -172,6 +172,14 @@ fn a_letter_that_stands_as_a_capital_is_only_entered() {
 }
 
 #[test]
+fn a_small_yes_is_cleared_where_the_question_wants_capitals() {
+    let state = read("Are you sure? (Type 'YES' to go on): yes", Blocked("script")).state;
+    let State::Prompt(shown) = &state else { panic!("{state:?}") };
+    let step = Delivery::new(shown, Answer::pick(0)).unwrap().step(&state, Duration::ZERO);
+    assert_eq!(step, Step::Send(Input::Key(Key::Control('u'))));
+}
+
+#[test]
 fn separate_lines_of_context_stay_apart_and_none_is_dropped() {
     let earlier: String = (0..100).map(|line| format!("step {line}\n")).collect();
     for first in ["x".repeat(79), format!("# {}", "x".repeat(78))] {

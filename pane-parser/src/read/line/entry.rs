@@ -38,8 +38,8 @@ pub(super) fn has_next_entry(entry: &Choice) -> bool {
         || has_later_number(entry.number, &entry.label)
 }
 
-/// Reads `a) Add`, `[a] Add`, `A - Add`, `a: Add`, `[A]dd` or `e(x)it`. A capital with a colon starts a line of
-/// a log.
+/// Reads `a) Add`, `[a] Add`, `A - Add`, `a: Add`, `[A]dd` or `e(x)it`. A capital with a colon starts
+/// a line of a log.
 pub(super) fn lettered_entry(line: &str) -> Option<Choice> {
     static ENTRY: Lazy<Regex> = Lazy::new(|| {
         Regex::new(r"^(?:[\[(]?([A-Za-z!])(?:[\]).]:?| -) +|([a-z]): +|(?<start>[A-Za-z]{0,2})[\[(](?<first>[A-Za-z])[\])])(?<rest>[^ ].*)")
@@ -84,7 +84,16 @@ pub(super) fn letters_upwards(rows: &[(usize, String)]) -> (usize, Vec<Choice>) 
         options.splice(0..0, [entry].into_iter().chain(behind));
         start = at;
     }
-    if options.iter().any(has_next_entry) { (rows.len(), Vec::new()) } else { (start, options) }
+    // Rows such as `f(x)dx` are a menu only beside an entry that starts with its key.
+    let has_inner_key = |(_, text): &(usize, String)| {
+        text.split_whitespace()
+            .next()
+            .is_none_or(|own| own.find(['(', '[']).is_some_and(|at| at > 0))
+    };
+    match options.iter().any(has_next_entry) || rows[start..].iter().all(has_inner_key) {
+        true => (rows.len(), Vec::new()),
+        false => (start, options),
+    }
 }
 
 /// Returns the entries such as `q) Quit` that end a numbered menu, and the index of the row after its

@@ -16,8 +16,8 @@ pub(super) fn read(
     let mut prompt = named_in(&cursor_line.text)
         .or_else(|| named_in(&styled_keys::in_brackets(scene, cursor_line)?))
         .or_else(|| unnamed(scene, cursor_line, above))?;
-    if let Some(options) =
-        explained_above(&prompt.options, above).filter(|_| prompt.kind == Kind::Single)
+    if prompt.kind == Kind::Single
+        && let Some(options) = explained_above(&prompt.options, above)
     {
         prompt.options = options;
     }

@@ -97,7 +97,7 @@ fn is_label_with_mark(scene: &Scene, line: &CursorLine) -> bool {
     line.text.ends_with("> ") && is_unlike_repl(scene) && starts_as_sentence(&line.text)
 }
 
-/// Such a request may end in anything, as `Enter key password for <release>` does.
+/// A request for a secret may end in anything, as `Enter key password for <release>` does.
 fn requests_secret(scene: &Scene, line: &CursorLine) -> bool {
     scene.profile.status.starts_request.matches(&line.text) && scene.asks_for_secret(&line.text)
 }

@@ -10,8 +10,8 @@ use crate::screen::{Line, Style, width};
 /// An entry of a menu wraps over at most this many rows.
 const ENTRY_ROWS: usize = 4;
 
-/// A wrapped row ends in fewer spaces than this. tmux keeps its mark on a row that has been
-/// overwritten with less, as a progress bar's is.
+/// A wrapped row ends in fewer spaces than this. tmux still calls a row wrapped after a shorter text
+/// has overwritten it, as happens to a progress bar.
 const MAX_GAP: usize = 16;
 
 /// Returns whether the terminal has wrapped this row, where that is known. A program that draws its
