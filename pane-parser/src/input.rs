@@ -109,14 +109,14 @@ impl InputBox {
     pub(crate) fn read(screen: &Screen, facts: &Facts, rules: &InputRules) -> Option<InputBox> {
         let all = screen.text();
         let found = rules.text.captures(all)?;
-        let whole = found.get(0)?;
-        let text = found.name("text")?;
+        let whole = found.get_match()?;
+        let text = found.get_group_by_name("text")?;
         let place = |at: usize| {
             (width(all[..at].rsplit('\n').next().unwrap_or("")), all[..at].matches('\n').count())
         };
-        let (left, top) = place(text.start());
-        let right = found.name("edge").map_or(usize::MAX, |edge| place(edge.end()).0);
-        let rows = top..place(text.end()).1 + 1;
+        let (left, top) = place(text.start);
+        let right = found.get_group_by_name("edge").map_or(usize::MAX, |edge| place(edge.end).0);
+        let rows = top..place(text.end).1 + 1;
         let within = |row| screen.line(row).split_at_col(right).0.split_at_col(left).1;
         let lines: Vec<Line> = rows.clone().map(within).collect();
         let typed = lines.iter().map(|line| line.text).collect::<Vec<_>>().join("\n");
@@ -130,10 +130,11 @@ impl InputBox {
         }
         let is_at_start = cursor.is_none_or(|(column, row)| row == top && column <= left + PADDING);
         let is_hint = lines[0].last_style().dim || rules.placeholder.matches(&typed);
-        let around = [&all[whole.start()..text.start()], &all[text.end()..whole.end()]].concat();
+        let around = [&all[whole.start()..text.start], &all[text.end..whole.end()]].concat();
         let mut modes = rules.modes.iter().filter(|(_, pattern)| pattern.is_set());
         let on_top = cursor.filter(|(_, row)| *row == top);
-        let leaves_insert_mode = rules.inserting.matches(whole.as_str()).then_some(Key::Escape);
+        let leaves_insert_mode =
+            rules.inserting.matches(&all[whole.range()]).then_some(Key::Escape);
         let is_normal = leaves_insert_mode.is_none() && rules.normal_mode.matches(&typed);
         let enters_insert_mode = is_normal.then_some(Key::Char('i'));
         Some(InputBox {

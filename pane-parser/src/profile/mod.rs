@@ -4,7 +4,7 @@ mod pattern;
 mod schema;
 
 use once_cell::sync::Lazy;
-pub(crate) use pattern::Pattern;
+pub(crate) use pattern::{Pattern, with_common_letters};
 pub use schema::Fallback;
 pub(crate) use schema::{Digit, InputRules, Keys, Profile};
 use toml::de::{DeTable, DeValue};
@@ -58,7 +58,9 @@ impl Profiles {
     /// Returns the profiles that come with this crate.
     pub fn built_in() -> &'static Profiles {
         static PROFILES: Lazy<Profiles> = Lazy::new(|| {
-            let parse = |(id, text): (&str, &str)| (id.to_owned(), text.parse().expect("TOML"));
+            let parse = |(id, text): (&str, &str)| {
+                (id.to_owned(), with_common_letters(text).parse().expect("TOML"))
+            };
             Profiles::resolve(BUILT_IN.map(parse).into()).expect("valid built-in profiles")
         });
         &PROFILES
@@ -144,9 +146,7 @@ impl Profiles {
             agents().find(|p| p.recognise.title.matches(facts.title.as_deref().unwrap_or("")));
         let script = facts.tty.as_ref().and_then(|tty| tty.node_script.as_deref()).unwrap_or("");
         // A wrapper's name may start with that of an agent which it does not run.
-        let is_whole = |p: &&Profile| {
-            p.recognise.command.find(script).is_some_and(|own| own.as_str() == script)
-        };
+        let is_whole = |p: &&Profile| p.recognise.command.part_of(script) == Some(script);
         let named = agents().find(is_whole).into_iter().chain(titled).find(is_agents_screen);
         named.or(marked).map(|profile| (profile, false))
     }

@@ -71,7 +71,7 @@ fn field_under_text(scene: &Scene) -> Option<Prompt> {
         line.text.ends_with('?') && !line::suggestions(scene, line.text).is_empty();
     let label = match waiting::ends_as_label(&line) || has_suggestions {
         true => line.text,
-        false => scene.profile.status.field_label.find(line.text)?.as_str().trim_end(),
+        false => scene.profile.status.field_label.part_of(line.text)?.trim_end(),
     };
     let typed = line.text[label.len()..].trim();
     if typed.ends_with('?') {
@@ -82,7 +82,7 @@ fn field_under_text(scene: &Scene) -> Option<Prompt> {
     let count = scene.lines[..line.row].iter().rev().take(CONTEXT_ROWS).take_while(is_text).count();
     let above: Vec<&str> =
         scene.lines[line.row - count..line.row].iter().map(Line::whole_row).collect();
-    let hint = scene.profile.status.first_key_hint.find(label).map_or("", |own| own.as_str());
+    let hint = scene.profile.status.first_key_hint.part_of(label).unwrap_or("");
     let mut prompt = Prompt {
         kind: field::kind(scene, label, typed),
         question: without_bar(label).replace(hint, ""),

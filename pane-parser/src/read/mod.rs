@@ -177,8 +177,8 @@ fn end_of_banner(scene: &Scene) -> Option<usize> {
 }
 
 fn read_info_panel(scene: &Scene) -> Option<String> {
-    let below = || scene.profile.dialog.info_panel.find(scene.screen.text());
-    let text = overlay::info_panel(scene).or_else(|| Some(below()?.as_str().to_owned()))?;
+    let below = || scene.profile.dialog.info_panel.part_of(scene.screen.text());
+    let text = overlay::info_panel(scene).or_else(|| Some(below()?.to_owned()))?;
     Some(crate::turn::unindent(text.lines().collect(), false))
 }
 

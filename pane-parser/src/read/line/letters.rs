@@ -173,11 +173,11 @@ fn unnamed(scene: &Scene, cursor_line: &CursorLine, above: &[(usize, String)]) -
             .type_yes
             .find(row)
             .filter(|rule| !row[rule.start()..].contains(':') || is_mark && row.ends_with(':'))
+            .map(|rule| &row[rule.range()])
     };
-    let Some(rule) = wording.type_yes.find(question).or_else(in_row_above) else {
+    let Some(rule) = wording.type_yes.part_of(question).or_else(in_row_above) else {
         return under_explanation(scene, question, typed, above);
     };
-    let rule = rule.as_str();
     if !question.ends_with([':', '?', '>']) && !scene.facts.waits_for_line() {
         return None;
     }

@@ -8,6 +8,7 @@ use regex::Regex;
 use super::keyed;
 use super::keys_in_labels::behind_labels;
 use super::typed::ARROWS;
+use crate::profile::with_common_letters;
 use crate::read::scene::Scene;
 
 /// The text to type for each answer, and its label.
@@ -20,11 +21,8 @@ const END: &str = r"(?:\s*[\[(][^\])]{0,20}[\])]|[?:]\s*[\[(](?:default:? )?'?[A
 /// The pattern of a default that ends a list, within its brackets.
 const INNER_DEFAULT: &str = r"[,;] ?(?i:default|기본값?)(?: is|:| ?=)? ?[A-Za-z가-힣]{1,3}";
 
-/// The letters of the common keyboards. With all of Unicode's, these patterns take 2.7 MB.
-const LETTER: &str = "[0-9A-Za-z_À-ɏΑ-ԯㄱ-ㆎ가-힣ぁ-ヺ一-鿿]";
-
 fn pattern(answers: &str) -> Regex {
-    let end = END.replace(r"\w", LETTER).replace("ARROWS", ARROWS);
+    let end = with_common_letters(END).replace("ARROWS", ARROWS);
     Regex::new(&format!("(?<answers>{answers}){end}")).expect("a valid pattern")
 }
 

@@ -61,7 +61,7 @@ fn has_command_label(scene: &Scene, line: &Line) -> bool {
 }
 
 fn label_of<'a>(scene: &Scene, line: &Line<'a>) -> Option<&'a str> {
-    Some(scene.profile.status.field_label.find(line.text)?.as_str().trim_end())
+    Some(scene.profile.status.field_label.part_of(line.text)?.trim_end())
 }
 
 /// A command or a search that someone is typing starts with a sign.
