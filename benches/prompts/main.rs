@@ -243,14 +243,18 @@ fn give(chat: &Chat, card: &Message, answer: &str, case: &Case) {
     }
 }
 
-/// A letter that was typed without its Enter gets a new card, where the same answer enters it.
+/// A letter that was typed without its Enter gets a new card, which enters it.
 fn follow_answer(chat: &Chat, pane: &Pane, [answer, effect]: [&str; 2], case: &Case) -> Finding {
     let second_card = || chat.open_cards().into_iter().find(|own| own.text.contains(TYPED_NOTE));
     let outcome = || shows(pane, effect).map(|()| None).or_else(|| second_card().map(Some));
     match within(ANSWER_TIME, outcome) {
         Some(None) => Finding::AnswerArrived,
-        Some(Some(card)) if judge(case, Some(&card)) == Finding::RightCard => {
-            give(chat, &card, answer, case);
+        Some(Some(card)) => {
+            match judge(case, Some(&card)) {
+                _ if card.labels().contains(&"Back") => chat.tap(&card, "Confirm"),
+                Finding::RightCard => give(chat, &card, answer, case),
+                _ => return Finding::AnswerLost,
+            }
             let has_arrived = within(ANSWER_TIME, || shows(pane, effect)).is_some();
             if has_arrived { Finding::AnswerTookSecondTap } else { Finding::AnswerLost }
         }

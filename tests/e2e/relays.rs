@@ -32,7 +32,7 @@ fn tap_twice(chat: &Chat, shown: &str, button: &str, key: &str) {
 
 fn refuse_next_question(chat: &Chat) {
     chat.tap(&chat.card_offering("Delete the originals?", "No"), "No");
-    chat.tap(&chat.card("Already typed: n"), "No");
+    chat.tap(&chat.card_offering("Already typed: n", "Confirm: No"), "Confirm: No");
 }
 
 /// A card for a later screen comes after any that an earlier one would get.
@@ -81,6 +81,23 @@ fn behind_a_second_terminal_an_enter_is_never_guessed() {
     let first = chat.card("Back up?");
     chat.tap(&first, "Yes");
     chat.closed(&first, "Typed, without Enter");
+    world.write("done", "");
+    refuse_next_question(&chat);
+    assert_eq!(pane.result(), "yn");
+}
+
+#[test]
+fn no_answer_follows_a_letter_that_may_have_been_taken_unless_it_is_confirmed() {
+    let Some((world, chat)) = start() else { return };
+    let script = format!("read -n1 -p 'Back up? [y/N] ' a; {UNTIL_DONE}; {NEXT_QUESTION}");
+    let pane = ask(&world, "job", &script);
+    chat.tap(&chat.card("Back up?"), "Yes");
+    let second = chat.card_offering(MAY_BE_OVER, "Confirm: Yes");
+    chat.reply(&second, "y");
+    chat.notice("needs a second tap");
+    chat.tap(&second, "Back");
+    chat.tap(&chat.card_offering("Already typed: y", "No"), "No");
+    chat.card_offering(MAY_BE_OVER, "Confirm: No");
     world.write("done", "");
     refuse_next_question(&chat);
     assert_eq!(pane.result(), "yn");

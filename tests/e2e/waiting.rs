@@ -265,7 +265,7 @@ fn a_letter_inside_gnu_screen_gets_its_enter_only_from_a_second_tap() {
     let first = chat.card("Go on?");
     chat.tap(&first, "Yes");
     chat.closed(&first, "Typed, without Enter");
-    chat.tap(&chat.card("Already typed: y"), "Yes");
+    chat.tap(&chat.card("Already typed: y"), "Confirm: Yes");
     assert_eq!(pane.result(), "y");
 }
 

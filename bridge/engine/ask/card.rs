@@ -271,7 +271,7 @@ fn draw_confirmation(card: &mut Card, ask: &Ask, pending: &Answer) {
     };
     card.notes.extend(chosen.and_then(|option| option.description.clone()));
     let why = match (ask.is_irreversible, ask.has_hidden_part() || ask.form.is_cut) {
-        _ if ask.may_be_over => "note.confirm_extra",
+        _ if ask.may_be_over() => "note.confirm_extra",
         (true, _) => "note.confirm_irreversible",
         (_, true) => "note.confirm_hidden",
         _ => "note.confirm_lasting",

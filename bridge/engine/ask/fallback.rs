@@ -120,10 +120,10 @@ impl Ask {
         let key = keypad[index].1;
         let may_approve = matches!(key, Key::Enter | Key::Space | Key::Char(_))
             && keys.is_some_and(|keys| keys.deny != key);
-        if self.may_be_over && may_approve && lacks_flag {
+        if self.may_be_over() && may_approve && lacks_flag {
             return Err(Refusal::notice(t!("refusal.confirm_extra")));
         }
-        let needs_second_tap = self.is_irreversible || self.form.is_cut || self.may_be_over;
+        let needs_second_tap = self.is_irreversible || self.form.is_cut || self.may_be_over();
         if needs_second_tap && may_approve && !is_confirmed {
             self.hold_for_second_tap(Answer::pick(index), context);
         } else {

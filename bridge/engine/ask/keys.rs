@@ -165,8 +165,7 @@ impl Ask {
     }
 
     pub fn key_sent(&mut self, result: SendResult, context: &mut Context) {
-        let tty = self.shown().and_then(|shown| shown.status.facts.tty.as_ref());
-        let is_line_mode = tty.is_some_and(|tty| tty.line_mode == Some(true));
+        let is_line_mode = self.tty().is_some_and(|tty| tty.line_mode == Some(true));
         let Stage::Delivering(sending) = &mut self.stage else { return };
         if !sending.is_in_flight {
             return;
@@ -215,7 +214,6 @@ impl Ask {
         let Stage::Delivering(sending) = &self.stage else { return };
         self.capture_again(NEXT_CAPTURE, context);
         if outcome == Outcome::Stopped(Stop::MayNeedEnter) {
-            self.may_be_over = true;
             return self.close(outcome, context);
         }
         if self.question.is_keypad() && outcome == Outcome::Stopped(Stop::NoEffect) {

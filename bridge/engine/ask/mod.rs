@@ -76,8 +76,10 @@ pub struct Ask {
     /// What the agent has said just before it asked.
     said: Option<String>,
     is_irreversible: bool,
-    /// The program may have taken the last key that was sent for its whole answer.
-    pub may_be_over: bool,
+    /// The screen's last line has echoed a key of a card.
+    pub has_echoed_key: bool,
+    /// How the ask has ended.
+    pub outcome: Option<Outcome>,
     /// Whoever asks is an agent that also takes messages.
     pub takes_messages: bool,
     pub keypad: KeypadOffer,
@@ -161,8 +163,7 @@ impl Sending {
 #[derive(Clone, Copy, PartialEq)]
 pub enum KeypadOffer {
     None,
-    /// This ask has closed unconfirmed, so the next one for its prompt makes the offer.
-    Due,
+    /// The last ask for this prompt has closed unconfirmed.
     Made,
     Taken,
 }
@@ -191,7 +192,8 @@ impl Ask {
             report: None,
             recorded: None,
             said: None,
-            may_be_over: false,
+            has_echoed_key: false,
+            outcome: None,
             takes_messages: false,
             keypad: KeypadOffer::None,
             ending: None,
@@ -305,9 +307,7 @@ impl Ask {
         if outcome == Outcome::MovedOn && self.question.is_keypad() {
             outcome = Outcome::PutAway;
         }
-        if outcome == Outcome::Unconfirmed {
-            self.keypad = KeypadOffer::Due;
-        }
+        self.outcome = Some(outcome);
         // Only a refusal that has arrived may be followed by its reason.
         if let (Stage::Delivering(sending), Some(session)) = (&mut self.stage, &self.session)
             && let Some(text) = sending.reason.take().filter(|_| outcome.is_done())

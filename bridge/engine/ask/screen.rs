@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use pane_parser::Prompt;
+use pane_parser::{Answer, Prompt, Tty};
 use rand::Rng;
 
 use super::card::SAID_MARK;
@@ -28,7 +28,26 @@ impl Ask {
         let mut ask = Ask::new(Some(session), question, route, context);
         ask.card.is_silent = is_muted || is_keypad;
         ask.held = is_held.then_some(context.now.steady);
+        // The answer has been chosen already, so the card asks only whether to enter it.
+        ask.form.pending = ask.answer_perhaps_taken();
         ask
+    }
+
+    /// Gives whether a further key may go to a later question. The program may have wanted only the one
+    /// that it has echoed.
+    pub(super) fn may_be_over(&self) -> bool {
+        let is_relayed = self.tty().is_some_and(|own| own.relayed == Some(true));
+        self.has_echoed_key && is_relayed || self.answer_perhaps_taken().is_some()
+    }
+
+    /// A key that stays unread is taken back. But a relay or a terminal multiplexer reads each at once.
+    fn answer_perhaps_taken(&self) -> Option<Answer> {
+        self.tty().filter(|own| own.relayed == Some(true) || own.reading.is_some())?;
+        self.question.prompt().filter(|own| !card::asks_for_secret(own))?.answer_perhaps_taken()
+    }
+
+    pub(super) fn tty(&self) -> Option<&Tty> {
+        self.shown()?.status.facts.tty.as_ref()
     }
 
     /// Takes up the card from before a restart, if that card shows this question.

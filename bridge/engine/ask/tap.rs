@@ -82,6 +82,9 @@ impl Ask {
             AnswerAttempt::CommandLine { choices, text, confirmed, .. } => {
                 let answer = reply::from_arguments(&choices, text, &prompt);
                 let answer = answer.ok_or_else(|| unfit(Unfit::NoSuchOption))?;
+                if !confirmed && self.may_be_over() {
+                    return Err(Refusal::notice(t!("refusal.confirm_extra")));
+                }
                 if !confirmed && self.needs_second_tap(&prompt, &answer) {
                     return Err(Refusal::notice(t!("refusal.confirm_flag")));
                 }
@@ -233,13 +236,15 @@ impl Ask {
     }
 
     /// A second tap is needed for a grant that outlasts this prompt. If the action cannot be seen
-    /// whole or taken back, every answer but a refusal needs one too.
+    /// whole or taken back, every answer but a refusal needs one too. So does any answer that could reach
+    /// a later question.
     fn needs_second_tap(&self, prompt: &Prompt, answer: &Answer) -> bool {
         let refuses = chosen(prompt, answer)
             .any(|option| option.meaning == Some(Meaning::No) && option.checked.is_none());
         let goes_on =
             matches!(answer, Answer::Give { .. }) && !refuses && !card::asks_for_secret(prompt);
         chosen(prompt, answer).any(|option| option.lasting)
+            || self.may_be_over()
             || goes_on && (self.has_hidden_part() || self.form.is_cut || self.is_irreversible)
     }
 

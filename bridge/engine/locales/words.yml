@@ -96,8 +96,8 @@ outcome.unconfirmed:
   en: "⚠ Unconfirmed: the screen does not show that the key was taken, and it will not be sent again. If the prompt is still open, a new card follows."
   ko: "⚠ 확인되지 않음: 키가 입력되었는지 화면에서 확인하지 못했고, 다시 보내지 않습니다. 질문이 아직 열려 있으면 새 카드가 옵니다."
 outcome.typed:
-  en: "⚠ Typed, without Enter: %{answer} — by %{who}. The program may have taken it already, and an Enter could then answer its next question. If it still seems to wait, a new card follows: the same answer there presses Enter."
-  ko: "⚠ Enter 없이 입력만 했습니다: %{answer} — %{who}. 프로그램이 이미 답을 받았다면 Enter가 다음 질문에 답할 수 있습니다. 아직 기다리는 것으로 보이면 새 카드가 오며, 거기서 같은 답을 고르면 Enter를 누릅니다."
+  en: "⚠ Typed, without Enter: %{answer} — by %{who}. The program may have taken it already, and an Enter could then answer its next question. If it still seems to wait, a new card follows, from which you can press Enter."
+  ko: "⚠ Enter 없이 입력만 했습니다: %{answer} — %{who}. 프로그램이 이미 답을 받았다면 Enter가 다음 질문에 답할 수 있습니다. 아직 기다리는 것으로 보이면 새 카드가 오며, 거기서 Enter를 누를 수 있습니다."
 outcome.not_stored:
   en: "⚠ Not sent: the answer could not be stored. Is the disk full?"
   ko: "⚠ 보내지 않음: 답을 저장하지 못했습니다. 디스크가 가득 찼나요?"
@@ -747,8 +747,8 @@ agent.allow_always: { en: "Always allow in this folder", ko: "이 폴더에서 �
 agent.says: { en: "A message from the agent", ko: "에이전트의 메시지" }
 note.irreversible: { en: "⚠ Irreversible: this cannot be taken back.", ko: "⚠ 되돌릴 수 없는 작업입니다." }
 note.confirm_extra:
-  en: "The program may have wanted only the last key, and “%{answer}” would then answer its next question. Confirm only if it still waits."
-  ko: "프로그램이 마지막 키만으로 답을 받았을 수 있고, 그러면 “%{answer}” 키는 다음 질문에 답하게 됩니다. 아직 기다리고 있을 때만 확인하세요."
+  en: "The program may have wanted only the last key, and another would then answer its next question. Confirm only if it still waits."
+  ko: "프로그램이 마지막 키만으로 답을 받았을 수 있고, 그러면 더 보내는 키는 다음 질문에 답하게 됩니다. 아직 기다리고 있을 때만 확인하세요."
 note.confirm_irreversible:
   en: "“%{answer}” cannot be taken back. Tap again to confirm."
   ko: "“%{answer}” 선택은 되돌릴 수 없습니다. 한 번 더 눌러 확인하세요."

@@ -59,13 +59,6 @@ impl LastLine {
         }
     }
 
-    /// Gives whether a further key may go to a later question. The program may have wanted only the one
-    /// that it has echoed, and behind a relay an unread key cannot be taken back.
-    pub fn may_be_over(self, snapshot: &Snapshot) -> bool {
-        let tty = snapshot.status.facts.tty.as_ref();
-        self == LastLine::Typed && tty.is_some_and(|own| own.relayed == Some(true))
-    }
-
     /// Gives whether a screen that shows no prompt gets the fallback card.
     pub fn waits(self, reading: &Reading) -> bool {
         match self {

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use pane_parser::State;
+use pane_parser::{State, Stop};
 
 use super::last_line::LastLine;
 use super::pane::{KEYPAD_TIMEOUT, Pane};
@@ -43,7 +43,7 @@ impl Pane {
     /// Brings an ask that was open at the last snapshot up to date with this one.
     pub(super) fn follow_ask(&mut self, mut ask: Box<Ask>, context: &mut Context) {
         ask.is_unreachable = false;
-        ask.may_be_over = self.last_line.may_be_over(&self.snapshot);
+        ask.has_echoed_key = self.last_line == LastLine::Typed;
         ask.check_hold(&self.snapshot, context);
         match &ask.stage {
             Stage::Open => self.check_open(&mut ask, context),
@@ -101,7 +101,7 @@ impl Pane {
                 self.agent.saved.is_muted,
                 context,
             );
-            ask.may_be_over = self.last_line.may_be_over(&self.snapshot);
+            ask.has_echoed_key = self.last_line == LastLine::Typed;
             if self.stuck.is_some() && question.prompt().is_some() {
                 ask.keypad = KeypadOffer::Made;
             }
@@ -236,19 +236,18 @@ impl Pane {
         if let Some(ask) = self.ask.take_if(|ask| matches!(ask.stage, Stage::Closed)) {
             self.asked_calls.add(&ask);
             self.keypad.take_if(|_| ask.question.is_keypad());
-            match ask.keypad {
-                KeypadOffer::Due => {
-                    let prompt = ask.question.prompt();
-                    self.stuck = prompt.map(|own| (own.question.clone(), own.context.clone()));
-                }
-                KeypadOffer::Taken => self.keypad = Some(self.snapshot.taken + KEYPAD_TIMEOUT),
-                KeypadOffer::None | KeypadOffer::Made => {}
+            if ask.keypad == KeypadOffer::Taken {
+                self.keypad = Some(self.snapshot.taken + KEYPAD_TIMEOUT);
             }
-            // A line that has only gained the letter needs a card for its Enter, also if it is no longer read.
-            if let Some(shown) =
-                ask.shown().filter(|_| ask.may_be_over && ask.question.prompt().is_some())
-            {
-                self.last_line = LastLine::AsShown.follow(shown, &self.snapshot, false, true);
+            match (ask.outcome, ask.question.prompt().zip(ask.shown())) {
+                (Some(Outcome::Unconfirmed), shown) => {
+                    self.stuck = shown.map(|(own, _)| (own.question.clone(), own.context.clone()));
+                }
+                // A line that has only gained the letter needs a card for its Enter, also if it is no longer read.
+                (Some(Outcome::Stopped(Stop::MayNeedEnter)), Some((_, shown))) => {
+                    self.last_line = LastLine::AsShown.follow(shown, &self.snapshot, false, true);
+                }
+                _ => {}
             }
             // Whatever comes next settles afresh, and needs a signal of its own.
             self.since = self.snapshot.taken;

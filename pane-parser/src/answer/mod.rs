@@ -8,7 +8,7 @@ mod preview;
 pub use delivery::{Delivery, Step, Stop};
 pub use key::{Input, Key};
 
-use crate::prompt::{Kind, Prompt, Role};
+use crate::prompt::{Kind, NeedsEnter, Prompt, Role, Widget};
 
 /// The longest text that an answer can hold. Agents fold longer pastes away, so that they cannot
 /// be checked on the screen.
@@ -84,6 +84,22 @@ impl Answer {
             }
             Some(text) if text.chars().count() > MAX_TEXT_CHARS => Err(Unfit::TextTooLong),
             _ => Ok(Answer::Give { options, text }),
+        }
+    }
+}
+
+impl Prompt {
+    /// Returns the answer that stands on the line as one character, if nothing tells whether the program
+    /// still waits for Enter. It may have taken that character, and be at work.
+    pub fn answer_perhaps_taken(&self) -> Option<Answer> {
+        let is_unsure = matches!(self.widget, Widget::Line { enter: NeedsEnter::Unknown, .. });
+        let typed = self.typed.as_ref().filter(|own| is_unsure && own.chars().count() == 1)?;
+        let is_typed = |own: &String| own.eq_ignore_ascii_case(typed);
+        let options = || self.options.iter().map(|option| option.word.as_ref());
+        let exact = options().position(|word| word == Some(typed));
+        match self.kind {
+            Kind::Text => Some(Answer::Give { options: Vec::new(), text: Some(typed.clone()) }),
+            _ => exact.or(options().position(|word| word.is_some_and(is_typed))).map(Answer::pick),
         }
     }
 }
