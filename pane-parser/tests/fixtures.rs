@@ -4,7 +4,7 @@
 mod fixtures;
 
 use fixtures::{Fixture, Label};
-use pane_parser::{Facts, Prompt, Reading, Screen, State};
+use pane_parser::{Facts, Prompt, Reading, Role, Screen, State};
 
 const AGENTS: [&str; 9] =
     ["claude-code", "codex", "gemini", "opencode", "aider", "copilot", "qwen", "crush", "pi"];
@@ -104,6 +104,19 @@ fn a_prompt_that_is_seen_again_is_the_same_prompt() {
     assert_none(fixtures::all().iter().filter_map(|fixture| {
         let State::Prompt(prompt) = fixture.read() else { return None };
         prompt.refreshed(&prompt).is_none().then(|| fixture.name.clone())
+    }));
+}
+
+#[test]
+fn a_row_that_its_library_has_disabled_cannot_be_chosen() {
+    let all = fixtures::all();
+    let with_disabled_row: Vec<_> =
+        all.iter().filter(|own| own.name.contains("disabled")).collect();
+    assert!(with_disabled_row.len() > 5);
+    assert_none(with_disabled_row.into_iter().filter_map(|fixture| {
+        let State::Prompt(prompt) = fixture.read() else { return Some(fixture.name.clone()) };
+        let disabled = prompt.options.iter().filter(|own| own.role == Role::Disabled);
+        (disabled.count() != 1).then(|| fixture.name.clone())
     }));
 }
 

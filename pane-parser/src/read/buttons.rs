@@ -113,6 +113,17 @@ pub(super) fn labels(row: Line) -> Option<Vec<Line>> {
         .then_some(segments)
 }
 
+/// Returns the labels of a row that has nothing but words in brackets, as in `< Yes >  < No >`.
+pub(super) fn bracketed<'a>(mut row: Line<'a>, open: &str, close: char) -> Option<Vec<Line<'a>>> {
+    let mut labels = Vec::new();
+    while let Some(inside) = row.after(open) {
+        let end = inside.text.find(close)?;
+        labels.push(inside.take(end));
+        row = inside.skip(end + close.len_utf8());
+    }
+    row.is_blank().then_some(labels)
+}
+
 /// Reads buttons of which one has a background or a pointer.
 fn spaced<'a>(region: &Region, at: usize, row: Line<'a>) -> Option<(Vec<Line<'a>>, Option<usize>)> {
     // The row of a list with two columns has neighbours; buttons stand apart.

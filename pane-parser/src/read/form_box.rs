@@ -1,7 +1,7 @@
 //! This module reads a box with `<Buttons>` or `[ Buttons ]` along its bottom, as whiptail, dialog
 //! and Midnight Commander draw it.
 
-use super::buttons::with_buttons;
+use super::buttons::{bracketed, with_buttons};
 use super::item::{Item, Shape};
 use super::region::{Frame, Region};
 use super::scene::Scene;
@@ -59,10 +59,6 @@ pub(super) fn read(scene: &Scene, region: &Region) -> Option<Prompt> {
     Some(Prompt { scroll, dismissible: labels.len() > 1, ..prompt })
 }
 
-pub(super) fn has_buttons(scene: &Scene) -> bool {
-    Region::find(scene).is_some_and(|region| button_row(scene, &region).is_some())
-}
-
 /// Returns the index of the line at which the buttons start, and their labels.
 fn button_row<'a>(scene: &Scene, region: &Region<'a>) -> Option<(usize, Vec<Line<'a>>)> {
     if !matches!(region.frame, Frame::Box { .. }) {
@@ -77,16 +73,10 @@ fn button_row<'a>(scene: &Scene, region: &Region<'a>) -> Option<(usize, Vec<Line
         text if text.starts_with("[ ") && !text.starts_with("[ ]") => (last, last, "[", ']'),
         _ => (last, last, "<", '>'),
     };
-    let mut rest = region.lines[row];
-    let mut labels = Vec::new();
-    while let Some(inside) = rest.after(open) {
-        let end = inside.text.find(close)?;
-        labels.push(inside.take(end));
-        rest = inside.skip(end + close.len_utf8());
-    }
+    let labels = bracketed(region.lines[row], open, close)?;
     // One inner box or pair of brackets may be a gauge or a text field.
     let is_button = |label: &Line| open == "<" || scene.profile.options.yes.matches(label.text);
-    if !rest.is_blank() || labels.len() < 2 && !labels.first().is_some_and(is_button) {
+    if labels.len() < 2 && !labels.first().is_some_and(is_button) {
         return None;
     }
     let rows = region.lines[0].row..=region.lines[last].row;

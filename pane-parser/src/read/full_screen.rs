@@ -27,7 +27,13 @@ fn in_last_rows(scene: &Scene) -> Option<Prompt> {
         in_last_row.map(|last| at_cursor.filter(|own| own.row == last.row).unwrap_or(*last));
     let last = &in_last_row.or_else(|| waiting::question_at_bottom(scene))?;
     let mut prompt = line::read_keys_named_in(scene, last)?;
-    if prompt.question.is_empty() {
+    let start = waiting::start_of_continued_line(scene, last.row);
+    if start < last.row {
+        let above = (start..last.row).map(|row| scene.screen.row(row).trim_end_matches('\\'));
+        let gap = if last.col > 0 { " " } else { "" };
+        let question: String = above.chain([gap, &prompt.question]).collect();
+        (prompt.question, prompt.rows.start) = (question.trim_end().to_owned(), start);
+    } else if prompt.question.is_empty() {
         let above = scene.lines[..last.row].last().filter(|line| !line.is_blank());
         prompt.rows.start = above.unwrap_or(last).row;
         prompt.question = above.unwrap_or(last).text.to_owned();

@@ -6,7 +6,7 @@ use super::region::Region;
 use super::scene::Scene;
 use super::tail::Tail;
 use super::{head, highlight, list};
-use crate::prompt::{Choice, Kind, Prompt};
+use crate::prompt::{Choice, Kind, Prompt, Role};
 use crate::screen::Line;
 
 const TICKS: &str = "✔⬚";
@@ -63,10 +63,15 @@ fn coloured_ticks(scene: &Scene, region: &Region) -> Option<Prompt> {
     let rest = |row: &Line| {
         scene.lines.get(row.row + 1).filter(|next| next.after(TICKS).is_none()).copied()
     };
-    let choice = |(row, label): (&Line, &Line)| Choice {
-        label: head::join(scene, &[*label].into_iter().chain(rest(row)).collect::<Vec<_>>()),
-        checked: Some(row.first() == Some('✔') && !row.style().is_faint()),
-        ..Choice::default()
+    let choice = |(row, label): (&Line, &Line)| {
+        let mut label =
+            head::join(scene, &[*label].into_iter().chain(rest(row)).collect::<Vec<_>>());
+        if let Some(note) = scene.profile.options.disabled.find(&label) {
+            label.truncate(note.start());
+            return Choice { label, role: Role::Disabled, ..Choice::default() };
+        }
+        let checked = Some(row.first() == Some('✔') && !row.style().is_faint());
+        Choice { label, checked, ..Choice::default() }
     };
     let tail = Tail { end_row: lines.last()?.row + 1, ..Tail::default() };
     let mut prompt = head::read(scene, region, start, &tail);

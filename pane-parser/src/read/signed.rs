@@ -1,7 +1,7 @@
 //! This module finds the rows of a list that marks its focus with a sign of its own, such as `•` or
 //! `=>`, under a prompt library's question.
 
-use super::item::Item;
+use super::item::{Item, POINTERS};
 use super::region::Region;
 use super::rows::{Row, Rows};
 use super::scene::Scene;
@@ -10,9 +10,15 @@ use crate::screen::Line;
 
 pub(super) fn find<'a>(scene: &Scene, region: &Region<'a>) -> Option<Rows<'a>> {
     let lines = &region.lines;
-    let is_question = |line: &Line| head::is_library_question(line) && !scene.is_hint(line);
-    let start =
-        lines.iter().rposition(is_question).filter(|_| waiting::takes_keys_inline(scene))? + 1;
+    // The key hints under a list may start with a `?` too.
+    let is_question = |pair: &[Line]| head::is_library_question(&pair[0]) && !pair[1].is_blank();
+    let start = lines.windows(2).rposition(is_question)? + 1;
+    let has_cursor = scene.visible_cursor().is_some_and(|(_, row)| row == lines[start - 1].row)
+        && scene.facts.line_mode() == Some(false)
+        && scene.facts.alternate_screen == Some(false);
+    if !has_cursor && !waiting::takes_keys_inline(scene) {
+        return None;
+    }
     let count = lines[start..]
         .iter()
         .take_while(|own| !own.is_blank() && !own.is_rule() && !scene.is_hint(own))
@@ -21,7 +27,9 @@ pub(super) fn find<'a>(scene: &Scene, region: &Region<'a>) -> Option<Rows<'a>> {
     let col = rows.iter().map(|line| line.col).max()?;
     let focus = highlight::only((0..count).filter(|at| rows[*at].col != col))?;
     let (sign, label) = rows[focus].split_at_col(col);
-    if label.col != col || sign.end() == col || sign.text.contains(char::is_alphanumeric) {
+    // A list with a usual pointer has been judged already, by stricter rules.
+    let is_own_sign = !sign.text.contains(char::is_alphanumeric) && sign.after(POINTERS).is_none();
+    if label.col != col || sign.end() == col || !is_own_sign {
         return None;
     }
     let row = |(at, line): (usize, &Line<'a>)| match at == focus {

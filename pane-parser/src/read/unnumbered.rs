@@ -46,6 +46,7 @@ pub(super) fn find<'a>(scene: &Scene, region: &Region<'a>) -> Option<Rows<'a>> {
     let as_row = |line: &Line<'a>| {
         let item = disabled(*line, &model).unwrap_or_else(|| Item::parse(*line));
         let fits = match model.tick {
+            _ if has_dash(&item) && line.col == model.body.col => true,
             Some(_) if !is_disabled(scene, &item) => {
                 item.tick.is_some() && item.label.col == model.label.col || item.heads(&model)
             }
@@ -318,14 +319,21 @@ fn is_separator(line: &Line, region: &Region) -> bool {
 }
 
 /// Reads a row that cannot be chosen, which has a dash where the pointer or the tick box would be.
+/// questionary, whose pointer is `»`, has the dash where the label would start, and may give no reason.
 fn disabled<'a>(line: Line<'a>, model: &Item) -> Option<Item<'a>> {
-    let label = line.after("-").filter(|label| label.text.ends_with(')'))?;
-    (label.col.abs_diff(model.label.col) <= 1).then(|| Item { line, ..Item::plain(label) })
+    let label = line.after("-")?;
+    let is_before_labels = label.text.ends_with(')') && label.col.abs_diff(model.label.col) <= 1;
+    let is_among_labels =
+        model.line.first() == Some('»') && line.col == model.body.col && label.col == line.col + 2;
+    (is_before_labels || is_among_labels).then(|| Item { line, ..Item::plain(label) })
+}
+
+fn has_dash(item: &Item) -> bool {
+    item.line.text.starts_with("- ") && item.body.col > item.line.col
 }
 
 fn is_disabled(scene: &Scene, item: &Item) -> bool {
-    item.line.text.starts_with("- ") && item.body.col > item.line.col
-        || scene.profile.options.disabled.matches(item.label.text)
+    has_dash(item) || scene.profile.options.disabled.matches(item.label.text)
 }
 
 /// Returns whether a line at the labels' column is the rest of the label above it.

@@ -97,9 +97,12 @@ fn is_label_with_mark(scene: &Scene, line: &CursorLine) -> bool {
     line.text.ends_with("> ") && is_unlike_repl(scene) && starts_as_sentence(&line.text)
 }
 
-/// A request for a secret may end in anything, as `Enter key password for <release>` does.
+/// A request for a secret may end in anything, as `Enter key password for <release>` does, and its label
+/// in a REPL's mark, as `Passphrase > ` does.
 fn requests_secret(scene: &Scene, line: &CursorLine) -> bool {
-    scene.profile.status.starts_request.matches(&line.text) && scene.asks_for_secret(&line.text)
+    let is_label = line.text.trim_end().ends_with(" >") && starts_as_sentence(&line.text);
+    (is_label || scene.profile.status.starts_request.matches(&line.text))
+        && scene.asks_for_secret(&line.text)
 }
 
 /// A question that has timed out, or has taken a bare Enter, stays above the shell's next prompt. So behind

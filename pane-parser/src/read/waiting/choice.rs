@@ -132,7 +132,10 @@ fn beside<'a>(lines: &'a [Line<'a>], at: usize) -> impl Iterator<Item = &'a Line
 }
 
 fn has_button_in_focus(line: &Line) -> bool {
+    let bracketed =
+        |(open, close)| buttons::bracketed(*line, open, close).filter(|all| all.len() > 1);
     buttons::labels(*line)
+        .or_else(|| [("<", '>'), ("[", ']')].into_iter().find_map(bracketed))
         .is_some_and(|labels| highlight::by_backdrop(&labels, Style::default()).is_some())
 }
 

@@ -53,12 +53,15 @@ pub(super) fn has_widget(scene: &Scene) -> bool {
     let (Some((column, row)), Some(last)) = (scene.cursor, scene.lines.last()) else {
         return false;
     };
+    let is_request =
+        |text: &str| scene.profile.status.starts_request.matches(text) && text.contains(':');
     let asks = |line: &Line| {
         is_question(scene, line) && !is_logged(line)
             || scene.profile.dialog.choice_hint.matches(line.text)
             // A build's log has rows that start with `>` or a bullet.
             || line.after("❯›»").is_some()
             || is_option_in_box(scene, line)
+            || line.row == last.row && is_request(line.text)
             || line.after("┃│").is_some_and(|own| own.after(">").is_some())
     };
     let is_command = |line: &Line| {

@@ -14,12 +14,12 @@ pub(super) use full_screen::has_left_main_view;
 pub(super) use inline::has_question_above_cursor;
 pub(super) use status_rows::{
     ends_as_label, has_label_at_bottom, has_question_before_view, has_question_in_last_row,
-    has_question_in_status_row, question_at_bottom,
+    has_question_in_status_row, question_at_bottom, start_of_continued_line,
 };
 
 use super::item::Item;
 use super::scene::Scene;
-use super::{form_box, head, line};
+use super::{head, line};
 use crate::prompt::Prompt;
 use crate::screen::Line;
 
@@ -69,8 +69,7 @@ fn sign_of_keys(scene: &Scene) -> Option<&'static str> {
         Some(true) => full_screen::sign(scene),
         _ => inline::sign(scene),
     };
-    let has_choice =
-        || form_box::has_buttons(scene) || boxes::has_dialog(scene) || choice::is_shown(scene);
+    let has_choice = || boxes::has_dialog(scene) || choice::is_shown(scene);
     own.or_else(|| has_choice().then_some("a program takes keys, and shows a choice"))
 }
 

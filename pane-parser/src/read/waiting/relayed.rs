@@ -28,9 +28,13 @@ fn is_behind_question(scene: &Scene) -> bool {
         || has_gap && (is_label || line.text.ends_with('?') || status.asking_row.matches(line.text))
 }
 
-/// Only a status bar may be under a question. An editor has more there, or marks its empty rows.
+/// Only a status bar may be under a question. An editor has more there, marks its empty rows, or tells
+/// its mode or the cursor's place.
 fn ends_output(scene: &Scene, line: &Line) -> bool {
-    let is_bar = |own: &Line| own.row + 1 == scene.height();
+    let status = &scene.profile.status;
+    let is_editors =
+        |text: &str| status.cursor_position.matches(text) || status.viewer_row.matches(text);
+    let is_bar = |own: &Line| own.row + 1 == scene.height() && !is_editors(own.text);
     scene.lines[line.row + 1..].iter().all(|own| own.is_blank() || is_bar(own))
 }
 

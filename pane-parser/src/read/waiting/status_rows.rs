@@ -91,7 +91,10 @@ pub(in crate::read) fn has_question_in_status_row(scene: &Scene) -> bool {
             .and_then(backdrop_of)
             .is_some_and(|own| own != Default::default());
     let mut programs = scene.facts.foreground().iter().chain(&scene.facts.current_command);
-    let may_have_bar = !programs.any(|name| scene.profile.status.asks_in_last_row.matches(name));
+    let status = &scene.profile.status;
+    // Behind a relay, only its last row tells such a program.
+    let may_have_bar = !programs.any(|name| status.asks_in_last_row.matches(name))
+        && !scene.bottom(1).any(|last| status.viewer_row.matches(last.text));
     let is_label = line.first().is_some_and(char::is_alphabetic) && line.text.ends_with(':');
     // An editor may light the cursor's own row, so a label on a bar also needs its keys named below.
     let is_field = (is_label || line.text.contains(": ")) && legend::is_below(scene, &line);
@@ -117,10 +120,17 @@ fn ends_in_list(scene: &Scene, line: &Line) -> bool {
         && scene.cursor.is_some_and(|(column, _)| column > line.end())
 }
 
-/// Emacs breaks a long question with a backslash, and goes on in the last row.
+/// Emacs breaks a long line with a backslash in the last column.
+pub(in crate::read) fn start_of_continued_line(scene: &Scene, last_row: usize) -> usize {
+    let goes_on = |line: &&Line| line.text.ends_with('\\') && line.end() == scene.width;
+    last_row - scene.lines[..last_row].iter().rev().take_while(goes_on).count()
+}
+
+/// The end of such a line may be too short to look like a question.
 fn has_continued_question(scene: &Scene) -> bool {
     let [.., above, last] = &scene.lines[..] else { return false };
-    let start = above.text.strip_suffix('\\').filter(|_| above.end() == scene.width);
+    let is_continued = start_of_continued_line(scene, last.row) < last.row;
+    let start = above.text.strip_suffix('\\').filter(|_| is_continued);
     scene.visible_cursor().is_some_and(|(_, row)| row == last.row && row + 1 == scene.height())
         && start
             .is_some_and(|own| scene.profile.status.asking_row.matches(&[own, last.text].concat()))
