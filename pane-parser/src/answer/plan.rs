@@ -190,11 +190,12 @@ impl Delivery {
             Some(NeedsEnter::No) => Expect::Closed,
             _ => Expect::Typed(text.to_owned()),
         };
+        // A program that wants one key would take the marks around a paste for keys.
+        let may_want_key = !prompt.options.is_empty()
+            || prompt.may_take_one_key
+            || enter.is_some_and(|own| own != NeedsEnter::Yes);
         match text.parse() {
-            // A program that wants one key would take the marks around a paste for keys.
-            Ok(key @ Key::Char(_)) if !prompt.options.is_empty() || prompt.may_take_one_key => {
-                press(key, expect)
-            }
+            Ok(key @ Key::Char(_)) if may_want_key => press(key, expect),
             _ => {
                 let is_verbatim = enter.is_some() || is_secret;
                 let paste = if is_verbatim { text.to_owned() } else { safe_for_enter(text) };

@@ -18,7 +18,7 @@ pub(super) fn read(scene: &Scene, region: &Region, end: usize, tail: &Tail) -> P
             || scene.profile.options.more_above.matches(line.text)
             || dialog.search.matches(line.text)
             || dialog.position.matches(line.text)
-            || line.style().dim
+            || (line.style().dim || line.first() == Some('('))
                 && dialog.trailer.find(line.text).is_some_and(|hint| hint.start() == 0)
     };
     let lines = &region.lines[start..end];

@@ -161,6 +161,21 @@ fn a_shells_own_question_gets_its_word_and_an_enter() {
 }
 
 #[test]
+fn a_program_that_may_want_one_key_gets_no_paste() {
+    let first_input = |text: &str, program, answer: &str| {
+        let state = read(text, Raw(program)).state;
+        let State::Prompt(shown) = &state else { panic!("no prompt: {text}") };
+        let answer = Answer::Give { options: Vec::new(), text: Some(answer.into()) };
+        Delivery::new(shown, answer).unwrap().step(&state, Duration::ZERO)
+    };
+    let listing = "% ls a\nzsh: do you wish to see all 336 possibilities (112 lines)? ";
+    let key = Step::Send(Input::Key("y".parse().unwrap()));
+    assert_eq!(first_input(listing, "zsh", "y"), key);
+    assert_eq!(first_input(listing, "zsh", "yes"), key);
+    assert_eq!(first_input("Do you want to keep it? ", "python", "y"), key);
+}
+
+#[test]
 fn a_question_that_starts_as_a_repls_next_line_is_entered() {
     let text = "... is not trusted. Install it anyway? [no]:  ";
     assert_eq!(received(text, Blocked("keytool"), Answer::pick(0)), "yes\n");
@@ -305,6 +320,16 @@ fn keys_are_read_in_any_notation_and_over_a_broken_line() {
 }
 
 #[test]
+fn keys_within_phrases_are_all_read_when_an_or_parts_them() {
+    let labels_of = |text| labels(read(text, Blocked("svn")));
+    assert_eq!(labels_of("(R)eject or accept (t)emporarily? ").len(), 2);
+    assert_eq!(
+        labels_of("(K)eep, take (m)ine or take (t)heirs? "),
+        ["Keep", "take mine", "take theirs"]
+    );
+}
+
+#[test]
 fn a_yes_and_a_no_that_are_explained_keep_their_meanings() {
     let cases = [
         ("Keep the backup? y to delete it, n to keep it: ", ["delete it", "keep it"]),
@@ -318,7 +343,7 @@ fn a_yes_and_a_no_that_are_explained_keep_their_meanings() {
 
 #[test]
 fn a_default_that_a_library_does_not_dim_is_not_typed_text() {
-    for default in ["(.) ", "(my app) "] {
+    for default in ["(.) ", "(my app) ", "[00/48]: "] {
         let question = format!("\x1b[32m? \x1b[0;1mPath \x1b[0m{default}");
         assert_eq!(
             received(

@@ -152,8 +152,8 @@ fn is_toolbar(scene: &Scene, line: &Line) -> bool {
 fn start_of_question_over_input(scene: &Scene) -> Option<usize> {
     let (column, row) = scene.visible_cursor()?;
     let is_input = match scene.lines.get(row..)? {
-        [] => column == 1,
-        [typed] => typed.col == 1 && column >= typed.end(),
+        [] => matches!(column, 1 | 2),
+        [typed] => matches!(typed.col, 1 | 2) && column >= typed.end(),
         _ => false,
     };
     let above = &scene.lines[row.saturating_sub(MAX_QUESTION_ROWS)..row];
@@ -162,7 +162,8 @@ fn start_of_question_over_input(scene: &Scene) -> Option<usize> {
     let is_part = |line: &Line| {
         !line.is_blank() && (line.last_style() == style || line.last_style().is_faint())
     };
-    let takes_keys = (scene.facts.line_mode(), scene.facts.reading()) == (Some(false), Some(true));
+    let takes_keys = scene.facts.line_mode() == Some(false)
+        && scene.facts.reading().unwrap_or(scene.has_no_relay());
     (is_input && takes_keys && style.bold && rows.iter().all(is_part)).then_some(rows[0].row)
 }
 

@@ -48,6 +48,13 @@ pub(super) fn behind_labels(text: &str) -> Option<KeyedList> {
     })
 }
 
+/// An "or" parts two entries only if each has a key.
+fn entries_of(part: &str) -> Vec<&str> {
+    let part = part.trim().trim_start_matches("or ");
+    let sides: Vec<&str> = part.split(" or ").collect();
+    if sides.iter().all(|own| has_marked_key(own)) { sides } else { vec![part] }
+}
+
 /// Reads a list in which commas part the entries, and each has its key anywhere among its words, as in
 /// `Use (l)ocal, leave (d)eleted, or (df) Show diff`.
 pub(super) fn between_commas(text: &str) -> Option<KeyedList> {
@@ -62,7 +69,7 @@ pub(super) fn between_commas(text: &str) -> Option<KeyedList> {
     let end = last_mark.end() + rest.find(". ").unwrap_or(rest.trim_end_matches('.').len());
     let sentences = [": ", "? ", ". "].iter().filter_map(|own| text[..end].rfind(own));
     let start = sentences.max().map_or(0, |at| at + 2);
-    let parts = || text[start..end].split(", ").map(|part| part.trim().trim_start_matches("or "));
+    let parts = || text[start..end].split(", ").flat_map(entries_of);
     let has_verbs = parts().skip(1).any(|part| part.starts_with(char::is_alphabetic));
     let mut list = KeyedList { span: start..end, entries: Vec::new(), is_marked: true };
     for part in parts() {

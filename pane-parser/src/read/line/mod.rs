@@ -167,10 +167,10 @@ pub(super) fn read(scene: &Scene) -> Option<Prompt> {
         scene.supports("a program is blocked until a line is typed");
     }
     // `Yes/No?` on a row of its own answers the row above, unless that has taken an answer itself, or
-    // explains one.
+    // is an item of a list.
     let asks_nothing = |(_, text): &(usize, String)| {
-        (text.contains("]:") && !text.starts_with('[') || entry::lettered_entry(text).is_some())
-            && !text.ends_with('?')
+        let is_item = text.starts_with(" - ") || entry::lettered_entry(text).is_some();
+        (text.contains("]:") && !text.starts_with('[') || is_item) && !text.ends_with('?')
     };
     if prompt.question.is_empty() && above.last().is_some_and(asks_nothing) {
         prompt.question = whole_line(&cursor_line, &prompt);
@@ -199,6 +199,9 @@ pub(super) fn read(scene: &Scene) -> Option<Prompt> {
     prompt.context_hidden = whole.is_set() && !whole.matches(&prompt.context);
     prompt.rows =
         first_row..cursor_line.below.last().map_or(cursor_line.last_row, |line| line.row) + 1;
+    // What follows the one key that a shell takes would land on its command line.
+    prompt.may_take_one_key |=
+        prompt.kind == Kind::Text && status.shell_asks.matches(cursor_line.text.trim_end());
     prompt.widget = widget_of(scene, cursor_line);
     Some(prompt)
 }

@@ -116,7 +116,11 @@ fn split_marked<'t>(scene: &Scene, cursor_line: &'t CursorLine) -> [&'t str; 3] 
         text[close + 1..].starts_with(' ')
             || close + 1 == text.len() && cursor_line.text.ends_with(' ')
     };
-    let close = text[end..].find(')').filter(|_| hinted == 0 && text[end..].starts_with('('));
+    let close = match text[end..].chars().next().filter(|_| hinted == 0) {
+        Some('(') => text[end..].find(')'),
+        Some('[') => text[end..].find("]:").map(|at| at + 1),
+        _ => None,
+    };
     let end = close.map(|at| end + at).filter(is_spaced).map_or(end, |close| close + 1);
     [text[..start].trim_end(), &text[start..end], text[end..].trim_start()]
 }

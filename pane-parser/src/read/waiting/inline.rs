@@ -44,7 +44,13 @@ pub(super) fn sign(scene: &Scene) -> Option<&'static str> {
             "a program takes keys, and its cursor is in a question",
         )
     };
-    (waits && !has_input_box(scene)).then_some(sign)
+    (waits && !has_input_box(scene) && !is_pager(scene)).then_some(sign)
+}
+
+/// A program may page its output itself, and stay under the shell's.
+fn is_pager(scene: &Scene) -> bool {
+    let status = &scene.profile.status;
+    scene.bottom(1).any(|own| own.row + 1 == scene.height() && status.viewer_row.matches(own.text))
 }
 
 /// Returns whether a prompt library seems to be open, by the screen alone. Behind a relay, a program
@@ -82,7 +88,7 @@ pub(super) fn has_widget(scene: &Scene) -> bool {
                 && has_open_question(scene, row)
         }
     };
-    waits && !has_input_box(scene)
+    waits && !has_input_box(scene) && !is_pager(scene)
 }
 
 fn is_question(scene: &Scene, line: &Line) -> bool {
@@ -217,7 +223,11 @@ fn has_cursor_in_question(scene: &Scene, row: usize) -> bool {
     let has_options = scene.is_started_by_script()
         && scene.lines.get(row).is_some_and(|own| own.after(">❯›").is_some())
         && scene.lines.iter().skip(row + 1).any(|own| is_option(scene, own));
+    // A prompt library may take the answer on an indented row of its own.
+    let is_under_label = (scene.lines.last())
+        .is_some_and(|own| own.text.ends_with(':') && (own.row + 1..=own.row + 2).contains(&row));
     has_open_question(scene, row)
+        || is_under_label && scene.facts.reading().unwrap_or(scene.has_no_relay())
         || (above.any(asks) || has_options) && !is_repl && !shows_work(scene)
         || line::follows_menu(scene)
 }

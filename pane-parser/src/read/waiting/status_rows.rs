@@ -101,6 +101,7 @@ pub(in crate::read) fn has_question_in_status_row(scene: &Scene) -> bool {
     match line.row + 1 == height {
         true => {
             is_question(scene, &line)
+                || holds_up_script(scene, &line)
                 || (!may_have_bar || scene.is_behind_relay()) && ends_in_list(scene, &line)
                 || (is_label || has_command_label(scene, &line)) && scene.is_local()
         }
@@ -142,14 +143,19 @@ pub(in crate::read) fn has_question_before_view(scene: &Scene) -> bool {
     let asks = |line: Line| {
         line.row + 1 == scene.lines.len()
             && line.after(":/?!&").is_none()
-            && (line.text.ends_with('?')
-                || scene.is_started_by_script()
-                    && scene.profile.status.waiting_line.matches(line.text))
+            && (line.text.ends_with('?') || holds_up_script(scene, &line))
     };
     scene.facts.alternate_screen == Some(false)
         && scene.facts.line_mode() == Some(false)
         && scene.has_no_relay()
         && line_before_cursor(scene).is_some_and(asks)
+}
+
+/// An editor's pause counts only under a script. Otherwise its user has just given it a command.
+fn holds_up_script(scene: &Scene, line: &Line) -> bool {
+    scene.is_started_by_script()
+        && line.after(":/?!&").is_none()
+        && scene.profile.status.waiting_line.matches(line.text)
 }
 
 /// Returns whether the cursor is at the start of a field, as at the `a` of `save to: a.csv`. A
