@@ -5,12 +5,8 @@ use crate::support::{Service, World, has, runs};
 #[test]
 fn a_field_whose_caret_blinks_gets_a_card() {
     let (world, chat) = World::with(Service::Telegram);
-    let pane = world.ask(
-        r#"stty -icanon -echo; printf '\e[?25lRemove the file?\n'; style=7
-        until printf '\r= \e[%sm%s\e[0m%s' $style s kip/overwrite; read -rsn1 -t 0.5 key; do
-            style=$((7 - style))
-        done; echo " got=[$key]""#,
-    );
+    let frames = [7, 0].map(|style| format!("= \x1b[{style}ms\x1b[0mkip/overwrite"));
+    let pane = world.ask_with_frames("\x1b[?25lRemove the file?\n", &frames, 0.5);
     chat.tap(&chat.card("= skip/overwrite"), "n");
     assert_eq!(pane.result(), "n");
 }

@@ -222,11 +222,8 @@ fn a_prompt_that_has_not_taken_its_answer_offers_the_keypad() {
 #[test]
 fn a_request_beside_a_moving_picture_gets_a_card() {
     let (world, chat) = World::with(Service::Telegram);
-    let pane = world.ask(
-        r#"stty -icanon -echo; frames=(░░░░ ▒▒▒▒ ████); at=0
-        until printf '\r    %s    Press any key to start' ${frames[at++ % 3]}; read -rsn1 -t 0.1 key
-        do :; done; echo " got=[$key]""#,
-    );
+    let frames = ["░░░░", "▒▒▒▒", "████"].map(|own| format!("    {own}    Press any key to start"));
+    let pane = world.ask_with_frames("", &frames, 0.1);
     chat.card_offering("Press any key to start", "Approve");
     pane.keys(&["x"]);
     assert_eq!(pane.result(), "x");

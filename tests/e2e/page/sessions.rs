@@ -47,6 +47,8 @@ fn a_diff_is_read_noted_and_undone_and_the_undo_is_taken_back_after_a_restart() 
     world.start();
     browser.evaluate("(window.isOld = true, location.reload())");
     browser.wait_until("!window.isOld && document.body.innerText.includes('Ran: sed -i.old')");
+    // The session counts as running until its driver has found the new bridge.
+    browser.wait_for("⚪ idle");
     browser.click_in("//main", "Take it back");
     browser.click_in("//dialog", "Undo these changes");
     wait_until("the redo", || list(&world) == [true, true]);

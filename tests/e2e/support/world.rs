@@ -296,6 +296,23 @@ impl World {
         self.tmux.spawn(command, &format!("{script}{RECORD_LEFTOVERS}"))
     }
 
+    /// Prints `start`, and then draws the frames over one another until a key is pressed. bash's
+    /// `read -t` would lose a key that comes just as its time runs out.
+    pub fn ask_with_frames(&self, start: &str, frames: &[String], seconds: f32) -> Pane {
+        let [start, frames] = [Value::from(start), Value::from(frames)];
+        let script = format!(
+            r#"import itertools, os, select
+print({start}, end="")
+for frame in itertools.cycle({frames}):
+    print("\r" + frame, end="", flush=True)
+    if select.select([0], [], [], {seconds})[0]:
+        break
+print(f" got=[{{os.read(0, 1).decode()}}]")"#
+        );
+        self.write("frames.py", script);
+        self.ask("stty -icanon -echo; python3 frames.py")
+    }
+
     /// The terminal of a person at their desk, attached to the world's server.
     pub fn attach(&self) -> Pane {
         let desk = Tmux::new(&self.path(""), "desk.sock");
