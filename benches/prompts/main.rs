@@ -233,7 +233,9 @@ fn give(chat: &Chat, card: &Message, answer: &str, case: &Case) {
         let label = card.ticks().into_iter().find(|(label, _)| starts_like(label, answer));
         chat.tap(&chat.choose(card, &[label.unwrap().0]), "Submit")
     } else {
-        let label = card.labels().into_iter().find(|label| starts_like(label, answer));
+        // The button `y` is like the answer `yq` too, which has one of its own.
+        let alike = card.labels().into_iter().filter(|label| starts_like(label, answer));
+        let label = alike.min_by_key(|label| label.len() < answer.len());
         chat.tap(card, label.unwrap())
     }
     // Some answers take a second tap.
