@@ -92,6 +92,7 @@ pub(crate) struct Status {
     pub yes_no_row: Pattern,
     pub legend: Pattern,
     pub multiplexers: Pattern,
+    pub bar_over_field: Pattern,
     pub hides_cursor: Pattern,
     pub cancel_key: Pattern,
     pub picker_hint: Pattern,

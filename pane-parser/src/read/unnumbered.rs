@@ -56,7 +56,8 @@ pub(super) fn find<'a>(scene: &Scene, region: &Region<'a>) -> Option<Rows<'a>> {
         let stands_apart = line.text.starts_with('(')
             || line.style() != model.label.style() && line.style().ink() != Default::default();
         let is_footer = !item.pointer && item.tick.is_none() && stands_apart && scene.is_hint(line);
-        (fits && !line.is_blank() && !line.is_rule() && !is_scroll_mark(line) && !is_footer)
+        let is_divider = line.is_rule() || is_titled_rule(line);
+        (fits && !line.is_blank() && !is_divider && !is_scroll_mark(line) && !is_footer)
             .then_some(item)
     };
     // A remainder is the rest of a row that the terminal or the program has broken.
@@ -315,7 +316,13 @@ fn is_set_apart(lines: &[Line], line: &Line, rows: &Rows) -> bool {
 /// Returns whether the line is a short rule between two groups of options.
 fn is_separator(line: &Line, region: &Region) -> bool {
     let is_dashes = line.text.len() >= 5 && line.text.bytes().all(|byte| byte == b'-');
-    (line.is_rule() || is_dashes) && line.end() + 8 < region.right
+    (line.is_rule() || is_dashes) && line.end() + 8 < region.right || is_titled_rule(line)
+}
+
+/// A heading such as `--- Custom ---` is dim, where an option with such a label is not.
+fn is_titled_rule(line: &Line) -> bool {
+    let is_dash = |own: char| "-=─".contains(own);
+    line.style().dim && line.text.starts_with(is_dash) && line.text.ends_with(is_dash)
 }
 
 /// Reads a row that cannot be chosen, which has a dash where the pointer or the tick box would be.

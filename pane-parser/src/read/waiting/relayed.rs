@@ -1,13 +1,13 @@
 //! This module finds a question behind ssh, or in a terminal multiplexer that runs inside the pane.
 //! The pane's facts are then the relay's, and say nothing about the program that asks.
 
-use super::{inline, line_before_cursor};
+use super::{asks_about_cursor, inline, line_before_cursor};
 use crate::read::scene::Scene;
 use crate::screen::Line;
 
 pub(in crate::read) fn has_question(scene: &Scene) -> bool {
     (scene.has_multiplexer() || scene.is_behind_relay())
-        && (is_behind_question(scene) || asks_in_status_bar(scene))
+        && (is_behind_question(scene) || asks_in_status_bar(scene) || asks_about_cursor(scene))
         || scene.is_behind_relay()
             && scene.facts.alternate_screen == Some(false)
             && inline::has_widget(scene)

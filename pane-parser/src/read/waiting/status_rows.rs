@@ -2,14 +2,15 @@
 //! to answer it, although the text above may look like anything.
 
 use super::line_before_cursor;
-use crate::read::legend;
 use crate::read::scene::Scene;
+use crate::read::{legend, line};
 use crate::screen::Line;
 
 /// A program keeps this many rows at the bottom of its screen for its own words.
 pub(super) const STATUS_ROWS: usize = 3;
 /// A field may have its help and the program's name under it.
 const PANEL_ROWS: usize = 5;
+const EMPTY_FIELD: &str = "________";
 
 /// Some programs ask in their last row, and leave the cursor where it was.
 pub(in crate::read) fn has_question_in_last_row(scene: &Scene) -> bool {
@@ -104,11 +105,33 @@ pub(in crate::read) fn has_question_in_status_row(scene: &Scene) -> bool {
                 || holds_up_script(scene, &line)
                 || (!may_have_bar || scene.is_behind_relay()) && ends_in_list(scene, &line)
                 || (is_label || has_command_label(scene, &line)) && scene.is_local()
+                || has_filled_field(scene, &line)
         }
         // Emacs gives a long question a second row under its bar.
         false if line.row + 1 == scene.lines.len() && is_under_bar => is_question(scene, &line),
         false => (is_question(scene, &line) || is_field) && is_on_bar && may_have_bar,
     }
+}
+
+/// In most programs, a label with a value is a status. Some have their cursor in the last row only to ask.
+/// A list of keys in the value has been typed, and offers nothing.
+fn has_filled_field(scene: &Scene, line: &Line) -> bool {
+    let status = &scene.profile.status;
+    scene.lines[..line.row].last().is_some_and(|bar| status.bar_over_field.matches(bar.text))
+        && label_of(scene, line).is_some_and(|label| !scene.announces_work(label))
+        && !status.progress.matches(line.text)
+        && line::read_keys_named_in(scene, line).is_none()
+}
+
+/// Returns whether the last row asks for a marked key while the cursor shows what that is about, as
+/// when an editor replaces a word.
+pub(in crate::read) fn asks_about_cursor(scene: &Scene) -> bool {
+    let is_above = |last: &Line| scene.visible_cursor().is_some_and(|(_, row)| row < last.row);
+    let names_keys = |last: &Line| line::read_keys_named_in(scene, last).is_some();
+    has_question_in_bottom_row(scene)
+        && scene
+            .bottom(1)
+            .any(|last| last.text.ends_with('?') && is_above(last) && names_keys(last))
 }
 
 /// Returns whether the cursor stands a space behind a list in brackets, and nothing is being typed behind
@@ -165,7 +188,9 @@ fn has_field_in_last_row(scene: &Scene) -> bool {
     let Some((column, row)) = scene.visible_cursor().filter(in_last_row) else { return false };
     let Some(line) = scene.lines.get(row).filter(|line| line.col == 0) else { return false };
     let label = scene.profile.status.field_label.find(line.text);
-    scene.has_no_relay() && label.is_some_and(|label| label.len() == line.byte_at(column))
+    let start = line.byte_at(column);
+    start > 0 && line.text[start..].starts_with(EMPTY_FIELD)
+        || scene.has_no_relay() && label.is_some_and(|label| label.len() == start)
 }
 
 /// Returns a question at the bottom of a program that is no editor. It has the cursor behind it, hidden
