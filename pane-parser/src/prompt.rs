@@ -63,6 +63,8 @@ pub struct Prompt {
     pub(crate) may_take_one_key: bool,
     /// Whether the hint is drawn just as typed text is, so that it may be such text.
     pub(crate) is_hint_plain: bool,
+    /// Whether the typed text goes on with a space, which only the cursor shows.
+    pub(crate) has_last_space: bool,
     pub(crate) width: usize,
     pub(crate) keys: Keys,
 }

@@ -130,3 +130,28 @@ fn a_list_in_an_editors_last_row_asks_unless_it_is_typed_behind_a_label() {
         assert_eq!(reading.may_be_asking(), asks, "{row}");
     }
 }
+
+#[test]
+fn a_default_that_ends_in_a_space_is_erased_whole() {
+    let read = |value: &str| {
+        let bar = "-UU-:----F1  Makefile       All L1     (GNUmakefile) ----";
+        let row = format!("Compile command: {value}");
+        let screen = Screen::decode(format!("{}{bar}\n{row}", "\n".repeat(22)).as_bytes()).unwrap();
+        pane_parser::read(&screen, &facts((row.len(), 23), true), Profiles::built_in()).state
+    };
+    let mut value = "make -k ".to_owned();
+    let State::Prompt(shown) = read(&value) else { panic!("no prompt") };
+    let answer = Answer::Give { options: Vec::new(), text: Some("all".into()) };
+    let mut delivery = Delivery::new(&shown, answer).unwrap();
+    loop {
+        match delivery.step(&read(&value), Duration::from_secs(5)) {
+            Step::Send(Input::Key(Key::Enter)) => break,
+            Step::Send(Input::Key(Key::BSpace)) => _ = value.pop().unwrap(),
+            Step::Send(Input::Key(Key::Char(typed))) => value.push(typed),
+            Step::Send(Input::Paste(text)) => value += &text,
+            other => panic!("{other:?} at {value:?}"),
+        }
+        delivery.sent();
+    }
+    assert_eq!(value, "all");
+}

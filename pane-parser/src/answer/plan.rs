@@ -177,6 +177,7 @@ impl Delivery {
                     Ok(Some((Input::Paste(rest.to_owned()), Expect::Typed(text.to_owned()))))
                 }
                 // In nano, Ctrl-U pastes, and in Emacs it starts a count.
+                None if prompt.has_last_space => erase_last(&format!("{present} ")),
                 None => erase_last(present),
             };
         }

@@ -96,6 +96,8 @@ fn field_under_text(scene: &Scene) -> Option<Prompt> {
         context: above.join("\n"),
         typed: Some(typed.to_owned()),
         rows: line.row - count..line.row + 1,
+        has_last_space: !typed.is_empty()
+            && scene.visible_cursor().is_some_and(|(column, _)| column == line.end() + 1),
         may_take_one_key: true,
         widget: line::full_screen_widget(scene, &line),
         ..Prompt::default()

@@ -100,7 +100,8 @@ fn is_label_with_mark(scene: &Scene, line: &CursorLine) -> bool {
 /// A request for a secret may end in anything, as `Enter key password for <release>` does, and its label
 /// in a REPL's mark, as `Passphrase > ` does.
 fn requests_secret(scene: &Scene, line: &CursorLine) -> bool {
-    let is_label = line.text.trim_end().ends_with(" >") && starts_as_sentence(&line.text);
+    let label = line.text.trim_end().strip_suffix(" >").filter(|own| starts_as_sentence(own));
+    let is_label = label.is_some_and(|own| !own.contains(' ') || own.contains(" for "));
     (is_label || scene.profile.status.starts_request.matches(&line.text))
         && scene.asks_for_secret(&line.text)
 }

@@ -223,13 +223,22 @@ fn has_cursor_in_question(scene: &Scene, row: usize) -> bool {
     let has_options = scene.is_started_by_script()
         && scene.lines.get(row).is_some_and(|own| own.after(">❯›").is_some())
         && scene.lines.iter().skip(row + 1).any(|own| is_option(scene, own));
-    // A prompt library may take the answer on an indented row of its own.
-    let is_under_label = (scene.lines.last())
-        .is_some_and(|own| own.text.ends_with(':') && (own.row + 1..=own.row + 2).contains(&row));
     has_open_question(scene, row)
-        || is_under_label && scene.facts.reading().unwrap_or(scene.has_no_relay())
+        || is_under_request(scene, row)
         || (above.any(asks) || has_options) && !is_repl && !shows_work(scene)
         || line::follows_menu(scene)
+}
+
+/// A prompt library may take the answer on an indented row of its own. A REPL indents the row under
+/// a colon too, so the words must ask.
+fn is_under_request(scene: &Scene, row: usize) -> bool {
+    let status = &scene.profile.status;
+    let Some(last) = scene.lines.last().filter(|own| own.text.ends_with(':')) else { return false };
+    let text = line::unwrapped(scene, last.row);
+    (last.row + 1..=last.row + 2).contains(&row)
+        && scene.facts.reading().unwrap_or(scene.has_no_relay())
+        && status.names_key.matches(&text)
+        && !status.shell_prompt.matches(&text)
 }
 
 /// The cursor may also rest behind the prompt of a REPL, a command that is being typed, or a status.

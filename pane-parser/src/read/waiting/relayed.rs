@@ -31,10 +31,8 @@ fn is_behind_question(scene: &Scene) -> bool {
 /// Only a status bar may be under a question. An editor has more there, marks its empty rows, or tells
 /// its mode or the cursor's place.
 fn ends_output(scene: &Scene, line: &Line) -> bool {
-    let status = &scene.profile.status;
-    let is_editors =
-        |text: &str| status.cursor_position.matches(text) || status.viewer_row.matches(text);
-    let is_bar = |own: &Line| own.row + 1 == scene.height() && !is_editors(own.text);
+    let viewer_row = &scene.profile.status.viewer_row;
+    let is_bar = |own: &Line| own.row + 1 == scene.height() && !viewer_row.matches(own.text);
     scene.lines[line.row + 1..].iter().all(|own| own.is_blank() || is_bar(own))
 }
 

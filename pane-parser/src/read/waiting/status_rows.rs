@@ -189,7 +189,7 @@ fn has_field_in_last_row(scene: &Scene) -> bool {
     let Some(line) = scene.lines.get(row).filter(|line| line.col == 0) else { return false };
     let label = scene.profile.status.field_label.find(line.text);
     let start = line.byte_at(column);
-    start > 0 && line.text[start..].starts_with(EMPTY_FIELD)
+    line.text.starts_with(char::is_alphabetic) && line.text[start..].starts_with(EMPTY_FIELD)
         || scene.has_no_relay() && label.is_some_and(|label| label.len() == start)
 }
 
