@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 
 use serde::Deserialize;
 use support::chat::Message;
-use support::world::RECORD_LEFTOVERS;
+use support::questions::RECORD_LEFTOVERS;
 use support::{Chat, Pane, Service, World};
 
 /// Each screen is saved here with its facts, as a start for a fixture.

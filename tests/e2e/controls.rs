@@ -1,6 +1,6 @@
 //! The board, the keypad, muting, pictures of the screen, `/new`, and quiet at the keyboard.
 
-use crate::support::world::confirm;
+use crate::support::questions::confirm;
 use crate::support::{Service, World, has, wait_until};
 
 on_both_services!(

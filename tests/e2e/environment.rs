@@ -2,8 +2,8 @@
 
 use std::process::Command;
 
+use crate::support::questions::confirm;
 use crate::support::tmux::Tmux;
-use crate::support::world::confirm;
 use crate::support::{Service, World, binary, has, runs, wait_until};
 
 #[test]

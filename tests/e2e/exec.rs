@@ -4,7 +4,8 @@ use std::process::{Child, Stdio};
 
 use rustix::process::Signal;
 
-use crate::support::world::{confirm, signal};
+use crate::support::questions::confirm;
+use crate::support::world::signal;
 use crate::support::{Service, World, has, runs, wait_for, wait_until};
 
 pub fn without_bridge() -> World {

@@ -24,7 +24,7 @@ fn get_fetches_only_what_is_within_the_folder(service: Service) {
     world.write("outside", "");
     symlink("../outside", world.path("app/link")).unwrap();
     symlink("private/notes", world.path("app/alias")).unwrap();
-    world.ask(&format!("cd app; mkfifo pipe; {}", crate::support::world::confirm("Go?")));
+    world.ask(&format!("cd app; mkfifo pipe; {}", crate::support::questions::confirm("Go?")));
     let card = chat.card("Go?");
 
     chat.tell_beside(&card, "/get docs/보고서 1.txt");

@@ -1,6 +1,6 @@
 //! Races and odd panes. In each, the wrong key is one guard away.
 
-use crate::support::world::confirm;
+use crate::support::questions::confirm;
 use crate::support::{Chat, Service, World, wait_until};
 
 /// A bridge whose first key is held until the file `release` exists.

@@ -2,8 +2,8 @@
 
 use crate::support::agents::Agent;
 use crate::support::chat::Said;
+use crate::support::questions::confirm;
 use crate::support::ssh::Host;
-use crate::support::world::confirm;
 use crate::support::{Chat, Service, World, wait_until};
 
 fn start<const COUNT: usize>(

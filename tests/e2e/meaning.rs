@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use crate::support::agents::Agent;
 use crate::support::chat::{Message, OWNER, Said, unix_time};
-use crate::support::world::confirm;
+use crate::support::questions::confirm;
 use crate::support::{Chat, Service, World, wait_until};
 
 on_both_services!(

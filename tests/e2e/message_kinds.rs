@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::support::chat::{Message, OWNER, Said, Thread};
-use crate::support::world::confirm;
+use crate::support::questions::confirm;
 use crate::support::{Chat, Fault, Service, World, wait_until};
 
 on_both_services!(

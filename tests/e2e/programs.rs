@@ -1,7 +1,7 @@
 //! Ordinary programs get their answers, with no key left over.
 
 use crate::support::agents::node_modules;
-use crate::support::world::confirm;
+use crate::support::questions::confirm;
 use crate::support::{Service, World, has, runs, wait_until};
 
 /// Taps `label` on the card that shows `question`, and gives what the script got.

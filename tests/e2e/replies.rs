@@ -2,7 +2,7 @@
 
 use crate::meaning::shell_agent;
 use crate::support::agents::Agent;
-use crate::support::world::confirm;
+use crate::support::questions::confirm;
 use crate::support::{Chat, Service, World, wait_for, wait_until};
 
 on_both_services!(a_plain_message_goes_to_the_only_agent);

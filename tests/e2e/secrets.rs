@@ -3,7 +3,7 @@
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 
-use crate::support::world::confirm;
+use crate::support::questions::confirm;
 use crate::support::{Fault, Service, World, wait_until};
 
 const STATE: &str = ".local/state/panetap";

@@ -4,8 +4,9 @@ use std::os::unix::fs::PermissionsExt;
 
 use crate::configuration::failure;
 use crate::support::chat::{STRANGER, unix_time};
+use crate::support::questions::confirm;
 use crate::support::tmux::Tmux;
-use crate::support::world::{confirm, decision};
+use crate::support::world::decision;
 use crate::support::{Chat, Fault, Service, World, binary, wait_for, wait_until};
 
 on_both_services!(setup_leads_from_an_empty_home_to_an_answered_prompt);

@@ -1,7 +1,7 @@
 //! A thread for each session, or replies where a chat has none.
 
 use crate::support::chat::{Message, STRANGER, Said};
-use crate::support::world::confirm;
+use crate::support::questions::confirm;
 use crate::support::{Service, World, wait_until};
 
 on_both_services!(

@@ -197,7 +197,7 @@ fn a_session_without_hooks_gets_the_diff_against_head() {
         ),
     );
     world.start();
-    world.ask(&format!("cd app; {}", crate::support::world::confirm("Go?")));
+    world.ask(&format!("cd app; {}", crate::support::questions::confirm("Go?")));
     let prompt = chat.card("Go?");
     chat.tell_beside(&prompt, "/diff");
     let pager = chat.message(&[

@@ -7,8 +7,9 @@ use super::{DRAFT, opened, started};
 use crate::secrets::stored_bytes;
 use crate::support::agents::Agent;
 use crate::support::browser::Browser;
+use crate::support::questions::confirm;
 use crate::support::wait_until;
-use crate::support::world::{confirm, signal};
+use crate::support::world::signal;
 use crate::text::{MARKUP, dialog, long_command};
 
 #[test]

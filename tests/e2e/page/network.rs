@@ -10,8 +10,8 @@ use serde_json::json;
 use super::{DRAFT, opened, own_address, start_session, with_shell_agent};
 use crate::support::browser::{Browser, request};
 use crate::support::chat::unix_time;
+use crate::support::questions::confirm;
 use crate::support::wait_until;
-use crate::support::world::confirm;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Network {

@@ -7,8 +7,8 @@ use std::process::{Command, Stdio};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use super::questions::RECORD_LEFTOVERS;
 use super::tmux::{Pane, Tmux};
-use super::world::RECORD_LEFTOVERS;
 use super::{World, has, runs};
 
 const SSHD: &str = "/usr/sbin/sshd";

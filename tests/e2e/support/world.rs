@@ -12,24 +12,6 @@ use tempfile::TempDir;
 use super::tmux::{Pane, Tmux};
 use super::{Chat, Service, Stopped, binary, has, wait_for, wait_until};
 
-const AGENTS: [&str; 8] = [
-    "Claude Code",
-    "Codex",
-    "Gemini CLI",
-    "opencode",
-    "GitHub Copilot",
-    "Qwen Code",
-    "Crush",
-    "pi",
-];
-
-/// Follows each script: takes whatever keys are left, up to a `~`. It reads through a pipe, so
-/// that it is not a prompt itself.
-pub const RECORD_LEFTOVERS: &str = r#"
-stty -icanon -echo; echo; echo recording
-left=; while c=$(dd bs=1 count=1 2>/dev/null | od -An -c | tr -d ' '); [ "$c" != '~' ]; do left=$left$c; done
-echo "left=[$left]"; exec sleep 600"#;
-
 pub struct World {
     pub tmux: Tmux,
     /// Appended to the configuration.
@@ -287,32 +269,6 @@ impl World {
         })
     }
 
-    /// Runs a bash script in an 80 by 24 pane. See [`Pane::result`].
-    pub fn ask(&self, script: &str) -> Pane {
-        self.ask_in(&["new-session", "-x", "80", "-y", "24"], script)
-    }
-
-    pub fn ask_in(&self, command: &[&str], script: &str) -> Pane {
-        self.tmux.spawn(command, &format!("{script}{RECORD_LEFTOVERS}"))
-    }
-
-    /// Prints `start`, and then draws the frames over one another until a key is pressed. bash's
-    /// `read -t` would lose a key that comes just as its time runs out.
-    pub fn ask_with_frames(&self, start: &str, frames: &[String], seconds: f32) -> Pane {
-        let [start, frames] = [Value::from(start), Value::from(frames)];
-        let script = format!(
-            r#"import itertools, os, select
-print({start}, end="")
-for frame in itertools.cycle({frames}):
-    print("\r" + frame, end="", flush=True)
-    if select.select([0], [], [], {seconds})[0]:
-        break
-print(f" got=[{{os.read(0, 1).decode()}}]")"#
-        );
-        self.write("frames.py", script);
-        self.ask("stty -icanon -echo; python3 frames.py")
-    }
-
     /// The terminal of a person at their desk, attached to the world's server.
     pub fn attach(&self) -> Pane {
         let desk = Tmux::new(&self.path(""), "desk.sock");
@@ -320,65 +276,6 @@ print(f" got=[{{os.read(0, 1).decode()}}]")"#
             .spawn(&["new-session", "-x", "80", "-y", "25"], "TMUX= exec tmux -S tmux.sock attach");
         wait_until("the client", || !self.tmux.run(&["list-clients"]).is_empty());
         keyboard
-    }
-
-    /// A y/n question that prints its answer.
-    pub fn confirm(&self, question: &str) -> Pane {
-        self.ask(&confirm(question))
-    }
-
-    pub fn list(&self) -> Value {
-        serde_json::from_slice(&self.run(&["list", "--json"]).stdout).unwrap_or_default()
-    }
-
-    /// The open prompt whose question or context holds `text`.
-    #[track_caller]
-    pub fn prompt(&self, text: &str) -> Value {
-        let is_it = |prompt: &&Value| {
-            format!("{} {}", prompt["question"], prompt["context"]).contains(text)
-        };
-        wait_for(&format!("a prompt with {text:?}"), || {
-            self.list()["prompts"].as_array()?.iter().find(is_it).cloned()
-        })
-    }
-
-    /// The decision in the audit trail that has this answer.
-    #[track_caller]
-    pub fn audited(&self, answer: &str) -> Value {
-        wait_for(&format!("{answer:?} in the audit trail"), || {
-            let trail: Vec<Value> = serde_json::from_str(&self.output(&["log", "--json"])).ok()?;
-            let mut decisions = trail.iter().map(|entry| &entry["decisions"][0]);
-            decisions.find(|decision| decision["answer"] == answer).cloned()
-        })
-    }
-
-    /// Waits until the bridge has read a pane as being in `state`.
-    #[track_caller]
-    pub fn wait_for_state(&self, pane: &Pane, state: &str) {
-        self.wait_for_listed(pane, "state", state);
-    }
-
-    /// Waits until the pane's agent is at its input box.
-    #[track_caller]
-    pub fn wait_for_agent(&self, pane: &Pane) {
-        let is_ready = |session: &Value| {
-            let is_agent = AGENTS.iter().any(|name| session["program"] == *name);
-            session["pane"] == pane.id.as_str() && session["state"] == "idle" && is_agent
-        };
-        wait_until("the agent", || {
-            self.list()["sessions"].as_array().is_some_and(|all| all.iter().any(is_ready))
-        });
-    }
-
-    /// Waits until `panetap list` gives a pane this value.
-    #[track_caller]
-    pub fn wait_for_listed(&self, pane: &Pane, field: &str, value: &str) {
-        let is_it =
-            |session: &Value| session["pane"] == pane.id.as_str() && session[field] == value;
-        let has_it = || {
-            self.list()["sessions"].as_array().is_some_and(|sessions| sessions.iter().any(is_it))
-        };
-        wait_until(&format!("the {field} of pane {} to be {value}", pane.id), has_it);
     }
 
     /// Puts a wrapper in front of tmux that runs a shell command just before or after each key,
@@ -412,10 +309,6 @@ esac
         fs::set_permissions(self.path(&draft), mode).unwrap();
         fs::rename(self.path(&draft), self.path(name)).unwrap();
     }
-}
-
-pub fn confirm(question: &str) -> String {
-    format!("read -r -p '{question} [y/N] ' answer; echo \"got=[$answer]\"\n")
 }
 
 /// What a hook has told its agent: `allow`, `deny` or nothing.
