@@ -335,6 +335,7 @@ fn disabled<'a>(line: Line<'a>, model: &Item) -> Option<Item<'a>> {
     (is_before_labels || is_among_labels).then(|| Item { line, ..Item::plain(label) })
 }
 
+/// Returns whether the item is a disabled row, whose dash is no part of its label.
 fn has_dash(item: &Item) -> bool {
     item.line.text.starts_with("- ") && item.body.col > item.line.col
 }

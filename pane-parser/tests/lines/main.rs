@@ -322,7 +322,7 @@ fn keys_are_read_in_any_notation_and_over_a_broken_line() {
 #[test]
 fn keys_within_phrases_are_all_read_when_an_or_parts_them() {
     let labels_of = |text| labels(read(text, Blocked("svn")));
-    assert_eq!(labels_of("(R)eject or accept (t)emporarily? ").len(), 2);
+    assert_eq!(labels_of("(R)eject or accept (t)emporarily? "), ["Reject", "temporarily"]);
     assert_eq!(
         labels_of("(K)eep, take (m)ine or take (t)heirs? "),
         ["Keep", "take mine", "take theirs"]

@@ -10,6 +10,7 @@ use crate::screen::Line;
 pub(super) const STATUS_ROWS: usize = 3;
 /// A field may have its help and the program's name under it.
 const PANEL_ROWS: usize = 5;
+/// A program may draw the room in a field as underscores.
 const EMPTY_FIELD: &str = "________";
 
 /// Some programs ask in their last row, and leave the cursor where it was.
@@ -144,13 +145,13 @@ fn ends_in_list(scene: &Scene, line: &Line) -> bool {
         && scene.cursor.is_some_and(|(column, _)| column > line.end())
 }
 
-/// Emacs breaks a long line with a backslash in the last column.
+/// Returns the first row of a line that Emacs has broken, with a backslash in the last column.
 pub(in crate::read) fn start_of_continued_line(scene: &Scene, last_row: usize) -> usize {
     let goes_on = |line: &&Line| line.text.ends_with('\\') && line.end() == scene.width;
     last_row - scene.lines[..last_row].iter().rev().take_while(goes_on).count()
 }
 
-/// The end of such a line may be too short to look like a question.
+/// Returns whether a question goes on in the last row, whose part may be too short to look like one.
 fn has_continued_question(scene: &Scene) -> bool {
     let [.., above, last] = &scene.lines[..] else { return false };
     let is_continued = start_of_continued_line(scene, last.row) < last.row;
