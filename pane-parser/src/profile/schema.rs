@@ -130,6 +130,8 @@ pub(crate) struct Dialog {
     pub needs_footer: bool,
     pub dismiss: Pattern,
     pub function_keys: Pattern,
+    pub enter_does: Pattern,
+    pub escape_does: Pattern,
     pub top: Pattern,
     pub top_kept: Pattern,
     pub inner_rule: Pattern,

@@ -5,7 +5,7 @@ use super::region::Region;
 use super::scene::Scene;
 use super::tail::Tail;
 use super::{box_field, buttons, field, form_box, head, legend, line, list, waiting};
-use crate::prompt::Prompt;
+use crate::prompt::{Kind, Prompt};
 use crate::screen::Line;
 
 /// At most this many rows above a field say what it is for.
@@ -15,8 +15,10 @@ const MESSAGE_ROWS: usize = 2;
 
 pub(super) fn read(scene: &Scene) -> Option<Prompt> {
     in_last_rows(scene)
+        .or_else(|| about_cursor(scene))
         .or_else(|| legend::read(scene))
         .or_else(|| field_under_text(scene))
+        .or_else(|| field_over_table(scene))
         .or_else(|| waiting::dialog_boxes(scene).find_map(|own| in_box(scene, &own)))
 }
 
@@ -55,6 +57,21 @@ fn in_last_rows(scene: &Scene) -> Option<Prompt> {
         prompt.rows.start = 0;
     }
     Some(prompt)
+}
+
+/// Reads a question about the place of the cursor. It is asked again for each match, so the text up to
+/// that place tells one from the next.
+fn about_cursor(scene: &Scene) -> Option<Prompt> {
+    let (column, row) = scene.cursor.filter(|_| waiting::asks_about_cursor(scene))?;
+    // Without a lit match, the last row may be part of the text.
+    scene.screen.cells(row).find(|cell| cell.column + 1 == column && cell.style.inverse)?;
+    let prompt = line::read_keys_named_in(scene, scene.lines.last()?)?;
+    let above = (row.saturating_sub(CONTEXT_ROWS)..row).map(|own| scene.screen.row(own));
+    let mut own = scene.screen.row(row).to_owned();
+    let line = &scene.lines[row];
+    own.insert(own.len() - line.text.len() + line.byte_at(column), '▏');
+    let context = above.chain([own.as_str()]).collect::<Vec<_>>().join("\n");
+    Some(Prompt { context, rows: row.saturating_sub(CONTEXT_ROWS)..prompt.rows.end, ..prompt })
 }
 
 /// Reads a label with the cursor behind it, such as `To:`. The program may want only one key there,
@@ -104,6 +121,26 @@ fn field_under_text(scene: &Scene) -> Option<Prompt> {
     };
     line::add_from_context(scene, &mut prompt);
     Some(prompt)
+}
+
+/// Reads a field that a monitor such as top has opened above its table. Its label has no mark, so only
+/// the space behind that shows that nothing has been typed.
+fn field_over_table(scene: &Scene) -> Option<Prompt> {
+    let is_open = waiting::has_left_main_view(scene) && scene.facts.alternate_screen == Some(false);
+    let line = waiting::line_before_cursor(scene).filter(|_| is_open)?;
+    scene.cursor.filter(|(column, _)| *column == line.end() + 1)?;
+    scene.supports("the cursor stands behind a label, above a monitor's table");
+    let table = scene.lines[line.row + 1..].iter().take(CONTEXT_ROWS).map(Line::whole_row);
+    Some(Prompt {
+        kind: Kind::Text,
+        question: line.text.to_owned(),
+        context: table.collect::<Vec<_>>().join("\n"),
+        typed: Some(String::new()),
+        rows: 0..scene.lines.len(),
+        may_take_one_key: true,
+        widget: line::full_screen_widget(scene, &line),
+        ..Prompt::default()
+    })
 }
 
 /// A label may be set into a status bar of dashes, or into the edge of a box.

@@ -42,6 +42,8 @@ pub struct Style {
     pub inverse: bool,
     /// Whether the cell is concealed (SGR 8). The text of such a cell is still in the capture.
     pub concealed: bool,
+    /// Whether the cell is struck through (SGR 9).
+    pub struck: bool,
 }
 
 impl Style {
@@ -69,6 +71,7 @@ impl Style {
                 4 => self.underline = param.get(1) != Some(&0),
                 7 => self.inverse = true,
                 8 => self.concealed = true,
+                9 => self.struck = true,
                 22 => {
                     self.bold = false;
                     self.dim = false;
@@ -76,6 +79,7 @@ impl Style {
                 24 => self.underline = false,
                 27 => self.inverse = false,
                 28 => self.concealed = false,
+                29 => self.struck = false,
                 n @ 30..=37 => self.foreground = Colour::Palette(n as u8 - 30),
                 n @ 40..=47 => self.background = Colour::Palette(n as u8 - 40),
                 n @ 90..=97 => self.foreground = Colour::Palette(n as u8 - 82),

@@ -210,7 +210,9 @@ pub(super) fn read(scene: &Scene) -> Option<Prompt> {
 pub(super) fn read_as_it_is(scene: &Scene) -> Option<Prompt> {
     scene.caret()?;
     // A full screen has no rows that wrap, and a status bar may fill the one above.
-    if scene.facts.alternate_screen == Some(true) && scene.facts.line_mode() == Some(false) {
+    if scene.facts.alternate_screen == Some(true) && scene.facts.line_mode() == Some(false)
+        || waiting::has_left_main_view(scene)
+    {
         let line = waiting::line_before_cursor(scene)?;
         let widget = full_screen_widget(scene, &line);
         return Some(Prompt {

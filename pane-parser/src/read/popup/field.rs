@@ -77,7 +77,7 @@ fn cursor_row<'a>(scene: &Scene, popup: &Region<'a>) -> Option<Row<'a>> {
     let cells: Vec<Cell> =
         scene.screen.cells(row).filter(|own| inside.contains(&own.column)).collect();
     let side = popup.side(scene, row)?;
-    let (mark, columns) = (between_sides(&cells, column).map(|own| (Mark::Sides, own)))
+    let (mark, columns) = (between_sides(&cells, column, side).map(|own| (Mark::Sides, own)))
         .or_else(|| Some((Mark::Background, lit_stretch(&cells, column, side.style)?)))
         .unwrap_or((Mark::None, inside));
     let (label, rest) = popup.lines[at].split_at_col(columns.start);
@@ -125,9 +125,12 @@ fn is_field(scene: &Scene, popup: &Region, row: &Row) -> bool {
     }
 }
 
-/// Returns the columns of a field that has sides of its own.
-fn between_sides(cells: &[Cell], column: usize) -> Option<Range<usize>> {
-    let sides = || cells.iter().filter(|cell| is_side(cell.character)).map(|cell| cell.column);
+/// Returns the columns of a field that has sides of its own. A `+` has been typed, and so has a `|` in
+/// a popup that is drawn with lines.
+fn between_sides(cells: &[Cell], column: usize, outer: Cell) -> Option<Range<usize>> {
+    let is_typed = |own: char| own == '+' || own == '|' && !outer.character.is_ascii();
+    let is_drawn = |cell: &&Cell| is_side(cell.character) && !is_typed(cell.character);
+    let sides = || cells.iter().filter(is_drawn).map(|cell| cell.column);
     let columns = sides().rfind(|own| *own < column)? + 1..sides().find(|own| *own > column)?;
     (columns.len() >= MIN_WIDTH).then_some(columns)
 }

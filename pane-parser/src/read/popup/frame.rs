@@ -4,6 +4,7 @@
 use std::cmp::Reverse;
 use std::ops::Range;
 
+use super::named_keys;
 use crate::read::region::{Frame, Region, title_of};
 use crate::read::scene::Scene;
 use crate::read::waiting::has_left_main_view;
@@ -32,7 +33,8 @@ pub(in crate::read) fn find<'a>(scene: &Scene<'a>) -> Option<Region<'a>> {
     }
     let top = scene.facts.scrollback.unwrap_or(0);
     // A popup that is known to be there may leave only the sides of the panels in view.
-    let margin = if has_left_main_view(scene) { 1 } else { MIN_MARGIN };
+    let is_known = has_left_main_view(scene) || named_keys::are_shown(scene);
+    let margin = if is_known { 1 } else { MIN_MARGIN };
     let mut open: Vec<(Sides, usize)> = Vec::new();
     let mut found: Vec<(Sides, Range<usize>)> = Vec::new();
     for row in top..=scene.lines.len() {
@@ -87,6 +89,11 @@ fn sides_in(scene: &Scene, row: usize, margin: usize) -> Vec<Sides> {
         sides.extend(rights.map(|right| (left.column, right.column)));
     }
     sides
+}
+
+/// An edge may have words in it, such as a count of rows.
+pub(super) fn is_bottom_edge(scene: &Scene, popup: &Region, line: &Line) -> bool {
+    popup.side(scene, line.row).is_some_and(|own| "╰└╚┗".contains(own.character))
 }
 
 pub(super) fn is_side(character: char) -> bool {

@@ -2,6 +2,7 @@
 
 mod field;
 pub(super) mod frame;
+mod named_keys;
 
 pub(super) use field::read_as_it_is;
 
@@ -9,6 +10,7 @@ use super::region::Region;
 use super::scene::Scene;
 use super::tail::Tail;
 use super::{buttons, form_box, head, highlight, line, waiting};
+use crate::answer::Key;
 use crate::prompt::{Kind, Prompt, Widget};
 use crate::screen::Line;
 
@@ -16,9 +18,13 @@ const MAX_KEY_ROWS: usize = 24;
 
 pub(super) fn read(scene: &Scene) -> Option<Prompt> {
     let mut popup = frame::find(scene).filter(|own| waiting::is_dialog(scene, own))?;
+    if let Some(prompt) = named_keys::read(scene, &popup) {
+        return Some(prompt);
+    }
+    let has_edge = frame::is_bottom_edge(scene, &popup, popup.lines.last()?);
     let bottom = popup.lines.last_mut()?;
     // Without its bottom edge, the popup may still be growing. An edge in ASCII keeps its signs.
-    if !bottom.is_blank() && bottom.after("\\+").is_none() {
+    if !has_edge && !bottom.is_blank() && bottom.after("\\+").is_none() {
         return scene.reject("the popup has no bottom edge");
     }
     *bottom = bottom.take(0);
@@ -72,11 +78,24 @@ fn with_buttons(scene: &Scene, popup: &Region, tail: &Tail) -> Option<Prompt> {
     if labels.len() < 2 || !labels.iter().all(is_label) || !labels.iter().any(refuses) {
         return None;
     }
-    let focus = highlight::only((0..labels.len()).filter(|at| labels[*at].style().inverse))?;
-    scene.supports("one of a popup's buttons has the focus");
-    let prompt =
-        buttons::with_buttons(scene, head::read(scene, popup, at, tail), &labels, Some(focus));
-    Some(Prompt { widget: Widget::TabbedButtons, ..prompt })
+    let focus = highlight::only((0..labels.len()).filter(|at| labels[*at].style().inverse));
+    let mut prompt =
+        buttons::with_buttons(scene, head::read(scene, popup, at, tail), &labels, focus);
+    if focus.is_some() {
+        scene.supports("one of a popup's buttons has the focus");
+        return Some(Prompt { widget: Widget::TabbedButtons, ..prompt });
+    }
+    // Buttons that cannot have the focus are pressed by their letters.
+    let look_alike = labels.iter().all(|own| own.style() == labels[0].style());
+    if prompt.kind != Kind::Confirm || !look_alike || scene.cursor_in_use().is_some() {
+        return None;
+    }
+    for (option, label) in prompt.options.iter_mut().zip(&labels) {
+        let is_marked = label.style().underline && !label.last_style().underline;
+        option.key = Some(Key::Char(label.first().filter(|_| is_marked)?.to_ascii_lowercase()));
+    }
+    scene.supports("a popup's yes and no have their letters underlined");
+    Some(prompt)
 }
 
 /// Nothing here says whether the menu scrolls, so it must have no ticks that could go unseen.

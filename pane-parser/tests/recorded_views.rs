@@ -1,0 +1,105 @@
+//! What is sent to the recorded questions of full-screen programs, and what a small change to one does.
+
+#[path = "support/fixtures.rs"]
+mod fixtures;
+
+use std::time::Duration;
+
+use fixtures::Fixture;
+use pane_parser::{Answer, Delivery, Input, Key, Prompt, Role, Screen, State, Step};
+
+fn fixture(name: &str) -> Fixture {
+    fixtures::all().into_iter().find(|own| own.name == name).unwrap()
+}
+
+/// Returns the fixture with one part of its screen replaced, and its cursor moved to the right.
+fn changed(name: &str, from: &str, to: &str, columns: usize) -> Fixture {
+    let mut own = fixture(name);
+    let capture = String::from_utf8(own.capture).unwrap();
+    assert!(capture.contains(from), "{name} lacks {from:?}");
+    own.capture = capture.replacen(from, to, 1).into_bytes();
+    own.label.facts.cursor.as_mut().unwrap().0 += columns;
+    own
+}
+
+fn prompt(fixture: &Fixture) -> Prompt {
+    let State::Prompt(prompt) = fixture.read() else { panic!("{} is not read", fixture.name) };
+    *prompt
+}
+
+#[test]
+fn a_popup_without_a_focus_is_answered_with_the_one_key_that_it_names() {
+    let cases = [
+        ("lazygit/force-push-w80", [Key::Enter, Key::Escape]),
+        ("visidata/overwrite-w80", [Key::Char('y'), Key::Char('n')]),
+    ];
+    for (name, keys) in cases {
+        let shown = fixture(name);
+        for (index, key) in keys.into_iter().enumerate() {
+            let mut delivery = Delivery::new(&prompt(&shown), Answer::pick(index)).unwrap();
+            assert_eq!(delivery.step(&shown.read(), Duration::ZERO), Step::Send(Input::Key(key)));
+        }
+    }
+}
+
+#[test]
+fn a_row_that_is_struck_through_cannot_be_chosen() {
+    let options = prompt(&fixture("lazygit/struck-rows-w80")).options;
+    let roles: Vec<Role> = options.iter().map(|own| own.role).collect();
+    assert_eq!(roles, [Role::Plain, Role::Disabled, Role::Disabled, Role::Plain]);
+}
+
+#[test]
+fn a_menu_whose_edge_counts_other_rows_is_not_read() {
+    for edge in ["2 of 4", "1 of 3", "1 of 9"] {
+        assert_eq!(changed("lazygit/struck-rows-w80", "1 of 4", edge, 0).read(), State::Unknown);
+    }
+}
+
+#[test]
+fn the_same_question_about_another_thing_is_another_prompt() {
+    let cases = [
+        ("lazygit/pop-stash-w80", "stash@{0}", "stash@{1}"),
+        ("joe/replace-w80", "admin=", "other="),
+    ];
+    for (name, from, to) in cases {
+        let other = prompt(&changed(name, from, to, 0));
+        assert_eq!(prompt(&fixture(name)).refreshed(&other), None, "{name}");
+    }
+}
+
+#[test]
+fn an_editors_last_row_takes_no_key_without_a_lit_match() {
+    let text = changed("joe/replace-w80", "=\x1b[7m80", "=80", 0);
+    assert_eq!(text.read(), State::Unknown);
+}
+
+#[test]
+fn a_field_without_a_mark_takes_no_answer_behind_what_someone_has_typed() {
+    assert_eq!(changed("top/kill-w80", "= 1]", "= 1] 12", 2).read(), State::Unknown);
+}
+
+#[test]
+fn signs_that_could_draw_a_frame_may_be_typed_in_a_popups_field() {
+    let name = "lazygit/field-over-suggestions-w80";
+    let text = "echo 1 + 2 | wc";
+    let holding = |own: &str| {
+        let start = "\x1b[32m│\x1b[0m\x1b[39m\x1b[49m";
+        let blank = " ".repeat(own.len());
+        changed(name, &format!("{start}{blank}"), &format!("{start}{own}"), own.len())
+    };
+    let answer = Answer::Give { options: Vec::new(), text: Some(text.into()) };
+    let mut delivery = Delivery::new(&prompt(&fixture(name)), answer).unwrap();
+    let steps = [
+        ("", Input::Key(Key::Char('e'))),
+        ("e", Input::Paste(text[1..].into())),
+        (text, Input::Key(Key::Enter)),
+    ];
+    for (typed, input) in steps {
+        let own = holding(typed);
+        let line = delivery.typed_line(&Screen::decode(&own.capture).unwrap(), &own.label.facts);
+        let state = line.unwrap_or_else(|| own.read());
+        assert_eq!(delivery.step(&state, Duration::from_secs(1)), Step::Send(input));
+        delivery.sent();
+    }
+}
