@@ -32,10 +32,11 @@ pub(super) fn read(scene: &Scene, region: &Region) -> Option<Prompt> {
     let body: Vec<Line> = region.lines[..at].iter().map(|line| content(*line)).collect();
     let inner = Region { lines: body, ..*region };
 
+    let has_default_mark = region.lines[at].text.starts_with("[< ");
     // Over a button in focus, a lit row may be a field that has been filled in, or the question.
     let is_menu = |own: &Prompt| {
         let is_question = own.question.is_empty() && own.options[0].label.ends_with(['?', '？']);
-        focused.is_none() || own.options.len() > 1 && !is_question
+        focused.is_none() || own.options.len() > 1 && !is_question && !has_default_mark
     };
     let Some(prompt) = entry(scene, &inner, &tail, page)
         .or_else(|| menu(scene, &inner, &tail, page).filter(is_menu))
@@ -68,12 +69,17 @@ fn button_row<'a>(scene: &Scene, region: &Region<'a>) -> Option<(usize, Vec<Line
     let is_framed = last >= 2
         && region.lines[last].after("└").is_some()
         && region.lines[last - 2].after("┌").is_some();
+    let has_cursor = scene.visible_cursor().is_some_and(|(_, row)| row == region.lines[last].row);
     let (start, row, open, close) = match region.lines[last].text {
         _ if is_framed => (last - 2, last - 1, "│", '│'),
         text if text.starts_with("[ ") && !text.starts_with("[ ]") => (last, last, "[", ']'),
+        text if text.starts_with("[< ") && has_cursor => (last, last, "[", ']'),
         _ => (last, last, "<", '>'),
     };
-    let labels = bracketed(region.lines[row], open, close)?;
+    // Midnight Commander marks its default button as `[< OK >]`, also while a field has the focus.
+    let unmarked = |own: Line<'a>| own.after("<").and_then(|own| own.before(">")).unwrap_or(own);
+    let labels: Vec<Line> =
+        bracketed(region.lines[row], open, close)?.into_iter().map(unmarked).collect();
     // One inner box or pair of brackets may be a gauge or a text field.
     let is_button = |label: &Line| open == "<" || scene.profile.options.yes.matches(label.text);
     if labels.len() < 2 && !labels.first().is_some_and(is_button) {

@@ -275,8 +275,10 @@ fn state_of_screen(scene: &Scene) -> State {
         return State::Unknown;
     }
     let on_line = || line::read(scene).or_else(|| line::paragraph::read(scene));
-    if let Some(prompt) =
-        read_dialog(scene).or_else(on_line).or_else(|| line::row_below::read(scene))
+    if let Some(prompt) = line::under_heading::read(scene)
+        .or_else(|| read_dialog(scene))
+        .or_else(on_line)
+        .or_else(|| line::row_below::read(scene))
     {
         return scene.finish(prompt);
     }

@@ -12,7 +12,10 @@ fn suggested(question: &str) -> Vec<String> {
 
 #[test]
 fn a_question_for_text_suggests_what_it_names_or_implies() {
-    let cases: [(&str, &[&str]); 25] = [
+    let cases: [(&str, &[&str]); 28] = [
+        ("Choose `c` to commit, `r` to roll back, `force` to leave: ", &["c", "r", "force"]),
+        ("Type 'keep' to go on, 'drop' to start again: ", &["keep", "drop"]),
+        ("Package manager (apt/brew/nix): ", &["apt", "brew", "nix"]),
         ("작업 1. 등록, 2. 조회, 3. 끝 > ", &["1", "2", "3"]),
         ("Verbose (True/False): ", &["True", "False"]),
         ("Cache [on/off]: ", &["on", "off"]),
@@ -49,6 +52,8 @@ fn a_default_or_a_description_of_the_answer_is_not_suggested() {
     for question in [
         "Output folder (src/lib): ",
         "Zone [Asia/Seoul]: ",
+        "Package (acme/shop/api): ",
+        "Package name (acme/shop/api): ",
         "Repository (owner/name): ",
         "Born (dd/mm/yyyy): ",
         "Due (01/02/2027): ",
@@ -150,6 +155,8 @@ fn steps_answers_and_menus_of_earlier_questions_are_not_suggested() {
         "Tasks\n[a] Add [d] Delete\n[l] List [q] Quit\nChoice: ",
         "1. Open the page\n2. Copy the code\nIt lasts ten minutes.\nPaste the code: ",
         "1) keep\n2) drop\nChoose: 1\nChoose a name: ",
+        "Which one?\n1) keep\n2) drop\n#? 2\nPlease enter the place: ",
+        "Which one?\n1) keep\n2) drop\n?# 2\nPlease enter the place: ",
         "1) keep\n2) drop\nChoose [1]:\nWhich folder: ",
         "Which one?\n1) keep\n2) drop\n2\nWhich folder: ",
         "2 files were found\n3 were skipped\nChoose a folder: ",

@@ -52,7 +52,12 @@ pub(super) fn cursor_line<'a>(scene: &Scene<'a>) -> Option<CursorLine<'a>> {
     let on_next_row = x == 0 && (last.row + 1..=last.row + reach).contains(&y);
     let mut last_row = if on_next_row { last.row } else { y };
     // The cursor may be alone on a row, behind a question that fills the one above.
-    if last_row == last.row + 1 && last.end() + 1 >= scene.width {
+    // A library may add a line break of its own there, while its question has no answer behind it.
+    let is_open = last.last_style().bold || last.last_style().dim;
+    let has_break = (x, y) == (0, last.row + 2)
+        && is_open
+        && head::has_question_mark(&scene.lines[start_of_line(scene, last.row)]);
+    if (last_row == last.row + 1 || has_break) && last.end() + 1 >= scene.width {
         last_row = last.row;
     }
     // A library that fills a row goes on to the next, and may have a hint under that.

@@ -36,7 +36,9 @@ static NOTATIONS: Lazy<[Regex; 3]> = Lazy::new(|| {
         r"(?:^|[ (\[,/|])(?<mark>(?:(?<start>[A-Za-z]*)[\[(<])?(?<key>[A-Za-z0-9?])[\])>]:? ?)"
             .into(),
         named("(?: ?= ?|: ?| - |/)"),
-        named(" (?:to|for) "),
+        // In quotes, a whole word may be what to type.
+        named(" (?:to|for) ")
+            .replace("(?<mark>", r#"(?<mark>['"`](?<word>[a-z]{2,12})['"`] (?:to|for) |"#),
     ]
     .map(|source| Regex::new(&source).expect("a valid pattern"))
 });
@@ -74,7 +76,7 @@ fn in_notation(text: &str, notation: &Regex, is_marked: bool) -> Option<KeyedLis
         if rest.split(' ').count() > MAX_LABEL_WORDS || rest.contains(['?', '？']) {
             break;
         }
-        let key = own.name("key").map_or("", |key| key.as_str());
+        let key = own.name("key").or(own.name("word")).map_or("", |key| key.as_str());
         let start = own.name("start").map_or("", |start| start.as_str());
         let is_within = is_marked
             && !own["mark"].ends_with([' ', ':'])

@@ -171,7 +171,8 @@ fn is_counted(entries: &[Entry]) -> bool {
 /// A menu above a row that has taken an answer belongs to that row.
 fn may_be_answered(row: &str) -> bool {
     static ASKED: Lazy<Regex> = Lazy::new(|| {
-        Regex::new(r"^[^ ]+$|^>|#[0-9]+$|^[^(].*[^/][:?>]( |$)").expect("a valid pattern")
+        Regex::new(r"^[^ ]+$|^>|^(#\?|\?#) |#[0-9]+$|^[^(].*[^/][:?>]( |$)")
+            .expect("a valid pattern")
     });
     ASKED.is_match(row)
 }

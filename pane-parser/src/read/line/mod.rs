@@ -19,6 +19,7 @@ mod styled_keys;
 mod suggestions;
 mod text;
 mod typed;
+pub(super) mod under_heading;
 mod under_menu;
 mod unsure;
 mod wrapping;
@@ -146,7 +147,8 @@ pub(super) fn read(scene: &Scene) -> Option<Prompt> {
     let first_row = above.first().map_or(cursor_line.first_row, |(row, _)| *row);
     // A question with a blank row between it and the cursor may have been answered with Enter.
     let has_gap = scene.cursor.is_some_and(|(_, row)| row > cursor_line.last_row + 1)
-        && cursor_line.below.is_empty();
+        && cursor_line.below.is_empty()
+        && !(cursor_line.has_mark && facts.line_mode() == Some(false));
     let mut prompt = if has_gap {
         under_menu::read(scene, &cursor_line, &mut above)?
     } else if is_bare && !is_marked_question {

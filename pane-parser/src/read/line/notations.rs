@@ -51,9 +51,9 @@ static LEGEND: Lazy<Regex> =
     Lazy::new(|| pattern(r"\([A-Za-z] = [^,;()]+(?:[,;] [A-Za-z] = [^,;()]+)+\)"));
 /// This matches runs of letters that end in a key for help, such as `(yNxh)` and `[Ynesfdaq?]`.
 static RUN_TOGETHER: Lazy<Regex> = Lazy::new(|| pattern(r"[\[(][A-Za-z]{2,11}[hH?][\])]"));
-/// This matches runs of letters that start with yes and no, such as `[yn]`, `[Ynaqdhm]` and `[nyae]`.
+/// This matches runs of letters that start with yes and no, such as `[yn]`, `[Ynaqdhm]`, `[ynq?]` and `[nyae]`.
 static YES_NO_FIRST: Lazy<Regex> =
-    Lazy::new(|| pattern(r"[\[(](?:[Yy][Nn][a-z]{0,9}|ny[adeq]{1,4})[\])]|\[ny\]"));
+    Lazy::new(|| pattern(r"[\[(](?:[Yy][Nn][a-z]{0,9}\??|ny[adeq]{1,4})[\])]|\[ny\]"));
 
 /// Returns the byte at which the list starts, its answers, and what has been typed behind it.
 /// `has_mark` says that a prompt library has drawn the line.

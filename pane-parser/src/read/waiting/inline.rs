@@ -159,7 +159,8 @@ pub(in crate::read) fn has_question_above_cursor(scene: &Scene) -> bool {
     let status = &scene.profile.status;
     let Some((last, (_, row))) = scene.lines.last().zip(scene.cursor) else { return false };
     let listens = may_only_listen(scene);
-    let is_request = last.text.ends_with([':', '：'])
+    let is_timed = || scene.bottom(STATUS_LINES).any(|own| status.timed_pause.matches(own.text));
+    let is_request = last.text.ends_with([':', '：']) && !is_timed()
         || status.names_key.matches(last.text)
         || scene.profile.line.says_to_type.matches(last.text);
     let has_menu = || {

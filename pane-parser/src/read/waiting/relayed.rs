@@ -2,6 +2,7 @@
 //! The pane's facts are then the relay's, and say nothing about the program that asks.
 
 use super::{asks_about_cursor, inline, line_before_cursor};
+use crate::read::line::under_heading;
 use crate::read::scene::Scene;
 use crate::screen::Line;
 
@@ -10,7 +11,7 @@ pub(in crate::read) fn has_question(scene: &Scene) -> bool {
         && (is_behind_question(scene) || asks_in_status_bar(scene) || asks_about_cursor(scene))
         || scene.is_behind_relay()
             && scene.facts.alternate_screen == Some(false)
-            && inline::has_widget(scene)
+            && (inline::has_widget(scene) || under_heading::rows(scene).is_some())
 }
 
 /// A question with the cursor under it does not count. It looks like one that Enter has answered.

@@ -11,7 +11,7 @@ pub(super) const STATUS_ROWS: usize = 3;
 /// A field may have its help and the program's name under it.
 const PANEL_ROWS: usize = 5;
 /// A program may draw the room in a field as underscores.
-const EMPTY_FIELD: &str = "________";
+pub(in crate::read) const EMPTY_FIELD: &str = "________";
 
 /// Some programs ask in their last row, and leave the cursor where it was.
 pub(in crate::read) fn has_question_in_last_row(scene: &Scene) -> bool {
