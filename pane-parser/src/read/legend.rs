@@ -26,7 +26,7 @@ pub(super) fn read(scene: &Scene) -> Option<Prompt> {
     let labels = options.iter().map(|option| option.label.as_str());
     let is_yes_no = options.len() == 2 && scene.has_yes_and_no(labels);
     // The title bar says which file or folder the question is about.
-    let title = scene.lines.first().filter(|line| line.style().backdrop() != Default::default());
+    let title = scene.lines.first().filter(|line| line.is_lit());
     let title = title.into_iter().flat_map(|line| line.segments()).map(|part| part.text);
     Some(Prompt {
         kind: if is_yes_no { Kind::Confirm } else { Kind::Single },

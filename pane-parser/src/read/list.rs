@@ -210,7 +210,7 @@ fn check_footerless(
         || is_styled && waiting::is_blocked(scene)
         || prompt.question.contains("? ")
         || scene.facts.reading() == Some(true) && has_cursor_in(scene, above.last())
-        || pointer.is_some_and(|item| item.label.style().backdrop() != Default::default());
+        || pointer.is_some_and(|item| item.label.is_lit());
     let is_radio = |row: &Row| row.item.line.after("●○").is_some();
     // A list that is written by hand may leave the cursor visible, on the row under it.
     let waits_under_list = scene.visible_cursor() == Some((0, tail.end_row))

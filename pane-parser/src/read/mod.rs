@@ -244,11 +244,11 @@ fn has_viewer(scene: &Scene, processes: &[String]) -> bool {
     processes.iter().filter(shows_text).any(|name| status.never_ask.matches(name))
 }
 
-/// A relay hides the name of its program, so an editor or a pager is known by its last rows.
+/// A relay hides the name of its program, so an editor, a pager or a monitor is known by its rows.
 fn has_relayed_viewer(scene: &Scene) -> bool {
-    scene.is_behind_relay()
-        && scene.facts.alternate_screen == Some(true)
-        && scene.bottom(2).any(|line| scene.profile.status.viewer_row.matches(line.text))
+    let has_status_row = scene.facts.alternate_screen == Some(true)
+        && scene.bottom(2).any(|line| scene.profile.status.viewer_row.matches(line.text));
+    scene.is_behind_relay() && (has_status_row || waiting::has_left_main_view(scene))
 }
 
 fn state_of_screen(scene: &Scene) -> State {

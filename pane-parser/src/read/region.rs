@@ -256,7 +256,7 @@ fn bottom_edges<'a>(scene: &Scene<'a>) -> impl Iterator<Item = Line<'a>> {
     let in_ascii = |line: &Line<'a>| {
         let edge = line.skip(line.text.find("+--")?);
         let edge = edge.take(edge.text.find("-+")? + 2);
-        (edge.style().backdrop() != Default::default()).then_some(edge)
+        (edge.is_lit()).then_some(edge)
     };
     let lines = scene.lines.iter().rev().take_while(move |_| is_full_screen);
     lines.filter_map(move |line| drawn(line).or_else(|| in_ascii(line)))

@@ -125,6 +125,11 @@ impl<'a> Line<'a> {
         self.screen.style_at(self.offset)
     }
 
+    /// Returns whether the first character has a background.
+    pub fn is_lit(&self) -> bool {
+        self.style().backdrop() != Default::default()
+    }
+
     /// Returns the style of the last character.
     pub fn last_style(&self) -> Style {
         self.screen.style_at(self.offset + self.text.len().saturating_sub(1))

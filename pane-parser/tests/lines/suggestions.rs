@@ -14,7 +14,7 @@ fn suggested(question: &str) -> Vec<String> {
 fn a_question_for_text_suggests_what_it_names_or_implies() {
     let cases: [(&str, &[&str]); 28] = [
         ("Choose `c` to commit, `r` to roll back, `force` to leave: ", &["c", "r", "force"]),
-        ("Type 'keep' to go on, 'drop' to start again: ", &["keep", "drop"]),
+        ("Rename 'foo' to bar and 'baz' to qux? ", &["y", "n"]),
         ("Package manager (apt/brew/nix): ", &["apt", "brew", "nix"]),
         ("작업 1. 등록, 2. 조회, 3. 끝 > ", &["1", "2", "3"]),
         ("Verbose (True/False): ", &["True", "False"]),

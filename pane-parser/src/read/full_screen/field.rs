@@ -37,7 +37,7 @@ fn under_text(scene: &Scene) -> Option<Prompt> {
         return None;
     }
     scene.supports("the cursor stands behind a label, under a full-screen program's text");
-    let is_text = |own: &&Line| !own.is_blank() && own.style().backdrop() == Default::default();
+    let is_text = |own: &&Line| !own.is_blank() && !own.is_lit();
     let count = scene.lines[..line.row].iter().rev().take(CONTEXT_ROWS).take_while(is_text).count();
     let above: Vec<&str> =
         scene.lines[line.row - count..line.row].iter().map(Line::whole_row).collect();
@@ -49,8 +49,7 @@ fn under_text(scene: &Scene) -> Option<Prompt> {
         context: above.join("\n"),
         typed: Some(typed.to_owned()),
         rows: line.row - count..line.row + 1,
-        has_last_space: !typed.is_empty()
-            && scene.visible_cursor().is_some_and(|(column, _)| column == line.end() + 1),
+        has_last_space: has_last_space(scene, &line, typed),
         may_take_one_key: true,
         widget: line::full_screen_widget(scene, &line),
         ..Prompt::default()
@@ -60,23 +59,29 @@ fn under_text(scene: &Scene) -> Option<Prompt> {
 }
 
 /// Reads a field that a monitor such as top has opened above its table. Its label has no mark, so only
-/// the space behind that shows that nothing has been typed.
+/// its style tells it from what has been typed.
 fn over_table(scene: &Scene) -> Option<Prompt> {
     let is_open = waiting::has_left_main_view(scene) && scene.facts.alternate_screen == Some(false);
-    let line = waiting::line_before_cursor(scene).filter(|_| is_open)?;
-    scene.cursor.filter(|(column, _)| *column == line.end() + 1)?;
+    let line = waiting::line_before_cursor(scene).filter(|own| is_open && own.style().bold)?;
+    let end = line.styles().find(|(_, own)| !own.bold).map_or(line.text.len(), |(byte, _)| byte);
+    let typed = line.skip(end).text;
     scene.supports("the cursor stands behind a label, above a monitor's table");
     let table = scene.lines[line.row + 1..].iter().take(CONTEXT_ROWS).map(Line::whole_row);
     Some(Prompt {
         kind: Kind::Text,
-        question: line.text.to_owned(),
+        question: line.take(end).text.to_owned(),
         context: table.collect::<Vec<_>>().join("\n"),
-        typed: Some(String::new()),
+        typed: Some(typed.to_owned()),
         rows: 0..scene.lines.len(),
+        has_last_space: has_last_space(scene, &line, typed),
         may_take_one_key: true,
         widget: line::full_screen_widget(scene, &line),
         ..Prompt::default()
     })
+}
+
+fn has_last_space(scene: &Scene, line: &Line, typed: &str) -> bool {
+    !typed.is_empty() && scene.visible_cursor().is_some_and(|(column, _)| column == line.end() + 1)
 }
 
 /// Reads a field in the last row whose room is drawn as underscores. A value that starts at the cursor is
@@ -85,7 +90,12 @@ fn underscored(scene: &Scene) -> Option<Prompt> {
     let (column, row) = scene.visible_cursor().filter(|(_, row)| row + 1 == scene.height())?;
     let line = scene.lines.get(row).filter(|own| own.text.starts_with(char::is_alphabetic))?;
     let label = line.take(line.text.find([':', '='])? + 1);
-    let field = line.take(line.text.find(waiting::EMPTY_FIELD)?);
+    // A long text leaves only a few underscores, right behind the cursor.
+    let at_cursor = Some(line.byte_at(column)).filter(|at| line.text[*at..].starts_with('_'));
+    let field = line.take(at_cursor.or_else(|| line.text.find(waiting::EMPTY_FIELD))?);
+    // A form in an editor's text has such a row too, but on no background.
+    let room = Some(line.skip(field.text.len())).filter(Line::is_lit)?;
+    room.text.split(' ').next().filter(|own| own.bytes().all(|byte| byte == b'_'))?;
     let value = (label.end() <= field.end()).then(|| field.skip(label.text.len()))?;
     let (typed, behind) = value.split_at_col(column);
     let is_at_end = behind.is_blank() && column <= field.end() + 1;

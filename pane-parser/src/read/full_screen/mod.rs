@@ -41,10 +41,7 @@ fn in_last_rows(scene: &Scene) -> Option<Prompt> {
         prompt.rows.start = above.unwrap_or(last).row;
         prompt.question = above.unwrap_or(last).text.to_owned();
         // Such a message may have more rows, which push the status row off the screen.
-        let is_message = |own: &&Line| {
-            own.text.starts_with(char::is_alphabetic)
-                && own.style().backdrop() == Default::default()
-        };
+        let is_message = |own: &&Line| own.text.starts_with(char::is_alphabetic) && !own.is_lit();
         let rows = scene.lines[..prompt.rows.start].iter().rev().take(MESSAGE_ROWS);
         let start = prompt.rows.start - rows.take_while(is_message).count();
         let earlier = scene.lines[start..prompt.rows.start].iter().map(|own| own.text);
@@ -60,8 +57,8 @@ fn in_last_rows(scene: &Scene) -> Option<Prompt> {
     Some(prompt)
 }
 
-/// Reads a question about the place of the cursor. It is asked again for each match, so the text up to
-/// that place tells one from the next.
+/// Reads a question about the place of the cursor. It is asked again for each match, so that place and
+/// the text up to it tell one from the next.
 fn about_cursor(scene: &Scene) -> Option<Prompt> {
     let (column, row) = scene.cursor.filter(|_| waiting::asks_about_cursor(scene))?;
     // Without a lit match, the last row may be part of the text.
@@ -71,7 +68,9 @@ fn about_cursor(scene: &Scene) -> Option<Prompt> {
     let mut own = scene.screen.row(row).to_owned();
     let line = &scene.lines[row];
     own.insert(own.len() - line.text.len() + line.byte_at(column), '▏');
-    let context = above.chain([own.as_str()]).collect::<Vec<_>>().join("\n");
+    let place = scene.profile.status.viewer_row.part_of(scene.lines[0].text);
+    let context =
+        place.into_iter().chain(above).chain([own.as_str()]).collect::<Vec<_>>().join("\n");
     Some(Prompt { context, rows: row.saturating_sub(CONTEXT_ROWS)..prompt.rows.end, ..prompt })
 }
 

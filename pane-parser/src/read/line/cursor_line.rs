@@ -2,7 +2,7 @@
 
 use super::entry::entries_in_row;
 use super::wrapping::{
-    joined, start_of_bracket, start_of_line, start_of_list, start_of_marked_line,
+    ends_question, joined, start_of_bracket, start_of_line, start_of_list, start_of_marked_line,
 };
 use crate::read::item::Item;
 use crate::read::scene::Scene;
@@ -89,13 +89,15 @@ pub(super) fn cursor_line<'a>(scene: &Scene<'a>) -> Option<CursorLine<'a>> {
     let first_row = start_of_list(scene, first_row, last_row);
     // A bare `?` with a number behind it is the prompt of a menu, and its answer.
     let is_number = |rest: Line| rest.text.bytes().all(|byte| byte.is_ascii_digit());
-    let has_mark = marked(&first_row) && !line.after("?").is_some_and(is_number);
+    let is_menus_mark = line.after("?").is_some_and(is_number) && !ends_question(scene, last_row);
+    let has_mark = marked(&first_row) && !is_menus_mark;
     let is_at_end = last_row != y || x >= line.least_end();
     if !is_at_end && !has_mark {
         return None;
     }
     let mut text = joined(scene, first_row, last_row);
-    if last_row == y && x > line.end() {
+    let has_wrapped_space = (x, y) == (1, last_row + 1) && line.end() >= scene.width;
+    if last_row == y && x > line.end() || has_wrapped_space {
         text.push(' ');
     }
     let below = scene.lines[last_row + 1..].iter().filter(|line| !line.is_blank());
@@ -147,7 +149,7 @@ fn caret_of_parked(scene: &Scene) -> Option<(usize, usize)> {
 /// A line editor may keep a bar of help in the pane's last row, far below the line that it edits.
 fn is_toolbar(scene: &Scene, line: &Line) -> bool {
     line.row + 1 == scene.height()
-        && line.style().backdrop() != Default::default()
+        && line.is_lit()
         && scene.facts.alternate_screen == Some(false)
         && scene.facts.reading() == Some(true)
 }

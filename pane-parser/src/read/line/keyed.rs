@@ -95,7 +95,10 @@ fn in_notation(text: &str, notation: &Regex, is_marked: bool) -> Option<KeyedLis
     let has_more = text[end..]
         .strip_prefix(") ")
         .is_some_and(|rest| rest.starts_with(char::is_alphabetic) && !text[..end].contains('('));
-    (keys.len() >= 2 && keys.len() == list.entries.len() && !has_more).then_some(list)
+    // Words alone may be names, as in `Copy 'src' to backup, 'docs' to archive?`.
+    let has_short_key = keys.iter().any(|key| key.len() < 2 || key.starts_with(char::is_numeric));
+    (keys.len() >= 2 && keys.len() == list.entries.len() && has_short_key && !has_more)
+        .then_some(list)
 }
 
 /// In `1 to 5` and `A - Z`, the end of a range stands in a label's place. A label with brackets or

@@ -158,7 +158,12 @@ fn has_drawn_caret(scene: &Scene, cursor_line: &CursorLine) -> bool {
     let end = line.end();
     let cells = scene.screen.cells(line.row).filter(|cell| cell.column <= end + 1);
     let drawn = cells.filter(|cell| cell.style.backdrop() != page).count();
-    drawn == 1 || drawn == 0 && line.style_after().backdrop() != page
+    // Behind a full row, the caret is alone on the next.
+    let is_wrapped = end + 1 >= scene.width && line.row + 1 < scene.screen.height();
+    let next = is_wrapped.then(|| scene.screen.line(line.row + 1)).filter(Line::is_blank);
+    drawn == 1
+        || drawn == 0
+            && [line].into_iter().chain(next).any(|own| own.style_after().backdrop() != page)
 }
 
 /// A program may have hidden the cursor for its own output, and leave it hidden in its library's field.

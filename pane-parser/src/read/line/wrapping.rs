@@ -91,10 +91,20 @@ fn starts_wide(scene: &Scene, row: usize) -> bool {
     scene.screen.row(row).chars().next().is_some_and(|c| width(c.encode_utf8(&mut [0; 4])) > 1)
 }
 
+/// Returns whether the row starts with the question mark of a bold question that has filled the row above.
+pub(super) fn ends_question(scene: &Scene, row: usize) -> bool {
+    let (line, above) = (&scene.lines[row], scene.lines[..row].last());
+    line.style().bold
+        && above.is_some_and(|own| own.end() >= scene.width && own.last_style() == line.style())
+}
+
 pub(super) fn start_of_line(scene: &Scene, last_row: usize) -> usize {
     // A library's coloured mark starts a line, also under a row that happens to be full.
-    let is_start =
-        |line: &Line| line.text.starts_with("? ") && line.style() != line.skip(1).style();
+    let is_start = |line: &Line| {
+        line.text.starts_with("? ")
+            && line.style() != line.skip(1).style()
+            && !ends_question(scene, line.row)
+    };
     let goes_on = |row: &usize| {
         measured_wrap(scene, *row)
             .unwrap_or_else(|| is_wrapped(scene, *row) && !is_start(&scene.lines[row + 1]))
@@ -144,8 +154,9 @@ pub(super) fn start_of_marked_line(scene: &Scene, last_row: usize) -> Option<usi
         style != Style::default() && is_open && goes_on
     };
     let above = (0..last_row).rev().take_while(is_broken);
-    let first =
-        [last_row].into_iter().chain(above).find(|row| scene.screen.row(*row).starts_with("? "));
+    let has_mark =
+        |row: &usize| scene.screen.row(*row).starts_with("? ") && !ends_question(scene, *row);
+    let first = [last_row].into_iter().chain(above).find(has_mark);
     first.filter(|row| *row < last_row && scene.facts.line_mode() == Some(false))
 }
 

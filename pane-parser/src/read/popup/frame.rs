@@ -23,9 +23,7 @@ type Sides = (usize, usize);
 /// Returns the largest popup. Its sides are drawn with lines or blocks, or by its background alone.
 pub(in crate::read) fn find<'a>(scene: &Scene<'a>) -> Option<Region<'a>> {
     // A program that hides its cursor on the normal screen has taken all of it if it has a status bar.
-    let has_bar = |last: &Line| {
-        last.row + 1 == scene.height() && last.style().backdrop() != Default::default()
-    };
+    let has_bar = |last: &Line| last.row + 1 == scene.height() && last.is_lit();
     if !(scene.is_full_screen() || scene.lines.last().is_some_and(has_bar))
         || scene.facts.line_mode() == Some(true)
     {

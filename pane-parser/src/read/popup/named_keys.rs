@@ -40,10 +40,15 @@ pub(super) fn read(scene: &Scene, found: &Region) -> Option<Prompt> {
         scene.screen.cells(row).any(|cell| cell.column == right && cell.character == '▐')
     });
     let mut prompt = match position(&inside(&found.lines[end])) {
-        Some((focus, count)) => menu(scene, &popup, focus, count).filter(|_| !scrolls)?,
+        Some((focus, count)) => {
+            let mut menu = menu(scene, &popup, focus, count).filter(|_| !scrolls)?;
+            let below: Vec<Line> = found.lines[end + 1..].iter().map(inside).collect();
+            explain(&mut menu.options[focus], &below);
+            menu
+        }
         None => question(scene, &popup)?,
     };
-    let behind = panel_behind(scene, popup.rows().start);
+    let behind = panel_behind(scene, popup.rows().start)?;
     prompt.context = format!("{behind}\n\n{}", prompt.context).trim().to_owned();
     prompt.context_hidden |= scrolls;
     prompt.rows = popup.rows().start..scene.lines.len();
@@ -106,13 +111,24 @@ fn option(row: Line) -> Choice {
     }
 }
 
-/// A question may speak only of "the selected commit". The panel beside the lists shows that.
-fn panel_behind(scene: &Scene, end_row: usize) -> String {
+/// Only the box under a menu may say what its rows act on. It goes in brackets, as any hint that only
+/// the row in focus has.
+fn explain(option: &mut Choice, below: &[Line]) {
+    let rows: Vec<&str> = below.iter().map(|own| own.text).filter(|own| !own.is_empty()).collect();
+    if !rows.is_empty() {
+        let own = option.description.take().unwrap_or_default();
+        option.description = Some(format!("{own} ({})", rows.join(" ")).trim_start().to_owned());
+    }
+}
+
+/// A question may speak only of "the selected commit". The panel beside the lists shows that. Without
+/// such a panel, only the whole screen does.
+fn panel_behind(scene: &Scene, end_row: usize) -> Option<String> {
     let top = scene.facts.scrollback.unwrap_or(0);
     let corners = scene.screen.cells(top).filter(|cell| "╭┌╔┏".contains(cell.character));
-    let mut columns = corners.skip(1).map(|cell| cell.column);
-    let (left, right) = (columns.next().unwrap_or(0), columns.next().unwrap_or(scene.width));
+    let mut columns = corners.map(|cell| cell.column).filter(|column| *column > 0);
+    let (left, right) = (columns.next()?, columns.next().unwrap_or(scene.width));
     let rows = scene.lines[top..end_row].iter().take(PANEL_ROWS);
     let inside = rows.map(|line| undecorated(line.split_at_col(right).0.split_at_col(left).1).text);
-    inside.filter(|text| !text.is_empty()).collect::<Vec<_>>().join("\n")
+    Some(inside.filter(|text| !text.is_empty()).collect::<Vec<_>>().join("\n"))
 }

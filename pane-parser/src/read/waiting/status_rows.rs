@@ -22,8 +22,7 @@ pub(in crate::read) fn has_question_in_last_row(scene: &Scene) -> bool {
     }
     // An editor keeps a status row under its text, or a bar above it.
     let has_cursor = |last: &Line| {
-        line_before_cursor(scene).is_some_and(|own| own.row == last.row)
-            && scene.lines[0].style().backdrop() == Default::default()
+        line_before_cursor(scene).is_some_and(|own| own.row == last.row) && !scene.lines[0].is_lit()
     };
     let asks = |last: &Line| {
         let is_in_last_row = last.row + 1 == scene.height();
@@ -84,9 +83,9 @@ pub(in crate::read) fn has_question_in_status_row(scene: &Scene) -> bool {
         return false;
     };
     let backdrop_of = |row: usize| scene.screen.cells(row).next().map(|cell| cell.style.backdrop());
-    let is_on_bar = line.style().backdrop() != Default::default()
+    let is_on_bar = line.is_lit()
         && line.row.checked_sub(1).is_some_and(|above| backdrop_of(above) != backdrop_of(line.row));
-    let is_under_bar = line.style().backdrop() == Default::default()
+    let is_under_bar = !line.is_lit()
         && line
             .row
             .checked_sub(1)
@@ -190,7 +189,9 @@ fn has_field_in_last_row(scene: &Scene) -> bool {
     let Some(line) = scene.lines.get(row).filter(|line| line.col == 0) else { return false };
     let label = scene.profile.status.field_label.find(line.text);
     let start = line.byte_at(column);
-    line.text.starts_with(char::is_alphabetic) && line.text[start..].starts_with(EMPTY_FIELD)
+    let is_in_field = line.text[start..].starts_with(EMPTY_FIELD)
+        || line.text[start..].contains(EMPTY_FIELD) && line.skip(start).is_lit();
+    line.text.starts_with(char::is_alphabetic) && is_in_field
         || scene.has_no_relay() && label.is_some_and(|label| label.len() == start)
 }
 

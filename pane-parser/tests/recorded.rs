@@ -1,4 +1,4 @@
-//! What is sent to the recorded questions of full-screen programs, and what a small change to one does.
+//! What is sent to the recorded screens, and what a small change to one does.
 
 #[path = "support/fixtures.rs"]
 mod fixtures;
@@ -60,7 +60,9 @@ fn a_menu_whose_edge_counts_other_rows_is_not_read() {
 fn the_same_question_about_another_thing_is_another_prompt() {
     let cases = [
         ("lazygit/pop-stash-w80", "stash@{0}", "stash@{1}"),
+        ("lazygit/discard-with-tooltip-w80", "in 'f'", "in '.'"),
         ("joe/replace-w80", "admin=", "other="),
+        ("joe/replace-w80", "Row 3", "Row 4"),
     ];
     for (name, from, to) in cases {
         let other = prompt(&changed(name, from, to, 0));
@@ -75,8 +77,30 @@ fn an_editors_last_row_takes_no_key_without_a_lit_match() {
 }
 
 #[test]
-fn a_field_without_a_mark_takes_no_answer_behind_what_someone_has_typed() {
-    assert_eq!(changed("top/kill-w80", "= 1]", "= 1] 12", 2).read(), State::Unknown);
+fn what_someone_has_typed_behind_a_label_without_a_mark_is_erased_first() {
+    let shown = fixture("top/typed-with-space-w100");
+    assert_eq!(prompt(&shown).typed.as_deref(), Some("1"));
+    let answer = Answer::Give { options: Vec::new(), text: Some("5".into()) };
+    let step = Delivery::new(&prompt(&shown), answer).unwrap().step(&shown.read(), Duration::ZERO);
+    assert_eq!(step, Step::Send(Input::Key(Key::BSpace)));
+}
+
+#[test]
+fn a_question_mark_that_starts_a_row_stays_with_its_question_while_text_is_typed() {
+    for library in ["inquirer", "questionary"] {
+        let name = format!("{library}/question-mark-on-next-row-w80");
+        let typed = prompt(&changed(&name, "\n?", "\n?\x1b[0m abc", 3));
+        assert_eq!(typed.question, prompt(&fixture(&name)).question);
+        assert_eq!(typed.typed.as_deref(), Some("abc"));
+    }
+}
+
+#[test]
+fn a_long_text_may_leave_few_of_a_fields_underscores() {
+    let text = "reports/2024/march/sales.csv";
+    let room = format!("a.csv{}", "_".repeat(text.len() - "a.csv".len()));
+    let typed = changed("visidata/save-to-w80", &room, text, text.len());
+    assert_eq!(prompt(&typed).typed.as_deref(), Some(text));
 }
 
 #[test]
