@@ -96,6 +96,15 @@ fn a_question_mark_that_starts_a_row_stays_with_its_question_while_text_is_typed
 }
 
 #[test]
+fn an_instruction_without_a_style_is_no_typed_text() {
+    for name in ["bump-my-version/plain-instruction-w80", "questionary/plain-instruction-w80"] {
+        assert_eq!(prompt(&fixture(name)).typed.as_deref(), Some(""), "{name}");
+    }
+    let typed = prompt(&fixture("questionary/typed-behind-instruction-w80")).typed;
+    assert_eq!(typed.as_deref(), Some("abc"));
+}
+
+#[test]
 fn a_long_text_may_leave_few_of_a_fields_underscores() {
     let text = "reports/2024/march/sales.csv";
     let room = format!("a.csv{}", "_".repeat(text.len() - "a.csv".len()));

@@ -148,6 +148,22 @@ fn an_editors_default_is_replaced_without_ctrl_u() {
 }
 
 #[test]
+fn an_editor_on_the_normal_screen_gets_its_whole_answer_and_an_enter() {
+    if !has("joe", runs(&["sh", "-c", "command -v joe"])) {
+        return;
+    }
+    let (world, chat) = World::with(Service::Telegram);
+    let pane = world.ask(r#"joe -nonotice; echo "got=[$(cat notes)]""#);
+    pane.wait_for("Unnamed");
+    pane.keys(&["b", "Enter", "c", "C-k", "l"]);
+    chat.reply(&chat.card("Go to line"), "1");
+    pane.wait_for("Row 1 ");
+    pane.keys(&["C-y", "C-k", "x"]);
+    chat.reply(&chat.card("Name of file to save"), "notes");
+    assert_eq!(pane.result(), "c");
+}
+
+#[test]
 fn a_full_screen_program_that_echoes_its_one_key_and_works_gets_no_more() {
     let (world, chat) = World::with(Service::Telegram);
     let pane = world.ask(

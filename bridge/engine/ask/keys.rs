@@ -77,7 +77,8 @@ fn state_after_typing(delivery: &Delivery, snapshot: &Snapshot) -> Option<State>
     // An editor counts as idle once its own question has text behind it.
     let is_unread = snapshot.reading.state == State::Unknown
         || snapshot.reading.state == State::Idle
-            && snapshot.status.facts.alternate_screen == Some(true);
+            && (snapshot.status.facts.alternate_screen == Some(true)
+                || snapshot.reading.has_viewer);
     match &snapshot.reading.typed_line {
         _ if !delivery.has_typed() || !is_unread => None,
         Some(line) => Some(State::Prompt(line.clone())),
@@ -107,6 +108,8 @@ impl Ask {
         let is_first_key = sending.decision.keys.is_empty();
         let is_same_screen = seen.is_some_and(|seen| seen.is_like(&self.question));
         let is_unread = self.question.prompt().is_none();
+        // A second prompt would not have this answer's text on its line.
+        let mut has_own_text = false;
         let step = match &mut sending.payload {
             Payload::Keys { .. } if is_unread && is_first_key && !is_same_screen => {
                 Step::Stop(Stop::Changed)
@@ -118,6 +121,8 @@ impl Ask {
                     .cloned()
                     .map(State::Prompt)
                     .or_else(|| state_after_typing(delivery, snapshot));
+                has_own_text =
+                    typed.is_some() && awaited.is_none() && snapshot.reading.typed_line.is_none();
                 delivery.step(typed.as_ref().unwrap_or(&snapshot.reading.state), waited)
             }
             Payload::Key(key) if is_first_key && is_same_screen => Step::Send(Input::Key(*key)),
@@ -132,7 +137,11 @@ impl Ask {
             _ if snapshot.status.typed_at > shown.status.typed_at => {
                 self.stop(Outcome::Stopped(Stop::Typing), context);
             }
-            Step::Send(_) if !sending.has_shifted_rows() && snapshot.may_be_twin_of(shown) => {
+            Step::Send(_)
+                if !has_own_text
+                    && !sending.has_shifted_rows()
+                    && snapshot.may_be_twin_of(shown) =>
+            {
                 self.stop(Outcome::Stopped(Stop::Changed), context);
             }
             Step::Send(_)

@@ -93,6 +93,7 @@ pub(crate) struct Status {
     pub legend: Pattern,
     pub multiplexers: Pattern,
     pub bar_over_field: Pattern,
+    pub ends_lines: Pattern,
     pub timed_pause: Pattern,
     pub hides_cursor: Pattern,
     pub hides_cursor_row: Pattern,

@@ -60,6 +60,8 @@ pub struct Reading {
     /// Whether the pane's command has started an editor or a pager, and will be back. This goes
     /// with [`State::Idle`].
     pub is_covered: bool,
+    /// Whether an editor or a pager has the terminal, whoever has started it.
+    pub has_viewer: bool,
     /// The agent's input box, if a paste would go there.
     pub input_box: Option<InputBox>,
     /// The text of a panel that one of the agent's own commands has put in the place of its input
@@ -142,6 +144,7 @@ pub fn read(screen: &Screen, facts: &Facts, profiles: &Profiles) -> Reading {
     if waiting_unless_answered {
         scene.supports("the row above the cursor asks, and nothing tells whether a program reads");
     }
+    let is_in_viewer = has_viewer(&scene, facts.foreground()) || has_relayed_viewer(&scene);
     Reading {
         waiting_unless_answered,
         has_stopped_script: waiting && waiting::is_shell_script_alone(&scene),
@@ -149,8 +152,8 @@ pub fn read(screen: &Screen, facts: &Facts, profiles: &Profiles) -> Reading {
         input_box,
         info_panel: may_have_panel.then(|| read_info_panel(&scene)).flatten(),
         rows_before_conversation: end_of_banner(&scene).unwrap_or(0),
-        is_covered: (has_viewer(&scene, facts.foreground()) || has_relayed_viewer(&scene))
-            && !has_viewer(&scene, facts.current_command.as_slice()),
+        is_covered: is_in_viewer && !has_viewer(&scene, facts.current_command.as_slice()),
+        has_viewer: is_in_viewer,
         waiting,
         awaited_line: (waiting || waiting_unless_answered)
             .then(|| line::read_awaited(&scene, typed_line.as_deref()))

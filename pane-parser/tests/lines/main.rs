@@ -357,6 +357,14 @@ fn a_default_that_a_library_does_not_dim_is_not_typed_text() {
 }
 
 #[test]
+fn a_capital_within_a_word_marks_its_key_and_those_of_the_words_beside_it() {
+    let pick = |text, index| received(text, Blocked("tool"), Answer::pick(index));
+    assert_eq!(pick("Order by Name/Date/siZe/Kind? ", 2), "z\n");
+    assert_eq!(pick("Show All/New/Old/unRead: ", 1), "n\n");
+    assert!(labels(read("Level Debug/Info/Warn/Error: ", Blocked("tool"))).is_empty());
+}
+
+#[test]
 fn node_gets_a_capital_yes_where_it_shows_one() {
     assert_eq!(received("Go on? [Y/n] ", Raw("node"), Answer::pick(0)), "Y\n");
     assert_eq!(received("Go on? [y/N] ", Raw("node"), Answer::pick(0)), "y\n");

@@ -17,6 +17,8 @@ fn a_word_beside_the_numbers_of_a_menu_is_typed_and_entered() {
         ("1) 가\n2) 나\n번호를 선택하세요 (취소: q): ", "q\n"),
         ("1) 가\n2) 나\n번호 (0: 종료) : ", "0\n"),
         ("1) a\n2) b\nSelect (1/2/q): ", "q\n"),
+        ("[1] a\n[2] b\nChoose a branch or hit <return> to skip: ", "\n"),
+        ("1) a\n2) b\nChoice (Enter to cancel): ", "\n"),
         ("1) a\n2) b\n\nb) Back\nq) Quit\n\nChoice: ", "b\n"),
     ];
     for (menu, wanted) in cases {

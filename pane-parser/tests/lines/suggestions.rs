@@ -12,7 +12,13 @@ fn suggested(question: &str) -> Vec<String> {
 
 #[test]
 fn a_question_for_text_suggests_what_it_names_or_implies() {
-    let cases: [(&str, &[&str]); 28] = [
+    let cases: [(&str, &[&str]); 31] = [
+        (
+            "Select: (1) theirs, (2) yours,\n  (12) theirs, then yours,\n  (a) abort: ",
+            &["1", "2", "12", "a"],
+        ),
+        ("Rotate the keys now? ", &["y", "n"]),
+        ("Seed the database again? ", &["y", "n"]),
         ("Choose `c` to commit, `r` to roll back, `force` to leave: ", &["c", "r", "force"]),
         ("Rename 'foo' to bar and 'baz' to qux? ", &["y", "n"]),
         ("Package manager (apt/brew/nix): ", &["apt", "brew", "nix"]),

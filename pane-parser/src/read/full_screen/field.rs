@@ -30,7 +30,7 @@ fn under_text(scene: &Scene) -> Option<Prompt> {
         line.text.ends_with('?') && !line::suggestions(scene, line.text).is_empty();
     let label = match waiting::ends_as_label(&line) || has_suggestions {
         true => line.text,
-        false => scene.profile.status.field_label.part_of(line.text)?.trim_end(),
+        false => waiting::label_of(scene, &line)?,
     };
     let typed = line.text[label.len()..].trim();
     if typed.ends_with('?') {

@@ -25,7 +25,8 @@ pub(super) fn read(scene: &Scene) -> Option<Prompt> {
 
 fn in_last_rows(scene: &Scene) -> Option<Prompt> {
     let at_cursor = waiting::line_before_cursor(scene);
-    let in_last_row = scene.lines.last().filter(|_| waiting::has_question_in_last_row(scene));
+    let asks = waiting::has_question_in_last_row(scene) || waiting::has_question_before_view(scene);
+    let in_last_row = scene.lines.last().filter(|_| asks);
     let in_last_row =
         in_last_row.map(|last| at_cursor.filter(|own| own.row == last.row).unwrap_or(*last));
     let last = &in_last_row.or_else(|| waiting::question_at_bottom(scene))?;
@@ -51,7 +52,8 @@ fn in_last_rows(scene: &Scene) -> Option<Prompt> {
     // Without a status row, the program has printed the rows above for this question.
     if in_last_row.is_some() && last.row + 1 < scene.height() {
         let above: Vec<&str> = (0..prompt.rows.start).map(|row| scene.screen.row(row)).collect();
-        prompt.context = above.join("\n").trim_matches('\n').to_owned();
+        let context = format!("{}\n{}", above.join("\n"), prompt.context);
+        prompt.context = context.trim_matches('\n').to_owned();
         prompt.rows.start = 0;
     }
     Some(prompt)

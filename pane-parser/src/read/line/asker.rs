@@ -33,6 +33,7 @@ pub(super) fn is_sigil_asking(scene: &Scene) -> bool {
     let lists_keys = scene.lines.last().is_some_and(|last| last.text.contains('/'));
     has_no_repl(scene)
         || is_mark_under_question(scene)
+        || takes_further_line(scene)
         || lists_keys && follows_menu(scene)
         || match scene.facts.waits_for_line() {
             true => is_blocked_program_asking(scene),
@@ -101,6 +102,17 @@ fn follows_request(scene: &Scene) -> bool {
             && !status.idle_hint.matches(line.text)
             && !(has_name && scene.profile.line.secret.matches(line.text))
     })
+}
+
+/// Returns whether a `>` asks for one more line of an answer, under the row that says how to end it.
+pub(in crate::read) fn takes_further_line(scene: &Scene) -> bool {
+    let has_mark = |line: &&Line| line.whole_row().starts_with('>');
+    let mut above = scene.bottom(scene.lines.len()).skip_while(has_mark).take(2);
+    scene.lines.last().is_some_and(|last| has_mark(&last) && scene.cursor_may_be_on(last))
+        && scene.facts.reading() != Some(false)
+        && !scene.has_only_shells()
+        && !scene.is_behind_relay()
+        && above.any(|line| scene.profile.status.ends_lines.matches(line.text))
 }
 
 /// Returns whether a program that takes no commands may wait for input.
@@ -221,6 +233,7 @@ pub(super) fn is_wordless(scene: &Scene) -> bool {
     rows.next().is_some_and(|last| is_signs(last) && starts_line(last))
         && !rows.any(asks)
         && !is_mark_under_question(scene)
+        && !takes_further_line(scene)
         && !has_no_repl(scene)
         && !scene.facts.has_only_scripts()
         && !scene.has_only_shells()

@@ -261,7 +261,8 @@ fn echoed_below(scene: &Scene, cursor_line: &CursorLine) -> Option<(usize, Strin
             && scene.facts.line_mode() == Some(false)
             && scene.is_local()
     })?;
-    if entries_in_row(scene.lines[row].text).is_some() {
+    let above = scene.lines[row].text;
+    if entries_in_row(above).is_some() && !above.ends_with([':', '?']) {
         return None;
     }
     let first_row = start_of_line(scene, row);

@@ -131,7 +131,7 @@ pub(super) fn indent(text: &str) -> usize {
 }
 
 /// Returns the answers that a question lists after its numbers, as in `[1 - 2, all, quit]`,
-/// `number or "all"`, `1-3 or q to quit`, `(q=quit)` and `(취소: q)`.
+/// `number or "all"`, `1-3 or q to quit`, `(q=quit)`, `(취소: q)` and `or Enter to skip`.
 pub(super) fn words_beside_range<'t>(
     scene: &Scene,
     question: &'t str,
@@ -143,7 +143,9 @@ pub(super) fn words_beside_range<'t>(
             r#"(?:, |\(|[ (]or )["']?(?<key>[A-Za-z0])["']? to (?<label>[a-z]+(?: [a-z]+)?)\)?:"#;
         let key_first = r"\((?<first>[A-Za-z0]) ?[:=] ?(?<behind>[a-z가-힣]{2,})\) ?:";
         let key_last = r"\((?<before>[가-힣]{2,}) ?[:=] ?(?<last>[A-Za-z0])\) ?:";
-        Regex::new(&[listed, quoted, explained, key_first, key_last].join("|")).expect("valid")
+        let enter = r"(?:, |\(|[ (]or )(?:hit |press )?[<\[]?(?i:enter|return)[>\]]? to (?<empty>[a-z]+)\)?:";
+        Regex::new(&[listed, quoted, explained, key_first, key_last, enter].join("|"))
+            .expect("valid")
     });
     // The same brackets may hold a default or an example.
     let is_offered = |own: &Captures| {
@@ -153,9 +155,9 @@ pub(super) fn words_beside_range<'t>(
     let found = WORDS.captures(question).filter(is_offered);
     let part = |name| Some(found.as_ref()?.name(name)?.as_str());
     let words = ["listed", "quoted", "key", "first", "last"].into_iter().find_map(part);
-    let label = ["label", "behind", "before"].into_iter().find_map(part);
+    let label = ["label", "behind", "before", "empty"].into_iter().find_map(part);
     let words = words.unwrap_or("").split([',', '/', ' ']).filter(|word| !word.is_empty());
-    words.map(move |word| Choice {
+    words.chain(part("empty").map(|_| "")).map(move |word| Choice {
         label: label.unwrap_or(word).to_owned(),
         word: Some(word.to_owned()),
         ..Choice::default()

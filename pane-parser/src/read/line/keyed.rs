@@ -33,7 +33,7 @@ static NOTATIONS: Lazy<[Regex; 3]> = Lazy::new(|| {
     let key = format!(r"(?:(?<key>[0-9]{{1,2}}|[A-Za-z;*#@!?])(?: <enter>)?|{enter})");
     let named = |link: &str| format!(r#"(?:^|[ (\[,])(?<mark>['"`<\[]?{key}['"`>\]]?{link})"#);
     [
-        r"(?:^|[ (\[,/|])(?<mark>(?:(?<start>[A-Za-z]*)[\[(<])?(?<key>[A-Za-z0-9?])[\])>]:? ?)"
+        r"(?:^|[ (\[,/|])(?<mark>\((?<word>[a-z0-9]{2})\) |(?:(?<start>[A-Za-z]*)[\[(<])?(?<key>[A-Za-z0-9?])[\])>]:? ?)"
             .into(),
         named("(?: ?= ?|: ?| - |/)"),
         // In quotes, a whole word may be what to type.

@@ -7,10 +7,13 @@ use regex::{Captures, Regex};
 
 use super::keyed::{KeyedList, MAX_BYTES, MAX_LABEL_WORDS};
 
-/// Returns whether a letter stands alone in brackets.
+/// Returns whether a letter stands alone in brackets, or a short key such as `(e1)` before its label.
 pub(super) fn has_marked_key(text: &str) -> bool {
-    let is_key = |own: &[u8]| matches!(own, [b'(', key, b')'] | [b'[', key, b']'] if key.is_ascii_alphabetic());
-    text.as_bytes().windows(3).any(is_key)
+    static KEY: Lazy<Regex> = Lazy::new(|| {
+        Regex::new(r"\([A-Za-z]\)|\[[A-Za-z]\]|(?:^| )\([a-z0-9]{1,2}\) [A-Za-z]")
+            .expect("a valid pattern")
+    });
+    KEY.is_match(text)
 }
 
 /// Returns a list whose keys follow their labels, as in `Abort (a), Retry (r)` and `예(y)/아니오(n)`.

@@ -212,9 +212,10 @@ pub(super) fn read(scene: &Scene) -> Option<Prompt> {
 pub(super) fn read_as_it_is(scene: &Scene) -> Option<Prompt> {
     scene.caret()?;
     // A full screen has no rows that wrap, and a status bar may fill the one above.
-    if scene.facts.alternate_screen == Some(true) && scene.facts.line_mode() == Some(false)
-        || waiting::has_left_main_view(scene)
-    {
+    let has_own_rows = scene.facts.alternate_screen == Some(true)
+        || super::has_viewer(scene, scene.facts.foreground())
+        || waiting::has_left_main_view(scene);
+    if has_own_rows && scene.facts.line_mode() == Some(false) {
         let line = waiting::line_before_cursor(scene)?;
         let widget = full_screen_widget(scene, &line);
         return Some(Prompt {

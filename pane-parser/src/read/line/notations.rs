@@ -55,6 +55,10 @@ static RUN_TOGETHER: Lazy<Regex> = Lazy::new(|| pattern(r"[\[(][A-Za-z]{2,11}[hH
 static YES_NO_FIRST: Lazy<Regex> =
     Lazy::new(|| pattern(r"[\[(](?:[Yy][Nn][a-z]{0,9}\??|ny[adeq]{1,4})[\])]|\[ny\]"));
 
+/// This matches words whose one capital is their key, as in `Date/Frm/siZe`.
+static CAPITALS: Lazy<Regex> =
+    Lazy::new(|| pattern(r"(?-u:\b)[a-z]*[A-Z][a-z]*(?:/[a-z]*[A-Z][a-z]*){3,}"));
+
 /// Returns the byte at which the list starts, its answers, and what has been typed behind it.
 /// `has_mark` says that a prompt library has drawn the line.
 pub(super) fn find<'t>(
@@ -84,6 +88,9 @@ pub(super) fn find<'t>(
         .or_else(|| with(&LEGEND, &|answers| legend(scene, answers)))
         .or_else(|| with(&YES_NO_FIRST, &each_letter))
         .or_else(|| with(&RUN_TOGETHER, &run_together).filter(|_| has_mark || text.contains("?]")))
+        .or_else(|| {
+            with(&CAPITALS, &by_capitals).filter(|(start, ..)| text[..*start].ends_with(' '))
+        })
         .or_else(|| in_any_notation(scene, text))
 }
 
@@ -220,6 +227,16 @@ fn run_together(answers: &str) -> Option<Answers> {
     let capitals = letters.chars().filter(char::is_ascii_uppercase).count();
     let is_word = letters.starts_with(char::is_uppercase) && !letters.starts_with("Yn");
     each_letter(answers).filter(|_| capitals == 1 && !is_word)
+}
+
+/// Capitals that all start their words mark nothing, and those words may be wanted whole.
+fn by_capitals(answers: &str) -> Option<Answers> {
+    let answer =
+        |word: &str| (word.replace(char::is_lowercase, "").to_lowercase(), word.to_owned());
+    let all: Answers = answers.split('/').map(answer).collect();
+    let keys: BTreeSet<&String> = all.iter().map(|(key, _)| key).collect();
+    let has_inner_key = all.iter().any(|(_, word)| word.starts_with(char::is_lowercase));
+    (has_inner_key && keys.len() == all.len()).then_some(all)
 }
 
 fn each_letter(answers: &str) -> Option<Answers> {

@@ -106,9 +106,16 @@ fn split_marked<'t>(scene: &Scene, cursor_line: &'t CursorLine) -> [&'t str; 3] 
             || style.background != first.style.background
             || SEPARATORS.contains(*character)
     };
-    let hinted = cells[asked..].iter().take_while(is_hint).count();
     let offset = |count: usize| {
         text.char_indices().filter(|(_, c)| *c != ' ').nth(count).map_or(text.len(), |(at, _)| at)
+    };
+    // An instruction may have no style, but has a wider gap before it, and a space or a colour behind.
+    let plain = cells[asked..].iter().take_while(|cell| cell.style == Default::default()).count();
+    let is_instruction = text[..offset(asked)].ends_with("  ")
+        && (asked + plain < cells.len() || cursor_line.text.ends_with(' '));
+    let hinted = match cells[asked..].iter().take_while(is_hint).count() {
+        0 if is_instruction => plain,
+        count => count,
     };
     let (start, end) = (offset(asked), offset(asked + hinted));
     // Some libraries do not dim a default or a count in brackets, but put a space behind it.

@@ -138,6 +138,13 @@ fn has_any_mark(scene: &Scene) -> bool {
             || has_placeholder(line))
             && !(is_logged(line) && may_be_server)
             || scene.is_hint(line)
+            || line.style().bold
+                && scene
+                    .profile
+                    .dialog
+                    .asks_for_choice
+                    .find(line.text)
+                    .is_some_and(|own| own.start() == 0)
             || (is_option(scene, line) || is_option_in_box(scene, line)) && !has_tasks
             || line.after("◆▲").is_some()
             || line.after("┃").is_some_and(|own| own.after(">").is_some())

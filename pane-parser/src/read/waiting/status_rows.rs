@@ -61,8 +61,11 @@ fn has_command_label(scene: &Scene, line: &Line) -> bool {
     label_of(scene, line).is_some_and(|own| scene.profile.status.command_label.matches(own))
 }
 
-fn label_of<'a>(scene: &Scene, line: &Line<'a>) -> Option<&'a str> {
-    Some(scene.profile.status.field_label.part_of(line.text)?.trim_end())
+/// Returns the label that the line starts with. One in a style of its own may have any words.
+pub(in crate::read) fn label_of<'a>(scene: &Scene, line: &Line<'a>) -> Option<&'a str> {
+    let styled = line.styles().nth(1).map(|(end, _)| line.take(end).text);
+    let styled = styled.filter(|own| own.starts_with(char::is_alphabetic) && own.ends_with(':'));
+    Some(scene.profile.status.field_label.part_of(line.text).or(styled)?.trim_end())
 }
 
 /// A command or a search that someone is typing starts with a sign.
@@ -165,8 +168,9 @@ fn has_continued_question(scene: &Scene) -> bool {
 pub(in crate::read) fn has_question_before_view(scene: &Scene) -> bool {
     let asks = |line: Line| {
         line.row + 1 == scene.lines.len()
-            && line.after(":/?!&").is_none()
-            && (line.text.ends_with('?') || holds_up_script(scene, &line))
+            && (line.after(":/?!&").is_none()
+                && (line.text.ends_with('?') || is_question(scene, &line))
+                || holds_up_script(scene, &line))
     };
     scene.facts.alternate_screen == Some(false)
         && scene.facts.line_mode() == Some(false)
@@ -176,8 +180,9 @@ pub(in crate::read) fn has_question_before_view(scene: &Scene) -> bool {
 
 /// An editor's pause counts only under a script. Otherwise its user has just given it a command.
 fn holds_up_script(scene: &Scene, line: &Line) -> bool {
+    // A command that someone is typing starts with a sign, and so does less's `!done  (press RETURN)`.
     scene.is_started_by_script()
-        && line.after(":/?!&").is_none()
+        && (line.after(":/?!&").is_none() || line.text.contains("  ("))
         && scene.profile.status.waiting_line.matches(line.text)
 }
 
