@@ -105,6 +105,16 @@ fn an_instruction_without_a_style_is_no_typed_text() {
 }
 
 #[test]
+fn a_capital_within_a_word_marks_its_key() {
+    let other = changed("mutt/sort-w80", "Sort Date/Frm", "Show dAte/Frm", 0);
+    for (shown, index, key) in [(fixture("mutt/sort-w80"), 7, 'z'), (other, 0, 'a')] {
+        let mut delivery = Delivery::new(&prompt(&shown), Answer::pick(index)).unwrap();
+        let step = delivery.step(&shown.read(), Duration::ZERO);
+        assert_eq!(step, Step::Send(Input::Key(Key::Char(key))));
+    }
+}
+
+#[test]
 fn a_long_text_may_leave_few_of_a_fields_underscores() {
     let text = "reports/2024/march/sales.csv";
     let room = format!("a.csv{}", "_".repeat(text.len() - "a.csv".len()));

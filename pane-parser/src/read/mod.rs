@@ -251,7 +251,10 @@ fn has_viewer(scene: &Scene, processes: &[String]) -> bool {
 fn has_relayed_viewer(scene: &Scene) -> bool {
     let has_status_row = scene.facts.alternate_screen == Some(true)
         && scene.bottom(2).any(|line| scene.profile.status.viewer_row.matches(line.text));
-    scene.is_behind_relay() && (has_status_row || waiting::has_left_main_view(scene))
+    scene.is_behind_relay()
+        && (has_status_row
+            || waiting::relayed::has_editors_bar_on_top(scene)
+            || waiting::has_left_main_view(scene))
 }
 
 fn state_of_screen(scene: &Scene) -> State {

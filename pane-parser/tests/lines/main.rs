@@ -357,11 +357,15 @@ fn a_default_that_a_library_does_not_dim_is_not_typed_text() {
 }
 
 #[test]
-fn a_capital_within_a_word_marks_its_key_and_those_of_the_words_beside_it() {
-    let pick = |text, index| received(text, Blocked("tool"), Answer::pick(index));
-    assert_eq!(pick("Order by Name/Date/siZe/Kind? ", 2), "z\n");
-    assert_eq!(pick("Show All/New/Old/unRead: ", 1), "n\n");
-    assert!(labels(read("Level Debug/Info/Warn/Error: ", Blocked("tool"))).is_empty());
+fn a_path_a_unit_and_the_enter_behind_a_number_are_no_answers() {
+    let cases: [(&str, &[&str]); 3] = [
+        ("Overwrite myApp/Sources/Views/Home? ", &["Yes", "No"]),
+        ("Enter timeout (ms) and interval (s) values: ", &[]),
+        ("1) a\n2) b\nChoose a number (press Enter to confirm): ", &["a", "b"]),
+    ];
+    for (question, wanted) in cases {
+        assert_eq!(labels(read(question, Blocked("tool"))), wanted, "{question}");
+    }
 }
 
 #[test]

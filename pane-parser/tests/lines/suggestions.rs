@@ -58,6 +58,7 @@ fn a_default_or_a_description_of_the_answer_is_not_suggested() {
     for question in [
         "Output folder (src/lib): ",
         "Zone [Asia/Seoul]: ",
+        "Name the file you want to open now? ",
         "Package (acme/shop/api): ",
         "Package name (acme/shop/api): ",
         "Repository (owner/name): ",

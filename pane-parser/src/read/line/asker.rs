@@ -105,13 +105,15 @@ fn follows_request(scene: &Scene) -> bool {
 }
 
 /// Returns whether a `>` asks for one more line of an answer, under the row that says how to end it.
-pub(in crate::read) fn takes_further_line(scene: &Scene) -> bool {
-    let has_mark = |line: &&Line| line.whole_row().starts_with('>');
+fn takes_further_line(scene: &Scene) -> bool {
+    let has_mark =
+        |line: &&Line| line.whole_row().starts_with('>') && !line.text.starts_with(">>>");
     let mut above = scene.bottom(scene.lines.len()).skip_while(has_mark).take(2);
     scene.lines.last().is_some_and(|last| has_mark(&last) && scene.cursor_may_be_on(last))
         && scene.facts.reading() != Some(false)
         && !scene.has_only_shells()
         && !scene.is_behind_relay()
+        && !waiting::has_event_loop(scene)
         && above.any(|line| scene.profile.status.ends_lines.matches(line.text))
 }
 

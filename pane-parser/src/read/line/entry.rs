@@ -147,9 +147,9 @@ pub(super) fn words_beside_range<'t>(
         Regex::new(&[listed, quoted, explained, key_first, key_last, enter].join("|"))
             .expect("valid")
     });
-    // The same brackets may hold a default or an example.
+    // The same brackets may hold a default or an example, and Enter may only confirm a number.
     let is_offered = |own: &Captures| {
-        let label = own.name("behind").or(own.name("before"));
+        let label = own.name("behind").or(own.name("before")).or(own.name("empty"));
         label.is_none_or(|label| scene.profile.line.way_out.matches(label.as_str()))
     };
     let found = WORDS.captures(question).filter(is_offered);

@@ -64,7 +64,13 @@ fn in_notation(text: &str, notation: &Regex, is_marked: bool) -> Option<KeyedLis
     let is_entry = |own: &Captures| {
         let is_plural = own.name("start").is_some_and(|start| start.len() > 2)
             && own["mark"].trim_end().ends_with("(s)");
-        !is_plural && text[span_of(own).end..].starts_with(char::is_alphanumeric)
+        // A unit or a count follows a word, as in `timeout (ms)`.
+        let before = text[..span_of(own).start].trim_end();
+        let may_be_unit = is_marked
+            && own.name("word").is_some()
+            && !before.is_empty()
+            && !before.ends_with([',', ':']);
+        !is_plural && !may_be_unit && text[span_of(own).end..].starts_with(char::is_alphanumeric)
     };
     let marks: Vec<Captures> = notation.captures_iter(text).filter(is_entry).collect();
     let mut end = span_of(marks.last()?).end;

@@ -10,7 +10,7 @@ use super::keyed::{KeyedList, MAX_BYTES, MAX_LABEL_WORDS};
 /// Returns whether a letter stands alone in brackets, or a short key such as `(e1)` before its label.
 pub(super) fn has_marked_key(text: &str) -> bool {
     static KEY: Lazy<Regex> = Lazy::new(|| {
-        Regex::new(r"\([A-Za-z]\)|\[[A-Za-z]\]|(?:^| )\([a-z0-9]{1,2}\) [A-Za-z]")
+        Regex::new(r"\([A-Za-z]\)|\[[A-Za-z]\]|(?:^ *|[,:] )\([a-z0-9]{1,2}\) [A-Za-z]")
             .expect("a valid pattern")
     });
     KEY.is_match(text)

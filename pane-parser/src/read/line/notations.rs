@@ -82,15 +82,16 @@ pub(super) fn find<'t>(
     if behind_labels(text).is_some() {
         return in_any_notation(scene, text);
     }
+    // Anywhere else, words with capitals between slashes are a path.
+    let takes_one_key =
+        scene.facts.alternate_screen == Some(true) && text.trim_end().ends_with("?:");
     with(&LISTED, &|answers| listed(scene, answers))
         .or_else(|| with(&MARKED, &marked).filter(is_whole))
         .or_else(|| with(&EXPLAINED, &|answers| explained(scene, answers)))
         .or_else(|| with(&LEGEND, &|answers| legend(scene, answers)))
         .or_else(|| with(&YES_NO_FIRST, &each_letter))
         .or_else(|| with(&RUN_TOGETHER, &run_together).filter(|_| has_mark || text.contains("?]")))
-        .or_else(|| {
-            with(&CAPITALS, &by_capitals).filter(|(start, ..)| text[..*start].ends_with(' '))
-        })
+        .or_else(|| with(&CAPITALS, &by_capitals).filter(|_| takes_one_key))
         .or_else(|| in_any_notation(scene, text))
 }
 

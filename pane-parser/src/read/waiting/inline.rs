@@ -131,6 +131,13 @@ fn has_any_mark(scene: &Scene) -> bool {
             && line.text.contains(": ")
             && line.last_style().is_faint()
     };
+    // A status such as `Select queries 120` ends in its figure.
+    let is_heading = |line: &Line| {
+        let words = scene.profile.dialog.asks_for_choice.find(line.text);
+        line.style().bold
+            && words.is_some_and(|own| own.start() == 0)
+            && !line.text.ends_with(char::is_numeric)
+    };
     let may_ask = |line: &&Line| {
         (line.text.ends_with(['?', '？'])
             || line.text.contains("? ")
@@ -138,13 +145,7 @@ fn has_any_mark(scene: &Scene) -> bool {
             || has_placeholder(line))
             && !(is_logged(line) && may_be_server)
             || scene.is_hint(line)
-            || line.style().bold
-                && scene
-                    .profile
-                    .dialog
-                    .asks_for_choice
-                    .find(line.text)
-                    .is_some_and(|own| own.start() == 0)
+            || is_heading(line)
             || (is_option(scene, line) || is_option_in_box(scene, line)) && !has_tasks
             || line.after("◆▲").is_some()
             || line.after("┃").is_some_and(|own| own.after(">").is_some())

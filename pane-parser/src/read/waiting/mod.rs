@@ -224,6 +224,8 @@ fn asks_for_key(scene: &Scene) -> bool {
         let may_wrap = scene.facts.alternate_screen == Some(false);
         (status.waiting_line.matches(last.text) || may_wrap && status.waiting_line.matches(&text))
             && !lists_shortcuts(scene)
+            // A command or a search that someone is typing starts with a sign.
+            && (may_wrap || last.after(":/").is_none())
             && (is_blocked(scene) || !status.watching.matches(&text))
     })
 }

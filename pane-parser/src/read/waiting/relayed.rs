@@ -34,7 +34,14 @@ fn is_behind_question(scene: &Scene) -> bool {
 fn ends_output(scene: &Scene, line: &Line) -> bool {
     let viewer_row = &scene.profile.status.viewer_row;
     let is_bar = |own: &Line| own.row + 1 == scene.height() && !viewer_row.matches(own.text);
-    scene.lines[line.row + 1..].iter().all(|own| own.is_blank() || is_bar(own))
+    (line.row + 1 == scene.height() || !has_editors_bar_on_top(scene))
+        && scene.lines[line.row + 1..].iter().all(|own| own.is_blank() || is_bar(own))
+}
+
+/// joe tells the cursor's place in its first row, and does not switch to the alternate screen.
+pub(in crate::read) fn has_editors_bar_on_top(scene: &Scene) -> bool {
+    let first = scene.lines.get(scene.facts.scrollback.unwrap_or(0));
+    first.is_some_and(|own| own.is_lit() && scene.profile.status.viewer_row.matches(own.text))
 }
 
 /// tmux hides the cursor while it asks. It draws a caret for text, behind a label or its command in brackets.

@@ -167,10 +167,11 @@ fn has_continued_question(scene: &Scene) -> bool {
 /// pager that stays there has its own prompt in the last row, and a search starts with a sign.
 pub(in crate::read) fn has_question_before_view(scene: &Scene) -> bool {
     let asks = |line: Line| {
+        // An editor without the alternate screen has its text above an empty last row.
+        let may_be_text = line.row + 2 == scene.height();
+        let is_asked = line.text.ends_with('?') || is_question(scene, &line) && !may_be_text;
         line.row + 1 == scene.lines.len()
-            && (line.after(":/?!&").is_none()
-                && (line.text.ends_with('?') || is_question(scene, &line))
-                || holds_up_script(scene, &line))
+            && (line.after(":/?!&").is_none() && is_asked || holds_up_script(scene, &line))
     };
     scene.facts.alternate_screen == Some(false)
         && scene.facts.line_mode() == Some(false)
@@ -182,7 +183,7 @@ pub(in crate::read) fn has_question_before_view(scene: &Scene) -> bool {
 fn holds_up_script(scene: &Scene, line: &Line) -> bool {
     // A command that someone is typing starts with a sign, and so does less's `!done  (press RETURN)`.
     scene.is_started_by_script()
-        && (line.after(":/?!&").is_none() || line.text.contains("  ("))
+        && (line.after(":/?!&").is_none() || line.text.contains("  (") && line.text.ends_with(')'))
         && scene.profile.status.waiting_line.matches(line.text)
 }
 
