@@ -197,6 +197,7 @@ pub(crate) struct LineWording {
     pub explains_yes: Pattern,
     pub secret: Pattern,
     pub masked: Pattern,
+    pub repeats: Pattern,
     pub about_secret: Pattern,
     pub often_hidden: Pattern,
     pub asks: Pattern,

@@ -11,6 +11,8 @@ use crate::screen::{Line, Screen};
 
 /// No pane is this large. With the cursor kept below it, no sum of places can overflow.
 const MAX_PLACE: usize = 1 << 24;
+/// A secret's label stands within this many last lines, while its repetition is asked for.
+const REPEAT_LINES: usize = 4;
 
 /// Everything that a reader looks at, and the evidence that it has noted.
 pub(super) struct Scene<'a> {
@@ -109,7 +111,10 @@ impl<'a> Scene<'a> {
 
     pub fn asks_for_secret(&self, question: &str) -> bool {
         let wording = &self.profile.line;
-        matches_beside(&wording.secret, &wording.about_secret, question)
+        let names_secret = |text| matches_beside(&wording.secret, &wording.about_secret, text);
+        let follows_secret = || self.bottom(REPEAT_LINES).any(|line| names_secret(line.text));
+        names_secret(question)
+            || wording.repeats.matches(question) && follows_secret()
             || self.is_behind_relay() && wording.often_hidden.matches(question)
     }
 

@@ -369,6 +369,24 @@ fn a_path_a_unit_and_the_enter_behind_a_number_are_no_answers() {
 }
 
 #[test]
+fn a_letter_that_is_shown_in_both_cases_is_typed_once() {
+    assert_eq!(received("Revert it? [Yy/Nn] ", Blocked("tool"), Answer::pick(1)), "n\n");
+    assert_eq!(received("Go on? (Yy|Nn|Qq): ", Blocked("tool"), Answer::pick(2)), "q\n");
+}
+
+#[test]
+fn a_label_that_asks_for_a_secret_again_takes_no_text_from_a_chat() {
+    let kind = |text: &str| match read(text, Raw("node")).state {
+        State::Prompt(prompt) => Some(prompt.kind),
+        _ => None,
+    };
+    for label in ["Again", "Confirm", "Re-enter", "Type it again", "다시 입력하세요"] {
+        assert_eq!(kind(&format!("New password: \n{label}: ")), Some(Kind::Secret), "{label}");
+    }
+    assert_eq!(kind("Your email: a@example.com\nType it again: "), Some(Kind::Text));
+}
+
+#[test]
 fn node_gets_a_capital_yes_where_it_shows_one() {
     assert_eq!(received("Go on? [Y/n] ", Raw("node"), Answer::pick(0)), "Y\n");
     assert_eq!(received("Go on? [y/N] ", Raw("node"), Answer::pick(0)), "y\n");

@@ -19,6 +19,8 @@ fn a_word_beside_the_numbers_of_a_menu_is_typed_and_entered() {
         ("1) a\n2) b\nSelect (1/2/q): ", "q\n"),
         ("[1] a\n[2] b\nChoose a branch or hit <return> to skip: ", "\n"),
         ("1) a\n2) b\nChoice (Enter to cancel): ", "\n"),
+        ("[1] a\n[2] b\nSelect a number, or 'n' to skip this one, or 'q' to quit: ", "n\n"),
+        ("1) a\n2) b\nChoose one (b to go back, q to quit): ", "b\n"),
         ("1) a\n2) b\n\nb) Back\nq) Quit\n\nChoice: ", "b\n"),
     ];
     for (menu, wanted) in cases {

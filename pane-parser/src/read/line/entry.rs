@@ -4,6 +4,7 @@ use once_cell::sync::Lazy;
 use regex::{Captures, Regex};
 
 use super::entry_row::{self, Entry, has_later_number, names_key};
+use super::keyed;
 use crate::prompt::Choice;
 use crate::read::scene::Scene;
 
@@ -128,6 +129,15 @@ pub(super) fn take_letters_behind(entry: &mut Choice, row: &str) -> Vec<Choice> 
 
 pub(super) fn indent(text: &str) -> usize {
     text.len() - text.trim_start().len()
+}
+
+/// Returns two or more letters that a question explains, as in `or 'n' to skip it, or 'q' to quit`.
+pub(super) fn letters_explained_in(question: &str) -> Option<Vec<Choice>> {
+    let choice = |(key, label): (String, String)| {
+        let is_letter = key.len() == 1 && key.starts_with(char::is_alphabetic);
+        is_letter.then(|| Choice { label, word: Some(key), ..Choice::default() })
+    };
+    keyed::find(question)?.entries.into_iter().map(choice).collect()
 }
 
 /// Returns the answers that a question lists after its numbers, as in `[1 - 2, all, quit]`,

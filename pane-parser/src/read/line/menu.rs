@@ -2,7 +2,8 @@
 
 use super::entry::{
     entries, entries_in_row, has_bracket, has_next_entry, indent, lettered_entry,
-    letters_under_numbers, letters_upwards, take_letters_behind, words_beside_range,
+    letters_explained_in, letters_under_numbers, letters_upwards, take_letters_behind,
+    words_beside_range,
 };
 use super::text::without_default;
 use super::{CursorLine, split_typed};
@@ -79,7 +80,11 @@ pub(super) fn read(
         let is_new = |own: &Choice| {
             prompt.options.iter().chain(&lettered).all(|other| key(other) != key(own))
         };
-        let words: Vec<Choice> = words_beside_range(scene, asked).filter(is_new).collect();
+        let mut words: Vec<Choice> = words_beside_range(scene, asked).collect();
+        if let Some(explained) = letters_explained_in(asked) {
+            words = explained;
+        }
+        words.retain(is_new);
         prompt.options.extend(lettered.into_iter().chain(words));
         let is_typed = |own: &Choice| own.word.as_ref().is_some_and(|word| word.starts_with(typed));
         if !is_number && !prompt.options.iter().any(is_typed)

@@ -144,6 +144,13 @@ fn listed(scene: &Scene, answers: &str) -> Option<Answers> {
         inner.split(separator).map(str::trim).filter(is_answer).filter(|word| !names_key(word));
     let answer = |word: &str| {
         let word = word.trim_matches(['[', ']', '(', ')', '<', '>', '\'', '"']);
+        // In `[Yy/Nn]`, each letter stands in both cases.
+        let word = match word.as_bytes() {
+            [big, small] if big.is_ascii_uppercase() && big.to_ascii_lowercase() == *small => {
+                &word[1..]
+            }
+            _ => word,
+        };
         // In `(p)rimary`, `e[dit]` and `n(no)`, the first letter is what to type.
         let (first, rest) = word.split_once([')', '[', '(']).unwrap_or((word, ""));
         let is_whole = word.contains('(') && rest.starts_with(first);

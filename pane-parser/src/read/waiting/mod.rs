@@ -14,8 +14,8 @@ pub(super) use full_screen::has_left_main_view;
 pub(super) use inline::has_question_above_cursor;
 pub(super) use status_rows::{
     EMPTY_FIELD, asks_about_cursor, ends_as_label, has_label_at_bottom, has_question_before_view,
-    has_question_in_last_row, has_question_in_status_row, label_of, question_at_bottom,
-    start_of_continued_line,
+    has_question_in_last_row, has_question_in_status_row, has_wrapped_cursor, label_of,
+    question_at_bottom, start_of_continued_line,
 };
 
 use super::item::Item;

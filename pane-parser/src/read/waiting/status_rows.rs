@@ -144,7 +144,7 @@ fn ends_in_list(scene: &Scene, line: &Line) -> bool {
     inside.is_some_and(|own| own.matches(',').count() > 1)
         && line.after(":/?!").is_none()
         && label_of(scene, line).is_none()
-        && scene.cursor.is_some_and(|(column, _)| column > line.end())
+        && scene.cursor.is_some_and(|(column, row)| column > line.end() || row > line.row)
 }
 
 /// Returns the first row of a line that Emacs has broken, with a backslash in the last column.
@@ -161,6 +161,18 @@ fn has_continued_question(scene: &Scene) -> bool {
     scene.visible_cursor().is_some_and(|(_, row)| row == last.row && row + 1 == scene.height())
         && start
             .is_some_and(|own| scene.profile.status.asking_row.matches(&[own, last.text].concat()))
+}
+
+/// Returns whether a question just fills its row, and has pushed only the cursor on to the last. An answer
+/// would stand apart from it there, so nothing could show whether that still wants an Enter.
+pub(in crate::read) fn has_wrapped_cursor(scene: &Scene) -> bool {
+    let Some((last, (column, row))) = scene.lines.last().zip(scene.visible_cursor()) else {
+        return false;
+    };
+    scene.facts.alternate_screen == Some(true)
+        && (last.row + 1, row + 1) == (row, scene.height())
+        && last.end() + 1 == scene.width + column
+        && (is_question(scene, last) || ends_in_list(scene, last))
 }
 
 /// Returns whether an editor or a pager asks under the shell's output, where it has no view open. A
