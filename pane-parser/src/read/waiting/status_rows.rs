@@ -181,7 +181,8 @@ pub(in crate::read) fn has_question_before_view(scene: &Scene) -> bool {
     let asks = |line: Line| {
         // An editor without the alternate screen has its text above an empty last row.
         let may_be_text = line.row + 2 == scene.height();
-        let is_asked = line.text.ends_with('?') || is_question(scene, &line) && !may_be_text;
+        let lists_answers = line.text.ends_with(':') && is_question(scene, &line) && !may_be_text;
+        let is_asked = line.text.ends_with('?') || lists_answers;
         line.row + 1 == scene.lines.len()
             && (line.after(":/?!&").is_none() && is_asked || holds_up_script(scene, &line))
     };
