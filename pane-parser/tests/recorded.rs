@@ -57,6 +57,12 @@ fn a_menu_whose_edge_counts_other_rows_is_not_read() {
 }
 
 #[test]
+fn a_popup_that_starts_with_a_bottom_edge_is_not_read() {
+    let half_drawn = changed("lazygit/force-push-w80", "╭─Force push", "╰─Force push", 0);
+    assert_eq!(half_drawn.read(), State::Unknown);
+}
+
+#[test]
 fn the_same_question_about_another_thing_is_another_prompt() {
     let cases = [
         ("lazygit/pop-stash-w80", "stash@{0}", "stash@{1}"),

@@ -32,6 +32,9 @@ pub(super) fn read(scene: &Scene, found: &Region) -> Option<Prompt> {
     }
     // A second box under a menu explains the row in focus, and a panel's side may touch the popup's.
     let end = found.lines.iter().position(|line| is_bottom_edge(scene, found, line))?;
+    if end == 0 {
+        return scene.reject("the popup has no top edge");
+    }
     let is_corner = |cell: &Cell| cell.column > found.left && "╮┐╗┓".contains(cell.character);
     let right = scene.screen.cells(found.lines[0].row).find(is_corner)?.column;
     let inside = |line: &_| undecorated(Line::split_at_col(*line, right).0);
