@@ -152,3 +152,22 @@ fn signs_that_could_draw_a_frame_may_be_typed_in_a_popups_field() {
         delivery.sent();
     }
 }
+
+#[test]
+fn each_entry_in_a_brace_is_suggested_with_its_first_row() {
+    let suggested = |name| -> Vec<(String, String)> {
+        prompt(&fixture(name)).suggestions.into_iter().map(|own| (own.text, own.label)).collect()
+    };
+    let regions = suggested("rclone/braced-regions-w80");
+    assert_eq!(regions[1], ("2".into(), "Use this only if v4 signatures don't work.".into()));
+    let scopes = suggested("rclone/braced-scopes-w80");
+    assert_eq!(scopes[2], ("3".into(), "Access to files created by rclone only.".into()));
+    assert_eq!((regions.len(), scopes.len()), (2, 5));
+}
+
+#[test]
+fn a_tables_other_columns_describe_the_entry_that_its_last_names() {
+    let option = prompt(&fixture("git/add-i-diff-w80")).options.remove(1);
+    assert_eq!(option.label, "release notes.txt");
+    assert_eq!(option.description.as_deref(), Some("+1/-0 nothing"));
+}

@@ -208,6 +208,7 @@ fn question_lines(
             [.., gap, last] if gap.is_blank() && is_cut(last) => Some(lines.len() - 1),
             _ => lines.iter().rposition(has_mark),
         })
+        .or_else(|| is_described_title(region, lines).then_some(0))
         .or_else(|| {
             lines.iter().rposition(|l| has_words(l) && (touches_options || l.text.ends_with(':')))
         })
@@ -232,6 +233,14 @@ fn question_lines(
     let end =
         (index..lines.len() - 1).take_while(|at| flows(*at)).last().map_or(index, |at| at + 1);
     start..end + 1
+}
+
+/// Returns whether a form's field has a bold title, and a description in another ink under it.
+fn is_described_title(region: &Region, lines: &[Line]) -> bool {
+    region.frame == (Frame::Bar { closed: false })
+        && lines.split_first().is_some_and(|(title, rest)| {
+            title.style().bold && rest.iter().all(|own| !own.is_blank() && !own.style().bold)
+        })
 }
 
 /// Joins the rows of one wrapped sentence.

@@ -48,7 +48,16 @@ impl<'a> Scene<'a> {
 
     /// Returns the number of rows down to the bottom of the pane, or 0 if that is not known.
     pub fn height(&self) -> usize {
-        self.facts.rows.unwrap_or(0).saturating_add(self.facts.scrollback.unwrap_or(0))
+        self.facts.rows.unwrap_or(0).saturating_add(self.top_row())
+    }
+
+    /// Returns the pane's first row. The rows above it are history.
+    pub fn top_row(&self) -> usize {
+        self.facts.scrollback.unwrap_or(0)
+    }
+
+    pub fn top_line(&self) -> Option<&Line<'a>> {
+        self.lines.get(self.top_row())
     }
 
     /// Some programs take the whole screen without switching to the alternate one. They take keys,
@@ -130,6 +139,12 @@ impl<'a> Scene<'a> {
     pub fn asks_for_entry(&self, question: &str) -> bool {
         let wording = &self.profile.line;
         matches_beside(&wording.chooses, &wording.other_number, question)
+    }
+
+    /// Returns whether the answer may have slashes in it, as a path or a date has.
+    pub fn takes_slashes(&self, question: &str) -> bool {
+        let wording = &self.profile.line;
+        matches_beside(&wording.takes_slashes, &wording.names_kind, question)
     }
 
     /// Returns whether the question asks for something that no list above it has.

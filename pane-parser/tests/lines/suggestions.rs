@@ -12,7 +12,7 @@ fn suggested(question: &str) -> Vec<String> {
 
 #[test]
 fn a_question_for_text_suggests_what_it_names_or_implies() {
-    let cases: [(&str, &[&str]); 31] = [
+    let cases: [(&str, &[&str]); 34] = [
         (
             "Select: (1) theirs, (2) yours,\n  (12) theirs, then yours,\n  (a) abort: ",
             &["1", "2", "12", "a"],
@@ -26,6 +26,9 @@ fn a_question_for_text_suggests_what_it_names_or_implies() {
         ("Verbose (True/False): ", &["True", "False"]),
         ("Cache [on/off]: ", &["on", "off"]),
         ("Delete these columns: ['a', 'b']? ", &["y", "n"]),
+        ("Output format (json/yaml/csv): ", &["json", "yaml", "csv"]),
+        ("Source file type (c/go/rust): ", &["c", "go", "rust"]),
+        ("alignment type(min/opt)  [optimal]/minimal? ", &["optimal", "minimal"]),
         ("New state?  [on]/off? ", &["on", "off"]),
         ("Profile? (minimal/default/full) [default] ", &["minimal", "default", "full"]),
         ("Clear all breaks? ", &["y", "n"]),
@@ -57,6 +60,12 @@ fn a_question_for_text_suggests_what_it_names_or_implies() {
 fn a_default_or_a_description_of_the_answer_is_not_suggested() {
     for question in [
         "Output folder (src/lib): ",
+        "Date format (Y/m/d): ",
+        "Born (d/m/y): ",
+        "Position (x, y): ",
+        "Background [R,G,B]: ",
+        "Folder for this file type (docs/api/v1): ",
+        "File system type  [ext2]? ",
         "Zone [Asia/Seoul]: ",
         "Name the file you want to open now? ",
         "Package (acme/shop/api): ",

@@ -70,7 +70,7 @@ fn about_cursor(scene: &Scene) -> Option<Prompt> {
     let mut own = scene.screen.row(row).to_owned();
     let line = &scene.lines[row];
     own.insert(own.len() - line.text.len() + line.byte_at(column), '▏');
-    let place = scene.profile.status.viewer_row.part_of(scene.lines[0].text);
+    let place = scene.profile.status.viewer_row.part_of(scene.top_line()?.text);
     let context =
         place.into_iter().chain(above).chain([own.as_str()]).collect::<Vec<_>>().join("\n");
     Some(Prompt { context, rows: row.saturating_sub(CONTEXT_ROWS)..prompt.rows.end, ..prompt })

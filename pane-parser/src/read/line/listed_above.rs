@@ -23,6 +23,7 @@ pub(super) fn suggestions(scene: &Scene, question: &str, above: &str) -> Option<
     rows.reverse();
     let mut ends = (0..=rows.len()).rev().take(MAX_REMARKS + 1);
     in_one_row(scene, question, &rows)
+        .or_else(|| in_braces(above))
         .or_else(|| ends.find_map(|end| menu(scene, question, &rows[..end], &rows[end..])))
         .or_else(|| one_key_a_row(scene, question, &rows))
         .or_else(|| offered_words(scene, question, &rows))
@@ -129,7 +130,7 @@ fn menu<'t>(
         && wording.only_chooses.matches(question);
     let is_in_order = is_counted(&all) && (all.len() > 1 || reach > 0);
     let suggest = |own: &Entry| Suggestion {
-        label: own.label.trim_start_matches("> ").trim_matches('"').to_owned(),
+        label: without_quotes(own.label.trim_start_matches("> ")).to_owned(),
         text: own.key.to_owned(),
         is_guess: true,
     };
@@ -137,6 +138,31 @@ fn menu<'t>(
         && !scene.asks_for_own_answer(question)
         && !all.iter().any(|own| names_key(own.label) || has_later_number(own.number(), own.label)))
     .then(|| all.iter().map(suggest).collect())
+}
+
+/// In `"a" or "b"`, the first and the last quote are no pair.
+fn without_quotes(label: &str) -> &str {
+    let inner = label.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
+    inner.filter(|own| !own.contains('"')).unwrap_or(label)
+}
+
+/// Reads a menu in which a brace of `/`, `|` and `\` holds each entry's rows together, as in rclone.
+/// The number stands before the brace's middle row.
+fn in_braces(above: &str) -> Option<Vec<Suggestion>> {
+    static ROW: Lazy<Regex> =
+        Lazy::new(|| Regex::new(r"^ *([0-9]*) ([/|\\])(?: |$)(.*)").expect("a valid pattern"));
+    let rows = above.lines().rev().take(MAX_ROWS).map_while(|row| ROW.captures(row));
+    let mut all = Vec::new();
+    let mut number = None;
+    for (_, [key, side, label]) in rows.map(|own| own.extract()) {
+        number = number.or(Some(key).filter(|own| !own.is_empty()));
+        if side == "/" {
+            let text = number.take()?.to_owned();
+            all.insert(0, Suggestion { label: label.to_owned(), text, is_guess: true });
+        }
+    }
+    let is_counted = all.iter().zip(1..).all(|(own, n)| own.text.parse() == Ok(n));
+    (all.len() > 1 && is_counted).then_some(all)
 }
 
 /// Returns the entries that make up a whole row. Numbers may stand behind a word such as `Option` or

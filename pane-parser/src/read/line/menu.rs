@@ -68,6 +68,9 @@ pub(super) fn read(
         };
         let is_one_column = lines.iter().all(|entries| entries.len() == 1);
         let mut options: Vec<Choice> = lines.into_iter().rev().flatten().collect();
+        if is_one_column && start > 0 {
+            lead_with_names(scene, &above[start - 1].1, &above[start..end], &mut options);
+        }
         let last = options.last_mut().filter(|_| !is_one_column);
         let behind = last.map(|own| take_letters_behind(own, &above[end - 1].1));
         let lettered = [behind.unwrap_or_default(), lettered].concat();
@@ -80,10 +83,8 @@ pub(super) fn read(
         let is_new = |own: &Choice| {
             prompt.options.iter().chain(&lettered).all(|other| key(other) != key(own))
         };
-        let mut words: Vec<Choice> = words_beside_range(scene, asked).collect();
-        if let Some(explained) = letters_explained_in(asked) {
-            words = explained;
-        }
+        let mut words = letters_explained_in(asked)
+            .unwrap_or_else(|| words_beside_range(scene, asked).collect());
         words.retain(is_new);
         prompt.options.extend(lettered.into_iter().chain(words));
         let is_typed = |own: &Choice| own.word.as_ref().is_some_and(|word| word.starts_with(typed));
@@ -102,6 +103,24 @@ pub(super) fn read(
     }
     scene.supports("the cursor waits for a number from a printed menu");
     Some(prompt)
+}
+
+/// Makes the last column of a table the labels, if its heading says that it has the entries' names.
+/// A button has room only for the start of a label.
+fn lead_with_names(scene: &Scene, heading: &str, rows: &[(usize, String)], options: &mut [Choice]) {
+    let name = scene.profile.line.name_column.find(heading);
+    let Some(name) = name.filter(|_| heading.trim().contains("  ")) else { return };
+    let split = |((_, row), option): (&(usize, String), &Choice)| {
+        let (before, name) = row.split_at_checked(name.start())?;
+        let figures = option.label.strip_suffix(name)?.split_whitespace().collect::<Vec<_>>();
+        (before.ends_with(' ') && name.starts_with(|own| own != ' ') && !figures.is_empty())
+            .then(|| (name.to_owned(), figures.join(" ")))
+    };
+    let all: Option<Vec<_>> = rows.iter().zip(options.iter()).map(split).collect();
+    let all = all.filter(|_| rows.len() == options.len());
+    for (option, (name, figures)) in options.iter_mut().zip(all.unwrap_or_default()) {
+        (option.label, option.description) = (name, Some(figures));
+    }
 }
 
 /// Takes a tag such as `wandb: ` or `[INFO] ` off the entries above a question that starts with it too.

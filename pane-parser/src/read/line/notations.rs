@@ -134,6 +134,9 @@ fn listed(scene: &Scene, answers: &str) -> Option<Answers> {
     let inner = (answers.strip_prefix(['[', '(', '<', '{', '（']))
         .and_then(|rest| rest.strip_suffix([']', ')', '>', '}', '）']));
     let inner = DEFAULT.replace(inner.unwrap_or(answers), "");
+    if scene.profile.line.parts_of_answer.matches(&inner) {
+        return None;
+    }
     let inner = if inner.contains(',') { inner.replace(" or ", ",") } else { inner.into_owned() };
     let separators = [",", "|", " or ", " 또는 ", "-"];
     let separator = separators.into_iter().find(|own| inner.contains(own)).unwrap_or("/");

@@ -96,14 +96,15 @@ fn listed_words(scene: &Scene, question: &str) -> Option<Vec<Suggestion>> {
             words(scene, list.trim_end_matches(['.', ' ']))?.into_iter().map(as_typed).collect(),
         );
     }
-    // Behind a question mark, a list needs no brackets, as in `Use SSL? t/f:`. Behind a full stop, it
-    // needs a default in brackets.
+    // Behind a question mark, a list needs no brackets, as in `Use SSL? t/f:`. Behind a full stop or a
+    // gap, it needs a default in brackets.
     let end = question.trim_end_matches([':', ' ']);
     let is_bare = |rest: &str| {
         !rest.contains(['[', '(', '<', '?']) || rest.contains('[') && rest.ends_with('?')
     };
     let behind = (end.rsplit_once("? ").filter(|(_, rest)| is_bare(rest)))
-        .or_else(|| end.rsplit_once(". ").filter(|(_, rest)| rest.contains("/(")));
+        .or_else(|| end.rsplit_once(". ").filter(|(_, rest)| rest.contains("/(")))
+        .or_else(|| end.rsplit_once("  ").filter(|(_, rest)| rest.contains('[') && is_bare(rest)));
     if let Some(all) = behind.and_then(|(_, list)| between_slashes(scene, question, list)) {
         return Some(all);
     }
@@ -113,7 +114,7 @@ fn listed_words(scene: &Scene, question: &str) -> Option<Vec<Suggestion>> {
         let list = &found.as_str()[1..found.len() - 1];
         let all = words(scene, list)?;
         // Otherwise the brackets may hold a default, a unit or a description, such as `linux/amd64`.
-        let may_be_value = list.contains('/') && wording.takes_slashes.matches(question)
+        let may_be_value = list.contains('/') && scene.takes_slashes(question)
             || all.len() == 2 && !list.contains(',')
             || found.as_str().starts_with('[') && list.contains(',')
             || all.iter().all(|word| word.parse::<u32>().is_ok()) && !is_rising(&all);
@@ -133,8 +134,7 @@ pub(in crate::read) fn between_slashes(
 ) -> Option<Vec<Suggestion>> {
     let list = list.replace(['(', ')', '?'], "");
     let all = words(scene, &list).filter(|_| list.contains('/'))?;
-    let is_path = scene.profile.line.takes_slashes.matches(question)
-        && !scene.has_yes_and_no(all.iter().copied());
+    let is_path = scene.takes_slashes(question) && !scene.has_yes_and_no(all.iter().copied());
     let suggest = |word| Suggestion { is_guess: true, ..as_typed(word) };
     (!is_path && all.len() <= MAX_SUGGESTIONS).then(|| all.into_iter().map(suggest).collect())
 }
@@ -177,7 +177,8 @@ pub(super) fn words<'t>(scene: &Scene, list: &'t str) -> Option<Vec<&'t str>> {
             && !scene.profile.line.key_name.matches(word)
     };
     let is_each_once = all.iter().collect::<BTreeSet<_>>().len() == all.len();
-    (all.len() >= 2 && is_each_once && all.iter().all(is_word)).then_some(all)
+    let is_one_answer = scene.profile.line.parts_of_answer.matches(list);
+    (all.len() >= 2 && is_each_once && !is_one_answer && all.iter().all(is_word)).then_some(all)
 }
 
 /// Nothing says how such a program wants its yes, so the labels are the letters that are typed.

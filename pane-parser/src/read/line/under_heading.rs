@@ -26,20 +26,18 @@ pub(in crate::read) fn read(scene: &Scene) -> Option<Prompt> {
     }
     scene.supports("a task has taken the terminal, and has printed its question");
     let asked = CursorLine { text: question.clone(), ..CursorLine::of(&last) };
-    let prompt = match letters::read(scene, &asked, &[]) {
-        _ if facts.echo() == Some(false) || scene.asks_for_secret(&question) => {
-            Prompt { kind: Kind::Secret, question, widget: Widget::Field, ..Prompt::default() }
-        }
-        Some(own) => {
-            Prompt { widget: Widget::Line { text: question, enter: NeedsEnter::Yes }, ..own }
-        }
-        None => Prompt {
+    let prompt = if facts.echo() == Some(false) || scene.asks_for_secret(&question) {
+        Prompt { kind: Kind::Secret, question, widget: Widget::Field, ..Prompt::default() }
+    } else if let Some(own) = letters::read(scene, &asked, &[]) {
+        Prompt { widget: Widget::Line { text: question, enter: NeedsEnter::Yes }, ..own }
+    } else {
+        Prompt {
             kind: Kind::Text,
             suggestions: suggestions(scene, &question),
             question,
             widget: Widget::Field,
             ..Prompt::default()
-        },
+        }
     };
     let context: Vec<&str> = (name_row..start).map(|own| scene.screen.row(own)).collect();
     Some(Prompt {

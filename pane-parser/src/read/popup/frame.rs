@@ -29,7 +29,7 @@ pub(in crate::read) fn find<'a>(scene: &Scene<'a>) -> Option<Region<'a>> {
     {
         return None;
     }
-    let top = scene.facts.scrollback.unwrap_or(0);
+    let top = scene.top_row();
     // A popup that is known to be there may leave only the sides of the panels in view.
     let is_known = has_left_main_view(scene) || named_keys::are_shown(scene);
     let margin = if is_known { 1 } else { MIN_MARGIN };

@@ -127,7 +127,7 @@ fn explain(option: &mut Choice, below: &[Line]) {
 /// A question may speak only of "the selected commit". The panel beside the lists shows that. Without
 /// such a panel, only the whole screen does.
 fn panel_behind(scene: &Scene, end_row: usize) -> Option<String> {
-    let top = scene.facts.scrollback.unwrap_or(0);
+    let top = scene.top_row();
     let corners = scene.screen.cells(top).filter(|cell| "╭┌╔┏".contains(cell.character));
     let mut columns = corners.map(|cell| cell.column).filter(|column| *column > 0);
     let (left, right) = (columns.next()?, columns.next().unwrap_or(scene.width));

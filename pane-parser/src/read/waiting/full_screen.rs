@@ -49,9 +49,8 @@ pub(in crate::read) fn has_left_main_view(scene: &Scene) -> bool {
         _ => column > 0 && row + 1 < scene.lines.len(),
     };
     let is_first_row = |own: &Line| status.hides_cursor_row.matches(own.text);
-    let first_row = scene.lines.get(scene.facts.scrollback.unwrap_or(0));
     (scene.facts.foreground().last().is_some_and(|name| status.hides_cursor.matches(name))
-        || scene.is_behind_relay() && first_row.is_some_and(is_first_row))
+        || scene.is_behind_relay() && scene.top_line().is_some_and(is_first_row))
         && scene.facts.line_mode() == Some(false)
         && (scene.cursor_in_use().is_some_and(is_in_field)
             || scene.lines.last().is_some_and(offers_to_cancel))

@@ -2,8 +2,8 @@
 //! person. Where it has left its cursor says how plain its question must be.
 
 use super::{
-    STATUS_LINES, has_input_box, is_blocked, is_logged, is_script_waiting, is_shell_script_waiting,
-    is_work,
+    STATUS_LINES, has_input_box, is_blocked, is_logged, is_script_waiting, is_shell_script_editing,
+    is_shell_script_waiting, is_work,
 };
 use super::{has_cursor_above_end, line_before_cursor, lists_shortcuts, may_only_listen};
 use crate::read::item::Item;
@@ -264,7 +264,9 @@ fn has_cursor_behind_label(scene: &Scene) -> bool {
         || text.contains("$ ")
         || scene.profile.status.shell_prompt.matches(text);
     // A REPL that is a script edits its line with a library, and is never simply blocked.
-    let is_script = is_script_waiting(scene);
+    // A countdown that takes a key sets its terminal as a line editor does, but shows a figure.
+    let is_script = is_script_waiting(scene)
+        || is_shell_script_editing(scene) && !text.contains(char::is_numeric);
     // A status has its figure right behind its label, where a question has its default in brackets.
     let is_status =
         || text.split_once(": ").is_some_and(|(_, rest)| rest.starts_with(char::is_numeric));

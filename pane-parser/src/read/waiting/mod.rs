@@ -196,6 +196,14 @@ pub(super) fn is_shell_script_alone(scene: &Scene) -> bool {
         && scene.lines.last().is_some_and(|last| !is_work(scene, last))
 }
 
+/// Returns whether a shell script runs nothing else, and has set its terminal as `read -e` does. That
+/// waits in `select`, so the system may not show that it reads.
+fn is_shell_script_editing(scene: &Scene) -> bool {
+    let facts = scene.facts;
+    (facts.line_mode(), facts.echo(), facts.reading()) == (Some(false), Some(false), None)
+        && has_only_shell_script(scene)
+}
+
 fn has_only_shell_script(scene: &Scene) -> bool {
     let command = scene.facts.current_command.as_deref().unwrap_or("");
     scene.facts.foreground() == ["script"] && scene.profile.status.shells.matches(command)

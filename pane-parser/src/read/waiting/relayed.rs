@@ -40,8 +40,9 @@ fn ends_output(scene: &Scene, line: &Line) -> bool {
 
 /// joe tells the cursor's place in its first row, and does not switch to the alternate screen.
 pub(in crate::read) fn has_editors_bar_on_top(scene: &Scene) -> bool {
-    let first = scene.lines.get(scene.facts.scrollback.unwrap_or(0));
-    first.is_some_and(|own| own.is_lit() && scene.profile.status.viewer_row.matches(own.text))
+    scene
+        .top_line()
+        .is_some_and(|own| own.is_lit() && scene.profile.status.viewer_row.matches(own.text))
 }
 
 /// tmux hides the cursor while it asks. It draws a caret for text, behind a label or its command in brackets.
