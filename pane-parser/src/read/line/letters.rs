@@ -157,6 +157,9 @@ fn unnamed(scene: &Scene, cursor_line: &CursorLine, above: &[(usize, String)]) -
     let (question, typed) = split_typed(scene, cursor_line);
     let takes_text =
         question.rsplit_once(" or ").is_some_and(|(_, last)| wording.wants_text.matches(last));
+    if wording.remarked_yes_no.matches(question) {
+        return Some(confirm(question, "y", "n", typed));
+    }
     if wording.yes_no.matches(question) && !takes_text {
         // A default that is spelt out may have to be typed so.
         let default = question.trim_end_matches(|c: char| !c.is_alphanumeric()).to_lowercase();

@@ -119,8 +119,11 @@ fn menu<'t>(
     // Rows such as `1 file changed` only count something, so such a menu needs a gap or a request.
     let may_count = reach == 0 && !rows[start..].iter().all(|row| row.contains("  "));
     let is_chosen = scene.asks_for_entry(question) && !may_count || all.len() > 1 && has_request;
-    let has_initials =
-        all.len() > 1 && all.iter().all(|own| !is_number(own) && own.label.starts_with(own.key));
+    let is_initial = |own: &Entry| {
+        own.label.starts_with(own.key)
+            || own.label.starts_with(&own.key.to_uppercase()) && reach > 0
+    };
+    let has_initials = all.len() > 1 && all.iter().all(|own| !is_number(own) && is_initial(own));
     // Rows such as `M - app.js` may be any output, so the question must want nothing else.
     let has_any_letters = all.len() > 1
         && reach > 0

@@ -16,7 +16,7 @@ pub(super) type Answers = Vec<(String, String)>;
 
 /// The pattern of what may follow the answers: a default or a legend, punctuation, and a few typed
 /// characters or a word.
-const END: &str = r"(?:\s*[\[(][^\])]{0,20}[\])]|[?:]\s*[\[(](?:default:? )?'?[A-Za-z]{1,3}'?[\])]|\s*\((?:\w =|default) [^)]*\))?[\s?:>›‣»…=？：ARROWS-]*(?:(?:[‣›·] )?(?:true|false))?(?<typed>[\w?/]{0,3}|[a-z]{4,12})\.?\s*$";
+const END: &str = r"(?:\s*[\[(][^\])]{0,20}[\])]|\? \([^()]{4,30}\)|[?:]\s*[\[(](?:default:? )?'?[A-Za-z]{1,3}'?[\])]|\s*\((?:\w =|default) [^)]*\))?[\s?:>›‣»…=？：ARROWS-]*(?:(?:[‣›·] )?(?:true|false))?(?<typed>[\w?/]{0,3}|[a-z]{4,12})\.?\s*$";
 
 /// The pattern of a default that ends a list, within its brackets.
 const INNER_DEFAULT: &str = r"[,;] ?(?i:default|기본값?)(?: is|:| ?=)? ?[A-Za-z가-힣]{1,3}";
@@ -43,7 +43,7 @@ static MARKED: Lazy<Regex> = Lazy::new(|| {
 });
 /// This matches a list in which letters have their meaning, as in `(a=all/y/N)` and `(y:Yes n:No)`.
 static EXPLAINED: Lazy<Regex> = Lazy::new(|| {
-    let answer = r"[A-Za-z](?:[=:][A-Za-z]+)?";
+    let answer = r"[A-Za-z](?:[=:][A-Za-z가-힣]+)?";
     pattern(&format!(r"[\[(]{answer}(?:(?: ?[/,|] ?| ){answer})+[\])]"))
 });
 /// This matches a legend alone, as in `(y = yes [default], n = no, q = quit)`.
@@ -134,7 +134,7 @@ fn listed(scene: &Scene, answers: &str) -> Option<Answers> {
     let inner = (answers.strip_prefix(['[', '(', '<', '{', '（']))
         .and_then(|rest| rest.strip_suffix([']', ')', '>', '}', '）']));
     let inner = DEFAULT.replace(inner.unwrap_or(answers), "");
-    if scene.profile.line.parts_of_answer.matches(&inner) {
+    if scene.profile.line.no_list.matches(&inner) {
         return None;
     }
     let inner = if inner.contains(',') { inner.replace(" or ", ",") } else { inner.into_owned() };

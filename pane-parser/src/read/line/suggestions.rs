@@ -177,8 +177,8 @@ pub(super) fn words<'t>(scene: &Scene, list: &'t str) -> Option<Vec<&'t str>> {
             && !scene.profile.line.key_name.matches(word)
     };
     let is_each_once = all.iter().collect::<BTreeSet<_>>().len() == all.len();
-    let is_one_answer = scene.profile.line.parts_of_answer.matches(list);
-    (all.len() >= 2 && is_each_once && !is_one_answer && all.iter().all(is_word)).then_some(all)
+    let is_list = !scene.profile.line.no_list.matches(list);
+    (all.len() >= 2 && is_each_once && is_list && all.iter().all(is_word)).then_some(all)
 }
 
 /// Nothing says how such a program wants its yes, so the labels are the letters that are typed.
