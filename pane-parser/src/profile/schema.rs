@@ -210,6 +210,8 @@ pub(crate) struct LineWording {
     pub chooses: Pattern,
     pub only_chooses: Pattern,
     pub wants_text: Pattern,
+    pub leads_steps: Pattern,
+    pub asks_any_entry: Pattern,
     pub name_column: Pattern,
     pub other_number: Pattern,
     pub takes_several: Pattern,

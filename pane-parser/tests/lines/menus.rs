@@ -14,6 +14,7 @@ fn a_word_beside_the_numbers_of_a_menu_is_typed_and_entered() {
         ("1. a\n2. b\nq. Quit\n=====\nChoice: ", "q\n"),
         ("1) a\n2) b\nChoose 1-2 or q to quit: ", "q\n"),
         ("1) a\n2) b\nChoice (q=quit): ", "q\n"),
+        ("1) a\n2) b\nChoose [1-2, x for all]: ", "x\n"),
         ("1) 가\n2) 나\n번호를 선택하세요 (취소: q): ", "q\n"),
         ("1) 가\n2) 나\n번호 (0: 종료) : ", "0\n"),
         ("1) a\n2) b\nSelect (1/2/q): ", "q\n"),
@@ -229,4 +230,48 @@ fn work_under_numbered_steps_is_no_menu_where_nothing_tells_who_reads() {
         let state = pane_parser::read(&screen, &facts, Profiles::built_in()).state;
         assert_eq!(matches!(state, State::Prompt(_)), is_menu, "{last}");
     }
+}
+
+#[test]
+fn a_numbered_list_is_no_menu_for_a_question_about_something_else() {
+    let cases = [
+        ("This will:", "Continue? "),
+        ("This will:", "Which environment? "),
+        ("", "Continue? "),
+        ("Warnings:", "Are you sure? "),
+        ("Warnings:", "Swap size in MB [1024]: "),
+        ("Your selection:", "Proceed? "),
+        ("The following steps will be run:", "Target host: "),
+        ("Next steps:", "Project number: "),
+        ("Terms:", "Type AGREE to accept: "),
+        ("Found 2 backups:", "Destination directory: "),
+        ("작업 순서:", "대상 서버: "),
+        ("주의사항:", "동의하십니까? "),
+    ];
+    for (title, asked) in cases {
+        let state = read(&format!("{title}\n1. one\n2. two\n{asked}"), Blocked("script")).state;
+        let State::Prompt(prompt) = state else { panic!("{title} {asked}") };
+        assert!(prompt.options.is_empty(), "{title} {asked}");
+        assert!(prompt.suggestions.iter().all(|own| own.text != "1"), "{title} {asked}");
+    }
+}
+
+#[test]
+fn a_numbered_list_is_a_menu_if_its_title_or_its_question_says_so() {
+    let cases = [
+        ("Regions:", "Deploy to region: "),
+        ("Found 2 backups:", "Backup to restore: "),
+        ("Available disks:", "Target: "),
+        ("Pick a disk:", "Target: "),
+        ("Disks:", "Target [1]: "),
+        ("Disks:", "What do you want to do? "),
+        ("Steps:", "Start from which step? "),
+        ("", "Do you want one or two? "),
+        ("서버 목록:", "접속할 서버: "),
+    ];
+    for (title, asked) in cases {
+        let reading = read(&format!("{title}\n1. one\n2. two\n{asked}"), Blocked("script"));
+        assert_eq!(labels(reading), ["one", "two"], "{title} {asked}");
+    }
+    assert_eq!(labels(read("1) Yes\n2) No\nContinue? ", Blocked("script"))), ["Yes", "No"]);
 }

@@ -149,8 +149,7 @@ pub(super) fn words_beside_range<'t>(
     static WORDS: Lazy<Regex> = Lazy::new(|| {
         let listed = r"[\[(][0-9]+(?: ?[-/,] ?[0-9]+)+(?<listed>(?:[,/] ?[a-z]+)+)[\])]";
         let quoted = r#"[ (]or ["'](?<quoted>[a-z]+)["']\)?(?: \[\w+\])?:"#;
-        let explained =
-            r#"(?:, |\(|[ (]or )["']?(?<key>[A-Za-z0])["']? to (?<label>[a-z]+(?: [a-z]+)?)\)?:"#;
+        let explained = r#"(?:, |\(|[ (]or )["']?(?<key>[A-Za-z0])["']? (?:to|for) (?<label>[a-z]+(?: [a-z]+)?)[)\]]?:"#;
         let key_first = r"\((?<first>[A-Za-z0]) ?[:=] ?(?<behind>[a-z가-힣]{2,})\) ?:";
         let key_last = r"\((?<before>[가-힣]{2,}) ?[:=] ?(?<last>[A-Za-z0])\) ?:";
         let enter = r"(?:, |\(|[ (]or )(?:hit |press )?[<\[]?(?i:enter|return)[>\]]? to (?<empty>[a-z]+)\)?:";

@@ -6,6 +6,7 @@ use regex::Regex;
 
 use super::entry_row::{self, Entry, has_later_number, names_key};
 use super::keyed;
+use super::menu_request::is_about_something_else;
 use super::suggestions::{as_typed, explained_keys, has_default_among, words};
 use crate::prompt::Suggestion;
 use crate::read::scene::Scene;
@@ -139,6 +140,8 @@ fn menu<'t>(
     };
     ((is_in_order && is_chosen || has_initials || has_any_letters)
         && !scene.asks_for_own_answer(question)
+        && (has_initials
+            || !is_about_something_else(scene, question, rows[..start].last().copied()))
         && !all.iter().any(|own| names_key(own.label) || has_later_number(own.number(), own.label)))
     .then(|| all.iter().map(suggest).collect())
 }

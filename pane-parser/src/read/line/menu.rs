@@ -5,6 +5,7 @@ use super::entry::{
     letters_explained_in, letters_under_numbers, letters_upwards, take_letters_behind,
     words_beside_range,
 };
+use super::menu_request::asks_for_one_of;
 use super::text::without_default;
 use super::{CursorLine, split_typed};
 use crate::prompt::{Choice, Prompt};
@@ -90,6 +91,7 @@ pub(super) fn read(
         let is_typed = |own: &Choice| own.word.as_ref().is_some_and(|word| word.starts_with(typed));
         if !is_number && !prompt.options.iter().any(is_typed)
             || prompt.options.iter().any(has_next_entry)
+            || !asks_for_one_of(scene, asked, &above[..start], &prompt.options)
         {
             return None;
         }

@@ -12,6 +12,7 @@ mod listed_above;
 mod may_wait;
 mod menu;
 mod menu_above;
+mod menu_request;
 mod notations;
 pub(super) mod paragraph;
 pub(super) mod row_below;
