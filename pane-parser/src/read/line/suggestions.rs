@@ -121,8 +121,13 @@ fn listed_words(scene: &Scene, question: &str) -> Option<Vec<Suggestion>> {
         let is_sure = list.contains('|')
             || wording.opposites.matches(list)
             || has_default_among(question, &all);
+        // In `Restarting (web, db). Reason:`, the list belongs to a statement.
+        let later = question[found.end()..].rsplit_once(". ").map(|(_, sentence)| sentence);
+        let is_stated = later.is_some_and(|own| !scene.asks_for_entry(own))
+            && !scene.asks_for_entry(&question[..found.start()]);
         let suggest = |word| Suggestion { is_guess: !is_sure, ..as_typed(word) };
-        (is_sure || !may_be_value && !is_closed).then(|| all.into_iter().map(suggest).collect())
+        (is_sure || !may_be_value && !is_closed && !is_stated)
+            .then(|| all.into_iter().map(suggest).collect())
     })
 }
 
