@@ -171,3 +171,26 @@ fn a_tables_other_columns_describe_the_entry_that_its_last_names() {
     assert_eq!(option.label, "release notes.txt");
     assert_eq!(option.description.as_deref(), Some("+1/-0 nothing"));
 }
+
+#[test]
+fn a_field_for_a_boolean_suggests_true_and_false() {
+    for name in ["chezmoi/boolean-w80", "chezmoi/boolean-question-w80"] {
+        let suggestions = prompt(&fixture(name)).suggestions;
+        let pairs: Vec<_> = suggestions.iter().map(|own| (&*own.label, &*own.text)).collect();
+        assert_eq!(pairs, [("Yes", "true"), ("No", "false")]);
+    }
+}
+
+#[test]
+fn a_row_with_a_dash_and_a_reason_cannot_be_chosen() {
+    let options = prompt(&fixture("feathers/no-connection-w80")).options;
+    let roles: Vec<Role> = options.iter().map(|own| own.role).collect();
+    assert_eq!(roles, [Role::Disabled, Role::Disabled, Role::Plain]);
+}
+
+#[test]
+fn a_plain_mark_that_touches_a_bold_question_has_not_been_typed() {
+    assert_eq!(prompt(&fixture("loopback/plain-colon-w80")).typed.as_deref(), Some(""));
+    let typed = changed("loopback/plain-colon-w80", "\x1b[49m:\n", "\x1b[49m :\n", 0);
+    assert_eq!(prompt(&typed).typed.as_deref(), Some(":"));
+}

@@ -225,6 +225,7 @@ pub(crate) struct LineWording {
     pub names_kind: Pattern,
     pub no_list: Pattern,
     pub opposites: Pattern,
+    pub takes_boolean: Pattern,
     pub closed_question: Pattern,
     pub open_question: Pattern,
     pub whole_when: Pattern,

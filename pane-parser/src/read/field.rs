@@ -127,9 +127,8 @@ fn text_field(scene: &Scene, region: &Region) -> Option<Prompt> {
     let refusal = scene.lines.last().filter(|_| is_bar).and_then(|end| end.after("└"));
     let hint = refusal.into_iter().chain(text.is_empty().then_some(lines[0])).map(|own| own.text);
     let hint = hint.filter(|_| !is_uncoloured).find(|own| own.contains(char::is_alphanumeric));
-    // A placeholder with one slash is mostly an example, such as `acme/shop`.
-    let listed = hint.filter(|own| kind == Kind::Text && own.matches('/').count() > 1);
-    let suggestions = listed.and_then(|own| line::between_slashes(scene, &prompt.question, own));
+    let suggestions = (hint.filter(|_| kind == Kind::Text))
+        .and_then(|own| line::in_placeholder(scene, &prompt.question, own));
     Some(Prompt {
         kind,
         suggestions: suggestions.unwrap_or_default(),

@@ -78,6 +78,11 @@ pub(super) fn has_question_mark(line: &Line) -> bool {
         || line.first().is_some_and(is_emoji) && has_open_separator(line)
 }
 
+/// Returns whether a line is bold behind an emoji, as a question of Copier is.
+pub(super) fn is_bold_behind_emoji(line: &Line) -> bool {
+    line.first().is_some_and(is_emoji) && line.last_style().bold
+}
+
 pub(super) fn is_emoji(character: char) -> bool {
     ('🌀'..='🫿').contains(&character)
 }

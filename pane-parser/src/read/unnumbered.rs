@@ -326,12 +326,12 @@ fn is_titled_rule(line: &Line) -> bool {
 }
 
 /// Reads a row that cannot be chosen, which has a dash where the pointer or the tick box would be.
-/// questionary, whose pointer is `»`, has the dash where the label would start.
+/// questionary and inquirer, whose pointers are `»` and `❯`, have the dash where the label would start.
 fn disabled<'a>(line: Line<'a>, model: &Item) -> Option<Item<'a>> {
     let label = line.after("-").filter(|label| label.text.ends_with(')'))?;
     let is_before_labels = label.col.abs_diff(model.label.col) <= 1;
-    let is_among_labels =
-        model.line.first() == Some('»') && line.col == model.body.col && label.col == line.col + 2;
+    let is_library = model.line.after("»❯").is_some_and(|own| own.after("-").is_none());
+    let is_among_labels = is_library && line.col == model.body.col && label.col == line.col + 2;
     (is_before_labels || is_among_labels).then(|| Item { line, ..Item::plain(label) })
 }
 

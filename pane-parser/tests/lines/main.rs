@@ -112,6 +112,7 @@ fn second_option_is_typed_and_entered() {
         ("설치할까요? (y=예/n=아니오) ", Blocked("ask"), "n\n"),
         ("지울까요? (yes 입력 시 삭제): ", Blocked("ask"), "no\n"),
         ("진행하려면 y, 취소하려면 n: ", Blocked("ask"), "n\n"),
+        ("Go on?\nTo continue, enter \"yes\"; to abort, enter \"no\": ", Blocked("ask"), "no\n"),
         ("Go on? (y/n) ➜ ", Blocked("ask"), "n\n"),
         ("Go on? [y/N] => ", Blocked("ask"), "n\n"),
         ("Go on? Yes(y)/No(n): ", Blocked("ask"), "n\n"),

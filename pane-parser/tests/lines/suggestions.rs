@@ -12,7 +12,7 @@ fn suggested(question: &str) -> Vec<String> {
 
 #[test]
 fn a_question_for_text_suggests_what_it_names_or_implies() {
-    let cases: [(&str, &[&str]); 36] = [
+    let cases: [(&str, &[&str]); 38] = [
         (
             "Select: (1) theirs, (2) yours,\n  (12) theirs, then yours,\n  (a) abort: ",
             &["1", "2", "12", "a"],
@@ -31,6 +31,8 @@ fn a_question_for_text_suggests_what_it_names_or_implies() {
         ("alignment type(min/opt)  [optimal]/minimal? ", &["optimal", "minimal"]),
         ("Two are down (web, db). Restart which? ", &["web", "db"]),
         ("Choose a shell (bash, zsh). Leave blank to skip: ", &["bash", "zsh"]),
+        ("Force-push the history to origin? ", &["y", "n"]),
+        ("docs/a.txt, Create this directory? ", &["y", "n"]),
         ("New state?  [on]/off? ", &["on", "off"]),
         ("Profile? (minimal/default/full) [default] ", &["minimal", "default", "full"]),
         ("Clear all breaks? ", &["y", "n"]),
@@ -65,6 +67,7 @@ fn a_default_or_a_description_of_the_answer_is_not_suggested() {
         "Date format (Y/m/d): ",
         "Born (d/m/y): ",
         "Position (x, y): ",
+        "Describe the change? ",
         "About to restart (web, db). Reason: ",
         "Deploying (api, web) to prod. Ticket: ",
         "Push it? (y/n) Default branch: ",

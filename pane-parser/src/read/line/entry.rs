@@ -140,7 +140,7 @@ pub(super) fn letters_explained_in(question: &str) -> Option<Vec<Choice>> {
     keyed::find(question)?.entries.into_iter().map(choice).collect()
 }
 
-/// Returns the answers that a question lists after its numbers, as in `[1 - 2, all, quit]`,
+/// Returns the answers that a question lists after its numbers, as in `[1 - 2, all, quit]`, `[12?q]`,
 /// `number or "all"`, `1-3 or q to quit`, `(q=quit)`, `(취소: q)` and `or Enter to skip`.
 pub(super) fn words_beside_range<'t>(
     scene: &Scene,
@@ -148,12 +148,13 @@ pub(super) fn words_beside_range<'t>(
 ) -> impl Iterator<Item = Choice> + use<'t> {
     static WORDS: Lazy<Regex> = Lazy::new(|| {
         let listed = r"[\[(][0-9]+(?: ?[-/,] ?[0-9]+)+(?<listed>(?:[,/] ?[a-z]+)+)[\])]";
+        let run_together = r"\[12[3-9]*\??(?<letter>[a-z])\]";
         let quoted = r#"[ (]or ["'](?<quoted>[a-z]+)["']\)?(?: \[\w+\])?:"#;
         let explained = r#"(?:, |\(|[ (]or )["']?(?<key>[A-Za-z0])["']? (?:to|for) (?<label>[a-z]+(?: [a-z]+)?)[)\]]?:"#;
         let key_first = r"\((?<first>[A-Za-z0]) ?[:=] ?(?<behind>[a-z가-힣]{2,})\) ?:";
         let key_last = r"\((?<before>[가-힣]{2,}) ?[:=] ?(?<last>[A-Za-z0])\) ?:";
         let enter = r"(?:, |\(|[ (]or )(?:hit |press )?[<\[]?(?i:enter|return)[>\]]? to (?<empty>[a-z]+)\)?:";
-        Regex::new(&[listed, quoted, explained, key_first, key_last, enter].join("|"))
+        Regex::new(&[listed, run_together, quoted, explained, key_first, key_last, enter].join("|"))
             .expect("valid")
     });
     // The same brackets may hold a default or an example, and Enter may only confirm a number.
@@ -163,7 +164,7 @@ pub(super) fn words_beside_range<'t>(
     };
     let found = WORDS.captures(question).filter(is_offered);
     let part = |name| Some(found.as_ref()?.name(name)?.as_str());
-    let words = ["listed", "quoted", "key", "first", "last"].into_iter().find_map(part);
+    let words = ["listed", "letter", "quoted", "key", "first", "last"].into_iter().find_map(part);
     let label = ["label", "behind", "before", "empty"].into_iter().find_map(part);
     let words = words.unwrap_or("").split([',', '/', ' ']).filter(|word| !word.is_empty());
     words.chain(part("empty").map(|_| "")).map(move |word| Choice {

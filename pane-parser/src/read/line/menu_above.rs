@@ -21,12 +21,14 @@ pub(in crate::read) fn follows_menu(scene: &Scene) -> bool {
         .filter(|_| entry::has_bracket(line.text))
     {
         Some(entry) => entry.word,
-        None => (line.segments().next())
-            .filter(|key| !has_prompt && key.text.len() == 1 && key.end() < line.end())
-            .filter(|key| key.col > 0 && key.text.contains(char::is_alphabetic))
-            .map(|key| key.text.to_owned()),
+        None => (line.text.split(' ').next())
+            .filter(|key| !has_prompt && key.len() == 1 && key.contains(char::is_alphabetic))
+            .filter(|_| line.col > 0 && line.segments().count() > 1)
+            .map(str::to_owned),
     };
-    let letters: Vec<_> = scene.bottom(3).skip(has_prompt.into()).take(2).map(letter_of).collect();
+    let is_note = |line: &&Line| scene.profile.line.note.matches(line.text);
+    let rows = scene.bottom(4).skip(has_prompt.into()).skip_while(is_note);
+    let letters: Vec<_> = rows.take(2).map(letter_of).collect();
     let takes_keys = scene.facts.line_mode() == Some(false) && scene.facts.reading() != Some(false);
     let is_watcher = || {
         waiting::has_event_loop(scene)

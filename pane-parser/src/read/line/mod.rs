@@ -36,7 +36,7 @@ pub(super) use awaited::read as read_awaited;
 use cursor_line::{CursorLine, cursor_line};
 pub(super) use may_wait::{may_wait_for_line, may_wait_under_question};
 pub(super) use menu_above::follows_menu;
-pub(super) use suggestions::{add_from_context, between_slashes, suggestions};
+pub(super) use suggestions::{add_from_context, in_placeholder, suggestions};
 pub(super) use text::SIGILS;
 use typed::split_typed;
 pub(super) use under_menu::ends_in_menu;
@@ -92,7 +92,8 @@ fn read_keys(scene: &Scene, row: CursorLine) -> Option<Prompt> {
     prompt.may_take_one_key = !are_letters;
     let initials: BTreeSet<_> =
         prompt.options.iter().map(|own| own.word.as_ref()?.chars().next()).collect();
-    if !are_letters && (initials.len() < prompt.options.len() || !scene.has_no_relay()) {
+    let is_known = scene.has_no_relay() || scene.has_own_name() && !scene.has_multiplexer();
+    if !are_letters && (initials.len() < prompt.options.len() || !is_known) {
         return scene.reject("a full-screen program names whole words as its answers");
     }
     prompt.rows = row.first_row..row.last_row + 1;

@@ -29,9 +29,8 @@ pub(in crate::read) fn read(scene: &Scene) -> Option<Prompt> {
         above.windows(2).rev().take_while(|pair| page.wraps(&pair[0], &pair[1], 1)).count();
     let asked = above.get(above.len().checked_sub(wrapped + 1)?..)?;
     let question = join(scene, asked);
-    let has_emoji = asked[0].first().is_some_and(head::is_emoji) && asked[0].last_style().bold;
     let is_asked = question.ends_with(['?', '？'])
-        || has_emoji && scene.visible_cursor().is_some()
+        || head::is_bold_behind_emoji(&asked[0]) && scene.visible_cursor().is_some()
         || question.contains("? ") && asked[asked.len() - 1].last_style().is_faint();
     if !is_asked
         || waiting::is_logged(&asked[0])

@@ -131,12 +131,23 @@ fn listed_words(scene: &Scene, question: &str) -> Option<Vec<Suggestion>> {
     })
 }
 
-/// Reads a list such as `yes/no/all` that goes with a question.
-pub(in crate::read) fn between_slashes(
+/// Returns the answers that an empty field shows in the place of its text.
+pub(in crate::read) fn in_placeholder(
     scene: &Scene,
     question: &str,
-    list: &str,
+    placeholder: &str,
 ) -> Option<Vec<Suggestion>> {
+    if scene.profile.line.takes_boolean.matches(placeholder) {
+        let suggest =
+            |(label, text): (&str, _)| Suggestion { label: label.into(), ..as_typed(text) };
+        return Some([("Yes", "true"), ("No", "false")].map(suggest).into());
+    }
+    // A placeholder with one slash is mostly an example, such as `acme/shop`.
+    between_slashes(scene, question, placeholder).filter(|all| all.len() > 2)
+}
+
+/// Reads a list such as `yes/no/all` that goes with a question.
+fn between_slashes(scene: &Scene, question: &str, list: &str) -> Option<Vec<Suggestion>> {
     let list = list.replace(['(', ')', '?'], "");
     let all = words(scene, &list).filter(|_| list.contains('/'))?;
     let is_path = scene.takes_slashes(question) && !scene.has_yes_and_no(all.iter().copied());

@@ -99,6 +99,10 @@ fn split_marked<'t>(scene: &Scene, cursor_line: &'t CursorLine) -> [&'t str; 3] 
     let last = (before.iter().rposition(is_asked))
         .or_else(|| cells[..cells.iter().take_while(is_within).count()].iter().rposition(is_asked));
     let asked = last.map_or(0, |last| last + 1);
+    // A library leaves a space before the answer, so a mark that touches the question is its end.
+    let is_end =
+        |pair: &[Cell]| ":?".contains(pair[1].character) && pair[1].column == pair[0].column + 1;
+    let asked = asked + usize::from(asked > 0 && cells.get(asked - 1..=asked).is_some_and(is_end));
     // A drawn caret stands on the first character of a placeholder.
     let is_hint = |Cell { character, style, .. }: &&Cell| {
         style.dim

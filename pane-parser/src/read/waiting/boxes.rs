@@ -51,17 +51,17 @@ pub(in crate::read) fn dialog_boxes<'a>(scene: &Scene<'a>) -> impl Iterator<Item
     small(scene).filter(move |region| is_full_screen && asks(scene, region))
 }
 
-/// Returns whether the cursor is on a lit button or field, in a box that has answers or nothing else.
-/// Text that an editor shows has nothing lit.
+/// Returns whether the cursor is on a lit button or field, in a small box with a title or one with
+/// answers. Text that an editor shows has nothing lit.
 pub(in crate::read) fn has_cursor_in_dialog(scene: &Scene) -> bool {
     let Some((column, row)) = scene.visible_cursor() else { return false };
     let is_side = |character: char| "│║|".contains(character);
     let left = || scene.screen.cells(row).take_while(|cell| cell.column <= column);
     let side = left().filter(|cell| is_side(cell.character)).last();
     let is_dialog = |region: Region| {
-        let is_only_field = matches!(&region.lines[..], [title, _] if !title.is_blank());
+        let is_titled = region.lines.len() <= MAX_ROWS && !region.lines[0].is_blank();
         let has_buttons = region.lines.iter().any(|own| own.row >= row && has_answers(scene, own));
-        region.lines.iter().any(|line| line.row == row) && (is_only_field || has_buttons)
+        region.lines.iter().any(|line| line.row == row) && (is_titled || has_buttons)
     };
     side.zip(left().last()).is_some_and(|(side, own)| side.style.backdrop() != own.style.backdrop())
         && Region::boxes(scene).any(is_dialog)

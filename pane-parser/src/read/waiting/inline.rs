@@ -84,8 +84,9 @@ pub(super) fn has_widget(scene: &Scene) -> bool {
         // An answer takes the cursor to the start of the next row.
         _ => {
             column > 0
-                && scene.bottom(QUESTION_LINES).any(head::is_library_question)
-                && has_open_question(scene, row)
+                && (scene.bottom(QUESTION_LINES).any(head::is_library_question)
+                    && has_open_question(scene, row)
+                    || is_under_emoji(scene, row))
         }
     };
     waits && !has_input_box(scene) && !is_pager(scene)
@@ -234,6 +235,7 @@ fn has_cursor_in_question(scene: &Scene, row: usize) -> bool {
         && scene.lines.iter().skip(row + 1).any(|own| is_option(scene, own));
     has_open_question(scene, row)
         || is_under_request(scene, row)
+        || is_under_emoji(scene, row)
         || (above.any(asks) || has_options) && !is_repl && !shows_work(scene)
         || line::follows_menu(scene)
 }
@@ -248,6 +250,11 @@ fn is_under_request(scene: &Scene, row: usize) -> bool {
         && scene.facts.reading().unwrap_or(scene.has_no_relay())
         && status.names_key.matches(&text)
         && !status.shell_prompt.matches(&text)
+}
+
+/// Returns whether the cursor's row is the empty one under a question that starts with an emoji.
+fn is_under_emoji(scene: &Scene, row: usize) -> bool {
+    scene.lines.last().is_some_and(|last| last.row + 1 == row && head::is_bold_behind_emoji(last))
 }
 
 /// The cursor may also rest behind the prompt of a REPL, a command that is being typed, or a status.

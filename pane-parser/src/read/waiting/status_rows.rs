@@ -2,6 +2,7 @@
 //! to answer it, although the text above may look like anything.
 
 use super::line_before_cursor;
+use super::relayed::has_editors_bar_on_top;
 use crate::read::scene::Scene;
 use crate::read::{legend, line};
 use crate::screen::Line;
@@ -169,7 +170,7 @@ pub(in crate::read) fn has_wrapped_cursor(scene: &Scene) -> bool {
     let Some((last, (column, row))) = scene.lines.last().zip(scene.visible_cursor()) else {
         return false;
     };
-    scene.facts.alternate_screen == Some(true)
+    (scene.facts.alternate_screen == Some(true) || has_editors_bar_on_top(scene))
         && (last.row + 1, row + 1) == (row, scene.height())
         && last.end() + 1 == scene.width + column
         && (is_question(scene, last) || ends_in_list(scene, last))
