@@ -219,3 +219,15 @@ fn a_bound_is_no_list_of_answers() {
         assert_eq!(prompt(text, Blocked("script")).suggestions, [], "{text}");
     }
 }
+
+#[test]
+fn a_request_for_yes_lends_nothing_to_a_question_for_text() {
+    for text in [
+        "Tip: type yes to skip the questions\nProject name: ",
+        "Only 'yes' will be accepted to approve.\nTicket: ",
+        "Type 'yes' to use the default, or enter a path: ",
+    ] {
+        let State::Prompt(prompt) = read(text, Blocked("script")).state else { panic!("{text}") };
+        assert_eq!(prompt.kind, Kind::Text, "{text}");
+    }
+}

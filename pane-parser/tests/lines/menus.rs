@@ -99,8 +99,14 @@ fn rows_under_a_numbered_entry_describe_it() {
 }
 
 #[test]
-fn a_menu_over_a_bare_label_is_read_in_a_line_editor() {
-    assert_eq!(labels(read("1: Rare\n2: Common\nLikelihood: ", Raw("python"))), ["Rare", "Common"]);
+fn a_list_that_nothing_calls_a_menu_is_only_a_guess() {
+    let guesses = |text| {
+        let State::Prompt(prompt) = read(text, Raw("python")).state else { panic!("{text}") };
+        assert!(prompt.options.is_empty() && prompt.suggestions.iter().all(|own| own.is_guess));
+        prompt.suggestions.into_iter().map(|own| own.label).collect::<Vec<_>>()
+    };
+    assert_eq!(guesses("1: Rare\n2: Common\nLikelihood: "), ["Rare", "Common"]);
+    assert!(guesses("1. Checking the disk\n2. Checking the network\nDomain: ").is_empty());
 }
 
 #[test]
@@ -243,6 +249,9 @@ fn a_numbered_list_is_no_menu_for_a_question_about_something_else() {
         ("Your selection:", "Proceed? "),
         ("The following steps will be run:", "Target host: "),
         ("Next steps:", "Project number: "),
+        ("", "Confirm removal: "),
+        ("Changes since v1.2", "New version: "),
+        ("First make sure that:", "Which device? "),
         ("Terms:", "Type AGREE to accept: "),
         ("Found 2 backups:", "Destination directory: "),
         ("작업 순서:", "대상 서버: "),

@@ -157,10 +157,13 @@ fn unnamed(scene: &Scene, cursor_line: &CursorLine, above: &[(usize, String)]) -
     let (question, typed) = split_typed(scene, cursor_line);
     let takes_text =
         question.rsplit_once(" or ").is_some_and(|(_, last)| wording.wants_text.matches(last));
+    if takes_text {
+        return None;
+    }
     if wording.remarked_yes_no.matches(question) {
         return Some(confirm(question, "y", "n", typed));
     }
-    if wording.yes_no.matches(question) && !takes_text {
+    if wording.yes_no.matches(question) {
         // A default that is spelt out may have to be typed so.
         let default = question.trim_end_matches(|c: char| !c.is_alphanumeric()).to_lowercase();
         let is_spelt = default.ends_with("yes") || default.ends_with("no");
@@ -172,6 +175,14 @@ fn unnamed(scene: &Scene, cursor_line: &CursorLine, above: &[(usize, String)]) -
     let in_row_above = || {
         let row = recent.clone().next()?;
         let is_mark = !question.contains(char::is_alphabetic);
+        // Such a row may also be a tip, above a question for something else.
+        let kinds = [
+            &wording.bare_label,
+            &wording.names_nothing,
+            &wording.confirms,
+            &wording.closed_question,
+        ];
+        (is_mark || kinds.iter().any(|own| own.matches(question))).then_some(())?;
         wording
             .type_yes
             .find(row)

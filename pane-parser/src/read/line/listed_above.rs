@@ -119,7 +119,16 @@ fn menu<'t>(
     let has_request = heading.any(|row| wording.chooses.matches(row) || row.ends_with('?'));
     // Rows such as `1 file changed` only count something, so such a menu needs a gap or a request.
     let may_count = reach == 0 && !rows[start..].iter().all(|row| row.contains("  "));
-    let is_chosen = scene.asks_for_entry(question) && !may_count || all.len() > 1 && has_request;
+    let is_title = |row: &&str| {
+        row.ends_with(':') || row.starts_with(char::is_alphabetic) && row.contains(' ')
+    };
+    // A list with no title, right above a label, is more often a menu than a report.
+    let is_labelled = remarks.is_empty()
+        && rows.len() - start <= all.len()
+        && all.iter().all(|own| own.is_plainly_numbered() && !reports_work(scene, own.label))
+        && !rows[..start].last().is_some_and(is_title);
+    let is_chosen = scene.asks_for_entry(question) && !may_count
+        || all.len() > 1 && (has_request || is_labelled);
     let is_initial = |own: &Entry| {
         own.label.starts_with(own.key)
             || own.label.starts_with(&own.key.to_uppercase()) && reach > 0
@@ -144,6 +153,10 @@ fn menu<'t>(
             || !is_about_something_else(scene, question, rows[..start].last().copied()))
         && !all.iter().any(|own| names_key(own.label) || has_later_number(own.number(), own.label)))
     .then(|| all.iter().map(suggest).collect())
+}
+
+fn reports_work(scene: &Scene, label: &str) -> bool {
+    scene.announces_work(label) || label.contains("...")
 }
 
 /// In `"a" or "b"`, the first and the last quote are no pair.

@@ -25,14 +25,15 @@ pub(super) fn asks_for_one_of(
     let rows = above.iter().rev().map(|(_, text)| text.trim());
     let heading: Vec<&str> =
         rows.filter(|own| words(own).next().is_some()).take(HEADING_ROWS).collect();
-    let title = heading.first().filter(|own| own.ends_with(':'));
-    let is_offered = |title: &&str| wording.offers_answers.matches(title) || names(title, asked);
+    let title = heading.first().copied();
+    let is_offered = |title: &str| wording.offers_answers.matches(title) || names(title, asked);
     let keys: Vec<&str> = options.iter().filter_map(|own| own.word.as_deref()).collect();
-    !is_about_something_else(scene, asked, title.copied())
-        && (title.is_none_or(is_offered)
-            || heading.iter().any(|own| wording.chooses.matches(own))
+    !is_about_something_else(scene, asked, title)
+        && (title.is_some_and(is_offered)
+            || heading.iter().any(|own| wording.chooses.matches(own) || own.ends_with('?'))
             || scene.asks_for_entry(asked)
-            || wording.asks_any_entry.matches(asked)
+            || asked.contains(" or ")
+            || wording.names_nothing.matches(asked)
             || has_default_among(asked, &keys)
             || first_words().any(|own| wording.way_out.matches(own)))
 }
@@ -40,7 +41,8 @@ pub(super) fn asks_for_one_of(
 /// Returns whether the question takes a yes or a no, or the list's title says that it has steps.
 pub(super) fn is_about_something_else(scene: &Scene, asked: &str, title: Option<&str>) -> bool {
     let wording = &scene.profile.line;
-    let is_closed = wording.closed_question.matches(asked) && !asked.contains(" or ");
+    let is_closed = (wording.closed_question.matches(asked) || wording.confirms.matches(asked))
+        && !asked.contains(" or ");
     let has_steps = |title| wording.leads_steps.matches(title) && !names(title, asked);
     is_closed && !scene.asks_for_entry(asked)
         || title.is_some_and(has_steps) && !wording.only_chooses.matches(asked)
