@@ -211,6 +211,7 @@ pub(crate) struct LineWording {
     pub only_chooses: Pattern,
     pub wants_text: Pattern,
     pub leads_steps: Pattern,
+    pub offers_text: Pattern,
     pub confirms: Pattern,
     pub names_nothing: Pattern,
     pub name_column: Pattern,

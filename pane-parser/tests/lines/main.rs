@@ -113,6 +113,8 @@ fn second_option_is_typed_and_entered() {
         ("지울까요? (yes 입력 시 삭제): ", Blocked("ask"), "no\n"),
         ("진행하려면 y, 취소하려면 n: ", Blocked("ask"), "n\n"),
         ("Go on?\nTo continue, enter \"yes\"; to abort, enter \"no\": ", Blocked("ask"), "no\n"),
+        ("Type 'yes' to go on or any other key to stop: ", Blocked("ask"), "no\n"),
+        ("Type yes to go on or Enter to stop: ", Blocked("ask"), "no\n"),
         ("Go on? (y/n) ➜ ", Blocked("ask"), "n\n"),
         ("Go on? [y/N] => ", Blocked("ask"), "n\n"),
         ("Go on? Yes(y)/No(n): ", Blocked("ask"), "n\n"),

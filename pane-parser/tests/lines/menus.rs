@@ -284,3 +284,13 @@ fn a_numbered_list_is_a_menu_if_its_title_or_its_question_says_so() {
     }
     assert_eq!(labels(read("1) Yes\n2) No\nContinue? ", Blocked("script"))), ["Yes", "No"]);
 }
+
+#[test]
+fn a_menu_whose_question_takes_text_too_is_suggested() {
+    for asked in ["Choose a number, or type a new name: ", "Number or path: "] {
+        let state = read(&format!("1) web\n2) db\n{asked}"), Blocked("script")).state;
+        let State::Prompt(prompt) = state else { panic!("{asked}") };
+        let texts: Vec<&str> = prompt.suggestions.iter().map(|own| &*own.text).collect();
+        assert_eq!((prompt.options.len(), texts), (0, vec!["1", "2"]), "{asked}");
+    }
+}

@@ -155,9 +155,7 @@ fn explained_above(letters: &[Choice], above: &[(usize, String)]) -> Option<Vec<
 fn unnamed(scene: &Scene, cursor_line: &CursorLine, above: &[(usize, String)]) -> Option<Prompt> {
     let wording = &scene.profile.line;
     let (question, typed) = split_typed(scene, cursor_line);
-    let takes_text =
-        question.rsplit_once(" or ").is_some_and(|(_, last)| wording.wants_text.matches(last));
-    if takes_text {
+    if wording.offers_text.matches(question) {
         return None;
     }
     if wording.remarked_yes_no.matches(question) {

@@ -46,7 +46,10 @@ pub(super) fn read(
         {
             return None;
         }
-        if scene.asks_for_own_answer(asked) || wording.takes_several.matches(asked) {
+        if scene.asks_for_own_answer(asked)
+            || wording.offers_text.matches(asked)
+            || wording.takes_several.matches(asked)
+        {
             return None;
         }
         // A rule, or a remark in brackets, may stand between the menu and its question.
