@@ -210,7 +210,7 @@ pub(crate) struct LineWording {
     pub chooses: Pattern,
     pub only_chooses: Pattern,
     pub wants_text: Pattern,
-    pub leads_steps: Pattern,
+    pub leads_report: Pattern,
     pub offers_text: Pattern,
     pub confirms: Pattern,
     pub names_nothing: Pattern,

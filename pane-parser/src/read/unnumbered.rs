@@ -44,7 +44,7 @@ pub(super) fn find<'a>(scene: &Scene, region: &Region<'a>) -> Option<Rows<'a>> {
     let is_scroll_mark =
         |l: &Line| wording.more_above.matches(l.text) || wording.more_below.matches(l.text);
     let as_row = |line: &Line<'a>| {
-        let item = disabled(*line, &model).unwrap_or_else(|| Item::parse(*line));
+        let item = disabled(scene, *line, &model).unwrap_or_else(|| Item::parse(*line));
         let fits = match model.tick {
             _ if has_dash(&item) && line.col == model.body.col => true,
             Some(_) if !is_disabled(scene, &item) => {
@@ -326,12 +326,14 @@ fn is_titled_rule(line: &Line) -> bool {
 }
 
 /// Reads a row that cannot be chosen, which has a dash where the pointer or the tick box would be.
-/// questionary and inquirer, whose pointers are `»` and `❯`, have the dash where the label would start.
-fn disabled<'a>(line: Line<'a>, model: &Item) -> Option<Item<'a>> {
+/// A dash where the label would start may be part of it, unless the row says that it is disabled, or
+/// the pointer is questionary's `»`.
+fn disabled<'a>(scene: &Scene, line: Line<'a>, model: &Item) -> Option<Item<'a>> {
     let label = line.after("-").filter(|label| label.text.ends_with(')'))?;
     let is_before_labels = label.col.abs_diff(model.label.col) <= 1;
-    let is_library = model.line.after("»❯").is_some_and(|own| own.after("-").is_none());
-    let is_among_labels = is_library && line.col == model.body.col && label.col == line.col + 2;
+    let is_mark =
+        model.line.first() == Some('»') || scene.profile.options.disabled.matches(line.text);
+    let is_among_labels = is_mark && line.col == model.body.col && label.col == line.col + 2;
     (is_before_labels || is_among_labels).then(|| Item { line, ..Item::plain(label) })
 }
 

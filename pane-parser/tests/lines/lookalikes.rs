@@ -221,11 +221,13 @@ fn a_bound_is_no_list_of_answers() {
 }
 
 #[test]
-fn a_request_for_yes_lends_nothing_to_a_question_for_text() {
+fn a_mention_of_yes_makes_no_yes_and_no_of_another_question() {
     for text in [
         "Tip: type yes to skip the questions\nProject name: ",
         "Only 'yes' will be accepted to approve.\nTicket: ",
         "Type 'yes' to use the default, or enter a path: ",
+        "Delete? (y to cancel, anything else to proceed): ",
+        "취소하려면 y, 계속하려면 n: ",
     ] {
         let State::Prompt(prompt) = read(text, Blocked("script")).state else { panic!("{text}") };
         assert_eq!(prompt.kind, Kind::Text, "{text}");

@@ -100,12 +100,17 @@ fn rows_under_a_numbered_entry_describe_it() {
 
 #[test]
 fn a_list_that_nothing_calls_a_menu_is_only_a_guess() {
-    let guesses = |text| {
-        let State::Prompt(prompt) = read(text, Raw("python")).state else { panic!("{text}") };
+    let guesses = |text: &str| {
+        let State::Prompt(prompt) = read(text, Blocked("python")).state else { panic!("{text}") };
         assert!(prompt.options.is_empty() && prompt.suggestions.iter().all(|own| own.is_guess));
         prompt.suggestions.into_iter().map(|own| own.label).collect::<Vec<_>>()
     };
     assert_eq!(guesses("1: Rare\n2: Common\nLikelihood: "), ["Rare", "Common"]);
+    for (title, asked) in
+        [("This will:", "Which host? "), ("Where to install:", "Enter location: ")]
+    {
+        assert_eq!(guesses(&format!("{title}\n1. one\n2. two\n{asked}")), ["one", "two"]);
+    }
     assert!(guesses("1. Checking the disk\n2. Checking the network\nDomain: ").is_empty());
 }
 
@@ -242,18 +247,14 @@ fn work_under_numbered_steps_is_no_menu_where_nothing_tells_who_reads() {
 fn a_numbered_list_is_no_menu_for_a_question_about_something_else() {
     let cases = [
         ("This will:", "Continue? "),
-        ("This will:", "Which environment? "),
         ("", "Continue? "),
         ("Warnings:", "Are you sure? "),
         ("Warnings:", "Swap size in MB [1024]: "),
         ("Your selection:", "Proceed? "),
         ("The following steps will be run:", "Target host: "),
-        ("Next steps:", "Project number: "),
         ("", "Confirm removal: "),
         ("Changes since v1.2", "New version: "),
-        ("First make sure that:", "Which device? "),
         ("Terms:", "Type AGREE to accept: "),
-        ("Found 2 backups:", "Destination directory: "),
         ("작업 순서:", "대상 서버: "),
         ("주의사항:", "동의하십니까? "),
     ];
@@ -268,6 +269,12 @@ fn a_numbered_list_is_no_menu_for_a_question_about_something_else() {
 #[test]
 fn a_numbered_list_is_a_menu_if_its_title_or_its_question_says_so() {
     let cases = [
+        ("", "어느 환경에 배포할까요? "),
+        ("Select a version:", "Install version? "),
+        ("Choose what to check:", "Enter a number: "),
+        ("Profiles:", "Proceed with [1]: "),
+        ("It exists.", "How do you want to proceed? "),
+        ("Devices:", "Enter index: "),
         ("Regions:", "Deploy to region: "),
         ("Found 2 backups:", "Backup to restore: "),
         ("Available disks:", "Target: "),

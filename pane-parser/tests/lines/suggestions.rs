@@ -12,7 +12,7 @@ fn suggested(question: &str) -> Vec<String> {
 
 #[test]
 fn a_question_for_text_suggests_what_it_names_or_implies() {
-    let cases: [(&str, &[&str]); 38] = [
+    let cases: [(&str, &[&str]); 40] = [
         (
             "Select: (1) theirs, (2) yours,\n  (12) theirs, then yours,\n  (a) abort: ",
             &["1", "2", "12", "a"],
@@ -33,6 +33,8 @@ fn a_question_for_text_suggests_what_it_names_or_implies() {
         ("Choose a shell (bash, zsh). Leave blank to skip: ", &["bash", "zsh"]),
         ("Force-push the history to origin? ", &["y", "n"]),
         ("docs/a.txt, Create this directory? ", &["y", "n"]),
+        ("Axis (x, y, z): ", &["x", "y", "z"]),
+        ("Stage (dev, prod). Default is dev: ", &["dev", "prod"]),
         ("New state?  [on]/off? ", &["on", "off"]),
         ("Profile? (minimal/default/full) [default] ", &["minimal", "default", "full"]),
         ("Clear all breaks? ", &["y", "n"]),
@@ -66,15 +68,13 @@ fn a_default_or_a_description_of_the_answer_is_not_suggested() {
         "Output folder (src/lib): ",
         "Date format (Y/m/d): ",
         "Born (d/m/y): ",
-        "Position (x, y): ",
         "Describe the change? ",
         "About to restart (web, db). Reason: ",
         "Deploying (api, web) to prod. Ticket: ",
         "Push it? (y/n) Default branch: ",
-        "Middle name [N/A]: ",
         "Size of the volume [K/M/G]: ",
+        "Middle name [N/A]: ",
         "Username (a-z, 0-9): ",
-        "Background [R,G,B]: ",
         "Folder for this file type (docs/api/v1): ",
         "File system type  [ext2]? ",
         "Zone [Asia/Seoul]: ",

@@ -177,6 +177,7 @@ fn unnamed(scene: &Scene, cursor_line: &CursorLine, above: &[(usize, String)]) -
         let kinds = [
             &wording.bare_label,
             &wording.names_nothing,
+            &wording.only_chooses,
             &wording.confirms,
             &wording.closed_question,
         ];

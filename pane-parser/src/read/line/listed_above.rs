@@ -119,14 +119,10 @@ fn menu<'t>(
     let has_request = heading.any(|row| wording.chooses.matches(row) || row.ends_with('?'));
     // Rows such as `1 file changed` only count something, so such a menu needs a gap or a request.
     let may_count = reach == 0 && !rows[start..].iter().all(|row| row.contains("  "));
-    let is_title = |row: &&str| {
-        row.ends_with(':') || row.starts_with(char::is_alphabetic) && row.contains(' ')
-    };
-    // A list with no title, right above a label, is more often a menu than a report.
+    // A plain list right above a label, is more often a menu than a report.
     let is_labelled = remarks.is_empty()
         && rows.len() - start <= all.len()
-        && all.iter().all(|own| own.is_plainly_numbered() && !reports_work(scene, own.label))
-        && !rows[..start].last().is_some_and(is_title);
+        && all.iter().all(|own| own.is_plainly_numbered() && !reports_work(scene, own.label));
     let is_chosen = scene.asks_for_entry(question) && !may_count
         || all.len() > 1 && (has_request || is_labelled);
     let is_initial = |own: &Entry| {
@@ -150,7 +146,7 @@ fn menu<'t>(
     ((is_in_order && is_chosen || has_initials || has_any_letters)
         && !scene.asks_for_own_answer(question)
         && (has_initials
-            || !is_about_something_else(scene, question, rows[..start].last().copied()))
+            || !is_about_something_else(scene, question, rows[..start].last().unwrap_or(&"")))
         && !all.iter().any(|own| names_key(own.label) || has_later_number(own.number(), own.label)))
     .then(|| all.iter().map(suggest).collect())
 }

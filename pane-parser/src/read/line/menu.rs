@@ -113,10 +113,10 @@ pub(super) fn read(
 /// Makes the last column of a table the labels, if its heading says that it has the entries' names.
 /// A button has room only for the start of a label.
 fn lead_with_names(scene: &Scene, heading: &str, rows: &[(usize, String)], options: &mut [Choice]) {
-    let name = scene.profile.line.name_column.find(heading);
-    let Some(name) = name.filter(|_| heading.trim().contains("  ")) else { return };
+    let gap = heading.rfind(' ').filter(|_| scene.profile.line.name_column.matches(heading));
+    let Some(gap) = gap else { return };
     let split = |((_, row), option): (&(usize, String), &Choice)| {
-        let (before, name) = row.split_at_checked(name.start())?;
+        let (before, name) = row.split_at_checked(gap + 1)?;
         let figures = option.label.strip_suffix(name)?.split_whitespace().collect::<Vec<_>>();
         (before.ends_with(' ') && name.starts_with(|own| own != ' ') && !figures.is_empty())
             .then(|| (name.to_owned(), figures.join(" ")))

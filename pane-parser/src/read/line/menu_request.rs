@@ -10,7 +10,7 @@ const HEADING_ROWS: usize = 2;
 /// A shorter word, such as `the`, may be in any two sentences.
 const MIN_NAME_BYTES: usize = 4;
 
-/// `above` are the rows above the list.
+/// Returns whether the list is surely the question's menu. `above` are the rows above the list.
 pub(super) fn asks_for_one_of(
     scene: &Scene,
     asked: &str,
@@ -19,33 +19,45 @@ pub(super) fn asks_for_one_of(
 ) -> bool {
     let wording = &scene.profile.line;
     let first_words = || options.iter().filter_map(|own| own.label.split([' ', ',']).next());
-    if words(asked).next().is_none() || scene.has_yes_and_no(first_words()) {
-        return true;
-    }
+    let keys: Vec<&str> = options.iter().filter_map(|own| own.word.as_deref()).collect();
     let rows = above.iter().rev().map(|(_, text)| text.trim());
     let heading: Vec<&str> =
         rows.filter(|own| words(own).next().is_some()).take(HEADING_ROWS).collect();
-    let title = heading.first().copied();
-    let is_offered = |title: &str| wording.offers_answers.matches(title) || names(title, asked);
-    let keys: Vec<&str> = options.iter().filter_map(|own| own.word.as_deref()).collect();
-    !is_about_something_else(scene, asked, title)
-        && (title.is_some_and(is_offered)
+    let title = heading.first().copied().unwrap_or("");
+    if words(asked).next().is_none()
+        || wording.only_chooses.matches(asked)
+        || scene.has_yes_and_no(first_words())
+        || wording.chooses.matches(title) && scene.profile.status.request.matches(title)
+    {
+        return true;
+    }
+    let is_menu = || {
+        wording.offers_answers.matches(title)
             || heading.iter().any(|own| wording.chooses.matches(own) || own.ends_with('?'))
-            || scene.asks_for_entry(asked)
-            || asked.contains(" or ")
-            || wording.names_nothing.matches(asked)
-            || has_default_among(asked, &keys)
-            || first_words().any(|own| wording.way_out.matches(own)))
+            || first_words().any(|own| wording.way_out.matches(own))
+    };
+    let is_report = wording.leads_report.matches(title);
+    has_default_among(asked, &keys) && !is_report
+        || !takes_yes_or_no(scene, asked)
+            && (names(title, asked) || !is_report && (is_menu() || is_request(scene, asked)))
 }
 
-/// Returns whether the question takes a yes or a no, or the list's title says that it has steps.
-pub(super) fn is_about_something_else(scene: &Scene, asked: &str, title: Option<&str>) -> bool {
+/// Returns whether the list under `title` is not even worth a guess.
+pub(super) fn is_about_something_else(scene: &Scene, asked: &str, title: &str) -> bool {
+    takes_yes_or_no(scene, asked)
+        || scene.profile.line.leads_report.matches(title) && !is_request(scene, asked)
+}
+
+fn is_request(scene: &Scene, asked: &str) -> bool {
+    scene.asks_for_entry(asked)
+        || scene.profile.line.names_nothing.matches(asked)
+        || asked.contains(" or ")
+}
+
+fn takes_yes_or_no(scene: &Scene, asked: &str) -> bool {
     let wording = &scene.profile.line;
-    let is_closed = (wording.closed_question.matches(asked) || wording.confirms.matches(asked))
-        && !asked.contains(" or ");
-    let has_steps = |title| wording.leads_steps.matches(title) && !names(title, asked);
-    is_closed && !scene.asks_for_entry(asked)
-        || title.is_some_and(has_steps) && !wording.only_chooses.matches(asked)
+    let is_closed = wording.closed_question.matches(asked) && !wording.open_question.matches(asked);
+    (is_closed || wording.confirms.matches(asked)) && !scene.asks_for_entry(asked)
 }
 
 fn words(text: &str) -> impl Iterator<Item = &str> {

@@ -121,9 +121,10 @@ fn listed_words(scene: &Scene, question: &str) -> Option<Vec<Suggestion>> {
         let is_sure = list.contains('|')
             || wording.opposites.matches(list)
             || has_default_among(question, &all);
-        // In `Restarting (web, db). Reason:`, the list belongs to a statement.
+        // In `Restarting (web, db). Reason:`, the list belongs to a statement before the label.
         let later = question[found.end()..].rsplit_once(". ").map(|(_, sentence)| sentence);
-        let is_stated = later.is_some_and(|own| !scene.asks_for_entry(own))
+        let is_stated = later
+            .is_some_and(|own| own.split(' ').count() <= 2 && !scene.asks_for_entry(own))
             && !scene.asks_for_entry(&question[..found.start()]);
         let suggest = |word| Suggestion { is_guess: !is_sure, ..as_typed(word) };
         (is_sure || !may_be_value && !is_closed && !is_stated)
@@ -193,8 +194,7 @@ pub(super) fn words<'t>(scene: &Scene, list: &'t str) -> Option<Vec<&'t str>> {
             && !scene.profile.line.key_name.matches(word)
     };
     let is_each_once = all.iter().collect::<BTreeSet<_>>().len() == all.len();
-    let is_list = !scene.profile.line.no_list.matches(list);
-    (all.len() >= 2 && is_each_once && is_list && all.iter().all(is_word)).then_some(all)
+    (all.len() >= 2 && is_each_once && all.iter().all(is_word)).then_some(all)
 }
 
 /// Nothing says how such a program wants its yes, so the labels are the letters that are typed.

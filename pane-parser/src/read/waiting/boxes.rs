@@ -60,11 +60,19 @@ pub(in crate::read) fn has_cursor_in_dialog(scene: &Scene) -> bool {
     let side = left().filter(|cell| is_side(cell.character)).last();
     let is_dialog = |region: Region| {
         let is_titled = region.lines.len() <= MAX_ROWS && !region.lines[0].is_blank();
+        let is_in_field = is_titled && (region.lines.len() == 2 || has_room(scene, column, row));
         let has_buttons = region.lines.iter().any(|own| own.row >= row && has_answers(scene, own));
-        region.lines.iter().any(|line| line.row == row) && (is_titled || has_buttons)
+        region.lines.iter().any(|line| line.row == row) && (is_in_field || has_buttons)
     };
     side.zip(left().last()).is_some_and(|(side, own)| side.style.backdrop() != own.style.backdrop())
         && Region::boxes(scene).any(is_dialog)
+}
+
+/// A field has lit blanks behind the cursor, where a match of an editor's search has only its word.
+fn has_room(scene: &Scene, column: usize, row: usize) -> bool {
+    let cells: Vec<Cell> = scene.screen.cells(row).filter(|cell| cell.column >= column).collect();
+    let lit = cells.chunk_by(|a, b| a.style.backdrop() == b.style.backdrop()).next();
+    lit.is_some_and(|own| own.iter().rev().take_while(|cell| cell.character == ' ').count() > 1)
 }
 
 fn small<'a>(scene: &Scene<'a>) -> impl Iterator<Item = Region<'a>> {

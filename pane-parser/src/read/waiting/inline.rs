@@ -271,9 +271,12 @@ fn has_cursor_behind_label(scene: &Scene) -> bool {
         || text.contains("$ ")
         || scene.profile.status.shell_prompt.matches(text);
     // A REPL that is a script edits its line with a library, and is never simply blocked.
-    // A countdown that takes a key sets its terminal as a line editor does, but shows a figure.
+    // A countdown that takes a key sets its terminal as a line editor does, but shows a figure. A REPL's
+    // prompt ends in a sign.
     let is_script = is_script_waiting(scene)
-        || is_shell_script_editing(scene) && !text.contains(char::is_numeric);
+        || is_shell_script_editing(scene)
+            && text.trim_end_matches('.').ends_with(char::is_alphabetic)
+            && !text.contains(char::is_numeric);
     // A status has its figure right behind its label, where a question has its default in brackets.
     let is_status =
         || text.split_once(": ").is_some_and(|(_, rest)| rest.starts_with(char::is_numeric));
