@@ -126,6 +126,7 @@ pub(super) fn top(scene: &Scene, region: &Region, end: usize) -> (usize, bool) {
             && line.col == 0
             && scene.profile.status.shell_prompt.matches(row)
             && !full_rows.any(is_library_question)
+            && !(index + 1 == end && dialog.search.matches(row))
         {
             return (index, true);
         }

@@ -10,6 +10,8 @@ use crate::prompt::{Choice, Kind, Prompt, Role};
 use crate::screen::Line;
 
 const TICKS: &str = "✔⬚";
+/// A question starts within this many rows above its switch.
+const QUESTION_ROWS: usize = 8;
 
 pub(super) fn read(scene: &Scene, region: &Region) -> Option<Prompt> {
     // The libraries give the cursor back, and redraw the `?`, once they have their answer.
@@ -26,9 +28,8 @@ fn underlined(labels: &[Line]) -> Option<usize> {
 /// Reads a switch such as `? Use it? › no / yes`.
 fn switch(scene: &Scene, region: &Region) -> Option<Prompt> {
     let (line, above) = region.lines.split_last()?;
-    let mut wrapped = above.iter().rev().take_while(|own| own.end() + 1 >= region.right);
-    let asked =
-        line.after("?").or_else(|| wrapped.any(head::has_question_mark).then_some(*line))?;
+    let mut rows = above.iter().rev().take(QUESTION_ROWS).take_while(|own| !own.is_blank());
+    let asked = line.after("?").or_else(|| rows.any(head::has_question_mark).then_some(*line))?;
     let separator = asked.text.rfind(['›', '‣', '…'])?;
     let sides = asked.skip(separator).after("›‣…")?;
     let slash = sides.text.find(" / ")?;

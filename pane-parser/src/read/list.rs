@@ -78,9 +78,7 @@ fn assemble(scene: &Scene, region: &Region, rows: &Rows, tail: &Tail) -> Option<
     prompt.options = rows.choices(scene, region);
     prompt.scroll = scroll(scene, region, rows, tail);
     // One row could be a text field, or the start of a list that is still being drawn.
-    let is_asked = region.lines[..rows.start].last().is_some_and(head::is_library_question);
-    let may_be_alone = prompt.has_more_options()
-        || is_asked && tail.lines.len() == 1 && tail.footer.starts_with("↑↓");
+    let may_be_alone = prompt.has_more_options() || is_only_option(scene, region, rows, tail);
     if prompt.options.len() < if may_be_alone { 1 } else { 2 } {
         return scene.reject("a list needs two options");
     }
@@ -149,6 +147,24 @@ fn assemble(scene: &Scene, region: &Region, rows: &Rows, tail: &Tail) -> Option<
         noted.for_each(|option| option.role = Role::TakesNote);
     }
     Some(prompt)
+}
+
+/// Returns whether a library's key hints say that a single row is a list.
+fn is_only_option(scene: &Scene, region: &Region, rows: &Rows, tail: &Tail) -> bool {
+    let hint = &scene.profile.dialog.choice_hint;
+    let Some(above) = region.lines[..rows.start].last() else { return false };
+    match head::is_library_question(above) {
+        true if tail.lines.is_empty() => {
+            hint.matches(above.text) && waiting::takes_keys_inline(scene)
+        }
+        true => tail.lines.len() == 1 && tail.footer.starts_with("↑↓"),
+        false => {
+            region.is_step(above)
+                && region.is_closed()
+                && rows.are_ticked()
+                && hint.matches(&tail.footer)
+        }
+    }
 }
 
 /// Bullets beside a pointer are tick boxes, unless the one that is on only follows the pointer. With

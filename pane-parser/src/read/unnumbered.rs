@@ -93,7 +93,11 @@ pub(super) fn find<'a>(scene: &Scene, region: &Region<'a>) -> Option<Rows<'a>> {
     for at in (0..anchor).rev() {
         // A question of several rows ends in its library's faint mark.
         let ends_question = lines[at].text.ends_with(" ›") && lines[at].last_style().is_faint();
-        if ends_question || head::has_question_mark(&lines[at]) && lines[at].col < model.body.col {
+        let is_search = scene.profile.dialog.search.matches(lines[at].text);
+        if ends_question
+            || is_search
+            || head::has_question_mark(&lines[at]) && lines[at].col < model.body.col
+        {
             break;
         } else if as_row(&lines[at]).is_some() {
             start = at;

@@ -12,7 +12,7 @@ fn suggested(question: &str) -> Vec<String> {
 
 #[test]
 fn a_question_for_text_suggests_what_it_names_or_implies() {
-    let cases: [(&str, &[&str]); 40] = [
+    let cases: [(&str, &[&str]); 42] = [
         (
             "Select: (1) theirs, (2) yours,\n  (12) theirs, then yours,\n  (a) abort: ",
             &["1", "2", "12", "a"],
@@ -35,6 +35,8 @@ fn a_question_for_text_suggests_what_it_names_or_implies() {
         ("docs/a.txt, Create this directory? ", &["y", "n"]),
         ("Axis (x, y, z): ", &["x", "y", "z"]),
         ("Stage (dev, prod). Default is dev: ", &["dev", "prod"]),
+        ("Shall I pull it? (1/2)  [ynW...], or ? for more options: ", &["y", "n", "w"]),
+        ("Record these? [Yglqk...], or ? for more options: ", &["y", "g", "l", "q", "k"]),
         ("New state?  [on]/off? ", &["on", "off"]),
         ("Profile? (minimal/default/full) [default] ", &["minimal", "default", "full"]),
         ("Clear all breaks? ", &["y", "n"]),

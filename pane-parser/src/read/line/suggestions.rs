@@ -29,6 +29,7 @@ pub(in crate::read) fn suggestions(scene: &Scene, question: &str) -> Vec<Suggest
     let found = explained_keys(scene, question)
         .or_else(|| numbered(scene, question))
         .or_else(|| listed_words(scene, question))
+        .or_else(|| first_letters(question))
         .or_else(|| only_answers(scene, question))
         .or_else(|| yes_and_no(scene, question));
     found.filter(|all| all.len() <= MAX_SUGGESTIONS).unwrap_or_default()
@@ -154,6 +155,14 @@ fn between_slashes(scene: &Scene, question: &str, list: &str) -> Option<Vec<Sugg
     let is_path = scene.takes_slashes(question) && !scene.has_yes_and_no(all.iter().copied());
     let suggest = |word| Suggestion { is_guess: true, ..as_typed(word) };
     (!is_path && all.len() <= MAX_SUGGESTIONS).then(|| all.into_iter().map(suggest).collect())
+}
+
+/// Reads a run of keys that breaks off, as in `[ynW...]`. A capital only marks the default.
+fn first_letters(question: &str) -> Option<Vec<Suggestion>> {
+    static RUN: Lazy<Regex> =
+        Lazy::new(|| Regex::new(r"\[([Yy][A-Za-z]+)\.\.\.\],").expect("a valid pattern"));
+    let letters = RUN.captures(question)?[1].to_lowercase();
+    Some(letters.chars().map(|letter| as_typed(&letter.to_string())).collect())
 }
 
 /// Reads a question that is nothing but its answers, as `Retry/Ignore/Cancel?` is.

@@ -18,9 +18,8 @@ pub(super) fn read(scene: &Scene, cursor_line: &CursorLine) -> Option<Prompt> {
     let wording = &scene.profile.line;
     let (question, typed) = split_typed(scene, cursor_line);
     // Behind a library's question, a request for Enter in brackets only says how to skip that.
-    let is_aside = |at: usize| {
-        cursor_line.has_mark && question[..at].ends_with('(') && question[..at].contains(": ")
-    };
+    let is_aside =
+        |at: usize| cursor_line.has_mark && question[..at].ends_with('(') && question.contains(':');
     let request = scene.profile.status.waiting_line.find(question);
     let may_take_text = question.ends_with(':')
         && (question.contains(" or ") || !scene.profile.status.only_pauses.matches(question));

@@ -108,6 +108,12 @@ fn is_field(scene: &Scene, popup: &Region, row: &Row) -> bool {
                 is_visible && !has_more && label.is_some_and(|own| own.text.ends_with(':'));
             !has_text_behind && (is_empty || has_value)
         }
+        // A program that shows its cursor only in a field may have filled that.
+        Mark::None
+            if popup.lines.len() == 3 && is_visible && waiting::has_left_main_view(scene) =>
+        {
+            row.behind.is_blank()
+        }
         // A popup that asks, or has answers, may leave its cursor on any row.
         Mark::None => {
             let takes_one_key = |own: &Line| {

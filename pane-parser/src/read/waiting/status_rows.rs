@@ -79,7 +79,10 @@ fn is_question(scene: &Scene, line: &Line) -> bool {
 /// shows: on the last row, or on a bar of another colour.
 pub(in crate::read) fn has_question_in_status_row(scene: &Scene) -> bool {
     let height = scene.height();
-    if has_field_in_last_row(scene) || has_continued_question(scene) {
+    if has_field_in_last_row(scene)
+        || has_continued_question(scene)
+        || has_hidden_cursor_behind_question(scene)
+    {
         return true;
     }
     let Some(line) = line_before_cursor(scene).filter(|line| line.row + STATUS_ROWS >= height)
@@ -115,6 +118,20 @@ pub(in crate::read) fn has_question_in_status_row(scene: &Scene) -> bool {
         false if line.row + 1 == scene.lines.len() && is_under_bar => is_question(scene, &line),
         false => (is_question(scene, &line) || is_field) && is_on_bar && may_have_bar,
     }
+}
+
+/// A program that hides its cursor leaves it behind what it has drawn last. A monitor leaves it in the last
+/// column.
+fn has_hidden_cursor_behind_question(scene: &Scene) -> bool {
+    let (Some(last), Some((column, row))) = (scene.lines.last(), scene.cursor) else {
+        return false;
+    };
+    (scene.facts.alternate_screen, scene.facts.cursor_visible) == (Some(true), Some(false))
+        && row == last.row
+        && column.abs_diff(last.end()) <= 1
+        && column + 1 < scene.width
+        && has_question_in_bottom_row(scene)
+        && line::read_keys_named_in(scene, last).is_some()
 }
 
 /// In most programs, a label with a value is a status. Some have their cursor in the last row only to ask.
