@@ -12,7 +12,7 @@ fn suggested(question: &str) -> Vec<String> {
 
 #[test]
 fn a_question_for_text_suggests_what_it_names_or_implies() {
-    let cases: [(&str, &[&str]); 42] = [
+    let cases: [(&str, &[&str]); 44] = [
         (
             "Select: (1) theirs, (2) yours,\n  (12) theirs, then yours,\n  (a) abort: ",
             &["1", "2", "12", "a"],
@@ -37,6 +37,8 @@ fn a_question_for_text_suggests_what_it_names_or_implies() {
         ("Stage (dev, prod). Default is dev: ", &["dev", "prod"]),
         ("Shall I pull it? (1/2)  [ynW...], or ? for more options: ", &["y", "n", "w"]),
         ("Record these? [Yglqk...], or ? for more options: ", &["y", "g", "l", "q", "k"]),
+        ("Partition type?  primary/extended? ", &["primary", "extended"]),
+        ("Are you sure you want to release `m': ", &["y", "n"]),
         ("New state?  [on]/off? ", &["on", "off"]),
         ("Profile? (minimal/default/full) [default] ", &["minimal", "default", "full"]),
         ("Clear all breaks? ", &["y", "n"]),

@@ -97,15 +97,17 @@ fn listed_words(scene: &Scene, question: &str) -> Option<Vec<Suggestion>> {
             words(scene, list.trim_end_matches(['.', ' ']))?.into_iter().map(as_typed).collect(),
         );
     }
-    // Behind a question mark, a list needs no brackets, as in `Use SSL? t/f:`. Behind a full stop or a
-    // gap, it needs a default in brackets.
+    // Behind a question mark, a list needs no brackets, as in `Use SSL? t/f:`. Behind a full stop, it
+    // needs a default in brackets. Behind a gap, it needs a question mark of its own.
     let end = question.trim_end_matches([':', ' ']);
     let is_bare = |rest: &str| {
         !rest.contains(['[', '(', '<', '?']) || rest.contains('[') && rest.ends_with('?')
     };
     let behind = (end.rsplit_once("? ").filter(|(_, rest)| is_bare(rest)))
         .or_else(|| end.rsplit_once(". ").filter(|(_, rest)| rest.contains("/(")))
-        .or_else(|| end.rsplit_once("  ").filter(|(_, rest)| rest.contains('[') && is_bare(rest)));
+        .or_else(|| {
+            end.rsplit_once("  ").filter(|(_, rest)| rest.ends_with('?') && !rest.contains(' '))
+        });
     if let Some(all) = behind.and_then(|(_, list)| between_slashes(scene, question, list)) {
         return Some(all);
     }

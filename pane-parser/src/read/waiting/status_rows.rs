@@ -81,6 +81,7 @@ pub(in crate::read) fn has_question_in_status_row(scene: &Scene) -> bool {
     let height = scene.height();
     if has_field_in_last_row(scene)
         || has_continued_question(scene)
+        || has_broken_list(scene)
         || has_hidden_cursor_behind_question(scene)
     {
         return true;
@@ -179,6 +180,17 @@ fn has_continued_question(scene: &Scene) -> bool {
     scene.visible_cursor().is_some_and(|(_, row)| row == last.row && row + 1 == scene.height())
         && start
             .is_some_and(|own| scene.profile.status.asking_row.matches(&[own, last.text].concat()))
+}
+
+/// Returns whether a list of answers has been broken at the pane's edge, and ends in the last row.
+fn has_broken_list(scene: &Scene) -> bool {
+    let [.., above, last] = &scene.lines[..] else { return false };
+    let whole = [above.text, last.text].concat();
+    let list = whole.strip_suffix(']').and_then(|own| own.rsplit_once('['));
+    line_before_cursor(scene).is_some_and(|own| own.row == last.row)
+        && (last.row + 1, above.end()) == (scene.height(), scene.width)
+        && list.is_some_and(|(_, own)| own.len() >= last.text.len() && own.matches(',').count() > 1)
+        && last.after(":/?!").is_none()
 }
 
 /// Returns whether a question just fills its row, and has pushed only the cursor on to the last. An answer
