@@ -194,3 +194,12 @@ fn a_plain_mark_that_touches_a_bold_question_has_not_been_typed() {
     let typed = changed("loopback/plain-colon-w80", "\x1b[49m:\n", "\x1b[49m :\n", 0);
     assert_eq!(prompt(&typed).typed.as_deref(), Some(":"));
 }
+
+#[test]
+fn behind_a_relay_a_mark_for_further_lines_takes_no_text() {
+    let mut own = fixture("checkinstall/description-w80");
+    let tty = own.label.facts.tty.as_mut().unwrap();
+    (tty.line_mode, tty.echo, tty.relayed) = (Some(false), Some(false), Some(true));
+    (tty.reading, tty.foreground) = (None, vec!["ssh".into()]);
+    assert_eq!(own.read(), State::Unknown);
+}

@@ -300,6 +300,7 @@ fn state_of_screen(scene: &Scene) -> State {
             && status.waiting_line.matches(last.text))
         && !line::is_mark_under_question(scene)
         && !line::is_marked_question(scene)
+        && !line::takes_further_line(scene)
         && !waiting::takes_keys_inline(scene)
         && !(scene.facts.line_mode() == Some(true) && line::read_unsure(scene).is_some())
         && !line::may_wait_for_line(scene, None)

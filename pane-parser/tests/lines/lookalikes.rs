@@ -233,3 +233,9 @@ fn a_mention_of_yes_makes_no_yes_and_no_of_another_question() {
         assert_eq!(prompt.kind, Kind::Text, "{text}");
     }
 }
+
+#[test]
+fn a_programs_own_prompt_asks_nothing_under_an_answered_question() {
+    let text = "(parted) select\nNew device?  [/dev/sda]? /dev/sdb\nUsing /dev/sdb\n(parted) ";
+    assert_eq!(read(text, Raw("parted")).state, State::Idle);
+}

@@ -14,6 +14,8 @@ fn a_word_beside_the_numbers_of_a_menu_is_typed_and_entered() {
         ("1. a\n2. b\nq. Quit\n=====\nChoice: ", "q\n"),
         ("1) a\n2) b\nChoose 1-2 or q to quit: ", "q\n"),
         ("1) a\n2) b\nChoice (q=quit): ", "q\n"),
+        ("(1) a\n(2) b\nResolution or (A)bort? ", "a\n"),
+        ("1) a\n2) b\nEnter a number or [q]uit: ", "q\n"),
         ("1) a\n2) b\nChoose [1-2, x for all]: ", "x\n"),
         ("1) 가\n2) 나\n번호를 선택하세요 (취소: q): ", "q\n"),
         ("1) 가\n2) 나\n번호 (0: 종료) : ", "0\n"),

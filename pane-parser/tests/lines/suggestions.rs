@@ -12,7 +12,7 @@ fn suggested(question: &str) -> Vec<String> {
 
 #[test]
 fn a_question_for_text_suggests_what_it_names_or_implies() {
-    let cases: [(&str, &[&str]); 44] = [
+    let cases: [(&str, &[&str]); 45] = [
         (
             "Select: (1) theirs, (2) yours,\n  (12) theirs, then yours,\n  (a) abort: ",
             &["1", "2", "12", "a"],
@@ -39,6 +39,7 @@ fn a_question_for_text_suggests_what_it_names_or_implies() {
         ("Record these? [Yglqk...], or ? for more options: ", &["y", "g", "l", "q", "k"]),
         ("Partition type?  primary/extended? ", &["primary", "extended"]),
         ("Are you sure you want to release `m': ", &["y", "n"]),
+        ("Restore staging from the snapshot? ", &["y", "n"]),
         ("New state?  [on]/off? ", &["on", "off"]),
         ("Profile? (minimal/default/full) [default] ", &["minimal", "default", "full"]),
         ("Clear all breaks? ", &["y", "n"]),
@@ -77,6 +78,7 @@ fn a_default_or_a_description_of_the_answer_is_not_suggested() {
         "Deploying (api, web) to prod. Ticket: ",
         "Push it? (y/n) Default branch: ",
         "Size of the volume [K/M/G]: ",
+        "Restore staging from? ",
         "Middle name [N/A]: ",
         "Username (a-z, 0-9): ",
         "Folder for this file type (docs/api/v1): ",

@@ -2,7 +2,7 @@
 
 use super::cursor_line::{self, CursorLine, cursor_line};
 use super::menu_above::{
-    follows_menu, follows_numbers, is_editor_under_numbers, is_first_under_numbers,
+    follows_braces, follows_menu, follows_numbers, is_editor_under_numbers, is_first_under_numbers,
 };
 use super::{text, wrapping};
 use crate::read::item::Item;
@@ -33,7 +33,8 @@ pub(super) fn is_sigil_asking(scene: &Scene) -> bool {
     let lists_keys = scene.lines.last().is_some_and(|last| last.text.contains('/'));
     has_no_repl(scene)
         || is_mark_under_question(scene)
-        || takes_further_line(scene)
+        // Behind a relay, the mark may be a shell's, which would run the text.
+        || takes_further_line(scene) && !scene.is_behind_relay()
         || lists_keys && follows_menu(scene)
         || match scene.facts.waits_for_line() {
             true => is_blocked_program_asking(scene),
@@ -53,6 +54,7 @@ fn is_blocked_program_asking(scene: &Scene) -> bool {
             && (follows_request(scene)
                 || follows_menu(scene)
                 || follows_numbers(scene)
+                || follows_braces(scene)
                 || is_first_under_numbers(scene))
 }
 
@@ -104,15 +106,14 @@ fn follows_request(scene: &Scene) -> bool {
     })
 }
 
-/// Returns whether a `>` asks for one more line of an answer, under the row that says how to end it.
-fn takes_further_line(scene: &Scene) -> bool {
+/// Returns whether a `>` or a `|` asks for one more line of an answer, under the row that says how to end it.
+pub(in crate::read) fn takes_further_line(scene: &Scene) -> bool {
     let has_mark =
-        |line: &&Line| line.whole_row().starts_with('>') && !line.text.starts_with(">>>");
+        |line: &&Line| line.whole_row().starts_with(['>', '|']) && !line.text.starts_with(">>>");
     let mut above = scene.bottom(scene.lines.len()).skip_while(has_mark).take(2);
     scene.lines.last().is_some_and(|last| has_mark(&last) && scene.cursor_may_be_on(last))
         && scene.facts.reading() != Some(false)
         && !scene.has_only_shells()
-        && !scene.is_behind_relay()
         && !waiting::has_event_loop(scene)
         && above.any(|line| scene.profile.status.ends_lines.matches(line.text))
 }
@@ -208,7 +209,8 @@ pub(in crate::read) fn is_asked_by_shell(scene: &Scene) -> bool {
 
 /// Returns whether a line that is no question, and is waited on, belongs to a shell or a REPL.
 pub(in crate::read) fn waits_for_command(scene: &Scene, last: &Line) -> bool {
-    let is_own_name = |name: &String| last.text.strip_suffix(':') == Some(name);
+    let in_brackets = last.after("(").and_then(|own| own.before(")")).map(|own| own.text);
+    let is_own_name = |name: &String| last.text.strip_suffix(':').or(in_brackets) == Some(name);
     scene.facts.foreground().iter().any(is_own_name) && scene.facts.line_mode() == Some(false)
         || scene.facts.waits_for_line()
             && !scene.profile.status.waiting_line.matches(last.text)

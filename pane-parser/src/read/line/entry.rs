@@ -140,6 +140,13 @@ pub(super) fn letters_explained_in(question: &str) -> Option<Vec<Choice>> {
     keyed::find(question)?.entries.into_iter().map(choice).collect()
 }
 
+/// Returns the word with a marked letter that a question ends in, as in `Number or (A)bort?`.
+pub(super) fn letter_marked_in(question: &str) -> Option<Choice> {
+    let (_, last) = question.trim_end_matches(['?', ':']).rsplit_once(" or ")?;
+    let entry = lettered_entry(last).filter(|_| !last.contains(' '))?;
+    Some(Choice { word: entry.word.as_deref().map(str::to_lowercase), ..entry })
+}
+
 /// Returns the answers that a question lists after its numbers, as in `[1 - 2, all, quit]`, `[12?q]`,
 /// `number or "all"`, `1-3 or q to quit`, `(q=quit)`, `(취소: q)` and `or Enter to skip`.
 pub(super) fn words_beside_range<'t>(

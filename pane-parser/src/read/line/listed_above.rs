@@ -177,7 +177,7 @@ fn in_braces(above: &str) -> Option<Vec<Suggestion>> {
         }
     }
     let is_counted = all.iter().zip(1..).all(|(own, n)| own.text.parse() == Ok(n));
-    (all.len() > 1 && is_counted).then_some(all)
+    (!all.is_empty() && is_counted).then_some(all)
 }
 
 /// Returns the entries that make up a whole row. Numbers may stand behind a word such as `Option` or

@@ -1,7 +1,7 @@
 //! This module reads a printed menu whose answer is a typed number or letter, as with bash's `select`.
 
 use super::entry::{
-    entries, entries_in_row, has_bracket, has_next_entry, indent, lettered_entry,
+    entries, entries_in_row, has_bracket, has_next_entry, indent, letter_marked_in, lettered_entry,
     letters_explained_in, letters_under_numbers, letters_upwards, take_letters_behind,
     words_beside_range,
 };
@@ -88,6 +88,7 @@ pub(super) fn read(
             prompt.options.iter().chain(&lettered).all(|other| key(other) != key(own))
         };
         let mut words = letters_explained_in(asked)
+            .or_else(|| Some(vec![letter_marked_in(asked)?]))
             .unwrap_or_else(|| words_beside_range(scene, asked).collect());
         words.retain(is_new);
         prompt.options.extend(lettered.into_iter().chain(words));

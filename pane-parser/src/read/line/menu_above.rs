@@ -49,6 +49,12 @@ pub(super) fn follows_numbers(scene: &Scene) -> bool {
     above.first().is_some_and(|heading| scene.profile.line.chooses.matches(heading.text))
 }
 
+/// Returns whether the row above the last closes the brace of a menu's entry, and has that entry's value.
+pub(super) fn follows_braces(scene: &Scene) -> bool {
+    let value = scene.bottom(2).nth(1).filter(|own| own.col > 0).and_then(|own| own.after("\\"));
+    value.is_some_and(|own| own.text.starts_with('(') && own.text.ends_with(')'))
+}
+
 /// Returns whether the last row's prompt follows a numbered menu, and is not also above it. A REPL
 /// prints such a list only for a command, which stands behind the same prompt, or one with a lower count.
 pub(super) fn is_first_under_numbers(scene: &Scene) -> bool {

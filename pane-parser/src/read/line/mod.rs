@@ -30,7 +30,7 @@ use std::collections::BTreeSet;
 use asker::is_sigil_asking;
 pub(super) use asker::{
     LOG_ARROW, is_asked_by_shell, is_filter_reading, is_mark_under_question, is_marked_question,
-    is_spinner_listening, may_follow_log, waits_for_command,
+    is_spinner_listening, may_follow_log, takes_further_line, waits_for_command,
 };
 pub(super) use awaited::read as read_awaited;
 use cursor_line::{CursorLine, cursor_line};

@@ -22,6 +22,7 @@ pub(super) fn sign(scene: &Scene) -> Option<&'static str> {
     } else if has_cursor_behind_label(scene)
         || has_field_in_status_row(scene)
         || has_field_in_last_row(scene)
+        || has_cursor_under_request(scene)
     {
         Some("a full-screen program has its cursor in a field")
     } else if own_rows(scene).any(|line| scene.profile.status.yes_no_row.matches(line.text)) {
@@ -103,6 +104,18 @@ fn has_cursor_behind_label(scene: &Scene) -> bool {
         || line_before_cursor(scene).is_some_and(is_label)
             && (scene.has_no_relay() || scene.has_own_name())
             && !edges.any(|line| status.cursor_position.matches(line.text))
+}
+
+/// Returns whether the cursor is alone on the row under a request, at the bottom of the screen.
+fn has_cursor_under_request(scene: &Scene) -> bool {
+    let is_above = |last: &Line| scene.visible_cursor() == Some((last.col, last.row + 1));
+    scene.is_local()
+        && scene.lines.last().is_some_and(|last| {
+            is_above(last)
+                && last.row + STATUS_ROWS >= scene.height()
+                && last.text.ends_with(':')
+                && scene.profile.status.request.matches(last.text)
+        })
 }
 
 /// A status row may keep its figures at the right, and have a label with room behind it at the left.

@@ -54,6 +54,8 @@ pub(super) fn is_waiting(scene: &Scene, is_running: bool, unsure_line: Option<&P
         "a script is blocked until a key is pressed, and the terminal would echo it"
     } else if takes_keys && scene.has_only_shells() && line::is_asked_by_shell(scene) {
         "a shell asks with its line editor"
+    } else if takes_keys && line::takes_further_line(scene) {
+        "a program has said how to end an answer of several lines"
     } else if takes_keys && relayed::has_question(scene) {
         "the cursor follows a question, behind a program that passes the terminal on"
     } else if takes_keys && let Some(sign) = sign_of_keys(scene) {

@@ -101,9 +101,10 @@ pub(in crate::read) fn has_question_in_status_row(scene: &Scene) -> bool {
             .is_some_and(|own| own != Default::default());
     let mut programs = scene.facts.foreground().iter().chain(&scene.facts.current_command);
     let status = &scene.profile.status;
+    let has_own_last_row = programs.any(|name| status.asks_in_last_row.matches(name));
     // Behind a relay, only its last row tells such a program.
-    let may_have_bar = !programs.any(|name| status.asks_in_last_row.matches(name))
-        && !scene.bottom(1).any(|last| status.viewer_row.matches(last.text));
+    let may_have_bar =
+        !has_own_last_row && !scene.bottom(1).any(|last| status.viewer_row.matches(last.text));
     let is_label = line.first().is_some_and(char::is_alphabetic) && line.text.ends_with(':');
     // An editor may light the cursor's own row, so a label on a bar also needs its keys named below.
     let is_field = (is_label || line.text.contains(": ")) && legend::is_below(scene, &line);
@@ -114,6 +115,7 @@ pub(in crate::read) fn has_question_in_status_row(scene: &Scene) -> bool {
                 || (!may_have_bar || scene.is_behind_relay()) && ends_in_list(scene, &line)
                 || (is_label || has_command_label(scene, &line)) && scene.is_local()
                 || has_filled_field(scene, &line)
+                || has_own_last_row && is_filled_label(scene, &line)
         }
         // Emacs gives a long question a second row under its bar.
         false if line.row + 1 == scene.lines.len() && is_under_bar => is_question(scene, &line),
@@ -142,6 +144,16 @@ fn has_filled_field(scene: &Scene, line: &Line) -> bool {
     scene.lines[..line.row].last().is_some_and(|bar| status.bar_over_field.matches(bar.text))
         && label_of(scene, line).is_some_and(|label| !scene.announces_work(label))
         && !status.progress.matches(line.text)
+        && line::read_keys_named_in(scene, line).is_none()
+}
+
+/// A command or a search that someone is typing starts with a sign, and a report of work has no colon.
+/// A list of keys in the value has been typed.
+fn is_filled_label(scene: &Scene, line: &Line) -> bool {
+    line.text.starts_with(char::is_alphabetic)
+        && line.text.contains(": ")
+        && scene.facts.reading() != Some(false)
+        && !scene.profile.status.progress.matches(line.text)
         && line::read_keys_named_in(scene, line).is_none()
 }
 
