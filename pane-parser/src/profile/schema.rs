@@ -153,6 +153,7 @@ pub(crate) struct Dialog {
     pub floats: bool,
     pub asks_for_choice: Pattern,
     pub choice_hint: Pattern,
+    pub arrow_hint: Pattern,
     pub trailer: Pattern,
     pub search: Pattern,
     pub position: Pattern,

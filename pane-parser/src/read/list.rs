@@ -151,7 +151,7 @@ fn assemble(scene: &Scene, region: &Region, rows: &Rows, tail: &Tail) -> Option<
 
 /// Returns whether a library's key hints say that a single row is a list.
 fn is_only_option(scene: &Scene, region: &Region, rows: &Rows, tail: &Tail) -> bool {
-    let hint = &scene.profile.dialog.choice_hint;
+    let hint = &scene.profile.dialog.arrow_hint;
     let Some(above) = region.lines[..rows.start].last() else { return false };
     match head::is_library_question(above) {
         true if tail.lines.is_empty() => {

@@ -200,6 +200,7 @@ fn state_of_terminal(scene: &Scene) -> Option<State> {
         if waiting::has_question_in_status_row(scene)
             || waiting::has_question_before_view(scene)
             || waiting::has_wrapped_cursor(scene)
+            || waiting::has_filled_label(scene)
             || waiting::asks_about_cursor(scene)
             || waiting::has_cursor_in_dialog(scene)
             || waiting::has_left_main_view(scene)

@@ -44,8 +44,11 @@ pub(super) fn asks_for_one_of(
 
 /// Returns whether the list under `title` is not even worth a guess.
 pub(super) fn is_about_something_else(scene: &Scene, asked: &str, title: &str) -> bool {
+    let wording = &scene.profile.line;
+    // A label such as `Project number:` has a word of a choice, but none that asks.
+    let is_worded = wording.asks.matches(asked) || wording.only_chooses.matches(asked);
     takes_yes_or_no(scene, asked)
-        || scene.profile.line.leads_report.matches(title) && !is_request(scene, asked)
+        || wording.leads_report.matches(title) && !(is_worded && is_request(scene, asked))
 }
 
 fn is_request(scene: &Scene, asked: &str) -> bool {

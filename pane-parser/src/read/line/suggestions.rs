@@ -98,7 +98,8 @@ fn listed_words(scene: &Scene, question: &str) -> Option<Vec<Suggestion>> {
         );
     }
     // Behind a question mark, a list needs no brackets, as in `Use SSL? t/f:`. Behind a full stop, it
-    // needs a default in brackets. Behind a gap, it needs a question mark of its own.
+    // needs a default in brackets. Behind a question and a gap, it may have a question mark
+    // of its own.
     let end = question.trim_end_matches([':', ' ']);
     let is_bare = |rest: &str| {
         !rest.contains(['[', '(', '<', '?']) || rest.contains('[') && rest.ends_with('?')
@@ -106,7 +107,9 @@ fn listed_words(scene: &Scene, question: &str) -> Option<Vec<Suggestion>> {
     let behind = (end.rsplit_once("? ").filter(|(_, rest)| is_bare(rest)))
         .or_else(|| end.rsplit_once(". ").filter(|(_, rest)| rest.contains("/(")))
         .or_else(|| {
-            end.rsplit_once("  ").filter(|(_, rest)| rest.ends_with('?') && !rest.contains(' '))
+            end.rsplit_once("  ").filter(|(asked, rest)| {
+                asked.ends_with(['?', ')']) && rest.ends_with('?') && !rest.contains(' ')
+            })
         });
     if let Some(all) = behind.and_then(|(_, list)| between_slashes(scene, question, list)) {
         return Some(all);
@@ -162,7 +165,7 @@ fn between_slashes(scene: &Scene, question: &str, list: &str) -> Option<Vec<Sugg
 /// Reads a run of keys that breaks off, as in `[ynW...]`. A capital only marks the default.
 fn first_letters(question: &str) -> Option<Vec<Suggestion>> {
     static RUN: Lazy<Regex> =
-        Lazy::new(|| Regex::new(r"\[([Yy][A-Za-z]+)\.\.\.\],").expect("a valid pattern"));
+        Lazy::new(|| Regex::new(r"\?.* \[([Yy][A-Za-z]{1,5})\.\.\.\],").expect("a valid pattern"));
     let letters = RUN.captures(question)?[1].to_lowercase();
     Some(letters.chars().map(|letter| as_typed(&letter.to_string())).collect())
 }

@@ -13,9 +13,9 @@ pub(super) use choice::has_answers;
 pub(super) use full_screen::has_left_main_view;
 pub(super) use inline::has_question_above_cursor;
 pub(super) use status_rows::{
-    EMPTY_FIELD, asks_about_cursor, ends_as_label, has_label_at_bottom, has_question_before_view,
-    has_question_in_last_row, has_question_in_status_row, has_wrapped_cursor, label_of,
-    question_at_bottom, start_of_continued_line,
+    EMPTY_FIELD, asks_about_cursor, ends_as_label, has_filled_label, has_label_at_bottom,
+    has_question_before_view, has_question_in_last_row, has_question_in_status_row,
+    has_wrapped_cursor, label_of, question_at_bottom, start_of_continued_line,
 };
 
 use super::item::Item;

@@ -101,10 +101,9 @@ pub(in crate::read) fn has_question_in_status_row(scene: &Scene) -> bool {
             .is_some_and(|own| own != Default::default());
     let mut programs = scene.facts.foreground().iter().chain(&scene.facts.current_command);
     let status = &scene.profile.status;
-    let has_own_last_row = programs.any(|name| status.asks_in_last_row.matches(name));
     // Behind a relay, only its last row tells such a program.
-    let may_have_bar =
-        !has_own_last_row && !scene.bottom(1).any(|last| status.viewer_row.matches(last.text));
+    let may_have_bar = !programs.any(|name| status.asks_in_last_row.matches(name))
+        && !scene.bottom(1).any(|last| status.viewer_row.matches(last.text));
     let is_label = line.first().is_some_and(char::is_alphabetic) && line.text.ends_with(':');
     // An editor may light the cursor's own row, so a label on a bar also needs its keys named below.
     let is_field = (is_label || line.text.contains(": ")) && legend::is_below(scene, &line);
@@ -115,7 +114,6 @@ pub(in crate::read) fn has_question_in_status_row(scene: &Scene) -> bool {
                 || (!may_have_bar || scene.is_behind_relay()) && ends_in_list(scene, &line)
                 || (is_label || has_command_label(scene, &line)) && scene.is_local()
                 || has_filled_field(scene, &line)
-                || has_own_last_row && is_filled_label(scene, &line)
         }
         // Emacs gives a long question a second row under its bar.
         false if line.row + 1 == scene.lines.len() && is_under_bar => is_question(scene, &line),
@@ -147,14 +145,22 @@ fn has_filled_field(scene: &Scene, line: &Line) -> bool {
         && line::read_keys_named_in(scene, line).is_none()
 }
 
-/// A command or a search that someone is typing starts with a sign, and a report of work has no colon.
-/// A list of keys in the value has been typed.
-fn is_filled_label(scene: &Scene, line: &Line) -> bool {
-    line.text.starts_with(char::is_alphabetic)
-        && line.text.contains(": ")
+/// Returns whether an editor has its cursor behind a label and a value, in the last row. Under a status
+/// bar or an empty row's `~`, that row is no part of its file, nor the rest of a long command.
+pub(in crate::read) fn has_filled_label(scene: &Scene) -> bool {
+    let status = &scene.profile.status;
+    let ends_view = |own: &Line| own.text == "~" || own.is_lit() && own.end() + 1 >= scene.width;
+    let is_label = |line: Line| {
+        line.row + 1 == scene.height()
+            && line.text.starts_with(char::is_alphabetic)
+            && line.text.contains(": ")
+            && !status.progress.matches(line.text)
+            && scene.lines[..line.row].iter().rfind(|own| !own.is_blank()).is_none_or(ends_view)
+            && line::read_keys_named_in(scene, &line).is_none()
+    };
+    scene.facts.foreground().iter().any(|name| status.asks_in_last_row.matches(name))
         && scene.facts.reading() != Some(false)
-        && !scene.profile.status.progress.matches(line.text)
-        && line::read_keys_named_in(scene, line).is_none()
+        && line_before_cursor(scene).is_some_and(is_label)
 }
 
 /// Returns whether the last row asks for a marked key while the cursor shows what that is about, as
@@ -202,7 +208,7 @@ fn has_broken_list(scene: &Scene) -> bool {
     line_before_cursor(scene).is_some_and(|own| own.row == last.row)
         && (last.row + 1, above.end()) == (scene.height(), scene.width)
         && list.is_some_and(|(_, own)| own.len() >= last.text.len() && own.matches(',').count() > 1)
-        && last.after(":/?!").is_none()
+        && [above, last].iter().all(|own| own.after(":/?!").is_none())
 }
 
 /// Returns whether a question just fills its row, and has pushed only the cursor on to the last. An answer
