@@ -241,7 +241,7 @@ fn question_lines(
     start..end + 1
 }
 
-/// Returns whether a form's field has a bold title, and a description in another ink under it.
+/// Returns whether a form's field has a bold title, and a description under it that is not bold.
 fn is_described_title(region: &Region, lines: &[Line]) -> bool {
     region.frame == (Frame::Bar { closed: false })
         && lines.split_first().is_some_and(|(title, rest)| {

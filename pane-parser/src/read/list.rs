@@ -157,7 +157,7 @@ fn is_only_option(scene: &Scene, region: &Region, rows: &Rows, tail: &Tail) -> b
         true if tail.lines.is_empty() => {
             hint.matches(above.text) && waiting::takes_keys_inline(scene)
         }
-        true => tail.lines.len() == 1 && tail.footer.starts_with("↑↓"),
+        true => tail.lines.len() == 1 && hint.matches(&tail.footer),
         false => {
             region.is_step(above)
                 && region.is_closed()

@@ -257,6 +257,7 @@ fn a_numbered_list_is_no_menu_for_a_question_about_something_else() {
         ("", "Confirm removal: "),
         ("Changes since v1.2", "New version: "),
         ("Next steps:", "Project number: "),
+        ("Please review your selection:", "Proceed? "),
         ("Terms:", "Type AGREE to accept: "),
         ("작업 순서:", "대상 서버: "),
         ("주의사항:", "동의하십니까? "),

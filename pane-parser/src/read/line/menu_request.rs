@@ -24,10 +24,12 @@ pub(super) fn asks_for_one_of(
     let heading: Vec<&str> =
         rows.filter(|own| words(own).next().is_some()).take(HEADING_ROWS).collect();
     let title = heading.first().copied().unwrap_or("");
+    let asks_for_consent = wording.confirms.matches(asked) && asked.ends_with('?');
+    let has_request = wording.chooses.matches(title) && scene.profile.status.request.matches(title);
     if words(asked).next().is_none()
         || wording.only_chooses.matches(asked)
         || scene.has_yes_and_no(first_words())
-        || wording.chooses.matches(title) && scene.profile.status.request.matches(title)
+        || has_request && !asks_for_consent
     {
         return true;
     }

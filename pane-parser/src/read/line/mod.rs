@@ -18,6 +18,7 @@ pub(super) mod paragraph;
 pub(super) mod row_below;
 mod styled_keys;
 mod suggestions;
+mod table;
 mod text;
 mod typed;
 pub(super) mod under_heading;

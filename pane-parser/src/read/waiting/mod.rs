@@ -2,6 +2,7 @@
 //! program that waits reads its terminal, and shows a question or a choice where its input goes.
 
 mod boxes;
+mod broken_rows;
 mod choice;
 mod full_screen;
 mod inline;
@@ -9,13 +10,14 @@ pub(super) mod relayed;
 mod status_rows;
 
 pub(super) use boxes::{dialog_boxes, has_cursor_in_dialog, is_dialog};
+pub(super) use broken_rows::{has_wrapped_cursor, start_of_continued_line};
 pub(super) use choice::has_answers;
 pub(super) use full_screen::has_left_main_view;
 pub(super) use inline::has_question_above_cursor;
 pub(super) use status_rows::{
     EMPTY_FIELD, asks_about_cursor, ends_as_label, has_filled_label, has_label_at_bottom,
-    has_question_before_view, has_question_in_last_row, has_question_in_status_row,
-    has_wrapped_cursor, label_of, question_at_bottom, start_of_continued_line,
+    has_question_before_view, has_question_in_last_row, has_question_in_status_row, label_of,
+    question_at_bottom,
 };
 
 use super::item::Item;

@@ -1,8 +1,8 @@
 //! This module finds the question in a full-screen program's last rows. These rules are strict enough
 //! to answer it, although the text above may look like anything.
 
+use super::broken_rows::{has_broken_list, has_continued_question};
 use super::line_before_cursor;
-use super::relayed::has_editors_bar_on_top;
 use crate::read::scene::Scene;
 use crate::read::{legend, line};
 use crate::screen::Line;
@@ -70,7 +70,7 @@ pub(in crate::read) fn label_of<'a>(scene: &Scene, line: &Line<'a>) -> Option<&'
 }
 
 /// A command or a search that someone is typing starts with a sign.
-fn is_question(scene: &Scene, line: &Line) -> bool {
+pub(super) fn is_question(scene: &Scene, line: &Line) -> bool {
     line.first().is_some_and(|c| c.is_alphabetic() || "[(".contains(c))
         && scene.profile.status.asking_row.matches(line.text)
 }
@@ -176,51 +176,12 @@ pub(in crate::read) fn asks_about_cursor(scene: &Scene) -> bool {
 
 /// Returns whether the cursor stands a space behind a list in brackets, and nothing is being typed behind
 /// a sign or a label.
-fn ends_in_list(scene: &Scene, line: &Line) -> bool {
+pub(super) fn ends_in_list(scene: &Scene, line: &Line) -> bool {
     let inside = line.text.trim_end_matches(['?', ':']).strip_suffix([')', ']']);
     inside.is_some_and(|own| own.matches(',').count() > 1)
         && line.after(":/?!").is_none()
         && label_of(scene, line).is_none()
         && scene.cursor.is_some_and(|(column, row)| column > line.end() || row > line.row)
-}
-
-/// Returns the first row of a line that Emacs has broken, with a backslash in the last column.
-pub(in crate::read) fn start_of_continued_line(scene: &Scene, last_row: usize) -> usize {
-    let goes_on = |line: &&Line| line.text.ends_with('\\') && line.end() == scene.width;
-    last_row - scene.lines[..last_row].iter().rev().take_while(goes_on).count()
-}
-
-/// Returns whether a question goes on in the last row, whose part may be too short to look like one.
-fn has_continued_question(scene: &Scene) -> bool {
-    let [.., above, last] = &scene.lines[..] else { return false };
-    let is_continued = start_of_continued_line(scene, last.row) < last.row;
-    let start = above.text.strip_suffix('\\').filter(|_| is_continued);
-    scene.visible_cursor().is_some_and(|(_, row)| row == last.row && row + 1 == scene.height())
-        && start
-            .is_some_and(|own| scene.profile.status.asking_row.matches(&[own, last.text].concat()))
-}
-
-/// Returns whether a list of answers has been broken at the pane's edge, and ends in the last row.
-fn has_broken_list(scene: &Scene) -> bool {
-    let [.., above, last] = &scene.lines[..] else { return false };
-    let whole = [above.text, last.text].concat();
-    let list = whole.strip_suffix(']').and_then(|own| own.rsplit_once('['));
-    line_before_cursor(scene).is_some_and(|own| own.row == last.row)
-        && (last.row + 1, above.end()) == (scene.height(), scene.width)
-        && list.is_some_and(|(_, own)| own.len() >= last.text.len() && own.matches(',').count() > 1)
-        && [above, last].iter().all(|own| own.after(":/?!").is_none())
-}
-
-/// Returns whether a question just fills its row, and has pushed only the cursor on to the last. An answer
-/// would stand apart from it there, so nothing could show whether that still wants an Enter.
-pub(in crate::read) fn has_wrapped_cursor(scene: &Scene) -> bool {
-    let Some((last, (column, row))) = scene.lines.last().zip(scene.visible_cursor()) else {
-        return false;
-    };
-    (scene.facts.alternate_screen == Some(true) || has_editors_bar_on_top(scene))
-        && (last.row + 1, row + 1) == (row, scene.height())
-        && last.end() + 1 == scene.width + column
-        && (is_question(scene, last) || ends_in_list(scene, last))
 }
 
 /// Returns whether an editor or a pager asks under the shell's output, where it has no view open. A
