@@ -119,7 +119,7 @@ fn menu<'t>(
     let has_request = heading.any(|row| wording.chooses.matches(row) || row.ends_with('?'));
     // Rows such as `1 file changed` only count something, so such a menu needs a gap or a request.
     let may_count = reach == 0 && !rows[start..].iter().all(|row| row.contains("  "));
-    // A plain list right above a label, is more often a menu than a report.
+    // A plain list right above a label is more often a menu than a report.
     let is_labelled = remarks.is_empty()
         && rows.len() - start <= all.len()
         && all.iter().all(|own| own.is_plainly_numbered() && !reports_work(scene, own.label));

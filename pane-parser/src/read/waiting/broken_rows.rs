@@ -25,10 +25,12 @@ pub(super) fn has_continued_question(scene: &Scene) -> bool {
 /// Returns whether a list of answers has been broken at the pane's edge, and ends in the last row.
 pub(super) fn has_broken_list(scene: &Scene) -> bool {
     let [.., above, last] = &scene.lines[..] else { return false };
+    if (last.row + 1, above.end()) != (scene.height(), scene.width) {
+        return false;
+    }
     let whole = [above.text, last.text].concat();
     let list = whole.strip_suffix(']').and_then(|own| own.rsplit_once('['));
     line_before_cursor(scene).is_some_and(|own| own.row == last.row)
-        && (last.row + 1, above.end()) == (scene.height(), scene.width)
         && list.is_some_and(|(_, own)| own.len() >= last.text.len() && own.matches(',').count() > 1)
         && [above, last].iter().all(|own| own.after(":/?!").is_none())
 }

@@ -270,13 +270,13 @@ fn has_cursor_behind_label(scene: &Scene) -> bool {
     let has_command = text.contains("> ") && !text.contains(" <")
         || text.contains("$ ")
         || scene.profile.status.shell_prompt.matches(text);
+    // A countdown and a shell script's REPL set the terminal as `read -e` does. But a countdown shows a
+    // figure, and a REPL's prompt ends in a sign.
+    let is_edited_answer = is_shell_script_editing(scene)
+        && text.trim_end_matches('.').ends_with(char::is_alphabetic)
+        && !text.contains(char::is_numeric);
     // A REPL that is a script edits its line with a library, and is never simply blocked.
-    // A countdown that takes a key sets its terminal as a line editor does, but shows a figure. A REPL's
-    // prompt ends in a sign.
-    let is_script = is_script_waiting(scene)
-        || is_shell_script_editing(scene)
-            && text.trim_end_matches('.').ends_with(char::is_alphabetic)
-            && !text.contains(char::is_numeric);
+    let is_script = is_script_waiting(scene) || is_edited_answer;
     // A status has its figure right behind its label, where a question has its default in brackets.
     let is_status =
         || text.split_once(": ").is_some_and(|(_, rest)| rest.starts_with(char::is_numeric));
